@@ -1,0 +1,1 @@
+"""talkover tests how a voice agent converses."""

@@ -1,0 +1,1 @@
+"""The agent interface, one file per wire protocol, and the local agent."""

@@ -1,0 +1,1 @@
+"""Audio files, levels, resampling, speech detection and voices."""

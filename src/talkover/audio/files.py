@@ -1,0 +1,61 @@
+"""Reading and writing audio files."""
+
+import io
+
+import numpy as np
+import soundfile
+
+from talkover.audio.pcm import Pcm, to_pcm
+from talkover.core.errors import InputError
+
+MIN_RATE, MAX_RATE = 8_000, 192_000
+
+
+def _open(data: bytes, name: str) -> soundfile.SoundFile:
+    try:
+        return soundfile.SoundFile(io.BytesIO(data))
+    except soundfile.LibsndfileError as error:
+        raise _unreadable(name, error) from None
+
+
+def _unreadable(name: str, error: soundfile.LibsndfileError) -> InputError:
+    cause = error.error_string.rstrip(".")
+    return InputError(f"{name}: cannot be read as audio ({cause}). Save it as WAV, FLAC, MP3 or Ogg.")
+
+
+def duration_s(data: bytes, name: str) -> float:
+    """The length that a file's header gives. `name` is for messages."""
+    with _open(data, name) as file:
+        return float(file.frames / file.samplerate)
+
+
+def decode(data: bytes, name: str, max_s: float) -> tuple[Pcm, int]:
+    """A file's samples, one column a channel, and its rate. `name` is for messages."""
+    with _open(data, name) as file:
+        rate = int(file.samplerate)
+        if not MIN_RATE <= rate <= MAX_RATE:
+            raise InputError(f"{name}: its rate is {rate} Hz. Resample it to between 8 and 192 kHz.")
+        blocks, frames = [np.zeros((0, file.channels), np.int16)], 0
+        try:
+            # In blocks, because a header's length may be wrong.
+            while len(block := file.read(1 << 18, dtype="float32", always_2d=True)):
+                if (frames := frames + len(block)) > max_s * rate:
+                    raise InputError(f"{name}: longer than the limit of {max_s:g} s. Cut it shorter.")
+                blocks.append(to_pcm(np.nan_to_num(block)))
+        except soundfile.LibsndfileError as error:
+            raise _unreadable(name, error) from None
+    return np.concatenate(blocks), rate
+
+
+def decode_mono(data: bytes, name: str, max_s: float) -> tuple[Pcm, int]:
+    """As `decode`, with the channels that hold any sound averaged."""
+    channels, rate = decode(data, name, max_s)
+    used = channels[:, channels.any(axis=0)] if channels.any() else channels
+    return np.rint(used.mean(axis=1, dtype=np.float32)).astype(np.int16), rate
+
+
+def encode(samples: Pcm, rate: int, file_format: str) -> bytes:
+    """A 16-bit `WAV` or `FLAC` file."""
+    buffer = io.BytesIO()
+    soundfile.write(buffer, samples, rate, format=file_format, subtype="PCM_16")
+    return buffer.getvalue()

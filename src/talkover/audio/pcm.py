@@ -1,0 +1,73 @@
+"""Mono 16-bit samples: conversion, resampling, levels and G.711 mu-law."""
+
+import math
+
+import numpy as np
+import soxr
+from numpy.typing import NDArray
+
+Pcm = NDArray[np.int16]
+Floats = NDArray[np.float32]
+
+SILENCE_DB = -90.0
+
+
+def to_samples(seconds: float, rate: int) -> int:
+    """Halves round up: the built-in rounding would send them to the even side."""
+    return math.floor(seconds * rate + 0.5)
+
+
+def to_float(samples: Pcm) -> Floats:
+    return samples.astype(np.float32) / np.float32(32768)
+
+
+def to_pcm(signal: NDArray[np.floating]) -> Pcm:
+    pcm: Pcm = np.clip(np.rint(signal * 32768), -32768, 32767).astype(np.int16)
+    return pcm
+
+
+def resample(samples: Pcm, rate: int, to_rate: int) -> Pcm:
+    """Resample a whole signal, with no delay. Never use it on a stream's chunks."""
+    if rate == to_rate or not len(samples):
+        return samples
+    # In floats, because soxr dithers 16-bit output, which is neither silent nor repeatable.
+    return to_pcm(soxr.resample(to_float(samples), rate, to_rate))
+
+
+def levels_db(samples: Pcm, frame: int, *, remove_offset: bool = False) -> Floats:
+    """The RMS of each whole frame of `frame` samples in dBFS, held at -90 or above."""
+    frames = to_float(samples[: len(samples) // frame * frame]).reshape(-1, frame)
+    if remove_offset:
+        frames -= frames.mean(axis=1, keepdims=True)
+    power = np.einsum("ij,ij->i", frames, frames) / frame
+    levels: Floats = 10 * np.log10(np.maximum(power, np.float32(10 ** (SILENCE_DB / 10))))
+    return levels
+
+
+def runs(flags: NDArray[np.bool_]) -> list[tuple[int, int]]:
+    """The start and the end (exclusive) of each run of true values."""
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def _mulaw_tables() -> tuple[NDArray[np.uint8], Pcm]:
+    code = ~np.arange(256) & 0xFF
+    size = ((((code & 0x0F) << 3) + 0x84) << ((code >> 4) & 7)) - 0x84
+    decode = np.where(code & 0x80, -size, size).astype(np.int16)
+
+    value = np.arange(65536).astype(np.uint16).view(np.int16).astype(np.int32) >> 2  # G.711 takes 14 bits
+    biased = np.minimum(np.abs(value), 8158) + 33
+    segment = np.log2(biased).astype(np.int32) - 5
+    encode = ((segment << 4) | ((biased >> (segment + 1)) & 0x0F)) ^ np.where(value < 0, 0x7F, 0xFF)
+    return encode.astype(np.uint8), decode
+
+
+_TO_MULAW, _FROM_MULAW = _mulaw_tables()
+
+
+def to_mulaw(samples: Pcm) -> bytes:
+    return _TO_MULAW[samples.view(np.uint16)].tobytes()
+
+
+def from_mulaw(data: bytes) -> Pcm:
+    return _FROM_MULAW[np.frombuffer(data, np.uint8)]

@@ -1,0 +1,1 @@
+"""Time spans, labels, figures and errors. Nothing here knows of audio or sockets."""

@@ -1,0 +1,31 @@
+"""The errors that callers can act on."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class TalkoverError(Exception):
+    """Base of every error that talkover raises on purpose."""
+
+
+class InputError(TalkoverError):
+    """A file, option or address is wrong. The message names it, the cause and the fix."""
+
+
+class CallError(TalkoverError):
+    """A call broke. It is listed as failed and never scored."""
+
+
+def missing_extra(extra: str, needed_for: str) -> InputError:
+    return InputError(
+        f"{needed_for} needs the '{extra}' extra. In the talkover checkout, run: pip install '.[{extra}]'"
+    )
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """The fix for an unknown name: its nearest match, or else the choices."""
+    names = list(choices)
+    if close := get_close_matches(word, names, n=1):
+        return f"Did you mean '{close[0]}'?"
+    more = f" and {len(names) - 20} more" if len(names) > 20 else ""
+    return f"Choose from: {', '.join(names[:20])}{more}." if names else "There are none to choose from."

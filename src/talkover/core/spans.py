@@ -1,0 +1,62 @@
+"""Stretches of time, in seconds, and their arithmetic."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+
+class Span(NamedTuple):
+    start: float
+    end: float
+
+    @property
+    def duration(self) -> float:
+        return self.end - self.start
+
+    def overlaps(self, other: "Span") -> bool:
+        """Each starts strictly before the other ends, so spans that only touch do not overlap."""
+        return self.start < other.end and other.start < self.end
+
+    def shift(self, by: float) -> "Span":
+        return Span(self.start + by, self.end + by)
+
+    def rounded(self, digits: int = 4) -> "Span":
+        return Span(round(self.start, digits), round(self.end, digits))
+
+
+def join(spans: Iterable[Span], gaps_under: float = 0.0) -> list[Span]:
+    """Sort, and merge spans that overlap, touch, or lie less than `gaps_under` apart."""
+    joined: list[Span] = []
+    for span in sorted(spans):
+        # Rounding keeps a gap of exactly the limit from falling either side of it by float error.
+        if joined and (span.start <= joined[-1].end or round(span.start - joined[-1].end, 9) < gaps_under):
+            joined[-1] = Span(joined[-1].start, max(joined[-1].end, span.end))
+        else:
+            joined.append(span)
+    return joined
+
+
+def crop(spans: Iterable[Span], window: Span) -> list[Span]:
+    """The parts of `spans` inside `window`."""
+    return [Span(max(s.start, window.start), min(s.end, window.end)) for s in spans if s.overlaps(window)]
+
+
+def gaps(spans: Iterable[Span], window: Span) -> list[Span]:
+    """The parts of `window` that `spans` leave free."""
+    edges = [window.start, *(t for span in join(crop(spans, window)) for t in span), window.end]
+    return [Span(a, b) for a, b in zip(edges[::2], edges[1::2], strict=True) if b > a]
+
+
+def total(spans: Iterable[Span]) -> float:
+    return sum(span.duration for span in spans)
+
+
+def span_at(joined: Sequence[Span], t: float) -> Span | None:
+    """The span that holds `t`, edges included. `joined` must be sorted and free of overlaps."""
+    i = bisect_right(joined, t, key=lambda span: span.start)
+    return joined[i - 1] if i and t <= joined[i - 1].end else None
+
+
+def to_spans(pairs: Iterable[Sequence[float]]) -> list[Span]:
+    """Spans from the `[start, end]` pairs that they become in JSON."""
+    return [Span(start, end) for start, end in pairs]

@@ -1,0 +1,1 @@
+"""What the caller says: scripts, their clips, and recorded datasets."""

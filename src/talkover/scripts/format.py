@@ -1,0 +1,138 @@
+"""The script format: Cekura's, with defaults for everything but the lines. See docs/scripts.md."""
+
+import random
+import unicodedata
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+Name = Annotated[str, Field(min_length=1, max_length=200)]
+Wait = Annotated[float, Field(ge=0, le=60)]
+Kind = Literal["turn", "barge_in", "backchannel", "noise"]
+
+MAX_ITEMS = 500
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True, str_strip_whitespace=True
+    )
+
+
+class Item(_Part):
+    """One line of a script."""
+
+    id: str = ""
+    speaker: Literal["caller", "agent"] = "caller"
+    kind: Kind = "turn"
+    text: Annotated[str, Field(max_length=2000)] = ""
+    audio: str | None = None
+    after: Name | None = None
+    gap_s: Wait | None = None
+    hold_s: Annotated[Wait, Field(gt=0)] | None = None
+    into: Name | None = None
+    offset_s: Wait | None = None
+    offset_from_end_s: Annotated[Wait, Field(gt=0)] | None = None
+    stop_delay_s: Wait = 0.4
+    fade_s: Wait = 0.02
+    speed: Annotated[float, Field(ge=0.7, le=1.2)] = 1.0
+    min_pause_s: Annotated[Wait, Field(gt=0)] = 0.3
+    splice_breaks: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _expand_shorthand(cls, data: Any) -> Any:
+        """`caller: Hello` stands for `speaker: caller` with `text: Hello`."""
+        if not isinstance(data, dict):
+            return data
+        data = dict(data)
+        for speaker in ("caller", "agent"):
+            if speaker in data:
+                if "speaker" in data or "text" in data:
+                    raise ValueError("an item has one speaker and one text. Start each item with '- '.")
+                data |= {"speaker": speaker, "text": data.pop(speaker)}
+        if data.get("kind") == "cut_in":  # the name that results use
+            data["kind"] = "barge_in"
+        return {key: value for key, value in data.items() if value is not None or key not in cls.model_fields}
+
+    @field_validator("text")
+    @classmethod
+    def _tidy(cls, text: str) -> str:
+        """The same words give the same clip, whichever editor typed them."""
+        return " ".join(unicodedata.normalize("NFC", text).split())
+
+    @property
+    def is_stimulus(self) -> bool:
+        """Whether the caller plays it into the agent's speech."""
+        return self.speaker == "caller" and self.kind != "turn"
+
+
+class Pairing(_Part):
+    caller: Name
+    agent: Name | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_voice(cls, data: Any) -> Any:
+        return {"caller": data} if isinstance(data, str) else data
+
+
+class Timing(_Part):
+    start_s: Wait = 0.5
+    tail_s: Wait = 1.0
+    default_gap_s: Wait = 0.6
+    gap_range_s: tuple[Wait, Wait] | None = None
+    gap_seed: int = 0
+
+
+class Script(_Part):
+    """A short call with its pauses, cut-ins and backchannels written in."""
+
+    schema_version: Annotated[int, Field(ge=2, le=2)] | None = None
+    id: str = ""
+    conversation_id: Name | None = None
+    title: str = ""
+    family: str = ""
+    subtype: str = ""
+    difficulty: str = ""
+    tags: list[str] = []
+    pairings: Annotated[list[Pairing], Field(min_length=1, max_length=50)] | None = None
+    voices: Pairing | None = None
+    schedule: Literal["written", "cekura"] | None = None
+    timing: Timing = Timing()
+    items: Annotated[list[Item], Field(min_length=1, max_length=MAX_ITEMS)]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _loosen(cls, data: Any) -> Any:
+        if isinstance(data, list):
+            return {"items": data}
+        if not isinstance(data, dict):
+            return data
+        data = {key: value for key, value in data.items() if value is not None or key not in cls.model_fields}
+        if isinstance(data.get("voices"), list) and "pairings" not in data:
+            data["pairings"] = data.pop("voices")
+        return data
+
+    @property
+    def on_cekura_schedule(self) -> bool:
+        """Cekura's files, known by their `schema_version`, get Cekura's offsets unless they say otherwise."""
+        return self.schedule == "cekura" if self.schedule else self.schema_version == 2
+
+    @property
+    def caller_items(self) -> list[Item]:
+        return [item for item in self.items if item.speaker == "caller"]
+
+    @property
+    def stimuli(self) -> list[Item]:
+        return [item for item in self.items if item.is_stimulus]
+
+    def gap_before(self, item: Item, call_id: str) -> float:
+        """The silence before a turn."""
+        for written in (item.hold_s, item.gap_s):
+            if written is not None:
+                return written
+        if self.timing.gap_range_s is None:
+            return self.timing.default_gap_s
+        draw = random.Random(f"{self.timing.gap_seed}:{call_id}:{item.id}")
+        return round(draw.uniform(*self.timing.gap_range_s), 3)

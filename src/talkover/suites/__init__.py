@@ -1,0 +1,1 @@
+"""The test suites. Each plays calls, finds their moments and summarises them."""
