@@ -1,0 +1,66 @@
+"""Silero VAD 6.3 on onnxruntime: the probability of speech in each 32 ms of 16 kHz audio."""
+
+import hashlib
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from talkover.audio.pcm import Floats, Pcm, to_float
+from talkover.core.errors import InputError
+
+WEIGHTS = Path(__file__).parent / "data" / "silero-vad-6.3.onnx"  # built by tools/build_silero.py
+SHA256 = "331d2b80d94378479004dc1b3e926d0ed89dc0ab16ba830a77c052a8a3e804f5"
+RATE = 16_000
+CHUNK = 512
+CHUNK_S = CHUNK / RATE
+SPEECH_ABOVE, SILENCE_BELOW = 0.5, 0.35  # the makers' thresholds; in between, the last verdict holds
+
+_CONTEXT = 64
+_BLOCK = 128 * CHUNK
+# The model reads the context and the chunk, mirrored at the end, as four overlapping windows.
+_WINDOWS = np.lib.stride_tricks.sliding_window_view(
+    np.pad(np.arange(_CONTEXT + CHUNK), (0, 64), mode="reflect"), 256
+)[::128]
+
+
+@cache
+def load() -> Any:
+    """The model, loaded once. A live run calls this first, so that no call waits for it."""
+    import onnxruntime
+
+    weights = WEIGHTS.read_bytes()
+    if hashlib.sha256(weights).hexdigest() != SHA256:
+        raise InputError(f"{WEIGHTS}: is damaged. Install talkover again.")
+    options = onnxruntime.SessionOptions()
+    # One thread leaves the other cores to live calls, and sums in the same order every time.
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    return onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+
+
+class Silero:
+    """The model's state along one stream."""
+
+    def __init__(self) -> None:
+        self._h = self._c = np.zeros((1, 1, 128), np.float32)
+        self._context = np.zeros(_CONTEXT, np.float32)
+
+    def feed(self, signal: Floats) -> Floats:
+        """One probability a chunk. `signal` holds whole chunks."""
+        stream = np.concatenate([self._context, signal])
+        self._context = stream[-_CONTEXT:]
+        chunks = np.lib.stride_tricks.sliding_window_view(stream, _CONTEXT + CHUNK)[::CHUNK]
+        feed = {"windows": chunks.take(_WINDOWS, axis=1), "h": self._h, "c": self._c}
+        probabilities: Floats
+        probabilities, self._h, self._c = load().run(None, feed)
+        return probabilities
+
+
+def speech_probabilities(samples: Pcm, gain: float = 1.0) -> Floats:
+    """One probability for each chunk of a 16 kHz signal. The last chunk is filled up with silence."""
+    model, blocks = Silero(), [np.zeros(0, np.float32)]
+    for start in range(0, len(samples), _BLOCK):
+        block = to_float(samples[start : start + _BLOCK]) * np.float32(gain)
+        blocks.append(model.feed(np.pad(block, (0, -len(block) % CHUNK))))
+    return np.concatenate(blocks)

@@ -1,0 +1,153 @@
+"""Where the speech is. Silero says which sounds are speech, and the signal says where they start and end.
+
+docs/timing.md gives the method and its measured error.
+"""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from talkover.audio import silero
+from talkover.audio.pcm import SILENCE_DB, Floats, Pcm, levels_db, runs
+from talkover.core.spans import Span, join
+
+RATE = silero.RATE
+DETECTOR = f"silero-6.3@{silero.SHA256[:8]}+edges-1"  # raise the last number when edges would move
+
+_FRAME = 80
+_FRAME_S = _FRAME / RATE
+
+EDGE_DB = -50.0  # speech starts and ends at this level,
+EDGE_UNDER_SPEECH_DB = 30.0  # or this far under the speaker's own, if that is lower
+FAINT_DB = 12.0  # speech may sink this far under the edge level without having stopped
+CLICK_S = 0.03  # a lone sound shorter than this is no speech
+LEAD_S, TRAIL_S = 0.25, 0.15  # how far speech may reach beyond Silero's verdict
+BRIDGE_S = 0.15  # a gap with less real quiet than this is part of the speech
+
+Flags = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Speech:
+    spans: list[Span]
+    unclear: list[Span]  # where other sound is so loud that speech cannot be told from it
+
+
+def detect_speech(samples: Pcm) -> Speech:
+    """The speech in a 16 kHz track."""
+    levels = levels_db(samples, _FRAME, remove_offset=True)
+    voiced = _silero_verdicts(samples, levels)
+    if not voiced.any():
+        return Speech([], [])
+    speech_db = float(np.median(levels[voiced]))
+    edge_db = min(EDGE_DB, speech_db - EDGE_UNDER_SPEECH_DB)
+    noise_db = _noise_ceiling(levels, voiced)
+    drowned = noise_db > speech_db
+    thresholds = np.maximum(edge_db, noise_db)
+
+    sounds = _without_clicks(np.where(drowned, voiced, levels > thresholds))
+    speech = _near_voice(sounds, voiced)
+    quiet = ~voiced | (levels <= np.maximum(edge_db - FAINT_DB, noise_db))
+    _bridge(speech, _without_clicks(~quiet))
+
+    others = _without_clicks(sounds & ~speech & (levels > speech_db - 15), 0.1)
+    return Speech(
+        [_to_the_sample(samples, start, end, thresholds) for start, end in runs(speech)],
+        [Span(start * _FRAME_S, end * _FRAME_S).rounded() for start, end in runs(drowned | others)],
+    )
+
+
+def _frames(seconds: float) -> int:
+    return round(seconds / _FRAME_S)
+
+
+def _silero_verdicts(samples: Pcm, levels: Floats) -> Flags:
+    """For each frame, whether Silero hears speech. A quiet track is turned up for it first."""
+    voiced = np.zeros(len(levels), bool)
+    audible = levels[levels > SILENCE_DB]
+    if not len(audible):
+        return voiced
+    gain_db = np.clip(-20 - np.percentile(audible, 95), 0, 30)
+    probabilities = silero.speech_probabilities(samples, 10 ** (gain_db / 20))
+    for start, end in runs(probabilities >= silero.SILENCE_BELOW):
+        if len(sure := np.flatnonzero(probabilities[start:end] > silero.SPEECH_ABOVE)):
+            voiced[_frames((start + sure[0]) * silero.CHUNK_S) : _frames(end * silero.CHUNK_S)] = True
+    return voiced
+
+
+def _noise_ceiling(levels: Floats, voiced: Flags) -> Floats:
+    """For each frame, the level that the nearest background stays under.
+
+    It is measured beside each stretch of speech, since comfort noise may come and go with the speech.
+    """
+    probes = []  # where, and what level
+    for start, end in runs(~voiced):
+        if end < len(levels):
+            end -= _frames(0.1)  # Silero is late, so the next speech may have begun
+        if end - start >= _frames(0.1):
+            reach = min(_frames(0.3), end - start)
+            probes += [
+                (start, _ceiling(levels[start : start + reach])),
+                (end, _ceiling(levels[end - reach : end])),
+            ]
+    ceilings = np.full(len(levels), probes[0][1] if probes else SILENCE_DB, np.float32)
+    for (before, _), (at, ceiling), (after, _) in zip(
+        probes, probes[1:], [*probes[2:], (2 * len(levels), 0)], strict=False
+    ):
+        ceilings[(before + at) // 2 : (at + after) // 2 + 1] = ceiling
+    return ceilings
+
+
+def _ceiling(background: Floats) -> float:
+    """Only the lower half is used, which clicks and the tail of a word leave alone."""
+    low, middle = np.percentile(background, [10, 50])
+    return float(middle + np.clip(3 * (middle - low), 4, 12)) if middle - low < 8 else float(low + 6)
+
+
+def _without_clicks(loud: Flags, shortest_s: float = CLICK_S) -> Flags:
+    """Closes the dips between a low voice's pulses, then drops what is still too short."""
+    sounds = np.zeros_like(loud)
+    for start, end in join((Span(*run) for run in runs(loud)), gaps_under=_frames(0.02)):
+        sounds[int(start) : int(end)] = end - start >= _frames(shortest_s)
+    return sounds
+
+
+def _near_voice(sounds: Flags, voiced: Flags) -> Flags:
+    """The sounds that Silero heard as speech, or that run up to such: it is slow to react to an 's'."""
+    reach, touch = np.zeros_like(voiced), np.zeros_like(voiced)
+    for start, end in runs(voiced):
+        reach[max(0, start - _frames(LEAD_S)) : end + _frames(TRAIL_S)] = True
+        touch[max(0, start - _frames(0.1)) : end] = True
+    speech = np.zeros_like(sounds)
+    for start, end in runs(sounds):
+        speech[start:end] = reach[start:end] & touch[start:end].any()
+    return speech
+
+
+def _bridge(speech: Flags, faint_speech: Flags) -> None:
+    """Fill the gaps that never fall quiet for long, so that speech which only gets softer has not stopped."""
+    for (_, start), (end, _) in pairwise(runs(speech)):
+        longest = max((b - a for a, b in runs(~faint_speech[start:end])), default=0)
+        speech[start:end] = longest < _frames(BRIDGE_S)
+
+
+def _to_the_sample(samples: Pcm, start: int, end: int, thresholds: Floats) -> Span:
+    """Move each edge to the first or last sample of its frame that passes the threshold."""
+
+    def loud_samples(frame: int) -> list[int]:
+        part = samples[frame * _FRAME : (frame + 1) * _FRAME].astype(np.float32)
+        loud = np.flatnonzero(np.abs(part - np.median(part)) > 32768 * 10 ** (thresholds[frame] / 20))
+        return [frame * _FRAME + i for i in loud.tolist() or (0, _FRAME - 1)]
+
+    return Span(loud_samples(start)[0] / RATE, (loud_samples(end - 1)[-1] + 1) / RATE).rounded()
+
+
+def loud_spans(samples: Pcm) -> list[Span]:
+    """Cekura's test for the caller's speech: 30 ms or more at over 8 dB above the quietest tenth."""
+    levels = levels_db(samples, RATE // 100)
+    if not len(levels):
+        return []
+    loud = runs(levels > np.percentile(levels, 10) + 8)
+    return [Span(start / 100, end / 100) for start, end in loud if end - start >= 3]

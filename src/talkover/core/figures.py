@@ -1,0 +1,105 @@
+"""A figure is a value with its count and a 95% interval. With nothing to count, it is None.
+
+Intervals are Cekura's: a seeded percentile bootstrap over clusters (calls, or scripts), because the
+moments of one call are not independent.
+"""
+
+import math
+from collections.abc import Hashable, Iterable, Sequence
+from typing import NotRequired, TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+
+SEED = 7
+DRAWS = 2000
+FEW_CLUSTERS = 10
+_LEVEL = 0.95
+_Z = 1.959963984540054
+
+Values = NDArray[np.float64]
+Sample = tuple[Hashable, float]  # a moment's cluster, and its value
+
+
+class Figure(TypedDict):
+    value: float
+    ci95: list[float] | None
+    n: int
+    caution: NotRequired[str]  # why ci95 is likely too narrow
+    wilson95: NotRequired[list[float]]  # a second interval for such a rate
+
+
+def wilson(successes: float, n: int) -> list[float]:
+    centre = (successes + _Z**2 / 2) / (n + _Z**2)
+    half = _Z * math.sqrt(successes * (n - successes) / n + _Z**2 / 4) / (n + _Z**2)
+    return [centre - half if successes else 0.0, centre + half if successes < n else 1.0]
+
+
+def ratio(above: Values, below: Values) -> Values:
+    """NaN where there is nothing to divide by."""
+    return np.divide(above, below, out=np.full(len(above), np.nan), where=below > 0)
+
+
+class Bootstrap:
+    """One set of draws over `clusters`, in the order given.
+
+    Its arrays of values hold the point estimate first and then one value a draw, NaN where undefined,
+    so that a derived figure is plain arithmetic on them.
+    """
+
+    def __init__(self, clusters: Sequence[Hashable]) -> None:
+        self._column = {cluster: i for i, cluster in enumerate(clusters)}
+        n = len(clusters)
+        draws = np.random.default_rng(SEED).integers(0, n, size=(DRAWS, n)) if n > 1 else []
+        self._times_drawn = np.array([np.ones(n, np.int64), *(np.bincount(d, minlength=n) for d in draws)])
+
+    def sums(self, samples: Iterable[Sample]) -> Values:
+        by_cluster = np.zeros(len(self._column))
+        for cluster, value in samples:
+            by_cluster[self._column[cluster]] += value
+        return self._times_drawn @ by_cluster
+
+    def counts(self, samples: Iterable[Sample]) -> Values:
+        return self.sums((cluster, 1) for cluster, _ in samples)
+
+    def means(self, samples: Sequence[Sample]) -> Values:
+        return ratio(self.sums(samples), self.counts(samples))
+
+    def rate(self, outcomes: Sequence[Sample]) -> Figure | None:
+        """The share of true outcomes."""
+        figure = self.figure(self.means(outcomes), outcomes)
+        if figure and "caution" in figure:
+            figure["wilson95"] = wilson(sum(outcome for _, outcome in outcomes), len(outcomes))
+        return figure
+
+    def percentile(self, samples: Sequence[Sample], q: float) -> Figure | None:
+        """Interpolated linearly, over the pooled samples."""
+        if not samples:
+            return None
+        values = np.array([value for _, value in samples], float)
+        columns = np.array([self._column[cluster] for cluster, _ in samples])
+        order = np.argsort(values, kind="stable")
+        values, columns = values[order], columns[order]
+        estimates = np.full(len(self._times_drawn), np.nan)
+        for row, times in enumerate(self._times_drawn):
+            # The pooled, sorted sample is never built: running counts say which value has which rank.
+            ranks = np.cumsum(times[columns])
+            if ranks[-1]:
+                position = (ranks[-1] - 1) * (q / 100)
+                low, high = values[ranks.searchsorted((math.floor(position), math.ceil(position)), "right")]
+                estimates[row] = low + (high - low) * (position % 1)
+        return self.figure(estimates, samples)
+
+    @staticmethod
+    def figure(values: Values, samples: Sequence[Sample]) -> Figure | None:
+        """The figure of `values`, which were worked out from `samples`."""
+        if not samples or np.isnan(values[0]):
+            return None
+        drawn = values[1:][~np.isnan(values[1:])]
+        bounds = np.percentile(drawn, [100 * (1 - _LEVEL) / 2, 97.5]).tolist() if len(drawn) else None
+        figure = Figure(value=float(values[0]), ci95=bounds, n=len(samples))
+        if (clusters := len({cluster for cluster, _ in samples})) < FEW_CLUSTERS:
+            figure["caution"] = f"rests on {clusters} independent {'group' if clusters == 1 else 'groups'}"
+        elif bounds and bounds[0] == bounds[1]:
+            figure["caution"] = "every draw gave the same value"
+        return figure
