@@ -52,9 +52,8 @@ class Silero:
         self._context = stream[-_CONTEXT:]
         chunks = np.lib.stride_tricks.sliding_window_view(stream, _CONTEXT + CHUNK)[::CHUNK]
         feed = {"windows": chunks.take(_WINDOWS, axis=1), "h": self._h, "c": self._c}
-        probabilities: Floats
         probabilities, self._h, self._c = load().run(None, feed)
-        return probabilities
+        return np.asarray(probabilities, np.float32)
 
 
 def speech_probabilities(samples: Pcm, gain: float = 1.0) -> Floats:

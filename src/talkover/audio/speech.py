@@ -69,7 +69,7 @@ def _silero_verdicts(samples: Pcm, levels: Floats) -> Flags:
     audible = levels[levels > SILENCE_DB]
     if not len(audible):
         return voiced
-    gain_db = np.clip(-20 - np.percentile(audible, 95), 0, 30)
+    gain_db = float(np.clip(-20 - np.percentile(audible, 95), 0, 30))
     probabilities = silero.speech_probabilities(samples, 10 ** (gain_db / 20))
     for start, end in runs(probabilities >= silero.SILENCE_BELOW):
         if len(sure := np.flatnonzero(probabilities[start:end] > silero.SPEECH_ABOVE)):

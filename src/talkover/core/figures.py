@@ -37,7 +37,9 @@ def wilson(successes: float, n: int) -> list[float]:
 
 def ratio(above: Values, below: Values) -> Values:
     """NaN where there is nothing to divide by."""
-    return np.divide(above, below, out=np.full(len(above), np.nan), where=below > 0)
+    quotient = np.full(len(above), np.nan)
+    np.divide(above, below, out=quotient, where=below > 0)
+    return quotient
 
 
 class Bootstrap:
@@ -50,14 +52,15 @@ class Bootstrap:
     def __init__(self, clusters: Sequence[Hashable]) -> None:
         self._column = {cluster: i for i, cluster in enumerate(clusters)}
         n = len(clusters)
-        draws = np.random.default_rng(SEED).integers(0, n, size=(DRAWS, n)) if n > 1 else []
+        draws = np.random.default_rng(SEED).integers(0, max(n, 1), size=(DRAWS if n > 1 else 0, n))
         self._times_drawn = np.array([np.ones(n, np.int64), *(np.bincount(d, minlength=n) for d in draws)])
 
     def sums(self, samples: Iterable[Sample]) -> Values:
         by_cluster = np.zeros(len(self._column))
         for cluster, value in samples:
             by_cluster[self._column[cluster]] += value
-        return self._times_drawn @ by_cluster
+        sums: Values = self._times_drawn @ by_cluster
+        return sums
 
     def counts(self, samples: Iterable[Sample]) -> Values:
         return self.sums((cluster, 1) for cluster, _ in samples)

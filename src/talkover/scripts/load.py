@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from talkover.core.errors import InputError, suggest
@@ -13,6 +13,7 @@ from talkover.scripts.markup import split_line
 
 BUILTIN = Path(__file__).parent / "builtin"
 _SUFFIXES = (".yaml", ".yml", ".json")
+_PARTS: dict[str, type[BaseModel]] = {"items": Item, "timing": Timing, "pairings": Pairing, "voices": Pairing}
 _TURN_KEYS = ("after", "gap_s", "hold_s")
 _STIMULUS_KEYS = ("into", "offset_s", "offset_from_end_s")
 
@@ -58,8 +59,7 @@ def _explain(error: ErrorDetails) -> str:
     name = keys[-1] if keys else "the script"
     match error["type"]:
         case "extra_forbidden":
-            parts = {"items": Item, "timing": Timing, "pairings": Pairing, "voices": Pairing}
-            known = [*parts[keys[0]].model_fields] if len(keys) > 1 else [*Script.model_fields]
+            known = [*(_PARTS[keys[0]] if len(keys) > 1 else Script).model_fields]
             shorthand = ["caller", "agent"] if keys[0] == "items" else []
             return f"unknown key '{name}'. {suggest(name, known + shorthand)}"
         case "missing":

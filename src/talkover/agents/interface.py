@@ -1,0 +1,104 @@
+"""What an agent is to the line: caller audio goes in, and events come out.
+
+An agent does no pacing, playout or timing of its own. See docs/agents.md for writing one.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from talkover.audio.pcm import Pcm
+
+
+@dataclass(frozen=True, eq=False)
+class Audio:
+    """Mono int16 samples of any length. They play at once, or after what is already queued."""
+
+    samples: Pcm
+    rate: int
+
+
+@dataclass(frozen=True)
+class Clear:
+    """Discard the audio that has not played yet."""
+
+
+@dataclass(frozen=True)
+class Mark:
+    """Asks for `Agent.mark_played` once the audio sent before it has played or been cleared."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Transcript:
+    """Words for the record. No timing is taken from them."""
+
+    text: str
+    speaker: Literal["caller", "agent"] = "agent"
+
+
+@dataclass(frozen=True)
+class HangUp:
+    """The agent ended the call on purpose."""
+
+
+@dataclass(frozen=True)
+class Failure:
+    """The call broke. `busy` says that the agent has no room for another call just now."""
+
+    reason: str
+    busy: bool = False
+
+
+@dataclass(frozen=True)
+class Note:
+    """Anything else worth a line in the call's log, such as a message that we do not know."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class RoundTrip:
+    """The network's share of every latency."""
+
+    ms: float
+
+
+Event = Audio | Clear | Mark | Transcript | HangUp | Failure | Note | RoundTrip
+
+
+@dataclass(frozen=True)
+class Briefing:
+    """What a suite asks of an agent that can be told."""
+
+    answers: Literal["short", "long"] = "short"
+    greet: bool = True
+
+
+class Agent:
+    """One call's connection to an agent. A new one is made for every call."""
+
+    input_rate: int = 16_000
+    """The rate of the frames that `hear` gets, in Hz: a multiple of 50."""
+
+    sample_driven: bool = False
+    """True if it emits only from within its methods and reads no clock. It then runs on a virtual one."""
+
+    emit: Callable[[Event], None]
+    """Sends an event to the line. Set before `connect`; call it on the event loop's thread."""
+
+    briefing: Briefing = Briefing()
+
+    async def connect(self) -> None:
+        """Open the call. The recording starts when this returns."""
+
+    async def hear(self, frame: Pcm, played_s: float) -> None:
+        """Take 20 ms of the caller. `played_s` is how much of the agent's own audio has been heard."""
+        raise NotImplementedError("an agent must define hear(frame, played_s)")
+
+    async def mark_played(self, name: str) -> None:
+        """The audio before this mark has played, or was cleared."""
+
+    async def close(self) -> None:
+        """End the call. Called once, also after a failure."""

@@ -1,0 +1,96 @@
+"""A bot's Twilio voice webhook: ring it, and follow its TwiML to the media stream."""
+
+import base64
+import hmac
+import http.client
+import os
+import urllib.error
+import urllib.request
+from collections.abc import Mapping
+from dataclasses import dataclass
+from urllib.parse import urlencode, urljoin
+from xml.etree import ElementTree
+
+from talkover.agents.secrets import hide_in_urls
+from talkover.agents.websocket import CONNECT_TIMEOUT_S, is_loopback, why_unreachable
+from talkover.core.errors import CallError
+
+MAX_BYTES = 64_000
+MAX_REDIRECTS = 5
+_CALLER, _CALLED = "+12025550142", "+12025550199"  # from the range that is set aside for fiction
+_FORM = {
+    "ApiVersion": "2010-04-01",
+    "CallStatus": "ringing",
+    "Direction": "inbound",
+    "From": _CALLER,
+    "Caller": _CALLER,
+    "To": _CALLED,
+    "Called": _CALLED,
+}
+
+
+@dataclass(frozen=True)
+class Stream:
+    url: str
+    parameters: dict[str, str]
+
+
+def find_stream(url: str, form: Mapping[str, str], headers: Mapping[str, str]) -> Stream:
+    """Verbs before `<Connect>`, such as `<Say>`, are Twilio's voice, not the bot's, and are skipped."""
+    method = "POST"
+    for _ in range(MAX_REDIRECTS + 1):
+        for verb in _fetch(url, method, _FORM | dict(form), headers):
+            if verb.tag == "Connect" and (stream := verb.find("Stream")) is not None:
+                if not (address := stream.get("url", "").strip()).lower().startswith(("ws://", "wss://")):
+                    raise _problem(url, "gave a <Stream> whose url is not a WebSocket address")
+                pairs = ((p.get("name", ""), p.get("value", "")) for p in stream.findall("Parameter"))
+                return Stream(address, dict(pairs))
+            if verb.tag in ("Reject", "Hangup"):
+                raise _problem(url, f"turned the call away with <{verb.tag}>")
+            if verb.tag == "Redirect":
+                url, method = urljoin(url, (verb.text or "").strip()), verb.get("method", "POST").upper()
+                break
+        else:
+            raise _problem(url, "gave TwiML without <Connect><Stream>, which a two-way stream needs")
+    raise _problem(url, f"redirected more than {MAX_REDIRECTS} times")
+
+
+def signature(token: str, url: str, form: Mapping[str, str]) -> str:
+    """The X-Twilio-Signature of a request."""
+    signed = url + "".join(key + form[key] for key in sorted(form))
+    return base64.b64encode(hmac.digest(token.encode(), signed.encode(), "sha1")).decode()
+
+
+def _fetch(url: str, method: str, form: Mapping[str, str], headers: Mapping[str, str]) -> ElementTree.Element:
+    if not url.lower().startswith(("http://", "https://")):
+        raise _problem(url, "is not an http address")
+    if method == "GET":
+        url, form = f"{url}{'&' if '?' in url else '?'}{urlencode(form)}", {}
+    if token := os.environ.get("TWILIO_AUTH_TOKEN"):
+        headers = {"X-Twilio-Signature": signature(token, url, form), **headers}
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({} if is_loopback(url) else None))
+    try:
+        request = urllib.request.Request(url, urlencode(form).encode() or None, dict(headers))
+        with opener.open(request, timeout=CONNECT_TIMEOUT_S) as response:
+            body = response.read(MAX_BYTES + 1)
+    except urllib.error.HTTPError as error:
+        hint = ". If it checks signatures, set TWILIO_AUTH_TOKEN" if error.code in (401, 403) else ""
+        raise _problem(url, f"answered HTTP {error.code}{hint}") from None
+    except (OSError, ValueError, http.client.HTTPException) as error:
+        cause = error.reason if isinstance(error, urllib.error.URLError) else error
+        why = why_unreachable(cause if isinstance(cause, BaseException) else error)
+        raise CallError(f"cannot reach {hide_in_urls(url)}: {why}") from None
+    if len(body) > MAX_BYTES:
+        raise _problem(url, f"gave more than {MAX_BYTES // 1000} kB of TwiML")
+    try:
+        # TwiML has no use for entities, which can blow a small reply up.
+        root = None if b"<!ENTITY" in body else ElementTree.fromstring(body.strip())
+    except (ElementTree.ParseError, ValueError, LookupError):
+        root = None
+    if root is None or root.tag != "Response":
+        raise _problem(url, "did not answer with TwiML. For the media stream itself, use a ws:// address")
+    return root
+
+
+def _problem(url: str, what: str) -> CallError:
+    return CallError(f"the webhook {hide_in_urls(url)} {what}")

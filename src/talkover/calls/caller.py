@@ -1,0 +1,90 @@
+"""The caller's side of the line: a microphone that is never off, and the waits that turns are made of.
+
+A suite's plan is a generator. Each `yield` lets one 20 ms frame go by, so that it reads like a script:
+
+    yield from caller.wait_for_quiet(gap_s=0.6)
+    caller.play(clip)
+"""
+
+import math
+from collections.abc import Callable, Generator
+from typing import Any
+
+import numpy as np
+
+from talkover.audio.pcm import Pcm
+from talkover.calls.ear import Ear
+from talkover.calls.recording import Log
+
+FRAME_S = 0.02
+QUIET_TIMEOUT_S = 60.0
+REPLY_TIMEOUT_S = 10.5  # long enough to call 10 s of silence dead air
+
+Steps = Generator[None, None, None]
+
+
+class Caller:
+    def __init__(self, rate: int, ear: Ear, events: Log) -> None:
+        self.rate = rate
+        self.ear = ear
+        self.done_at = math.inf  # when the last line ends; a hang-up after that is a normal end
+        self._events = events
+        self._silence = np.zeros(rate // 50, np.int16)
+        self._playing = self._silence[:0]
+        self._frames: list[Pcm] = []
+
+    @property
+    def now(self) -> float:
+        """Where the next frame starts."""
+        return len(self._frames) / 50
+
+    def next_frame(self) -> Pcm:
+        size, frame = len(self._silence), self._silence
+        if len(self._playing):
+            frame, self._playing = self._playing[:size], self._playing[size:]
+            if len(frame) < size:
+                frame = np.pad(frame, (0, size - len(frame)))
+        self._frames.append(frame)
+        return frame.copy()  # an agent may write to it
+
+    def track(self) -> Pcm:
+        return np.concatenate([self._silence[:0], *self._frames])
+
+    def log(self, kind: str, **fields: Any) -> None:
+        self._events.append({"type": kind, "at_s": self.now, **fields})
+
+    def play(self, samples: Pcm) -> Steps:
+        """Send a clip, at the line's rate, from this frame on."""
+        self._playing = samples
+        while len(self._playing):
+            yield
+
+    def wait_until(self, t: float) -> Steps:
+        while self.now < t - FRAME_S / 2:
+            yield
+
+    def wait_for_quiet(self, gap_s: float, timeout_s: float = QUIET_TIMEOUT_S) -> Steps:
+        """Until the agent has finished, and `gap_s` has passed since."""
+        deadline = self.now + timeout_s
+        while self.now - self.ear.last_speech_s < gap_s or not self.ear.finished(self.now):
+            if self.now >= deadline:
+                self.log("gave_up_waiting")
+                return
+            yield
+
+    def wait_for_reply(
+        self, after_s: float, timeout_s: float = REPLY_TIMEOUT_S
+    ) -> Generator[None, None, float | None]:
+        """The start of the first reply from `after_s` on, or None once the agent has been silent too long."""
+        began = self.now
+        while True:
+            if self.ear.replies and self.ear.replies[-1].start >= after_s:
+                return next(reply.start for reply in self.ear.replies if reply.start >= after_s)
+            if self.now - max(after_s, self.ear.last_speech_s) >= timeout_s:
+                return None
+            if self.now - began >= QUIET_TIMEOUT_S:
+                return None
+            yield
+
+
+Plan = Callable[[Caller], Steps]

@@ -1,0 +1,180 @@
+"""The live line: the one place that paces the caller, plays the agent out, and records both."""
+
+import asyncio
+import contextlib
+from typing import Any
+
+import numpy as np
+
+from talkover.agents.interface import (
+    Agent,
+    Audio,
+    Clear,
+    Event,
+    Failure,
+    HangUp,
+    Mark,
+    Note,
+    RoundTrip,
+    Transcript,
+)
+from talkover.audio.files import MAX_RATE, MIN_RATE
+from talkover.audio.pcm import resample, to_samples
+from talkover.calls.caller import FRAME_S, Caller, Plan
+from talkover.calls.clock import Clock
+from talkover.calls.ear import Ear
+from talkover.calls.playout import Playout
+from talkover.calls.recording import LATE_S, RATE, Log, Recording
+from talkover.core.errors import CallError
+
+MAX_STALL_S = 1.0  # an agent that heard such a hole in the caller's speech was not given the test
+PATIENCE_S = 30.0  # for any one step of the agent's: connecting, taking a frame, closing
+MAX_AGENT_EVENTS = 20_000
+MAX_TEXT = 2_000
+_PLAY_OUT_S = 15.0
+
+
+class Line:
+    """One call: `connect`, `talk` if that worked, then `close`. What goes wrong ends up in `failure`."""
+
+    def __init__(self, agent: Agent, clock: Clock) -> None:
+        self.failure: Failure | None = None
+        self.first_audio_s: float | None = None
+        self._agent, self._clock = agent, clock
+        self._playout = Playout()
+        self._events: Log = []
+        self._caller = Caller(agent.input_rate, Ear(self._playout), self._events)
+        self._lateness: list[float] = []
+        self._hung_up = self._over = False
+        self._agent_events = 0
+        agent.emit = self._receive
+
+    @property
+    def elapsed_s(self) -> float:
+        return self._caller.now
+
+    async def connect(self) -> None:
+        try:
+            async with asyncio.timeout(PATIENCE_S):
+                await self._agent.connect()
+        except Exception as error:
+            self._fail(_reason(error, "connect"))
+        self._clock.start()
+
+    async def talk(self, plan: Plan, limit_s: float) -> None:
+        caller, loop = self._caller, asyncio.get_running_loop()
+        try:
+            async with asyncio.timeout(PATIENCE_S) as watchdog:
+                for step, _ in enumerate(plan(caller)):
+                    if step % 50 == 0:
+                        watchdog.reschedule(loop.time() + PATIENCE_S)
+                    if caller.now >= limit_s:
+                        self._fail(f"the call went over the limit of {limit_s:g} s")
+                    if self.failure or self._hung_up:
+                        break
+                    await self._send_frame()
+        except TimeoutError as error:
+            self._fail(_reason(error, "take the caller's audio"))
+        if self._hung_up and not self.failure:
+            for _ in range(to_samples(min(self._playout.queued_s(caller.now), _PLAY_OUT_S) + 0.5, 50)):
+                caller.next_frame()  # its last words still play
+
+    async def close(self) -> None:
+        self._over = True
+        with contextlib.suppress(Exception):  # the call is complete; a fault that mattered is emitted
+            async with asyncio.timeout(PATIENCE_S):
+                await self._agent.close()
+
+    def recording(self) -> Recording:
+        """Resamples both tracks, so keep it off the event loop."""
+        length = to_samples(self._caller.now, RATE)
+        caller = resample(self._caller.track(), self._caller.rate, RATE)
+        agent = resample(self._playout.read(0, self._caller.now), self._playout.rate, RATE)
+        events = sorted(self._events, key=lambda event: event["at_s"])
+        if self._lateness:
+            p50, p99, most = (np.percentile(self._lateness, [50, 99, 100]) * 1000).round(2).tolist()
+            events.append(
+                {"type": "pacing", "at_s": length / RATE, "p50_ms": p50, "p99_ms": p99, "max_ms": most}
+            )
+        return Recording(caller[:length], np.pad(agent[:length], (0, max(0, length - len(agent)))), events)
+
+    async def _send_frame(self) -> None:
+        """As from a microphone, the frame that covers t to t + 20 ms leaves at t + 20 ms."""
+        frame = self._caller.next_frame()
+        deadline = self._caller.now
+        try:
+            while (due := self._playout.next_mark_s()) < deadline:
+                await self._clock.sleep_until(due)
+                await self._agent.mark_played(self._playout.pop_mark())
+            await self._clock.sleep_until(deadline)
+            now = self._clock.now()
+            self._note_lateness(deadline, now - deadline)
+            await self._agent.hear(frame, self._playout.played_s(now))
+        except Exception as error:
+            self._fail(_reason(error, "take the caller's audio"))
+        self._caller.ear.listen(deadline)
+
+    def _note_lateness(self, deadline: float, late: float) -> None:
+        catching_up = bool(self._lateness) and late < self._lateness[-1] - FRAME_S / 2
+        self._lateness.append(max(0.0, late))
+        if late > LATE_S and not catching_up:
+            self._events.append({"type": "late_send", "at_s": deadline, "late_ms": round(late * 1000, 1)})
+        if late > MAX_STALL_S:
+            self._fail(
+                f"the caller's audio went out {late:.1f} s late: this machine stalled, "
+                "or the agent did not take it in time"
+            )
+
+    def _receive(self, event: Event) -> None:
+        if self.failure or self._hung_up or (self._over and not isinstance(event, Failure)):
+            return
+        try:
+            self._handle(event, self._clock.now())
+        except CallError as error:
+            self._fail(str(error))
+
+    def _handle(self, event: Event, now: float) -> None:
+        match event:
+            case Audio(samples, rate):
+                if not (isinstance(samples, np.ndarray) and samples.dtype == np.int16 and samples.ndim == 1):
+                    raise CallError("the agent's Audio must hold a one-dimensional int16 array")
+                if not MIN_RATE <= rate <= MAX_RATE:
+                    raise CallError(f"the agent's Audio has a rate of {rate} Hz, outside 8 to 192 kHz")
+                self._playout.add(samples, rate, now)
+                if self.first_audio_s is None and self._playout.received:
+                    self.first_audio_s = now
+            case Clear():
+                self._log("clear", discarded_s=round(self._playout.clear(now), 4))
+            case Mark(name):
+                self._playout.mark(name, now)
+            case Transcript(text, speaker):
+                self._log("transcript", speaker=str(speaker), text=str(text)[:MAX_TEXT])
+            case Note(text):
+                self._log("note", text=str(text)[:MAX_TEXT])
+            case RoundTrip(ms):
+                self._log("round_trip", ms=ms)
+            case HangUp() if now >= self._caller.done_at:
+                self._hung_up = True
+                self._log("hang_up")
+            case HangUp():
+                self._fail("the agent hung up before the caller's last line")
+            case Failure(reason, busy):
+                self._fail(reason, busy)
+            case _:
+                raise CallError(f"the agent emitted a {type(event).__name__}, which is not an event")
+
+    def _log(self, kind: str, **fields: Any) -> None:
+        self._agent_events += 1
+        if self._agent_events <= MAX_AGENT_EVENTS:
+            self._events.append({"type": kind, "at_s": round(self._clock.now(), 4), **fields})
+
+    def _fail(self, reason: str, busy: bool = False) -> None:
+        self.failure = self.failure or Failure(reason[:MAX_TEXT], busy)
+
+
+def _reason(error: Exception, step: str) -> str:
+    if isinstance(error, CallError):
+        return str(error)
+    if isinstance(error, TimeoutError):
+        return f"the agent did not {step} in time"
+    return f"the agent raised {type(error).__name__}: {error}"

@@ -1,0 +1,80 @@
+"""The agent's track as the caller hears it.
+
+A chunk plays from its arrival or from the end of the one before, whichever is later. The track is kept
+at the agent's own rate, since a streaming resampler would add its delay to every latency.
+"""
+
+import math
+from collections import deque
+
+import numpy as np
+
+from talkover.audio.pcm import Pcm, resample, to_samples
+from talkover.core.errors import CallError
+
+MAX_QUEUED_S = 600.0  # as much as Twilio holds
+MAX_MARKS = 100_000
+
+
+class Playout:
+    def __init__(self) -> None:
+        self.rate = 16_000  # until the first chunk sets it
+        self.received = False
+        self._track = np.zeros(0, np.int16)
+        self._end = 0  # where the queued audio ends
+        self._kept = 0  # samples that have played or still will
+        self._marks: deque[tuple[float, str]] = deque()
+
+    @property
+    def end_s(self) -> float:
+        return self._end / self.rate
+
+    def add(self, samples: Pcm, rate: int, now: float) -> None:
+        if not len(samples):
+            return
+        if not self.received:
+            self.rate, self.received = rate, True
+        if self.queued_s(now) + len(samples) / rate > MAX_QUEUED_S:
+            raise CallError(f"the agent queued more than the limit of {MAX_QUEUED_S / 60:g} minutes of audio")
+        samples = resample(samples, rate, self.rate)
+        start = max(self._end, to_samples(now, self.rate))
+        self._end = start + len(samples)
+        if self._end > len(self._track):
+            grown = np.zeros(max(2 * self._end, 60 * self.rate), np.int16)
+            grown[: min(start, len(self._track))] = self._track[:start]
+            self._track = grown
+        self._track[start : self._end] = samples
+        self._kept += len(samples)
+
+    def clear(self, now: float) -> float:
+        """Discard what has not played, and release the marks. Gives the seconds discarded."""
+        cut = min(self._end, to_samples(now, self.rate))
+        discarded = self._end - cut
+        self._track[cut : self._end] = 0
+        self._end, self._kept = cut, self._kept - discarded
+        self._marks = deque((min(due, now), name) for due, name in self._marks)
+        return discarded / self.rate
+
+    def mark(self, name: str, now: float) -> None:
+        if len(self._marks) >= MAX_MARKS:
+            raise CallError(f"the agent queued more than the limit of {MAX_MARKS:,} marks")
+        self._marks.append((max(now, self.end_s), name))
+
+    def next_mark_s(self) -> float:
+        return self._marks[0][0] if self._marks else math.inf
+
+    def pop_mark(self) -> str:
+        return self._marks.popleft()[1]
+
+    def queued_s(self, now: float) -> float:
+        return max(0.0, self.end_s - now)
+
+    def played_s(self, now: float) -> float:
+        return max(0.0, self._kept / self.rate - self.queued_s(now))
+
+    def read(self, start_s: float, end_s: float) -> Pcm:
+        """Part of the track, with silence where nothing played. The future holds what is queued."""
+        start, end = max(0, to_samples(start_s, self.rate)), to_samples(end_s, self.rate)
+        part, known = np.zeros(end - start, np.int16), self._track[start:end]
+        part[: len(known)] = known
+        return part
