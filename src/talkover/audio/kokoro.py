@@ -1,0 +1,136 @@
+"""Speech from Kokoro-82M, with room opened between chosen words."""
+
+import os
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from talkover.audio.kokoro_files import MODEL_FILES, fetch, kokoro_name
+from talkover.audio.pcm import Floats
+from talkover.audio.phonemes import PUNCTUATION, to_phonemes
+from talkover.core.errors import InputError, missing_extra
+from talkover.core.files import MB, read_bytes, read_json
+
+RATE = 24_000
+
+_UNIT = 600  # samples in one unit of the model's durations
+_DURATIONS = "/encoder/Gather_output_0"
+_STYLE_SHAPE = (510, 1, 256)  # one style for each length of input
+_MAX_PHONEMES = 400  # the model takes 510, and hurries as it nears them
+# The least durations of the sound before a break and of its comma. With less, the words run together.
+_BREAK_UNITS = (14, 6)
+_QUIET_WINDOW = RATE // 25
+
+
+def speak(segments: Sequence[str], voice: str, speed: float = 1.0) -> list[Floats]:
+    """Say the segments as one utterance, and return it cut at the quietest point between each two."""
+    name = kokoro_name(voice)
+    if name is None:
+        raise InputError(f"'{voice}' is no Kokoro English voice. Use a name such as af_bella.")
+    # Phonemes first: a missing extra should be named before 326 MB are downloaded.
+    phrases = [to_phonemes(segment, british=name[0] == "b") for segment in segments]
+    styles = _styles(fetch(f"voices/{name}.bin"))
+    session, vocabulary = _load(*map(fetch, MODEL_FILES))
+    phonemes, breaks = _join(segments, ["".join(p for p in phrase if p in vocabulary) for phrase in phrases])
+
+    floors = np.zeros(len(phonemes), np.int64)
+    for mark in breaks:
+        floors[mark - 1 : mark + 1] = _BREAK_UNITS
+    waves: list[Floats] = []
+    starts: list[int] = []  # of each phoneme, in samples
+    for part in _parts(phonemes):
+        ids = [vocabulary[p] for p in phonemes[part]]
+        wave, units = _run(session, ids, floors[part], styles[len(ids) - 1], speed)
+        starts += (sum(map(len, waves)) + np.cumsum(units)[:-2] * _UNIT).tolist()
+        waves.append(wave)
+    whole = np.concatenate(waves)
+    return np.split(whole, [_quietest(whole, starts[mark - 1], starts[mark + 2]) for mark in breaks])
+
+
+def _join(segments: Sequence[str], phrases: Sequence[str]) -> tuple[str, list[int]]:
+    """One string, and the place of the mark at each break. A comma there keeps the voice from closing."""
+    phonemes = ""
+    marks: list[int] = []
+    for segment, phrase in zip(segments, phrases, strict=True):
+        if not (phrase := phrase.lstrip(PUNCTUATION + " ").rstrip()):
+            raise InputError(f"'{segment}' has nothing that can be said in English. Write it out in words.")
+        mark = "." if len(marks) == len(segments) - 1 else ","
+        phonemes += f"{phrase} " if phrase[-1] in PUNCTUATION else f"{phrase}{mark} "
+        marks.append(len(phonemes) - 2)
+    return phonemes.rstrip(), marks[:-1]
+
+
+def _parts(phonemes: str) -> Iterator[slice]:
+    """Pieces that fit the model, ending after a sentence if possible, else a clause, else a word."""
+    start = 0
+    while len(phonemes) - start > _MAX_PHONEMES:
+        limit = start + _MAX_PHONEMES
+        ends = (
+            max(phonemes.rfind(m, start + 1, limit) for m in marks) for marks in (".?!", PUNCTUATION, " ")
+        )
+        end = next((end + 1 for end in ends if end > 0), limit)
+        yield slice(start, end)
+        start = end
+    yield slice(start, len(phonemes))
+
+
+def _run(
+    session: Any, ids: list[int], floors: NDArray[np.int64], style: Floats, speed: float
+) -> tuple[Floats, NDArray[np.int64]]:
+    """The wave, and the duration of each token, counting the padding token at each end."""
+    inputs = {
+        "input_ids": np.array([[0, *ids, 0]], np.int64),
+        "floors": np.pad(floors, 1),
+        "style": style,
+        "speed": np.array([speed], np.float32),
+    }
+    wave, units = session.run(["waveform", _DURATIONS], inputs)
+    return wave.reshape(-1), units
+
+
+def _quietest(wave: Floats, start: int, end: int) -> int:
+    power = np.convolve(np.square(wave[start:end], dtype=np.float64), np.ones(_QUIET_WINDOW), "valid")
+    return start + int(power.argmin()) + _QUIET_WINDOW // 2
+
+
+def _styles(path: Path) -> Floats:
+    data = read_bytes(path, MB)
+    if len(data) != 4 * np.prod(_STYLE_SHAPE):
+        raise InputError(f"{path}: is not a Kokoro voice file. Delete it and download it again.")
+    return np.frombuffer(data, "<f4").reshape(_STYLE_SHAPE)
+
+
+@cache
+def _load(model_path: Path, tokenizer_path: Path) -> tuple[Any, dict[str, int]]:
+    try:
+        import onnx
+    except ImportError:
+        raise missing_extra("kokoro", "Voicing a new line") from None
+    import onnxruntime
+
+    try:
+        vocabulary = read_json(tokenizer_path)["model"]["vocab"]
+        model = onnx.load(model_path)
+        place = [_DURATIONS in node.output for node in model.graph.node].index(True)
+    except Exception as error:  # whatever is wrong with the files, the fix is the same
+        raise InputError(
+            f"{model_path} or {tokenizer_path}: is damaged or not Kokoro v1.0 ({type(error).__name__}). "
+            "Delete both and download them again."
+        ) from None
+    # Give the graph an input for each token's least duration, and an output for the durations used.
+    graph = model.graph
+    graph.node[place].output[0] = "predicted"
+    graph.node.insert(place + 1, onnx.helper.make_node("Max", ["predicted", "floors"], [_DURATIONS]))
+    graph.input.append(onnx.helper.make_tensor_value_info("floors", onnx.TensorProto.INT64, [None]))
+    graph.output.append(onnx.helper.make_tensor_value_info(_DURATIONS, onnx.TensorProto.INT64, [None]))
+
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 3
+    threads = os.environ.get("OMP_NUM_THREADS", "")  # the usual limit, which onnxruntime does not read itself
+    options.intra_op_num_threads = int(threads) if threads.isdecimal() else 0
+    session = onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
+    return session, vocabulary

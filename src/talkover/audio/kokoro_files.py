@@ -1,0 +1,57 @@
+"""Kokoro's voice names, and where its files come from: the package, a folder, or the model hub."""
+
+import os
+import re
+from pathlib import Path
+
+from talkover.core.errors import InputError, missing_extra
+
+MODEL = "Kokoro-82M-v1.0-ONNX"
+REPOSITORY = f"onnx-community/{MODEL}"
+MODEL_FILES = ("onnx/model.onnx", "tokenizer.json")
+FOLDER_VARIABLE = "TALKOVER_KOKORO_DIR"
+CALLER_VOICES = {"f-us": "af_heart", "m-us": "am_michael", "f-gb": "bf_emma"}
+
+_PACKAGED = Path(__file__).parent / "data"
+
+
+def kokoro_name(voice: str) -> str | None:
+    """Kokoro's name for one of our voices or its own English ones: accent (a, b), sex (f, m), `_`, a name."""
+    return voice if re.fullmatch(r"[ab][fm]_[a-z]{1,30}", voice) else CALLER_VOICES.get(voice)
+
+
+def find(name: str) -> Path | None:
+    """A file of the model's repository, if it is on this machine. This never uses the network."""
+    if (_PACKAGED / name).is_file():
+        return _PACKAGED / name
+    if folder := os.environ.get(FOLDER_VARIABLE):
+        path = Path(folder).expanduser() / name
+        return path if path.is_file() else None
+    try:
+        from huggingface_hub import try_to_load_from_cache
+    except ImportError:
+        return None
+    cached = try_to_load_from_cache(REPOSITORY, name)
+    return Path(cached) if isinstance(cached, str) else None
+
+
+def fetch(name: str) -> Path:
+    """As `find`, but downloads the file if need be."""
+    if path := find(name):
+        return path
+    if folder := os.environ.get(FOLDER_VARIABLE):
+        raise InputError(
+            f"{FOLDER_VARIABLE} names {folder}, which has no {name}. "
+            f"Copy that file there from {REPOSITORY}, or unset the variable to download it."
+        )
+    try:
+        from huggingface_hub import hf_hub_download
+    except ImportError:
+        raise missing_extra("kokoro", "Voicing a new line") from None
+    try:
+        return Path(hf_hub_download(REPOSITORY, name))
+    except Exception as error:  # the hub's errors share no base, and change with its HTTP library
+        raise InputError(
+            f"{name} cannot be downloaded from {REPOSITORY} ({type(error).__name__}). "
+            f"Check the name and the connection, or set {FOLDER_VARIABLE} to a folder that holds it."
+        ) from None

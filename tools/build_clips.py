@@ -1,0 +1,81 @@
+"""Render the clips that ship in the package: the local agent's lines and the built-in scripts' caller lines.
+
+Needs the kokoro extra. Caller clips that exist are kept, because an Ogg file's bytes differ each time.
+"""
+
+import argparse
+import io
+import sys
+from pathlib import Path
+
+import soundfile
+
+import talkover.agents
+from talkover.audio.edges import trimmed
+from talkover.audio.kokoro import RATE
+from talkover.audio.pcm import Pcm
+from talkover.core.errors import InputError
+from talkover.core.files import read_json, write_bytes
+from talkover.scripts import cache
+from talkover.scripts.load import load_scripts
+from talkover.scripts.markup import normal_text
+from talkover.scripts.render import render
+from talkover.scripts.voicing import SHIPPED, VOICES, is_spoken
+
+AGENT_DATA = Path(talkover.agents.__file__).parent / "data"
+AGENT_VOICE, AGENT_SPEED = "af_bella", 0.9
+AGENT_MAX_GAP_S = 0.08  # so that no gap in the agent's sentences passes for a stop
+COMPRESSION = 0.7
+
+
+def vorbis(samples: Pcm) -> bytes:
+    buffer = io.BytesIO()
+    soundfile.write(buffer, samples, RATE, format="OGG", subtype="VORBIS", compression_level=COMPRESSION)
+    return buffer.getvalue()
+
+
+def build_agent() -> None:
+    for name, text in read_json(AGENT_DATA / "lines.json").items():
+        samples = trimmed(render(text, AGENT_VOICE, AGENT_SPEED).samples, RATE, AGENT_MAX_GAP_S)
+        write_bytes(AGENT_DATA / name, vorbis(samples))
+        print(f"{name}: {len(samples) / RATE:.2f} s", flush=True)
+
+
+def build_callers(*, again: bool) -> int:
+    """Returns how many lines failed."""
+    items = [item for file in load_scripts() for item in file.script.caller_items if is_spoken(item)]
+    lines = dict.fromkeys(cache.Line(v, normal_text(item.text), item.speed) for v in VOICES for item in items)
+    failed = 0
+    for line in lines:
+        if again or not cache.load(SHIPPED, line, ".ogg"):
+            take = render(line.text, line.voice, line.speed)
+            try:
+                cache.store(SHIPPED, line, take, vorbis(take.samples), ".ogg")
+                print(f"{line.voice}: {line.text}", flush=True)
+            except InputError as error:
+                print(f"FAILED {line.voice}: {line.text}\n  {error}", flush=True)
+                failed += 1
+    wanted = {line.key for line in lines}
+    for path in SHIPPED.glob("*/*"):
+        if path.stem not in wanted:
+            path.unlink()
+    return failed
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=["agent", "callers"])
+    parser.add_argument("--again", action="store_true", help="also render the caller clips that exist")
+    arguments = parser.parse_args()
+    try:
+        if arguments.part == "agent":
+            build_agent()
+            return 0
+        return 1 if build_callers(again=arguments.again) else 0
+    except InputError as error:
+        print(error, file=sys.stderr)
+        return 2
+
+
+if __name__ == "__main__":
+    sys.exit(main())
