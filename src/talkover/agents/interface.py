@@ -3,9 +3,9 @@
 An agent does no pacing, playout or timing of its own. See docs/agents.md for writing one.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 from talkover.audio.pcm import Pcm
 
@@ -45,10 +45,14 @@ class HangUp:
 
 @dataclass(frozen=True)
 class Failure:
-    """The call broke. `busy` says that the agent has no room for another call just now."""
+    """The call broke."""
 
     reason: str
     busy: bool = False
+    """There is no room for another call just now, as under a rate limit. The run backs off and retries."""
+
+    fatal: bool = False
+    """No other call can work either, as with a bad key or a spent quota. The run stops."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +69,15 @@ class RoundTrip:
     ms: float
 
 
-Event = Audio | Clear | Mark | Transcript | HangUp | Failure | Note | RoundTrip
+@dataclass(frozen=True)
+class Session:
+    """The model and the settings that the server says it runs. They must hold no secret."""
+
+    model: str | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+
+Event = Audio | Clear | Mark | Transcript | HangUp | Failure | Note | RoundTrip | Session
 
 
 @dataclass(frozen=True)
@@ -74,6 +86,7 @@ class Briefing:
 
     answers: Literal["short", "long"] = "short"
     greet: bool = True
+    prompt: str | None = None  # in place of the default prompt for `answers`
 
 
 class Agent:

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from talkover.agents.interface import (
     Mark,
     Note,
     RoundTrip,
+    Session,
     Transcript,
 )
 from talkover.audio.files import MAX_RATE, MIN_RATE
@@ -78,6 +80,10 @@ class Line:
         if self._hung_up and not self.failure:
             for _ in range(to_samples(min(self._playout.queued_s(caller.now), _PLAY_OUT_S) + 0.5, 50)):
                 caller.next_frame()  # its last words still play
+
+    def abandon(self, reason: str) -> None:
+        """End the call at its next frame."""
+        self._fail(reason)
 
     async def close(self) -> None:
         self._over = True
@@ -153,13 +159,15 @@ class Line:
                 self._log("note", text=str(text)[:MAX_TEXT])
             case RoundTrip(ms):
                 self._log("round_trip", ms=ms)
+            case Session(model, settings):
+                self._log("session", model=model, settings=dict(settings))
             case HangUp() if now >= self._caller.done_at:
                 self._hung_up = True
                 self._log("hang_up")
             case HangUp():
                 self._fail("the agent hung up before the caller's last line")
-            case Failure(reason, busy):
-                self._fail(reason, busy)
+            case Failure():
+                self.failure = replace(event, reason=str(event.reason)[:MAX_TEXT])
             case _:
                 raise CallError(f"the agent emitted a {type(event).__name__}, which is not an event")
 
@@ -168,8 +176,8 @@ class Line:
         if self._agent_events <= MAX_AGENT_EVENTS:
             self._events.append({"type": kind, "at_s": round(self._clock.now(), 4), **fields})
 
-    def _fail(self, reason: str, busy: bool = False) -> None:
-        self.failure = self.failure or Failure(reason[:MAX_TEXT], busy)
+    def _fail(self, reason: str) -> None:
+        self.failure = self.failure or Failure(reason[:MAX_TEXT])
 
 
 def _reason(error: Exception, step: str) -> str:
