@@ -161,7 +161,14 @@ async def run_bot(
             transport.output(),
         ]
     )
-    worker = PipelineWorker(pipeline, params=params)
+    worker = PipelineWorker(
+        pipeline,
+        params=params,
+        # These three only watch frames go by, and take about a third of the event loop's time.
+        enable_rtvi=isinstance(serializer, ProtobufFrameSerializer),
+        enable_turn_tracking=False,
+        idle_timeout_secs=None,
+    )
 
     @transport.event_handler("on_client_disconnected")
     async def on_client_disconnected(transport: FastAPIWebsocketTransport, client: WebSocket) -> None:
