@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from talkover.audio.pcm import Floats, Pcm, to_float
+from talkover.audio.runtime import open_model
 from talkover.core.errors import InputError
 
 WEIGHTS = Path(__file__).parent / "data" / "silero-vad-6.3.onnx"  # built by tools/build_silero.py
@@ -28,15 +29,10 @@ _WINDOWS = np.lib.stride_tricks.sliding_window_view(
 @cache
 def load() -> Any:
     """The model, loaded once. A live run calls this first, so that no call waits for it."""
-    import onnxruntime
-
     weights = WEIGHTS.read_bytes()
     if hashlib.sha256(weights).hexdigest() != SHA256:
         raise InputError(f"{WEIGHTS}: is damaged. Install talkover again.")
-    options = onnxruntime.SessionOptions()
-    # One thread leaves the other cores to live calls, and sums in the same order every time.
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    return onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+    return open_model(weights)
 
 
 class Silero:

@@ -50,7 +50,7 @@ class Caller:
     def track(self) -> Pcm:
         return np.concatenate([self._silence[:0], *self._frames])
 
-    def log(self, kind: str, **fields: Any) -> None:
+    def log(self, kind: str, /, **fields: Any) -> None:
         self._events.append({"type": kind, "at_s": self.now, **fields})
 
     def play(self, samples: Pcm) -> Steps:

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Coroutine
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Protocol, TypeVar
 
 T = TypeVar("T")
@@ -49,6 +50,13 @@ class VirtualClock:
 
 def run_loop(main: Coroutine[Any, Any, T]) -> T:
     """Run on uvloop where it exists: under load, its timers are several times as punctual."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:  # called from a notebook or an async test, whose loop is taken
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(lambda: run_loop(main)).result()
     try:
         import uvloop
     except ImportError:

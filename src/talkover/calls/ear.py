@@ -42,6 +42,10 @@ class Ear:
     def speaking(self, now: float) -> bool:
         return bool(self.replies) and now - self.last_speech_s < REPLY_GAP_S and self._sound(now - 0.03, now)
 
+    def sounding(self, now: float) -> bool:
+        """Whether there was sound too recent to have been judged."""
+        return self._sound(now - 2 * _BLOCK_S, now)
+
     def finished(self, now: float) -> bool:
         """Cekura's quiet: nothing queued for 0.2 s, or 0.8 s without speech and no sound to come."""
         if now - self.last_speech_s < (0.2 if now - self._playout.end_s >= 0.2 else 0.8):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import Any
 
 
 class TalkoverError(Exception):
@@ -14,6 +15,13 @@ class InputError(TalkoverError):
 
 class CallError(TalkoverError):
     """A call broke. It is listed as failed and never scored."""
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C cut a run short. What had finished is saved, and this is its result."""
+
+    def __init__(self, result: dict[str, Any]) -> None:
+        self.result = result
 
 
 def missing_extra(extra: str, needed_for: str) -> InputError:

@@ -5,7 +5,7 @@ moments of one call are not independent.
 """
 
 import math
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from typing import NotRequired, TypedDict
 
 import numpy as np
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 SEED = 7
 DRAWS = 2000
+BOOTSTRAP = f"bootstrap:{DRAWS},seed={SEED}"  # for signatures
 FEW_CLUSTERS = 10
 _LEVEL = 0.95
 _Z = 1.959963984540054
@@ -27,6 +28,11 @@ class Figure(TypedDict):
     n: int
     caution: NotRequired[str]  # why ci95 is likely too narrow
     wilson95: NotRequired[list[float]]  # a second interval for such a rate
+
+
+def in_id_order(ids: Collection[str]) -> list[str]:
+    """Numeric ids by their value, as published intervals order them, and then the others."""
+    return sorted(ids, key=lambda id_: (0, len(id_.lstrip("0")), id_) if id_.isdecimal() else (1, 0, id_))
 
 
 def wilson(successes: float, n: int) -> list[float]:

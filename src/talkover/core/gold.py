@@ -16,7 +16,7 @@ from talkover.core.labels import (
     Annotation,
     agree,
 )
-from talkover.core.spans import Span
+from talkover.core.spans import Span, SpanIndex
 
 SPEAKERS = (1, 2)
 Annotations = Mapping[int, Sequence[Sequence[Annotation]]]  # by speaker, one list an annotator
@@ -43,13 +43,14 @@ class Gold:
 def gold_events(annotations: Annotations) -> dict[int, Gold]:
     labels = {speaker: agree(annotations[speaker], LABEL_VIEW) for speaker in SPEAKERS}
     turns = {speaker: agree(annotations[speaker], TURN_VIEW) for speaker in SPEAKERS}
-    disputed = [span for view in (*labels.values(), *turns.values()) for span in view.disputed]
+    disputed = SpanIndex(span for view in (*labels.values(), *turns.values()) for span in view.disputed)
     gold = {}
     for speaker, other in (SPEAKERS, SPEAKERS[::-1]):
         own = labels[speaker]
         turn_ends, pauses = _turn_ends_and_pauses(turns[speaker].spans(TURN), turns[other].spans(TURN))
         cuts = [event.span.start for event in own.events if event.kind != TURN]
         cuts += [span.start for span in labels[other].spans(INTERRUPTION, ATTEMPT)]
+        cuts.sort()
         shortened = {_cut_short(pause, cuts, disputed) for pause in pauses}
         gold[speaker] = Gold(
             eot=Task(turn_ends, sorted(p for p in shortened if p.duration > 0), turns[speaker].disputed),
@@ -65,19 +66,16 @@ def gold_events(annotations: Annotations) -> dict[int, Gold]:
 
 def _turn_ends_and_pauses(own: Sequence[Span], other: Sequence[Span]) -> tuple[list[float], list[Span]]:
     turn_ends, pauses = [], []
+    in_own, in_other = SpanIndex(own), SpanIndex(other)
     for t in sorted({span.end for span in own}):
-        if _strictly_inside(t, own):
+        if in_own.strictly_holds(t):
             continue
         resumes = _next_start(t, own)
-        if resumes == math.inf or _next_start(t, other) < resumes or _strictly_inside(t, other):
+        if resumes == math.inf or _next_start(t, other) < resumes or in_other.strictly_holds(t):
             turn_ends.append(t)
         else:
             pauses.append(Span(t, resumes))
     return turn_ends, pauses
-
-
-def _strictly_inside(t: float, spans: Sequence[Span]) -> bool:
-    return any(span.start < t < span.end for span in spans)
 
 
 def _next_start(t: float, spans: Sequence[Span]) -> float:
@@ -85,7 +83,7 @@ def _next_start(t: float, spans: Sequence[Span]) -> float:
     return spans[i].start if i < len(spans) else math.inf
 
 
-def _cut_short(pause: Span, cuts: Sequence[float], disputed: Sequence[Span]) -> Span:
-    ends = [t for t in cuts if pause.start < t < pause.end]
-    ends += [span.start for span in disputed if span.overlaps(pause)]
-    return Span(pause.start, min(ends, default=pause.end))
+def _cut_short(pause: Span, cuts: Sequence[float], disputed: SpanIndex) -> Span:
+    i = bisect_right(cuts, pause.start)
+    dispute = disputed.first_overlap(pause)
+    return Span(pause.start, min(pause.end, *cuts[i : i + 1], dispute.start if dispute else math.inf))

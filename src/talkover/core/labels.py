@@ -1,11 +1,12 @@
 """Annotators' labels, and the events on which they agree (TurnBench's method)."""
 
+from bisect import bisect
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import median
 from typing import NamedTuple
 
-from talkover.core.spans import Span, join
+from talkover.core.spans import Span, SpanIndex, join
 
 TURN, INTERRUPTION, ATTEMPT = "Turn", "Interruption", "Attempt"
 BACKCHANNEL, NON_CONTENT = "Backchannel", "NonContent"
@@ -47,36 +48,38 @@ class Agreement:
         return [event.span for event in self.events if event.kind in kinds]
 
 
+class _Pool:
+    """One annotator's events that no group has used yet, by their place in the file."""
+
+    def __init__(self, marks: Sequence[Annotation], view: Mapping[str, str]) -> None:
+        self.unused = {
+            i: Event(Span(a.start, a.end), view[a.label]) for i, a in enumerate(marks) if a.label in view
+        }
+        self._starts = sorted((event.span.start, i) for i, event in self.unused.items())
+
+    def nearest(self, anchor: Event) -> int | None:
+        t, reach = anchor.span.start, SEARCH_S + 0.001  # a little wide, so that the exact test decides
+        near = self._starts[bisect(self._starts, (t - reach, 0)) : bisect(self._starts, (t + reach, 0))]
+        alike = [(abs(s - t), i) for s, i in near if i in self.unused and self.unused[i].kind == anchor.kind]
+        return min(alike)[1] if alike and min(alike)[0] <= SEARCH_S else None
+
+
 def agree(annotators: Sequence[Sequence[Annotation]], view: Mapping[str, str]) -> Agreement:
     """One speaker's events that two or more annotators marked alike. File order breaks ties."""
-    unused = [
-        {i: Event(Span(a.start, a.end), view[a.label]) for i, a in enumerate(marks) if a.label in view}
-        for marks in annotators
-    ]
+    pools = [_Pool(marks, view) for marks in annotators]
     agreed = []
-    for first, own in enumerate(unused):
-        for index, anchor in list(own.items()):
-            partners = [
-                (pool, i) for pool in unused[first + 1 :] if (i := _nearest(pool, anchor)) is not None
-            ]
+    for first, own in enumerate(pools):
+        for index, anchor in list(own.unused.items()):
+            partners = [(pool, i) for pool in pools[first + 1 :] if (i := pool.nearest(anchor)) is not None]
             for group in (partners, *([partner] for partner in partners)):
-                spans = [anchor.span, *(pool[i].span for pool, i in group)]
+                spans = [anchor.span, *(pool.unused[i].span for pool, i in group)]
                 starts, ends = zip(*spans, strict=True)
                 if group and max(starts) - min(starts) <= AGREE_S and max(ends) - min(ends) <= AGREE_S:
                     agreed.append(Event(Span(median(starts), median(ends)).rounded(), anchor.kind))
                     for pool, i in [(own, index), *group]:
-                        del pool[i]
+                        del pool.unused[i]
                     break
-    left = [event.span for pool in unused for event in pool.values()]
-    disputed = join(span for span in left if not any(span.overlaps(event.span) for event in agreed))
+    taken = SpanIndex(event.span for event in agreed)
+    left = (event.span for pool in pools for event in pool.unused.values())
+    disputed = join(span for span in left if taken.first_overlap(span) is None)
     return Agreement(sorted(agreed), [span.rounded() for span in disputed])
-
-
-def _nearest(pool: Mapping[int, Event], anchor: Event) -> int | None:
-    distances = (
-        (abs(event.span.start - anchor.span.start), i)
-        for i, event in pool.items()
-        if event.kind == anchor.kind
-    )
-    nearest = min(distances, default=None)
-    return nearest[1] if nearest and nearest[0] <= SEARCH_S else None

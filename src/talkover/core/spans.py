@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 
@@ -55,6 +56,21 @@ def span_at(joined: Sequence[Span], t: float) -> Span | None:
     """The span that holds `t`, edges included. `joined` must be sorted and free of overlaps."""
     i = bisect_right(joined, t, key=lambda span: span.start)
     return joined[i - 1] if i and t <= joined[i - 1].end else None
+
+
+class SpanIndex:
+    """Finds overlaps among any spans, nested ones and those of no length too, in logarithmic time."""
+
+    def __init__(self, spans: Iterable[Span]) -> None:
+        self._spans = sorted(spans)
+        self._reach = list(accumulate((span.end for span in self._spans), max))
+
+    def first_overlap(self, span: Span) -> Span | None:
+        i = bisect_right(self._reach, span.start)
+        return self._spans[i] if i < len(self._spans) and self._spans[i].start < span.end else None
+
+    def strictly_holds(self, t: float) -> bool:
+        return self.first_overlap(Span(t, t)) is not None
 
 
 def to_spans(pairs: Iterable[Sequence[float]]) -> list[Span]:

@@ -1,1 +1,1 @@
-"""Results for people: the terminal summary and the HTML report."""
+"""Results for people to read."""

@@ -1,1 +1,1 @@
-"""A run: planning its calls, making them, and the folder that keeps them."""
+"""A run: planning its calls, making many at once, and keeping them in a folder."""

@@ -1,1 +1,1 @@
-"""The test suites. Each plays calls, finds their moments and summarises them."""
+"""The benchmarks. Each plans its calls, plays them, scores each recording and sums the moments up."""

@@ -1,0 +1,1 @@
+"""The public functions. `talkover/__init__.py` exports them, and each command calls one."""

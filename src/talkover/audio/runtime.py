@@ -1,0 +1,14 @@
+"""Opening a model on onnxruntime."""
+
+import os
+from typing import Any
+
+
+def open_model(weights: bytes | str, threads: int = 1) -> Any:
+    """One thread leaves the other cores to live calls, and sums in the same order every time."""
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read on import; it reports home by default
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.inter_op_num_threads = threads, 1
+    return onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])

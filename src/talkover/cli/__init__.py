@@ -1,0 +1,31 @@
+"""The command line: thin commands over the API. Each imports what it needs only when it runs."""
+
+import io
+import logging
+import sys
+from importlib import import_module
+
+from talkover.cli.apps import app
+from talkover.cli.output import INCOMPLETE, WRONG_INPUT, say
+from talkover.core.errors import TalkoverError
+
+# In the order of the help.
+for _module in ("run", "analyze", "serve", "score", "sets", "listening", "recovery"):
+    import_module(f"talkover.cli.{_module}")
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    log = logging.getLogger("talkover")
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    try:
+        app(prog_name="talkover")
+    except TalkoverError as error:
+        say(f"Error: {error}")
+        sys.exit(WRONG_INPUT)
+    except OSError as error:
+        say(f"Error: {error.filename or 'talkover'}: {error.strerror or error}.")
+        sys.exit(INCOMPLETE)

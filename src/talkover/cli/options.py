@@ -1,0 +1,32 @@
+"""Options that several commands share."""
+
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from talkover.core.errors import InputError
+
+AgentOptions = Annotated[
+    list[str] | None,
+    typer.Option("--option", "-o", metavar="KEY=VALUE", help="An option of the agent. Repeat it for more."),
+]
+
+
+def key_values(pairs: list[str] | None) -> dict[str, str]:
+    options = {}
+    for number, pair in enumerate(pairs or [], 1):
+        key, equals, value = pair.partition("=")
+        if not key.strip() or not equals:  # not repeated in the message, since it may be a secret
+            raise InputError(f"Option {number} after -o is not KEY=VALUE. Write it like -o silence_ms=500.")
+        options[key.strip()] = value
+    return options
+
+
+def new_folder() -> Path:
+    """For a command that was given no --out."""
+    name = f"{datetime.now():%Y-%m-%d-%H%M%S}"
+    paths = (Path("talkover-runs", name if n == 1 else f"{name}-{n}") for n in count(1))
+    return next(path for path in paths if not path.exists())

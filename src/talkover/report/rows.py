@@ -1,0 +1,57 @@
+"""A figure as a row of a report."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from talkover.core.figures import Figure
+
+Unit = Literal["rate", "points", "ms", "s", "number"]
+NONE = "n/a"
+
+
+def show(value: float, unit: Unit) -> str:
+    if unit == "rate":
+        percent = round(100 * value)
+        # 100% and 0% must mean all and none.
+        return f"{percent}%" if percent not in (0, 100) or value in (0, 1) else f"{100 * value:.2f}%"
+    if unit == "points":
+        return f"{round(100 * value):+d} pts"
+    return {"ms": f"{value:.0f} ms", "s": f"{value:.2f} s", "number": f"{value:.2f}"}[unit]
+
+
+@dataclass(frozen=True)
+class Row:
+    label: str
+    figure: Figure | None
+    unit: Unit = "rate"
+    headline: bool = False
+
+    @property
+    def value(self) -> str:
+        return show(self.figure["value"], self.unit) if self.figure else NONE
+
+    @property
+    def interval(self) -> str:
+        """Where the bootstrap cannot be trusted, it is starred, and widened to take in Wilson's."""
+        if not self.figure:
+            return ""
+        bounds = [*(self.figure["ci95"] or []), *self.figure.get("wilson95", [])]
+        text = f"{show(min(bounds), self.unit)} to {show(max(bounds), self.unit)}" if bounds else "none"
+        return text + ("*" if "caution" in self.figure else "")
+
+    @property
+    def count(self) -> str:
+        return str(self.figure["n"]) if self.figure else "0"
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    rows: list[Row]
+    remarks: list[str]
+
+
+CAUTION = (
+    "* The interval rests on few independent calls, or on outcomes that are all alike. "
+    "For a rate it is widened to Wilson's bounds."
+)

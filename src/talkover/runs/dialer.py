@@ -1,0 +1,156 @@
+"""Making many calls at once, and trying again those that the agent had no room for."""
+
+import asyncio
+from collections import Counter, deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from talkover.agents.registry import AgentSource
+from talkover.calls.clock import RealClock, VirtualClock
+from talkover.calls.line import Line
+from talkover.core.errors import InputError
+from talkover.core.progress import OnProgress, Progress
+from talkover.runs.capacity import WAITED_IN_LINE, Capacity, turned_away
+from talkover.suites.suite import PlannedCall
+
+_RETRY_AFTER_S = (0.5, 1.5)
+_BUSY_RETRY_AFTER_S = (1, 2, 4, 8, 15)
+_GIVE_UP_AFTER = 3  # calls in a row that never got going
+_MAX_UNSAVED = 4
+_ADVICE = "Check that the agent is running, and its address and options."
+
+
+class Dialer:
+    """`on_answer` is called once the agent has been reached. `save` runs on a thread, for each ended call."""
+
+    def __init__(
+        self,
+        agent: AgentSource,
+        parallel: int,
+        on_answer: Callable[[], None],
+        save: Callable[[PlannedCall, Line], None],
+        on_progress: OnProgress,
+    ) -> None:
+        self.capacity = Capacity(parallel)
+        self.retries = 0
+        self.stopped: str | None = None  # why the remaining calls were not made
+        self._agent, self._on_answer, self._save, self._on_progress = agent, on_answer, save, on_progress
+        self._waiting: deque[PlannedCall] = deque()
+        self._open: dict[Line, PlannedCall] = {}
+        self._ended: list[tuple[PlannedCall, bool]] = []
+        self._tries: Counter[int] = Counter()
+        self._saving: set[asyncio.Future[None]] = set()
+        self._answered, self._lost_in_a_row = False, 0
+        self._changed = asyncio.Event()
+
+    async def run(self, calls: Sequence[PlannedCall]) -> None:
+        self._waiting.extend(calls)
+        tasks: set[asyncio.Task[None]] = set()
+        # One thread each, so that they leave the interpreter to the live calls most of the time.
+        with ThreadPoolExecutor(1) as self._loader, ThreadPoolExecutor(1) as self._saver:
+            try:
+                while tasks or (self._waiting and not self.stopped):
+                    # The first call goes alone, so that a wrong address is one error and not many.
+                    limit = self.capacity.limit if self._answered else 1
+                    while self._waiting and len(tasks) < limit and not self.stopped:
+                        task = asyncio.create_task(self._call(self._waiting.popleft()))
+                        task.add_done_callback(lambda _: self._changed.set())
+                        tasks.add(task)
+                    await self._next_change(calls)
+                    for task in [task for task in tasks if task.done()]:
+                        tasks.remove(task)
+                        task.result()
+            finally:
+                for task in tasks:
+                    task.cancel()
+                await asyncio.gather(*tasks, return_exceptions=True)
+                await asyncio.gather(*self._saving)
+
+    async def _next_change(self, calls: Sequence[PlannedCall]) -> None:
+        timer = asyncio.get_running_loop().call_later(0.5, self._changed.set)
+        await self._changed.wait()
+        timer.cancel()
+        self._changed.clear()
+        heard_s = sum(call.expected_s for call, _ in self._ended)
+        heard_s += sum(min(line.elapsed_s, 0.95 * call.expected_s) for line, call in self._open.items())
+        failed = sum(failed for _, failed in self._ended)
+        share = heard_s / sum(call.expected_s for call in calls)
+        self._on_progress(Progress(len(self._ended), failed, len(calls), share))
+
+    async def _call(self, planned: PlannedCall) -> None:
+        line = await self._dial(planned)
+        failure = line.failure
+        if failure and (not self._answered or failure.fatal):
+            self._stop(failure.reason, usage=not self._answered and not failure.busy)
+        if failure and await self._should_retry(planned, line):
+            self.retries += 1
+            self._waiting.appendleft(planned)
+            return
+        self._lost_in_a_row = self._lost_in_a_row + 1 if turned_away(line) else 0
+        if failure and not self._answered:
+            self._stop(failure.reason, usage=True)
+        if failure and self._lost_in_a_row >= _GIVE_UP_AFTER:
+            self.stopped = f"{_GIVE_UP_AFTER} calls in a row could not start ({failure.reason})"
+        self._ended.append((planned, failure is not None))
+        saving = asyncio.get_running_loop().run_in_executor(self._saver, self._keep, planned, line)
+        self._saving = {s for s in self._saving if not s.done() or s.exception()} | {saving}
+        if len(self._saving) > _MAX_UNSAVED:
+            await asyncio.shield(saving)
+
+    async def _dial(self, planned: PlannedCall) -> Line:
+        agent = self._agent.make()
+        agent.briefing = planned.briefing
+        plan = await asyncio.get_running_loop().run_in_executor(
+            self._loader, planned.prepare, agent.input_rate
+        )
+        line = Line(agent, VirtualClock() if self._agent.sample_driven else RealClock())
+        self._open[line] = planned
+        try:
+            await line.connect()
+            if not line.failure:
+                self._first_answer()
+                await line.talk(plan, planned.limit_s)
+            if not self._agent.sample_driven:
+                for waiting in self.capacity.kept_waiting(line, self._open):
+                    waiting.abandon(WAITED_IN_LINE)
+        finally:
+            await line.close()
+            del self._open[line]
+        return line
+
+    def _first_answer(self) -> None:
+        if not self._answered:
+            self._answered = True
+            self._on_answer()
+            self._changed.set()
+
+    async def _should_retry(self, planned: PlannedCall, line: Line) -> bool:
+        if self.stopped or not line.failure or self._agent.sample_driven:
+            return False
+        if line.failure.reason == WAITED_IN_LINE:
+            return True
+        if not turned_away(line):
+            return False
+        if self._open:
+            self.capacity.lower(len(self._open))
+            return True
+        delays = _BUSY_RETRY_AFTER_S if line.failure.busy else _RETRY_AFTER_S
+        if (tries := self._tries[id(planned)]) >= len(delays):
+            return False
+        self._tries[id(planned)] += 1
+        await asyncio.sleep(delays[tries])
+        return True
+
+    def _stop(self, reason: str, *, usage: bool) -> None:
+        if usage:
+            raise InputError(f"No call was made: {self._agent.scrub(reason).rstrip('.')}. {_ADVICE}")
+        if self._answered:
+            self.stopped = self.stopped or reason
+            for line in self._open:
+                line.abandon(f"the run stopped: {reason}")
+
+    def _keep(self, planned: PlannedCall, line: Line) -> None:
+        try:
+            self._save(planned, line)
+        except OSError as error:
+            self.stopped = f"the run folder cannot be written ({error.strerror})"

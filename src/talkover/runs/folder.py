@@ -1,0 +1,150 @@
+"""The run folder. docs/formats.md describes its files."""
+
+import contextlib
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from filelock import FileLock, Timeout
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from talkover.audio.files import decode, encode
+from talkover.calls.recording import RATE, Log, Recording
+from talkover.core.errors import InputError
+from talkover.core.files import MB, read_bytes, read_json, safe_name, write_bytes, write_json
+from talkover.suites.suite import Call, Score
+
+FORMAT: Literal[1] = 1
+_MAX_CALL_S = 5 * 3600
+
+
+class RunInfo(BaseModel):
+    """`run.json`. It never holds a secret."""
+
+    model_config = ConfigDict(extra="allow")
+
+    format: Literal[1] = FORMAT
+    date: str
+    agent: dict[str, Any]
+    settings: dict[str, Any]  # these, the agent and the calls must stay the same when a run resumes
+    calls: list[Call]
+    model: str | None = None
+    server_settings: dict[str, Any] = {}
+    location: str | None = None
+    round_trip_ms: float | None = None
+    parallel: int = 1
+    retries: int = 0
+    versions: dict[str, str] = {}
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    @property
+    def exists(self) -> bool:
+        return (self.path / "run.json").is_file()
+
+    def read_info(self) -> RunInfo:
+        file = self.path / "run.json"
+        if not self.exists:
+            raise InputError(
+                f"{self.path}: is no run folder, since it has no run.json. Name the run's --out."
+            )
+        data = read_json(file)
+        if isinstance(data, dict) and isinstance(data.get("format"), int) and data["format"] > FORMAT:
+            raise InputError(f"{file}: has format {data['format']}, from a later talkover. Upgrade talkover.")
+        try:
+            return RunInfo.model_validate(data)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            where = ".".join(map(str, problem["loc"])) or "the file"
+            raise InputError(
+                f"{file}: is damaged or not talkover's ({where}: {problem['msg']}). Restore it, or run again."
+            ) from None
+
+    def write_info(self, info: RunInfo) -> None:
+        write_json(self.path / "run.json", info.model_dump())
+
+    @contextlib.contextmanager
+    def locked(self) -> Iterator[None]:
+        """Makes the folder, and removes it again if no run came to be in it."""
+        is_new, lock = not self.path.exists(), self.path / ".lock"
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            if not self.exists and any(p.name[0] != "." for p in self.path.iterdir()):
+                raise InputError(f"{self.path}: holds other files. Choose a new or empty folder for --out.")
+            held = FileLock(lock).acquire(blocking=False)
+        except Timeout:
+            raise InputError(f"{self.path}: another talkover is using it. Wait, or choose another.") from None
+        except OSError as error:
+            raise InputError(
+                f"{self.path}: cannot be written ({error.strerror}). Choose another --out."
+            ) from None
+        try:
+            with held:
+                yield
+        finally:
+            with contextlib.suppress(OSError):
+                if not self.exists:
+                    lock.unlink(missing_ok=True)
+                    if is_new:
+                        self.path.rmdir()
+
+    def call_path(self, call: Call, *, failed: bool = False) -> Path:
+        return self.path / ("failed" if failed else "calls") / safe_name(f"{call.suite}-{call.name}")
+
+    def is_finished(self, call: Call) -> bool:
+        return self.call_path(call).is_dir()
+
+    def save_call(self, call: Call, recording: Recording, score: Score) -> None:
+        self._save(self.call_path(call), recording, {"moments.json": score})
+        shutil.rmtree(self.call_path(call, failed=True), ignore_errors=True)
+
+    def save_failure(self, call: Call, recording: Recording, reason: str) -> None:
+        self._save(self.call_path(call, failed=True), recording, {"failure.json": {"reason": reason}})
+
+    def _save(self, path: Path, recording: Recording, files: dict[str, Any]) -> None:
+        """The folder appears whole or not at all, so that a kill cannot leave half a call."""
+        draft = path.with_name(f".{path.name}.part")
+        try:
+            draft.mkdir(parents=True, exist_ok=True)
+            if len(recording.caller):
+                stereo = np.stack([recording.caller, recording.agent], axis=1)
+                write_bytes(draft / "audio.flac", encode(stereo, RATE, "FLAC"))
+            for name, content in {"events.json": recording.events, **files}.items():
+                write_json(draft / name, content)
+            shutil.rmtree(path, ignore_errors=True)
+            draft.rename(path)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+
+    def failure(self, call: Call) -> str | None:
+        with contextlib.suppress(InputError, KeyError, TypeError):
+            return str(read_json(self.call_path(call, failed=True) / "failure.json")["reason"])
+        return None
+
+    def read_events(self, call: Call) -> Log:
+        events = read_json(path := self.call_path(call) / "events.json")
+        if not isinstance(events, list) or not all(isinstance(e, dict) and "type" in e for e in events):
+            raise InputError(f"{path}: is damaged.")
+        return events
+
+    def read_recording(self, call: Call) -> Recording:
+        path = self.call_path(call) / "audio.flac"
+        samples, rate = decode(read_bytes(path, 2000 * MB), str(path), _MAX_CALL_S)
+        if (rate, samples.shape[1]) != (RATE, 2):
+            raise InputError(f"{path}: is not the 16 kHz stereo recording that the run wrote.")
+        return Recording(samples[:, 0].copy(), samples[:, 1].copy(), self.read_events(call))
+
+    def read_score(self, call: Call) -> Score | None:
+        with contextlib.suppress(InputError):
+            score = read_json(self.call_path(call) / "moments.json")
+            if isinstance(score, dict) and {"caller", "agent", "moments", "line"} <= score.keys():
+                return score
+        return None
+
+    def write_score(self, call: Call, score: Score) -> None:
+        write_json(self.call_path(call) / "moments.json", score)

@@ -1,0 +1,136 @@
+"""A live run from start to end: check, dial, keep each call, and sum up."""
+
+import contextlib
+import platform
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+from functools import partial
+from importlib.metadata import version
+from typing import Any
+
+from talkover.agents.registry import AgentSource
+from talkover.audio import silero
+from talkover.audio.speech import DETECTOR
+from talkover.calls.clock import run_loop
+from talkover.calls.line import Line
+from talkover.calls.recording import Recording
+from talkover.core.errors import InputError
+from talkover.core.files import write_bytes
+from talkover.core.progress import OnProgress
+from talkover.core.version import __version__
+from talkover.runs.dialer import Dialer
+from talkover.runs.folder import RunFolder, RunInfo
+from talkover.runs.result import NOT_FINISHED, Run, read_run, score_recording
+from talkover.suites.registry import find_suite
+from talkover.suites.suite import PlannedCall
+
+DEFAULT_PARALLEL, MAX_PARALLEL = 4, 1000
+
+
+def run_calls(
+    agent: AgentSource,
+    calls: Sequence[PlannedCall],
+    folder: RunFolder,
+    *,
+    settings: dict[str, Any],
+    parallel: int | None,
+    location: str | None,
+    on_progress: OnProgress,
+) -> tuple[Run, bool]:
+    """Make the calls that the folder lacks. Also says whether Ctrl-C cut that short."""
+    if parallel is None:
+        parallel = 1 if agent.sample_driven else DEFAULT_PARALLEL
+    if not 1 <= parallel <= MAX_PARALLEL:
+        raise InputError(f"--parallel cannot be {parallel}. Choose from 1 to {MAX_PARALLEL}.")
+    info = RunInfo(
+        date=datetime.now(UTC).isoformat(timespec="seconds"),
+        agent=agent.description,
+        settings=settings,
+        calls=[planned.call for planned in calls],
+        location=location,
+        parallel=parallel,
+        versions=_versions(),
+    )
+    with folder.locked():
+        if folder.exists:
+            info = _resumed(folder, info)
+        silero.load()
+        save = partial(_save, folder, agent.scrub)
+        dialer = Dialer(agent, parallel, lambda: _begin(folder, info), save, on_progress)
+        interrupted = False
+        try:
+            run_loop(dialer.run([planned for planned in calls if not folder.is_finished(planned.call)]))
+        except KeyboardInterrupt:
+            if not folder.exists:
+                raise
+            interrupted = True
+        stopped = dialer.stopped and f"not made, since the run stopped: {agent.scrub(dialer.stopped)}"
+        run = read_run(folder, unfinished=stopped or NOT_FINISHED)
+        run.info.retries += dialer.retries
+        run.info.parallel = dialer.capacity.limit
+        with contextlib.suppress(OSError):  # a full disk has been reported with the calls
+            folder.write_info(run.info)
+    return run, interrupted
+
+
+def _versions() -> dict[str, str]:
+    libraries = {name: version(name) for name in ("numpy", "onnxruntime", "soxr")}
+    return {"talkover": __version__, "python": platform.python_version(), **libraries, "speech": DETECTOR}
+
+
+def _begin(folder: RunFolder, info: RunInfo) -> None:
+    try:
+        folder.write_info(info)
+    except OSError as error:
+        raise InputError(
+            f"{folder.path}: cannot be written ({error.strerror}). Choose another --out."
+        ) from None
+
+
+def _resumed(folder: RunFolder, new: RunInfo) -> RunInfo:
+    old = folder.read_info()
+    if difference := _difference(old, new):
+        raise InputError(
+            f"{folder.path}: holds a run with other settings: {difference}. "
+            "Use the same ones to resume it, or choose another --out."
+        )
+    return old
+
+
+def _difference(old: RunInfo, new: RunInfo) -> str | None:
+    if old.agent.get("fingerprint") != new.agent["fingerprint"]:
+        was, now = (
+            f"{info.agent.get('name')} {info.agent.get('options') or ''}".strip() for info in (old, new)
+        )
+        return f"its agent is {was}, " + ("with other hidden values" if was == now else f"not {now}")
+    for name in sorted({*old.settings, *new.settings}):
+        if old.settings.get(name) != new.settings.get(name):
+            return f"its {name} is {old.settings.get(name)!r}, not {new.settings.get(name)!r}"
+    before, after = ({(c.suite, c.name): (c.mode, c.input) for c in info.calls} for info in (old, new))
+    for key in {**before, **after}:
+        if before.get(key) != after.get(key):
+            change = "is new" if key not in before else "is left out" if key not in after else "has changed"
+            return f"the {key[0]} call '{key[1]}' {change}"
+    return None
+
+
+def _save(folder: RunFolder, scrub: Callable[[str], str], planned: PlannedCall, line: Line) -> None:
+    heard = line.recording()
+    events = [event if event["type"] == "line" else _scrubbed(event, scrub) for event in heard.events]
+    recording = Recording(heard.caller, heard.agent, events)
+    if line.failure:
+        folder.save_failure(planned.call, recording, scrub(line.failure.reason))
+        return
+    for name, data in find_suite(planned.call.suite).export_call(planned.call, recording).items():
+        (folder.path / name).parent.mkdir(parents=True, exist_ok=True)
+        write_bytes(folder.path / name, data)
+    folder.save_call(planned.call, recording, score_recording(planned.call, recording))
+
+
+def _scrubbed(value: Any, scrub: Callable[[str], str]) -> Any:
+    """An agent may repeat our key in anything that it says."""
+    if isinstance(value, dict):
+        return {scrub(str(key)): _scrubbed(inner, scrub) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_scrubbed(inner, scrub) for inner in value]
+    return scrub(value) if isinstance(value, str) else value

@@ -1,0 +1,121 @@
+"""Scoring a run's calls, and its result: the same object whether the calls just ended or are read again."""
+
+import contextlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import median
+from typing import Any
+
+from talkover.audio.speech import DETECTOR
+from talkover.calls.recording import LATE_S, Recording, entries
+from talkover.core.errors import InputError
+from talkover.core.figures import BOOTSTRAP
+from talkover.core.files import digest
+from talkover.core.result import Result, new_result
+from talkover.runs.folder import RunFolder, RunInfo
+from talkover.suites.registry import find_suite
+from talkover.suites.suite import Call, Outcome, Score, Suite
+
+NOT_FINISHED = "not finished: run the same command again to resume"
+
+
+@dataclass(frozen=True)
+class Run:
+    """A run folder, read and scored."""
+
+    folder: RunFolder
+    info: RunInfo
+    outcomes: list[Outcome]
+    result: Result
+
+
+def _scoring(suite: str) -> str:
+    return f"{find_suite(suite).method}|{DETECTOR}"
+
+
+def score_recording(call: Call, recording: Recording) -> Score:
+    events = recording.events
+    sessions = entries(events, "session")
+    line: dict[str, Any] = {
+        "late_sends": len(entries(events, "late_send")),
+        "round_trip_ms": min((entry["ms"] for entry in entries(events, "round_trip")), default=None),
+        "model": next((entry["model"] for entry in reversed(sessions) if entry["model"]), None),
+        "server_settings": next((entry["settings"] for entry in reversed(sessions) if entry["settings"]), {}),
+    }
+    head = {"scoring": _scoring(call.suite), "duration_s": recording.duration_s, "line": line}
+    return head | find_suite(call.suite).score(call, recording)
+
+
+def read_run(folder: RunFolder, *, rescore: bool = False, unfinished: str = NOT_FINISHED) -> Run:
+    """With `rescore`, from the audio. Otherwise from the stored moments, where they are up to date."""
+    info = folder.read_info()
+    outcomes, failed = [], []
+    for call in info.calls:
+        score, reason = None, folder.failure(call) or unfinished
+        if folder.is_finished(call):
+            try:
+                score = _score(folder, call, rescore)
+            except InputError as error:
+                reason = f"{error} Remove that call's folder, and resume the run."
+        outcomes.append(Outcome(call, score))
+        if score is None:
+            failed.append({"id": call.name, "suite": call.suite, "reason": reason})
+    return Run(folder, _with_line_facts(info, outcomes), outcomes, _result(info, outcomes, failed))
+
+
+def exports(run: Run) -> dict[str, Any]:
+    """The run in other tools' formats, by file name."""
+    return {
+        name: content for suite, own in _by_suite(run.outcomes) for name, content in suite.export(own).items()
+    }
+
+
+def _by_suite(outcomes: Sequence[Outcome]) -> list[tuple[Suite, list[Outcome]]]:
+    names = dict.fromkeys(call.suite for call, _ in outcomes)
+    return [(find_suite(name), [o for o in outcomes if o.call.suite == name]) for name in names]
+
+
+def _score(folder: RunFolder, call: Call, rescore: bool) -> Score:
+    stored = folder.read_score(call)
+    if stored and not rescore and stored.get("scoring") == _scoring(call.suite):
+        return stored
+    recording = folder.read_recording(call)
+    try:
+        score = score_recording(call, recording)
+    except (KeyError, IndexError, TypeError, ValueError):
+        raise InputError(f"{folder.call_path(call)}: its events do not fit its entry in run.json.") from None
+    with contextlib.suppress(OSError):  # a run can be scored where it cannot be written
+        folder.write_score(call, score)
+    return score
+
+
+def _with_line_facts(info: RunInfo, outcomes: Sequence[Outcome]) -> RunInfo:
+    lines = [score["line"] for _, score in outcomes if score]
+    trips = [line["round_trip_ms"] for line in lines if line["round_trip_ms"] is not None]
+    facts: dict[str, Any] = {
+        "round_trip_ms": round(median(trips), 1) if trips else None,
+        "model": ", ".join(sorted({str(line["model"]) for line in lines if line["model"]})) or None,
+        "server_settings": next((line["server_settings"] for line in lines if line["server_settings"]), {}),
+    }
+    return info.model_copy(update=facts)
+
+
+def _result(info: RunInfo, outcomes: Sequence[Outcome], failed: list[dict[str, Any]]) -> Result:
+    signature = []
+    for suite, own in _by_suite(outcomes):
+        calls = [call for call, _ in own]
+        modes = "+".join(sorted({call.mode for call in calls}))
+        stimuli = digest(sorted({(call.id, call.condition, call.input) for call in calls}))
+        signature.append(f"{suite.name}:{modes},{suite.method},calls={stimuli}")
+    result = new_result(*signature, f"speech:{DETECTOR}", BOOTSTRAP)
+    result["agent"] = info.agent.get("name")
+    for suite, own in _by_suite(outcomes):
+        suite.summarise(own).add_to(result, suite.name)
+    scores = [score for _, score in outcomes if score]
+    if late := sum(score["line"]["late_sends"] > 0 for score in scores):
+        result["notes"].append(
+            f"This machine was busy: in {late} of {len(scores)} calls, audio went out over "
+            f"{LATE_S * 1000:g} ms late. Timings near those places may be off. Lower --parallel."
+        )
+    result["failed"] = failed
+    return result

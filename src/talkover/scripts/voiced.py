@@ -1,0 +1,71 @@
+"""A script in one caller's voice: what one call plays."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from talkover.core.errors import InputError, suggest
+from talkover.scripts import voicing
+from talkover.scripts.clip import Clip
+from talkover.scripts.format import Item, Script
+from talkover.scripts.load import ScriptFile
+from talkover.scripts.recorded import recorded_clip
+
+DEFAULT_VOICE = "f-us"
+RECORDED = "recorded"  # the voice of a script whose every line is a recording
+
+
+@dataclass(frozen=True)
+class Voices:
+    """Where a line's audio comes from."""
+
+    has: Callable[[str], bool] = voicing.has_voice
+    clip: Callable[[Item, str], Clip] = voicing.clip_for
+
+
+@dataclass(frozen=True)
+class VoicedScript:
+    id: str
+    file: ScriptFile
+    voice: str
+    source: Voices
+
+    @property
+    def script(self) -> Script:
+        return self.file.script
+
+    def clips(self) -> dict[str, Clip]:
+        """The audio of each of the caller's items, by the item's id."""
+        return {item.id: self._clip(item) for item in self.script.caller_items}
+
+    def _clip(self, item: Item) -> Clip:
+        try:
+            if item.audio:
+                return recorded_clip(item, self.file.path.parent / item.audio.replace("\\", "/"))
+            return self.source.clip(item, self.voice)
+        except InputError as error:
+            raise self.file.error(item, str(error)) from None
+
+
+def voice_scripts(files: Iterable[ScriptFile], voices: Sequence[str], source: Voices) -> list[VoicedScript]:
+    """Each script in the voices asked for, or else in those of its own that `source` has."""
+    for voice in voices:
+        if not source.has(voice):
+            raise InputError(f"There is no voice '{voice}'. {suggest(voice, voicing.VOICES)}")
+    return [call for file in files for call in _calls(file, voices, source)]
+
+
+def _calls(file: ScriptFile, wanted: Sequence[str], source: Voices) -> list[VoicedScript]:
+    script = file.script
+    if all(item.audio for item in script.caller_items):
+        return [VoicedScript(script.conversation_id or script.id, file, RECORDED, source)]
+    listed = [pairing.caller for pairing in script.pairings or ([script.voices] if script.voices else [])]
+    # Cekura's scripts list two accents that no published call has.
+    own = [voice for voice in listed if source.has(voice)] if script.schema_version else listed
+    chosen = dict.fromkeys(wanted or own or listed or [DEFAULT_VOICE])
+    return [VoicedScript(_call_id(script, voice, listed), file, voice, source) for voice in chosen]
+
+
+def _call_id(script: Script, voice: str, listed: list[str]) -> str:
+    if script.conversation_id and voice in listed:
+        return script.conversation_id + (str(listed.index(voice) + 1) if script.pairings else "")
+    return f"{script.conversation_id or script.id}-{voice}"

@@ -1,0 +1,123 @@
+"""The caller of this suite: scripts in closed loop, or a dataset's calls as they were recorded."""
+
+from dataclasses import asdict
+from functools import partial
+from typing import Any
+
+from talkover.agents.interface import Briefing
+from talkover.audio.pcm import resample
+from talkover.calls.caller import Caller, Plan, Steps
+from talkover.core.files import digest
+from talkover.core.gold import gold_events
+from talkover.suites.end_of_turn.match import EARLY_S, LATE_S
+from talkover.suites.scripted import ScriptedCaller, chosen_scripts, plan_script
+from talkover.suites.suite import Call, PlannedCall, Selection
+
+NAME = "end-of-turn"
+CLOSED_LOOP, AS_RECORDED = "closed-loop", "as-recorded"
+REPLY_TIMEOUT_S = 8.0  # a reply this late is a miss, but it should not run into the next line too
+LAST_ANSWER_S = 3.0  # how much of the last answer is recorded
+_SETTLE_S = 0.5  # after the window, so that speech which starts at its very end can be told from a click
+
+
+def plan(selection: Selection) -> list[PlannedCall]:
+    if selection.dataset:
+        return _plan_dataset(selection)
+    return [
+        plan_script(
+            voiced,
+            selection,
+            _TakingTurns,
+            Briefing("short"),
+            waiting_s=3 + 3.5 * len(voiced.script.caller_items),
+            suite=NAME,
+            mode=CLOSED_LOOP,
+        )
+        for voiced in chosen_scripts(selection, with_stimuli=False)
+    ]
+
+
+class _TakingTurns(ScriptedCaller):
+    """Lets the agent finish before each line, and never changes a line's own pauses."""
+
+    _unanswered = 0
+
+    def converse(self) -> Steps:
+        turns = [item for item in self.script.items if item.kind == "turn"]
+        yield from self.wait_for_greeting()
+        mid_turn = False
+        for item, following in zip(turns, [*turns[1:], None], strict=True):
+            if item.speaker == "agent":
+                continue
+            if mid_turn:  # two lines in a row are one turn, with a pause between them
+                yield from self.caller.wait_until(self.spoke_until + self.gap_before(item))
+            else:
+                yield from self.caller.wait_for_quiet(self.gap_before(item))
+            mid_turn = following is not None and following.speaker == "caller"
+            yield from self.say(item, ends_turn=not mid_turn)
+            if not mid_turn:
+                yield from self._wait_for_answer()
+        yield from self.caller.wait_for_quiet(0.3, timeout_s=LAST_ANSWER_S)
+
+    def _wait_for_answer(self) -> Steps:
+        mute = self._unanswered and not self.ear.replies
+        timeout_s = LATE_S if mute else REPLY_TIMEOUT_S
+        if (yield from self.caller.wait_for_reply(self.spoke_until - EARLY_S, timeout_s)) is None:
+            self._unanswered += 1
+        yield from self.caller.wait_until(self.spoke_until + LATE_S + _SETTLE_S)
+
+
+def _plan_dataset(selection: Selection) -> list[PlannedCall]:
+    from talkover.scripts.dataset import Dataset  # pyarrow is slow to load
+
+    assert selection.dataset
+    dataset = Dataset(selection.dataset)
+    all_tags = dataset.tags()
+    tags = {id_: dataset_tags(all_tags.get(id_, {})) for id_ in dataset.end_of_turn_ids()}
+    ids = [
+        id_
+        for id_, own in tags.items()
+        if selection.wants(id_, own["script"]) and (not selection.voices or own["voice"] in selection.voices)
+    ]
+    gold = {id_: asdict(gold_events(marks)[1]) for id_, marks in dataset.annotations(ids)}
+    facts = dataset.audio_facts(ids, 1)
+
+    def prepare(id_: str, rate: int) -> Plan:
+        samples = resample(*dataset.audio(id_, 1), rate)
+
+        def stream(caller: Caller) -> Steps:
+            caller.done_at = max((end for _, end in gold[id_]["turns"]), default=len(samples) / rate)
+            yield from caller.play(samples)
+            yield from caller.wait_until(caller.now + LATE_S)
+
+        return stream
+
+    return [
+        PlannedCall(
+            Call(
+                id=id_,
+                suite=NAME,
+                mode=AS_RECORDED,
+                input=digest([facts[id_].sha256, gold[id_]]),
+                planned={"gold": gold[id_], "unknown_labels": sorted(dataset.unknown_labels)},
+                **tags[id_],
+            ),
+            Briefing("short", greet=False),
+            partial(prepare, id_),
+            expected_s=facts[id_].duration_s + LATE_S,
+            limit_s=float("inf"),  # its length is the audio's
+        )
+        for id_ in ids
+    ]
+
+
+def dataset_tags(tags: dict[str, Any]) -> dict[str, Any]:
+    """A dataset's words for a call, in ours."""
+    voices = tags.get("voices")
+    return {
+        "script": str(tags.get("spec_id") or ""),
+        "title": str(tags.get("title") or ""),
+        "family": str(tags.get("family") or ""),
+        "voice": str(voices.get("caller") or "") if isinstance(voices, dict) else "",
+        "condition": str(tags.get("condition") or "clean"),
+    }

@@ -1,0 +1,92 @@
+"""What the suites that play scripts share: choosing the calls, and saying a line."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from talkover.agents.interface import Briefing
+from talkover.audio.pcm import resample
+from talkover.calls.caller import Caller, Plan, Steps
+from talkover.calls.recording import Log, entries
+from talkover.core.files import digest
+from talkover.core.spans import Span, to_spans
+from talkover.scripts.clip import Clip
+from talkover.scripts.format import Item
+from talkover.scripts.load import BUILTIN, load_scripts
+from talkover.scripts.voiced import VoicedScript, Voices, voice_scripts
+from talkover.suites.suite import Call, PlannedCall, Selection
+
+_LIMIT_AN_ITEM_S = 200.0  # above the sum of the time-outs that one item can run into
+
+
+class ScriptedCaller:
+    """Says a script's lines, and logs where each one's speech fell."""
+
+    def __init__(
+        self, caller: Caller, voiced: VoicedScript, clips: Mapping[str, Clip], greeting_s: float
+    ) -> None:
+        self.caller, self.ear, self.script = caller, caller.ear, voiced.script
+        self.spoke_until = 0.0
+        self._id, self._clips, self._greeting_timeout_s = voiced.id, clips, greeting_s
+
+    def converse(self) -> Steps:
+        raise NotImplementedError
+
+    def gap_before(self, item: Item) -> float:
+        return self.script.gap_before(item, self._id)
+
+    def wait_for_greeting(self) -> Steps:
+        """Even where the script has none: the first line would collide with it."""
+        yield from self.caller.wait_for_reply(0.0, self._greeting_timeout_s)
+        yield from self.caller.wait_until(self.script.timing.start_s)
+
+    def say(self, item: Item, kind: str = "turn", **fields: Any) -> Steps:
+        clip, now = self._clips[item.id], self.caller.now
+        speech = [segment.shift(now).rounded() for segment in clip.segments]
+        end_s = round(now + len(clip.samples) / clip.rate, 4)
+        self.caller.log("line", item=item.id, kind=kind, text=item.text, end_s=end_s, speech=speech, **fields)
+        self.spoke_until = speech[-1].end
+        if item is self.script.caller_items[-1]:
+            self.caller.done_at = self.spoke_until
+        yield from self.caller.play(clip.samples)
+
+
+def chosen_scripts(selection: Selection, *, with_stimuli: bool) -> Iterator[VoicedScript]:
+    files = [f for f in load_scripts(selection.scripts or BUILTIN) if bool(f.script.stimuli) == with_stimuli]
+    for voiced in voice_scripts(files, selection.voices, Voices()):
+        if selection.wants(voiced.id, voiced.script.id):
+            yield voiced
+
+
+def plan_script(
+    voiced: VoicedScript,
+    selection: Selection,
+    make: Callable[[Caller, VoicedScript, Mapping[str, Clip], float], ScriptedCaller],
+    briefing: Briefing,
+    waiting_s: float,
+    **call: Any,
+) -> PlannedCall:
+    """Reads or renders every clip now, so that a broken one is named before any call."""
+    script, clips = voiced.script, voiced.clips()
+    speaking_s = sum(len(clip.samples) / clip.rate for clip in clips.values())
+    items = [item.model_dump(exclude={"audio"}, exclude_defaults=True) for item in script.items]
+    played = [items, script.timing.model_dump(), [clip.sha256 for clip in clips.values()]]
+
+    def prepare(rate: int) -> Plan:
+        at_rate = {
+            id_: Clip(resample(clip.samples, clip.rate, rate), rate, clip.segments, clip.sha256)
+            for id_, clip in voiced.clips().items()
+        }
+        return lambda caller: make(caller, voiced, at_rate, selection.greeting_timeout_s).converse()
+
+    call |= {"script": script.id, "title": script.title, "family": script.family, "voice": voiced.voice}
+    return PlannedCall(
+        Call(id=voiced.id, input=digest(played), **call),
+        briefing,
+        prepare,
+        expected_s=speaking_s + waiting_s,
+        limit_s=2 * speaking_s + _LIMIT_AN_ITEM_S * (len(script.items) + 1),
+    )
+
+
+def played_speech(events: Log) -> list[Span]:
+    return [span for line in entries(events, "line") for span in to_spans(line["speech"])]
