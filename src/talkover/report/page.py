@@ -4,9 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from talkover.calls.recording import entries
+from talkover.core.errors import InputError
 from talkover.core.result import Result
+from talkover.runs.folder import RunFolder
 from talkover.runs.result import Run
-from talkover.suites.suite import Moment
+from talkover.suites.suite import Call, Moment, Score
 
 
 @dataclass(frozen=True)
@@ -33,4 +36,42 @@ class Page:
 
 
 def run_page(run: Run) -> Page:
-    return Page(run.folder.path, str(run.info.agent.get("name")), {"Date": run.info.date}, run.result, [])
+    info = run.info
+    about = {
+        "Date": info.date,
+        "Model": info.model,
+        "Location": info.location,
+        "Round trip": None if info.round_trip_ms is None else f"{info.round_trip_ms:g} ms",
+    }
+    return Page(
+        run.folder.path,
+        str(info.agent.get("name")),
+        {name: fact for name, fact in about.items() if fact},
+        run.result,
+        [_page_call(run.folder, call, score) for call, score in run.outcomes if score],
+    )
+
+
+def _page_call(folder: RunFolder, call: Call, score: Score) -> PageCall:
+    audio = folder.call_path(call) / "audio.flac"
+    tags = {"family": call.family, "voice": call.voice, "condition": call.condition}
+    return PageCall(
+        id=call.name,
+        suite=call.suite,
+        title=call.title,
+        tags={name: tag for name, tag in tags.items() if tag},
+        duration_s=score["duration_s"],
+        audio=audio if audio.is_file() else None,
+        caller=score["caller"],
+        agent=score["agent"],
+        words=_words(folder, call),
+        moments=score["moments"],
+    )
+
+
+def _words(folder: RunFolder, call: Call) -> list[tuple[float, str, str]]:
+    try:
+        events = folder.read_events(call)
+    except InputError:  # the moments can be shown without the words
+        return []
+    return [(line["at_s"], "caller", line["text"]) for line in entries(events, "line") if line["text"]]

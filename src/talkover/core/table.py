@@ -1,0 +1,39 @@
+"""CSV files that open safely in a spreadsheet."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from talkover.core.files import write_bytes
+
+_FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")  # the last four are the full-width forms
+
+Record = Mapping[str, Any] | Sequence[Any]
+
+
+def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Record]) -> None:
+    """A row is its cells in order, or a mapping by column. None, and a missing key, give an empty cell.
+
+    Numbers stay numbers. Text that a spreadsheet would run as a formula gets a leading apostrophe.
+    """
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(map(_cell, columns))
+    for row in rows:
+        writer.writerow(map(_cell, [row.get(name) for name in columns] if isinstance(row, Mapping) else row))
+    # Without the byte order mark, Excel reads UTF-8 as its local code page.
+    write_bytes(path, text.getvalue().encode("utf-8-sig", "replace"))
+
+
+def _cell(value: Any) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, bool | dict | list | tuple):
+        return json.dumps(value, ensure_ascii=False)
+    if isinstance(value, int | float):
+        return str(value)
+    text = str(value).replace("\0", "")
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) or text.startswith(("\t", "\r")) else text
