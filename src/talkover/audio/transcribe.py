@@ -1,0 +1,125 @@
+"""Words from Whisper, on faster-whisper.
+
+Whisper invents words in silence and misplaces their edges. So it hears only the speech, packed together,
+and each word's times are kept inside the stretch of speech that it came from.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from talkover.audio.pcm import Pcm, to_float, to_samples
+from talkover.audio.speech import RATE, detect_speech
+from talkover.audio.whisper_files import locate
+from talkover.core.errors import InputError, missing_extra
+from talkover.core.spans import Span, join
+
+DEFAULT_MODEL = "openai/whisper-small"
+
+_WINDOW_S = 29.0  # Whisper takes 30 s at a time, at one cost however little of it is used
+_MARGIN_S = 0.1
+_GAP_S = 0.5
+
+
+class Word(NamedTuple):
+    text: str  # with its punctuation
+    start: float
+    end: float
+
+
+@lru_cache(maxsize=2)
+def load(model: str) -> Any:
+    """`model` is a folder, `openai/whisper-*`, or any other name that faster-whisper knows."""
+    try:
+        import safetensors  # noqa: F401  # named as missing now, not after a download
+        from faster_whisper import WhisperModel
+    except ImportError:
+        raise missing_extra("transcribe", "Transcription") from None
+    try:
+        return WhisperModel(locate(model), "cpu", compute_type="int8", cpu_threads=_threads())
+    except InputError:
+        raise
+    except Exception as error:  # the hub's and the loader's errors share no base
+        raise InputError(
+            f"{model}: cannot be loaded as a Whisper model ({type(error).__name__}). Check the connection "
+            f"and the name, such as {DEFAULT_MODEL}, or give a folder that holds the model."
+        ) from None
+
+
+def _threads() -> int:
+    """CTranslate2 takes 4 by default, which on fewer cores is many times slower."""
+    chosen = os.environ.get("OMP_NUM_THREADS", "")
+    return int(chosen) if chosen.isdecimal() else min(4, os.cpu_count() or 1)
+
+
+def transcribe(
+    samples: Pcm,
+    model: str = DEFAULT_MODEL,
+    *,
+    speech: Sequence[Span] | None = None,
+    language: str | None = None,
+) -> list[Word]:
+    """The words in a 16 kHz track. Its `speech` is detected unless given, and so is the language."""
+
+    def read(span: Span) -> Pcm:
+        return samples[to_samples(span.start, RATE) : to_samples(span.end, RATE)]
+
+    load(model)  # a wrong name is an error with silence too
+    return transcribe_spans(read, detect_speech(samples).spans if speech is None else speech, model, language)
+
+
+def transcribe_spans(
+    read: Callable[[Span], Pcm], speech: Sequence[Span], model: str, language: str | None = None
+) -> list[Word]:
+    """For a track too long to hold. `read` gives its 16 kHz samples, and is asked in order of time."""
+    words: list[Word] = []
+    for batch in _batches(join(speech, gaps_under=_GAP_S)):
+        clips, places, at = [], [], 0.0
+        for span in batch:
+            lead = min(_MARGIN_S, span.start)
+            clip = to_float(read(Span(span.start - lead, span.end + _MARGIN_S)))
+            # Each at the same level, so that a quiet "okay" is not lost beside a loud sentence.
+            clip *= 0.5 / max(float(np.abs(clip).max(initial=0)), 1e-3)
+            clips.append(np.pad(clip, (0, to_samples(_GAP_S, RATE))))
+            places.append(Span(at + lead, at + lead + span.duration))
+            at += len(clips[-1]) / RATE
+        parts, heard = load(model).transcribe(
+            np.concatenate(clips), language, beam_size=1, temperature=0, word_timestamps=True
+        )
+        if heard.language_probability > 0.8:  # detecting it costs as much again as the words
+            language = heard.language
+        for word in (_placed(word, places, batch) for part in parts for word in part.words):
+            if words and word.text.startswith("-"):  # "uh-huh" comes in two pieces
+                words[-1] = words[-1]._replace(text=words[-1].text + word.text, end=word.end)
+            else:
+                words.append(word)
+    return [word for word in words if any(character.isalnum() for character in word.text)]
+
+
+def _batches(spans: Iterable[Span]) -> Iterator[list[Span]]:
+    batch: list[Span] = []
+    used_s = 0.0
+    for span in spans:
+        needs_s = span.duration + 2 * _MARGIN_S + _GAP_S
+        if batch and used_s + needs_s > _WINDOW_S:
+            yield batch
+            batch, used_s = [], 0.0
+        batch.append(span)
+        used_s += needs_s
+    if batch:
+        yield batch
+
+
+def _placed(word: Any, places: Sequence[Span], spans: Sequence[Span]) -> Word:
+    """Back on the track's clock. Whisper stretches a word's start over the silence before it, not its end."""
+    t = max(word.start, word.end - 0.1)
+    place, span = min(
+        zip(places, spans, strict=True), key=lambda pair: max(pair[0].start - t, t - pair[0].end)
+    )
+    start, end = (
+        min(max(x - place.start + span.start, span.start), span.end) for x in (word.start, word.end)
+    )
+    return Word(word.word.strip(), round(float(start), 3), round(float(end), 3))
