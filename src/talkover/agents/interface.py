@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from talkover.agents.decisions import Decision
 from talkover.audio.pcm import Pcm
 
 
@@ -77,7 +78,7 @@ class Session:
     settings: Mapping[str, Any] = field(default_factory=dict)
 
 
-Event = Audio | Clear | Mark | Transcript | HangUp | Failure | Note | RoundTrip | Session
+Event = Audio | Clear | Mark | Transcript | HangUp | Failure | Note | RoundTrip | Session | Decision
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,12 @@ class Agent:
 
     sample_driven: bool = False
     """True if it emits only from within its methods and reads no clock. It then runs on a virtual one."""
+
+    decides: bool = False
+    """True for a turn detector, which emits decisions in place of audio."""
+
+    continuous: bool = False
+    """True if its audio comes in real time, silence included. A backlog in the playout then never drains."""
 
     emit: Callable[[Event], None]
     """Sends an event to the line. Set before `connect`; call it on the event loop's thread."""

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from talkover.agents.interface import Agent
-from talkover.agents.registry import resolve_agent
-from talkover.core.errors import InputError, Interrupted
+from talkover.core.errors import Interrupted
 from talkover.core.files import write_json
 from talkover.core.progress import OnProgress
 from talkover.core.result import Result
@@ -15,8 +14,9 @@ from talkover.report.html import write_report
 from talkover.report.page import run_page
 from talkover.runs.folder import RunFolder
 from talkover.runs.live import run_calls
-from talkover.runs.plan import plan_calls
+from talkover.runs.plan import RunPlan, plan_run
 from talkover.runs.result import Run, exports, read_run
+from talkover.scripts.hub import locate
 from talkover.suites.suite import GREETING_TIMEOUT_S, Selection
 
 PathName = str | PathLike[str]
@@ -27,60 +27,74 @@ def run(
     agent: str | Callable[..., Agent],
     *,
     out: PathName,
+    location: str | None = None,
+    on_progress: OnProgress | None = None,
+    **settings: Any,
+) -> Result:
+    """Test an agent, and write the run folder `out`. The same `out` resumes.
+
+    `agent` is a name such as `"twilio:ws://localhost:8765/ws"`, or an `Agent` class. `settings` are those
+    of `plan`. Raises InputError before any call if something is wrong. Calls that break are listed under
+    `"failed"` in the result.
+    """
+    finished, interrupted = run_calls(
+        plan(agent, **settings), RunFolder(Path(out)), location, on_progress or (lambda _: None)
+    )
+    result = publish(finished)
+    if interrupted:
+        raise Interrupted(result)
+    return result
+
+
+def plan(
+    agent: str | Callable[..., Agent],
+    *,
     options: Mapping[str, Any] | None = None,
     suites: Names = (),
     dataset: PathName | None = None,
+    revision: str | None = None,
+    config: str | None = None,
     scripts: PathName | None = None,
+    cache_dir: PathName | None = None,
     ids: Names = (),
     voices: Names = (),
-    config: str | None = None,
+    conditions: Names = (),
     prompt: str | None = None,
     repeats: int = 1,
     parallel: int | None = None,
     greeting_timeout_s: float = GREETING_TIMEOUT_S,
-    location: str | None = None,
-    on_progress: OnProgress | None = None,
-) -> Result:
-    """Test an agent, and write the run folder `out`. The same `out` resumes.
-
-    `agent` is a name such as `"twilio:ws://localhost:8765/ws"`, or an `Agent` class. Raises InputError
-    before any call if something is wrong. Calls that break are listed under `"failed"` in the result.
-    """
-    if not 0 <= greeting_timeout_s <= 60:
-        raise InputError(f"--greeting-timeout cannot be {greeting_timeout_s:g}. Choose from 0 to 60 seconds.")
-    source = resolve_agent(agent, options or {})
+) -> RunPlan:
+    """Check the agent and every input, and list the calls. Each setting is the flag of the same name."""
     selection = Selection(
-        dataset=None if dataset is None else Path(dataset),
+        dataset=None if dataset is None else locate(dataset, revision),
         scripts=None if scripts is None else Path(scripts),
+        cache_dir=None if cache_dir is None else Path(cache_dir),
         voices=listed(voices),
         ids=listed(ids),
         config=config,
         prompt=prompt,
         greeting_timeout_s=greeting_timeout_s,
     )
-    finished, interrupted = run_calls(
-        source,
-        plan_calls(listed(suites), selection, repeats),
-        RunFolder(Path(out)),
-        settings={
-            "repeats": repeats,
-            "config": config,
-            "prompt": prompt,
-            "greeting_timeout_s": greeting_timeout_s,
-        },
-        parallel=parallel,
-        location=location,
-        on_progress=on_progress or (lambda _: None),
+    return plan_run(agent, options or {}, listed(suites), selection, listed(conditions), repeats, parallel)
+
+
+def dry_run(agent: str | Callable[..., Agent], **settings: Any) -> dict[str, Any]:
+    """The calls and minutes that `run` would use. Nothing is dialled or written."""
+    planned = plan(
+        agent, **{k: v for k, v in settings.items() if k not in ("out", "location", "on_progress")}
     )
-    result = _publish(finished)
-    if interrupted:
-        raise Interrupted(result)
-    return result
+    lengths = [call.expected_s / 60 for call in planned.calls]
+    minutes, waiting = sum(lengths), max(sum(lengths) / planned.parallel, *lengths)
+    text = f"{len(lengths)} calls, about {minutes:.0f} minutes of the agent's time if it answers as most do."
+    if not planned.agent.sample_driven:
+        text += f" With {planned.parallel} at once, that takes about {max(1, waiting):.0f} min."
+    ids = [call.call.name for call in planned.calls]
+    return {"calls": len(lengths), "minutes": round(minutes, 1), "ids": ids, "text": text}
 
 
 def score_run(folder: PathName) -> Result:
     """Score a run again from its audio, and rewrite its result and report."""
-    return _publish(read_run(RunFolder(Path(folder)), rescore=True))
+    return publish(read_run(RunFolder(Path(folder)), rescore=True))
 
 
 def listed(names: Names) -> list[str]:
@@ -93,11 +107,13 @@ def listed(names: Names) -> list[str]:
     return list(dict.fromkeys(part for part in parts if part))
 
 
-def _publish(finished: Run) -> Result:
+def publish(finished: Run) -> Result:
     try:
         for name, content in {"result.json": finished.result, **exports(finished)}.items():
             write_json(finished.folder.path / name, content)
         write_report(run_page(finished))
     except OSError as error:
-        finished.result["notes"].append(f"The result and the report could not be saved ({error.strerror}).")
+        finished.result["incomplete"].append(
+            f"The result and the report could not be saved ({error.strerror})."
+        )
     return finished.result

@@ -14,6 +14,8 @@ import numpy as np
 
 from talkover.audio.pcm import Pcm
 from talkover.calls.ear import Ear
+from talkover.calls.echo import add_echo
+from talkover.calls.playout import Playout
 from talkover.calls.recording import Log
 
 FRAME_S = 0.02
@@ -24,11 +26,13 @@ Steps = Generator[None, None, None]
 
 
 class Caller:
-    def __init__(self, rate: int, ear: Ear, events: Log) -> None:
+    def __init__(self, rate: int, playout: Playout, events: Log) -> None:
         self.rate = rate
-        self.ear = ear
+        self.ear = Ear(playout)
+        self.channel: Callable[[Pcm, int], Pcm] | None = None  # changes a frame, given its first sample
+        self.echoes = False
         self.done_at = math.inf  # when the last line ends; a hang-up after that is a normal end
-        self._events = events
+        self._playout, self._events = playout, events
         self._silence = np.zeros(rate // 50, np.int16)
         self._playing = self._silence[:0]
         self._frames: list[Pcm] = []
@@ -44,6 +48,10 @@ class Caller:
             frame, self._playing = self._playing[:size], self._playing[size:]
             if len(frame) < size:
                 frame = np.pad(frame, (0, size - len(frame)))
+        if self.channel:
+            frame = self.channel(frame, len(self._frames) * size)
+        if self.echoes:
+            frame = add_echo(frame, self.now, self.rate, self._playout)
         self._frames.append(frame)
         return frame.copy()  # an agent may write to it
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from talkover.agents.decisions import Decision
 from talkover.agents.interface import (
     Agent,
     Audio,
@@ -24,7 +25,6 @@ from talkover.audio.files import MAX_RATE, MIN_RATE
 from talkover.audio.pcm import resample, to_samples
 from talkover.calls.caller import FRAME_S, Caller, Plan
 from talkover.calls.clock import Clock
-from talkover.calls.ear import Ear
 from talkover.calls.playout import Playout
 from talkover.calls.recording import LATE_S, RATE, Log, Recording
 from talkover.core.errors import CallError
@@ -45,10 +45,13 @@ class Line:
         self._agent, self._clock = agent, clock
         self._playout = Playout()
         self._events: Log = []
-        self._caller = Caller(agent.input_rate, Ear(self._playout), self._events)
+        self._caller = Caller(agent.input_rate, self._playout, self._events)
         self._lateness: list[float] = []
         self._hung_up = self._over = False
         self._agent_events = 0
+        self._sent_s = 0.0
+        if agent.decides:
+            self._log("detector")
         agent.emit = self._receive
 
     @property
@@ -115,6 +118,7 @@ class Line:
             await self._clock.sleep_until(deadline)
             now = self._clock.now()
             self._note_lateness(deadline, now - deadline)
+            self._sent_s = deadline
             await self._agent.hear(frame, self._playout.played_s(now))
         except Exception as error:
             self._fail(_reason(error, "take the caller's audio"))
@@ -161,6 +165,8 @@ class Line:
                 self._log("round_trip", ms=ms)
             case Session(model, settings):
                 self._log("session", model=model, settings=dict(settings))
+            case Decision("eot" | "interruption" as kind, at_s):
+                self._log("decision", kind=kind, at_s=round(max(self._sent_s, at_s or 0.0), 6))
             case HangUp() if now >= self._caller.done_at:
                 self._hung_up = True
                 self._log("hang_up")
@@ -171,8 +177,10 @@ class Line:
             case _:
                 raise CallError(f"the agent emitted a {type(event).__name__}, which is not an event")
 
-    def _log(self, kind: str, **fields: Any) -> None:
+    def _log(self, kind: str, /, **fields: Any) -> None:
         self._agent_events += 1
+        if self._agent_events > MAX_AGENT_EVENTS and kind == "decision":  # those cannot be left out
+            raise CallError(f"the detector made more than the limit of {MAX_AGENT_EVENTS:,} decisions")
         if self._agent_events <= MAX_AGENT_EVENTS:
             self._events.append({"type": kind, "at_s": round(self._clock.now(), 4), **fields})
 

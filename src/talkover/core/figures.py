@@ -5,7 +5,7 @@ moments of one call are not independent.
 """
 
 import math
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from typing import NotRequired, TypedDict
 
 import numpy as np
@@ -48,6 +48,12 @@ def ratio(above: Values, below: Values) -> Values:
     return quotient
 
 
+def _blocks(matrix: NDArray[np.uint8], width: int) -> Iterator[NDArray[np.uint8]]:
+    """A few rows at a time, so that what is made from them, `width` values a row, stays small."""
+    rows = max(1, 500_000 // max(width, 1))
+    return (matrix[start : start + rows] for start in range(0, len(matrix), rows))
+
+
 class Bootstrap:
     """One set of draws over `clusters`, in the order given.
 
@@ -58,15 +64,18 @@ class Bootstrap:
     def __init__(self, clusters: Sequence[Hashable]) -> None:
         self._column = {cluster: i for i, cluster in enumerate(clusters)}
         n = len(clusters)
-        draws = np.random.default_rng(SEED).integers(0, max(n, 1), size=(DRAWS if n > 1 else 0, n))
-        self._times_drawn = np.array([np.ones(n, np.int64), *(np.bincount(d, minlength=n) for d in draws)])
+        self._times_drawn = np.ones((1 + DRAWS if n > 1 else 1, n), np.uint8)  # a byte each keeps it small
+        generator = np.random.default_rng(SEED)
+        for rows in _blocks(self._times_drawn[1:], n):
+            draws = generator.integers(0, n, size=rows.shape) + n * np.arange(len(rows))[:, None]
+            rows[:] = np.bincount(draws.ravel(), minlength=rows.size).reshape(rows.shape)
 
     def sums(self, samples: Iterable[Sample]) -> Values:
         by_cluster = np.zeros(len(self._column))
         for cluster, value in samples:
             by_cluster[self._column[cluster]] += value
-        sums: Values = self._times_drawn @ by_cluster
-        return sums
+        blocks = _blocks(self._times_drawn, len(by_cluster))
+        return np.concatenate([np.einsum("ij,j->i", rows, by_cluster) for rows in blocks])
 
     def counts(self, samples: Iterable[Sample]) -> Values:
         return self.sums((cluster, 1) for cluster, _ in samples)
@@ -82,22 +91,27 @@ class Bootstrap:
         return figure
 
     def percentile(self, samples: Sequence[Sample], q: float) -> Figure | None:
+        return self.figure(self.percentiles(samples, q), samples)
+
+    def percentiles(self, samples: Sequence[Sample], q: float) -> Values:
         """Interpolated linearly, over the pooled samples."""
         if not samples:
-            return None
+            return np.full(len(self._times_drawn), np.nan)
         values = np.array([value for _, value in samples], float)
         columns = np.array([self._column[cluster] for cluster, _ in samples])
         order = np.argsort(values, kind="stable")
         values, columns = values[order], columns[order]
-        estimates = np.full(len(self._times_drawn), np.nan)
-        for row, times in enumerate(self._times_drawn):
+        estimates = []
+        for rows in _blocks(self._times_drawn, len(values)):
             # The pooled, sorted sample is never built: running counts say which value has which rank.
-            ranks = np.cumsum(times[columns])
-            if ranks[-1]:
-                position = (ranks[-1] - 1) * (q / 100)
-                low, high = values[ranks.searchsorted((math.floor(position), math.ceil(position)), "right")]
-                estimates[row] = low + (high - low) * (position % 1)
-        return self.figure(estimates, samples)
+            ranks = np.cumsum(rows.take(columns, axis=1), axis=1, dtype=np.int32)
+            position = (ranks[:, -1] - 1) * (q / 100)
+            low, high = (
+                values.take((ranks <= rank.astype(np.int32)[:, None]).sum(axis=1), mode="clip")
+                for rank in (np.floor(position), np.ceil(position))
+            )
+            estimates.append(np.where(ranks[:, -1] > 0, low + (high - low) * (position % 1), np.nan))
+        return np.concatenate(estimates)
 
     @staticmethod
     def figure(values: Values, samples: Sequence[Sample]) -> Figure | None:

@@ -30,6 +30,7 @@ class RunInfo(BaseModel):
     agent: dict[str, Any]
     settings: dict[str, Any]  # these, the agent and the calls must stay the same when a run resumes
     calls: list[Call]
+    dataset: dict[str, Any] | None = None
     model: str | None = None
     server_settings: dict[str, Any] = {}
     location: str | None = None

@@ -2,13 +2,12 @@
 
 import contextlib
 import platform
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
 from importlib.metadata import version
 from typing import Any
 
-from talkover.agents.registry import AgentSource
 from talkover.audio import silero
 from talkover.audio.speech import DETECTOR
 from talkover.calls.clock import run_loop
@@ -20,35 +19,25 @@ from talkover.core.progress import OnProgress
 from talkover.core.version import __version__
 from talkover.runs.dialer import Dialer
 from talkover.runs.folder import RunFolder, RunInfo
+from talkover.runs.plan import RunPlan
 from talkover.runs.result import NOT_FINISHED, Run, read_run, score_recording
 from talkover.suites.registry import find_suite
 from talkover.suites.suite import PlannedCall
 
-DEFAULT_PARALLEL, MAX_PARALLEL = 4, 1000
-
 
 def run_calls(
-    agent: AgentSource,
-    calls: Sequence[PlannedCall],
-    folder: RunFolder,
-    *,
-    settings: dict[str, Any],
-    parallel: int | None,
-    location: str | None,
-    on_progress: OnProgress,
+    plan: RunPlan, folder: RunFolder, location: str | None, on_progress: OnProgress
 ) -> tuple[Run, bool]:
     """Make the calls that the folder lacks. Also says whether Ctrl-C cut that short."""
-    if parallel is None:
-        parallel = 1 if agent.sample_driven else DEFAULT_PARALLEL
-    if not 1 <= parallel <= MAX_PARALLEL:
-        raise InputError(f"--parallel cannot be {parallel}. Choose from 1 to {MAX_PARALLEL}.")
+    agent = plan.agent
     info = RunInfo(
         date=datetime.now(UTC).isoformat(timespec="seconds"),
         agent=agent.description,
-        settings=settings,
-        calls=[planned.call for planned in calls],
+        settings=plan.settings,
+        calls=[planned.call for planned in plan.calls],
+        dataset=plan.dataset,
         location=location,
-        parallel=parallel,
+        parallel=plan.parallel,
         versions=_versions(),
     )
     with folder.locked():
@@ -56,10 +45,10 @@ def run_calls(
             info = _resumed(folder, info)
         silero.load()
         save = partial(_save, folder, agent.scrub)
-        dialer = Dialer(agent, parallel, lambda: _begin(folder, info), save, on_progress)
+        dialer = Dialer(agent, plan.parallel, lambda: _begin(folder, info), save, on_progress)
         interrupted = False
         try:
-            run_loop(dialer.run([planned for planned in calls if not folder.is_finished(planned.call)]))
+            run_loop(dialer.run([planned for planned in plan.calls if not folder.is_finished(planned.call)]))
         except KeyboardInterrupt:
             if not folder.exists:
                 raise

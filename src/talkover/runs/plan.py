@@ -1,42 +1,105 @@
-"""From what the user asked for to the calls of a run."""
+"""From what the user asked for to the calls of a run. Whatever is wrong is named here, before any call."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
+from talkover.agents.interface import Agent
+from talkover.agents.registry import AgentSource, resolve_agent
 from talkover.core.errors import InputError, suggest
+from talkover.runs.providers import PREFIX, provider_agent
+from talkover.scripts.manifest import check_manifest, read_manifest
+from talkover.suites.conditions import CLEAN, check_conditions
 from talkover.suites.registry import DEFAULT, find_suite
-from talkover.suites.suite import PlannedCall, Selection
+from talkover.suites.suite import PlannedCall, Selection, Suite
 
 MAX_REPEATS = 1000
+DEFAULT_PARALLEL, MAX_PARALLEL = 4, 1000
+MAX_GREETING_TIMEOUT_S = 60
 
 
-def plan_calls(suites: Sequence[str], selection: Selection, repeats: int) -> list[PlannedCall]:
+@dataclass(frozen=True)
+class RunPlan:
+    agent: AgentSource
+    calls: list[PlannedCall]
+    parallel: int
+    settings: dict[str, Any]  # with the agent and the calls, all that must match when a run resumes
+    dataset: dict[str, Any] | None  # what its manifest says of it
+
+
+def plan_run(
+    agent: str | Callable[..., Agent],
+    options: Mapping[str, Any],
+    suites: Sequence[str],
+    selection: Selection,
+    conditions: Sequence[str],
+    repeats: int,
+    parallel: int | None,
+) -> RunPlan:
+    _check_range("--repeats", repeats, 1, MAX_REPEATS)
+    _check_range("--parallel", 1 if parallel is None else parallel, 1, MAX_PARALLEL)
+    _check_range("--greeting-timeout", selection.greeting_timeout_s, 0, MAX_GREETING_TIMEOUT_S)
+    if isinstance(agent, str) and agent.startswith(PREFIX):
+        (agent, options), suites = provider_agent(agent, options), suites or ["end-of-turn"]
+    source = resolve_agent(agent, options)
+    if source.make().decides:
+        if any(find_suite(name).name != "end-of-turn" for name in suites):
+            raise InputError("A detector makes no sound, so it can run only --suite end-of-turn.")
+        suites = ["end-of-turn"]
+    dataset = None
+    if selection.dataset:
+        folder = selection.dataset if selection.dataset.is_dir() else selection.dataset.parent
+        check_manifest(folder)
+        dataset = read_manifest(folder).model_dump(exclude={"files"})
+    calls = _calls(suites, selection, conditions)
+    settings = {name: getattr(selection, name) for name in ("config", "prompt", "greeting_timeout_s")}
+    return RunPlan(
+        source,
+        [_repeated(planned, n, selection.prompt) for n in range(1, repeats + 1) for planned in calls],
+        parallel or (1 if source.sample_driven else DEFAULT_PARALLEL),
+        {"repeats": repeats, **settings},
+        dataset,
+    )
+
+
+def _check_range(flag: str, value: float, low: int, high: int) -> None:
+    if not low <= value <= high:
+        raise InputError(f"{flag} cannot be {value}. Choose from {low} to {high}.")
+
+
+def _repeated(planned: PlannedCall, repeat: int, prompt: str | None) -> PlannedCall:
+    briefing = replace(planned.briefing, prompt=prompt or planned.briefing.prompt)
+    return replace(planned, call=planned.call.model_copy(update={"repeat": repeat}), briefing=briefing)
+
+
+def _calls(names: Sequence[str], selection: Selection, conditions: Sequence[str]) -> list[PlannedCall]:
     """With no suite named, those of the default ones that have any calls."""
-    if not 1 <= repeats <= MAX_REPEATS:
-        raise InputError(f"--repeats cannot be {repeats}. Choose from 1 to {MAX_REPEATS}.")
-    chosen = {suite.name: suite for suite in map(find_suite, suites or DEFAULT)}
-    calls = [planned for suite in chosen.values() for planned in suite.plan(selection)]
-    known = {name for planned in calls for name in (planned.call.id, planned.call.script)}
-    if unknown := [id_ for id_ in selection.ids if id_ not in known]:
-        everything = [p.call for suite in chosen.values() for p in suite.plan(replace(selection, ids=()))]
-        names = dict.fromkeys([*(c.script for c in everything if c.script), *(c.id for c in everything)])
-        raise InputError(
-            f"No call in {' or '.join(chosen)} has the id '{unknown[0]}'. {suggest(unknown[0], names)}"
-        )
-    for suite in chosen.values():
-        if not any(planned.call.suite == suite.name for planned in calls) and (suites or not calls):
-            raise InputError(f"The {suite.name} suite has no calls here. It plays {suite.plays}.")
+    suites = list({suite.name: suite for suite in map(find_suite, names or DEFAULT)}.values())
+    if conditions:
+        check_conditions(conditions)
+    calls = []
+    for condition in conditions or [CLEAN]:
+        for suite in suites:
+            if condition != CLEAN and suite.name not in DEFAULT:
+                raise InputError(f"The {suite.name} suite plays its audio as it is. Leave out --condition.")
+            calls += suite.plan(replace(selection, condition=condition))
+    _check_ids(calls, suites, selection)
+    for suite in suites:
+        if not any(planned.call.suite == suite.name for planned in calls) and (names or not calls):
+            narrowed = " that --ids and --voice let through" if selection.ids or selection.voices else ""
+            raise InputError(f"The {suite.name} suite has no calls here{narrowed}. It plays {suite.plays}.")
     seen = set()
     for planned in calls:
         if (key := (planned.call.suite, planned.call.name)) in seen:
             raise InputError(f"Two scripts make the call '{key[1]}'. Give each its own conversation_id.")
         seen.add(key)
-    return [
-        replace(
-            planned,
-            call=planned.call.model_copy(update={"repeat": repeat}),
-            briefing=replace(planned.briefing, prompt=selection.prompt or planned.briefing.prompt),
-        )
-        for repeat in range(1, repeats + 1)
-        for planned in calls
-    ]
+    return calls
+
+
+def _check_ids(calls: Sequence[PlannedCall], suites: Sequence[Suite], selection: Selection) -> None:
+    known = {name for planned in calls for name in (planned.call.id, planned.call.script)}
+    if unknown := next((id_ for id_ in selection.ids if id_ not in known), None):
+        every = [planned.call for suite in suites for planned in suite.plan(replace(selection, ids=()))]
+        names = dict.fromkeys([*(call.script for call in every if call.script), *(call.id for call in every)])
+        where = " or ".join(suite.name for suite in suites)
+        raise InputError(f"No call in {where} has the id '{unknown}'. {suggest(unknown, names)}")

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
 from typing import Any
 
@@ -11,9 +11,10 @@ from talkover.calls.recording import LATE_S, Recording, entries
 from talkover.core.errors import InputError
 from talkover.core.figures import BOOTSTRAP
 from talkover.core.files import digest
-from talkover.core.result import Result, new_result
+from talkover.core.result import Result, Summary, new_result
 from talkover.runs.folder import RunFolder, RunInfo
-from talkover.suites.registry import find_suite
+from talkover.suites.breakdown import with_breakdowns
+from talkover.suites.registry import DEFAULT, find_suite
 from talkover.suites.suite import Call, Outcome, Score, Suite
 
 NOT_FINISHED = "not finished: run the same command again to resume"
@@ -100,6 +101,15 @@ def _with_line_facts(info: RunInfo, outcomes: Sequence[Outcome]) -> RunInfo:
     return info.model_copy(update=facts)
 
 
+def _summary(suite: Suite, outcomes: Sequence[Outcome]) -> Summary:
+    summary = suite.summarise(outcomes)
+    if suite.name not in DEFAULT:
+        return summary
+    tagged = [(dict(outcome.call), outcome) for outcome in outcomes]
+    figures = with_breakdowns(summary.figures, tagged, lambda group: suite.summarise(group).figures)
+    return replace(summary, figures=figures)
+
+
 def _result(info: RunInfo, outcomes: Sequence[Outcome], failed: list[dict[str, Any]]) -> Result:
     signature = []
     for suite, own in _by_suite(outcomes):
@@ -110,7 +120,7 @@ def _result(info: RunInfo, outcomes: Sequence[Outcome], failed: list[dict[str, A
     result = new_result(*signature, f"speech:{DETECTOR}", BOOTSTRAP)
     result["agent"] = info.agent.get("name")
     for suite, own in _by_suite(outcomes):
-        suite.summarise(own).add_to(result, suite.name)
+        _summary(suite, own).add_to(result, suite.name)
     scores = [score for _, score in outcomes if score]
     if late := sum(score["line"]["late_sends"] > 0 for score in scores):
         result["notes"].append(

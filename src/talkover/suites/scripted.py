@@ -1,6 +1,7 @@
 """What the suites that play scripts share: choosing the calls, and saying a line."""
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from talkover.agents.interface import Briefing
@@ -13,6 +14,7 @@ from talkover.scripts.clip import Clip
 from talkover.scripts.format import Item
 from talkover.scripts.load import BUILTIN, load_scripts
 from talkover.scripts.voiced import VoicedScript, Voices, voice_scripts
+from talkover.suites.conditions import CLEAN, ECHO
 from talkover.suites.suite import Call, PlannedCall, Selection
 
 _LIMIT_AN_ITEM_S = 200.0  # above the sum of the time-outs that one item can run into
@@ -52,7 +54,12 @@ class ScriptedCaller:
 
 def chosen_scripts(selection: Selection, *, with_stimuli: bool) -> Iterator[VoicedScript]:
     files = [f for f in load_scripts(selection.scripts or BUILTIN) if bool(f.script.stimuli) == with_stimuli]
-    for voiced in voice_scripts(files, selection.voices, Voices()):
+    source = Voices()
+    if selection.cache_dir and files:
+        from talkover.scripts.sets.renders import cached_voices
+
+        source = cached_voices(selection.cache_dir)
+    for voiced in voice_scripts(files, selection.voices, source):
         if selection.wants(voiced.id, voiced.script.id):
             yield voiced
 
@@ -72,15 +79,27 @@ def plan_script(
     played = [items, script.timing.model_dump(), [clip.sha256 for clip in clips.values()]]
 
     def prepare(rate: int) -> Plan:
-        at_rate = {
-            id_: Clip(resample(clip.samples, clip.rate, rate), rate, clip.segments, clip.sha256)
-            for id_, clip in voiced.clips().items()
+        own = voiced.clips()
+        audio = [resample(clip.samples, clip.rate, rate) for clip in own.values()]
+        channel = None
+        if selection.condition not in (CLEAN, ECHO):
+            from talkover.audio.conditions import live_condition
+
+            audio, channel = live_condition(selection.condition, audio, rate)
+        heard = {
+            id_: replace(own[id_], samples=samples, rate=rate)
+            for id_, samples in zip(own, audio, strict=True)
         }
-        return lambda caller: make(caller, voiced, at_rate, selection.greeting_timeout_s).converse()
+
+        def converse(caller: Caller) -> Steps:
+            caller.channel, caller.echoes = channel, selection.condition == ECHO
+            return make(caller, voiced, heard, selection.greeting_timeout_s).converse()
+
+        return converse
 
     call |= {"script": script.id, "title": script.title, "family": script.family, "voice": voiced.voice}
     return PlannedCall(
-        Call(id=voiced.id, input=digest(played), **call),
+        Call(id=voiced.id, condition=selection.condition, input=digest(played), **call),
         briefing,
         prepare,
         expected_s=speaking_s + waiting_s,

@@ -31,6 +31,8 @@ class Selection:
     ids: Sequence[str] = ()
     config: str | None = None
     prompt: str | None = None
+    cache_dir: Path | None = None  # rendered clips to play in place of our own voices
+    condition: str = "clean"
     greeting_timeout_s: float = GREETING_TIMEOUT_S
 
     def wants(self, *names: str) -> bool:

@@ -7,7 +7,7 @@ from talkover.report.rows import Row, Section, show
 def describe(result: Result) -> list[Section]:
     if not (part := result.get("end_of_turn")):
         return []
-    live = part["talk_overs"] is not None
+    live = part["talk_overs"] is not None or part["strict_pause_handling"] is not None
     rows = [
         Row(
             "Waits through a pause",

@@ -9,6 +9,7 @@ from talkover.audio.pcm import resample
 from talkover.calls.caller import Caller, Plan, Steps
 from talkover.core.files import digest
 from talkover.core.gold import gold_events
+from talkover.suites.conditions import CLEAN, ECHO
 from talkover.suites.end_of_turn.match import EARLY_S, LATE_S
 from talkover.suites.scripted import ScriptedCaller, chosen_scripts, plan_script
 from talkover.suites.suite import Call, PlannedCall, Selection
@@ -79,13 +80,21 @@ def _plan_dataset(selection: Selection) -> list[PlannedCall]:
         for id_, own in tags.items()
         if selection.wants(id_, own["script"]) and (not selection.voices or own["voice"] in selection.voices)
     ]
+    for own in tags.values():
+        own["condition"] = "+".join(c for c in (own["condition"], selection.condition) if c != CLEAN) or CLEAN
     gold = {id_: asdict(gold_events(marks)[1]) for id_, marks in dataset.annotations(ids)}
     facts = dataset.audio_facts(ids, 1)
 
     def prepare(id_: str, rate: int) -> Plan:
-        samples = resample(*dataset.audio(id_, 1), rate)
+        samples, own_rate = dataset.audio(id_, 1)
+        if selection.condition not in (CLEAN, ECHO):
+            from talkover.audio.conditions import degrade
+
+            samples = degrade(samples, own_rate, selection.condition)
+        samples = resample(samples, own_rate, rate)
 
         def stream(caller: Caller) -> Steps:
+            caller.echoes = selection.condition == ECHO
             caller.done_at = max((end for _, end in gold[id_]["turns"]), default=len(samples) / rate)
             yield from caller.play(samples)
             yield from caller.wait_until(caller.now + LATE_S)
@@ -99,7 +108,11 @@ def _plan_dataset(selection: Selection) -> list[PlannedCall]:
                 suite=NAME,
                 mode=AS_RECORDED,
                 input=digest([facts[id_].sha256, gold[id_]]),
-                planned={"gold": gold[id_], "unknown_labels": sorted(dataset.unknown_labels)},
+                planned={
+                    "gold": gold[id_],
+                    "duration_s": facts[id_].duration_s,
+                    "unknown_labels": sorted(dataset.unknown_labels),
+                },
                 **tags[id_],
             ),
             Briefing("short", greet=False),
@@ -119,5 +132,5 @@ def dataset_tags(tags: dict[str, Any]) -> dict[str, Any]:
         "title": str(tags.get("title") or ""),
         "family": str(tags.get("family") or ""),
         "voice": str(voices.get("caller") or "") if isinstance(voices, dict) else "",
-        "condition": str(tags.get("condition") or "clean"),
+        "condition": str(tags.get("condition") or CLEAN),
     }

@@ -13,6 +13,8 @@ from talkover.core.files import read_json
 from talkover.core.gold import gold_events
 from talkover.core.result import Summary
 from talkover.scripts.dataset import Dataset
+from talkover.suites.breakdown import with_breakdowns
+from talkover.suites.end_of_turn.play import dataset_tags
 from talkover.suites.end_of_turn.score import published_moments
 from talkover.suites.end_of_turn.summary import label_notes, summarise_moments
 from talkover.suites.suite import Moment
@@ -125,4 +127,8 @@ def score_predictions(dataset: Dataset, path: Path, speakers: Sequence[int]) -> 
         notes.append(f"{extra} calls are left out, since calls_by_test.json gives them to another test.")
     if not any(calls[id_].of(speaker).eot for id_ in ids for speaker in speakers):
         notes.append("the file predicts no turn end at all, so its overall figure means nothing.")
-    return Summary(summarise_moments(list(moments.items())), notes)
+    tags = dataset.tags()
+    tagged = [(dataset_tags(tags[id_]) if id_ in tags else {}, (id_, own)) for id_, own in moments.items()]
+    return Summary(
+        with_breakdowns(summarise_moments(list(moments.items())), tagged, summarise_moments), notes
+    )

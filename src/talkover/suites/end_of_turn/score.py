@@ -4,11 +4,12 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import Any
 
+from talkover.audio.pcm import to_samples
 from talkover.audio.speech import detect_speech, loud_spans
-from talkover.calls.recording import Log, Recording, entries
+from talkover.calls.recording import RATE, Log, Recording, entries
 from talkover.core.gold import Gold, Task
 from talkover.core.spans import Span, SpanIndex, gaps, join, span_at, to_spans
-from talkover.suites.end_of_turn.match import LATE_S, WINDOW, first_between, match
+from talkover.suites.end_of_turn.match import EARLY_S, LATE_S, WINDOW, first_between, match
 from talkover.suites.end_of_turn.play import CLOSED_LOOP
 from talkover.suites.scripted import played_speech
 from talkover.suites.silence import only_noise
@@ -20,14 +21,22 @@ _DECIDED_IN_PAUSE_S = 1.0  # a start this soon after a pause was most likely dec
 
 
 def score_call(call: Call, recording: Recording) -> Score:
-    speech = detect_speech(recording.agent)
-    if call.mode == CLOSED_LOOP:
-        gold = planted_gold(recording.events)
-        caller = gold.turns
+    events, speech = recording.events, detect_speech(recording.agent)
+    gold = planted_gold(events) if call.mode == CLOSED_LOOP else _stored_gold(call.planned["gold"])
+    if detector := bool(entries(events, "detector")):
+        decisions = entries(events, "decision")
+        eot, interruption = (
+            sorted({d["at_s"] for d in decisions if d["kind"] == kind}) for kind in ("eot", "interruption")
+        )
+        moments = detector_moments(gold, eot, interruption)
     else:
-        gold, caller = _stored_gold(call.planned["gold"]), loud_spans(recording.caller)
-    moments = live_moments(gold, caller, speech.spans)
-    lines = entries(recording.events, "line")
+        caller = gold.turns
+        if call.mode != CLOSED_LOOP:
+            caller = loud_spans(recording.caller[: to_samples(call.planned["duration_s"], RATE)])
+        replies = join(speech.spans, JOIN_S)
+        eot, interruption = onsets_in_silence(replies, caller), []
+        moments = agent_moments(gold, eot, replies)
+    lines = entries(events, "line")
     for moment in moments:
         if said := [line for line in lines if line["at_s"] <= moment["at_s"]]:
             moment["text"] = said[-1]["text"]
@@ -35,8 +44,17 @@ def score_call(call: Call, recording: Recording) -> Score:
         "caller": join(gold.turns),
         "agent": speech.spans,
         "only_noise": only_noise(recording, speech),
-        "moments": moments,
+        "detector": detector,
+        "predictions": {"eot": eot, "interruption": interruption},
+        "moments": sorted(moments, key=lambda moment: moment["at_s"]),
     }
+
+
+def onsets_in_silence(replies: Sequence[Span], caller: Sequence[Span]) -> list[float]:
+    """A live agent's predictions."""
+    audible = join(caller)
+    onsets = (round(reply.start, 3) for reply in replies)
+    return [t for t in onsets if (sound := span_at(audible, t)) is None or t == sound.end]
 
 
 def planted_gold(events: Log) -> Gold:
@@ -75,12 +93,18 @@ def published_moments(gold: Gold, eot: Sequence[float], interruption: Sequence[f
     return moments
 
 
-def live_moments(gold: Gold, caller: Sequence[Span], agent: Sequence[Span]) -> list[Moment]:
-    """The published moments, and what they are blind to. `caller` is where the caller was audible."""
-    replies, turns = join(agent, JOIN_S), join(gold.turns)
-    onsets = [round(reply.start, 3) for reply in replies]
-    audible, speaking = SpanIndex(caller), SpanIndex(replies)
-    moments = published_moments(gold, [t for t in onsets if not audible.strictly_holds(t)], [])
+def detector_moments(gold: Gold, eot: Sequence[float], interruption: Sequence[float]) -> list[Moment]:
+    moments, turns = published_moments(gold, eot, interruption), join(gold.turns)
+    # Deciding just before a turn's end is a hit, and no sound is made over the caller.
+    ends = sorted(gold.eot.positives)
+    early = [t for t in eot if first_between(ends, t, t + EARLY_S) is None]
+    return [m | _strictly(m, turns, early, SpanIndex([])) if m["kind"] == "pause" else m for m in moments]
+
+
+def agent_moments(gold: Gold, eot: Sequence[float], replies: Sequence[Span]) -> list[Moment]:
+    """The published moments, and what they are blind to."""
+    moments, turns = published_moments(gold, eot, []), join(gold.turns)
+    onsets, speaking = [round(reply.start, 3) for reply in replies], SpanIndex(replies)
     for moment in moments:
         t = moment["at_s"]
         if moment["kind"] == "pause":
@@ -91,7 +115,7 @@ def live_moments(gold: Gold, caller: Sequence[Span], agent: Sequence[Span]) -> l
             moment["late_ms"] = round((late - t) * 1000) if late and moment["latency_ms"] is None else None
     pause_ends = sorted(pause.end for pause in gold.eot.negatives)
     for t, reply in zip(onsets, replies, strict=True):
-        if (turn := span_at(turns, t)) and turn.start < t < turn.end:
+        if (turn := span_at(turns, t)) and t < turn.end:
             moments.append(
                 {
                     "kind": "talk_over",
@@ -100,7 +124,7 @@ def live_moments(gold: Gold, caller: Sequence[Span], agent: Sequence[Span]) -> l
                     "after_pause": first_between(pause_ends, t - _DECIDED_IN_PAUSE_S, t) is not None,
                 }
             )
-    return sorted(moments, key=lambda moment: moment["at_s"])
+    return moments
 
 
 def _strictly(pause: Moment, turns: Sequence[Span], onsets: Sequence[float], speaking: SpanIndex) -> Moment:

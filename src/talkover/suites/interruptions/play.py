@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Generator
+from dataclasses import replace
 
 from talkover.agents.interface import Briefing
 from talkover.calls.caller import FRAME_S, Steps
@@ -21,8 +22,11 @@ _LAST_REPLY_S = 12.5
 
 
 def plan(selection: Selection) -> list[PlannedCall]:
-    if selection.dataset and not selection.scripts:
-        return []
+    if selection.dataset and not selection.scripts:  # Cekura's layout keeps this test beside the parquet
+        specs, renders = selection.dataset / "specs", selection.dataset / "interruption-clips" / "renders"
+        if not (specs.is_dir() and renders.is_dir()):
+            return []
+        selection = replace(selection, scripts=specs, cache_dir=selection.cache_dir or renders)
     planned = []
     for voiced in chosen_scripts(selection, with_stimuli=True):
         script = voiced.script

@@ -1,0 +1,30 @@
+"""A dataset by its folder, or by its id on the Hugging Face hub."""
+
+import re
+from os import PathLike
+from pathlib import Path
+
+from talkover.core.errors import InputError, missing_extra
+
+_HUB_ID = re.compile(r"(?:hf://(?:datasets/)?)?(\w[\w.-]*/\w[\w.-]*)(?:@(\S+))?")
+
+
+def locate(dataset: str | PathLike[str], revision: str | None = None) -> Path:
+    """`owner/name` or `owner/name@revision` is downloaded, unless it is a path that exists or nearly does."""
+    path = Path(dataset)
+    named = _HUB_ID.fullmatch(re.sub(r"^hf:/+", "hf://", path.as_posix()))
+    if not named or path.exists() or (path.parent.is_dir() and not revision and not named[2]):
+        if revision:
+            raise InputError(f"{path}: --revision is for a hub id such as owner/name, not for a folder.")
+        return path
+    try:
+        from huggingface_hub import snapshot_download
+    except ImportError:
+        raise missing_extra("hub", f"'{dataset}' is no folder here. As a hub id, it") from None
+    try:
+        return Path(snapshot_download(named[1], repo_type="dataset", revision=revision or named[2]))
+    except Exception as error:  # the hub's client raises its own, its HTTP library's and the system's
+        raise InputError(
+            f"'{dataset}' is no folder here, and the hub did not give it ({type(error).__name__}). "
+            "Check the name and the revision. A gated dataset also needs HF_TOKEN."
+        ) from None
