@@ -6,13 +6,29 @@ from typing import Any
 from talkover.core.errors import InputError, suggest
 
 PREFIX = "s2s:"
-_PROVIDERS: dict[str, tuple[str, dict[str, Any]]] = {}
-_LACKING = ()
+
+_PROVIDERS = {  # kind, model, voice
+    "openai-realtime": ("openai", "gpt-realtime-2.1", "marin"),
+    "openai-realtime-mini": ("openai", "gpt-realtime-2.1-mini", "marin"),
+    "gpt-live": ("gpt-live", "gpt-live-1", "marin"),
+    "azure-realtime": ("azure", "azure-realtime", "ava"),
+    "gemini-live": ("gemini", "gemini-3.8-live", "Kore"),
+    "grok-realtime": ("grok", "grok-voice-think-fast-2.0", "eve"),
+    "nova-sonic": ("nova", "amazon.nova-2-sonic-v1:0", "matthew"),
+}
+_LACKING = ("phonic", "deepslate", "opal", "higgs", "eleven")
 
 
 def provider_agent(name: str, options: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
-    provider = name.removeprefix(PREFIX)
-    if provider not in _PROVIDERS:
-        raise InputError(f"There is no provider '{provider}'. {suggest(provider, _PROVIDERS)}")
-    agent, defaults = _PROVIDERS[provider]
-    return agent, {**defaults, **options}
+    """A provider goes by Cekura's name, by our kind, or by its model. The option `model` picks another."""
+    provider = name.removeprefix(PREFIX).lower().replace("_", "-")
+    for known, (kind, model, voice) in _PROVIDERS.items():
+        if provider in (known, kind, model):
+            given = {"voice": voice, **options}
+            return f"{kind}:{given.pop('model', model)}", given
+    if provider.startswith(_LACKING):
+        raise InputError(
+            f"talkover has no adapter for the provider '{provider}'. It has: {', '.join(_PROVIDERS)}. "
+            "docs/agents.md shows how to add one."
+        )
+    raise InputError(f"There is no provider '{provider}'. {suggest(provider, _PROVIDERS)}")

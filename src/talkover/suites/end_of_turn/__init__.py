@@ -3,7 +3,7 @@
 The scoring is that of Sesame's TurnBench, as Cekura's benchmark uses it. See docs/end-of-turn.md.
 """
 
-from talkover.suites.end_of_turn import play, score, summary
+from talkover.suites.end_of_turn import export, play, score, summary
 from talkover.suites.suite import Suite
 
 SUITE = Suite(
@@ -13,4 +13,5 @@ SUITE = Suite(
     play.plan,
     score.score_call,
     summary.summarise,
+    export.export,
 )

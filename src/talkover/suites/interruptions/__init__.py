@@ -3,7 +3,7 @@
 The base is Track 2 of Cekura's benchmark. See docs/interruptions.md.
 """
 
-from talkover.suites.interruptions import play, score, summary
+from talkover.suites.interruptions import events_file, play, score, summary
 from talkover.suites.suite import Suite
 
 SUITE = Suite(
@@ -13,4 +13,5 @@ SUITE = Suite(
     play.plan,
     score.score_call,
     summary.summarise,
+    events_file.export,
 )

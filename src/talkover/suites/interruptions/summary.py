@@ -10,7 +10,7 @@ from talkover.core.figures import Bootstrap, Figure, Sample, ratio
 from talkover.core.result import Summary
 from talkover.suites.interruptions.score import unplayed_moments
 from talkover.suites.silence import why_silent
-from talkover.suites.suite import Moment, Outcome
+from talkover.suites.suite import Call, Moment, Outcome
 
 KINDS = ("cut_in", "backchannel", "noise")
 ENOUGH = 0.8  # of the planned moments
@@ -28,15 +28,21 @@ Rows = Sequence[tuple[str, Moment]]  # each moment with its cluster
 def summarise(outcomes: Sequence[Outcome]) -> Summary:
     # The same script in several voices is one cluster, as where Cekura combines runs.
     one_voice = len({call.voice for call, _ in outcomes}) == 1
-    rows = [
-        (call.id if one_voice else call.script, moment)
+    summary = summarise_moments(
+        [(call.id if one_voice else call.script, m) for call, m in moments_by_call(outcomes)]
+    )
+    cause = why_silent([score for _, score in outcomes if score])
+    return Summary(summary.figures, incomplete=[cause]) if cause else summary
+
+
+def moments_by_call(outcomes: Sequence[Outcome]) -> list[tuple[Call, Moment]]:
+    """Every planned moment, those of failed calls too, and the controls."""
+    silent = why_silent([score for _, score in outcomes if score])
+    return [
+        (call, moment | {"dropped": moment["dropped"] or "agent_never_answered"} if silent else moment)
         for call, score in outcomes
         for moment in (score["moments"] if score else unplayed_moments(call, "call_failed"))
     ]
-    if cause := why_silent([score for _, score in outcomes if score]):
-        rows = [(cluster, m | {"dropped": m["dropped"] or "agent_never_answered"}) for cluster, m in rows]
-        return Summary(summarise_moments(rows).figures, incomplete=[cause])
-    return summarise_moments(rows)
 
 
 def summarise_moments(rows: Rows) -> Summary:
@@ -116,7 +122,9 @@ def _against_controls(
     moments, controls = _known(rows, field), _known(controls, field)
     matched: list[Sample] = []
     count = happened = expected = bootstrap.counts([])
-    for offset_s in sorted({m["offset_s"] for _, m in moments} & {m["offset_s"] for _, m in controls}):
+    for offset_s in sorted(
+        {m["offset_s"] for _, m in moments} & {m["offset_s"] for _, m in controls} - {None}
+    ):
         own, base = (
             [(cluster, m[field]) for cluster, m in group if m["offset_s"] == offset_s]
             for group in (moments, controls)
