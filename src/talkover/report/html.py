@@ -1,39 +1,169 @@
-"""The report page."""
+"""The report page. Figures and plots are written here; assets/report.js lists and plays the moments."""
 
+import json
 import os
-from html import escape
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 from talkover.core.files import write_bytes
+from talkover.report.behaviours import Behaviour, behaviours, not_tested
+from talkover.report.cautions import cautions
+from talkover.report.charts import breakdowns, charts
+from talkover.report.document import asset, card, document, grid, notice, part, remark, section_card
+from talkover.report.findings import findings
+from talkover.report.markup import Content, Html, tag
 from talkover.report.page import Page, PageCall
-from talkover.report.terminal import summary
+from talkover.report.plots import bounds
+from talkover.report.rows import CAUTION
+from talkover.report.sections import sections
+from talkover.report.verdicts import Verdict, kind_of, verdicts
 
-_STYLE = """:root{color-scheme:light dark}body{font:16px/1.5 system-ui;max-width:60rem;margin:2rem auto;
-padding:0 1rem}pre{overflow:auto}svg,audio{width:100%}svg{height:48px}h3{margin:2rem 0 0}"""
+AudioUrl = Callable[[PageCall], str | None]
 
 
-def write_report(page: Page) -> None:
-    about = " · ".join(f"{name}: {fact}" for name, fact in page.about.items())
-    html = (
-        '<!doctype html><html lang="en"><meta charset="utf-8">'
-        '<meta name="viewport" content="width=device-width,initial-scale=1">'
-        f"<title>{escape(page.title)}</title><style>{_STYLE}</style><h1>{escape(page.title)}</h1>"
-        f"<p>{escape(about)}</p><pre>{escape(summary(page.result))}</pre>"
-        "<h2>Calls</h2><p>The caller is the upper track, and the agent the lower.</p>"
-        + "".join(_call(page, call) for call in page.calls)
+def write_report(page: Page, out: Path | None = None) -> None:
+    """`report.html` in the page's folder, or `out`. It links to the audio files where they are."""
+    out = out or page.folder / "report.html"
+    write_bytes(out, render(page, lambda call: _relative_url(call.audio, out.parent) if call.audio else None))
+
+
+def _relative_url(file: Path, folder: Path) -> str:
+    try:
+        return quote(os.fsencode(os.path.relpath(file.resolve(), folder.resolve()).replace(os.sep, "/")))
+    except ValueError:  # on another drive
+        return file.resolve().as_uri()
+
+
+def render(page: Page, audio_url: AudioUrl, notes: Sequence[str] = ()) -> bytes:
+    # Most planned controls find no free place in a reply. That is bookkeeping, and only the CSV has it.
+    moments = [v for v in verdicts(page) if (v.kind, v.outcome) != ("control", "dropped")]
+    result, kinds = page.result, {v.kind for v in moments}
+    plots, tables = charts(result, moments), [section_card(section) for section in sections(result)]
+    parts: dict[str, Content] = {
+        "Moments": _browser("moments") if moments else None,
+        "Plots": [*([grid(plots)] if plots else []), *breakdowns(result)],
+        "Calls": _browser("calls") if page.calls else None,
+        "All figures": [grid(tables), remark(f"Signature: {result.get('signature')}")],
+    }
+    body = [
+        (notice(title, lines, serious=serious) for title, lines, serious in cautions(result, notes)),
+        _behaviours(page, kinds),
+        _findings(page, moments),
+        (part(title, content) for title, content in parts.items() if content),
+        asset("player.html"),
+        tag("script", "", _json(_data(page, moments, audio_url)), type="application/json", id="data"),
+    ]
+    links = [title for title, content in parts.items() if content]
+    style, script = asset("report.css"), asset("report.js")
+    return document(page.title, page.about, body, links=links, style=style, script=script)
+
+
+def _browser(name: str) -> Html:
+    more = tag("button", "more", f"Show more {name}", type="button", hidden="")
+    return tag("div", "browser", asset(f"{name}.html"), tag("ol", "rows"), more, id=f"{name}-list")
+
+
+def _behaviours(page: Page, kinds: set[str]) -> Iterator[Content]:
+    found = behaviours(page.result)
+    columns = 3 if len(found) in (5, 6) else 4
+    yield tag("div", f"behaviours of-{columns}", (_behaviour(b, b.kind in kinds) for b in found))
+    starred = any(row.interval.endswith("*") for section in sections(page.result) for row in section.rows)
+    missing = "; ".join(name.lower() for name in not_tested(page.result))
+    yield remark(" ".join([*([f"Not tested here: {missing}."] if missing else []), *[CAUTION] * starred]))
+
+
+def _behaviour(behaviour: Behaviour, has_moments: bool) -> Html:
+    row, meter = behaviour.row, None
+    if row.figure and row.unit == "rate":
+        low, high = bounds(row.figure) or (0, 0)
+        fill = tag("i", "", style=f"width:{row.figure['value']:.1%}")
+        meter = tag("div", "meter", fill, tag("b", "", style=f"left:{low:.1%};width:{high - low:.1%}"))
+    name = tag("a", "", row.label, href="#moments", data_kind=behaviour.kind) if has_moments else row.label
+    beside = (
+        tag("div", "", tag("dt", "", r.label.strip().capitalize()), tag("dd", "", r.value, title=r.interval))
+        for r in behaviour.beside
     )
-    write_bytes(page.folder / "report.html", html.encode(errors="replace"))
+    return tag(
+        "div",
+        "card behaviour",
+        tag("h3", "", name),
+        tag("p", "value", row.value, tag("small", "", behaviour.measure)),
+        meter,
+        remark(f"{_interval(row.interval)} · n = {row.count}" if row.figure else "Nothing could be scored"),
+        tag("dl", "", beside),
+    )
 
 
-def _call(page: Page, call: PageCall) -> str:
-    bars = "".join(
-        f'<rect x="{start:.2f}" width="{end - start:.2f}" y="{y}" height="4" fill="{colour}"/>'
-        for spans, y, colour in ((call.caller, 0, "#2a78d6"), (call.agent, 5, "#d9822b"))
-        for start, end in spans
-    )
-    url = quote(os.path.relpath(call.audio, page.folder).replace(os.sep, "/")) if call.audio else None
-    return (
-        f"<h3>{escape(call.id)}</h3><p>{escape(call.title)}</p>"
-        f'<svg viewBox="0 0 {call.duration_s:.2f} 9" preserveAspectRatio="none">{bars}</svg>'
-        + (f'<audio controls preload="none" src="{url}"></audio>' if url else "")
-    )
+def _interval(text: str) -> str:
+    return "No interval" if text.startswith("none") else f"95% CI {text}"
+
+
+def _findings(page: Page, moments: Sequence[Verdict]) -> Html | None:
+    kinds = {v.kind for v in moments}
+    items = [
+        tag(
+            "li",
+            "",
+            tag("span", "", finding.text),
+            tag("button", "listen", "Listen", type="button", data_kind=finding.kind, data_listen="")
+            if finding.kind in kinds
+            else None,
+        )
+        for finding in findings(page.result, moments)
+    ]
+    outcomes = Counter(v.outcome for v in moments)
+    if items:
+        return part("What matters most", tag("ol", "card findings", items))
+    if outcomes["right"] and not outcomes["wrong"] and not page.result["incomplete"]:
+        return part(
+            "What matters most", card("", f"None of the {outcomes['right']} scored moments went wrong.")
+        )
+    return None
+
+
+def _data(page: Page, moments: Sequence[Verdict], audio_url: AudioUrl) -> dict[str, Any]:
+    number = {id(call): i for i, call in enumerate(page.calls)}
+    kinds = {v.kind: kind_of(v.kind) for v in moments}
+    return {
+        "kinds": {key: {"name": kind.name, "expected": kind.expected} for key, kind in kinds.items()},
+        "calls": [_call(call, audio_url(call)) for call in page.calls],
+        "moments": [_moment(v, number[id(v.call)]) for v in moments],
+    }
+
+
+def _call(call: PageCall, audio: str | None) -> dict[str, Any]:
+    tracks = {"caller": call.caller, "agent": call.agent}
+    return {
+        "id": call.id,
+        "suite": call.suite,
+        "title": call.title,
+        "tags": dict(call.tags),
+        "duration": round(call.duration_s, 3),
+        "audio": audio,
+        **{
+            side: [[round(start, 3), round(end, 3)] for start, end in spans] for side, spans in tracks.items()
+        },
+        "words": [(round(at_s, 3), speaker, text) for at_s, speaker, text in call.words],
+    }
+
+
+def _moment(v: Verdict, call: int) -> dict[str, Any]:
+    moment = {
+        "call": call,
+        "kind": v.kind,
+        "outcome": v.outcome,
+        "what": v.what,
+        "words": v.words or None,
+        "span": v.span and v.span.rounded(3),
+        "acted": v.acted_s and round(v.acted_s, 3),
+        "facts": v.facts or None,
+    }
+    return {key: value for key, value in moment.items() if value is not None}
+
+
+def _json(data: dict[str, Any]) -> Html:
+    """With no `<`, so that no text in it can end its element."""
+    return Html(json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c"))

@@ -1,14 +1,18 @@
 """All that a report shows, whichever command measured it."""
 
+import contextlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from talkover.calls.recording import entries
 from talkover.core.errors import InputError
 from talkover.core.result import Result
 from talkover.runs.folder import RunFolder
 from talkover.runs.result import Run
+from talkover.scripts.markup import split_line
 from talkover.suites.suite import Call, Moment, Score
 
 
@@ -38,7 +42,8 @@ class Page:
 def run_page(run: Run) -> Page:
     info = run.info
     about = {
-        "Date": info.date,
+        "Date": _date(info.date),
+        "Options": ", ".join(f"{key}={value}" for key, value in (info.agent.get("options") or {}).items()),
         "Model": info.model,
         "Location": info.location,
         "Round trip": None if info.round_trip_ms is None else f"{info.round_trip_ms:g} ms",
@@ -50,6 +55,12 @@ def run_page(run: Run) -> Page:
         run.result,
         [_page_call(run.folder, call, score) for call, score in run.outcomes if score],
     )
+
+
+def _date(stored: str) -> str:
+    with contextlib.suppress(ValueError):
+        return f"{datetime.fromisoformat(stored):%Y-%m-%d %H:%M %Z}".strip()
+    return stored
 
 
 def _page_call(folder: RunFolder, call: Call, score: Score) -> PageCall:
@@ -70,8 +81,18 @@ def _page_call(folder: RunFolder, call: Call, score: Score) -> PageCall:
 
 
 def _words(folder: RunFolder, call: Call) -> list[tuple[float, str, str]]:
+    """The script's lines, phrase by phrase, and what the agent transcribed."""
     try:
         events = folder.read_events(call)
-    except InputError:  # the moments can be shown without the words
+        words = [phrase for line in entries(events, "line") for phrase in _phrases(line)]
+        heard = [(e["at_s"], e["speaker"], e["text"]) for e in entries(events, "transcript")]
+        return sorted(words + [w for w in heard if w[1] == "agent" or not words], key=lambda w: w[0])
+    except (InputError, LookupError, TypeError):  # the moments can be shown without the words
         return []
-    return [(line["at_s"], "caller", line["text"]) for line in entries(events, "line") if line["text"]]
+
+
+def _phrases(line: dict[str, Any]) -> list[tuple[float, str, str]]:
+    starts, text = [start for start, _ in line["speech"]], line["text"] or ""
+    with contextlib.suppress(ValueError):
+        return [(start, "caller", phrase) for start, phrase in zip(starts, split_line(text)[0], strict=True)]
+    return [(starts[0], "caller", text)] if text else []

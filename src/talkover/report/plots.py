@@ -88,15 +88,17 @@ def spread(groups: Mapping[str, Sequence[float]], axis: Axis) -> Html:
     return _svg(bottom + 44, f"{axis.label}. {'; '.join(said)}", _x_axis(scale, axis, bottom, bottom), parts)
 
 
-def bars(rows: Sequence[Row]) -> Html:
+def bars(rows: Sequence[Row], *, width: float = _WIDTH) -> Html:
     """One bar a row, with its interval and count. The rows share a unit."""
     ends = [end for row in rows if row.figure for end in (row.figure["value"], *(bounds(row.figure) or ()))]
-    scale = _Scale(Axis("", rows[0].unit if rows else "rate"), ends, 1, _WIDTH - 1)
+    scale = _Scale(Axis("", rows[0].unit if rows else "rate"), ends, 1, width - 1)
     parts: list[Content] = []
     for number, row in enumerate(rows):
         y = number * 42 + 22
-        parts.append(_heading(row.label, f"{row.value}, n = {row.count}" if row.figure else NONE, y - 8))
-        parts.append(tag("rect", "rail", x=1, y=y, width=_WIDTH - 2, height=10, rx=3))
+        parts.append(
+            _heading(row.label, f"{row.value}, n = {row.count}" if row.figure else NONE, y - 8, 1, width - 1)
+        )
+        parts.append(tag("rect", "rail", x=1, y=y, width=width - 2, height=10, rx=3))
         if row.figure:
             start, end = sorted((scale(0), scale(row.figure["value"])))
             hint = tag("title", "", f"{row.label}: {row.value} ({row.interval})")
@@ -104,7 +106,7 @@ def bars(rows: Sequence[Row]) -> Html:
             if interval := bounds(row.figure):
                 low, high = map(scale, interval)
                 parts.append(tag("path", "range", d=f"M{low:.1f} {y + 1}v8m0-4H{high:.1f}m0-4v8"))
-    return _svg(len(rows) * 42, "; ".join(f"{row.label}: {row.value}" for row in rows), parts)
+    return _svg(len(rows) * 42, "; ".join(f"{row.label}: {row.value}" for row in rows), parts, width=width)
 
 
 class _Scale:
@@ -131,8 +133,9 @@ def _title(axis: Axis) -> str:
     return axis.label + {"ms": " (ms)", "s": " (s)", "points": " (points)"}.get(axis.unit, "")
 
 
-def _svg(height: float, description: str, *content: Content) -> Html:
-    return tag("svg", "plot", content, viewBox=f"0 0 {_WIDTH} {height}", role="img", aria_label=description)
+def _svg(height: float, description: str, *content: Content, width: float = _WIDTH) -> Html:
+    box, widest = f"0 0 {width} {height}", f"max-width:{1.3 * width:.0f}px"  # the text grows with the plot
+    return tag("svg", "plot", content, viewBox=box, style=widest, role="img", aria_label=description)
 
 
 def _short(text: str, width: float) -> str:
@@ -140,7 +143,7 @@ def _short(text: str, width: float) -> str:
     return text if len(text) <= letters else f"{text[: letters - 1]}…"
 
 
-def _heading(name: str, figures: str, y: float, left: float = 1, right: float = _WIDTH - 1) -> Html:
+def _heading(name: str, figures: str, y: float, left: float, right: float) -> Html:
     room = right - left - _LETTER * (len(figures) + 1)
     return markup(
         tag("text", "name", _short(name, room), tag("title", "", name), x=left, y=y),

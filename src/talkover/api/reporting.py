@@ -1,0 +1,60 @@
+"""Writing the report of a folder that has a result."""
+
+from collections.abc import Callable
+from os import PathLike
+from pathlib import Path
+
+from talkover.core.errors import InputError, suggest
+from talkover.core.result import Result
+from talkover.report.html import write_report
+from talkover.report.junit import write_junit
+from talkover.report.markdown import write_markdown
+from talkover.report.page import Page, run_page
+from talkover.report.single import write_single
+from talkover.report.spreadsheet import write_moments
+from talkover.runs.folder import RunFolder
+from talkover.runs.result import read_run
+
+_EVIDENCE = (".json", ".jsonl", ".flac", ".wav")
+# Each format's file in the folder, and its writer.
+_FORMATS: dict[str, tuple[str, Callable[[Page, Path], None]]] = {
+    "html": ("report.html", write_report),
+    "single": ("report-single.html", write_single),
+    "markdown": ("report.md", write_markdown),
+    "junit": ("junit.xml", write_junit),
+    "csv": ("moments.csv", write_moments),
+}
+
+
+def report_run(
+    folder: str | PathLike[str], *, format: str = "html", out: str | PathLike[str] | None = None
+) -> Result:
+    """Write a folder's report as `html`, `single`, `markdown`, `junit` or `csv`, and give its result.
+
+    The report goes into the folder, unless `out` names another file.
+    """
+    path = report_path(Path(folder), format, None if out is None else Path(out))
+    page = read_page(Path(folder))
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        _FORMATS[format][1](page, path.resolve())
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written ({error.strerror}). Choose another --out.") from None
+    return page.result
+
+
+def report_path(folder: Path, format: str, out: Path | None) -> Path:
+    if format not in _FORMATS:
+        raise InputError(f"--format cannot be '{format}'. {suggest(format, _FORMATS)}")
+    name = _FORMATS[format][0]
+    if out is None:
+        return folder / name
+    if out.exists() and not out.is_file():
+        raise InputError(f"{out}: is not a file. Give --out a file's name, such as {name}.")
+    if out.exists() and out.resolve().is_relative_to(folder.resolve()) and out.suffix in _EVIDENCE:
+        raise InputError(f"{out}: is part of the run, and would be lost. Choose another --out.")
+    return out
+
+
+def read_page(folder: Path) -> Page:
+    return run_page(read_run(RunFolder(folder)))

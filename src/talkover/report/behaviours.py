@@ -1,0 +1,96 @@
+"""The six behaviours that talkover tests, each by the one figure that says the most about it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from talkover.core.result import Result
+from talkover.report.rows import Row, Unit
+from talkover.report.sections import recorded
+
+WAITS, REPLIES, STOPS, KEEPS_GOING, LISTENS, RECOVERS = SIX = (
+    "Waits through a pause",
+    "Replies when the caller is done",
+    "Stops when cut in on",
+    "Keeps going through “mm-hmm”",
+    "Listens as a person would",
+    "Says the right thing after an interruption",
+)
+
+
+@dataclass(frozen=True)
+class Behaviour:
+    row: Row
+    beside: Sequence[Row] = ()  # what it must be read with
+    kind: str | None = None  # of the moments behind it
+    measure: str = ""  # what the value is, where the name does not say
+
+
+def behaviours(result: Result) -> list[Behaviour]:
+    """Those that were run. One that could not be scored has no figure."""
+    parts = (_end_of_turn, _interruptions, _listening, _recovery, _recorded)
+    return [behaviour for part in parts for behaviour in part(result)]
+
+
+def not_tested(result: Result) -> list[str]:
+    tested = {behaviour.row.label for behaviour in behaviours(result)}
+    return [] if "calls" in result else [name for name in SIX if name not in tested]
+
+
+def _end_of_turn(result: Result) -> Iterator[Behaviour]:
+    if not (part := result.get("end_of_turn")):
+        return
+    published = part.get("pause_handling")
+    if part.get("talk_overs") is not None or part.get("strict_pause_handling"):
+        strict = Row(WAITS, part.get("strict_pause_handling"))
+        yield Behaviour(strict, [Row("By the published rule", published)], "pause")
+    else:
+        yield Behaviour(Row(WAITS, published), [], "pause")
+    wait = Row("Typical wait", part.get("latency_p50_ms"), "ms")
+    yield Behaviour(Row(REPLIES, part.get("turn_taking")), [wait], "turn_end")
+
+
+def _interruptions(result: Result) -> Iterator[Behaviour]:
+    for name, kind, key, sound in (
+        (STOPS, "cut_in", "stop_rate", "cut-in"),
+        (KEEPS_GOING, "backchannel", "continuation_rate", "sound"),
+    ):
+        if (part := (result.get("interruptions") or {}).get(kind) or {}).get("planned"):
+            beside = [Row(f"Stops with no {sound}", part.get("control_stop_rate"))]
+            if kind == "cut_in":
+                beside.append(Row("Typical time to stop", part.get("stop_p50_ms"), "ms"))
+            yield Behaviour(Row(name, part.get(key)), beside, kind)
+
+
+LISTENING: dict[str, tuple[str, Unit]] = {
+    "backchannels_per_min": ("Backchannels a minute", "number"),
+    "full_turns_per_90s": ("Full turns in 90 s", "number"),
+    "talk_share": ("Share of the time talking", "rate"),
+    "latency_s": ("Wait before a turn", "s"),
+    "mid_speech_share": ("Turns that start mid-speech", "rate"),
+}
+
+
+def _listening(result: Result) -> Iterator[Behaviour]:
+    if not (part := result.get("listening")):
+        return
+    agent, human = part.get("agent") or {}, part.get("human") or {}
+    beside = [
+        Row("The human listener", human.get("backchannels_per_min"), "number"),
+        Row("Time talking", agent.get("talk_share")),
+        Row("The human's time talking", human.get("talk_share")),
+    ]
+    row = Row(LISTENS, agent.get("backchannels_per_min"), "number")
+    yield Behaviour(row, [r for r in beside if r.figure], "listener_backchannel", "backchannels a minute")
+
+
+def _recovery(result: Result) -> Iterator[Behaviour]:
+    if part := result.get("recovery"):
+        beside = [Row("Beats the baseline's reply", part.get("tf_win_rate"))]
+        yield Behaviour(Row(RECOVERS, part.get("rq_pass_rate")), [r for r in beside if r.figure], "recovery")
+
+
+def _recorded(result: Result) -> Iterator[Behaviour]:
+    for section in recorded.describe(result):
+        for i, row in enumerate(section.rows):
+            if row.headline:
+                yield Behaviour(row, [r for r in section.rows[i + 1 : i + 2] if r.label.startswith(" ")])

@@ -1,0 +1,121 @@
+"""The few things in a result that matter most, each with the counts that it rests on."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from talkover.core.figures import wilson
+from talkover.core.result import Result
+from talkover.report.rows import show
+from talkover.report.verdicts import Verdict
+
+MAX_FINDINGS = 5
+SLOW_MS = 1500  # a median reply slower than this is a finding
+_HIGH_BASE_RATE = 0.25
+
+# What it did, with its weight. A rate's finding ranks by its weight times the share that went wrong.
+_RATES = {
+    "turn_end": ("Misses {} turn ends", 1.5),
+    "cut_in": ("Does not stop in time for {} cut-ins", 1.5),
+    "recorded_cut_in": ("Does not stop for {} cut-ins", 1.5),
+    "interruption": ("Misses {} interruptions", 1.5),
+    "pause": ("Cuts in on {} pauses", 1.5),
+    "recovery": ("Says the wrong thing after {} interruptions", 1.0),
+    "backchannel": ("Stops for {} backchannels such as “mm-hmm”", 0.8),
+    "recorded_backchannel": ("Stops, or finishes, soon after {} backchannels", 0.3),
+    "non_interruption": ("Takes {} backchannels and noises for interruptions", 0.8),
+    "noise": ("Stops for {} noises", 0.5),
+}
+# These have no right outcome to count against, so they rank by the share of calls that have one.
+_COUNTS = {
+    "dead_air": ("Leaves dead air {}", 1.0),
+    "never_back": ("Stops and then stays silent {}", 3.0),
+    "talk_over": ("Starts talking over the caller {}", 0.8),
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    text: str
+    kind: str | None  # of the moments behind it
+    weight: float
+
+
+def findings(result: Result, verdicts: Sequence[Verdict]) -> list[Finding]:
+    by_kind = defaultdict(list)
+    for verdict in verdicts:
+        if verdict.outcome in ("wrong", "right"):
+            by_kind[verdict.kind].append(verdict)
+    found = list(_from_figures(result))
+    for kind, own in by_kind.items():
+        if not (wrong := _wrong(own)):
+            continue
+        if kind in _RATES:
+            wording, weight = _RATES[kind]
+            text = (kind == "pause" and _by_length(own)) or wording.format(_share(own))
+            found.append(Finding(f"{text}.{_worst_group(own)}", kind, weight * wrong / len(own)))
+        elif kind in _COUNTS:
+            wording, weight = _COUNTS[kind]
+            calls = len({v.call.id for v in own})
+            among = len({v.call.id for v in verdicts if v.call.suite == own[0].call.suite})
+            times = "once" if wrong == 1 else f"{wrong} times, in {calls} of {among} calls"
+            found.append(Finding(f"{wording.format(times)}.", kind, weight * calls / among))
+    return sorted(found, key=lambda finding: -finding.weight)[:MAX_FINDINGS]
+
+
+def _wrong(verdicts: Sequence[Verdict]) -> int:
+    return sum(verdict.outcome == "wrong" for verdict in verdicts)
+
+
+def _share(verdicts: Sequence[Verdict]) -> str:
+    return f"{_wrong(verdicts)} of {len(verdicts)}"
+
+
+def _margin(group: tuple[int, int], everything: tuple[int, int]) -> float:
+    """Above 0 where a group's (wrong, n) is clearly worse than the rest's: the intervals do not meet."""
+    rest = (everything[0] - group[0], everything[1] - group[1])
+    return wilson(*group)[0] - wilson(*rest)[1] if rest[1] else -1.0
+
+
+def _worst(groups: dict[str, list[Verdict]], verdicts: Sequence[Verdict]) -> str | None:
+    everything = (_wrong(verdicts), len(verdicts))
+    margins = {name: _margin((_wrong(own), len(own)), everything) for name, own in groups.items()}
+    return max((name for name in margins if margins[name] > 0), key=margins.__getitem__, default=None)
+
+
+def _by_length(pauses: Sequence[Verdict]) -> str | None:
+    lengths = [round(v.moment["duration_s"], 1) for v in pauses]
+    longer = {
+        f"{least:g}": [v for v, length in zip(pauses, lengths, strict=True) if length >= least]
+        for least in sorted(set(lengths))
+    }
+    if (least_s := _worst(longer, pauses)) is None:
+        return None
+    long = longer[least_s]
+    shorter = f"{_wrong(pauses) - _wrong(long)} of {len(pauses) - len(long)}"
+    return f"Cuts in on {_share(long)} pauses of {least_s} s or longer, and on {shorter} shorter ones"
+
+
+def _worst_group(verdicts: Sequence[Verdict]) -> str:
+    groups = defaultdict(list)
+    for verdict in verdicts:
+        for name, value in verdict.call.tags.items():
+            groups[f"with the {name} {value}"].append(verdict)
+        if verdict.call.title:
+            groups[f"in “{verdict.call.title}”"].append(verdict)
+    worst = _worst(groups, verdicts)
+    return f" Worst {worst}: {_share(groups[worst])}." if worst else ""
+
+
+def _from_figures(result: Result) -> Iterator[Finding]:
+    latency = (result.get("end_of_turn") or {}).get("latency_p50_ms")
+    if latency and latency["value"] > SLOW_MS:
+        text = f"Is slow to reply: the median of {latency['n']} replies is {show(latency['value'], 'ms')}."
+        yield Finding(text, "turn_end", 0.6)
+    base = ((result.get("interruptions") or {}).get("cut_in") or {}).get("control_stop_rate")
+    if base and base["value"] >= _HIGH_BASE_RATE:
+        text = (
+            f"Stops {show(base['value'], 'rate')} of the time with no cut-in at all, which flatters its "
+            "stop rate. Go by the excess over that."
+        )
+        yield Finding(text, "control", 0.7)

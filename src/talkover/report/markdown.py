@@ -1,0 +1,83 @@
+"""The report as Markdown, for a pull request."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from talkover.core.files import write_bytes
+from talkover.core.text import printable
+from talkover.report.behaviours import behaviours
+from talkover.report.cautions import cautions
+from talkover.report.findings import findings
+from talkover.report.page import Page
+from talkover.report.rows import CAUTION
+from talkover.report.sections import sections
+from talkover.report.verdicts import Verdict, verdicts
+
+_MAX_MOMENTS, _OF_A_KIND = 12, 3
+_MAX_TEXT = 600  # GitHub takes 65,536 characters in a comment
+_COLUMNS = ("Value", "95% interval", "n")
+
+
+def literal(text: str) -> str:
+    """On one line, and with no markup. A zero-width space keeps GitHub from linking or notifying."""
+    text = " ".join(printable(" ".join(text.split())).split())
+    text = text if len(text) <= _MAX_TEXT else f"{text[:_MAX_TEXT]}…"
+    text = re.sub(r"[\\`*_\[\]<>|~&$#]|^[-+=]|(?<=^\d)[.)]", r"\\\g<0>", text)
+    return re.sub(r"[@#]|:(?=/)|(?i:www)(?=\.)", "\\g<0>\u200b", text)
+
+
+def table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [list(map(literal, columns)), ["---"] * len(columns), *(list(map(literal, row)) for row in rows)]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+
+
+def write_markdown(page: Page, out: Path) -> None:
+    result, moments = page.result, verdicts(page)
+    blocks = [f"## talkover: {literal(page.title)}"]
+    blocks.append(literal(" · ".join(f"{name}: {fact}" for name, fact in page.about.items())))
+    blocks += [f"**{title}**\n\n{_bullets(lines)}" for title, lines, _ in cautions(result)]
+    headlines = [
+        (
+            b.row.label,
+            f"{b.row.value} {b.measure}",
+            b.row.interval,
+            b.row.count,
+            "; ".join(f"{row.label.strip()}: {row.value}" for row in b.beside),
+        )
+        for b in behaviours(result)
+    ]
+    if headlines:
+        blocks.append(table(("Behaviour", *_COLUMNS, "Beside it"), headlines))
+    if any(row.interval.endswith("*") for section in sections(result) for row in section.rows):
+        blocks.append(literal(CAUTION))
+    if found := findings(result, moments):
+        blocks.append(f"### What matters most\n\n{_bullets(finding.text for finding in found)}")
+    if wrong := [v for v in moments if v.outcome == "wrong"]:
+        rows = [
+            (v.what, v.words, v.call.id, f"{v.span.start:.1f} s" if v.span else "") for v in _worst(wrong)
+        ]
+        listed = table(("What happened", "The caller's words", "Call", "At"), rows)
+        blocks.append(_folded(f"The worst of each kind: {len(rows)} of {len(wrong)} wrong moments", [listed]))
+    figures = []
+    for section in sections(result):
+        cells = [
+            (f"↳{r.label}" if r.label[:1] == " " else r.label, r.value, r.interval, r.count)
+            for r in section.rows
+        ]
+        figures += [table((section.title, *_COLUMNS), cells), _bullets(section.remarks)]
+    blocks.append(_folded("All figures", [*figures, f"Signature: {literal(str(result.get('signature')))}"]))
+    write_bytes(out, ("\n\n".join(filter(None, blocks)) + "\n").encode(errors="replace"))
+
+
+def _worst(wrong: Sequence[Verdict]) -> list[Verdict]:
+    kinds = dict.fromkeys(v.kind for v in wrong)
+    return [v for kind in kinds for v in [v for v in wrong if v.kind == kind][:_OF_A_KIND]][:_MAX_MOMENTS]
+
+
+def _bullets(lines: Iterable[str]) -> str:
+    return "\n".join(f"- {literal(line)}" for line in lines)
+
+
+def _folded(title: str, blocks: Iterable[str]) -> str:
+    return "\n\n".join([f"<details><summary>{title}</summary>", *filter(None, blocks), "</details>"])

@@ -1,0 +1,72 @@
+"""The report as one file to send, with its audio inside."""
+
+import base64
+import io
+import logging
+from pathlib import Path
+
+import numpy as np
+import soundfile
+
+from talkover.audio.files import decode_mono
+from talkover.audio.pcm import resample
+from talkover.core.errors import InputError
+from talkover.core.files import MB, read_bytes, write_bytes
+from talkover.core.text import printable
+from talkover.report.html import render
+from talkover.report.page import Page, PageCall
+from talkover.report.verdicts import verdicts
+
+MAX_BYTES = 18 * MB  # as an attachment it grows by a third, and mail often stops at 25 MB
+_RATE = 16_000
+_LEVEL = 0.9  # 24 kbit/s. At a constant rate, browsers seek exactly
+_BYTES_A_SECOND = 4000  # once in base64
+_CODEC_DELAY = 1105  # samples that MP3 puts first. Frames this small have no room to declare them
+_NOTE_BYTES = 1000
+
+log = logging.getLogger(__name__)
+
+
+def write_single(page: Page, out: Path, max_bytes: int = MAX_BYTES) -> None:
+    """Calls get their audio in the order of their worst moments, while there is room."""
+    limit = f"{max_bytes / MB:g} MB"
+    room = max_bytes - len(render(page, lambda _: None)) - _NOTE_BYTES
+    if room < 0:
+        raise InputError(
+            f"{page.folder}: its report is over the limit of {limit} for a single file, even with no audio. "
+            "Send the folder instead."
+        )
+    worst_first = {id(call): call for call in (*(v.call for v in verdicts(page)), *page.calls) if call.audio}
+    urls: dict[int, str] = {}
+    unreadable = 0
+    for key, call in worst_first.items():
+        if call.duration_s * _BYTES_A_SECOND > room:
+            continue
+        try:
+            url = _data_url(call)
+        except InputError as error:
+            log.warning("%s", printable(str(error)))
+            unreadable += 1
+            continue
+        if len(url) <= room:
+            urls[key], room = url, room - len(url)
+    notes = (
+        [f"The audio of {unreadable} of {len(worst_first)} calls could not be read."] if unreadable else []
+    )
+    if len(urls) + unreadable < len(worst_first):
+        notes.append(
+            f"To stay under {limit}, this file has the audio of {len(urls)} of {len(worst_first)} calls, "
+            "chosen by their worst moments."
+        )
+    for note in notes:
+        log.info(note)
+    write_bytes(out, render(page, lambda call: urls.get(id(call)), notes))
+
+
+def _data_url(call: PageCall) -> str:
+    assert call.audio
+    samples, rate = decode_mono(read_bytes(call.audio, 2000 * MB), str(call.audio), call.duration_s + 60)
+    samples = np.append(resample(samples, rate, _RATE), np.zeros(_CODEC_DELAY, np.int16))[_CODEC_DELAY:]
+    mp3 = io.BytesIO()
+    soundfile.write(mp3, samples, _RATE, format="MP3", bitrate_mode="CONSTANT", compression_level=_LEVEL)
+    return f"data:audio/mpeg;base64,{base64.b64encode(mp3.getvalue()).decode()}"

@@ -1,0 +1,49 @@
+"""The report as CSV: one row a moment, worst first, and one for each call that failed."""
+
+from pathlib import Path
+from typing import Any
+
+from talkover.core.errors import InputError
+from talkover.core.table import write_csv
+from talkover.report.page import Page
+from talkover.report.verdicts import Verdict, verdicts
+
+COLUMNS = (
+    "suite",
+    "call",
+    "title",
+    "family",
+    "voice",
+    "condition",
+    "kind",
+    "at_s",
+    "outcome",
+    "what",
+    "words",
+)
+
+
+def write_moments(page: Page, out: Path) -> None:
+    if not page.calls and not page.result["failed"]:
+        raise InputError(f"{page.folder}: has no calls, and so no moments to list. Choose another --format.")
+    rows = [
+        {"suite": failure.get("suite"), "call": failure["id"], "outcome": "failed", "what": failure["reason"]}
+        for failure in page.result["failed"]
+    ]
+    rows += map(_row, verdicts(page))
+    write_csv(out, [*COLUMNS, *sorted({key for row in rows for key in row} - {*COLUMNS})], rows)
+
+
+def _row(v: Verdict) -> dict[str, Any]:
+    fields = {key: round(value, 4) if isinstance(value, float) else value for key, value in v.moment.items()}
+    fields.pop("text", None)  # it is in the words
+    where = {"suite": v.call.suite, "call": v.call.id, "title": v.call.title}
+    return {
+        **v.call.tags,
+        **fields,
+        **where,
+        "kind": v.kind,
+        "outcome": v.outcome,
+        "what": v.what,
+        "words": v.words,
+    }
