@@ -13,12 +13,16 @@ class Options(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
 
+    def needs_keys(self, target: str) -> bool:
+        """False where the kind's keys can be done without, as for a server on this machine."""
+        return True
+
 
 Model = TypeVar("Model", bound=BaseModel)
 
 
 def parse_options(model: type[Model], given: Mapping[str, Any], agent: str) -> Model:
-    groups = {name for name, field in model.model_fields.items() if field.annotation == dict[str, str]}
+    groups = _groups(model)
     values: dict[str, Any] = {}
     for key, value in given.items():
         group, _, name = key.partition(".")
@@ -31,15 +35,36 @@ def parse_options(model: type[Model], given: Mapping[str, Any], agent: str) -> M
     try:
         return model.model_validate(values)
     except ValidationError as error:
-        known = [f"{name}.NAME" if name in groups else name for name in model.model_fields]
+        known = [option["name"] for option in list_options(model)]
         problems = []
         for problem in error.errors():
-            key = str(problem["loc"][0])
-            if problem["type"] == "extra_forbidden":
+            key = str(problem["loc"][0]) if problem["loc"] else ""
+            cause = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+            if not key:
+                problems.append(f"The options of the agent '{agent}' do not go together: {cause}.")
+            elif problem["type"] == "extra_forbidden":
                 problems.append(f"The agent '{agent}' has no option '{key}'. {suggest(key, known)}")
             elif problem["type"] == "missing":
                 problems.append(f"The agent '{agent}' needs the option '{key}'. Add -o {key}=VALUE.")
             else:
-                cause = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
                 problems.append(f"The option '{key}' of the agent '{agent}' is wrong: {cause}.")
         raise InputError("\n".join(problems)) from None
+
+
+def list_options(model: type[BaseModel]) -> list[dict[str, Any]]:
+    """Each option's name, default (None if it has none) and description, as plain data."""
+    groups, listed = _groups(model), []
+    for name, field in model.model_fields.items():
+        listed.append(
+            {
+                "name": f"{name}.NAME" if name in groups else name,
+                "default": field.default if isinstance(field.default, str | int | float) else None,
+                "required": field.is_required(),
+                "description": field.description or "",
+            }
+        )
+    return listed
+
+
+def _groups(model: type[BaseModel]) -> set[str]:
+    return {name for name, field in model.model_fields.items() if field.annotation == dict[str, str]}

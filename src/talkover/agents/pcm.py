@@ -1,13 +1,15 @@
 """The plainest protocol: binary PCM16 both ways, and the text message `{"type": "clear"}`."""
 
-import json
 from collections.abc import Iterable
 
-import numpy as np
 from pydantic import Field
 
-from talkover.agents.interface import Audio, Clear, Event, Note
-from talkover.agents.websocket import SocketAgent, SocketOptions, check_address
+from talkover.agents.interface import Audio, Clear, Event
+from talkover.agents.keys import Keys
+from talkover.agents.kind import Kind
+from talkover.agents.web import check_address
+from talkover.agents.websocket import SocketAgent, SocketOptions
+from talkover.agents.wire import Message, PcmStream, pcm_bytes, read_json
 from talkover.audio.pcm import Pcm
 
 
@@ -16,38 +18,27 @@ class PcmOptions(SocketOptions):
     output_rate: int | None = Field(None, ge=8_000, le=48_000, description="the agent's own, if it differs")
 
 
-class PcmStream:
-    """Bytes to samples, when a message may end in the middle of one."""
-
-    def __init__(self) -> None:
-        self._left_over = b""
-
-    def samples(self, message: bytes) -> Pcm:
-        data = self._left_over + message
-        whole = len(data) // 2
-        self._left_over = data[2 * whole :]
-        return np.frombuffer(data, "<i2", whole)
-
-
 class PcmAgent(SocketAgent):
-    def __init__(self, url: str, options: PcmOptions) -> None:
+    def __init__(self, url: str, options: PcmOptions, keys: Keys) -> None:
         check_address(url, ("ws", "wss"), "pcm:ws://localhost:8765")
-        super().__init__(url, options)
+        super().__init__(url, options, keys)
         self.input_rate = options.rate
         self._output_rate = options.output_rate or options.rate
         self._stream = PcmStream()
 
-    async def hear(self, frame: Pcm, played_s: float) -> None:
-        await self.send(frame.astype("<i2", copy=False).tobytes())
+    async def send_audio(self, frame: Pcm) -> None:
+        await self.send(pcm_bytes(frame))
 
-    def decode(self, message: str | bytes) -> Iterable[Event]:
+    def decode(self, message: Message) -> Iterable[Event]:
         if isinstance(message, bytes):
-            return [Audio(self._stream.samples(message), self._output_rate)]
-        try:
-            kind = json.loads(message).get("type")
-        except (ValueError, AttributeError):
-            raise ValueError("a text message is not a JSON object") from None
-        if kind != "clear":
-            return [Note(f"ignored a message of type {str(kind)[:60]!r}")]
-        self._stream = PcmStream()
-        return [Clear()]
+            yield Audio(self._stream.samples(message), self._output_rate)
+        elif (kind := (content := read_json(message)).get("type")) == "clear":
+            self._stream.restart()
+            yield Clear()
+        elif content.get("event") == "media":
+            raise ValueError("it is Twilio's. Use the twilio agent for this bot")
+        else:
+            yield from self.unknown(kind)
+
+
+KIND = Kind("A bot that takes and gives raw PCM16 on a WebSocket", PcmAgent, PcmOptions, target="URL")

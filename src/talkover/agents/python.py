@@ -3,13 +3,16 @@
 import importlib
 import inspect
 import sys
-from collections.abc import Callable, Mapping
+import warnings
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from pydantic import ConfigDict, create_model
+from pydantic import ConfigDict, Field, create_model
 
-from talkover.agents.options import parse_options
+from talkover.agents.keys import Keys
+from talkover.agents.kind import Kind
+from talkover.agents.options import Options
 from talkover.core.errors import InputError, suggest
 
 _PLAIN_TYPES = {kind.__name__: kind for kind in (bool, int, float, str)}
@@ -26,7 +29,7 @@ def find(target: str) -> Callable[..., Any]:
         sys.path.insert(0, str(folder))
     try:
         module = importlib.import_module(module_name)
-    except Exception as error:
+    except (Exception, SystemExit) as error:  # a script may parse its arguments on import
         raise InputError(
             f"The module '{module_name}' cannot be imported ({type(error).__name__}: {error}). "
             "Run talkover in its folder, or put that on PYTHONPATH."
@@ -40,18 +43,28 @@ def find(target: str) -> Callable[..., Any]:
     return factory
 
 
-def keywords(factory: Callable[..., Any], options: Mapping[str, Any], agent: str) -> dict[str, Any]:
-    """The options as its keyword arguments. Text is read as the type of the annotation or the default."""
+class _AnyOptions(Options):
+    model_config = ConfigDict(extra="allow")
+
+
+def kind_of(factory: Callable[..., Any]) -> Kind:
+    """Its options are its keyword arguments. Text is read as the type of the annotation or the default."""
     parameters = inspect.signature(factory).parameters.values()
+    named = [
+        p for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY) and p.name[0] != "_"
+    ]
     fields: dict[str, Any] = {
-        p.name: (_type_of(p), ... if p.default is p.empty else p.default)
-        for p in parameters
-        if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY) and p.name[0] != "_"
+        p.name: (_type_of(p), Field(... if p.default is p.empty else p.default)) for p in named
     }
-    takes_any = any(p.kind is p.VAR_KEYWORD for p in parameters)
-    config = ConfigDict(extra="allow" if takes_any else "forbid", protected_namespaces=())
-    parsed = parse_options(create_model("Options", __config__=config, **fields), options, agent)
-    return {key: value for key, value in parsed if key in options}
+    base = _AnyOptions if any(p.kind is p.VAR_KEYWORD for p in parameters) else Options
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # of a parameter named like one of pydantic's own, such as `schema`
+        model = create_model("Options", __base__=base, **fields)
+
+    def make(target: str, options: Options, keys: Keys) -> Any:
+        return factory(**{name: value for name, value in options if name in options.model_fields_set})
+
+    return Kind((factory.__doc__ or "").strip().partition("\n")[0], make, model)
 
 
 def _type_of(parameter: inspect.Parameter) -> Any:

@@ -1,24 +1,32 @@
 """From `KIND[:TARGET]` and its options to a maker of agents."""
 
 import importlib
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
+from importlib.metadata import EntryPoint, entry_points
+from importlib.util import find_spec
 from typing import Any
 
 from talkover.agents import python
 from talkover.agents.interface import Agent
-from talkover.agents.options import parse_options
+from talkover.agents.keys import read_keys
+from talkover.agents.kind import Extra, Kind
+from talkover.agents.options import list_options, parse_options
 from talkover.agents.secrets import Scrubber, hide_in_urls, shown_options, without_secrets
-from talkover.core.errors import InputError, suggest
+from talkover.core.errors import InputError, missing_extra, suggest
 from talkover.core.files import digest
 
-# Each kind's module, agent and options, imported on first use.
-_BUILT_IN = {
-    "local": ("local", "LocalAgent", "LocalOptions"),
-    "pcm": ("pcm", "PcmAgent", "PcmOptions"),
-    "twilio": ("twilio", "TwilioAgent", "TwilioOptions"),
-}
+ENTRY_POINTS = "talkover.agents"
+
+# Each has a module of its name that holds its KIND, imported on first use.
+_ADAPTERS = (
+    *("pcm", "twilio", "pipecat", "livekit"),
+    *("openai", "azure", "grok", "gpt-live", "gemini", "nova", "moshi"),
+    *("elevenlabs", "deepgram", "vapi"),
+)
+_BUILT_IN = ("local", *_ADAPTERS, "python")
 
 
 @dataclass(frozen=True)
@@ -30,53 +38,152 @@ class AgentSource:
 
 
 def resolve_agent(agent: str | Callable[..., Agent], options: Mapping[str, Any]) -> AgentSource:
-    """Check the name and the options, and make one agent to see that it can be done. Nothing is dialled."""
+    """Check the name, options and keys, and make one agent to see that it can be done. Nothing is dialled."""
     if isinstance(agent, str):
-        name, (kind, _, target) = agent.strip(), agent.strip().partition(":")
-        make = _maker(kind, target, options)
+        name, _, target = agent.strip().partition(":")
+        kind = python.kind_of(python.find(target)) if name == "python" else _find(name)
     else:
+        name, kind = "python", python.kind_of(agent)
         target = f"{agent.__module__}:{getattr(agent, '__qualname__', type(agent).__name__)}"
-        name, kind = f"python:{target}", "python"
-        make = partial(agent, **python.keywords(agent, options, name))
-    name = hide_in_urls(name)
+    if target and not kind.target and name != "python":
+        raise InputError(
+            f"The agent '{name}' takes no address. Write --agent {name}, and set it with -o KEY=VALUE."
+        )
+    target = target or kind.default_target
+    if kind.target and not target:
+        raise InputError(f"The agent '{name}' is not complete. Write --agent {name}:{kind.target}")
+    keys = read_keys([*kind.keys, *kind.optional_keys])
+    scrub = Scrubber(target, options, keys.values())
+    shown = scrub(f"{name}:{target}" if target else name)
     try:
-        trial = make()
-    except InputError:
-        raise
+        parsed = parse_options(kind.options, options, shown if name == "python" else name)
+        missing = [key for key in kind.keys if key not in keys and parsed.needs_keys(target)]
+        if problems := _needs(name, kind.extra, missing):
+            raise InputError("\n".join(problems))
+        make = partial(kind.make, target, parsed, keys)
+        trial = _checked(make(), shown)
+    except InputError as error:
+        raise InputError(scrub.hide_keys(str(error))) from None
     except Exception as error:
-        cause = Scrubber("", options)(f"{type(error).__name__}: {error}")
-        raise InputError(f"The agent '{name}' cannot be made ({cause}).") from None
-    if not isinstance(trial, Agent):
-        raise InputError(f"'{name}' gave a {type(trial).__name__}. It must give a talkover.Agent.")
+        cause = scrub(f"{type(error).__name__}: {error}")
+        raise InputError(f"The agent '{shown}' cannot be made ({cause}).") from None
+    description = {
+        "name": shown,
+        "options": {option: scrub(value) for option, value in shown_options(options).items()},
+        "fingerprint": digest([name, *without_secrets(target, options)]),
+    }
+    return AgentSource(make, trial.sample_driven, description, scrub)
+
+
+def list_agents() -> list[dict[str, Any]]:
+    """Every kind as plain data. `needs` says what is missing here, and `broken` why a plug-in fails."""
+    listed = [_entry(name, None, partial(_find, name)) for name in _BUILT_IN[:-1]]
+    listed.append(_blank("python", None) | {"target": "MODULE:NAME", "summary": "An Agent of your own"})
+    for point in sorted(entry_points(group=ENTRY_POINTS), key=lambda point: point.name):
+        listed.append(_entry(point.name, _package(point), partial(_load, point)))
+    return listed
+
+
+def _blank(name: str, package: str | None) -> dict[str, Any]:
+    return {
+        "kind": name,
+        "target": "",
+        "default_target": "",
+        "summary": "",
+        "options": [],
+        "keys": [],
+        "needs": [],
+        "package": package,
+        "broken": None,
+    }
+
+
+def _entry(name: str, package: str | None, load: Callable[[], Kind]) -> dict[str, Any]:
+    entry = _blank(name, package)
+    try:
+        kind = load()
+    except InputError as error:
+        return entry | {"broken": str(error)}
+    try:
+        keys = read_keys(kind.keys)
+        needs = _needs(name, kind.extra, [key for key in kind.keys if key not in keys])
+    except InputError as error:
+        needs = [*_needs(name, kind.extra, []), str(error)]
+    return entry | {
+        "target": kind.target,
+        "default_target": kind.default_target,
+        "summary": kind.summary,
+        "options": list_options(kind.options),
+        "keys": list(kind.keys),
+        "needs": needs,
+    }
+
+
+def _needs(name: str, extra: Extra | None, missing_keys: list[str]) -> list[str]:
+    needs = []
+    if extra and not all(map(_installed, extra.modules)):
+        too_old = sys.version_info < extra.python
+        newer = " needs Python {}.{} or newer, and".format(*extra.python) if too_old else ""
+        needs.append(str(missing_extra(extra.name, f"The agent '{name}'{newer}")))
+    if missing_keys:
+        needs.append(
+            f"The agent '{name}' needs {' and '.join(missing_keys)}, in the environment or in a .env file."
+        )
+    return needs
+
+
+def _installed(module: str) -> bool:
+    try:
+        return module in sys.modules or find_spec(module) is not None
+    except ImportError:
+        return False
+
+
+def _find(name: str) -> Kind:
+    if name == "local":
+        from talkover.agents.local import LocalAgent, LocalOptions
+
+        summary = "A simple agent that waits out a silence and answers with recorded speech"
+        return Kind(summary, lambda target, options, keys: LocalAgent(options), LocalOptions)
+    if name in _ADAPTERS:
+        kind: Kind = importlib.import_module(f"talkover.agents.{name.replace('-', '_')}").KIND
+        return kind
+    if name in ("ws", "wss", "http", "https"):
+        raise InputError(
+            f"Say which protocol the bot speaks: --agent twilio:{name}://…, pipecat:ws://… or pcm:ws://…"
+        )
+    points = entry_points(group=ENTRY_POINTS)
+    if name not in points.names:
+        raise InputError(
+            f"There is no agent '{hide_in_urls(name)}'. {suggest(name, [*_BUILT_IN, *points.names])}"
+        )
+    return _load(points[name])
+
+
+def _load(point: EntryPoint) -> Kind:
+    plug_in = f"The agent '{point.name}' of the package {_package(point)}"
+    if point.name in _BUILT_IN:
+        raise InputError(f"{plug_in} has the name of a built-in one, and is not used.")
+    try:
+        found = point.load()
+        kind = found if isinstance(found, Kind) else python.kind_of(found)
+        list_options(kind.options)
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{plug_in} cannot be loaded ({type(error).__name__}: {error}).") from None
+    return kind
+
+
+def _package(point: EntryPoint) -> str:
+    return point.dist.name if point.dist else point.module
+
+
+def _checked(agent: object, name: str) -> Agent:
+    if not isinstance(agent, Agent):
+        raise InputError(f"'{name}' gave a {type(agent).__name__}. It must give a talkover.Agent.")
     if (
-        not isinstance(trial.input_rate, int)
-        or trial.input_rate % 50
-        or not 8000 <= trial.input_rate <= 48_000
+        not isinstance(agent.input_rate, int)
+        or agent.input_rate % 50
+        or not 8000 <= agent.input_rate <= 48_000
     ):
         raise InputError(f"The input_rate of '{name}' must be a multiple of 50 from 8000 to 48000.")
-    description = {
-        "name": name,
-        "options": shown_options(options),
-        "fingerprint": digest([kind, *without_secrets(target, options)]),
-    }
-    return AgentSource(make, trial.sample_driven, description, Scrubber(target, options))
-
-
-def _maker(kind: str, target: str, options: Mapping[str, Any]) -> Callable[[], Agent]:
-    if kind == "python":
-        factory = python.find(target)
-        return partial(factory, **python.keywords(factory, options, f"python:{target}"))
-    if kind in ("ws", "wss", "http", "https"):
-        raise InputError(f"Say which protocol the bot speaks: --agent twilio:{kind}://… or pcm:ws://…")
-    if kind not in _BUILT_IN:
-        raise InputError(f"There is no agent '{kind}'. {suggest(kind, [*_BUILT_IN, 'python'])}")
-    module_name, agent_name, options_name = _BUILT_IN[kind]
-    module = importlib.import_module(f"talkover.agents.{module_name}")
-    parsed = parse_options(getattr(module, options_name), options, kind)
-    if kind != "local":
-        return partial(getattr(module, agent_name), target, parsed)
-    if target:
-        raise InputError(
-            "The local agent takes no address. Write --agent local, and set it with -o KEY=VALUE."
-        )
-    return partial(getattr(module, agent_name), parsed)
+    return agent

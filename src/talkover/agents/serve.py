@@ -1,115 +1,154 @@
-"""The local agent on a socket: the bot's side of the `twilio` and `pcm` protocols."""
+"""A sample-driven agent on a socket, behind the server's side of any socket protocol."""
 
-import base64
 import contextlib
-import json
+from collections import deque
 from collections.abc import Callable
-from typing import Protocol
 
 import numpy as np
 from websockets.asyncio.server import Server, ServerConnection, serve
 from websockets.exceptions import ConnectionClosed
 from websockets.frames import CloseCode
 
-from talkover.agents import twilio
-from talkover.agents.interface import Audio, Briefing, Event
-from talkover.agents.local import LocalAgent, LocalOptions, recorded_speech
-from talkover.agents.pcm import PcmStream
-from talkover.agents.websocket import ANSWERS_HEADER
-from talkover.audio.pcm import Pcm, to_mulaw
+from talkover.agents.interface import Agent, Audio, Briefing, Clear, Event, Failure, HangUp, Mark
+from talkover.agents.local import LocalAgent, LocalOptions
+from talkover.agents.standins import SIDES
+from talkover.agents.standins.side import NOTHING, Side
+from talkover.agents.websocket import ANSWERS_HEADER, GREET_HEADER
+from talkover.audio.pcm import Pcm, resample
 from talkover.core.errors import InputError, suggest
 
-_NOTHING = np.zeros(0, np.int16)
+Factory = Callable[[int, int], Agent]
+"""Makes one call's agent from the input and output rates. Audio at another rate costs a resampling."""
 
 
-class _Side(Protocol):
-    rate: int
-    started: bool
+async def start_server(
+    protocol: str, options: LocalOptions | Factory, host: str, port: int, rate: int = 16_000
+) -> Server:
+    """Serve the local agent with these options, or a factory's agents, on any path. `rate` is pcm's."""
+    if protocol not in SIDES:
+        raise InputError(f"There is no protocol '{protocol}'. {suggest(protocol, SIDES)}")
+    side = SIDES[protocol](rate)
 
-    def read(self, message: str | bytes) -> Pcm: ...
-    def audio(self, samples: Pcm) -> str | bytes: ...
-    def clear(self) -> str: ...
+    def factory(input_rate: int, output_rate: int) -> Agent:
+        return (
+            LocalAgent(options, input_rate)
+            if isinstance(options, LocalOptions)
+            else options(input_rate, output_rate)
+        )
 
-
-class _PcmSide:
-    started = True
-
-    def __init__(self, rate: int) -> None:
-        self.rate = rate
-        self._stream = PcmStream()
-
-    def read(self, message: str | bytes) -> Pcm:
-        return self._stream.samples(message) if isinstance(message, bytes) else _NOTHING
-
-    def audio(self, samples: Pcm) -> bytes:
-        return samples.astype("<i2").tobytes()
-
-    def clear(self) -> str:
-        return json.dumps({"type": "clear"})
-
-
-class _TwilioSide:
-    rate = twilio.RATE
-    started = False
-    _sid = ""
-
-    def read(self, message: str | bytes) -> Pcm:
-        match json.loads(message):
-            case {"event": "start", "start": {"streamSid": str(sid)}}:
-                self._sid, self.started = sid, True
-            case {"event": "media", "media": {"payload": str(payload)}}:
-                return twilio.decode_payload(payload)
-        return _NOTHING
-
-    def audio(self, samples: Pcm) -> str:
-        media = {"payload": base64.b64encode(to_mulaw(samples)).decode()}
-        return json.dumps({"event": "media", "streamSid": self._sid, "media": media})
-
-    def clear(self) -> str:
-        return json.dumps({"event": "clear", "streamSid": self._sid})
-
-
-async def start_server(protocol: str, options: LocalOptions, host: str, port: int, rate: int) -> Server:
-    """Listen on any path. `rate` is that of the pcm protocol."""
-    sides: dict[str, Callable[[], _Side]] = {"twilio": _TwilioSide, "pcm": lambda: _PcmSide(rate)}
-    if protocol not in sides:
-        raise InputError(f"There is no protocol '{protocol}'. {suggest(protocol, sides)}")
-    recorded_speech(sides[protocol]().rate)
+    trial = factory(side.input_rate, side.output_rate)  # it also loads what the first call would wait for
+    if not trial.sample_driven or trial.input_rate != side.input_rate:
+        raise InputError(
+            f"An agent behind '{protocol}' must be sample-driven, and take {side.input_rate} Hz."
+        )
 
     async def handle(connection: ServerConnection) -> None:
+        call = _Call(connection, SIDES[protocol](rate), factory(side.input_rate, side.output_rate))
         with contextlib.suppress(ConnectionClosed):
             try:
-                await _answer(connection, sides[protocol](), options)
+                await call.answer()
             except ValueError:
                 await connection.close(CloseCode.UNSUPPORTED_DATA, f"this agent speaks {protocol}")
 
     try:
-        return await serve(handle, host, port, compression=None)
-    except OSError as error:
-        raise InputError(
-            f"Cannot listen on {host}:{port} ({error.strerror}). Choose another --port."
-        ) from None
+        # A client that is late with a pong is the one being measured, and must not be cut off.
+        return await serve(handle, host, port, compression=None, ping_interval=None)
+    except (OSError, OverflowError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"Cannot listen on {host}:{port} ({cause}). Choose another --port.") from None
 
 
-async def _answer(connection: ServerConnection, side: _Side, options: LocalOptions) -> None:
-    agent, frame = LocalAgent(options, side.rate), side.rate // 50
-    events: list[Event] = []
-    agent.emit = events.append
-    if connection.request and "long" in connection.request.headers.get_all(ANSWERS_HEADER):
-        agent.briefing = Briefing(answers="long")
-    while not side.started:
-        side.read(await connection.recv())
-    await agent.connect()
-    heard = _NOTHING
-    while True:
-        for event in events:
-            if isinstance(event, Audio):
-                for start in range(0, len(event.samples), side.rate):  # clients cap a message's size
-                    await connection.send(side.audio(event.samples[start : start + side.rate]))
-            else:
-                await connection.send(side.clear())
-        events.clear()
-        heard = np.concatenate([heard, side.read(await connection.recv())])
-        while len(heard) >= frame:
-            await agent.hear(heard[:frame], played_s=0.0)  # it keeps its own count
-            heard = heard[frame:]
+class _Call:
+    """Time is counted in the caller's frames: with each, 20 ms of the agent's audio has played."""
+
+    def __init__(self, connection: ServerConnection, side: Side, agent: Agent) -> None:
+        self._connection, self._side, self._agent = connection, side, agent
+        self._events: deque[Event] = deque()
+        self._queued = NOTHING
+        self._played = 0
+        self._marks: deque[tuple[int, str]] = deque()
+        self._replying = False
+        agent.emit = self._events.append
+        if connection.request:
+            asked = connection.request.headers.get_all
+            agent.briefing = Briefing(
+                "long" if "long" in asked(ANSWERS_HEADER) else "short", "no" not in asked(GREET_HEADER)
+            )
+
+    async def answer(self) -> None:
+        side, heard = self._side, NOTHING
+        side.open()
+        await self._flush()
+        while not side.started:
+            heard = await self._receive()
+        try:
+            await self._agent.connect()
+            await self._act()
+            size = side.input_rate // 50
+            while True:
+                while len(heard) >= size:
+                    await self._step(heard[:size])
+                    heard = heard[size:]
+                heard = np.concatenate([heard, await self._receive()])
+        finally:
+            await self._agent.close()
+
+    async def _receive(self) -> Pcm:
+        samples = self._side.read(await self._connection.recv())
+        await self._flush()
+        return samples
+
+    async def _step(self, frame: Pcm) -> None:
+        size = self._side.output_rate // 50
+        if self._side.clears:
+            self._play(size)
+        while self._marks and self._marks[0][0] <= self._played:
+            await self._agent.mark_played(self._marks.popleft()[1])
+        await self._agent.hear(frame, self._played / self._side.output_rate)
+        await self._act()
+        if not self._side.clears:
+            part = self._play(size)
+            self._side.audio(np.pad(part, (0, size - len(part))))
+            await self._flush()
+
+    def _play(self, size: int) -> Pcm:
+        part, self._queued = self._queued[:size], self._queued[size:]
+        self._played += len(part)
+        return part
+
+    async def _act(self) -> None:
+        """Pass on what the agent emitted. A reply is over at the first frame that adds nothing to it."""
+        side, spoke = self._side, False
+        while self._events:
+            match event := self._events.popleft():
+                case Audio(samples, rate) if len(samples):
+                    spoke = True
+                    await self._say(resample(samples, rate, side.output_rate))
+                case Clear():
+                    self._queued, self._replying = NOTHING, False
+                    self._marks = deque((0, name) for _, name in self._marks)
+                    side.interrupt()
+                case Mark(name):
+                    self._marks.append((self._played + len(self._queued), name))
+                case HangUp() | Failure():
+                    await self._flush()
+                    await self._connection.close(
+                        CloseCode.NORMAL_CLOSURE if isinstance(event, HangUp) else CloseCode.INTERNAL_ERROR
+                    )
+        if self._replying and not spoke:
+            self._replying = False
+            side.end_reply()
+        await self._flush()
+
+    async def _say(self, samples: Pcm) -> None:
+        self._replying = True
+        if self._side.clears:
+            size = self._side.output_rate // 2  # clients cap a message's size
+            for start in range(0, len(samples), size):
+                self._side.audio(samples[start : start + size])
+                await self._flush()
+        self._queued = np.concatenate([self._queued, samples])
+
+    async def _flush(self) -> None:
+        while self._side.outbox:
+            await self._connection.send(self._side.outbox.pop(0))

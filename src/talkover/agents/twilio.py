@@ -1,8 +1,6 @@
 """Twilio Media Streams. We play Twilio's side, and dial the bot."""
 
 import asyncio
-import base64
-import json
 import uuid
 from collections.abc import Iterable
 from typing import Any
@@ -10,11 +8,17 @@ from typing import Any
 from pydantic import Field
 
 from talkover.agents import twiml
-from talkover.agents.interface import Audio, Clear, Event, Mark, Note
-from talkover.agents.websocket import SocketAgent, SocketOptions, check_address
+from talkover.agents.interface import Audio, Clear, Event, Mark
+from talkover.agents.keys import Keys
+from talkover.agents.kind import Kind
+from talkover.agents.web import check_address
+from talkover.agents.websocket import SocketAgent, SocketOptions
+from talkover.agents.wire import Message, from_base64, read_json, to_base64
 from talkover.audio.pcm import Pcm, from_mulaw, to_mulaw
 
 RATE = 8_000
+_TOKEN = "TWILIO_AUTH_TOKEN"
+_MAX_MARK = 1_000  # characters; marks wait in memory
 
 
 class TwilioOptions(SocketOptions):
@@ -26,41 +30,43 @@ class TwilioOptions(SocketOptions):
 class TwilioAgent(SocketAgent):
     input_rate = RATE
 
-    def __init__(self, url: str, options: TwilioOptions) -> None:
+    def __init__(self, url: str, options: TwilioOptions, keys: Keys) -> None:
         check_address(url, ("ws", "wss", "http", "https"), "twilio:ws://localhost:8765/ws")
         if options.stream_url:
             check_address(options.stream_url, ("ws", "wss"), "-o stream_url=ws://localhost:8765/ws")
-        super().__init__(url, options)
-        self._options = options
+        super().__init__(url, options, keys)
+        self._token = keys.get(_TOKEN)
+        self._options, self._parameters = options, options.param
         self._call = {"accountSid": _sid("AC"), "callSid": _sid("CA")}
         self._stream_sid = _sid("MZ")
         self._messages = self._chunks = 0
 
-    async def connect(self) -> None:
-        parameters = self._options.param
+    async def locate(self) -> None:
         if self.url.lower().startswith("http"):
             form = {"AccountSid": self._call["accountSid"], "CallSid": self._call["callSid"]}
             stream = await asyncio.to_thread(
-                twiml.find_stream, self.url, form | self._options.form, self._options.header
+                twiml.find_stream, self.url, form | self._options.form, self.headers, self._token
             )
-            self.url, parameters = self._options.stream_url or stream.url, stream.parameters | parameters
-        await super().connect()
-        await self.send(json.dumps({"event": "connected", "protocol": "Call", "version": "1.0.0"}))
+            self.url = self._options.stream_url or stream.url
+            self._parameters = stream.parameters | self._parameters
+
+    async def handshake(self) -> None:
+        await self.send({"event": "connected", "protocol": "Call", "version": "1.0.0"})
         start = {
             **self._call,
             "streamSid": self._stream_sid,
             "tracks": ["inbound"],
-            "customParameters": parameters,
+            "customParameters": self._parameters,
             "mediaFormat": {"encoding": "audio/x-mulaw", "sampleRate": RATE, "channels": 1},
         }
         await self._send_event("start", start)
 
-    async def hear(self, frame: Pcm, played_s: float) -> None:
+    async def send_audio(self, frame: Pcm) -> None:
         media = {
             "track": "inbound",
             "chunk": str(self._chunks + 1),
             "timestamp": str(self._chunks * 20),
-            "payload": base64.b64encode(to_mulaw(frame)).decode(),
+            "payload": to_base64(to_mulaw(frame)),
         }
         self._chunks += 1
         await self._send_event("media", media)
@@ -74,33 +80,32 @@ class TwilioAgent(SocketAgent):
     async def _send_event(self, event: str, body: dict[str, Any]) -> None:
         self._messages += 1
         head = {"event": event, "sequenceNumber": str(self._messages), "streamSid": self._stream_sid}
-        await self.send(json.dumps({**head, event: body}))
+        await self.send({**head, event: body})
 
-    def decode(self, message: str | bytes) -> Iterable[Event]:
-        try:
-            content = json.loads(message)
-        except ValueError:
-            raise ValueError("it is not JSON. If the bot sends raw audio, use the pcm agent") from None
-        match content:
+    def decode(self, message: Message) -> Iterable[Event]:
+        match content := read_json(message, "If the bot sends raw audio, use the pcm agent"):
             case {"event": "media", "media": {"payload": str(payload)}}:
-                return [Audio(decode_payload(payload), RATE)]
-            case {"event": "mark", "mark": {"name": name}}:
-                return [Mark(str(name))]
+                yield Audio(from_mulaw(from_base64(payload)), RATE)
+            case {"event": "mark", "mark": {"name": name}} if len(str(name)) <= _MAX_MARK:
+                yield Mark(str(name))
             case {"event": "clear"}:
-                return [Clear()]
+                yield Clear()
             case {"event": "media"}:
                 raise ValueError("a media event has no media.payload")
-            case {"event": event}:
-                return [Note(f"ignored the event {str(event)[:60]!r}")]
-        return [Note("ignored a message without an event")]
-
-
-def decode_payload(payload: str) -> Pcm:
-    try:
-        return from_mulaw(base64.b64decode("".join(payload.split()), validate=True))
-    except ValueError:
-        raise ValueError("a media payload is not base64") from None
+            case {"event": "mark"}:  # a bot that waits for its echo would never go on
+                raise ValueError(f"a mark event has no mark.name of up to {_MAX_MARK} characters")
+            case _:
+                yield from self.unknown(content.get("event"))
 
 
 def _sid(prefix: str) -> str:
     return prefix + uuid.uuid4().hex
+
+
+KIND = Kind(
+    "A bot behind Twilio Media Streams, by its stream or its voice webhook",
+    TwilioAgent,
+    TwilioOptions,
+    target="URL",
+    optional_keys=(_TOKEN,),
+)

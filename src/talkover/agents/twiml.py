@@ -2,17 +2,14 @@
 
 import base64
 import hmac
-import http.client
-import os
-import urllib.error
-import urllib.request
 from collections.abc import Mapping
 from dataclasses import dataclass
 from urllib.parse import urlencode, urljoin
 from xml.etree import ElementTree
 
+from talkover.agents import web
+from talkover.agents.faults import Fault, refusal
 from talkover.agents.secrets import hide_in_urls
-from talkover.agents.websocket import CONNECT_TIMEOUT_S, is_loopback, why_unreachable
 from talkover.core.errors import CallError
 
 MAX_BYTES = 64_000
@@ -35,11 +32,11 @@ class Stream:
     parameters: dict[str, str]
 
 
-def find_stream(url: str, form: Mapping[str, str], headers: Mapping[str, str]) -> Stream:
+def find_stream(url: str, form: Mapping[str, str], headers: Mapping[str, str], token: str | None) -> Stream:
     """Verbs before `<Connect>`, such as `<Say>`, are Twilio's voice, not the bot's, and are skipped."""
     method = "POST"
     for _ in range(MAX_REDIRECTS + 1):
-        for verb in _fetch(url, method, _FORM | dict(form), headers):
+        for verb in _fetch(url, method, _FORM | dict(form), headers, token):
             if verb.tag == "Connect" and (stream := verb.find("Stream")) is not None:
                 if not (address := stream.get("url", "").strip()).lower().startswith(("ws://", "wss://")):
                     raise _problem(url, "gave a <Stream> whose url is not a WebSocket address")
@@ -61,30 +58,22 @@ def signature(token: str, url: str, form: Mapping[str, str]) -> str:
     return base64.b64encode(hmac.digest(token.encode(), signed.encode(), "sha1")).decode()
 
 
-def _fetch(url: str, method: str, form: Mapping[str, str], headers: Mapping[str, str]) -> ElementTree.Element:
+def _fetch(
+    url: str, method: str, form: Mapping[str, str], headers: Mapping[str, str], token: str | None
+) -> ElementTree.Element:
     if not url.lower().startswith(("http://", "https://")):
         raise _problem(url, "is not an http address")
     if method == "GET":
         url, form = f"{url}{'&' if '?' in url else '?'}{urlencode(form)}", {}
-    if token := os.environ.get("TWILIO_AUTH_TOKEN"):
+    if token:
         headers = {"X-Twilio-Signature": signature(token, url, form), **headers}
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({} if is_loopback(url) else None))
-    try:
-        request = urllib.request.Request(url, urlencode(form).encode() or None, dict(headers))
-        with opener.open(request, timeout=CONNECT_TIMEOUT_S) as response:
-            body = response.read(MAX_BYTES + 1)
-    except urllib.error.HTTPError as error:
-        hint = ". If it checks signatures, set TWILIO_AUTH_TOKEN" if error.code in (401, 403) else ""
-        raise _problem(url, f"answered HTTP {error.code}{hint}") from None
-    except (OSError, ValueError, http.client.HTTPException) as error:
-        cause = error.reason if isinstance(error, urllib.error.URLError) else error
-        why = why_unreachable(cause if isinstance(cause, BaseException) else error)
-        raise CallError(f"cannot reach {hide_in_urls(url)}: {why}") from None
-    if len(body) > MAX_BYTES:
-        raise _problem(url, f"gave more than {MAX_BYTES // 1000} kB of TwiML")
+    status, body = web.fetch(url, headers, urlencode(form).encode() or None, MAX_BYTES)
+    if status >= 300:
+        hint = ". If it checks signatures, set TWILIO_AUTH_TOKEN" if status in (401, 403) else ""
+        raise Fault(refusal(f"the webhook {hide_in_urls(url)} answered HTTP {status}{hint}", status))
     try:
         # TwiML has no use for entities, which can blow a small reply up.
-        root = None if b"<!ENTITY" in body else ElementTree.fromstring(body.strip())
+        root = None if b"<!ENTITY" in body.replace(b"\0", b"") else ElementTree.fromstring(body.strip())
     except (ElementTree.ParseError, ValueError, LookupError):
         root = None
     if root is None or root.tag != "Response":

@@ -2,33 +2,38 @@
 
 import asyncio
 import contextlib
-import ipaddress
+import json
 import re
-import socket
 import ssl
 import time
 from collections.abc import Iterable
-from urllib.parse import urlsplit
+from functools import cache
 
 from pydantic import Field, field_validator
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
-from websockets.frames import CloseCode
+from websockets.frames import Close, CloseCode
 
-from talkover.agents.interface import Agent, Event, Failure, HangUp, RoundTrip
+from talkover.agents import web
+from talkover.agents.faults import Fault, classify, refusal
+from talkover.agents.interface import Event, Failure, HangUp, RoundTrip
+from talkover.agents.keys import Keys
 from talkover.agents.options import Options
-from talkover.agents.secrets import hide_in_urls
-from talkover.core.errors import CallError, InputError
-from talkover.core.version import __version__
+from talkover.agents.remote import Remote
+from talkover.agents.secrets import Scrubber, hide_in_urls
+from talkover.agents.wire import Json, Message
 
-CONNECT_TIMEOUT_S = 10.0
 PING_TIMEOUT_S = 10.0
-MAX_MESSAGE_BYTES = 32_000_000
-ANSWERS_HEADER = "Talkover-Answers"  # short or long: a test bot has no prompt, but may honour this
+QUIET_LINK_S = 5.0  # a link that carried nothing for this long is pinged before its call is trusted
+MAX_MESSAGE_BYTES = 16_000_000  # four minutes at 24 kHz, in base64
+
+# A test bot has no prompt, but may honour these.
+ANSWERS_HEADER = "Talkover-Answers"  # short or long
+GREET_HEADER = "Talkover-Greet"  # yes or no
 
 
 class SocketOptions(Options):
-    header: dict[str, str] = Field({}, description="headers to send when connecting")
+    header: dict[str, str] = Field({}, description="a header to send when connecting")
 
     @field_validator("header")
     @classmethod
@@ -39,89 +44,101 @@ class SocketOptions(Options):
         return headers
 
 
-def check_address(url: str, schemes: tuple[str, ...], example: str) -> None:
-    try:
-        parts = urlsplit(url)
-        valid = parts.scheme in schemes and parts.hostname and parts.port != 0 and not re.search(r"\s", url)
-    except ValueError:
-        valid = False
-    if not valid:
-        raise InputError(f"'{hide_in_urls(url)}' is no address for this agent. Write it like {example}")
+class _Connect(connect):
+    def process_redirect(self, exc: Exception) -> Exception:
+        return exc  # our headers, keys included, would go to whichever host it names
 
 
-def is_loopback(url: str) -> bool:
-    """Such an address must not go through the environment's proxy."""
-    host = urlsplit(url).hostname or ""
-    with contextlib.suppress(ValueError):
-        return ipaddress.ip_address(host).is_loopback
-    return host == "localhost"
+@cache
+def _tls() -> ssl.SSLContext:
+    """Loading the certificates anew for each call would hold up the calls in progress."""
+    return ssl.create_default_context()
 
 
-def why_unreachable(error: BaseException) -> str:
-    match error:
-        case TimeoutError():
-            return f"no answer within {CONNECT_TIMEOUT_S:g} s"
-        case InvalidStatus():
-            return f"it answered HTTP {error.response.status_code} in place of opening a WebSocket"
-        case socket.gaierror():
-            return "the host name is unknown"
-        case ssl.SSLError():
-            return f"TLS failed ({error.reason}); a local bot usually wants ws:// or http://"
-        case OSError() if isinstance(error, ConnectionRefusedError) or "Connect call failed" in str(error):
-            return "the connection was refused"
-    return str(error) or type(error).__name__
+class SocketAgent(Remote):
+    """A protocol adds `decode` and `send_audio`, and mostly a `handshake`."""
 
+    provider = False
 
-class SocketAgent(Agent):
-    """A protocol adds `decode`, and what it sends."""
-
-    def __init__(self, url: str, options: SocketOptions) -> None:
+    def __init__(self, url: str, options: SocketOptions, keys: Keys) -> None:
+        headers = {f"header.{name}": value for name, value in options.header.items()}
+        super().__init__(Scrubber(url, headers, keys.values()))
         self.url = url
-        self._headers = options.header
+        self.headers = dict(options.header)
+        self.messages = 0  # since the handshake
         self._socket: ClientConnection | None = None
         self._tasks: list[asyncio.Task[None]] = []
+        self._answers: list[Json] = []
         self._last_message = 0.0
 
-    def decode(self, message: str | bytes) -> Iterable[Event]:
+    async def locate(self) -> None:
+        """Set `url`, where the address has to be asked for."""
+
+    async def handshake(self) -> None:
+        """Return once the server is ready for audio."""
+
+    def decode(self, message: Message) -> Iterable[Event]:
         """The events in one message. Raises ValueError if it is malformed."""
         raise NotImplementedError
 
-    async def connect(self) -> None:
+    async def say_goodbye(self) -> None:
+        """Send whatever the protocol ends a call with."""
+
+    def closed(self, close: Close) -> HangUp | Failure:
+        """What it means that the server closed the connection. This is how a bot hangs up."""
+        if close.code in (CloseCode.NORMAL_CLOSURE, CloseCode.NO_STATUS_RCVD):
+            return HangUp()
+        reason = f"the agent closed the connection with code {close}"
+        return classify(reason, busy=close.code == CloseCode.TRY_AGAIN_LATER)
+
+    async def open(self) -> None:
+        await self.locate()
+        self.scrubber.add_address(self.url)
+        wishes = {ANSWERS_HEADER: self.briefing.answers, GREET_HEADER: "yes" if self.briefing.greet else "no"}
         try:
-            self._socket = await connect(
+            self._socket = await _Connect(
                 self.url,
-                additional_headers={ANSWERS_HEADER: self.briefing.answers, **self._headers},
-                user_agent_header=f"talkover/{__version__}",
-                proxy=None if is_loopback(self.url) else True,
+                additional_headers=wishes | self.headers,
+                user_agent_header=web.USER_AGENT,
+                ssl=await asyncio.to_thread(_tls) if self.url.lower().startswith("wss") else None,
+                proxy=None if web.is_loopback(self.url) else True,
                 compression=None,
-                open_timeout=CONNECT_TIMEOUT_S,
+                open_timeout=web.CONNECT_TIMEOUT_S,
                 close_timeout=2,
                 ping_interval=None,  # a bot that stalls is measured, not cut off; `close` checks on it
                 max_size=MAX_MESSAGE_BYTES,
             )
+        except InvalidStatus as error:
+            status, body = error.response.status_code, bytes(error.response.body or b"")
+            reason = f"{hide_in_urls(self.url)} answered HTTP {status} in place of opening a WebSocket"
+            raise Fault(refusal(reason, status, body, provider=self.provider)) from None
         except (OSError, WebSocketException, ValueError) as error:
-            raise CallError(f"cannot reach {hide_in_urls(self.url)}: {why_unreachable(error)}") from None
-        self._tasks = [asyncio.create_task(job(self._socket)) for job in (self._read, self._time_round_trip)]
+            raise web.unreachable(self.url, error) from None
+        self._tasks = [asyncio.create_task(self._read(self._socket))]
+        await self.handshake()
+        self._tasks.append(asyncio.create_task(self._time_round_trip(self._socket)))
 
-    async def send(self, message: str | bytes) -> None:
+    async def send(self, message: Message | Json) -> None:
         if self._socket:
             with contextlib.suppress(ConnectionClosed):  # the reader reports how it closed
-                await self._socket.send(message)
+                await self._socket.send(json.dumps(message) if isinstance(message, dict) else message)
 
-    async def say_goodbye(self) -> None:
-        """Send whatever the protocol ends a call with."""
+    def answer(self, message: Json) -> None:
+        """For `decode`: send this as soon as the message at hand has been read."""
+        self._answers.append(message)
 
     async def close(self) -> None:
         if not self._socket:
             return
         try:
-            if not self._tasks[0].done() and not _being_cancelled():
+            if not self.ended and self.connected and not _being_cancelled():
                 await self._check_alive(self._socket)
             self._tasks[0].cancel()  # how the bot takes our goodbye is no part of the call
             self._tasks.append(asyncio.create_task(self._discard(self._socket)))
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(2):
-                    await self.say_goodbye()
+                    if self.connected:
+                        await self.say_goodbye()
                     await self._socket.close()
         finally:
             for task in self._tasks:
@@ -130,7 +147,7 @@ class SocketAgent(Agent):
 
     async def _check_alive(self, connection: ClientConnection) -> None:
         """A link that died without a word looks like a silent agent, until it is pinged."""
-        if time.monotonic() - self._last_message < 5:
+        if time.monotonic() - self._last_message < QUIET_LINK_S:
             return
         try:
             async with asyncio.timeout(PING_TIMEOUT_S):
@@ -138,52 +155,50 @@ class SocketAgent(Agent):
         except ConnectionClosed:
             await self._tasks[0]
         except TimeoutError:
-            self.emit(Failure(f"the connection went dead: no answer to a ping in {PING_TIMEOUT_S:g} s"))
+            self.report(Failure(f"the connection went dead: no answer to a ping in {PING_TIMEOUT_S:g} s"))
 
     async def _read(self, connection: ClientConnection) -> None:
         try:
-            while True:
+            while not self.ended:
                 message = await connection.recv()
                 self._last_message = time.monotonic()
-                for event in self.decode(message):
-                    self.emit(event)
+                self.messages += self.connected
+                await self.deliver(self.decode(message))
+                while self._answers:
+                    await self.send(self._answers.pop(0))
         except ConnectionClosed as closed:
-            self.emit(_ending(closed))
+            self.report(self._ending(closed))
         except Exception as error:  # whatever stops the reader must not pass for silence
-            self.emit(Failure(f"the agent sent a message that cannot be read: {error}"))
+            self.report(Failure(f"reading the agent's messages raised {type(error).__name__}: {error}"))
+
+    def _ending(self, closed: ConnectionClosed) -> HangUp | Failure:
+        if closed.sent and not closed.rcvd_then_sent:
+            if closed.sent.code == CloseCode.MESSAGE_TOO_BIG:
+                return Failure(f"the agent sent a message over the limit of {MAX_MESSAGE_BYTES // 10**6} MB")
+            return Failure(f"the agent broke the WebSocket protocol: {closed.sent}")
+        return self.closed(closed.rcvd) if closed.rcvd else Failure("the connection broke")
 
     async def _discard(self, connection: ClientConnection) -> None:
-        """Unread messages would hold up the closing handshake."""
+        """Unread messages would hold up the closing handshake. A flood is cut off without one."""
         await asyncio.wait(self._tasks[:1])
         with contextlib.suppress(ConnectionClosed):
-            async for _ in connection:
-                pass
+            for _ in range(2_000):
+                await connection.recv(decode=False)
+                await asyncio.sleep(0)
+            connection.transport.abort()
 
     async def _time_round_trip(self, connection: ClientConnection) -> None:
         """The quickest of a few pings, since the first ones meet a bot that is setting up the call."""
         with contextlib.suppress(ConnectionClosed):
             times = []
-            for _ in range(3):
+            for wait_s in (0, 0.5, 0.5):
+                await asyncio.sleep(wait_s)
                 sent = time.perf_counter()
                 await (await connection.ping())
                 times.append(time.perf_counter() - sent)
-                await asyncio.sleep(0.5)
-            self.emit(RoundTrip(round(min(times) * 1000, 1)))
+            self.report(RoundTrip(round(min(times) * 1000, 1)))
 
 
 def _being_cancelled() -> bool:
     task = asyncio.current_task()
     return bool(task and task.cancelling())
-
-
-def _ending(closed: ConnectionClosed) -> HangUp | Failure:
-    if closed.sent and closed.sent.code == CloseCode.MESSAGE_TOO_BIG:
-        return Failure(f"the agent sent a message over the limit of {MAX_MESSAGE_BYTES // 1_000_000} MB")
-    if closed.rcvd is None:
-        return Failure("the connection broke")
-    if closed.rcvd.code in (CloseCode.NORMAL_CLOSURE, CloseCode.NO_STATUS_RCVD):
-        return HangUp()
-    return Failure(
-        f"the agent closed the connection with code {closed.rcvd}",
-        busy=closed.rcvd.code == CloseCode.TRY_AGAIN_LATER,
-    )

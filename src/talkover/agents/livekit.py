@@ -1,0 +1,174 @@
+"""An agent in a LiveKit room. WebRTC's codec and jitter buffer are part of every time measured."""
+
+import asyncio
+import contextlib
+import re
+import uuid
+from collections.abc import Coroutine
+from datetime import timedelta
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from talkover.agents import web
+from talkover.agents.faults import Fault, refusal
+from talkover.agents.interface import Audio, Failure, HangUp, Session, Transcript
+from talkover.agents.keys import Keys
+from talkover.agents.kind import Extra, Kind
+from talkover.agents.options import Options
+from talkover.agents.remote import MAX_TEXT, Remote
+from talkover.agents.secrets import Scrubber
+from talkover.agents.wire import pcm_bytes
+from talkover.audio.pcm import Pcm
+
+RATE = 24_000
+_CALLER = "talkover"
+_STATE = "lk.agent.state"
+_READY = "agent ready in the room"
+_KEYS = {"LIVEKIT_API_KEY": "devkey", "LIVEKIT_API_SECRET": "secret"}  # those of `livekit-server --dev`
+
+
+class LiveKitOptions(Options):
+    agent_name: str | None = Field(None, description="the agent to dispatch, if its worker has a name")
+    metadata: str = Field("", description="the job's metadata, for an agent with a name")
+
+    def needs_keys(self, target: str) -> bool:
+        return not web.is_loopback(target)
+
+
+class LiveKitAgent(Remote):
+    input_rate = RATE
+    continuous = paced = True
+
+    def __init__(self, url: str, options: LiveKitOptions, keys: Keys) -> None:
+        from livekit import api, rtc
+
+        web.check_address(url, ("ws", "wss"), "livekit:wss://NAME.livekit.cloud")
+        grants = api.VideoGrants(room_join=True, room=f"talkover-{uuid.uuid4().hex[:12]}")
+        token = api.AccessToken(*(keys.get(name, default) for name, default in _KEYS.items()))
+        token = token.with_identity(_CALLER).with_grants(grants).with_ttl(timedelta(hours=1))
+        if options.agent_name:
+            dispatch = api.RoomAgentDispatch(agent_name=options.agent_name, metadata=options.metadata)
+            token = token.with_room_config(api.RoomConfiguration(agents=[dispatch]))
+        self._url, self._token = url, token.to_jwt()
+        super().__init__(Scrubber(url, {}, [*keys.values(), self._token]))
+        self._rtc: Any = rtc
+        self._room: Any = None
+        self._source: Any = None
+        self._speaker: Any = None  # the participant whose track we hear
+        self._microphone_sid = ""
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._closing = False
+
+    async def open(self) -> None:
+        rtc = self._rtc
+        self._room = room = rtc.Room()
+        room.on("track_subscribed", self._subscribed)
+        room.on("participant_attributes_changed", lambda *_: self._check_ready())
+        room.on("participant_disconnected", self._left)
+        room.on("disconnected", lambda reason: self._end("we were put out of the room", reason))
+        room.on("reconnecting", lambda: self._end("the connection to the room broke", None))
+        room.register_text_stream_handler(
+            "lk.transcription", lambda reader, _: self._start(self._read_text(reader))
+        )
+        try:
+            async with asyncio.timeout(web.CONNECT_TIMEOUT_S):
+                await room.connect(self._url, self._token)
+                self._source = rtc.AudioSource(RATE, 1, queue_size_ms=0)  # a queue would delay the caller
+                track = rtc.LocalAudioTrack.create_audio_track("microphone", self._source)
+                how = rtc.TrackPublishOptions(source=rtc.TrackSource.SOURCE_MICROPHONE, dtx=False)
+                self._microphone_sid = (await room.local_participant.publish_track(track, how)).sid
+        except Exception as error:
+            reason = str(web.unreachable(self._url, error))
+            status = re.search(r"\b(401|402|403|429|503)\b", str(error))
+            raise Fault(refusal(reason, int(status[1]) if status else 0, provider=True)) from None
+        await self.expect(_READY)
+        self.report(Session(None, {"attributes": dict(self._speaker.attributes)}))
+
+    async def send_audio(self, frame: Pcm) -> None:
+        for half in np.split(frame, 2):  # without a queue, it takes 10 ms at a time
+            await self._source.capture_frame(self._rtc.AudioFrame(pcm_bytes(half), RATE, 1, len(half)))
+
+    async def close(self) -> None:
+        self._closing = True
+        for task in self._tasks:
+            task.cancel()
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(5):
+                await asyncio.gather(*self._tasks, return_exceptions=True)
+                if self._room:
+                    await self._room.disconnect()
+                if self._source:
+                    await self._source.aclose()
+
+    def _subscribed(self, track: Any, publication: Any, participant: Any) -> None:
+        if (
+            track.kind == self._rtc.TrackKind.KIND_AUDIO
+            and publication.name != "background_audio"
+            and not self._speaker
+        ):
+            self._speaker = participant
+            self._start(self._listen(track))
+            self._check_ready()
+
+    def _check_ready(self) -> None:
+        """LiveKit's own agents say when they listen. Any other participant is ready once it has a voice."""
+        if self._speaker:
+            is_agent = self._speaker.kind == self._rtc.ParticipantKind.PARTICIPANT_KIND_AGENT
+            if self._speaker.attributes.get(_STATE, "initializing" if is_agent else "") != "initializing":
+                self.reach(_READY)
+
+    async def _listen(self, track: Any) -> None:
+        stream = self._rtc.AudioStream(track, sample_rate=RATE, num_channels=1)
+        try:
+            async for event in stream:
+                if self.connected:  # the silence from before would be queued, and delay all that follows
+                    await self.deliver([Audio(np.frombuffer(event.frame.data, np.int16).copy(), RATE)])
+            await asyncio.sleep(0.5)  # the room may be about to say why
+            self.report(Failure("the agent's audio track ended"))
+        finally:
+            await stream.aclose()
+
+    async def _read_text(self, reader: Any) -> None:
+        attributes, text = reader.info.attributes or {}, ""
+        is_caller = attributes.get("lk.transcribed_track_id") == self._microphone_sid
+        with contextlib.suppress(Exception):  # a reply that is cut off may abort its text
+            async for piece in reader:
+                text = (text + piece)[: 2 * MAX_TEXT]
+        if text and not (is_caller and attributes.get("lk.transcription_final") == "false"):
+            self.report(Transcript(text, "caller" if is_caller else "agent"))
+
+    def _start(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._finished)
+
+    def _finished(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            self._end(f"reading the agent's audio raised {type(error).__name__}: {error}", None)
+
+    def _left(self, participant: Any) -> None:
+        if self._speaker and participant.identity == self._speaker.identity:
+            self._end("the agent left the room", participant.disconnect_reason)
+
+    def _end(self, what: str, reason: int | None) -> None:
+        """An agent hangs up by deleting the room. One that only leaves may have crashed."""
+        reasons = self._rtc.DisconnectReason
+        if self._closing:
+            return
+        if reason == reasons.ROOM_DELETED:
+            self.report(HangUp())
+        else:
+            self.report(Failure(f"{what} ({reasons.Name(reason)})" if reason in reasons.values() else what))
+
+
+KIND = Kind(
+    "An agent in a LiveKit room",
+    LiveKitAgent,
+    LiveKitOptions,
+    target="URL",
+    keys=tuple(_KEYS),
+    extra=Extra("livekit", ("livekit.rtc", "livekit.api")),
+)

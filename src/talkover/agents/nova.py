@@ -1,0 +1,223 @@
+"""Amazon Nova Sonic. Each message is `{"event": {NAME: {...}}}`, on Bedrock's two-way stream."""
+
+import asyncio
+import contextlib
+import json
+import uuid
+from collections.abc import Iterable
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from talkover.agents import remote
+from talkover.agents.faults import Fault
+from talkover.agents.interface import Audio, Clear, Event, Failure, Session, Transcript
+from talkover.agents.keys import Keys
+from talkover.agents.kind import Extra, Kind
+from talkover.agents.options import Options
+from talkover.agents.prompts import GREET_NOW, prompt_for
+from talkover.agents.secrets import Scrubber
+from talkover.agents.web import check_address, is_loopback
+from talkover.agents.wire import (
+    Json,
+    Message,
+    PcmStream,
+    dig,
+    from_base64,
+    given,
+    pcm_bytes,
+    read_json,
+    to_base64,
+)
+from talkover.audio.pcm import Pcm
+from talkover.core.errors import CallError
+
+INPUT_RATE, OUTPUT_RATE = 16_000, 24_000
+_ROUTINE = ("completionStart", "completionEnd", "usageEvent", "userSpeechStart", "userSpeechEnd")
+_TEXT = {"mediaType": "text/plain"}
+_LPCM = {
+    "mediaType": "audio/lpcm",
+    "sampleSizeBits": 16,
+    "channelCount": 1,
+    "encoding": "base64",
+    "audioType": "SPEECH",
+}
+
+
+class NovaOptions(Options):
+    region: str = Field("us-east-1", pattern="^[a-z0-9-]+$", description="the AWS region")
+    url: str | None = Field(None, description="another Bedrock endpoint")
+    prompt: str | None = Field(None, description="the system prompt, in place of the default ones")
+    voice: str = Field("matthew", description="the provider's name for a voice")
+    end_sensitivity: Literal["low", "medium", "high"] | None = Field(
+        None, description="to the end of a turn: low, medium or high"
+    )
+
+    def needs_keys(self, target: str) -> bool:
+        return not is_loopback(self.url or "")
+
+
+class NovaAgent(remote.Remote):
+    input_rate = INPUT_RATE
+
+    def __init__(self, model: str, options: NovaOptions, keys: Keys) -> None:
+        from talkover.agents.bedrock import BedrockStream
+
+        if options.url:
+            check_address(
+                options.url, ("http", "https"), "-o url=https://bedrock-runtime.us-east-1.amazonaws.com"
+            )
+        super().__init__(Scrubber(options.url or "", {}, keys.values()))
+        self._model, self._options = model, options
+        self._link = BedrockStream(model, options.region, options.url, keys)
+        self._prompt = {"promptName": str(uuid.uuid4())}
+        self._microphone = self._content()
+        self._reader: asyncio.Task[None] | None = None
+        self._stream = PcmStream()
+        self._planned = self._cleared = False
+
+    async def open(self) -> None:
+        sensitivity = self._options.end_sensitivity
+        session = {
+            "inferenceConfiguration": {
+                "maxTokens": 1024,
+                "topP": 0.9,
+                "temperature": 0.7,
+            },  # it has no defaults
+            "turnDetectionConfiguration": {"endpointingSensitivity": sensitivity and sensitivity.upper()},
+        }
+        voice = {**_LPCM, "sampleRateHertz": OUTPUT_RATE, "voiceId": self._options.voice}
+        microphone = {
+            "type": "AUDIO",
+            "role": "USER",
+            "interactive": True,
+            "audioInputConfiguration": {**_LPCM, "sampleRateHertz": INPUT_RATE},
+        }
+        try:
+            async with asyncio.timeout(remote.HANDSHAKE_TIMEOUT_S):
+                await self._link.open()
+                self._reader = asyncio.create_task(self._read())
+                await self._send("sessionStart", given(session))
+                await self._send(
+                    "promptStart",
+                    {**self._prompt, "textOutputConfiguration": _TEXT, "audioOutputConfiguration": voice},
+                )
+                await self._send_text("SYSTEM", prompt_for(self.briefing, self._options.prompt))
+                await self._send("contentStart", self._microphone | microphone)
+                await self.send_audio(
+                    np.zeros(INPUT_RATE // 50, np.int16)
+                )  # in case its answer waits for audio
+                await self.expect("answer from Bedrock")
+        except TimeoutError:
+            raise CallError(
+                f"the handshake hung: no answer from Bedrock within {remote.HANDSHAKE_TIMEOUT_S:g} s"
+            ) from None
+        requested = {"model": self._model, "voiceId": self._options.voice, **given(session)}
+        self.report(Session(None, {"requested": requested}))  # the server echoes nothing
+        if self.briefing.greet:
+            await self._send_text("USER", GREET_NOW)
+
+    async def send_audio(self, frame: Pcm) -> None:
+        await self._send("audioInput", self._microphone | {"content": to_base64(pcm_bytes(frame))})
+
+    async def close(self) -> None:
+        if self._reader:
+            self._reader.cancel()
+        with contextlib.suppress(TimeoutError, Fault):
+            async with asyncio.timeout(2):
+                if self.connected and not self.ended:
+                    for name, body in {
+                        "contentEnd": self._microphone,
+                        "promptEnd": self._prompt,
+                        "sessionEnd": {},
+                    }.items():
+                        await self._link.send(_message(name, body))
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(2):
+                await self._link.close()
+
+    def _content(self) -> Json:
+        return self._prompt | {"contentName": str(uuid.uuid4())}
+
+    async def _send_text(self, role: str, text: str) -> None:
+        content = self._content()
+        kind = {"type": "TEXT", "role": role, "interactive": role == "USER", "textInputConfiguration": _TEXT}
+        await self._send("contentStart", content | kind)
+        await self._send("textInput", content | {"content": text})
+        await self._send("contentEnd", content)
+
+    async def _send(self, name: str, body: Json) -> None:
+        try:
+            await self._link.send(_message(name, body))
+        except Fault as fault:
+            if self._reader:  # it knows why the stream was closed
+                await asyncio.wait([self._reader], timeout=0.5)
+            self.report(fault.failure)
+
+    async def _read(self) -> None:
+        try:
+            await self._link.accepted()
+            self.reach("answer from Bedrock")
+            while not self.ended and (message := await self._link.receive()) is not None:
+                await self.deliver(self.decode(message))
+            self.report(Failure("Bedrock ended the stream, as it does after 8 minutes"))
+        except Fault as fault:
+            self.report(fault.failure)
+        except Exception as error:  # whatever stops the reader must not pass for silence
+            self.report(Failure(f"reading the agent's messages raised {type(error).__name__}: {error}"))
+
+    def decode(self, message: Message) -> Iterable[Event]:
+        events = read_json(message).get("event")
+        for name, body in events.items() if isinstance(events, dict) else [(None, None)]:
+            match name:
+                case "audioOutput":
+                    self._cleared = False
+                    yield Audio(self._stream.samples(from_base64(dig(body, "content"))), OUTPUT_RATE)
+                case "contentStart":
+                    self._planned = "SPECULATIVE" in str(dig(body, "additionalModelFields"))
+                case "textOutput" if _says_interrupted(dig(body, "content")):
+                    yield from self._interrupt()
+                case "textOutput":
+                    if not self._planned:
+                        yield Transcript(
+                            str(dig(body, "content") or ""),
+                            "caller" if dig(body, "role") == "USER" else "agent",
+                        )
+                case "contentEnd":
+                    if dig(body, "stopReason") == "INTERRUPTED":
+                        yield from self._interrupt()
+                    elif dig(body, "type") == "AUDIO":
+                        self._stream.restart()
+                case _ if name not in _ROUTINE:
+                    yield from self.unknown(name)
+
+    def _interrupt(self) -> Iterable[Clear]:
+        """One interruption is announced in two ways."""
+        self._stream.restart()
+        if not self._cleared:
+            self._cleared = True
+            yield Clear()
+
+
+def _message(name: str, body: Json) -> bytes:
+    return json.dumps({"event": {name: body}}).encode()
+
+
+def _says_interrupted(text: Any) -> bool:
+    try:
+        return isinstance(text, str) and read_json(text).get("interrupted") is True
+    except ValueError:
+        return False
+
+
+KIND = Kind(
+    "Amazon Nova Sonic on Bedrock",
+    NovaAgent,
+    NovaOptions,
+    target="MODEL",
+    default_target="amazon.nova-2-5-sonic",
+    keys=("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"),
+    optional_keys=("AWS_SESSION_TOKEN",),
+    extra=Extra("nova", ("aws_sdk_bedrock_runtime", "awscrt"), python=(3, 12)),
+)

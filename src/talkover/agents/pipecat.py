@@ -1,0 +1,121 @@
+"""A Pipecat bot's WebSocket transport, with the protobuf serializer and perhaps RTVI."""
+
+import io
+import wave
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from talkover.agents.faults import classify, describe
+from talkover.agents.interface import Audio, Clear, Event, Note, Session, Transcript
+from talkover.agents.keys import Keys
+from talkover.agents.kind import Kind
+from talkover.agents.pipecat_frames import audio_frame, read_frame, rtvi_frame
+from talkover.agents.web import check_address
+from talkover.agents.websocket import SocketAgent, SocketOptions
+from talkover.agents.wire import Json, Message, PcmStream, dig, read_json
+from talkover.audio.pcm import Pcm
+
+RTVI_VERSION = "2.5.0"
+_ROUTINE = ("bot-", "user-", "vad-", "metrics", "server-message", "llm-function-call")
+
+
+class PipecatOptions(SocketOptions):
+    rate: int = Field(16_000, ge=8_000, le=48_000, multiple_of=50, description="the bot's input rate, in Hz")
+    ready_ms: int = Field(
+        3_000, ge=0, le=15_000, description="how long to wait for bot-ready, which needs RTVI"
+    )
+    ignore_errors: bool = Field(False, description="go on after an error that the bot does not call fatal")
+
+
+class PipecatAgent(SocketAgent):
+    def __init__(self, url: str, options: PipecatOptions, keys: Keys) -> None:
+        check_address(url, ("ws", "wss"), "pipecat:ws://localhost:7860/ws-client")
+        super().__init__(url, options, keys)
+        self.input_rate = options.rate
+        self._options = options
+        self._stream = PcmStream()
+        self._has_rtvi = self._has_interruption_frames = False
+
+    async def handshake(self) -> None:
+        await self.send(
+            rtvi_frame("client-ready", {"version": RTVI_VERSION, "about": {"library": "talkover"}})
+        )
+        if not await self.reached("bot-ready", self._options.ready_ms / 1000):
+            self.report(Note("no bot-ready came, so the call began without it"))
+
+    async def send_audio(self, frame: Pcm) -> None:
+        await self.send(audio_frame(frame, self.input_rate))
+
+    def decode(self, message: Message) -> Iterable[Event]:
+        kind, body = read_frame(message)
+        match kind:
+            case "audio":
+                self.reach("bot-ready")  # waiting any longer would queue its greeting up
+                if body.audio:
+                    yield self._audio(body)
+            case "interruption":
+                self._has_interruption_frames = True
+                self._stream.restart()
+                yield Clear()
+            case "message":
+                yield from self._message(body.data)
+            case "text" | "transcription":
+                if not self._has_rtvi:  # which repeats them
+                    yield Transcript(body.text, "agent" if kind == "text" else "caller")
+            case _:
+                yield from self.unknown(None)
+
+    def _audio(self, body: Any) -> Audio:
+        data, channels = body.audio, body.num_channels or 1
+        if not body.sample_rate or channels > 8:
+            raise ValueError(f"its audio has {channels} channels at {body.sample_rate} Hz")
+        if data[:4] == b"RIFF" and data[8:12] == b"WAVE":
+            try:
+                with wave.open(io.BytesIO(data)) as file:
+                    data = file.readframes(len(data))
+            except (wave.Error, EOFError, RuntimeError):
+                raise ValueError("its audio has a broken WAV header") from None
+        samples = self._stream.samples(data)
+        if len(samples) % channels:
+            raise ValueError(f"its audio does not divide into {channels} channels")
+        if channels > 1:
+            samples = samples.reshape(-1, channels).mean(axis=1).astype(np.int16)
+        return Audio(samples, body.sample_rate)
+
+    def _message(self, text: str) -> Iterable[Event]:
+        try:
+            message = read_json(text)
+        except ValueError:  # a bot may send any value of its own here
+            message = {}
+        if message.get("label") == "rtvi-ai":
+            self._has_rtvi = True
+            yield from self._rtvi(message)
+        else:
+            yield from self.unknown("message")
+
+    def _rtvi(self, message: Json) -> Iterable[Event]:
+        data = message.get("data")
+        match kind := message.get("type"):
+            case "bot-ready":
+                yield Session(None, {"rtvi": dig(data, "version"), "about": dig(data, "about")})
+                self.reach(kind)
+            case "bot-interrupted" if (
+                not self._has_interruption_frames
+            ):  # a second clear could hit a new reply
+                yield Clear()
+            case "user-transcription" if dig(data, "final"):
+                yield Transcript(str(dig(data, "text") or ""), "caller")
+            case "bot-tts-text":
+                self.add_words(f"{dig(data, 'text') or ''} ")
+            case "error" if dig(data, "fatal") or not self._options.ignore_errors:
+                yield classify(f"the bot reported {describe(data)}")  # its silence would not be its choice
+            case "error" | "error-response":
+                yield Note(f"the bot reported {describe(data)}")
+            case _ if not str(kind).startswith(_ROUTINE):
+                yield from self.unknown(kind)
+
+
+KIND = Kind("A Pipecat bot on its protobuf WebSocket transport", PipecatAgent, PipecatOptions, target="URL")

@@ -1,0 +1,35 @@
+"""The server's side of Moshi."""
+
+import numpy as np
+
+from talkover.agents.moshi import AUDIO, HANDSHAKE
+from talkover.agents.opus import RATE, OggOpus
+from talkover.agents.standins.side import NOTHING, Side
+from talkover.agents.wire import Message
+from talkover.audio.pcm import Pcm
+
+
+class MoshiSide(Side):
+    agent = "moshi:{url}"
+    input_rate = output_rate = RATE
+    clears = False
+    delay_ms = 33.0  # Opus takes 6.5 ms each way, and a frame waits 20 ms for the other half of its packet
+
+    def __init__(self, rate: int) -> None:
+        super().__init__(rate)
+        self._codec = OggOpus()
+
+    def open(self) -> None:
+        self.started = True
+        self.send(HANDSHAKE)
+
+    def read(self, message: Message) -> Pcm:
+        if not isinstance(message, bytes) or len(message) > 16_000:
+            raise ValueError("a message must be binary, and hold a moment of audio")
+        return (
+            np.concatenate([NOTHING, *self._codec.decode(message[1:])]) if message[:1] == AUDIO else NOTHING
+        )
+
+    def audio(self, samples: Pcm) -> None:
+        if pages := self._codec.encode(samples):
+            self.send(AUDIO + pages)

@@ -1,0 +1,71 @@
+"""What the protocols are written in: JSON, base64 and PCM16. Readers raise ValueError if malformed."""
+
+import base64
+import json
+from typing import Any
+
+import numpy as np
+
+from talkover.audio.pcm import Pcm
+
+Message = str | bytes
+Json = dict[str, Any]
+
+
+def read_json(message: Message, hint: str = "") -> Json:
+    try:
+        content = json.loads(message)
+    except (ValueError, RecursionError):
+        content = None
+    if not isinstance(content, dict):
+        raise ValueError("it is not a JSON object" + (f". {hint}" if hint else ""))
+    return content
+
+
+def dig(content: Any, *path: str) -> Any:
+    """The value at a path of keys, or None if the path leads nowhere."""
+    for key in path:
+        content = content.get(key) if isinstance(content, dict) else None
+    return content
+
+
+def given(content: Json) -> Json:
+    """Without the keys that are None or hold nothing else, so that the server's defaults apply."""
+    pruned = {key: given(value) if isinstance(value, dict) else value for key, value in content.items()}
+    return {key: value for key, value in pruned.items() if value is not None and value != {}}
+
+
+def to_base64(data: bytes) -> str:
+    return base64.b64encode(data).decode()
+
+
+def from_base64(text: object) -> bytes:
+    """Takes either alphabet, with line breaks or without padding."""
+    if not isinstance(text, str):
+        raise ValueError("its audio is missing")
+    plain = text.replace("\n", "").replace("\r", "").rstrip("=")
+    try:
+        return base64.b64decode(plain + "=" * (-len(plain) % 4), b"-_", validate=True)
+    except ValueError:
+        raise ValueError("its audio is not base64") from None
+
+
+def pcm_bytes(samples: Pcm) -> bytes:
+    return samples.astype("<i2", copy=False).tobytes()
+
+
+class PcmStream:
+    """Bytes to samples, when a message may end in the middle of one."""
+
+    def __init__(self) -> None:
+        self._left_over = b""
+
+    def samples(self, message: bytes) -> Pcm:
+        data = self._left_over + message
+        whole = len(data) // 2
+        self._left_over = data[2 * whole :]
+        return np.frombuffer(data, "<i2", whole)
+
+    def restart(self) -> None:
+        """Between replies. A stray byte would turn all of the next one into noise."""
+        self._left_over = b""
