@@ -1,0 +1,1 @@
+"""Making and holding datasets in Cekura's layout. See docs/sets.md."""

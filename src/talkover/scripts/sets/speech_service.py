@@ -1,0 +1,137 @@
+"""Lines voiced over HTTP, by ElevenLabs or by an endpoint that speaks OpenAI's speech API."""
+
+import contextlib
+import http.client
+import json
+import time
+import urllib.error
+import urllib.request
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+from urllib.parse import quote
+
+import numpy as np
+from pydantic import Field
+
+from talkover.agents import web
+from talkover.agents.keys import read_keys
+from talkover.agents.options import Options, parse_options
+from talkover.agents.secrets import Scrubber, hide_in_urls
+from talkover.audio.files import decode_mono
+from talkover.audio.pcm import Pcm, resample
+from talkover.core.errors import InputError
+from talkover.core.files import MB, digest
+from talkover.scripts.cache import Line, cache_folder
+from talkover.scripts.sets.renders import CEKURA, RATE, Render, read_render, write_render
+from talkover.scripts.sets.segments import loud_runs
+
+TIMEOUT_S = 120.0
+RETRY_WAITS_S = (1.0, 4.0, 15.0)
+_MAX_BYTES = 50 * MB
+_MAX_S = 600.0
+
+# The address, the model, the key's variable, and the voices. Those of ElevenLabs are Cekura's.
+_DEFAULTS = {
+    "elevenlabs": (
+        "https://api.elevenlabs.io/v1",
+        CEKURA[1],
+        "ELEVENLABS_API_KEY",
+        {"f-us": "EXAVITQu4vr4xnSDxMaL", "m-us": "CwhRBWXzGAHq8TQ4Fs17", "f-gb": "Xb7hH8MSUJpSbSDYk0k2"},
+    ),
+    "openai": (
+        "https://api.openai.com/v1",
+        "gpt-4o-mini-tts",
+        "OPENAI_API_KEY",
+        {"f-us": "nova", "m-us": "onyx", "f-gb": "fable"},
+    ),
+}
+
+
+class ServiceOptions(Options):
+    url: str | None = None
+    model: str | None = None
+    voice: dict[str, str] = Field({})
+
+
+class SpeechService:
+    def __init__(self, name: str, given: Mapping[str, Any]) -> None:
+        url, model, key_name, voices = _DEFAULTS[name]
+        try:
+            options = parse_options(ServiceOptions, given, name)
+            web.check_address(options.url or url, ("http", "https"), f"-o url={url}")
+        except InputError as error:
+            raise InputError(str(error).replace(" agent", " renderer")) from None
+        self.model = options.model or model
+        self.voices = voices | options.voice
+        self._name, self._key_name = name, key_name
+        self._url = (options.url or url).rstrip("/").removesuffix("/audio/speech")
+        self._key = read_keys([key_name]).get(key_name, "")
+        self._scrub = Scrubber(self._url, {}, [self._key] if self._key else [])
+        self._needs_key = options.url is None
+        self._cache = cache_folder() / "services" / digest(self._url)
+
+    def speak(self, line: Line) -> Render:
+        """Each line is paid for once: it is kept under the service's own name for the voice."""
+        theirs = replace(line, voice=self.voices[line.voice])
+        with contextlib.suppress(InputError):
+            return read_render(self._cache, theirs)
+        if self._needs_key and not self._key:
+            raise InputError(f"{self._name} needs {self._key_name}, in the environment or in a .env file.")
+        render = Render(self._elevenlabs(theirs) if self._name == "elevenlabs" else self._openai(theirs))
+        loud_runs(render.samples, RATE)  # a silent answer must not be kept
+        write_render(self._cache, theirs, render)
+        return render
+
+    def _elevenlabs(self, line: Line) -> Pcm:
+        body: dict[str, Any] = {"text": line.text, "model_id": line.model}
+        if line.speed != 1:
+            body["voice_settings"] = {"speed": line.speed}
+        path = f"text-to-speech/{quote(line.voice, safe='')}?output_format=pcm_{RATE}"
+        data = self._post(path, body, {"xi-api-key": self._key})
+        return np.frombuffer(data, "<i2", len(data) // 2)
+
+    def _openai(self, line: Line) -> Pcm:
+        # WAV, since raw PCM would not say its rate, and servers differ.
+        body = {"model": line.model, "input": line.text, "voice": line.voice, "response_format": "wav"}
+        headers = {"Authorization": f"Bearer {self._key}"}
+        data = self._post("audio/speech", body | {"speed": line.speed}, headers)
+        return resample(*decode_mono(data, f"the answer of {hide_in_urls(self._url)}", _MAX_S), RATE)
+
+    def _post(self, path: str, body: dict[str, Any], key_header: dict[str, str]) -> bytes:
+        request = urllib.request.Request(f"{self._url}/{path}", json.dumps(body).encode())
+        headers = {"User-Agent": web.USER_AGENT, "Content-Type": "application/json"}
+        for name, value in (headers | (key_header if self._key else {})).items():
+            request.add_unredirected_header(name, value)  # a key must not follow a redirect
+        for wait_s in (*RETRY_WAITS_S, None):
+            status, kind, data = self._ask(request)
+            if wait_s is None or not (status == 429 or status >= 500):
+                break
+            time.sleep(wait_s)
+        where = hide_in_urls(self._url)
+        if len(data) > _MAX_BYTES:
+            raise InputError(f"{where} answered with over {_MAX_BYTES // MB} MB. Check the address.")
+        if status < 300 and kind not in ("application/json", "text/html"):
+            return data
+        words = " ".join(self._scrub(data[:10_000].decode(errors="replace")).split())[:300]
+        fix = f"Check {self._key_name}" if status in (401, 403) else "Check -o url, -o model and the voice"
+        raise InputError(f"{where} answered HTTP {status} with no audio ({words}). {fix}, and build again.")
+
+    def _ask(self, request: urllib.request.Request) -> tuple[int, str, bytes]:
+        proxies = urllib.request.ProxyHandler({} if web.is_loopback(self._url) else None)
+        try:
+            try:
+                response = urllib.request.build_opener(proxies).open(request, timeout=TIMEOUT_S)
+            except urllib.error.HTTPError as refusal:
+                response = refusal
+            with response:
+                data = response.read(_MAX_BYTES + 1)
+                if len(data) <= _MAX_BYTES and getattr(response, "length", None):
+                    raise http.client.HTTPException("its answer was cut off")
+                return response.status, response.headers.get_content_type(), data
+        except (OSError, ValueError, http.client.HTTPException) as error:
+            cause = self._scrub(str(getattr(error, "reason", error)))
+            raise InputError(
+                f"cannot reach {hide_in_urls(self._url)} ({cause}). Build again: the lines voiced so far "
+                "are kept."
+            ) from None
