@@ -12,6 +12,7 @@ LEVEL_DB = -22.0
 _FRAME_S = 0.005
 _CLEAR_DB = -44.0
 _STRAY_DB, _STRAY_GAP_S = -36.0, 0.04
+_CLICK_S, _CLICK_GAP_S = 0.03, 0.02
 _PEAK = 0.85  # leaves room for the overshoot of codecs and resampling
 _FADE_S = 0.002
 
@@ -44,7 +45,7 @@ def faded(samples: Pcm, rate: int) -> Pcm:
 
 def trimmed(samples: Pcm, rate: int, max_gap_s: float) -> Pcm:
     """From the first sound to the last, with each longer gap cut to `max_gap_s`. Empty with no sound."""
-    found = _without_strays(sounds(samples, rate), samples, rate)
+    found = _without_last_click(_without_strays(sounds(samples, rate), samples, rate), rate)
     if not found:
         return samples[:0]
     keep = to_samples(max_gap_s / 2, rate)
@@ -68,3 +69,12 @@ def _without_strays(found: list[tuple[int, int]], samples: Pcm, rate: int) -> li
     while last + 1 < len(found) and found[last + 1][0] - found[last][1] < near:
         last += 1
     return found[first : last + 1]
+
+
+def _without_last_click(found: list[tuple[int, int]], rate: int) -> list[tuple[int, int]]:
+    """A lone tick after the last word, such as the release of a "d", would put the label after the speech."""
+    if len(found) < 2:
+        return found
+    (_, before), (start, end) = found[-2:]
+    lone = end - start < _CLICK_S * rate and start - before >= _CLICK_GAP_S * rate
+    return _without_last_click(found[:-1], rate) if lone else found

@@ -6,7 +6,7 @@ items:
   - agent: Hello, how can I help?
   - caller: Hello, my bank sent me a new card, so I need to update my <0.5s> payment details.
   - agent: Go ahead.
-  - caller: The long number is four zero zero zero <0.8s> one two three four <1.2s> nine eight seven six <2s> five zero two one.
+  - caller: The long number is four two zero six <0.8s> one two three four <1.2s> nine eight seven six <2s> five zero two one.
   - agent: Thank you.
   - caller: It expires in <1.6s> November of next year.
   - agent: I have that.

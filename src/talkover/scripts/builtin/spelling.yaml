@@ -6,7 +6,7 @@ items:
   - agent: Hello, how can I help?
   - caller: Good morning, I think my name is spelled wrong on my appointment.
   - agent: Let me check.
-  - caller: My last name is Marlow, and that's M, A, R <0.8s> L, O, W <0.5s> with nothing on the end.
+  - caller: My last name is Marlow, and that's M, A, R <0.8s> L, O, W <0.5s> with no extra letters.
   - agent: Thank you.
   - caller: The booking code is K, seven <1.2s> R, four <0.3s> X, nine.
   - agent: I have it.
