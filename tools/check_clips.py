@@ -73,8 +73,7 @@ def check(items: list[Item], voice: str, model: str) -> list[Item]:
         errors, total = errors + wrong, total + len(said)
         if wrong:
             missed.append(item)
-            print(f"  line:  {item.text}
-  heard: {heard}", flush=True)
+            print(f"  line:  {item.text}\n  heard: {heard}", flush=True)
     exact = len(items) - len(missed)
     print(f"{voice}, {model}: {exact} of {len(items)} exact, {errors} errors in {total} words", flush=True)
     return missed
@@ -82,7 +81,9 @@ def check(items: list[Item], voice: str, model: str) -> list[Item]:
 
 def spoken_items(scripts: Path) -> list[Item]:
     items = [item for file in load_scripts(scripts) for item in file.script.caller_items]
-    return list({(i.text, i.speed, i.splice_breaks): i for i in items if is_spoken(i) and not i.audio}.values())
+    return list(
+        {(i.text, i.speed, i.splice_breaks): i for i in items if is_spoken(i) and not i.audio}.values()
+    )
 
 
 def main() -> int:
