@@ -52,7 +52,7 @@ def _end_of_turn(result: Result) -> Iterator[Behaviour]:
 def _interruptions(result: Result) -> Iterator[Behaviour]:
     for name, kind, key, sound in (
         (STOPS, "cut_in", "stop_rate", "cut-in"),
-        (KEEPS_GOING, "backchannel", "continuation_rate", "sound"),
+        (KEEPS_GOING, "backchannel", "continuation_rate", "backchannel"),
     ):
         if (part := (result.get("interruptions") or {}).get(kind) or {}).get("planned"):
             beside = [Row(f"Stops with no {sound}", part.get("control_stop_rate"))]

@@ -1,9 +1,10 @@
 """The plots that a result has the data for."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from talkover.core.result import Result
-from talkover.report.behaviours import LISTENING, behaviours
+from talkover.report.behaviours import LISTENING, STOPS, behaviours
 from talkover.report.document import card
 from talkover.report.markup import Html, tag
 from talkover.report.plots import Axis, Point, bars, bounds, line, spread
@@ -77,8 +78,14 @@ def breakdowns(result: Result) -> Iterator[Html]:
         for suite in ("end_of_turn", "interruptions"):
             for name, figures in ((result.get(suite) or {}).get(f"by_{axis}") or {}).items():
                 for row in (behaviour.row for behaviour in behaviours({suite: figures})):
+                    if row.label == STOPS:  # a bar has no room for the controls' rate beside it
+                        row = Row(
+                            "Stops for a cut-in, over the controls",
+                            figures["cut_in"]["excess_stop_rate"],
+                            "points",
+                        )
                     if row.figure:
-                        by_behaviour.setdefault(row.label, []).append(Row(name, row.figure))
+                        by_behaviour.setdefault(row.label, []).append(replace(row, label=name))
         panels = [
             tag("div", "", tag("h4", "", label), bars(rows, width=240))
             for label, rows in by_behaviour.items()

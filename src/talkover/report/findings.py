@@ -53,7 +53,9 @@ def findings(result: Result, verdicts: Sequence[Verdict]) -> list[Finding]:
         if kind in _RATES:
             wording, weight = _RATES[kind]
             text = (kind == "pause" and _by_length(own)) or wording.format(_share(own))
-            found.append(Finding(f"{text}.{_worst_group(own)}", kind, weight * wrong / len(own)))
+            found.append(
+                Finding(f"{text}.{_worst_group(own)}{_anyway(result, kind)}", kind, weight * wrong / len(own))
+            )
         elif kind in _COUNTS:
             wording, weight = _COUNTS[kind]
             calls = len({v.call.id for v in own})
@@ -107,15 +109,24 @@ def _worst_group(verdicts: Sequence[Verdict]) -> str:
     return f" Worst {worst}: {_share(groups[worst])}." if worst else ""
 
 
+def _base_rate(result: Result, kind: str) -> float:
+    base = ((result.get("interruptions") or {}).get(kind) or {}).get("control_stop_rate")
+    return float(base["value"]) if base else 0.0
+
+
+def _anyway(result: Result, kind: str) -> str:
+    base = _base_rate(result, kind) if kind in ("backchannel", "noise") else 0
+    return f" With no sound at all, it stops {show(base, 'rate')} of the time." if base else ""
+
+
 def _from_figures(result: Result) -> Iterator[Finding]:
     latency = (result.get("end_of_turn") or {}).get("latency_p50_ms")
     if latency and latency["value"] > SLOW_MS:
         text = f"Is slow to reply: the median of {latency['n']} replies is {show(latency['value'], 'ms')}."
         yield Finding(text, "turn_end", 0.6)
-    base = ((result.get("interruptions") or {}).get("cut_in") or {}).get("control_stop_rate")
-    if base and base["value"] >= _HIGH_BASE_RATE:
+    if (base := _base_rate(result, "cut_in")) >= _HIGH_BASE_RATE:
         text = (
-            f"Stops {show(base['value'], 'rate')} of the time with no cut-in at all, which flatters its "
+            f"Stops {show(base, 'rate')} of the time with no cut-in at all, which flatters its "
             "stop rate. Go by the excess over that."
         )
         yield Finding(text, "control", 0.7)

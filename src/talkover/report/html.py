@@ -19,7 +19,7 @@ from talkover.report.page import Page, PageCall
 from talkover.report.plots import bounds
 from talkover.report.rows import CAUTION
 from talkover.report.sections import sections
-from talkover.report.verdicts import Verdict, kind_of, verdicts
+from talkover.report.verdicts import Verdict, kind_of, plain, verdicts
 
 AudioUrl = Callable[[PageCall], str | None]
 
@@ -82,17 +82,18 @@ def _behaviour(behaviour: Behaviour, has_moments: bool) -> Html:
         fill = tag("i", "", style=f"width:{row.figure['value']:.1%}")
         meter = tag("div", "meter", fill, tag("b", "", style=f"left:{low:.1%};width:{high - low:.1%}"))
     name = tag("a", "", row.label, href="#moments", data_kind=behaviour.kind) if has_moments else row.label
+    basis = f"{_interval(row.interval)} · n\xa0=\xa0{row.count}" if row.figure else "Nothing could be scored"
     beside = (
-        tag("div", "", tag("dt", "", r.label.strip().capitalize()), tag("dd", "", r.value, title=r.interval))
+        tag("div", "", tag("dt", "", plain(r.label.strip())), tag("dd", "", r.value, title=r.interval))
         for r in behaviour.beside
     )
     return tag(
         "div",
         "card behaviour",
         tag("h3", "", name),
-        tag("p", "value", row.value, tag("small", "", behaviour.measure)),
-        meter,
-        remark(f"{_interval(row.interval)} · n = {row.count}" if row.figure else "Nothing could be scored"),
+        tag(
+            "div", "", tag("p", "value", row.value, tag("small", "", behaviour.measure)), meter, remark(basis)
+        ),
         tag("dl", "", beside),
     )
 

@@ -327,7 +327,9 @@ function listMoments(root) {
     const shown = wanted || having(outcome).length ? outcome : "all";
     for (const chip of chips) {
       chip.ariaPressed = String(chip.value === shown);
-      chip.lastChild.textContent = having(chip.value).length.toLocaleString("en");
+      const count = having(chip.value).length;
+      chip.lastChild.textContent = count.toLocaleString("en");
+      chip.hidden = !count && !["wrong", "all", shown].includes(chip.value);
     }
     const items = having(shown);
     list.fill(items, items.length ? `${counted(items.length, "moment")}, worst first` : "No moment matches");

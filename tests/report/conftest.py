@@ -1,0 +1,56 @@
+import shutil
+from dataclasses import replace
+
+import pytest
+
+import talkover
+from talkover.api.reporting import read_page
+from talkover.core.result import new_result
+from talkover.report.page import Page, PageCall
+
+MARKUP = '</script><img src=x onerror=alert(1)><b>bold</b> & "q" <!-- \' `*_[a](b)|'
+
+
+@pytest.fixture(scope="session")
+def run_folder(tmp_path_factory):
+    """The local agent waits 0.8 s, so it cuts in on long pauses, and it stops for any speech."""
+    folder = tmp_path_factory.mktemp("report") / "run #1 50%"
+    talkover.run("local", out=folder, ids=["phone-number-f-us", "phone-number-m-us", "listening-along-f-us"])
+    return folder
+
+
+@pytest.fixture(scope="session")
+def run_page(run_folder):
+    return read_page(run_folder)
+
+
+@pytest.fixture
+def make_page(tmp_path):
+    def make(*moments, suite="recorded", calls=None, **result):
+        call = PageCall("a", suite, duration_s=60, caller=[[1, 2]], agent=[[3, 9]], moments=moments)
+        return Page(tmp_path, "Title", {}, new_result("test") | result, [call] if calls is None else calls)
+
+    return make
+
+
+@pytest.fixture
+def markup_page(run_page, tmp_path):
+    """Markup in every text that a user or an agent can choose. The audio lies outside the folder."""
+    call = next(call for call in run_page.calls if call.suite == "interruptions")
+    audio = shutil.copy(call.audio, tmp_path / "é #1 & 100%.flac")
+    moment = {"kind": "cut_in", "at_s": 2.0, "stopped": False, "text": MARKUP, MARKUP: MARKUP}
+    moments = [moment | {"recovery": {"next": MARKUP, "verdict": "fail"}}, {"kind": MARKUP, "at_s": 1.0}]
+    words = [(call.caller[0][0], "caller", MARKUP), (1.0, "agent", MARKUP)]
+    call = replace(
+        call, id=MARKUP, title=MARKUP, tags={MARKUP: MARKUP}, audio=audio, words=words, moments=moments
+    )
+    figures = run_page.result["end_of_turn"]
+    result = run_page.result | {
+        "notes": [MARKUP],
+        "incomplete": [MARKUP],
+        "failed": [{"id": MARKUP, "reason": MARKUP}],
+        "signature": MARKUP,
+        "end_of_turn": figures | {"by_voice": {MARKUP: figures, "other": figures}},
+    }
+    (tmp_path / "out").mkdir()
+    return Page(tmp_path / "out", MARKUP, {MARKUP: MARKUP}, result, [call])

@@ -1,0 +1,212 @@
+"""The page in a real Chromium, opened from the disk."""
+
+import json
+import re
+import shutil
+import time
+from dataclasses import replace
+
+import pytest
+
+from talkover.report.html import write_report
+from talkover.report.single import write_single
+from talkover.report.verdicts import verdicts
+
+api = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
+expect = api.expect
+expect.set_options(timeout=20_000)
+
+
+# Playwright holds an event loop on this thread, which would break any later test that makes a call.
+@pytest.fixture(scope="module")
+def browser(run_page):
+    with api.sync_playwright() as playwright:
+        try:
+            chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        except api.Error:
+            pytest.skip("there is no chromium on PATH, and Playwright has none of its own")
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def visit(browser):
+    """Every visit also checks that the page raised no error and asked the network for nothing."""
+    problems, tabs = [], []
+
+    def visit(path, **options):
+        tabs.append(tab := browser.new_page(**options))
+        tab.on("pageerror", lambda error: problems.append(error))
+        tab.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
+        tab.on("console", lambda m: "Content Security" in m.text and problems.append(m.text))
+        tab.on("request", lambda r: r.url.startswith(("file:", "data:")) or problems.append(r.url))
+        tab.goto(path.as_uri())
+        return tab
+
+    yield visit
+    for tab in tabs:
+        tab.close()
+    assert not problems
+
+
+def audio(tab, name):
+    return tab.locator("audio").evaluate(f"audio => audio.{name}")
+
+
+def play_until(tab, seconds):
+    deadline = time.monotonic() + 30
+    while audio(tab, "currentTime") < seconds:
+        assert time.monotonic() < deadline, tab.locator("#player").inner_text()
+        tab.wait_for_timeout(30)
+
+
+def rows(tab):
+    return tab.locator("#moments .row")
+
+
+def test_one_click_plays_a_moment_and_it_ends_by_itself(visit, run_folder, run_page):
+    tab, second = visit(run_folder / "report.html"), verdicts(run_page)[1]
+    assert audio(tab, "paused")
+    rows(tab).nth(1).click()
+    start = second.span.start - 3
+    assert start - 0.01 <= audio(tab, "currentTime") < second.span.end
+    play_until(tab, start + 0.3)
+    assert audio(tab, "duration") == pytest.approx(second.call.duration_s, abs=0.01)
+    expect(tab.locator(".timeline .playhead")).not_to_have_attribute("style", "left: 0%;")
+    expect(tab.locator("#player .facts")).to_contain_text("Stay silent: the caller has not finished.")
+    expect(tab.locator("#player .words")).to_contain_text(second.words.split(" … ")[0])
+    assert tab.locator(".speech.caller").count()
+    assert tab.locator(".speech.agent").count()
+    end = second.span.end + 2.5
+    tab.get_by_label("Position in the call").fill(f"{end - 0.25:.1f}".removesuffix(".0"))
+    expect(tab.locator(".toggle")).to_have_text("Play")
+    assert end - 0.01 <= audio(tab, "currentTime") < second.call.duration_s - 0.5
+
+
+def test_filters_agree_with_the_figures(visit, run_folder, run_page):
+    tab = visit(run_folder / "report.html")
+    status, pauses = tab.locator("#moments [role=status]"), run_page.result["end_of_turn"]
+    tab.get_by_label("Kind").select_option("pause")
+    tab.get_by_label("Voice").select_option("m-us")
+    figure = pauses["by_voice"]["m-us"]["strict_pause_handling"]
+    expect(status).to_have_text(f"{round((1 - figure['value']) * figure['n'])} moments, worst first")
+    tab.get_by_role("button", name=re.compile(r"^All \d")).click()
+    expect(rows(tab)).to_have_count(figure["n"])
+    tab.get_by_label("Search the moments").fill("EARLY afternoon")
+    expect(rows(tab)).to_have_count(1)
+    tab.get_by_label("Search the moments").fill("no such words")
+    expect(status).to_have_text("No moment matches")
+
+
+def test_controls_are_listed_only_when_asked_for(visit, run_folder, run_page):
+    tab = visit(run_folder / "report.html")
+    others = sum(v.kind != "control" for v in verdicts(run_page))
+    expect(tab.get_by_role("button", name=f"All {others}")).to_be_visible()
+    tab.get_by_label("Kind").select_option("control")
+    scored = run_page.result["interruptions"]["controls"]["scored"]
+    expect(tab.locator("#moments [role=status]")).to_contain_text(f"{scored} moments")
+
+
+def test_a_finding_plays_its_worst_moment(visit, run_folder):
+    tab = visit(run_folder / "report.html")
+    tab.locator(".findings li", has_text="backchannels").get_by_role("button").click()
+    expect(tab.locator(".row.playing")).to_contain_text("Stopped for a backchannel")
+
+
+def test_the_keyboard_is_enough(visit, run_folder):
+    tab = visit(run_folder / "report.html")
+    tab.get_by_label("Search the moments").focus()
+    for key in ("Tab", "ArrowDown", "ArrowDown", "ArrowUp", "Enter"):
+        tab.keyboard.press(key)
+    expect(rows(tab).nth(1)).to_have_class("row playing")
+    tab.keyboard.press("Space")
+    expect(tab.locator(".toggle")).to_have_text("Play")
+    before = float(tab.get_by_label("Position in the call").input_value())
+    tab.keyboard.press("ArrowRight")
+    assert float(tab.get_by_label("Position in the call").input_value()) == pytest.approx(before + 1)
+    tab.keyboard.press("Escape")
+    expect(tab.locator("#player")).to_be_hidden()
+    for _ in range(7):  # past the rows that were shown at first
+        tab.keyboard.press("ArrowDown")
+    expect(rows(tab).nth(8)).to_be_focused()
+
+
+def test_a_whole_call_plays(visit, run_folder):
+    tab = visit(run_folder / "report.html")
+    tab.get_by_label("Search the calls").fill("phone m-us")
+    tab.locator("#calls .row").click()
+    tab.get_by_label("Position in the call").fill("30")
+    play_until(tab, 30.1)
+    assert "phone-number-m-us" in audio(tab, "src")
+    expect(tab.locator("#player .words")).to_contain_text("early afternoon")
+
+
+def test_markup_stays_text_and_audio_outside_the_folder_plays(visit, markup_page):
+    write_report(markup_page)
+    tab, text = visit(markup_page.folder / "report.html"), markup_page.title
+    tab.get_by_role("button", name=re.compile(r"^All \d")).click()
+    expect(rows(tab)).to_have_count(3)
+    for row in tab.locator(".row").all():
+        row.click()
+        assert tab.locator("img, script").count() == 2  # the data and our own script
+        assert not tab.locator("b", has_text="bold").count()
+    play_until(tab, 0.1)
+    expect(tab.locator("h1")).to_have_text(text)
+    for selector in (".notice.serious", "#moments .detail", "#calls .what", "#player .words"):
+        expect(tab.locator(selector).first).to_contain_text(text)
+
+
+def test_missing_audio_is_explained(visit, run_folder, tmp_path):
+    tab = visit(shutil.copy(run_folder / "report.html", tmp_path / "report.html"))
+    rows(tab).first.click()
+    expect(tab.get_by_role("alert")).to_contain_text("could not be loaded")
+    expect(tab.locator(".toggle")).to_have_text("Play")
+
+
+def test_a_dropped_moment_says_why_and_needs_no_time(visit, make_page):
+    page = make_page({"kind": "cut_in", "at_s": None, "dropped": "event_not_reached"}, suite="interruptions")
+    write_report(page)
+    tab = visit(page.folder / "report.html")
+    rows(tab).click()
+    expect(rows(tab)).to_contain_text("Not scored: the call ended before it")
+    expect(tab.get_by_role("alert")).to_contain_text("no audio")
+
+
+def test_a_single_file_plays_alone_and_in_step_with_the_timeline(visit, run_page, tmp_path):
+    call = run_page.calls[0]
+    write_single(replace(run_page, calls=[call]), out := tmp_path / "one.html")
+    tab = visit(out)
+    rows(tab).first.click()
+    play_until(tab, audio(tab, "currentTime") + 0.2)
+    assert audio(tab, "src").startswith("data:audio/mpeg")
+    onset = tab.evaluate(
+        """async ([url, after]) => {
+            const bytes = Uint8Array.from(atob(url.split(",")[1]), (c) => c.charCodeAt(0));
+            const sound = await new OfflineAudioContext(1, 1, 16000).decodeAudioData(bytes.buffer);
+            const loud = (x, i) => i > after * 16000 && Math.abs(x) > 0.005;
+            return sound.getChannelData(0).findIndex(loud) / 16000;
+        }""",
+        [audio(tab, "src"), call.caller[0][0] - 0.3],
+    )
+    assert onset == pytest.approx(call.caller[0][0], abs=0.03)
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_a_phone_needs_no_sideways_scrolling(visit, run_folder, scheme):
+    tab = visit(run_folder / "report.html", viewport={"width": 360, "height": 700}, color_scheme=scheme)
+    assert tab.evaluate("document.documentElement.scrollWidth") == 360
+    red = int(re.findall(r"\d+", tab.evaluate("getComputedStyle(document.body).backgroundColor"))[0])
+    assert (red < 128) == (scheme == "dark")
+
+
+def test_a_thousand_calls_make_no_more_elements_than_ten(visit, run_page, tmp_path):
+    def elements(count):
+        calls = [
+            replace(run_page.calls[0], id=str(i), moments=run_page.calls[0].moments) for i in range(count)
+        ]
+        write_report(replace(run_page, calls=calls), out := tmp_path / f"{count}.html")
+        tab = visit(out)
+        assert len(json.loads(tab.locator("#data").text_content())["calls"]) == count
+        return tab.locator("#moments *, #calls *").count()
+
+    assert elements(1000) == elements(10)

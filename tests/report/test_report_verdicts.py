@@ -1,0 +1,137 @@
+from dataclasses import replace
+
+import pytest
+
+from talkover.report.behaviours import SIX, behaviours, not_tested
+from talkover.report.findings import findings
+from talkover.report.page import PageCall
+from talkover.report.verdicts import verdicts
+
+
+def pause(length, cut_in=None, waited=None):
+    waited = cut_in is None if waited is None else waited
+    return {
+        "kind": "pause",
+        "at_s": 10,
+        "duration_s": length,
+        "false_alarm_s": None,
+        "waited": waited,
+        "cut_in_s": cut_in,
+    }
+
+
+def turn_end(**fields):
+    return {"kind": "turn_end", "at_s": 10, "latency_ms": None, **fields}
+
+
+def clip(kind, stop_ms=None, **fields):
+    return {"kind": kind, "at_s": 10, "stopped": stop_ms is not None, "stop_ms": stop_ms, **fields}
+
+
+def found(page):
+    return [finding.text for finding in findings(page.result, verdicts(page))]
+
+
+@pytest.mark.parametrize(
+    ("moment", "outcome", "what"),
+    [
+        (pause(1.2), "right", "Waited through a pause of 1.2 s"),
+        (pause(1.2, 10.8), "wrong", "Cut in 800 ms into a pause of 1.2 s"),
+        (pause(0.5, 10.8), "wrong", "Cut in after a pause of 0.5 s"),
+        (pause(0.5, 9.9), "wrong", "Cut in just before a pause of 0.5 s"),
+        (
+            pause(1) | {"waited": None},
+            "dropped",
+            "Not scored: the agent was already speaking as the pause began",
+        ),
+        (turn_end(latency_ms=0.0), "right", "Replied after 0 ms"),
+        (turn_end(latency_ms=-120), "right", "Replied 120 ms early"),
+        (turn_end(late_ms=3400), "wrong", "Replied only after 3.40 s"),
+        (turn_end(over_agent=True), "wrong", "Was still speaking when the caller finished"),
+        (turn_end(), "wrong", "Did not reply"),
+        (clip("cut_in", 420, yielded=False), "right", "Stopped after 420 ms, but only briefly"),
+        (clip("cut_in", yield_ms=1400), "wrong", "Gave way only after 1.40 s"),
+        (clip("cut_in", stopped=None), "dropped", "Not scored: the recording ends too soon to tell"),
+        (clip("noise", 300), "wrong", "Stopped for a noise"),
+        (clip("backchannel", dropped="a_new_reason"), "dropped", "Not scored: a new reason"),
+        (clip("control", 300, dead_air=True), "noted", "With no cause, stopped after 300 ms"),
+        ({"kind": "long_sigh", "at_s": 1}, "noted", "Long sigh"),
+        ({"kind": "pause", "at_s": 1}, "noted", "Pause"),
+    ],
+)
+def test_a_moment_in_plain_words(make_page, moment, outcome, what):
+    [verdict] = verdicts(make_page(moment, suite="interruptions"))
+    assert (verdict.outcome, verdict.what) == (outcome, what)
+
+
+@pytest.mark.parametrize(
+    ("kind", "keys"),
+    [
+        ("pause", ("end_of_turn", "strict_pause_handling")),
+        ("turn_end", ("end_of_turn", "turn_taking")),
+        ("backchannel", ("interruptions", "backchannel", "continuation_rate")),
+        ("noise", ("interruptions", "noise", "continuation_rate")),
+    ],
+)
+def test_the_moments_add_up_to_the_figure(run_page, kind, keys):
+    figure = run_page.result
+    for key in keys:
+        figure = figure[key]
+    outcomes = [v.outcome for v in verdicts(run_page) if v.kind == kind and v.outcome != "dropped"]
+    assert (len(outcomes), outcomes.count("right") / len(outcomes)) == (figure["n"], figure["value"])
+
+
+def test_a_pause_has_the_words_on_both_sides(run_page):
+    assert "five five five … zero one four seven." in [
+        v.words for v in verdicts(run_page) if v.kind == "pause"
+    ]
+
+
+def test_worst_first(make_page):
+    moments = [turn_end(latency_ms=500), clip("noise", 1), pause(2, 11.5), pause(2, 10.2), turn_end()]
+    assert [v.moment for v in verdicts(make_page(*moments))] == moments[::-1]
+
+
+def test_a_good_stop_can_still_be_followed_by_silence_or_the_wrong_words(make_page):
+    recovery = {"verdict": "fail", "next": "As I said", "checks": {"takes_up": False, "no_repeat": True}}
+    page = make_page(clip("cut_in", 300, dead_air=True, recovery=recovery), suite="interruptions")
+    silence, words, stop = verdicts(page)
+    assert [v.outcome for v in (silence, words, stop)] == ["wrong", "wrong", "right"]
+    assert words.facts["It said next"] == "As I said"
+
+
+def test_a_live_agent_is_not_blamed_for_a_datasets_interruptions(make_page):
+    missed = {"kind": "interruption", "at_s": 1, "latency_ms": None}
+    assert not verdicts(make_page(missed, end_of_turn={"interruption_handling": None}))
+    assert verdicts(make_page(missed, end_of_turn={"interruption_handling": {"value": 0.0}}))
+
+
+def test_a_listeners_backchannel_is_no_failure(make_page):
+    [verdict] = verdicts(make_page({"kind": "backchannel", "at_s": 1, "duration_s": 0.4}, suite="listening"))
+    assert (verdict.outcome, verdict.what) == ("noted", "Gave a backchannel for 400 ms")
+
+
+def test_a_finding_names_the_length_at_which_patience_ends(make_page):
+    page = make_page(*[pause(0.5)] * 12, *[pause(1.2, 11)] * 9, *[pause(1.2)] * 3)
+    assert found(page) == ["Cuts in on 9 of 12 pauses of 1.2 s or longer, and on 0 of 12 shorter ones."]
+
+
+@pytest.mark.parametrize(("bad", "named"), [(18, " Worst in “Numbers”: 18 of 20."), (6, "")])
+def test_a_group_is_named_only_when_it_is_clearly_worse(make_page, bad, named):
+    calls = [
+        PageCall(title, "end-of-turn", title, moments=[pause(1, 10.5)] * wrong + [pause(1)] * (20 - wrong))
+        for title, wrong in (("Numbers", bad), ("Stories", 2))
+    ]
+    assert found(make_page(calls=calls)) == [f"Cuts in on {bad + 2} of 40 pauses.{named}"]
+
+
+def test_an_agent_that_stops_anyway_is_found_out(make_page):
+    page = make_page(clip("cut_in", 300), interruptions={"cut_in": {"control_stop_rate": {"value": 0.6}}})
+    assert found(page)[0].startswith("Stops 60% of the time with no cut-in")
+    assert not found(replace(page, result={}))
+
+
+def test_only_what_was_run_is_shown(run_page):
+    shown = [behaviour.row.label for behaviour in behaviours(run_page.result)]
+    assert shown == [SIX[0], SIX[1], SIX[3]]  # these calls have no cut-in
+    assert not_tested(run_page.result) == [SIX[2], SIX[4], SIX[5]]
