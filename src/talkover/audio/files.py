@@ -11,14 +11,21 @@ from talkover.core.errors import InputError
 MIN_RATE, MAX_RATE = 8_000, 192_000
 
 
+class ForwardFile(soundfile.SoundFile):  # type: ignore[misc]
+    """soundfile seeks after every read, which garbles MP3 and fails on a FLAC of unknown length."""
+
+    def seekable(self) -> bool:
+        return False
+
+
 def _open(data: bytes, name: str) -> soundfile.SoundFile:
     try:
-        return soundfile.SoundFile(io.BytesIO(data))
+        return ForwardFile(io.BytesIO(data))
     except soundfile.LibsndfileError as error:
-        raise _unreadable(name, error) from None
+        raise unreadable(name, error) from None
 
 
-def _unreadable(name: str, error: soundfile.LibsndfileError) -> InputError:
+def unreadable(name: str, error: soundfile.LibsndfileError) -> InputError:
     cause = error.error_string.rstrip(".")
     return InputError(f"{name}: cannot be read as audio ({cause}). Save it as WAV, FLAC, MP3 or Ogg.")
 
@@ -43,7 +50,7 @@ def decode(data: bytes, name: str, max_s: float) -> tuple[Pcm, int]:
                     raise InputError(f"{name}: longer than the limit of {max_s:g} s. Cut it shorter.")
                 blocks.append(to_pcm(np.nan_to_num(block)))
         except soundfile.LibsndfileError as error:
-            raise _unreadable(name, error) from None
+            raise unreadable(name, error) from None
     return np.concatenate(blocks), rate
 
 

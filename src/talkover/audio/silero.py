@@ -1,6 +1,7 @@
 """Silero VAD 6.3 on onnxruntime: the probability of speech in each 32 ms of 16 kHz audio."""
 
 import hashlib
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -52,10 +53,18 @@ class Silero:
         return np.asarray(probabilities, np.float32)
 
 
-def speech_probabilities(samples: Pcm, gain: float = 1.0) -> Floats:
+def probabilities(signal: Floats) -> Floats:
     """One probability for each chunk of a 16 kHz signal. The last chunk is filled up with silence."""
-    model, blocks = Silero(), [np.zeros(0, np.float32)]
-    for start in range(0, len(samples), _BLOCK):
-        block = to_float(samples[start : start + _BLOCK]) * np.float32(gain)
-        blocks.append(model.feed(np.pad(block, (0, -len(block) % CHUNK))))
-    return np.concatenate(blocks)
+    return _over(signal[start : start + _BLOCK] for start in range(0, len(signal), _BLOCK))
+
+
+def speech_probabilities(samples: Pcm, gain: float = 1.0) -> Floats:
+    """As `probabilities`, for 16-bit samples."""
+    starts = range(0, len(samples), _BLOCK)
+    return _over(to_float(samples[start : start + _BLOCK]) * np.float32(gain) for start in starts)
+
+
+def _over(blocks: Iterable[Floats]) -> Floats:
+    model = Silero()
+    whole = (np.pad(block, (0, -len(block) % CHUNK)) if len(block) % CHUNK else block for block in blocks)
+    return np.concatenate([np.zeros(0, np.float32), *map(model.feed, whole)])

@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 
 from talkover.audio import silero
 from talkover.audio.pcm import SILENCE_DB, Floats, Pcm, levels_db, runs
-from talkover.core.spans import Span, join
+from talkover.core.spans import Span
 
 RATE = silero.RATE
 DETECTOR = f"silero-6.3@{silero.SHA256[:8]}+edges-1"  # raise the last number when edges would move
 
-_FRAME = 80
-_FRAME_S = _FRAME / RATE
+FRAME_S = 0.005
+_FRAME = round(FRAME_S * RATE)
 
 EDGE_DB = -50.0  # speech starts and ends at this level,
 EDGE_UNDER_SPEECH_DB = 30.0  # or this far under the speaker's own, if that is lower
@@ -38,7 +38,11 @@ class Speech:
 def detect_speech(samples: Pcm) -> Speech:
     """The speech in a 16 kHz track."""
     levels = levels_db(samples, _FRAME, remove_offset=True)
-    voiced = _silero_verdicts(samples, levels)
+    return locate_speech(samples, RATE, levels, _silero_verdicts(samples, levels))
+
+
+def locate_speech(samples: Pcm, rate: int, levels: Floats, voiced: Flags) -> Speech:
+    """The edges of what was heard as a voice. `levels` and `voiced` have one value a frame."""
     if not voiced.any():
         return Speech([], [])
     speech_db = float(np.median(levels[voiced]))
@@ -47,33 +51,37 @@ def detect_speech(samples: Pcm) -> Speech:
     drowned = noise_db > speech_db
     thresholds = np.maximum(edge_db, noise_db)
 
-    sounds = _without_clicks(np.where(drowned, voiced, levels > thresholds))
+    sounds = without_clicks(np.where(drowned, voiced, levels > thresholds))
     speech = _near_voice(sounds, voiced)
     quiet = ~voiced | (levels <= np.maximum(edge_db - FAINT_DB, noise_db))
-    _bridge(speech, _without_clicks(~quiet))
+    _bridge(speech, without_clicks(~quiet))
 
-    others = _without_clicks(sounds & ~speech & (levels > speech_db - 15), 0.1)
+    others = without_clicks(sounds & ~speech & (levels > speech_db - 15), 0.1)
     return Speech(
-        [_to_the_sample(samples, start, end, thresholds) for start, end in runs(speech)],
-        [Span(start * _FRAME_S, end * _FRAME_S).rounded() for start, end in runs(drowned | others)],
+        _to_the_sample(samples, rate, runs(speech), thresholds),
+        [Span(start * FRAME_S, end * FRAME_S).rounded() for start, end in runs(drowned | others)],
     )
 
 
-def _frames(seconds: float) -> int:
-    return round(seconds / _FRAME_S)
+def to_frames(seconds: float) -> int:
+    return round(seconds / FRAME_S)
 
 
 def _silero_verdicts(samples: Pcm, levels: Floats) -> Flags:
     """For each frame, whether Silero hears speech. A quiet track is turned up for it first."""
-    voiced = np.zeros(len(levels), bool)
     audible = levels[levels > SILENCE_DB]
     if not len(audible):
-        return voiced
+        return np.zeros(len(levels), bool)
     gain_db = float(np.clip(-20 - np.percentile(audible, 95), 0, 30))
-    probabilities = silero.speech_probabilities(samples, 10 ** (gain_db / 20))
+    return verdicts(silero.speech_probabilities(samples, 10 ** (gain_db / 20)), len(levels))
+
+
+def verdicts(probabilities: Floats, frames: int) -> Flags:
+    """Silero's probabilities, as a verdict for each frame."""
+    voiced = np.zeros(frames, bool)
     for start, end in runs(probabilities >= silero.SILENCE_BELOW):
         if len(sure := np.flatnonzero(probabilities[start:end] > silero.SPEECH_ABOVE)):
-            voiced[_frames((start + sure[0]) * silero.CHUNK_S) : _frames(end * silero.CHUNK_S)] = True
+            voiced[to_frames((start + sure[0]) * silero.CHUNK_S) : to_frames(end * silero.CHUNK_S)] = True
     return voiced
 
 
@@ -85,9 +93,9 @@ def _noise_ceiling(levels: Floats, voiced: Flags) -> Floats:
     probes = []  # where, and what level
     for start, end in runs(~voiced):
         if end < len(levels):
-            end -= _frames(0.1)  # Silero is late, so the next speech may have begun
-        if end - start >= _frames(0.1):
-            reach = min(_frames(0.3), end - start)
+            end -= to_frames(0.1)  # Silero is late, so the next speech may have begun
+        if end - start >= to_frames(0.1):
+            reach = min(to_frames(0.3), end - start)
             probes += [
                 (start, _ceiling(levels[start : start + reach])),
                 (end, _ceiling(levels[end - reach : end])),
@@ -102,24 +110,40 @@ def _noise_ceiling(levels: Floats, voiced: Flags) -> Floats:
 
 def _ceiling(background: Floats) -> float:
     """Only the lower half is used, which clicks and the tail of a word leave alone."""
-    low, middle = np.percentile(background, [10, 50])
-    return float(middle + np.clip(3 * (middle - low), 4, 12)) if middle - low < 8 else float(low + 6)
+    ordered = sorted(background.tolist())  # for so few values, numpy's percentile is ten times as slow
+    low, middle = _quantile(ordered, 0.1), _quantile(ordered, 0.5)
+    return middle + min(max(3 * (middle - low), 4), 12) if middle - low < 8 else low + 6
 
 
-def _without_clicks(loud: Flags, shortest_s: float = CLICK_S) -> Flags:
+def _quantile(ordered: list[float], share: float) -> float:
+    below, part = divmod(share * (len(ordered) - 1), 1)
+    return ordered[int(below)] * (1 - part) + ordered[int(below) + 1] * part
+
+
+def without_clicks(loud: Flags, shortest_s: float = CLICK_S) -> Flags:
     """Closes the dips between a low voice's pulses, then drops what is still too short."""
     sounds = np.zeros_like(loud)
-    for start, end in join((Span(*run) for run in runs(loud)), gaps_under=_frames(0.02)):
-        sounds[int(start) : int(end)] = end - start >= _frames(shortest_s)
+    for start, end in joined_runs(loud, 0.02, shortest_s):
+        sounds[start:end] = True
     return sounds
+
+
+def joined_runs(flags: Flags, gaps_under_s: float, shortest_s: float = 0.0) -> list[tuple[int, int]]:
+    """The runs of true frames, joined across short gaps, without those that are then too short."""
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False))
+    starts, ends = edges[::2], edges[1::2]
+    apart = starts[1:] - ends[:-1] >= to_frames(gaps_under_s)
+    starts, ends = np.append(starts[:1], starts[1:][apart]), np.append(ends[:-1][apart], ends[-1:])
+    long = ends - starts >= to_frames(shortest_s)
+    return list(zip(starts[long].tolist(), ends[long].tolist(), strict=True))
 
 
 def _near_voice(sounds: Flags, voiced: Flags) -> Flags:
     """The sounds that Silero heard as speech, or that run up to such: it is slow to react to an 's'."""
     reach, touch = np.zeros_like(voiced), np.zeros_like(voiced)
     for start, end in runs(voiced):
-        reach[max(0, start - _frames(LEAD_S)) : end + _frames(TRAIL_S)] = True
-        touch[max(0, start - _frames(0.1)) : end] = True
+        reach[max(0, start - to_frames(LEAD_S)) : end + to_frames(TRAIL_S)] = True
+        touch[max(0, start - to_frames(0.1)) : end] = True
     speech = np.zeros_like(sounds)
     for start, end in runs(sounds):
         speech[start:end] = reach[start:end] & touch[start:end].any()
@@ -129,19 +153,19 @@ def _near_voice(sounds: Flags, voiced: Flags) -> Flags:
 def _bridge(speech: Flags, faint_speech: Flags) -> None:
     """Fill the gaps that never fall quiet for long, so that speech which only gets softer has not stopped."""
     for (_, start), (end, _) in pairwise(runs(speech)):
-        longest = max((b - a for a, b in runs(~faint_speech[start:end])), default=0)
-        speech[start:end] = longest < _frames(BRIDGE_S)
+        speech[start:end] = bytes(to_frames(BRIDGE_S)) not in faint_speech[start:end].tobytes()
 
 
-def _to_the_sample(samples: Pcm, start: int, end: int, thresholds: Floats) -> Span:
+def _to_the_sample(samples: Pcm, rate: int, found: list[tuple[int, int]], thresholds: Floats) -> list[Span]:
     """Move each edge to the first or last sample of its frame that passes the threshold."""
-
-    def loud_samples(frame: int) -> list[int]:
-        part = samples[frame * _FRAME : (frame + 1) * _FRAME].astype(np.float32)
-        loud = np.flatnonzero(np.abs(part - np.median(part)) > 32768 * 10 ** (thresholds[frame] / 20))
-        return [frame * _FRAME + i for i in loud.tolist() or (0, _FRAME - 1)]
-
-    return Span(loud_samples(start)[0] / RATE, (loud_samples(end - 1)[-1] + 1) / RATE).rounded()
+    size = round(FRAME_S * rate)
+    frames = np.array(found, int).reshape(-1, 2) - [0, 1]
+    parts = samples[frames[..., None] * size + np.arange(size)].astype(np.float32)
+    bars = 32768 * 10 ** (thresholds[frames, None] / 20)
+    loud = np.abs(parts - np.median(parts, axis=2, keepdims=True)) > bars
+    starts = frames[:, 0] * size + loud[:, 0].argmax(axis=1)
+    ends = (frames[:, 1] + 1) * size - loud[:, 1, ::-1].argmax(axis=1)
+    return [Span(a / rate, b / rate).rounded() for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
 
 
 def loud_spans(samples: Pcm) -> list[Span]:

@@ -5,7 +5,7 @@ and each word's times are kept inside the stretch of speech that it came from.
 """
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -30,6 +30,11 @@ class Word(NamedTuple):
     end: float
 
 
+class Recogniser(NamedTuple):
+    model: str
+    language: str
+
+
 @lru_cache(maxsize=2)
 def load(model: str) -> Any:
     """`model` is a folder, `openai/whisper-*`, or any other name that faster-whisper knows."""
@@ -49,6 +54,16 @@ def load(model: str) -> Any:
         ) from None
 
 
+def recogniser(wanted: bool, model: str | None, language: str) -> Recogniser | None:
+    """From a command's options. It is loaded now, so that a wrong name is one error and not one a file."""
+    if not wanted and model is None:
+        return None
+    chosen = Recogniser(model or DEFAULT_MODEL, language.lower())
+    if chosen.language not in load(chosen.model).supported_languages:
+        raise InputError(f"{chosen.model} has no language '{language}'. Give a code such as en, de or es.")
+    return chosen
+
+
 def _threads() -> int:
     """CTranslate2 takes 4 by default, which on fewer cores is many times slower."""
     chosen = os.environ.get("OMP_NUM_THREADS", "")
@@ -63,30 +78,21 @@ def transcribe(
     language: str | None = None,
 ) -> list[Word]:
     """The words in a 16 kHz track. Its `speech` is detected unless given, and so is the language."""
-
-    def read(span: Span) -> Pcm:
-        return samples[to_samples(span.start, RATE) : to_samples(span.end, RATE)]
-
-    load(model)  # a wrong name is an error with silence too
-    return transcribe_spans(read, detect_speech(samples).spans if speech is None else speech, model, language)
-
-
-def transcribe_spans(
-    read: Callable[[Span], Pcm], speech: Sequence[Span], model: str, language: str | None = None
-) -> list[Word]:
-    """For a track too long to hold. `read` gives its 16 kHz samples, and is asked in order of time."""
+    whisper = load(model)
+    speech = detect_speech(samples).spans if speech is None else speech
     words: list[Word] = []
     for batch in _batches(join(speech, gaps_under=_GAP_S)):
         clips, places, at = [], [], 0.0
         for span in batch:
             lead = min(_MARGIN_S, span.start)
-            clip = to_float(read(Span(span.start - lead, span.end + _MARGIN_S)))
+            first, last = to_samples(span.start - lead, RATE), to_samples(span.end + _MARGIN_S, RATE)
+            clip = to_float(samples[first:last])
             # Each at the same level, so that a quiet "okay" is not lost beside a loud sentence.
             clip *= 0.5 / max(float(np.abs(clip).max(initial=0)), 1e-3)
             clips.append(np.pad(clip, (0, to_samples(_GAP_S, RATE))))
             places.append(Span(at + lead, at + lead + span.duration))
             at += len(clips[-1]) / RATE
-        parts, heard = load(model).transcribe(
+        parts, heard = whisper.transcribe(
             np.concatenate(clips), language, beam_size=1, temperature=0, word_timestamps=True
         )
         if heard.language_probability > 0.8:  # detecting it costs as much again as the words

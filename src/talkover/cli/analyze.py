@@ -1,0 +1,76 @@
+"""`talkover analyze`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from talkover.cli.apps import app
+from talkover.cli.options import new_folder
+from talkover.cli.output import Json, finish
+
+# `set windows` reads recordings in the same way.
+Recordings = Annotated[
+    list[Path] | None, Argument(metavar="PATH...", help="Two-channel calls, or folders of them.")
+]
+CallerFile = Annotated[Path | None, Option(metavar="FILE", help="The caller's side, as a mono file.")]
+AgentFile = Annotated[Path | None, Option(metavar="FILE", help="The agent's side, as a mono file.")]
+AgentOffset = Annotated[
+    float,
+    Option(metavar="SECONDS", help="How late the agent's file starts. Negative if the caller's starts late."),
+]
+Transcribe = Annotated[bool, Option("--transcribe", help="Add words. Needs the transcribe extra.")]
+Model = Annotated[
+    str | None,
+    Option(metavar="NAME|DIR", help="Transcribe with this Whisper model, not openai/whisper-small."),
+]
+Language = Annotated[str, Option(metavar="CODE", help="The language to transcribe.")]
+
+
+@app.command()
+def analyze(
+    paths: Recordings = None,
+    agent_channel: Annotated[
+        str | None, Option(metavar="left|right", help="Where the agent is: on the right by default.")
+    ] = None,
+    caller: CallerFile = None,
+    agent: AgentFile = None,
+    agent_offset: AgentOffset = 0.0,
+    transcribe: Transcribe = False,
+    model: Model = None,
+    language: Language = "en",
+    join: Annotated[float, Option(metavar="SECONDS", help="A shorter gap does not end a stretch.")] = 0.75,
+    backchannel: Annotated[float, Option(metavar="SECONDS", help="A backchannel is shorter.")] = 1.0,
+    stop_within: Annotated[float, Option(metavar="SECONDS", help="A later end is no stop.")] = 3.0,
+    dead_air: Annotated[float, Option(metavar="SECONDS", help="Silence this long is dead air.")] = 3.0,
+    jobs: Annotated[int | None, Option(metavar="N", help="Cores to use: all by default.")] = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="The output folder. The same one measures only new files.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Measure recorded calls: replies, cut-ins, backchannels, talk-overs and dead air."""
+    from talkover.api import recorded
+    from talkover.cli.progress import progress_bar
+    from talkover.runs.analysis import MAX_JOBS, local_cores
+
+    out = out or new_folder()
+    with progress_bar() as on_progress:
+        result = recorded.analyze(
+            paths or (),
+            out=out,
+            agent_channel=agent_channel,
+            caller=caller,
+            agent=agent,
+            agent_offset_s=agent_offset,
+            transcribe=transcribe,
+            model=model,
+            language=language,
+            join_s=join,
+            backchannel_s=backchannel,
+            stop_within_s=stop_within,
+            dead_air_s=dead_air,
+            jobs=min(local_cores(), MAX_JOBS) if jobs is None else jobs,
+            on_progress=on_progress,
+        )
+    finish(result, as_json, out)

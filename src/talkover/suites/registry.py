@@ -1,10 +1,10 @@
 """The live suites by name."""
 
 from talkover.core.errors import InputError, suggest
-from talkover.suites import end_of_turn, interruptions
+from talkover.suites import end_of_turn, interruptions, listening
 from talkover.suites.suite import Suite
 
-SUITES = {suite.name: suite for suite in (end_of_turn.SUITE, interruptions.SUITE)}
+SUITES = {suite.name: suite for suite in (end_of_turn.SUITE, interruptions.SUITE, listening.SUITE)}
 DEFAULT = ("end-of-turn", "interruptions")
 
 

@@ -1,0 +1,147 @@
+"""Measuring recorded calls."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from talkover.audio.sides import Source
+from talkover.audio.transcribe import Word, recogniser
+from talkover.core.errors import InputError
+from talkover.core.figures import BOOTSTRAP
+from talkover.core.files import read_json, write_json
+from talkover.core.progress import OnProgress
+from talkover.core.result import Result, new_result
+from talkover.core.spans import to_spans
+from talkover.core.table import write_csv
+from talkover.report.html import write_report
+from talkover.report.page import Page, PageCall
+from talkover.runs.analysis import MAX_JOBS, AnalysisFolder, measure_all
+from talkover.suites.listening.metrics import words_in
+from talkover.suites.recorded.moments import Rules
+from talkover.suites.recorded.score import Scored, Settings
+from talkover.suites.recorded.sources import find_sources
+from talkover.suites.recorded.summary import summarise, trouble_s
+
+PathName = str | PathLike[str]
+
+PAGE_CALLS = 200
+_COLUMNS = ("path", "kind", "at_s", "duration_s", "latency_ms", "stopped", "stop_ms", "told_by", "text")
+_MAX_REASONS = 30
+
+
+def analyze(
+    paths: PathName | Sequence[PathName] = (),
+    *,
+    out: PathName,
+    agent_channel: str | None = None,
+    caller: PathName | None = None,
+    agent: PathName | None = None,
+    agent_offset_s: float = 0.0,
+    transcribe: bool = False,
+    model: str | None = None,
+    language: str = "en",
+    join_s: float = Rules.join_s,
+    backchannel_s: float = Rules.backchannel_s,
+    stop_within_s: float = Rules.stop_within_s,
+    dead_air_s: float = Rules.dead_air_s,
+    jobs: int = 1,
+    on_progress: OnProgress | None = None,
+) -> Result:
+    """Measure files and folders of two-channel calls, or the mono files `caller` and `agent`.
+
+    The agent is on the right unless `agent_channel` is "left". `agent_offset_s` is how much later than the
+    caller's its file starts. The folder `out` keeps each call's result, so the same `out` measures only new
+    and changed files. `jobs` over 1 starts processes, so call it under `if __name__ == "__main__":`.
+    Files that cannot be read are listed under "failed". Raises InputError if none can.
+    """
+    if not 1 <= jobs <= MAX_JOBS:
+        raise InputError(f"--jobs cannot be {jobs}. Choose from 1 to {MAX_JOBS}.")
+    rules = Rules(join_s, backchannel_s, stop_within_s=stop_within_s, dead_air_s=dead_air_s)
+    sources = find_sources(as_paths(paths), agent_channel, as_path(caller), as_path(agent), agent_offset_s)
+    settings, folder = Settings(rules, recogniser(transcribe, model, language)), AnalysisFolder(Path(out))
+    with folder.locked():
+        failed = measure_all(sources, folder, settings, jobs, on_progress or (lambda _: None))
+        calls = []
+        for source in sources:
+            if source not in failed and (call := folder.read_call(source, settings)):
+                calls.append(call)
+            else:
+                failed.setdefault(source, f"{source.path}: changed while it was measured. Run again.")
+        if not calls:
+            raise nothing_read([failed[source] for source in sources])
+        reasons = failures({source: failed[source] for source in sources if source in failed})
+        result = summarise(calls, settings).add_to(new_result(settings.signature, BOOTSTRAP), "recorded")
+        result["recorded"]["agent_channel"] = calls[0].get("agent_channel")
+        result |= {"calls": calls, "failed": reasons}
+        write_json(folder.path / "result.json", result)
+        write_csv(folder.path / "moments.csv", _COLUMNS, _rows(calls))
+        write_report(_page(folder.path, result))
+    return result
+
+
+def as_paths(paths: PathName | Sequence[PathName]) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | PathLike) else [Path(path) for path in paths]
+
+
+def as_path(path: PathName | None) -> Path | None:
+    return None if path is None else Path(path)
+
+
+def failures(reasons: Mapping[Source, str]) -> list[dict[str, str]]:
+    """Without the file's name in the reason, so that a report can group them."""
+    return [{"id": str(s.path), "reason": why.removeprefix(f"{s.path}: ")} for s, why in reasons.items()]
+
+
+def nothing_read(reasons: Sequence[str]) -> InputError:
+    more = [f"and {len(reasons) - _MAX_REASONS} more."] if len(reasons) > _MAX_REASONS else []
+    head = [f"None of the {len(reasons)} files could be read."] if len(reasons) > 1 else []
+    return InputError("\n  ".join([*head, *reasons[:_MAX_REASONS], *more]))
+
+
+def _rows(calls: Sequence[Scored]) -> Iterator[dict[str, Any]]:
+    return ({"path": call["path"], **moment} for call in calls for moment in call["moments"])
+
+
+def is_analysis(folder: PathName) -> bool:
+    return AnalysisFolder(Path(folder)).exists
+
+
+def analysis_page(folder: PathName) -> Page:
+    """The report of a folder that `analyze` wrote."""
+    file = Path(folder) / "result.json"
+    try:
+        return _page(Path(folder), read_json(file, 4_000_000_000))
+    except (KeyError, TypeError, ValueError):
+        raise InputError(f"{file}: is damaged or not from talkover analyze. Run that again.") from None
+
+
+def _page(folder: Path, result: Result) -> Page:
+    calls, part = sorted(result["calls"], key=trouble_s, reverse=True), result["recorded"]
+    about = {
+        "Calls": f"{len(calls):,}"
+        + (f", of which the worst {PAGE_CALLS} are shown" * (len(calls) > PAGE_CALLS)),
+        "Agent": f"{part['agent_channel']} channel" if part["agent_channel"] else calls[0]["agent_path"],
+    }
+    return Page(folder, "Recorded calls", about, result, [_page_call(folder, c) for c in calls[:PAGE_CALLS]])
+
+
+def _page_call(folder: Path, call: Scored) -> PageCall:
+    phrases = []
+    for side, words in call.get("words", {}).items():
+        words = [Word(*word) for word in words]
+        for stretch in to_spans(call[side]):
+            if said := words_in(words, stretch):
+                phrases.append((stretch.start, side, " ".join(word.text for word in said)))
+    audio = folder / call["audio"]
+    return PageCall(
+        id=call["path"],
+        suite="recorded",
+        title=" ".join(call["warnings"]),
+        duration_s=call["duration_s"],
+        audio=audio if audio.is_file() else None,
+        caller=call["caller"],
+        agent=call["agent"],
+        words=sorted(phrases),
+        moments=call["moments"],
+    )

@@ -1,0 +1,61 @@
+"""From a call's files to each side's speech and words, a few minutes at a time."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
+
+from talkover.audio.pcm import resample
+from talkover.audio.sides import Part
+from talkover.audio.speech import RATE
+from talkover.audio.talk import clean_sides
+from talkover.audio.transcribe import Recogniser, Word, transcribe
+from talkover.core.spans import Span, crop, join
+
+
+@dataclass
+class Side:
+    speech: list[Span] = field(default_factory=list)
+    words: list[Word] = field(default_factory=list)
+
+
+def hear(parts: Iterable[Part], recogniser: Recogniser | None = None, threads: int = 1) -> list[Side]:
+    """The caller and the agent."""
+    sides = [Side(), Side()]
+    for heard in _in_order(partial(_hear_part, recogniser), parts, threads):
+        for side, more in zip(sides, heard, strict=True):
+            side.speech += more.speech
+            side.words += more.words
+    return [Side(join(span.rounded() for span in side.speech), side.words) for side in sides]
+
+
+def _hear_part(recogniser: Recogniser | None, part: Part) -> list[Side]:
+    sides = []
+    for samples, speech, _ in clean_sides(part.signals, part.rate):
+        side = Side(crop((span.shift(part.start_s) for span in speech), part.own))
+        if recogniser:
+            samples = resample(samples, part.rate, RATE)
+            for text, start, end in transcribe(
+                samples, recogniser.model, speech=speech, language=recogniser.language
+            ):
+                if part.own.start <= part.start_s + (start + end) / 2 < part.own.end:
+                    side.words.append(Word(text, *Span(start, end).shift(part.start_s).rounded()))
+        sides.append(side)
+    return sides
+
+
+def _in_order(
+    work: Callable[[Part], list[Side]], parts: Iterable[Part], threads: int
+) -> Iterator[list[Side]]:
+    """An executor's own `map` would read the whole file first."""
+    if threads == 1:
+        yield from map(work, parts)
+        return
+    with ThreadPoolExecutor(threads) as pool:
+        running: deque[Future[list[Side]]] = deque()
+        for part in parts:
+            running.append(pool.submit(work, part))
+            if len(running) > threads:
+                yield running.popleft().result()
+        yield from (future.result() for future in running)

@@ -1,0 +1,158 @@
+"""Reading an audio file of any length in blocks, however it was saved."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import chain
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+import soundfile
+import soxr
+
+from talkover.audio.containers import inspect
+from talkover.audio.files import MAX_RATE, MIN_RATE, ForwardFile, unreadable
+from talkover.audio.pcm import Floats
+from talkover.core.errors import InputError, missing_extra
+
+SUFFIXES = (
+    *(".wav", ".wave", ".w64", ".rf64", ".flac", ".mp3", ".ogg", ".oga", ".opus"),
+    *(".aif", ".aiff", ".au", ".caf", ".m4a", ".mp4", ".webm", ".mka"),
+)
+MAX_HOURS = 24
+
+_BLOCK = 1 << 15
+_UNKNOWN_FRAMES = 1 << 62
+_MAX_FLOAT = 1e6  # some tools write floats at the scale of 16-bit integers; beyond this it is damage
+
+
+@dataclass
+class AudioStream:
+    """`warnings` is complete once `blocks` has been read to its end."""
+
+    name: str
+    rate: int = 0
+    channels: int = 0
+    warnings: list[str] = field(default_factory=list)
+    decoded: Iterator[Floats] = field(default_factory=lambda: iter(()))
+
+    def blocks(self, rate: int) -> Iterator[Floats]:
+        """Samples at `rate`, one column a channel, with full scale at 1."""
+        resampler = soxr.ResampleStream(self.rate, rate, self.channels) if rate != self.rate else None
+        frames = 0
+        for block in self.decoded:
+            if (frames := frames + len(block)) > MAX_HOURS * 3600 * self.rate:
+                raise InputError(f"{self.name}: longer than the limit of {MAX_HOURS} hours. Cut it shorter.")
+            yield resampler.resample_chunk(block) if resampler else block
+        if not frames:
+            raise InputError(f"{self.name}: has a header but no audio. Export the recording again.")
+        if resampler:
+            yield resampler.resample_chunk(np.zeros((0, self.channels), np.float32), last=True)
+
+    def warn_cut_short(self, frames: int) -> None:
+        self.warnings.append(
+            f"{self.name}: is truncated or damaged. Only its first {frames / self.rate:.1f} s were read."
+        )
+
+
+@contextlib.contextmanager
+def open_audio(path: Path) -> Iterator[AudioStream]:
+    stream = AudioStream(str(path))
+    with contextlib.ExitStack() as stack:
+        try:
+            if path.exists() and not path.is_file():  # opening a pipe would wait for ever
+                raise InputError(f"{path}: is not a file. Name an audio file.")
+            file = stack.enter_context(path.open("rb"))
+            head = file.read(12)
+        except OSError as error:
+            raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
+        if not head:
+            raise InputError(f"{path}: is empty. Export the recording again.")
+        container = "mov" if head[4:8] == b"ftyp" else "matroska" if head[:4] == b"\x1aE\xdf\xa3" else None
+        stack.enter_context(_with_av(file, container, stream) if container else _with_sndfile(file, stream))
+        if not MIN_RATE <= stream.rate <= MAX_RATE:
+            raise InputError(f"{path}: its rate is {stream.rate} Hz. Resample it to between 8 and 192 kHz.")
+        yield stream
+
+
+@contextlib.contextmanager
+def _with_sndfile(file: BinaryIO, stream: AudioStream) -> Iterator[None]:
+    source, is_cut = inspect(file)
+    try:
+        sound = ForwardFile(source)
+    except soundfile.LibsndfileError as error:
+        raise unreadable(stream.name, error) from None
+
+    def decoded() -> Iterator[Floats]:
+        frames, broke = 0, False
+        try:
+            while len(block := sound.read(_BLOCK, dtype="float32", always_2d=True)):
+                frames += len(block)
+                if sound.subtype in ("FLOAT", "DOUBLE"):
+                    block[~(np.abs(block) < _MAX_FLOAT)] = 0
+                yield block
+        except soundfile.LibsndfileError as error:
+            if not frames:
+                raise unreadable(stream.name, error) from None
+            broke = True
+        # The length of an MP3 may be only an estimate.
+        if is_cut or broke or frames * 1.01 + stream.rate / 5 < sound.frames < _UNKNOWN_FRAMES:
+            stream.warn_cut_short(frames)
+
+    stream.rate, stream.channels, stream.decoded = sound.samplerate, sound.channels, decoded()
+    with sound:
+        yield
+
+
+@contextlib.contextmanager
+def _with_av(file: BinaryIO, container: str, stream: AudioStream) -> Iterator[None]:
+    try:
+        import av
+    except ImportError:
+        raise missing_extra("formats", f"{stream.name}: reading m4a or webm") from None
+
+    def decoded(frames: Iterator[Any], promised_s: float) -> Iterator[Floats]:
+        as_floats, count, start_s, broke = av.AudioResampler("flt"), 0, None, False
+        try:
+            for frame in frames:
+                start_s = frame.time if start_s is None else start_s
+                # A browser's recorder may leave silence out, and move the next timestamp on.
+                while frame.time and (missing_s := frame.time - start_s - count / stream.rate) > 0.05:
+                    count += (size := min(_BLOCK, round(missing_s * stream.rate)))
+                    yield np.zeros((size, stream.channels), np.float32)
+                for part in as_floats.resample(frame):
+                    count += part.samples
+                    yield np.asarray(part.to_ndarray(), np.float32).reshape(-1, stream.channels)
+        except (av.FFmpegError, ValueError):
+            broke = True
+        if broke or count / stream.rate < promised_s - 0.5:
+            stream.warn_cut_short(count)
+
+    file.seek(0)
+    with contextlib.ExitStack() as stack:
+        try:
+            # The format is named, since one that FFmpeg guesses could be a playlist of other files.
+            media = stack.enter_context(av.open(file, "r", format=container, metadata_errors="replace"))
+            track = media.streams.audio[0]
+            frames = media.decode(track)
+            first = next(frames)
+        except (av.FFmpegError, OSError, IndexError, StopIteration):
+            raise InputError(f"{stream.name}: is damaged or has no audio. Export it again, as WAV.") from None
+        promised_s = 0.0 if media.streams.video else (media.duration or 0) / av.time_base
+        stream.rate, stream.channels = first.sample_rate, first.layout.nb_channels
+        stream.decoded = decoded(chain([first], frames), promised_s)
+        yield
+
+
+def read_mono(path: Path, rate: int, max_s: float) -> tuple[Floats, list[str]]:
+    """A short file whole, with the channels that hold any sound averaged, and its warnings."""
+    with open_audio(path) as stream:
+        blocks, frames = [], 0
+        for block in stream.blocks(rate):
+            if (frames := frames + len(block)) > max_s * rate:
+                raise InputError(f"{path}: longer than the limit of {max_s:g} s. Cut it shorter.")
+            blocks.append(block)
+    samples = np.concatenate(blocks)
+    used = samples[:, samples.any(axis=0)] if samples.any() else samples
+    return used.mean(axis=1, dtype=np.float32), stream.warnings

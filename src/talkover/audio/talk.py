@@ -1,0 +1,133 @@
+"""Each side's speech in a recorded call, whatever its level, and without the other's bleed or echo.
+
+Every threshold is relative to the side's own voice or background. docs/recorded.md gives the method.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import soxr
+
+from talkover.audio import bleed, silero
+from talkover.audio.pcm import SILENCE_DB, Floats, Pcm, to_pcm
+from talkover.audio.speech import (
+    DETECTOR,
+    FRAME_S,
+    Flags,
+    joined_runs,
+    locate_speech,
+    to_frames,
+    verdicts,
+)
+from talkover.core.spans import Span
+
+TALK_DETECTOR = f"{DETECTOR}+sides-1"  # raise the last number when spans would move
+
+_LOUD_DB = -18.0  # each side is brought to this level
+_NOTHING_DB = -110.0
+_AUDIBLE_DB = -55.0  # Silero is spared what is fainter than this, or than the background
+_OVER_FLOOR_DB = 6.0
+_BEFORE_S, _AFTER_S = 0.064, 0.16  # of the quiet around a sound, Silero hears this much
+_HUM_S = Span(0.06, 1.0)
+_HUM_DB, _HUM_OVER_FLOOR_DB = -42.0, 12.0
+_REMNANT_DB = -40.0
+_PITCH_HZ = (60, 450)
+
+
+class Talk(NamedTuple):
+    samples: Pcm  # at a standard level, less what could be subtracted of the other side
+    speech: list[Span]
+    has_leak: bool
+
+
+def clean_sides(signals: Floats, rate: int) -> list[Talk]:
+    """One for each of the two rows."""
+    tracks = list(signals)
+    levels = [_levels(track, rate) for track in tracks]
+    found = (bleed.find_leak(levels[side], levels[1 - side]) for side in (0, 1))
+    leaks = {side: leak for side, leak in enumerate(found) if leak}
+    # Where both leak, each is subtracted again once its source is clean.
+    for side in [*leaks] * len(leaks):
+        if (rest := bleed.cancel(signals[side], tracks[1 - side], rate, leaks[side])) is not None:
+            tracks[side], levels[side] = rest, _levels(rest, rate)
+    ceilings = {
+        side: bleed.ceiling(levels[side], levels[1 - side], leak.delay) for side, leak in leaks.items()
+    }
+    return [
+        Talk(*_speech(tracks[side], rate, levels[side], ceilings.get(side)), side in leaks) for side in (0, 1)
+    ]
+
+
+def _levels(signal: Floats, rate: int) -> Floats:
+    """As `levels_db` without the offset, for floats, which may be far fainter than 16 bits allow."""
+    size = round(FRAME_S * rate)
+    frames = signal[: len(signal) // size * size].reshape(-1, size)
+    power = np.einsum("ij,ij->i", frames, frames) / size - (np.einsum("ij->i", frames) / size) ** 2
+    levels: Floats = 10 * np.log10(np.maximum(power, np.float32(10 ** (_NOTHING_DB / 10))))
+    return levels
+
+
+def _speech(signal: Floats, rate: int, levels: Floats, leak_db: Floats | None) -> tuple[Pcm, list[Span]]:
+    floor_db = float(np.quantile(levels, 0.1)) if len(levels) else _NOTHING_DB
+    if leak_db is not None:
+        levels = np.where(levels > leak_db, levels, np.minimum(levels, np.float32(floor_db + 2)))
+    clear = levels[levels > floor_db + _OVER_FLOOR_DB + 3]
+    if len(clear) < to_frames(_HUM_S.start):
+        return np.zeros(len(signal), np.int16), []
+    gain_db = _LOUD_DB - float(np.quantile(clear, 0.9))
+    signal, floor_db = signal * np.float32(10 ** (gain_db / 20)), floor_db + gain_db
+    levels = np.maximum(levels + np.float32(gain_db), np.float32(SILENCE_DB))
+    audible = levels > max(_AUDIBLE_DB, floor_db + _OVER_FLOOR_DB)
+    voiced = _heard_as_speech(signal, rate, audible)
+    size = round(FRAME_S * rate)
+    for start, end in joined_runs(
+        levels > max(_HUM_DB - 6, floor_db + _HUM_OVER_FLOOR_DB), 0.1, _HUM_S.start
+    ):
+        missed = end - start <= to_frames(_HUM_S.end) and not voiced[start:end].any()
+        if (
+            missed
+            and levels[start:end].max() > _HUM_DB
+            and _is_voice(signal[start * size : end * size], rate)
+        ):
+            voiced[start:end] = True
+    samples = to_pcm(signal)
+    spans = locate_speech(samples, rate, levels, voiced).spans
+    return samples, spans if leak_db is None else list(_without_remnants(spans, levels))
+
+
+def _without_remnants(spans: list[Span], levels: Floats) -> Iterator[Span]:
+    """A microphone that hears the other side hears the rest of the room too, far under its own voice."""
+    for span in spans:
+        if (levels[to_frames(span.start) : to_frames(span.end)] > _REMNANT_DB).sum() >= to_frames(0.03):
+            yield span
+
+
+def _heard_as_speech(signal: Floats, rate: int, audible: Flags) -> Flags:
+    """Silero's verdict on each frame. It is most of the work, and each side is silent for much of a call."""
+    size = silero.CHUNK * rate // silero.RATE
+    chunks = signal[: len(signal) // size * size].reshape(-1, size)
+    wanted = np.zeros(len(chunks), bool)
+    for start, end in joined_runs(audible, 0.02, 0.03):
+        first = max(0, int((start * FRAME_S - _BEFORE_S) / silero.CHUNK_S))
+        wanted[first : int((end * FRAME_S + _AFTER_S) / silero.CHUNK_S) + 1] = True
+    probabilities = np.zeros(len(chunks), np.float32)
+    if wanted.any():
+        sounds = chunks[wanted].ravel()
+        if rate != silero.RATE:
+            sounds = soxr.resample(sounds, rate, silero.RATE, "LQ")
+        probabilities[wanted] = silero.probabilities(sounds)
+    return verdicts(probabilities, len(audible))
+
+
+def _is_voice(sound: Floats, rate: int) -> bool:
+    """Whether it has a voice's pitch, which a knock or a breath lacks and a key tone or a beep is above."""
+    size = rate // 25
+    frames = np.lib.stride_tricks.sliding_window_view(sound - sound.mean(), size)[:: size // 4]
+    power = np.abs(np.fft.rfft(frames, 2 * size)) ** 2
+    echoes = np.fft.irfft(power)[:, :size]
+    lags = np.arange(rate // _PITCH_HZ[1], rate // _PITCH_HZ[0])
+    periodic = (echoes[:, lags] * size / (size - lags)).max(axis=1) > 0.7 * echoes[:, 0]
+    hz = np.fft.rfftfreq(2 * size, 1 / rate)
+    low = power[:, (hz > 75) & (hz < 600)].sum(axis=1) > 0.2 * power.sum(axis=1)
+    return bool((periodic & low).sum() >= 3 and (periodic & low).mean() > 0.3)

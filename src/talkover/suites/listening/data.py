@@ -1,0 +1,168 @@
+"""A listening dataset: its windows, each with the speaker's speech and how the human listened."""
+
+import hashlib
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from talkover.audio.pcm import Floats
+from talkover.audio.segments import silero_segments
+from talkover.audio.silero import RATE
+from talkover.audio.stream import SUFFIXES, read_mono
+from talkover.audio.transcribe import Word
+from talkover.core.errors import InputError, suggest
+from talkover.core.figures import in_id_order
+from talkover.core.spans import Span, span_at
+from talkover.suites.listening import reference
+from talkover.suites.listening.metrics import Metrics, listen, midpoint
+
+AUDIO, REFERENCE, WINDOWS, TRANSCRIPTS = "speaker_audio", "reference.json", "windows.json", "transcripts"
+BUILTIN = Path(__file__).parent / "monologues"
+MAX_WINDOW_S = 1800
+
+_WITHOUT_REFERENCE = "So there is no human reference, and the speaker's speech is taken from the audio."
+
+
+@dataclass(frozen=True)
+class Window:
+    id: str
+    session: str
+    audio: Path
+    sha256: str  # of its samples
+    duration_s: float
+    speaker: list[Span]
+    listener: list[Span] | None  # the human
+    words: list[Word] | None  # the human's
+
+    @property
+    def human(self) -> Metrics | None:
+        if self.listener is None:
+            return None
+        return listen(self.speaker, self.listener, self.duration_s, self.words).metrics
+
+
+@dataclass
+class Config:
+    """`notes` says what was missing, and is complete once `windows` has been called."""
+
+    folder: Path
+    notes: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.name = self.folder.resolve().name
+        self.files = audio_files(self.folder / AUDIO)
+        if not self.files:
+            raise InputError(f"{self.folder / AUDIO}: holds no audio. Put one WAV a window there.")
+
+    def windows(self, ids: Collection[str]) -> list[Window]:
+        if self.folder == BUILTIN:
+            self.notes.append("the built-in monologues are synthetic, and have no human reference.")
+            references = sessions = {}
+        else:
+            references = self._entries(REFERENCE, _WITHOUT_REFERENCE)
+            sessions = self._entries(
+                WINDOWS, "So each window counts as a session, unless the reference names one."
+            )
+        if absent := sorted((sessions.keys() | references.keys()) - self.files.keys()):
+            self.notes.append(
+                f"{self.folder / AUDIO} lacks listed windows, which are left out: {some(absent)}."
+            )
+        windows = [self._window(id_, references.get(id_, {}), sessions.get(id_, {})) for id_ in ids]
+        if references and (bare := [window.id for window in windows if window.listener is None]):
+            self.notes.append(
+                f"{self.folder / REFERENCE} has no speaker's and listener's segments, in seconds, for "
+                f"{some(bare)} (keys found: {reference.keys_of(references.get(bare[0]))}). "
+                "So they have no human reference."
+            )
+        if sessions and (alone := [window.id for window in windows if window.session == window.id]):
+            self.notes.append(
+                f"{self.folder / WINDOWS} names no session for {some(alone)} (keys found: "
+                f"{reference.keys_of(sessions.get(alone[0]))}). So each counts as a session."
+            )
+        if wordless := [w.id for w in windows if w.listener is not None and w.words is None]:
+            self.notes.append(
+                f"the two-word rule was left out for the human in {len(wordless)} of {len(windows)} windows, "
+                "which have no transcript of the listener."
+            )
+        return windows
+
+    def _entries(self, name: str, consequence: str) -> dict[str, reference.Entry]:
+        try:
+            if not (self.folder / name).exists():
+                raise InputError(f"{self.folder / name} is missing.")
+            return reference.read_entries(self.folder / name, set(self.files))
+        except InputError as error:
+            self.notes.append(f"{error} {consequence}")
+            return {}
+
+    def _window(self, id_: str, marked: reference.Entry, listed: reference.Entry) -> Window:
+        signal, warnings = read_window(self.files[id_])
+        self.notes += warnings
+        duration_s = len(signal) / RATE
+        speaker, listener = reference.segments_of(marked, duration_s)
+        if speaker is None:
+            speaker = silero_segments(signal)
+        return Window(
+            id=id_,
+            session=reference.session_of(listed) or reference.session_of(marked) or id_,
+            audio=self.files[id_],
+            sha256=hashlib.sha256(signal.tobytes()).hexdigest(),
+            duration_s=duration_s,
+            speaker=speaker,
+            listener=listener,
+            words=None if listener is None else self._words(id_, speaker, listener, duration_s),
+        )
+
+    def _words(
+        self, id_: str, speaker: list[Span], listener: list[Span], duration_s: float
+    ) -> list[Word] | None:
+        """The published description does not say whose words a transcript holds, so their times must tell."""
+        if not (path := self.folder / TRANSCRIPTS / f"{id_}.json").exists():
+            return None
+        try:
+            words = reference.read_words(path, duration_s)
+        except InputError as error:
+            self.notes.append(str(error))
+            return None
+        only = [(bool(span_at(speaker, t)), bool(span_at(listener, t))) for t in map(midpoint, words)]
+        return words if only.count((True, False)) <= len(words) / 2 else None
+
+
+def open_config(dataset: Path | None, name: str | None) -> Config:
+    """With no dataset, the built-in monologues. With no name, the dataset's only config."""
+    if dataset is None:
+        if name not in (None, BUILTIN.name):
+            raise InputError(f"--config {name} needs --dataset, the folder that holds it.")
+        return Config(BUILTIN)
+    if not dataset.is_dir():
+        raise InputError(f"{dataset}: is no folder. Name the folder that holds <config>/{AUDIO}.")
+    if (dataset / AUDIO).is_dir() and name in (None, dataset.resolve().name):
+        return Config(dataset)
+    names = sorted(path.parent.name for path in dataset.glob(f"*/{AUDIO}") if path.parent.name[0] != ".")
+    if not names:
+        raise InputError(f"{dataset}: has no <config>/{AUDIO} folder. `talkover set windows` builds one.")
+    if name is None and len(names) > 1:
+        raise InputError(f"{dataset}: has several configs. Give --config, one of: {', '.join(names)}.")
+    if name is not None and name not in names:
+        raise InputError(f"{dataset}: has no config '{name}'. {suggest(name, names)}")
+    return Config(dataset / (name or names[0]))
+
+
+def audio_files(folder: Path) -> dict[str, Path]:
+    """By window id, in order."""
+    if not folder.is_dir():
+        raise InputError(f"{folder}: is no folder. Name the folder that holds one WAV a window.")
+    files: dict[str, Path] = {}
+    for path in sorted(folder.iterdir()):
+        is_audio = path.suffix.lower() in SUFFIXES and not path.name.startswith(".")
+        if is_audio and files.setdefault(path.stem, path) != path:
+            raise InputError(f"{path}: is the same window as {files[path.stem].name}. Remove one.")
+    return {id_: files[id_] for id_ in in_id_order(files)}
+
+
+def read_window(path: Path) -> tuple[Floats, list[str]]:
+    return read_mono(path, RATE, MAX_WINDOW_S)
+
+
+def some(ids: list[str], most: int = 10) -> str:
+    return ", ".join(ids[:most]) + (f" and {len(ids) - most} more" if len(ids) > most else "")

@@ -1,0 +1,169 @@
+"""Cutting a listening dataset from two-channel recordings."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from talkover.audio.files import encode
+from talkover.audio.hear import hear
+from talkover.audio.pcm import Floats, Pcm, to_float, to_pcm, to_samples
+from talkover.audio.segments import MIN_SILENCE_S, silero_segments
+from talkover.audio.sides import Sides, Source
+from talkover.audio.silero import RATE
+from talkover.audio.talk import Talk, clean_sides
+from talkover.audio.transcribe import Recogniser, transcribe
+from talkover.core.errors import InputError
+from talkover.core.files import digest, write_bytes, write_json
+from talkover.core.spans import Span, crop, join, total
+from talkover.suites.listening.data import AUDIO, REFERENCE, TRANSCRIPTS, WINDOWS
+from talkover.suites.listening.metrics import WINDOW_S, listen
+from talkover.suites.listening.reference import words_json
+
+FORMAT = 1
+SPEAKS_FOR = 0.5  # of the window, at least
+OF_THE_TALK = 2 / 3  # the speaker's part of all the speech in it, at least
+
+_LEAD_S = 0.25
+_KEEP_S = 0.1  # around a side's own speech, where the rest is silenced
+_SPEAKER_TRANSCRIPTS = "speaker_transcripts"
+
+
+@dataclass(frozen=True)
+class Cut:
+    id: str
+    session: str
+    speaker: int  # 0 for the left channel, or the caller's file
+    span: Span
+
+
+def session_id(source: Source) -> str:
+    """From the audio's bytes: it is the same each time, and says nothing of a file's name."""
+    hashes = []
+    for path in source.files:
+        if not path.is_file():
+            raise InputError(f"{path}: is not a file. Check the path.")
+        try:
+            with path.open("rb") as file:
+                hashes.append(hashlib.file_digest(file, "sha256").hexdigest())
+        except OSError as error:
+            raise InputError(f"{path}: cannot be read ({error.strerror}). Check its permissions.") from None
+    return f"s{digest(hashes)}"
+
+
+def find_cuts(source: Source, session: str) -> tuple[list[Cut], list[str]]:
+    """A recording's windows, and its warnings."""
+    sides = Sides(source)
+    speech = [join(side.speech, MIN_SILENCE_S) for side in hear(sides.parts())]
+    if not all(speech):
+        raise InputError(f"{source.path}: one side has no speech, so nobody listens. Check both channels.")
+    picked = enumerate(pick(speech, sides.duration_s), 1)
+    return [Cut(f"{session}-{n:02}", session, side, span) for n, (side, span) in picked], sides.warnings
+
+
+def pick(speech: Sequence[Sequence[Span]], duration_s: float) -> list[tuple[int, Span]]:
+    """Windows that do not overlap, in order of time, each with its speaker. The most one-sided win."""
+    candidates = []
+    for side in (0, 1) if duration_s >= WINDOW_S else ():
+        # They start just before the speaker does, unless that is too near the end.
+        starts = np.unique(np.clip([span.start - _LEAD_S for span in speech[side]], 0, duration_s - WINDOW_S))
+        starts = np.floor(starts * 100) / 100
+        own, other = (
+            _spoken(speech[s], starts + WINDOW_S) - _spoken(speech[s], starts) for s in (side, 1 - side)
+        )
+        fit = (own >= SPEAKS_FOR * WINDOW_S) & (own >= OF_THE_TALK * (own + other))
+        candidates += [
+            (-round(lead), t, side) for lead, t in zip((own - other)[fit], starts[fit], strict=True)
+        ]
+    chosen: list[tuple[int, Span]] = []
+    for _, start, side in sorted(candidates):
+        span = Span(float(start), float(start) + WINDOW_S).rounded()
+        if not any(span.overlaps(taken) for _, taken in chosen):
+            chosen.append((side, span))
+    return sorted(chosen, key=lambda window: window[1])
+
+
+def _spoken(speech: Sequence[Span], until: np.typing.NDArray[np.float64]) -> np.typing.NDArray[np.float64]:
+    """The seconds of speech before each time."""
+    so_far = np.cumsum([0.0, *(seconds for span in speech for seconds in (0.0, span.duration))])
+    return np.asarray(np.interp(until, [-1.0, *(t for span in speech for t in span)], so_far))
+
+
+class DatasetWriter:
+    def __init__(self, folder: Path, recogniser: Recogniser | None, sensitive: Iterable[str]) -> None:
+        self.listed: list[dict[str, Any]] = []
+        self.sensitive_windows: list[str] = []
+        self._folder, self._recogniser = folder, recogniser
+        self._sensitive = [_searchable(phrase) for phrase in sensitive]
+        self._references: dict[str, Any] = {}
+        for name in (AUDIO, *((TRANSCRIPTS, _SPEAKER_TRANSCRIPTS) if recogniser else ())):
+            (folder / name).mkdir(parents=True)
+
+    def add(self, source: Source, cuts: Sequence[Cut]) -> None:
+        for cut, signals in _audio_of(source, cuts):
+            tracks = [
+                _alone(raw, talk) for raw, talk in zip(signals, clean_sides(signals, RATE), strict=True)
+            ]
+            self._add(cut, tracks[cut.speaker], tracks[1 - cut.speaker])
+
+    def _add(self, cut: Cut, speaker: Pcm, listener: Pcm) -> None:
+        heard = None
+        if chosen := self._recogniser:
+            said, heard = (transcribe(t, chosen.model, language=chosen.language) for t in (speaker, listener))
+            texts = [_searchable(" ".join(word.text for word in words)) for words in (said, heard)]
+            if any(phrase in text for phrase in self._sensitive for text in texts):
+                self.sensitive_windows.append(cut.id)
+                return
+            write_json(self._folder / _SPEAKER_TRANSCRIPTS / f"{cut.id}.json", words_json(said))
+            write_json(self._folder / TRANSCRIPTS / f"{cut.id}.json", words_json(heard))
+        write_bytes(self._folder / AUDIO / f"{cut.id}.wav", encode(speaker, RATE, "WAV"))
+        talks, responds = (silero_segments(to_float(track)) for track in (speaker, listener))
+        self._references[cut.id] = {
+            "speaker_segments": talks,
+            "listener_segments": responds,
+            "human_metrics": listen(talks, responds, WINDOW_S, heard).metrics,
+        }
+        times = {"start_s": cut.span.start, "end_s": cut.span.end}
+        speech = {"speaker_speech_s": round(total(talks), 3), "listener_speech_s": round(total(responds), 3)}
+        self.listed.append({"id": cut.id, "session": cut.session, **times, **speech})
+
+    def finish(self) -> None:
+        """By id, since the order of the files could give away whose they are."""
+        self.listed.sort(key=lambda window: window["id"])
+        write_json(self._folder / WINDOWS, {"format": FORMAT, "windows": self.listed})
+        write_json(
+            self._folder / REFERENCE, {"format": FORMAT, "windows": dict(sorted(self._references.items()))}
+        )
+
+
+def _searchable(text: str) -> str:
+    """Whole words, without case or accents, so that `José's` holds `jose`."""
+    plain = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+    return " {} ".format(" ".join(re.findall(r"[^\W_]+", plain)))
+
+
+def _audio_of(source: Source, cuts: Sequence[Cut]) -> Iterator[tuple[Cut, Floats]]:
+    pieces: dict[Cut, list[Floats]] = {cut: [] for cut in cuts}
+    for part in Sides(source, RATE).parts() if cuts else ():
+        for cut in list(pieces):
+            for span in crop([cut.span], part.own):
+                first, last = (to_samples(t - part.start_s, RATE) for t in span)
+                pieces[cut].append(part.signals[:, first:last].copy())
+            if cut.span.end <= part.own.end + 1 / RATE:
+                yield cut, np.concatenate(pieces.pop(cut), axis=1)
+
+
+def _alone(raw: Floats, talk: Talk) -> Pcm:
+    """The side as recorded or, where the other leaks into it, with all but its own speech silenced."""
+    if not talk.has_leak:
+        return to_pcm(raw)
+    alone = np.zeros_like(talk.samples)
+    for start, end in talk.speech:
+        kept = slice(to_samples(max(0, start - _KEEP_S), RATE), to_samples(end + _KEEP_S, RATE))
+        alone[kept] = talk.samples[kept]
+    return alone

@@ -1,0 +1,61 @@
+"""One recorded call's entry in the result."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from talkover.audio.hear import Side
+from talkover.audio.segments import MIN_SILENCE_S, MIN_SPEECH_S, PAD_S
+from talkover.audio.talk import TALK_DETECTOR
+from talkover.audio.transcribe import Recogniser
+from talkover.core.spans import Span, crop, join
+from talkover.suites.listening.metrics import listen
+from talkover.suites.recorded.moments import Rules, Timelines
+
+Scored = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Settings:
+    rules: Rules
+    recogniser: Recogniser | None = None
+
+    @property
+    def signature(self) -> str:
+        words = f"{self.recogniser.model},{self.recogniser.language}" if self.recogniser else "none"
+        return f"recorded:{self.rules}|words:{words}|speech:{TALK_DETECTOR}"
+
+    @property
+    def words_decide(self) -> bool:
+        """We know the acknowledgements of one language."""
+        return self.recogniser is not None and self.recogniser.language == "en"
+
+
+def score_call(caller: Side, agent: Side, duration_s: float, settings: Settings) -> Scored:
+    stretches = [join(side.speech, settings.rules.join_s) for side in (caller, agent)]
+    deciding = [side.words if settings.words_decide else [] for side in (caller, agent)]
+    timelines = Timelines(stretches[0], stretches[1], duration_s, settings.rules, *deciding)
+    listening = {
+        name: listen(
+            _as_segments(speaker.speech, duration_s),
+            _as_segments(listener.speech, duration_s),
+            duration_s,
+            listener.words if settings.recogniser else None,
+        ).metrics
+        for name, speaker, listener in (("agent", caller, agent), ("caller", agent, caller))
+    }
+    return {
+        "duration_s": round(duration_s, 4),
+        "caller": timelines.caller,
+        "agent": timelines.agent,
+        "moments": timelines.moments(),
+        "base_rate": timelines.base_rate(),
+        "listening": listening,
+        **({"words": {"caller": caller.words, "agent": agent.words}} if settings.recogniser else {}),
+    }
+
+
+def _as_segments(speech: Sequence[Span], duration_s: float) -> list[Span]:
+    """Speech by the listening suite's rules. Silero's own segments would take bleed for speech."""
+    kept = (span for span in join(speech, MIN_SILENCE_S) if span.duration + 2 * PAD_S > MIN_SPEECH_S)
+    return crop((Span(start - PAD_S, end + PAD_S) for start, end in kept), Span(0, duration_s))

@@ -1,0 +1,23 @@
+"""Which English words only show that someone is listening."""
+
+import re
+from collections.abc import Sequence
+
+MAX_WORDS = 4
+
+_SOUND = r"m+|m*h+m+|m+h+|u+h+|u+m+|h+u+h+|a+h+a*|o+h+|o+o+h*|(?:ha)+|uhhuh|mkay"
+_WORD = (
+    "ok|okay|k|yeah|yea|yep|yup|yes|yah|ya|right|alright|all right|sure|i see|got it|gotcha|i know|true|"
+    "exactly|of course|absolutely|definitely|totally|indeed|good|great|cool|nice|fine|perfect|wow|really|"
+    "understood|interesting|makes sense|that makes sense|sounds good|thats right|thats good|thats great|"
+    "go on|thanks|thank you"
+)
+_ONLY_THESE = re.compile(rf"(?:(?:{_SOUND}|{_WORD}) )+")
+
+
+def is_acknowledgement(words: Sequence[str]) -> bool:
+    """`["Oh,", "okay."]` is one, and `["Okay,", "stop."]` is not."""
+    parts = re.findall(r"[^\W_]+", re.sub("['\u2019]", "", " ".join(words).lower()))
+    if len(words) > MAX_WORDS or parts == ["uh", "uh"]:  # which means no
+        return False
+    return _ONLY_THESE.fullmatch("".join(f"{part} " for part in parts)) is not None
