@@ -2,6 +2,8 @@ import csv
 import json
 import re
 import shutil
+import subprocess
+import sys
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -11,6 +13,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from talkover import InputError
+from talkover.api import recorded
 from talkover.api.reporting import report_run
 from talkover.core.table import write_csv
 from talkover.report import markdown
@@ -67,23 +70,8 @@ def test_markdown_has_the_figures_and_keeps_markup_as_text(markup_page, tmp_path
     markdown.write_markdown(markup_page, out := tmp_path / "r.md")
     html = GITHUB.render(out.read_text("utf-8"))
     assert "<td>Replies when the caller is done</td>\n<td>100%</td>" in html
-    ours = {
-        "h2",
-        "h3",
-        "p",
-        "strong",
-        "ul",
-        "li",
-        "table",
-        "thead",
-        "tbody",
-        "tr",
-        "th",
-        "td",
-        "details",
-        "summary",
-    }
-    assert set(re.findall(r"<([^/][^ >]*)", html)) == ours
+    ours = "h2 h3 p strong code ul li table thead tbody tr th td details summary"
+    assert set(re.findall(r"<([^/][^ >]*)", html)) == set(ours.split())
 
 
 @given(st.text("ab1. \n\\`*_[]()<>|~&;#!@:/-+=$", min_size=1).filter(str.strip))
@@ -147,3 +135,49 @@ def test_bad_options_are_named(run_folder, monkeypatch, options, message):
     monkeypatch.chdir(run_folder)
     with pytest.raises(InputError, match=message):
         report_run(".", **options)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (None, "has no run.json"),
+        ("[]", "damaged"),
+        ('{"end_of_turn": 1}', "damaged"),
+        ('{"format": 2}', "later"),
+    ],
+)
+def test_a_folder_with_no_result_is_named(tmp_path, content, message):
+    if content:
+        (tmp_path / "result.json").write_text(content)
+    with pytest.raises(InputError, match=message):
+        report_run(tmp_path)
+    assert not (tmp_path / "report.html").exists()
+
+
+def test_a_result_alone_gives_its_figures(run_folder, tmp_path):
+    shutil.copy(run_folder / "result.json", tmp_path)
+    report_run(tmp_path, format="markdown")
+    assert "| Replies when the caller is done | 100% |" in (tmp_path / "report.md").read_text("utf-8")
+
+
+def test_an_analysis_is_counted_whole_where_only_its_worst_calls_are_shown(run_page, tmp_path, monkeypatch):
+    monkeypatch.setattr(recorded, "PAGE_CALLS", 1)
+    result = recorded.analyze([call.audio for call in run_page.calls[:2]], out=tmp_path)
+    kinds = [moment["kind"] for call in result["calls"] for moment in call["moments"]]
+    for name in ("html", "csv"):
+        assert report_run(tmp_path, format=name)["recorded"] == result["recorded"]
+    assert len(page_data(tmp_path / "report.html")["calls"]) == 1
+    assert f" ms, n = {kinds.count('reply')}</text>" in (tmp_path / "report.html").read_text("utf-8")
+    assert len(read_csv(tmp_path / "report.csv")) == len(kinds)
+
+
+def test_the_command_prints_the_summary_or_only_the_result(run_folder, tmp_path):
+    def report(*args):
+        start = "import talkover.cli.report; talkover.cli.main()"
+        command = [sys.executable, "-c", start, "report", run_folder, *args]
+        return subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
+
+    printed = report("--format", "junit", "--out", out := tmp_path / "j.xml")
+    assert printed.startswith("End of turn")
+    assert printed.endswith(f"Report: {out}\n")
+    assert json.loads(report("--json")) == json.loads((run_folder / "result.json").read_text())

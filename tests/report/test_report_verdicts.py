@@ -135,3 +135,31 @@ def test_only_what_was_run_is_shown(run_page):
     shown = [behaviour.row.label for behaviour in behaviours(run_page.result)]
     assert shown == [SIX[0], SIX[1], SIX[3]]  # these calls have no cut-in
     assert not_tested(run_page.result) == [SIX[2], SIX[4], SIX[5]]
+
+
+def test_stopping_no_more_than_it_does_anyway_is_no_finding(make_page):
+    def page(base):
+        figures = {"backchannel": {"control_stop_rate": {"value": base}}}
+        return make_page(
+            clip("backchannel", 1), clip("backchannel"), suite="interruptions", interruptions=figures
+        )
+
+    assert not found(page(0.5))
+    assert found(page(0.1))[0].endswith("With no sound at all, it stops 10% of the time.")
+
+
+def test_a_listener_differs_from_the_human_only_beyond_the_interval(make_page):
+    listening = {
+        "agent": {"talk_share": {"value": 0.3}, "latency_s": {"value": 1}},
+        "human": {"talk_share": {"value": 0.15}, "latency_s": {"value": 2}},
+        "difference": {"talk_share": {"ci95": [0.1, 0.2]}, "latency_s": {"ci95": [-2, 0]}},
+    }
+    [finding] = found(make_page(listening=listening))
+    assert finding.endswith("30%, against the human listener's 15%.")
+
+
+def test_the_type_that_recovers_worst_is_named(make_page):
+    rates = {"topic_switch": 0.2, "normal": 0.9, "filler": 1.0}
+    by_type = {name: {"rq_pass_rate": {"value": rate, "n": 30}} for name, rate in rates.items()}
+    [finding] = found(make_page(recovery={"by_type": by_type}))
+    assert finding.endswith("“topic switch”: it says the right thing after 20% of 30.")

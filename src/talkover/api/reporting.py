@@ -4,9 +4,11 @@ from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
 
+from talkover.api.recorded import analysis_page, is_analysis
 from talkover.core.errors import InputError, suggest
-from talkover.core.result import Result
-from talkover.report.html import write_report
+from talkover.core.files import read_json
+from talkover.core.result import FORMAT, Result
+from talkover.report.html import render, write_report
 from talkover.report.junit import write_junit
 from talkover.report.markdown import write_markdown
 from talkover.report.page import Page, run_page
@@ -22,7 +24,7 @@ _FORMATS: dict[str, tuple[str, Callable[[Page, Path], None]]] = {
     "single": ("report-single.html", write_single),
     "markdown": ("report.md", write_markdown),
     "junit": ("junit.xml", write_junit),
-    "csv": ("moments.csv", write_moments),
+    "csv": ("report.csv", write_moments),
 }
 
 
@@ -57,4 +59,24 @@ def report_path(folder: Path, format: str, out: Path | None) -> Path:
 
 
 def read_page(folder: Path) -> Page:
-    return run_page(read_run(RunFolder(folder)))
+    if RunFolder(folder).exists:
+        return run_page(read_run(RunFolder(folder)))
+    if is_analysis(folder):
+        return analysis_page(folder)
+    return _figures_page(folder)
+
+
+def _figures_page(folder: Path) -> Page:
+    """Of a result that has no calls to play."""
+    if not (file := folder / "result.json").is_file():
+        cause = "has no run.json or result.json" if folder.is_dir() else "is not a folder"
+        raise InputError(f"{folder}: {cause}. Name the folder that a command's --out wrote.")
+    result = read_json(file)
+    if isinstance(result, dict) and isinstance(result.get("format"), int) and result["format"] > FORMAT:
+        raise InputError(f"{file}: has format {result['format']}, from a later talkover. Upgrade talkover.")
+    page = Page(folder, folder.resolve().name, {}, result, [])
+    try:
+        render(page, lambda _: None)  # which reads every key that any format needs
+    except (AttributeError, LookupError, TypeError, ValueError):
+        raise InputError(f"{file}: is damaged or not talkover's. Restore it, or run again.") from None
+    return page

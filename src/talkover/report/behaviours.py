@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from talkover.core.result import Result
-from talkover.report.rows import Row, Unit
-from talkover.report.sections import recorded
+from talkover.report.rows import Row
 
 WAITS, REPLIES, STOPS, KEEPS_GOING, LISTENS, RECOVERS = SIX = (
     "Waits through a pause",
@@ -33,7 +32,7 @@ def behaviours(result: Result) -> list[Behaviour]:
 
 def not_tested(result: Result) -> list[str]:
     tested = {behaviour.row.label for behaviour in behaviours(result)}
-    return [] if "calls" in result else [name for name in SIX if name not in tested]
+    return [] if "recorded" in result else [name for name in SIX if name not in tested]
 
 
 def _end_of_turn(result: Result) -> Iterator[Behaviour]:
@@ -61,15 +60,6 @@ def _interruptions(result: Result) -> Iterator[Behaviour]:
             yield Behaviour(Row(name, part.get(key)), beside, kind)
 
 
-LISTENING: dict[str, tuple[str, Unit]] = {
-    "backchannels_per_min": ("Backchannels a minute", "number"),
-    "full_turns_per_90s": ("Full turns in 90 s", "number"),
-    "talk_share": ("Share of the time talking", "rate"),
-    "latency_s": ("Wait before a turn", "s"),
-    "mid_speech_share": ("Turns that start mid-speech", "rate"),
-}
-
-
 def _listening(result: Result) -> Iterator[Behaviour]:
     if not (part := result.get("listening")):
         return
@@ -90,7 +80,19 @@ def _recovery(result: Result) -> Iterator[Behaviour]:
 
 
 def _recorded(result: Result) -> Iterator[Behaviour]:
-    for section in recorded.describe(result):
-        for i, row in enumerate(section.rows):
-            if row.headline:
-                yield Behaviour(row, [r for r in section.rows[i + 1 : i + 2] if r.label.startswith(" ")])
+    """A recording has no right answers to count against, so some of these are times and frequencies."""
+    if not (part := result.get("recorded")):
+        return
+    slow = Row("Slow wait (p90)", part["latency_p90_ms"], "ms")
+    yield Behaviour(Row(REPLIES, part["latency_p50_ms"], "ms"), [slow], "reply", "typical wait")
+    within, anyway = (
+        f"within {part['stop_within_s']:g} s",
+        Row("Ends that soon anyway", part["base_stop_rate"]),
+    )
+    time = Row("Typical time to stop", part["cut_in"]["stop_p50_ms"], "ms")
+    yield Behaviour(Row(STOPS, part["cut_in"]["stop_rate"]), [anyway, time], "recorded_cut_in", within)
+    row = Row("Stops after “mm-hmm”", part["backchannel"]["stop_rate"])
+    yield Behaviour(row, [anyway], "recorded_backchannel", within)
+    row = Row("Talks over the caller", part["talk_overs_per_min"], "number")
+    dead_air = Row("Dead air, times a minute", part["dead_air_per_min"], "number")
+    yield Behaviour(row, [dead_air], "talk_over", "times a minute")

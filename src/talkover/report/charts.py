@@ -4,15 +4,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from talkover.core.result import Result
-from talkover.report.behaviours import LISTENING, STOPS, behaviours
+from talkover.report.behaviours import STOPS, behaviours
 from talkover.report.document import card
 from talkover.report.markup import Html, tag
 from talkover.report.plots import Axis, Point, bars, bounds, line, spread
 from talkover.report.rows import Row
+from talkover.report.sections.listening import METRICS
 from talkover.report.verdicts import Verdict, plain
 
 _SPREAD = "The band runs from p10 to p90, and the line is the median."
 _INTERVALS = "The whiskers are 95% intervals."
+# Not the mid-speech share: it is pooled over all turns, so a median of windows would be another figure.
+_BY_WINDOW = ("backchannels_per_min", "full_turns_per_90s", "talk_share", "latency_s")
 # Each time's name, its kind of moment and its field.
 _TIMES = (
     ("From the caller's end to a reply", ("turn_end", "reply"), "latency_ms"),
@@ -44,7 +47,7 @@ def _times(verdicts: Sequence[Verdict]) -> Iterator[Html]:
 
 def _listening(result: Result) -> Iterator[Html]:
     part = result.get("listening") or {}
-    for metric, (label, unit) in LISTENING.items():
+    for metric, (label, unit) in METRICS.items():
         groups = {
             name: [
                 value
@@ -53,8 +56,7 @@ def _listening(result: Result) -> Iterator[Html]:
             ]
             for name, who in (("The agent", "agent"), ("The human listener", "human"))
         }
-        # The mid-speech share is pooled over all turns, so a median of windows would be another figure.
-        if any(groups.values()) and metric != "mid_speech_share":
+        if any(groups.values()) and metric in _BY_WINDOW:
             caption = f"Each dot is a window. {_SPREAD}"
             yield card(f"Listening: {label.lower()}", spread(groups, Axis(label, unit)), caption=caption)
 

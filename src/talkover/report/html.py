@@ -15,7 +15,7 @@ from talkover.report.charts import breakdowns, charts
 from talkover.report.document import asset, card, document, grid, notice, part, remark, section_card
 from talkover.report.findings import findings
 from talkover.report.markup import Content, Html, tag
-from talkover.report.page import Page, PageCall
+from talkover.report.page import Page, PageCall, with_every_call
 from talkover.report.plots import bounds
 from talkover.report.rows import CAUTION
 from talkover.report.sections import sections
@@ -39,9 +39,11 @@ def _relative_url(file: Path, folder: Path) -> str:
 
 def render(page: Page, audio_url: AudioUrl, notes: Sequence[str] = ()) -> bytes:
     # Most planned controls find no free place in a reply. That is bookkeeping, and only the CSV has it.
-    moments = [v for v in verdicts(page) if (v.kind, v.outcome) != ("control", "dropped")]
+    counted = [v for v in verdicts(with_every_call(page)) if (v.kind, v.outcome) != ("control", "dropped")]
+    shown = {id(call) for call in page.calls}
+    moments = [v for v in counted if id(v.call) in shown]
     result, kinds = page.result, {v.kind for v in moments}
-    plots, tables = charts(result, moments), [section_card(section) for section in sections(result)]
+    plots, tables = charts(result, counted), [section_card(section) for section in sections(result)]
     parts: dict[str, Content] = {
         "Moments": _browser("moments") if moments else None,
         "Plots": [*([grid(plots)] if plots else []), *breakdowns(result)],
@@ -51,7 +53,7 @@ def render(page: Page, audio_url: AudioUrl, notes: Sequence[str] = ()) -> bytes:
     body = [
         (notice(title, lines, serious=serious) for title, lines, serious in cautions(result, notes)),
         _behaviours(page, kinds),
-        _findings(page, moments),
+        _findings(page, counted, kinds),
         (part(title, content) for title, content in parts.items() if content),
         asset("player.html"),
         tag("script", "", _json(_data(page, moments, audio_url)), type="application/json", id="data"),
@@ -82,7 +84,7 @@ def _behaviour(behaviour: Behaviour, has_moments: bool) -> Html:
         fill = tag("i", "", style=f"width:{row.figure['value']:.1%}")
         meter = tag("div", "meter", fill, tag("b", "", style=f"left:{low:.1%};width:{high - low:.1%}"))
     name = tag("a", "", row.label, href="#moments", data_kind=behaviour.kind) if has_moments else row.label
-    basis = f"{_interval(row.interval)} · n\xa0=\xa0{row.count}" if row.figure else "Nothing could be scored"
+    basis = [_interval(row.interval), f"n = {row.count}"] if row.figure else ["Nothing could be scored"]
     beside = (
         tag("div", "", tag("dt", "", plain(r.label.strip())), tag("dd", "", r.value, title=r.interval))
         for r in behaviour.beside
@@ -92,7 +94,11 @@ def _behaviour(behaviour: Behaviour, has_moments: bool) -> Html:
         "card behaviour",
         tag("h3", "", name),
         tag(
-            "div", "", tag("p", "value", row.value, tag("small", "", behaviour.measure)), meter, remark(basis)
+            "div",
+            "",
+            tag("p", "value", row.value, tag("small", "", behaviour.measure)),
+            meter,
+            tag("p", "remark", (tag("span", "", text) for text in basis)),
         ),
         tag("dl", "", beside),
     )
@@ -102,8 +108,7 @@ def _interval(text: str) -> str:
     return "No interval" if text.startswith("none") else f"95% CI {text}"
 
 
-def _findings(page: Page, moments: Sequence[Verdict]) -> Html | None:
-    kinds = {v.kind for v in moments}
+def _findings(page: Page, moments: Sequence[Verdict], kinds: set[str]) -> Html | None:
     items = [
         tag(
             "li",

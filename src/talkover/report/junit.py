@@ -7,7 +7,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from talkover.core.files import write_bytes
-from talkover.report.page import Page
+from talkover.report.page import Page, with_every_call
 from talkover.report.terminal import summary
 from talkover.report.verdicts import Verdict, kind_of, verdicts
 
@@ -15,6 +15,7 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def write_junit(page: Page, out: Path) -> None:
+    page = with_every_call(page)
     root = Element("testsuites", name=f"talkover: {page.title}")
     suites: dict[str, Element] = {}
 

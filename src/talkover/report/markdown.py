@@ -9,7 +9,7 @@ from talkover.core.text import printable
 from talkover.report.behaviours import behaviours
 from talkover.report.cautions import cautions
 from talkover.report.findings import findings
-from talkover.report.page import Page
+from talkover.report.page import Page, with_every_call
 from talkover.report.rows import CAUTION
 from talkover.report.sections import sections
 from talkover.report.verdicts import Verdict, verdicts
@@ -21,9 +21,10 @@ _COLUMNS = ("Value", "95% interval", "n")
 
 def literal(text: str) -> str:
     """On one line, and with no markup. A zero-width space keeps GitHub from linking or notifying."""
-    text = " ".join(printable(" ".join(text.split())).split())
+    text = printable(" ".join(text.split()))
     text = text if len(text) <= _MAX_TEXT else f"{text[:_MAX_TEXT]}…"
-    text = re.sub(r"[\\`*_\[\]<>|~&$#]|^[-+=]|(?<=^\d)[.)]", r"\\\g<0>", text)
+    text = re.sub(r"[\\`*_\[\]<>|~&$#]|^[-=]|^\+(?= |$)", r"\\\g<0>", text)
+    text = re.sub(r"^(\d+)([.)])(?= |$)", r"\1\\\2", text)  # or it would start a list
     return re.sub(r"[@#]|:(?=/)|(?i:www)(?=\.)", "\\g<0>\u200b", text)
 
 
@@ -33,7 +34,7 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def write_markdown(page: Page, out: Path) -> None:
-    result, moments = page.result, verdicts(page)
+    result, moments = page.result, verdicts(with_every_call(page))
     blocks = [f"## talkover: {literal(page.title)}"]
     blocks.append(literal(" · ".join(f"{name}: {fact}" for name, fact in page.about.items())))
     blocks += [f"**{title}**\n\n{_bullets(lines)}" for title, lines, _ in cautions(result)]
@@ -59,14 +60,14 @@ def write_markdown(page: Page, out: Path) -> None:
         ]
         listed = table(("What happened", "The caller's words", "Call", "At"), rows)
         blocks.append(_folded(f"The worst of each kind: {len(rows)} of {len(wrong)} wrong moments", [listed]))
-    figures = []
+    figures, signature = [], re.sub(r"[`\s]", " ", str(result.get("signature")))
     for section in sections(result):
         cells = [
             (f"↳{r.label}" if r.label[:1] == " " else r.label, r.value, r.interval, r.count)
             for r in section.rows
         ]
         figures += [table((section.title, *_COLUMNS), cells), _bullets(section.remarks)]
-    blocks.append(_folded("All figures", [*figures, f"Signature: {literal(str(result.get('signature')))}"]))
+    blocks.append(_folded("All figures", [*figures, f"Signature: `{signature}`"]))
     write_bytes(out, ("\n\n".join(filter(None, blocks)) + "\n").encode(errors="replace"))
 
 

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -37,6 +37,17 @@ class Page:
     about: Mapping[str, str]  # facts for the page's head, such as the date
     result: Result
     calls: Sequence[PageCall]
+
+
+def with_every_call(page: Page) -> Page:
+    """A page of recorded calls may hold only the worst. Whatever is counted must take in the others."""
+    shown = {call.id for call in page.calls}
+    others = (
+        PageCall(call["path"], "recorded", duration_s=call["duration_s"], moments=call["moments"])
+        for call in page.result.get("calls", [])
+        if call["path"] not in shown
+    )
+    return replace(page, calls=[*page.calls, *others])
 
 
 def run_page(run: Run) -> Page:

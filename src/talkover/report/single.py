@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from talkover.audio.files import decode_mono
-from talkover.audio.pcm import resample
+from talkover.audio.pcm import to_pcm
+from talkover.audio.stream import read_mono
 from talkover.core.errors import InputError
-from talkover.core.files import MB, read_bytes, write_bytes
+from talkover.core.files import MB, write_bytes
 from talkover.core.text import printable
 from talkover.report.html import render
 from talkover.report.page import Page, PageCall
@@ -37,6 +37,7 @@ def write_single(page: Page, out: Path, max_bytes: int = MAX_BYTES) -> None:
             "Send the folder instead."
         )
     worst_first = {id(call): call for call in (*(v.call for v in verdicts(page)), *page.calls) if call.audio}
+    log.info("Compressing the audio")
     urls: dict[int, str] = {}
     unreadable = 0
     for key, call in worst_first.items():
@@ -65,8 +66,8 @@ def write_single(page: Page, out: Path, max_bytes: int = MAX_BYTES) -> None:
 
 def _data_url(call: PageCall) -> str:
     assert call.audio
-    samples, rate = decode_mono(read_bytes(call.audio, 2000 * MB), str(call.audio), call.duration_s + 60)
-    samples = np.append(resample(samples, rate, _RATE), np.zeros(_CODEC_DELAY, np.int16))[_CODEC_DELAY:]
+    signal, _ = read_mono(call.audio, _RATE, call.duration_s + 60)
+    samples = np.pad(to_pcm(signal), (0, _CODEC_DELAY))[_CODEC_DELAY:]
     mp3 = io.BytesIO()
     soundfile.write(mp3, samples, _RATE, format="MP3", bitrate_mode="CONSTANT", compression_level=_LEVEL)
     return f"data:audio/mpeg;base64,{base64.b64encode(mp3.getvalue()).decode()}"

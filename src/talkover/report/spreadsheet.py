@@ -5,7 +5,7 @@ from typing import Any
 
 from talkover.core.errors import InputError
 from talkover.core.table import write_csv
-from talkover.report.page import Page
+from talkover.report.page import Page, with_every_call
 from talkover.report.verdicts import Verdict, verdicts
 
 COLUMNS = (
@@ -30,7 +30,7 @@ def write_moments(page: Page, out: Path) -> None:
         {"suite": failure.get("suite"), "call": failure["id"], "outcome": "failed", "what": failure["reason"]}
         for failure in page.result["failed"]
     ]
-    rows += map(_row, verdicts(page))
+    rows += map(_row, verdicts(with_every_call(page)))
     write_csv(out, [*COLUMNS, *sorted({key for row in rows for key in row} - {*COLUMNS})], rows)
 
 

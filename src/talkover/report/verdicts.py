@@ -65,7 +65,7 @@ class Verdict:
     def words(self) -> str:
         """What the caller said there. For a pause, the words on both sides of it."""
         said = [(at_s, text) for at_s, speaker, text in self.call.words if speaker == "caller"]
-        if self.kind in ("pause", "turn_end", "talk_over") and said and self.span:
+        if self.kind in ("pause", "turn_end", "reply", "talk_over") and said and self.span:
             i = bisect_right(said, self.span.start, key=lambda phrase: phrase[0])
             return " … ".join(text for _, text in said[max(0, i - 1) : i + (self.kind == "pause")])
         return str(self.moment.get("text") or "")
@@ -76,7 +76,7 @@ class Verdict:
         if self.kind == "recovery":
             return _recovery_facts(self.moment["recovery"])
         others = {key: value for key, value in self.moment.items() if key not in _KNOWN and value is not None}
-        return {plain(key): _fact(value) for key, value in others.items()}
+        return {_FACT_NAMES.get(key, plain(key)): _fact(value) for key, value in others.items()}
 
 
 def plain(name: str) -> str:
@@ -152,6 +152,12 @@ def _lasting(outcome: Outcome, did: str) -> Callable[[Moment], Reading]:
     return lambda m: Reading(outcome, f"{did} for {time_taken(m['duration_s'])}", m["duration_s"])
 
 
+def _full_turn(m: Moment) -> Reading:
+    over = ", starting while the speaker was talking" if m.get("mid_speech") else ""
+    what = f"Took the floor for {time_taken(m['duration_s'])}{over}"
+    return Reading("noted", what, 1000 * bool(over) + m["duration_s"])
+
+
 def _never_back(m: Moment) -> Reading:
     what = f"Stopped, then said nothing for {stops.DEAD_AIR_S:g} s or more"
     return Reading("wrong", what, stops.DEAD_AIR_S, m["at_s"] + stops.DEAD_AIR_S)
@@ -205,7 +211,7 @@ KINDS = {
     "noise": Kind("Noise", "Keep talking: that was not speech.", _harmless("a noise")),
     "non_interruption": Kind("No interruption", "Signal nothing: the caller is not taking over.", _ignored),
     "reply": Kind("Reply", "", lambda m: _after("noted", "Replied", m, "latency_ms")),
-    "full_turn": Kind("Listener's turn", "", _lasting("noted", "Took the floor")),
+    "full_turn": Kind("Listener's turn", "", _full_turn),
     "listener_backchannel": Kind("Listener's backchannel", "", _lasting("noted", "Gave a backchannel")),
     "control": Kind("Control", "Nothing. Nobody spoke, so this shows how often it stops anyway.", _control),
 }
@@ -218,7 +224,9 @@ _KNOWN = frozenset(
     {"kind", "id", "at_s", "duration_s", "text", "dropped", "played", "offset_s", "anchor_s", "recovery"}
     | {"latency_ms", "late_ms", "over_agent", "false_alarm_s", "waited", "cut_in_s", "after_pause"}
     | {"stopped", "stop_ms", "yielded", "yield_ms", "talk_over_ms", "back_after_ms", "dead_air"}
+    | {"mid_speech", "latency_s"}
 )
+_FACT_NAMES = {"heard": "The caller had heard", "next": "It said next", "reply_text": "It said"}
 
 
 def kind_of(name: str) -> Kind:
@@ -261,11 +269,10 @@ def _verdict(call: PageCall, moment: Moment, kind: str) -> Verdict:
 
 
 def _recovery_facts(recovery: Mapping[str, Any]) -> dict[str, str]:
-    names = {"heard": "The caller had heard", "next": "It said next"}
     known = {
         key: value for key, value in recovery.items() if key != "verdict" and value not in (None, "", {})
     }
-    return {names.get(key, plain(key)): _fact(value) for key, value in known.items()}
+    return {_FACT_NAMES.get(key, plain(key)): _fact(value) for key, value in known.items()}
 
 
 def _fact(value: Any) -> str:

@@ -27,6 +27,8 @@ function clock(seconds, tenths = true) {
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 const counted = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 
+const shortName = (call) => (call.suite === "recorded" ? call.id.split(/[\\/]/).pop() : call.id);
+
 function badge(outcome) {
   const [sign, name] = OUTCOMES[outcome];
   const node = el("span", `badge ${outcome}`, sign);
@@ -107,7 +109,7 @@ class Player {
     this.complain(call.audio ? "" : "This page has no audio for this call.");
     const expected = moment && kinds[moment.kind].expected;
     const facts = moment ? [...(expected ? [["Expected", expected]] : []), ...Object.entries(moment.facts ?? {})] : [];
-    if (call.title) facts.push(["Call", call.title]);
+    if (moment) facts.push(["Call", call.title || call.id]);
     this.part(".facts").replaceChildren(...facts.flatMap(([name, text]) => [el("dt", "", name), el("dd", "", text)]));
     this.time = this.home[0];
     this.draw(this.home);
@@ -290,7 +292,7 @@ function listMoments(root) {
     sign: badge(moment.outcome),
     title: moment.what,
     detail: moment.words && `“${moment.words}”`,
-    where: [moment.call.id, kinds[moment.kind].name + (moment.span ? ` at ${clock(moment.span[0])}` : "")],
+    where: [shortName(moment.call), kinds[moment.kind].name + (moment.span ? ` at ${clock(moment.span[0])}` : "")],
     picture: moment.span ? sketch(moment.call, viewOf(moment), [moment]) : el("span", "sketch"),
   }));
 
