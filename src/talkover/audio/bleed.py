@@ -113,7 +113,7 @@ def cancel(own: Floats, other: Floats, rate: int, leak: Leak) -> Floats | None:
 
 def _response(heard: Spectra, sent: Spectra) -> Spectra | None:
     """The filter from one to the other, if it explains nine tenths of the power."""
-    weights = np.ones((len(examples), 1))
+    weights = np.ones((len(heard), 1))
     for _ in range(3):  # each round gives less weight to the examples in which this side spoke too
         power = (weights * np.abs(sent) ** 2).sum(axis=0)
         response = (weights * heard * sent.conj()).sum(axis=0) / (power + 1e-6 * power.mean())
