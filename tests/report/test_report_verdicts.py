@@ -163,3 +163,12 @@ def test_the_type_that_recovers_worst_is_named(make_page):
     by_type = {name: {"rq_pass_rate": {"value": rate, "n": 30}} for name, rate in rates.items()}
     [finding] = found(make_page(recovery={"by_type": by_type}))
     assert finding.endswith("“topic switch”: it says the right thing after 20% of 30.")
+
+
+def test_a_recovery_figure_with_no_judge_says_so():
+    rate = {"value": 0.5, "ci95": None, "n": 2}
+    unjudged = {"rq_pass_rate": None, "judged": 0, "checks": {"pass_rate": rate}}
+    for result in ({"recovery": unjudged}, {"live_recovery": {"pass_rate": rate, "judge": None}}):
+        [behaviour] = behaviours(result)
+        assert (behaviour.row.value, behaviour.measure) == ("50%", "by checks in code, with no judge")
+    assert behaviours({"recovery": unjudged | {"judged": 2}})[0].row.figure is None

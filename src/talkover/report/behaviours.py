@@ -14,6 +14,7 @@ WAITS, REPLIES, STOPS, KEEPS_GOING, LISTENS, RECOVERS = SIX = (
     "Listens as a person would",
     "Says the right thing after an interruption",
 )
+_NO_JUDGE = "by checks in code, with no judge"
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ def behaviours(result: Result) -> list[Behaviour]:
 
 def not_tested(result: Result) -> list[str]:
     tested = {behaviour.row.label for behaviour in behaviours(result)}
-    return [] if "recorded" in result else [name for name in SIX if name not in tested]
+    return [] if "recorded" in result or not tested else [name for name in SIX if name not in tested]
 
 
 def _end_of_turn(result: Result) -> Iterator[Behaviour]:
@@ -74,9 +75,20 @@ def _listening(result: Result) -> Iterator[Behaviour]:
 
 
 def _recovery(result: Result) -> Iterator[Behaviour]:
+    """Checks in code see only a reply's form, so a figure that rests on them alone says so."""
     if part := result.get("recovery"):
-        beside = [Row("Beats the baseline's reply", part.get("tf_win_rate"))]
-        yield Behaviour(Row(RECOVERS, part.get("rq_pass_rate")), [r for r in beside if r.figure], "recovery")
+        checks = (part.get("checks") or {}).get("pass_rate")
+        if checks and not part.get("judged"):
+            yield Behaviour(Row(RECOVERS, checks), measure=_NO_JUDGE)
+        else:
+            beside = [
+                Row("Beats the baseline's reply", part.get("tf_win_rate")),
+                Row("Passes the checks in code", checks),
+            ]
+            yield Behaviour(Row(RECOVERS, part.get("rq_pass_rate")), [row for row in beside if row.figure])
+    if part := result.get("live_recovery"):
+        judged = [Row("Meets the judge's criteria", part["judge_pass_rate"])] if part["judge"] else []
+        yield Behaviour(Row(RECOVERS, part["pass_rate"]), judged, "recovery", "" if judged else _NO_JUDGE)
 
 
 def _recorded(result: Result) -> Iterator[Behaviour]:

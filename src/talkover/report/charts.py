@@ -25,7 +25,8 @@ _TIMES = (
 
 
 def charts(result: Result, verdicts: Sequence[Verdict]) -> list[Html]:
-    return [*_patience(result), *_times(verdicts), *_listening(result), *_recovery(result)]
+    others = (*_listening(result), *_recovery(result), *_live_recovery(result))
+    return [*_patience(result), *_times(verdicts), *others]
 
 
 def _patience(result: Result) -> Iterator[Html]:
@@ -57,7 +58,7 @@ def _listening(result: Result) -> Iterator[Html]:
             for name, who in (("The agent", "agent"), ("The human listener", "human"))
         }
         if any(groups.values()) and metric in _BY_WINDOW:
-            caption = f"Each dot is a window. {_SPREAD}"
+            caption = "Dots are windows, the band is p10 to p90, and the line is the median."
             yield card(f"Listening: {label.lower()}", spread(groups, Axis(label, unit)), caption=caption)
 
 
@@ -71,6 +72,13 @@ def _recovery(result: Result) -> Iterator[Html]:
             rows = [Row(plain(name), group.get(key)) for name, group in (part.get(axis) or {}).items()]
             if any(row.figure for row in rows):
                 yield card(f"{title}, {by}", bars(rows), caption=_INTERVALS)
+
+
+def _live_recovery(result: Result) -> Iterator[Html]:
+    by_type = (result.get("live_recovery") or {}).get("by_type") or {}
+    if any(by_type.values()):
+        rows = [Row(plain(name), rate) for name, rate in by_type.items()]
+        yield card("Says the right thing next, by type of interruption", bars(rows), caption=_INTERVALS)
 
 
 def breakdowns(result: Result) -> Iterator[Html]:

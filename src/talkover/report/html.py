@@ -27,7 +27,14 @@ AudioUrl = Callable[[PageCall], str | None]
 def write_report(page: Page, out: Path | None = None) -> None:
     """`report.html` in the page's folder, or `out`. It links to the audio files where they are."""
     out = out or page.folder / "report.html"
-    write_bytes(out, render(page, lambda call: _relative_url(call.audio, out.parent) if call.audio else None))
+    folder, replies = out.parent, None
+    if (page.folder / "samples.json").is_file():  # a recovery run, whose evidence is text
+        link = tag("a", "", "Read every reply", href=_relative_url(page.folder / "replies.html", folder))
+        replies = card("", link, ", with those that went wrong first.")
+    html = render(
+        page, lambda call: _relative_url(call.audio, folder) if call.audio else None, replies=replies
+    )
+    write_bytes(out, html)
 
 
 def _relative_url(file: Path, folder: Path) -> str:
@@ -37,7 +44,7 @@ def _relative_url(file: Path, folder: Path) -> str:
         return file.resolve().as_uri()
 
 
-def render(page: Page, audio_url: AudioUrl, notes: Sequence[str] = ()) -> bytes:
+def render(page: Page, audio_url: AudioUrl, notes: Sequence[str] = (), replies: Html | None = None) -> bytes:
     # Most planned controls find no free place in a reply. That is bookkeeping, and only the CSV has it.
     counted = [v for v in verdicts(with_every_call(page)) if (v.kind, v.outcome) != ("control", "dropped")]
     shown = {id(call) for call in page.calls}
@@ -46,6 +53,7 @@ def render(page: Page, audio_url: AudioUrl, notes: Sequence[str] = ()) -> bytes:
     plots, tables = charts(result, counted), [section_card(section) for section in sections(result)]
     parts: dict[str, Content] = {
         "Moments": _browser("moments") if moments else None,
+        "Replies": replies,
         "Plots": [*([grid(plots)] if plots else []), *breakdowns(result)],
         "Calls": _browser("calls") if page.calls else None,
         "All figures": [grid(tables), remark(f"Signature: {result.get('signature')}")],

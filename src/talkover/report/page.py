@@ -55,7 +55,7 @@ def run_page(run: Run) -> Page:
     about = {
         "Date": _date(info.date),
         "Options": ", ".join(f"{key}={value}" for key, value in (info.agent.get("options") or {}).items()),
-        "Calls": str(len(info.calls)),
+        "Calls": f"{len(info.calls):,}" if info.calls else None,
         "Model": info.model,
         "Location": info.location,
         "Round trip": None if info.round_trip_ms is None else f"{info.round_trip_ms:g} ms",
