@@ -59,6 +59,7 @@ class LiveKitAgent(Remote):
         self._speaker: Any = None  # the participant whose track we hear
         self._microphone_sid = ""
         self._tasks: set[asyncio.Task[None]] = set()
+        self._joining: asyncio.Task[Exception | None] | None = None
         self._closing = False
 
     async def open(self) -> None:
@@ -74,7 +75,9 @@ class LiveKitAgent(Remote):
         )
         try:
             async with asyncio.timeout(web.CONNECT_TIMEOUT_S):
-                await room.connect(self._url, self._token)
+                self._joining = asyncio.create_task(self._join())
+                if refused := await asyncio.shield(self._joining):
+                    raise refused
                 self._source = rtc.AudioSource(RATE, 1, queue_size_ms=0)  # a queue would delay the caller
                 track = rtc.LocalAudioTrack.create_audio_track("microphone", self._source)
                 how = rtc.TrackPublishOptions(source=rtc.TrackSource.SOURCE_MICROPHONE, dtx=False)
@@ -85,6 +88,16 @@ class LiveKitAgent(Remote):
             raise Fault(refusal(reason, int(status[1]) if status else 0, provider=True)) from None
         await self.expect(_READY)
         self.report(Session(None, {"attributes": dict(self._speaker.attributes)}))
+
+    async def _join(self) -> Exception | None:
+        """The SDK goes on joining when it is cancelled, so let it finish, and leave if it is too late."""
+        try:
+            await self._room.connect(self._url, self._token)
+            if self._closing:
+                await self._room.disconnect()
+        except Exception as error:
+            return error
+        return None
 
     async def send_audio(self, frame: Pcm) -> None:
         for half in np.split(frame, 2):  # without a queue, it takes 10 ms at a time

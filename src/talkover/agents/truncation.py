@@ -59,7 +59,7 @@ class SpokenItems:
         for item in self._cut:
             heard_s = min(max(played_s - self._played_before_s - item.start_s, 0.0), item.length_s)
             if item.unfinished or heard_s < item.length_s - 0.001:
-                cuts.append((item.id, item.index, int(heard_s * 1000)))  # down: past the end is an error
+                cuts.append((item.id, item.index, int(heard_s * 1000 + 1e-6)))  # past the end is an error
         self._cut.clear()
         self._pending, self._played_before_s = False, played_s
         return cuts

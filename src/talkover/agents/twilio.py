@@ -39,7 +39,7 @@ class TwilioAgent(SocketAgent):
         self._options, self._parameters = options, options.param
         self._call = {"accountSid": _sid("AC"), "callSid": _sid("CA")}
         self._stream_sid = _sid("MZ")
-        self._messages = self._chunks = 0
+        self._sequence = self._chunks = 0
 
     async def locate(self) -> None:
         if self.url.lower().startswith("http"):
@@ -78,8 +78,8 @@ class TwilioAgent(SocketAgent):
         await self._send_event("stop", self._call)
 
     async def _send_event(self, event: str, body: dict[str, Any]) -> None:
-        self._messages += 1
-        head = {"event": event, "sequenceNumber": str(self._messages), "streamSid": self._stream_sid}
+        self._sequence += 1
+        head = {"event": event, "sequenceNumber": str(self._sequence), "streamSid": self._stream_sid}
         await self.send({**head, event: body})
 
     def decode(self, message: Message) -> Iterable[Event]:

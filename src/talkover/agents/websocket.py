@@ -1,20 +1,18 @@
-"""The WebSocket that every socket protocol rides on."""
+"""An agent on a WebSocket: dialling, reading and closing, for every socket protocol."""
 
 import asyncio
 import contextlib
 import json
 import re
-import ssl
 import time
 from collections.abc import Iterable
-from functools import cache
 
 from pydantic import Field, field_validator
-from websockets.asyncio.client import ClientConnection, connect
+from websockets.asyncio.client import ClientConnection
 from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
 from websockets.frames import Close, CloseCode
 
-from talkover.agents import web
+from talkover.agents import link, web
 from talkover.agents.faults import Fault, classify, refusal
 from talkover.agents.interface import Event, Failure, HangUp, RoundTrip
 from talkover.agents.keys import Keys
@@ -25,7 +23,6 @@ from talkover.agents.wire import Json, Message
 
 PING_TIMEOUT_S = 10.0
 QUIET_LINK_S = 5.0  # a link that carried nothing for this long is pinged before its call is trusted
-MAX_MESSAGE_BYTES = 16_000_000  # four minutes at 24 kHz, in base64
 
 # A test bot has no prompt, but may honour these.
 ANSWERS_HEADER = "Talkover-Answers"  # short or long
@@ -44,17 +41,6 @@ class SocketOptions(Options):
         return headers
 
 
-class _Connect(connect):
-    def process_redirect(self, exc: Exception) -> Exception:
-        return exc  # our headers, keys included, would go to whichever host it names
-
-
-@cache
-def _tls() -> ssl.SSLContext:
-    """Loading the certificates anew for each call would hold up the calls in progress."""
-    return ssl.create_default_context()
-
-
 class SocketAgent(Remote):
     """A protocol adds `decode` and `send_audio`, and mostly a `handshake`."""
 
@@ -66,7 +52,7 @@ class SocketAgent(Remote):
         self.url = url
         self.headers = dict(options.header)
         self.messages = 0  # since the handshake
-        self._socket: ClientConnection | None = None
+        self._socket: link.Link | None = None
         self._tasks: list[asyncio.Task[None]] = []
         self._answers: list[Json] = []
         self._last_message = 0.0
@@ -96,18 +82,7 @@ class SocketAgent(Remote):
         self.scrubber.add_address(self.url)
         wishes = {ANSWERS_HEADER: self.briefing.answers, GREET_HEADER: "yes" if self.briefing.greet else "no"}
         try:
-            self._socket = await _Connect(
-                self.url,
-                additional_headers=wishes | self.headers,
-                user_agent_header=web.USER_AGENT,
-                ssl=await asyncio.to_thread(_tls) if self.url.lower().startswith("wss") else None,
-                proxy=None if web.is_loopback(self.url) else True,
-                compression=None,
-                open_timeout=web.CONNECT_TIMEOUT_S,
-                close_timeout=2,
-                ping_interval=None,  # a bot that stalls is measured, not cut off; `close` checks on it
-                max_size=MAX_MESSAGE_BYTES,
-            )
+            self._socket = await link.dial(self.url, wishes | self.headers)
         except InvalidStatus as error:
             status, body = error.response.status_code, bytes(error.response.body or b"")
             reason = f"{hide_in_urls(self.url)} answered HTTP {status} in place of opening a WebSocket"
@@ -172,9 +147,13 @@ class SocketAgent(Remote):
             self.report(Failure(f"reading the agent's messages raised {type(error).__name__}: {error}"))
 
     def _ending(self, closed: ConnectionClosed) -> HangUp | Failure:
+        if self._socket and self._socket.flooded:
+            return Failure("the agent flooded the line with pings or tiny messages")
         if closed.sent and not closed.rcvd_then_sent:
             if closed.sent.code == CloseCode.MESSAGE_TOO_BIG:
-                return Failure(f"the agent sent a message over the limit of {MAX_MESSAGE_BYTES // 10**6} MB")
+                return Failure(
+                    f"the agent sent a message over the limit of {link.MAX_MESSAGE_BYTES // 10**6} MB"
+                )
             return Failure(f"the agent broke the WebSocket protocol: {closed.sent}")
         return self.closed(closed.rcvd) if closed.rcvd else Failure("the connection broke")
 
