@@ -138,7 +138,7 @@ def test_listing_loads_no_sdk():
 
 def test_the_manual_has_every_kind_option_and_key():
     manual = (Path(__file__).parents[2] / "docs" / "agents.md").read_text(encoding="utf-8")
-    for entry in [e for e in list_agents() if e["kind"] not in registry._DETECTORS and not e["package"]]:
+    for entry in [e for e in list_agents() if e["kind"] in ("local", *registry._ADAPTERS, "python")]:
         assert entry["summary"]
         assert all(option["description"] for option in entry["options"])
         names = [entry["kind"], *entry["keys"], *(option["name"] for option in entry["options"])]
