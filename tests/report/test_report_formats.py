@@ -2,8 +2,6 @@ import csv
 import json
 import re
 import shutil
-import subprocess
-import sys
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -15,6 +13,7 @@ from markdown_it import MarkdownIt
 from talkover import InputError
 from talkover.api import recorded
 from talkover.api.reporting import report_run
+from talkover.core.result import new_result
 from talkover.core.table import write_csv
 from talkover.report import markdown
 from talkover.report.html import write_report
@@ -171,13 +170,17 @@ def test_an_analysis_is_counted_whole_where_only_its_worst_calls_are_shown(run_p
     assert len(read_csv(tmp_path / "report.csv")) == len(kinds)
 
 
-def test_the_command_prints_the_summary_or_only_the_result(run_folder, tmp_path):
-    def report(*args):
-        start = "import talkover.cli.report; talkover.cli.main()"
-        command = [sys.executable, "-c", start, "report", run_folder, *args]
-        return subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
+def test_the_command_prints_the_summary_or_only_the_result(cli, run_folder, tmp_path):
+    done = cli("report", run_folder, "--format", "junit", "--out", out := tmp_path / "j.xml")
+    assert done.code == 0
+    assert done.out.startswith("End of turn")
+    assert done.out.endswith(f"Report: {out}\n")
+    assert cli("report", run_folder, "--json").json == json.loads((run_folder / "result.json").read_text())
 
-    printed = report("--format", "junit", "--out", out := tmp_path / "j.xml")
-    assert printed.startswith("End of turn")
-    assert printed.endswith(f"Report: {out}\n")
-    assert json.loads(report("--json")) == json.loads((run_folder / "result.json").read_text())
+
+def test_another_commands_own_page_is_kept(tmp_path):
+    (tmp_path / "result.json").write_text(json.dumps(new_result("a comparison")))
+    (tmp_path / "report.html").write_text("a leaderboard")
+    for name, file in (("html", "report.html"), ("single", "report-single.html")):
+        report_run(tmp_path, format=name)
+        assert (tmp_path / file).read_text() == "a leaderboard"

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from talkover.api.recorded import analysis_page, is_analysis
 from talkover.core.errors import InputError, suggest
-from talkover.core.files import read_json
+from talkover.core.files import read_json, write_bytes
 from talkover.core.result import FORMAT, Result
+from talkover.report.behaviours import behaviours
 from talkover.report.html import render, write_report
 from talkover.report.junit import write_junit
 from talkover.report.markdown import write_markdown
@@ -39,10 +40,19 @@ def report_run(
     page = read_page(Path(folder))
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        _FORMATS[format][1](page, path.resolve())
+        if format in ("html", "single") and _has_a_page_of_its_own(page):
+            write_bytes(path.resolve(), (page.folder / "report.html").read_bytes())
+        else:
+            _FORMATS[format][1](page, path.resolve())
     except OSError as error:
         raise InputError(f"{path}: cannot be written ({error.strerror}). Choose another --out.") from None
     return page.result
+
+
+def _has_a_page_of_its_own(page: Page) -> bool:
+    """A result about several agents, such as a comparison, has a fuller page than one made here."""
+    is_one_agent = behaviours(page.result) or RunFolder(page.folder).exists
+    return not is_one_agent and (page.folder / "report.html").is_file()
 
 
 def report_path(folder: Path, format: str, out: Path | None) -> Path:
