@@ -26,7 +26,8 @@ _ADAPTERS = (
     *("openai", "azure", "grok", "gpt-live", "gemini", "nova", "moshi"),
     *("elevenlabs", "deepgram", "vapi"),
 )
-_BUILT_IN = ("local", *_ADAPTERS, "python")
+_DETECTORS = ("energy", "smart-turn", "flux", "detector")  # the same, in detectors/
+_BUILT_IN = ("local", *_ADAPTERS, *_DETECTORS, "python")
 
 
 @dataclass(frozen=True)
@@ -145,8 +146,9 @@ def _find(name: str) -> Kind:
 
         summary = "A simple agent that waits out a silence and answers with recorded speech"
         return Kind(summary, lambda target, options, keys: LocalAgent(options), LocalOptions)
-    if name in _ADAPTERS:
-        kind: Kind = importlib.import_module(f"talkover.agents.{name.replace('-', '_')}").KIND
+    if name in (*_ADAPTERS, *_DETECTORS):
+        package = "talkover.agents.detectors" if name in _DETECTORS else "talkover.agents"
+        kind: Kind = importlib.import_module(f"{package}.{name.replace('-', '_')}").KIND
         return kind
     if name in ("ws", "wss", "http", "https"):
         raise InputError(

@@ -131,11 +131,12 @@ def verify_set(dataset: PathName, checksums: PathName | None = None) -> Result:
 
 
 def _intact(dataset: PathName) -> "SetFolder":
+    from talkover.scripts.hub import locate
     from talkover.scripts.manifest import check_manifest
     from talkover.scripts.sets.folder import SetFolder
 
-    check_manifest(Path(dataset))
-    return SetFolder(Path(dataset))
+    check_manifest(path := locate(dataset))
+    return SetFolder(path)
 
 
 def _described(path: Path, signature: str) -> Result:

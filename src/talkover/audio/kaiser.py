@@ -21,10 +21,14 @@ def resample_kaiser(samples: Pcm, rate: int, to_rate: int) -> Pcm:
     # One column for each place that an output sample can have between two input samples.
     phases = np.pad(taps * (up / taps.sum()), (0, -len(taps) % up)).reshape(-1, up)[::-1]
     reach = len(phases)
-    windows = sliding_window_view(np.pad(samples / 32768, (reach - 1, reach)), reach)
+    signal = np.pad(samples / 32768, (reach - 1, reach))
+    windows = sliding_window_view(signal, reach)
     out = np.empty(-(-len(samples) * up // down))
     for first in range(min(up, len(out))):
         newest, phase = divmod(first * down + half, up)
-        own = out[first::up]
-        own[:] = np.einsum("ij,j->i", windows[newest::down][: len(own)], phases[:, phase].copy())
+        own, weights = out[first::up], phases[:, phase].copy()
+        if down == 1:  # the same sums, at twice the speed
+            own[:] = np.correlate(signal[newest:], weights)[: len(own)]
+        else:
+            own[:] = np.einsum("ij,j->i", windows[newest::down][: len(own)], weights)
     return to_pcm(out)
