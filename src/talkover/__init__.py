@@ -7,28 +7,61 @@ from talkover.core.errors import CallError, InputError, TalkoverError
 from talkover.core.version import __version__
 
 if TYPE_CHECKING:
-    from talkover.agents.interface import Agent, Audio, Clear, Failure, HangUp, Mark, Transcript
+    from talkover.agents.interface import (
+        Agent,
+        Audio,
+        Briefing,
+        Clear,
+        Failure,
+        HangUp,
+        Mark,
+        Note,
+        Session,
+        Transcript,
+    )
+    from talkover.agents.kind import Kind
+    from talkover.agents.options import Options
+    from talkover.api.deciding import check, compare, tune
+    from talkover.api.reporting import report_run
     from talkover.api.running import run, score_run
-    from talkover.api.scoring import score_end_of_turn
+    from talkover.api.scoring import score_end_of_turn, score_interruptions
 
 __all__ = [
     "Agent",
     "Audio",
+    "Briefing",
     "CallError",
     "Clear",
     "Failure",
     "HangUp",
     "InputError",
+    "Kind",
     "Mark",
+    "Note",
+    "Options",
+    "Session",
     "TalkoverError",
     "Transcript",
     "__version__",
+    "check",
+    "compare",
+    "report_run",
     "run",
     "score_end_of_turn",
+    "score_interruptions",
     "score_run",
+    "tune",
 ]
 
-_MODULES = ("agents.interface", "api.running", "api.scoring")
+_MODULES = (
+    "agents.interface",
+    "agents.kind",
+    "agents.options",
+    "api.running",
+    "api.scoring",
+    "api.deciding",
+    "api.reporting",
+)
 
 
 def __getattr__(name: str) -> Any:

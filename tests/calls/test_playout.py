@@ -39,3 +39,12 @@ def test_a_mark_is_due_when_its_audio_has_played_or_is_cleared():
 def test_a_flood_is_refused():
     with pytest.raises(CallError, match="10 minutes"):
         Playout().add(np.zeros(601 * RATE, np.int16), RATE, 0)
+
+
+@pytest.mark.parametrize(("continuous", "delay_s"), [(False, 0.3), (True, 0.0)])
+def test_an_unbroken_stream_catches_up_in_its_silence_after_a_stall(continuous, delay_s):
+    playout = Playout(continuous)
+    for n in range(100):  # the first 15 chunks arrive together, 0.3 s late
+        playout.add(np.full(160, 5000 * (n in (5, 90)), np.int16), RATE, max(n / 50, 0.3))
+    heard = np.flatnonzero(playout.read(0, 3)) / RATE
+    assert (len(heard), heard[0], heard[160]) == (320, 0.4, pytest.approx(1.8 + delay_s))

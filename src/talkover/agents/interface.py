@@ -103,7 +103,7 @@ class Agent:
     """True for a turn detector, which emits decisions in place of audio."""
 
     continuous: bool = False
-    """True if its audio comes in real time, silence included. A backlog in the playout then never drains."""
+    """True if its audio comes in real time, silence included. The playout then skips silence to catch up."""
 
     emit: Callable[[Event], None]
     """Sends an event to the line. Set before `connect`; call it on the event loop's thread."""

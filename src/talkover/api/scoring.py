@@ -1,6 +1,8 @@
 """Scoring files that other tools wrote."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from talkover.api.running import PathName
 from talkover.core.errors import InputError
@@ -10,23 +12,53 @@ from talkover.core.gold import SPEAKERS
 from talkover.core.result import Result, new_result
 from talkover.scripts.hub import locate
 from talkover.scripts.manifest import check_manifest
+from talkover.suites.end_of_turn.match import WINDOW
+from talkover.suites.interruptions.events_file import read_events, summarise_stored
+
+if TYPE_CHECKING:
+    from talkover.scripts.dataset import Dataset
 
 _MAX_HASHED_BYTES = 500 * MB  # rescoring should not have to read hours of audio
 
 
+def open_dataset(dataset: PathName) -> tuple["Dataset", list[str]]:
+    """Checked against its manifest, with a note on what was too big to hash."""
+    from talkover.scripts.dataset import Dataset  # pyarrow is slow to load
+
+    path = locate(dataset)
+    unhashed = check_manifest(path if path.is_dir() else path.parent, _MAX_HASHED_BYTES)
+    note = f"Only the size of {', '.join(unhashed[:3])} was checked against the manifest."
+    return Dataset(path), [note] if unhashed else []
+
+
 def score_end_of_turn(dataset: PathName, predictions: PathName, *, speaker: int | None = None) -> Result:
     """Score a TurnBench predictions file, on both speakers unless one is named. The caller is 1."""
-    from talkover.scripts.dataset import Dataset
-    from talkover.suites.end_of_turn import match
     from talkover.suites.end_of_turn.predictions import score_predictions
 
     if speaker not in (None, *SPEAKERS):
         raise InputError(f"--speaker cannot be {speaker}. Choose 1 or 2, or leave it out for both.")
     speakers = SPEAKERS if speaker is None else (speaker,)
-    calls = Dataset(locate(dataset))
-    unhashed = check_manifest(calls.folder, _MAX_HASHED_BYTES)
-    summary = score_predictions(calls, Path(predictions), speakers)
-    if unhashed:
-        summary.notes.append(f"only the size of {', '.join(unhashed[:3])} was checked against the manifest.")
-    method = f"end-of-turn:predictions,{match.WINDOW},speakers={'+'.join(map(str, speakers))}"
-    return summary.add_to(new_result(method, BOOTSTRAP), "end-of-turn")
+    calls, notes = open_dataset(dataset)
+    result = new_result(
+        f"end-of-turn:predictions,{WINDOW},speakers={'+'.join(map(str, speakers))}", BOOTSTRAP
+    )
+    result["notes"] += notes
+    return score_predictions(calls, Path(predictions), speakers).add_to(result, "end-of-turn")
+
+
+def score_interruptions(files: Sequence[PathName]) -> Result:
+    """Summarise Cekura's `t2-events.json` files: combined, and each under `"sessions"`."""
+    paths = [Path(file) for file in files]
+    if len({path.resolve() for path in paths}) < len(paths) or not paths:
+        raise InputError("Name each t2-events.json once, so that no moment counts twice.")
+    sessions = {path: read_events(path) for path in paths}
+    rows = [row for own in sessions.values() for row in own]
+    summary = summarise_stored(rows, combined=len(sessions) > 1)
+    result = summary.add_to(new_result("interruptions:stored", BOOTSTRAP), "interruptions")
+    result["sessions"] = [
+        {"path": str(path), "interruptions": summarise_stored(own, combined=False).figures}
+        for path, own in sessions.items()
+    ]
+    if len(conditions := sorted({row.condition or "clean" for row in rows})) > 1:
+        result["notes"].append(f"These conditions are mixed: {', '.join(conditions)}. by_condition has each.")
+    return result

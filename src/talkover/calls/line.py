@@ -25,6 +25,7 @@ from talkover.audio.files import MAX_RATE, MIN_RATE
 from talkover.audio.pcm import resample, to_samples
 from talkover.calls.caller import FRAME_S, Caller, Plan
 from talkover.calls.clock import Clock
+from talkover.calls.pace import Pace
 from talkover.calls.playout import Playout
 from talkover.calls.recording import LATE_S, RATE, Log, Recording
 from talkover.core.errors import CallError
@@ -43,10 +44,10 @@ class Line:
         self.failure: Failure | None = None
         self.first_audio_s: float | None = None
         self._agent, self._clock = agent, clock
-        self._playout = Playout()
-        self._events: Log = []
-        self._caller = Caller(agent.input_rate, self._playout, self._events)
-        self._lateness: list[float] = []
+        self._playout, self._pace = Playout(agent.continuous), Pace()
+        self.events: Log = []
+        self._caller = Caller(agent.input_rate, self._playout, self.events)
+        self.lateness: list[float] = []
         self._hung_up = self._over = False
         self._agent_events = 0
         self._sent_s = 0.0
@@ -84,6 +85,9 @@ class Line:
             for _ in range(to_samples(min(self._playout.queued_s(caller.now), _PLAY_OUT_S) + 0.5, 50)):
                 caller.next_frame()  # its last words still play
 
+    def note_load(self, open_calls: int) -> None:
+        self.events.append({"type": "load", "at_s": self._caller.now, "open_calls": open_calls})
+
     def abandon(self, reason: str) -> None:
         """End the call at its next frame."""
         self._fail(reason)
@@ -99,9 +103,9 @@ class Line:
         length = to_samples(self._caller.now, RATE)
         caller = resample(self._caller.track(), self._caller.rate, RATE)
         agent = resample(self._playout.read(0, self._caller.now), self._playout.rate, RATE)
-        events = sorted(self._events, key=lambda event: event["at_s"])
-        if self._lateness:
-            p50, p99, most = (np.percentile(self._lateness, [50, 99, 100]) * 1000).round(2).tolist()
+        events = sorted(self.events, key=lambda event: event["at_s"])
+        if self.lateness:
+            p50, p99, most = (np.percentile(self.lateness, [50, 99, 100]) * 1000).round(2).tolist()
             events.append(
                 {"type": "pacing", "at_s": length / RATE, "p50_ms": p50, "p99_ms": p99, "max_ms": most}
             )
@@ -125,10 +129,10 @@ class Line:
         self._caller.ear.listen(deadline)
 
     def _note_lateness(self, deadline: float, late: float) -> None:
-        catching_up = bool(self._lateness) and late < self._lateness[-1] - FRAME_S / 2
-        self._lateness.append(max(0.0, late))
+        catching_up = bool(self.lateness) and late < self.lateness[-1] - FRAME_S / 2
+        self.lateness.append(max(0.0, late))
         if late > LATE_S and not catching_up:
-            self._events.append({"type": "late_send", "at_s": deadline, "late_ms": round(late * 1000, 1)})
+            self.events.append({"type": "late_send", "at_s": deadline, "late_ms": round(late * 1000, 1)})
         if late > MAX_STALL_S:
             self._fail(
                 f"the caller's audio went out {late:.1f} s late: this machine stalled, "
@@ -151,6 +155,8 @@ class Line:
                 if not MIN_RATE <= rate <= MAX_RATE:
                     raise CallError(f"the agent's Audio has a rate of {rate} Hz, outside 8 to 192 kHz")
                 self._playout.add(samples, rate, now)
+                if likely := self._pace.add(len(samples), rate, now):
+                    self._log("other_rate", declared=rate, likely=likely)
                 if self.first_audio_s is None and self._playout.received:
                     self.first_audio_s = now
             case Clear():
@@ -182,7 +188,7 @@ class Line:
         if self._agent_events > MAX_AGENT_EVENTS and kind == "decision":  # those cannot be left out
             raise CallError(f"the detector made more than the limit of {MAX_AGENT_EVENTS:,} decisions")
         if self._agent_events <= MAX_AGENT_EVENTS:
-            self._events.append({"type": kind, "at_s": round(self._clock.now(), 4), **fields})
+            self.events.append({"type": kind, "at_s": round(self._clock.now(), 4), **fields})
 
     def _fail(self, reason: str) -> None:
         self.failure = self.failure or Failure(reason[:MAX_TEXT])

@@ -9,15 +9,18 @@ from collections import deque
 
 import numpy as np
 
-from talkover.audio.pcm import Pcm, resample, to_samples
+from talkover.audio.pcm import Pcm, levels_db, resample, to_samples
 from talkover.core.errors import CallError
 
 MAX_QUEUED_S = 600.0  # as much as Twilio holds
 MAX_MARKS = 100_000
+_QUIET_DB = -50.0
+_KEPT_QUIET_S = 0.2  # so that no gap is shortened to under a stop
 
 
 class Playout:
-    def __init__(self) -> None:
+    def __init__(self, continuous: bool = False) -> None:
+        self._continuous, self._quiet_s = continuous, 0.0
         self.rate = 16_000  # until the first chunk sets it
         self.received = False
         self._track = np.zeros(0, np.int16)
@@ -37,6 +40,8 @@ class Playout:
         if self.queued_s(now) + len(samples) / rate > MAX_QUEUED_S:
             raise CallError(f"the agent queued more than the limit of {MAX_QUEUED_S / 60:g} minutes of audio")
         samples = resample(samples, rate, self.rate)
+        if self._continuous:
+            samples = self._catch_up(samples, now)
         start = max(self._end, to_samples(now, self.rate))
         self._end = start + len(samples)
         if self._end > len(self._track):
@@ -45,6 +50,13 @@ class Playout:
             self._track = grown
         self._track[start : self._end] = samples
         self._kept += len(samples)
+
+    def _catch_up(self, samples: Pcm, now: float) -> Pcm:
+        """A stream that never pauses would carry its worst delay so far for ever, so skip queued silence."""
+        quiet = levels_db(samples, len(samples))[0] < _QUIET_DB
+        self._quiet_s = self._quiet_s + len(samples) / self.rate if quiet else 0.0
+        skip_s = min(self.queued_s(now), max(0.0, self._quiet_s - _KEPT_QUIET_S))
+        return samples[to_samples(skip_s, self.rate) :]
 
     def clear(self, now: float) -> float:
         """Discard what has not played, and release the marks. Gives the seconds discarded."""

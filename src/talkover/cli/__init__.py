@@ -10,7 +10,18 @@ from talkover.cli.output import INCOMPLETE, WRONG_INPUT, say
 from talkover.core.errors import TalkoverError
 
 # In the order of the help.
-for _module in ("run", "analyze", "serve", "score", "sets", "listening", "recovery"):
+for _module in (
+    "run",
+    "analyze",
+    "report",
+    "decide",
+    "tools",
+    "score",
+    "cekura",
+    "sets",
+    "listening",
+    "recovery",
+):
     import_module(f"talkover.cli.{_module}")
 
 

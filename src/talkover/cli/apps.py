@@ -2,9 +2,11 @@
 
 from typing import Annotated, Any
 
-from typer import Exit, Option, Typer
+from typer import Context, Exit, Option, Typer
 from typer.core import TyperGroup
 
+from talkover.cli import settings
+from talkover.cli.output import say
 from talkover.core.version import __version__
 
 
@@ -44,6 +46,7 @@ def _show_version(asked: bool) -> None:
 
 @app.callback()
 def _talkover(
+    context: Context,
     version: Annotated[
         bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
     ] = False,
@@ -52,3 +55,9 @@ def _talkover(
 
     Exit status: 0 done, 1 a gate failed, 2 wrong input, 3 incomplete (failed calls, or too little scored).
     """
+    command = context.invoked_subcommand
+    if command in settings.COMMANDS and settings.FILE.is_file():
+        assert isinstance(context.command, TyperGroup)
+        if defaults := settings.defaults(dict(context.command.commands), command):
+            say(f"Using the settings in {settings.FILE}")
+            context.default_map = {command: defaults}

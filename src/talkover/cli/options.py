@@ -9,9 +9,21 @@ import typer
 
 from talkover.core.errors import InputError
 
+
+def _with_the_files(context: typer.Context, given: list[str] | None) -> list[str]:
+    """Options on the command line add to those in talkover.toml, where other flags replace theirs."""
+    return [*(context.default_map or {}).get("option", []), *(given or [])]
+
+
 AgentOptions = Annotated[
     list[str] | None,
-    typer.Option("--option", "-o", metavar="KEY=VALUE", help="An option of the agent. Repeat it for more."),
+    typer.Option(
+        "--option",
+        "-o",
+        metavar="KEY=VALUE",
+        callback=_with_the_files,
+        help="An option of the agent. Repeat it for more.",
+    ),
 ]
 
 

@@ -19,10 +19,13 @@ def say(message: str) -> None:
     print(printable(message), file=sys.stderr, flush=True)
 
 
-def finish(result: Result, as_json: bool, folder: Path | None = None) -> NoReturn:
+def finish(
+    result: Result, as_json: bool, report: Path | None = None, *, gate_failed: bool = False
+) -> NoReturn:
+    """`report` is the page that was written, or its folder."""
     from talkover.report.terminal import summary
 
     print(json.dumps(result, indent=1, allow_nan=False) if as_json else summary(result), flush=True)
-    if folder and (report := folder / "report.html").is_file():
-        print(f"\nReport: {report}", file=sys.stderr if as_json else sys.stdout)
-    raise typer.Exit(DONE if is_complete(result) else INCOMPLETE)
+    if report and (page := report / "report.html" if report.is_dir() else report).is_file():
+        print(printable(f"\nReport: {page}"), file=sys.stderr if as_json else sys.stdout)
+    raise typer.Exit(GATE_FAILED if gate_failed else DONE if is_complete(result) else INCOMPLETE)

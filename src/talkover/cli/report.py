@@ -1,6 +1,5 @@
 """`talkover report`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -9,12 +8,11 @@ from typer import Argument, Option
 from talkover.cli.apps import app
 from talkover.cli.output import Json, finish
 from talkover.core.errors import InputError
-from talkover.core.text import printable
 
 
 @app.command()
 def report(
-    folders: Annotated[list[Path], Argument(metavar="RUN...")],
+    folders: Annotated[list[Path] | None, Argument(metavar="RUN...", show_default=False)] = None,
     file_format: Annotated[
         str,
         Option(
@@ -23,18 +21,37 @@ def report(
             help="html; single, one file of up to 18 MB with the audio inside; markdown; junit; or csv.",
         ),
     ] = "html",
-    out: Annotated[Path | None, Option(metavar="FILE", help="By default, a file in the run folder.")] = None,
-    dataset: Annotated[Path | None, Option(metavar="DIR", hidden=True)] = None,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="By default in the run folder, or else leaderboard.html.")
+    ] = None,
+    private: Annotated[
+        list[Path] | None, Option(metavar="RUN", help="For a leaderboard: a run on a private set.")
+    ] = None,
+    run: Annotated[
+        Path | None, Option(metavar="DIR", help="A run of Cekura's harness, to check against --dataset.")
+    ] = None,
+    dataset: Annotated[Path | None, Option(metavar="DIR", help="What Cekura's runs were made on.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Write a run's report again, or in another format, and print its summary."""
+    """Write a run's report again or in another format, or a leaderboard of several runs."""
+    from talkover.api.ranking import is_cekuras, rank_runs, reproduce
     from talkover.api.reporting import report_path, report_run
 
-    if len(folders) > 1 or dataset:
-        raise InputError("A report is made of one run folder, with no --dataset. Name just one.")
-    result = report_run(folders[0], format=file_format, out=out)
-    path = report_path(folders[0], file_format, out)
-    try:
-        finish(result, as_json)
-    finally:  # `finish` exits, and can name only report.html
-        print(printable(f"\nReport: {path}"), file=sys.stderr if as_json else sys.stdout)
+    named = [*(folders or []), *([run] if run else [])]
+    if not named and not private:
+        raise InputError("Name a run folder, or several for a leaderboard.")
+    alone = len(named) == 1 and not private
+    if alone and dataset:
+        result = reproduce(named[0], dataset)
+        finish(
+            result, as_json, gate_failed=not all(figure["reproduced"] for figure in result["reproduction"])
+        )
+    if alone and not is_cekuras(named[0]):
+        result = report_run(named[0], format=file_format, out=out)
+        finish(result, as_json, report_path(named[0], file_format, out))
+    if file_format not in ("html", "single"):
+        raise InputError(
+            f"A leaderboard cannot be written as '{file_format}'. Leave out --format, or use --json."
+        )
+    out = out or Path("leaderboard.html")
+    finish(rank_runs(named, private=private or (), dataset=dataset, out=out), as_json, out)

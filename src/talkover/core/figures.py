@@ -114,12 +114,16 @@ class Bootstrap:
         return np.concatenate(estimates)
 
     @staticmethod
+    def interval(values: Values) -> list[float] | None:
+        drawn = values[1:][~np.isnan(values[1:])]
+        return np.percentile(drawn, [100 * (1 - _LEVEL) / 2, 97.5]).tolist() if len(drawn) else None
+
+    @staticmethod
     def figure(values: Values, samples: Sequence[Sample]) -> Figure | None:
         """The figure of `values`, which were worked out from `samples`."""
         if not samples or np.isnan(values[0]):
             return None
-        drawn = values[1:][~np.isnan(values[1:])]
-        bounds = np.percentile(drawn, [100 * (1 - _LEVEL) / 2, 97.5]).tolist() if len(drawn) else None
+        bounds = Bootstrap.interval(values)
         figure = Figure(value=float(values[0]), ci95=bounds, n=len(samples))
         if (clusters := len({cluster for cluster, _ in samples})) < FEW_CLUSTERS:
             figure["caution"] = f"rests on {clusters} independent {'group' if clusters == 1 else 'groups'}"

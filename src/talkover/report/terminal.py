@@ -1,15 +1,23 @@
 """A result as plain text."""
 
 import textwrap
-from collections import defaultdict
 
 from talkover.core.result import Result
 from talkover.core.text import printable
+from talkover.report import calibration, decisions, ranking, tuning
+from talkover.report.cautions import cautions
 from talkover.report.rows import CAUTION, Section
 from talkover.report.sections import sections
 
 _WIDTH = 100
-_MAX_LISTED = 10
+_OTHER_PARTS = (
+    decisions.comparison,
+    decisions.gate,
+    tuning.text,
+    ranking.leaderboard_text,
+    ranking.reproduction_text,
+    calibration.text,
+)
 
 
 def summary(result: Result) -> str:
@@ -17,9 +25,9 @@ def summary(result: Result) -> str:
     blocks = [_table(section) for section in parts]
     if any(row.interval.endswith("*") for section in parts for row in section.rows):
         blocks.append(_wrap(CAUTION))
-    blocks += ["\n".join(map(_wrap, result[key])) for key in ("notes", "incomplete") if result[key]]
-    if result["failed"]:
-        blocks.append(_failures(result))
+    blocks += [block for part in _OTHER_PARTS for block in part(result)]
+    for caution in cautions(result):
+        blocks.append("\n".join([caution.title, *(_wrap(line, "  ") for line in caution.lines)]))
     return printable("\n\n".join(blocks))
 
 
@@ -42,16 +50,3 @@ def _table(section: Section) -> str:
         for label, value, interval, count in (head, *cells)
     ]
     return "\n".join([*lines, *(_wrap(remark, "  ") for remark in section.remarks)])
-
-
-def _failures(result: Result) -> str:
-    by_reason = defaultdict(list)
-    for failure in result["failed"]:
-        by_reason[failure["reason"]].append(failure["id"])
-    lines = [f"Failed, and not scored: {len(result['failed'])}"]
-    for reason, ids in list(by_reason.items())[:_MAX_LISTED]:
-        more = f" and {len(ids) - _MAX_LISTED} more" if len(ids) > _MAX_LISTED else ""
-        lines.append(_wrap(f"{', '.join(ids[:_MAX_LISTED])}{more}: {reason}", "  "))
-    if len(by_reason) > _MAX_LISTED:
-        lines.append("  result.json lists the rest.")
-    return "\n".join(lines)

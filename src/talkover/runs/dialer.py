@@ -105,6 +105,7 @@ class Dialer:
         )
         line = Line(agent, VirtualClock() if self._agent.sample_driven else RealClock())
         self._open[line] = planned
+        self._note_load()
         try:
             await line.connect()
             if not line.failure:
@@ -116,7 +117,12 @@ class Dialer:
         finally:
             await line.close()
             del self._open[line]
+            self._note_load()
         return line
+
+    def _note_load(self) -> None:
+        for line in self._open:
+            line.note_load(len(self._open))
 
     def _first_answer(self) -> None:
         if not self._answered:

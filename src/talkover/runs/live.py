@@ -19,6 +19,7 @@ from talkover.core.progress import OnProgress
 from talkover.core.version import __version__
 from talkover.runs.dialer import Dialer
 from talkover.runs.folder import RunFolder, RunInfo
+from talkover.runs.pacing import punctual
 from talkover.runs.plan import RunPlan
 from talkover.runs.result import NOT_FINISHED, Run, read_run, score_recording
 from talkover.suites.registry import find_suite
@@ -48,7 +49,8 @@ def run_calls(
         dialer = Dialer(agent, plan.parallel, lambda: _begin(folder, info), save, on_progress)
         interrupted = False
         try:
-            run_loop(dialer.run([planned for planned in plan.calls if not folder.is_finished(planned.call)]))
+            with punctual():
+                run_loop(dialer.run([call for call in plan.calls if not folder.is_finished(call.call)]))
         except KeyboardInterrupt:
             if not folder.exists:
                 raise

@@ -36,9 +36,9 @@ def plan_run(
     repeats: int,
     parallel: int | None,
 ) -> RunPlan:
-    _check_range("--repeats", repeats, 1, MAX_REPEATS)
-    _check_range("--parallel", 1 if parallel is None else parallel, 1, MAX_PARALLEL)
-    _check_range("--greeting-timeout", selection.greeting_timeout_s, 0, MAX_GREETING_TIMEOUT_S)
+    check_range("--repeats", repeats, 1, MAX_REPEATS)
+    check_range("--parallel", 1 if parallel is None else parallel, 1, MAX_PARALLEL)
+    check_range("--greeting-timeout", selection.greeting_timeout_s, 0, MAX_GREETING_TIMEOUT_S)
     if isinstance(agent, str) and agent.startswith(PREFIX):
         (agent, options), suites = provider_agent(agent, options), suites or ["end-of-turn"]
     source = resolve_agent(agent, options)
@@ -62,7 +62,7 @@ def plan_run(
     )
 
 
-def _check_range(flag: str, value: float, low: int, high: int) -> None:
+def check_range(flag: str, value: float, low: int, high: int) -> None:
     if not low <= value <= high:
         raise InputError(f"{flag} cannot be {value}. Choose from {low} to {high}.")
 
@@ -99,7 +99,6 @@ def _calls(names: Sequence[str], selection: Selection, conditions: Sequence[str]
 def _check_ids(calls: Sequence[PlannedCall], suites: Sequence[Suite], selection: Selection) -> None:
     known = {name for planned in calls for name in (planned.call.id, planned.call.script)}
     if unknown := next((id_ for id_ in selection.ids if id_ not in known), None):
-        every = [planned.call for suite in suites for planned in suite.plan(replace(selection, ids=()))]
-        names = dict.fromkeys([*(call.script for call in every if call.script), *(call.id for call in every)])
+        names = sorted(selection.offered - {unknown})
         where = " or ".join(suite.name for suite in suites)
         raise InputError(f"No call in {where} has the id '{unknown}'. {suggest(unknown, names)}")

@@ -26,6 +26,8 @@ def provider_agent(name: str, options: Mapping[str, Any]) -> tuple[str, dict[str
         if provider in (known, kind, model):
             given = {"voice": voice, **options}
             return f"{kind}:{given.pop('model', model)}", given
+    if ":" in provider or provider in ("local", "moshi"):  # one of ours, where Cekura's flags are in use
+        return name.removeprefix(PREFIX), dict(options)
     if provider.startswith(_LACKING):
         raise InputError(
             f"talkover has no adapter for the provider '{provider}'. It has: {', '.join(_PROVIDERS)}. "

@@ -7,12 +7,13 @@ from statistics import median
 from typing import Any
 
 from talkover.audio.speech import DETECTOR
-from talkover.calls.recording import LATE_S, Recording, entries
+from talkover.calls.recording import Recording
 from talkover.core.errors import InputError
 from talkover.core.figures import BOOTSTRAP
 from talkover.core.files import digest
 from talkover.core.result import Result, Summary, new_result
 from talkover.runs.folder import RunFolder, RunInfo
+from talkover.runs.health import line_facts, line_notes
 from talkover.suites.breakdown import with_breakdowns
 from talkover.suites.registry import DEFAULT, find_suite
 from talkover.suites.suite import Call, Outcome, Score, Suite
@@ -35,15 +36,11 @@ def _scoring(suite: str) -> str:
 
 
 def score_recording(call: Call, recording: Recording) -> Score:
-    events = recording.events
-    sessions = entries(events, "session")
-    line: dict[str, Any] = {
-        "late_sends": len(entries(events, "late_send")),
-        "round_trip_ms": min((entry["ms"] for entry in entries(events, "round_trip")), default=None),
-        "model": next((entry["model"] for entry in reversed(sessions) if entry["model"]), None),
-        "server_settings": next((entry["settings"] for entry in reversed(sessions) if entry["settings"]), {}),
+    head = {
+        "scoring": _scoring(call.suite),
+        "duration_s": recording.duration_s,
+        "line": line_facts(recording.events),
     }
-    head = {"scoring": _scoring(call.suite), "duration_s": recording.duration_s, "line": line}
     return head | find_suite(call.suite).score(call, recording)
 
 
@@ -61,7 +58,12 @@ def read_run(folder: RunFolder, *, rescore: bool = False, unfinished: str = NOT_
         outcomes.append(Outcome(call, score))
         if score is None:
             failed.append({"id": call.name, "suite": call.suite, "reason": reason})
-    return Run(folder, _with_line_facts(info, outcomes), outcomes, _result(info, outcomes, failed))
+    return Run(
+        folder,
+        _with_line_facts(info, outcomes),
+        outcomes,
+        summarise(outcomes) | {"agent": info.agent.get("name"), "failed": failed},
+    )
 
 
 def exports(run: Run) -> dict[str, Any]:
@@ -110,7 +112,7 @@ def _summary(suite: Suite, outcomes: Sequence[Outcome]) -> Summary:
     return replace(summary, figures=figures)
 
 
-def _result(info: RunInfo, outcomes: Sequence[Outcome], failed: list[dict[str, Any]]) -> Result:
+def summarise(outcomes: Sequence[Outcome]) -> Result:
     signature = []
     for suite, own in _by_suite(outcomes):
         calls = [call for call, _ in own]
@@ -118,14 +120,7 @@ def _result(info: RunInfo, outcomes: Sequence[Outcome], failed: list[dict[str, A
         stimuli = digest(sorted({(call.id, call.condition, call.input) for call in calls}))
         signature.append(f"{suite.name}:{modes},{suite.method},calls={stimuli}")
     result = new_result(*signature, f"speech:{DETECTOR}", BOOTSTRAP)
-    result["agent"] = info.agent.get("name")
     for suite, own in _by_suite(outcomes):
         _summary(suite, own).add_to(result, suite.name)
-    scores = [score for _, score in outcomes if score]
-    if late := sum(score["line"]["late_sends"] > 0 for score in scores):
-        result["notes"].append(
-            f"This machine was busy: in {late} of {len(scores)} calls, audio went out over "
-            f"{LATE_S * 1000:g} ms late. Timings near those places may be off. Lower --parallel."
-        )
-    result["failed"] = failed
+    result["notes"] += line_notes([score for _, score in outcomes if score])
     return result

@@ -1,7 +1,7 @@
 """What every live suite gives a run."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -34,8 +34,10 @@ class Selection:
     cache_dir: Path | None = None  # rendered clips to play in place of our own voices
     condition: str = "clean"
     greeting_timeout_s: float = GREETING_TIMEOUT_S
+    offered: set[str] = field(default_factory=set)  # every name that `wants` was asked about, for messages
 
     def wants(self, *names: str) -> bool:
+        self.offered.update(filter(None, names))
         return not self.ids or any(name in self.ids for name in names)
 
 

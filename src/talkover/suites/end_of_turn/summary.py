@@ -68,6 +68,11 @@ def summarise_moments(calls: Calls) -> dict[str, Any]:
     }
 
 
+def eot_counts(moments: Sequence[Moment]) -> Mapping[str, int]:
+    hits = [(None, _hit(moment)) for moment in moments if moment["kind"] == "turn_end"]
+    return _counts(hits, [(None, _no_alarm(moment)) for moment in moments if moment["kind"] == "pause"])
+
+
 def _hit(moment: Moment) -> bool:
     return moment["latency_ms"] is not None
 

@@ -1,0 +1,58 @@
+"""How often `check --baseline` fails an unchanged, noisy agent, and how big a regression it catches.
+
+python benchmarks/gate.py
+"""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "support"))
+from noisy_runs import NoisyAgent, gate_fails
+
+STEPS = {
+    "waits": -0.025,
+    "replies": -0.025,
+    "latency_ms": 25,
+    "stops_for_cut_in": -0.05,
+    "stop_ms": 25,
+    "stops_for_backchannel": 0.05,
+}
+
+
+def share_failed(base: NoisyAgent, new: NoisyAgent, repeats: int, trials: int) -> float:
+    rng = np.random.default_rng(2026)
+    return float(np.mean([gate_fails(base, new, rng, repeats) for _ in range(trials)]))
+
+
+def caught_at(setting: str, repeats: int) -> str:
+    """The smallest change, in its steps, that fails the gate four times in five."""
+    base, step = NoisyAgent(), STEPS[setting]
+    was = getattr(base, setting)
+    most = 24 if setting.endswith("_ms") else int((was if step < 0 else 1 - was) / abs(step) + 1e-9)
+    missed, caught = 0, most + 1
+    while caught - missed > 1:
+        middle = (missed + caught) // 2
+        enough = share_failed(base, replace(base, **{setting: was + middle * step}), repeats, 100) >= 0.8
+        missed, caught = (missed, middle) if enough else (middle, caught)
+    return f"{caught * step:+g}" if caught <= most else "never"
+
+
+def main() -> int:
+    worst = 0.0
+    for repeats, mood in ((1, 0.0), (1, 0.7), (1, 2.0), (3, 0.7), (3, 2.0)):
+        agent = NoisyAgent(mood=mood)
+        worst = max(worst, failed := share_failed(agent, agent, repeats, 1000))
+        print(
+            f"unchanged, {repeats} repeats, call-to-call spread {mood}: {failed:.1%} of 1000 fail", flush=True
+        )
+    for setting in STEPS:
+        sizes = ", ".join(f"{caught_at(setting, repeats)} with {repeats}" for repeats in (1, 3))
+        print(f"caught 80% of the time, {setting} from {getattr(NoisyAgent(), setting)}: {sizes}", flush=True)
+    return int(worst > 0.05)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,42 @@
+"""Measuring this machine's own timing error."""
+
+import logging
+
+from talkover.agents.standins import SIDES
+from talkover.api.running import Names, listed
+from talkover.audio.speech import DETECTOR
+from talkover.core.errors import InputError, suggest
+from talkover.core.result import Result, new_result
+from talkover.runs.calibration import TARGET_MS, known_delay_server, measure_capacity, measure_protocols
+from talkover.runs.plan import MAX_PARALLEL, check_range
+
+_log = logging.getLogger(__name__)
+
+
+def calibrate(protocols: Names = (), *, seconds: float = 40, max_calls: int = 200) -> Result:
+    """Play an agent with known delays through each protocol, then find how many calls keep their pace."""
+    names = listed(protocols) or list(SIDES)
+    for name in names:
+        if name not in SIDES:
+            raise InputError(f"There is no protocol '{name}'. {suggest(name, SIDES)}")
+    check_range("--seconds", seconds, 4, 3600)
+    check_range("--max-calls", max_calls, 0, MAX_PARALLEL)
+    steps = []
+    with known_delay_server(names) as ports:
+        _log.info("Calling it for %g s through: %s", seconds, ", ".join(names))
+        errors = measure_protocols(ports, seconds)
+        for step in measure_capacity(names[0], ports[names[0]], max_calls) if max_calls else []:
+            _log.info("%d calls at once: 99%% of frames left within %g ms", step["calls"], step["p99_ms"])
+            steps.append(step)
+    result = new_result("calibration", f"speech:{DETECTOR}")
+    result["failed"] = [{"id": name, "reason": e["failure"]} for name, e in errors.items() if "failure" in e]
+    result["calibration"] = {
+        "seconds": seconds,
+        "target_ms": TARGET_MS,
+        "protocols": {name: measured for name, measured in errors.items() if "failure" not in measured},
+        "capacity": steps,
+        "calls_at_once": max((step["calls"] for step in steps if step["paced"]), default=0)
+        if steps
+        else None,
+    }
+    return result

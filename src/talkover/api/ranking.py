@@ -1,0 +1,54 @@
+"""A leaderboard of runs, and checking a run of Cekura's harness."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from talkover.api.running import PathName
+from talkover.api.scoring import open_dataset
+from talkover.core.errors import InputError
+from talkover.core.figures import BOOTSTRAP
+from talkover.core.result import Result, new_result
+from talkover.decisions.entrants import read_entrants
+from talkover.decisions.leaderboard import leaderboard
+from talkover.report.ranking import write_leaderboard
+from talkover.runs import cekura
+from talkover.suites.end_of_turn.match import WINDOW
+
+
+def is_cekuras(folder: Path) -> bool:
+    has_its_files = any((folder / name).is_file() for name in ("report.json", "t2-events.json"))
+    return has_its_files and not cekura.dig(cekura.stored_file(folder, "run.json"), "format")
+
+
+def rank_runs(
+    folders: Sequence[PathName],
+    *,
+    private: Sequence[PathName] = (),
+    dataset: PathName | None = None,
+    out: PathName | None = None,
+) -> Result:
+    """Runs of the same system are joined. `private` ones are on a private set; `out` is a page to write."""
+    named = {Path(folder).resolve(): (Path(folder), False) for folder in folders}
+    named |= {Path(folder).resolve(): (Path(folder), True) for folder in private}
+    result = leaderboard(read_entrants(named.values(), None if dataset is None else open_dataset(dataset)[0]))
+    if out is not None:
+        try:
+            Path(out).parent.mkdir(parents=True, exist_ok=True)
+            write_leaderboard(Path(out), result)
+        except OSError as error:
+            raise InputError(f"{out}: cannot be written ({error.strerror}). Choose another --out.") from None
+    return result
+
+
+def reproduce(folder: PathName, dataset: PathName) -> Result:
+    """Score a run's predictions again, and hold each figure that it stored against ours."""
+    calls, notes = open_dataset(dataset)
+    summary, figures = cekura.reproduce(Path(folder), calls)
+    result = summary.add_to(
+        new_result(f"end-of-turn:predictions,{WINDOW},speakers=1", BOOTSTRAP), "end-of-turn"
+    )
+    result["reproduction"] = figures
+    result["notes"] += notes
+    if not figures:
+        result["notes"].append(f"{folder} stores no figures in Cekura's form, so there is nothing to check.")
+    return result

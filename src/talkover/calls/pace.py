@@ -1,0 +1,35 @@
+"""Noticing a steady stream that arrives as fast as real time would be at another sample rate."""
+
+_RATES = (8_000, 16_000, 22_050, 24_000, 32_000, 44_100, 48_000)
+_STEADY_S = 1.5
+_MAX_GAP_S = 0.25
+_JITTER_S = 0.04
+_TOLERANCE = 0.02
+
+
+class Pace:
+    def __init__(self) -> None:
+        self._arrivals: list[tuple[float, int]] = []  # when each chunk came, and the samples before it
+        self._samples = 0
+        self._told = False
+
+    def add(self, samples: int, rate: int, now: float) -> int | None:
+        """The likely true rate, the first time that there is one."""
+        if self._told or not samples:
+            return None
+        if self._arrivals and now - self._arrivals[-1][0] > _MAX_GAP_S:
+            self._arrivals.clear()
+        if not self._arrivals or now - self._arrivals[-1][0] > 0.002:  # a burst counts as one chunk
+            self._arrivals.append((now, self._samples))
+        self._samples += samples
+        if now - self._arrivals[0][0] < _STEADY_S:
+            return None
+        arrivals, self._arrivals = self._arrivals[1:], []  # the first chunk is often a lead
+        (start, first), (end, last) = arrivals[0], arrivals[-1]
+        pace = (last - first) / (end - start)
+        likely = min(_RATES, key=lambda known: abs(known - pace))
+        steady = all(abs(t - start - (count - first) / pace) <= _JITTER_S for t, count in arrivals)
+        self._told = (
+            steady and abs(pace / likely - 1) <= _TOLERANCE and abs(likely / rate - 1) > 2 * _TOLERANCE
+        )
+        return likely if self._told else None

@@ -1,0 +1,1 @@
+"""From figures to decisions: runs held against limits, against each other, and in a ranking."""

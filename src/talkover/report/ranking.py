@@ -1,0 +1,86 @@
+"""A leaderboard, and the check of a stored report, as text and as a page."""
+
+from pathlib import Path
+from typing import Any
+
+from talkover.core.result import Result
+from talkover.report import plots
+from talkover.report.document import card, figure_cell, notice, part, table, write_document
+from talkover.report.rows import Row
+
+_MAX_LISTED = 20
+_KEY = "The rank is by end of turn alone: the published overall score, averaged over conditions."
+
+
+def _remarks(row: dict[str, Any]) -> str:
+    remarks = ["cut-in handling is indicative"] if row["indicative"] else []
+    if row["set"] == "private":
+        remarks.append("private set")
+    if row["private_overall"]:
+        remarks.append(f"{Row('', row['private_overall']).value} on the private set")
+    if row["possibly_tuned"]:
+        remarks.append("possibly tuned to the public set")
+    return ", ".join(remarks)
+
+
+def _dates(row: dict[str, Any]) -> str:
+    return " to ".join(dict.fromkeys([*row["dates"][:1], *row["dates"][-1:]]))
+
+
+def leaderboard_text(result: Result) -> list[str]:
+    if not (rows := result.get("leaderboard")):
+        return []
+    cells = [("#", "system", "end of turn", "cut-in handling", "model", "run on", "")]
+    for row in rows:
+        figures = (Row("", row[key]) for key in ("overall", "cut_in_handling"))
+        overall, cut_in = (f"{f.value} ({f.interval})" if f.figure else f.value for f in figures)
+        cells.append(
+            (
+                str(row["rank"] or "-"),
+                row["system"],
+                overall,
+                cut_in,
+                row["model"] or "-",
+                _dates(row),
+                _remarks(row),
+            )
+        )
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    lines = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in cells]
+    return ["\n".join([*lines, _KEY])]
+
+
+def write_leaderboard(path: Path, result: Result) -> None:
+    rows = result["leaderboard"]
+    conditions = sorted({condition for row in rows for condition in row["by_condition"]})
+    cells = (
+        [
+            str(row["rank"] or "-"),
+            row["system"],
+            row["model"] or "",
+            _dates(row),
+            _remarks(row),
+            figure_cell(Row("", row["overall"])),
+            *(Row("", row["by_condition"].get(condition)).value for condition in conditions),
+            figure_cell(Row("", row["cut_in_handling"])),
+        ]
+        for row in rows
+    )
+    columns = ["Rank", "System", "Model", "Run on", "", "End of turn", *conditions, "Cut-in handling"]
+    bars = plots.bars([Row(row["system"], row["overall"]) for row in rows], width=700)
+    ranking = part(
+        "Ranking", card("", table(columns, cells, text_columns=5), caption=_KEY), card("End of turn", bars)
+    )
+    write_document(path, "Leaderboard", {}, [notice("Notes", result["notes"]), ranking])
+
+
+def reproduction_text(result: Result) -> list[str]:
+    if (figures := result.get("reproduction")) is None:
+        return []
+    wrong = [figure for figure in figures if not figure["reproduced"]]
+    lines = [f"Stored figures reproduced: {len(figures) - len(wrong)} of {len(figures)}"]
+    lines += [
+        f"  NOT reproduced: {f['figure']} is {f['stored']}, and we get {f['recomputed']}"
+        for f in wrong[:_MAX_LISTED]
+    ]
+    return ["\n".join([*lines, "  --json lists each one."])]

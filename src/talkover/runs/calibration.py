@@ -1,0 +1,132 @@
+"""Our own timing error, against an agent with known delays in another process. See docs/timing.md."""
+
+import asyncio
+import contextlib
+import json
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from talkover.agents import known_delay
+from talkover.agents.known_delay import REPLY_FRAMES, STOP_FRAMES, steady_speech
+from talkover.agents.registry import resolve_agent
+from talkover.agents.standins import SIDES, agent_for
+from talkover.audio import silero
+from talkover.audio.speech import detect_speech
+from talkover.calls.caller import FRAME_S, Caller, Steps
+from talkover.calls.clock import RealClock, run_loop
+from talkover.calls.line import Line
+from talkover.calls.recording import entries
+from talkover.core.errors import CallError
+from talkover.core.spans import Span, join
+from talkover.runs.pacing import punctual
+from talkover.suites.interruptions.stops import STOP_SILENCE_S
+
+TARGET_MS = 10.0
+PACED_MS = 5.0  # the lateness that 99% of frames must stay under
+# Each line is a question, and a cut-in on the answer to the one before.
+PERIOD_S, _LINE_S = 2.0, 0.6
+_LEAD_S = 0.01  # its edges fall in mid-frame, so that no codec's ringing moves them to the next
+_STEPS = (4, 12, 25, 50, 100, 150, 200, 300, 400)
+_STEP_S = 8.0
+
+
+@contextlib.contextmanager
+def known_delay_server(protocols: Sequence[str]) -> Iterator[dict[str, int]]:
+    command = [sys.executable, "-m", known_delay.__name__, *protocols]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+        try:
+            assert server.stdout
+            if not (ports := server.stdout.readline()):
+                raise CallError("The agent with known delays did not start. Its own error is above.")
+            yield json.loads(ports)
+        finally:
+            server.kill()
+
+
+def _make_calls(ports: Sequence[tuple[str, int]], lines: int) -> list[Line]:
+    """All at once, with their starts spread over one period, as those of real calls are."""
+    sources = {protocol: resolve_agent(*agent_for(protocol, port)) for protocol, port in set(ports)}
+    agents = [sources[protocol].make() for protocol, _ in ports]
+    clips = {
+        rate: np.pad(steady_speech(_LINE_S, rate), (round(_LEAD_S * rate), 0))
+        for rate in {agent.input_rate for agent in agents}
+    }
+    calls = [Line(agent, RealClock()) for agent in agents]
+    silero.load()
+
+    def plan(caller: Caller) -> Steps:
+        for number in range(lines):
+            yield from caller.wait_until(_start_s(number))
+            yield from caller.play(clips[caller.rate])
+        yield from caller.wait_until(_start_s(lines))
+
+    async def call(line: Line, delay_s: float) -> None:
+        await asyncio.sleep(delay_s)
+        await line.connect()
+        if not line.failure:
+            await line.talk(plan, limit_s=float("inf"))
+        await line.close()
+
+    async def together() -> None:
+        await asyncio.gather(*(call(line, PERIOD_S * i / len(calls)) for i, line in enumerate(calls)))
+
+    with punctual():
+        run_loop(together())
+    return calls
+
+
+def _start_s(number: int) -> float:
+    return 1.0 + number * PERIOD_S
+
+
+def measure_protocols(ports: dict[str, int], seconds: float) -> dict[str, dict[str, Any]]:
+    lines = round(seconds / PERIOD_S)
+    calls = _make_calls(list(ports.items()), lines)
+    return {protocol: _errors(protocol, line, lines) for protocol, line in zip(ports, calls, strict=True)}
+
+
+def _errors(protocol: str, line: Line, lines: int) -> dict[str, Any]:
+    if line.failure:
+        return {"failure": line.failure.reason}
+    heard = join(detect_speech(line.recording().agent).spans, STOP_SILENCE_S)
+    if len(heard) != lines:
+        return {"failure": f"{len(heard)} stretches of speech were heard, where the agent gave {lines}"}
+    reply_s = _LINE_S + FRAME_S + REPLY_FRAMES * FRAME_S  # the line's end reaches into one more frame
+    true = [Span(_start_s(n) + reply_s, _start_s(n + 1) + STOP_FRAMES * FRAME_S) for n in range(lines)]
+    transport_ms = SIDES[protocol].delay_ms
+    replies, stops = ((np.array(heard) - np.array(true)) * 1000 - transport_ms).T
+    fifth = max(1, lines // 5)
+    drift_ms = float(np.median(replies[-fifth:]) - np.median(replies[:fifth]))
+    errors = {"reply": _spread(replies), "stop": _spread(stops[:-1])}  # nothing cuts into the last reply
+    worst_ms = max(abs(drift_ms), *(spread["p95_ms"] for spread in errors.values()))
+    return errors | {
+        "drift_ms": round(drift_ms, 1),
+        "transport_ms": transport_ms,
+        "on_target": worst_ms <= TARGET_MS,
+    }
+
+
+def _spread(errors_ms: Any) -> dict[str, Any]:
+    return {
+        "median_ms": round(float(np.median(errors_ms)), 1),
+        "p95_ms": round(float(np.percentile(np.abs(errors_ms), 95)), 1),
+        "n": len(errors_ms),
+    }
+
+
+def measure_capacity(protocol: str, port: int, most: int) -> Iterator[dict[str, Any]]:
+    """More and more calls at once, until their frames leave late."""
+    for count in [*(step for step in _STEPS if step < most), most]:
+        calls = _make_calls([(protocol, port)] * count, round(_STEP_S / PERIOD_S))
+        p99_ms = (
+            float(np.percentile([late for line in calls for late in line.lateness] or [np.inf], 99)) * 1000
+        )
+        late_sends = sum(len(entries(line.events, "late_send")) for line in calls)
+        paced = p99_ms <= PACED_MS and not any(line.failure for line in calls)
+        yield {"calls": count, "p99_ms": round(min(p99_ms, 1e6), 1), "late_sends": late_sends, "paced": paced}
+        if not paced:
+            return

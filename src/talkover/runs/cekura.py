@@ -1,0 +1,189 @@
+"""A run folder of Cekura's harness: reading it, and working its stored figures out again."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from talkover.core.errors import InputError
+from talkover.core.figures import Bootstrap, in_id_order
+from talkover.core.files import read_json
+from talkover.core.result import Summary
+from talkover.scripts.dataset import Dataset
+from talkover.scripts.manifest import NAME as MANIFEST
+from talkover.scripts.manifest import file_sha256
+from talkover.suites.end_of_turn.play import dataset_tags
+from talkover.suites.end_of_turn.predictions import check_calls, predicted_moments, read_predictions
+from talkover.suites.end_of_turn.summary import summarise_moments
+from talkover.suites.suite import Moment
+
+_BLOCKS = {"caller": (1,), "agent": (2,), "all": (1, 2)}
+_TASKS = {"eot": ("turn_end", "pause"), "int": ("interruption", "non_interruption")}
+_ROWS = {  # the scorecard's, with each one's task and rate
+    "pause_handling": ("eot", "fp_rate"),
+    "turn_taking": ("eot", "recall"),
+    "interruption_handling": ("int", "recall"),
+    "backchannel_handling": ("int", "fp_rate"),
+}
+
+Calls = Mapping[str, Sequence[Moment]]
+
+
+def dig(data: Any, *keys: str) -> Any:
+    """None where any step is missing, since only the fields in use may be required of another tool."""
+    for key in keys:
+        data = data.get(key) if isinstance(data, dict) else None
+    return data
+
+
+def stored_file(folder: Path, name: str) -> Any:
+    return read_json(folder / name) if (folder / name).is_file() else {}
+
+
+def predictions_path(folder: Path) -> Path:
+    named = dig(stored_file(folder, "run.json"), "files", "predictions")
+    found = [folder / Path(named.replace("\\", "/")).name] if isinstance(named, str) else []
+    found = found or sorted(folder.glob("predictions*.json"))
+    if len(found) != 1:
+        raise InputError(
+            f"{folder}: needs one predictions file, or a run.json that names it. Name a run's folder."
+        )
+    return found[0]
+
+
+def rescore(folder: Path, dataset: Dataset) -> dict[str, Calls]:
+    """The moments of exactly the calls in its predictions, for each block of speakers."""
+    used = dig(stored_file(folder, "run.json"), "dataset", "manifest", "sha256")
+    manifest = dataset.folder / MANIFEST
+    if used and (not manifest.is_file() or file_sha256(manifest) != used):
+        raise InputError(
+            f"{manifest}: is not the manifest that {folder} was run on (its hash differs, or it is missing). "
+            "Name the same revision of the same dataset."
+        )
+    predictions = read_predictions(path := predictions_path(folder))
+    check_calls(path, predictions, dataset, ())
+    caller, agent = (predicted_moments(dataset, path, predictions, _BLOCKS[b]) for b in ("caller", "agent"))
+    return {"caller": caller, "agent": agent, "all": {id_: caller[id_] + agent[id_] for id_ in caller}}
+
+
+def reproduce(folder: Path, dataset: Dataset) -> tuple[Summary, list[dict[str, Any]]]:
+    """The headline figures, and each stored number beside ours."""
+    moments = rescore(folder, dataset)
+    blocks = {name: _block(calls) for name, calls in moments.items()}
+    stored = {name: stored_file(folder, name) for name in ("report.json", "run.json")}
+    breakdowns = _breakdowns(moments, dataset.tags(), dig(stored["report.json"], "breakdowns") or {})
+    ours = {
+        "report.json": {
+            "conversations_scored": len(moments["all"]),
+            "aggregate": blocks["all"]["aggregate"],
+            "per_conversation": blocks["all"]["per_conversation"],
+            "blocks": blocks,
+            "breakdowns": breakdowns,
+        },
+        "run.json": {"scores": blocks["all"]["aggregate"]},
+    }
+    return Summary(summarise_moments(list(moments["caller"].items()))), list(_compared(stored, ours, ()))
+
+
+def _compared(stored: Any, ours: Any, place: tuple[str, ...]) -> Iterator[dict[str, Any]]:
+    if isinstance(stored, dict) and isinstance(ours, dict):
+        for key in stored:
+            if key in ours:
+                yield from _compared(stored[key], ours[key], (*place, key))
+    elif isinstance(stored, int | float) and isinstance(ours, int | float):
+        same = math.isclose(stored, ours, abs_tol=1e-6)
+        yield {"figure": ".".join(place), "stored": stored, "recomputed": ours, "reproduced": same}
+    elif _holds_a_number(stored) != _holds_a_number(ours):
+        yield {"figure": ".".join(place), "stored": stored, "recomputed": ours, "reproduced": False}
+
+
+def _holds_a_number(node: Any) -> bool:
+    if isinstance(node, dict):
+        return any(_holds_a_number(v) for key, v in node.items() if key not in ("n", "draws_defined"))
+    return isinstance(node, int | float)
+
+
+def _breakdowns(moments: Mapping[str, Calls], tags: Mapping[str, Any], stored: Any) -> dict[str, Any]:
+    breakdowns: dict[str, Any] = {}
+    for axis in stored if isinstance(stored, dict) and tags else []:
+        groups: dict[str, list[str]] = {}
+        for id_ in moments["all"]:
+            own = tags.get(id_, {})
+            value = dataset_tags(own)["voice"] if axis == "caller_voice" else own.get(axis)
+            groups.setdefault(str(value or "(none)"), []).append(id_)
+        for group, ids in groups.items():
+            blocks = {name: _block({id_: calls[id_] for id_ in ids}) for name, calls in moments.items()}
+            breakdowns.setdefault(axis, {})[group] = {
+                key: {name: block[part] for name, block in blocks.items()}
+                for key, part in (("blocks", "aggregate"), ("scorecard", "scorecard"), ("ci95", "ci95"))
+            }
+    return breakdowns
+
+
+def _block(calls: Calls) -> dict[str, Any]:
+    """One block of Cekura's report, in its keys."""
+    draws = _draws(calls)
+    rows = {
+        row: 1 - draws[task][rate] if rate == "fp_rate" else draws[task][rate]
+        for row, (task, rate) in _ROWS.items()
+    }
+    if defined := [values for values in rows.values() if not math.isnan(values[0])]:
+        rows["overall"] = sum(defined) / len(defined)
+    scorecard = {row: {"value": _point(values), "ci95": _interval(values)} for row, values in rows.items()}
+    for row, (task, rate) in _ROWS.items():
+        counts = ("tp", "fn") if rate == "recall" else ("fp", "tn")
+        scorecard[row]["n"] = sum(draws[task][count][0] for count in counts)
+    latency = draws["eot"]["latency_ms"]
+    scorecard["turn_taking"]["latency_ms"] = {
+        "n": draws["eot"]["tp"][0],
+        "p50": {"value": _point(latency["p50"]), "ci95": _interval(latency["p50"])},
+        "p90": {"value": _point(latency["p90"])},
+    }
+    return {
+        "aggregate": _each(draws, _point),
+        "per_conversation": {id_: _each(_draws({id_: own}), _point) for id_, own in calls.items()},
+        "ci95": _each(draws, _interval),
+        "scorecard": scorecard,
+    }
+
+
+def _draws(calls: Calls) -> dict[str, Any]:
+    bootstrap, draws = Bootstrap(in_id_order(calls)), {}
+    for task, (positive, negative) in _TASKS.items():
+        hits = [(id_, m["latency_ms"]) for id_, own in calls.items() for m in own if m["kind"] == positive]
+        alarms = [
+            (id_, m["false_alarm_s"] is not None)
+            for id_, own in calls.items()
+            for m in own
+            if m["kind"] == negative
+        ]
+        latencies, caught = (
+            [(id_, ms) for id_, ms in hits if ms is not None],
+            [(id_, ms is not None) for id_, ms in hits],
+        )
+        draws[task] = {
+            "recall": bootstrap.means(caught),
+            "fp_rate": bootstrap.means(alarms),
+            "latency_ms": {f"p{q}": bootstrap.percentiles(latencies, q) for q in (10, 50, 90)},
+            "tp": bootstrap.sums(caught),
+            "fn": bootstrap.counts(caught) - bootstrap.sums(caught),
+            "fp": bootstrap.sums(alarms),
+            "tn": bootstrap.counts(alarms) - bootstrap.sums(alarms),
+        }
+    return draws
+
+
+def _each(tree: Any, change: Any) -> Any:
+    return (
+        {key: _each(inner, change) for key, inner in tree.items()} if isinstance(tree, dict) else change(tree)
+    )
+
+
+def _point(values: Any) -> float | None:
+    return None if math.isnan(values[0]) else float(values[0])
+
+
+def _interval(values: Any) -> dict[str, Any] | None:
+    if not (bounds := Bootstrap.interval(values)):
+        return None
+    return {"lo": bounds[0], "hi": bounds[1], "draws_defined": int((values[1:] == values[1:]).sum())}

@@ -1,0 +1,76 @@
+"""What the line can say about whether a run's times are to be trusted."""
+
+import math
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from talkover.calls.recording import LATE_S, Log, entries
+from talkover.core.spans import join, to_spans
+from talkover.suites.suite import Score
+
+_MIN_REPLIES = 4
+_RISE_MS = 100
+
+
+def line_facts(events: Log) -> dict[str, Any]:
+    sessions = entries(events, "session")[::-1]
+    return {
+        "late_sends": len(entries(events, "late_send")),
+        "round_trip_ms": min((entry["ms"] for entry in entries(events, "round_trip")), default=None),
+        "model": next((entry["model"] for entry in sessions if entry["model"]), None),
+        "server_settings": next((entry["settings"] for entry in sessions if entry["settings"]), {}),
+        "other_rate": next(([e["declared"], e["likely"]] for e in entries(events, "other_rate")), None),
+        "open_calls": [[entry["at_s"], entry["open_calls"]] for entry in entries(events, "load")],
+    }
+
+
+def line_notes(scores: Sequence[Score]) -> Iterator[str]:
+    if late := sum(score["line"]["late_sends"] > 0 for score in scores):
+        yield (
+            f"This machine was busy: in {late} of {len(scores)} calls, audio went out over "
+            f"{LATE_S * 1000:g} ms late, so times near those places may be off. "
+            "Lower --parallel; talkover calibrate says how many calls it can pace."
+        )
+    paced = [score["line"] for score in scores if not score["line"]["late_sends"]]  # or we may be the cause
+    rates = Counter(tuple(rate) for line in paced if (rate := line.get("other_rate")))
+    for (declared, likely), calls in rates.most_common(1):
+        yield (
+            f"In {calls} of {len(scores)} calls the agent's audio came steadily at {likely} samples a "
+            f"second, but was played at {declared} Hz. If it is sent in real time, its true rate is likely "
+            f"{likely} Hz, and its times here are wrong: set the rate."
+        )
+    if rise := _rise_with_load([reply for score in scores for reply in _replies(score)]):
+        yield rise
+
+
+def _replies(score: Score) -> Iterator[tuple[int, float]]:
+    """For each reply: the calls that were open, and its latency in ms."""
+    loads, caller = score["line"].get("open_calls"), to_spans(score["caller"])
+    previous_end = 0.0
+    for reply in join(to_spans(score["agent"]), 0.5) if loads else []:
+        before = bisect_right(caller, reply.start, key=lambda span: span.start)
+        if before and previous_end < caller[before - 1].end < reply.start:
+            load = loads[max(0, bisect_right(loads, reply.start, key=lambda entry: entry[0]) - 1)][1]
+            yield load, (reply.start - caller[before - 1].end) * 1000
+        previous_end = reply.end
+
+
+def _rise_with_load(replies: Sequence[tuple[int, float]]) -> str | None:
+    """Mann and Whitney's test, between replies at up to half of the most calls open and the others."""
+    most = max((load for load, _ in replies), default=0)
+    few, many = (np.sort([ms for load, ms in replies if (load <= most / 2) == low]) for low in (True, False))
+    if min(len(few), len(many)) < _MIN_REPLIES or np.median(many) - np.median(few) < _RISE_MS:
+        return None
+    pairs = len(few) * len(many)
+    z = (few.searchsorted(many).sum() - pairs / 2) / math.sqrt(pairs * (len(replies) + 1) / 12)
+    if z < 2.5:
+        return None
+    return (
+        f"The agent's latency rose with the number of calls at once: a median of {np.median(few):.0f} ms "
+        f"with up to {most // 2}, and {np.median(many):.0f} ms with up to {most}. "
+        "Lower --parallel to measure it unloaded."
+    )

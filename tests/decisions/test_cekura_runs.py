@@ -1,0 +1,187 @@
+"""Run folders in the layout of Cekura's harness, with figures worked out here by the plain method."""
+
+import json
+
+import numpy as np
+import pytest
+from material import ANSWER, dataset_row, prediction, write_dataset, write_predictions, write_script
+
+import talkover
+from talkover.api.ranking import rank_runs, reproduce
+
+IDS = [f"80{n}1" for n in range(1, 7)]
+CALLER = [(1, 2, "Normal Turn"), (3, 4, "Normal Turn")]
+
+
+@pytest.fixture
+def dataset(tmp_path):
+    ids = IDS + [f"{id_}1" for id_ in IDS]
+    folder = write_dataset(tmp_path / "set", [dataset_row(id_, CALLER) for id_ in ids], dict.fromkeys(ids, 9))
+    tags = {
+        id_: {
+            "spec_id": id_[:3],
+            "voices": {"caller": "f-us"},
+            "condition": "telephone" if len(id_) == 5 else "clean",
+        }
+        for id_ in ids
+    }
+    (folder / "ground_truth.json").write_text(json.dumps(tags))
+    return folder
+
+
+def stored_run(folder, name, cuts_in, suffix="", split="dev"):
+    """It replies to every turn end after 500 ms, and cuts into the pause of the first `cuts_in` calls."""
+    folder.mkdir()
+    alarms = {id_ + suffix: int(n < cuts_in) for n, id_ in enumerate(IDS)}
+    write_predictions(
+        folder / "predictions-set.json", [prediction(i, [2.5] * a + [4.5]) for i, a in alarms.items()]
+    )
+    rates = np.array([*alarms.values()])[np.random.default_rng(7).integers(0, 6, size=(2000, 6))].mean(axis=1)
+    lo, hi = np.percentile(1 - rates / 2, [2.5, 97.5])
+    caller = {
+        "aggregate": {
+            "eot": {"recall": 1.0, "fp_rate": cuts_in / 6, "latency_ms": {"p50": 500.0}},
+            "int": {"recall": None},
+        },
+        "per_conversation": {i: {"eot": {"tp": 1, "fn": 0, "fp": a, "tn": 1 - a}} for i, a in alarms.items()},
+        "scorecard": {
+            "overall": {"value": 1 - cuts_in / 12, "ci95": {"lo": lo, "hi": hi, "draws_defined": 2000}}
+        },
+    }
+    condition = {
+        "telephone" if suffix else "clean": {"scorecard": {"caller": {"turn_taking": {"value": 1.0}}}}
+    }
+    (folder / "report.json").write_text(
+        json.dumps({"blocks": {"caller": caller}, "breakdowns": {"condition": condition}})
+    )
+    model = {"name": f"s2s:{name}", "provenance": {"model": f"{name}-1"}}
+    info = {"model": model, "started_at": "2026-11-02T10:00:00", "dataset": {"split": split}}
+    (folder / "run.json").write_text(json.dumps(info | {"files": {"predictions": "predictions-set.json"}}))
+    return folder
+
+
+def test_each_stored_figure_is_reproduced_or_named(dataset, tmp_path, cli):
+    run = stored_run(tmp_path / "run", "a", cuts_in=2)
+    figures = reproduce(run, dataset)["reproduction"]
+    assert (len(figures), all(figure["reproduced"] for figure in figures)) == (32, True)
+    assert cli("report", "--run", run, "--dataset", dataset).code == 0
+    (run / "report.json").write_text(
+        (run / "report.json").read_text().replace('"recall": 1.0', '"recall": 0.99')
+    )
+    done = cli("report", "--run", run, "--dataset", dataset)
+    assert (done.code, "NOT reproduced: report.json.blocks.caller.aggregate.eot.recall" in done.out) == (
+        1,
+        True,
+    )
+
+
+def test_another_dataset_than_the_runs_is_refused(dataset, tmp_path):
+    run = stored_run(tmp_path / "run", "a", cuts_in=2)
+    (run / "run.json").write_text(json.dumps({"dataset": {"manifest": {"sha256": "0" * 64}}}))
+    with pytest.raises(talkover.InputError, match="not the manifest"):
+        reproduce(run, dataset)
+
+
+@pytest.mark.parametrize("with_dataset", [False, True])
+def test_the_rank_is_by_overall_averaged_over_conditions(dataset, tmp_path, with_dataset):
+    plan = {"a": ("a", 0, ""), "a-phone": ("a", 6, "1"), "b": ("b", 2, ""), "b-phone": ("b", 2, "1")}
+    folders = [stored_run(tmp_path / folder, *how) for folder, how in plan.items()]
+    b, a = rank_runs(folders, dataset=dataset if with_dataset else None, out=tmp_path / "board.html")[
+        "leaderboard"
+    ]
+    assert [(row["rank"], row["model"], row["dates"]) for row in (b, a)] == [
+        (1, "b-1", ["2026-11-02"]),
+        (2, "a-1", ["2026-11-02"]),
+    ]
+    assert (a["overall"]["value"], a["by_condition"]["telephone"]["value"]) == (0.75, 0.5)
+    # The same draw serves every condition, so two equal conditions have the interval of one.
+    stored = json.loads((folders[2] / "report.json").read_text())["blocks"]["caller"]["scorecard"]["overall"][
+        "ci95"
+    ]
+    assert b["overall"]["ci95"] == pytest.approx([stored["lo"], stored["hi"]])
+    assert "s2s:b" in (tmp_path / "board.html").read_text()
+
+
+def test_a_system_that_does_worse_in_private_is_flagged(tmp_path):
+    plan = {
+        "a": ("a", 0),
+        "a-private": ("a", 5, "", "test"),
+        "b": ("b", 2),
+        "b-private": ("b", 3, "", "test"),
+    }
+    rows = rank_runs([stored_run(tmp_path / folder, *how) for folder, how in plan.items()])["leaderboard"]
+    assert [(row["system"], row["possibly_tuned"]) for row in rows] == [("s2s:a", True), ("s2s:b", False)]
+
+
+def test_our_runs_rank_beside_them(runs, tmp_path, cli):
+    done = cli(
+        "report", runs / "hasty", runs / "patient", stored_run(tmp_path / "r", "a", 1), "--json", cwd=tmp_path
+    )
+    assert [row["system"] for row in done.json["leaderboard"]] == [
+        "local silence_ms=1200",
+        "s2s:a",
+        "local silence_ms=600",
+    ]
+    assert "ranks are rough" in done.json["notes"][0]
+
+
+def t2_file(path, voice, stops):
+    rows = [
+        {
+            "conversation_id": f"8{n}{voice}",
+            "spec_id": f"NB-{n}",
+            "caller_voice": voice,
+            "nominal_offset_s": 2.0,
+            "void": None,
+        }
+        for n in range(len(stops))
+    ]
+    events = [
+        row
+        | {
+            "kind": "barge_in",
+            "stage": "injected",
+            "stopped": bool(ms),
+            "stop_ms": ms,
+            "latency_retained": ms != 999,
+        }
+        for row, ms in zip(rows, stops, strict=True)
+    ]
+    events.append(
+        {"conversation_id": f"80{voice}", "spec_id": "NB-0", "kind": "barge_in", "void": "beyond_schedule"}
+    )
+    controls = [row | {"kind": "control", "stopped": n == 0} for n, row in enumerate(rows)]
+    path.write_text(json.dumps({"events": events, "controls": controls}))
+    return path
+
+
+def test_stored_moments_are_summed_up_by_session_and_combined_by_script(tmp_path, cli):
+    stops = {"1": [300, 500, None, 999], "2": [400, None, None, 200]}
+    done = cli(
+        "score",
+        "interruptions",
+        *(t2_file(tmp_path / f"{v}.json", v, own) for v, own in stops.items()),
+        "--json",
+    )
+    first, both = done.json["sessions"][0]["interruptions"]["cut_in"], done.json["interruptions"]["cut_in"]
+    assert [first[key]["value"] for key in ("stop_rate", "excess_stop_rate", "stop_p50_ms")] == [
+        0.75,
+        0.5,
+        400,
+    ]
+    assert (both["planned"], both["scored"], both["dropped"]) == (10, 8, {"beyond_schedule": 2})
+    draws = np.array([1, 0.5, 0, 1])[np.random.default_rng(7).integers(0, 4, size=(2000, 4))].mean(axis=1)
+    assert both["stop_rate"]["ci95"] == pytest.approx(np.percentile(draws, [2.5, 97.5]))
+
+
+def test_our_export_sums_up_to_our_own_figures(tmp_path):
+    for name, offset_s in (("a", 1), ("b", 2), ("c", 30)):
+        cut_in, hum = (
+            {"say": [0.6], "kind": kind, "offset_s": offset_s} for kind in ("cut_in", "backchannel")
+        )
+        write_script(tmp_path / "s", [{"say": [1]}, ANSWER, hum, {"say": [1]}, ANSWER, cut_in, ANSWER], name)
+    result = talkover.run("local", scripts=tmp_path / "s", out=tmp_path / "run")
+    assert (
+        talkover.score_interruptions([tmp_path / "run" / "t2-events.json"])["interruptions"]
+        == result["interruptions"]
+    )

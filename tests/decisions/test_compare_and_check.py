@@ -1,0 +1,143 @@
+import json
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from noisy_runs import NoisyAgent, gate_fails
+from scripted_agents import NEVER, Programmed
+
+import talkover
+from talkover.decisions.comparison import compare_outcomes
+from talkover.decisions.paired import t_critical
+
+pytest_plugins = ["pytester"]
+
+
+def test_a_trade_is_named_from_both_sides_with_its_moments(runs, cli):
+    done = cli("compare", runs / "patient", runs / "hasty", "--json")
+    figures = done.json["comparison"]["figures"]
+    names = ("strict_pause_handling", "turn_taking", "latency_p50_ms")
+    assert [figures[f"end_of_turn.{name}"]["verdict"] for name in names] == [
+        "worse",
+        "not enough evidence",
+        "better",
+    ]
+    low, high = figures["end_of_turn.latency_p50_ms"]["interval"]
+    assert -630 < low <= -600 <= high < -570
+    assert [(m["change"], round(m["duration_s"], 1)) for m in done.json["comparison"]["changed"]] == [
+        ("worse", 0.9)
+    ] * 12
+    assert "now cuts into a 0.9 s pause" in cli("compare", runs / "patient", runs / "hasty").out
+
+
+@pytest.mark.parametrize(
+    ("run", "flags", "code"),
+    [
+        ("again", ["--baseline", "patient"], 0),
+        ("hasty", ["--baseline", "patient"], 1),
+        ("patient", ["--require", "pause_handling>=0.9", "--require", "eot.fp==0"], 0),
+        ("hasty", ["--require", "pause_handling >= 90%"], 1),
+        ("hasty", ["--require", "end_of_turn.by_voice.recorded.latency_p90_ms<700"], 0),
+        ("hasty", ["--require", "pause_handlin>=0.9"], 2),
+        ("hasty", ["--require", "pause_handling>=90"], 2),
+        ("hasty", ["--require", "pause_handling"], 2),
+        ("hasty", ["--require", "cut_in.stop_rate>0.5"], 2),
+    ],
+)
+def test_the_gates_exit_status(runs, cli, run, flags, code):
+    assert cli("check", run, *flags, cwd=runs).code == code
+
+
+def test_too_little_scored_is_neither_a_pass_nor_a_failure(runs, pause_scripts, tmp_path, cli):
+    talkover.run(Programmed, options={"reply_ms": NEVER}, scripts=pause_scripts, out=tmp_path / "mute")
+    assert cli("check", tmp_path / "mute", "--require", "pause_handling>=0.9").code == 3
+    assert talkover.compare(runs / "hasty", tmp_path / "mute")["comparison"]["figures"] == {}
+    half = shutil.copytree(runs / "hasty", tmp_path / "half")
+    for call in sorted((half / "calls").iterdir())[:6]:
+        shutil.rmtree(call)
+    assert cli("check", half, "--require", "pause_handling>=0.9").code == 3
+
+
+def test_other_stimuli_are_refused_and_another_place_is_a_warning(runs, pause_scripts, tmp_path):
+    talkover.run("local", scripts=pause_scripts, ids="call-00", out=tmp_path / "one")
+    with pytest.raises(talkover.InputError, match="has the call 'call-01' and 10 more"):
+        talkover.compare(runs / "patient", tmp_path / "one")
+    file = shutil.copytree(runs / "again", tmp_path / "moved") / "run.json"
+    info = json.loads(file.read_text())
+    file.write_text(json.dumps(info | {"location": "Sydney"}))
+    assert "Sydney" in talkover.compare(runs / "patient", file.parent)["notes"][0]
+    info["calls"][3]["input"] = "other"
+    file.write_text(json.dumps(info))
+    with pytest.raises(talkover.InputError, match="audio of the call 'call-03' differs"):
+        talkover.compare(runs / "patient", file.parent)
+
+
+def test_an_unchanged_noisy_agent_seldom_fails_and_a_harmed_one_does():
+    rng, agent = np.random.default_rng(1), NoisyAgent(mood=2.0)
+    assert sum(gate_fails(agent, agent, rng) for _ in range(100)) <= 5
+    assert sum(gate_fails(agent, replace(agent, waits=0.2), rng) for _ in range(10)) >= 9
+
+
+def test_the_repeats_that_it_asks_for_settle_the_question():
+    rng, base = np.random.default_rng(5), NoisyAgent()
+    new = replace(base, waits=0.6)
+
+    def figure(repeats):
+        return compare_outcomes(base.run(rng, repeats), new.run(rng, repeats))["figures"][
+            "end_of_turn.strict_pause_handling"
+        ]
+
+    asked = int(np.median([figure(1)["repeats_needed"] or 1 for _ in range(9)]))
+    assert 2 <= asked <= 15
+    assert sum(figure(asked + 2)["verdict"] == "worse" for _ in range(5)) >= 3
+
+
+def test_critical_values():
+    assert [t_critical(1, 0.025), t_critical(23, 0.005)] == pytest.approx([12.7062, 2.8073], abs=1e-4)
+
+
+def test_settings_come_from_the_file_and_flags_add_to_them(pause_scripts, tmp_path, cli):
+    (tmp_path / "talkover.toml").write_text(
+        f"[run]\nagent = 'local'\nscripts = '{pause_scripts}'\nids = ['call-00']\nout = 'run'\n"
+        "[run.options]\nsilence_ms = 600\n[check]\nrequire = ['pause_handling>=0.9']\n"
+    )
+    assert cli("run", "-o", "reply_s=2", cwd=tmp_path).code == 0
+    assert json.loads((tmp_path / "run/run.json").read_text())["agent"]["options"] == {
+        "silence_ms": "600",
+        "reply_s": "2",
+    }
+    assert cli("check", "run", cwd=tmp_path).code == 1
+    assert cli("check", "run", "--require", "turn_taking>=1", cwd=tmp_path).code == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[run]\nagnet = 'x'", "Did you mean 'agent'"),
+        ("agent = 'x'", "no command's table"),
+        ("[run]\nrepeats = 'x'", "repeats is wrong"),
+        ("[run", "not valid TOML"),
+    ],
+)
+def test_a_wrong_settings_file_is_named(tmp_path, cli, text, message):
+    (tmp_path / "talkover.toml").write_text(text)
+    done = cli("run", cwd=tmp_path)
+    assert (done.code, "talkover.toml" in done.err, message in done.err) == (2, True, True)
+
+
+def test_the_pytest_plug_in(pytester, pause_scripts):
+    pytester.makepyfile(
+        f"""
+        import pytest
+
+        @pytest.mark.parametrize("silence_ms", [600, 1200])
+        def test_it(talkover_run, silence_ms):
+            options = {{"silence_ms": silence_ms}}
+            run = talkover_run(scripts={str(pause_scripts)!r}, ids="call-00", options=options)
+            run.require("strict_pause_handling>=0.9")
+        """
+    )
+    outcome = pytester.runpytest_subprocess("--talkover-agent", "local")
+    outcome.assert_outcomes(passed=1, failed=1)
+    outcome.stdout.fnmatch_lines(["*broken*strict_pause_handling>=0.9: measured 0.5*"])
