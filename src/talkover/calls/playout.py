@@ -56,7 +56,9 @@ class Playout:
         quiet = levels_db(samples, len(samples))[0] < _QUIET_DB
         self._quiet_s = self._quiet_s + len(samples) / self.rate if quiet else 0.0
         skip_s = min(self.queued_s(now), max(0.0, self._quiet_s - _KEPT_QUIET_S))
-        return samples[to_samples(skip_s, self.rate) :]
+        skipped = min(len(samples), to_samples(skip_s, self.rate))
+        self._kept += skipped  # to the agent, they have played
+        return samples[skipped:]
 
     def clear(self, now: float) -> float:
         """Discard what has not played, and release the marks. Gives the seconds discarded."""

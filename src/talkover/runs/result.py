@@ -14,6 +14,8 @@ from talkover.core.files import digest
 from talkover.core.result import Result, Summary, new_result
 from talkover.runs.folder import RunFolder, RunInfo
 from talkover.runs.health import line_facts, line_notes
+from talkover.runs.recovery_result import is_recovery, recovery_result
+from talkover.runs.recovery_words import add_live_recovery
 from talkover.suites.breakdown import with_breakdowns
 from talkover.suites.registry import DEFAULT, find_suite
 from talkover.suites.suite import Call, Outcome, Score, Suite
@@ -47,6 +49,8 @@ def score_recording(call: Call, recording: Recording) -> Score:
 def read_run(folder: RunFolder, *, rescore: bool = False, unfinished: str = NOT_FINISHED) -> Run:
     """With `rescore`, from the audio. Otherwise from the stored moments, where they are up to date."""
     info = folder.read_info()
+    if is_recovery(info):
+        return Run(folder, info, [], recovery_result(folder, info))
     outcomes, failed = [], []
     for call in info.calls:
         score, reason = None, folder.failure(call) or unfinished
@@ -58,12 +62,9 @@ def read_run(folder: RunFolder, *, rescore: bool = False, unfinished: str = NOT_
         outcomes.append(Outcome(call, score))
         if score is None:
             failed.append({"id": call.name, "suite": call.suite, "reason": reason})
-    return Run(
-        folder,
-        _with_line_facts(info, outcomes),
-        outcomes,
-        summarise(outcomes) | {"agent": info.agent.get("name"), "failed": failed},
-    )
+    result = summarise(outcomes) | {"agent": info.agent.get("name"), "failed": failed}
+    add_live_recovery(folder, outcomes, result)
+    return Run(folder, _with_line_facts(info, outcomes), outcomes, result)
 
 
 def exports(run: Run) -> dict[str, Any]:

@@ -42,7 +42,11 @@ def plan(selection: Selection) -> list[PlannedCall]:
                 waiting_s=9.0 * (len(script.items) - len(script.caller_items)),
                 suite=NAME,
                 mode=CEKURA if script.on_cekura_schedule else WRITTEN,
-                planned={"stimuli": stimuli, "control_offsets_s": schedule.control_offsets_s(script)},
+                planned={
+                    "stimuli": stimuli,
+                    "control_offsets_s": schedule.control_offsets_s(script),
+                    "recovery": {item.id: item.recovery for item in script.stimuli if item.type},
+                },
             )
         )
     return planned
