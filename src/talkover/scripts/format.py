@@ -9,8 +9,11 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Wait = Annotated[float, Field(ge=0, le=60)]
 Kind = Literal["turn", "barge_in", "backchannel", "noise"]
+Interruption = Literal["normal", "impatient", "correction", "topic_switch", "filler", "pushback"]
+Criterion = Annotated[str, Field(min_length=1, max_length=1000)]
 
 MAX_ITEMS = 500
+RECOVERY_KEYS = ("type", "criteria", "new_value", "old_value", "max_words")
 
 
 class _Part(BaseModel):
@@ -38,6 +41,11 @@ class Item(_Part):
     speed: Annotated[float, Field(ge=0.7, le=1.2)] = 1.0
     min_pause_s: Annotated[Wait, Field(gt=0)] = 0.3
     splice_breaks: bool = False
+    type: Interruption | None = None
+    criteria: Annotated[list[Criterion], Field(min_length=1, max_length=20)] | None = None
+    new_value: Name | None = None
+    old_value: Name | None = None
+    max_words: Annotated[int, Field(gt=0)] | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -53,6 +61,8 @@ class Item(_Part):
                 data |= {"speaker": speaker, "text": data.pop(speaker)}
         if data.get("kind") == "cut_in":  # the name that results use
             data["kind"] = "barge_in"
+        if isinstance(data.get("criteria"), str):
+            data["criteria"] = [data["criteria"]]
         return {key: value for key, value in data.items() if value is not None or key not in cls.model_fields}
 
     @field_validator("text")
@@ -65,6 +75,11 @@ class Item(_Part):
     def is_stimulus(self) -> bool:
         """Whether the caller plays it into the agent's speech."""
         return self.speaker == "caller" and self.kind != "turn"
+
+    @property
+    def recovery(self) -> dict[str, Any]:
+        """What it says of how the agent should go on."""
+        return self.model_dump(include=set(RECOVERY_KEYS), exclude_none=True)
 
 
 class Pairing(_Part):

@@ -96,7 +96,8 @@ def _problems(script: Script) -> Iterator[tuple[Location, str]]:
         yield ["items"], "the caller never speaks. Add an item like '- caller: Hello.'"
     earlier: dict[str, Item] = {}
     for index, item in enumerate(script.items):
-        for key, message in (*_placement_problems(item, earlier), *_wording_problems(item)):
+        problems = (*_placement_problems(item, earlier), *_wording_problems(item), *_recovery_problems(item))
+        for key, message in problems:
             yield ["items", index, key], message
         earlier[item.id] = item
 
@@ -133,3 +134,14 @@ def _wording_problems(item: Item) -> Iterator[tuple[str, str]]:
         return
     if pauses and min(pauses) < item.min_pause_s:
         yield "text", f"a pause is under {item.min_pause_s:g} s. Lengthen it, or lower 'min_pause_s'."
+
+
+def _recovery_problems(item: Item) -> Iterator[tuple[str, str]]:
+    needs = {"new_value": "correction", "old_value": "correction"}
+    for key in item.recovery:
+        if item.speaker != "caller" or item.kind not in ("barge_in", "backchannel"):
+            yield key, f"'{key}' is for a caller's barge_in or backchannel. Remove it, or change 'kind'."
+        elif not item.type or needs.get(key, item.type) != item.type:
+            yield key, f"'{key}' needs the interruption's type. Write 'type: {needs.get(key, 'normal')}'."
+    if item.kind == "backchannel" and item.type not in (None, "filler"):
+        yield "type", "a backchannel's type is filler. Change it, or make the item a barge_in."

@@ -1,0 +1,121 @@
+"""Many requests at once: the threads, how many a server may have, and stopping them all."""
+
+import contextlib
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from queue import Empty, SimpleQueue
+from typing import TypeVar
+
+from talkover.core.errors import InputError
+from talkover.core.progress import OnProgress, Progress
+
+DEFAULT_PARALLEL, MAX_PARALLEL = 8, 1000
+_GRACE_S = 10.0  # after Ctrl-C, for the replies that are already being paid for
+
+Job = TypeVar("Job")
+
+
+class Stopped(Exception):
+    """The run is ending, so this job is left for the next one."""
+
+
+class Gate:
+    """Holds the requests to one server under a limit, which falls when it is busy and creeps back."""
+
+    def __init__(self, most: int) -> None:
+        self.limit = self._most = most
+        self.answered = self._open = self._since_change = 0
+        self._changed = threading.Condition()
+
+    @contextlib.contextmanager
+    def slot(self) -> Iterator[None]:
+        with self._changed:
+            self._changed.wait_for(lambda: self._open < self.limit)
+            self._open += 1
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._open -= 1
+                self._changed.notify(2)  # one more, in case the limit rose
+
+    def was_busy(self) -> None:
+        """Call it within the slot. The other open requests are what the server has room for."""
+        with self._changed:
+            self.limit, self._since_change = max(1, min(self.limit, self._open - 1)), 0
+
+    def was_answered(self) -> None:
+        with self._changed:
+            self.answered += 1
+            self._since_change += 1
+            if self._since_change >= self.limit and self.limit < self._most:
+                self.limit, self._since_change = self.limit + 1, 0
+
+
+class Traffic:
+    def __init__(self, parallel: int | None) -> None:
+        if parallel is not None and not 1 <= parallel <= MAX_PARALLEL:
+            raise InputError(f"--parallel cannot be {parallel}. Choose from 1 to {MAX_PARALLEL}.")
+        self._asked, self.parallel = parallel, parallel or DEFAULT_PARALLEL
+        self._gates: dict[str | None, Gate] = {}
+        self._stop = threading.Event()
+        self.stopped_by: str | None = None
+        self.interrupted = False
+
+    def gate(self, server: str | None) -> Gate:
+        """A user's function may not be safe on threads, so it gets one request at a time unless asked."""
+        return self._gates.setdefault(server, Gate(self.parallel if server else self._asked or 1))
+
+    def stop(self, reason: str) -> None:
+        self.stopped_by = self.stopped_by or reason
+        self._stop.set()
+
+    def wait(self, seconds: float = 0.0) -> None:
+        if self._stop.wait(seconds):
+            raise Stopped
+
+    def run(
+        self,
+        work: Callable[[Job], None],
+        jobs: Sequence[Job],
+        on_progress: OnProgress | None,
+        has_failed: Callable[[Job], bool],
+    ) -> None:
+        """Until all are done, or `stop`, or Ctrl-C."""
+        waiting = iter(jobs)
+        ended: SimpleQueue[tuple[Job] | BaseException | None] = SimpleQueue()
+
+        def worker() -> None:
+            try:
+                for job in waiting:
+                    self.wait()
+                    work(job)
+                    ended.put((job,))
+            except Stopped:
+                pass
+            except BaseException as error:
+                self._stop.set()
+                ended.put(error)
+            ended.put(None)
+
+        # Daemons, so that a request that hangs cannot keep the process alive.
+        running = min(self.parallel, len(jobs))
+        for _ in range(running):
+            threading.Thread(target=worker, daemon=True).start()
+        errors, waited_s, done, failed = [], 0.0, 0, 0
+        while running and waited_s < _GRACE_S:
+            try:
+                item = ended.get(timeout=0.2)
+                running -= item is None
+                if isinstance(item, BaseException):
+                    errors.append(item)
+                elif item and on_progress:
+                    done, failed = done + 1, failed + has_failed(item[0])
+                    on_progress(Progress(done, failed, len(jobs), done / len(jobs)))
+            except Empty:
+                waited_s += 0.2 * self.interrupted
+            except KeyboardInterrupt:
+                waited_s, self.interrupted = _GRACE_S * self.interrupted, True
+                self._stop.set()
+        if errors:
+            raise errors[0]

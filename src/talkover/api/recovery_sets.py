@@ -1,0 +1,86 @@
+"""Generating a recovery set."""
+
+from pathlib import Path
+
+from talkover.agents.chat.registry import ModelName, resolve_model
+from talkover.agents.chat.traffic import Traffic
+from talkover.api.recovery import SAMPLING, Options
+from talkover.api.running import Names, PathName, listed
+from talkover.audio.transcribe import DEFAULT_MODEL
+from talkover.core.errors import InputError, Interrupted, suggest
+from talkover.core.files import MB, read_text
+from talkover.core.progress import OnProgress
+from talkover.core.result import Result
+from talkover.runs.recovery_set import Order, generate
+from talkover.scripts.voicing import VOICES
+from talkover.suites.recovery.dataset import INPUTS
+from talkover.suites.recovery.generate.domains import DOMAINS
+from talkover.suites.recovery.generate.speech import Studio
+
+MAX_CONVERSATIONS, MAX_ROUNDS = 2000, 50
+
+
+def generate_set(
+    model: ModelName,
+    *,
+    out: PathName,
+    options: Options = None,
+    system_prompt: PathName | None = None,
+    domains: Names = (),
+    conversations: int = 10,
+    rounds: int = 20,
+    baseline_model: ModelName | None = None,
+    baseline_options: Options = None,
+    baseline_input: str = "text",
+    audio: bool = True,
+    voices: Names = (),
+    transcribe: str = DEFAULT_MODEL,
+    seed: int = 0,
+    parallel: int | None = None,
+    on_progress: OnProgress | None = None,
+) -> Result:
+    """Have `model` write a recovery set in IHBench's layout, in the folder `out`. The same `out` resumes.
+
+    It starts from the ten domains, or from the file `system_prompt`, which the set then holds unchanged.
+    """
+    for flag, value, most in (
+        ("conversations", conversations, MAX_CONVERSATIONS),
+        ("rounds", rounds, MAX_ROUNDS),
+    ):
+        if not 1 <= value <= most:
+            raise InputError(f"--{flag} cannot be {value}. Choose from 1 to {most}.")
+    if unknown := [name for name in listed(domains) if name not in DOMAINS]:
+        raise InputError(f"There is no domain '{unknown[0]}'. {suggest(unknown[0], DOMAINS)}")
+    if system_prompt is not None and listed(domains):
+        raise InputError("--system-prompt and --domain exclude each other. Remove one.")
+    if baseline_input not in (INPUTS if audio else ["text"]):
+        raise InputError(
+            f"--baseline-input cannot be '{baseline_input}'. Choose text, or audio in a set with audio."
+        )
+    own_prompt = None if system_prompt is None else read_text(Path(system_prompt), MB).strip()
+    if own_prompt == "":
+        raise InputError(f"{system_prompt}: the file is empty. Put your agent's system prompt in it.")
+    if baseline_model is None:
+        baseline_model, baseline_options = model, {**(options or {}), **(baseline_options or {})}
+    traffic = Traffic(parallel)
+    order = Order(
+        writer=resolve_model(model, options or {}),
+        baseline=resolve_model(baseline_model, baseline_options or {}, SAMPLING),
+        baseline_hears=baseline_input == "audio",
+        conversations=conversations,
+        max_rounds=rounds,
+        domains=[] if own_prompt else listed(domains) or list(DOMAINS),
+        own_prompt=own_prompt,
+        voices=listed(voices) or VOICES,
+        studio=Studio(transcribe) if audio else None,
+        seed=seed,
+    )
+    try:  # before any request is paid for
+        for voice in order.voices if order.studio else ():
+            Studio(transcribe).take("This line tries the voice.", voice, 1.0)
+    except InputError as error:
+        raise InputError(f"{error}\nFor a set without audio, add --no-audio.") from None
+    result = generate(order, Path(out), traffic, on_progress)
+    if traffic.interrupted:
+        raise Interrupted(result)
+    return result
