@@ -19,7 +19,7 @@ _STEP = 4  # frames, for the search
 _LOUD_WITHIN_DB = 15.0
 _SURE, _LIKELY = 5.0, 1.0  # standard errors of the correlation
 _ROOM_LAGS = 3
-_FAINT_DB = 20.0
+_FAINT_DB, _HARMLESS_DB = 20.0, 50.0  # under the channel's own voice
 _MARGIN_DB = 7.0
 _SPREAD_S = 0.02
 _RING_DB_A_SECOND = 100.0  # how fast a room's sound dies away
@@ -52,15 +52,26 @@ def find_leak(own: Floats, other: Floats) -> Leak | None:
     lag = int(agreement.argmax() if is_sure else agreement[:_ROOM_LAGS].argmax())
     heard, own = own[loud + lag], own[lag : lag + len(other)]
     gain_db = _usual(heard - other[loud])
+    under_own_db = np.quantile(own, 0.99) - np.median(other[loud]) - gain_db
+    if under_own_db > _HARMLESS_DB:
+        return None
     if is_sure:
         # With no delay, a leak and its reverse look alike. A channel that is only a copy is the fainter.
         has_own_voice = ((own - other > gain_db + 15) & (own > own.max() - 25)).sum() >= 10
         found = gain_db < -3 or has_own_voice
     else:
-        # A room blurs the pattern, so a short clip shows little of it. Less proof will do for a faint leak.
-        is_faint = np.median(other[loud]) + gain_db < np.quantile(own, 0.99) - _FAINT_DB
-        found = sureness[lag] >= _LIKELY and is_faint and np.quantile(heard, 0.2) > np.quantile(own, 0.03) + 4
+        # A room blurs the pattern, so a short clip shows little of it. Less proof will do for a leak that is
+        # faint beside the channel's own voice, or where the channel is no more than a faint copy.
+        is_copy = gain_db < -_FAINT_DB and _correlation(own, other) > 0.5
+        is_lifted = np.quantile(heard, 0.2) > np.quantile(own[own >= min(own.max(), -100)], 0.03) + 4
+        found = bool(sureness[lag] >= _LIKELY and (is_copy or (under_own_db > _FAINT_DB and is_lifted)))
     return Leak(lag * _STEP, gain_db) if found else None
+
+
+def _correlation(first: Floats, second: Floats) -> float:
+    return float(
+        np.mean((first - first.mean()) * (second - second.mean())) / (first.std() * second.std() + 1e-6)
+    )
 
 
 def _loud(levels: Floats) -> np.typing.NDArray[np.intp]:

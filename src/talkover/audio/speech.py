@@ -41,12 +41,15 @@ def detect_speech(samples: Pcm) -> Speech:
     return locate_speech(samples, RATE, levels, _silero_verdicts(samples, levels))
 
 
-def locate_speech(samples: Pcm, rate: int, levels: Floats, voiced: Flags) -> Speech:
+def locate_speech(
+    samples: Pcm, rate: int, levels: Floats, voiced: Flags, edge_db: float | None = None
+) -> Speech:
     """The edges of what was heard as a voice. `levels` and `voiced` have one value a frame."""
     if not voiced.any():
         return Speech([], [])
     speech_db = float(np.median(levels[voiced]))
-    edge_db = min(EDGE_DB, speech_db - EDGE_UNDER_SPEECH_DB)
+    if edge_db is None:
+        edge_db = min(EDGE_DB, speech_db - EDGE_UNDER_SPEECH_DB)
     noise_db = _noise_ceiling(levels, voiced)
     drowned = noise_db > speech_db
     thresholds = np.maximum(edge_db, noise_db)

@@ -3,7 +3,7 @@
 Every threshold is relative to the side's own voice or background. docs/recorded.md gives the method.
 """
 
-from collections.abc import Iterator
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ import soxr
 from talkover.audio import bleed, silero
 from talkover.audio.pcm import SILENCE_DB, Floats, Pcm, to_pcm
 from talkover.audio.speech import (
+    CLICK_S,
     DETECTOR,
     FRAME_S,
     Flags,
@@ -25,13 +26,17 @@ from talkover.core.spans import Span
 TALK_DETECTOR = f"{DETECTOR}+sides-1"  # raise the last number when spans would move
 
 _LOUD_DB = -18.0  # each side is brought to this level
-_NOTHING_DB = -110.0
+_NOTHING_DB, _ROUNDING_DB = -130.0, -85.0  # what is under the second may be only the noise of 16 bits
 _AUDIBLE_DB = -55.0  # Silero is spared what is fainter than this, or than the background
 _OVER_FLOOR_DB = 6.0
 _BEFORE_S, _AFTER_S = 0.064, 0.16  # of the quiet around a sound, Silero hears this much
-_HUM_S = Span(0.06, 1.0)
-_HUM_DB, _HUM_OVER_FLOOR_DB = -42.0, 12.0
-_REMNANT_DB = -40.0
+_EDGE_DB = -51.0
+_STRONG_DB, _FAINTEST_DB = -36.0, -46.0  # a sound is strong from the first, or on a quiet line the second
+_CLEAR_OVER_FLOOR_DB, _STRONG_OVER_FLOOR_DB = 12.0, 22.0
+_SOUND_S = Span(0.06, 2.0)  # music and hum go on for longer
+_ALONE_S = 1.0
+_REMNANT_DB, _OVER_LEAK_DB = -40.0, 4.0
+_GONE_DB = 45.0
 _PITCH_HZ = (60, 450)
 
 
@@ -47,8 +52,9 @@ def clean_sides(signals: Floats, rate: int) -> list[Talk]:
     levels = [_levels(track, rate) for track in tracks]
     found = (bleed.find_leak(levels[side], levels[1 - side]) for side in (0, 1))
     leaks = {side: leak for side, leak in enumerate(found) if leak}
-    # Where both leak, each is subtracted again once its source is clean.
-    for side in [*leaks] * len(leaks):
+    # Where both leak, a subtraction brings in the side's own voice, there and back. Each round lowers it.
+    round_trip_db = -sum(leak.gain_db for leak in leaks.values()) if len(leaks) == 2 else math.inf
+    for side in [*leaks] * (1 + int(_GONE_DB / max(round_trip_db, 12))):
         if (rest := bleed.cancel(signals[side], tracks[1 - side], rate, leaks[side])) is not None:
             tracks[side], levels[side] = rest, _levels(rest, rate)
     ceilings = {
@@ -72,35 +78,22 @@ def _speech(signal: Floats, rate: int, levels: Floats, leak_db: Floats | None) -
     floor_db = float(np.quantile(levels, 0.1)) if len(levels) else _NOTHING_DB
     if leak_db is not None:
         levels = np.where(levels > leak_db, levels, np.minimum(levels, np.float32(floor_db + 2)))
-    clear = levels[levels > floor_db + _OVER_FLOOR_DB + 3]
-    if len(clear) < to_frames(_HUM_S.start):
+    clear = levels[levels > max(floor_db + _OVER_FLOOR_DB + 3, _ROUNDING_DB)]
+    if len(clear) < to_frames(_SOUND_S.start):
         return np.zeros(len(signal), np.int16), []
     gain_db = _LOUD_DB - float(np.quantile(clear, 0.9))
     signal, floor_db = signal * np.float32(10 ** (gain_db / 20)), floor_db + gain_db
     levels = np.maximum(levels + np.float32(gain_db), np.float32(SILENCE_DB))
     audible = levels > max(_AUDIBLE_DB, floor_db + _OVER_FLOOR_DB)
     voiced = _heard_as_speech(signal, rate, audible)
-    size = round(FRAME_S * rate)
-    for start, end in joined_runs(
-        levels > max(_HUM_DB - 6, floor_db + _HUM_OVER_FLOOR_DB), 0.1, _HUM_S.start
-    ):
-        missed = end - start <= to_frames(_HUM_S.end) and not voiced[start:end].any()
-        if (
-            missed
-            and levels[start:end].max() > _HUM_DB
-            and _is_voice(signal[start * size : end * size], rate)
-        ):
-            voiced[start:end] = True
+    _add_missed(voiced, signal, rate, levels, floor_db)
     samples = to_pcm(signal)
-    spans = locate_speech(samples, rate, levels, voiced).spans
-    return samples, spans if leak_db is None else list(_without_remnants(spans, levels))
-
-
-def _without_remnants(spans: list[Span], levels: Floats) -> Iterator[Span]:
-    """A microphone that hears the other side hears the rest of the room too, far under its own voice."""
-    for span in spans:
-        if (levels[to_frames(span.start) : to_frames(span.end)] > _REMNANT_DB).sum() >= to_frames(0.03):
-            yield span
+    spans = locate_speech(samples, rate, levels, voiced, _EDGE_DB).spans
+    if leak_db is not None:
+        # A leak passes its ceiling now and then, and such a microphone hears the rest of the room too.
+        sure = levels > np.maximum(_REMNANT_DB, leak_db + gain_db + _OVER_LEAK_DB)
+        spans = [s for s in spans if sure[to_frames(s.start) : to_frames(s.end)].sum() >= to_frames(CLICK_S)]
+    return samples, spans
 
 
 def _heard_as_speech(signal: Floats, rate: int, audible: Flags) -> Flags:
@@ -115,13 +108,25 @@ def _heard_as_speech(signal: Floats, rate: int, audible: Flags) -> Flags:
     if wanted.any():
         sounds = chunks[wanted].ravel()
         if rate != silero.RATE:
-            sounds = soxr.resample(sounds, rate, silero.RATE, "LQ")
+            sounds = soxr.resample(sounds, rate, silero.RATE, "MQ")
         probabilities[wanted] = silero.probabilities(sounds)
     return verdicts(probabilities, len(audible))
 
 
+def _add_missed(voiced: Flags, signal: Floats, rate: int, levels: Floats, floor_db: float) -> None:
+    """Silero misses a quiet "mhm", and parts of words on a poor line. A short, strong, pitched sound counts."""
+    size, clear = round(FRAME_S * rate), levels > max(_EDGE_DB, floor_db + _CLEAR_OVER_FLOOR_DB)
+    missed = clear & ~voiced & (levels > np.clip(floor_db + _STRONG_OVER_FLOOR_DB, _FAINTEST_DB, _STRONG_DB))
+    for start, end in joined_runs(clear, 0.05, _SOUND_S.start):
+        longest_s = _SOUND_S.end if voiced[start:end].any() else _ALONE_S
+        if end - start <= to_frames(longest_s) and missed[start:end].sum() >= to_frames(0.05):
+            first, last = start + np.flatnonzero(missed[start:end])[[0, -1]]
+            if _is_voice(signal[first * size : (last + 1) * size], rate):
+                voiced[start:end] = True
+
+
 def _is_voice(sound: Floats, rate: int) -> bool:
-    """Whether it has a voice's pitch, which a knock or a breath lacks and a key tone or a beep is above."""
+    """Whether it has a pitch, which a knock or a breath lacks, and is not as steady or as high as a beep."""
     size = rate // 25
     frames = np.lib.stride_tricks.sliding_window_view(sound - sound.mean(), size)[:: size // 4]
     power = np.abs(np.fft.rfft(frames, 2 * size)) ** 2
@@ -129,5 +134,6 @@ def _is_voice(sound: Floats, rate: int) -> bool:
     lags = np.arange(rate // _PITCH_HZ[1], rate // _PITCH_HZ[0])
     periodic = (echoes[:, lags] * size / (size - lags)).max(axis=1) > 0.7 * echoes[:, 0]
     hz = np.fft.rfftfreq(2 * size, 1 / rate)
-    low = power[:, (hz > 75) & (hz < 600)].sum(axis=1) > 0.2 * power.sum(axis=1)
-    return bool((periodic & low).sum() >= 3 and (periodic & low).mean() > 0.3)
+    pitched = periodic & (power[:, (hz > 75) & (hz < 950)].sum(axis=1) > 0.3 * power.sum(axis=1))
+    energy = np.sort(echoes[pitched, 0])
+    return len(energy) > max(1, 0.3 * len(frames)) and bool(energy[-1] > 1.2 * energy[len(energy) // 3])

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 MAX_WORDS = 4
 
-_SOUND = r"m+|m*h+m+|m+h+|u+h+|u+m+|h+u+h+|a+h+a*|o+h+|o+o+h*|(?:ha)+|uhhuh|mkay"
+_SOUND = r"m+|m*h+m+|m+h+|u+h+|u+m+|u+h+ h+u+h+|a+h+a*|o+h+|o+o+h*|(?:ha)+|uhhuh|mkay"
 _WORD = (
     "ok|okay|k|yeah|yea|yep|yup|yes|yah|ya|right|alright|all right|sure|i see|got it|gotcha|i know|true|"
     "exactly|of course|absolutely|definitely|totally|indeed|good|great|cool|nice|fine|perfect|wow|really|"
