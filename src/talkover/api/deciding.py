@@ -1,6 +1,7 @@
 """Comparing runs, gating on them, and tuning an agent."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from talkover.core.errors import InputError
 from talkover.core.files import read_json, safe_name, write_json
 from talkover.core.progress import OnProgress, Progress
 from talkover.core.result import Result, is_complete, new_result
+from talkover.core.storage import mirrored
 from talkover.decisions import grid, tuning
 from talkover.decisions.comparison import WORSE, compare_runs
 from talkover.decisions.limits import BROKEN, UNSCORED, check_limit, find_figure, parse_limit
@@ -20,7 +22,8 @@ from talkover.runs.result import Run, read_run
 
 
 def _read(folder: PathName) -> Run:
-    return read_run(RunFolder(Path(folder)))
+    with mirrored(folder) as mirror:
+        return replace(read_run(RunFolder(mirror)), folder=RunFolder(Path(folder)))  # for its name
 
 
 def compare(base: PathName, new: PathName) -> Result:
@@ -31,7 +34,8 @@ def compare(base: PathName, new: PathName) -> Result:
 def check(folder: PathName, *, require: str | Sequence[str] = (), baseline: PathName | None = None) -> Result:
     """Hold a run against limits and a baseline. `result["check"]["passed"]` is the verdict."""
     limits = [parse_limit(text) for text in ([require] if isinstance(require, str) else require)]
-    measured = _any_result(Path(folder))
+    with mirrored(folder) as mirror:
+        measured = _any_result(mirror.path)
     result = new_result(measured["signature"])
     if baseline is not None:
         result = compare(baseline, folder)
@@ -110,14 +114,14 @@ def tune(
                     Progress(step, 0, len(variants) + 1, (step + progress.share) / (len(variants) + 1))
                 )
 
-        name, own = variants[number]
+        (name, own), settings["ids"] = variants[number], ids
         return run(
             name,
             options=own,
             out=out / folder,
             location=location,
             on_progress=report,
-            **settings | {"ids": ids},
+            **settings,
         )
 
     names = [safe_name("_".join(f"{k}-{v}" for k, v in setting.items())) for setting in settings_grid]

@@ -8,6 +8,7 @@ from talkover.api.recorded import analysis_page, is_analysis
 from talkover.core.errors import InputError, suggest
 from talkover.core.files import read_json, write_bytes
 from talkover.core.result import FORMAT, Result
+from talkover.core.storage import mirrored
 from talkover.report.behaviours import behaviours
 from talkover.report.html import render, write_report
 from talkover.report.junit import write_junit
@@ -36,8 +37,15 @@ def report_run(
 
     The report goes into the folder, unless `out` names another file.
     """
-    path = report_path(Path(folder), format, None if out is None else Path(out))
-    page = read_page(Path(folder))
+    with mirrored(folder, audio=format == "single") as mirror:
+        return _write(
+            read_page(mirror.path),
+            format,
+            report_path(mirror.path, format, None if out is None else Path(out)),
+        )
+
+
+def _write(page: Page, format: str, path: Path) -> Result:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         if format in ("html", "single") and _has_a_page_of_its_own(page):

@@ -1,6 +1,8 @@
 """Testing a live agent, and scoring a run again."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,17 +12,21 @@ from talkover.core.errors import Interrupted
 from talkover.core.files import write_json
 from talkover.core.progress import OnProgress
 from talkover.core.result import Result
+from talkover.core.storage import absolute, local_input, mirrored
 from talkover.report.html import write_report
 from talkover.report.page import run_page
+from talkover.runs import spread
+from talkover.runs.cluster import connect
 from talkover.runs.folder import RunFolder
-from talkover.runs.live import run_calls
+from talkover.runs.live import describe, dial, run_calls
 from talkover.runs.plan import RunPlan, plan_run
-from talkover.runs.result import Run, exports, read_run
+from talkover.runs.result import Run, exports, read_run, rescore_here
 from talkover.scripts.hub import locate
 from talkover.suites.suite import GREETING_TIMEOUT_S, Selection
 
 PathName = str | PathLike[str]
 Names = str | Sequence[str]
+_PATHS = ("dataset", "scripts", "cache_dir")
 
 
 def run(
@@ -28,6 +34,7 @@ def run(
     *,
     out: PathName,
     location: str | None = None,
+    cluster: str | None = None,
     on_progress: OnProgress | None = None,
     **settings: Any,
 ) -> Result:
@@ -37,10 +44,22 @@ def run(
     of `plan`. Raises InputError before any call if something is wrong. Calls that break are listed under
     `"failed"` in the result.
     """
-    finished, interrupted = run_calls(
-        plan(agent, **settings), RunFolder(Path(out)), location, on_progress or (lambda _: None)
-    )
-    result = publish(finished)
+    report = on_progress or (lambda _: None)
+    with mirrored(out) as mirror, connect(cluster) if cluster else nullcontext() as client:
+        folder = RunFolder(mirror)
+        if client:
+            here = [key for key in _PATHS if settings.get(key) and Path(settings[key]).exists()]
+            settings.update({key: absolute(settings[key]) for key in here})
+            make_plan = partial(plan, agent, **settings)
+            info, sample_driven = spread.describe_on(client, make_plan, location)
+            make_calls = partial(
+                spread.dial_on, client, make_plan, absolute(out), sample_driven, info.parallel, folder, report
+            )
+        else:
+            planned = plan(agent, **settings)
+            info, make_calls = describe(planned, location), partial(dial, planned, folder, report)
+        finished, interrupted = run_calls(info, folder, make_calls)
+        result = publish(finished)
     if interrupted:
         raise Interrupted(result)
     return result
@@ -67,8 +86,8 @@ def plan(
     """Check the agent and every input, and list the calls. Each setting is the flag of the same name."""
     selection = Selection(
         dataset=None if dataset is None else locate(dataset, revision),
-        scripts=None if scripts is None else Path(scripts),
-        cache_dir=None if cache_dir is None else Path(cache_dir),
+        scripts=None if scripts is None else local_input(scripts),
+        cache_dir=None if cache_dir is None else local_input(cache_dir),
         voices=listed(voices),
         ids=listed(ids),
         config=config,
@@ -81,7 +100,7 @@ def plan(
 def dry_run(agent: str | Callable[..., Agent], **settings: Any) -> dict[str, Any]:
     """The calls and minutes that `run` would use. Nothing is dialled or written."""
     planned = plan(
-        agent, **{k: v for k, v in settings.items() if k not in ("out", "location", "on_progress")}
+        agent, **{k: v for k, v in settings.items() if k not in ("out", "location", "cluster", "on_progress")}
     )
     lengths = [call.expected_s / 60 for call in planned.calls]
     minutes, waiting = sum(lengths), max(sum(lengths) / planned.parallel, *lengths)
@@ -92,9 +111,14 @@ def dry_run(agent: str | Callable[..., Agent], **settings: Any) -> dict[str, Any
     return {"calls": len(lengths), "minutes": round(minutes, 1), "ids": ids, "text": text}
 
 
-def score_run(folder: PathName) -> Result:
+def score_run(folder: PathName, *, cluster: str | None = None) -> Result:
     """Score a run again from its audio, and rewrite its result and report."""
-    return publish(read_run(RunFolder(Path(folder)), rescore=True))
+    with mirrored(folder) as mirror, connect(cluster) if cluster else nullcontext() as client:
+        stored = RunFolder(mirror)
+        scorer = (
+            partial(spread.rescore_on, client, absolute(folder)) if client else partial(rescore_here, stored)
+        )
+        return publish(read_run(stored, scorer=scorer))
 
 
 def listed(names: Names) -> list[str]:

@@ -10,6 +10,7 @@ from talkover.core.figures import BOOTSTRAP
 from talkover.core.files import MB
 from talkover.core.gold import SPEAKERS
 from talkover.core.result import Result, new_result
+from talkover.core.storage import local_input, shown
 from talkover.scripts.hub import locate
 from talkover.scripts.manifest import check_manifest
 from talkover.suites.end_of_turn.match import WINDOW
@@ -43,7 +44,7 @@ def score_end_of_turn(dataset: PathName, predictions: PathName, *, speaker: int 
         f"end-of-turn:predictions,{WINDOW},speakers={'+'.join(map(str, speakers))}", BOOTSTRAP
     )
     result["notes"] += notes
-    return score_predictions(calls, Path(predictions), speakers).add_to(result, "end-of-turn")
+    return score_predictions(calls, local_input(predictions), speakers).add_to(result, "end-of-turn")
 
 
 def score_interruptions(files: Sequence[PathName]) -> Result:
@@ -51,12 +52,12 @@ def score_interruptions(files: Sequence[PathName]) -> Result:
     paths = [Path(file) for file in files]
     if len({path.resolve() for path in paths}) < len(paths) or not paths:
         raise InputError("Name each t2-events.json once, so that no moment counts twice.")
-    sessions = {path: read_events(path) for path in paths}
+    sessions = {path: read_events(local_input(path)) for path in paths}
     rows = [row for own in sessions.values() for row in own]
     summary = summarise_stored(rows, combined=len(sessions) > 1)
     result = summary.add_to(new_result("interruptions:stored", BOOTSTRAP), "interruptions")
     result["sessions"] = [
-        {"path": str(path), "interruptions": summarise_stored(own, combined=False).figures}
+        {"path": shown(path), "interruptions": summarise_stored(own, combined=False).figures}
         for path, own in sessions.items()
     ]
     if len(conditions := sorted({row.condition or "clean" for row in rows})) > 1:

@@ -27,6 +27,9 @@ AgentOptions = Annotated[
 ]
 
 
+Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask cluster.")]
+
+
 def key_values(pairs: list[str] | None) -> dict[str, str]:
     options = {}
     for number, pair in enumerate(pairs or [], 1):

@@ -14,6 +14,7 @@ from talkover.audio.files import decode, encode
 from talkover.calls.recording import RATE, Log, Recording
 from talkover.core.errors import InputError
 from talkover.core.files import MB, read_bytes, read_json, safe_name, write_bytes, write_json
+from talkover.core.storage import Mirror
 from talkover.suites.suite import Call, Score
 
 FORMAT: Literal[1] = 1
@@ -41,8 +42,9 @@ class RunInfo(BaseModel):
 
 
 class RunFolder:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, where: Path | Mirror) -> None:
+        self.mirror = where if isinstance(where, Mirror) else Mirror(where)
+        self.path = self.mirror.path
 
     @property
     def exists(self) -> bool:
@@ -68,6 +70,7 @@ class RunFolder:
 
     def write_info(self, info: RunInfo) -> None:
         write_json(self.path / "run.json", info.model_dump())
+        self.mirror.push(self.path / "run.json")
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
@@ -119,6 +122,7 @@ class RunFolder:
                 write_json(draft / name, content)
             shutil.rmtree(path, ignore_errors=True)
             draft.rename(path)
+            self.mirror.push(path)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
 
@@ -134,6 +138,7 @@ class RunFolder:
         return events
 
     def read_recording(self, call: Call) -> Recording:
+        self.mirror.pull(self.call_path(call), audio=True)
         path = self.call_path(call) / "audio.flac"
         samples, rate = decode(read_bytes(path, 2000 * MB), str(path), _MAX_CALL_S)
         if (rate, samples.shape[1]) != (RATE, 2):

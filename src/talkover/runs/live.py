@@ -6,7 +6,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
 from importlib.metadata import version
-from typing import Any
+from typing import Any, NamedTuple
 
 from talkover.audio import silero
 from talkover.audio.speech import DETECTOR
@@ -26,14 +26,16 @@ from talkover.suites.registry import find_suite
 from talkover.suites.suite import PlannedCall
 
 
-def run_calls(
-    plan: RunPlan, folder: RunFolder, location: str | None, on_progress: OnProgress
-) -> tuple[Run, bool]:
-    """Make the calls that the folder lacks. Also says whether Ctrl-C cut that short."""
-    agent = plan.agent
-    info = RunInfo(
+class Dialled(NamedTuple):
+    retries: int
+    parallel: int  # the calls at once that the agent turned out to take
+    stopped: str | None  # why the remaining calls were not made
+
+
+def describe(plan: RunPlan, location: str | None) -> RunInfo:
+    return RunInfo(
         date=datetime.now(UTC).isoformat(timespec="seconds"),
-        agent=agent.description,
+        agent=plan.agent.description,
         settings=plan.settings,
         calls=[planned.call for planned in plan.calls],
         dataset=plan.dataset,
@@ -41,27 +43,37 @@ def run_calls(
         parallel=plan.parallel,
         versions=_versions(),
     )
+
+
+def run_calls(info: RunInfo, folder: RunFolder, make_calls: Callable[[RunInfo], Dialled]) -> tuple[Run, bool]:
+    """Start or resume a run. Also says whether Ctrl-C cut it short."""
     with folder.locked():
+        dialled, interrupted = Dialled(0, info.parallel, None), False
         if folder.exists:
             info = _resumed(folder, info)
-        silero.load()
-        save = partial(_save, folder, agent.scrub)
-        dialer = Dialer(agent, plan.parallel, lambda: _begin(folder, info), save, on_progress)
-        interrupted = False
         try:
-            with punctual():
-                run_loop(dialer.run([call for call in plan.calls if not folder.is_finished(call.call)]))
+            dialled = make_calls(info)
         except KeyboardInterrupt:
             if not folder.exists:
                 raise
             interrupted = True
-        stopped = dialer.stopped and f"not made, since the run stopped: {agent.scrub(dialer.stopped)}"
+        stopped = dialled.stopped and f"not made, since the run stopped: {dialled.stopped}"
         run = read_run(folder, unfinished=stopped or NOT_FINISHED)
-        run.info.retries += dialer.retries
-        run.info.parallel = dialer.capacity.limit
+        run.info.retries += dialled.retries
+        run.info.parallel = dialled.parallel
         with contextlib.suppress(OSError):  # a full disk has been reported with the calls
             folder.write_info(run.info)
     return run, interrupted
+
+
+def dial(plan: RunPlan, folder: RunFolder, on_progress: OnProgress, info: RunInfo) -> Dialled:
+    """Make the calls that the folder lacks, from this process."""
+    silero.load()
+    save = partial(_save, folder, plan.agent.scrub)
+    dialer = Dialer(plan.agent, plan.parallel, lambda: _begin(folder, info), save, on_progress)
+    with contextlib.nullcontext() if plan.agent.sample_driven else punctual():
+        run_loop(dialer.run([planned for planned in plan.calls if not folder.is_finished(planned.call)]))
+    return Dialled(dialer.retries, dialer.capacity.limit, dialer.stopped and plan.agent.scrub(dialer.stopped))
 
 
 def _versions() -> dict[str, str]:
@@ -80,15 +92,15 @@ def _begin(folder: RunFolder, info: RunInfo) -> None:
 
 def _resumed(folder: RunFolder, new: RunInfo) -> RunInfo:
     old = folder.read_info()
-    if difference := _difference(old, new):
+    if other := difference(old, new):
         raise InputError(
-            f"{folder.path}: holds a run with other settings: {difference}. "
+            f"{folder.path}: holds a run with other settings: {other}. "
             "Use the same ones to resume it, or choose another --out."
         )
     return old
 
 
-def _difference(old: RunInfo, new: RunInfo) -> str | None:
+def difference(old: RunInfo, new: RunInfo) -> str | None:
     if old.agent.get("fingerprint") != new.agent["fingerprint"]:
         was, now = (
             f"{info.agent.get('name')} {info.agent.get('options') or ''}".strip() for info in (old, new)
@@ -115,6 +127,7 @@ def _save(folder: RunFolder, scrub: Callable[[str], str], planned: PlannedCall, 
     for name, data in find_suite(planned.call.suite).export_call(planned.call, recording).items():
         (folder.path / name).parent.mkdir(parents=True, exist_ok=True)
         write_bytes(folder.path / name, data)
+        folder.mirror.push(folder.path / name)
     folder.save_call(planned.call, recording, score_recording(planned.call, recording))
 
 

@@ -1,8 +1,11 @@
 """Scoring a run's calls, and its result: the same object whether the calls just ended or are read again."""
 
 import contextlib
-from collections.abc import Sequence
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 from statistics import median
 from typing import Any
 
@@ -21,6 +24,9 @@ from talkover.suites.registry import DEFAULT, find_suite
 from talkover.suites.suite import Call, Outcome, Score, Suite
 
 NOT_FINISHED = "not finished: run the same command again to resume"
+_THREADS = 2
+
+Scorer = Callable[[Sequence[Call]], Iterable[tuple[Call, Score | str]]]
 
 
 @dataclass(frozen=True)
@@ -46,22 +52,29 @@ def score_recording(call: Call, recording: Recording) -> Score:
     return head | find_suite(call.suite).score(call, recording)
 
 
-def read_run(folder: RunFolder, *, rescore: bool = False, unfinished: str = NOT_FINISHED) -> Run:
-    """With `rescore`, from the audio. Otherwise from the stored moments, where they are up to date."""
+def read_run(folder: RunFolder, *, scorer: Scorer | None = None, unfinished: str = NOT_FINISHED) -> Run:
+    """From the stored moments where they are up to date or, given a `scorer`, all from the audio again."""
     info = folder.read_info()
     if is_recovery(info):
         return Run(folder, info, [], recovery_result(folder, info))
+    finished = [call for call in info.calls if folder.is_finished(call)]
+    scores: dict[int, Score | str] = {}
+    for call in [] if scorer else finished:
+        if (stored := folder.read_score(call)) and stored.get("scoring") == _scoring(call.suite):
+            scores[id(call)] = stored
+    for call, score in (scorer or partial(rescore_here, folder))(
+        [c for c in finished if id(c) not in scores]
+    ):
+        scores[id(call)] = score
+        if not isinstance(score, str):
+            with contextlib.suppress(OSError):  # a run can be scored where it cannot be written
+                folder.write_score(call, score)
     outcomes, failed = [], []
     for call in info.calls:
-        score, reason = None, folder.failure(call) or unfinished
-        if folder.is_finished(call):
-            try:
-                score = _score(folder, call, rescore)
-            except InputError as error:
-                reason = f"{error} Remove that call's folder, and resume the run."
-        outcomes.append(Outcome(call, score))
-        if score is None:
-            failed.append({"id": call.name, "suite": call.suite, "reason": reason})
+        score = scores.get(id(call)) or folder.failure(call) or unfinished
+        outcomes.append(Outcome(call, None if isinstance(score, str) else score))
+        if isinstance(score, str):
+            failed.append({"id": call.name, "suite": call.suite, "reason": score})
     result = summarise(outcomes) | {"agent": info.agent.get("name"), "failed": failed}
     add_live_recovery(folder, outcomes, result)
     return Run(folder, _with_line_facts(info, outcomes), outcomes, result)
@@ -79,18 +92,20 @@ def _by_suite(outcomes: Sequence[Outcome]) -> list[tuple[Suite, list[Outcome]]]:
     return [(find_suite(name), [o for o in outcomes if o.call.suite == name]) for name in names]
 
 
-def _score(folder: RunFolder, call: Call, rescore: bool) -> Score:
-    stored = folder.read_score(call)
-    if stored and not rescore and stored.get("scoring") == _scoring(call.suite):
-        return stored
-    recording = folder.read_recording(call)
+def rescore(folder: RunFolder, call: Call) -> Score | str:
+    """A finished call's score from its audio, or why it has none."""
+    fix = f"Remove calls/{folder.call_path(call).name}, and resume the run."
     try:
-        score = score_recording(call, recording)
+        return score_recording(call, folder.read_recording(call))
+    except InputError as error:
+        return f"{str(error).replace(f'{folder.path}{os.sep}', '')} {fix}"
     except (KeyError, IndexError, TypeError, ValueError):
-        raise InputError(f"{folder.call_path(call)}: its events do not fit its entry in run.json.") from None
-    with contextlib.suppress(OSError):  # a run can be scored where it cannot be written
-        folder.write_score(call, score)
-    return score
+        return f"its events do not fit its entry in run.json. {fix}"
+
+
+def rescore_here(folder: RunFolder, calls: Sequence[Call]) -> Iterator[tuple[Call, Score | str]]:
+    with ThreadPoolExecutor(_THREADS) as threads:  # decoding and Silero both leave the interpreter free
+        yield from zip(calls, threads.map(partial(rescore, folder), calls), strict=True)
 
 
 def _with_line_facts(info: RunInfo, outcomes: Sequence[Outcome]) -> RunInfo:

@@ -1,0 +1,67 @@
+"""Running a function on the workers of a Dask cluster. Only names and small results pass through it."""
+
+import contextlib
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import Any, TypeVar
+
+from talkover.core.errors import InputError, TalkoverError, missing_extra
+
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+
+_CONNECT_S = 10
+_QUEUED_A_THREAD = 4
+
+
+@contextlib.contextmanager
+def connect(address: str) -> Iterator[Any]:
+    """A Dask client, once the cluster has a worker."""
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise missing_extra("cluster", "--cluster") from None
+    try:
+        client = Client(address, timeout=_CONNECT_S, set_as_default=False)
+    except (OSError, ValueError):
+        raise InputError(
+            f"No Dask scheduler answers at {address}. Start one with 'dask scheduler', and give its address, "
+            "like tcp://host:8786."
+        ) from None
+    with contextlib.closing(client):
+        try:
+            client.wait_for_workers(1, timeout=_CONNECT_S)
+        except Exception:
+            raise InputError(
+                f"The cluster at {address} has no workers. Start some with 'dask worker'."
+            ) from None
+        try:
+            yield client
+        except KilledWorker:
+            raise OSError(
+                0, "several workers died on the same task. What had finished is kept", address
+            ) from None
+        except ModuleNotFoundError as error:
+            raise TalkoverError(
+                f"A worker lacks the module {error.name}. Install the same talkover on each."
+            ) from None
+
+
+def map_on(
+    client: Any, work: Callable[[Item], Answer], items: Iterable[Item]
+) -> Iterator[tuple[Item, Answer]]:
+    """In the order that they finish. Dask runs a dead worker's tasks again, so `work` must bear that."""
+    from distributed import as_completed
+
+    waiting, running, sent = iter(items), as_completed(loop=client.loop), {}
+
+    def submit(count: int) -> None:  # a few at a time, so that a million items do not fill the scheduler
+        for item in islice(waiting, count):
+            future = client.submit(work, item, pure=False)
+            sent[future.key] = item
+            running.add(future)
+
+    submit(_QUEUED_A_THREAD * sum(client.nthreads().values()))
+    for future in running:
+        yield sent.pop(future.key), future.result()
+        submit(1)
