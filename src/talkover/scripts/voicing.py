@@ -1,6 +1,7 @@
 """A caller's item as a clip: made in code, shipped, cached, or rendered now."""
 
 import hashlib
+from functools import lru_cache
 from pathlib import Path
 
 from talkover.audio import sounds
@@ -49,11 +50,12 @@ def _whole(text: str, voice: str, speed: float) -> Clip:
     if sounds.is_hum(text):
         return _from_memory(Take(sounds.hum(text, voice, RATE, speed)))
     line, folder = cache.Line(voice, normal_text(text), speed), cache.cache_folder()
-    return (
-        cache.load(SHIPPED, line, ".ogg")
-        or cache.load(folder, line)
-        or cache.store(folder, line, render(text, voice, speed))
-    )
+    return _shipped(line) or cache.load(folder, line) or cache.store(folder, line, render(text, voice, speed))
+
+
+@lru_cache(maxsize=400)  # all of them, since a run reads each once to check it and again to play it
+def _shipped(line: cache.Line) -> Clip | None:
+    return cache.load(SHIPPED, line, ".ogg")
 
 
 def _from_memory(take: Take) -> Clip:
