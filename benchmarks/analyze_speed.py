@@ -23,13 +23,17 @@ import soundfile
 
 RATE, CALL_S, CALLS = 8000, 180, 80
 TIMES_AS_FAST, MAX_MB = 7.0, 500
+# The stock 8 kHz model in a bare loop, which is faster than the makers' own wrapper around it.
 STOCK_SILERO = """
-import pathlib, sys, silero_vad, soundfile, torch
-torch.set_num_threads(1)
-model = silero_vad.load_silero_vad(onnx=True)
+import importlib.util, pathlib, sys, numpy as np, soundfile
+from talkover.audio.runtime import open_model
+package = pathlib.Path(importlib.util.find_spec("silero_vad").origin).parent
+model, rate = open_model(str(package / "data" / "silero_vad.onnx")), np.array(8000)
 for path in sorted(pathlib.Path(sys.argv[1]).glob("*.wav")):
     for track in soundfile.read(path, dtype="float32")[0].T:
-        silero_vad.get_speech_timestamps(torch.from_numpy(track.copy()), model, sampling_rate=8000)
+        track, state = np.pad(track, (32, 0))[None], np.zeros((2, 1, 128), np.float32)
+        for at in range(0, track.shape[1] - 287, 256):
+            _, state = model.run(None, {"input": track[:, at : at + 288], "state": state, "sr": rate})
 """
 
 

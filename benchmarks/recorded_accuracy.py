@@ -106,9 +106,8 @@ def check_constructed() -> bool:
             errors += [ms - 1000 * s for ms, s in zip(found, gaps_s, strict=False)] * (len(found) == TURNS)
         p50, p95, most = np.percentile(np.abs(errors or [np.nan]), [50, 95, 100])
         within = int((np.abs(errors) <= 20).sum())
-        print(
-            f"  {name:<30} p50 {p50:5.1f}  p95 {p95:5.1f}  most {most:5.1f}  within 20: {within}  wrong: {wrong}"
-        )
+        sizes = f"p50 {p50:5.1f}  p95 {p95:5.1f}  most {most:5.1f}"
+        print(f"  {name:<30} {sizes}  within 20: {within}  wrong: {wrong}", flush=True)
         passed &= bool(most <= 20) and not wrong
     return passed
 
@@ -152,9 +151,9 @@ def check_harper(folder: Path) -> bool:
                 missed += [] if near else [f"{path.stem[:4]} at {after['offset_ms'] / 1000:.1f} s"]
     sizes = np.abs(errors)
     print(
-        f"harper-valley: {len(errors)} of {len(errors) + len(missed)} replies found. Ours less theirs: median "
-        f"{np.median(errors):.0f} ms; median size {np.median(sizes):.0f} ms; {(sizes <= 200).sum()} within "
-        f"200 ms; the largest {np.sort(sizes)[-4:].round().tolist()}. Missed: {missed}"
+        f"harper-valley: {len(errors)} of {len(errors) + len(missed)} replies found. Ours less theirs: "
+        f"median {np.median(errors):.0f} ms; median size {np.median(sizes):.0f} ms; within 200 ms: "
+        f"{(sizes <= 200).sum()}; the largest {np.sort(sizes)[-4:].round().tolist()}. Missed: {missed}"
     )
     return bool(np.median(sizes) <= 150) and len(missed) <= len(errors) / 5
 

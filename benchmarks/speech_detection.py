@@ -61,9 +61,7 @@ def main(folder: Path) -> int:
         else:
             print(f"differs: {name}")
     audio_s = sum(len(track) for _, track in named) / RATE
-    print(
-        f"{same} of {len(named)} tracks are the same to the sample: {count} segments, {audio_s / 60:.0f} minutes"
-    )
+    print(f"{len(named)} tracks, {audio_s / 60:.0f} minutes, {count} segments. Equal to the sample: {same}")
 
     best = dict.fromkeys(detectors, np.inf)
     for _ in range(ROUNDS):

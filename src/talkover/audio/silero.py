@@ -21,10 +21,7 @@ SPEECH_ABOVE, SILENCE_BELOW = 0.5, 0.35  # the makers' thresholds; in between, t
 
 _CONTEXT = 64
 _BLOCK = 128 * CHUNK
-# The model reads the context and the chunk, mirrored at the end, as four overlapping windows.
-_WINDOWS = np.lib.stride_tricks.sliding_window_view(
-    np.pad(np.arange(_CONTEXT + CHUNK), (0, 64), mode="reflect"), 256
-)[::128]
+_WINDOW, _HOP = 256, 128
 
 
 @cache
@@ -47,8 +44,16 @@ class Silero:
         """One probability a chunk. `signal` holds whole chunks."""
         stream = np.concatenate([self._context, signal])
         self._context = stream[-_CONTEXT:]
-        chunks = np.lib.stride_tricks.sliding_window_view(stream, _CONTEXT + CHUNK)[::CHUNK]
-        feed = {"windows": chunks.take(_WINDOWS, axis=1), "h": self._h, "c": self._c}
+        # The model reads the context and the chunk, mirrored at the end, as four overlapping windows.
+        count, size = len(signal) // CHUNK, stream.itemsize
+        windows = np.empty((count, 4, _WINDOW), np.float32)
+        windows[:, :3] = np.ndarray(
+            (count, 3, _WINDOW), stream.dtype, stream, 0, (CHUNK * size, _HOP * size, size)
+        )
+        chunks = signal.reshape(count, CHUNK)
+        windows[:, 3, :-_CONTEXT] = chunks[:, _CONTEXT - _WINDOW :]
+        windows[:, 3, -_CONTEXT:] = chunks[:, -2 : -2 - _CONTEXT : -1]
+        feed = {"windows": windows, "h": self._h, "c": self._c}
         probabilities, self._h, self._c = load().run(None, feed)
         return np.asarray(probabilities, np.float32)
 

@@ -114,12 +114,13 @@ def _heard_as_speech(signal: Floats, rate: int, audible: Flags) -> Flags:
 
 
 def _add_missed(voiced: Flags, signal: Floats, rate: int, levels: Floats, floor_db: float) -> None:
-    """Silero misses a quiet "mhm", and parts of words on a poor line. A short, strong, pitched sound counts."""
+    """Silero misses a quiet "mhm", and bits of words on a poor line. A strong, pitched sound counts too."""
     size, clear = round(FRAME_S * rate), levels > max(_EDGE_DB, floor_db + _CLEAR_OVER_FLOOR_DB)
     missed = clear & ~voiced & (levels > np.clip(floor_db + _STRONG_OVER_FLOOR_DB, _FAINTEST_DB, _STRONG_DB))
     for start, end in joined_runs(clear, 0.05, _SOUND_S.start):
-        longest_s = _SOUND_S.end if voiced[start:end].any() else _ALONE_S
-        if end - start <= to_frames(longest_s) and missed[start:end].sum() >= to_frames(0.05):
+        # Silero is a little late at the start of any word, which the edges allow for.
+        least_s, longest_s = (0.12, _SOUND_S.end) if voiced[start:end].any() else (0.05, _ALONE_S)
+        if end - start <= to_frames(longest_s) and missed[start:end].sum() >= to_frames(least_s):
             first, last = start + np.flatnonzero(missed[start:end])[[0, -1]]
             if _is_voice(signal[first * size : (last + 1) * size], rate):
                 voiced[start:end] = True
