@@ -5,11 +5,11 @@ python benchmarks/gate.py
 
 import sys
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
+from measuring import exit_status, hold
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "support"))
+# isort: split
 from noisy_runs import NoisyAgent, gate_fails
 
 STEPS = {
@@ -41,17 +41,14 @@ def caught_at(setting: str, repeats: int) -> str:
 
 
 def main() -> int:
-    worst = 0.0
     for repeats, mood in ((1, 0.0), (1, 0.7), (1, 2.0), (3, 0.7), (3, 2.0)):
         agent = NoisyAgent(mood=mood)
-        worst = max(worst, failed := share_failed(agent, agent, repeats, 1000))
-        print(
-            f"unchanged, {repeats} repeats, call-to-call spread {mood}: {failed:.1%} of 1000 fail", flush=True
-        )
+        failed = 100 * share_failed(agent, agent, repeats, 1000)
+        hold(f"unchanged, {repeats} repeats, call-to-call spread {mood}: % of 1000 fail", failed, at_most=5)
     for setting in STEPS:
         sizes = ", ".join(f"{caught_at(setting, repeats)} with {repeats}" for repeats in (1, 3))
         print(f"caught 80% of the time, {setting} from {getattr(NoisyAgent(), setting)}: {sizes}", flush=True)
-    return int(worst > 0.05)
+    return exit_status()
 
 
 if __name__ == "__main__":
