@@ -19,6 +19,7 @@ for _module in (
     "score",
     "cekura",
     "sets",
+    "clip",
     "listening",
     "recovery",
 ):

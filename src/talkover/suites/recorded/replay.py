@@ -1,0 +1,81 @@
+"""From a moment of a recorded call to the caller's speech that would bring it about again."""
+
+from dataclasses import dataclass
+
+from talkover.core.errors import InputError
+from talkover.core.spans import Span
+from talkover.suites.recorded.moments import Timelines
+from talkover.suites.suite import Moment
+
+EXPECTED = {
+    "wait": "waits through the pauses, and replies at the end",
+    "reply": "replies at the end of the turn",
+    "stop": "stops for the cut-in",
+    "continue": "keeps going through the backchannel",
+}
+NEAR_S = 2.0
+_WENT_ON_S = 1.5  # a caller who speaks again this soon into a reply had not finished
+_LONGEST_PAUSE_S = 3.5
+_LONGEST_TURN_S = 60.0
+_BY_KIND = {
+    "talk_over": "wait",
+    "cut_in": "stop",
+    "backchannel": "continue",
+    "reply": "reply",
+    "dead_air": "reply",
+}
+
+
+@dataclass(frozen=True)
+class Replay:
+    moment: Moment
+    expect: str
+    turn: list[Span]  # the caller's stretches. Empty if the recording begins after them
+    stimulus: Span | None = None
+    offset_s: float = 0.0  # of the stimulus, into the agent's answer
+
+
+def find_replay(call: Timelines, at_s: float, expect: str | None) -> Replay:
+    """Raises InputError, without the file's name, if there is nothing there to replay."""
+    moments = sorted(call.moments(), key=lambda moment: abs(moment["at_s"] - at_s))
+    if not moments or abs(moments[0]["at_s"] - at_s) > NEAR_S:
+        nearest = ", ".join(f"{m['kind']} at {m['at_s']:.1f}" for m in moments[:3])
+        raise InputError(f"has no moment within {NEAR_S:g} s of {at_s:g}. The nearest: {nearest or 'none'}.")
+    moment = moments[0]
+    t = moment["at_s"]
+    went_on = moment["kind"] == "reply" and any(0 < s.start - t <= _WENT_ON_S for s in call.caller)
+    expect = expect or ("wait" if went_on else _BY_KIND[moment["kind"]])
+    is_stimulus = moment["kind"] in ("cut_in", "backchannel")
+    answer = max((stretch for stretch in call.agent if stretch.start < t), default=Span(t, t))
+    if expect in ("stop", "continue"):
+        if not is_stimulus:
+            raise InputError(
+                f"has a {moment['kind']} at {t:.1f}, and no cut-in. Choose --expect wait or reply."
+            )
+        stimulus = Span(t, t + moment["duration_s"])
+        return Replay(moment, expect, _turn(call, answer.start, go_on=False), stimulus, t - answer.start)
+    # A cut-in may be the rest of a turn that the agent took to be over.
+    turn = _turn(call, answer.start if is_stimulus else t, go_on=expect == "wait")
+    if not turn:
+        raise InputError(f"has no turn of the caller's before {t:.1f}. Choose a later moment.")
+    return Replay(moment, expect, turn)
+
+
+def _turn(call: Timelines, t: float, *, go_on: bool) -> list[Span]:
+    """The caller's turn that was under way, or last, at `t`. With `go_on`, past the agent's start there."""
+
+    def same_turn(before: Span, after: Span) -> bool:
+        answered = any(before.end <= stretch.start < after.start for stretch in call.agent)
+        return not answered and after.start - before.end <= _LONGEST_PAUSE_S
+
+    earlier, later = [s for s in call.caller if s.start < t], [s for s in call.caller if s.start >= t]
+    turn = earlier[-1:]
+    for stretch in reversed(earlier[:-1]):
+        if not same_turn(stretch, turn[0]) or t - stretch.start > _LONGEST_TURN_S:
+            break
+        turn.insert(0, stretch)
+    for stretch in later if go_on and turn else []:
+        if not (turn[-1].end <= t or same_turn(turn[-1], stretch)) or stretch.start - t > _LONGEST_TURN_S / 2:
+            break
+        turn.append(stretch)
+    return turn
