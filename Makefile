@@ -10,7 +10,12 @@ demo: .venv/core
 	$(BIN)/talkover demo
 
 test: .venv/dev
-	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
+ifdef ARGS
+	$(BIN)/pytest $(ARGS)
+else
+	$(BIN)/pytest -n 4 --dist worksteal -m 'not alone'
+	$(BIN)/pytest -m alone
+endif
 
 lint: .venv/dev
 	$(BIN)/ruff check .

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from talkover.agents.kind import Kind
     from talkover.agents.options import Options
     from talkover.api.deciding import check, compare, tune
+    from talkover.api.recorded import analyze
     from talkover.api.reporting import report_run
     from talkover.api.running import run, score_run
     from talkover.api.scoring import score_end_of_turn, score_interruptions
@@ -43,6 +44,7 @@ __all__ = [
     "TalkoverError",
     "Transcript",
     "__version__",
+    "analyze",
     "check",
     "compare",
     "report_run",
@@ -60,6 +62,7 @@ _MODULES = (
     "api.running",
     "api.scoring",
     "api.deciding",
+    "api.recorded",
     "api.reporting",
 )
 

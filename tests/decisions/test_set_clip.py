@@ -50,9 +50,10 @@ def test_a_time_with_no_moment_names_the_nearest(cli, recording):
 
 
 def test_a_real_call_in_which_the_agent_jumped_in(cli, shared, tmp_path):
+    """The caller stops at 3.21 s and speaks again at 8.15 s. A click at 7.85 s is no speech."""
     (call,) = shared.glob("data/vapi-calls/audio/*09-pause*")
     made = cli("set", "clip", call, "--at", 6.8, "--out", tmp_path / "s", "--json").json
     talkover.run("local", scripts=made["script"], out=tmp_path / "run")
     assert max(moment["duration_s"] for moment in moments(tmp_path / "run", "pause")) == pytest.approx(
-        4.64, abs=0.15
+        4.94, abs=0.05
     )

@@ -1,0 +1,90 @@
+"""The manual's commands: the tutorial's are run, and all others must be ones that talkover takes."""
+
+import json
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+import typer.main
+
+from talkover.cli import app
+from talkover.scripts.load import ScriptFile
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", ROOT / "examples" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
+
+
+def commands(page):
+    """Each one's words, and the exit status that its comment promises."""
+    lines = "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines()
+    own = [line for line in lines if line.startswith("talkover ")]
+    return [(shlex.split(line, comments=True)[1:], int("exits with 1" in line)) for line in own]
+
+
+def test_every_command_and_flag_exists():
+    found = [(page.name, words) for page in PAGES for words, _ in commands(page)]
+    assert len(found) > 40
+    for name, words in found:
+        command = typer.main.get_command(app)
+        while subcommands := getattr(command, "commands", None):
+            command, words = subcommands.get(words[0]) or subcommands["run"], words[1:]
+        flags = {
+            flag for parameter in command.params for flag in (*parameter.opts, *parameter.secondary_opts)
+        }
+        used = {word.strip("[]…") for word in words if re.match(r"\[?--?[a-z]", word)}
+        assert used <= flags, (name, words)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        file = page.parent / target if target else page
+        assert file.exists(), target
+        headings = re.findall(r"^#+ (.*)", file.read_text(encoding="utf-8"), re.M) if anchor else [""]
+        assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_example_scripts_load(tmp_path):
+    examples = blocks(ROOT / "docs" / "scripts.md", "yaml")
+    assert len(examples) == 3
+    for text in examples:
+        (tmp_path / "example.yaml").write_text(text, encoding="utf-8")
+        assert ScriptFile(tmp_path / "example.yaml").script.caller_items
+
+
+def test_the_python_example_runs(tmp_path):
+    example = blocks(ROOT / "docs" / "python.md", "python")[0]
+    printed = subprocess.check_output([sys.executable, "-c", example], cwd=tmp_path, text=True)
+    assert printed.split() == ["1.0", "False"]
+
+
+@pytest.mark.alone
+@pytest.mark.skipif(not find_spec("pipecat"), reason="needs the pipecat-example extra")
+def test_the_tutorial(cli, tmp_path):
+    shutil.copytree(ROOT / "examples" / "dictation", tmp_path / "examples" / "dictation")
+    start = [sys.executable, ROOT / "examples" / "pipecat_bot.py", "--port", "0"]
+    with subprocess.Popen(start, stdout=subprocess.PIPE, text=True) as bot:
+        try:
+            address = re.search(r"127\.0\.0\.1:\d+", bot.stdout.readline())[0]
+            said = []
+            for words, status in commands(ROOT / "docs" / "tutorial.md"):
+                done = cli(*(word.replace("127.0.0.1:8765", address) for word in words), cwd=tmp_path)
+                assert done.code == status, (words, done.out, done.err)
+                said.append(done.out)
+        finally:
+            bot.terminate()
+    phone_calls = tmp_path.glob("runs/default/calls/*phone-number*/moments.json")
+    assert any(
+        m.get("waited") is False for file in phone_calls for m in json.loads(file.read_text())["moments"]
+    )
+    assert "Recommended: wait=1.8" in said[1]
+    assert "worse   end_of_turn.strict_pause_handling" in said[-1]
