@@ -1,5 +1,9 @@
-"""Voice the listening suite's built-in monologues from their lines.yaml. Needs the kokoro extra."""
+"""Voice the listening suite's built-in monologues from their lines.yaml. Needs the kokoro extra.
 
+With names as arguments, only those.
+"""
+
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +22,8 @@ COMPRESSION = 0.85
 
 def main() -> None:
     for name, monologue in yaml.safe_load((FOLDER / "lines.yaml").read_text("utf-8")).items():
+        if sys.argv[1:] and name not in sys.argv[1:]:
+            continue
         parts = [np.zeros(to_samples(LEAD_S, RATE), np.int16)]
         for text, pause_s in monologue["lines"]:
             parts += [

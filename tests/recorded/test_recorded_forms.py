@@ -5,10 +5,13 @@ import struct
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from talkover.audio import sides
 from talkover.audio.files import decode
 from talkover.audio.stream import open_audio
+from talkover.audio.talk import clean_sides
 from talkover.core.errors import InputError
 
 RATE = 24_000
@@ -151,6 +154,16 @@ def test_mp3_is_not_garbled_between_blocks(scene, tmp_path):
     assert np.abs(streamed - decode(path.read_bytes(), "", 60)[0] / 32768).max() < 1e-4
 
 
+@pytest.mark.parametrize("skip_s", [0, 1.2], ids=["starts quiet", "starts loud"])
+def test_an_mp3_with_no_length_in_its_header_is_read_whole(scene, measured, tmp_path, skip_s):
+    path = scene.write(tmp_path / "call.mp3", RATE, change=lambda audio: audio[round(skip_s * RATE) :])
+    data = path.read_bytes()
+    path.write_bytes(data[data.index(data[:2], data.index(b"Xing") + 150) :])
+    call = measured(path)
+    assert call["duration_s"] == pytest.approx(len(scene.audio) / RATE - skip_s, abs=0.15)
+    assert call["warnings"] == []
+
+
 def test_any_cut_of_a_header_is_read_or_refused(scene, tmp_path):
     for suffix in ("wav", "flac", "ogg"):
         data, refused = scene.write(tmp_path / f"whole.{suffix}", change=lambda a: a[:RATE]).read_bytes(), 0
@@ -174,3 +187,24 @@ def test_every_odd_wav_is_read_or_refused_with_its_cause(shared, cli, tmp_path):
         assert re.search(
             "is mono|identical|channels, not 2|rate is 1234|cannot be read as audio", failure["reason"]
         )
+
+
+@settings(max_examples=40)
+@given(
+    st.sampled_from([1, 39, 300, 2000, 9000, 30_000]),
+    st.lists(st.sampled_from(["silence", "speech", "noise", "offset", "click"]), min_size=2, max_size=2),
+    st.sampled_from([1e-4, 1, 30_000]),
+)
+def test_any_two_tracks_give_spans_inside_the_call(scene, length, kinds, gain):
+    tracks = {
+        "silence": np.zeros(length),
+        "speech": scene.audio[RATE::3, 0][:length],
+        "noise": np.random.default_rng(0).normal(0, 0.1, length),
+        "offset": np.full(length, 0.3),
+        "click": np.arange(length) == length // 2,
+    }
+    with np.errstate(all="raise", under="ignore"):
+        talks = clean_sides(np.array([tracks[kind] * gain for kind in kinds], np.float32), 8000)
+    for kind, talk in zip(kinds, talks, strict=True):
+        assert all(0 <= start < end <= length / 8000 + 1e-4 for start, end in talk.speech)
+        assert kind == "speech" or not talk.speech

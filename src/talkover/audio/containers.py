@@ -1,4 +1,4 @@
-"""What libsndfile gets wrong or keeps quiet about: WAV sizes that do not fit the file, and cut Ogg files."""
+"""What libsndfile gets wrong or keeps quiet about: a length that is missing, or does not fit the file."""
 
 import io
 import struct
@@ -8,6 +8,7 @@ _MAX_CHUNKS = 1000
 _MAX_SIZE = 0xFFFFFFFF
 # What a recorder writes when it cannot go back to fill the size in. Sox and arecord use the values near 2 GB.
 _UNKNOWN_SIZES = (0, _MAX_SIZE, 0x7FFFFFFF, 0x80000000, 0x7FFFF000)
+_END_TAG = 128
 _MAX_OGG_PAGE = 65_307
 
 
@@ -30,6 +31,29 @@ class _Patched(io.RawIOBase):
         return len(data)
 
 
+class Endless(_Patched):
+    """A file that claims to be far longer than it is."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        super().__init__(file, 0, b"")
+        self._claimed = 64 * file.seek(0, io.SEEK_END)
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        return (
+            self._file.seek(self._claimed + offset)
+            if whence == io.SEEK_END
+            else self._file.seek(offset, whence)
+        )
+
+    def readinto(self, buffer: Any) -> int:
+        if self._file.tell() != self._claimed - _END_TAG:
+            return super().readinto(buffer)
+        size = min(len(buffer), _END_TAG)  # the decoder looks for a tag here, and must find none
+        buffer[:size] = bytes(size)
+        self._file.seek(size, io.SEEK_CUR)
+        return size
+
+
 def inspect(file: BinaryIO) -> tuple[BinaryIO | io.RawIOBase, bool]:
     """The file as libsndfile should read it, and whether its end is missing."""
     length = file.seek(0, io.SEEK_END)
@@ -38,6 +62,8 @@ def inspect(file: BinaryIO) -> tuple[BinaryIO | io.RawIOBase, bool]:
     try:
         if head[:4] in (b"RIFF", b"RIFX", b"RF64") and head[8:] == b"WAVE":
             return _wav(file, head[:4], length)
+        if head[:3] == b"ID3" or (head[:1] == b"\xff" and head[1:2] >= b"\xe0"):
+            return _mp3(file, head), False
         return file, head[:4] == b"OggS" and not _ogg_ends(file, length)
     except struct.error:  # it ends within its header, which libsndfile will say
         return file, False
@@ -59,6 +85,14 @@ def _wav(file: BinaryIO, kind: bytes, length: int) -> tuple[BinaryIO | io.RawIOB
             return _Patched(file, start - 4, patch), length - start > _MAX_SIZE
         file.seek(start + size + size % 2)
     return file, False
+
+
+def _mp3(file: BinaryIO, head: bytes) -> BinaryIO | io.RawIOBase:
+    """With no length in its header, libsndfile guesses one from the first frame, and reads no further."""
+    tag = 10 + sum(byte << 7 * place for place, byte in enumerate(head[9:5:-1])) if head[:3] == b"ID3" else 0
+    file.seek(tag)
+    first = file.read(2000)
+    return file if b"Xing" in first or b"Info" in first or first[:4] == b"fLaC" else Endless(file)
 
 
 def _ogg_ends(file: BinaryIO, length: int) -> bool:

@@ -11,7 +11,7 @@ import numpy as np
 import soundfile
 import soxr
 
-from talkover.audio.containers import inspect
+from talkover.audio.containers import Endless, inspect
 from talkover.audio.files import MAX_RATE, MIN_RATE, ForwardFile, unreadable
 from talkover.audio.pcm import Floats
 from talkover.core.errors import InputError, missing_extra
@@ -96,8 +96,8 @@ def _with_sndfile(file: BinaryIO, stream: AudioStream) -> Iterator[None]:
             if not frames:
                 raise unreadable(stream.name, error) from None
             broke = True
-        # The length of an MP3 may be only an estimate.
-        if is_cut or broke or frames * 1.01 + stream.rate / 5 < sound.frames < _UNKNOWN_FRAMES:
+        has_length = sound.frames < _UNKNOWN_FRAMES and not isinstance(source, Endless)
+        if is_cut or broke or (has_length and frames + stream.rate / 5 < sound.frames):
             stream.warn_cut_short(frames)
 
     stream.rate, stream.channels, stream.decoded = sound.samplerate, sound.channels, decoded()

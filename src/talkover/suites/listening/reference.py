@@ -18,6 +18,7 @@ _EDGE_KEYS = (
     *((f"start{end}", f"end{end}", 1) for end in ("", "_s", "_sec", "_time")),
     *(("s", "e", 1), ("begin", "end", 1), ("onset", "offset", 1), ("start_ms", "end_ms", 1000)),
 )
+_NOT_SEGMENTS = ("word", "turn", "backchannel")
 _MAX_DEPTH = 3
 _SLACK_S = 1.0
 
@@ -61,7 +62,8 @@ def segments_of(entry: Entry, duration_s: float) -> tuple[list[Span] | None, lis
     """The speaker's and the human listener's. None where there is no one list that fits the window."""
     speaker, listener = {}, {}
     for name, spans in _span_lists(entry, "", _MAX_DEPTH):
-        if "word" in name or any(not -_SLACK_S <= a <= b <= duration_s + _SLACK_S for a, b in spans):
+        fits = all(-_SLACK_S <= start <= end <= duration_s + _SLACK_S for start, end in spans)
+        if not fits or any(part in name for part in _NOT_SEGMENTS):
             continue
         if "listener" in name or ("human" in name and "speaker" not in name):
             listener[name] = spans

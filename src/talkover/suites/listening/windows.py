@@ -31,6 +31,7 @@ OF_THE_TALK = 2 / 3  # the speaker's part of all the speech in it, at least
 
 _LEAD_S = 0.25
 _KEEP_S = 0.1  # around a side's own speech, where the rest is silenced
+_UNSPACED = "\u0e00-\u0eff\u3040-\u9fff"  # Thai, Lao, Japanese and Chinese: each character is a word
 _SPEAKER_TRANSCRIPTS = "speaker_transcripts"
 
 
@@ -144,7 +145,7 @@ class DatasetWriter:
 def _searchable(text: str) -> str:
     """Whole words, without case or accents, so that `José's` holds `jose`."""
     plain = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
-    return " {} ".format(" ".join(re.findall(r"[^\W_]+", plain)))
+    return " {} ".format(" ".join(re.findall(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+", plain)))
 
 
 def _audio_of(source: Source, cuts: Sequence[Cut]) -> Iterator[tuple[Cut, Floats]]:
