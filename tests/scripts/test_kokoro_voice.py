@@ -52,6 +52,11 @@ def test_speed_changes_the_length():
     assert slow > 1.3 * fast
 
 
+def test_a_slow_line_opens_with_its_own_first_sound():
+    """The breath of the "h", and not a vowel before it."""
+    assert levels_db(render("Half past two.", "f-gb", 0.75).samples, 960)[0] < -32
+
+
 def test_a_line_with_nothing_to_say_is_named():
     with pytest.raises(InputError, match="nothing that can be said"):
         kokoro.speak(["Hello", "..."], "f-us")

@@ -86,7 +86,8 @@ def _run(
         "input_ids": np.array([[0, *ids, 0]], np.int64),
         "floors": np.pad(floors, 1),
         "style": style,
-        "speed": np.array([speed], np.float32),
+        # Slowed, the silence before the first word fills with an "uh".
+        "speed": np.array([1] + [speed] * (len(ids) + 1), np.float32),
     }
     wave, units = session.run(["waveform", _DURATIONS], inputs)
     return wave.reshape(-1), units
@@ -121,8 +122,9 @@ def _load(model_path: Path, tokenizer_path: Path) -> tuple[Any, dict[str, int]]:
             f"{model_path} or {tokenizer_path}: is damaged or not Kokoro v1.0 ({type(error).__name__}). "
             "Delete both and download them again."
         ) from None
-    # Give the graph an input for each token's least duration, and an output for the durations used.
+    # Give the graph inputs for each token's speed and least duration, and an output for the durations used.
     graph = model.graph
+    next(i for i in graph.input if i.name == "speed").type.tensor_type.shape.dim[0].dim_param = "tokens"
     graph.node[place].output[0] = "predicted"
     graph.node.insert(place + 1, onnx.helper.make_node("Max", ["predicted", "floors"], [_DURATIONS]))
     graph.input.append(onnx.helper.make_tensor_value_info("floors", onnx.TensorProto.INT64, [None]))
