@@ -94,15 +94,15 @@ def test_a_folder_of_other_files_or_one_in_use_is_left_alone(scripts, tmp_path):
 
 
 def test_a_full_disk_stops_the_run_and_keeps_what_was_saved(scripts, tmp_path, monkeypatch):
-    write = Path.write_bytes
+    really_open = Path.open
 
-    def fills_up(path, data):
-        if "end-of-turn-b" in str(path):
+    def fills_up(path, mode="r", *args, **keywords):
+        if "end-of-turn-b" in str(path) and mode == "wb":
             raise OSError(errno.ENOSPC, "No space left on device")
-        return write(path, data)
+        return really_open(path, mode, *args, **keywords)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Path, "write_bytes", fills_up)
+        patch.setattr(Path, "open", fills_up)
         result = talkover.run("local", scripts=scripts, out=tmp_path / "run")
     assert result["failed"][0]["id"] == "b"
     assert "No space left" in result["failed"][0]["reason"]

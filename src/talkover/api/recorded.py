@@ -1,5 +1,7 @@
 """Measuring recorded calls."""
 
+import heapq
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
@@ -13,10 +15,12 @@ from talkover.core.files import read_json, write_json
 from talkover.core.progress import OnProgress
 from talkover.core.result import Result, new_result
 from talkover.core.spans import to_spans
+from talkover.core.storage import mirrored, shown
 from talkover.core.table import write_csv
 from talkover.report.html import write_report
 from talkover.report.page import Page, PageCall
-from talkover.runs.analysis import MAX_JOBS, AnalysisFolder, measure_all
+from talkover.runs.analysis import MAX_JOBS, AnalysisFolder, StoredCalls, measure_all
+from talkover.runs.cluster import connect
 from talkover.suites.listening.metrics import words_in
 from talkover.suites.recorded.moments import Rules
 from talkover.suites.recorded.score import Scored, Settings
@@ -26,6 +30,7 @@ from talkover.suites.recorded.summary import summarise, trouble_s
 PathName = str | PathLike[str]
 
 PAGE_CALLS = 200
+CALLS_IN_MEMORY = 5_000
 _COLUMNS = ("path", "kind", "at_s", "duration_s", "latency_ms", "stopped", "stop_ms", "told_by", "text")
 _MAX_REASONS = 30
 
@@ -46,6 +51,7 @@ def analyze(
     stop_within_s: float = Rules.stop_within_s,
     dead_air_s: float = Rules.dead_air_s,
     jobs: int = 1,
+    cluster: str | None = None,
     on_progress: OnProgress | None = None,
 ) -> Result:
     """Measure files and folders of two-channel calls, or the mono files `caller` and `agent`.
@@ -59,17 +65,16 @@ def analyze(
         raise InputError(f"--jobs cannot be {jobs}. Choose from 1 to {MAX_JOBS}.")
     rules = Rules(join_s, backchannel_s, stop_within_s=stop_within_s, dead_air_s=dead_air_s)
     sources = find_sources(as_paths(paths), agent_channel, as_path(caller), as_path(agent), agent_offset_s)
-    settings, folder = Settings(rules, recogniser(transcribe, model, language)), AnalysisFolder(Path(out))
-    with folder.locked():
-        failed = measure_all(sources, folder, settings, jobs, on_progress or (lambda _: None))
-        calls = []
+    settings = Settings(rules, recogniser(transcribe, model, language))
+    with mirrored(out) as mirror, connect(cluster) as client, (folder := AnalysisFolder(mirror)).locked():
+        failed = measure_all(sources, folder, settings, jobs, client, on_progress or (lambda _: None))
         for source in sources:
-            if source not in failed and (call := folder.read_call(source, settings)):
-                calls.append(call)
-            else:
-                failed.setdefault(source, f"{source.path}: changed while it was measured. Run again.")
+            if source not in failed and not folder.read_call(source, settings):
+                failed[source] = f"{shown(source.path)}: changed while it was measured. Run again."
+        calls: Sequence[Scored] = StoredCalls(folder, [source for source in sources if source not in failed])
         if not calls:
             raise nothing_read([failed[source] for source in sources])
+        calls = list(calls) if len(calls) <= CALLS_IN_MEMORY else calls
         reasons = failures({source: failed[source] for source in sources if source in failed})
         result = summarise(calls, settings).add_to(new_result(settings.signature, BOOTSTRAP), "recorded")
         result["recorded"]["agent_channel"] = calls[0].get("agent_channel")
@@ -77,6 +82,9 @@ def analyze(
         write_json(folder.path / "result.json", result)
         write_csv(folder.path / "moments.csv", _COLUMNS, _rows(calls))
         write_report(_page(folder.path, result))
+        if mirror.url and not isinstance(calls, list):  # their local copies are about to go
+            result["calls"] = []
+            result["notes"].append(f"The {len(calls):,} calls are listed in {mirror.url}/result.json.")
     return result
 
 
@@ -90,7 +98,9 @@ def as_path(path: PathName | None) -> Path | None:
 
 def failures(reasons: Mapping[Source, str]) -> list[dict[str, str]]:
     """Without the file's name in the reason, so that a report can group them."""
-    return [{"id": str(s.path), "reason": why.removeprefix(f"{s.path}: ")} for s, why in reasons.items()]
+    return [
+        {"id": shown(s.path), "reason": why.removeprefix(f"{shown(s.path)}: ")} for s, why in reasons.items()
+    ]
 
 
 def nothing_read(reasons: Sequence[str]) -> InputError:
@@ -117,13 +127,18 @@ def analysis_page(folder: PathName) -> Page:
 
 
 def _page(folder: Path, result: Result) -> Page:
-    calls, part = sorted(result["calls"], key=trouble_s, reverse=True), result["recorded"]
+    calls, part = result["calls"], result["recorded"]
+    worst = heapq.nlargest(PAGE_CALLS, calls, key=trouble_s)
+    if not isinstance(calls, list):
+        step = math.ceil(len(calls) / CALLS_IN_MEMORY)
+        note = f"The figures count every call. The findings and plots are of one call in {step}."
+        result = result | {"calls": list(calls[::step]), "notes": [*result["notes"], note]}
     about = {
         "Calls": f"{len(calls):,}"
         + (f", of which the worst {PAGE_CALLS} are shown" * (len(calls) > PAGE_CALLS)),
         "Agent": f"{part['agent_channel']} channel" if part["agent_channel"] else calls[0]["agent_path"],
     }
-    return Page(folder, "Recorded calls", about, result, [_page_call(folder, c) for c in calls[:PAGE_CALLS]])
+    return Page(folder, "Recorded calls", about, result, [_page_call(folder, c) for c in worst])
 
 
 def _page_call(folder: Path, call: Scored) -> PageCall:

@@ -1,7 +1,6 @@
 """Testing a live agent, and scoring a run again."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import nullcontext
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -45,7 +44,7 @@ def run(
     `"failed"` in the result.
     """
     report = on_progress or (lambda _: None)
-    with mirrored(out) as mirror, connect(cluster) if cluster else nullcontext() as client:
+    with mirrored(out) as mirror, connect(cluster) as client:
         folder = RunFolder(mirror)
         if client:
             here = [key for key in _PATHS if settings.get(key) and Path(settings[key]).exists()]
@@ -113,7 +112,7 @@ def dry_run(agent: str | Callable[..., Agent], **settings: Any) -> dict[str, Any
 
 def score_run(folder: PathName, *, cluster: str | None = None) -> Result:
     """Score a run again from its audio, and rewrite its result and report."""
-    with mirrored(folder) as mirror, connect(cluster) if cluster else nullcontext() as client:
+    with mirrored(folder) as mirror, connect(cluster) as client:
         stored = RunFolder(mirror)
         scorer = (
             partial(spread.rescore_on, client, absolute(folder)) if client else partial(rescore_here, stored)

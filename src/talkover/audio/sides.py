@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from talkover.audio.pcm import Floats, to_samples
 from talkover.audio.stream import AudioStream, open_audio
 from talkover.core.errors import InputError
 from talkover.core.spans import Span
+from talkover.core.storage import Stamp
 
 PART_S, CONTEXT_S = 180, 3
 SEPARATE_TRACKS = (
@@ -31,6 +32,7 @@ class Source:
     agent_left: bool = False
     agent_path: Path | None = None
     agent_offset_s: float = 0.0  # how much later than the caller's the agent's file starts
+    stamp: Stamp | None = field(default=None, compare=False)  # of `path`, where a listing gave it
 
     @property
     def files(self) -> list[Path]:

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from talkover.cli.apps import app
-from talkover.cli.options import new_folder
+from talkover.cli.options import Cluster, new_folder
 from talkover.cli.output import Json, finish
 
 # `set windows` reads recordings in the same way.
@@ -44,6 +44,7 @@ def analyze(
     stop_within: Annotated[float, Option(metavar="SECONDS", help="A later end is no stop.")] = 3.0,
     dead_air: Annotated[float, Option(metavar="SECONDS", help="Silence this long is dead air.")] = 3.0,
     jobs: Annotated[int | None, Option(metavar="N", help="Cores to use: all by default.")] = None,
+    cluster: Cluster = None,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="The output folder. The same one measures only new files.")
     ] = None,
@@ -71,6 +72,7 @@ def analyze(
             stop_within_s=stop_within,
             dead_air_s=dead_air,
             jobs=min(local_cores(), MAX_JOBS) if jobs is None else jobs,
+            cluster=cluster,
             on_progress=on_progress,
         )
     finish(result, as_json, out)

@@ -1,12 +1,12 @@
 """What commands print, and how they exit. Only a result goes to standard output."""
 
-import json
 import sys
 from pathlib import Path
 from typing import Annotated, NoReturn
 
 import typer
 
+from talkover.core.files import json_chunks
 from talkover.core.result import Result, is_complete
 from talkover.core.text import printable
 
@@ -23,9 +23,13 @@ def finish(
     result: Result, as_json: bool, report: Path | None = None, *, gate_failed: bool = False
 ) -> NoReturn:
     """`report` is the page that was written, or its folder."""
+    from talkover.core.storage import as_url
     from talkover.report.terminal import summary
 
-    print(json.dumps(result, indent=1, allow_nan=False) if as_json else summary(result), flush=True)
-    if report and (page := report / "report.html" if report.is_dir() else report).is_file():
+    sys.stdout.writelines(json_chunks(result) if as_json else [summary(result), "\n"])
+    sys.stdout.flush()
+    if report and (url := as_url(report)):
+        print(f"\nSaved in {url}", file=sys.stderr if as_json else sys.stdout)
+    elif report and (page := report / "report.html" if report.is_dir() else report).is_file():
         print(printable(f"\nReport: {page}"), file=sys.stderr if as_json else sys.stdout)
     raise typer.Exit(GATE_FAILED if gate_failed else DONE if is_complete(result) else INCOMPLETE)

@@ -9,7 +9,7 @@ from typer import Exit, Option
 
 from talkover.cli.apps import app
 from talkover.cli.live import run_and_finish
-from talkover.cli.options import AgentOptions, key_values, new_folder
+from talkover.cli.options import AgentOptions, Cluster, key_values, new_folder
 from talkover.cli.output import Json
 from talkover.cli.recovery import (
     Baseline,
@@ -58,7 +58,7 @@ def run(
         Path | None, Option(metavar="PATH", help="Your own script, or a folder of them.")
     ] = None,
     cache_dir: Annotated[
-        Path | None, Option(metavar="DIR", help="Where the scripts' clips are kept.")
+        Path | None, Option(metavar="DIR", help="Play the clips in this render cache of Cekura's.")
     ] = None,
     ids: Annotated[list[str] | None, Option(metavar="A,B", help="Only these calls or scripts.")] = None,
     voice: Annotated[list[str] | None, Option(metavar="V", help="The caller: f-us, m-us or f-gb.")] = None,
@@ -97,6 +97,7 @@ def run(
     ] = None,
     baseline: Baseline = None,
     tf_order: TfOrder = None,
+    cluster: Cluster = None,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Check everything, and say what it would use.")
     ] = False,
@@ -109,7 +110,7 @@ def run(
     out, suites = out or new_folder(), running.listed(suite or ())
     settings = given(options=key_values(option), dataset=dataset, revision=revision, ids=ids, voices=voice)
     settings |= given(prompt=prompt, repeats=repeats, parallel=parallel)
-    live = given(scripts=scripts, cache_dir=cache_dir, config=config, location=location)
+    live = given(scripts=scripts, cache_dir=cache_dir, config=config, location=location, cluster=cluster)
     hearing = given(transcribe=transcribe, transcribe_model=transcribe_model)
     turn_based = given(input=input_, audio_dir=audio_dir, baseline=baseline, tf_order=tf_order)
     judging = given(judge=judge, judge_options=key_values(judge_option))

@@ -9,7 +9,7 @@ from typer import Argument, Exit, Option
 
 import talkover
 from talkover.cli.apps import app, score_app
-from talkover.cli.options import AgentOptions, key_values, new_folder
+from talkover.cli.options import AgentOptions, Cluster, key_values, new_folder
 from talkover.cli.output import DONE, INCOMPLETE, Json, finish, say
 from talkover.core.errors import InputError
 from talkover.core.result import is_complete
@@ -18,9 +18,11 @@ Dataset = Annotated[Path, Option(metavar="DIR", help="A folder of parquet files.
 
 
 @score_app.command()
-def run(folder: Annotated[Path, Argument(metavar="RUN")], as_json: Json = False) -> None:
+def run(
+    folder: Annotated[Path, Argument(metavar="RUN")], cluster: Cluster = None, as_json: Json = False
+) -> None:
     """Score a run folder again from its audio. The word `run` may be left out."""
-    finish(talkover.score_run(folder), as_json, folder)
+    finish(talkover.score_run(folder, cluster=cluster), as_json, folder)
 
 
 @score_app.command()

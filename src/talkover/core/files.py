@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 import re
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -68,17 +69,37 @@ def read_json(path: Path, max_bytes: int = 200 * MB) -> Any:
     return parse_json(read_text(path, max_bytes), path)
 
 
-def write_bytes(path: Path, data: bytes) -> None:
+def write_chunks(path: Path, chunks: Iterable[bytes]) -> None:
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
-        draft.write_bytes(data)
+        with draft.open("wb") as file:
+            file.writelines(chunks)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
 
 
+def write_bytes(path: Path, data: bytes) -> None:
+    write_chunks(path, [data])
+
+
+def json_chunks(value: Any) -> Iterator[str]:
+    """JSON, with a line's end. A top-level key may hold a sequence that reads its items only when asked."""
+    items = value.items() if isinstance(value, dict) else []
+    lazy = {k: v for k, v in items if isinstance(v, Sequence) and not isinstance(v, list | tuple | str)}
+    text = json.dumps({k: v for k, v in items if k not in lazy} if lazy else value, indent=1, allow_nan=False)
+    yield text.removesuffix("\n}") if lazy else text
+    for key, sequence in lazy.items():
+        yield f",\n {json.dumps(key)}: ["
+        yield from (
+            f"{',' * bool(i)}\n  {json.dumps(item, allow_nan=False)}" for i, item in enumerate(sequence)
+        )
+        yield "\n ]"
+    yield "\n}\n" if lazy else "\n"
+
+
 def write_json(path: Path, value: Any) -> None:
-    write_bytes(path, (json.dumps(value, indent=1, allow_nan=False) + "\n").encode())
+    write_chunks(path, map(str.encode, json_chunks(value)))
 
 
 def digest(value: Any) -> str:

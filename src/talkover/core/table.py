@@ -1,13 +1,15 @@
 """CSV files that open safely in a spreadsheet."""
 
+import codecs
 import csv
 import io
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from talkover.core.files import write_bytes
+from talkover.core.files import write_chunks
 
 _FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")  # the last four are the full-width forms
 
@@ -19,13 +21,17 @@ def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Record]) -> Non
 
     Numbers stay numbers. Text that a spreadsheet would run as a formula gets a leading apostrophe.
     """
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(map(_cell, columns))
-    for row in rows:
+    write_chunks(path, _lines(columns, rows))
+
+
+def _lines(columns: Sequence[str], rows: Iterable[Record]) -> Iterator[bytes]:
+    yield codecs.BOM_UTF8  # without it, Excel reads UTF-8 as its local code page
+    writer = csv.writer(text := io.StringIO())
+    for row in chain([columns], rows):
         writer.writerow(map(_cell, [row.get(name) for name in columns] if isinstance(row, Mapping) else row))
-    # Without the byte order mark, Excel reads UTF-8 as its local code page.
-    write_bytes(path, text.getvalue().encode("utf-8-sig", "replace"))
+        yield text.getvalue().encode(errors="replace")
+        text.seek(0)
+        text.truncate()
 
 
 def _cell(value: Any) -> str:

@@ -1,13 +1,16 @@
 """The folder of `analyze`. Each call is measured alone and leaves one small file, so any executor will do."""
 
 import contextlib
+import json
 import multiprocessing
 import os
 import signal
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import soundfile
 
@@ -17,6 +20,8 @@ from talkover.audio.sides import Part, Sides, Source
 from talkover.core.errors import InputError
 from talkover.core.files import digest, read_json, safe_name, write_json
 from talkover.core.progress import OnProgress, Progress
+from talkover.core.storage import Stamp, absolute, as_url, local_file, mirrored, shown, stamp
+from talkover.runs.cluster import map_on
 from talkover.runs.folder import RunFolder
 from talkover.suites.recorded.score import Scored, Settings, score_call
 from talkover.suites.recorded.sources import MEASURED
@@ -35,7 +40,7 @@ class AnalysisFolder(RunFolder):
         return (self.path / MEASURED).is_dir()
 
     def entry(self, source: Source) -> Path:
-        where = digest([os.path.realpath(path) for path in source.files])
+        where = digest([absolute(path) for path in source.files])
         return self.path / MEASURED / f"{safe_name(source.path.stem)}-{where}.json"
 
     def read_call(self, source: Source, settings: Settings) -> Scored | None:
@@ -47,45 +52,91 @@ class AnalysisFolder(RunFolder):
         return None
 
 
-def _stamp(source: Source, settings: Settings) -> str:
+class StoredCalls(Sequence[Scored]):
+    """More calls than should be in memory at once. Each is read from its file when it is asked for."""
+
+    def __init__(self, folder: AnalysisFolder, sources: Sequence[Source]) -> None:
+        self._folder, self._sources = folder, sources
+
+    def __len__(self) -> int:
+        return len(self._sources)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return StoredCalls(self._folder, self._sources[index])
+        source = self._sources[index]
+        return _names(source) | json.loads(self._folder.entry(source).read_bytes())["call"]
+
+
+def _stamps(source: Source) -> list[Stamp]:
     try:
-        files = [(stat.st_size, stat.st_mtime_ns) for stat in map(Path.stat, source.files)]
+        return [source.stamp] if source.stamp else [stamp(path) for path in source.files]
     except OSError as error:
         raise InputError(f"{error.filename}: cannot be read ({error.strerror}). Check the path.") from None
-    return digest([files, source.agent_left, float(source.agent_offset_s), settings.signature])
+
+
+def _stamp(source: Source, settings: Settings) -> str:
+    return digest([_stamps(source), source.agent_left, float(source.agent_offset_s), settings.signature])
 
 
 def _names(source: Source) -> Scored:
     if source.agent_path:
-        pair = {"agent_path": str(source.agent_path), "agent_offset_s": source.agent_offset_s}
-        return {"path": str(source.path), **pair}
-    return {"path": str(source.path), "agent_channel": "left" if source.agent_left else "right"}
+        pair = {"agent_path": shown(source.agent_path), "agent_offset_s": source.agent_offset_s}
+        return {"path": shown(source.path), **pair}
+    return {"path": shown(source.path), "agent_channel": "left" if source.agent_left else "right"}
 
 
-def measure(source: Source, folder: AnalysisFolder, settings: Settings, threads: int = 1) -> str | None:
-    """Write the call's file. Gives the reason if it cannot be measured."""
-    entry, sides = folder.entry(source), Sides(source)
-    plays = not source.agent_path and source.path.suffix.lower() in _PLAYS_IN_A_BROWSER
+def _moved(source: Source, files: Sequence[Path]) -> Source:
+    return replace(source, path=files[0], agent_path=files[1] if source.agent_path else None)
+
+
+def measure(
+    source: Source, folder: AnalysisFolder, settings: Settings, threads: int = 1, named: Source | None = None
+) -> str | None:
+    """Write the call's file. Gives the reason if it cannot be measured, with the file names of `named`."""
+    entry = folder.entry(source)
+    copies: list[Path] = []
+    plays = (
+        not source.agent_path
+        and source.path.suffix.lower() in _PLAYS_IN_A_BROWSER
+        and not as_url(source.path)
+    )
     draft = folder.path / f".{entry.stem}.part"
+
+    def renamed(text: str) -> str:
+        for copy, path in zip(copies, (named or source).files, strict=False):
+            text = text.replace(str(copy), shown(path))
+        return text
+
     try:
-        stamp = _stamp(source, settings)  # first, so that a file that is still growing is measured again
-        parts = sides.parts() if plays else _copied(sides.parts(), draft)
-        caller, agent = hear(parts, settings.recogniser, threads)
+        as_it_was = _stamp(source, settings)  # first, so that a file that is still growing is measured again
+        with contextlib.ExitStack() as stack:
+            copies += [stack.enter_context(local_file(path)) for path in source.files]
+            sides = Sides(_moved(source, copies))
+            parts = sides.parts() if plays else _copied(sides.parts(), draft)
+            caller, agent = hear(parts, settings.recogniser, threads)
         mute = [name for name, side in (("caller", caller), ("agent", agent)) if not side.speech]
         if mute:
-            sides.warnings.append(f"{source.path}: no speech was found from the {' or the '.join(mute)}.")
+            sides.warnings.append(f"{copies[0]}: no speech was found from the {' or the '.join(mute)}.")
         audio = os.path.realpath(source.path) if plays else f"{MEASURED}/{entry.stem}.flac"
         call = score_call(caller, agent, sides.duration_s, settings)
         entry.parent.mkdir(exist_ok=True)
         if not plays:
-            draft.replace(folder.path / audio)
-        call |= {"warnings": sides.warnings, "audio": audio}
-        write_json(entry, {"format": FORMAT, "stamp": stamp, "call": call})
+            folder.mirror.push(draft.replace(folder.path / audio))
+        call |= {"warnings": list(map(renamed, sides.warnings)), "audio": audio}
+        write_json(entry, {"format": FORMAT, "stamp": as_it_was, "call": call})
+        folder.mirror.push(entry)
     except InputError as error:
-        return str(error)
+        return renamed(str(error))
     finally:
         draft.unlink(missing_ok=True)
     return None
+
+
+def _measure_elsewhere(out: str, settings: Settings, threads: int, job: tuple[Source, Source]) -> str | None:
+    """In another process, which may have another working folder, or be on another machine."""
+    with mirrored(out, pull=False) as mirror:
+        return measure(job[1], AnalysisFolder(mirror), settings, threads, named=job[0])
 
 
 def _copied(parts: Iterable[Part], path: Path) -> Iterator[Part]:
@@ -102,26 +153,41 @@ def _copied(parts: Iterable[Part], path: Path) -> Iterator[Part]:
 
 
 def measure_all(
-    sources: Sequence[Source], folder: AnalysisFolder, settings: Settings, jobs: int, on_progress: OnProgress
+    sources: Sequence[Source],
+    folder: AnalysisFolder,
+    settings: Settings,
+    jobs: int,
+    client: Any,
+    on_progress: OnProgress,
 ) -> dict[Source, str]:
-    """Measure the calls that the folder lacks, on `jobs` cores. Gives the reason for each that failed."""
+    """Measure the calls that the folder lacks, on `jobs` cores or a cluster. Gives each failure's reason."""
     waiting = [source for source in sources if not folder.read_call(source, settings)]
-    sizes = {s: sum(path.stat().st_size for path in s.files if path.is_file()) + 1 for s in waiting}
+    sizes = {source: _size(source) for source in waiting}
     waiting.sort(key=sizes.__getitem__, reverse=True)  # so that no long call starts last
     all_bytes = sum(sizes.values())
     # The recogniser uses the cores itself, and each process would hold a copy of it.
-    cores = 1 if settings.recogniser else jobs
+    cores = 1 if settings.recogniser or client else jobs
     processes = min(cores, len(waiting)) if all_bytes > _WORTH_PROCESSES_BYTES else 1
-    work = partial(measure, folder=folder, settings=settings, threads=min(cores // processes, _MAX_THREADS))
+    out = folder.mirror.url or absolute(folder.path)
+    work = partial(_measure_elsewhere, out, settings, min(cores // processes, _MAX_THREADS))
+    todo = [(source, _moved(source, [Path(absolute(path)) for path in source.files])) for source in waiting]
     failed, done_bytes = {}, 0
     with _executor(processes) as executor:
-        reasons = (executor.map if executor else map)(work, waiting)
-        for done, (source, reason) in enumerate(zip(waiting, reasons, strict=True), 1):
+        reasons = (executor.map if executor else map)(work, [] if client else todo)
+        finished = map_on(client, work, todo) if client else zip(todo, reasons, strict=True)
+        for done, ((source, _), reason) in enumerate(finished, 1):
             if reason:
                 failed[source] = reason
             done_bytes += sizes[source]
             on_progress(Progress(done, len(failed), len(waiting), done_bytes / all_bytes))
+    folder.mirror.pull()
     return failed
+
+
+def _size(source: Source) -> int:
+    with contextlib.suppress(InputError):  # measuring it will say why
+        return sum(found.size for found in _stamps(source)) + 1
+    return 1
 
 
 @contextlib.contextmanager

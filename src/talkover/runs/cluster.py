@@ -15,8 +15,11 @@ _QUEUED_A_THREAD = 4
 
 
 @contextlib.contextmanager
-def connect(address: str) -> Iterator[Any]:
-    """A Dask client, once the cluster has a worker."""
+def connect(address: str | None) -> Iterator[Any]:
+    """A Dask client, once the cluster has a worker. None with no address."""
+    if not address:
+        yield None
+        return
     try:
         from distributed import Client, KilledWorker
     except ImportError:

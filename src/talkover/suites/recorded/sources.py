@@ -7,6 +7,7 @@ from pathlib import Path
 from talkover.audio.sides import Source
 from talkover.audio.stream import SUFFIXES
 from talkover.core.errors import InputError, suggest
+from talkover.core.storage import Stamp, absolute, as_url, listing, shown
 
 MEASURED = "measured"  # in an output folder
 MAX_OFFSET_S = 600
@@ -33,16 +34,34 @@ def find_sources(
             "Give files or folders of two-channel calls, with --agent-channel if need be; "
             "or else both --caller and --agent, with --agent-offset if need be."
         )
-    files: dict[str, Path] = {}
+    sources: dict[str, Source] = {}
     for path in paths:
-        if not path.exists():
-            raise InputError(f"{path}: does not exist. Check the path.")
-        found = list(_audio_files(path)) if path.is_dir() else [path]
+        found = _remote_files(url) if (url := as_url(path)) else dict.fromkeys(_local_files(path))
         if not found:
-            raise InputError(f"{path}: holds no audio file. These count: {', '.join(SUFFIXES)}.")
-        for file in found:
-            files.setdefault(os.path.realpath(file), file)
-    return [Source(file, agent_left=str(agent_channel).lower() == "left") for file in files.values()]
+            raise InputError(f"{shown(path)}: holds no audio file. These count: {', '.join(SUFFIXES)}.")
+        for file, stamp in found.items():
+            sources.setdefault(
+                absolute(file), Source(file, str(agent_channel).lower() == "left", stamp=stamp)
+            )
+    return list(sources.values())
+
+
+def _local_files(path: Path) -> list[Path]:
+    if not path.exists():
+        raise InputError(f"{path}: does not exist. Check the path.")
+    return list(_audio_files(path)) if path.is_dir() else [path]
+
+
+def _remote_files(url: str) -> dict[Path, Stamp | None]:
+    def is_call(name: str) -> bool:
+        parts = name.split("/")
+        return (
+            name.lower().endswith(SUFFIXES)
+            and MEASURED not in parts
+            and not any(p[0] == "." for p in parts if p)
+        )
+
+    return {Path(url, name): stamp for name, stamp in listing(url).items() if not name or is_call(name)}
 
 
 def _audio_files(folder: Path) -> Iterator[Path]:

@@ -1,0 +1,59 @@
+"""Summing up 100,000 recorded calls: python benchmarks/many_calls.py DATA [CALLS]
+
+A real 4-minute call in DATA's aws-auto-repair/ is measured once. Its entry is then copied, with other times,
+for as many empty files, which `analyze` therefore takes as measured already.
+"""
+
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from measuring import TALKOVER, cost, exit_status, hold
+
+from talkover.audio.sides import Source
+from talkover.runs import analysis
+from talkover.suites.recorded.moments import Rules
+from talkover.suites.recorded.score import Settings
+
+
+def fill(folder: Path, call: dict[str, object], count: int) -> None:
+    (folder / "calls").mkdir()
+    (folder / "out" / "measured").mkdir(parents=True)
+    out, rng = analysis.AnalysisFolder(folder / "out"), np.random.default_rng(0)
+    for number in range(count):
+        (source := Source(folder / "calls" / f"{number}.wav")).path.touch()
+        moments = [
+            m | {"latency_ms": round(rng.gamma(4, 200), 1)} if "latency_ms" in m else m
+            for m in call["moments"]
+        ]
+        entry = {
+            "format": analysis.FORMAT,
+            "stamp": analysis._stamp(source, Settings(Rules())),
+            "call": call | {"moments": moments},
+        }
+        out.entry(source).write_text(json.dumps(entry))
+
+
+def summed_up(call: dict[str, object], count: int) -> object:
+    with tempfile.TemporaryDirectory() as name:
+        fill(folder := Path(name), call, count)
+        return cost(*TALKOVER, "analyze", folder / "calls", "--out", folder / "out")
+
+
+count = int(sys.argv[2]) if len(sys.argv) > 2 else 100_000
+with tempfile.TemporaryDirectory() as name:
+    caller, agent = (
+        next(Path(sys.argv[1]).glob(f"aws-auto-repair/*_{side}.wav")) for side in ("caller", "agent")
+    )
+    cost(*TALKOVER, "analyze", "--caller", caller, "--agent", agent, "--out", name)
+    call = json.loads(next(Path(name).glob("measured/*.json")).read_text())["call"]
+tenth, spent = summed_up(call, count // 10), summed_up(call, count)
+hold(
+    f"{count:,} calls of {len(call['moments'])} moments, in {spent.wall_s:.0f} s: MB",
+    spent.peak_mb,
+    at_most=1000,
+)
+hold("  times as long as a tenth of them", spent.wall_s / tenth.wall_s, at_most=11)
+sys.exit(exit_status())
