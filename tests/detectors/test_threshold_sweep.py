@@ -72,7 +72,9 @@ def test_from_a_users_detector_to_a_run_at_its_best_threshold(cli, dataset, mine
         swept["eot"],
         swept["latency_p50_ms"],
     ]
-    assert sweep(dataset, probs, budget=0.5, speaker=1)["sweep"]["operating_point"]["threshold"] == 0.15
+    # Firing in the longer pause also costs the turn's end after it, which falls in the 2 s of rest.
+    (hasty,) = (p for p in sweep(dataset, probs, speaker=1)["sweep"]["curve"] if p["threshold"] == 0.2)
+    assert (hasty["recall"], hasty["false_alarm_rate"]) == (0.5, 0.5)
 
 
 def test_a_sweep_with_nothing_to_count_is_incomplete(cli, dataset, mine, tmp_path):

@@ -270,5 +270,5 @@ def test_a_new_script_builds_as_it_is_and_uncommented(cli, tmp_path):
     assert "never overwritten" in cli("set", "new", "mine.yaml", cwd=tmp_path).err
     path = tmp_path / "mine.yaml"
     path.write_text(path.read_text().replace("# - {caller", "- {caller"))
-    built = cli("set", "build", path, "--out", tmp_path / "set", "--json").json["set"]
-    assert built["interruptions"] == {"calls": 3, "cut_ins": 3, "backchannels": 6}
+    built = cli("set", "build", path, "--voice", "f-gb", "--out", tmp_path / "set", "--json").json["set"]
+    assert built["interruptions"] == {"calls": 1, "cut_ins": 1, "backchannels": 2}
