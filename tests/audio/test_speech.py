@@ -82,7 +82,7 @@ def test_a_gap_is_a_stop_from_200_ms(gap_s, is_stop):
     assert {m["stopped"] for m in found} == {is_stop}
 
 
-@pytest.mark.parametrize("down_db", [12, 20, 25])
+@pytest.mark.parametrize("down_db", [12, 20, 25, 30])
 def test_speech_that_only_gets_quieter_has_not_stopped(down_db):
     found = judged((np.concatenate([VOICE[:at], VOICE[at:] * 10 ** (-down_db / 20)]), at) for at in cuts())
     assert {m["stopped"] for m in found} == {False}

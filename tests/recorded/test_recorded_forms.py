@@ -5,9 +5,12 @@ import struct
 
 import numpy as np
 import pytest
+import soundfile
+import soxr
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from talkover.agents.local import recorded_speech
 from talkover.audio import sides
 from talkover.audio.files import decode
 from talkover.audio.stream import open_audio
@@ -71,6 +74,20 @@ CHANGES = {
 @pytest.mark.parametrize("change", CHANGES)
 def test_every_line(scene, measured, tmp_path, change):
     scene.check(measured(scene.write(tmp_path / "call.wav", change=CHANGES[change]))["moments"])
+
+
+@pytest.mark.parametrize("rate", [8000, 16_000])
+def test_a_last_s_counts_on_a_phone_line(measured, tmp_path, rate):
+    """The line leaves it about 36 dB under the voice."""
+    voice = recorded_speech(8000)[1][0] / 32768
+    voice = voice[: np.flatnonzero(np.abs(voice) > 0.1)[-1]]
+    caller = np.concatenate(
+        [np.zeros(4000), voice, np.random.default_rng(0).normal(0, 10 ** (-54 / 20), 960)]
+    )
+    call = np.zeros((len(caller) + len(voice) + 16_000, 2))
+    call[: len(caller), 0], call[len(caller) + 4000 :][: len(voice), 1] = caller, voice
+    soundfile.write(tmp_path / "call.wav", soxr.resample(call, 8000, rate), rate)
+    assert measured(tmp_path / "call.wav")["moments"][0]["latency_ms"] == pytest.approx(500, abs=20)
 
 
 def test_bleed_alone_is_no_caller(scene, measured, tmp_path):

@@ -25,6 +25,7 @@ FAINT_DB = 12.0  # speech may sink this far under the edge level without having 
 CLICK_S = 0.03  # a lone sound shorter than this is no speech
 LEAD_S, TRAIL_S = 0.25, 0.15  # how far speech may reach beyond Silero's verdict
 BRIDGE_S = 0.15  # a gap with less real quiet than this is part of the speech
+_LIVELY_DB = -70.0
 
 Flags = NDArray[np.bool_]
 
@@ -41,15 +42,12 @@ def detect_speech(samples: Pcm) -> Speech:
     return locate_speech(samples, RATE, levels, _silero_verdicts(samples, levels))
 
 
-def locate_speech(
-    samples: Pcm, rate: int, levels: Floats, voiced: Flags, edge_db: float | None = None
-) -> Speech:
+def locate_speech(samples: Pcm, rate: int, levels: Floats, voiced: Flags) -> Speech:
     """The edges of what was heard as a voice. `levels` and `voiced` have one value a frame."""
     if not voiced.any():
         return Speech([], [])
     speech_db = float(np.median(levels[voiced]))
-    if edge_db is None:
-        edge_db = min(EDGE_DB, speech_db - EDGE_UNDER_SPEECH_DB)
+    edge_db = min(EDGE_DB, speech_db - EDGE_UNDER_SPEECH_DB)
     noise_db = _noise_ceiling(levels, voiced)
     drowned = noise_db > speech_db
     thresholds = np.maximum(edge_db, noise_db)
@@ -76,7 +74,23 @@ def _silero_verdicts(samples: Pcm, levels: Floats) -> Flags:
     if not len(audible):
         return np.zeros(len(levels), bool)
     gain_db = float(np.clip(-20 - np.percentile(audible, 95), 0, 30))
-    return verdicts(silero.speech_probabilities(samples, 10 ** (gain_db / 20)), len(levels))
+    voiced = verdicts(silero.speech_probabilities(samples, 10 ** (gain_db / 20)), len(levels))
+    _hear_again(samples, levels, voiced)
+    return voiced
+
+
+def _hear_again(samples: Pcm, levels: Floats, voiced: Flags) -> None:
+    """Silero is deaf for a moment after speech is turned far down, which would pass for a stop.
+
+    So a short gap that is full of lively sound is heard afresh, turned up.
+    """
+    for (_, start), (end, _) in pairwise(runs(voiced)):
+        if to_frames(0.1) <= end - start <= to_frames(1.5):
+            low, middle, high = np.percentile(levels[start:end], [10, 50, 90])
+            if middle > _LIVELY_DB and high - low > 10 and high - middle < 15:
+                sound = samples[start * _FRAME : (end + to_frames(0.2)) * _FRAME]
+                again = silero.speech_probabilities(sound, 10 ** (max(0, -20 - high) / 20))
+                voiced[start:end] = verdicts(again, end - start).mean() > 0.5
 
 
 def verdicts(probabilities: Floats, frames: int) -> Flags:

@@ -10,7 +10,7 @@ import numpy as np
 import soxr
 
 from talkover.audio import bleed, silero
-from talkover.audio.pcm import SILENCE_DB, Floats, Pcm, to_pcm
+from talkover.audio.pcm import SILENCE_DB, Floats, Pcm, levels_db, to_pcm, to_samples
 from talkover.audio.speech import (
     CLICK_S,
     DETECTOR,
@@ -21,7 +21,7 @@ from talkover.audio.speech import (
     to_frames,
     verdicts,
 )
-from talkover.core.spans import Span
+from talkover.core.spans import Span, join, span_at
 
 TALK_DETECTOR = f"{DETECTOR}+sides-1"  # raise the last number when spans would move
 
@@ -35,6 +35,7 @@ _STRONG_DB, _FAINTEST_DB = -36.0, -46.0  # a sound is strong from the first, or 
 _CLEAR_OVER_FLOOR_DB, _STRONG_OVER_FLOOR_DB = 12.0, 22.0
 _SOUND_S = Span(0.06, 2.0)  # music and hum go on for longer
 _ALONE_S = 1.0
+_WORD_GAP_S = 0.4
 _REMNANT_DB, _OVER_LEAK_DB = -40.0, 4.0
 _GONE_DB = 45.0
 _PITCH_HZ = (60, 450)
@@ -60,8 +61,11 @@ def clean_sides(signals: Floats, rate: int) -> list[Talk]:
     ceilings = {
         side: bleed.ceiling(levels[side], levels[1 - side], leak.delay) for side, leak in leaks.items()
     }
+    heard = [_speech(tracks[side], rate, levels[side], ceilings.get(side)) for side in (0, 1)]
+    talking = [join(spans, _WORD_GAP_S) for _, spans in heard]
     return [
-        Talk(*_speech(tracks[side], rate, levels[side], ceilings.get(side)), side in leaks) for side in (0, 1)
+        Talk(samples, [_audible(span, samples, rate, talking[1 - side]) for span in spans], side in leaks)
+        for side, (samples, spans) in enumerate(heard)
     ]
 
 
@@ -88,12 +92,25 @@ def _speech(signal: Floats, rate: int, levels: Floats, leak_db: Floats | None) -
     voiced = _heard_as_speech(signal, rate, audible)
     _add_missed(voiced, signal, rate, levels, floor_db)
     samples = to_pcm(signal)
-    spans = locate_speech(samples, rate, levels, voiced, _EDGE_DB).spans
+    spans = locate_speech(samples, rate, levels, voiced).spans
     if leak_db is not None:
         # A leak passes its ceiling now and then, and such a microphone hears the rest of the room too.
         sure = levels > np.maximum(_REMNANT_DB, leak_db + gain_db + _OVER_LEAK_DB)
         spans = [s for s in spans if sure[to_frames(s.start) : to_frames(s.end)].sum() >= to_frames(CLICK_S)]
     return samples, spans
+
+
+def _audible(span: Span, samples: Pcm, rate: int, other: list[Span]) -> Span:
+    """A faint tail counts in silence, where it may be all that a phone line leaves of an "s".
+
+    Under the other side's speech nobody hears it, so it does not delay a stop.
+    """
+    if not span_at(other, span.end):
+        return span
+    sound = samples[to_samples(span.start, rate) : to_samples(span.end, rate)]
+    levels = levels_db(sound[::-1], round(FRAME_S * rate), remove_offset=True)
+    faint = int((levels > _EDGE_DB).argmax()) if len(levels) else 0
+    return Span(span.start, span.end - faint * FRAME_S).rounded()
 
 
 def _heard_as_speech(signal: Floats, rate: int, audible: Flags) -> Flags:
