@@ -34,5 +34,5 @@ $(BIN)/python:
 	@touch $@
 
 .venv/dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) '.[dev,pipecat-example]'
+	$(INSTALL) '.[dev,cluster,kokoro,livekit,moshi,pipecat-example,transcribe]'
 	@touch $@ .venv/core

@@ -37,8 +37,10 @@ def test_a_run_and_its_rescoring_equal_those_of_one_machine(cli, cluster, s3, tm
     assert audio in (s3.folder / "run/report.html").read_text()
 
     moments = s3.folder / "run/calls/end-of-turn-call-0/moments.json"
-    moments.write_text(json.dumps(json.loads(moments.read_text()) | {"moments": []}))
-    assert cli("score", "s3://bucket/run", *flags, env=s3.env).json == here.json
+    written = moments.stat().st_mtime_ns
+    again = cli("score", "s3://bucket/run", *flags, env=s3.env)
+    assert (again.err, again.out) == ("", here.out)
+    assert moments.stat().st_mtime_ns > written
     assert (s3.folder / "run" / audio).read_bytes() == (tmp_path / "here" / audio).read_bytes()
     assert cli("check", "s3://bucket/run", "--baseline", tmp_path / "here", env=s3.env).code == 0
 

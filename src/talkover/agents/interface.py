@@ -85,7 +85,7 @@ Event = Audio | Clear | Mark | Transcript | HangUp | Failure | Note | RoundTrip 
 class Briefing:
     """What a suite asks of an agent that can be told."""
 
-    answers: Literal["short", "long"] = "short"
+    answers: Literal["short", "long", "free"] = "short"
     greet: bool = True
     prompt: str | None = None  # in place of the default prompt for `answers`
 

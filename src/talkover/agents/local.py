@@ -19,7 +19,7 @@ from talkover.audio.files import decode_mono
 from talkover.audio.pcm import SILENCE_DB, Pcm, resample, to_samples
 
 SPEECH = Path(__file__).parent / "data"
-REPLY_S = {"short": 1.5, "long": 14.0}
+REPLY_S = {"short": 1.5, "long": 14.0, "free": 1.5}
 
 _FRAME_MS = 20
 _SENTENCE_GAP_S = 0.1

@@ -11,6 +11,8 @@ _ROLE = (
 PROMPTS = {
     "short": _ROLE + "Keep each reply to one or two short sentences, and then let the caller speak.",
     "long": _ROLE + "Give full, helpful answers that cover the details which the caller may need.",
+    # The listening benchmark leaves a model to itself, but most protocols need some prompt.
+    "free": "You are in a spoken conversation in English.",
 }
 GREET_NOW = "The call has just connected. Greet the caller now in one short sentence, and then listen."
 GREETING = "Hello, this is the front desk. How can I help you?"  # where a protocol takes the very words

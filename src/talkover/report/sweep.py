@@ -14,7 +14,7 @@ _FALSE_ALARMS = plots.Axis("False alarms", "rate")
 
 
 def summary(result: Result) -> str:
-    blocks = [*map(terminal._table, describe(result)), *result["notes"], *result["incomplete"]]
+    blocks = [*map(terminal.table, describe(result)), *result["notes"], *result["incomplete"]]
     if any(row.interval.endswith("*") for section in describe(result) for row in section.rows):
         blocks.insert(1, CAUTION)
     return printable("\n\n".join(blocks))

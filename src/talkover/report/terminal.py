@@ -22,7 +22,7 @@ _OTHER_PARTS = (
 
 def summary(result: Result) -> str:
     parts = sections(result)
-    blocks = [_table(section) for section in parts]
+    blocks = [table(section) for section in parts]
     if any(row.interval.endswith("*") for section in parts for row in section.rows):
         blocks.append(_wrap(CAUTION))
     blocks += [block for part in _OTHER_PARTS for block in part(result)]
@@ -42,7 +42,7 @@ def _wrap(text: str, indent: str = "") -> str:
     )
 
 
-def _table(section: Section) -> str:
+def table(section: Section) -> str:
     cells = [(f"  {row.label}", row.value, row.interval, row.count) for row in section.rows]
     head = (section.title, "", "95% interval", "n")
     lines = [

@@ -2,7 +2,9 @@
 
 import contextlib
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import islice
+from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from talkover.core.errors import InputError, TalkoverError, missing_extra
@@ -54,17 +56,17 @@ def map_on(
     client: Any, work: Callable[[Item], Answer], items: Iterable[Item]
 ) -> Iterator[tuple[Item, Answer]]:
     """In the order that they finish. Dask runs a dead worker's tasks again, so `work` must bear that."""
-    from distributed import as_completed
-
-    waiting, running, sent = iter(items), as_completed(loop=client.loop), {}
+    waiting, sent = iter(items), {}
+    finished: SimpleQueue[Any] = SimpleQueue()
 
     def submit(count: int) -> None:  # a few at a time, so that a million items do not fill the scheduler
         for item in islice(waiting, count):
-            future = client.submit(work, item, pure=False)
+            future = client.submit(partial(work, item), pure=False)
             sent[future.key] = item
-            running.add(future)
+            future.add_done_callback(finished.put)
 
     submit(_QUEUED_A_THREAD * sum(client.nthreads().values()))
-    for future in running:
+    while sent:
+        future = finished.get()
         yield sent.pop(future.key), future.result()
         submit(1)

@@ -7,7 +7,7 @@ from typing import Any
 from talkover.agents.interface import Agent
 from talkover.agents.registry import AgentSource, resolve_agent
 from talkover.core.errors import InputError, suggest
-from talkover.runs.providers import PREFIX, provider_agent
+from talkover.runs.providers import PREFIX, REFERENCES, provider_agent
 from talkover.scripts.manifest import check_manifest, read_manifest
 from talkover.suites.conditions import CLEAN, check_conditions
 from talkover.suites.registry import DEFAULT, find_suite
@@ -41,7 +41,7 @@ def plan_run(
     check_range("--greeting-timeout", selection.greeting_timeout_s, 0, MAX_GREETING_TIMEOUT_S)
     if isinstance(agent, str) and agent.startswith(PREFIX):
         (agent, options), suites = provider_agent(agent, options), suites or ["end-of-turn"]
-    source = resolve_agent(agent, options)
+    source = resolve_agent(REFERENCES.get(agent, agent) if isinstance(agent, str) else agent, options)
     if source.make().decides:
         if any(find_suite(name).name != "end-of-turn" for name in suites):
             raise InputError("A detector makes no sound, so it can run only --suite end-of-turn.")

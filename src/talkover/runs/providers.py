@@ -16,6 +16,7 @@ _PROVIDERS = {  # kind, model, voice
     "grok-realtime": ("grok", "grok-voice-think-fast-2.0", "eve"),
     "nova-sonic": ("nova", "amazon.nova-2-sonic-v1:0", "matthew"),
 }
+REFERENCES = {"rms_vad": "energy", "smart_turn_v3": "smart-turn:v3.1-gpu", "cascade_flux": "flux"}
 _LACKING = ("phonic", "deepslate", "opal", "higgs", "eleven")
 
 

@@ -36,7 +36,7 @@ def plan(selection: Selection) -> list[PlannedCall]:
                     **common,
                 },
             ),
-            Briefing(greet=False),
+            Briefing("free", greet=False),
             partial(_prepare, window),
             expected_s=window.duration_s,
             limit_s=float("inf"),  # its length is the audio's
