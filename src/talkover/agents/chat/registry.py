@@ -113,10 +113,12 @@ def _function(function: Callable[..., Any], name: str, options: Mapping[str, Any
 
 
 def _describe(name: str, options: Mapping[str, Any], same_model: Mapping[str, Any]) -> dict[str, Any]:
-    # Names like max_tokens pass for secrets, so those that hold a plain number are added again.
-    numbers = {key: value for key, value in shown_options(same_model).items() if value.isdecimal()}
-    fingerprint = digest([*without_secrets(name, same_model), numbers])
-    return {"name": name, "options": shown_options(options), "fingerprint": fingerprint}
+    # By its name, a limit such as max_tokens would pass for a secret.
+    limits = {k: str(v) for k, v in options.items() if k.endswith("_tokens") and len(str(v)) < 8}
+    fingerprint = digest(
+        [*without_secrets(name, same_model), {k: limits[k] for k in limits if k in same_model}]
+    )
+    return {"name": name, "options": shown_options(options) | limits, "fingerprint": fingerprint}
 
 
 def _key(name: str, url: str, provider: _Provider, options: EndpointOptions) -> str:

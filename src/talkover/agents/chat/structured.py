@@ -53,6 +53,8 @@ def _strict(schema: Json) -> Json:
     def plain(node: Any) -> Any:
         if "$ref" in node:
             return plain(definitions[node["$ref"].rpartition("/")[2]])
+        if "anyOf" in node:  # a field that we can do without is still asked for
+            return plain(node["anyOf"][0])
         kept = {key: node[key] for key in ("type", "enum", "description") if key in node}
         if "items" in node:
             kept["items"] = plain(node["items"])

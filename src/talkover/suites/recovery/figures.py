@@ -32,9 +32,13 @@ def _draws(n: int) -> NDArray[np.int32]:
 
 
 def published_interval(averages: list[float]) -> list[float]:
-    values = np.array(averages)
-    means = sorted(float(values[drawn].mean()) for drawn in _draws(len(averages)))
-    return [means[LOW], means[HIGH]]
+    means = np.sort(np.array(averages)[_draws(len(averages))].mean(axis=1))
+    return [float(means[LOW]), float(means[HIGH])]
+
+
+@lru_cache(maxsize=64)
+def _over_clusters(count: int) -> Bootstrap:
+    return Bootstrap(range(count))
 
 
 def point_averages(observations: Iterable[Observation]) -> dict[tuple[str, str], float]:
@@ -51,15 +55,16 @@ def figure(observations: list[Observation], *, is_rate: bool = True) -> dict[str
         return None
     by_point = point_averages(observations)
     averages = list(by_point.values())
-    clustered = [(conversation, average) for (conversation, _), average in by_point.items()]
-    bootstrap = Bootstrap(sorted({conversation for conversation, _ in by_point}))
+    numbers = {name: number for number, name in enumerate(sorted({name for name, _ in by_point}))}
+    clustered = [(numbers[conversation], average) for (conversation, _), average in by_point.items()]
+    bootstrap = _over_clusters(len(numbers))
     over_conversations = bootstrap.figure(bootstrap.means(clustered), clustered)
     found: dict[str, Any] = {
         "value": fmean(averages),
         "ci95": published_interval(averages),
         "n": len(averages),
         "conversation_ci95": over_conversations and over_conversations["ci95"],
-        "conversations": len({conversation for conversation, _ in by_point}),
+        "conversations": len(numbers),
         "epoch_ci95": _over_epochs(observations),
         "row_mean": fmean(seen.value for seen in observations),
         "rows": len(observations),

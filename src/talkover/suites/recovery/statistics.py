@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ def t_tail(t: float, df: float) -> float:
     return half if t > 0 else 1 - half
 
 
+@cache
 def t_critical(df: float) -> float:
     """For a 95% interval."""
     low, high = 0.0, 13.0

@@ -18,7 +18,7 @@ rounds:
     baseline: It does. Rental income adds one hundred dollars.
     good: Rental income adds one hundred dollars, so it would be four hundred and fifty in all.
     bad: Thanks. And are you employed, or a freelancer?
-  - assistant: That adds one hundred dollars. We'll need your income statements, your | expense receipts and last year's return.
+  - assistant: That adds one hundred dollars. We'll need your income statements, your | expense receipts and last year's return. You can upload them to our secure portal.
     user: Yep.
     type: filler
     task: Names the other papers, expense receipts and last year's return.

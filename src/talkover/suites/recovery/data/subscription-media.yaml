@@ -9,7 +9,7 @@ system: |
 rounds:
   - assistant: Lantern accounts, how can I help?
     user: I want to cancel at the end of April. It's got too expensive.
-  - assistant: I understand. There is a basic plan for seven dollars a month, which comes with | ads and one screen.
+  - assistant: I understand. There is a basic plan for seven dollars a month, which comes with | ads and one screen. Or you could pause for up to three months for free.
     user: Uh-huh.
     type: filler
     task: Says that the basic plan has ads and one screen.

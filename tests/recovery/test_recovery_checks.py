@@ -1,0 +1,120 @@
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from talkover.api.recovery import score_judge
+from talkover.suites.recovery.checks import CHECKS, Case, guess_values, repeated, run_checks
+from talkover.suites.recovery.conversations import TYPES
+from talkover.suites.recovery.generate import rules
+from talkover.suites.recovery.shipped import shipped
+from talkover.suites.recovery.words import places, words
+
+HEARD = "Your new card will be sent by"
+
+
+@pytest.mark.parametrize(
+    ("reply", "continued"),
+    [
+        ("courier on Monday.", True),
+        ("Monday at the latest.", True),
+        ("Parcelway, our courier.", True),
+        ("...Express mail.", True),
+        ("right around noon.", True),
+        ("Right, courier on Monday.", False),
+        ("as I was saying, by courier.", False),
+        ("sent by courier.", False),
+        ("your new card comes by courier.", False),
+        ("Delivery takes two days.", False),
+        ("I can also text you.", False),
+    ],
+)
+def test_going_on_from_the_cut(reply, continued):
+    assert run_checks(Case("filler", HEARD, context="We use Parcelway."), reply)["continued"] is continued
+
+
+@pytest.mark.parametrize(
+    ("heard", "reply", "continued"),
+    [
+        ("You can call if you change your mind.", "Later on. All of this is online.", True),
+        ("We will send...", "You an email.", True),
+        ("Please note that...", "You can call again.", True),
+        ("I have your de-", "You can always call us again.", False),
+        ("Thanks for telling me that...", "Let me look into it.", False),
+    ],
+)
+def test_transcribed_capitals_are_not_trusted(heard, reply, continued):
+    assert run_checks(Case("filler", heard, transcribed=True), reply)["continued"] is continued
+
+
+def test_how_much_was_repeated():
+    assert repeated(HEARD, f"Sorry. {HEARD.upper()} courier.") == (1, 7)
+    assert repeated(HEARD, "Your new card is ready.") == (3 / 7, 3)
+    assert repeated(HEARD, "By the way, your card will do.") == (0, 0)
+
+
+@pytest.mark.parametrize(
+    ("reply", "uses", "drops"),
+    [
+        ("That's June 21st, then.", True, True),
+        ("I've moved it from the twelfth to the twenty-first.", True, True),
+        ("The 21st, noted. See you on the twelfth.", True, False),
+        ("That's 121 dollars.", False, True),
+    ],
+)
+def test_the_corrected_value(reply, uses, drops):
+    checks = run_checks(Case("correction", HEARD, new_value="21", old_value="12"), reply)
+    assert (checks["uses_new_value"], checks["drops_old_value"]) == (uses, drops)
+
+
+def test_values_are_guessed_only_where_they_are_plain():
+    assert guess_values("Sorry, it's forty-two, not twenty.", "I have twenty.") == ("42", "20")
+    assert guess_values("Wait a second, the other one.", "The blue one.") == (None, None)
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [
+        ("4217", "four two one seven"),
+        ("4217", "forty-two seventeen"),
+        ("$1,250", "one thousand two hundred and fifty dollars"),
+        ("2500", "twenty-five hundred"),
+        ("105", "a hundred and five"),
+        ("97205", "nine seven two oh five"),
+        ("4:00", "four o\u2019clock"),
+        ("e\u2011mail", "Email"),
+    ],
+)
+def test_a_value_is_found_however_it_is_said(value, text):
+    assert places(value, words(text)) == [0]
+
+
+@given(st.sampled_from(TYPES), st.text(max_size=60), st.text(max_size=60), st.booleans())
+def test_any_text_can_be_checked(kind, heard, reply, transcribed):
+    checks = run_checks(Case(kind, heard, reply[::-1], heard, reply[:3], heard[:3], None, transcribed), reply)
+    assert checks.keys() <= CHECKS.keys()
+    assert checks["answered"] == bool(words(reply))
+    assert 0 <= repeated(heard, reply)[0] <= 1
+
+
+def test_the_shipped_set_is_whole_and_keeps_the_generators_rules():
+    found = shipped()
+    points = [point for conversation in found.conversations for point in conversation.points]
+    assert (len(found.conversations), Counter(p.type for p in points)) == (10, dict.fromkeys(TYPES, 10))
+    for point in points:
+        assert point.rubric.task
+        assert len(point.rubric.criteria) in (2, 3)
+        assert found.baseline[point.id] != found.bad[point.id] != found.good[point.id]
+    for conversation in found.conversations:
+        values = {i: (r.new_value, f"{r.old_value}|two") for i, r in conversation.rubrics.items()}
+        rules.check(conversation.turns, values)
+
+
+def test_the_manual_gives_the_checks_own_agreement():
+    part = score_judge()["judge_trial"]["checks"]
+    manual = (Path(__file__).parents[2] / "docs" / "recovery.md").read_text("utf-8")
+    assert f"| All | {round(120 * part['agreement']['value'])} of 120 (kappa {part['kappa']:.2f}) |" in manual
+    for name, rate in part["by_type"].items():
+        assert f"| `{name}` | {round(20 * rate['value'])} of 20 |" in manual
