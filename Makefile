@@ -2,7 +2,10 @@
 PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11 python; do \
 	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && { echo $$p; break; }; done)
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python -c constraints.txt -e
+
+# Tests start talkover hundreds of times, and should not compile it each time.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint setup
 
@@ -25,14 +28,15 @@ lint: .venv/dev
 
 setup: .venv/dev
 
-$(BIN)/python:
+$(BIN)/uv:
 	$(if $(PYTHON),,$(error talkover needs Python 3.11 or later. Install it, or set PYTHON))
 	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
 
-.venv/core: pyproject.toml constraints.txt | $(BIN)/python
+.venv/core: pyproject.toml constraints.txt | $(BIN)/uv
 	$(INSTALL) .
 	@touch $@
 
-.venv/dev: pyproject.toml constraints.txt | $(BIN)/python
+.venv/dev: pyproject.toml constraints.txt | $(BIN)/uv
 	$(INSTALL) '.[dev,cluster,kokoro,livekit,moshi,pipecat-example,transcribe]'
 	@touch $@ .venv/core
