@@ -96,8 +96,9 @@ def main() -> int:
     arguments = parser.parse_args()
     failed = 0
     try:
+        spoken = spoken_items(arguments.scripts)
         for voice in arguments.voice or VOICES:
-            items = spoken_items(arguments.scripts)
+            items = spoken
             for model in arguments.model or [DEFAULT_MODEL]:
                 items = items and check(items, voice, model)
             failed += len(items)
