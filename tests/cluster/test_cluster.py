@@ -39,7 +39,7 @@ def test_a_run_and_its_rescoring_equal_those_of_one_machine(cli, cluster, s3, tm
     moments = s3.folder / "run/calls/end-of-turn-call-0/moments.json"
     written = moments.stat().st_mtime_ns
     again = cli("score", "s3://bucket/run", *flags, env=s3.env)
-    assert (again.err, again.out) == ("", here.out)
+    assert (again.code, again.out) == (0, here.out)
     assert moments.stat().st_mtime_ns > written
     assert (s3.folder / "run" / audio).read_bytes() == (tmp_path / "here" / audio).read_bytes()
     assert cli("check", "s3://bucket/run", "--baseline", tmp_path / "here", env=s3.env).code == 0
