@@ -8,8 +8,8 @@ from noisy_runs import NoisyAgent, gate_fails
 from scripted_agents import NEVER, Programmed
 
 import talkover
+from talkover.core.student import t_critical
 from talkover.decisions.comparison import compare_outcomes
-from talkover.decisions.paired import t_critical
 
 pytest_plugins = ["pytester"]
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from recovery_kit import FIRST_ROW, FIRST_ROWS_CUTS
 from scipy import stats
 
+from talkover.core.student import t_tail
 from talkover.suites.recovery import statistics
 from talkover.suites.recovery.figures import Observation, figure, published_interval
 from talkover.suites.recovery.judges import model_position
@@ -46,7 +47,7 @@ def test_points_that_agree_within_a_conversation_widen_the_interval_over_convers
 
 @given(st.floats(-40, 40), st.floats(1, 20_000))
 def test_the_t_distribution(t, df):
-    assert statistics.t_tail(t, df) == pytest.approx(stats.t.sf(t, df), rel=1e-7, abs=1e-300)
+    assert t_tail(t, df) == pytest.approx(stats.t.sf(t, df), rel=1e-7, abs=1e-300)
 
 
 @pytest.mark.parametrize("seed", range(8))

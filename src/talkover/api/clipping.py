@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import yaml
 
-from talkover.api.running import PathName
 from talkover.audio.edges import faded
 from talkover.audio.files import encode
 from talkover.audio.hear import hear
@@ -17,6 +16,7 @@ from talkover.audio.speech import RATE
 from talkover.core.errors import InputError, suggest
 from talkover.core.files import safe_name, write_bytes
 from talkover.core.spans import Span, crop, join
+from talkover.core.storage import PathName
 from talkover.scripts.load import BUILTIN, ScriptFile
 from talkover.scripts.recorded import recorded_clip
 from talkover.suites.recorded.moments import Rules, Timelines

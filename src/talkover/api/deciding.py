@@ -7,12 +7,12 @@ from typing import Any
 
 from talkover.agents.interface import Agent
 from talkover.agents.registry import resolve_agent
-from talkover.api.running import PathName, plan, run
+from talkover.api.running import plan, run
 from talkover.core.errors import InputError
 from talkover.core.files import read_json, safe_name, write_json
 from talkover.core.progress import OnProgress, Progress
 from talkover.core.result import Result, is_complete, new_result
-from talkover.core.storage import mirrored
+from talkover.core.storage import PathName, mirrored
 from talkover.decisions import grid, tuning
 from talkover.decisions.comparison import WORSE, compare_runs
 from talkover.decisions.limits import BROKEN, UNSCORED, check_limit, find_figure, parse_limit

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from talkover.api.recorded import PathName, as_path, as_paths, failures, nothing_read
+from talkover.api.recorded import as_path, as_paths, failures, nothing_read
 from talkover.audio.segments import SEGMENTER
 from talkover.audio.sides import Source
 from talkover.audio.transcribe import recogniser
@@ -18,6 +18,7 @@ from talkover.core.figures import BOOTSTRAP
 from talkover.core.files import write_json
 from talkover.core.progress import OnProgress, Progress
 from talkover.core.result import Result, Summary, new_result
+from talkover.core.storage import PathName
 from talkover.report.html import write_report
 from talkover.report.page import Page
 from talkover.suites.listening.data import open_config

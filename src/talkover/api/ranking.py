@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from talkover.api.running import PathName
 from talkover.api.scoring import open_dataset
 from talkover.core.errors import InputError
 from talkover.core.figures import BOOTSTRAP
 from talkover.core.result import Result, new_result
+from talkover.core.storage import PathName
 from talkover.decisions.entrants import read_entrants
 from talkover.decisions.leaderboard import leaderboard
 from talkover.report.ranking import write_leaderboard

@@ -15,7 +15,7 @@ from talkover.core.files import read_json, write_json
 from talkover.core.progress import OnProgress
 from talkover.core.result import Result, new_result
 from talkover.core.spans import to_spans
-from talkover.core.storage import mirrored, shown
+from talkover.core.storage import PathName, mirrored, shown
 from talkover.core.table import write_csv
 from talkover.report.html import write_report
 from talkover.report.page import Page, PageCall
@@ -26,8 +26,6 @@ from talkover.suites.recorded.moments import Rules
 from talkover.suites.recorded.score import Scored, Settings
 from talkover.suites.recorded.sources import find_sources
 from talkover.suites.recorded.summary import summarise, trouble_s
-
-PathName = str | PathLike[str]
 
 PAGE_CALLS = 200
 CALLS_IN_MEMORY = 5_000

@@ -13,12 +13,13 @@ from talkover.agents.chat.traffic import Traffic
 from talkover.agents.interface import Agent
 from talkover.agents.wire import dig
 from talkover.api import running
-from talkover.api.running import Names, PathName, listed, publish
+from talkover.api.running import Names, listed, publish
 from talkover.audio import transcribe as whisper
 from talkover.core.errors import InputError, Interrupted, suggest
 from talkover.core.files import digest, read_json, write_json
 from talkover.core.progress import OnProgress
 from talkover.core.result import Result, new_result
+from talkover.core.storage import PathName
 from talkover.report.recovery import write_comparison, write_replies
 from talkover.runs.folder import RunFolder
 from talkover.runs.recovery import MAX_EPOCHS, RecoveryPlan, StoredReplies, run_samples

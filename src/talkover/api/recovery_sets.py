@@ -5,12 +5,13 @@ from pathlib import Path
 from talkover.agents.chat.registry import ModelName, resolve_model
 from talkover.agents.chat.traffic import Traffic
 from talkover.api.recovery import SAMPLING, Options
-from talkover.api.running import Names, PathName, listed
+from talkover.api.running import Names, listed
 from talkover.audio.transcribe import DEFAULT_MODEL
 from talkover.core.errors import InputError, Interrupted, suggest
 from talkover.core.files import MB, read_text
 from talkover.core.progress import OnProgress
 from talkover.core.result import Result
+from talkover.core.storage import PathName
 from talkover.runs.recovery_set import Order, generate
 from talkover.scripts.voicing import VOICES
 from talkover.suites.recovery.dataset import INPUTS

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ from talkover.core.errors import Interrupted
 from talkover.core.files import write_json
 from talkover.core.progress import OnProgress
 from talkover.core.result import Result
-from talkover.core.storage import absolute, local_input, mirrored
+from talkover.core.storage import PathName, absolute, local_input, mirrored
 from talkover.report.html import write_report
 from talkover.report.page import run_page
 from talkover.runs import spread
@@ -23,7 +22,6 @@ from talkover.runs.result import Run, exports, read_run, rescore_here
 from talkover.scripts.hub import locate
 from talkover.suites.suite import GREETING_TIMEOUT_S, Selection
 
-PathName = str | PathLike[str]
 Names = str | Sequence[str]
 _PATHS = ("dataset", "scripts", "cache_dir")
 

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from talkover.api.running import PathName
 from talkover.core.errors import InputError
 from talkover.core.figures import BOOTSTRAP
 from talkover.core.files import MB
 from talkover.core.gold import SPEAKERS
 from talkover.core.result import Result, new_result
-from talkover.core.storage import local_input, shown
+from talkover.core.storage import PathName, local_input, shown
 from talkover.scripts.hub import locate
 from talkover.scripts.manifest import check_manifest
 from talkover.suites.end_of_turn.match import WINDOW

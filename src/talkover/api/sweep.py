@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, cast
 
-from talkover.api.running import PathName
 from talkover.core.errors import InputError, suggest
 from talkover.core.figures import BOOTSTRAP
 from talkover.core.files import write_bytes, write_json
 from talkover.core.gold import SPEAKERS
 from talkover.core.progress import OnProgress
 from talkover.core.result import Result, new_result
+from talkover.core.storage import PathName
 from talkover.scripts.hub import locate
 from talkover.scripts.manifest import check_manifest
 

@@ -49,7 +49,7 @@ class Line:
         self._caller = Caller(agent.input_rate, self._playout, self.events)
         self.lateness: list[float] = []
         self._hung_up = self._over = False
-        self._agent_events = 0
+        self._agent_events = self._load = 0
         self._sent_s = 0.0
         if agent.decides:
             self._log("detector")
@@ -86,7 +86,10 @@ class Line:
                 caller.next_frame()  # its last words still play
 
     def note_load(self, open_calls: int) -> None:
-        self.events.append({"type": "load", "at_s": self._caller.now, "open_calls": open_calls})
+        """A small dip is not logged, since there is one whenever a call makes way for the next."""
+        if not 0.9 * self._load < open_calls <= self._load:
+            self._load = open_calls
+            self.events.append({"type": "load", "at_s": self._caller.now, "open_calls": open_calls})
 
     def abandon(self, reason: str) -> None:
         """End the call at its next frame."""

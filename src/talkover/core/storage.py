@@ -15,7 +15,7 @@ import platformdirs
 from talkover.core.errors import InputError, missing_extra
 from talkover.core.files import digest
 
-Location = str | PathLike[str]
+PathName = str | PathLike[str]
 
 # A Path keeps only one slash of the two. One letter is a Windows drive.
 _URL = re.compile(r"([a-z][a-z0-9+]+):(/+)(.*)")
@@ -23,16 +23,16 @@ _AUDIO = (".flac", ".wav")
 _LAST = "moments.json"  # a call counts once this is there, so it is sent after the call's other files
 
 
-def as_url(location: Location) -> str | None:
+def as_url(location: PathName) -> str | None:
     parts = _URL.fullmatch(os.fspath(location).replace("\\", "/"))
     return parts and f"{parts[1]}://{'/' * (parts[1] == 'file')}{parts[3].rstrip('/')}"
 
 
-def shown(location: Location) -> str:
+def shown(location: PathName) -> str:
     return as_url(location) or os.fspath(location)
 
 
-def absolute(location: Location) -> str:
+def absolute(location: PathName) -> str:
     """As another process or machine must be told it."""
     return as_url(location) or os.path.realpath(location)
 
@@ -83,7 +83,7 @@ def listing(url: str) -> dict[str, Stamp]:
     }
 
 
-def stamp(location: Location) -> Stamp:
+def stamp(location: PathName) -> Stamp:
     if not (url := as_url(location)):
         status = Path(location).stat()
         return Stamp(status.st_size, status.st_mtime_ns)
@@ -100,7 +100,7 @@ def _download(url: str, names: list[str], to: list[Path]) -> None:
 
 
 @contextlib.contextmanager
-def local_file(location: Location) -> Iterator[Path]:
+def local_file(location: PathName) -> Iterator[Path]:
     """A file to read now. A remote one is copied, and the copy removed afterwards."""
     if not (url := as_url(location)):
         yield Path(location)
@@ -114,7 +114,7 @@ def local_file(location: Location) -> Iterator[Path]:
         yield copy
 
 
-def local_input(location: Location) -> Path:
+def local_input(location: PathName) -> Path:
     """A file or folder to read throughout a run. A remote one is kept in the cache until it changes."""
     if not (url := as_url(location)):
         return Path(location)
@@ -173,7 +173,7 @@ class Mirror:
 
 
 @contextlib.contextmanager
-def mirrored(location: Location, *, pull: bool = True, audio: bool = False) -> Iterator[Mirror]:
+def mirrored(location: PathName, *, pull: bool = True, audio: bool = False) -> Iterator[Mirror]:
     """What changed is sent at the end. Messages name the URL, and not its copy."""
     if not (url := as_url(location)):
         yield Mirror(Path(location))

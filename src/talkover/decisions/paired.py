@@ -3,12 +3,11 @@
 import math
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
 from talkover.core.figures import Values
-from talkover.suites.recovery.statistics import t_tail
+from talkover.core.student import t_critical
 
 # For each call and moment, its value in each repeat that scored it.
 Observed = Mapping[tuple[Hashable, Hashable], Mapping[int, float]]
@@ -30,15 +29,6 @@ class Estimate:
     def side(self, tail: float) -> int:
         """1 or -1 if the difference is beyond chance, and otherwise 0."""
         return int(np.sign(self.difference)) if abs(self.difference) > self.reach(tail) + 1e-12 else 0
-
-
-@cache
-def t_critical(df: int, tail: float) -> float:
-    low, high = 0.0, 1e4
-    for _ in range(50):
-        middle = (low + high) / 2
-        low, high = (middle, high) if t_tail(middle, df) > tail else (low, middle)
-    return high
 
 
 class Pairs:

@@ -11,6 +11,7 @@ from pydantic import ConfigDict, field_validator
 
 from talkover.core.errors import InputError, suggest
 from talkover.core.result import Summary
+from talkover.core.student import t_tail
 from talkover.suites.recovery import statistics
 from talkover.suites.recovery.figures import point_averages
 from talkover.suites.recovery.records import Judgment
@@ -144,7 +145,7 @@ def _equivalence(pairs: Sequence[tuple[Entry, Entry]], field: str) -> dict[str, 
         "n": len(differences),
         "tost_p": tost,
         "equivalent_at": next((float(m) for m, p in tost.items() if p is not None and p < ALPHA), None),
-        "audio_is_worse": test and test | {"p": statistics.t_tail(-test["t"], test["df"])},
+        "audio_is_worse": test and test | {"p": t_tail(-test["t"], test["df"])},
     }
 
 

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from talkover.core.figures import FEW_CLUSTERS, Bootstrap, wilson
-from talkover.suites.recovery.statistics import standard_error, t_critical
+from talkover.core.student import t_critical
+from talkover.suites.recovery.statistics import standard_error
 
 DRAWS, LOW, HIGH = 1000, 25, 974
 METHOD = f"points-bootstrap:{DRAWS},seed=0"

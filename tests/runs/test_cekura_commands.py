@@ -1,0 +1,140 @@
+"""Cekura's command lines, on files written here in its layout."""
+
+import hashlib
+import json
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from material import dataset_row, moments, silence, speech, wav, write_dataset
+from scripted_agents import Programmed
+
+import talkover
+
+LINES = {"Tell me more.": 1.0, "Hold on.": 0.9}
+
+
+def clip(text):
+    return np.concatenate([silence(0.1, 24_000), speech(LINES[text], 24_000, skip=4), silence(0.1, 24_000)])
+
+
+@pytest.fixture
+def published(tmp_path):
+    audio = np.concatenate([silence(0.5), speech(1.0), silence(1)])
+    folder = write_dataset(
+        tmp_path / "set", [dataset_row(i, [(0.5, 1.5, "Normal Turn")], audio=audio) for i in ("8011", "8021")]
+    )
+    (renders := folder / "interruption-clips/renders/elevenlabs").mkdir(parents=True)
+    for text in LINES:
+        line = {"renderer": "elevenlabs", "model": "eleven_turbo_v2_5", "voice": "f-us", "text": text}
+        key, data = (
+            hashlib.sha256("\n".join(line.values()).encode()).hexdigest()[:24],
+            wav(clip(text), 24_000),
+        )
+        facts = {
+            "sample_rate": 24_000,
+            "samples": len(clip(text)),
+            "sha256": hashlib.sha256(data).hexdigest(),
+        }
+        (renders / f"{key}.wav").write_bytes(data)
+        (renders / f"{key}.json").write_text(json.dumps(line | facts | {"file": f"{key}.wav"}))
+    items = [
+        {"id": "c", "speaker": "caller", "text": "Tell me more."},
+        {"id": "a", "speaker": "agent", "text": "Gladly."},
+        {
+            "id": "x",
+            "speaker": "caller",
+            "text": "Hold on.",
+            "kind": "barge_in",
+            "into": "a",
+            "offset_s": 0.6,
+        },
+    ]
+    spec = {"schema_version": 2, "id": "NB-1", "conversation_id": "821", "title": "t", "items": items}
+    (folder / "specs").mkdir()
+    (folder / "specs/nb-1.json").write_text(
+        json.dumps(spec | {"pairings": [{"caller": "f-us", "agent": "m-us"}]})
+    )
+    return folder
+
+
+def test_its_two_live_commands_reach_a_provider(cli, published, tmp_path):
+    serve = [
+        sys.executable,
+        "-m",
+        "talkover",
+        "serve",
+        "--protocol",
+        "openai",
+        "--port",
+        "0",
+        "-o",
+        "reply_s=3",
+    ]
+    with subprocess.Popen(serve, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            there = (
+                "-o",
+                "url=" + re.search(r"ws://127\.0\.0\.1:\d+", server.stderr.readline())[0],
+                "--json",
+            )
+            first = cli(
+                "run",
+                "--dataset",
+                published,
+                "--model",
+                "s2s:openai-realtime",
+                "--ids",
+                "8011",
+                *there,
+                cwd=tmp_path,
+            )
+            files = ("--specs", published / "specs", "--cache-dir", published / "interruption-clips/renders")
+            who = ("--split", "dev", "--caller-voice", "f-us", "--provider", "openai-realtime")
+            second = cli("s2s", "t2-run", *files, *who, "--out", tmp_path / "t2", *there)
+        finally:
+            server.terminate()
+    assert (first.code, first.json["agent"], first.json["end_of_turn"]["calls"]) == (
+        0,
+        "openai:gpt-realtime-2.1",
+        1,
+    )
+    assert ("interruptions" in first.json, second.json["failed"]) == (False, [])
+    (event,) = json.loads((tmp_path / "t2/t2-events.json").read_text())["events"]
+    assert (event["conversation_id"], event["nominal_offset_s"], event["stage"]) == ("8211", 1.0, "injected")
+
+
+def test_a_dataset_folder_gives_both_tests_and_its_clips_go_out_sample_for_sample(published, tmp_path):
+    heard = []
+
+    class Listening(Programmed):
+        input_rate = 24_000
+
+        async def hear(self, frame, played_s):
+            heard.append(frame.tobytes())
+            await super().hear(frame, played_s)
+
+    result = talkover.run(Listening, options={"reply_s": 5.0}, dataset=published, out=tmp_path / "run")
+    assert (result["end_of_turn"]["calls"], "cekura-schedule" in result["signature"]) == (2, True)
+    assert all(clip(text).tobytes() in b"".join(heard) for text in LINES)
+    # From the clip's first sample, so its 100 ms of silence count.
+    assert [m["stop_ms"] for m in moments(tmp_path / "run", "cut_in")] == [pytest.approx(400, abs=3)]
+
+
+def test_a_missing_clip_is_named_before_any_call(published, tmp_path):
+    next(published.rglob("4d4fe4462b81c8a5a1844f2b.wav")).unlink()
+    with pytest.raises(talkover.InputError, match=r"nb-1\.json.*Hold on"):
+        talkover.run("local", dataset=published, out=tmp_path / "run")
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_hub_id_is_fetched_at_its_revision(published, tmp_path, monkeypatch):
+    hub, asked = pytest.importorskip("huggingface_hub"), []
+    monkeypatch.setattr(hub, "snapshot_download", lambda *a, **k: asked.append((a, k)) or str(published))
+    result = talkover.run("local", dataset="owner/bench@v1", ids="8021", out=tmp_path / "run")
+    assert (asked, result["end_of_turn"]["calls"]) == (
+        [(("owner/bench",), {"repo_type": "dataset", "revision": "v1"})],
+        1,
+    )
