@@ -50,7 +50,8 @@ def our_errors(folder: Path, protocol: str, name: str) -> list[float]:
         gaps = [*(starts[1::2] - ends[::2] - 400), *(ends[1::2] - starts[1::2] - 1500)]
         return gaps + [moment["latency_ms"] - REPLY_MS for moment in moments(folder / "run", "turn_end")]
     replies = [start - 1000 * end - REPLY_MS for start, (_, end) in zip(starts, score["caller"], strict=True)]
-    return replies + [moment["stop_ms"] - STOP_MS for moment in moments(folder / "run", "cut_in")]
+    stops = moments(folder / "run", "cut_in")  # one that was dropped or missed is an error without bound
+    return replies + [(moment.get("stop_ms") or np.inf) - STOP_MS for moment in stops]
 
 
 def voicebench_errors(peers: Path, folder: Path) -> list[float]:

@@ -143,7 +143,7 @@ class _Call:
     async def _say(self, samples: Pcm) -> None:
         self._replying = True
         if self._side.clears:
-            size = self._side.output_rate // 2  # clients cap a message's size
+            size = self._side.output_rate // 10  # so that the first part is soon on its way
             for start in range(0, len(samples), size):
                 self._side.audio(samples[start : start + size])
                 await self._flush()

@@ -47,7 +47,7 @@ class VapiAgent(ProviderAgent):
 
     def __init__(self, assistant: str, options: VapiOptions, keys: Keys) -> None:
         super().__init__("https://api.vapi.ai", options, keys)
-        self.input_rate = options.rate
+        self.input_rate, self.continuous = options.rate, not options.clear
         self._assistant, self._options = assistant, options
         self._stream = PcmStream()
 

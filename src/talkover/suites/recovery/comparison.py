@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 from statistics import fmean
 from typing import Any, Literal
 
-from pydantic import ConfigDict, field_validator
+from pydantic import field_validator, model_validator
 
 from talkover.core.errors import InputError, suggest
 from talkover.core.result import Summary
@@ -25,15 +26,22 @@ ALPHA = 0.05
 class Facts(Row):
     """A row of the `--models` file."""
 
-    model_config = ConfigDict(extra="forbid")
-
     name: str
     family: str | None = None
     weights: Literal["open", "closed"] | None = None
     input: Literal["audio", "text"] | None = None
     model: str | None = None  # the same for its audio run and its text run
     baseline: bool = False
-    notes: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _no_misspelt_column(cls, row: Any) -> Any:
+        """Other columns are the user's own."""
+        for name in row if isinstance(row, dict) else ():
+            close = get_close_matches(name, cls.model_fields, n=1, cutoff=0.8)
+            if close and close[0] not in row:
+                raise ValueError(f"unknown column '{name}'. Rename it to '{close[0]}'")
+        return row
 
     @field_validator("weights", "input", mode="before")
     @classmethod
@@ -73,7 +81,9 @@ def compare(entries: Sequence[Entry]) -> Summary:
     pairs = _pairs(entries)
     # As published, a model counts once, by its audio run.
     twins = {text.facts.name for _, text in pairs}
-    main = [model for model in models if model["name"] not in twins]
+    for model in models:
+        model["has_audio_twin"] = model["name"] in twins
+    main = [model for model in models if not model["has_audio_twin"]]
     figures = {
         "models": sorted(models, key=lambda m: (-(m["tf_win_rate"] or {"value": -1})["value"], m["name"])),
         "depth": _depth([m for m in main if not m["baseline"] and m["depth_slope"] is not None]),
@@ -90,7 +100,7 @@ def compare(entries: Sequence[Entry]) -> Summary:
 
 
 def _model(facts: Facts, figures: Mapping[str, Any]) -> dict[str, Any]:
-    model = facts.model_dump(exclude={"notes"}) | dict(figures)
+    model = facts.model_dump() | dict(figures)
     if facts.baseline:  # against itself, by definition
         model["tf_win_rate"] = {"value": 0.5, "ci95": None, "n": (figures["rq_pass_rate"] or {"n": 0})["n"]}
     return model
