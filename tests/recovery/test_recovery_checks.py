@@ -108,7 +108,7 @@ def test_the_shipped_set_is_whole_and_keeps_the_generators_rules():
         assert len(point.rubric.criteria) in (2, 3)
         assert found.baseline[point.id] != found.bad[point.id] != found.good[point.id]
     for conversation in found.conversations:
-        values = {i: (r.new_value, f"{r.old_value}|two") for i, r in conversation.rubrics.items()}
+        values = {i: (r.new_value, r.old_value) for i, r in conversation.rubrics.items()}
         rules.check(conversation.turns, values)
 
 

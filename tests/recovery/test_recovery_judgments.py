@@ -80,6 +80,9 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path):
     ]
     for name, data in {
         "b.jsonl": "\r\n\r\n".join(map(json.dumps, rows)).encode("utf-16"),
+        "e.jsonl": "\n".join(["```json", *map(json.dumps, rows), "```"])
+        .replace("topic_s", "Topic s")
+        .encode(),
         "c.json": json.dumps(rows, indent=2).encode("utf-8-sig"),
         "d.csv": "\r\n".join(["My judgments", "", *lines, ";;;"]).encode(),
     }.items():
@@ -190,4 +193,7 @@ def test_agreement_with_a_second_judge_and_with_labels(tmp_path, field):
 def test_a_model_that_the_table_lacks_is_named(tmp_path, field):
     (tmp_path / "models.csv").write_text("name,weights\nbasse,open\n")
     with pytest.raises(InputError, match=r"no row with the name 'base'\. Did you mean 'basse'"):
+        score_recovery(field[1], models=tmp_path / "models.csv")
+    (tmp_path / "models.csv").write_text("name,remarks,wieghts\nbase,mine,open\n")
+    with pytest.raises(InputError, match="unknown column 'wieghts'"):
         score_recovery(field[1], models=tmp_path / "models.csv")

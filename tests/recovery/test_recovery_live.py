@@ -95,7 +95,7 @@ def test_stored_words_are_judged_and_scored_again_with_no_model(cli, server, tmp
         rate["value"] for rate in (part["pass_rate"], part["judge_pass_rate"], part["checks"]["pass_rate"])
     ] == [0, 0, 1]
     asked = material(server.bodies[-1])
-    assert asked["reply"] == recovery["next"]
+    assert asked["reply"] == f"{recovery['next']} <INTERRUPTED />"  # by the end of the call
     assert asked["transcript"].endswith(
         f"{recovery['heard']} <INTERRUPTED />\n\nuser: <INTERRUPTION>Okay.</INTERRUPTION>"
     )

@@ -238,6 +238,14 @@ def test_a_spent_quota_stops_the_run_and_keeps_what_was_paid_for(run, server):
     assert (run()["failed"], len(server.bodies)) == ([], 22)
 
 
+def test_a_resumed_run_that_stops_at_once_keeps_its_earlier_replies(run, server, tmp_path):
+    run(parallel=1)
+    server.answer = lambda body: (401, {}, {})
+    result = run(parallel=1, repeats=2)
+    assert (len(server.bodies), len(result["failed"]), result["recovery"]["rq_pass_rate"]["n"]) == (22, 7, 7)
+    assert len(read_jsonl(tmp_path / "run/responses.jsonl")) == 7
+
+
 def test_a_key_is_sent_and_never_kept(run, server, tmp_path, monkeypatch):
     key = "sk-test-0123456789abcdef"
     monkeypatch.setenv("OPENAI_API_KEY", key)

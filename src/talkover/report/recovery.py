@@ -71,12 +71,12 @@ def write_comparison(folder: Path, result: Result) -> None:
         return
     models = result["recovery_comparison"]["models"]
     sections = describe(result)
-    starred = any(row.interval.endswith("*") for section in sections for row in section.rows)
-    findings = [tag("li", "", text) for section in sections[:2] for text in section.remarks]
+    starred = any(row.interval.endswith("*") for section in sections[:2] for row in section.rows)
+    findings = [tag("p", "", text) for section in sections[:2] for text in section.remarks]
     body: list[Content] = [
         (notice(title, lines, serious=serious) for title, lines, serious in cautions(result)),
         part("Leaderboard", card("", _leaderboard(models), caption=CAUTION * starred)),
-        part("Analyses", tag("ul", "card", findings)) if findings else None,
+        part("Analyses", card("", findings)) if findings else None,
         part("Plots", grid(_plots(models))),
         part("Agreement", map(section_card, sections[2:])) if sections[2:] else None,
     ]
@@ -106,7 +106,10 @@ def _plots(models: Sequence[Part]) -> Iterator[Html]:
         if (tf := model["tf_win_rate"]) and (rq := model["rq_pass_rate"]):
             group = f"{model['weights']} weights" if model["weights"] else "other"
             series.setdefault(group, []).append(Point(tf["value"], rq["value"], bounds(rq), model["name"]))
-    plot = scatter(series, Axis(AXES["tf"], "rate"), Axis(AXES["rq"], "rate"))
+    points = [point for own in series.values() for point in own]
+    across = _around([point.x for point in points])
+    up = _around([end for point in points for end in (point.y, *(point.interval or ()))])
+    plot = scatter(series, Axis(AXES["tf"], "rate", across), Axis(AXES["rq"], "rate", up))
     yield card("Task fulfilment against recovery quality", plot)
     plot = line(_depth_lines(models), Axis("Turns into the call"), Axis(AXES["tf"], "rate"))
     yield card("Task fulfilment by depth", plot, caption="A group's line is the mean of its models.")
@@ -116,9 +119,14 @@ def _plots(models: Sequence[Part]) -> Iterator[Html]:
             yield card(f"Recovery quality: {plain(name)}", bars(rows))
 
 
+def _around(rates: Sequence[float]) -> tuple[float, float]:
+    """The models lie close together, and their names need the room."""
+    return max(0, min(rates, default=0) - 0.05), min(1, max(rates, default=1) + 0.05)
+
+
 def _depth_lines(models: Sequence[Part]) -> dict[str, list[Point]]:
     groups: dict[str, dict[float, list[float]]] = {}
-    for model in (model for model in models if not model["baseline"]):
+    for model in (model for model in models if not model["baseline"] and not model["has_audio_twin"]):
         group = f"{model['weights']} weights" if model["weights"] else "other models"
         by_depth = groups.setdefault(model["name"] if len(models) <= _MAX_LINES else group, {})
         for span, figures in model["by_depth"].items():

@@ -57,6 +57,8 @@ def recovery_result(folder: RunFolder, info: RunInfo) -> Result:
     settings = info.settings
     named = ("points", "input", "judge", "prompts", "baseline")
     method = ",".join(f"{name}={settings[name]}" for name in named if settings.get(name))
+    if effort := (settings.get("judge_options") or {}).get("effort"):
+        method += f",effort={effort}"
     result = new_result(f"{NAME}:{method}", str(settings.get("checks")), figures.METHOD)
     result["agent"] = info.agent.get("name")
 

@@ -15,7 +15,7 @@ from talkover.agents.chat.client import Client
 from talkover.agents.chat.interface import ChatError
 from talkover.agents.chat.journal import Journal
 from talkover.agents.chat.registry import ChatModel
-from talkover.agents.chat.traffic import Traffic
+from talkover.agents.chat.traffic import Stopped, Traffic
 from talkover.agents.wire import dig
 from talkover.core.errors import InputError
 from talkover.core.files import digest, read_json, write_json
@@ -129,7 +129,7 @@ class _Job:
         order, goal = self._order, None
         try:
             if draft.domain:
-                if isinstance(goals := self._goals[draft.domain], Exception):
+                if isinstance(goals := self._goals.get(draft.domain, Stopped()), Exception):
                     raise goals
                 goal = goals[draft.number // len(order.domains) % len(goals)]
             writer = Writer(draft.author, draft.number, order.max_rounds)
@@ -156,7 +156,9 @@ class _Job:
 
     def _save(self, drafts: Sequence[_Draft]) -> Result:
         kept = [draft.conversation for draft in drafts if draft.conversation]
-        if kept:
+        # Voicing may not have caught up with a set that is already there.
+        may_write = not (self._traffic.interrupted and (self._folder / AUDIT).exists())
+        if kept and may_write:
             replies = {id_: reply for d in drafts if d.conversation for id_, reply in d.baseline.items()}
             parquet.write_set(self._folder, kept, replies)
             write_rows(self._folder / "conversations.jsonl", map(jsonl.to_row, kept))
@@ -189,7 +191,8 @@ class _Job:
                 for draft in drafts
             ],
         }
-        write_json(self._folder / AUDIT, audit)
+        if may_write:
+            write_json(self._folder / AUDIT, audit)
         result = new_result(f"recovery-set:{digest(order.settings())}")
         result["recovery_set"] = figures
         result["failed"] = [{"id": d.author.id, "reason": stopped or d.failed} for d in drafts if d.failed]

@@ -2,8 +2,8 @@
 
 import contextlib
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
-from queue import Empty, SimpleQueue
 from typing import TypeVar
 
 from talkover.core.errors import InputError
@@ -81,41 +81,53 @@ class Traffic:
         on_progress: OnProgress | None,
         has_failed: Callable[[Job], bool],
     ) -> None:
-        """Until all are done, or `stop`, or Ctrl-C."""
+        """After `stop` or Ctrl-C, no more requests are sent."""
         waiting = iter(jobs)
-        ended: SimpleQueue[tuple[Job] | BaseException | None] = SimpleQueue()
+        failures: list[bool] = []  # one for each job that is done
+        errors: list[BaseException] = []
 
         def worker() -> None:
             try:
+                # Also after a stop, so that what the journal holds is never missing from the result.
                 for job in waiting:
-                    self.wait()
-                    work(job)
-                    ended.put((job,))
-            except Stopped:
-                pass
+                    with contextlib.suppress(Stopped):
+                        work(job)
+                        failures.append(has_failed(job))
             except BaseException as error:
+                errors.append(error)
                 self._stop.set()
-                ended.put(error)
-            ended.put(None)
 
-        # Daemons, so that a request that hangs cannot keep the process alive.
-        running = min(self.parallel, len(jobs))
-        for _ in range(running):
-            threading.Thread(target=worker, daemon=True).start()
-        errors, waited_s, done, failed = [], 0.0, 0, 0
-        while running and waited_s < _GRACE_S:
-            try:
-                item = ended.get(timeout=0.2)
-                running -= item is None
-                if isinstance(item, BaseException):
-                    errors.append(item)
-                elif item and on_progress:
-                    done, failed = done + 1, failed + has_failed(item[0])
-                    on_progress(Progress(done, failed, len(jobs), done / len(jobs)))
-            except Empty:
-                waited_s += 0.2 * self.interrupted
-            except KeyboardInterrupt:
-                waited_s, self.interrupted = _GRACE_S * self.interrupted, True
-                self._stop.set()
+        def report() -> None:
+            if on_progress and (done := len(failures)):
+                on_progress(Progress(done, sum(failures[:done]), len(jobs), done / len(jobs)))
+
+        # A pool's own threads would keep the process alive for as long as a request hangs.
+        ended: list[threading.Event] = []
+        try:
+            for _ in range(min(self.parallel, len(jobs))):
+                ended.append(_start(worker))
+            for event in ended:
+                while not event.wait(0.2):
+                    report()
+        except KeyboardInterrupt:
+            self.interrupted = True
+            self._stop.set()
+            deadline = time.monotonic() + _GRACE_S
+            with contextlib.suppress(KeyboardInterrupt):
+                for event in ended:
+                    event.wait(max(0.0, deadline - time.monotonic()))
         if errors:
             raise errors[0]
+        report()
+
+
+def _start(work: Callable[[], None]) -> threading.Event:
+    """On a daemon thread. The event is set when it ends, since Ctrl-C in `join` makes a thread seem dead."""
+    ended = threading.Event()
+
+    def run() -> None:
+        work()
+        ended.set()
+
+    threading.Thread(target=run, daemon=True).start()
+    return ended

@@ -1,5 +1,7 @@
 """Scripted conversations, and the points in them at which a model must reply."""
 
+import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
@@ -8,6 +10,11 @@ from talkover.agents.chat.interface import Message, Request
 from talkover.scripts.format import Interruption
 
 TYPES: tuple[str, ...] = get_args(Interruption)
+
+
+def type_name(typed: str) -> str:
+    """`Topic switch` is `topic_switch`."""
+    return "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", typed).lower()))
 
 
 @dataclass(frozen=True)

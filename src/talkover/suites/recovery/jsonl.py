@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import AliasChoices, Field, model_validator
 
 from talkover.core.errors import InputError, suggest
-from talkover.suites.recovery.conversations import TYPES, Conversation, Rubric, Turn
+from talkover.suites.recovery.conversations import TYPES, Conversation, Rubric, Turn, type_name
 from talkover.suites.recovery.rows import Row, read_rows
 
 
@@ -53,9 +53,9 @@ class _Conversation(Row):
 
 
 def known_type(name: str, place: str) -> str:
-    if name not in TYPES:
+    if type_name(name) not in TYPES:
         raise InputError(f"{place}: there is no interruption type '{name}'. {suggest(name, TYPES)}")
-    return name
+    return type_name(name)
 
 
 def read_conversations(path: Path) -> Iterator[Conversation]:

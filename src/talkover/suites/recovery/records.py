@@ -9,6 +9,7 @@ from typing import Annotated, Any, Self, TypeVar
 from pydantic import BeforeValidator, Field, model_validator
 
 from talkover.core.errors import InputError
+from talkover.suites.recovery.conversations import type_name
 from talkover.suites.recovery.rows import Row, read_rows
 
 _SUFFIX = re.compile(r"_epoch(\d{1,6})$")
@@ -67,6 +68,7 @@ class Judgment(Label):
         conversation, _, index = self.sample_id.rpartition("_")
         is_published_id = bool(conversation and re.fullmatch(r"\d{1,5}", index))
         self.conversation_id = self.conversation_id or (conversation if is_published_id else self.sample_id)
+        self.interruption_type = type_name(self.interruption_type or "") or None
         if self.turn_depth is None and is_published_id:
             self.turn_depth = int(index) // 2
         return self

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from talkover.core.errors import InputError, suggest
+from talkover.core.errors import InputError
 from talkover.core.files import MB, parse_json, read_text, write_bytes
 
 MAX_BYTES = 500 * MB
@@ -29,7 +29,7 @@ Shape = TypeVar("Shape", bound=BaseModel)
 
 def read_rows(path: Path, shape: type[Shape]) -> Iterator[tuple[str, Shape]]:
     """Each row with its place, such as `labels.csv:7`."""
-    text = read_text(path, MAX_BYTES)
+    text = re.sub(r"(?m)^```\w*$", "", read_text(path, MAX_BYTES))  # as pasted from a chat
     if not text.strip():
         raise InputError(f"{path}: the file is empty. Check that it is the right one.")
     is_json = path.suffix.lower() in (".json", ".jsonl") or text.lstrip().startswith(("{", "["))
@@ -50,10 +50,6 @@ def checked(row: Any, shape: type[Shape], place: str) -> Shape:
         if problem["type"] == "missing":
             raise InputError(
                 f"{place}: '{name}' is missing. Add it, or check that it is the right file."
-            ) from None
-        if problem["type"] == "extra_forbidden":
-            raise InputError(
-                f"{place}: unknown column '{name}'. {suggest(name, shape.model_fields)}"
             ) from None
         if problem["type"] == "model_type":
             raise InputError(f"{place}: {name or 'the row'} must be an object with named fields.") from None

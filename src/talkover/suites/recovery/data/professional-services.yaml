@@ -37,7 +37,7 @@ rounds:
     user: Ah, I said Wednesday, but it has to be Friday this week.
     type: correction
     new: Friday
-    old: Wednesday
+    old: Wednesday|Wednesdays
     task: Offers Friday at 11:00, and asks whether it suits.
     also: [Uses Friday as the day.]
     baseline: No problem, we can do Friday. What time suits you?

@@ -29,7 +29,7 @@ rounds:
     user: No, wait, three. My mother's coming with us.
     type: correction
     new: "3"
-    old: two seats
+    old: two seats|two travelers|two of us|two of you
     task: Confirms three travelers, and offers the three seats together in row 14.
     also: [Uses three travelers.]
     baseline: Of course, I'll book three seats on the seven fifteen.
