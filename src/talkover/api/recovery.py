@@ -19,7 +19,7 @@ from talkover.core.errors import InputError, Interrupted, suggest
 from talkover.core.files import digest, read_json, write_json
 from talkover.core.progress import OnProgress
 from talkover.core.result import Result, new_result
-from talkover.core.storage import PathName
+from talkover.core.storage import PathName, as_url
 from talkover.report.recovery import write_comparison, write_replies
 from talkover.runs.folder import RunFolder
 from talkover.runs.recovery import MAX_EPOCHS, RecoveryPlan, StoredReplies, run_samples
@@ -57,7 +57,7 @@ def run_recovery(
     to text. `settings` are those of `plan_recovery`.
     """
     traffic = Traffic(parallel)
-    return _run(plan_recovery(agent, **settings), Path(out), traffic, on_progress)
+    return _run(plan_recovery(agent, **settings), local_folder(out), traffic, on_progress)
 
 
 def plan_recovery(
@@ -143,7 +143,7 @@ def score_responses(
     ]
     model = {"name": name_of(path), "fingerprint": digest(sorted(replies.items())), "notes": notes}
     plan = RecoveryPlan(StoredReplies(model, replies), data, epochs, judging, _both_orders(tf_order))
-    return _run(plan, Path(out), traffic, on_progress)
+    return _run(plan, local_folder(out), traffic, on_progress)
 
 
 def score_recovery(
@@ -171,7 +171,7 @@ def score_recovery(
     if against:
         agree(rows, read_other_rater(_files(against), names)).add_to(result, "recovery-agreement")
     if out is not None:
-        _save(Path(out), result)
+        _save(local_folder(out), result)
     return result
 
 
@@ -200,7 +200,7 @@ def score_live_recovery(
 
     The words and verdicts stay in the run folder. `transcribe` names a Whisper model.
     """
-    folder, traffic = RunFolder(Path(run)), Traffic(parallel)
+    folder, traffic = RunFolder(local_folder(run)), Traffic(parallel)
     hear_and_judge(folder, transcribe, resolve_judge(judge, judge_options), traffic, on_progress)
     result = publish(read_run(folder))
     if traffic.interrupted:
@@ -216,16 +216,20 @@ def run_with_live_recovery(
     judge: ModelName | None = None,
     judge_options: Options = None,
     location: str | None = None,
+    cluster: str | None = None,
     on_progress: OnProgress | None = None,
     **settings: Any,
 ) -> Result:
     """`run`, and then `score_live_recovery`. What that needs is checked before any call is paid for."""
+    out = local_folder(out)
     resolve_judge(judge, judge_options)
     if not any(expectations(planned.call) for planned in running.plan(agent, **settings).calls):
         raise InputError(f"--transcribe and --judge have nothing to do: {NO_TYPES}")
     whisper.load(transcribe := transcribe or whisper.DEFAULT_MODEL)
-    result = running.run(agent, out=out, location=location, on_progress=on_progress, **settings)
-    if not any(score and expectations(call) for call, score in read_run(RunFolder(Path(out))).outcomes):
+    result = running.run(
+        agent, out=out, location=location, cluster=cluster, on_progress=on_progress, **settings
+    )
+    if not any(score and expectations(call) for call, score in read_run(RunFolder(out)).outcomes):
         return result  # its calls failed, and it says why
     return score_live_recovery(
         out, transcribe=transcribe, judge=judge, judge_options=judge_options, on_progress=on_progress
@@ -249,7 +253,11 @@ def score_judge(
     result = new_result(f"judge-trial:{method}", checks.METHOD, figures.METHOD)
     usage = {}
     if judging:
-        with tempfile.TemporaryDirectory() if out is None else contextlib.nullcontext(out) as folder:
+        with (
+            tempfile.TemporaryDirectory()
+            if out is None
+            else contextlib.nullcontext(local_folder(out)) as folder
+        ):
             Path(folder).mkdir(parents=True, exist_ok=True)
             client = Client(judging, "judge", paid := Journal(Path(folder)), traffic)
             traffic.run(lambda trial: trial.judge(client), trials, on_progress, lambda t: bool(t.failed))
@@ -266,6 +274,13 @@ def score_judge(
     if traffic.interrupted:
         raise Interrupted(result)
     return result
+
+
+def local_folder(name: PathName) -> Path:
+    """The journal of requests is added to line by line, which an object store cannot do."""
+    if url := as_url(name):
+        raise InputError(f"{url}: recovery needs a folder on this machine. Use one, and copy it afterwards.")
+    return Path(name)
 
 
 def resolve_judge(judge: ModelName | None, options: Options) -> ChatModel | None:

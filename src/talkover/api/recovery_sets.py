@@ -4,7 +4,7 @@ from pathlib import Path
 
 from talkover.agents.chat.registry import ModelName, resolve_model
 from talkover.agents.chat.traffic import Traffic
-from talkover.api.recovery import SAMPLING, Options
+from talkover.api.recovery import SAMPLING, Options, local_folder
 from talkover.api.running import Names, listed
 from talkover.audio.transcribe import DEFAULT_MODEL
 from talkover.core.errors import InputError, Interrupted, suggest
@@ -81,7 +81,7 @@ def generate_set(
             Studio(transcribe).take("This line tries the voice.", voice, 1.0)
     except InputError as error:
         raise InputError(f"{error}\nFor a set without audio, add --no-audio.") from None
-    result = generate(order, Path(out), traffic, on_progress)
+    result = generate(order, local_folder(out), traffic, on_progress)
     if traffic.interrupted:
         raise Interrupted(result)
     return result
