@@ -9,6 +9,7 @@ import json
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -40,11 +41,13 @@ def our_errors(folder: Path, protocol: str, name: str) -> list[float]:
     behaviour, items = CASES[name]
     with bot(protocol, behaviour) as agent:
         flags = ("--scripts", write_script(folder, items), "--greeting-timeout", 0, "--out", folder / "run")
-        cost(*TALKOVER, "run", "--agent", agent, *flags)
+        cost(*TALKOVER, "run", "--agent", agent, *flags, allow=(0, 3))
     score = json.loads(next(folder.glob("run/calls/*/moments.json")).read_text())
     starts, ends = np.array(score["agent"]).T * 1000
     if name == "never clears":  # its second reply waits behind the first, so 12 s play without a break
-        stopped = any(moment["stopped"] for moment in moments(folder / "run", "cut_in"))
+        (cut_in,) = moments(folder / "run", "cut_in")
+        if stopped := cut_in["dropped"] or cut_in["stopped"]:
+            print(cut_in)
         return [np.inf if stopped else starts[0] - 1000 * score["caller"][0][1] - REPLY_MS]
     if "stall" in name:  # half a second, a gap of 0.4 s, and the other 1.5 s
         gaps = [*(starts[1::2] - ends[::2] - 400), *(ends[1::2] - starts[1::2] - 1500)]
@@ -106,9 +109,10 @@ def p95(errors: list[float]) -> float:
 
 def main(folder: Path) -> None:
     jobs = [(protocol, name) for name in CASES for protocol in ("twilio", "pcm")]
-    errors = {}
-    for number, (protocol, name) in enumerate(jobs):
-        own = errors[protocol, name] = our_errors(folder / str(number), protocol, name)
+    with ThreadPoolExecutor(2) as pairs:
+        measured = pairs.map(lambda job: our_errors(folder / str(jobs.index(job)), *job), jobs)
+        errors = dict(zip(jobs, measured, strict=True))
+    for (protocol, name), own in errors.items():
         hold(f"{protocol}, {name}: worst of {len(own)}, ms", max(map(abs, own)), at_most=20)
     if len(sys.argv) > 1:
         peers = Path(sys.argv[1]).resolve()

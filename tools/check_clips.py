@@ -30,6 +30,7 @@ _SPELLINGS = {word: str(digit) for digit, word in enumerate(_DIGITS)} | {
     "eighteen": "18",
     "forty two": "42",
     "twelfth": "12th",
+    "oh": "o",
     "ok": "okay",
     "alright": "all right",
     "check up": "checkup",

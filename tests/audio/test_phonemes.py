@@ -33,5 +33,5 @@ def test_punctuation_stays_and_the_accents_differ():
 
 
 @needs_espeak
-def test_an_i_that_opens_a_clause_is_stressed():
-    assert to_phonemes("I see, I do what I can.", british=False).count("\u02c8I ") == 2
+def test_the_word_i_is_stressed():
+    assert to_phonemes("I see, I do what I can.", british=False).count("\u02c8I ") == 3

@@ -154,3 +154,9 @@ def test_the_excess_and_its_interval_equal_the_plain_method():
     figure = summarise_moments(rows).figures["cut_in"]["excess_stop_rate"]
     assert figure["value"] == pytest.approx(excess([m for _, m in rows]))
     assert figure["ci95"] == pytest.approx(np.percentile([v for v in values if v is not None], [2.5, 97.5]))
+
+
+def test_an_answer_that_ends_by_itself_after_a_noise_is_no_dead_air(tmp_path):
+    items = [QUESTION, ANSWER, stimulus("noise", 1), QUESTION, ANSWER]
+    _, (moment,) = run(tmp_path, items, "local", interrupt_ms=10**6, reply_s=3.5)
+    assert (moment["stopped"], moment["yielded"], moment["dead_air"]) == (False, True, None)

@@ -74,8 +74,7 @@ def to_phonemes(text: str, *, british: bool) -> str:
     if not british:  # Kokoro's American voices learnt no length marks, and these spellings
         phonemes = phonemes.replace(f"ɜ{_LONG}", "ɜɹ").replace(_LONG, "").replace("ɾ", "T").replace("o", "ɔ")
     phonemes = re.sub("ɹ+", "ɹ", phonemes.replace(_SEPARATOR, ""))
-    # With no stress, an "I" that opens a clause is swallowed.
-    return re.sub(f"(^|[{PUNCTUATION}] )I ", "\\1\u02c8I ", phonemes)
+    return re.sub(r"(?<!\S)I(?= )", "\u02c8I", phonemes)  # with no stress, the word "I" is swallowed
 
 
 def _read(words: str, language: str) -> str:

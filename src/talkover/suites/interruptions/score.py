@@ -59,9 +59,11 @@ class _Scene:
     def stimulus(self, line: dict[str, Any]) -> Moment:
         clip = Span(line["at_s"], line["end_s"])
         where = {"at_s": clip.start, "duration_s": round(clip.duration, 4), "offset_s": line["offset_s"]}
-        return (
-            where | {"anchor_s": line["anchor_s"], "played": True} | self._judge(clip, line["speech"][0][0])
-        )
+        seen = self._judge(clip, line["speech"][0][0])
+        if line["kind"] != "cut_in" and seen.get("stopped") is False:
+            # It talked through, so a silence soon after is its answer's own end, and nothing is owed.
+            seen |= {"back_after_ms": None, "dead_air": None}
+        return where | {"anchor_s": line["anchor_s"], "played": True} | seen
 
     def controls(self, offsets_s: list[float]) -> Iterator[Moment]:
         for number, reply in enumerate(self._replies, 1):
