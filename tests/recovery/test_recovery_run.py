@@ -403,6 +403,11 @@ def test_wrong_settings_are_named_before_any_request(agent, settings, message):
         dry_run(agent, **settings)
 
 
+def test_a_url_is_no_folder_for_a_recovery_run(run):
+    with pytest.raises(InputError, match="needs a folder on this machine"):
+        run(out="memory://runs/one")
+
+
 def test_a_damaged_parquet_file_is_named(run, published):
     (published / "conversations.parquet").write_text("version https://git-lfs.github.com/spec/v1")
     with pytest.raises(InputError, match=r"conversations\.parquet: cannot be read as parquet"):
