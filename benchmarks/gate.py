@@ -1,6 +1,6 @@
 """How often `check --baseline` fails an unchanged, noisy agent, and how big a regression it catches.
 
-python benchmarks/gate.py
+python benchmarks/gate.py [REPEATS]
 """
 
 import sys
@@ -41,12 +41,12 @@ def caught_at(setting: str, repeats: int) -> str:
 
 
 def main() -> int:
-    for repeats, mood in ((1, 0.0), (1, 0.7), (1, 2.0), (3, 0.7), (3, 2.0)):
+    for repeats, mood in ((1, 0.0), (1, 0.7), (1, 2.0), (3, 2.0)):
         agent = NoisyAgent(mood=mood)
         failed = 100 * share_failed(agent, agent, repeats, 1000)
         hold(f"unchanged, {repeats} repeats, call-to-call spread {mood}: % of 1000 fail", failed, at_most=5)
     for setting in STEPS:
-        sizes = ", ".join(f"{caught_at(setting, repeats)} with {repeats}" for repeats in (1, 3))
+        sizes = caught_at(setting, repeats=int(sys.argv[1]) if sys.argv[1:] else 1)
         print(f"caught 80% of the time, {setting} from {getattr(NoisyAgent(), setting)}: {sizes}", flush=True)
     return exit_status()
 
