@@ -226,7 +226,12 @@ _KNOWN = frozenset(
     | {"stopped", "stop_ms", "yielded", "yield_ms", "talk_over_ms", "back_after_ms", "dead_air"}
     | {"mid_speech", "latency_s"}
 )
-_FACT_NAMES = {"heard": "The caller had heard", "next": "It said next", "reply_text": "It said"}
+_FACT_NAMES = {
+    "heard": "The caller had heard",
+    "next": "It said next",
+    "reply_text": "It said",
+    "stopped_at_s": "It stopped at, in seconds",
+}
 
 
 def kind_of(name: str) -> Kind:
