@@ -22,6 +22,7 @@ from websockets.exceptions import ConnectionClosed
 from websockets.protocol import State
 
 from talkover.agents.interface import Briefing
+from talkover.agents.link import Link
 from talkover.agents.registry import resolve_agent
 from talkover.agents.standins import SIDES, agent_for
 from talkover.calls.line import Line
@@ -74,7 +75,11 @@ class LockStep:
 
     @contextlib.contextmanager
     def watching(self):
-        send, recv = Connection.send, Connection.recv
+        send, recv, sent_at_once = Connection.send, Connection.recv, Link.sent_at_once
+
+        def counted_at_once(end, message):
+            self._unread += (sent := sent_at_once(end, message))
+            return sent
 
         async def counted_send(end, *args, **options):
             self._unread += 1
@@ -89,7 +94,10 @@ class LockStep:
             self._unread -= 1
             return message
 
-        with patch.object(Connection, "send", counted_send), patch.object(Connection, "recv", counted_recv):
+        with (
+            patch.multiple(Connection, send=counted_send, recv=counted_recv),
+            patch.object(Link, "sent_at_once", counted_at_once),
+        ):
             yield
 
 
@@ -141,7 +149,7 @@ async def dial(agent, options, seconds=1.0, *, briefing=QUIET, speech=(), done_a
             if isinstance(clock, LockStep):
                 await clock.settle()
         await line.close()
-    return Call(line.failure, line.recording(), source)
+    return Call(line.failure, line.tracks().recording(), source)
 
 
 @dataclass

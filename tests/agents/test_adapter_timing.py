@@ -49,9 +49,9 @@ def test_replies_and_stops_are_recorded_when_they_happened(protocol):
     made = served(protocol, Known, 3.0, speech=[(0.2, 0.1), (1.0, 0.1), (1.5, 0.1), (2.4, 0.1)])
     assert made.failure is None
     errors = np.subtract(made.sounds, [(500, 1020), (1800, 2420)]) - SIDES[protocol].delay_ms
-    assert np.abs(errors[:, 0]).max() <= 1
-    # This agent stops at a frame's end, which hides the 6.5 ms by which Opus made it hear late.
-    assert np.abs(errors[:, 1] + (6.5 if protocol == "moshi" else 0)).max() <= 1.5
+    opus_ms = 6.5 if protocol == "moshi" else 0  # each way
+    assert np.abs(errors[:, 0] - 2 * opus_ms).max() <= 1
+    assert np.abs(errors[:, 1] - opus_ms).max() <= 1.5  # it stops at a frame's end, however late it heard
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)

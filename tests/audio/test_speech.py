@@ -3,10 +3,12 @@
 import numpy as np
 import pytest
 
+from talkover.agents.known_delay import reply
 from talkover.agents.local import recorded_speech
 from talkover.audio.pcm import from_mulaw, levels_db, resample, to_float, to_mulaw, to_pcm
 from talkover.audio.speech import RATE, detect_speech
-from talkover.core.spans import Span
+from talkover.audio.talk import clean_sides
+from talkover.core.spans import Span, join
 from talkover.suites.interruptions.score import find_moments
 from talkover.suites.suite import Call
 
@@ -110,3 +112,15 @@ def test_a_stop_under_sound_as_loud_as_speech_is_dropped(sound):
 
     found = judged((covered(at), at) for at in cuts())
     assert {m["dropped"] for m in found} == {"other_sound_masks_speech"}
+
+
+def test_words_that_keep_being_repeated_are_still_speech():
+    """With its memory, Silero goes deaf to these at the sixth time."""
+    rng, parts = np.random.default_rng(0), []
+    for _ in range(24):
+        words = reply(RATE)[: round(1.18 * RATE) + rng.integers(-60, 60)]
+        parts += [np.zeros(2 * RATE - len(words) + rng.integers(-50, 50), np.int16), words]
+    track = np.concatenate(parts)
+    recorded = clean_sides(to_float(np.stack([track, 0 * track])), RATE)[0].speech
+    for spans in (detect_speech(track).spans, recorded):
+        assert [span.duration for span in join(spans, 0.2)] == pytest.approx([1.18] * 24, abs=0.01)

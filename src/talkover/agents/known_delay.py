@@ -1,33 +1,38 @@
-"""An agent whose delays are known exactly, for measuring our own timing error.
+"""An agent whose delays are known exactly, for measuring our own timing error."""
 
-`python -m talkover.agents.known_delay PROTOCOL...` serves it, and prints each protocol's port.
-"""
-
-import asyncio
-import json
-import sys
 from functools import cache
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from talkover.agents.interface import Agent, Audio, Clear
 from talkover.agents.local import recorded_speech
-from talkover.agents.serve import start_server
 from talkover.audio.pcm import Pcm, levels_db, resample, to_samples
 
 REPLY_FRAMES = 25  # from the end of the caller's last loud frame to its first sample
 STOP_FRAMES = 15  # from the start of the caller's first loud frame to its clear
-_REPLY_S = 2.0
+# Each of the caller's lines is a question, and a cut-in on the answer to the one before.
+PERIOD_S, LINE_S = 2.0, 0.6
+REPLY_AFTER_S = LINE_S + (1 + REPLY_FRAMES) / 50  # from a line's first frame. Its end reaches into one more
+STOP_AFTER_S = STOP_FRAMES / 50
+_CUT_S = PERIOD_S + STOP_AFTER_S - REPLY_AFTER_S
 _LOUD_DB = -42.0
 
 
 @cache
-def steady_speech(seconds: float, rate: int) -> Pcm:
-    """Recorded speech with its quiet parts taken out, so that wherever it is cut, the edge is sharp."""
-    speech = np.concatenate(recorded_speech(16_000)[1][4:])
-    levels = levels_db(speech, 160)
-    loud = speech[: len(levels) * 160].reshape(-1, 160)[levels > -27].ravel()
-    return resample(loud[: to_samples(seconds, 16_000)], 16_000, rate)
+def sharp_speech(seconds: float, rate: int, more_s: float = 0.0) -> Pcm:
+    """The stretch of recorded speech that is loudest where it starts and around `seconds`, and `more_s` more.
+
+    So a cut there leaves a sharp edge. Speech spliced to be loud throughout is not always speech to Silero.
+    """
+    speech, frame, cut = np.concatenate(recorded_speech(16_000)[1]), 160, round(seconds * 100)
+    windows = sliding_window_view(levels_db(speech, frame), cut + round(more_s * 100) + 4)
+    start = frame * int(windows[:, np.r_[:3, cut - 4 : cut + 4]].min(axis=1).argmax())
+    return resample(speech[start : start + to_samples(seconds + more_s, 16_000)], 16_000, rate)
+
+
+def reply(rate: int) -> Pcm:
+    return sharp_speech(_CUT_S, rate, more_s=0.8)
 
 
 class KnownDelayAgent(Agent):
@@ -35,7 +40,7 @@ class KnownDelayAgent(Agent):
 
     def __init__(self, input_rate: int, output_rate: int) -> None:
         self.input_rate = input_rate
-        self._reply = Audio(steady_speech(_REPLY_S, output_rate), output_rate)
+        self._reply = Audio(reply(output_rate), output_rate)
         self._quiet = self._since_onset = 1_000_000  # in frames
 
     async def hear(self, frame: Pcm, played_s: float) -> None:
@@ -46,18 +51,3 @@ class KnownDelayAgent(Agent):
             self.emit(Clear())
         if self._quiet == REPLY_FRAMES:
             self.emit(self._reply)
-
-
-async def _serve(protocols: list[str]) -> None:
-    servers = {name: await start_server(name, KnownDelayAgent, "127.0.0.1", 0) for name in protocols}
-    ports = {name: next(iter(server.sockets)).getsockname()[1] for name, server in servers.items()}
-    print(json.dumps(ports), flush=True)
-    await asyncio.to_thread(sys.stdin.read)  # ends with whoever started it, however that ends
-
-
-if __name__ == "__main__":
-    try:
-        from uvloop import run
-    except ImportError:
-        from asyncio import run  # type: ignore[assignment]
-    run(_serve(sys.argv[1:]))

@@ -1,22 +1,32 @@
 """A WebSocket connection, with limits on what the other end can make this process do."""
 
 import asyncio
+import os
 import ssl
+import struct
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any, cast
 
 from websockets.asyncio.client import ClientConnection, connect
-from websockets.frames import CTRL_OPCODES, Frame
+from websockets.frames import CTRL_OPCODES, Frame, Opcode
+from websockets.protocol import State
 
 from talkover.agents import web
+
+try:
+    from websockets.speedups import apply_mask
+except ImportError:
+    from websockets.utils import apply_mask
 
 MAX_MESSAGE_BYTES = 16_000_000  # four minutes at 24 kHz, in base64
 MAX_TINY_FRAMES = 5_000  # at once, and _TINY_FRAMES_PER_S more for each second
 _TINY_FRAMES_PER_S = 200
 _TINY_BYTES = 32
 _SLICE = 8_192
+_HEADER = struct.Struct("!BBH4s")  # of a masked frame with 126 to 65,535 bytes: RFC 6455, section 5.2
+_BINARY, _TEXT, _MASKED_16_BIT = 0x80 | Opcode.BINARY, 0x80 | Opcode.TEXT, 0x80 | 126
 
 
 class Link(ClientConnection):
@@ -27,6 +37,18 @@ class Link(ClientConnection):
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         self._tiny_frames, self._opened = 0, time.monotonic()
+        self._masks = _masks()
+
+    def sent_at_once(self, message: str | bytes) -> bool:
+        """The usual case of `send`, in a third of its time: one frame of audio, to a peer that keeps up."""
+        kind, data = (_TEXT, message.encode()) if isinstance(message, str) else (_BINARY, message)
+        if self.paused or self.protocol.state is not State.OPEN or not 126 <= len(data) < 65_536:
+            return False
+        if self.transport.is_closing():
+            return False
+        mask = next(self._masks)
+        self.transport.write(_HEADER.pack(kind, _MASKED_16_BIT, len(data), mask) + apply_mask(data, mask))
+        return True
 
     def data_received(self, data: bytes) -> None:
         allowed = MAX_TINY_FRAMES + _TINY_FRAMES_PER_S * (time.monotonic() - self._opened)
@@ -41,6 +63,13 @@ class Link(ClientConnection):
         if isinstance(event, Frame) and (len(event.data) < _TINY_BYTES or event.opcode in CTRL_OPCODES):
             self._tiny_frames += 1
         super().process_event(event)
+
+
+def _masks() -> Iterator[bytes]:
+    """In stock, since each `os.urandom` is a system call that hands the interpreter to other threads."""
+    while True:
+        stock = os.urandom(2048)
+        yield from (stock[at : at + 4] for at in range(0, len(stock), 4))
 
 
 class _Connect(connect):

@@ -107,8 +107,10 @@ class LocalAgent(Agent):
             self.emit(Audio(_hum(self.input_rate), self.input_rate))
 
     def _is_speech(self, frame: Pcm) -> bool:
-        signal = frame.astype(np.float32)
-        power = float(signal @ signal) / len(frame) / 32768**2
+        power = 0.0
+        if np.count_nonzero(frame):  # most frames are silent, and this is the quicker test
+            signal = frame.astype(np.float32)
+            power = float(signal @ signal) / len(frame) / 32768**2
         level = max(10 * math.log10(power), SILENCE_DB) if power else SILENCE_DB
         self._floor_db = min(level, self._floor_db + _FLOOR_RISE_DB)
         return level > max(_SPEECH_DB, self._floor_db + _OVER_FLOOR_DB)

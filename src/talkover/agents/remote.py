@@ -20,7 +20,7 @@ MAX_UNKNOWN_TYPES = 50
 MAX_MESSAGES = 100_000  # at once, and MAX_MESSAGES_PER_S more for each second of the call
 MAX_MESSAGES_PER_S = 1_000
 BACKLOG_S = 0.5
-_TURN_S = 0.002  # how long a reader may keep the event loop from the other calls
+_TURN_S = 0.00015  # how long a reader may keep the event loop from the other calls
 _WORDS_IDLE_S = 0.6
 _PER_CALL = ("id", "object", "expires_at")  # no settings, and different in every call
 
@@ -68,7 +68,7 @@ class Remote(Agent):
     async def hear(self, frame: Pcm, played_s: float) -> None:
         await self.send_audio(frame)
         self.heard_s += len(frame) / self.input_rate
-        for speaker, (_, last_s) in list(self._words.items()):
+        for speaker, (_, last_s) in list(self._words.items()) if self._words else ():
             if self.heard_s - last_s > _WORDS_IDLE_S:
                 self._end_words(speaker)
         if self.paced and (backlog_s := self._received_s - played_s) > BACKLOG_S:

@@ -58,6 +58,10 @@ async def start_server(
         raise InputError(f"Cannot listen on {host}:{port} ({cause}). Choose another --port.") from None
 
 
+def port_of(server: Server) -> int:
+    return int(next(iter(server.sockets)).getsockname()[1])
+
+
 class _Call:
     """Time is counted in the caller's frames: with each, 20 ms of the agent's audio has played."""
 
@@ -89,13 +93,15 @@ class _Call:
                 while len(heard) >= size:
                     await self._step(heard[:size])
                     heard = heard[size:]
-                heard = np.concatenate([heard, await self._receive()])
+                more = await self._receive()
+                heard = np.concatenate([heard, more]) if len(heard) else more
         finally:
             await self._agent.close()
 
     async def _receive(self) -> Pcm:
         samples = self._side.read(await self._connection.recv())
-        await self._flush()
+        if self._side.outbox:
+            await self._flush()
         return samples
 
     async def _step(self, frame: Pcm) -> None:
@@ -105,7 +111,8 @@ class _Call:
         while self._marks and self._marks[0][0] <= self._played:
             await self._agent.mark_played(self._marks.popleft()[1])
         await self._agent.hear(frame, self._played / self._side.output_rate)
-        await self._act()
+        if self._events or self._replying:
+            await self._act()
         if not self._side.clears:
             part = self._play(size)
             self._side.audio(np.pad(part, (0, size - len(part))))

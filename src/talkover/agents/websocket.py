@@ -94,9 +94,10 @@ class SocketAgent(Remote):
         self._tasks.append(asyncio.create_task(self._time_round_trip(self._socket)))
 
     async def send(self, message: Message | Json) -> None:
-        if self._socket:
+        data = json.dumps(message) if isinstance(message, dict) else message
+        if self._socket and not self._socket.sent_at_once(data):
             with contextlib.suppress(ConnectionClosed):  # the reader reports how it closed
-                await self._socket.send(json.dumps(message) if isinstance(message, dict) else message)
+                await self._socket.send(data)
 
     def answer(self, message: Json) -> None:
         """For `decode`: send this as soon as the message at hand has been read."""

@@ -10,6 +10,8 @@ Pcm = NDArray[np.int16]
 Floats = NDArray[np.float32]
 
 SILENCE_DB = -90.0
+_PER_STEP = np.float32(1 / 32768)
+_SILENCE_POWER = np.float32(10 ** (SILENCE_DB / 10))
 
 
 def to_samples(seconds: float, rate: int) -> int:
@@ -18,7 +20,7 @@ def to_samples(seconds: float, rate: int) -> int:
 
 
 def to_float(samples: Pcm) -> Floats:
-    return samples.astype(np.float32) / np.float32(32768)
+    return np.multiply(samples, _PER_STEP, dtype=np.float32)
 
 
 def to_pcm(signal: NDArray[np.floating]) -> Pcm:
@@ -38,9 +40,9 @@ def levels_db(samples: Pcm, frame: int, *, remove_offset: bool = False) -> Float
     """The RMS of each whole frame of `frame` samples in dBFS, held at -90 or above."""
     frames = to_float(samples[: len(samples) // frame * frame]).reshape(-1, frame)
     if remove_offset:
-        frames -= frames.mean(axis=1, keepdims=True)
+        frames -= np.add.reduce(frames, axis=1, keepdims=True) / frame  # `mean` is slow on small arrays
     power = np.einsum("ij,ij->i", frames, frames) / frame
-    levels: Floats = 10 * np.log10(np.maximum(power, np.float32(10 ** (SILENCE_DB / 10))))
+    levels: Floats = 10 * np.log10(np.maximum(power, _SILENCE_POWER))
     return levels
 
 

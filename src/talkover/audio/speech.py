@@ -3,6 +3,7 @@
 docs/timing.md gives the method and its measured error.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -14,7 +15,7 @@ from talkover.audio.pcm import SILENCE_DB, Floats, Pcm, levels_db, runs
 from talkover.core.spans import Span
 
 RATE = silero.RATE
-DETECTOR = f"silero-6.3@{silero.SHA256[:8]}+edges-1"  # raise the last number when edges would move
+DETECTOR = f"silero-6.3@{silero.SHA256[:8]}+edges-2"  # raise the last number when edges would move
 
 FRAME_S = 0.005
 _FRAME = round(FRAME_S * RATE)
@@ -26,6 +27,7 @@ CLICK_S = 0.03  # a lone sound shorter than this is no speech
 LEAD_S, TRAIL_S = 0.25, 0.15  # how far speech may reach beyond Silero's verdict
 BRIDGE_S = 0.15  # a gap with less real quiet than this is part of the speech
 _LIVELY_DB = -70.0
+_APART_S, _BEFORE_S = 0.4, 0.1
 
 Flags = NDArray[np.bool_]
 
@@ -74,9 +76,27 @@ def _silero_verdicts(samples: Pcm, levels: Floats) -> Flags:
     if not len(audible):
         return np.zeros(len(levels), bool)
     gain_db = float(np.clip(-20 - np.percentile(audible, 95), 0, 30))
-    voiced = verdicts(silero.speech_probabilities(samples, 10 ** (gain_db / 20)), len(levels))
+    voiced = np.zeros(len(levels), bool)
+    for start, end in _passages(levels, EDGE_DB - gain_db):
+        heard = silero.speech_probabilities(samples[start * _FRAME : end * _FRAME], 10 ** (gain_db / 20))
+        voiced[start:end] = verdicts(heard, end - start)
     _hear_again(samples, levels, voiced)
     return voiced
+
+
+def _passages(levels: Floats, quiet_db: float) -> Iterator[tuple[int, int]]:
+    """The track, cut at the end of each quiet gap, for Silero to hear each part afresh. Silence is left out.
+
+    With a memory, it takes the same words for background by their sixth time, and an agent may well repeat.
+    """
+    sounds = joined_runs(levels > quiet_db, _APART_S)
+    cuts = [0, *(start - to_frames(_BEFORE_S) for start, _ in sounds[1:]), len(levels)]
+    for start, end in pairwise(cuts):
+        if len(audible := start + np.flatnonzero(levels[start:end] > SILENCE_DB)):
+            yield (
+                max(start, audible[0] - to_frames(_BEFORE_S)),
+                min(end, audible[-1] + to_frames(_APART_S / 2)),
+            )
 
 
 def _hear_again(samples: Pcm, levels: Floats, voiced: Flags) -> None:

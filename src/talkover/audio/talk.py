@@ -35,7 +35,8 @@ _STRONG_DB, _FAINTEST_DB = -36.0, -46.0  # a sound is strong from the first, or 
 _CLEAR_OVER_FLOOR_DB, _STRONG_OVER_FLOOR_DB = 12.0, 22.0
 _SOUND_S = Span(0.06, 2.0)  # music and hum go on for longer
 _ALONE_S = 1.0
-_WORD_GAP_S = 0.4
+_WORD_GAP_S, _PHRASE_S = 0.4, 15.0
+_MOSTLY = 0.8
 _REMNANT_DB, _OVER_LEAK_DB = -40.0, 4.0
 _GONE_DB = 45.0
 _PITCH_HZ = (60, 450)
@@ -90,6 +91,7 @@ def _speech(signal: Floats, rate: int, levels: Floats, leak_db: Floats | None) -
     levels = np.maximum(levels + np.float32(gain_db), np.float32(SILENCE_DB))
     audible = levels > max(_AUDIBLE_DB, floor_db + _OVER_FLOOR_DB)
     voiced = _heard_as_speech(signal, rate, audible)
+    _hear_afresh(voiced, signal, rate, audible & (levels > _STRONG_DB))
     _add_missed(voiced, signal, rate, levels, floor_db)
     samples = to_pcm(signal)
     spans = locate_speech(samples, rate, levels, voiced).spans
@@ -128,6 +130,17 @@ def _heard_as_speech(signal: Floats, rate: int, audible: Flags) -> Flags:
             sounds = soxr.resample(sounds, rate, silero.RATE, "MQ")
         probabilities[wanted] = silero.probabilities(sounds)
     return verdicts(probabilities, len(audible))
+
+
+def _hear_afresh(voiced: Flags, signal: Floats, rate: int, strong: Flags) -> None:
+    """Silero can take words that keep being repeated for background. Without its memory, it hears them."""
+    size = round(FRAME_S * rate)
+    for start, end in joined_runs(strong, _WORD_GAP_S, _WORD_GAP_S):
+        own = strong[start:end]
+        if voiced[start:end][own].mean() < _MOSTLY and end - start < to_frames(_PHRASE_S):
+            again = _heard_as_speech(signal[start * size : end * size], rate, np.ones(end - start, bool))
+            if again[own].mean() > _MOSTLY:
+                voiced[start:end] |= again
 
 
 def _add_missed(voiced: Flags, signal: Floats, rate: int, levels: Floats, floor_db: float) -> None:

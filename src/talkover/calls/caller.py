@@ -16,7 +16,7 @@ from talkover.audio.pcm import Pcm
 from talkover.calls.ear import Ear
 from talkover.calls.echo import add_echo
 from talkover.calls.playout import Playout
-from talkover.calls.recording import Log
+from talkover.calls.recording import Log, Parts
 
 FRAME_S = 0.02
 QUIET_TIMEOUT_S = 60.0
@@ -28,35 +28,32 @@ Steps = Generator[None, None, None]
 class Caller:
     def __init__(self, rate: int, playout: Playout, events: Log) -> None:
         self.rate = rate
+        self.now = 0.0  # where the next frame starts
         self.ear = Ear(playout)
         self.channel: Callable[[Pcm, int], Pcm] | None = None  # changes a frame, given its first sample
         self.echoes = False
         self.done_at = math.inf  # when the last line ends; a hang-up after that is a normal end
+        self.sent: Parts = []
         self._playout, self._events = playout, events
         self._silence = np.zeros(rate // 50, np.int16)
         self._playing = self._silence[:0]
-        self._frames: list[Pcm] = []
-
-    @property
-    def now(self) -> float:
-        """Where the next frame starts."""
-        return len(self._frames) / 50
+        self._frames = 0
 
     def next_frame(self) -> Pcm:
         size, frame = len(self._silence), self._silence
         if len(self._playing):
             frame, self._playing = self._playing[:size], self._playing[size:]
             if len(frame) < size:
-                frame = np.pad(frame, (0, size - len(frame)))
+                frame = np.concatenate([frame, self._silence[len(frame) :]])
         if self.channel:
-            frame = self.channel(frame, len(self._frames) * size)
+            frame = self.channel(frame, self._frames * size)
         if self.echoes:
             frame = add_echo(frame, self.now, self.rate, self._playout)
-        self._frames.append(frame)
+        if self.channel or self.echoes:
+            self.sent.append((self._frames * size, frame))
+        self._frames += 1
+        self.now = self._frames / 50
         return frame.copy()  # an agent may write to it
-
-    def track(self) -> Pcm:
-        return np.concatenate([self._silence[:0], *self._frames])
 
     def log(self, kind: str, /, **fields: Any) -> None:
         self._events.append({"type": kind, "at_s": self.now, **fields})
@@ -64,6 +61,8 @@ class Caller:
     def play(self, samples: Pcm) -> Steps:
         """Send a clip, at the line's rate, from this frame on."""
         self._playing = samples
+        if not (self.channel or self.echoes):
+            self.sent.append((self._frames * len(self._silence), samples))
         while len(self._playing):
             yield
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Coroutine
+from collections.abc import Awaitable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Protocol, TypeVar
 
@@ -12,13 +12,37 @@ T = TypeVar("T")
 class Clock(Protocol):
     def start(self) -> None: ...
     def now(self) -> float: ...
-    async def sleep_until(self, t: float) -> None: ...
+    def sleep_until(self, t: float) -> Awaitable[None]: ...
+
+
+class Alarms:
+    """One timer for all who wake in the same millisecond, as ten of 200 calls do."""
+
+    def __init__(self) -> None:
+        self._sleepers: dict[int, list[asyncio.Future[None]]] = {}
+
+    def at(self, when: float) -> asyncio.Future[None]:
+        """Done at that `time.perf_counter()`, but never at once: a late call must let the others run."""
+        if sleepers := self._sleepers.get(ms := round(when * 1000)):
+            loop = sleepers[0].get_loop()  # quicker than asking asyncio
+        else:
+            loop, sleepers = asyncio.get_running_loop(), self._sleepers.setdefault(ms, [])
+            loop.call_later(ms / 1000 - time.perf_counter(), self._wake, ms)
+        sleepers.append(loop.create_future())
+        return sleepers[-1]
+
+    def _wake(self, ms: int) -> None:
+        for sleeper in self._sleepers.pop(ms):
+            if not sleeper.cancelled():
+                sleeper.set_result(None)
 
 
 class RealClock:
-    """Stands at zero until it is started."""
+    """Stands at zero until it is started. Calls that run at once should share `alarms`."""
 
-    _zero: float | None = None
+    def __init__(self, alarms: Alarms | None = None) -> None:
+        self._alarms = alarms or Alarms()
+        self._zero: float | None = None
 
     def start(self) -> None:
         self._zero = time.perf_counter()
@@ -26,9 +50,8 @@ class RealClock:
     def now(self) -> float:
         return 0.0 if self._zero is None else time.perf_counter() - self._zero
 
-    async def sleep_until(self, t: float) -> None:
-        # Yields even when late, so that the agent's audio is still read while we catch up.
-        await asyncio.sleep(max(0.0, t - self.now()))
+    def sleep_until(self, t: float) -> Awaitable[None]:
+        return self._alarms.at(t + (time.perf_counter() if self._zero is None else self._zero))
 
 
 class VirtualClock:

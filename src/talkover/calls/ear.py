@@ -19,28 +19,28 @@ _OVER_NOISE_DB = 8.0
 _LOOK_AHEAD_S = 5.0
 _SYLLABLES_DB = 8.0  # speech rises and falls by more than this within a block, and hiss does not
 _CHECK_EVERY = 6  # blocks, in case what goes on like speech is not
-_NO_LEVELS = np.full(_STEPS, SILENCE_DB, np.float32)
+_NO_LEVELS = [SILENCE_DB] * _STEPS
+MAX_LAG_S = 0.11  # how long a block may wait to be judged; `sounding` looks back over two
 REPLY_GAP_S = 0.5  # speech after a silence this long is a new reply
 
 
 class Ear:
     def __init__(self, playout: Playout) -> None:
         self.replies: list[Span] = []
+        self.last_speech_s = 0.0
+        self.next_block_s = _BLOCK_S - 1e-9  # when there is more to listen to
         self._playout = playout
-        self._silero = silero.Silero()
+        self._silero: silero.Silero | None = None
         self._blocks = 0
         self._threshold_db = _SOUND_DB
         self._last_levels = _NO_LEVELS
         self._unvoiced_blocks = 2
 
-    @property
-    def last_speech_s(self) -> float:
-        return self.replies[-1].end if self.replies else 0.0
-
-    def listen(self, now: float) -> None:
-        while (self._blocks + 1) * _BLOCK_S <= now + 1e-9:
-            self._hear_block(self._blocks * _BLOCK_S)
+    def listen(self, now: float, *, hurried: bool = False) -> None:
+        while now >= self.next_block_s:
+            self._hear_block(self._blocks * _BLOCK_S, check=not (hurried or self._blocks % _CHECK_EVERY))
             self._blocks += 1
+            self.next_block_s = (self._blocks + 1) * _BLOCK_S - 1e-9
 
     def speaking(self, now: float) -> bool:
         return bool(self.replies) and now - self.last_speech_s < REPLY_GAP_S and self._sound(now - 0.03, now)
@@ -61,41 +61,41 @@ class Ear:
         levels = levels_db(self._playout.read(start_s, end_s), self._playout.rate // 100, remove_offset=True)
         return bool((levels > self._threshold_db).sum() >= 2)
 
-    def _hear_block(self, start_s: float) -> None:
-        samples, levels = self._playout.read(start_s, start_s + _BLOCK_S), _NO_LEVELS
-        if np.count_nonzero(samples):
-            levels = levels_db(samples, len(samples) // _STEPS, remove_offset=True)[:_STEPS]
-        voiced = self._is_voiced(samples, levels.tolist())
+    def _hear_block(self, start_s: float, *, check: bool) -> None:
+        samples, levels = None, _NO_LEVELS
+        if start_s < self._playout.end_s:
+            samples = self._playout.read(start_s, start_s + _BLOCK_S)
+            levels = levels_db(samples, len(samples) // _STEPS, remove_offset=True).tolist()[:_STEPS]
+        if samples is None or max(levels) <= self._threshold_db:
+            voiced, self._silero = False, None  # whatever sounds next is judged afresh
+        else:
+            voiced = self._is_voiced(samples, levels, check)
         if voiced:
-            self._add_speech(start_s, np.concatenate([self._last_levels, levels]) > self._threshold_db)
+            self._add_speech(start_s, self._last_levels + levels)
         elif self._unvoiced_blocks >= 2:  # the last block lay between two others without speech
-            noise_db = float(np.sort(self._last_levels)[_STEPS // 2])
-            self._threshold_db = max(_SOUND_DB, noise_db + _OVER_NOISE_DB)
+            self._threshold_db = max(_SOUND_DB, sorted(self._last_levels)[_STEPS // 2] + _OVER_NOISE_DB)
         self._unvoiced_blocks = 0 if voiced else self._unvoiced_blocks + 1
         self._last_levels = levels
 
-    def _is_voiced(self, samples: Pcm, levels: list[float]) -> bool:
+    def _is_voiced(self, samples: Pcm, levels: list[float], check: bool) -> bool:
         """The model is most of a call's cost, so it is asked only where the levels leave doubt."""
         in_speech = not self._unvoiced_blocks
-        if max(levels) <= self._threshold_db:
-            self._silero = silero.Silero()  # whatever sounds next is judged afresh
-            return False
-        if in_speech and max(levels) - min(levels) > _SYLLABLES_DB and self._blocks % _CHECK_EVERY:
+        if in_speech and max(levels) - min(levels) > _SYLLABLES_DB and not check:
             return True
         signal = to_float(samples)
         if len(signal) != _BLOCK:  # a rough resampling is enough for a verdict, and has no delay
             at = np.arange(_BLOCK) * (len(signal) / _BLOCK)
             signal = np.interp(at, np.arange(len(signal)), signal).astype(np.float32)
+        self._silero = self._silero or silero.Silero()
         return bool(
             self._silero.feed(signal).max() > (silero.SILENCE_BELOW if in_speech else silero.SPEECH_ABOVE)
         )
 
-    def _add_speech(self, start_s: float, loud: np.typing.NDArray[np.bool_]) -> None:
-        """`loud` covers the block before too, where the speech may have begun before Silero noticed."""
-        if not loud[_STEPS:].any():
-            return
-        steps = np.flatnonzero(loud) - _STEPS
-        speech = Span(start_s + int(steps[0]) * _STEP_S, start_s + int(steps[-1] + 1) * _STEP_S).rounded()
+    def _add_speech(self, start_s: float, levels: list[float]) -> None:
+        """`levels` cover the block before too, where the speech may have begun before Silero noticed."""
+        loud = [step for step, level in enumerate(levels, -_STEPS) if level > self._threshold_db]
+        speech = Span(start_s + loud[0] * _STEP_S, start_s + (loud[-1] + 1) * _STEP_S).rounded()
         if self.replies and speech.start - self.last_speech_s < REPLY_GAP_S:
             speech = Span(self.replies.pop().start, speech.end)
         self.replies.append(speech)
+        self.last_speech_s = speech.end

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+from array import array
 from dataclasses import replace
 from typing import Any
 
@@ -22,12 +23,13 @@ from talkover.agents.interface import (
     Transcript,
 )
 from talkover.audio.files import MAX_RATE, MIN_RATE
-from talkover.audio.pcm import resample, to_samples
+from talkover.audio.pcm import to_samples
 from talkover.calls.caller import FRAME_S, Caller, Plan
 from talkover.calls.clock import Clock
+from talkover.calls.ear import MAX_LAG_S
 from talkover.calls.pace import Pace
 from talkover.calls.playout import Playout
-from talkover.calls.recording import LATE_S, RATE, Log, Recording
+from talkover.calls.recording import LATE_S, Log, Track, Tracks
 from talkover.core.errors import CallError
 
 MAX_STALL_S = 1.0  # an agent that heard such a hole in the caller's speech was not given the test
@@ -35,6 +37,7 @@ PATIENCE_S = 30.0  # for any one step of the agent's: connecting, taking a frame
 MAX_AGENT_EVENTS = 20_000
 MAX_TEXT = 2_000
 _PLAY_OUT_S = 15.0
+_BEHIND_S = 0.0015
 
 
 class Line:
@@ -47,7 +50,7 @@ class Line:
         self._playout, self._pace = Playout(agent.continuous), Pace()
         self.events: Log = []
         self._caller = Caller(agent.input_rate, self._playout, self.events)
-        self.lateness: list[float] = []
+        self.lateness = array("d")
         self._hung_up = self._over = False
         self._agent_events = self._load = 0
         self._sent_s = 0.0
@@ -68,17 +71,35 @@ class Line:
         self._clock.start()
 
     async def talk(self, plan: Plan, limit_s: float) -> None:
-        caller, loop = self._caller, asyncio.get_running_loop()
+        """As from a microphone, the frame that covers t to t + 20 ms leaves at t + 20 ms.
+
+        With 200 calls this loop turns 10,000 times a second, so it is kept flat.
+        """
+        caller, clock, playout, agent = self._caller, self._clock, self._playout, self._agent
         try:
             async with asyncio.timeout(PATIENCE_S) as watchdog:
                 for step, _ in enumerate(plan(caller)):
                     if step % 50 == 0:
-                        watchdog.reschedule(loop.time() + PATIENCE_S)
+                        watchdog.reschedule(asyncio.get_running_loop().time() + PATIENCE_S)
                     if caller.now >= limit_s:
                         self._fail(f"the call went over the limit of {limit_s:g} s")
                     if self.failure or self._hung_up:
                         break
-                    await self._send_frame()
+                    frame, deadline = caller.next_frame(), caller.now
+                    try:
+                        while playout.marks and (due := playout.next_mark_s()) < deadline:
+                            await clock.sleep_until(due)
+                            await agent.mark_played(playout.pop_mark())
+                        await clock.sleep_until(deadline)
+                        now, self._sent_s = clock.now(), deadline
+                        self.lateness.append(now - deadline)
+                        if now - deadline > LATE_S:
+                            self._note_late_send()
+                        await agent.hear(frame, playout.played_s(now))
+                    except Exception as error:
+                        self._fail(_reason(error, "take the caller's audio"))
+                    if deadline >= caller.ear.next_block_s:
+                        self._listen(deadline)
         except TimeoutError as error:
             self._fail(_reason(error, "take the caller's audio"))
         if self._hung_up and not self.failure:
@@ -101,41 +122,26 @@ class Line:
             async with asyncio.timeout(PATIENCE_S):
                 await self._agent.close()
 
-    def recording(self) -> Recording:
-        """Resamples both tracks, so keep it off the event loop."""
-        length = to_samples(self._caller.now, RATE)
-        caller = resample(self._caller.track(), self._caller.rate, RATE)
-        agent = resample(self._playout.read(0, self._caller.now), self._playout.rate, RATE)
-        events = sorted(self.events, key=lambda event: event["at_s"])
+    def tracks(self) -> Tracks:
+        caller, events = self._caller, sorted(self.events, key=lambda event: event["at_s"])
         if self.lateness:
-            p50, p99, most = (np.percentile(self.lateness, [50, 99, 100]) * 1000).round(2).tolist()
+            p50, p99, most = (np.percentile(self.lateness, [50, 99, 100]).clip(0) * 1000).round(2).tolist()
             events.append(
-                {"type": "pacing", "at_s": length / RATE, "p50_ms": p50, "p99_ms": p99, "max_ms": most}
+                {"type": "pacing", "at_s": caller.now, "p50_ms": p50, "p99_ms": p99, "max_ms": most}
             )
-        return Recording(caller[:length], np.pad(agent[:length], (0, max(0, length - len(agent)))), events)
+        return Tracks(Track(caller.sent, caller.rate), self._playout.track(), caller.now, events)
 
-    async def _send_frame(self) -> None:
-        """As from a microphone, the frame that covers t to t + 20 ms leaves at t + 20 ms."""
-        frame = self._caller.next_frame()
-        deadline = self._caller.now
-        try:
-            while (due := self._playout.next_mark_s()) < deadline:
-                await self._clock.sleep_until(due)
-                await self._agent.mark_played(self._playout.pop_mark())
-            await self._clock.sleep_until(deadline)
-            now = self._clock.now()
-            self._note_lateness(deadline, now - deadline)
-            self._sent_s = deadline
-            await self._agent.hear(frame, self._playout.played_s(now))
-        except Exception as error:
-            self._fail(_reason(error, "take the caller's audio"))
-        self._caller.ear.listen(deadline)
+    def _listen(self, now: float) -> None:
+        """While frames are overdue, they go first. The ear allows for sound that it has not judged yet."""
+        ear, behind = self._caller.ear, self._clock.now() - now > _BEHIND_S
+        if not behind or now > ear.next_block_s + MAX_LAG_S:
+            ear.listen(now, hurried=behind)
 
-    def _note_lateness(self, deadline: float, late: float) -> None:
-        catching_up = bool(self.lateness) and late < self.lateness[-1] - FRAME_S / 2
-        self.lateness.append(max(0.0, late))
-        if late > LATE_S and not catching_up:
-            self.events.append({"type": "late_send", "at_s": deadline, "late_ms": round(late * 1000, 1)})
+    def _note_late_send(self) -> None:
+        *before, late = self.lateness[-2:]
+        catching_up = before and late < before[0] - FRAME_S / 2
+        if not catching_up:
+            self.events.append({"type": "late_send", "at_s": self._sent_s, "late_ms": round(late * 1000, 1)})
         if late > MAX_STALL_S:
             self._fail(
                 f"the caller's audio went out {late:.1f} s late: this machine stalled, "

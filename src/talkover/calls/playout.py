@@ -10,6 +10,7 @@ from collections import deque
 import numpy as np
 
 from talkover.audio.pcm import Pcm, levels_db, resample, to_samples
+from talkover.calls.recording import Track
 from talkover.core.errors import CallError
 
 MAX_QUEUED_S = 600.0  # as much as Twilio holds
@@ -24,13 +25,9 @@ class Playout:
         self.rate = 16_000  # until the first chunk sets it
         self.received = False
         self._track = np.zeros(0, np.int16)
-        self._end = 0  # where the queued audio ends
+        self._end, self.end_s = 0, 0.0  # where the queued audio ends
         self._kept = 0  # samples that have played or still will
-        self._marks: deque[tuple[float, str]] = deque()
-
-    @property
-    def end_s(self) -> float:
-        return self._end / self.rate
+        self.marks: deque[tuple[float, str]] = deque()
 
     def add(self, samples: Pcm, rate: int, now: float) -> None:
         if not len(samples):
@@ -43,13 +40,16 @@ class Playout:
         if self._continuous:
             samples = self._catch_up(samples, now)
         start = max(self._end, to_samples(now, self.rate))
-        self._end = start + len(samples)
+        self._end_at(start + len(samples))
         if self._end > len(self._track):
             grown = np.zeros(max(2 * self._end, 60 * self.rate), np.int16)
             grown[: min(start, len(self._track))] = self._track[:start]
             self._track = grown
         self._track[start : self._end] = samples
         self._kept += len(samples)
+
+    def _end_at(self, sample: int) -> None:
+        self._end, self.end_s = sample, sample / self.rate
 
     def _catch_up(self, samples: Pcm, now: float) -> Pcm:
         """A stream that never pauses would carry its worst delay so far for ever, so skip queued silence."""
@@ -65,26 +65,30 @@ class Playout:
         cut = min(self._end, to_samples(now, self.rate))
         discarded = self._end - cut
         self._track[cut : self._end] = 0
-        self._end, self._kept = cut, self._kept - discarded
-        self._marks = deque((min(due, now), name) for due, name in self._marks)
+        self._end_at(cut)
+        self._kept -= discarded
+        self.marks = deque((min(due, now), name) for due, name in self.marks)
         return discarded / self.rate
 
     def mark(self, name: str, now: float) -> None:
-        if len(self._marks) >= MAX_MARKS:
+        if len(self.marks) >= MAX_MARKS:
             raise CallError(f"the agent queued more than the limit of {MAX_MARKS:,} marks")
-        self._marks.append((max(now, self.end_s), name))
+        self.marks.append((max(now, self.end_s), name))
 
     def next_mark_s(self) -> float:
-        return self._marks[0][0] if self._marks else math.inf
+        return self.marks[0][0] if self.marks else math.inf
 
     def pop_mark(self) -> str:
-        return self._marks.popleft()[1]
+        return self.marks.popleft()[1]
 
     def queued_s(self, now: float) -> float:
-        return max(0.0, self.end_s - now)
+        return self.end_s - now if self.end_s > now else 0.0
 
     def played_s(self, now: float) -> float:
         return max(0.0, self._kept / self.rate - self.queued_s(now))
+
+    def track(self) -> Track:
+        return Track([(0, self._track[: self._end])], self.rate)
 
     def read(self, start_s: float, end_s: float) -> Pcm:
         """Part of the track, with silence where nothing played. The future holds what is queued."""

@@ -1,9 +1,11 @@
 """The evidence of one call: both tracks on one sample clock, and a log of what happened."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from talkover.audio.pcm import Pcm
+import numpy as np
+
+from talkover.audio.pcm import Pcm, resample, to_samples
 from talkover.core.spans import Span
 
 RATE = 16_000
@@ -11,6 +13,7 @@ LATE_S = 0.025  # a frame sent later than this is logged
 
 # Each entry has "type" and "at_s", a position in the recording. docs/formats.md lists the types.
 Log = list[dict[str, Any]]
+Parts = list[tuple[int, Pcm]]  # pieces of audio, each with its first sample's position
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +25,34 @@ class Recording:
     @property
     def duration_s(self) -> float:
         return len(self.caller) / RATE
+
+
+class Track(NamedTuple):
+    """One side as the line holds it: at its own rate, and silent between its parts."""
+
+    parts: Parts
+    rate: int
+
+    def samples(self, duration_s: float) -> Pcm:
+        whole, length = np.zeros(to_samples(duration_s, self.rate), np.int16), to_samples(duration_s, RATE)
+        for start, part in self.parts:
+            whole[start : start + len(part)] = part[: max(0, len(whole) - start)]
+        whole = resample(whole, self.rate, RATE)[:length]
+        return np.pad(whole, (0, length - len(whole)))
+
+
+class Tracks(NamedTuple):
+    """A call that has ended. Nothing is copied until `recording`, so keep that off the event loop."""
+
+    caller: Track
+    agent: Track
+    duration_s: float
+    events: Log
+
+    def recording(self) -> Recording:
+        return Recording(
+            self.caller.samples(self.duration_s), self.agent.samples(self.duration_s), self.events
+        )
 
 
 def entries(events: Log, kind: str) -> Log:

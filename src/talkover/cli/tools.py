@@ -28,7 +28,7 @@ def serve(
     from talkover.agents.local import LocalOptions
     from talkover.agents.options import parse_options
     from talkover.agents.pcm import PcmOptions
-    from talkover.agents.serve import start_server
+    from talkover.agents.serve import port_of, start_server
     from talkover.calls.clock import run_loop
 
     options = key_values(option)
@@ -37,8 +37,7 @@ def serve(
 
     async def listen() -> None:
         async with await start_server(protocol, local, host, port, rate) as server:
-            bound = next(iter(server.sockets)).getsockname()[1]
-            say(f"Listening on ws://{host}:{bound} for {protocol}. Stop with Ctrl-C.")
+            say(f"Listening on ws://{host}:{port_of(server)} for {protocol}. Stop with Ctrl-C.")
             await server.serve_forever()
 
     with contextlib.suppress(KeyboardInterrupt):

@@ -12,7 +12,7 @@ def text(result: Result) -> list[str]:
         cells = [errors[kind][key] for kind in ("reply", "stop") for key in ("median_ms", "p95_ms")]
         remarks = [] if errors["on_target"] else [f"over the target of {part['target_ms']:g}"]
         if errors["transport_ms"]:
-            remarks.append(f"besides {errors['transport_ms']:g} that its codec and packets add")
+            remarks.append(f"besides {errors['transport_ms']:g} that its packets add")
         row = "".join(f"{ms:>11.1f}" for ms in (*cells, errors["drift_ms"]))
         lines.append(f"  {name:<14}{row}  {', '.join(remarks)}".rstrip())
     if part["calls_at_once"] is None:

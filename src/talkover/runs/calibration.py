@@ -3,32 +3,40 @@
 import asyncio
 import contextlib
 import json
-import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from talkover.agents import known_delay
-from talkover.agents.known_delay import REPLY_FRAMES, STOP_FRAMES, steady_speech
+from talkover.agents.known_delay import (
+    LINE_S,
+    PERIOD_S,
+    REPLY_AFTER_S,
+    STOP_AFTER_S,
+    KnownDelayAgent,
+    reply,
+    sharp_speech,
+)
 from talkover.agents.registry import resolve_agent
+from talkover.agents.serve import port_of, start_server
 from talkover.agents.standins import SIDES, agent_for
+from talkover.agents.standins.side import Side
 from talkover.audio import silero
+from talkover.audio.pcm import Pcm, resample, to_samples
 from talkover.audio.speech import detect_speech
 from talkover.calls.caller import FRAME_S, Caller, Steps
-from talkover.calls.clock import RealClock, run_loop
+from talkover.calls.clock import Alarms, RealClock, run_loop
 from talkover.calls.line import Line
-from talkover.calls.recording import entries
+from talkover.calls.recording import RATE, entries
 from talkover.core.errors import CallError
 from talkover.core.spans import Span, join
+from talkover.runs.background import start_python
 from talkover.runs.pacing import punctual
 from talkover.suites.interruptions.stops import STOP_SILENCE_S
 
 TARGET_MS = 10.0
 PACED_MS = 5.0  # the lateness that 99% of frames must stay under
-# Each line is a question, and a cut-in on the answer to the one before.
-PERIOD_S, _LINE_S = 2.0, 0.6
 _LEAD_S = 0.01  # its edges fall in mid-frame, so that no codec's ringing moves them to the next
 _STEPS = (4, 12, 25, 50, 100, 150, 200, 300, 400)
 _STEP_S = 8.0
@@ -36,8 +44,7 @@ _STEP_S = 8.0
 
 @contextlib.contextmanager
 def known_delay_server(protocols: Sequence[str]) -> Iterator[dict[str, int]]:
-    command = [sys.executable, "-m", known_delay.__name__, *protocols]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+    with start_python(__name__, "_serve", *protocols) as server:
         try:
             assert server.stdout
             if not (ports := server.stdout.readline()):
@@ -47,15 +54,26 @@ def known_delay_server(protocols: Sequence[str]) -> Iterator[dict[str, int]]:
             server.kill()
 
 
+def _serve() -> None:
+    async def listen() -> None:
+        servers = {name: await start_server(name, KnownDelayAgent, "127.0.0.1", 0) for name in sys.argv[1:]}
+        print(json.dumps({name: port_of(server) for name, server in servers.items()}), flush=True)
+        await asyncio.to_thread(sys.stdin.read)  # ends with whoever started it, however that ends
+
+    with punctual():
+        run_loop(listen())
+
+
 def _make_calls(ports: Sequence[tuple[str, int]], lines: int) -> list[Line]:
     """All at once, with their starts spread over one period, as those of real calls are."""
     sources = {protocol: resolve_agent(*agent_for(protocol, port)) for protocol, port in set(ports)}
     agents = [sources[protocol].make() for protocol, _ in ports]
     clips = {
-        rate: np.pad(steady_speech(_LINE_S, rate), (round(_LEAD_S * rate), 0))
+        rate: np.pad(sharp_speech(LINE_S, rate), (round(_LEAD_S * rate), 0))
         for rate in {agent.input_rate for agent in agents}
     }
-    calls = [Line(agent, RealClock()) for agent in agents]
+    alarms = Alarms()
+    calls = [Line(agent, RealClock(alarms)) for agent in agents]
     silero.load()
 
     def plan(caller: Caller) -> Steps:
@@ -92,11 +110,10 @@ def measure_protocols(ports: dict[str, int], seconds: float) -> dict[str, dict[s
 def _errors(protocol: str, line: Line, lines: int) -> dict[str, Any]:
     if line.failure:
         return {"failure": line.failure.reason}
-    heard = join(detect_speech(line.recording().agent).spans, STOP_SILENCE_S)
+    heard = _replies(line.tracks().recording().agent)
     if len(heard) != lines:
         return {"failure": f"{len(heard)} stretches of speech were heard, where the agent gave {lines}"}
-    reply_s = _LINE_S + FRAME_S + REPLY_FRAMES * FRAME_S  # the line's end reaches into one more frame
-    true = [Span(_start_s(n) + reply_s, _start_s(n + 1) + STOP_FRAMES * FRAME_S) for n in range(lines)]
+    true = _true_replies(SIDES[protocol](RATE), lines)
     transport_ms = SIDES[protocol].delay_ms
     replies, stops = ((np.array(heard) - np.array(true)) * 1000 - transport_ms).T
     fifth = max(1, lines // 5)
@@ -108,6 +125,22 @@ def _errors(protocol: str, line: Line, lines: int) -> dict[str, Any]:
         "transport_ms": transport_ms,
         "on_target": worst_ms <= TARGET_MS,
     }
+
+
+def _true_replies(side: Side, lines: int) -> list[Span]:
+    true = [Span(_start_s(n) + REPLY_AFTER_S, _start_s(n + 1) + STOP_AFTER_S) for n in range(lines)]
+    rate = side.output_rate
+    stream = np.zeros(to_samples(true[-1].end + 1, rate), np.int16)
+    for span in true:
+        start, end = (to_samples(t - FRAME_S, rate) for t in span)  # it starts with the caller's first frame
+        stream[start:end] = reply(rate)[: end - start]
+    if (carried := side.carried(stream)) is None:
+        return true
+    return [span.shift(FRAME_S) for span in _replies(resample(carried, rate, RATE))]
+
+
+def _replies(track: Pcm) -> list[Span]:
+    return join(detect_speech(track).spans, STOP_SILENCE_S)
 
 
 def _spread(errors_ms: Any) -> dict[str, Any]:

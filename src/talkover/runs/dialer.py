@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from talkover.agents.registry import AgentSource
-from talkover.calls.clock import RealClock, VirtualClock
+from talkover.calls.clock import Alarms, RealClock, VirtualClock
 from talkover.calls.line import Line
 from talkover.core.errors import InputError
 from talkover.core.progress import OnProgress, Progress
@@ -41,7 +41,7 @@ class Dialer:
         self._tries: Counter[int] = Counter()
         self._saving: set[asyncio.Future[None]] = set()
         self._answered, self._lost_in_a_row = False, 0
-        self._changed = asyncio.Event()
+        self._changed, self._alarms = asyncio.Event(), Alarms()
 
     async def run(self, calls: Sequence[PlannedCall]) -> None:
         self._waiting.extend(calls)
@@ -103,14 +103,15 @@ class Dialer:
         plan = await asyncio.get_running_loop().run_in_executor(
             self._loader, planned.prepare, agent.input_rate
         )
-        line = Line(agent, VirtualClock() if self._agent.sample_driven else RealClock())
+        line = Line(agent, VirtualClock() if self._agent.sample_driven else RealClock(self._alarms))
         self._open[line] = planned
         self._note_load()
         try:
             await line.connect()
             if not line.failure:
                 self._first_answer()
-                await line.talk(plan, planned.limit_s)
+                # As a task, since every frame would otherwise resume each coroutine above it too.
+                await asyncio.create_task(line.talk(plan, planned.limit_s))
             if not self._agent.sample_driven:
                 for waiting in self.capacity.kept_waiting(line, self._open):
                     waiting.abandon(WAITED_IN_LINE)

@@ -103,14 +103,15 @@ class RunFolder:
     def is_finished(self, call: Call) -> bool:
         return self.call_path(call).is_dir()
 
-    def save_call(self, call: Call, recording: Recording, score: Score) -> None:
-        self._save(self.call_path(call), recording, {"moments.json": score})
+    def save_call(self, call: Call, recording: Recording, score: Score) -> Path:
+        path = self._save(self.call_path(call), recording, {"moments.json": score})
         shutil.rmtree(self.call_path(call, failed=True), ignore_errors=True)
+        return path
 
-    def save_failure(self, call: Call, recording: Recording, reason: str) -> None:
-        self._save(self.call_path(call, failed=True), recording, {"failure.json": {"reason": reason}})
+    def save_failure(self, call: Call, recording: Recording, reason: str) -> Path:
+        return self._save(self.call_path(call, failed=True), recording, {"failure.json": {"reason": reason}})
 
-    def _save(self, path: Path, recording: Recording, files: dict[str, Any]) -> None:
+    def _save(self, path: Path, recording: Recording, files: dict[str, Any]) -> Path:
         """The folder appears whole or not at all, so that a kill cannot leave half a call."""
         draft = path.with_name(f".{path.name}.part")
         try:
@@ -121,8 +122,7 @@ class RunFolder:
             for name, content in {"events.json": recording.events, **files}.items():
                 write_json(draft / name, content)
             shutil.rmtree(path, ignore_errors=True)
-            draft.rename(path)
-            self.mirror.push(path)
+            return draft.rename(path)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
 

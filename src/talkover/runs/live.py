@@ -6,24 +6,28 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from talkover.audio import silero
 from talkover.audio.speech import DETECTOR
 from talkover.calls.clock import run_loop
 from talkover.calls.line import Line
-from talkover.calls.recording import Recording
+from talkover.calls.recording import Tracks
 from talkover.core.errors import InputError
 from talkover.core.files import write_bytes
 from talkover.core.progress import OnProgress
 from talkover.core.version import __version__
+from talkover.runs.background import Work, background, here
 from talkover.runs.dialer import Dialer
 from talkover.runs.folder import RunFolder, RunInfo
 from talkover.runs.pacing import punctual
 from talkover.runs.plan import RunPlan
 from talkover.runs.result import NOT_FINISHED, Run, read_run, score_recording
 from talkover.suites.registry import find_suite
-from talkover.suites.suite import PlannedCall
+from talkover.suites.suite import Call, PlannedCall
+
+_FEW_AT_ONCE = 8  # beside so few calls, a thread can score without making them late
 
 
 class Dialled(NamedTuple):
@@ -69,10 +73,16 @@ def run_calls(info: RunInfo, folder: RunFolder, make_calls: Callable[[RunInfo], 
 def dial(plan: RunPlan, folder: RunFolder, on_progress: OnProgress, info: RunInfo) -> Dialled:
     """Make the calls that the folder lacks, from this process."""
     silero.load()
-    save = partial(_save, folder, plan.agent.scrub)
-    dialer = Dialer(plan.agent, plan.parallel, lambda: _begin(folder, info), save, on_progress)
-    with contextlib.nullcontext() if plan.agent.sample_driven else punctual():
-        run_loop(dialer.run([planned for planned in plan.calls if not folder.is_finished(planned.call)]))
+    waiting = [planned for planned in plan.calls if not folder.is_finished(planned.call)]
+    with contextlib.ExitStack() as stack:
+        work: Work = here
+        if not plan.agent.sample_driven:
+            stack.enter_context(punctual())
+            if min(plan.parallel, len(waiting)) > _FEW_AT_ONCE:
+                work = stack.enter_context(background())
+        save = partial(_save, folder, plan.agent.scrub, work)
+        dialer = Dialer(plan.agent, plan.parallel, lambda: _begin(folder, info), save, on_progress)
+        run_loop(dialer.run(waiting))
     return Dialled(dialer.retries, dialer.capacity.limit, dialer.stopped and plan.agent.scrub(dialer.stopped))
 
 
@@ -117,18 +127,28 @@ def difference(old: RunInfo, new: RunInfo) -> str | None:
     return None
 
 
-def _save(folder: RunFolder, scrub: Callable[[str], str], planned: PlannedCall, line: Line) -> None:
-    heard = line.recording()
-    events = [event if event["type"] == "line" else _scrubbed(event, scrub) for event in heard.events]
-    recording = Recording(heard.caller, heard.agent, events)
-    if line.failure:
-        folder.save_failure(planned.call, recording, scrub(line.failure.reason))
-        return
-    for name, data in find_suite(planned.call.suite).export_call(planned.call, recording).items():
-        (folder.path / name).parent.mkdir(parents=True, exist_ok=True)
-        write_bytes(folder.path / name, data)
-        folder.mirror.push(folder.path / name)
-    folder.save_call(planned.call, recording, score_recording(planned.call, recording))
+def _save(
+    folder: RunFolder, scrub: Callable[[str], str], work: Work, planned: PlannedCall, line: Line
+) -> None:
+    tracks = line.tracks()
+    events = [event if event["type"] == "line" else _scrubbed(event, scrub) for event in tracks.events]
+    failure = line.failure and scrub(line.failure.reason)
+    for path in work(_write_call, folder.path, planned.call, tracks._replace(events=events), failure):
+        folder.mirror.push(path)
+
+
+def _write_call(path: Path, call: Call, tracks: Tracks, failure: str | None) -> list[Path]:
+    """Gives what it wrote."""
+    folder, recording = RunFolder(path), tracks.recording()
+    if failure is not None:
+        return [folder.save_failure(call, recording, failure)]
+    exports = {
+        path / name: data for name, data in find_suite(call.suite).export_call(call, recording).items()
+    }
+    for file, data in exports.items():
+        file.parent.mkdir(parents=True, exist_ok=True)
+        write_bytes(file, data)
+    return [*exports, folder.save_call(call, recording, score_recording(call, recording))]
 
 
 def _scrubbed(value: Any, scrub: Callable[[str], str]) -> Any:

@@ -13,7 +13,7 @@ class MoshiSide(Side):
     agent = "moshi:{url}"
     input_rate = output_rate = RATE
     clears = False
-    delay_ms = 33.0  # Opus takes 6.5 ms each way, and a frame waits 20 ms for the other half of its packet
+    delay_ms = 20.0  # a packet holds two frames
 
     def __init__(self, rate: int) -> None:
         super().__init__(rate)
@@ -33,3 +33,9 @@ class MoshiSide(Side):
     def audio(self, samples: Pcm) -> None:
         if pages := self._codec.encode(samples):
             self.send(AUDIO + pages)
+
+    def carried(self, stream: Pcm) -> Pcm:
+        """Opus delays a sound by 6 ms, and rings for up to 20 ms more where it is cut off."""
+        codec, size = OggOpus(), RATE // 50
+        pages = (codec.encode(stream[at : at + size]) for at in range(0, len(stream) - size + 1, size))
+        return np.concatenate([part for page in pages for part in codec.decode(page)])

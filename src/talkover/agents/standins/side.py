@@ -22,7 +22,7 @@ class Side:
     """Whether the protocol can take audio back. If not, audio goes out in real time, silence included."""
 
     delay_ms = 0.0
-    """What its codec and its packets add to every time, in and out together."""
+    """What waiting for a packet to fill adds to every time."""
 
     def __init__(self, rate: int) -> None:
         """`rate` is for a protocol that does not fix or announce its own."""
@@ -43,6 +43,10 @@ class Side:
     def audio(self, samples: Pcm) -> None:
         """The next part of a reply, at `output_rate`."""
         raise NotImplementedError
+
+    def carried(self, stream: Pcm) -> Pcm | None:
+        """What a lossy codec makes of a whole stream, if it is one that moves the edges of a sound."""
+        return None
 
     def end_reply(self) -> None:
         """All of the reply has been sent, though it may not have played."""

@@ -1,0 +1,74 @@
+"""Work that must not hold up live calls, done in a process of its own.
+
+A thread would not do: with 200 calls, one that scores takes the interpreter often enough to put them half a
+second behind. `multiprocessing` would run the user's script again, and is not allowed in a Dask worker.
+"""
+
+import contextlib
+import os
+import pickle
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any
+
+_NICENESS = 10
+
+Work = Callable[..., Any]
+
+
+def here(function: Work, *arguments: Any) -> Any:
+    return function(*arguments)
+
+
+def start_python(module: str, function: str, *arguments: str) -> "subprocess.Popen[bytes]":
+    """A process that calls the function, with pipes and our own import path. Ctrl-C is for us to handle."""
+    code = (
+        f"import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); import {module} as m; m.{function}()"
+    )
+    return subprocess.Popen(
+        [sys.executable, "-P", "-c", code, *arguments],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+    )
+
+
+@contextlib.contextmanager
+def background() -> Iterator[Work]:
+    """Gives a function like `here`, for one thread. What fails there is done here, so must bear a repeat."""
+    process = start_python(__name__, "_serve")
+
+    def elsewhere(function: Work, *arguments: Any) -> Any:
+        assert process.stdin
+        assert process.stdout
+        with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):
+            pickle.dump((function, arguments), process.stdin, pickle.HIGHEST_PROTOCOL)
+            process.stdin.flush()
+            worked, answer = pickle.load(process.stdout)
+            if worked:
+                return answer
+        return here(function, *arguments)
+
+    try:
+        yield elsewhere
+    finally:
+        process.kill()
+        with contextlib.suppress(OSError):  # what it never read cannot be flushed
+            process.communicate()
+
+
+def _serve() -> None:
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # so that nothing a library prints is taken for an answer
+    if hasattr(os, "nice"):
+        os.nice(_NICENESS)
+    with contextlib.suppress(EOFError, OSError, pickle.UnpicklingError):  # whoever started it is gone
+        while True:
+            function, arguments = pickle.load(sys.stdin.buffer)
+            try:
+                answer = True, function(*arguments)
+            except Exception:
+                answer = False, None
+            pickle.dump(answer, answers)
+            answers.flush()
