@@ -62,14 +62,14 @@ class TwilioAgent(SocketAgent):
         await self._send_event("start", start)
 
     async def send_audio(self, frame: Pcm) -> None:
-        media = {
-            "track": "inbound",
-            "chunk": str(self._chunks + 1),
-            "timestamp": str(self._chunks * 20),
-            "payload": to_base64(to_mulaw(frame)),
-        }
+        """Written out, since nothing in it needs escaping, and `json.dumps` is slow for 50 a second."""
+        self._sequence += 1
         self._chunks += 1
-        await self._send_event("media", media)
+        await self.send(
+            f'{{"event":"media","sequenceNumber":"{self._sequence}","streamSid":"{self._stream_sid}",'
+            f'"media":{{"track":"inbound","chunk":"{self._chunks}","timestamp":"{20 * (self._chunks - 1)}",'
+            f'"payload":"{to_base64(to_mulaw(frame))}"}}}}'
+        )
 
     async def mark_played(self, name: str) -> None:
         await self._send_event("mark", {"name": name})

@@ -68,8 +68,8 @@ _TO_MULAW, _FROM_MULAW = _mulaw_tables()
 
 
 def to_mulaw(samples: Pcm) -> bytes:
-    return _TO_MULAW[samples.view(np.uint16)].tobytes()
+    return _TO_MULAW.take(samples.view(np.uint16)).tobytes()
 
 
 def from_mulaw(data: bytes) -> Pcm:
-    return _FROM_MULAW[np.frombuffer(data, np.uint8)]
+    return _FROM_MULAW.take(np.frombuffer(data, np.uint8))

@@ -26,6 +26,7 @@ FAINT_DB = 12.0  # speech may sink this far under the edge level without having 
 CLICK_S = 0.03  # a lone sound shorter than this is no speech
 LEAD_S, TRAIL_S = 0.25, 0.15  # how far speech may reach beyond Silero's verdict
 BRIDGE_S = 0.15  # a gap with less real quiet than this is part of the speech
+_RELEASE_S = 0.1
 _LIVELY_DB = -70.0
 _APART_S, _BEFORE_S = 0.4, 0.1
 
@@ -176,14 +177,18 @@ def joined_runs(flags: Flags, gaps_under_s: float, shortest_s: float = 0.0) -> l
 
 
 def _near_voice(sounds: Flags, voiced: Flags) -> Flags:
-    """The sounds that Silero heard as speech, or that run up to such: it is slow to react to an 's'."""
-    reach, touch = np.zeros_like(voiced), np.zeros_like(voiced)
+    """The sounds that Silero heard as speech, and those beside them that it often misses.
+
+    It is slow to react to an 's', and may have given up before the release of a last 't'.
+    """
+    reach, touch, trail = np.zeros((3, len(voiced)), bool)
     for start, end in runs(voiced):
         reach[max(0, start - to_frames(LEAD_S)) : end + to_frames(TRAIL_S)] = True
         touch[max(0, start - to_frames(0.1)) : end] = True
+        trail[end : end + to_frames(_RELEASE_S)] = True
     speech = np.zeros_like(sounds)
     for start, end in runs(sounds):
-        speech[start:end] = reach[start:end] & touch[start:end].any()
+        speech[start:end] = reach[start:end] & (touch[start:end].any() or trail[start:end].all())
     return speech
 
 

@@ -40,6 +40,7 @@ PACED_MS = 5.0  # the lateness that 99% of frames must stay under
 _LEAD_S = 0.01  # its edges fall in mid-frame, so that no codec's ringing moves them to the next
 _STEPS = (4, 12, 25, 50, 100, 150, 200, 300, 400)
 _STEP_S = 8.0
+_GOLDEN = 0.618034  # its multiples spread evenly, however many there are
 
 
 @contextlib.contextmanager
@@ -65,7 +66,7 @@ def _serve() -> None:
 
 
 def _make_calls(ports: Sequence[tuple[str, int]], lines: int) -> list[Line]:
-    """All at once, with their starts spread over one period, as those of real calls are."""
+    """All at once, with their starts spread over one period and within a frame, as those of real calls are."""
     sources = {protocol: resolve_agent(*agent_for(protocol, port)) for protocol, port in set(ports)}
     agents = [sources[protocol].make() for protocol, _ in ports]
     clips = {
@@ -90,7 +91,8 @@ def _make_calls(ports: Sequence[tuple[str, int]], lines: int) -> list[Line]:
         await line.close()
 
     async def together() -> None:
-        await asyncio.gather(*(call(line, PERIOD_S * i / len(calls)) for i, line in enumerate(calls)))
+        delays_s = (PERIOD_S * i / len(calls) + FRAME_S * (i * _GOLDEN % 1) for i in range(len(calls)))
+        await asyncio.gather(*map(call, calls, delays_s))
 
     with punctual():
         run_loop(together())
