@@ -12,6 +12,7 @@ import re
 import sys
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ from measuring import TALKOVER, cost, exit_status, hold, server
 from websockets.asyncio.client import connect
 
 MANY = 200
+KINDS = ("cut_in", "backchannel", "noise")
 
 
 def suite(url: str, folder: Path) -> None:
@@ -59,13 +61,15 @@ def many(url: str, folder: Path) -> None:
     logs = [json.loads(file.read_text()) for file in out.glob("calls/*/events.json")]
     p99s = [entry["p99_ms"] for log in logs for entry in log if entry["type"] == "pacing"]
     most = max(entry["open_calls"] for log in logs for entry in log if entry["type"] == "load")
-    dropped = sum(
-        sum(result["interruptions"][kind]["dropped"].values()) for kind in ("cut_in", "backchannel", "noise")
-    )
+    dropped = sum((Counter(result["interruptions"][kind]["dropped"]) for kind in KINDS), Counter())
     hold(f"calls at once, of {len(logs)} ({spent.cpu_s / spent.wall_s:.2f} cores)", most, at_least=MANY)
     hold("  p99 lateness of the median call, ms", float(np.median(p99s)), at_most=5)
     hold("  p99 lateness of the worst call, ms", max(p99s), at_most=5)
-    hold("  moments dropped, and calls failed", dropped + len(result["failed"]), at_most=0)
+    hold(
+        f"  calls failed, and moments dropped {dict(dropped) or ''}",
+        dropped.total() + len(result["failed"]),
+        at_most=0,
+    )
     hold("  MB", spent.peak_mb, at_most=1500)
 
 

@@ -1,4 +1,4 @@
-"""What the benchmarks share: timing a whole process, and holding a figure against its target."""
+"""What the benchmarks share: installing peers, timing a process, and holding a figure against its target."""
 
 import contextlib
 import os
@@ -9,11 +9,24 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-SUPPORT = Path(__file__).parents[1] / "tests" / "support"
+CHECKOUT = Path(__file__).resolve().parents[1]
+SUPPORT = CHECKOUT / "tests" / "support"
+PEERS = ("silero-vad==6.3", "torch==2.13.0", "hotato==1.20.*", "voicebench==0.2.*")
 TALKOVER = (sys.executable, "-m", "talkover")
 
 sys.path.insert(0, str(SUPPORT))
 _missed: list[str] = []
+
+
+def peers() -> Path:
+    """The bin folder of the peers' own environment, which is made on first use. It has talkover too."""
+    folder = CHECKOUT / ".venv-peers"
+    installed, wanted = folder / "installed.txt", " ".join(PEERS)
+    if not installed.is_file() or installed.read_text() != wanted:
+        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        subprocess.run([folder / "bin" / "pip", "install", "--quiet", *PEERS, "-e", CHECKOUT], check=True)
+        installed.write_text(wanted)
+    return folder / "bin"
 
 
 class Cost(NamedTuple):
@@ -22,10 +35,12 @@ class Cost(NamedTuple):
     peak_mb: float  # of the largest process
 
 
-def cost(*command: object, allow: tuple[int, ...] = (0,)) -> Cost:
+def cost(*command: object, allow: tuple[int, ...] = (0,), cwd: Path | None = None) -> Cost:
     """Needs Linux or macOS."""
     began = time.perf_counter()
-    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    process = subprocess.Popen(
+        list(map(str, command)), cwd=cwd, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode not in allow:

@@ -1,22 +1,19 @@
 """Our Silero segments beside the makers': are they the same, and how much faster do they come?
 
-Run it in an environment of its own, since silero-vad brings in torch:
-
-    pip install . silero-vad==6.3
     python benchmarks/speech_detection.py DATA
 
 Every channel of every audio file under DATA is used. Both run on one thread, and are timed by CPU time.
-Exits with 1 if a segment differs, or if ours is under 3 times as fast as their sequence model.
 """
 
+import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
-import silero_vad
-import torch
+from measuring import exit_status, hold, peers
 
 from talkover.audio.pcm import Floats
 from talkover.audio.segments import silero_segments
@@ -25,7 +22,7 @@ from talkover.audio.stream import SUFFIXES, open_audio
 from talkover.core.errors import InputError
 
 SETTINGS = {"min_speech_duration_ms": 150, "min_silence_duration_ms": 250, "speech_pad_ms": 60}
-TARGET, ROUNDS = 3.0, 5
+ROUNDS = 5
 
 Segments = list[dict[str, int]]
 
@@ -45,7 +42,10 @@ def ours(track: Floats) -> Segments:
     return [{"start": round(start * RATE), "end": round(end * RATE)} for start, end in silero_segments(track)]
 
 
-def main(folder: Path) -> int:
+def main(folder: Path) -> None:
+    import silero_vad
+    import torch
+
     torch.set_num_threads(1)
     stock, sequence = silero_vad.load_silero_vad(), silero_vad.load_silero_vad(sequence=True)
     detectors: dict[str, Callable[[Floats], Segments]] = {
@@ -61,7 +61,8 @@ def main(folder: Path) -> int:
         else:
             print(f"differs: {name}")
     audio_s = sum(len(track) for _, track in named) / RATE
-    print(f"{len(named)} tracks, {audio_s / 60:.0f} minutes, {count} segments. Equal to the sample: {same}")
+    found = f"{len(named)} tracks, {audio_s / 60:.0f} min, {count} segments"
+    hold(f"{found}: tracks that are equal", same, at_least=max(1, len(named)))
 
     best = dict.fromkeys(detectors, np.inf)
     for _ in range(ROUNDS):
@@ -72,10 +73,13 @@ def main(folder: Path) -> int:
             best[name] = min(best[name], time.process_time() - began)
     for name, seconds in best.items():
         print(f"{name}: {audio_s / seconds:.0f} times real time")
-    ratio = best["the sequence model"] / best["talkover"]
-    print(f"ratio: {ratio:.2f} (target {TARGET:g})")
-    return 0 if count and same == len(named) and ratio >= TARGET else 1
+    hold("times as fast", best["the sequence model"] / best["talkover"], at_least=3)
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1])) if len(sys.argv) == 2 else __doc__)
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    if not find_spec("silero_vad"):
+        sys.exit(subprocess.call([peers() / "python", *sys.argv]))
+    main(Path(sys.argv[1]))
+    sys.exit(exit_status())

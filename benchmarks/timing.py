@@ -1,8 +1,8 @@
 """Our timing error on a bot with programmed delays, over both sockets; and that of two peers.
 
-    python benchmarks/timing.py [PEERS]
+    python benchmarks/timing.py [--no-peers]
 
-PEERS is the bin folder of an environment with voicebench and hotato. The bot is tests/support/delay_bot.py.
+The peers are voicebench and hotato. The bot is tests/support/delay_bot.py.
 """
 
 import json
@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 import soundfile
 import yaml
-from measuring import SUPPORT, TALKOVER, cost, exit_status, hold, server
+from measuring import SUPPORT, TALKOVER, cost, exit_status, hold, peers, server
 
 # isort: split
 from material import ANSWER, moments, silence, speech, write_script
@@ -57,7 +57,7 @@ def our_errors(folder: Path, protocol: str, name: str) -> list[float]:
     return replies + [(moment.get("stop_ms") or np.inf) - STOP_MS for moment in stops]
 
 
-def voicebench_errors(peers: Path, folder: Path) -> list[float]:
+def voicebench_errors(folder: Path) -> list[float]:
     """The first case again, with the same bot and the same clips."""
     write_script(folder, [QUESTION, CUT_IN])
     turns = [
@@ -69,7 +69,7 @@ def voicebench_errors(peers: Path, folder: Path) -> list[float]:
     with bot("pcm", {"reply_s": 12}) as agent:
         url = agent.removeprefix("pcm:")
         subprocess.run(
-            [peers / "voicebench", "run", scenario, "-a", "websocket", "--url", url],
+            [peers() / "voicebench", "run", scenario, "-a", "websocket", "--url", url],
             cwd=folder,
             capture_output=True,
         )
@@ -83,7 +83,7 @@ def voicebench_errors(peers: Path, folder: Path) -> list[float]:
     ]
 
 
-def file_errors(peers: Path, folder: Path) -> tuple[list[float], list[float]]:
+def file_errors(folder: Path) -> tuple[list[float], list[float]]:
     """Ours and hotato's, for the time to stop in files where the caller cuts in at 2 s."""
     folder.mkdir()
     stops_ms, theirs = np.random.default_rng(1).integers(150, 900, 20).tolist(), []
@@ -94,7 +94,7 @@ def file_errors(peers: Path, folder: Path) -> tuple[list[float], list[float]]:
         soundfile.write(
             file, np.stack([caller, np.pad(agent, (0, len(caller) - len(agent)))], axis=1), 16_000
         )
-        command = [peers / "hotato", "run", "--stereo", file, "--format", "json", "--no-fail"]
+        command = [peers() / "hotato", "run", "--stereo", file, "--format", "json", "--no-fail"]
         (event,) = json.loads(subprocess.check_output(command, cwd=folder))["events"]
         theirs.append(event["verdict"]["seconds_to_yield"] * 1000 - stop_ms)
     cost(*TALKOVER, "analyze", *sorted(folder.glob("*.wav")), "--out", folder / "out")
@@ -114,11 +114,10 @@ def main(folder: Path) -> None:
         errors = dict(zip(jobs, measured, strict=True))
     for (protocol, name), own in errors.items():
         hold(f"{protocol}, {name}: worst of {len(own)}, ms", max(map(abs, own)), at_most=20)
-    if len(sys.argv) > 1:
-        peers = Path(sys.argv[1]).resolve()
-        ours, theirs = p95(errors[jobs[1]]), p95(voicebench_errors(peers, folder / "voicebench"))
+    if "--no-peers" not in sys.argv:
+        ours, theirs = p95(errors[jobs[1]]), p95(voicebench_errors(folder / "voicebench"))
         hold(f"live p95, ms, where voicebench has {theirs:.1f}", ours, at_most=min(10, theirs))
-        ours, theirs = map(p95, file_errors(peers, folder / "files"))
+        ours, theirs = map(p95, file_errors(folder / "files"))
         hold(f"p95 in files, ms, where hotato has {theirs:.1f}", ours, at_most=min(10, theirs))
 
 

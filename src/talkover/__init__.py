@@ -22,9 +22,10 @@ if TYPE_CHECKING:
     from talkover.agents.kind import Kind
     from talkover.agents.options import Options
     from talkover.api.deciding import check, compare, tune
+    from talkover.api.live import score_run
     from talkover.api.recorded import analyze
     from talkover.api.reporting import report_run
-    from talkover.api.running import run, score_run
+    from talkover.api.running import run
     from talkover.api.scoring import score_end_of_turn, score_interruptions
 
 __all__ = [
@@ -55,22 +56,20 @@ __all__ = [
     "tune",
 ]
 
-_MODULES = (
-    "agents.interface",
-    "agents.kind",
-    "agents.options",
-    "api.running",
-    "api.scoring",
-    "api.deciding",
-    "api.recorded",
-    "api.reporting",
-)
+_MODULES = {
+    "Kind": "agents.kind",
+    "Options": "agents.options",
+    "run": "api.running",
+    "score_run": "api.live",
+    "analyze": "api.recorded",
+    "report_run": "api.reporting",
+    **dict.fromkeys(("check", "compare", "tune"), "api.deciding"),
+    **dict.fromkeys(("score_end_of_turn", "score_interruptions"), "api.scoring"),
+}
 
 
 def __getattr__(name: str) -> Any:
     """Imported on first use, so that `talkover --help` loads no numerical library."""
-    if name in __all__:
-        for module in _MODULES:
-            if value := getattr(import_module(f"talkover.{module}"), name, None):
-                return value
-    raise AttributeError(f"module 'talkover' has no attribute '{name}'")
+    if name not in __all__:
+        raise AttributeError(f"module 'talkover' has no attribute '{name}'")
+    return getattr(import_module(f"talkover.{_MODULES.get(name, 'agents.interface')}"), name)

@@ -13,10 +13,10 @@ import numpy as np
 import pytest
 from rig import call, dial, http_server, interrupt, say, tone
 
-from talkover.agents import pipecat_frames
-from talkover.agents.pipecat_frames import rtvi_frame
+from talkover.agents.adapters import pipecat_frames
+from talkover.agents.adapters.pipecat_frames import rtvi_frame
+from talkover.agents.adapters.twiml import signature
 from talkover.agents.standins.pipecat import PipecatSide
-from talkover.agents.twiml import signature
 from talkover.calls.clock import RealClock
 
 

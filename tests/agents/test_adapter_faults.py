@@ -13,7 +13,8 @@ from rig import BOTS, MOSHI, PROTOCOLS, PROVIDERS, Close, call, dial, end, http_
 from websockets.asyncio.server import serve
 from websockets.exceptions import ConnectionClosed
 
-from talkover.agents import link, pipecat_frames, remote, web, websocket
+from talkover.agents import link, remote, web, websocket
+from talkover.agents.adapters import pipecat_frames
 from talkover.agents.standins import agent_for
 from talkover.agents.wire import to_base64
 from talkover.calls.clock import RealClock, VirtualClock

@@ -14,9 +14,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rig import PROTOCOLS, needs_opus, tone
 
-from talkover.agents import nova, pipecat_frames
+from talkover.agents.adapters import nova, pipecat_frames
+from talkover.agents.adapters.opus import OggOpus
 from talkover.agents.interface import Audio, Mark
-from talkover.agents.opus import OggOpus
 from talkover.agents.registry import resolve_agent
 from talkover.agents.standins import SIDES, agent_for
 
@@ -117,7 +117,7 @@ def maker(protocol):
 
     def make():
         with patch.dict(
-            sys.modules, {"talkover.agents.bedrock": SimpleNamespace(BedrockStream=lambda *_: None)}
+            sys.modules, {"talkover.agents.adapters.bedrock": SimpleNamespace(BedrockStream=lambda *_: None)}
         ):
             return nova.NovaAgent("m", nova.NovaOptions(), {})
 

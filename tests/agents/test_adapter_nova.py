@@ -61,7 +61,9 @@ def stream(monkeypatch):
             Stream.closed = True
 
     Stream.got, Stream.script = [], {}
-    monkeypatch.setitem(sys.modules, "talkover.agents.bedrock", SimpleNamespace(BedrockStream=Stream))
+    monkeypatch.setitem(
+        sys.modules, "talkover.agents.adapters.bedrock", SimpleNamespace(BedrockStream=Stream)
+    )
     monkeypatch.setattr(registry, "_installed", lambda module: True)
     monkeypatch.setattr(LockStep, "at_rest", lambda _: Stream.last.idle and Stream.last.inbox.empty())
     return Stream
@@ -142,7 +144,7 @@ def bedrock(monkeypatch):
     from smithy_http import tuples_to_fields
     from smithy_http.aio import HTTPResponse
 
-    from talkover.agents import bedrock
+    from talkover.agents.adapters import bedrock
 
     class Http(bedrock.AWSCRTHTTPClient):
         status, headers, body = 200, (), ()

@@ -131,7 +131,7 @@ def test_a_bots_secrets_are_hidden(monkeypatch):
 def test_listing_loads_no_sdk():
     code = "import sys, talkover.agents.registry as r; r.list_agents(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.split()
-    assert "talkover.agents.nova" in loaded
+    assert "talkover.agents.adapters.nova" in loaded
     assert not {"livekit.rtc", "livekit.api", "sphn", "awscrt", "openai", "pipecat"} & set(loaded)
     assert json.loads(json.dumps(list_agents())) == list_agents()
 

@@ -54,3 +54,12 @@ def test_a_collapsed_interval_gets_wilsons_bounds():
 
 def test_numeric_ids_sort_by_value():
     assert in_id_order(["b", "10", "9", "a"]) == ["9", "10", "a", "b"]
+
+
+@pytest.mark.parametrize("q", [10, 50, 90])
+def test_percentiles_of_calls_that_differ_widely_equal_the_plain_method(q):
+    """Draws then land far from the point estimate, outside the first band that is searched."""
+    rng = np.random.default_rng(0)
+    groups = [(1000 * i + rng.integers(0, 1500, 90 * (i % 3))).tolist() for i in range(7)]
+    figure = Bootstrap(range(7)).percentile([(i, v) for i, group in enumerate(groups) for v in group], q)
+    assert figure["ci95"] == pytest.approx(plain_interval(groups, lambda values: np.percentile(values, q)))

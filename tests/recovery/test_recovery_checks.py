@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from talkover.api.recovery import score_judge
+from talkover.api.recovery.judgments import score_judge
 from talkover.suites.recovery.checks import CHECKS, Case, guess_values, repeated, run_checks
 from talkover.suites.recovery.conversations import TYPES
 from talkover.suites.recovery.generate import rules

@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from recovery_kit import read_jsonl, tone
 
-from talkover.api.recovery import run_recovery
-from talkover.api.recovery_sets import generate_set
+from talkover.api.recovery.running import run_recovery
+from talkover.api.recovery.sets import generate_set
 from talkover.audio import kokoro_files
 from talkover.audio.whisper_files import is_on_disk
 from talkover.core.errors import InputError

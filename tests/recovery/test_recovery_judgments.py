@@ -5,7 +5,7 @@ import pytest
 from recovery_kit import write_jsonl
 from scipy import stats
 
-from talkover.api.recovery import score_recovery
+from talkover.api.recovery.judgments import score_recovery
 from talkover.core.errors import InputError
 from talkover.suites.recovery.conversations import TYPES
 

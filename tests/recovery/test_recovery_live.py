@@ -6,7 +6,7 @@ import pytest
 from recovery_kit import material
 
 import talkover
-from talkover.api.recovery import run_with_live_recovery, score_live_recovery
+from talkover.api.recovery.heard import run_with_live_recovery, score_live_recovery
 from talkover.audio.whisper_files import is_on_disk
 from talkover.core.errors import InputError
 from talkover.runs.folder import RunFolder

@@ -12,7 +12,7 @@ import platformdirs
 import pytest
 from recovery_kit import read_jsonl
 
-from talkover.api.recovery import run_recovery
+from talkover.api.recovery.running import run_recovery
 from talkover.core.errors import InputError
 
 FOLDER = Path(os.environ.get("TALKOVER_LLAMA_DIR") or platformdirs.user_cache_path("talkover") / "llama")

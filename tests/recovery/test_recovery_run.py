@@ -23,7 +23,8 @@ from recovery_kit import (
 
 import talkover
 from talkover.agents.chat.structured import json_request
-from talkover.api.recovery import dry_run, run_recovery, score_judge, score_recovery, score_responses
+from talkover.api.recovery.judgments import score_judge, score_recovery
+from talkover.api.recovery.running import dry_run, run_recovery, score_responses
 from talkover.core.errors import InputError
 from talkover.suites.recovery import judges
 from talkover.suites.recovery.generate import steps
@@ -39,7 +40,9 @@ def run(server, published, tmp_path):
     def run(**settings):
         url = {"url": server.url}
         defaults = {"options": url, "judge": "openai:judge", "judge_options": url, "dataset": published}
-        return run_recovery("openai:model", **{"out": tmp_path / "run", **defaults, **settings})
+        return talkover.run(
+            "openai:model", suites="recovery", **{"out": tmp_path / "run", **defaults, **settings}
+        )
 
     return run
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel, TypeAdapter
 from recovery_kit import FIRST_ROW, read_jsonl
 from websockets.sync.server import serve
 
-from talkover.api.recovery import run_recovery
+from talkover.api.recovery.running import run_recovery
 from talkover.core.errors import InputError
 
 

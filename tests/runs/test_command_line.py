@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import subprocess
 import sys
@@ -76,3 +77,18 @@ def test_help_loads_no_heavy_library():
 
 def test_every_public_name_is_there():
     assert all(getattr(talkover, name) for name in talkover.__all__)
+
+
+def test_bash_completes_commands_and_flags():
+    def completed(line):
+        words = {
+            "COMP_WORDS": line,
+            "COMP_CWORD": str(line.count(" ")),
+            "_TALKOVER_COMPLETE": "complete_bash",
+        }
+        command = [sys.executable, "-m", "talkover"]
+        return subprocess.check_output(command, env=os.environ | words, text=True).split()
+
+    assert completed("talkover cal") == ["calibrate"]
+    assert completed("talkover set ver") == ["verify"]
+    assert completed("talkover run --par") == ["--parallel"]

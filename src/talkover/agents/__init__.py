@@ -1,1 +1,1 @@
-"""The agent interface, one file per wire protocol, and the local agent."""
+"""The agent interface, what its adapters share, and the local agent."""

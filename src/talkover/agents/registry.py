@@ -20,7 +20,7 @@ from talkover.core.files import digest
 
 ENTRY_POINTS = "talkover.agents"
 
-# Each has a module of its name that holds its KIND, imported on first use.
+# Each has a module of its name in adapters/ that holds its KIND, imported on first use.
 _ADAPTERS = (
     *("pcm", "twilio", "pipecat", "livekit"),
     *("openai", "azure", "grok", "gpt-live", "gemini", "nova", "moshi"),
@@ -147,8 +147,8 @@ def _find(name: str) -> Kind:
         summary = "A simple agent that waits out a silence and answers with recorded speech"
         return Kind(summary, lambda target, options, keys: LocalAgent(options), LocalOptions)
     if name in (*_ADAPTERS, *_DETECTORS):
-        package = "talkover.agents.detectors" if name in _DETECTORS else "talkover.agents"
-        kind: Kind = importlib.import_module(f"{package}.{name.replace('-', '_')}").KIND
+        folder = ".adapters" if name in _ADAPTERS else ".detectors" if name in _DETECTORS else ""
+        kind: Kind = importlib.import_module(f"talkover.agents{folder}.{name.replace('-', '_')}").KIND
         return kind
     if name in ("ws", "wss", "http", "https"):
         raise InputError(

@@ -3,12 +3,12 @@
 import logging
 
 from talkover.agents.standins import SIDES
-from talkover.api.running import Names, listed
 from talkover.audio.speech import DETECTOR
-from talkover.core.errors import InputError, suggest
+from talkover.core.errors import InputError, check_range, suggest
 from talkover.core.result import Result, new_result
+from talkover.core.text import Names, listed
 from talkover.runs.calibration import TARGET_MS, known_delay_server, measure_capacity, measure_protocols
-from talkover.runs.plan import MAX_PARALLEL, check_range
+from talkover.runs.plan import MAX_PARALLEL
 
 _log = logging.getLogger(__name__)
 

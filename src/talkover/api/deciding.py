@@ -7,7 +7,7 @@ from typing import Any
 
 from talkover.agents.interface import Agent
 from talkover.agents.registry import resolve_agent
-from talkover.api.running import plan, run
+from talkover.api.live import plan, run_live
 from talkover.core.errors import InputError
 from talkover.core.files import read_json, safe_name, write_json
 from talkover.core.progress import OnProgress, Progress
@@ -115,7 +115,7 @@ def tune(
                 )
 
         (name, own), settings["ids"] = variants[number], ids
-        return run(
+        return run_live(
             name,
             options=own,
             out=out / folder,

@@ -9,7 +9,7 @@ from typing import Any
 
 from talkover.audio.sides import Source
 from talkover.audio.transcribe import Word, recogniser
-from talkover.core.errors import InputError
+from talkover.core.errors import InputError, check_range
 from talkover.core.figures import BOOTSTRAP
 from talkover.core.files import read_json, write_json
 from talkover.core.progress import OnProgress
@@ -59,8 +59,7 @@ def analyze(
     and changed files. `jobs` over 1 starts processes, so call it under `if __name__ == "__main__":`.
     Files that cannot be read are listed under "failed". Raises InputError if none can.
     """
-    if not 1 <= jobs <= MAX_JOBS:
-        raise InputError(f"--jobs cannot be {jobs}. Choose from 1 to {MAX_JOBS}.")
+    check_range("--jobs", jobs, 1, MAX_JOBS)
     rules = Rules(join_s, backchannel_s, stop_within_s=stop_within_s, dead_air_s=dead_air_s)
     sources = find_sources(as_paths(paths), agent_channel, as_path(caller), as_path(agent), agent_offset_s)
     settings = Settings(rules, recogniser(transcribe, model, language))

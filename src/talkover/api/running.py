@@ -1,140 +1,69 @@
-"""Testing a live agent, and scoring a run again."""
+"""Testing an agent with any suite."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
-from pathlib import Path
+from collections.abc import Callable, Collection
 from typing import Any
 
-from talkover.agents.interface import Agent
-from talkover.core.errors import Interrupted
-from talkover.core.files import write_json
+from talkover.api import live
+from talkover.core.errors import InputError
 from talkover.core.progress import OnProgress
 from talkover.core.result import Result
-from talkover.core.storage import PathName, absolute, local_input, mirrored
-from talkover.report.html import write_report
-from talkover.report.page import run_page
-from talkover.runs import spread
-from talkover.runs.cluster import connect
-from talkover.runs.folder import RunFolder
-from talkover.runs.live import describe, dial, run_calls
-from talkover.runs.plan import RunPlan, plan_run
-from talkover.runs.result import Run, exports, read_run, rescore_here
-from talkover.scripts.hub import locate
-from talkover.suites.suite import GREETING_TIMEOUT_S, Selection
+from talkover.core.storage import PathName
+from talkover.core.text import Names, listed
+from talkover.suites.recovery import NAME as RECOVERY
 
-Names = str | Sequence[str]
-_PATHS = ("dataset", "scripts", "cache_dir")
+_HEARING = ("transcribe", "transcribe_model")
+_JUDGING = ("judge", "judge_options")
+_LIVE_ONLY = ("scripts", "cache_dir", "config", "location", "cluster", "conditions", "greeting_timeout_s")
+_RECOVERY_ONLY = ("input", "audio_dir", "baseline", "tf_order")
+_FLAGS = {"conditions": "condition", "greeting_timeout_s": "greeting-timeout"}
 
 
 def run(
-    agent: str | Callable[..., Agent],
+    agent: str | Callable[..., Any],
     *,
     out: PathName,
-    location: str | None = None,
-    cluster: str | None = None,
+    suites: Names = (),
     on_progress: OnProgress | None = None,
     **settings: Any,
 ) -> Result:
     """Test an agent, and write the run folder `out`. The same `out` resumes.
 
-    `agent` is a name such as `"twilio:ws://localhost:8765/ws"`, or an `Agent` class. `settings` are those
-    of `plan`. Raises InputError before any call if something is wrong. Calls that break are listed under
-    `"failed"` in the result.
+    `agent` is a name such as `"twilio:ws://localhost:8765/ws"`, or an `Agent` class. For the recovery suite
+    it is a model's name, or a function from chat messages to text. docs/python.md lists the `settings`.
+    Raises InputError before any call if something is wrong. What breaks is listed under `"failed"`.
     """
-    report = on_progress or (lambda _: None)
-    with mirrored(out) as mirror, connect(cluster) as client:
-        folder = RunFolder(mirror)
-        if client:
-            here = [key for key in _PATHS if settings.get(key) and Path(settings[key]).exists()]
-            settings.update({key: absolute(settings[key]) for key in here})
-            make_plan = partial(plan, agent, **settings)
-            info, sample_driven = spread.describe_on(client, make_plan, location)
-            make_calls = partial(
-                spread.dial_on, client, make_plan, absolute(out), sample_driven, info.parallel, folder, report
-            )
-        else:
-            planned = plan(agent, **settings)
-            info, make_calls = describe(planned, location), partial(dial, planned, folder, report)
-        finished, interrupted = run_calls(info, folder, make_calls)
-        result = publish(finished)
-    if interrupted:
-        raise Interrupted(result)
-    return result
+    if _is_recovery(suites, settings):
+        from talkover.api.recovery.running import run_recovery
+
+        return run_recovery(agent, out=out, on_progress=on_progress, **settings)
+    after = {name: settings.pop(name, None) for name in (*_HEARING, *_JUDGING)}
+    settings |= {"out": out, "suites": suites, "on_progress": on_progress}
+    if not any(after.values()):
+        return live.run_live(agent, **settings)
+    from talkover.api.recovery.heard import run_with_live_recovery
+
+    after["transcribe"] = after.pop("transcribe_model")
+    return run_with_live_recovery(agent, **after, **settings)
 
 
-def plan(
-    agent: str | Callable[..., Agent],
-    *,
-    options: Mapping[str, Any] | None = None,
-    suites: Names = (),
-    dataset: PathName | None = None,
-    revision: str | None = None,
-    config: str | None = None,
-    scripts: PathName | None = None,
-    cache_dir: PathName | None = None,
-    ids: Names = (),
-    voices: Names = (),
-    conditions: Names = (),
-    prompt: str | None = None,
-    repeats: int = 1,
-    parallel: int | None = None,
-    greeting_timeout_s: float = GREETING_TIMEOUT_S,
-) -> RunPlan:
-    """Check the agent and every input, and list the calls. Each setting is the flag of the same name."""
-    selection = Selection(
-        dataset=None if dataset is None else locate(dataset, revision),
-        scripts=None if scripts is None else local_input(scripts),
-        cache_dir=None if cache_dir is None else local_input(cache_dir),
-        voices=listed(voices),
-        ids=listed(ids),
-        config=config,
-        prompt=prompt,
-        greeting_timeout_s=greeting_timeout_s,
-    )
-    return plan_run(agent, options or {}, listed(suites), selection, listed(conditions), repeats, parallel)
+def dry_run(agent: str | Callable[..., Any], *, suites: Names = (), **settings: Any) -> dict[str, Any]:
+    """What `run` would use. Nothing is dialled, asked or written."""
+    if _is_recovery(suites, settings):
+        from talkover.api.recovery import running
+
+        return running.dry_run(agent, **settings)
+    unused = (*_HEARING, *_JUDGING, "location", "cluster")
+    return live.dry_run(agent, suites=suites, **{k: v for k, v in settings.items() if k not in unused})
 
 
-def dry_run(agent: str | Callable[..., Agent], **settings: Any) -> dict[str, Any]:
-    """The calls and minutes that `run` would use. Nothing is dialled or written."""
-    planned = plan(
-        agent, **{k: v for k, v in settings.items() if k not in ("out", "location", "cluster", "on_progress")}
-    )
-    lengths = [call.expected_s / 60 for call in planned.calls]
-    minutes, waiting = sum(lengths), max(sum(lengths) / planned.parallel, *lengths)
-    text = f"{len(lengths)} calls, about {minutes:.0f} minutes of the agent's time if it answers as most do."
-    if not planned.agent.sample_driven:
-        text += f" With {planned.parallel} at once, that takes about {max(1, waiting):.0f} min."
-    ids = [call.call.name for call in planned.calls]
-    return {"calls": len(lengths), "minutes": round(minutes, 1), "ids": ids, "text": text}
-
-
-def score_run(folder: PathName, *, cluster: str | None = None) -> Result:
-    """Score a run again from its audio, and rewrite its result and report."""
-    with mirrored(folder) as mirror, connect(cluster) as client:
-        stored = RunFolder(mirror)
-        scorer = (
-            partial(spread.rescore_on, client, absolute(folder)) if client else partial(rescore_here, stored)
+def _is_recovery(suites: Names, settings: Collection[str]) -> bool:
+    """Refuses the settings that belong to the other kind of run."""
+    if (recovery := RECOVERY in listed(suites)) and len(listed(suites)) > 1:
+        raise InputError(
+            "The recovery suite makes no live calls, so it runs alone. Give it a run of its own."
         )
-        return publish(read_run(stored, scorer=scorer))
-
-
-def listed(names: Names) -> list[str]:
-    """`"a,b"`, `["a", "b"]` and `["a,b"]` mean the same."""
-    parts = (
-        part.strip()
-        for name in ([names] if isinstance(names, str) else names)
-        for part in str(name).split(",")
-    )
-    return list(dict.fromkeys(part for part in parts if part))
-
-
-def publish(finished: Run) -> Result:
-    try:
-        for name, content in {"result.json": finished.result, **exports(finished)}.items():
-            write_json(finished.folder.path / name, content)
-        write_report(run_page(finished))
-    except OSError as error:
-        finished.result["incomplete"].append(
-            f"The result and the report could not be saved ({error.strerror})."
-        )
-    return finished.result
+    for name in (*_LIVE_ONLY, *_HEARING) if recovery else _RECOVERY_ONLY:
+        if name in settings:
+            why = "live calls, not for --suite recovery" if recovery else "--suite recovery"
+            raise InputError(f"--{_FLAGS.get(name, name.replace('_', '-'))} is for {why}. Remove it.")
+    return recovery

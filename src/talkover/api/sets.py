@@ -6,11 +6,11 @@ from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from talkover.api.running import Names, listed
 from talkover.core.errors import InputError
 from talkover.core.progress import OnProgress, Progress
 from talkover.core.result import Result, new_result
 from talkover.core.storage import PathName
+from talkover.core.text import Names, listed
 
 if TYPE_CHECKING:
     from talkover.scripts.sets.folder import SetFolder

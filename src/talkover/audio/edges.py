@@ -1,5 +1,6 @@
 """Where a clean recording's sound starts and ends, and its level."""
 
+import math
 from itertools import pairwise
 
 import numpy as np
@@ -39,8 +40,11 @@ def steady(signal: Floats, rate: int) -> Pcm:
 
 def faded(samples: Pcm, rate: int) -> Pcm:
     """Bring both ends to zero, so that they meet silence without a click."""
-    from_edge = np.minimum(np.arange(len(samples)), np.arange(len(samples))[::-1])
-    return to_pcm(to_float(samples) * np.minimum(1, from_edge / (_FADE_S * rate)))
+    near = np.arange(min(len(samples), math.ceil(_FADE_S * rate)))
+    at, result = np.concatenate([near, len(samples) - 1 - near]), samples.copy()
+    from_edge = np.minimum(at, len(samples) - 1 - at)
+    result[at] = to_pcm(to_float(samples[at]) * np.minimum(1, from_edge / (_FADE_S * rate)))
+    return result
 
 
 def trimmed(samples: Pcm, rate: int, max_gap_s: float) -> Pcm:

@@ -7,9 +7,9 @@ from typer import Argument, Option, Typer
 
 import talkover
 from talkover.cli.apps import app, score_app
-from talkover.cli.live import run_and_finish
 from talkover.cli.options import AgentOptions, key_values, new_folder
 from talkover.cli.output import Json, finish
+from talkover.cli.run import run_and_finish
 
 s2s_app = Typer(no_args_is_help=True, help="Cekura's command line for its cut-in test.")
 app.add_typer(s2s_app, name="s2s")

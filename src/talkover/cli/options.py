@@ -3,7 +3,7 @@
 from datetime import datetime
 from itertools import count
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -28,6 +28,39 @@ AgentOptions = Annotated[
 
 
 Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask cluster.")]
+Judge = Annotated[
+    str | None,
+    typer.Option(metavar="KIND:MODEL", help="The model that judges recovery, such as openai:gpt-5.4-mini."),
+]
+JudgeOptions = Annotated[
+    list[str] | None,
+    typer.Option(metavar="KEY=VALUE", help="An option of the judge, such as url=… or effort=high."),
+]
+Baseline = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="For recovery: the replies to beat, in place of the set's own."),
+]
+TfOrder = Annotated[
+    str | None,
+    typer.Option(metavar="published|both", help="For recovery: judge each pair once, or both ways round."),
+]
+Revision = Annotated[str | None, typer.Option(metavar="REV", help="The revision of a dataset on the hub.")]
+TranscribeModel = Annotated[
+    str | None,
+    typer.Option(metavar="NAME|DIR", help="Transcribe with this Whisper model, not openai/whisper-small."),
+]
+
+
+def given(**settings: Any) -> dict[str, Any]:
+    return {
+        name: value for name, value in settings.items() if value not in (None, [], {}) and value is not False
+    }
+
+
+def refuse(settings: dict[str, Any], why: str) -> None:
+    """`settings` are by the name of their flag."""
+    if settings:
+        raise InputError(f"--{next(iter(settings)).replace('_', '-')} {why}. Remove it.")
 
 
 def key_values(pairs: list[str] | None) -> dict[str, str]:

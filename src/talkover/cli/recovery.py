@@ -1,67 +1,30 @@
-"""`talkover score recovery`, `score judge` and `set generate`, and the recovery flags of `run`."""
+"""`talkover score recovery`, `score judge` and `set generate`."""
 
-import sys
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, NoReturn
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from talkover.cli.apps import score_app, set_app
-from talkover.cli.options import AgentOptions, key_values, new_folder
-from talkover.cli.output import Json, finish, say
-from talkover.core.errors import InputError, Interrupted
-from talkover.core.result import Result
+from talkover.cli.options import (
+    AgentOptions,
+    Baseline,
+    Judge,
+    JudgeOptions,
+    Revision,
+    TfOrder,
+    TranscribeModel,
+    given,
+    key_values,
+    new_folder,
+    refuse,
+)
+from talkover.cli.output import Json, finish
+from talkover.cli.work import work_and_finish
+from talkover.core.errors import InputError
 
-Judge = Annotated[
-    str | None,
-    Option(metavar="KIND:MODEL", help="The model that judges recovery, such as openai:gpt-5.4-mini."),
-]
-JudgeOptions = Annotated[
-    list[str] | None,
-    Option(metavar="KEY=VALUE", help="An option of the judge, such as url=… or effort=high."),
-]
-Baseline = Annotated[
-    Path | None, Option(metavar="FILE", help="For recovery: the replies to beat, in place of the set's own.")
-]
-TfOrder = Annotated[
-    str | None,
-    Option(metavar="published|both", help="For recovery: judge each pair once, or both ways round."),
-]
-Revision = Annotated[str | None, Option(metavar="REV", help="The revision of a dataset on the hub.")]
-TranscribeModel = Annotated[
-    str | None,
-    Option(metavar="NAME|DIR", help="Transcribe with this Whisper model, not openai/whisper-small."),
-]
 _Parallel = Annotated[int | None, Option(metavar="N", help="Requests at once: 8 by default.")]
-
-
-def given(**settings: Any) -> dict[str, Any]:
-    return {
-        name: value for name, value in settings.items() if value not in (None, [], {}) and value is not False
-    }
-
-
-def refuse(settings: dict[str, Any], why: str) -> None:
-    """`settings` are by the name of their flag."""
-    if settings:
-        raise InputError(f"--{next(iter(settings)).replace('_', '-')} {why}. Remove it.")
-
-
-def work_and_finish(work: Callable[..., Result], unit: str, out: Path | None, as_json: bool) -> NoReturn:
-    from talkover.cli.progress import progress_bar
-
-    try:
-        with progress_bar(unit) as on_progress:
-            result = work(on_progress=on_progress)
-    except Interrupted as stop:
-        result = stop.result
-    if result["failed"] and out:
-        say(f"What was answered is kept in {out}. Run the same command on that folder to do the rest.")
-    if out and (replies := out / "replies.html").is_file():
-        print(f"Every reply: {replies}\n", file=sys.stderr if as_json else sys.stdout)
-    finish(result, as_json, out)
 
 
 @score_app.command()
@@ -93,7 +56,9 @@ def recovery(
     as_json: Json = False,
 ) -> None:
     """Score recovery from stored judgments, from stored replies, or from a live run's recordings."""
-    from talkover.api import recovery as api
+    from talkover.api.recovery.heard import score_live_recovery
+    from talkover.api.recovery.judgments import score_recovery
+    from talkover.api.recovery.running import score_responses
 
     files = [*(judgments or []), *(more or [])]
     if sum(map(bool, (files, responses, run))) != 1:
@@ -109,16 +74,16 @@ def recovery(
     }
     if run:
         refuse(compared | replied | given(out=out), "does not go with --run")
-        work = partial(api.score_live_recovery, run, transcribe=transcribe_model, **judging)
+        work = partial(score_live_recovery, run, transcribe=transcribe_model, **judging)
         work_and_finish(work, "calls", run, as_json)
     if responses:
         refuse(compared | heard, "does not go with --responses")
         out = out or new_folder()
         work_and_finish(
-            partial(api.score_responses, responses, out=out, **replied, **judging), "replies", out, as_json
+            partial(score_responses, responses, out=out, **replied, **judging), "replies", out, as_json
         )
     refuse(replied | judged | heard, "does not go with --judgments")
-    finish(api.score_recovery(files, out=out, **compared), as_json, out)
+    finish(score_recovery(files, out=out, **compared), as_json, out)
 
 
 @score_app.command()
@@ -130,7 +95,7 @@ def judge(
     as_json: Json = False,
 ) -> None:
     """Measure a recovery judge, and the checks in code, on replies that are known to be good or bad."""
-    from talkover.api.recovery import score_judge
+    from talkover.api.recovery.judgments import score_judge
 
     work = partial(score_judge, judge, judge_options=key_values(judge_option), out=out, parallel=parallel)
     work_and_finish(work, "points", out, as_json)
@@ -162,7 +127,7 @@ def generate(
     as_json: Json = False,
 ) -> None:
     """Have a model write a recovery set, for ten domains or for your own system prompt."""
-    from talkover.api.recovery_sets import generate_set
+    from talkover.api.recovery.sets import generate_set
 
     work = partial(
         generate_set,

@@ -5,24 +5,25 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, NoReturn
 
-from typer import Exit, Option
+from typer import Option
 
+import talkover
 from talkover.cli.apps import app
-from talkover.cli.live import run_and_finish
-from talkover.cli.options import AgentOptions, Cluster, key_values, new_folder
-from talkover.cli.output import Json
-from talkover.cli.recovery import (
+from talkover.cli.options import (
+    AgentOptions,
     Baseline,
+    Cluster,
     Judge,
     JudgeOptions,
     Revision,
     TfOrder,
     TranscribeModel,
     given,
-    refuse,
-    work_and_finish,
+    key_values,
+    new_folder,
 )
-from talkover.core.errors import InputError
+from talkover.cli.output import Json
+from talkover.cli.work import work_and_finish
 
 
 @app.command()
@@ -78,8 +79,9 @@ def run(
         Option(metavar="N", help="Calls at once: 4 for a live agent, and 8 requests for recovery."),
     ] = None,
     greeting_timeout: Annotated[
-        float, Option(metavar="SECONDS", help="How long to wait for a greeting to start.")
-    ] = 4.0,
+        float | None,
+        Option(metavar="SECONDS", help="How long to wait for a greeting to start: 4 by default."),
+    ] = None,
     location: Annotated[
         str | None, Option(metavar="LABEL", help="Where you call from, for the record.")
     ] = None,
@@ -107,45 +109,39 @@ def run(
     """Call an agent, and measure how it converses."""
     from talkover.api import running
 
-    out, suites = out or new_folder(), running.listed(suite or ())
-    settings = given(options=key_values(option), dataset=dataset, revision=revision, ids=ids, voices=voice)
-    settings |= given(prompt=prompt, repeats=repeats, parallel=parallel)
-    live = given(scripts=scripts, cache_dir=cache_dir, config=config, location=location, cluster=cluster)
-    hearing = given(transcribe=transcribe, transcribe_model=transcribe_model)
-    turn_based = given(input=input_, audio_dir=audio_dir, baseline=baseline, tf_order=tf_order)
-    judging = given(judge=judge, judge_options=key_values(judge_option))
-
-    if "recovery" in suites:
-        from talkover.api import recovery
-
-        if len(suites) > 1:
-            raise InputError(
-                "The recovery suite makes no live calls, so it runs alone. Give it a run of its own."
-            )
-        refuse(live | hearing | given(condition=condition), "is for live calls, not for --suite recovery")
-        settings |= turn_based | judging
-        if dry_run:
-            _show(recovery.dry_run(agent, **settings), as_json)
-        work_and_finish(partial(recovery.run_recovery, agent, out=out, **settings), "replies", out, as_json)
-
-    refuse(turn_based, "is for --suite recovery")
-    settings |= live | {
-        "suites": suites,
-        "conditions": condition or (),
-        "greeting_timeout_s": greeting_timeout,
-    }
+    settings = given(
+        suites=suite,
+        options=key_values(option),
+        dataset=dataset,
+        revision=revision,
+        scripts=scripts,
+        cache_dir=cache_dir,
+        ids=ids,
+        voices=voice,
+        conditions=condition,
+        config=config,
+        prompt=prompt,
+        repeats=repeats,
+        parallel=parallel,
+        greeting_timeout_s=greeting_timeout,
+        location=location,
+        cluster=cluster,
+        transcribe=transcribe,
+        transcribe_model=transcribe_model,
+        judge=judge,
+        judge_options=key_values(judge_option),
+        input=input_,
+        audio_dir=audio_dir,
+        baseline=baseline,
+        tf_order=tf_order,
+    )
     if dry_run:
-        _show(running.dry_run(agent, **settings), as_json)
-    if hearing or judging:
-        from talkover.api.recovery import run_with_live_recovery
-
-        work = partial(
-            run_with_live_recovery, agent, out=out, transcribe=transcribe_model, **judging, **settings
-        )
-        work_and_finish(work, "calls", out, as_json)
-    run_and_finish(agent, out, as_json, **settings)
+        plan = running.dry_run(agent, **settings)
+        print(json.dumps(plan, indent=1) if as_json else plan["text"])
+        return
+    run_and_finish(agent, out or new_folder(), as_json, **settings)
 
 
-def _show(plan: dict[str, Any], as_json: bool) -> NoReturn:
-    print(json.dumps(plan, indent=1) if as_json else plan["text"])
-    raise Exit
+def run_and_finish(agent: str, out: Path, as_json: bool, **settings: Any) -> NoReturn:
+    unit = "replies" if "recovery" in settings.get("suites", ()) else "calls"
+    work_and_finish(partial(talkover.run, agent, out=out, **settings), unit, out, as_json)

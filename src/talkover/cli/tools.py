@@ -25,9 +25,9 @@ def serve(
     option: AgentOptions = None,
 ) -> None:
     """Offer the local agent on a socket. With pcm, -o rate=8000 sets the rate."""
+    from talkover.agents.adapters.pcm import PcmOptions
     from talkover.agents.local import LocalOptions
     from talkover.agents.options import parse_options
-    from talkover.agents.pcm import PcmOptions
     from talkover.agents.serve import port_of, start_server
     from talkover.calls.clock import run_loop
 

@@ -30,6 +30,11 @@ def missing_extra(extra: str, needed_for: str) -> InputError:
     )
 
 
+def check_range(flag: str, value: float, low: int, high: int) -> None:
+    if not low <= value <= high:
+        raise InputError(f"{flag} cannot be {value}. Choose from {low} to {high}.")
+
+
 def suggest(word: str, choices: Iterable[str]) -> str:
     """The fix for an unknown name: its nearest match, or else the choices."""
     names = list(choices)

@@ -6,7 +6,7 @@ moments of one call are not independent.
 
 import math
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
-from typing import NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,7 @@ _LEVEL = 0.95
 _Z = 1.959963984540054
 
 Values = NDArray[np.float64]
+Places = NDArray[np.intp]
 Sample = tuple[Hashable, float]  # a moment's cluster, and its value
 
 
@@ -48,7 +49,7 @@ def ratio(above: Values, below: Values) -> Values:
     return quotient
 
 
-def _blocks(matrix: NDArray[np.uint8], width: int) -> Iterator[NDArray[np.uint8]]:
+def _blocks(matrix: NDArray[Any], width: int) -> Iterator[NDArray[Any]]:
     """A few rows at a time, so that what is made from them, `width` values a row, stays small."""
     rows = max(1, 500_000 // max(width, 1))
     return (matrix[start : start + rows] for start in range(0, len(matrix), rows))
@@ -74,6 +75,9 @@ class Bootstrap:
         by_cluster = np.zeros(len(self._column))
         for cluster, value in samples:
             by_cluster[self._column[cluster]] += value
+        return self._weighted(by_cluster)
+
+    def _weighted(self, by_cluster: Values) -> Values:
         blocks = _blocks(self._times_drawn, len(by_cluster))
         return np.concatenate([np.einsum("ij,j->i", rows, by_cluster) for rows in blocks])
 
@@ -101,17 +105,39 @@ class Bootstrap:
         columns = np.array([self._column[cluster] for cluster, _ in samples])
         order = np.argsort(values, kind="stable")
         values, columns = values[order], columns[order]
-        estimates = []
-        for rows in _blocks(self._times_drawn, len(values)):
-            # The pooled, sorted sample is never built: running counts say which value has which rank.
-            ranks = np.cumsum(rows.take(columns, axis=1), axis=1, dtype=np.int32)
-            position = (ranks[:, -1] - 1) * (q / 100)
-            low, high = (
-                values.take((ranks <= rank.astype(np.int32)[:, None]).sum(axis=1), mode="clip")
-                for rank in (np.floor(position), np.ceil(position))
-            )
-            estimates.append(np.where(ranks[:, -1] > 0, low + (high - low) * (position % 1), np.nan))
-        return np.concatenate(estimates)
+        sizes = self._drawn(columns)
+        position = np.maximum(sizes - 1, 0) * (q / 100)
+        low, high = values[
+            self._ranked(columns, np.stack([np.floor(position), np.ceil(position)]), sizes > 0)
+        ]
+        return np.where(sizes > 0, low + (high - low) * (position % 1), np.nan)
+
+    def _drawn(self, columns: Places) -> Values:
+        """How many of the samples in these clusters each draw holds."""
+        return self._weighted(np.bincount(columns, minlength=len(self._column)).astype(float))
+
+    def _ranked(self, columns: Places, ranks: Values, matters: NDArray[np.bool_]) -> Places:
+        """Which of the sorted samples has each rank in its draw. `ranks` has one column a draw.
+
+        No draw is ever built: running counts tell. They cover only a band of the samples around the point
+        estimate, which is widened until it holds every draw's answer.
+        """
+        reach = 4 * math.isqrt(len(columns))
+        while True:
+            first = max(0, int(ranks[0, 0]) - reach)
+            band = columns[first : int(ranks[0, 0]) + reach + 1]
+            wanted = (ranks - self._drawn(columns[:first])).astype(np.int32)
+            if ((wanted[0] >= 0) & (wanted[1] < self._drawn(band)))[matters].all():
+                break
+            reach *= 2
+        found = []
+        for rows, own in zip(
+            _blocks(self._times_drawn, len(band)), _blocks(wanted.T, len(band)), strict=True
+        ):
+            counts = np.cumsum(rows.take(band, axis=1), axis=1, dtype=np.int32)
+            found.append([np.count_nonzero(counts <= rank[:, None], axis=1) for rank in own.T])
+        places: Places = np.minimum(first + np.concatenate(found, axis=1), len(columns) - 1)
+        return places
 
     @staticmethod
     def interval(values: Values) -> list[float] | None:

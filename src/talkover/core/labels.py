@@ -1,9 +1,9 @@
 """Annotators' labels, and the events on which they agree (TurnBench's method)."""
 
+import math
 from bisect import bisect
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from statistics import median
 from typing import NamedTuple
 
 from talkover.core.spans import Span, SpanIndex, join
@@ -49,37 +49,53 @@ class Agreement:
 
 
 class _Pool:
-    """One annotator's events that no group has used yet, by their place in the file."""
+    """One annotator's marks that no group has used yet, by their place in the file."""
 
     def __init__(self, marks: Sequence[Annotation], view: Mapping[str, str]) -> None:
         self.unused = {
-            i: Event(Span(a.start, a.end), view[a.label]) for i, a in enumerate(marks) if a.label in view
+            i: (start, end, view[label]) for i, (start, end, label) in enumerate(marks) if label in view
         }
-        self._starts = sorted((event.span.start, i) for i, event in self.unused.items())
+        self._places = sorted(self.unused, key=self.unused.__getitem__)
+        self._starts = [marks[i].start for i in self._places]
 
-    def nearest(self, anchor: Event) -> int | None:
-        t, reach = anchor.span.start, SEARCH_S + 0.001  # a little wide, so that the exact test decides
-        near = self._starts[bisect(self._starts, (t - reach, 0)) : bisect(self._starts, (t + reach, 0))]
-        alike = [(abs(s - t), i) for s, i in near if i in self.unused and self.unused[i].kind == anchor.kind]
-        return min(alike)[1] if alike and min(alike)[0] <= SEARCH_S else None
+    def nearest(self, t: float, kind: str) -> int | None:
+        best, reach = (math.inf, 0), SEARCH_S + 0.001  # a little wide, so that the exact test decides
+        for i in self._places[bisect(self._starts, t - reach) : bisect(self._starts, t + reach)]:
+            if (mark := self.unused.get(i)) and mark[2] == kind and (abs(mark[0] - t), i) < best:
+                best = abs(mark[0] - t), i
+        return best[1] if best[0] <= SEARCH_S else None
 
 
 def agree(annotators: Sequence[Sequence[Annotation]], view: Mapping[str, str]) -> Agreement:
     """One speaker's events that two or more annotators marked alike. File order breaks ties."""
     pools = [_Pool(marks, view) for marks in annotators]
     agreed = []
-    for first, own in enumerate(pools):
-        for index, anchor in list(own.unused.items()):
-            partners = [(pool, i) for pool in pools[first + 1 :] if (i := pool.nearest(anchor)) is not None]
-            for group in (partners, *([partner] for partner in partners)):
-                spans = [anchor.span, *(pool.unused[i].span for pool, i in group)]
-                starts, ends = zip(*spans, strict=True)
-                if group and max(starts) - min(starts) <= AGREE_S and max(ends) - min(ends) <= AGREE_S:
-                    agreed.append(Event(Span(median(starts), median(ends)).rounded(), anchor.kind))
-                    for pool, i in [(own, index), *group]:
+    for first, own in enumerate(pools[:-1]):
+        later = pools[first + 1 :]
+        for index, (start, end, kind) in list(own.unused.items()):
+            partners = [(pool, i) for pool in later if (i := pool.nearest(start, kind)) is not None]
+            for group in (partners, *zip(partners)) if partners else ():
+                if span := _common_span(start, end, group):
+                    agreed.append(Event(span, kind))
+                    del own.unused[index]
+                    for pool, i in group:
                         del pool.unused[i]
                     break
     taken = SpanIndex(event.span for event in agreed)
-    left = (event.span for pool in pools for event in pool.unused.values())
+    left = (Span(start, end) for pool in pools for start, end, _ in pool.unused.values())
     disputed = join(span for span in left if taken.first_overlap(span) is None)
     return Agreement(sorted(agreed), [span.rounded() for span in disputed])
+
+
+def _common_span(start: float, end: float, group: Sequence[tuple[_Pool, int]]) -> Span | None:
+    """The median of the marks' edges, if those lie close enough."""
+    starts, ends = [start], [end]
+    for pool, i in group:
+        starts.append(pool.unused[i][0])
+        ends.append(pool.unused[i][1])
+    starts.sort()
+    ends.sort()
+    if starts[-1] - starts[0] > AGREE_S or ends[-1] - ends[0] > AGREE_S:
+        return None
+    low, high = (len(starts) - 1) // 2, len(starts) // 2
+    return Span(round((starts[low] + starts[high]) / 2, 4), round((ends[low] + ends[high]) / 2, 4))

@@ -1,8 +1,21 @@
-"""Text from users and agents, made safe to show."""
+"""Text from users and agents: read as a list of names, or made safe to show."""
 
 import re
+from collections.abc import Sequence
+
+Names = str | Sequence[str]
 
 
 def printable(text: str) -> str:
     """Without the control characters that would steer a terminal."""
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "?", text)
+
+
+def listed(names: Names) -> list[str]:
+    """`"a,b"`, `["a", "b"]` and `["a,b"]` mean the same."""
+    parts = (
+        part.strip()
+        for name in ([names] if isinstance(names, str) else names)
+        for part in str(name).split(",")
+    )
+    return list(dict.fromkeys(part for part in parts if part))

@@ -66,7 +66,7 @@ def _serve() -> None:
 
 
 def _make_calls(ports: Sequence[tuple[str, int]], lines: int) -> list[Line]:
-    """All at once, with their starts spread over one period and within a frame, as those of real calls are."""
+    """All at once, with their starts spread over one period and within a frame, as in a run."""
     sources = {protocol: resolve_agent(*agent_for(protocol, port)) for protocol, port in set(ports)}
     agents = [sources[protocol].make() for protocol, _ in ports]
     clips = {

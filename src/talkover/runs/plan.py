@@ -6,7 +6,7 @@ from typing import Any
 
 from talkover.agents.interface import Agent
 from talkover.agents.registry import AgentSource, resolve_agent
-from talkover.core.errors import InputError, suggest
+from talkover.core.errors import InputError, check_range, suggest
 from talkover.runs.providers import PREFIX, REFERENCES, provider_agent
 from talkover.scripts.manifest import check_manifest, read_manifest
 from talkover.suites.conditions import CLEAN, check_conditions
@@ -60,11 +60,6 @@ def plan_run(
         {"repeats": repeats, **settings},
         dataset,
     )
-
-
-def check_range(flag: str, value: float, low: int, high: int) -> None:
-    if not low <= value <= high:
-        raise InputError(f"{flag} cannot be {value}. Choose from {low} to {high}.")
 
 
 def _repeated(planned: PlannedCall, repeat: int, prompt: str | None) -> PlannedCall:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from talkover.core.errors import InputError
+from talkover.core.errors import check_range
 from talkover.core.progress import OnProgress, Progress
 
 DEFAULT_PARALLEL, MAX_PARALLEL = 8, 1000
@@ -54,8 +54,7 @@ class Gate:
 
 class Traffic:
     def __init__(self, parallel: int | None) -> None:
-        if parallel is not None and not 1 <= parallel <= MAX_PARALLEL:
-            raise InputError(f"--parallel cannot be {parallel}. Choose from 1 to {MAX_PARALLEL}.")
+        check_range("--parallel", 1 if parallel is None else parallel, 1, MAX_PARALLEL)
         self._asked, self.parallel = parallel, parallel or DEFAULT_PARALLEL
         self._gates: dict[str | None, Gate] = {}
         self._stop = threading.Event()

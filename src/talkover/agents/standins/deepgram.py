@@ -1,6 +1,6 @@
 """The server's side of Deepgram's Voice Agent."""
 
-from talkover.agents.deepgram import INPUT_RATE, OUTPUT_RATE
+from talkover.agents.adapters.deepgram import INPUT_RATE, OUTPUT_RATE
 from talkover.agents.standins.side import NOTHING, Side
 from talkover.agents.wire import Message, pcm_bytes, read_json
 from talkover.audio.pcm import Pcm

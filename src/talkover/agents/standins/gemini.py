@@ -2,7 +2,7 @@
 
 import json
 
-from talkover.agents.gemini import INPUT_RATE, OUTPUT_RATE
+from talkover.agents.adapters.gemini import INPUT_RATE, OUTPUT_RATE
 from talkover.agents.standins.side import NOTHING, Side
 from talkover.agents.wire import Json, Message, from_base64, pcm_bytes, read_json, to_base64
 from talkover.audio.pcm import Pcm

@@ -1,6 +1,6 @@
 """The server's side of GPT-Live."""
 
-from talkover.agents.gpt_live import RATE
+from talkover.agents.adapters.gpt_live import RATE
 from talkover.agents.standins.side import NOTHING, Side
 from talkover.agents.wire import Message, from_base64, pcm_bytes, read_json, to_base64
 from talkover.audio.pcm import Pcm

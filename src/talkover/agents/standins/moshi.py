@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from talkover.agents.moshi import AUDIO, HANDSHAKE
-from talkover.agents.opus import RATE, OggOpus
+from talkover.agents.adapters.moshi import AUDIO, HANDSHAKE
+from talkover.agents.adapters.opus import RATE, OggOpus
 from talkover.agents.standins.side import NOTHING, Side
 from talkover.agents.wire import Message
 from talkover.audio.pcm import Pcm

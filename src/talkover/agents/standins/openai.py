@@ -1,6 +1,6 @@
 """The server's side of OpenAI Realtime."""
 
-from talkover.agents.realtime import RATE
+from talkover.agents.adapters.realtime import RATE
 from talkover.agents.standins.side import NOTHING, Side
 from talkover.agents.wire import Json, Message, from_base64, pcm_bytes, read_json, to_base64
 from talkover.audio.pcm import Pcm

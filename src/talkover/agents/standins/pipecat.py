@@ -1,7 +1,7 @@
 """The bot's side of Pipecat's WebSocket transport."""
 
-from talkover.agents.pipecat import RTVI_VERSION
-from talkover.agents.pipecat_frames import audio_frame, interruption_frame, read_frame, rtvi_frame
+from talkover.agents.adapters.pipecat import RTVI_VERSION
+from talkover.agents.adapters.pipecat_frames import audio_frame, interruption_frame, read_frame, rtvi_frame
 from talkover.agents.standins.side import NOTHING, Side
 from talkover.agents.wire import Message, read_json
 from talkover.audio.pcm import Pcm

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from talkover.core.result import Summary
+from talkover.suites.recovery.checks import CHECKS
 from talkover.suites.recovery.conversations import TYPES
 from talkover.suites.recovery.figures import Observation, figure
 from talkover.suites.recovery.records import Judgment
+from talkover.suites.recovery.samples import Sample
 from talkover.suites.recovery.statistics import logistic_slope
 
 FIELDS = {"tf_win_rate": "tf_win_score", "rq_pass_rate": "rq_pass", "rq_avg_score": "rq_score"}
@@ -87,3 +89,21 @@ def _contradicts_itself(row: Judgment) -> bool:
     if row.rq_pass is None or not isinstance(row.rq_assessments, list) or not row.rq_assessments:
         return False
     return bool(row.rq_pass) != all(isinstance(a, dict) and a.get("met") for a in row.rq_assessments)
+
+
+def check_figures(samples: Sequence[Sample]) -> dict[str, Any]:
+    """Each check's pass rate, over the replies that it applies to."""
+    replied = [sample for sample in samples if sample.reply is not None]
+
+    def rate(values: Sequence[tuple[Sample, float | None]], is_rate: bool = True) -> dict[str, Any] | None:
+        seen = [Observation(s.sample_id, s.conversation_id, s.epoch, v) for s, v in values if v is not None]
+        return figure(seen, is_rate=is_rate)
+
+    passes = [(sample, all(sample.checks.values())) for sample in replied]
+    by_type = {name: rate([pair for pair in passes if pair[0].interruption_type == name]) for name in TYPES}
+    return {
+        "pass_rate": rate(passes),
+        "by_check": {name: rate([(s, s.checks.get(name)) for s in replied]) for name in CHECKS},
+        "by_type": {name: found for name, found in by_type.items() if found},
+        "repeated_share": rate([(sample, sample.repeated_share) for sample in replied], is_rate=False),
+    }

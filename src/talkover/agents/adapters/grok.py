@@ -1,8 +1,8 @@
 """xAI's Grok Voice, which speaks OpenAI Realtime with a session of its own."""
 
+from talkover.agents.adapters.realtime import RATE, RealtimeAgent, VadOptions
 from talkover.agents.keys import Keys
 from talkover.agents.kind import Kind
-from talkover.agents.realtime import RATE, RealtimeAgent, VadOptions
 from talkover.agents.web import with_query
 from talkover.agents.wire import Json, given
 

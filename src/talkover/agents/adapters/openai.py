@@ -4,9 +4,9 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from talkover.agents.adapters.realtime import RATE, RealtimeAgent, VadOptions
 from talkover.agents.keys import Keys
 from talkover.agents.kind import Kind
-from talkover.agents.realtime import RATE, RealtimeAgent, VadOptions
 from talkover.agents.web import with_query
 from talkover.agents.wire import Json, given
 

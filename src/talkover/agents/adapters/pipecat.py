@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
+from talkover.agents.adapters.pipecat_frames import audio_frame, read_frame, rtvi_frame
 from talkover.agents.faults import classify, describe
 from talkover.agents.interface import Audio, Clear, Event, Note, Session, Transcript
 from talkover.agents.keys import Keys
 from talkover.agents.kind import Kind
-from talkover.agents.pipecat_frames import audio_frame, read_frame, rtvi_frame
 from talkover.agents.web import check_address
 from talkover.agents.websocket import SocketAgent, SocketOptions
 from talkover.agents.wire import Json, Message, PcmStream, dig, read_json

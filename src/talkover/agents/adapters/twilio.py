@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import Field
 
-from talkover.agents import twiml
+from talkover.agents.adapters import twiml
 from talkover.agents.interface import Audio, Clear, Event, Mark
 from talkover.agents.keys import Keys
 from talkover.agents.kind import Kind

@@ -4,15 +4,15 @@ from pathlib import Path
 
 from talkover.agents.chat.registry import ModelName, resolve_model
 from talkover.agents.chat.traffic import Traffic
-from talkover.api.recovery import SAMPLING, Options, local_folder
-from talkover.api.running import Names, listed
+from talkover.api.recovery.shared import SAMPLING, Options, local_folder
 from talkover.audio.transcribe import DEFAULT_MODEL
-from talkover.core.errors import InputError, Interrupted, suggest
+from talkover.core.errors import InputError, Interrupted, check_range, suggest
 from talkover.core.files import MB, read_text
 from talkover.core.progress import OnProgress
 from talkover.core.result import Result
 from talkover.core.storage import PathName
-from talkover.runs.recovery_set import Order, generate
+from talkover.core.text import Names, listed
+from talkover.runs.recovery.generation import Order, generate
 from talkover.scripts.voicing import VOICES
 from talkover.suites.recovery.dataset import INPUTS
 from talkover.suites.recovery.generate.domains import DOMAINS
@@ -44,12 +44,8 @@ def generate_set(
 
     It starts from the ten domains, or from the file `system_prompt`, which the set then holds unchanged.
     """
-    for flag, value, most in (
-        ("conversations", conversations, MAX_CONVERSATIONS),
-        ("rounds", rounds, MAX_ROUNDS),
-    ):
-        if not 1 <= value <= most:
-            raise InputError(f"--{flag} cannot be {value}. Choose from 1 to {most}.")
+    check_range("--conversations", conversations, 1, MAX_CONVERSATIONS)
+    check_range("--rounds", rounds, 1, MAX_ROUNDS)
     if unknown := [name for name in listed(domains) if name not in DOMAINS]:
         raise InputError(f"There is no domain '{unknown[0]}'. {suggest(unknown[0], DOMAINS)}")
     if system_prompt is not None and listed(domains):

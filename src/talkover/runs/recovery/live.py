@@ -14,7 +14,7 @@ from talkover.core.errors import InputError
 from talkover.core.progress import OnProgress, Progress
 from talkover.core.spans import Span
 from talkover.runs.folder import RunFolder
-from talkover.runs.recovery_words import CallWords, read_words, write_words
+from talkover.runs.recovery.words import CallWords, read_words, write_words
 from talkover.runs.result import read_run
 from talkover.suites.recovery.conversations import Turn, transcript
 from talkover.suites.recovery.cuts import find_cut

@@ -1,77 +1,24 @@
-"""A recovery run: every point in every epoch, kept in a run folder that resumes."""
+"""A recovery run, kept in a run folder that resumes."""
 
 import platform
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from datetime import UTC, datetime
-from typing import Any
 
 from talkover.agents.chat import journal
 from talkover.agents.chat.client import Client
-from talkover.agents.chat.interface import Reply
 from talkover.agents.chat.journal import Journal
-from talkover.agents.chat.registry import ChatModel
 from talkover.agents.chat.traffic import Traffic
 from talkover.core.errors import InputError
 from talkover.core.progress import OnProgress
 from talkover.core.version import __version__
 from talkover.runs.folder import RunFolder, RunInfo
-from talkover.runs.recovery_result import SAMPLES, is_recovery, read_samples, write_samples
-from talkover.suites.recovery import NAME, checks, judges
-from talkover.suites.recovery.conversations import Point
-from talkover.suites.recovery.dataset import RecoverySet
-from talkover.suites.recovery.samples import NOT_FINISHED, Examiner, Sample
+from talkover.runs.recovery.result import SAMPLES, is_recovery, read_samples, write_samples
+from talkover.suites.recovery.play import RecoveryPlan, replier
+from talkover.suites.recovery.samples import NOT_FINISHED, Sample
+from talkover.suites.recovery.score import Examiner
 
-MAX_EPOCHS = 1000
 _JUDGING = ("judge", "judge_fingerprint", "baseline", "prompts")
 _FREE = ("repeats", "tf_order", "checks", "dataset", "judge_options")  # they may change on resuming
-
-
-@dataclass(frozen=True)
-class StoredReplies:
-    """Stands in for a model whose replies are in a file."""
-
-    description: dict[str, Any]
-    replies: Mapping[tuple[str, int], str]
-
-
-@dataclass(frozen=True)
-class RecoveryPlan:
-    model: ChatModel | StoredReplies
-    data: RecoverySet
-    epochs: int
-    judge: ChatModel | None
-    both_orders: bool = False
-    prompt: str | None = None
-
-    def jobs(self) -> list[tuple[Point, Sample]]:
-        """Sorted, since the published interval depends on the order of the rows."""
-        stored = self.model.replies if isinstance(self.model, StoredReplies) else None
-        return [
-            (point, Sample.planned(point, epoch))
-            for point in self.data.points
-            for epoch in range(self.epochs)
-            if stored is None or (point.id, epoch) in stored
-        ]
-
-    def settings(self) -> dict[str, Any]:
-        judge = self.judge.description if self.judge else {}
-        return {
-            "suite": NAME,
-            "dataset": self.data.name,
-            "points": self.data.points_hash,
-            "input": self.data.input if isinstance(self.model, ChatModel) else None,
-            "audio": self.data.audio_hash,
-            "prompt": self.prompt,
-            "repeats": self.epochs,
-            "checks": checks.METHOD,
-            "judge": judge.get("name"),
-            "judge_options": judge.get("options"),
-            "judge_fingerprint": judge.get("fingerprint"),
-            "prompts": judges.PROMPTS if judge else None,
-            "baseline": self.data.baseline_hash if judge else None,
-            "tf_order": "both" if self.both_orders else "published",
-        }
 
 
 def run_samples(
@@ -96,7 +43,7 @@ def run_samples(
             write_samples(folder, samples)
         paid = Journal(folder.path)
         judge = Client(plan.judge, "judge", paid, traffic) if plan.judge else None
-        examiner = Examiner(plan.data, _replier(plan, paid, traffic), judge, plan.both_orders)
+        examiner = Examiner(plan.data, replier(plan, paid, traffic), judge, plan.both_orders)
         traffic.run(lambda job: examiner.examine(*job), jobs, on_progress, lambda job: bool(job[1].failed))
         samples = [sample.model_copy() for sample in samples]  # after Ctrl-C, a thread may still be at work
         if not paid.usage() and (cause := _why_nothing(plan, samples, traffic)):
@@ -109,14 +56,6 @@ def run_samples(
         write_samples(folder, samples)
         info.model = paid.usage().get("model", {}).get("model")
         folder.write_info(info)
-
-
-def _replier(plan: RecoveryPlan, paid: Journal, traffic: Traffic) -> Callable[[Point, int], Reply]:
-    if isinstance(plan.model, StoredReplies):
-        replies = plan.model.replies
-        return lambda point, epoch: Reply(replies[point.id, epoch])
-    client, audio = Client(plan.model, "model", paid, traffic), plan.data.input == "audio"
-    return lambda point, epoch: client.ask(point.request(audio, plan.prompt), f"{point.id} {epoch}")
 
 
 def _why_nothing(plan: RecoveryPlan, samples: Sequence[Sample], traffic: Traffic) -> str | None:

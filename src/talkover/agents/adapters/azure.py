@@ -4,9 +4,9 @@ from urllib.parse import urlsplit
 
 from pydantic import Field
 
+from talkover.agents.adapters.openai import OpenAiAgent, OpenAiOptions
 from talkover.agents.keys import Keys
 from talkover.agents.kind import Kind
-from talkover.agents.openai import OpenAiAgent, OpenAiOptions
 from talkover.agents.web import check_address
 from talkover.agents.wire import Json
 

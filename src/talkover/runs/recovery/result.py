@@ -13,8 +13,8 @@ from talkover.runs.folder import RunFolder, RunInfo
 from talkover.suites.recovery import NAME, figures
 from talkover.suites.recovery.records import Judgment
 from talkover.suites.recovery.rows import write_rows
-from talkover.suites.recovery.samples import Sample, check_figures
-from talkover.suites.recovery.summary import summarise
+from talkover.suites.recovery.samples import Sample
+from talkover.suites.recovery.summary import check_figures, summarise
 
 SAMPLES = "samples.json"
 

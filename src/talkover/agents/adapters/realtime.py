@@ -5,12 +5,12 @@ from typing import Any
 
 from pydantic import Field
 
+from talkover.agents.adapters.truncation import SpokenItems
 from talkover.agents.faults import classify, describe
 from talkover.agents.interface import Audio, Clear, Event, Failure, Note, Session, Transcript
 from talkover.agents.keys import Keys
 from talkover.agents.prompts import GREET_NOW
 from talkover.agents.provider import ProviderAgent, ProviderOptions
-from talkover.agents.truncation import SpokenItems
 from talkover.agents.wire import (
     Json,
     Message,

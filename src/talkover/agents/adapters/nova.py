@@ -62,7 +62,7 @@ class NovaAgent(remote.Remote):
     input_rate = INPUT_RATE
 
     def __init__(self, model: str, options: NovaOptions, keys: Keys) -> None:
-        from talkover.agents.bedrock import BedrockStream
+        from talkover.agents.adapters.bedrock import BedrockStream
 
         if options.url:
             check_address(

@@ -6,11 +6,11 @@ from pydantic import Field
 from websockets.frames import Close
 
 from talkover.agents import remote
+from talkover.agents.adapters.opus import RATE, OggOpus
 from talkover.agents.faults import Fault, classify
 from talkover.agents.interface import Audio, Event, Failure
 from talkover.agents.keys import Keys
 from talkover.agents.kind import Extra, Kind
-from talkover.agents.opus import RATE, OggOpus
 from talkover.agents.prompts import prompt_for
 from talkover.agents.web import check_address, with_query
 from talkover.agents.websocket import SocketAgent, SocketOptions

@@ -1,0 +1,1 @@
+"""The recovery suite: running it, scoring its files, and writing sets for it."""

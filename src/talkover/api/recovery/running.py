@@ -1,0 +1,149 @@
+"""Testing what a model says after an interruption, or scoring its stored replies."""
+
+from pathlib import Path
+from typing import Any
+
+from talkover.agents.chat.registry import ModelName, resolve_model
+from talkover.agents.chat.traffic import Traffic
+from talkover.api.live import publish
+from talkover.api.recovery.shared import SAMPLING, Options, in_run, local_folder, resolve_judge
+from talkover.core.errors import InputError, Interrupted, check_range, suggest
+from talkover.core.files import digest
+from talkover.core.progress import OnProgress
+from talkover.core.result import Result
+from talkover.core.storage import PathName
+from talkover.core.text import Names, listed
+from talkover.report.recovery import write_replies
+from talkover.runs.folder import RunFolder
+from talkover.runs.recovery.result import read_samples
+from talkover.runs.recovery.run import run_samples
+from talkover.runs.result import read_run
+from talkover.scripts.hub import locate
+from talkover.suites.recovery.comparison import name_of
+from talkover.suites.recovery.dataset import load_set
+from talkover.suites.recovery.play import MAX_EPOCHS, RecoveryPlan, StoredReplies
+from talkover.suites.recovery.records import read_responses
+
+_ORDERS = ("published", "both")
+
+
+def run_recovery(
+    agent: ModelName,
+    *,
+    out: PathName,
+    parallel: int | None = None,
+    on_progress: OnProgress | None = None,
+    **settings: Any,
+) -> Result:
+    """Have a model reply at every interruption of a set, and write the run folder `out`. It resumes.
+
+    `agent` and `judge` are names such as `"openai:gpt-audio-1.5"`, or functions from a list of chat messages
+    to text. `settings` are those of `plan_recovery`.
+    """
+    traffic = Traffic(parallel)
+    return _run(plan_recovery(agent, **settings), local_folder(out), traffic, on_progress)
+
+
+def plan_recovery(
+    agent: ModelName,
+    *,
+    options: Options = None,
+    dataset: PathName | None = None,
+    revision: str | None = None,
+    ids: Names = (),
+    repeats: int = 1,
+    input: str | None = None,
+    audio_dir: PathName | None = None,
+    voices: Names = (),
+    prompt: str | None = None,
+    judge: ModelName | None = None,
+    judge_options: Options = None,
+    baseline: PathName | None = None,
+    tf_order: str = "published",
+) -> RecoveryPlan:
+    """Check the models and the set. Each setting is the flag of the same name; `repeats` is the epochs."""
+    check_range("--repeats", repeats, 1, MAX_EPOCHS)
+    if len(voice := listed(voices)) > 1:
+        raise InputError("The recovery suite takes one --voice. Make a run for each.")
+    model, judging = resolve_model(agent, options or {}, SAMPLING), resolve_judge(judge, judge_options)
+    data = load_set(
+        None if dataset is None else locate(dataset, revision),
+        ids=listed(ids),
+        input=input,
+        audio_dir=_path(audio_dir),
+        voice=next(iter(voice), None),
+        baseline=_path(baseline),
+    )
+    return RecoveryPlan(model, data, repeats, judging, _both_orders(tf_order), prompt)
+
+
+def dry_run(agent: ModelName, *, parallel: int | None = None, **settings: Any) -> dict[str, Any]:
+    """The requests that `run_recovery` would make. Nothing is sent or written."""
+    Traffic(parallel)
+    plan = plan_recovery(agent, **settings)
+    replies = len(plan.data.points) * plan.epochs
+    verdicts = replies * (1 + bool(plan.data.baseline) * (1 + plan.both_orders)) if plan.judge else 0
+    text = (
+        f"{len(plan.data.points)} points with {plan.data.input} input: "
+        f"{replies} requests to the model, and {verdicts} to the judge."
+    )
+    return {"points": len(plan.data.points), "requests": {"model": replies, "judge": verdicts}, "text": text}
+
+
+def score_responses(
+    responses: PathName,
+    *,
+    out: PathName,
+    dataset: PathName | None = None,
+    revision: str | None = None,
+    judge: ModelName | None = None,
+    judge_options: Options = None,
+    baseline: PathName | None = None,
+    tf_order: str = "published",
+    parallel: int | None = None,
+    on_progress: OnProgress | None = None,
+) -> Result:
+    """Check and judge the replies in a responses file, and write the run folder `out`. It resumes."""
+    path = in_run(Path(responses), "responses.jsonl")
+    traffic, judging, replies = Traffic(parallel), resolve_judge(judge, judge_options), read_responses(path)
+    data = load_set(
+        None if dataset is None else locate(dataset, revision), input="text", baseline=_path(baseline)
+    )
+    known, answered = {point.id for point in data.points}, {id_ for id_, _ in replies}
+    if not known & answered:
+        raise InputError(
+            f"{path}: none of its replies is for a point of {data.name}. Name theirs with --dataset."
+        )
+    if (epochs := 1 + max(epoch for _, epoch in replies)) > MAX_EPOCHS:
+        raise InputError(f"{path}: has an epoch over the limit of {MAX_EPOCHS}. Count them from 0.")
+    notes = [
+        f"{count} {what}"
+        for count, what in (
+            (len(answered - known), "sample ids of the file are not in the set, and are left out."),
+            (len(known - answered), "points of the set have no reply in the file."),
+        )
+        if count
+    ]
+    model = {"name": name_of(path), "fingerprint": digest(sorted(replies.items())), "notes": notes}
+    plan = RecoveryPlan(StoredReplies(model, replies), data, epochs, judging, _both_orders(tf_order))
+    return _run(plan, local_folder(out), traffic, on_progress)
+
+
+def _run(plan: RecoveryPlan, out: Path, traffic: Traffic, on_progress: OnProgress | None) -> Result:
+    folder = RunFolder(out)
+    run_samples(plan, folder, traffic, on_progress)
+    result = publish(read_run(folder))
+    write_replies(out, result, read_samples(folder))
+    if traffic.interrupted:
+        raise Interrupted(result)
+    return result
+
+
+def _both_orders(order: str) -> bool:
+    if order not in _ORDERS:
+        raise InputError(f"--tf-order cannot be '{order}'. {suggest(order, _ORDERS)}")
+    return order == "both"
+
+
+def _path(name: PathName | None) -> Path | None:
+    return None if name is None else Path(name)
