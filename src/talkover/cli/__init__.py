@@ -1,5 +1,6 @@
 """The command line: thin commands over the API. Each imports what it needs only when it runs."""
 
+import gc
 import io
 import logging
 import sys
@@ -27,6 +28,7 @@ for _module in (
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # at the default 700, a fifth of scoring goes on looking for cycles
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
