@@ -27,7 +27,7 @@ from talkover.runs.result import NOT_FINISHED, Run, read_run, score_recording
 from talkover.suites.registry import find_suite
 from talkover.suites.suite import Call, PlannedCall
 
-_FEW_AT_ONCE = 8  # beside so few calls, a thread can score without making them late
+_FEW = 8  # calls, beside which a thread can score without holding them up
 
 
 class Dialled(NamedTuple):
@@ -78,8 +78,8 @@ def dial(plan: RunPlan, folder: RunFolder, on_progress: OnProgress, info: RunInf
         work: Work = here
         if not plan.agent.sample_driven:
             stack.enter_context(punctual())
-            if min(plan.parallel, len(waiting)) > _FEW_AT_ONCE:
-                work = stack.enter_context(background())
+        if len(waiting) > _FEW and (plan.agent.sample_driven or plan.parallel > _FEW):
+            work = stack.enter_context(background())
         save = partial(_save, folder, plan.agent.scrub, work)
         dialer = Dialer(plan.agent, plan.parallel, lambda: _begin(folder, info), save, on_progress)
         run_loop(dialer.run(waiting))
