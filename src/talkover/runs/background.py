@@ -35,9 +35,9 @@ def start_python(module: str, function: str, *arguments: str) -> "subprocess.Pop
 
 
 @contextlib.contextmanager
-def background() -> Iterator[Work]:
+def background(*, gives_way: bool = False) -> Iterator[Work]:
     """Gives a function like `here`, for one thread. What fails there is done here, so must bear a repeat."""
-    process = start_python(__name__, "_serve")
+    process = start_python(__name__, "_serve", str(_NICENESS * gives_way))
 
     def elsewhere(function: Work, *arguments: Any) -> Any:
         assert process.stdin
@@ -62,7 +62,7 @@ def _serve() -> None:
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # so that nothing a library prints is taken for an answer
     if hasattr(os, "nice"):
-        os.nice(_NICENESS)
+        os.nice(int(sys.argv[1]))
     with contextlib.suppress(EOFError, OSError, pickle.UnpicklingError):  # whoever started it is gone
         while True:
             function, arguments = pickle.load(sys.stdin.buffer)
