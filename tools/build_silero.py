@@ -4,7 +4,7 @@
     python tools/build_silero.py silero_vad-6.3-py3-none-any.whl
 
 A 32 ms chunk is only four STFT windows, so each convolution over them can be written as one matrix
-product over a block of chunks. That gives the same probabilities about three times as fast.
+product over a block of chunks. That gives the same probabilities over three times as fast.
 """
 
 import hashlib
@@ -36,6 +36,14 @@ def as_matrix(kernel: NDArray[np.float32], steps: int, stride: int) -> NDArray[n
     return matrix.reshape(steps * inputs, -1)
 
 
+def folded(basis: NDArray[np.float32], sign: int) -> NDArray[np.float32]:
+    """A basis that mirrors itself about the window's middle needs only the sums, or differences, across it."""
+    ahead, behind = basis[:, 128:], basis[:, 128:0:-1]
+    assert np.allclose(ahead, sign * behind, atol=1e-6)
+    assert not basis[:, 0].any()
+    return (ahead * np.r_[0.5, np.ones(127)]).T.astype(np.float32)  # the middle is summed with itself
+
+
 def build(source: onnx.ModelProto) -> onnx.ModelProto:
     weights = {tensor.name: numpy_helper.to_array(tensor) for tensor in source.graph.initializer}
     nodes, constants = [], []
@@ -52,13 +60,23 @@ def build(source: onnx.ModelProto) -> onnx.ModelProto:
     def reshape(value: str, *shape: int) -> str:
         return op("Reshape", value, np.array(shape, np.int64))
 
-    basis, windows = weights["stft.forward_basis_buffer"][:, 0], reshape("windows", -1, 256)
-    real, imaginary = (op("MatMul", windows, part.T.copy()) for part in (basis[:BINS], basis[BINS:]))
+    basis = weights["stft.forward_basis_buffer"][:, 0]
+    real = op("MatMul", reshape("sums", -1, 128), folded(basis[:BINS], 1))
+    imaginary = op("MatMul", reshape("differences", -1, 128), folded(basis[BINS:], -1))
     x = reshape(op("Sqrt", op("Add", op("Mul", real, real), op("Mul", imaginary, imaginary))), -1, 4 * BINS)
     for layer, (steps, stride) in enumerate([(4, 1), (4, 2), (2, 2), (1, 1)]):
         matrix = as_matrix(weights[f"encoder.{layer}.weight"], steps, stride)
         bias = np.tile(weights[f"encoder.{layer}.bias"], len(range(0, steps, stride)))
-        x = op("Relu", op("Gemm", x, matrix, bias))
+        if layer:
+            x = op("Relu", op("Gemm", x, matrix, bias))
+            continue
+        halves = []  # each half of the largest layer's output sees only three of the four steps
+        for first, columns in ((0, slice(256)), (BINS, slice(256, None))):
+            seen = op("Slice", x, *(np.array([n], np.int64) for n in (first, first + 3 * BINS, 1)))
+            halves.append(
+                op("Relu", op("Gemm", seen, matrix[first : first + 3 * BINS, columns], bias[columns]))
+            )
+        x = op("Concat", *halves, axis=1)
     lstm = [weights[f"onnx::LSTM_{number}"] for number in (209, 210, 211)]
     x = op("LSTM", reshape(x, -1, 1, 128), *lstm, "", "h", "c", hidden_size=128)
     nodes[-1].output.extend(["next_h", "next_c"])
@@ -69,7 +87,9 @@ def build(source: onnx.ModelProto) -> onnx.ModelProto:
     def port(name: str, *shape: int | str) -> onnx.ValueInfoProto:
         return helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)
 
-    inputs = [port("windows", "chunks", 4, 256), port("h", 1, 1, 128), port("c", 1, 1, 128)]
+    inputs = [port(name, "chunks", 4, 128) for name in ("sums", "differences")] + [
+        port(name, 1, 1, 128) for name in "hc"
+    ]
     outputs = [port("probabilities", "chunks"), port("next_h", 1, 1, 128), port("next_c", 1, 1, 128)]
     graph = helper.make_graph(nodes, "silero-vad-6.3", inputs, outputs, constants)
     return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 16)], ir_version=8)

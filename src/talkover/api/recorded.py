@@ -65,9 +65,6 @@ def analyze(
     settings = Settings(rules, recogniser(transcribe, model, language))
     with mirrored(out) as mirror, connect(cluster) as client, (folder := AnalysisFolder(mirror)).locked():
         failed = measure_all(sources, folder, settings, jobs, client, on_progress or (lambda _: None))
-        for source in sources:
-            if source not in failed and not folder.read_call(source, settings):
-                failed[source] = f"{shown(source.path)}: changed while it was measured. Run again."
         calls: Sequence[Scored] = StoredCalls(folder, [source for source in sources if source not in failed])
         if not calls:
             raise nothing_read([failed[source] for source in sources])

@@ -13,7 +13,7 @@ from talkover.audio.runtime import open_model
 from talkover.core.errors import InputError
 
 WEIGHTS = Path(__file__).parent / "data" / "silero-vad-6.3.onnx"  # built by tools/build_silero.py
-SHA256 = "331d2b80d94378479004dc1b3e926d0ed89dc0ab16ba830a77c052a8a3e804f5"
+SHA256 = "82f5ecff526523aee4a620b1d4631d32183042db54a60a610e583ce8a6c7b7f4"
 RATE = 16_000
 CHUNK = 512
 CHUNK_S = CHUNK / RATE
@@ -53,7 +53,8 @@ class Silero:
         chunks = signal.reshape(count, CHUNK)
         windows[:, 3, :-_CONTEXT] = chunks[:, _CONTEXT - _WINDOW :]
         windows[:, 3, -_CONTEXT:] = chunks[:, -2 : -2 - _CONTEXT : -1]
-        feed = {"windows": windows, "h": self._h, "c": self._c}
+        ahead, behind = windows[..., _HOP:], windows[..., _HOP:0:-1].copy()  # folded, which halves the STFT
+        feed = {"sums": ahead + behind, "differences": ahead - behind, "h": self._h, "c": self._c}
         probabilities, self._h, self._c = load().run(None, feed)
         return np.asarray(probabilities, np.float32)
 

@@ -101,8 +101,8 @@ class Bootstrap:
         """Interpolated linearly, over the pooled samples."""
         if not samples:
             return np.full(len(self._times_drawn), np.nan)
-        values = np.array([value for _, value in samples], float)
-        columns = np.array([self._column[cluster] for cluster, _ in samples])
+        values = np.fromiter((value for _, value in samples), float)
+        columns = np.fromiter((self._column[cluster] for cluster, _ in samples), np.intp)
         order = np.argsort(values, kind="stable")
         values, columns = values[order], columns[order]
         sizes = self._drawn(columns)

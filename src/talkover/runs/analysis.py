@@ -181,6 +181,9 @@ def measure_all(
             done_bytes += sizes[source]
             on_progress(Progress(done, len(failed), len(waiting), done_bytes / all_bytes))
     folder.mirror.pull()
+    for source in waiting:
+        if source not in failed and not folder.read_call(source, settings):
+            failed[source] = f"{shown(source.path)}: changed while it was measured. Run again."
     return failed
 
 

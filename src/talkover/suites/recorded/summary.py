@@ -1,7 +1,8 @@
 """Figures over recorded calls, and which calls are the worst."""
 
+from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from talkover.core.figures import Bootstrap, Figure, Sample, ratio
@@ -16,16 +17,33 @@ _SLOW_REPLY_S = 1.5
 _MAX_WARNINGS = 20
 
 
+class _Samples(Sequence[Sample]):
+    """A list of samples in a ninth of the memory."""
+
+    def __init__(self) -> None:
+        self.clusters, self.values = array("H"), array("d")
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.clusters[index], self.values[index]
+
+    def __iter__(self) -> Iterator[Sample]:
+        return zip(self.clusters, self.values, strict=True)
+
+
 def summarise(calls: Iterable[Scored], settings: Settings) -> Summary:
     """Reads each call once, and keeps only its numbers."""
-    samples: defaultdict[str, list[Sample]] = defaultdict(list)
+    samples: defaultdict[str, _Samples] = defaultdict(_Samples)
     listeners: dict[str, list[tuple[int, dict[str, Any]]]] = {"agent": [], "caller": []}
     counts: Counter[str] = Counter()
     warnings = []
     for number, call in enumerate(calls):
         cluster = number % MAX_CLUSTERS
         for name, value in _numbers(call):
-            samples[name].append((cluster, value))
+            samples[name].clusters.append(cluster)
+            samples[name].values.append(value)
         for side, rows in listeners.items():
             rows.append((cluster, call["listening"][side]))
         counts.update(
@@ -40,7 +58,7 @@ def summarise(calls: Iterable[Scored], settings: Settings) -> Summary:
 
     figures = {
         "calls": len(samples["minutes"]),
-        "duration_s": round(60 * sum(minutes for _, minutes in samples["minutes"]), 3),
+        "duration_s": round(60 * sum(samples["minutes"].values), 3),
         "latency_p50_ms": bootstrap.percentile(samples["latency_ms"], 50),
         "latency_p90_ms": bootstrap.percentile(samples["latency_ms"], 90),
         **{
