@@ -37,7 +37,7 @@ def as_matrix(kernel: NDArray[np.float32], steps: int, stride: int) -> NDArray[n
 
 
 def folded(basis: NDArray[np.float32], sign: int) -> NDArray[np.float32]:
-    """A basis that mirrors itself about the window's middle needs only the sums, or differences, across it."""
+    """A basis that is mirrored about its middle needs only the sums, or differences, across it."""
     ahead, behind = basis[:, 128:], basis[:, 128:0:-1]
     assert np.allclose(ahead, sign * behind, atol=1e-6)
     assert not basis[:, 0].any()

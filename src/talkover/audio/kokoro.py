@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from talkover.audio.kokoro_files import MODEL_FILES, fetch, kokoro_name
 from talkover.audio.pcm import Floats
 from talkover.audio.phonemes import PUNCTUATION, to_phonemes
+from talkover.audio.runtime import open_model
 from talkover.core.errors import InputError, missing_extra
 from talkover.core.files import MB, read_bytes, read_json
 
@@ -111,8 +112,6 @@ def _load(model_path: Path, tokenizer_path: Path) -> tuple[Any, dict[str, int]]:
         import onnx
     except ImportError:
         raise missing_extra("kokoro", "Voicing a new line") from None
-    import onnxruntime
-
     try:
         vocabulary = read_json(tokenizer_path)["model"]["vocab"]
         model = onnx.load(model_path)
@@ -130,9 +129,5 @@ def _load(model_path: Path, tokenizer_path: Path) -> tuple[Any, dict[str, int]]:
     graph.input.append(onnx.helper.make_tensor_value_info("floors", onnx.TensorProto.INT64, [None]))
     graph.output.append(onnx.helper.make_tensor_value_info(_DURATIONS, onnx.TensorProto.INT64, [None]))
 
-    options = onnxruntime.SessionOptions()
-    options.log_severity_level = 3
     threads = os.environ.get("OMP_NUM_THREADS", "")  # the usual limit, which onnxruntime does not read itself
-    options.intra_op_num_threads = int(threads) if threads.isdecimal() else 0
-    session = onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
-    return session, vocabulary
+    return open_model(model.SerializeToString(), int(threads) if threads.isdecimal() else 0), vocabulary

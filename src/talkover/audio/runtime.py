@@ -5,10 +5,11 @@ from typing import Any
 
 
 def open_model(weights: bytes | str, threads: int = 1) -> Any:
-    """One thread leaves the other cores to live calls, and sums in the same order every time."""
+    """One thread leaves the other cores to live calls, and sums in the same order every time. 0 takes all."""
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read on import; it reports home by default
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
+    options.log_severity_level = 3  # errors only
     options.intra_op_num_threads, options.inter_op_num_threads = threads, 1
     return onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])

@@ -24,7 +24,6 @@ class Row:
     label: str
     figure: Figure | None
     unit: Unit = "rate"
-    headline: bool = False
 
     @property
     def value(self) -> str:

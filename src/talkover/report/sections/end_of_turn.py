@@ -9,13 +9,9 @@ def describe(result: Result) -> list[Section]:
         return []
     live = part["talk_overs"] is not None or part["strict_pause_handling"] is not None
     rows = [
-        Row(
-            "Waits through a pause",
-            part["strict_pause_handling" if live else "pause_handling"],
-            headline=True,
-        ),
+        Row("Waits through a pause", part["strict_pause_handling" if live else "pause_handling"]),
         *([Row("  by the published rule", part["pause_handling"])] if live else []),
-        Row("Replies when the caller is done", part["turn_taking"], headline=True),
+        Row("Replies when the caller is done", part["turn_taking"]),
         Row("  typical wait (p50)", part["latency_p50_ms"], "ms"),
         Row("  slow wait (p90)", part["latency_p90_ms"], "ms"),
         Row("Published overall score", part["overall"]),

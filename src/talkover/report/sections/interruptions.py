@@ -10,7 +10,7 @@ def describe(result: Result) -> list[Section]:
     rows, remarks = [], []
     if (cut_in := part["cut_in"])["planned"]:
         rows += [
-            Row("Stops when cut in on", cut_in["stop_rate"], headline=True),
+            Row("Stops when cut in on", cut_in["stop_rate"]),
             Row("  stops anyway, with no cut-in", cut_in["control_stop_rate"]),
             Row("  excess over that", cut_in["excess_stop_rate"], "points"),
             Row("  typical time to stop (p50)", cut_in["stop_p50_ms"], "ms"),
@@ -23,7 +23,7 @@ def describe(result: Result) -> list[Section]:
     ):
         if part[kind]["planned"]:
             rows += [
-                Row(label, part[kind]["continuation_rate"], headline=kind == "backchannel"),
+                Row(label, part[kind]["continuation_rate"]),
                 Row(f"  stops anyway, with no {kind}", part[kind]["control_stop_rate"]),
                 Row("  excess of stops over that", part[kind]["excess_stop_rate"], "points"),
             ]

@@ -14,7 +14,6 @@ METRICS: dict[str, tuple[str, Unit]] = {
     "latency_in_silence_s": ("Wait, for turns begun in silence", "s"),
     "mid_speech_share": ("Full turns begun mid-speech", "rate"),
 }
-_HEADLINES = ("backchannels_per_min", "mid_speech_share")
 
 
 def describe(result: Result) -> list[Section]:
@@ -22,7 +21,7 @@ def describe(result: Result) -> list[Section]:
         return []
     rows = []
     for key, (label, unit) in METRICS.items():
-        rows.append(Row(label, part["agent"][key], unit, headline=key in _HEADLINES))
+        rows.append(Row(label, part["agent"][key], unit))
         if part["human"]:
             rows += [
                 Row("  the human listener", part["human"][key], unit),

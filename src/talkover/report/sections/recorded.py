@@ -12,15 +12,15 @@ def describe(result: Result) -> list[Section]:
         return []
     cut_in, backchannel = part["cut_in"], part["backchannel"]
     rows = [
-        Row("Typical wait for a reply (p50)", part["latency_p50_ms"], "ms", headline=True),
+        Row("Typical wait for a reply (p50)", part["latency_p50_ms"], "ms"),
         Row("  slow wait (p90)", part["latency_p90_ms"], "ms"),
-        Row(f"Stops within {part['stop_within_s']:g} s of a cut-in", cut_in["stop_rate"], headline=True),
+        Row(f"Stops within {part['stop_within_s']:g} s of a cut-in", cut_in["stop_rate"]),
         Row("  ends anyway, with no cut-in", part["base_stop_rate"]),
         Row("  typical time to stop (p50)", cut_in["stop_p50_ms"], "ms"),
         Row("  slow time to stop (p90)", cut_in["stop_p90_ms"], "ms"),
         Row(f"Stops within {part['stop_within_s']:g} s of a backchannel", backchannel["stop_rate"]),
         Row("  ends anyway, with no backchannel", part["base_stop_rate"]),
-        Row("Talk-overs a minute", part["talk_overs_per_min"], "number", headline=True),
+        Row("Talk-overs a minute", part["talk_overs_per_min"], "number"),
         Row("Dead air, times a minute", part["dead_air_per_min"], "number"),
     ]
     listening = [

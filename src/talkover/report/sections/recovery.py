@@ -37,13 +37,13 @@ def number(value: float | None, digits: int = 2) -> str:
 def _benchmark(part: Part) -> Iterator[Section]:
     usage = _usage(part.get("usage") or {})
     if part.get("judged", 1):
-        rows = [Row(TF, part["tf_win_rate"], headline=True)]
+        rows = [Row(TF, part["tf_win_rate"])]
         if "tf_win_rate_both_orders" in part:
             rows += [
                 Row("  judged in both orders", part["tf_win_rate_both_orders"]),
                 Row("  the same verdict in both", part["tf_order_agreement"]),
             ]
-        rows += [Row(RQ, part["rq_pass_rate"], headline=True), Row("  criteria met", part["rq_avg_score"])]
+        rows += [Row(RQ, part["rq_pass_rate"]), Row("  criteria met", part["rq_avg_score"])]
         yield Section("Recovery", rows, [*_over_conversations(part), *usage])
         for key, title in (("tf_win_rate", AXES["tf"]), ("rq_pass_rate", AXES["rq"])):
             rows = [Row(plain(name), own[key]) for name, own in part["by_type"].items()]
@@ -152,7 +152,7 @@ def _trial(part: Part) -> Iterator[Section]:
         if not (found := part[key]):
             continue
         rows = [
-            Row("Agrees with the label", found["agreement"], headline=True),
+            Row("Agrees with the label", found["agreement"]),
             *(Row(f"  {plain(name)}", rate) for name, rate in found["by_type"].items()),
             Row("Passes the good reply", found["passes_good"]),
             Row("Fails the bad reply", found["fails_bad"]),
@@ -166,7 +166,7 @@ def _trial(part: Part) -> Iterator[Section]:
 
 
 def _live(part: Part) -> Iterator[Section]:
-    rows = [Row("Says the right thing next", part["pass_rate"], headline=True)]
+    rows = [Row("Says the right thing next", part["pass_rate"])]
     rows += [Row(f"  {plain(name)}", rate) for name, rate in part["by_type"].items()]
     if part["judge"]:
         rows.append(Row("Meets the judge's criteria", part["judge_pass_rate"]))
