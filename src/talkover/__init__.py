@@ -21,12 +21,13 @@ if TYPE_CHECKING:
     )
     from talkover.agents.kind import Kind
     from talkover.agents.options import Options
-    from talkover.api.deciding import check, compare, tune
+    from talkover.api.deciding import check, compare
     from talkover.api.live import score_run
     from talkover.api.recorded import analyze
     from talkover.api.reporting import report_run
     from talkover.api.running import run
     from talkover.api.scoring import score_end_of_turn, score_interruptions
+    from talkover.api.tuning import tune
 
 __all__ = [
     "Agent",
@@ -63,7 +64,8 @@ _MODULES = {
     "score_run": "api.live",
     "analyze": "api.recorded",
     "report_run": "api.reporting",
-    **dict.fromkeys(("check", "compare", "tune"), "api.deciding"),
+    "tune": "api.tuning",
+    **dict.fromkeys(("check", "compare"), "api.deciding"),
     **dict.fromkeys(("score_end_of_turn", "score_interruptions"), "api.scoring"),
 }
 

@@ -7,7 +7,8 @@ import pytest
 import soundfile
 
 import talkover
-from talkover.api.listening import cut_windows, score_listening
+from talkover.api.listening import score_listening
+from talkover.api.windows import cut_windows
 from talkover.audio import sounds
 from talkover.audio.pcm import to_float
 from talkover.audio.transcribe import Word

@@ -1,14 +1,13 @@
 """Writing the report of a folder that has a result."""
 
 from collections.abc import Callable
-from os import PathLike
 from pathlib import Path
 
 from talkover.api.recorded import analysis_page, is_analysis
 from talkover.core.errors import InputError, suggest
 from talkover.core.files import read_json, write_bytes
 from talkover.core.result import FORMAT, Result
-from talkover.core.storage import mirrored
+from talkover.core.storage import PathName, mirrored
 from talkover.report.behaviours import behaviours
 from talkover.report.html import render, write_report
 from talkover.report.junit import write_junit
@@ -30,9 +29,7 @@ _FORMATS: dict[str, tuple[str, Callable[[Page, Path], None]]] = {
 }
 
 
-def report_run(
-    folder: str | PathLike[str], *, format: str = "html", out: str | PathLike[str] | None = None
-) -> Result:
+def report_run(folder: PathName, *, format: str = "html", out: PathName | None = None) -> Result:
     """Write a folder's report as `html`, `single`, `markdown`, `junit` or `csv`, and give its result.
 
     The report goes into the folder, unless `out` names another file.

@@ -8,6 +8,7 @@ from typer import Argument, Option
 from talkover.cli.apps import app
 from talkover.cli.options import Cluster, new_folder
 from talkover.cli.output import Json, finish
+from talkover.cli.progress import progress_bar
 
 # `set windows` reads recordings in the same way.
 Recordings = Annotated[
@@ -52,7 +53,6 @@ def analyze(
 ) -> None:
     """Measure recorded calls: replies, cut-ins, backchannels, talk-overs and dead air."""
     from talkover.api import recorded
-    from talkover.cli.progress import progress_bar
     from talkover.runs.analysis import MAX_JOBS, local_cores
 
     out = out or new_folder()

@@ -9,6 +9,7 @@ import talkover
 from talkover.cli.apps import app
 from talkover.cli.options import AgentOptions, key_values, new_folder
 from talkover.cli.output import Json, finish
+from talkover.cli.progress import progress_bar
 
 
 @app.command()
@@ -64,7 +65,6 @@ def tune(
     as_json: Json = False,
 ) -> None:
     """Try a grid of an agent's settings, and recommend the fastest within a budget. Other flags are run's."""
-    from talkover.cli.progress import progress_bar
 
     out = out or new_folder()
     with progress_bar("runs") as on_progress:

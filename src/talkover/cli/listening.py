@@ -9,6 +9,7 @@ from typer import Option
 from talkover.cli.analyze import AgentFile, AgentOffset, CallerFile, Language, Model, Recordings, Transcribe
 from talkover.cli.apps import score_app, set_app
 from talkover.cli.output import Json, finish, say
+from talkover.cli.progress import progress_bar
 from talkover.core.errors import InputError
 from talkover.core.files import MB, read_text
 
@@ -32,7 +33,6 @@ def listening(
 ) -> None:
     """Score saved listener audio beside the human listener."""
     from talkover.api.listening import score_listening
-    from talkover.cli.progress import progress_bar
 
     with progress_bar("windows") as on_progress:
         result = score_listening(
@@ -76,8 +76,7 @@ def windows(
     as_json: Json = False,
 ) -> None:
     """Cut a listening dataset from recordings: 90 s stretches in which one person mostly talks."""
-    from talkover.api.listening import cut_windows
-    from talkover.cli.progress import progress_bar
+    from talkover.api.windows import cut_windows
 
     with progress_bar("recordings") as on_progress:
         result = cut_windows(

@@ -5,10 +5,6 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 
-from rich.console import Console
-from rich.progress import BarColumn, TaskProgressColumn, TextColumn
-from rich.progress import Progress as Bar
-
 from talkover.cli.output import say
 from talkover.core.progress import Progress
 
@@ -17,6 +13,10 @@ _LOG_EVERY_S = 15
 
 @contextlib.contextmanager
 def progress_bar(unit: str = "calls") -> Iterator[Callable[[Progress], None]]:
+    from rich.console import Console  # slow to load
+    from rich.progress import BarColumn, TaskProgressColumn, TextColumn
+    from rich.progress import Progress as Bar
+
     columns = (BarColumn(), TaskProgressColumn(), TextColumn("{task.description}"))
     # Drawn from the callback, since a thread of its own would compete with the live calls.
     bar = Bar(*columns, console=Console(stderr=True), auto_refresh=False, transient=True)

@@ -11,6 +11,7 @@ import talkover
 from talkover.cli.apps import app, score_app
 from talkover.cli.options import AgentOptions, Cluster, key_values, new_folder
 from talkover.cli.output import DONE, INCOMPLETE, Json, finish, say
+from talkover.cli.progress import progress_bar
 from talkover.core.errors import InputError
 from talkover.core.result import is_complete
 
@@ -71,7 +72,6 @@ def write_probs(
 ) -> None:
     """Write a turn detector's probabilities on a dataset, to sweep its threshold."""
     from talkover.api import sweep
-    from talkover.cli.progress import progress_bar
 
     with progress_bar() as on_progress:
         sweep.write_probs(

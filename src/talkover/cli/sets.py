@@ -10,6 +10,7 @@ from typer import Argument, Exit, Option
 from talkover.cli.apps import set_app
 from talkover.cli.options import key_values
 from talkover.cli.output import DONE, GATE_FAILED, Json
+from talkover.cli.progress import progress_bar
 from talkover.core.result import Result
 from talkover.core.text import printable
 
@@ -45,7 +46,6 @@ def build(
 ) -> None:
     """Voice scripts into a dataset folder."""
     from talkover.api.sets import build_set
-    from talkover.cli.progress import progress_bar
 
     with progress_bar() as on_progress:
         result = build_set(
@@ -65,7 +65,6 @@ def build(
 def check(dataset: Folder, as_json: Json = False) -> None:
     """Prove that a set's labels give the events that were planted."""
     from talkover.api.sets import check_set
-    from talkover.cli.progress import progress_bar
 
     with progress_bar() as on_progress:
         result = check_set(dataset, on_progress=on_progress)
@@ -88,7 +87,6 @@ def degrade(
 ) -> None:
     """Write a dataset's calls again under other audio conditions."""
     from talkover.api.sets import degrade_set
-    from talkover.cli.progress import progress_bar
 
     with progress_bar() as on_progress:
         result = degrade_set(dataset, out=out, conditions=condition or (), on_progress=on_progress)
@@ -107,7 +105,6 @@ def split(
 ) -> None:
     """Divide a set by script into public, private and reserve ones."""
     from talkover.api.sets import split_set
-    from talkover.cli.progress import progress_bar
 
     with progress_bar() as on_progress:
         result = split_set(dataset, out=out, seed=seed, together=together or (), on_progress=on_progress)

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import NoReturn
 
 from talkover.cli.output import finish, say
+from talkover.cli.progress import progress_bar
 from talkover.core.errors import Interrupted
 from talkover.core.result import Result
 
 
 def work_and_finish(work: Callable[..., Result], unit: str, out: Path | None, as_json: bool) -> NoReturn:
     """For work that can be stopped and resumed. It is given `on_progress`."""
-    from talkover.cli.progress import progress_bar
 
     try:
         with progress_bar(unit) as on_progress:

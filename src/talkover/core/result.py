@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 FORMAT = 1
+NOT_FINISHED = "not finished: run the same command again to resume"
 
 Result = dict[str, Any]
 

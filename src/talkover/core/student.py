@@ -11,7 +11,6 @@ def t_tail(t: float, df: float) -> float:
 
 
 @cache
-@cache
 def t_critical(df: float, tail: float = 0.025) -> float:
     """The value that t exceeds `tail` of the time."""
     low, high = 0.0, 1e4

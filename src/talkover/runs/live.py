@@ -17,13 +17,14 @@ from talkover.calls.recording import Tracks
 from talkover.core.errors import InputError
 from talkover.core.files import write_bytes
 from talkover.core.progress import OnProgress
+from talkover.core.result import NOT_FINISHED
 from talkover.core.version import __version__
 from talkover.runs.background import Work, background, here
 from talkover.runs.dialer import Dialer
 from talkover.runs.folder import RunFolder, RunInfo
 from talkover.runs.pacing import punctual
 from talkover.runs.plan import RunPlan
-from talkover.runs.result import NOT_FINISHED, Run, read_run, score_recording
+from talkover.runs.result import Run, read_run, score_recording
 from talkover.suites.registry import find_suite
 from talkover.suites.suite import Call, PlannedCall
 

@@ -14,7 +14,7 @@ from talkover.calls.recording import Recording
 from talkover.core.errors import InputError
 from talkover.core.figures import BOOTSTRAP
 from talkover.core.files import digest
-from talkover.core.result import Result, Summary, new_result
+from talkover.core.result import NOT_FINISHED, Result, Summary, new_result
 from talkover.runs.folder import RunFolder, RunInfo
 from talkover.runs.health import line_facts, line_notes
 from talkover.runs.recovery.result import is_recovery, recovery_result
@@ -23,7 +23,6 @@ from talkover.suites.breakdown import with_breakdowns
 from talkover.suites.registry import DEFAULT, find_suite
 from talkover.suites.suite import Call, Outcome, Score, Suite
 
-NOT_FINISHED = "not finished: run the same command again to resume"
 _THREADS = 2
 
 Scorer = Callable[[Sequence[Call]], Iterable[tuple[Call, Score | str]]]

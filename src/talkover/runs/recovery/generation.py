@@ -20,7 +20,7 @@ from talkover.agents.wire import dig
 from talkover.core.errors import InputError
 from talkover.core.files import digest, read_json, write_json
 from talkover.core.progress import OnProgress
-from talkover.core.result import Result, new_result
+from talkover.core.result import NOT_FINISHED, Result, new_result
 from talkover.suites.recovery import jsonl, parquet
 from talkover.suites.recovery.conversations import TYPES, Conversation
 from talkover.suites.recovery.generate import steps
@@ -29,7 +29,6 @@ from talkover.suites.recovery.generate.rules import Broken
 from talkover.suites.recovery.generate.speech import Studio, voiced
 from talkover.suites.recovery.generate.writer import Author, Discarded, Writer, trimmed
 from talkover.suites.recovery.rows import write_rows
-from talkover.suites.recovery.samples import NOT_FINISHED
 
 AUDIT = "audit.json"
 _OWN_DOMAIN = {"id": "own", "name": "Your own workflow", "description": "From a system prompt."}

@@ -10,11 +10,12 @@ from talkover.agents.chat.journal import Journal
 from talkover.agents.chat.traffic import Traffic
 from talkover.core.errors import InputError
 from talkover.core.progress import OnProgress
+from talkover.core.result import NOT_FINISHED
 from talkover.core.version import __version__
 from talkover.runs.folder import RunFolder, RunInfo
 from talkover.runs.recovery.result import SAMPLES, is_recovery, read_samples, write_samples
 from talkover.suites.recovery.play import RecoveryPlan, replier
-from talkover.suites.recovery.samples import NOT_FINISHED, Sample
+from talkover.suites.recovery.samples import Sample
 from talkover.suites.recovery.score import Examiner
 
 _JUDGING = ("judge", "judge_fingerprint", "baseline", "prompts")

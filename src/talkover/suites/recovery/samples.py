@@ -4,9 +4,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from talkover.core.result import NOT_FINISHED
 from talkover.suites.recovery.conversations import Point
 
-NOT_FINISHED = "not finished: run the same command again to resume"
 _HEAD = {"sample_id", "conversation_id", "interruption_type", "turn_depth", "epoch"}
 
 

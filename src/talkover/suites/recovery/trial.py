@@ -6,12 +6,11 @@ from typing import Any
 
 from talkover.agents.chat.client import Client
 from talkover.agents.chat.interface import ChatError
-from talkover.core.result import Summary
+from talkover.core.result import NOT_FINISHED, Summary
 from talkover.suites.recovery.checks import case_of, run_checks
 from talkover.suites.recovery.conversations import TYPES, Point, transcript
 from talkover.suites.recovery.figures import Observation, figure
 from talkover.suites.recovery.judges import judge_quality, judge_task
-from talkover.suites.recovery.samples import NOT_FINISHED
 from talkover.suites.recovery.shipped import shipped
 from talkover.suites.recovery.statistics import kappa
 
