@@ -17,7 +17,7 @@ def test_text_reads_the_same_however_it_was_saved(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ('{"a": 1,\n}', "a.json:2: not valid JSON"),
+        ('{"a": 1\n"b": 2}', "a.json:2: not valid JSON"),
         ('{"a": 1, "a": 2}', "twice"),
         ("[" * 100_000, "too deeply"),
     ],

@@ -9,10 +9,13 @@ import os
 import pickle
 import subprocess
 import sys
+import threading
 from collections.abc import Callable, Iterator
+from importlib import import_module
 from typing import Any
 
 _NICENESS = 10
+_PATIENCE_S = 30.0  # for one job. On a machine that is busy with other work, it may get no time at all
 
 Work = Callable[..., Any]
 
@@ -35,20 +38,26 @@ def start_python(module: str, function: str, *arguments: str) -> "subprocess.Pop
 
 
 @contextlib.contextmanager
-def background(*, gives_way: bool = False) -> Iterator[Work]:
-    """Gives a function like `here`, for one thread. What fails there is done here, so must bear a repeat."""
-    process = start_python(__name__, "_serve", str(_NICENESS * gives_way))
+def background(module: str, *, gives_way: bool = False) -> Iterator[Work]:
+    """Gives a function like `here`, for one thread. What fails there is done here, so must bear a repeat.
+
+    It imports `module` at once, and then, if it `gives_way`, runs only on a core that would be idle.
+    """
+    process = start_python(__name__, "_serve", module, *["gives way"] * gives_way)
 
     def elsewhere(function: Work, *arguments: Any) -> Any:
         assert process.stdin
         assert process.stdout
-        with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):
+        (watchdog := threading.Timer(_PATIENCE_S, process.kill)).start()
+        try:
             pickle.dump((function, arguments), process.stdin, pickle.HIGHEST_PROTOCOL)
             process.stdin.flush()
             worked, answer = pickle.load(process.stdout)
-            if worked:
-                return answer
-        return here(function, *arguments)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            worked = False
+        finally:
+            watchdog.cancel()
+        return answer if worked else here(function, *arguments)
 
     try:
         yield elsewhere
@@ -61,8 +70,9 @@ def background(*, gives_way: bool = False) -> Iterator[Work]:
 def _serve() -> None:
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # so that nothing a library prints is taken for an answer
-    if hasattr(os, "nice"):
-        os.nice(int(sys.argv[1]))
+    import_module(sys.argv[1])
+    if sys.argv[2:]:
+        _give_way()
     with contextlib.suppress(EOFError, OSError, pickle.UnpicklingError):  # whoever started it is gone
         while True:
             function, arguments = pickle.load(sys.stdin.buffer)
@@ -72,3 +82,12 @@ def _serve() -> None:
                 answer = False, None
             pickle.dump(answer, answers)
             answers.flush()
+
+
+def _give_way() -> None:
+    """Merely niced, Linux may leave it a core of its own, and crowd the calls and their agent on another."""
+    with contextlib.suppress(OSError):
+        if hasattr(os, "SCHED_IDLE"):
+            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
+        elif hasattr(os, "nice"):
+            os.nice(_NICENESS)

@@ -1,6 +1,7 @@
 """Making many calls at once, and trying again those that the agent had no room for."""
 
 import asyncio
+import time
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -17,6 +18,7 @@ _RETRY_AFTER_S = (0.5, 1.5)
 _BUSY_RETRY_AFTER_S = (1, 2, 4, 8, 15)
 _GIVE_UP_AFTER = 3  # calls in a row that never got going
 _MAX_UNSAVED = 4
+_DIAL_EVERY_S = 0.02 * 1.618  # no fraction of a frame, so that the calls' frames spread evenly
 _ADVICE = "Check that the agent is running, and its address and options."
 
 
@@ -41,6 +43,7 @@ class Dialer:
         self._tries: Counter[int] = Counter()
         self._saving: set[asyncio.Future[None]] = set()
         self._answered, self._lost_in_a_row = False, 0
+        self._last_dial = 0.0
         self._changed, self._alarms = asyncio.Event(), Alarms()
 
     async def run(self, calls: Sequence[PlannedCall]) -> None:
@@ -103,6 +106,8 @@ class Dialer:
         plan = await asyncio.get_running_loop().run_in_executor(
             self._loader, planned.prepare, agent.input_rate
         )
+        if not self._agent.sample_driven:
+            await self._wait_for_turn()
         line = Line(agent, VirtualClock() if self._agent.sample_driven else RealClock(self._alarms))
         self._open[line] = planned
         self._note_load()
@@ -120,6 +125,12 @@ class Dialer:
             del self._open[line]
             self._note_load()
         return line
+
+    async def _wait_for_turn(self) -> None:
+        """Until the other calls' audio is loaded too, which would make this one late, and then one by one."""
+        await asyncio.get_running_loop().run_in_executor(self._loader, lambda: None)
+        self._last_dial = max(time.perf_counter(), self._last_dial + _DIAL_EVERY_S)
+        await self._alarms.at(self._last_dial)
 
     def _note_load(self) -> None:
         for line in self._open:

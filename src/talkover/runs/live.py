@@ -80,7 +80,7 @@ def dial(plan: RunPlan, folder: RunFolder, on_progress: OnProgress, info: RunInf
         if not plan.agent.sample_driven:
             stack.enter_context(punctual())
         if len(waiting) > _FEW and (plan.agent.sample_driven or plan.parallel > _FEW):
-            work = stack.enter_context(background(gives_way=not plan.agent.sample_driven))
+            work = stack.enter_context(background(__name__, gives_way=not plan.agent.sample_driven))
         save = partial(_save, folder, plan.agent.scrub, work)
         dialer = Dialer(plan.agent, plan.parallel, lambda: _begin(folder, info), save, on_progress)
         run_loop(dialer.run(waiting))
