@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from talkover.agents.local import LocalAgent, LocalOptions
 from talkover.agents.serve import port_of
 from talkover.calls.clock import Alarms, VirtualClock
 from talkover.calls.line import Line
+from talkover.runs import pacing
 
 
 def test_a_cancelled_sleeper_leaves_the_others_of_its_millisecond():
@@ -73,3 +75,20 @@ def test_a_caller_that_runs_late_still_waits_for_the_agent_to_finish(late_s):
     ((now, reply),) = waited
     assert reply == pytest.approx((loud[0], loud[-1]), abs=0.03)
     assert 0.48 < now - loud[-1] < 0.56
+
+
+def test_saving_waits_for_a_busy_loop_but_not_for_ever(monkeypatch):
+    now = {"wall": 0.0, "cpu": 0.0}
+    clock = SimpleNamespace(
+        monotonic=lambda: now["wall"],
+        thread_time=lambda: now["cpu"],
+        sleep=lambda seconds: now.update(wall=now["wall"] + seconds),
+    )
+    monkeypatch.setattr(pacing, "time", clock)
+    load = pacing.LoopLoad()
+    for cpu_s, wait_s in ((0.3, 0), (0.9, 20), (0.3, 0)):
+        load.measure()
+        now.update(wall=(ended := now["wall"] + 1), cpu=now["cpu"] + cpu_s)
+        load.measure()
+        load.wait_for_room(ended)
+        assert now["wall"] - ended == pytest.approx(wait_s, abs=0.11)

@@ -12,6 +12,7 @@ from talkover.calls.line import Line
 from talkover.core.errors import InputError
 from talkover.core.progress import OnProgress, Progress
 from talkover.runs.capacity import WAITED_IN_LINE, Capacity, turned_away
+from talkover.runs.pacing import LoopLoad
 from talkover.suites.suite import PlannedCall
 
 _RETRY_AFTER_S = (0.5, 1.5)
@@ -48,6 +49,7 @@ class Dialer:
 
     async def run(self, calls: Sequence[PlannedCall]) -> None:
         self._waiting.extend(calls)
+        self._load = LoopLoad()
         tasks: set[asyncio.Task[None]] = set()
         # One thread each, so that they leave the interpreter to the live calls most of the time.
         with ThreadPoolExecutor(1) as self._loader, ThreadPoolExecutor(1) as self._saver:
@@ -64,6 +66,7 @@ class Dialer:
                         tasks.remove(task)
                         task.result()
             finally:
+                self._load.busy = False
                 for task in tasks:
                     task.cancel()
                 await asyncio.gather(*tasks, return_exceptions=True)
@@ -74,6 +77,8 @@ class Dialer:
         await self._changed.wait()
         timer.cancel()
         self._changed.clear()
+        if not self._agent.sample_driven:
+            self._load.measure()
         heard_s = sum(call.expected_s for call, _ in self._ended)
         heard_s += sum(min(line.elapsed_s, 0.95 * call.expected_s) for line, call in self._open.items())
         failed = sum(failed for _, failed in self._ended)
@@ -95,7 +100,9 @@ class Dialer:
         if failure and self._lost_in_a_row >= _GIVE_UP_AFTER:
             self.stopped = f"{_GIVE_UP_AFTER} calls in a row could not start ({failure.reason})"
         self._ended.append((planned, failure is not None))
-        saving = asyncio.get_running_loop().run_in_executor(self._saver, self._keep, planned, line)
+        saving = asyncio.get_running_loop().run_in_executor(
+            self._saver, self._keep, planned, line, time.monotonic()
+        )
         self._saving = {s for s in self._saving if not s.done() or s.exception()} | {saving}
         if len(self._saving) > _MAX_UNSAVED:
             await asyncio.shield(saving)
@@ -167,7 +174,9 @@ class Dialer:
             for line in self._open:
                 line.abandon(f"the run stopped: {reason}")
 
-    def _keep(self, planned: PlannedCall, line: Line) -> None:
+    def _keep(self, planned: PlannedCall, line: Line, ended: float) -> None:
+        """While it waits, the next calls do too, so a machine that is near its limit makes fewer at once."""
+        self._load.wait_for_room(ended)
         try:
             self._save(planned, line)
         except OSError as error:
