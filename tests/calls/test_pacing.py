@@ -1,7 +1,9 @@
 """What lets one process pace many calls: shared timers, the quick send, and an ear that can wait."""
 
 import asyncio
+import gc
 import time
+import weakref
 from types import SimpleNamespace
 
 import numpy as np
@@ -92,3 +94,18 @@ def test_saving_waits_for_a_busy_loop_but_not_for_ever(monkeypatch):
         load.measure()
         load.wait_for_room(ended)
         assert now["wall"] - ended == pytest.approx(wait_s, abs=0.11)
+
+
+def test_a_closed_line_frees_its_audio_without_the_collector():
+    async def main():
+        line = Line(LocalAgent(LocalOptions(greet=True)), VirtualClock())
+        await line.connect()
+        await line.talk(lambda caller: caller.wait_for_quiet(0.5), 60)
+        await line.close()
+        return weakref.ref(line)
+
+    gc.disable()
+    try:
+        assert asyncio.run(main())() is None
+    finally:
+        gc.enable()

@@ -121,6 +121,7 @@ class Line:
         with contextlib.suppress(Exception):  # the call is complete; a fault that mattered is emitted
             async with asyncio.timeout(PATIENCE_S):
                 await self._agent.close()
+        self._agent.emit = lambda _: None  # or the cycle would keep the call's audio until a full collection
 
     def tracks(self) -> Tracks:
         caller, events = self._caller, sorted(self.events, key=lambda event: event["at_s"])
