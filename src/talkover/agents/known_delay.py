@@ -23,7 +23,7 @@ _LOUD_DB = -42.0
 def sharp_speech(seconds: float, rate: int, more_s: float = 0.0) -> Pcm:
     """The stretch of recorded speech that is loudest where it starts and around `seconds`, and `more_s` more.
 
-    So a cut there leaves a sharp edge. Speech spliced to be loud throughout is not always speech to Silero.
+    So a cut there leaves a sharp edge.
     """
     speech, frame, cut = np.concatenate(recorded_speech(16_000)[1]), 160, round(seconds * 100)
     windows = sliding_window_view(levels_db(speech, frame), cut + round(more_s * 100) + 4)

@@ -40,7 +40,7 @@ class Link(ClientConnection):
         self._masks = _masks()
 
     def sent_at_once(self, message: str | bytes) -> bool:
-        """The usual case of `send`, in a third of its time: one frame of audio, to a peer that keeps up."""
+        """The usual case of `send`, without its layers: one frame of audio, to a peer that keeps up."""
         kind, data = (_TEXT, message.encode()) if isinstance(message, str) else (_BINARY, message)
         if self.paused or self.protocol.state is not State.OPEN or not 126 <= len(data) < 65_536:
             return False

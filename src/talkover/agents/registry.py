@@ -147,8 +147,8 @@ def _find(name: str) -> Kind:
         summary = "A simple agent that waits out a silence and answers with recorded speech"
         return Kind(summary, lambda target, options, keys: LocalAgent(options), LocalOptions)
     if name in (*_ADAPTERS, *_DETECTORS):
-        folder = ".adapters" if name in _ADAPTERS else ".detectors" if name in _DETECTORS else ""
-        kind: Kind = importlib.import_module(f"talkover.agents{folder}.{name.replace('-', '_')}").KIND
+        folder = "detectors" if name in _DETECTORS else "adapters"
+        kind: Kind = importlib.import_module(f"talkover.agents.{folder}.{name.replace('-', '_')}").KIND
         return kind
     if name in ("ws", "wss", "http", "https"):
         raise InputError(

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from talkover.cli.apps import app
-from talkover.cli.options import Cluster, new_folder
+from talkover.cli.options import Cluster, TranscribeModel, new_folder
 from talkover.cli.output import Json, finish
 from talkover.cli.progress import progress_bar
 
@@ -21,10 +21,6 @@ AgentOffset = Annotated[
     Option(metavar="SECONDS", help="How late the agent's file starts. Negative if the caller's starts late."),
 ]
 Transcribe = Annotated[bool, Option("--transcribe", help="Add words. Needs the transcribe extra.")]
-Model = Annotated[
-    str | None,
-    Option(metavar="NAME|DIR", help="Transcribe with this Whisper model, not openai/whisper-small."),
-]
 Language = Annotated[str, Option(metavar="CODE", help="The language to transcribe.")]
 
 
@@ -38,7 +34,7 @@ def analyze(
     agent: AgentFile = None,
     agent_offset: AgentOffset = 0.0,
     transcribe: Transcribe = False,
-    model: Model = None,
+    model: TranscribeModel = None,
     language: Language = "en",
     join: Annotated[float, Option(metavar="SECONDS", help="A shorter gap does not end a stretch.")] = 0.75,
     backchannel: Annotated[float, Option(metavar="SECONDS", help="A backchannel is shorter.")] = 1.0,

@@ -6,8 +6,9 @@ from typing import Annotated
 
 from typer import Option
 
-from talkover.cli.analyze import AgentFile, AgentOffset, CallerFile, Language, Model, Recordings, Transcribe
+from talkover.cli.analyze import AgentFile, AgentOffset, CallerFile, Language, Recordings, Transcribe
 from talkover.cli.apps import score_app, set_app
+from talkover.cli.options import TranscribeModel
 from talkover.cli.output import Json, finish, say
 from talkover.cli.progress import progress_bar
 from talkover.core.errors import InputError
@@ -26,7 +27,7 @@ def listening(
         bool, Option("--allow-partial", help="Score though windows are missing.")
     ] = False,
     transcribe: Transcribe = False,
-    model: Model = None,
+    model: TranscribeModel = None,
     language: Language = "en",
     out: Annotated[Path | None, Option(metavar="DIR", help="Write result.json and report.html here.")] = None,
     as_json: Json = False,
@@ -71,7 +72,7 @@ def windows(
         ),
     ] = None,
     transcribe: Transcribe = False,
-    model: Model = None,
+    model: TranscribeModel = None,
     language: Language = "en",
     as_json: Json = False,
 ) -> None:

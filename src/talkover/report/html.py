@@ -17,7 +17,7 @@ from talkover.report.findings import findings
 from talkover.report.markup import Content, Html, tag
 from talkover.report.page import Page, PageCall, with_every_call
 from talkover.report.plots import bounds
-from talkover.report.rows import CAUTION
+from talkover.report.rows import CAUTION, is_starred
 from talkover.report.sections import sections
 from talkover.report.verdicts import Verdict, kind_of, plain, verdicts
 
@@ -80,7 +80,7 @@ def _behaviours(page: Page, kinds: set[str]) -> Iterator[Content]:
     found = behaviours(page.result)
     columns = 3 if len(found) in (5, 6) else 4
     yield tag("div", f"behaviours of-{columns}", (_behaviour(b, b.kind in kinds) for b in found))
-    starred = any(row.interval.endswith("*") for section in sections(page.result) for row in section.rows)
+    starred = is_starred(sections(page.result))
     missing = "; ".join(name.lower() for name in not_tested(page.result))
     yield remark(" ".join([*([f"Not tested here: {missing}."] if missing else []), *[CAUTION] * starred]))
 

@@ -10,7 +10,7 @@ from talkover.report.behaviours import behaviours
 from talkover.report.cautions import cautions
 from talkover.report.findings import findings
 from talkover.report.page import Page, with_every_call
-from talkover.report.rows import CAUTION
+from talkover.report.rows import CAUTION, is_starred
 from talkover.report.sections import sections
 from talkover.report.verdicts import Verdict, verdicts
 
@@ -50,7 +50,7 @@ def write_markdown(page: Page, out: Path) -> None:
     ]
     if headlines:
         blocks.append(table(("Behaviour", *_COLUMNS, "Beside it"), headlines))
-    if any(row.interval.endswith("*") for section in sections(result) for row in section.rows):
+    if is_starred(sections(result)):
         blocks.append(literal(CAUTION))
     if found := findings(result, moments):
         blocks.append(f"### What matters most\n\n{_bullets(finding.text for finding in found)}")

@@ -21,7 +21,7 @@ from talkover.report.html import write_report
 from talkover.report.markup import Content, Html, tag
 from talkover.report.page import Page
 from talkover.report.plots import Axis, Point, bars, bounds, line, scatter
-from talkover.report.rows import CAUTION, NONE, Row, show
+from talkover.report.rows import CAUTION, NONE, Row, is_starred, show
 from talkover.report.sections.recovery import AXES, Part, describe, number, plain
 from talkover.suites.recovery.conversations import TYPES
 from talkover.suites.recovery.samples import Sample
@@ -71,7 +71,7 @@ def write_comparison(folder: Path, result: Result) -> None:
         return
     models = result["recovery_comparison"]["models"]
     sections = describe(result)
-    starred = any(row.interval.endswith("*") for section in sections[:2] for row in section.rows)
+    starred = is_starred(sections[:2])
     findings = [tag("p", "", text) for section in sections[:2] for text in section.remarks]
     body: list[Content] = [
         (notice(title, lines, serious=serious) for title, lines, serious in cautions(result)),

@@ -1,5 +1,6 @@
 """A figure as a row of a report."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -54,3 +55,8 @@ CAUTION = (
     "* The interval rests on few independent calls, or on outcomes that are all alike. "
     "For a rate it is widened to Wilson's bounds."
 )
+
+
+def is_starred(sections: Iterable[Section]) -> bool:
+    """Whether any row needs the `CAUTION`."""
+    return any(row.interval.endswith("*") for section in sections for row in section.rows)

@@ -8,14 +8,14 @@ from talkover.core.text import printable
 from talkover.report import plots, terminal
 from talkover.report.document import card, grid, notice, part, section_card, table, write_document
 from talkover.report.markup import Content, Html
-from talkover.report.rows import CAUTION, Row, Section, show
+from talkover.report.rows import CAUTION, Row, Section, is_starred, show
 
 _FALSE_ALARMS = plots.Axis("False alarms", "rate")
 
 
 def summary(result: Result) -> str:
     blocks = [*map(terminal.table, describe(result)), *result["notes"], *result["incomplete"]]
-    if any(row.interval.endswith("*") for section in describe(result) for row in section.rows):
+    if is_starred(describe(result)):
         blocks.insert(1, CAUTION)
     return printable("\n\n".join(blocks))
 

@@ -6,7 +6,7 @@ from talkover.core.result import Result
 from talkover.core.text import printable
 from talkover.report import calibration, decisions, ranking, tuning
 from talkover.report.cautions import cautions
-from talkover.report.rows import CAUTION, Section
+from talkover.report.rows import CAUTION, Section, is_starred
 from talkover.report.sections import sections
 
 _WIDTH = 100
@@ -23,7 +23,7 @@ _OTHER_PARTS = (
 def summary(result: Result) -> str:
     parts = sections(result)
     blocks = [table(section) for section in parts]
-    if any(row.interval.endswith("*") for section in parts for row in section.rows):
+    if is_starred(parts):
         blocks.append(_wrap(CAUTION))
     blocks += [block for part in _OTHER_PARTS for block in part(result)]
     for caution in cautions(result):

@@ -131,14 +131,14 @@ def _errors(protocol: str, line: Line, lines: int) -> dict[str, Any]:
 
 def _true_replies(side: Side, lines: int) -> list[Span]:
     true = [Span(_start_s(n) + REPLY_AFTER_S, _start_s(n + 1) + STOP_AFTER_S) for n in range(lines)]
+    if not side.moves_edges:
+        return true
     rate = side.output_rate
     stream = np.zeros(to_samples(true[-1].end + 1, rate), np.int16)
     for span in true:
         start, end = (to_samples(t - FRAME_S, rate) for t in span)  # it starts with the caller's first frame
         stream[start:end] = reply(rate)[: end - start]
-    if (carried := side.carried(stream)) is None:
-        return true
-    return [span.shift(FRAME_S) for span in _replies(resample(carried, rate, RATE))]
+    return [span.shift(FRAME_S) for span in _replies(resample(side.carried(stream), rate, RATE))]
 
 
 def _replies(track: Pcm) -> list[Span]:

@@ -13,6 +13,7 @@ class MoshiSide(Side):
     agent = "moshi:{url}"
     input_rate = output_rate = RATE
     clears = False
+    moves_edges = True
     delay_ms = 20.0  # a packet holds two frames
 
     def __init__(self, rate: int) -> None:

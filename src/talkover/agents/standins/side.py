@@ -21,6 +21,9 @@ class Side:
     clears = True
     """Whether the protocol can take audio back. If not, audio goes out in real time, silence included."""
 
+    moves_edges = False
+    """Whether its codec moves the edges of a sound, so that only `carried` can tell where they are."""
+
     delay_ms = 0.0
     """What waiting for a packet to fill adds to every time."""
 
@@ -44,9 +47,9 @@ class Side:
         """The next part of a reply, at `output_rate`."""
         raise NotImplementedError
 
-    def carried(self, stream: Pcm) -> Pcm | None:
-        """What a lossy codec makes of a whole stream, if it is one that moves the edges of a sound."""
-        return None
+    def carried(self, stream: Pcm) -> Pcm:
+        """What its codec makes of a whole stream."""
+        raise NotImplementedError
 
     def end_reply(self) -> None:
         """All of the reply has been sent, though it may not have played."""
