@@ -1,9 +1,10 @@
 """Annotators' labels, and the events on which they agree (TurnBench's method)."""
 
-import math
-from bisect import bisect
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import NamedTuple
 
 from talkover.core.spans import Span, SpanIndex, join
@@ -24,7 +25,6 @@ _LABELS = {
 LABEL_VIEW = {label: kind for kind, labels in _LABELS.items() for label in labels}
 TURN_VIEW = {label: TURN for label, kind in LABEL_VIEW.items() if kind in (TURN, INTERRUPTION)}
 
-SEARCH_S = 0.5
 AGREE_S = 0.2
 
 
@@ -48,54 +48,71 @@ class Agreement:
         return [event.span for event in self.events if event.kind in kinds]
 
 
-class _Pool:
-    """One annotator's marks that no group has used yet, by their place in the file."""
-
-    def __init__(self, marks: Sequence[Annotation], view: Mapping[str, str]) -> None:
-        self.unused = {
-            i: (start, end, view[label]) for i, (start, end, label) in enumerate(marks) if label in view
-        }
-        self._places = sorted(self.unused, key=self.unused.__getitem__)
-        self._starts = [marks[i].start for i in self._places]
-
-    def nearest(self, t: float, kind: str) -> int | None:
-        best, reach = (math.inf, 0), SEARCH_S + 0.001  # a little wide, so that the exact test decides
-        for i in self._places[bisect(self._starts, t - reach) : bisect(self._starts, t + reach)]:
-            if (mark := self.unused.get(i)) and mark[2] == kind and (abs(mark[0] - t), i) < best:
-                best = abs(mark[0] - t), i
-        return best[1] if best[0] <= SEARCH_S else None
+_Mark = tuple[float, int, float]  # its start, its place in the annotator's list, and its end
 
 
 def agree(annotators: Sequence[Sequence[Annotation]], view: Mapping[str, str]) -> Agreement:
-    """One speaker's events that two or more annotators marked alike. File order breaks ties."""
-    pools = [_Pool(marks, view) for marks in annotators]
-    agreed = []
-    for first, own in enumerate(pools[:-1]):
-        later = pools[first + 1 :]
-        for index, (start, end, kind) in list(own.unused.items()):
-            partners = [(pool, i) for pool in later if (i := pool.nearest(start, kind)) is not None]
-            for group in (partners, *zip(partners)) if partners else ():
-                if span := _common_span(start, end, group):
-                    agreed.append(Event(span, kind))
-                    del own.unused[index]
-                    for pool, i in group:
-                        del pool.unused[i]
-                    break
+    """One speaker's events that two or more of the three annotators marked alike."""
+    by_kind: defaultdict[str, tuple[list[_Mark], ...]] = defaultdict(lambda: ([], [], []))
+    for who, marks in enumerate(annotators):
+        for place, (start, end, label) in enumerate(marks):
+            if label in view:
+                by_kind[view[label]][who].append((start, place, end))
+    agreed, left = [], []
+    for kind, (a, b, c) in by_kind.items():
+        b.sort()
+        c.sort()
+        with_a, only_a = _group(a, b, c)
+        with_b, only_b = _group(sorted(b, key=itemgetter(1)), c, [])
+        agreed += [Event(span, kind) for span in with_a + with_b]
+        left += [Span(start, end) for start, _, end in only_a + only_b + c]
+    agreed.sort()
     taken = SpanIndex(event.span for event in agreed)
-    left = (Span(start, end) for pool in pools for start, end, _ in pool.unused.values())
     disputed = join(span for span in left if taken.first_overlap(span) is None)
-    return Agreement(sorted(agreed), [span.rounded() for span in disputed])
+    return Agreement(agreed, [span.rounded() for span in disputed])
 
 
-def _common_span(start: float, end: float, group: Sequence[tuple[_Pool, int]]) -> Span | None:
-    """The median of the marks' edges, if those lie close enough."""
-    starts, ends = [start], [end]
-    for pool, i in group:
-        starts.append(pool.unused[i][0])
-        ends.append(pool.unused[i][1])
-    starts.sort()
-    ends.sort()
-    if starts[-1] - starts[0] > AGREE_S or ends[-1] - ends[0] > AGREE_S:
-        return None
-    low, high = (len(starts) - 1) // 2, len(starts) // 2
-    return Span(round((starts[low] + starts[high]) / 2, 4), round((ends[low] + ends[high]) / 2, 4))
+def _group(own: list[_Mark], second: list[_Mark], third: list[_Mark]) -> tuple[list[Span], list[_Mark]]:
+    """The median edges of each mark and its partners, which leave their lists; and the marks with none."""
+    spans, alone = [], []
+    for mark in own:
+        start, _, end = mark
+        i, j = _partner(start, end, second), _partner(start, end, third)
+        if i is not None and j is not None and _alike(second[i], third[j]):
+            (start_b, _, end_b), (start_c, _, end_c) = second.pop(i), third.pop(j)
+            start, end = sorted((start, start_b, start_c))[1], sorted((end, end_b, end_c))[1]
+        elif i is not None:
+            start, end = _midway(mark, second.pop(i))
+        elif j is not None:
+            start, end = _midway(mark, third.pop(j))
+        else:
+            alone.append(mark)
+            continue
+        spans.append(Span(round(start, 4), round(end, 4)))
+    return spans, alone
+
+
+def _partner(start: float, end: float, marks: list[_Mark]) -> int | None:
+    """Which of the sorted marks starts nearest, if it is alike. Of two as near, the first in the file.
+
+    TurnBench looks only 0.5 s either way, which changes nothing: a mark further off is not alike.
+    """
+    i = bisect_left(marks, (start,))
+    if i and start - marks[i - 1][0] <= AGREE_S:
+        before = bisect_left(marks, marks[i - 1][:1])
+        if i == len(marks) or (start - marks[before][0], marks[before][1]) < (
+            marks[i][0] - start,
+            marks[i][1],
+        ):
+            i = before
+    if i < len(marks) and marks[i][0] - start <= AGREE_S and abs(marks[i][2] - end) <= AGREE_S:
+        return i
+    return None
+
+
+def _alike(one: _Mark, other: _Mark) -> bool:
+    return abs(one[0] - other[0]) <= AGREE_S and abs(one[2] - other[2]) <= AGREE_S
+
+
+def _midway(one: _Mark, other: _Mark) -> tuple[float, float]:
+    return (one[0] + other[0]) / 2, (one[2] + other[2]) / 2

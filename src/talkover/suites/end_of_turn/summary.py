@@ -1,5 +1,6 @@
 """Figures over the calls, with Cekura's intervals: a bootstrap over calls in the order of their ids."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -32,10 +33,13 @@ def label_notes(unknown: Iterable[str]) -> list[str]:
 
 def summarise_moments(calls: Calls) -> dict[str, Any]:
     bootstrap = Bootstrap(in_id_order({id_ for id_, _ in calls}))
+    by_kind: defaultdict[str, list[tuple[str, Moment]]] = defaultdict(list)
+    for id_, moments in calls:
+        for moment in moments:
+            by_kind[moment["kind"]].append((id_, moment))
 
     def samples(kind: str, value: Callable[[Moment], Any]) -> list[Sample]:
-        found = ((id_, value(m)) for id_, moments in calls for m in moments if m["kind"] == kind)
-        return [(id_, outcome) for id_, outcome in found if outcome is not None]
+        return [(id_, outcome) for id_, moment in by_kind[kind] if (outcome := value(moment)) is not None]
 
     quiet, replied = samples("pause", _no_alarm), samples("turn_end", _hit)
     latencies = samples("turn_end", lambda moment: moment["latency_ms"])
