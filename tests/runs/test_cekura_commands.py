@@ -2,12 +2,14 @@
 
 import hashlib
 import json
+import os
 import re
 import subprocess
 import sys
 
 import numpy as np
 import pytest
+from hub_server import hub_server
 from material import dataset_row, moments, silence, speech, wav, write_dataset
 from scripted_agents import Programmed
 
@@ -130,11 +132,16 @@ def test_a_missing_clip_is_named_before_any_call(published, tmp_path):
     assert not (tmp_path / "run").exists()
 
 
-def test_a_hub_id_is_fetched_at_its_revision(published, tmp_path, monkeypatch):
-    hub, asked = pytest.importorskip("huggingface_hub"), []
-    monkeypatch.setattr(hub, "snapshot_download", lambda *a, **k: asked.append((a, k)) or str(published))
-    result = talkover.run("local", dataset="owner/bench@v1", ids="8021", out=tmp_path / "run")
-    assert (asked, result["end_of_turn"]["calls"]) == (
-        [(("owner/bench",), {"repo_type": "dataset", "revision": "v1"})],
-        1,
-    )
+def test_a_hub_id_is_fetched_at_its_revision_and_then_needs_no_hub(cli, published, tmp_path):
+    pytest.importorskip("huggingface_hub")
+
+    def run(dataset, out):
+        flags = ("--agent", "local", "--dataset", dataset, "--out", tmp_path / out, "--json")
+        return cli("run", *flags, env=os.environ | {"HF_ENDPOINT": url, "HF_HOME": str(tmp_path / "hub")})
+
+    with hub_server("owner/bench", "v1", published) as url:
+        fetched, wrong = run("owner/bench@v1", "fetched"), run("owner/bench@v2", "wrong")
+    assert (wrong.code, "RevisionNotFound" in wrong.err) == (2, True)
+    own, cached = run(published, "own"), run("owner/bench@v1", "cached")
+    for part in ("end_of_turn", "interruptions"):
+        assert fetched.json[part] == cached.json[part] == own.json[part]
