@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from talkover.audio.conditions import NAMES, degrade, live_condition
+from talkover.audio.conditions import NAMES, degrade, live_conditions
 from talkover.audio.kaiser import resample_kaiser
 from talkover.audio.pcm import from_mulaw, to_mulaw
 from talkover.core.errors import InputError
@@ -80,7 +80,7 @@ def test_babble_is_15_db_under_the_speech_however_much_is_silent(speech_s):
 
 def test_live_noise_is_a_two_minute_loop_set_against_the_joined_clips():
     clips = [burst(), burst(0.5, silence_s=0.5)]
-    same, add = live_condition("noise-10db", clips, RATE)
+    same, add = live_conditions(["noise-10db"], clips, RATE)
     assert all(a is b for a, b in zip(same, clips, strict=True))
     loop = add(np.zeros(120 * RATE, np.int16), 0)
     assert db(loop) == pytest.approx(db(np.concatenate(clips)) - 10, abs=0.01)
@@ -89,7 +89,7 @@ def test_live_noise_is_a_two_minute_loop_set_against_the_joined_clips():
 
 @pytest.mark.parametrize("name", ["clean", "telephone", "reverb", "quiet", "dropouts", "babble"])
 def test_a_stream_of_frames_equals_the_whole_channel(name):
-    (clip,), change = live_condition(name, [burst()], RATE)
+    (clip,), change = live_conditions([name], [burst()], RATE)
     assert (change is None) == (name not in ("dropouts", "babble"))
     if change:
         clip = np.concatenate([change(clip[i : i + 320], i) for i in range(0, RATE, 320)])
@@ -111,3 +111,9 @@ def test_any_channel_keeps_its_length(name, rate, values):
 def test_a_misspelt_condition_gets_a_suggestion():
     with pytest.raises(InputError, match="Did you mean 'telephone'"):
         degrade(burst(), RATE, "telefone")
+
+
+def test_two_changes_to_the_stream_are_both_made():
+    _, both = live_conditions(["noise-10db", "dropouts"], [burst()], RATE)
+    _, noise = live_conditions(["noise-10db"], [burst()], RATE)
+    assert np.array_equal(both(burst(), 0), degrade(noise(burst(), 0), RATE, "dropouts"))

@@ -51,9 +51,21 @@ def degrade(samples: Pcm, rate: int, name: str) -> Pcm:
     return by_position(changed, 0) if by_position else changed
 
 
-def live_condition(name: str, clips: Sequence[Pcm], rate: int) -> tuple[list[Pcm], StreamChange | None]:
-    """A call's clips under a condition, and what to do to each frame sent, the silent ones included."""
-    return _condition(name, clips, rate, noise_length=_NOISE_LOOP_S * rate)
+def live_conditions(
+    names: Sequence[str], clips: list[Pcm], rate: int
+) -> tuple[list[Pcm], StreamChange | None]:
+    """A call's clips under conditions, and what to do to each frame sent, the silent ones included."""
+    changes = []
+    for name in names:
+        clips, change = _condition(name, clips, rate, noise_length=_NOISE_LOOP_S * rate)
+        changes += [change] if change else []
+
+    def in_turn(frame: Pcm, start: int) -> Pcm:
+        for change in changes:
+            frame = change(frame, start)
+        return frame
+
+    return clips, in_turn if changes else None
 
 
 def _condition(

@@ -12,7 +12,7 @@ from talkover.runs.cekura import dig, stored_file
 from talkover.runs.folder import RunFolder
 from talkover.runs.result import read_run
 from talkover.scripts.dataset import Dataset
-from talkover.suites.end_of_turn.play import dataset_tags
+from talkover.scripts.tags import dataset_tags
 from talkover.suites.end_of_turn.summary import eot_counts
 from talkover.suites.interruptions import events_file
 from talkover.suites.interruptions.summary import moments_by_call

@@ -12,7 +12,7 @@ from talkover.core.result import Summary
 from talkover.scripts.dataset import Dataset
 from talkover.scripts.manifest import NAME as MANIFEST
 from talkover.scripts.manifest import file_sha256
-from talkover.suites.end_of_turn.play import dataset_tags
+from talkover.scripts.tags import dataset_tags
 from talkover.suites.end_of_turn.predictions import check_calls, predicted_moments, read_predictions
 from talkover.suites.end_of_turn.summary import summarise_moments
 from talkover.suites.suite import Moment

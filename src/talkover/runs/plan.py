@@ -83,12 +83,12 @@ def _calls(names: Sequence[str], selection: Selection, conditions: Sequence[str]
         if not any(planned.call.suite == suite.name for planned in calls) and (names or not calls):
             narrowed = " that --ids and --voice let through" if selection.ids or selection.voices else ""
             raise InputError(f"The {suite.name} suite has no calls here{narrowed}. It plays {suite.plays}.")
-    seen = set()
-    for planned in calls:
-        if (key := (planned.call.suite, planned.call.name)) in seen:
-            raise InputError(f"Two scripts make the call '{key[1]}'. Give each its own conversation_id.")
-        seen.add(key)
-    return calls
+    distinct: dict[tuple[str, str], PlannedCall] = {}
+    for planned in calls:  # a set's own condition and --condition can both ask for a call
+        call = planned.call
+        if distinct.setdefault((call.suite, call.name), planned).call != call:
+            raise InputError(f"Two scripts make the call '{call.name}'. Give each its own conversation_id.")
+    return list(distinct.values())
 
 
 def _check_ids(calls: Sequence[PlannedCall], suites: Sequence[Suite], selection: Selection) -> None:

@@ -81,18 +81,18 @@ def plan_script(
     def prepare(rate: int) -> Plan:
         own = voiced.clips()
         audio = [resample(clip.samples, clip.rate, rate) for clip in own.values()]
-        channel = None
-        if selection.condition not in (CLEAN, ECHO):
-            from talkover.audio.conditions import live_condition
+        channel, conditions = None, selection.condition.split("+")
+        if changes := [name for name in conditions if name not in (CLEAN, ECHO)]:
+            from talkover.audio.conditions import live_conditions
 
-            audio, channel = live_condition(selection.condition, audio, rate)
+            audio, channel = live_conditions(changes, audio, rate)
         heard = {
             id_: replace(own[id_], samples=samples, rate=rate)
             for id_, samples in zip(own, audio, strict=True)
         }
 
         def converse(caller: Caller) -> Steps:
-            caller.channel, caller.echoes = channel, selection.condition == ECHO
+            caller.channel, caller.echoes = channel, ECHO in conditions
             return make(caller, voiced, heard, selection.greeting_timeout_s).converse()
 
         return converse

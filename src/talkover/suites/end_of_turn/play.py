@@ -2,14 +2,14 @@
 
 from dataclasses import asdict
 from functools import partial
-from typing import Any
 
 from talkover.agents.interface import Briefing
 from talkover.audio.pcm import resample
 from talkover.calls.caller import Caller, Plan, Steps
 from talkover.core.files import digest
 from talkover.core.gold import gold_events
-from talkover.suites.conditions import CLEAN, ECHO
+from talkover.scripts.tags import dataset_tags
+from talkover.suites.conditions import CLEAN, ECHO, stacked
 from talkover.suites.end_of_turn.match import EARLY_S, LATE_S
 from talkover.suites.scripted import ScriptedCaller, chosen_scripts, plan_script
 from talkover.suites.suite import Call, PlannedCall, Selection
@@ -81,7 +81,7 @@ def _plan_dataset(selection: Selection) -> list[PlannedCall]:
         if selection.wants(id_, own["script"]) and (not selection.voices or own["voice"] in selection.voices)
     ]
     for own in tags.values():
-        own["condition"] = "+".join(c for c in (own["condition"], selection.condition) if c != CLEAN) or CLEAN
+        own["condition"] = stacked(own["condition"], selection.condition)
     gold = {id_: asdict(gold_events(marks)[1]) for id_, marks in dataset.annotations(ids)}
     facts = dataset.audio_facts(ids, 1)
 
@@ -122,15 +122,3 @@ def _plan_dataset(selection: Selection) -> list[PlannedCall]:
         )
         for id_ in ids
     ]
-
-
-def dataset_tags(tags: dict[str, Any]) -> dict[str, Any]:
-    """A dataset's words for a call, in ours."""
-    voices = tags.get("voices")
-    return {
-        "script": str(tags.get("spec_id") or ""),
-        "title": str(tags.get("title") or ""),
-        "family": str(tags.get("family") or ""),
-        "voice": str(voices.get("caller") or "") if isinstance(voices, dict) else "",
-        "condition": str(tags.get("condition") or CLEAN),
-    }

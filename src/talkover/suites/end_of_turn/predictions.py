@@ -13,8 +13,8 @@ from talkover.core.files import read_json
 from talkover.core.gold import gold_events
 from talkover.core.result import Summary
 from talkover.scripts.dataset import Dataset
+from talkover.scripts.tags import dataset_tags
 from talkover.suites.breakdown import with_breakdowns
-from talkover.suites.end_of_turn.play import dataset_tags
 from talkover.suites.end_of_turn.score import published_moments
 from talkover.suites.end_of_turn.summary import label_notes, summarise_moments
 from talkover.suites.suite import Moment

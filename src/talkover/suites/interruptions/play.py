@@ -7,7 +7,9 @@ from dataclasses import replace
 from talkover.agents.interface import Briefing
 from talkover.calls.caller import FRAME_S, Steps
 from talkover.scripts.format import Item
+from talkover.suites.conditions import CLEAN, stacked
 from talkover.suites.interruptions import schedule
+from talkover.suites.interruptions.in_set import calls_in_set
 from talkover.suites.interruptions.stops import DEAD_AIR_S, OBSERVE_S, ROOM_S, YIELD_SILENCE_S, YIELD_WITHIN_S
 from talkover.suites.scripted import ScriptedCaller, chosen_scripts, plan_script
 from talkover.suites.suite import PlannedCall, Selection
@@ -22,13 +24,12 @@ _LAST_REPLY_S = 12.5
 
 
 def plan(selection: Selection) -> list[PlannedCall]:
-    if selection.dataset and not selection.scripts:  # Cekura's layout keeps this test beside the parquet
-        specs, renders = selection.dataset / "specs", selection.dataset / "interruption-clips" / "renders"
-        if not (specs.is_dir() and renders.is_dir()):
-            return []
-        selection = replace(selection, scripts=specs, cache_dir=selection.cache_dir or renders)
+    if selection.dataset and not selection.scripts:
+        chosen = calls_in_set(selection.dataset, selection)
+    else:
+        chosen = ((voiced, CLEAN) for voiced in chosen_scripts(selection, with_stimuli=True))
     planned = []
-    for voiced in chosen_scripts(selection, with_stimuli=True):
+    for voiced, condition in chosen:
         script = voiced.script
         stimuli = [
             {"id": item.id, "kind": schedule.kind_of(item), "text": item.text} for item in script.stimuli
@@ -36,7 +37,7 @@ def plan(selection: Selection) -> list[PlannedCall]:
         planned.append(
             plan_script(
                 voiced,
-                selection,
+                replace(selection, condition=stacked(condition, selection.condition)),
                 _Interrupting,
                 Briefing("long"),
                 waiting_s=9.0 * (len(script.items) - len(script.caller_items)),
