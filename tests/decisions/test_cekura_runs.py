@@ -102,12 +102,13 @@ def test_the_rank_is_by_overall_averaged_over_conditions(dataset, tmp_path, with
     assert "s2s:b" in (tmp_path / "board.html").read_text()
 
 
-def test_a_system_that_does_worse_in_private_is_flagged(tmp_path):
+@pytest.mark.parametrize("split", ["test", "holdout"])
+def test_a_system_that_does_worse_in_private_is_flagged(tmp_path, split):
     plan = {
         "a": ("a", 0),
-        "a-private": ("a", 5, "", "test"),
+        "a-private": ("a", 5, "", split),
         "b": ("b", 2),
-        "b-private": ("b", 3, "", "test"),
+        "b-private": ("b", 3, "", split),
     }
     rows = rank_runs([stored_run(tmp_path / folder, *how) for folder, how in plan.items()])["leaderboard"]
     assert [(row["system"], row["possibly_tuned"]) for row in rows] == [("s2s:a", True), ("s2s:b", False)]

@@ -11,7 +11,7 @@ from talkover.core.files import write_json
 from talkover.core.progress import OnProgress
 from talkover.core.result import Result
 from talkover.core.storage import PathName, absolute, local_input, mirrored
-from talkover.core.text import Names, listed
+from talkover.core.text import Names, counted, listed
 from talkover.report.html import write_report
 from talkover.report.page import run_page
 from talkover.runs import spread
@@ -94,7 +94,8 @@ def dry_run(agent: str | Callable[..., Agent], **settings: Any) -> dict[str, Any
     planned = plan(agent, **settings)
     lengths = [call.expected_s / 60 for call in planned.calls]
     minutes, waiting = sum(lengths), max(sum(lengths) / planned.parallel, *lengths)
-    text = f"{len(lengths)} calls, about {minutes:.0f} minutes of the agent's time if it answers as most do."
+    calls = counted(len(lengths), "call")
+    text = f"{calls}, about {minutes:.0f} minutes of the agent's time if it answers as most do."
     if not planned.agent.sample_driven:
         text += f" With {planned.parallel} at once, that takes about {max(1, waiting):.0f} min."
     ids = [call.call.name for call in planned.calls]

@@ -12,7 +12,7 @@ from talkover.cli.options import key_values
 from talkover.cli.output import DONE, GATE_FAILED, Json
 from talkover.cli.progress import progress_bar
 from talkover.core.result import Result
-from talkover.core.text import printable
+from talkover.core.text import counted, printable
 
 Folder = Annotated[Path, Argument(metavar="DIR", help="A dataset folder.")]
 Out = Annotated[Path, Option(metavar="DIR", help="The folder to write. It must be new or empty.")]
@@ -141,12 +141,16 @@ def _describe(facts: dict[str, Any]) -> Iterator[str]:
             yield f"  and {len(problems) - _MAX_LISTED} more, which --json lists."
     elif "calls" in facts:
         turns, overlaps = facts["end_of_turn"], facts["interruptions"]
-        yield f"{facts['path']}: {facts['calls']} calls, {facts['duration_s'] / 60:.1f} minutes"
-        yield "  End of turn: {calls} calls, {turn_ends} caller turn ends, {pauses} pauses".format(**turns)
-        yield "  Interruptions: {calls} calls, {cut_ins} cut-ins, {backchannels} backchannels".format(
-            **overlaps
+        yield f"{facts['path']}: {counted(facts['calls'], 'call')}, {facts['duration_s'] / 60:.1f} minutes"
+        yield "  End of turn: " + _counts(turns, calls="call", turn_ends="caller turn end", pauses="pause")
+        yield "  Interruptions: " + _counts(
+            overlaps, calls="call", cut_ins="cut-in", backchannels="backchannel"
         )
     elif "splits" in facts:
         for part, scripts in facts["splits"].items():
             yield f"{Path(facts['path'], part)}: {', '.join(scripts)}" if scripts else f"No {part} set."
         yield f"Publish only the public folder. It holds a copy of {facts['checksums']}."
+
+
+def _counts(facts: dict[str, int], **nouns: str) -> str:
+    return ", ".join(counted(facts[key], noun) for key, noun in nouns.items())

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from talkover.core.errors import InputError
+from talkover.core.text import counted
 from talkover.runs import cekura
 from talkover.runs.cekura import dig, stored_file
 from talkover.runs.folder import RunFolder
@@ -18,7 +19,7 @@ from talkover.suites.interruptions import events_file
 from talkover.suites.interruptions.summary import moments_by_call
 from talkover.suites.suite import Moment
 
-_PRIVATE_SPLITS = ("test", "private")
+_PRIVATE_SPLITS = ("test", "private", "holdout", "reserve")  # a reserve is unpublished too
 _CONDITION_DIGITS = {"1": "telephone", "2": "noise-20db", "3": "noise-10db", "4": "reverb", "5": "dropouts"}
 
 
@@ -74,7 +75,7 @@ def _ours(folder: Path) -> Entrant:
     entrant = Entrant(name, run.info.model, False, f"{agent.get('fingerprint')} {run.info.model} {prompt}")
     entrant.notes += [f"{folder}: {cause}" for cause in run.result["incomplete"]]
     if failed := len(run.result["failed"]):
-        entrant.notes.append(f"{folder}: {failed} calls failed, and are left out.")
+        entrant.notes.append(f"{folder}: {counted(failed, 'call')} failed. Failed calls are left out.")
     if dig(run.result, "end_of_turn", "overall"):
         entrant.calls = [
             CallCounts((call.script or call.id, call.voice), call.condition, eot_counts(score["moments"]))

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from talkover.core.result import Result
+from talkover.core.text import counted
 from talkover.decisions.tuning import SHOWN
 from talkover.report import plots
 from talkover.report.decisions import limit_line, unit_of
@@ -35,7 +36,9 @@ def _status(trial: dict[str, Any], tuning: dict[str, Any]) -> str:
 
 
 def _conclusion(tuning: dict[str, Any]) -> list[str]:
-    lines = [f"Budget, on {len(tuning['chosen_on'])} calls: {', '.join(tuning['budget']) or 'none'}"]
+    lines = [
+        f"Budget, on {counted(len(tuning['chosen_on']), 'call')}: {', '.join(tuning['budget']) or 'none'}"
+    ]
     if not tuning["recommended"]:
         return [*lines, "No setting is within the budget. Widen --vary, or give another --budget."]
     confirmed = tuning["confirmation"]

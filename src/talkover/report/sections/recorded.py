@@ -3,6 +3,7 @@
 from typing import Any
 
 from talkover.core.result import Result
+from talkover.core.text import counted
 from talkover.report.rows import Row, Section
 from talkover.report.sections.listening import METRICS
 
@@ -39,7 +40,7 @@ def describe(result: Result) -> list[Section]:
 
 
 def _remarks(part: dict[str, Any]) -> list[str]:
-    size = f"{part['calls']:,} call{'s' * (part['calls'] != 1)}, {part['duration_s'] / 60:,.1f} minutes."
+    size = f"{counted(part['calls'], 'call')}, {part['duration_s'] / 60:,.1f} minutes."
     remarks = [size]
     if channel := part["agent_channel"]:
         other = "left" if channel == "right" else "right"

@@ -12,6 +12,7 @@ from talkover.core.figures import in_id_order
 from talkover.core.files import read_json
 from talkover.core.gold import gold_events
 from talkover.core.result import Summary
+from talkover.core.text import counted
 from talkover.scripts.dataset import Dataset
 from talkover.scripts.tags import dataset_tags
 from talkover.suites.breakdown import with_breakdowns
@@ -124,7 +125,7 @@ def score_predictions(dataset: Dataset, path: Path, speakers: Sequence[int]) -> 
     moments = predicted_moments(dataset, path, {id_: calls[id_] for id_ in ids}, speakers)
     notes = label_notes(dataset.unknown_labels)
     if extra := len(calls) - len(ids):
-        notes.append(f"{extra} calls are left out, since calls_by_test.json gives them to another test.")
+        notes.append(left_out_note(extra))
     if not any(calls[id_].of(speaker).eot for id_ in ids for speaker in speakers):
         notes.append("the file predicts no turn end at all, so its overall figure means nothing.")
     tags = dataset.tags()
@@ -132,3 +133,7 @@ def score_predictions(dataset: Dataset, path: Path, speakers: Sequence[int]) -> 
     return Summary(
         with_breakdowns(summarise_moments(list(moments.items())), tagged, summarise_moments), notes
     )
+
+
+def left_out_note(calls: int) -> str:
+    return f"Left out: {counted(calls, 'call')} that calls_by_test.json gives to another test."

@@ -10,6 +10,7 @@ from talkover.core.gold import Gold, Task, gold_events
 from talkover.core.result import Summary
 from talkover.scripts.dataset import Dataset
 from talkover.suites.end_of_turn.match import match
+from talkover.suites.end_of_turn.predictions import left_out_note
 from talkover.suites.end_of_turn.probs import Probs, Track
 from talkover.suites.end_of_turn.score import published_moments
 from talkover.suites.end_of_turn.summary import label_notes, summarise_moments
@@ -85,9 +86,7 @@ def sweep(dataset: Dataset, probs: Probs, speakers: Sequence[int], budget: float
     swept = {"task": probs.task, "budget": budget, "operating_point": best, "curve": points}
     notes = label_notes(dataset.unknown_labels)
     if probs.left_out:
-        notes.append(
-            f"{probs.left_out} calls are left out, since calls_by_test.json gives them to another test."
-        )
+        notes.append(left_out_note(probs.left_out))
     if not best:
         return swept, Summary(summarise_moments([]), notes, [_why_none(points, probs.task, budget)])
     notes.append("the threshold was chosen on these calls, so expect lower figures on others.")
