@@ -38,7 +38,7 @@ def in_id_order(ids: Collection[str]) -> list[str]:
     return sorted(ids, key=lambda id_: (0, len(id_.lstrip("0")), id_) if id_.isdecimal() else (1, 0, id_))
 
 
-def wilson(successes: float, n: int) -> list[float]:
+def wilson(successes: float, n: float) -> list[float]:
     centre = (successes + _Z**2 / 2) / (n + _Z**2)
     half = _Z * math.sqrt(successes * (n - successes) / n + _Z**2 / 4) / (n + _Z**2)
     return [centre - half if successes else 0.0, centre + half if successes < n else 1.0]

@@ -53,7 +53,7 @@ class Section:
 
 CAUTION = (
     "* The interval rests on few independent calls, or on outcomes that are all alike. "
-    "For a rate it is widened to Wilson's bounds."
+    "For a share of moments it is widened to Wilson's bounds. Any other is likely too narrow."
 )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from talkover.core.figures import Bootstrap, Figure, Sample, ratio
+from talkover.core.figures import Bootstrap, Figure, Sample, ratio, wilson
 from talkover.core.result import Summary
 from talkover.suites.interruptions.score import unplayed_moments
 from talkover.suites.silence import why_silent
@@ -122,6 +122,7 @@ def _against_controls(
     moments, controls = _known(rows, field), _known(controls, field)
     matched: list[Sample] = []
     count = happened = expected = bootstrap.counts([])
+    squared_weights = 0.0
     for offset_s in sorted(
         {m["offset_s"] for _, m in moments} & {m["offset_s"] for _, m in controls} - {None}
     ):
@@ -135,5 +136,11 @@ def _against_controls(
         happened = happened + bootstrap.sums(own) * has_controls
         expected = expected + bootstrap.counts(own) * np.nan_to_num(base_rate)
         matched += own
+        squared_weights += len(own) ** 2 / len(base)
     base_rate = ratio(expected, count)
-    return bootstrap.figure(base_rate, matched), bootstrap.figure(ratio(happened, count) - base_rate, matched)
+    control = bootstrap.figure(base_rate, matched)
+    if control and "caution" in control:
+        # Controls weigh unequally, so they count for fewer: Kish's effective sample size.
+        n = len(matched) ** 2 / squared_weights
+        control["wilson95"] = wilson(control["value"] * n, n)
+    return control, bootstrap.figure(ratio(happened, count) - base_rate, matched)
