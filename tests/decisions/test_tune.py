@@ -29,6 +29,7 @@ def test_it_recommends_the_fastest_within_the_budget_and_confirms_on_other_calls
     )
     assert (tuning["chosen_on"], tuning["confirmed_on"]) == (["call-00", "call-02"], ["call-01", "call-03"])
     assert "Cutting in against latency" in (tmp_path / "report.html").read_text()
+    assert "* The interval" in (tmp_path / "report.html").read_text()
     none = cli("tune", *flags, "--budget", "latency_p50_ms<100", "--out", tmp_path)
     assert (none.code, "No setting is within the budget" in none.out) == (1, True)
 

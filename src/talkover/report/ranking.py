@@ -1,12 +1,13 @@
 """A leaderboard, and the check of a stored report, as text and as a page."""
 
+import textwrap
 from pathlib import Path
 from typing import Any
 
 from talkover.core.result import Result
 from talkover.report import plots
 from talkover.report.document import card, figure_cell, notice, part, table, write_document
-from talkover.report.rows import Row
+from talkover.report.rows import Row, with_caution
 
 _MAX_LISTED = 20
 _KEY = "The rank is by end of turn alone: the published overall score, averaged over conditions."
@@ -25,6 +26,10 @@ def _remarks(row: dict[str, Any]) -> str:
 
 def _dates(row: dict[str, Any]) -> str:
     return " to ".join(dict.fromkeys([*row["dates"][:1], *row["dates"][-1:]]))
+
+
+def _key(rows: list[dict[str, Any]]) -> str:
+    return with_caution(_KEY, (row[name] for row in rows for name in ("overall", "cut_in_handling")))
 
 
 def leaderboard_text(result: Result) -> list[str]:
@@ -47,7 +52,7 @@ def leaderboard_text(result: Result) -> list[str]:
         )
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     lines = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in cells]
-    return ["\n".join([*lines, _KEY])]
+    return ["\n".join([*lines, *(textwrap.fill(line, 100) for line in _key(rows).splitlines())])]
 
 
 def write_leaderboard(path: Path, result: Result) -> None:
@@ -69,7 +74,9 @@ def write_leaderboard(path: Path, result: Result) -> None:
     columns = ["Rank", "System", "Model", "Run on", "", "End of turn", *conditions, "Cut-in handling"]
     bars = plots.bars([Row(row["system"], row["overall"]) for row in rows], width=700)
     ranking = part(
-        "Ranking", card("", table(columns, cells, text_columns=5), caption=_KEY), card("End of turn", bars)
+        "Ranking",
+        card("", table(columns, cells, text_columns=5), caption=_key(rows)),
+        card("End of turn", bars),
     )
     write_document(path, "Leaderboard", {}, [notice("Notes", result["notes"]), ranking])
 

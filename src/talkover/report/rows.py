@@ -60,3 +60,8 @@ CAUTION = (
 def is_starred(sections: Iterable[Section]) -> bool:
     """Whether any row needs the `CAUTION`."""
     return any(row.interval.endswith("*") for section in sections for row in section.rows)
+
+
+def with_caution(key: str, figures: Iterable[Figure | None]) -> str:
+    """A table's key, with the `CAUTION` if one of its figures is starred."""
+    return f"{key}\n{CAUTION}" if any(figure and "caution" in figure for figure in figures) else key

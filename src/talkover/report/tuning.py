@@ -10,7 +10,7 @@ from talkover.report import plots
 from talkover.report.decisions import limit_line, unit_of
 from talkover.report.document import card, figure_cell, grid, notice, part, remark, table, write_document
 from talkover.report.markup import Html, tag
-from talkover.report.rows import Row
+from talkover.report.rows import Row, with_caution
 
 _WAITS, _REPLIES, _LATENCY, _CUT_IN, _STOP_TIME, _BACKCHANNEL = SHOWN
 _COLUMNS = dict(zip(SHOWN, ("waits", "replies", "wait p50", "cut-in", "stop p50", "mm-hmm"), strict=True))
@@ -109,6 +109,7 @@ def write_tuning(path: Path, result: Result) -> None:
         ]
         for t, figures in rows
     )
+    key = with_caution(_KEY, (row.figure for _, figures in rows for row in figures))
     body = [
         notice(
             "Incomplete",
@@ -117,7 +118,7 @@ def write_tuning(path: Path, result: Result) -> None:
         ),
         part("Recommendation", card("", (tag("p", "", line) for line in _conclusion(tuning)))),
         part("Trade-offs", grid(_trade_offs(tuning)), remark("The recommended setting is ringed.")),
-        part("Settings", card("", table(["Setting", "", *columns], cells, text_columns=2), caption=_KEY)),
+        part("Settings", card("", table(["Setting", "", *columns], cells, text_columns=2), caption=key)),
         notice("Notes", result["notes"]),
     ]
     write_document(path, "Tuning", {"Agent": tuning["agent"]}, body)
