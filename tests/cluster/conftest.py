@@ -58,9 +58,9 @@ def s3(tmp_path):
     port, keys = free_port(), {"AWS_ACCESS_KEY_ID": "test-key", "AWS_SECRET_ACCESS_KEY": "test-secret"}
     plain = {name: value for name, value in os.environ.items() if not name.startswith("AWS_")}
     flags = ("--addr", f"127.0.0.1:{port}", "--auth-key", ",".join(keys.values()), "--config", os.devnull)
-    with started(
-        "rclone", "serve", "s3", bucket.parent, *flags, "--dir-cache-time", "0", env=plain
-    ) as server:
+    # Tests write to the folder behind its back. With no cache at all, it spins after a cut-off upload.
+    flags += ("--dir-cache-time", "50ms")
+    with started("rclone", "serve", "s3", bucket.parent, *flags, env=plain) as server:
         wait_for(lambda: is_open(port), server)
         only_there = {"AWS_ENDPOINT_URL": f"http://127.0.0.1:{port}", "AWS_EC2_METADATA_DISABLED": "true"}
         yield Store(bucket, plain | keys | only_there | {"XDG_CACHE_HOME": str(tmp_path / "cache")})

@@ -70,7 +70,11 @@ def test_finished_calls_outlive_ctrl_c_and_a_kill(call, cli, scripts, tmp_path, 
         flags = ["--agent", agent, "--scripts", scripts, "--out", tmp_path / "run", "--greeting-timeout", "0"]
         command = [sys.executable, "-m", "talkover", "run", *flags, "--parallel", "1"]
         with subprocess.Popen(
-            command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+            command,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
         ) as process:
             while not (tmp_path / "run/calls/end-of-turn-a").exists():
                 assert process.poll() is None, process.stdout.read()
