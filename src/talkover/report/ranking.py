@@ -29,7 +29,7 @@ def _dates(row: dict[str, Any]) -> str:
 
 
 def _key(rows: list[dict[str, Any]]) -> str:
-    return with_caution(_KEY, (row[name] for row in rows for name in ("overall", "cut_in_handling")))
+    return with_caution(_KEY, (Row("", row[name]) for row in rows for name in ("overall", "cut_in_handling")))
 
 
 def leaderboard_text(result: Result) -> list[str]:

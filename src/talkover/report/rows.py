@@ -31,13 +31,17 @@ class Row:
         return show(self.figure["value"], self.unit) if self.figure else NONE
 
     @property
+    def starred(self) -> bool:
+        return "caution" in (self.figure or {})
+
+    @property
     def interval(self) -> str:
         """Where the bootstrap cannot be trusted, it is starred, and widened to take in Wilson's."""
         if not self.figure:
             return ""
         bounds = [*(self.figure["ci95"] or []), *self.figure.get("wilson95", [])]
         text = f"{show(min(bounds), self.unit)} to {show(max(bounds), self.unit)}" if bounds else "none"
-        return text + ("*" if "caution" in self.figure else "")
+        return text + ("*" if self.starred else "")
 
     @property
     def count(self) -> str:
@@ -59,9 +63,9 @@ CAUTION = (
 
 def is_starred(sections: Iterable[Section]) -> bool:
     """Whether any row needs the `CAUTION`."""
-    return any(row.interval.endswith("*") for section in sections for row in section.rows)
+    return any(row.starred for section in sections for row in section.rows)
 
 
-def with_caution(key: str, figures: Iterable[Figure | None]) -> str:
-    """A table's key, with the `CAUTION` if one of its figures is starred."""
-    return f"{key}\n{CAUTION}" if any(figure and "caution" in figure for figure in figures) else key
+def with_caution(key: str, rows: Iterable[Row]) -> str:
+    """A table's key, with the `CAUTION` if one of its rows is starred."""
+    return f"{key}\n{CAUTION}" if any(row.starred for row in rows) else key

@@ -109,7 +109,7 @@ def write_tuning(path: Path, result: Result) -> None:
         ]
         for t, figures in rows
     )
-    key = with_caution(_KEY, (row.figure for _, figures in rows for row in figures))
+    key = with_caution(_KEY, (row for _, figures in rows for row in figures))
     body = [
         notice(
             "Incomplete",

@@ -22,6 +22,7 @@ from talkover.core.figures import in_id_order
 from talkover.core.files import MB, read_json
 from talkover.core.gold import SPEAKERS, Annotations
 from talkover.core.labels import LABEL_VIEW, Annotation
+from talkover.scripts.tags import read_tags
 
 MAX_CALL_S = 4 * 3600.0
 _ID = "conversation_id"
@@ -78,8 +79,8 @@ class Dataset:
 
     def tags(self) -> dict[str, dict[str, Any]]:
         """What an authored set says of each call: its script, family, voices and condition."""
-        if isinstance(truth := self._side_file("ground_truth.json"), dict):
-            return {id_: tags for id_, tags in truth.items() if isinstance(tags, dict)}
+        if (tags := read_tags(self.folder)) is not None:
+            return tags
         found = {}
         with contextlib.suppress(InputError, TypeError, ValueError):  # the column is optional
             for id_, row in self._rows(self._places, ["authored"], 64):

@@ -1,6 +1,17 @@
 """What a set built from scripts says of each call."""
 
+from pathlib import Path
 from typing import Any
+
+from talkover.core.files import read_json
+
+
+def read_tags(folder: Path) -> dict[str, dict[str, Any]] | None:
+    """Each call's entry in `ground_truth.json`, if the set has one."""
+    truth = read_json(path) if (path := folder / "ground_truth.json").is_file() else None
+    if not isinstance(truth, dict):
+        return None
+    return {id_: tags for id_, tags in truth.items() if isinstance(tags, dict)}
 
 
 def dataset_tags(tags: dict[str, Any]) -> dict[str, Any]:

@@ -4,9 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from talkover.core.files import read_json
 from talkover.scripts.load import load_scripts
-from talkover.scripts.tags import dataset_tags
+from talkover.scripts.tags import dataset_tags, read_tags
 from talkover.scripts.voiced import RECORDED, VoicedScript, Voices, voice_scripts
 from talkover.suites.conditions import CLEAN
 from talkover.suites.suite import Selection
@@ -40,9 +39,8 @@ def _held(folder: Path) -> defaultdict[str, dict[str, list[str]]]:
     """By script and then by voice, those of the set's conditions that we can make live."""
     from talkover.audio.conditions import NAMES
 
-    truth = read_json(path) if (path := folder / "ground_truth.json").is_file() else None
     held: defaultdict[str, dict[str, list[str]]] = defaultdict(dict)
-    for entry in truth.values() if isinstance(truth, dict) else ():
-        if isinstance(entry, dict) and (tags := dataset_tags(entry))["voice"] and tags["condition"] in NAMES:
+    for tags in map(dataset_tags, (read_tags(folder) or {}).values()):
+        if tags["voice"] and tags["condition"] in NAMES:
             held[tags["script"]].setdefault(tags["voice"], []).append(tags["condition"])
     return held
