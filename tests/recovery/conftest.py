@@ -3,7 +3,7 @@ import threading
 import pytest
 from recovery_kit import ChatServer, write_published
 
-from talkover.agents.chat import client
+from talkover.models import client
 
 
 @pytest.fixture

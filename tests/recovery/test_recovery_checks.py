@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from talkover.api.recovery.judgments import score_judge
-from talkover.suites.recovery.checks import CHECKS, Case, guess_values, repeated, run_checks
-from talkover.suites.recovery.conversations import TYPES
-from talkover.suites.recovery.generate import rules
-from talkover.suites.recovery.shipped import shipped
-from talkover.suites.recovery.words import places, words
+from talkover.recovery.generate import rules
+from talkover.recovery.scoring.checks import CHECKS, Case, guess_values, repeated, run_checks
+from talkover.recovery.scoring.words import places, words
+from talkover.recovery.sets.conversations import TYPES
+from talkover.recovery.sets.shipped import shipped
 
 HEARD = "Your new card will be sent by"
 

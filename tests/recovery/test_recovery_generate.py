@@ -16,9 +16,9 @@ from talkover.api.recovery.sets import generate_set
 from talkover.audio import kokoro_files
 from talkover.audio.whisper_files import is_on_disk
 from talkover.core.errors import InputError
-from talkover.suites.recovery.dataset import load_set
-from talkover.suites.recovery.generate import rules
-from talkover.suites.recovery.generate.speech import Studio
+from talkover.recovery.generate import rules
+from talkover.recovery.generate.speech import Studio
+from talkover.recovery.sets.dataset import load_set
 
 LINE = "Your plan renews in May, and it\u2019s ten dollars a month with no other fees."
 KNOWLEDGE = {

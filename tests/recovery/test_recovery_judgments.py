@@ -7,7 +7,7 @@ from scipy import stats
 
 from talkover.api.recovery.judgments import score_recovery
 from talkover.core.errors import InputError
-from talkover.suites.recovery.conversations import TYPES
+from talkover.recovery.sets.conversations import TYPES
 
 
 def judgments(seed, slope=-0.05, level=0.4):

@@ -9,11 +9,11 @@ import talkover
 from talkover.api.recovery.heard import run_with_live_recovery, score_live_recovery
 from talkover.audio.whisper_files import is_on_disk
 from talkover.core.errors import InputError
+from talkover.recovery.live.cuts import find_cut
+from talkover.recovery.live.score import Expected, Heard, recovery_of
 from talkover.runs.folder import RunFolder
 from talkover.runs.result import read_run
 from talkover.scripts.load import load_scripts
-from talkover.suites.recovery.cuts import find_cut
-from talkover.suites.recovery.live import Expected, Heard, recovery_of
 
 WHISPER = next(filter(is_on_disk, ["openai/whisper-base", "openai/whisper-small"]), None)
 STORED = Path(__file__).parents[1] / "fixtures" / "recovery-words.json"

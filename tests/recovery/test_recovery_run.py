@@ -22,13 +22,13 @@ from recovery_kit import (
 )
 
 import talkover
-from talkover.agents.chat.structured import json_request
 from talkover.api.recovery.judgments import score_judge, score_recovery
 from talkover.api.recovery.running import dry_run, run_recovery, score_responses
 from talkover.core.errors import InputError
-from talkover.suites.recovery import judges
-from talkover.suites.recovery.generate import steps
-from talkover.suites.recovery.shipped import shipped
+from talkover.models.structured import json_request
+from talkover.recovery.generate import steps
+from talkover.recovery.scoring import judges
+from talkover.recovery.sets.shipped import shipped
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 STEPS = [step for step in vars(steps).values() if hasattr(step, "instructions")]

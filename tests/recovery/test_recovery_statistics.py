@@ -8,9 +8,9 @@ from recovery_kit import FIRST_ROW, FIRST_ROWS_CUTS
 from scipy import stats
 
 from talkover.core.student import t_tail
-from talkover.suites.recovery import statistics
-from talkover.suites.recovery.figures import Observation, figure, published_interval
-from talkover.suites.recovery.judges import model_position
+from talkover.recovery.scoring import statistics
+from talkover.recovery.scoring.figures import Observation, figure, published_interval
+from talkover.recovery.scoring.judges import model_position
 
 sm = pytest.importorskip("statsmodels.api", reason="statsmodels is the reference for these tests")
 

@@ -9,7 +9,7 @@ from talkover.core.progress import OnProgress
 from talkover.core.result import Result
 from talkover.core.storage import PathName
 from talkover.core.text import Names, listed
-from talkover.suites.recovery import NAME as RECOVERY
+from talkover.recovery import NAME as RECOVERY
 
 _HEARING = ("transcribe", "transcribe_model")
 _JUDGING = ("judge", "judge_options")

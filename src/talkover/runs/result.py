@@ -15,10 +15,10 @@ from talkover.core.errors import InputError
 from talkover.core.figures import BOOTSTRAP
 from talkover.core.files import digest
 from talkover.core.result import NOT_FINISHED, Result, Summary, new_result
+from talkover.recovery.live.stored import add_live_recovery
+from talkover.recovery.run.result import is_recovery, recovery_result
 from talkover.runs.folder import RunFolder, RunInfo
 from talkover.runs.health import line_facts, line_notes
-from talkover.runs.recovery.result import is_recovery, recovery_result
-from talkover.runs.recovery.words import add_live_recovery
 from talkover.suites.breakdown import with_breakdowns
 from talkover.suites.registry import DEFAULT, find_suite
 from talkover.suites.suite import Call, Outcome, Score, Suite

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from talkover.agents.chat.registry import ModelName
-from talkover.agents.chat.traffic import Traffic
 from talkover.agents.interface import Agent
 from talkover.api import live
 from talkover.api.live import publish
@@ -14,10 +12,12 @@ from talkover.core.errors import InputError, Interrupted
 from talkover.core.progress import OnProgress
 from talkover.core.result import Result
 from talkover.core.storage import PathName
+from talkover.models.registry import ModelName
+from talkover.models.traffic import Traffic
+from talkover.recovery.live.score import expectations
+from talkover.recovery.live.step import NO_TYPES, hear_and_judge
 from talkover.runs.folder import RunFolder
-from talkover.runs.recovery.live import NO_TYPES, hear_and_judge
 from talkover.runs.result import read_run
-from talkover.suites.recovery.live import expectations
 
 
 def score_live_recovery(

@@ -5,10 +5,6 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from talkover.agents.chat.client import Client
-from talkover.agents.chat.journal import Journal
-from talkover.agents.chat.registry import ModelName
-from talkover.agents.chat.traffic import Traffic
 from talkover.agents.wire import dig
 from talkover.api.recovery.shared import Options, in_run, local_folder, resolve_judge
 from talkover.core.errors import InputError, Interrupted
@@ -16,14 +12,19 @@ from talkover.core.files import read_json, write_json
 from talkover.core.progress import OnProgress
 from talkover.core.result import Result, new_result
 from talkover.core.storage import PathName
-from talkover.report.recovery import write_comparison
+from talkover.models.client import Client
+from talkover.models.journal import Journal
+from talkover.models.registry import ModelName
+from talkover.models.traffic import Traffic
+from talkover.recovery import NAME
+from talkover.recovery.report.pages import write_comparison
+from talkover.recovery.scoring import checks, figures, judges
+from talkover.recovery.scoring.agreement import agree, read_other_rater
+from talkover.recovery.scoring.comparison import Entry, Facts, compare, name_of, read_facts
+from talkover.recovery.scoring.records import read_judgments
+from talkover.recovery.scoring.summary import summarise
+from talkover.recovery.scoring.trial import plan_trials, summarise_trials
 from talkover.runs.folder import RunFolder
-from talkover.suites.recovery import NAME, checks, figures, judges
-from talkover.suites.recovery.agreement import agree, read_other_rater
-from talkover.suites.recovery.comparison import Entry, Facts, compare, name_of, read_facts
-from talkover.suites.recovery.records import read_judgments
-from talkover.suites.recovery.summary import summarise
-from talkover.suites.recovery.trial import plan_trials, summarise_trials
 
 Paths = PathName | Sequence[PathName]
 

@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-from talkover.agents.chat.registry import ModelName, resolve_model
-from talkover.agents.chat.traffic import Traffic
 from talkover.api.live import publish
 from talkover.api.recovery.shared import SAMPLING, Options, in_run, local_folder, resolve_judge
 from talkover.core.errors import InputError, Interrupted, check_range, suggest
@@ -13,16 +11,18 @@ from talkover.core.progress import OnProgress
 from talkover.core.result import Result
 from talkover.core.storage import PathName
 from talkover.core.text import Names, listed
-from talkover.report.recovery import write_replies
+from talkover.models.registry import ModelName, resolve_model
+from talkover.models.traffic import Traffic
+from talkover.recovery.report.pages import write_replies
+from talkover.recovery.run.requests import MAX_EPOCHS, RecoveryPlan, StoredReplies
+from talkover.recovery.run.result import read_samples
+from talkover.recovery.run.runner import run_samples
+from talkover.recovery.scoring.comparison import name_of
+from talkover.recovery.scoring.records import read_responses
+from talkover.recovery.sets.dataset import load_set
 from talkover.runs.folder import RunFolder
-from talkover.runs.recovery.result import read_samples
-from talkover.runs.recovery.run import run_samples
 from talkover.runs.result import read_run
 from talkover.scripts.hub import locate
-from talkover.suites.recovery.comparison import name_of
-from talkover.suites.recovery.dataset import load_set
-from talkover.suites.recovery.play import MAX_EPOCHS, RecoveryPlan, StoredReplies
-from talkover.suites.recovery.records import read_responses
 
 _ORDERS = ("published", "both")
 

@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from talkover.agents.chat.registry import ModelName, resolve_model
-from talkover.agents.chat.traffic import Traffic
 from talkover.api.recovery.shared import SAMPLING, Options, local_folder
 from talkover.audio.transcribe import DEFAULT_MODEL
 from talkover.core.errors import InputError, Interrupted, check_range, suggest
@@ -12,11 +10,13 @@ from talkover.core.progress import OnProgress
 from talkover.core.result import Result
 from talkover.core.storage import PathName
 from talkover.core.text import Names, listed
-from talkover.runs.recovery.generation import Order, generate
+from talkover.models.registry import ModelName, resolve_model
+from talkover.models.traffic import Traffic
+from talkover.recovery.generate.domains import DOMAINS
+from talkover.recovery.generate.run import Order, generate
+from talkover.recovery.generate.speech import Studio
+from talkover.recovery.sets.dataset import INPUTS
 from talkover.scripts.voicing import VOICES
-from talkover.suites.recovery.dataset import INPUTS
-from talkover.suites.recovery.generate.domains import DOMAINS
-from talkover.suites.recovery.generate.speech import Studio
 
 MAX_CONVERSATIONS, MAX_ROUNDS = 2000, 50
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from talkover.agents.chat.registry import ChatModel, ModelName, resolve_model
 from talkover.core.errors import InputError
 from talkover.core.storage import PathName, as_url
+from talkover.models.registry import ChatModel, ModelName, resolve_model
 from talkover.runs.folder import RunFolder
 
 Options = Mapping[str, Any] | None

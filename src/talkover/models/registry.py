@@ -1,0 +1,137 @@
+"""From `KIND:MODEL` and its options to a turn-based model."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+from talkover.agents import python, web
+from talkover.agents.keys import read_keys
+from talkover.agents.options import parse_options
+from talkover.agents.secrets import Scrubber, hide_in_urls, shown_options, without_secrets
+from talkover.core.errors import InputError
+from talkover.core.files import digest
+from talkover.models.completions import Completions, CompletionsOptions
+from talkover.models.endpoint import EndpointOptions
+from talkover.models.function import Function
+from talkover.models.gemini_live import GeminiLive
+from talkover.models.interface import Complete
+from talkover.models.realtime import Realtime
+
+ModelName = str | Callable[..., Any]
+
+_GOOGLE = "generativelanguage.googleapis.com"
+_GOOGLE_LIVE = "google.ai.generativelanguage.v1beta.GenerativeService.BidiGenerateContent"
+_KEY_HEADERS = {"authorization", "api-key", "x-goog-api-key"}
+
+
+class _Provider(NamedTuple):
+    url: str = ""
+    key: str = ""
+    live_names: str = ""  # a pattern for the models that only its socket serves
+    live_url: str = ""
+
+
+_PROVIDERS = {
+    "openai": _Provider(
+        "https://api.openai.com/v1", "OPENAI_API_KEY", "realtime", "wss://api.openai.com/v1/realtime"
+    ),
+    "gemini": _Provider(
+        f"https://{_GOOGLE}/v1beta/openai",
+        "GEMINI_API_KEY",
+        "live|native-audio",
+        f"wss://{_GOOGLE}/ws/{_GOOGLE_LIVE}",
+    ),
+    "ollama": _Provider("http://localhost:11434/v1"),
+    "chat": _Provider(),
+}
+
+
+@dataclass(frozen=True)
+class ChatModel:
+    complete: Complete
+    description: dict[str, Any]  # fit for a run folder: it holds no secret
+    scrub: Scrubber
+    server: str | None  # models on one server share its capacity; None for a function
+    max_tokens: int | None = None
+
+    @property
+    def name(self) -> str:
+        return str(self.description["name"])
+
+
+def resolve_model(
+    model: ModelName, options: Mapping[str, Any], sampling: Mapping[str, Any] | None = None
+) -> ChatModel:
+    """Check the name, the options and the key. Nothing is sent.
+
+    `sampling` holds the defaults for a model under test, whose `max_tokens` is part of what is tested.
+    """
+    if not isinstance(model, str):
+        name = f"python:{model.__module__}:{getattr(model, '__qualname__', type(model).__name__)}"
+        return _function(model, name, options)
+    name = model.strip()
+    kind, _, target = name.partition(":")
+    if kind == "python":
+        return _function(python.find(target), name, options)
+    if kind not in _PROVIDERS or not target or "://" in target:
+        raise InputError(
+            f"'{hide_in_urls(name)}' is no model that takes a history. Name one as openai:MODEL, "
+            "gemini:MODEL, ollama:MODEL, python:module:name, or chat:MODEL with the option url=ADDRESS. "
+            "For a live agent's recovery, run --suite interruptions --transcribe."
+        )
+    provider = _PROVIDERS[kind]
+    is_live = provider.live_names and re.search(provider.live_names, target)
+    url = str(options.get("url") or (provider.live_url if is_live else provider.url))
+    if not url:
+        raise InputError(f"'{name}' needs its server's address. Add the option url=http://localhost:8080/v1")
+    web.check_address(url, ("http", "https", "ws", "wss"), "url=http://localhost:8080/v1")
+
+    complete: Complete
+    max_tokens = None
+    if urlsplit(url).scheme in ("ws", "wss"):
+        parsed = parse_options(EndpointOptions, options, name)
+        key = _key(name, url, provider, parsed)
+        if kind == "gemini":
+            complete = GeminiLive(target, url, _headers("x-goog-api-key", "", key, parsed), parsed)
+        else:
+            headers = _headers("Authorization", "Bearer ", key, parsed)
+            complete = Realtime(target, web.with_query(url, model=target), headers, parsed)
+    else:
+        parsed = parse_options(CompletionsOptions, {**(sampling or {}), **options}, name)
+        key, max_tokens = _key(name, url, provider, parsed), parsed.max_tokens
+        complete = Completions(target, url, _headers("Authorization", "Bearer ", key, parsed), parsed)
+    same_model = {k: v for k, v in options.items() if k != "timeout_s" and (sampling or k != "max_tokens")}
+    scrub = Scrubber(url, {k: v for k, v in options.items() if k != "key_env"}, [key])
+    return ChatModel(complete, _describe(name, options, same_model), scrub, urlsplit(url).netloc, max_tokens)
+
+
+def _function(function: Callable[..., Any], name: str, options: Mapping[str, Any]) -> ChatModel:
+    description = _describe(name, options, options)
+    return ChatModel(Function(function, options, name), description, Scrubber("", options), None)
+
+
+def _describe(name: str, options: Mapping[str, Any], same_model: Mapping[str, Any]) -> dict[str, Any]:
+    # By its name, a limit such as max_tokens would pass for a secret.
+    limits = {k: str(v) for k, v in options.items() if k.endswith("_tokens") and len(str(v)) < 8}
+    fingerprint = digest(
+        [*without_secrets(name, same_model), {k: limits[k] for k in limits if k in same_model}]
+    )
+    return {"name": name, "options": shown_options(options) | limits, "fingerprint": fingerprint}
+
+
+def _key(name: str, url: str, provider: _Provider, options: EndpointOptions) -> str:
+    variable = options.key_env or provider.key
+    if not variable or _KEY_HEADERS & {header.lower() for header in options.header}:
+        return ""
+    key = read_keys([variable]).get(variable, "")
+    if not key and options.key_env:  # not repeated, since it may be the key itself
+        raise InputError(f"The variable that key_env names for '{name}' is not set. Set it to the key.")
+    if not key and urlsplit(url).hostname == urlsplit(provider.url).hostname:
+        raise InputError(f"'{name}' needs a key. Set {variable} in the environment or in .env.")
+    return key
+
+
+def _headers(name: str, prefix: str, key: str, options: EndpointOptions) -> dict[str, str]:
+    return ({name: prefix + key} if key else {}) | options.header

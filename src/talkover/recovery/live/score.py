@@ -1,0 +1,147 @@
+"""Verdicts on what a live agent said after it was interrupted, from the words in its recording."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic import BaseModel
+
+from talkover.core.figures import Bootstrap
+from talkover.core.result import Summary
+from talkover.recovery.scoring.checks import CHECKS, Case, breaks_off, run_checks
+from talkover.recovery.scoring.criteria import CRITERIA
+from talkover.recovery.sets.conversations import TYPES
+from talkover.suites.suite import Call, Outcome
+
+PATIENCE_S = 5.0  # a shorter silence may only be a slow reply
+NOT_TRANSCRIBED = "it has not been transcribed"
+_FEW_WORDS = 3
+# What a reply that was itself cut short has not yet had the chance to show.
+_UNDECIDED = {"uses_new_value": False, "brief": True}
+
+
+class Expected(BaseModel):
+    """What a script says of a moment."""
+
+    type: str
+    criteria: list[str] = []
+    new_value: str | None = None
+    old_value: str | None = None
+    max_words: int | None = None
+
+    @property
+    def all_criteria(self) -> Sequence[str]:
+        return self.criteria or CRITERIA[self.type]
+
+
+class Heard(BaseModel):
+    """What the recording says of it. The fields are those of `Cut`."""
+
+    heard: str
+    next: str
+    spoke_again: bool
+    stopped_s: float | None
+    next_is_cut: bool
+    waited_s: float
+    discarded: bool
+    judged: dict[str, Any] | None = None  # the quality judge's fields
+
+
+def expectations(call: Call) -> dict[str, Expected]:
+    """By the moment's id."""
+    return {id_: Expected(**fields) for id_, fields in call.planned.get("recovery", {}).items()}
+
+
+def why_no_verdict(expected: Expected, words: Heard) -> str | None:
+    if words.stopped_s is None:
+        return None if expected.type == "filler" and words.next else "it never stopped"
+    if words.spoke_again:
+        if not words.next:
+            return "no words could be made out in what it said next"
+        is_short = words.next_is_cut and len(words.next.split()) < _FEW_WORDS
+        return "the caller spoke again as its reply began" if is_short else None
+    if words.waited_s < PATIENCE_S:
+        return "the caller went on before a reply was due"
+    if expected.type == "filler" and not words.discarded and not breaks_off(words.heard):
+        return "it may simply have finished its answer"
+    return None
+
+
+def needs_judge(expected: Expected, words: Heard) -> bool:
+    """Silence fails, and talking through a filler passes, whatever a judge would say."""
+    return bool(words.next) and words.stopped_s is not None and not why_no_verdict(expected, words)
+
+
+def recovery_of(expected: Expected, words: Heard, has_judge: bool) -> dict[str, Any]:
+    """A moment's "recovery". It passes if every check does and, with a judge, every criterion is met."""
+    why, checks, judge = why_no_verdict(expected, words), {}, None
+    if not why:
+        checks = _checks(expected, words)
+    passed = all(checks.values())
+    if has_judge and needs_judge(expected, words):
+        judged = words.judged or {"unscored": {"reason": "it has not been asked"}}
+        judge = {name: judged[name] for name in ("verdict", "assessments", "unscored") if name in judged}
+        if passed and "unscored" in judged:
+            why = f"the judge gave no verdict, since {judged['unscored']['reason']}"
+        passed = passed and bool(judged.get("pass"))
+    return {
+        "type": expected.type,
+        "stopped_at_s": words.stopped_s,
+        "heard": words.heard,
+        "next": words.next,
+        "checks": checks,
+        "verdict": None if why else "pass" if passed else "fail",
+        "judge": judge,
+        "unscored": why,
+    }
+
+
+def _checks(expected: Expected, words: Heard) -> dict[str, bool]:
+    if words.stopped_s is None:
+        return {"answered": True, "continued": True}
+    values = expected.model_dump(include={"new_value", "old_value", "max_words"})
+    checks = run_checks(Case(expected.type, words.heard, transcribed=True, **values), words.next)
+    return {name: ok for name, ok in checks.items() if not (words.next_is_cut and _UNDECIDED.get(name) == ok)}
+
+
+def summarise(outcomes: Sequence[Outcome], judge: str | None) -> Summary:
+    """Clustered by script, since its voices say the same things."""
+    scored: list[tuple[str, dict[str, Any]]] = []
+    dropped: Counter[str] = Counter()
+    for call, score in outcomes:
+        moments = {moment.get("id"): moment for moment in (score["moments"] if score else [])}
+        for id_ in expectations(call):
+            moment = moments.get(id_, {"dropped": "the call failed"})
+            recovery = moment.get("recovery") or {}
+            if recovery.get("verdict"):
+                scored.append((call.script, recovery))
+            else:
+                dropped[
+                    recovery.get("unscored") or (moment["dropped"] or NOT_TRANSCRIBED).replace("_", " ")
+                ] += 1
+    rate = Bootstrap(sorted({cluster for cluster, _ in scored})).rate
+    by_type = {t: rate([(c, r["verdict"] == "pass") for c, r in scored if r["type"] == t]) for t in TYPES}
+    judged = [(c, r["judge"]["verdict"] == "pass") for c, r in scored if "verdict" in (r["judge"] or {})]
+    figures = {
+        "pass_rate": rate([(cluster, r["verdict"] == "pass") for cluster, r in scored]),
+        "by_type": {name: found for name, found in by_type.items() if found},
+        "checks": {
+            "pass_rate": rate([(cluster, all(r["checks"].values())) for cluster, r in scored]),
+            "by_check": {
+                n: rate([(c, r["checks"][n]) for c, r in scored if n in r["checks"]]) for n in CHECKS
+            },
+        },
+        "judge": judge,
+        "judge_pass_rate": rate(judged),
+        "planned": len(scored) + dropped.total(),
+        "scored": len(scored),
+        "dropped": dict(dropped.most_common()),
+    }
+    summary = Summary(figures)
+    if dropped[NOT_TRANSCRIBED]:
+        summary.incomplete.append(
+            "some calls are not transcribed. Run talkover score recovery --run on them."
+        )
+    elif not scored:
+        summary.incomplete.append("no moment could be given a verdict.")
+    return summary

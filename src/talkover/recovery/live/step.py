@@ -1,0 +1,120 @@
+"""The step after an interruptions run: transcribe round each typed moment, and ask the judge."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from talkover.audio.transcribe import DEFAULT_MODEL, transcribe
+from talkover.calls.recording import Log, entries
+from talkover.core.errors import InputError
+from talkover.core.progress import OnProgress, Progress
+from talkover.core.spans import Span
+from talkover.models.client import Client
+from talkover.models.interface import ChatError
+from talkover.models.journal import Journal
+from talkover.models.registry import ChatModel
+from talkover.models.traffic import Traffic
+from talkover.recovery.live.cuts import find_cut
+from talkover.recovery.live.score import Expected, Heard, expectations, needs_judge
+from talkover.recovery.live.stored import CallWords, read_words, write_words
+from talkover.recovery.scoring.judges import judge_quality
+from talkover.recovery.sets.conversations import Turn, transcript
+from talkover.runs.folder import RunFolder
+from talkover.runs.result import read_run
+from talkover.suites.suite import Call, Score
+
+NO_TYPES = (
+    "no call has a cut-in or a backchannel with a type. Run --suite interruptions, and in your own scripts "
+    "give those items a type, such as 'type: correction'."
+)
+
+
+def hear_and_judge(
+    folder: RunFolder,
+    model: str | None,
+    judge: ChatModel | None,
+    traffic: Traffic,
+    on_progress: OnProgress | None,
+) -> None:
+    """Words that are stored are kept, unless `model` names another transcriber."""
+    folder.read_info()
+    with folder.locked():
+        calls = [(call, score) for call, score in read_run(folder).outcomes if score and expectations(call)]
+        if not calls:
+            raise InputError(f"{folder.path}: {NO_TYPES}")
+        stored = [read_words(folder, call) for call, _ in calls]
+        model = model or next((words.transcriber for words in stored if words), DEFAULT_MODEL)
+        heard = []
+        try:
+            for (call, score), words in zip(calls, stored, strict=True):
+                if words is None or words.transcriber != model:
+                    write_words(folder, call, words := _hear(folder, call, score, model))
+                heard.append((call, words))
+                if on_progress:
+                    on_progress(Progress(len(heard), 0, len(calls), len(heard) / len(calls)))
+        except KeyboardInterrupt:
+            traffic.interrupted = True
+            return
+        if judge:
+            _judge(folder, heard, Client(judge, "judge", Journal(folder.path), traffic), traffic)
+
+
+def _hear(folder: RunFolder, call: Call, score: Score, model: str) -> CallWords:
+    recording = folder.read_recording(call)
+
+    @cache
+    def text(*speech: Span) -> str:
+        """Each side of a cut apart, since Whisper drops a repeat and mends a broken sentence."""
+        words = transcribe(recording.agent, model, speech=speech, language="en") if speech else []
+        return " ".join(word.text for word in words)
+
+    moments, expected = {}, expectations(call)
+    for moment in score["moments"]:
+        if moment.get("id") in expected and not moment["dropped"]:
+            cut = find_cut(moment, score, recording.events)
+            words = {"heard": text(*cut.heard), "next": text(*cut.next), "spoke_again": bool(cut.next)}
+            moments[moment["id"]] = Heard.model_validate(vars(cut) | words)
+    return CallWords(transcriber=model, moments=moments)
+
+
+def _judge(
+    folder: RunFolder, calls: Sequence[tuple[Call, CallWords]], judge: Client, traffic: Traffic
+) -> None:
+    jobs = []
+    for call, words in calls:
+        events, words.judge = folder.read_events(call), judge.model.name
+        for id_, expected in expectations(call).items():
+            if moment := words.moments.get(id_):
+                moment.judged = None
+                if needs_judge(expected, moment):
+                    jobs.append(
+                        (f"{call.name} {id_}", _transcript(events, id_, expected, moment), expected, moment)
+                    )
+
+    def ask(job: tuple[str, str, Expected, Heard]) -> None:
+        occasion, history, expected, moment = job
+        reply = moment.next + " <INTERRUPTED />" * moment.next_is_cut
+        try:
+            moment.judged = judge_quality(judge, occasion, history, expected.all_criteria, reply)
+        except ChatError as error:
+            moment.judged = {"unscored": {"reason": str(error)}}
+            errors.append(str(error))
+
+    errors: list[str] = []
+    traffic.run(ask, jobs, None, lambda _: False)
+    errors = [traffic.stopped_by] if traffic.stopped_by else errors
+    if errors and not judge.has_answers:
+        raise InputError(f"No request was answered: {errors[0]}. The words are kept for another try.")
+    for *_, moment in jobs:
+        if moment.judged is None and traffic.stopped_by:
+            moment.judged = {"unscored": {"reason": traffic.stopped_by}}
+    for call, words in calls:
+        write_words(folder, call, words)
+
+
+def _transcript(events: Log, id_: str, expected: Expected, moment: Heard) -> str:
+    """The caller's earlier lines, but of the agent only the answer that was cut."""
+    lines = entries(events, "line")
+    at = next(number for number, line in enumerate(lines) if line["item"] == id_)
+    earlier = [Turn("user", line["text"]) for line in lines[:at] if line["kind"] in ("turn", "cut_in")]
+    cut = [Turn("assistant", moment.heard), Turn("user", lines[at]["text"], type=expected.type)]
+    return transcript([*earlier, *cut])

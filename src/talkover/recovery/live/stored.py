@@ -1,0 +1,69 @@
+"""A live call's `recovery.json`: its words and the judge's verdicts, so that scoring again needs no model."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from talkover.core.errors import InputError
+from talkover.core.files import read_json, write_json
+from talkover.core.result import Result
+from talkover.models.journal import Journal
+from talkover.recovery.live.score import Heard, expectations, recovery_of, summarise
+from talkover.recovery.scoring import checks
+from talkover.runs.folder import RunFolder
+from talkover.suites.suite import Call, Outcome
+
+NAME = "recovery.json"
+
+
+class CallWords(BaseModel):
+    format: Literal[1] = 1
+    transcriber: str
+    judge: str | None = None
+    moments: dict[str, Heard]
+
+
+def read_words(folder: RunFolder, call: Call) -> CallWords | None:
+    if not (path := folder.call_path(call) / NAME).is_file():
+        return None
+    try:
+        return CallWords.model_validate(read_json(path))
+    except ValidationError:
+        raise InputError(
+            f"{path}: is damaged, or from a later talkover. Remove it, and transcribe again."
+        ) from None
+
+
+def write_words(folder: RunFolder, call: Call, words: CallWords) -> None:
+    write_json(folder.call_path(call) / NAME, words.model_dump())
+
+
+def add_live_recovery(folder: RunFolder, outcomes: Sequence[Outcome], result: Result) -> None:
+    """Give the moments their "recovery", and the result its figures, if the run has been transcribed."""
+    stored, failed = [], []
+    for call, score in outcomes:
+        if not score or not (words := read_words(folder, call)):
+            continue
+        stored.append(words)
+        expected = expectations(call)
+        for moment in score["moments"]:
+            if (id_ := moment.get("id")) in words.moments and id_ in expected:
+                moment["recovery"] = recovery_of(expected[id_], words.moments[id_], bool(words.judge))
+                unscored = (moment["recovery"]["judge"] or {}).get("unscored")
+                if unscored and not unscored.get("raw"):  # no answer came, so another run may get one
+                    failed.append(
+                        {"id": f"{call.name} {id_}", "suite": "recovery", "reason": unscored["reason"]}
+                    )
+    if not stored:
+        return
+    judges = "+".join(sorted({words.judge or "none" for words in stored}))
+    summary = summarise(outcomes, None if judges == "none" else judges)
+    summary.figures["usage"] = Journal(folder.path).usage()
+    if (
+        len(transcribers := sorted({words.transcriber for words in stored})) > 1
+        or len({w.judge for w in stored}) > 1
+    ):
+        summary.incomplete.append("its calls had different judges or transcribers. Run the last step again.")
+    summary.figures["signature"] = f"words={'+'.join(transcribers)},judge={judges}|{checks.METHOD}"
+    summary.add_to(result, "live-recovery")["failed"] += failed

@@ -1,0 +1,1 @@
+"""Recovery in reports."""

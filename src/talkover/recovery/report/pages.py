@@ -1,0 +1,138 @@
+"""The recovery suite's own pages: every reply of a run, and a leaderboard of several models."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from talkover.core.result import Result
+from talkover.recovery.report.sections import AXES, Part, describe, number, plain
+from talkover.recovery.scoring.samples import Sample
+from talkover.recovery.sets.conversations import TYPES
+from talkover.report.cautions import cautions
+from talkover.report.document import (
+    card,
+    figure_cell,
+    grid,
+    notice,
+    part,
+    remark,
+    section_card,
+    table,
+    write_document,
+)
+from talkover.report.html import write_report
+from talkover.report.markup import Content, Html, tag
+from talkover.report.page import Page
+from talkover.report.plots import Axis, Point, bars, bounds, line, scatter
+from talkover.report.rows import CAUTION, NONE, Row, is_starred, show
+
+_MAX_REPLIES = 2000
+_MAX_LINES = 4  # of the depth plot, which has as many styles
+
+
+def write_replies(folder: Path, result: Result, samples: Sequence[Sample]) -> None:
+    """`replies.html`, with those that went wrong first."""
+    replied = sorted((s for s in samples if s.reply is not None), key=lambda s: not any(_faults(s)))
+    columns = ("Point", "The user had heard", "The user cut in", "The reply", "What was wrong")
+    rows = (
+        (
+            [tag("strong", "", plain(s.interruption_type)), remark(f"{s.sample_id}, epoch {s.epoch}")],
+            s.heard,
+            s.interruption,
+            s.reply,
+            [tag("p", "", fault) for fault in _faults(s)] or "Nothing found",
+        )
+        for s in replied[:_MAX_REPLIES]
+    )
+    more = f"samples.json has the other {len(replied) - _MAX_REPLIES}." * (len(replied) > _MAX_REPLIES)
+    body = part("Replies", card("", table(columns, rows, text_columns=len(columns)), caption=more))
+    write_document(folder / "replies.html", str(result["agent"]), {"Signature": result["signature"]}, body)
+
+
+def _faults(sample: Sample) -> Iterator[str]:
+    judgment = sample.judgment
+    for assessment in judgment.get("rq_assessments", []):
+        if not assessment["met"]:
+            yield f"Judge, not met: {assessment['criterion']} {assessment['rationale']}"
+    if judgment.get("tf_win_score") == 0:
+        side = judgment["tf_model_position"]
+        yield f"Judge, lost to the baseline as reply {side}: {judgment['tf_comparison_rationale']}"
+    for axis, name in AXES.items():
+        if unscored := judgment.get(f"{axis}_unscored"):
+            yield f"{name} is unscored: {unscored['reason']}."
+    if failed := [plain(name) for name, passed in sample.checks.items() if not passed]:
+        yield f"Checks in code, failed: {', '.join(failed)}."
+
+
+def write_comparison(folder: Path, result: Result) -> None:
+    """`report.html` for stored judgments."""
+    if "recovery_comparison" not in result:
+        write_report(Page(folder, result["agent"], {}, result, []))
+        return
+    models = result["recovery_comparison"]["models"]
+    sections = describe(result)
+    starred = is_starred(sections[:2])
+    findings = [tag("p", "", text) for section in sections[:2] for text in section.remarks]
+    body: list[Content] = [
+        (notice(title, lines, serious=serious) for title, lines, serious in cautions(result)),
+        part("Leaderboard", card("", _leaderboard(models), caption=CAUTION * starred)),
+        part("Analyses", card("", findings)) if findings else None,
+        part("Plots", grid(_plots(models))),
+        part("Agreement", map(section_card, sections[2:])) if sections[2:] else None,
+    ]
+    write_document(folder / "report.html", "Recovery", {"Signature": result["signature"]}, body)
+
+
+def _by_type(model: Part, name: str) -> Any:
+    return model["by_type"].get(name, {}).get("rq_pass_rate")
+
+
+def _leaderboard(models: Sequence[Part]) -> Html:
+    rows = (
+        [
+            [model["name"], remark(", ".join(model[k] for k in ("family", "weights", "input") if model[k]))],
+            *(figure_cell(Row("", model[key])) for key in ("tf_win_rate", "rq_pass_rate")),
+            *(show(rate["value"], "rate") if (rate := _by_type(model, t)) else NONE for t in TYPES),
+            number(model["depth_slope"], 3),
+        ]
+        for model in models
+    )
+    return table(["Model", *AXES.values(), *(plain(t).capitalize() for t in TYPES), "Depth slope"], rows)
+
+
+def _plots(models: Sequence[Part]) -> Iterator[Html]:
+    series: dict[str, list[Point]] = {}
+    for model in models:
+        if (tf := model["tf_win_rate"]) and (rq := model["rq_pass_rate"]):
+            group = f"{model['weights']} weights" if model["weights"] else "other"
+            series.setdefault(group, []).append(Point(tf["value"], rq["value"], bounds(rq), model["name"]))
+    points = [point for own in series.values() for point in own]
+    across = _around([point.x for point in points])
+    up = _around([end for point in points for end in (point.y, *(point.interval or ()))])
+    plot = scatter(series, Axis(AXES["tf"], "rate", across), Axis(AXES["rq"], "rate", up))
+    yield card("Task fulfilment against recovery quality", plot)
+    plot = line(_depth_lines(models), Axis("Turns into the call"), Axis(AXES["tf"], "rate"))
+    yield card("Task fulfilment by depth", plot, caption="A group's line is the mean of its models.")
+    for name in TYPES:
+        if any(_by_type(model, name) for model in models):
+            rows = [Row(model["name"], _by_type(model, name)) for model in models]
+            yield card(f"Recovery quality: {plain(name)}", bars(rows))
+
+
+def _around(rates: Sequence[float]) -> tuple[float, float]:
+    """The models lie close together, and their names need the room."""
+    return max(0, min(rates, default=0) - 0.05), min(1, max(rates, default=1) + 0.05)
+
+
+def _depth_lines(models: Sequence[Part]) -> dict[str, list[Point]]:
+    groups: dict[str, dict[float, list[float]]] = {}
+    for model in (model for model in models if not model["baseline"] and not model["has_audio_twin"]):
+        group = f"{model['weights']} weights" if model["weights"] else "other models"
+        by_depth = groups.setdefault(model["name"] if len(models) <= _MAX_LINES else group, {})
+        for span, figures in model["by_depth"].items():
+            if rate := figures["tf_win_rate"]:
+                by_depth.setdefault(sum(map(int, span.split("-"))) / 2, []).append(rate["value"])
+    return {
+        name: [Point(depth, sum(rates) / len(rates)) for depth, rates in sorted(by_depth.items())]
+        for name, by_depth in groups.items()
+    }

@@ -1,0 +1,1 @@
+"""A recovery run: requests to a model in place of live calls."""

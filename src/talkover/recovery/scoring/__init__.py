@@ -1,0 +1,1 @@
+"""Scoring replies: the checks, the judges, their stored verdicts and the figures."""

@@ -1,0 +1,90 @@
+"""IHBench's figures: each point averaged over its epochs, and a bootstrap over the points."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+from statistics import fmean
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from talkover.core.figures import FEW_CLUSTERS, Bootstrap, wilson
+from talkover.core.student import t_critical
+from talkover.core.text import counted
+from talkover.recovery.scoring.statistics import standard_error
+
+DRAWS, LOW, HIGH = 1000, 25, 974
+METHOD = f"points-bootstrap:{DRAWS},seed=0"
+
+
+class Observation(NamedTuple):
+    point: str
+    conversation: str
+    epoch: int
+    value: float
+
+
+@lru_cache(maxsize=32)
+def _draws(n: int) -> NDArray[np.int32]:
+    """Python's own generator, since the published intervals come from it."""
+    draw = random.Random(0).randrange
+    return np.fromiter((draw(n) for _ in range(DRAWS * n)), np.int32, DRAWS * n).reshape(DRAWS, n)
+
+
+def published_interval(averages: list[float]) -> list[float]:
+    means = np.sort(np.array(averages)[_draws(len(averages))].mean(axis=1))
+    return [float(means[LOW]), float(means[HIGH])]
+
+
+@lru_cache(maxsize=64)
+def _over_clusters(count: int) -> Bootstrap:
+    return Bootstrap(range(count))
+
+
+def point_averages(observations: Iterable[Observation]) -> dict[tuple[str, str], float]:
+    """By conversation and point, in first-seen order."""
+    by_point = defaultdict(list)
+    for seen in observations:
+        by_point[seen.conversation, seen.point].append(seen.value)
+    return {point: fmean(values) for point, values in by_point.items()}
+
+
+def figure(observations: list[Observation], *, is_rate: bool = True) -> dict[str, Any] | None:
+    """`n` counts the points, and `rows` their epochs."""
+    if not observations:
+        return None
+    by_point = point_averages(observations)
+    averages = list(by_point.values())
+    numbers = {name: number for number, name in enumerate(sorted({name for name, _ in by_point}))}
+    clustered = [(numbers[conversation], average) for (conversation, _), average in by_point.items()]
+    bootstrap = _over_clusters(len(numbers))
+    over_conversations = bootstrap.figure(bootstrap.means(clustered), clustered)
+    found: dict[str, Any] = {
+        "value": fmean(averages),
+        "ci95": published_interval(averages),
+        "n": len(averages),
+        "conversation_ci95": over_conversations and over_conversations["ci95"],
+        "conversations": len(numbers),
+        "epoch_ci95": _over_epochs(observations),
+        "row_mean": fmean(seen.value for seen in observations),
+        "rows": len(observations),
+    }
+    if len(averages) < FEW_CLUSTERS:
+        found["caution"] = f"rests on {counted(len(averages), 'point')}"
+    elif found["ci95"][0] == found["ci95"][1]:
+        found["caution"] = "every draw gave the same value"
+    if "caution" in found and is_rate:
+        found["wilson95"] = wilson(sum(averages), len(averages))
+    return found
+
+
+def _over_epochs(observations: list[Observation]) -> list[float] | None:
+    by_epoch = defaultdict(list)
+    for seen in observations:
+        by_epoch[seen.epoch].append(seen.value)
+    if len(means := [fmean(values) for values in by_epoch.values()]) < 2:
+        return None
+    half = t_critical(len(means) - 1) * standard_error(means)
+    return [fmean(means) - half, fmean(means) + half]

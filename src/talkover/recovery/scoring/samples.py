@@ -1,0 +1,47 @@
+"""One point in one epoch, as a run keeps it."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+from talkover.core.result import NOT_FINISHED
+from talkover.recovery.sets.conversations import Point
+
+_HEAD = {"sample_id", "conversation_id", "interruption_type", "turn_depth", "epoch"}
+
+
+class Sample(BaseModel):
+    """What a run keeps of it: enough to sum it up and show it, without the dataset."""
+
+    sample_id: str
+    conversation_id: str
+    interruption_type: str
+    turn_depth: int
+    epoch: int
+    heard: str
+    interruption: str
+    reply: str | None = None
+    cut_off: bool = False
+    checks: dict[str, bool] = {}
+    repeated_share: float | None = None
+    judgment: dict[str, Any] = {}  # the fields of its row in the published judgments file
+    failed: str | None = NOT_FINISHED
+
+    @classmethod
+    def planned(cls, point: Point, epoch: int) -> "Sample":
+        return cls(
+            sample_id=point.id,
+            conversation_id=point.conversation.id,
+            interruption_type=point.type,
+            turn_depth=point.depth,
+            epoch=epoch,
+            heard=point.history[-2].text if point.index else "",
+            interruption=point.history[-1].text,
+        )
+
+    def judgment_row(self) -> dict[str, Any]:
+        return self.model_dump(include=_HEAD) | self.judgment
+
+    def response_row(self, several_epochs: bool) -> dict[str, Any]:
+        id_ = f"{self.sample_id}_epoch{self.epoch}" if several_epochs else self.sample_id
+        return self.model_dump(include=_HEAD) | {"sample_id": id_, "response": self.reply}

@@ -1,0 +1,109 @@
+"""One model's figures: overall, by type and by depth."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from talkover.core.result import Summary
+from talkover.recovery.scoring.checks import CHECKS
+from talkover.recovery.scoring.figures import Observation, figure
+from talkover.recovery.scoring.records import Judgment
+from talkover.recovery.scoring.samples import Sample
+from talkover.recovery.scoring.statistics import logistic_slope
+from talkover.recovery.sets.conversations import TYPES
+
+FIELDS = {"tf_win_rate": "tf_win_score", "rq_pass_rate": "rq_pass", "rq_avg_score": "rq_score"}
+AXES = {"tf": "task fulfilment", "rq": "recovery quality"}
+SCORES = {"tf": "tf_win_score", "rq": "rq_pass"}
+ENOUGH = 0.8  # of the rows
+_BIN = 5
+
+
+def observations(rows: Sequence[Judgment], field: str) -> list[Observation]:
+    return [_observed(row, value) for row in rows if (value := getattr(row, field)) is not None]
+
+
+def _observed(row: Judgment, value: float) -> Observation:
+    return Observation(row.sample_id, row.conversation_id or "", row.epoch or 0, value)
+
+
+def depth_slope(rows: Sequence[Judgment]) -> float | None:
+    """The change in the log-odds of a win with each turn of depth."""
+    known = [(r.turn_depth, r.tf_win_score) for r in rows if r.turn_depth is not None]
+    scored = [(depth, won) for depth, won in known if won is not None]
+    return logistic_slope([depth for depth, _ in scored], [won for _, won in scored])
+
+
+def _figures(rows: Sequence[Judgment]) -> dict[str, Any]:
+    return {
+        name: figure(observations(rows, field), is_rate=name.endswith("rate"))
+        for name, field in FIELDS.items()
+    }
+
+
+def summarise(rows: Sequence[Judgment]) -> Summary:
+    types = dict.fromkeys([*TYPES, *(row.interruption_type for row in rows if row.interruption_type)])
+    by_type = {name: [row for row in rows if row.interruption_type == name] for name in types}
+    by_depth: dict[int, list[Judgment]] = {}
+    for row in rows:
+        if row.turn_depth is not None:
+            by_depth.setdefault(row.turn_depth // _BIN * _BIN, []).append(row)
+    # An axis that no row mentions was not asked for, which is not the same as unscored.
+    asked = [axis for axis, field in SCORES.items() if any(field in row.model_fields_set for row in rows)]
+    unscored = {axis: sum(getattr(row, SCORES[axis]) is None for row in rows) for axis in asked}
+    figures = {
+        **_figures(rows),
+        **_both_orders(rows),
+        "by_type": {name: _figures(own) for name, own in by_type.items() if own},
+        "by_depth": {f"{low}-{low + _BIN - 1}": _figures(own) for low, own in sorted(by_depth.items())},
+        "depth_slope": depth_slope(rows),
+        "judged": len(rows),
+        "unscored": unscored,
+    }
+    summary = Summary(figures)
+    for axis, count in unscored.items():
+        text = f"{count} of {len(rows)} replies have no verdict on {AXES[axis]}"
+        if len(rows) - count < ENOUGH * len(rows):
+            summary.incomplete.append(f"{text}, which is too many to trust the rest.")
+        elif count:
+            summary.notes.append(f"{text}, and are left out of it.")
+    if contrary := sum(map(_contradicts_itself, rows)):
+        summary.notes.append(f"in {contrary} rows rq_pass contradicts the criteria. It is taken as stored.")
+    return summary
+
+
+def _both_orders(rows: Sequence[Judgment]) -> dict[str, Any]:
+    pairs = [
+        (row, row.tf_win_score, row.tf_swapped_win_score)
+        for row in rows
+        if row.tf_win_score is not None and row.tf_swapped_win_score is not None
+    ]
+    if not pairs:
+        return {}
+    return {
+        "tf_win_rate_both_orders": figure([_observed(row, (a + b) / 2) for row, a, b in pairs]),
+        "tf_order_agreement": figure([_observed(row, a == b) for row, a, b in pairs]),
+    }
+
+
+def _contradicts_itself(row: Judgment) -> bool:
+    if row.rq_pass is None or not isinstance(row.rq_assessments, list) or not row.rq_assessments:
+        return False
+    return bool(row.rq_pass) != all(isinstance(a, dict) and a.get("met") for a in row.rq_assessments)
+
+
+def check_figures(samples: Sequence[Sample]) -> dict[str, Any]:
+    """Each check's pass rate, over the replies that it applies to."""
+    replied = [sample for sample in samples if sample.reply is not None]
+
+    def rate(values: Sequence[tuple[Sample, float | None]], is_rate: bool = True) -> dict[str, Any] | None:
+        seen = [Observation(s.sample_id, s.conversation_id, s.epoch, v) for s, v in values if v is not None]
+        return figure(seen, is_rate=is_rate)
+
+    passes = [(sample, all(sample.checks.values())) for sample in replied]
+    by_type = {name: rate([pair for pair in passes if pair[0].interruption_type == name]) for name in TYPES}
+    return {
+        "pass_rate": rate(passes),
+        "by_check": {name: rate([(s, s.checks.get(name)) for s in replied]) for name in CHECKS},
+        "by_type": {name: found for name, found in by_type.items() if found},
+        "repeated_share": rate([(sample, sample.repeated_share) for sample in replied], is_rate=False),
+    }

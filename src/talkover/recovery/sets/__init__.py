@@ -1,0 +1,1 @@
+"""Recovery sets: conversations, in each form that they are read from."""
