@@ -13,6 +13,13 @@ class InputError(TalkoverError):
     """A file, option or address is wrong. The message names it, the cause and the fix."""
 
 
+class SettingError(InputError):
+    """Its arguments are a setting's Python name and what is wrong, so that a command can name the flag."""
+
+    def __str__(self) -> str:
+        return " ".join(self.args)
+
+
 class CallError(TalkoverError):
     """A call broke. It is listed as failed and never scored."""
 
