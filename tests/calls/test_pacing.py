@@ -1,4 +1,4 @@
-"""What lets one process pace many calls: shared timers, the quick send, and an ear that can wait."""
+"""What lets one process pace many calls: shared timers, the quick send, and a VAD that can wait."""
 
 import asyncio
 import gc
@@ -64,7 +64,7 @@ def test_a_caller_that_runs_late_still_waits_for_the_agent_to_finish(late_s):
     def plan(caller):
         yield from caller.wait_for_reply(0.0)
         yield from caller.wait_for_quiet(0.5)
-        waited.append((caller.now, *caller.ear.replies))
+        waited.append((caller.now, *caller.vad.replies))
 
     async def main():
         line = Line(LocalAgent(LocalOptions(greet=True)), Late())

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from talkover.calls.pace import Pace
+from talkover.calls.sample_rate import SampleRateCheck
 from talkover.runs.health import line_notes
 
 
 def likely_rate(declared, true, chunk_s=0.02, jitter_s=0.004):
-    pace, rng = Pace(), np.random.default_rng(0)
+    pace, rng = SampleRateCheck(), np.random.default_rng(0)
     told = (
         pace.add(round(true * chunk_s), declared, n * chunk_s + rng.random() * jitter_s) for n in range(200)
     )

@@ -6,7 +6,7 @@ from talkover.agents.standins import SIDES
 from talkover.audio.speech import DETECTOR
 from talkover.core.errors import InputError, check_range, suggest
 from talkover.core.result import Result, new_result
-from talkover.core.text import Names, listed
+from talkover.core.text import Names, split_names
 from talkover.runs.calibration import TARGET_MS, known_delay_server, measure_capacity, measure_protocols
 from talkover.runs.plan import MAX_PARALLEL
 
@@ -15,7 +15,7 @@ _log = logging.getLogger(__name__)
 
 def calibrate(protocols: Names = (), *, seconds: float = 40, max_calls: int = 200) -> Result:
     """Play an agent with known delays through each protocol, then find how many calls keep their pace."""
-    names = listed(protocols) or list(SIDES)
+    names = split_names(protocols) or list(SIDES)
     for name in names:
         if name not in SIDES:
             raise InputError(f"There is no protocol '{name}'. {suggest(name, SIDES)}")

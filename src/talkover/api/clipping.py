@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import yaml
 
+from talkover.audio.activity import detect_and_transcribe
 from talkover.audio.edges import faded
 from talkover.audio.files import encode
-from talkover.audio.hear import hear
 from talkover.audio.pcm import Pcm, to_pcm, to_samples
 from talkover.audio.sides import Sides, Source
 from talkover.audio.speech import RATE
@@ -48,7 +48,7 @@ def clip_moment(
         [Path(recording)] if recording else [], agent_channel, caller, agent, agent_offset_s
     )
     sides = Sides(source)
-    heard = [side.speech for side in hear(sides.parts())]
+    heard = [side.speech for side in detect_and_transcribe(sides.parts())]
     call = Timelines(join(heard[0], Rules.join_s), join(heard[1], Rules.join_s), sides.duration_s)
     try:
         replay = find_replay(call, at_s, expect)

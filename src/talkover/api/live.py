@@ -11,7 +11,7 @@ from talkover.core.files import write_json
 from talkover.core.progress import OnProgress
 from talkover.core.result import Result
 from talkover.core.storage import PathName, absolute, local_input, mirrored
-from talkover.core.text import Names, counted, listed
+from talkover.core.text import Names, pluralise, split_names
 from talkover.report.html import write_report
 from talkover.report.page import run_page
 from talkover.runs import spread
@@ -80,13 +80,15 @@ def plan(
         dataset=None if dataset is None else locate(dataset, revision),
         scripts=None if scripts is None else local_input(scripts),
         cache_dir=None if cache_dir is None else local_input(cache_dir),
-        voices=listed(voices),
-        ids=listed(ids),
+        voices=split_names(voices),
+        ids=split_names(ids),
         config=config,
         prompt=prompt,
         greeting_timeout_s=greeting_timeout_s,
     )
-    return plan_run(agent, options or {}, listed(suites), selection, listed(conditions), repeats, parallel)
+    return plan_run(
+        agent, options or {}, split_names(suites), selection, split_names(conditions), repeats, parallel
+    )
 
 
 def dry_run(agent: str | Callable[..., Agent], **settings: Any) -> dict[str, Any]:
@@ -94,7 +96,7 @@ def dry_run(agent: str | Callable[..., Agent], **settings: Any) -> dict[str, Any
     planned = plan(agent, **settings)
     lengths = [call.expected_s / 60 for call in planned.calls]
     minutes, waiting = sum(lengths), max(sum(lengths) / planned.parallel, *lengths)
-    calls = counted(len(lengths), "call")
+    calls = pluralise(len(lengths), "call")
     text = f"{calls}, about {minutes:.0f} minutes of the agent's time if it answers as most do."
     if not planned.agent.sample_driven:
         text += f" With {planned.parallel} at once, that takes about {max(1, waiting):.0f} min."

@@ -8,7 +8,7 @@ from talkover.core.errors import InputError
 from talkover.core.progress import OnProgress
 from talkover.core.result import Result
 from talkover.core.storage import PathName
-from talkover.core.text import Names, listed
+from talkover.core.text import Names, split_names
 from talkover.recovery import NAME as RECOVERY
 
 _HEARING = ("transcribe", "transcribe_model")
@@ -58,7 +58,7 @@ def dry_run(agent: str | Callable[..., Any], *, suites: Names = (), **settings: 
 
 def _is_recovery(suites: Names, settings: Collection[str]) -> bool:
     """Refuses the settings that belong to the other kind of run."""
-    if (recovery := RECOVERY in listed(suites)) and len(listed(suites)) > 1:
+    if (recovery := RECOVERY in split_names(suites)) and len(split_names(suites)) > 1:
         raise InputError(
             "The recovery suite makes no live calls, so it runs alone. Give it a run of its own."
         )

@@ -10,7 +10,7 @@ from talkover.core.errors import InputError
 from talkover.core.progress import OnProgress, Progress
 from talkover.core.result import Result, new_result
 from talkover.core.storage import PathName
-from talkover.core.text import Names, listed
+from talkover.core.text import Names, split_names
 
 if TYPE_CHECKING:
     from talkover.scripts.sets.folder import SetFolder
@@ -57,7 +57,7 @@ def build_set(
 
     chosen = choose_renderer(renderer, options or {})
     loaded = load_scripts(BUILTIN if scripts is None else Path(scripts))
-    casts = build.cast_calls(loaded, chosen, listed(voices), agent_voice, listed(ids))
+    casts = build.cast_calls(loaded, chosen, split_names(voices), agent_voice, split_names(ids))
     build.build_set(casts, chosen, Path(out), on_progress)
     result = _described(Path(out), f"set:build,renderer={chosen.name}:{chosen.model}")
     if any(i.text and not (i.audio or c.voice_of(i)) for c in casts for i in c.file.script.items):
@@ -86,7 +86,7 @@ def degrade_set(
     from talkover.audio.conditions import CEKURA_NAMES, check_name
     from talkover.scripts.sets import degrade
 
-    names = listed(conditions) or list(CEKURA_NAMES)
+    names = split_names(conditions) or list(CEKURA_NAMES)
     if "echo" in names:
         raise InputError(
             "Echo is the agent's own voice, so no dataset can hold it. Use run --condition echo."
@@ -108,7 +108,7 @@ def split_set(
     """Write `public`, `private` and `reserve` sets under `out`, and the private set's checksums."""
     from talkover.scripts.sets import checksums, split
 
-    groups = [listed(group) for group in ([together] if isinstance(together, str) else together)]
+    groups = [split_names(group) for group in ([together] if isinstance(together, str) else together)]
     scripts = split.split_set(_intact(dataset), Path(out), seed, groups, on_progress)
     written = {"path": str(out), "splits": scripts, "checksums": str(Path(out, checksums.NAME))}
     return new_result(f"set:split,seed={seed}") | {"set": written}

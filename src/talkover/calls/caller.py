@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from talkover.audio.pcm import Pcm
-from talkover.calls.ear import Ear
 from talkover.calls.echo import add_echo
+from talkover.calls.online_vad import OnlineVad
 from talkover.calls.playout import Playout
 from talkover.calls.recording import Log, Parts
 
@@ -29,7 +29,7 @@ class Caller:
     def __init__(self, rate: int, playout: Playout, events: Log) -> None:
         self.rate = rate
         self.now = 0.0  # where the next frame starts
-        self.ear = Ear(playout)
+        self.vad = OnlineVad(playout)
         self.channel: Callable[[Pcm, int], Pcm] | None = None  # changes a frame, given its first sample
         self.echoes = False
         self.done_at = math.inf  # when the last line ends; a hang-up after that is a normal end
@@ -73,7 +73,7 @@ class Caller:
     def wait_for_quiet(self, gap_s: float, timeout_s: float = QUIET_TIMEOUT_S) -> Steps:
         """Until the agent has finished, and `gap_s` has passed since."""
         deadline = self.now + timeout_s
-        while self.now - self.ear.last_speech_s < gap_s or not self.ear.finished(self.now):
+        while self.now - self.vad.last_speech_s < gap_s or not self.vad.finished(self.now):
             if self.now >= deadline:
                 self.log("gave_up_waiting")
                 return
@@ -85,9 +85,9 @@ class Caller:
         """The start of the first reply from `after_s` on, or None once the agent has been silent too long."""
         began = self.now
         while True:
-            if self.ear.replies and self.ear.replies[-1].start >= after_s:
-                return next(reply.start for reply in self.ear.replies if reply.start >= after_s)
-            if self.now - max(after_s, self.ear.last_speech_s) >= timeout_s:
+            if self.vad.replies and self.vad.replies[-1].start >= after_s:
+                return next(reply.start for reply in self.vad.replies if reply.start >= after_s)
+            if self.now - max(after_s, self.vad.last_speech_s) >= timeout_s:
                 return None
             if self.now - began >= QUIET_TIMEOUT_S:
                 return None

@@ -26,10 +26,10 @@ from talkover.audio.files import MAX_RATE, MIN_RATE
 from talkover.audio.pcm import to_samples
 from talkover.calls.caller import FRAME_S, Caller, Plan
 from talkover.calls.clock import Clock
-from talkover.calls.ear import MAX_LAG_S
-from talkover.calls.pace import Pace
+from talkover.calls.online_vad import MAX_LAG_S
 from talkover.calls.playout import Playout
 from talkover.calls.recording import LATE_S, Log, Track, Tracks
+from talkover.calls.sample_rate import SampleRateCheck
 from talkover.core.errors import CallError
 
 MAX_STALL_S = 1.0  # an agent that heard such a hole in the caller's speech was not given the test
@@ -47,7 +47,7 @@ class Line:
         self.failure: Failure | None = None
         self.first_audio_s: float | None = None
         self._agent, self._clock = agent, clock
-        self._playout, self._pace = Playout(agent.continuous), Pace()
+        self._playout, self._rate_check = Playout(agent.continuous), SampleRateCheck()
         self.events: Log = []
         self._caller = Caller(agent.input_rate, self._playout, self.events)
         self.lateness = array("d")
@@ -98,7 +98,7 @@ class Line:
                         await agent.hear(frame, playout.played_s(now))
                     except Exception as error:
                         self._fail(_reason(error, "take the caller's audio"))
-                    if deadline >= caller.ear.next_block_s:
+                    if deadline >= caller.vad.next_block_s:
                         self._listen(deadline)
         except TimeoutError as error:
             self._fail(_reason(error, "take the caller's audio"))
@@ -133,10 +133,10 @@ class Line:
         return Tracks(Track(caller.sent, caller.rate), self._playout.track(), caller.now, events)
 
     def _listen(self, now: float) -> None:
-        """While frames are overdue, they go first. The ear allows for sound that it has not judged yet."""
-        ear, behind = self._caller.ear, self._clock.now() - now > _BEHIND_S
-        if not behind or now > ear.next_block_s + MAX_LAG_S:
-            ear.listen(now, hurried=behind)
+        """While frames are overdue, they go first. The VAD allows for sound that it has not judged yet."""
+        vad, behind = self._caller.vad, self._clock.now() - now > _BEHIND_S
+        if not behind or now > vad.next_block_s + MAX_LAG_S:
+            vad.update(now, hurried=behind)
 
     def _note_late_send(self) -> None:
         *before, late = self.lateness[-2:]
@@ -165,7 +165,7 @@ class Line:
                 if not MIN_RATE <= rate <= MAX_RATE:
                     raise CallError(f"the agent's Audio has a rate of {rate} Hz, outside 8 to 192 kHz")
                 self._playout.add(samples, rate, now)
-                if likely := self._pace.add(len(samples), rate, now):
+                if likely := self._rate_check.add(len(samples), rate, now):
                     self._log("other_rate", declared=rate, likely=likely)
                 if self.first_audio_s is None and self._playout.received:
                     self.first_audio_s = now

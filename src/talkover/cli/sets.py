@@ -12,7 +12,7 @@ from talkover.cli.options import key_values
 from talkover.cli.output import DONE, GATE_FAILED, Json
 from talkover.cli.progress import progress_bar
 from talkover.core.result import Result
-from talkover.core.text import counted, printable
+from talkover.core.text import pluralise, printable
 
 Folder = Annotated[Path, Argument(metavar="DIR", help="A dataset folder.")]
 Out = Annotated[Path, Option(metavar="DIR", help="The folder to write. It must be new or empty.")]
@@ -141,7 +141,7 @@ def _describe(facts: dict[str, Any]) -> Iterator[str]:
             yield f"  and {len(problems) - _MAX_LISTED} more, which --json lists."
     elif "calls" in facts:
         turns, overlaps = facts["end_of_turn"], facts["interruptions"]
-        yield f"{facts['path']}: {counted(facts['calls'], 'call')}, {facts['duration_s'] / 60:.1f} minutes"
+        yield f"{facts['path']}: {pluralise(facts['calls'], 'call')}, {facts['duration_s'] / 60:.1f} minutes"
         yield "  End of turn: " + _counts(turns, calls="call", turn_ends="caller turn end", pauses="pause")
         yield "  Interruptions: " + _counts(
             overlaps, calls="call", cut_ins="cut-in", backchannels="backchannel"
@@ -153,4 +153,4 @@ def _describe(facts: dict[str, Any]) -> Iterator[str]:
 
 
 def _counts(facts: dict[str, int], **nouns: str) -> str:
-    return ", ".join(counted(facts[key], noun) for key, noun in nouns.items())
+    return ", ".join(pluralise(facts[key], noun) for key, noun in nouns.items())

@@ -11,7 +11,7 @@ from typing import Any, NotRequired, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
-from talkover.core.text import counted
+from talkover.core.text import pluralise
 
 SEED = 7
 DRAWS = 2000
@@ -154,7 +154,7 @@ class Bootstrap:
         bounds = Bootstrap.interval(values)
         figure = Figure(value=float(values[0]), ci95=bounds, n=len(samples))
         if (clusters := len({cluster for cluster, _ in samples})) < FEW_CLUSTERS:
-            figure["caution"] = f"rests on {counted(clusters, 'independent group')}"
+            figure["caution"] = f"rests on {pluralise(clusters, 'independent group')}"
         elif bounds and bounds[0] == bounds[1]:
             figure["caution"] = "every draw gave the same value"
         return figure

@@ -11,12 +11,12 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "?", text)
 
 
-def counted(number: int, noun: str) -> str:
+def pluralise(number: int, noun: str) -> str:
     """For a noun whose plural adds an s."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def listed(names: Names) -> list[str]:
+def split_names(names: Names) -> list[str]:
     """`"a,b"`, `["a", "b"]` and `["a,b"]` mean the same."""
     parts = (
         part.strip()

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from talkover.core.errors import InputError
-from talkover.core.text import counted
+from talkover.core.text import pluralise
 from talkover.runs import cekura
 from talkover.runs.cekura import dig, stored_file
 from talkover.runs.folder import RunFolder
@@ -75,7 +75,7 @@ def _ours(folder: Path) -> Entrant:
     entrant = Entrant(name, run.info.model, False, f"{agent.get('fingerprint')} {run.info.model} {prompt}")
     entrant.notes += [f"{folder}: {cause}" for cause in run.result["incomplete"]]
     if failed := len(run.result["failed"]):
-        entrant.notes.append(f"{folder}: {counted(failed, 'call')} failed. Failed calls are left out.")
+        entrant.notes.append(f"{folder}: {pluralise(failed, 'call')} failed. Failed calls are left out.")
     if dig(run.result, "end_of_turn", "overall"):
         entrant.calls = [
             CallCounts((call.script or call.id, call.voice), call.condition, eot_counts(score["moments"]))

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from talkover.core.result import Result
-from talkover.core.text import counted
+from talkover.core.text import pluralise
 from talkover.decisions.tuning import SHOWN
 from talkover.report import plots
 from talkover.report.decisions import limit_line, unit_of
@@ -37,7 +37,7 @@ def _status(trial: dict[str, Any], tuning: dict[str, Any]) -> str:
 
 def _conclusion(tuning: dict[str, Any]) -> list[str]:
     lines = [
-        f"Budget, on {counted(len(tuning['chosen_on']), 'call')}: {', '.join(tuning['budget']) or 'none'}"
+        f"Budget, on {pluralise(len(tuning['chosen_on']), 'call')}: {', '.join(tuning['budget']) or 'none'}"
     ]
     if not tuning["recommended"]:
         return [*lines, "No setting is within the budget. Widen --vary, or give another --budget."]

@@ -14,7 +14,7 @@ from typing import Any
 
 import soundfile
 
-from talkover.audio.hear import hear
+from talkover.audio.activity import detect_and_transcribe
 from talkover.audio.pcm import to_pcm, to_samples
 from talkover.audio.sides import Part, Sides, Source
 from talkover.core.errors import InputError
@@ -114,7 +114,7 @@ def measure(
             copies += [stack.enter_context(local_file(path)) for path in source.files]
             sides = Sides(_moved(source, copies))
             parts = sides.parts() if plays else _copied(sides.parts(), draft)
-            caller, agent = hear(parts, settings.recogniser, threads)
+            caller, agent = detect_and_transcribe(parts, settings.recogniser, threads)
         mute = [name for name, side in (("caller", caller), ("agent", agent)) if not side.speech]
         if mute:
             sides.warnings.append(f"{copies[0]}: no speech was found from the {' or the '.join(mute)}.")

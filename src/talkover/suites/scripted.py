@@ -26,7 +26,7 @@ class ScriptedCaller:
     def __init__(
         self, caller: Caller, voiced: VoicedScript, clips: Mapping[str, Clip], greeting_s: float
     ) -> None:
-        self.caller, self.ear, self.script = caller, caller.ear, voiced.script
+        self.caller, self.vad, self.script = caller, caller.vad, voiced.script
         self.spoke_until = 0.0
         self._id, self._clips, self._greeting_timeout_s = voiced.id, clips, greeting_s
 

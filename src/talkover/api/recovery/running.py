@@ -10,7 +10,7 @@ from talkover.core.files import digest
 from talkover.core.progress import OnProgress
 from talkover.core.result import Result
 from talkover.core.storage import PathName
-from talkover.core.text import Names, listed
+from talkover.core.text import Names, split_names
 from talkover.models.registry import ModelName, resolve_model
 from talkover.models.traffic import Traffic
 from talkover.recovery.report.pages import write_replies
@@ -63,12 +63,12 @@ def plan_recovery(
 ) -> RecoveryPlan:
     """Check the models and the set. Each setting is the flag of the same name; `repeats` is the epochs."""
     check_range("--repeats", repeats, 1, MAX_EPOCHS)
-    if len(voice := listed(voices)) > 1:
+    if len(voice := split_names(voices)) > 1:
         raise InputError("The recovery suite takes one --voice. Make a run for each.")
     model, judging = resolve_model(agent, options or {}, SAMPLING), resolve_judge(judge, judge_options)
     data = load_set(
         None if dataset is None else locate(dataset, revision),
-        ids=listed(ids),
+        ids=split_names(ids),
         input=input,
         audio_dir=_path(audio_dir),
         voice=next(iter(voice), None),

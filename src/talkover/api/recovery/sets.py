@@ -9,7 +9,7 @@ from talkover.core.files import MB, read_text
 from talkover.core.progress import OnProgress
 from talkover.core.result import Result
 from talkover.core.storage import PathName
-from talkover.core.text import Names, listed
+from talkover.core.text import Names, split_names
 from talkover.models.registry import ModelName, resolve_model
 from talkover.models.traffic import Traffic
 from talkover.recovery.generate.domains import DOMAINS
@@ -46,9 +46,9 @@ def generate_set(
     """
     check_range("--conversations", conversations, 1, MAX_CONVERSATIONS)
     check_range("--rounds", rounds, 1, MAX_ROUNDS)
-    if unknown := [name for name in listed(domains) if name not in DOMAINS]:
+    if unknown := [name for name in split_names(domains) if name not in DOMAINS]:
         raise InputError(f"There is no domain '{unknown[0]}'. {suggest(unknown[0], DOMAINS)}")
-    if system_prompt is not None and listed(domains):
+    if system_prompt is not None and split_names(domains):
         raise InputError("--system-prompt and --domain exclude each other. Remove one.")
     if baseline_input not in (INPUTS if audio else ["text"]):
         raise InputError(
@@ -66,9 +66,9 @@ def generate_set(
         baseline_hears=baseline_input == "audio",
         conversations=conversations,
         max_rounds=rounds,
-        domains=[] if own_prompt else listed(domains) or list(DOMAINS),
+        domains=[] if own_prompt else split_names(domains) or list(DOMAINS),
         own_prompt=own_prompt,
-        voices=listed(voices) or VOICES,
+        voices=split_names(voices) or VOICES,
         studio=Studio(transcribe) if audio else None,
         seed=seed,
     )

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from talkover.core.figures import FEW_CLUSTERS, Bootstrap, wilson
 from talkover.core.student import t_critical
-from talkover.core.text import counted
+from talkover.core.text import pluralise
 from talkover.recovery.scoring.statistics import standard_error
 
 DRAWS, LOW, HIGH = 1000, 25, 974
@@ -72,7 +72,7 @@ def figure(observations: list[Observation], *, is_rate: bool = True) -> dict[str
         "rows": len(observations),
     }
     if len(averages) < FEW_CLUSTERS:
-        found["caution"] = f"rests on {counted(len(averages), 'point')}"
+        found["caution"] = f"rests on {pluralise(len(averages), 'point')}"
     elif found["ci95"][0] == found["ci95"][1]:
         found["caution"] = "every draw gave the same value"
     if "caution" in found and is_rate:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from talkover.core.result import Result
-from talkover.core.text import counted
+from talkover.core.text import pluralise
 from talkover.report.rows import Row, Section
 from talkover.report.sections.listening import METRICS
 
@@ -40,7 +40,7 @@ def describe(result: Result) -> list[Section]:
 
 
 def _remarks(part: dict[str, Any]) -> list[str]:
-    size = f"{counted(part['calls'], 'call')}, {part['duration_s'] / 60:,.1f} minutes."
+    size = f"{pluralise(part['calls'], 'call')}, {part['duration_s'] / 60:,.1f} minutes."
     remarks = [size]
     if channel := part["agent_channel"]:
         other = "left" if channel == "right" else "right"

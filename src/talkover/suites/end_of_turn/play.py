@@ -61,7 +61,7 @@ class _TakingTurns(ScriptedCaller):
         yield from self.caller.wait_for_quiet(0.3, timeout_s=LAST_ANSWER_S)
 
     def _wait_for_answer(self) -> Steps:
-        mute = self._unanswered and not self.ear.replies
+        mute = self._unanswered and not self.vad.replies
         timeout_s = LATE_S if mute else REPLY_TIMEOUT_S
         if (yield from self.caller.wait_for_reply(self.spoke_until - EARLY_S, timeout_s)) is None:
             self._unanswered += 1

@@ -12,7 +12,7 @@ from talkover.core.figures import in_id_order
 from talkover.core.files import read_json
 from talkover.core.gold import gold_events
 from talkover.core.result import Summary
-from talkover.core.text import counted
+from talkover.core.text import pluralise
 from talkover.scripts.dataset import Dataset
 from talkover.scripts.tags import dataset_tags
 from talkover.suites.breakdown import with_breakdowns
@@ -136,4 +136,4 @@ def score_predictions(dataset: Dataset, path: Path, speakers: Sequence[int]) -> 
 
 
 def left_out_note(calls: int) -> str:
-    return f"Left out: {counted(calls, 'call')} that calls_by_test.json gives to another test."
+    return f"Left out: {pluralise(calls, 'call')} that calls_by_test.json gives to another test."

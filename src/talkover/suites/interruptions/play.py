@@ -95,10 +95,10 @@ class _Interrupting(ScriptedCaller):
 
     def _await_reply(self, *, has_controls: bool) -> Steps:
         if self._trigger is None:  # the greeting, which is too short to be like the replies
-            anchor = self.ear.replies[0].start if self.ear.replies else None
+            anchor = self.vad.replies[0].start if self.vad.replies else None
             has_controls = self.script.on_cekura_schedule
         else:
-            mute = self._unanswered and not self.ear.replies
+            mute = self._unanswered and not self.vad.replies
             anchor = yield from self.caller.wait_for_reply(
                 self.spoke_until, _OVER_S if mute else _REPLY_TIMEOUT_S
             )
@@ -114,7 +114,7 @@ class _Interrupting(ScriptedCaller):
         if self._anchor is not None:
             due_s = self._anchor + (schedule.offset_s(self.script, item, self._played) or 0)
             yield from self._follow_the_agent(due_s)
-        if self._anchor is None and self._trigger and self.ear.replies and self._unanswered < 3:
+        if self._anchor is None and self._trigger and self.vad.replies and self._unanswered < 3:
             # One lost reply should not take the later moments with it, so ask again.
             yield from self._take_turn(self._trigger)
             yield from self._await_reply(has_controls=True)
@@ -140,8 +140,8 @@ class _Interrupting(ScriptedCaller):
         target = self._anchor + offset_s
         if self.caller.now > target + SEARCH_S:
             return "target_passed_before_scheduling"
-        while self.caller.now <= target + SEARCH_S and self.caller.now - self.ear.last_speech_s < _OVER_S:
-            if self.caller.now >= target - FRAME_S / 2 and self.ear.speaking(self.caller.now):
+        while self.caller.now <= target + SEARCH_S and self.caller.now - self.vad.last_speech_s < _OVER_S:
+            if self.caller.now >= target - FRAME_S / 2 and self.vad.speaking(self.caller.now):
                 return None
             yield
         return "agent_not_speaking_at_target"
@@ -149,12 +149,12 @@ class _Interrupting(ScriptedCaller):
     def _follow_the_agent(self, next_due_s: float = math.inf) -> Steps:
         """If the last stimulus silenced the agent, wait for it to come back: that is a new reply."""
         while self._watched:
-            now, last = self.caller.now, self.ear.last_speech_s
+            now, last = self.caller.now, self.vad.last_speech_s
             if last > self._stimulus_s + YIELD_WITHIN_S or now > self._stimulus_s + 2 * ROOM_S:
                 return
-            if now >= next_due_s - FRAME_S / 2 and self.ear.speaking(now):
+            if now >= next_due_s - FRAME_S / 2 and self.vad.speaking(now):
                 return
-            if now - last >= YIELD_SILENCE_S and not self.ear.sounding(now):
+            if now - last >= YIELD_SILENCE_S and not self.vad.sounding(now):
                 timeout_s = _REPLY_TIMEOUT_S + max(0.0, self.spoke_until - last)
                 self._set_anchor((yield from self.caller.wait_for_reply(last, timeout_s)), has_controls=True)
             else:

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from talkover.audio.activity import detect_and_transcribe
 from talkover.audio.files import encode
-from talkover.audio.hear import hear
 from talkover.audio.pcm import Floats, Pcm, to_float, to_pcm, to_samples
 from talkover.audio.segments import MIN_SILENCE_S, silero_segments
 from talkover.audio.sides import Sides, Source
@@ -60,7 +60,7 @@ def session_id(source: Source) -> str:
 def find_cuts(source: Source, session: str) -> tuple[list[Cut], list[str]]:
     """A recording's windows, and its warnings."""
     sides = Sides(source)
-    speech = [join(side.speech, MIN_SILENCE_S) for side in hear(sides.parts())]
+    speech = [join(side.speech, MIN_SILENCE_S) for side in detect_and_transcribe(sides.parts())]
     if not all(speech):
         raise InputError(f"{source.path}: one side has no speech, so nobody listens. Check both channels.")
     picked = enumerate(pick(speech, sides.duration_s), 1)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from talkover.audio.hear import Side
+from talkover.audio.activity import Activity
 from talkover.audio.segments import MIN_SILENCE_S, MIN_SPEECH_S, PAD_S
 from talkover.audio.talk import TALK_DETECTOR
 from talkover.audio.transcribe import Recogniser
@@ -31,7 +31,7 @@ class Settings:
         return self.recogniser is not None and self.recogniser.language == "en"
 
 
-def score_call(caller: Side, agent: Side, duration_s: float, settings: Settings) -> Scored:
+def score_call(caller: Activity, agent: Activity, duration_s: float, settings: Settings) -> Scored:
     stretches = [join(side.speech, settings.rules.join_s) for side in (caller, agent)]
     deciding = [side.words if settings.words_decide else [] for side in (caller, agent)]
     timelines = Timelines(stretches[0], stretches[1], duration_s, settings.rules, *deciding)

@@ -15,25 +15,27 @@ from talkover.core.spans import Span, crop, join
 
 
 @dataclass
-class Side:
+class Activity:
     speech: list[Span] = field(default_factory=list)
     words: list[Word] = field(default_factory=list)
 
 
-def hear(parts: Iterable[Part], recogniser: Recogniser | None = None, threads: int = 1) -> list[Side]:
+def detect_and_transcribe(
+    parts: Iterable[Part], recogniser: Recogniser | None = None, threads: int = 1
+) -> list[Activity]:
     """The caller and the agent."""
-    sides = [Side(), Side()]
-    for heard in _in_order(partial(_hear_part, recogniser), parts, threads):
+    sides = [Activity(), Activity()]
+    for heard in _in_order(partial(_process_part, recogniser), parts, threads):
         for side, more in zip(sides, heard, strict=True):
             side.speech += more.speech
             side.words += more.words
-    return [Side(join(span.rounded() for span in side.speech), side.words) for side in sides]
+    return [Activity(join(span.rounded() for span in side.speech), side.words) for side in sides]
 
 
-def _hear_part(recogniser: Recogniser | None, part: Part) -> list[Side]:
+def _process_part(recogniser: Recogniser | None, part: Part) -> list[Activity]:
     sides = []
     for samples, speech, _ in clean_sides(part.signals, part.rate):
-        side = Side(crop((span.shift(part.start_s) for span in speech), part.own))
+        side = Activity(crop((span.shift(part.start_s) for span in speech), part.own))
         if recogniser:
             samples = resample(samples, part.rate, RATE)
             for text, start, end in transcribe(
@@ -46,14 +48,14 @@ def _hear_part(recogniser: Recogniser | None, part: Part) -> list[Side]:
 
 
 def _in_order(
-    work: Callable[[Part], list[Side]], parts: Iterable[Part], threads: int
-) -> Iterator[list[Side]]:
+    work: Callable[[Part], list[Activity]], parts: Iterable[Part], threads: int
+) -> Iterator[list[Activity]]:
     """An executor's own `map` would read the whole file first."""
     if threads == 1:
         yield from map(work, parts)
         return
     with ThreadPoolExecutor(threads) as pool:
-        running: deque[Future[list[Side]]] = deque()
+        running: deque[Future[list[Activity]]] = deque()
         for part in parts:
             running.append(pool.submit(work, part))
             if len(running) > threads:

@@ -24,7 +24,7 @@ MAX_LAG_S = 0.11  # how long a block may wait to be judged; `sounding` looks bac
 REPLY_GAP_S = 0.5  # speech after a silence this long is a new reply
 
 
-class Ear:
+class OnlineVad:
     def __init__(self, playout: Playout) -> None:
         self.replies: list[Span] = []
         self.last_speech_s = 0.0
@@ -36,9 +36,9 @@ class Ear:
         self._last_levels = _NO_LEVELS
         self._unvoiced_blocks = 2
 
-    def listen(self, now: float, *, hurried: bool = False) -> None:
+    def update(self, now: float, *, hurried: bool = False) -> None:
         while now >= self.next_block_s:
-            self._hear_block(self._blocks * _BLOCK_S, check=not (hurried or self._blocks % _CHECK_EVERY))
+            self._classify_block(self._blocks * _BLOCK_S, check=not (hurried or self._blocks % _CHECK_EVERY))
             self._blocks += 1
             self.next_block_s = (self._blocks + 1) * _BLOCK_S - 1e-9
 
@@ -61,7 +61,7 @@ class Ear:
         levels = levels_db(self._playout.read(start_s, end_s), self._playout.rate // 100, remove_offset=True)
         return bool((levels > self._threshold_db).sum() >= 2)
 
-    def _hear_block(self, start_s: float, *, check: bool) -> None:
+    def _classify_block(self, start_s: float, *, check: bool) -> None:
         samples, levels = None, _NO_LEVELS
         if start_s < self._playout.end_s:
             samples = self._playout.read(start_s, start_s + _BLOCK_S)

@@ -7,7 +7,7 @@ _JITTER_S = 0.04
 _TOLERANCE = 0.02
 
 
-class Pace:
+class SampleRateCheck:
     def __init__(self) -> None:
         self._arrivals: list[tuple[float, int]] = []  # when each chunk came, and the samples before it
         self._samples = 0
