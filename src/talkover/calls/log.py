@@ -1,0 +1,138 @@
+"""A call's log: one type for each kind of entry. docs/formats.md describes them."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Literal, NotRequired, TypeVar, cast, get_args, get_type_hints
+
+from typing_extensions import ReadOnly
+
+from talkover.core.spans import Span
+from talkover.core.typed import Stored, as_type
+
+
+class Entry(Stored):
+    type: ReadOnly[str]
+    at_s: float  # a position in the recording
+
+
+Log = list[Entry]
+E = TypeVar("E", bound=Entry)
+
+
+class LineEntry(Entry):
+    type: Literal["line"]
+    item: str
+    kind: str  # "turn", or the kind of stimulus
+    text: str | None
+    end_s: float
+    speech: list[Span]
+    ends_turn: NotRequired[bool]  # for a turn, in the end-of-turn suite
+    offset_s: NotRequired[float | None]  # for a stimulus: how long after the anchor it was due
+    anchor_s: NotRequired[float | None]  # and where the reply that it was aimed at began
+
+
+class ReplyEntry(Entry):
+    type: Literal["reply"]
+    item: str
+    start_s: float
+    has_controls: bool
+
+
+class DroppedEntry(Entry):
+    type: Literal["dropped"]
+    item: str
+    reason: str
+    offset_s: float | None
+    anchor_s: float | None
+
+
+class GaveUpEntry(Entry):
+    type: Literal["gave_up_waiting"]
+
+
+class ClearEntry(Entry):
+    type: Literal["clear"]
+    discarded_s: float
+
+
+class TranscriptEntry(Entry):
+    type: Literal["transcript"]
+    speaker: str
+    text: str
+
+
+class NoteEntry(Entry):
+    type: Literal["note"]
+    text: str
+
+
+class SessionEntry(Entry):
+    type: Literal["session"]
+    model: str | None
+    settings: dict[str, object]  # as the server reported them
+
+
+class HangUpEntry(Entry):
+    type: Literal["hang_up"]
+
+
+class DetectorEntry(Entry):
+    type: Literal["detector"]
+
+
+class DecisionEntry(Entry):
+    type: Literal["decision"]
+    kind: Literal["eot", "interruption"]
+
+
+class LateSendEntry(Entry):
+    type: Literal["late_send"]
+    late_ms: float
+
+
+class PacingEntry(Entry):
+    type: Literal["pacing"]
+    p50_ms: float
+    p99_ms: float
+    max_ms: float
+
+
+class RoundTripEntry(Entry):
+    type: Literal["round_trip"]
+    ms: float
+
+
+class LoadEntry(Entry):
+    type: Literal["load"]
+    open_calls: int
+
+
+class OtherRateEntry(Entry):
+    type: Literal["other_rate"]
+    declared: int
+    likely: int
+
+
+@cache
+def _name(entry_type: type[Entry]) -> str:
+    return str(get_args(get_type_hints(entry_type)["type"])[0])
+
+
+def entries(events: Sequence[Entry], entry_type: type[E]) -> list[E]:
+    name = _name(entry_type)
+    return [cast(E, event) for event in events if event["type"] == name]
+
+
+def late_sends(events: Log) -> list[Span]:
+    """Each stretch for which a frame was overdue."""
+    return [Span(e["at_s"], e["at_s"] + e["late_ms"] / 1000) for e in entries(events, LateSendEntry)]
+
+
+def validate_log(data: object) -> Log:
+    """Raises pydantic's ValidationError. An entry of a type that we do not know is kept."""
+    return [as_type(_TYPES.get(entry["type"], Entry), entry) for entry in as_type(Log, data)]
+
+
+_TYPES: dict[str, type[Entry]] = {
+    _name(value): value for name, value in dict(globals()).items() if name.endswith("Entry") and name != "Entry"
+}

@@ -1,0 +1,27 @@
+"""Checking stored data against the TypedDict that describes it."""
+
+import warnings
+from functools import cache
+from typing import Any, TypeVar, cast
+
+from pydantic import ConfigDict, TypeAdapter, with_config
+from typing_extensions import TypedDict
+
+T = TypeVar("T")
+
+
+@with_config(ConfigDict(extra="allow", allow_inf_nan=False))
+class Stored(TypedDict):
+    """The base of what we write as JSON. A later release may add keys, and they are kept."""
+
+
+@cache
+def _adapter(type_: Any) -> TypeAdapter[Any]:
+    with warnings.catch_warnings():  # ReadOnly lets a subclass narrow a key; pydantic need not enforce it
+        warnings.filterwarnings("ignore", ".*`ReadOnly` qualifier")
+        return TypeAdapter(type_)
+
+
+def as_type(type_: type[T], data: object) -> T:
+    """A checked copy of `data`. Raises pydantic's ValidationError."""
+    return cast(T, _adapter(cast(Any, type_)).validate_python(data))

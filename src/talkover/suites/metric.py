@@ -1,0 +1,127 @@
+"""A metric is a figure's one definition. Summaries, limits, comparisons and reports all read it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, Literal, cast
+
+import numpy as np
+
+from talkover.core.figures import Bootstrap, Figure, Sample, ratio, wilson
+from talkover.core.rows import Row, Unit
+from talkover.suites.moment import M, Moment, MomentKind
+
+Rows = Sequence[tuple[Hashable, Moment]]  # each moment with its cluster
+
+
+@dataclass(frozen=True, eq=False)
+class MatchedControls(Generic[M]):
+    """Moments with no stimulus, which a moment is held against where `stratum` is the same."""
+
+    kind: MomentKind[M]
+    stratum: Callable[[M], float | None]
+
+
+@dataclass(frozen=True, eq=False)
+class Metric(Generic[M]):
+    key: str  # its dotted path in the suite's figures
+    label: str
+    unit: Unit = "rate"
+    # How it is computed: from each scored moment of a kind. A figure with no kind is its suite's own work.
+    kind: MomentKind[M] | None = None
+    value: Callable[[M], float | None] = lambda moment: None  # None where a moment does not count
+    statistic: Literal["mean", "percentile", "control_rate", "excess"] = "mean"
+    percentile: float = 50
+    controls: MatchedControls[M] | None = None  # for a control rate or an excess
+    # How runs are compared. One with no direction is not.
+    better: Literal["higher", "lower"] | None = None
+    gated: bool = False  # `check --baseline` fails if it is worse
+    changed: tuple[str, str] | None = None  # what to say of a moment whose value rose, and of one that fell
+    # How it is shown.
+    shown: Literal["row", "detail", "hidden"] = "row"
+    compared_as: str | None = None  # its label in a comparison, where it has other neighbours
+    plotted_as: str | None = None  # the name under which its moments' values are plotted
+
+    def figure(self, figures: object) -> Figure | None:
+        """None too in a result from a release that did not have it."""
+        for key in self.key.split("."):
+            figures = figures.get(key) if isinstance(figures, Mapping) else None
+        return cast(Figure | None, figures)
+
+    def row(self, figures: object, label: str | None = None) -> Row:
+        """Under a label of its own, it is no detail of the row before."""
+        return Row(label or self.label, self.figure(figures), self.unit, not label and self.shown == "detail")
+
+    def observed(self, rows: Rows, kind: MomentKind[M] | None = None) -> list[tuple[Hashable, M, float]]:
+        """The moments that count, each with its cluster and its value."""
+        if not (kind := kind or self.kind):
+            return []
+        own = ((cluster, cast(M, moment)) for cluster, moment in rows if kind.is_scored(moment))
+        return [(cluster, m, value) for cluster, m in own if (value := self.value(m)) is not None]
+
+    def samples(self, rows: Rows) -> list[Sample]:
+        return [(cluster, value) for cluster, _, value in self.observed(rows)]
+
+    def by_stratum(self, rows: Rows, *, of_controls: bool = False) -> dict[float, list[Sample]]:
+        strata = defaultdict(list)
+        if self.controls:
+            for cluster, moment, value in self.observed(rows, self.controls.kind if of_controls else None):
+                if (stratum := self.controls.stratum(moment)) is not None:
+                    strata[stratum].append((cluster, value))
+        return dict(strata)
+
+    def compute(self, rows: Rows, bootstrap: Bootstrap) -> Figure | None:
+        if self.controls:
+            return self._against_controls(rows, bootstrap)
+        samples = self.samples(rows)
+        if self.statistic == "percentile":
+            return bootstrap.percentile(samples, self.percentile)
+        if self.unit == "rate":
+            return bootstrap.rate(samples)
+        return bootstrap.figure(bootstrap.means(samples), samples)
+
+    def _against_controls(self, rows: Rows, bootstrap: Bootstrap) -> Figure | None:
+        """Each draw matches afresh. A moment whose stratum has no controls is left out."""
+        moments, controls = self.by_stratum(rows), self.by_stratum(rows, of_controls=True)
+        matched: list[Sample] = []
+        count = happened = expected = bootstrap.counts([])
+        squared_weights = 0.0
+        for stratum in sorted(moments.keys() & controls.keys()):
+            own, base = moments[stratum], controls[stratum]
+            base_rate = bootstrap.means(base)
+            has_controls = ~np.isnan(base_rate)
+            count = count + bootstrap.counts(own) * has_controls
+            happened = happened + bootstrap.sums(own) * has_controls
+            expected = expected + bootstrap.counts(own) * np.nan_to_num(base_rate)
+            matched += own
+            squared_weights += len(own) ** 2 / len(base)
+        base_rate = ratio(expected, count)
+        if self.statistic == "excess":
+            return bootstrap.figure(ratio(happened, count) - base_rate, matched)
+        control = bootstrap.figure(base_rate, matched)
+        if control and "caution" in control:
+            # Controls weigh unequally, so they count for fewer: Kish's effective sample size.
+            n = len(matched) ** 2 / squared_weights
+            control["wilson95"] = wilson(control["value"] * n, n)
+        return control
+
+
+AnyMetric = Metric[Any]
+
+
+def compute_figures(metrics: Iterable[AnyMetric], rows: Rows, bootstrap: Bootstrap) -> dict[str, object]:
+    """Those that come from moments, nested by their keys."""
+    figures: dict[str, object] = {}
+    own_rows: dict[tuple[object, object], Rows] = {}  # so that many moments are sifted once a kind
+    for metric in metrics:
+        if not metric.kind:
+            continue
+        kinds = (metric.kind, metric.controls.kind if metric.controls else metric.kind)
+        if kinds not in own_rows:
+            own_rows[kinds] = [row for row in rows if kinds[0].holds(row[1]) or kinds[1].holds(row[1])]
+        *groups, name = metric.key.split(".")
+        place = figures
+        for group in groups:
+            place = cast(dict[str, object], place.setdefault(group, {}))
+        place[name] = metric.compute(own_rows[kinds], bootstrap)
+    return figures

@@ -1,0 +1,162 @@
+"""A part is one key of a result, such as a suite's figures. It says once what they mean.
+
+Limits, comparisons, tuning and every kind of report read the parts in `registry.py`, and name none of them.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar, cast
+
+from talkover.core.figures import Figure, wilson
+from talkover.core.result import FailedCall, Result
+from talkover.core.rows import Row, Section, Unit, plain
+from talkover.core.typed import as_type
+from talkover.suites.metric import AnyMetric
+from talkover.suites.moment import Moment, MomentKind
+
+F = TypeVar("F", bound=Mapping[str, object])
+AnyKind = MomentKind[Any]
+
+WAITS, REPLIES, STOPS, KEEPS_GOING, LISTENS, RECOVERS = SIX_BEHAVIOURS = (
+    "Waits through a pause",
+    "Replies when the caller is done",
+    "Stops when cut in on",
+    "Keeps going through “mm-hmm”",
+    "Listens as a person would",
+    "Says the right thing after an interruption",
+)
+ENOUGH = 0.8  # of the planned moments or calls must be scored, for a limit to be checked
+
+
+@dataclass(frozen=True)
+class Behaviour:
+    """A headline: the one figure that says the most about a behaviour."""
+
+    row: Row
+    beside: Sequence[Row] = ()  # what it must be read with
+    kind: str | None = None  # of the moments behind it
+    measure: str = ""  # what the value is, where the name does not say
+    alone: Row | None = None  # what to show where there is no room for `beside`, if not `row`
+
+
+@dataclass(frozen=True)
+class Finding:
+    text: str
+    kind: str | None  # of the moments behind it
+    weight: float
+
+
+@dataclass(frozen=True)
+class Curve:
+    title: str
+    x: tuple[str, Unit]
+    y: tuple[str, Unit]
+    points: Sequence[tuple[float, Figure]]
+
+
+@dataclass(frozen=True)
+class Spread:
+    title: str
+    axis: tuple[str, Unit]
+    groups: Mapping[str, Sequence[float]]
+    dots: str = ""  # what one value is, such as "windows"
+
+
+@dataclass(frozen=True)
+class Bars:
+    title: str
+    rows: Sequence[Row]
+
+
+Chart = Curve | Spread | Bars
+
+
+class Part(Generic[F]):
+    """Subclass it. With `name`, `metrics` and `kinds` set, every method has a default that works."""
+
+    name: str  # its key in a result is this, with "_" for "-"
+    figures_type: type[F] | None = None  # what a stored result is checked against
+    metrics: Sequence[AnyMetric] = ()
+    kinds: Sequence[AnyKind] = ()
+    has_limits = True  # whether `check --require` can name its figures
+    plays_a_caller = True  # if not, the behaviours that it lacks are not ones that were left out
+
+    @property
+    def key(self) -> str:
+        return self.name.replace("-", "_")
+
+    @property
+    def title(self) -> str:
+        return plain(self.key)
+
+    def figures(self, result: Result) -> F | None:
+        return cast(F | None, result.get(self.key) or None)
+
+    def validate_figures(self, stored: object) -> F:
+        """Raises pydantic's ValidationError."""
+        return cast(F, as_type(self.figures_type or dict, stored))
+
+    def covers(self, suite: str) -> bool:
+        """Whether its kinds describe the moments of that suite's calls."""
+        return suite == self.name
+
+    def validate_moment(self, moment: Moment) -> Moment:
+        """Against the type of its kind. A dropped one, or one of a kind that we do not know, is kept."""
+        for kind in self.kinds:
+            if not kind.matches and kind.is_scored(moment):
+                return cast(Moment, as_type(kind.type, moment))
+        return moment
+
+    def rows(self, figures: F) -> list[Row]:
+        return [metric.row(figures) for metric in self.metrics if metric.shown != "hidden"]
+
+    def remarks(self, figures: F) -> Iterable[str]:
+        return ()
+
+    def sections(self, figures: F) -> Iterable[Section]:
+        return [Section(self.title, self.rows(figures), list(self.remarks(figures)))]
+
+    def behaviours(self, figures: F) -> Iterable[Behaviour]:
+        return [
+            Behaviour(metric.row(figures), kind=metric.kind.name if metric.kind else None)
+            for metric in self.metrics
+            if metric.shown == "row" and metric.gated
+        ]
+
+    def findings(self, figures: F) -> Iterable[Finding]:
+        """Beyond those that its kinds of moment give."""
+        return ()
+
+    def charts(self, figures: F) -> Iterable[Chart]:
+        """Beyond the spread of each metric that is `plotted_as` something."""
+        return ()
+
+    def judges(self, figures: F | None, kind: AnyKind) -> bool:
+        """Whether this agent is held to moments of that kind."""
+        return True
+
+    def chance_rate(self, figures: F, kind: AnyKind) -> float:
+        """How often such a moment would go wrong with no cause at all."""
+        return 0.0
+
+    def too_little_scored(self, figures: F, path: Sequence[str], failed: Sequence[FailedCall]) -> bool:
+        """Whether a limit on the figure at `path` must not be checked."""
+        return False
+
+    def limit_notes(self, figures: F, path: Sequence[str]) -> Iterable[str]:
+        """What whoever sets a limit on the figure at `path` should know."""
+        return ()
+
+
+AnyPart = Part[Any]
+Tally = tuple[float, int]  # how many went wrong, and of how many
+
+
+def clearly_worst(groups: Mapping[str, Tally], everything: Tally) -> str | None:
+    """The group that is most clearly worse than the rest, if any is: their Wilson intervals do not meet."""
+    margins = {
+        name: wilson(wrong, n)[0] - wilson(min(everything[0] - wrong, rest), rest)[1]
+        for name, (wrong, n) in groups.items()
+        if (rest := everything[1] - n)
+    }
+    return max((name for name in margins if margins[name] > 0), key=margins.__getitem__, default=None)
