@@ -18,7 +18,7 @@ from pydantic.dataclasses import dataclass
 from talkover.core.errors import InputError, SettingError, suggest
 from talkover.core.progress import OnProgress
 from talkover.core.storage import PathName
-from talkover.core.text import listed
+from talkover.core.text import split_names
 from talkover.suites.suite import GREETING_TIMEOUT_S
 
 RECOVERY = "recovery"
@@ -35,7 +35,7 @@ def _names(value: object) -> tuple[str, ...]:
     if isinstance(value, Iterable) and not isinstance(value, bytes):
         names = [value] if isinstance(value, str) else list(value)
         if all(isinstance(name, str | int) for name in names):
-            return tuple(listed(names))
+            return tuple(split_names(names))
     raise ValueError("Give a list of names, or text with commas")
 
 
