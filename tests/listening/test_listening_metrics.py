@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from talkover.audio import segments, silero
 from talkover.audio.transcribe import Word
 from talkover.core.spans import Span, join, to_spans
-from talkover.suites.listening.metrics import listen
+from talkover.suites.listening.metrics import listener_metrics, responses
 from talkover.suites.listening.summary import ScoredWindow, window_figures
 from talkover.suites.listening.windows import pick
 
@@ -16,7 +16,7 @@ SPEAKER = to_spans([(1, 10), (11.5, 20), (24, 40)])
 
 
 def response(start, end, words=None):
-    return listen(SPEAKER, [Span(start, end)], 90, words).moments[0]
+    return responses(SPEAKER, [Span(start, end)], words)[0]
 
 
 @pytest.mark.parametrize(
@@ -47,7 +47,7 @@ def test_a_word_belongs_where_its_midpoint_is():
 
 def test_a_worked_window():
     listener = to_spans([(3, 3.5), (10.2, 10.8), (15, 17), (21, 23), (42, 43)])
-    assert listen(SPEAKER, listener, 45).metrics == pytest.approx(
+    assert listener_metrics(SPEAKER, listener, 45) == pytest.approx(
         {
             "backchannels_per_min": 2 / 0.75,
             "full_turns_per_90s": 6,
@@ -64,12 +64,14 @@ def test_a_worked_window():
 
 def test_windows_give_medians_and_one_pooled_share():
     listeners = [[(15, 17)], [(21, 23), (42, 44), (50, 52)], []]
-    human = listen(SPEAKER, [Span(20.5, 22)], 90).metrics
+    human = listener_metrics(SPEAKER, [Span(20.5, 22)], 90)
     windows = [
-        ScoredWindow(str(n), f"s{n}", listen(SPEAKER, to_spans(spans), 90).metrics, human)
+        ScoredWindow(
+            id=str(n), session=f"s{n}", agent=listener_metrics(SPEAKER, to_spans(spans), 90), human=human
+        )
         for n, spans in enumerate(listeners)
     ]
-    figures = window_figures(windows, "peer_support", 3)
+    figures = window_figures(windows, "peer_support", 3, None, {"agent": False, "human": False})
     agent, difference = figures["agent"], figures["difference"]
     assert (agent["full_turns_per_90s"]["value"], agent["full_turns_per_90s"]["ci95"]) == (1, [0, 3])
     assert (agent["latency_s"]["value"], agent["latency_s"]["n"]) == (3.5, 2)
@@ -85,7 +87,7 @@ timelines = st.lists(st.tuples(st.integers(0, 600), st.integers(1, 30)), max_siz
 
 @given(timelines, timelines)
 def test_the_rules_as_written(speaker, listener):
-    for (start, end), moment in zip(listener, listen(speaker, listener, 90).moments, strict=True):
+    for (start, end), moment in zip(listener, responses(speaker, listener, None), strict=True):
         keeps_floor = any(a <= end < b or 0 <= a - end <= 1 for a, b in speaker)
         assert (moment["kind"] == "backchannel") == (end - start < 1 and keeps_floor)
         if moment["kind"] == "full_turn":
@@ -118,7 +120,7 @@ def test_real_human_timings(shared):
             )
             own, other = ([(span, w) for span, w in side if span.duration > 0] for side in (own, other))
             words = [Word(text, *span) for span, texts in other for text in texts]
-            metrics = listen([s for s, _ in own], [s for s, _ in other], 90, words).metrics
+            metrics = listener_metrics([s for s, _ in own], [s for s, _ in other], 90, words)
             windows.append(ScoredWindow(f"{doctor.stem}{window}", doctor.stem, metrics, metrics))
     figures = window_figures(windows, "primock", len(windows))
     assert len(windows) > 45

@@ -66,8 +66,8 @@ def test_the_stored_format(config):
     assert "two-word rule was left out for the agent" in " ".join(result["notes"])
 
 
-def objects(pairs, start="start", end="end", scale=1):
-    return [{start: a * scale, end: b * scale} for a, b in pairs]
+def objects(pairs, start="start", end="end"):
+    return [{start: a, end: b} for a, b in pairs]
 
 
 @pytest.mark.parametrize(
@@ -80,16 +80,15 @@ def objects(pairs, start="start", end="end", scale=1):
             "metrics": {"a": 1},
         },
         {
-            "speaker": {"segments": objects(SPEAKER, "s", "e")},
-            "human": {"segments": HUMAN, "turns": HUMAN[2:]},
+            "speaker_segments": objects(SPEAKER, "s", "e"),
+            "listener_segments": objects(HUMAN[::-1], "start_s", "end_s"),
         },
-        {"segments": {"speaker": SPEAKER, "listener": objects(HUMAN[::-1], "start_ms", "end_ms", 1000)}},
     ],
 )
 @pytest.mark.parametrize("shape", ["map", "list", "wrapped list"])
-def test_plausible_references(config, entry, shape):
+def test_each_form_of_the_reference(config, entry, shape):
     listed = [{"window_id": id_, **entry} for id_ in ("w1", "w2")]
-    shapes = {"map": {"w1": entry, "w2": entry}, "list": listed, "wrapped list": {"v": 2, "items": listed}}
+    shapes = {"map": {"w1": entry, "w2": entry}, "list": listed, "wrapped list": {"v": 2, "windows": listed}}
     write_json(config / "reference.json", shapes[shape])
     (window,) = open_config(config.parent, "chat").windows(["w1"])
     assert (json.loads(json.dumps([window.speaker, window.listener]))) == [SPEAKER, HUMAN]
@@ -102,6 +101,8 @@ def test_plausible_references(config, entry, shape):
         ("{", "not valid JSON"),
         ('{"clips": 3}', "keys found: clips"),
         ('{"w1": {"vad_a": [[1, 2]], "vad_b": []}}', "keys found: vad_a, vad_b"),
+        ('{"w1": {"speaker_segments": [[1, "soon"]]}}', "window 1: speaker_segments.0.1"),
+        ('[{"id": "w1"}, {"id": "w1.wav"}]', "'w1.wav' twice"),
         ('{"w1": {"speaker": [[16000, 64000]], "listener": [[80000, 88000]]}}', "in seconds"),
     ],
 )
@@ -220,6 +221,15 @@ def test_what_is_held_out_or_excluded_is_not_written(recordings, cli, tmp_path):
         cut_windows(recordings, out=tmp_path, config="slip", hold_out=["clinc"])
 
 
+@pytest.mark.parametrize("line", ["Smith, José", '"Smith, José"'])
+def test_an_entry_with_a_comma_stays_whole(recordings, cli, tmp_path, line):
+    folder = shutil.copytree(recordings, tmp_path / "calls")
+    (folder / "José Smith.wav").rename(folder / "Smith, José.wav")
+    (tmp_path / "held.csv").write_text(f"{line}\r\n\r\n", "utf-8-sig")
+    done = cli("set", "windows", folder, "--out", tmp_path, "--hold-out", tmp_path / "held.csv", "--json")
+    assert list(done.json["windows"]["sessions"].values()) == [str(folder / "clinic.wav")]
+
+
 @pytest.mark.parametrize(("phrase", "kept"), [("jose", 0), ("José's Café", 0), ("cafe jose", 1), ("caf", 1)])
 def test_sensitive_words(recordings, tmp_path, monkeypatch, phrase, kept):
     monkeypatch.setattr(
@@ -228,5 +238,5 @@ def test_sensitive_words(recordings, tmp_path, monkeypatch, phrase, kept):
     monkeypatch.setattr(windows, "clean_sides", lambda signals, _: [windows.Talk(None, [], False)] * 2)
     monkeypatch.setattr(windows, "silero_segments", lambda _: [])
     writer = windows.DatasetWriter(tmp_path, windows.Recogniser("", "en"), [phrase])
-    writer.add(windows.Source(recordings / "clinic.wav"), [windows.Cut("a", "s", 1, windows.Span(0, 90))])
+    writer.add(windows.Source(recordings / "clinic.wav"), [windows.Excerpt("a", "s", 1, windows.Span(0, 90))])
     assert len([path for path in tmp_path.rglob("*") if path.is_file()]) == 3 * kept

@@ -7,7 +7,13 @@ from talkover.audio.speech import DETECTOR
 from talkover.core.errors import InputError, check_range, suggest
 from talkover.core.result import Result, new_result
 from talkover.core.text import Names, split_names
-from talkover.runs.calibration import TARGET_MS, known_delay_server, measure_capacity, measure_protocols
+from talkover.runs.calibration import (
+    TARGET_MS,
+    Calibration,
+    known_delay_server,
+    measure_capacity,
+    measure_protocols,
+)
 from talkover.runs.plan import MAX_PARALLEL
 
 _log = logging.getLogger(__name__)
@@ -24,19 +30,18 @@ def calibrate(protocols: Names = (), *, seconds: float = 40, max_calls: int = 20
     steps = []
     with known_delay_server(names) as ports:
         _log.info("Calling it for %g s through: %s", seconds, ", ".join(names))
-        errors = measure_protocols(ports, seconds)
+        measured, failed = measure_protocols(ports, seconds)
         for step in measure_capacity(names[0], ports[names[0]], max_calls) if max_calls else []:
             _log.info("%d calls at once: 99%% of frames left within %g ms", step["calls"], step["p99_ms"])
             steps.append(step)
     result = new_result("calibration", f"speech:{DETECTOR}")
-    result["failed"] = [{"id": name, "reason": e["failure"]} for name, e in errors.items() if "failure" in e]
-    result["calibration"] = {
-        "seconds": seconds,
-        "target_ms": TARGET_MS,
-        "protocols": {name: measured for name, measured in errors.items() if "failure" not in measured},
-        "capacity": steps,
-        "calls_at_once": max((step["calls"] for step in steps if step["paced"]), default=0)
-        if steps
-        else None,
-    }
+    result["failed"] = [{"id": name, "reason": reason} for name, reason in failed.items()]
+    most_paced = max((step["calls"] for step in steps if step["paced"]), default=0)
+    result["calibration"] = Calibration(
+        seconds=seconds,
+        target_ms=TARGET_MS,
+        protocols=measured,
+        capacity=steps,
+        calls_at_once=most_paced if steps else None,
+    )
     return result

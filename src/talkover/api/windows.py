@@ -7,7 +7,8 @@ import shutil
 import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+
+from typing_extensions import TypedDict
 
 from talkover.api.recorded import as_path, as_paths, failures, nothing_read
 from talkover.audio.segments import SEGMENTER
@@ -19,16 +20,27 @@ from talkover.core.result import Result, Summary, new_result
 from talkover.core.storage import PathName
 from talkover.suites.listening.metrics import WINDOW_S
 from talkover.suites.listening.windows import (
-    OF_THE_TALK,
-    SPEAKS_FOR,
-    Cut,
+    MIN_SPEECH_SHARE,
+    MIN_TIME_SHARE,
     DatasetWriter,
-    find_cuts,
+    Excerpt,
+    ListedWindow,
+    find_excerpts,
     session_id,
 )
 from talkover.suites.recorded.sources import find_sources
 
-_ONE_SIDED = f"one person speaks for {SPEAKS_FOR:.0%} of the time and does {OF_THE_TALK:.0%} of the talking"
+_ONE_SIDED = (
+    f"one person speaks for {MIN_TIME_SHARE:.0%} of the time and does {MIN_SPEECH_SHARE:.0%} of the talking"
+)
+
+
+class WrittenWindows(TypedDict):
+    folder: str
+    windows: list[ListedWindow]
+    sessions: dict[str, str]  # each one's file
+    held_out: list[str]
+    excluded: list[str]
 
 
 def cut_windows(
@@ -62,42 +74,42 @@ def cut_windows(
     failed: dict[Source, str] = {}
     sessions: dict[Source, str] = {}
     for source in sources:
-        with _listing(failed, source):
+        with _noting_failure(failed, source):
             sessions[source] = session_id(source)
     held = _held_out(sessions, hold_out)
     wanted = {
         session: source for source, session in sessions.items() if session not in held
     }  # copies count once
-    cuts: dict[Source, list[Cut]] = {}
+    excerpts: dict[Source, list[Excerpt]] = {}
     notes = [] if whisper else ["no transcripts were written. --transcribe adds them."]
     for session, source in wanted.items():
-        with _listing(failed, source):
-            cuts[source], warnings = find_cuts(source, session)
+        with _noting_failure(failed, source):
+            excerpts[source], warnings = find_excerpts(source, session)
             notes += warnings
-    if failed and not cuts:
+    if failed and not excerpts:
         raise nothing_read(list(failed.values()))
-    ids = [cut.id for own in cuts.values() for cut in own]
+    ids = [excerpt.id for own in excerpts.values() for excerpt in own]
     for id_ in exclude_windows:
         if id_ not in ids and id_.partition("-")[0] not in held:
             raise InputError(f"--exclude-windows: there is no window '{id_}'. {suggest(id_, ids)}")
     with _drafted(folder) as draft:
         writer = DatasetWriter(draft, whisper, exclude_words)
-        for done, (source, own) in enumerate(cuts.items(), 1):
-            writer.add(source, [cut for cut in own if cut.id not in exclude_windows])
+        for done, (source, own) in enumerate(excerpts.items(), 1):
+            writer.add(source, [excerpt for excerpt in own if excerpt.id not in exclude_windows])
             if on_progress:
-                on_progress(Progress(done, 0, len(cuts), done / len(cuts)))
+                on_progress(Progress(done, 0, len(excerpts), done / len(excerpts)))
         if not writer.listed:
             why = f"no recording has {WINDOW_S:g} s in which {_ONE_SIDED}. Add longer ones."
             raise InputError(f"No window was written: {'all were left out.' if ids or not wanted else why}")
         writer.finish()
-    figures: dict[str, Any] = {
+    written: WrittenWindows = {
         "folder": str(folder),
         "windows": writer.listed,
-        "sessions": {session: str(source.path) for session, source in wanted.items() if source in cuts},
+        "sessions": {session: str(source.path) for session, source in wanted.items() if source in excerpts},
         "held_out": sorted(held),
         "excluded": sorted({*exclude_windows, *writer.sensitive_windows}),
     }
-    result = Summary(figures, notes).add_to(new_result(f"windows:{WINDOW_S:g}s,{SEGMENTER}"), "windows")
+    result = Summary(dict(written), notes).add_to(new_result(f"windows:{WINDOW_S:g}s,{SEGMENTER}"), "windows")
     return result | {"failed": failures(failed)}
 
 
@@ -112,7 +124,7 @@ def _new_config(out: Path, config: str) -> Path:
 
 
 @contextlib.contextmanager
-def _listing(failed: dict[Source, str], source: Source) -> Iterator[None]:
+def _noting_failure(failed: dict[Source, str], source: Source) -> Iterator[None]:
     try:
         yield
     except InputError as error:
@@ -137,7 +149,7 @@ def _held_out(sessions: dict[Source, str], names: Sequence[str]) -> set[str]:
 
 @contextlib.contextmanager
 def _drafted(folder: Path) -> Iterator[Path]:
-    """The folder appears whole or not at all."""
+    """Yield a temporary folder, and rename it to `folder` on success."""
     draft = folder.with_name(f".{folder.name}.{os.getpid()}.part")
     try:
         yield draft

@@ -1,6 +1,5 @@
 """`talkover score listening` and `talkover set windows`."""
 
-import csv
 from pathlib import Path
 from typing import Annotated
 
@@ -77,7 +76,7 @@ def windows(
     as_json: Json = False,
 ) -> None:
     """Cut a listening dataset from recordings: 90 s stretches in which one person mostly talks."""
-    from talkover.api.windows import cut_windows
+    from talkover.api.windows import WrittenWindows, cut_windows
 
     with progress_bar("recordings") as on_progress:
         result = cut_windows(
@@ -95,7 +94,7 @@ def windows(
             language=language,
             on_progress=on_progress,
         )
-    part = result["windows"]
+    part: WrittenWindows = result["windows"]
     for window in part["windows"]:
         file = part["sessions"][window["session"]]
         say(f"{window['id']}: {window['start_s']:g} to {window['end_s']:g} s of {file}")
@@ -107,10 +106,10 @@ def windows(
 
 
 def _entries(path: Path | None) -> list[str]:
-    """Also when a spreadsheet saved the list, or it was typed on one line with commas."""
-    lines = read_text(path, MB // 10).replace(";", ",").replace("\t", ",").splitlines() if path else []
-    rows = (next(csv.reader([line], skipinitialspace=True), []) for line in lines if not line.startswith("#"))
-    entries = [cell.strip() for row in rows for cell in row if cell.strip()]
+    """One entry a line. A spreadsheet puts quotes round one that holds a comma or a quote."""
+    lines = [line.strip() for line in read_text(path, MB // 10).splitlines()] if path else []
+    cells = (line[1:-1].replace('""', '"') if line[:1] == line[-1:] == '"' else line for line in lines)
+    entries = [cell.strip() for cell in cells if cell.strip() and not cell.startswith("#")]
     if path and not entries:
         raise InputError(f"{path}: lists nothing. Write one entry on each line, or leave the option out.")
     return entries

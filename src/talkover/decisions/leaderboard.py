@@ -1,14 +1,33 @@
 """Systems ranked by end of turn, averaged over conditions. Cut-in handling stands apart."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Literal
 
 import numpy as np
+from typing_extensions import TypedDict
 
-from talkover.core.figures import BOOTSTRAP, Bootstrap, Figure, Values, ratio
+from talkover.core.figures import BOOTSTRAP, Bootstrap, Figure, Sample, Values, ratio
 from talkover.core.result import Result, new_result
 from talkover.decisions.entrants import Entrant
 from talkover.suites.interruptions.summary import ENOUGH
+
+
+class Standing(TypedDict):
+    """One system's row."""
+
+    system: str
+    model: str | None
+    dates: list[str]
+    runs: list[str]
+    set: Literal["public", "private"]
+    overall: Figure | None
+    by_condition: dict[str, Figure | None]
+    cut_in_handling: Figure | None
+    indicative: bool
+    private_overall: Figure | None
+    public_minus_private: Figure | None
+    possibly_tuned: bool | None
+    rank: int | None
 
 
 def leaderboard(entrants: Sequence[Entrant]) -> Result:
@@ -39,9 +58,10 @@ def _same_calls(entrants: Sequence[Entrant]) -> bool:
     return max(len(conditions), len({len(own) for own in clusters}), len(named)) <= 1
 
 
-def _row(entrant: Entrant, private: Entrant | None) -> dict[str, Any]:
+def _row(entrant: Entrant, private: Entrant | None) -> Standing:
     conditions = sorted({call.condition for call in entrant.calls})
-    row = {
+    cut_in_handling, indicative = _cut_in_handling(entrant)
+    row: Standing = {
         "system": entrant.name,
         "model": entrant.model,
         "dates": sorted(entrant.dates),
@@ -49,10 +69,12 @@ def _row(entrant: Entrant, private: Entrant | None) -> dict[str, Any]:
         "set": "private" if entrant.private else "public",
         "overall": _overall(entrant, conditions),
         "by_condition": {condition: _overall(entrant, [condition]) for condition in conditions},
-        **_cut_in_handling(entrant),
+        "cut_in_handling": cut_in_handling,
+        "indicative": indicative,
         "private_overall": None,
         "public_minus_private": None,
         "possibly_tuned": None,
+        "rank": None,
     }
     if private and (shared := sorted({call.condition for call in private.calls} & {*conditions})):
         seen, unseen = (_overall_draws(side, shared) for side in (entrant, private))
@@ -64,7 +86,7 @@ def _row(entrant: Entrant, private: Entrant | None) -> dict[str, Any]:
     return row
 
 
-def _samples(entrant: Entrant, conditions: Sequence[str]) -> list[tuple[Any, float]]:
+def _samples(entrant: Entrant, conditions: Sequence[str]) -> list[Sample]:
     return [
         (c.cluster, 1.0)
         for c in entrant.calls
@@ -95,8 +117,8 @@ def _overall_draws(entrant: Entrant, conditions: Sequence[str]) -> Values:
     return np.asarray(np.mean(overall, axis=0))
 
 
-def _cut_in_handling(entrant: Entrant) -> dict[str, Any]:
-    """The mean of the raw stop and continuation rates, as published."""
+def _cut_in_handling(entrant: Entrant) -> tuple[Figure | None, bool]:
+    """The mean of the raw stop and continuation rates, as published, and whether too few were scored."""
     bootstrap = Bootstrap(sorted({script for script, _, _ in entrant.stimuli}))
     rates, samples, indicative = [], [], False
     for condition in sorted({condition for _, condition, _ in entrant.stimuli}):
@@ -111,4 +133,4 @@ def _cut_in_handling(entrant: Entrant) -> dict[str, Any]:
             samples += scored
             indicative |= len(scored) < ENOUGH * len(planned)
     figure = bootstrap.figure(np.mean(rates, axis=0), samples) if rates else None
-    return {"cut_in_handling": figure, "indicative": indicative}
+    return figure, indicative

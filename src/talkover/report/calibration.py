@@ -1,15 +1,21 @@
 """What `calibrate` measured, as plain text."""
 
+from typing import TYPE_CHECKING
+
 from talkover.core.result import Result
+
+if TYPE_CHECKING:  # the module imports the audio stack
+    from talkover.runs.calibration import Calibration
 
 
 def text(result: Result) -> list[str]:
-    if not (part := result.get("calibration")):
+    part: Calibration | None = result.get("calibration")
+    if not part:
         return []
     head = ("reply p50", "reply p95", "stop p50", "stop p95", "drift")
     lines = [f"{'Our error, in ms':<16}" + "".join(f"{name:>11}" for name in head)]
     for name, errors in part["protocols"].items():
-        cells = [errors[kind][key] for kind in ("reply", "stop") for key in ("median_ms", "p95_ms")]
+        cells = [ms for own in (errors["reply"], errors["stop"]) for ms in (own["median_ms"], own["p95_ms"])]
         remarks = [] if errors["on_target"] else [f"over the target of {part['target_ms']:g}"]
         if errors["transport_ms"]:
             remarks.append(f"besides {errors['transport_ms']:g} that its packets add")

@@ -2,18 +2,19 @@
 
 import textwrap
 from pathlib import Path
-from typing import Any
 
 from talkover.core.result import Result
+from talkover.decisions.leaderboard import Standing
 from talkover.report import plots
 from talkover.report.document import card, figure_cell, notice, part, table, write_document
 from talkover.report.rows import Row, with_caution
+from talkover.runs.cekura import StoredFigure
 
 _MAX_LISTED = 20
 _KEY = "The rank is by end of turn alone: the published overall score, averaged over conditions."
 
 
-def _remarks(row: dict[str, Any]) -> str:
+def _remarks(row: Standing) -> str:
     remarks = ["cut-in handling is indicative"] if row["indicative"] else []
     if row["set"] == "private":
         remarks.append("private set")
@@ -24,21 +25,25 @@ def _remarks(row: dict[str, Any]) -> str:
     return ", ".join(remarks)
 
 
-def _dates(row: dict[str, Any]) -> str:
+def _dates(row: Standing) -> str:
     return " to ".join(dict.fromkeys([*row["dates"][:1], *row["dates"][-1:]]))
 
 
-def _key(rows: list[dict[str, Any]]) -> str:
-    return with_caution(_KEY, (Row("", row[name]) for row in rows for name in ("overall", "cut_in_handling")))
+def _figures(row: Standing) -> tuple[Row, Row]:
+    return Row("", row["overall"]), Row("", row["cut_in_handling"])
+
+
+def _key(rows: list[Standing]) -> str:
+    return with_caution(_KEY, (figure for row in rows for figure in _figures(row)))
 
 
 def leaderboard_text(result: Result) -> list[str]:
-    if not (rows := result.get("leaderboard")):
+    rows: list[Standing] = result.get("leaderboard", [])
+    if not rows:
         return []
     cells = [("#", "system", "end of turn", "cut-in handling", "model", "run on", "")]
     for row in rows:
-        figures = (Row("", row[key]) for key in ("overall", "cut_in_handling"))
-        overall, cut_in = (f"{f.value} ({f.interval})" if f.figure else f.value for f in figures)
+        overall, cut_in = (f"{f.value} ({f.interval})" if f.figure else f.value for f in _figures(row))
         cells.append(
             (
                 str(row["rank"] or "-"),
@@ -56,7 +61,7 @@ def leaderboard_text(result: Result) -> list[str]:
 
 
 def write_leaderboard(path: Path, result: Result) -> None:
-    rows = result["leaderboard"]
+    rows: list[Standing] = result["leaderboard"]
     conditions = sorted({condition for row in rows for condition in row["by_condition"]})
     cells = (
         [
@@ -82,7 +87,8 @@ def write_leaderboard(path: Path, result: Result) -> None:
 
 
 def reproduction_text(result: Result) -> list[str]:
-    if (figures := result.get("reproduction")) is None:
+    figures: list[StoredFigure] | None = result.get("reproduction")
+    if figures is None:
         return []
     wrong = [figure for figure in figures if not figure["reproduced"]]
     lines = [f"Stored figures reproduced: {len(figures) - len(wrong)} of {len(figures)}"]

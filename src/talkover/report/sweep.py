@@ -1,7 +1,6 @@
 """A threshold sweep, in words and as a page."""
 
 from pathlib import Path
-from typing import Any
 
 from talkover.core.result import Result
 from talkover.core.text import printable
@@ -9,6 +8,7 @@ from talkover.report import plots, terminal
 from talkover.report.document import card, grid, notice, part, section_card, table, write_document
 from talkover.report.markup import Content, Html
 from talkover.report.rows import CAUTION, Row, Section, is_starred, show
+from talkover.suites.end_of_turn.sweep import Sweep
 
 _FALSE_ALARMS = plots.Axis("False alarms", "rate")
 
@@ -21,9 +21,10 @@ def summary(result: Result) -> str:
 
 
 def describe(result: Result) -> list[Section]:
-    if not (best := result["sweep"]["operating_point"]):
+    sweep: Sweep = result["sweep"]
+    if not (best := sweep["operating_point"]):
         return []
-    figures, is_eot = result["end_of_turn"], result["sweep"]["task"] == "eot"
+    figures, is_eot = result["end_of_turn"], sweep["task"] == "eot"
     found, ignored = (
         ("turn_taking", "pause_handling") if is_eot else ("interruption_handling", "backchannel_handling")
     )
@@ -35,42 +36,37 @@ def describe(result: Result) -> list[Section]:
         Row("Waits through a pause" if is_eot else "Ignores a backchannel", figures[ignored]),
     ]
     option = "threshold" if is_eot else "interruption_threshold"
-    budget = show(result["sweep"]["budget"], "rate")
+    budget = show(sweep["budget"], "rate")
     # In full: a threshold is often one of the detector's own values, which rounding would let through.
     advice = f"The highest recall with at most {budget} false alarms is at -o {option}={best['threshold']!r}"
     return [Section("At the best threshold", rows, [advice])]
 
 
 def write_page(path: Path, result: Result, about: dict[str, str]) -> None:
-    best = result["sweep"]["operating_point"]
-    distinct: dict[object, dict[str, Any]] = {}  # by outcome, each with its lowest threshold
-    for point in result["sweep"]["curve"]:
-        if point["recall"] and point["false_alarm_rate"] is not None:
-            distinct.setdefault((point["false_alarm_rate"], point["recall"], point["latency_p50_ms"]), point)
-    points = list(distinct.values())
+    sweep: Sweep = result["sweep"]
+    distinct: dict[tuple[float, float, float], float] = {}  # each outcome's lowest threshold
+    for p in sweep["curve"]:
+        if p["recall"] and p["false_alarm_rate"] is not None and p["latency_p50_ms"] is not None:
+            distinct.setdefault((p["false_alarm_rate"], p["recall"], p["latency_p50_ms"]), p["threshold"])
+    best = sweep["operating_point"]["threshold"] if sweep["operating_point"] else None
+    caption = "The line follows the threshold." + ("" if best is None else " The ring is the best one.")
 
-    def plot(key: str, axis: plots.Axis) -> Html:
-        line = [plots.Point(p["false_alarm_rate"], p[key], chosen=p == best) for p in points]
-        caption = "The line follows the threshold." + " The ring is the best one." * bool(best)
+    def plot(column: int, axis: plots.Axis) -> Html:
+        line = [plots.Point(p[0], p[column], chosen=threshold == best) for p, threshold in distinct.items()]
         return card(axis.label, plots.line({axis.label: line}, _FALSE_ALARMS, axis), caption=caption)
 
-    axes = {"recall": plots.Axis("Recall", "rate"), "latency_p50_ms": plots.Axis("Median delay", "ms")}
     rows = (
-        (
-            repr(p["threshold"]),
-            show(p["false_alarm_rate"], "rate"),
-            show(p["recall"], "rate"),
-            show(p["latency_p50_ms"], "ms"),
-        )
-        for p in points
+        (repr(threshold), show(false_alarms, "rate"), show(recall, "rate"), show(latency_ms, "ms"))
+        for (false_alarms, recall, latency_ms), threshold in distinct.items()
     )
     body: list[Content] = [
         notice("No threshold was chosen", result["incomplete"], serious=True),
         notice("Notes", result["notes"]),
         [section_card(section) for section in describe(result)],
     ]
-    if points:
-        body.append(part("Against false alarms", grid(plot(*axis) for axis in axes.items())))
+    if distinct:
+        cards = [plot(1, plots.Axis("Recall", "rate")), plot(2, plots.Axis("Median delay", "ms"))]
+        body.append(part("Against false alarms", grid(cards)))
         body.append(
             part("Thresholds", card("", table(("Threshold", "False alarms", "Recall", "Median delay"), rows)))
         )

@@ -5,9 +5,9 @@ import contextlib
 import json
 import sys
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
+from typing_extensions import TypedDict
 
 from talkover.agents.known_delay import (
     LINE_S,
@@ -30,6 +30,7 @@ from talkover.calls.clock import Alarms, RealClock, run_loop
 from talkover.calls.line import Line
 from talkover.calls.recording import RATE, entries
 from talkover.core.errors import CallError
+from talkover.core.figures import Values
 from talkover.core.spans import Span, join
 from talkover.runs.background import start_python
 from talkover.runs.pacing import punctual
@@ -37,10 +38,39 @@ from talkover.suites.interruptions.stops import STOP_SILENCE_S
 
 TARGET_MS = 10.0
 PACED_MS = 5.0  # the lateness that 99% of frames must stay under
-_LEAD_S = 0.01  # its edges fall in mid-frame, so that no codec's ringing moves them to the next
+_LEAD_S = 0.01  # puts the clip's edges in mid-frame, so that a codec's ringing cannot move them to the next
 _STEPS = (4, 12, 25, 50, 100, 150, 200, 300, 400)
 _STEP_S = 8.0
-_GOLDEN = 0.618034  # its multiples spread evenly, however many there are
+_GOLDEN = 0.618034  # multiples of the golden ratio, modulo 1, are evenly spread
+
+
+class ErrorSpread(TypedDict):
+    median_ms: float
+    p95_ms: float  # of the absolute errors
+    n: int
+
+
+class TimingErrors(TypedDict):
+    reply: ErrorSpread
+    stop: ErrorSpread
+    drift_ms: float
+    transport_ms: float
+    on_target: bool
+
+
+class CapacityStep(TypedDict):
+    calls: int
+    p99_ms: float
+    late_sends: int
+    paced: bool
+
+
+class Calibration(TypedDict):
+    seconds: float
+    target_ms: float
+    protocols: dict[str, TimingErrors]
+    capacity: list[CapacityStep]
+    calls_at_once: int | None
 
 
 @contextlib.contextmanager
@@ -59,14 +89,14 @@ def _serve() -> None:
     async def listen() -> None:
         servers = {name: await start_server(name, KnownDelayAgent, "127.0.0.1", 0) for name in sys.argv[1:]}
         print(json.dumps({name: port_of(server) for name, server in servers.items()}), flush=True)
-        await asyncio.to_thread(sys.stdin.read)  # ends with whoever started it, however that ends
+        await asyncio.to_thread(sys.stdin.read)  # returns when the parent process ends
 
     with punctual():
         run_loop(listen())
 
 
 def _make_calls(ports: Sequence[tuple[str, int]], lines: int) -> list[Line]:
-    """All at once, with their starts spread over one period and within a frame, as in a run."""
+    """Make the calls at once. As in a run, their starts are spread over one period and within a frame."""
     sources = {protocol: resolve_agent(*agent_for(protocol, port)) for protocol, port in set(ports)}
     agents = [sources[protocol].make() for protocol, _ in ports]
     clips = {
@@ -103,26 +133,34 @@ def _start_s(number: int) -> float:
     return 1.0 + number * PERIOD_S
 
 
-def measure_protocols(ports: dict[str, int], seconds: float) -> dict[str, dict[str, Any]]:
+def measure_protocols(
+    ports: dict[str, int], seconds: float
+) -> tuple[dict[str, TimingErrors], dict[str, str]]:
+    """Returns each protocol's timing errors, and the reason for each that could not be measured."""
     lines = round(seconds / PERIOD_S)
-    calls = _make_calls(list(ports.items()), lines)
-    return {protocol: _errors(protocol, line, lines) for protocol, line in zip(ports, calls, strict=True)}
+    measured, failed = {}, {}
+    for protocol, line in zip(ports, _make_calls(list(ports.items()), lines), strict=True):
+        if line.failure:
+            failed[protocol] = line.failure.reason
+        elif len(found := _replies(line.tracks().recording().agent)) != lines:
+            failed[protocol] = f"{len(found)} stretches of speech were heard, where the agent gave {lines}"
+        else:
+            measured[protocol] = _errors(protocol, found)
+    return measured, failed
 
 
-def _errors(protocol: str, line: Line, lines: int) -> dict[str, Any]:
-    if line.failure:
-        return {"failure": line.failure.reason}
-    heard = _replies(line.tracks().recording().agent)
-    if len(heard) != lines:
-        return {"failure": f"{len(heard)} stretches of speech were heard, where the agent gave {lines}"}
+def _errors(protocol: str, found: list[Span]) -> TimingErrors:
+    lines = len(found)
     true = _true_replies(SIDES[protocol](RATE), lines)
     transport_ms = SIDES[protocol].delay_ms
-    replies, stops = ((np.array(heard) - np.array(true)) * 1000 - transport_ms).T
+    replies, stops = ((np.array(found) - np.array(true)) * 1000 - transport_ms).T
     fifth = max(1, lines // 5)
     drift_ms = float(np.median(replies[-fifth:]) - np.median(replies[:fifth]))
-    errors = {"reply": _spread(replies), "stop": _spread(stops[:-1])}  # nothing cuts into the last reply
-    worst_ms = max(abs(drift_ms), *(spread["p95_ms"] for spread in errors.values()))
-    return errors | {
+    at_reply, at_stop = _spread(replies), _spread(stops[:-1])  # nothing cuts into the last reply
+    worst_ms = max(abs(drift_ms), at_reply["p95_ms"], at_stop["p95_ms"])
+    return {
+        "reply": at_reply,
+        "stop": at_stop,
         "drift_ms": round(drift_ms, 1),
         "transport_ms": transport_ms,
         "on_target": worst_ms <= TARGET_MS,
@@ -145,7 +183,7 @@ def _replies(track: Pcm) -> list[Span]:
     return join(detect_speech(track).spans, STOP_SILENCE_S)
 
 
-def _spread(errors_ms: Any) -> dict[str, Any]:
+def _spread(errors_ms: Values) -> ErrorSpread:
     return {
         "median_ms": round(float(np.median(errors_ms)), 1),
         "p95_ms": round(float(np.percentile(np.abs(errors_ms), 95)), 1),
@@ -153,8 +191,8 @@ def _spread(errors_ms: Any) -> dict[str, Any]:
     }
 
 
-def measure_capacity(protocol: str, port: int, most: int) -> Iterator[dict[str, Any]]:
-    """More and more calls at once, until their frames leave late."""
+def measure_capacity(protocol: str, port: int, most: int) -> Iterator[CapacityStep]:
+    """Raise the number of concurrent calls until their frames are sent late."""
     for count in [*(step for step in _STEPS if step < most), most]:
         calls = _make_calls([(protocol, port)] * count, round(_STEP_S / PERIOD_S))
         p99_ms = (

@@ -1,12 +1,14 @@
 """A run folder of Cekura's harness: reading it, and working its stored figures out again."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from typing_extensions import TypedDict
+
 from talkover.core.errors import InputError
-from talkover.core.figures import Bootstrap, in_id_order
+from talkover.core.figures import Bootstrap, Values, in_id_order
 from talkover.core.files import read_json
 from talkover.core.result import Summary
 from talkover.scripts.dataset import Dataset
@@ -29,8 +31,17 @@ _ROWS = {  # the scorecard's, with each one's task and rate
 Calls = Mapping[str, Sequence[Moment]]
 
 
+class StoredFigure(TypedDict):
+    """A number that the harness stored, beside ours. Where one side has none, either may be any JSON."""
+
+    figure: str
+    stored: object
+    recomputed: object
+    reproduced: bool
+
+
 def dig(data: Any, *keys: str) -> Any:
-    """None where any step is missing, since only the fields in use may be required of another tool."""
+    """The value at a path of keys, or None. Another tool's file need hold only the fields that we use."""
     for key in keys:
         data = data.get(key) if isinstance(data, dict) else None
     return data
@@ -66,7 +77,7 @@ def rescore(folder: Path, dataset: Dataset) -> dict[str, Calls]:
     return {"caller": caller, "agent": agent, "all": {id_: caller[id_] + agent[id_] for id_ in caller}}
 
 
-def reproduce(folder: Path, dataset: Dataset) -> tuple[Summary, list[dict[str, Any]]]:
+def reproduce(folder: Path, dataset: Dataset) -> tuple[Summary, list[StoredFigure]]:
     """The headline figures, and each stored number beside ours."""
     moments = rescore(folder, dataset)
     blocks = {name: _block(calls) for name, calls in moments.items()}
@@ -85,7 +96,7 @@ def reproduce(folder: Path, dataset: Dataset) -> tuple[Summary, list[dict[str, A
     return Summary(summarise_moments(list(moments["caller"].items()))), list(_compared(stored, ours, ()))
 
 
-def _compared(stored: Any, ours: Any, place: tuple[str, ...]) -> Iterator[dict[str, Any]]:
+def _compared(stored: Any, ours: Any, place: tuple[str, ...]) -> Iterator[StoredFigure]:
     if isinstance(stored, dict) and isinstance(ours, dict):
         for key in stored:
             if key in ours:
@@ -129,7 +140,9 @@ def _block(calls: Calls) -> dict[str, Any]:
     }
     if defined := [values for values in rows.values() if not math.isnan(values[0])]:
         rows["overall"] = sum(defined) / len(defined)
-    scorecard = {row: {"value": _point(values), "ci95": _interval(values)} for row, values in rows.items()}
+    scorecard: dict[str, dict[str, object]] = {
+        row: {"value": _point(values), "ci95": _interval(values)} for row, values in rows.items()
+    }
     for row, (task, rate) in _ROWS.items():
         counts = ("tp", "fn") if rate == "recall" else ("fp", "tn")
         scorecard[row]["n"] = sum(draws[task][count][0] for count in counts)
@@ -173,17 +186,17 @@ def _draws(calls: Calls) -> dict[str, Any]:
     return draws
 
 
-def _each(tree: Any, change: Any) -> Any:
+def _each(tree: Any, change: Callable[[Values], object]) -> Any:
     return (
         {key: _each(inner, change) for key, inner in tree.items()} if isinstance(tree, dict) else change(tree)
     )
 
 
-def _point(values: Any) -> float | None:
+def _point(values: Values) -> float | None:
     return None if math.isnan(values[0]) else float(values[0])
 
 
-def _interval(values: Any) -> dict[str, Any] | None:
+def _interval(values: Values) -> dict[str, float] | None:
     if not (bounds := Bootstrap.interval(values)):
         return None
     return {"lo": bounds[0], "hi": bounds[1], "draws_defined": int((values[1:] == values[1:]).sum())}

@@ -114,14 +114,14 @@ def probs_file(
             agent = make()
             samples = resample(*dataset.audio(id_, speaker), agent.input_rate)
             try:
-                heard = list(_play(agent, samples, math.floor(durations[id_] * FRAME_RATE_HZ)))
+                values = list(_play(agent, samples, math.floor(durations[id_] * FRAME_RATE_HZ)))
             except Exception as error:  # the user's own code
                 cause = error if isinstance(error, CallError) else f"{type(error).__name__}: {error}"
                 raise InputError(
                     f"The detector failed on speaker {speaker} of call '{id_}' ({cause})."
                 ) from None
             call[f"speaker_{speaker}"] = {
-                "prob": [0 if p is None else p if task == "eot" else 1 - p for p in heard]
+                "prob": [0 if p is None else p if task == "eot" else 1 - p for p in values]
             }
         calls.append(call)
     return {"schema_version": 1, "task": task, "frame_rate_hz": FRAME_RATE_HZ, "probs": calls}

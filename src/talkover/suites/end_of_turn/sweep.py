@@ -1,9 +1,9 @@
 """TurnBench's threshold sweep: what a detector's probabilities would score at each threshold."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 import numpy as np
+from typing_extensions import TypedDict
 
 from talkover.agents.detectors.causal import REFRACTORY_S
 from talkover.core.gold import Gold, Task, gold_events
@@ -14,12 +14,25 @@ from talkover.suites.end_of_turn.predictions import left_out_note
 from talkover.suites.end_of_turn.probs import Probs, Track
 from talkover.suites.end_of_turn.score import published_moments
 from talkover.suites.end_of_turn.summary import label_notes, summarise_moments
+from talkover.suites.suite import Moment
 
 _QUANTILES = 512
 _KINDS = {"eot": ("turn_end", "pause"), "int": ("interruption", "non_interruption")}
 _NOUNS = {"eot": ("turn ends", "pauses"), "int": ("cut-ins", "backchannels")}
 
-Point = dict[str, Any]
+
+class ThresholdScore(TypedDict):
+    threshold: float
+    recall: float | None
+    false_alarm_rate: float | None
+    latency_p50_ms: float | None
+
+
+class Sweep(TypedDict):
+    task: str
+    budget: float
+    operating_point: ThresholdScore | None
+    curve: list[ThresholdScore]
 
 
 def thresholds(tracks: Iterable[Track]) -> list[float]:
@@ -40,7 +53,9 @@ def firings(track: Track, rate: float, threshold: float) -> list[float]:
     return times
 
 
-def curve(channels: Sequence[tuple[Task, Track]], rate: float, tried: Sequence[float]) -> list[Point]:
+def curve(
+    channels: Sequence[tuple[Task, Track]], rate: float, tried: Sequence[float]
+) -> list[ThresholdScore]:
     latencies: list[list[float]] = [[] for _ in tried]
     alarms = [0] * len(tried)
     for gold, track in channels:
@@ -65,15 +80,15 @@ def curve(channels: Sequence[tuple[Task, Track]], rate: float, tried: Sequence[f
     ]
 
 
-def operating_point(points: Sequence[Point], budget: float) -> Point | None:
+def operating_point(points: Sequence[ThresholdScore], budget: float) -> ThresholdScore | None:
     """The highest recall within the budget; of equals, the lowest threshold. None if that finds nothing."""
-    within = [p for p in points if p["recall"] and p["false_alarm_rate"] is not None]
-    return max(
-        (p for p in within if p["false_alarm_rate"] <= budget), key=lambda p: p["recall"], default=None
-    )
+    within = [
+        p for p in points if p["recall"] and (rate := p["false_alarm_rate"]) is not None and rate <= budget
+    ]
+    return max(within, key=lambda p: p["recall"] or 0, default=None)
 
 
-def sweep(dataset: Dataset, probs: Probs, speakers: Sequence[int], budget: float) -> tuple[Point, Summary]:
+def sweep(dataset: Dataset, probs: Probs, speakers: Sequence[int], budget: float) -> tuple[Sweep, Summary]:
     """The curve, and the usual figures at its operating point."""
     gold = {id_: gold_events(marks) for id_, marks in dataset.annotations(probs.tracks)}
     channels = [
@@ -83,7 +98,7 @@ def sweep(dataset: Dataset, probs: Probs, speakers: Sequence[int], budget: float
     ]
     points = curve(channels, probs.rate, thresholds(track for _, track in channels))
     best = operating_point(points, budget)
-    swept = {"task": probs.task, "budget": budget, "operating_point": best, "curve": points}
+    swept = Sweep(task=probs.task, budget=budget, operating_point=best, curve=points)
     notes = label_notes(dataset.unknown_labels)
     if probs.left_out:
         notes.append(left_out_note(probs.left_out))
@@ -97,17 +112,17 @@ def sweep(dataset: Dataset, probs: Probs, speakers: Sequence[int], budget: float
     return swept, Summary(summarise_moments(calls), notes)
 
 
-def _moments(gold: Gold, probs: Probs, track: Track, threshold: float) -> list[dict[str, Any]]:
-    """Those of the file's task alone: the other task has no predictions, which is not the same as none."""
+def _moments(gold: Gold, probs: Probs, track: Track, threshold: float) -> list[Moment]:
+    """The moments of the file's task. The other task was not predicted, so it must not count as missed."""
     times = firings(track, probs.rate, threshold)
     return [m for m in published_moments(gold, times, times) if m["kind"] in _KINDS[probs.task]]
 
 
-def _why_none(points: Sequence[Point], task: str, budget: float) -> str:
-    for key, noun in zip(("recall", "false_alarm_rate"), _NOUNS[task], strict=True):
-        if points[0][key] is None:
+def _why_none(points: Sequence[ThresholdScore], task: str, budget: float) -> str:
+    for rate, noun in zip((points[0]["recall"], points[0]["false_alarm_rate"]), _NOUNS[task], strict=True):
+        if rate is None:
             return f"the calls hold no {noun}, so no threshold can be chosen."
-    if least := min((p["false_alarm_rate"] for p in points if p["recall"]), default=None):
+    if least := min((p["false_alarm_rate"] or 0 for p in points if p["recall"]), default=None):
         return (
             f"no threshold finds anything within a budget of {budget:g}. The least that does is {least:.3f}."
         )

@@ -1,7 +1,7 @@
 """A listening dataset: its windows, each with the speaker's speech and how the human listened."""
 
 import hashlib
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,8 +13,8 @@ from talkover.audio.transcribe import Word
 from talkover.core.errors import InputError, suggest
 from talkover.core.figures import in_id_order
 from talkover.core.spans import Span, span_at
-from talkover.suites.listening import reference
-from talkover.suites.listening.metrics import Metrics, listen, midpoint
+from talkover.suites.listening.metrics import ListenerMetrics, listener_metrics, midpoint
+from talkover.suites.listening.reference import E, Entry, Reference, as_spans, read_entries, read_words
 
 AUDIO, REFERENCE, WINDOWS, TRANSCRIPTS = "speaker_audio", "reference.json", "windows.json", "transcripts"
 BUILTIN = Path(__file__).parent / "monologues"
@@ -35,10 +35,10 @@ class Window:
     words: list[Word] | None  # the human's
 
     @property
-    def human(self) -> Metrics | None:
+    def human(self) -> ListenerMetrics | None:
         if self.listener is None:
             return None
-        return listen(self.speaker, self.listener, self.duration_s, self.words).metrics
+        return listener_metrics(self.speaker, self.listener, self.duration_s, self.words)
 
 
 @dataclass
@@ -55,29 +55,29 @@ class Config:
             raise InputError(f"{self.folder / AUDIO}: holds no audio. Put one WAV a window there.")
 
     def windows(self, ids: Collection[str]) -> list[Window]:
+        references: dict[str, Reference] = {}
+        sessions: dict[str, Entry] = {}
         if self.folder == BUILTIN:
             self.notes.append("the built-in monologues are synthetic, and have no human reference.")
-            references = sessions = {}
         else:
-            references = self._entries(REFERENCE, _WITHOUT_REFERENCE)
+            references = self._entries(REFERENCE, Reference, _WITHOUT_REFERENCE)
             sessions = self._entries(
-                WINDOWS, "So each window counts as a session, unless the reference names one."
+                WINDOWS, Entry, "So each window counts as a session, unless the reference names one."
             )
         if absent := sorted((sessions.keys() | references.keys()) - self.files.keys()):
             self.notes.append(
-                f"{self.folder / AUDIO} lacks listed windows, which are left out: {some(absent)}."
+                f"{self.folder / AUDIO} lacks listed windows, which are left out: {first_few(absent)}."
             )
-        windows = [self._window(id_, references.get(id_, {}), sessions.get(id_, {})) for id_ in ids]
+        windows = [self._window(id_, references.get(id_), sessions.get(id_)) for id_ in ids]
         if references and (bare := [window.id for window in windows if window.listener is None]):
             self.notes.append(
-                f"{self.folder / REFERENCE} has no speaker's and listener's segments, in seconds, for "
-                f"{some(bare)} (keys found: {reference.keys_of(references.get(bare[0]))}). "
-                "So they have no human reference."
+                f"{self.folder / REFERENCE} has no speaker_segments and listener_segments, in seconds, for "
+                f"{_with_keys(bare, references)}. So they have no human reference."
             )
         if sessions and (alone := [window.id for window in windows if window.session == window.id]):
             self.notes.append(
-                f"{self.folder / WINDOWS} names no session for {some(alone)} (keys found: "
-                f"{reference.keys_of(sessions.get(alone[0]))}). So each counts as a session."
+                f"{self.folder / WINDOWS} names no session for {_with_keys(alone, sessions)}. "
+                "So each counts as a session."
             )
         if wordless := [w.id for w in windows if w.listener is not None and w.words is None]:
             self.notes.append(
@@ -86,25 +86,26 @@ class Config:
             )
         return windows
 
-    def _entries(self, name: str, consequence: str) -> dict[str, reference.Entry]:
+    def _entries(self, name: str, model: type[E], consequence: str) -> dict[str, E]:
         try:
             if not (self.folder / name).exists():
                 raise InputError(f"{self.folder / name} is missing.")
-            return reference.read_entries(self.folder / name, set(self.files))
+            return read_entries(self.folder / name, model, set(self.files))
         except InputError as error:
             self.notes.append(f"{error} {consequence}")
             return {}
 
-    def _window(self, id_: str, marked: reference.Entry, listed: reference.Entry) -> Window:
+    def _window(self, id_: str, reference: Reference | None, entry: Entry | None) -> Window:
         signal, warnings = read_window(self.files[id_])
         self.notes += warnings
         duration_s = len(signal) / RATE
-        speaker, listener = reference.segments_of(marked, duration_s)
+        reference = reference or Reference(id=id_)
+        speaker, listener = as_spans(reference.speaker, duration_s), as_spans(reference.listener, duration_s)
         if speaker is None:
             speaker = silero_segments(signal)
         return Window(
             id=id_,
-            session=reference.session_of(listed) or reference.session_of(marked) or id_,
+            session=(entry.session if entry else None) or reference.session or id_,
             audio=self.files[id_],
             sha256=hashlib.sha256(signal.tobytes()).hexdigest(),
             duration_s=duration_s,
@@ -116,11 +117,11 @@ class Config:
     def _words(
         self, id_: str, speaker: list[Span], listener: list[Span], duration_s: float
     ) -> list[Word] | None:
-        """The published description does not say whose words a transcript holds, so their times must tell."""
+        """The listener's words. None if most fall in the speaker's speech, and so are the speaker's."""
         if not (path := self.folder / TRANSCRIPTS / f"{id_}.json").exists():
             return None
         try:
-            words = reference.read_words(path, duration_s)
+            words = read_words(path, duration_s)
         except InputError as error:
             self.notes.append(str(error))
             return None
@@ -164,5 +165,10 @@ def read_window(path: Path) -> tuple[Floats, list[str]]:
     return read_mono(path, RATE, MAX_WINDOW_S)
 
 
-def some(ids: list[str], most: int = 10) -> str:
+def _with_keys(ids: list[str], entries: Mapping[str, Entry]) -> str:
+    found = f" (other keys found: {entries[ids[0]].unknown_keys})" if ids[0] in entries else ""
+    return first_few(ids) + found
+
+
+def first_few(ids: list[str], most: int = 10) -> str:
     return ", ".join(ids[:most]) + (f" and {len(ids) - most} more" if len(ids) > most else "")

@@ -2,29 +2,51 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
 from statistics import median
-from typing import Any
+from typing import Literal, NotRequired
+
+from typing_extensions import TypedDict
 
 from talkover.audio.transcribe import Word
 from talkover.core.spans import Span, total
-from talkover.suites.suite import Moment
 
 WINDOW_S = 90.0
 BACKCHANNEL_S, BACKCHANNEL_WORDS, RESUMES_WITHIN_S = 1.0, 2, 1.0
 RULES = f"backchannel={BACKCHANNEL_S:g}s,{BACKCHANNEL_WORDS}-words,resumes-in-{RESUMES_WITHIN_S:g}s"
 
-Metrics = dict[str, Any]
+
+class _Response(TypedDict):
+    at_s: float
+    duration_s: float
+    reply_text: NotRequired[str]
 
 
-@dataclass(frozen=True)
-class Listened:
-    moments: list[Moment]
-    metrics: Metrics
+class ListenerBackchannel(_Response):
+    kind: Literal["backchannel"]
+
+
+class FullTurn(_Response):
+    kind: Literal["full_turn"]
+    latency_s: float | None  # None if the speaker had not yet paused
+    mid_speech: bool
+
+
+Response = ListenerBackchannel | FullTurn
+
+
+class ListenerMetrics(TypedDict):
+    backchannels_per_min: float
+    full_turns_per_90s: float
+    talk_share: float
+    latency_s: float | None
+    latency_in_silence_s: float | None
+    mid_speech_share: float | None
+    full_turns: int
+    mid_speech_turns: int
 
 
 def words_in(words: Sequence[Word], span: Span) -> Sequence[Word]:
-    """Those whose midpoint it holds. `words` must be in the order of their midpoints."""
+    """The words whose midpoint is in `span`. They must be sorted by midpoint."""
     return words[bisect_left(words, span.start, key=midpoint) : bisect_right(words, span.end, key=midpoint)]
 
 
@@ -32,28 +54,32 @@ def midpoint(word: Word) -> float:
     return (word.start + word.end) / 2
 
 
-def listen(
-    speaker: Sequence[Span], listener: Sequence[Span], duration_s: float, words: Sequence[Word] | None = None
-) -> Listened:
+def responses(
+    speaker: Sequence[Span], listener: Sequence[Span], words: Sequence[Word] | None
+) -> list[Response]:
     """Each side's segments must be in order, and free of overlaps. `words` are the listener's."""
-    moments = [_response(speaker, segment, words_in(words or (), segment)) for segment in listener]
-    turns = [moment for moment in moments if moment["kind"] == "full_turn"]
+    return [_response(speaker, segment, words_in(words or (), segment)) for segment in listener]
+
+
+def listener_metrics(
+    speaker: Sequence[Span], listener: Sequence[Span], duration_s: float, words: Sequence[Word] | None = None
+) -> ListenerMetrics:
+    turns = [moment for moment in responses(speaker, listener, words) if moment["kind"] == "full_turn"]
     mid_speech = sum(turn["mid_speech"] for turn in turns)
-    metrics = {
-        "backchannels_per_min": (len(moments) - len(turns)) * 60 / duration_s,
-        "full_turns_per_90s": len(turns) * WINDOW_S / duration_s,
-        "talk_share": total(listener) / duration_s,
+    return {
+        "backchannels_per_min": round((len(listener) - len(turns)) * 60 / duration_s, 6),
+        "full_turns_per_90s": round(len(turns) * WINDOW_S / duration_s, 6),
+        "talk_share": round(total(listener) / duration_s, 6),
         "latency_s": _median_latency(turns),
         "latency_in_silence_s": _median_latency([turn for turn in turns if not turn["mid_speech"]]),
-        "mid_speech_share": mid_speech / len(turns) if turns else None,
+        "mid_speech_share": round(mid_speech / len(turns), 6) if turns else None,
         "full_turns": len(turns),
         "mid_speech_turns": mid_speech,
     }
-    return Listened(moments, {key: value and round(value, 6) for key, value in metrics.items()})
 
 
-def _response(speaker: Sequence[Span], segment: Span, words: Sequence[Word]) -> Moment:
-    moment: Moment = {"at_s": round(segment.start, 4), "duration_s": round(segment.duration, 4)}
+def _response(speaker: Sequence[Span], segment: Span, words: Sequence[Word]) -> Response:
+    moment = _Response(at_s=round(segment.start, 4), duration_s=round(segment.duration, 4))
     if words:
         moment["reply_text"] = " ".join(word.text for word in words)
     is_short = round(segment.duration, 6) < BACKCHANNEL_S and len(words) <= BACKCHANNEL_WORDS
@@ -73,6 +99,6 @@ def _response(speaker: Sequence[Span], segment: Span, words: Sequence[Word]) -> 
     }
 
 
-def _median_latency(turns: Sequence[Moment]) -> float | None:
+def _median_latency(turns: Sequence[FullTurn]) -> float | None:
     latencies = [turn["latency_s"] for turn in turns if turn["latency_s"] is not None]
-    return median(latencies) if latencies else None
+    return round(median(latencies), 6) if latencies else None

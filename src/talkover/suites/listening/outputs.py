@@ -3,15 +3,17 @@
 from pathlib import Path
 
 from talkover.audio.pcm import to_pcm
+from talkover.audio.segments import silero_segments
 from talkover.audio.silero import RATE
 from talkover.audio.transcribe import Recogniser, Word, transcribe
 from talkover.core.errors import InputError
 from talkover.core.progress import OnProgress, Progress
 from talkover.core.result import Summary
-from talkover.suites.listening.data import Config, Window, audio_files, read_window, some
+from talkover.suites.listening.data import Config, Window, audio_files, first_few, read_window
+from talkover.suites.listening.metrics import listener_metrics
 from talkover.suites.listening.reference import read_words
-from talkover.suites.listening.score import fitted, score_listener
-from talkover.suites.listening.summary import ScoredWindow, window_figures
+from talkover.suites.listening.score import cut_or_pad
+from talkover.suites.listening.summary import ScoredWindow, WordRule, window_figures
 
 _LENGTH_SLACK_S = 0.1
 
@@ -23,7 +25,7 @@ def score_outputs(
     allow_partial: bool,
     on_progress: OnProgress,
 ) -> tuple[Summary, dict[str, str]]:
-    """Also gives the reason for each window whose file cannot be read."""
+    """Returns the summary, and the reason for each window whose file cannot be read."""
     files = audio_files(outputs)
     ids = _ids_to_score(config, files, outputs, allow_partial)
     windows = config.windows(ids)
@@ -38,37 +40,38 @@ def score_outputs(
         notes += warnings
         if abs(len(signal) / RATE - window.duration_s) > _LENGTH_SLACK_S:
             misfits.append(f"{window.id} ({len(signal) / RATE:.1f} s, not {window.duration_s:.1f})")
-        signal, words = fitted(signal, window.duration_s), given.get(window.id)
+        signal, words = cut_or_pad(signal, window.duration_s), given.get(window.id)
         if isinstance(words_from, Recogniser):
             words = transcribe(to_pcm(signal), words_from.model, language=words_from.language)
         wordless += words is None
-        metrics = score_listener(window.speaker, signal, words)["metrics"]
-        scored.append(ScoredWindow(window.id, window.session, metrics, window.human))
+        metrics = listener_metrics(window.speaker, silero_segments(signal), len(signal) / RATE, words)
+        scored.append(ScoredWindow(id=window.id, session=window.session, agent=metrics, human=window.human))
         on_progress(Progress(done, len(failed), len(windows), done / len(windows)))
     if misfits:
-        notes.append(f"outputs of another length were cut, or filled up with silence: {some(misfits)}.")
+        notes.append(f"outputs of another length were cut, or filled up with silence: {first_few(misfits)}.")
     if missing := [id_ for id_ in config.files if id_ not in files]:
-        notes.append(f"the set is partial. It has no output for {some(missing)}.")
+        notes.append(f"the set is partial. It has no output for {first_few(missing)}.")
     if wordless:
         notes.append(
             f"the two-word rule was left out for the agent in {wordless} of {len(scored)} windows, "
             "which have no transcript. Give --transcripts or --transcribe."
         )
-    word_rule = {"agent": not wordless, "human": all(window.words is not None for window in windows)}
-    figures = window_figures(scored, config.name, len(config.files))
-    return Summary(figures | {"prompt": None, "word_rule": word_rule}, notes), failed
+    word_rule = WordRule(agent=not wordless, human=all(window.words is not None for window in windows))
+    return Summary(
+        dict(window_figures(scored, config.name, len(config.files), None, word_rule)), notes
+    ), failed
 
 
 def _ids_to_score(config: Config, files: dict[str, Path], outputs: Path, allow_partial: bool) -> list[str]:
     missing = [id_ for id_ in config.files if id_ not in files]
     if len(missing) == len(config.files):
         raise InputError(
-            f"{outputs}: has no output for any window of {config.name}: {some(missing)}. "
+            f"{outputs}: has no output for any window of {config.name}: {first_few(missing)}. "
             "Name the folder that holds <window>.wav, such as a run's outputs/."
         )
     if missing and not allow_partial:
         raise InputError(
-            f"{outputs}: lacks {len(missing)} of {len(config.files)} windows: {some(missing, 200)}. "
+            f"{outputs}: lacks {len(missing)} of {len(config.files)} windows: {first_few(missing, 200)}. "
             "Add them, or give --allow-partial to score the rest."
         )
     return [id_ for id_ in config.files if id_ in files]

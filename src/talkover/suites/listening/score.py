@@ -1,30 +1,27 @@
-"""One window's responses and metrics, from a live call or from a saved file."""
-
-from collections.abc import Sequence
+"""One window's responses and metrics, from a live call."""
 
 import numpy as np
 
 from talkover.audio.files import encode
 from talkover.audio.pcm import Floats, to_float, to_pcm, to_samples
 from talkover.audio.segments import SEGMENTER, silero_segments
-from talkover.audio.transcribe import Word
 from talkover.calls.recording import RATE, Recording
-from talkover.core.spans import Span, to_spans
-from talkover.suites.listening.metrics import RULES, listen
+from talkover.core.spans import to_spans
+from talkover.suites.listening.metrics import RULES, listener_metrics, responses
 from talkover.suites.suite import Call, Score
 
 METHOD = f"{RULES},{SEGMENTER}"
 
 
 def score_call(call: Call, recording: Recording) -> Score:
-    return score_listener(to_spans(call.planned["speaker"]), _output(call, recording))
-
-
-def score_listener(speaker: Sequence[Span], signal: Floats, words: Sequence[Word] | None = None) -> Score:
-    """`signal` is the listener at 16 kHz, for exactly the window's length."""
+    speaker, signal = to_spans(call.planned["speaker"]), _output(call, recording)
     segments = silero_segments(signal)
-    listened = listen(speaker, segments, len(signal) / RATE, words)
-    return {"caller": speaker, "agent": segments, "moments": listened.moments, "metrics": listened.metrics}
+    return {
+        "caller": speaker,
+        "agent": segments,
+        "moments": responses(speaker, segments, None),
+        "metrics": listener_metrics(speaker, segments, len(signal) / RATE),
+    }
 
 
 def export_call(call: Call, recording: Recording) -> dict[str, bytes]:
@@ -33,9 +30,9 @@ def export_call(call: Call, recording: Recording) -> dict[str, bytes]:
 
 
 def _output(call: Call, recording: Recording) -> Floats:
-    return fitted(to_float(recording.agent), call.planned["duration_s"])
+    return cut_or_pad(to_float(recording.agent), call.planned["duration_s"])
 
 
-def fitted(signal: Floats, duration_s: float) -> Floats:
+def cut_or_pad(signal: Floats, duration_s: float) -> Floats:
     length = to_samples(duration_s, RATE)
     return np.pad(signal[:length], (0, max(0, length - len(signal))))

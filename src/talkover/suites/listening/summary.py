@@ -1,33 +1,67 @@
 """Figures across windows: medians, with the mid-speech share pooled. Intervals resample sessions."""
 
 from collections.abc import Hashable, Sequence
-from typing import Any, NamedTuple
+from typing import Literal, get_args
+
+from typing_extensions import TypedDict
 
 from talkover.core.figures import Bootstrap, Figure, Sample, Values, in_id_order
 from talkover.core.result import Summary
-from talkover.suites.listening.metrics import Metrics
+from talkover.suites.listening.metrics import ListenerMetrics
 from talkover.suites.listening.published import published_rows
 from talkover.suites.silence import why_silent
 from talkover.suites.suite import Outcome
 
-MEDIANS = ("backchannels_per_min", "full_turns_per_90s", "talk_share", "latency_s", "latency_in_silence_s")
+Name = Literal[
+    "backchannels_per_min",
+    "full_turns_per_90s",
+    "talk_share",
+    "latency_s",
+    "latency_in_silence_s",
+    "mid_speech_share",
+]
+NAMES: tuple[Name, ...] = get_args(Name)
 POOLED = "mid_speech_share"
 
-Rows = Sequence[tuple[Hashable, Metrics]]  # each window with its session
+Rows = Sequence[tuple[Hashable, ListenerMetrics]]  # each window with its session
+ListenerFigures = dict[Name, Figure | None]
 
 
-class ScoredWindow(NamedTuple):
+class ScoredWindow(TypedDict):
     id: str
     session: str
-    agent: Metrics
-    human: Metrics | None
+    agent: ListenerMetrics
+    human: ListenerMetrics | None
+
+
+class WordRule(TypedDict):
+    """Whether the two-word rule was applied to each listener."""
+
+    agent: bool
+    human: bool
+
+
+class ListeningFigures(TypedDict):
+    config: str
+    planned: int
+    scored: int
+    partial: bool
+    agent: ListenerFigures
+    human: ListenerFigures | None
+    difference: ListenerFigures | None
+    published: dict[str, dict[str, float]]
+    windows: list[ScoredWindow]
+    prompt: str | None
+    word_rule: WordRule
 
 
 def summarise(outcomes: Sequence[Outcome]) -> Summary:
-    """Of a live run. An agent that never makes a sound cannot be told from one that hears nothing."""
+    """A live run's figures. A silent agent gets none, since it may not have received the audio."""
     facts = outcomes[0].call.planned
     windows = [
-        ScoredWindow(call.name, call.planned["session"], score["metrics"], call.planned["human"])
+        ScoredWindow(
+            id=call.name, session=call.planned["session"], agent=score["metrics"], human=call.planned["human"]
+        )
         for call, score in outcomes
         if score
     ]
@@ -37,51 +71,58 @@ def summarise(outcomes: Sequence[Outcome]) -> Summary:
         "To apply it, give the run's outputs to `talkover score listening` with --transcribe."
     )
     cause = why_silent([score for _, score in outcomes if score])
-    figures = window_figures([] if cause else windows, facts["config"], len(outcomes))
-    word_rule = {"agent": False, "human": all(call.planned["human_words"] for call, _ in outcomes)}
-    return Summary(
-        figures | {"prompt": facts["prompt"], "word_rule": word_rule}, notes, [cause] if cause else []
+    word_rule = WordRule(agent=False, human=all(call.planned["human_words"] for call, _ in outcomes))
+    figures = window_figures(
+        [] if cause else windows, facts["config"], len(outcomes), facts["prompt"], word_rule
     )
+    return Summary(dict(figures), notes, [cause] if cause else [])
 
 
-def window_figures(windows: Sequence[ScoredWindow], config: str, planned: int) -> dict[str, Any]:
-    bootstrap = Bootstrap(in_id_order({window.session for window in windows}))
-    pairs = [(w.session, w.agent, w.human) for w in windows if w.human]
+def window_figures(
+    windows: list[ScoredWindow], config: str, planned: int, prompt: str | None, word_rule: WordRule
+) -> ListeningFigures:
+    bootstrap = Bootstrap(in_id_order({window["session"] for window in windows}))
+    pairs = [(w["session"], w["agent"], w["human"]) for w in windows if w["human"]]
     return {
         "config": config,
         "planned": planned,
         "scored": len(windows),
         "partial": len(windows) < planned,
-        "agent": listener_figures([(w.session, w.agent) for w in windows], bootstrap),
+        "agent": listener_figures([(w["session"], w["agent"]) for w in windows], bootstrap),
         "human": listener_figures([(s, human) for s, _, human in pairs], bootstrap) if pairs else None,
         "difference": _differences(pairs, bootstrap) if pairs else None,
         "published": published_rows(config),
-        "windows": [window._asdict() for window in windows],
+        "windows": windows,
+        "prompt": prompt,
+        "word_rule": word_rule,
     }
 
 
-def listener_figures(rows: Rows, bootstrap: Bootstrap) -> dict[str, Figure | None]:
-    medians = {key: bootstrap.percentile(_samples(rows, key), 50) for key in MEDIANS}
-    return medians | {POOLED: bootstrap.rate(_samples(rows, POOLED))}
+def listener_figures(rows: Rows, bootstrap: Bootstrap) -> ListenerFigures:
+    samples = {key: _samples(rows, key) for key in NAMES}
+    return {
+        key: bootstrap.rate(own) if key == POOLED else bootstrap.percentile(own, 50)
+        for key, own in samples.items()
+    }
 
 
-def _samples(rows: Rows, key: str) -> list[Sample]:
+def _samples(rows: Rows, key: Name) -> list[Sample]:
     if key == POOLED:
         return [(s, turn < m["mid_speech_turns"]) for s, m in rows for turn in range(m["full_turns"])]
-    return [(session, metrics[key]) for session, metrics in rows if metrics[key] is not None]
+    return [(session, value) for session, metrics in rows if (value := metrics[key]) is not None]
 
 
 def _differences(
-    pairs: Sequence[tuple[str, Metrics, Metrics]], bootstrap: Bootstrap
-) -> dict[str, Figure | None]:
+    pairs: Sequence[tuple[str, ListenerMetrics, ListenerMetrics]], bootstrap: Bootstrap
+) -> ListenerFigures:
     """The agent's figure less the human's, on the same windows in every draw."""
 
-    def draws(rows: Rows, key: str) -> Values:
+    def draws(rows: Rows, key: Name) -> Values:
         samples = _samples(rows, key)
         return bootstrap.means(samples) if key == POOLED else bootstrap.percentiles(samples, 50)
 
     differences = {}
-    for key in (*MEDIANS, POOLED):
+    for key in NAMES:
         both = [pair for pair in pairs if key == POOLED or None not in (pair[1][key], pair[2][key])]
         values = draws([(s, agent) for s, agent, _ in both], key) - draws(
             [(s, human) for s, _, human in both], key

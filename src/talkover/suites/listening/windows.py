@@ -6,9 +6,9 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+from typing_extensions import TypedDict
 
 from talkover.audio.activity import detect_and_transcribe
 from talkover.audio.files import encode
@@ -22,12 +22,12 @@ from talkover.core.errors import InputError
 from talkover.core.files import digest, write_bytes, write_json
 from talkover.core.spans import Span, crop, join, total
 from talkover.suites.listening.data import AUDIO, REFERENCE, TRANSCRIPTS, WINDOWS
-from talkover.suites.listening.metrics import WINDOW_S, listen
+from talkover.suites.listening.metrics import WINDOW_S, ListenerMetrics, listener_metrics
 from talkover.suites.listening.reference import words_json
 
 FORMAT = 1
-SPEAKS_FOR = 0.5  # of the window, at least
-OF_THE_TALK = 2 / 3  # the speaker's part of all the speech in it, at least
+MIN_TIME_SHARE = 0.5  # the speaker's share of the window
+MIN_SPEECH_SHARE = 2 / 3  # the speaker's share of all the speech in it
 
 _LEAD_S = 0.25
 _KEEP_S = 0.1  # around a side's own speech, where the rest is silenced
@@ -36,15 +36,30 @@ _SPEAKER_TRANSCRIPTS = "speaker_transcripts"
 
 
 @dataclass(frozen=True)
-class Cut:
+class Excerpt:
     id: str
     session: str
     speaker: int  # 0 for the left channel, or the caller's file
     span: Span
 
 
+class ListedWindow(TypedDict):
+    id: str
+    session: str
+    start_s: float
+    end_s: float
+    speaker_speech_s: float
+    listener_speech_s: float
+
+
+class _Reference(TypedDict):
+    speaker_segments: list[Span]
+    listener_segments: list[Span]
+    human_metrics: ListenerMetrics
+
+
 def session_id(source: Source) -> str:
-    """From the audio's bytes: it is the same each time, and says nothing of a file's name."""
+    """A hash of the audio's bytes, so that it is stable and does not reveal a file's name."""
     hashes = []
     for path in source.files:
         if not path.is_file():
@@ -57,14 +72,14 @@ def session_id(source: Source) -> str:
     return f"s{digest(hashes)}"
 
 
-def find_cuts(source: Source, session: str) -> tuple[list[Cut], list[str]]:
+def find_excerpts(source: Source, session: str) -> tuple[list[Excerpt], list[str]]:
     """A recording's windows, and its warnings."""
     sides = Sides(source)
     speech = [join(side.speech, MIN_SILENCE_S) for side in detect_and_transcribe(sides.parts())]
     if not all(speech):
         raise InputError(f"{source.path}: one side has no speech, so nobody listens. Check both channels.")
     picked = enumerate(pick(speech, sides.duration_s), 1)
-    return [Cut(f"{session}-{n:02}", session, side, span) for n, (side, span) in picked], sides.warnings
+    return [Excerpt(f"{session}-{n:02}", session, side, span) for n, (side, span) in picked], sides.warnings
 
 
 def pick(speech: Sequence[Sequence[Span]], duration_s: float) -> list[tuple[int, Span]]:
@@ -77,7 +92,7 @@ def pick(speech: Sequence[Sequence[Span]], duration_s: float) -> list[tuple[int,
         own, other = (
             _spoken(speech[s], starts + WINDOW_S) - _spoken(speech[s], starts) for s in (side, 1 - side)
         )
-        fit = (own >= SPEAKS_FOR * WINDOW_S) & (own >= OF_THE_TALK * (own + other))
+        fit = (own >= MIN_TIME_SHARE * WINDOW_S) & (own >= MIN_SPEECH_SHARE * (own + other))
         candidates += [
             (-round(lead), t, side) for lead, t in zip((own - other)[fit], starts[fit], strict=True)
         ]
@@ -97,44 +112,57 @@ def _spoken(speech: Sequence[Span], until: np.typing.NDArray[np.float64]) -> np.
 
 class DatasetWriter:
     def __init__(self, folder: Path, recogniser: Recogniser | None, sensitive: Iterable[str]) -> None:
-        self.listed: list[dict[str, Any]] = []
+        self.listed: list[ListedWindow] = []
         self.sensitive_windows: list[str] = []
         self._folder, self._recogniser = folder, recogniser
         self._sensitive = [_searchable(phrase) for phrase in sensitive]
-        self._references: dict[str, Any] = {}
+        self._references: dict[str, _Reference] = {}
         for name in (AUDIO, *((TRANSCRIPTS, _SPEAKER_TRANSCRIPTS) if recogniser else ())):
             (folder / name).mkdir(parents=True)
 
-    def add(self, source: Source, cuts: Sequence[Cut]) -> None:
-        for cut, signals in _audio_of(source, cuts):
+    def add(self, source: Source, excerpts: Sequence[Excerpt]) -> None:
+        for excerpt, signals in _audio_of(source, excerpts):
             tracks = [
-                _alone(raw, talk) for raw, talk in zip(signals, clean_sides(signals, RATE), strict=True)
+                _without_bleed(raw, talk)
+                for raw, talk in zip(signals, clean_sides(signals, RATE), strict=True)
             ]
-            self._add(cut, tracks[cut.speaker], tracks[1 - cut.speaker])
+            self._add(excerpt, tracks[excerpt.speaker], tracks[1 - excerpt.speaker])
 
-    def _add(self, cut: Cut, speaker: Pcm, listener: Pcm) -> None:
-        heard = None
+    def _add(self, excerpt: Excerpt, speaker: Pcm, listener: Pcm) -> None:
+        listener_words = None
         if chosen := self._recogniser:
-            said, heard = (transcribe(t, chosen.model, language=chosen.language) for t in (speaker, listener))
-            texts = [_searchable(" ".join(word.text for word in words)) for words in (said, heard)]
+            speaker_words, listener_words = (
+                transcribe(t, chosen.model, language=chosen.language) for t in (speaker, listener)
+            )
+            texts = [
+                _searchable(" ".join(word.text for word in words))
+                for words in (speaker_words, listener_words)
+            ]
             if any(phrase in text for phrase in self._sensitive for text in texts):
-                self.sensitive_windows.append(cut.id)
+                self.sensitive_windows.append(excerpt.id)
                 return
-            write_json(self._folder / _SPEAKER_TRANSCRIPTS / f"{cut.id}.json", words_json(said))
-            write_json(self._folder / TRANSCRIPTS / f"{cut.id}.json", words_json(heard))
-        write_bytes(self._folder / AUDIO / f"{cut.id}.wav", encode(speaker, RATE, "WAV"))
+            write_json(self._folder / _SPEAKER_TRANSCRIPTS / f"{excerpt.id}.json", words_json(speaker_words))
+            write_json(self._folder / TRANSCRIPTS / f"{excerpt.id}.json", words_json(listener_words))
+        write_bytes(self._folder / AUDIO / f"{excerpt.id}.wav", encode(speaker, RATE, "WAV"))
         talks, responds = (silero_segments(to_float(track)) for track in (speaker, listener))
-        self._references[cut.id] = {
+        self._references[excerpt.id] = {
             "speaker_segments": talks,
             "listener_segments": responds,
-            "human_metrics": listen(talks, responds, WINDOW_S, heard).metrics,
+            "human_metrics": listener_metrics(talks, responds, WINDOW_S, listener_words),
         }
-        times = {"start_s": cut.span.start, "end_s": cut.span.end}
-        speech = {"speaker_speech_s": round(total(talks), 3), "listener_speech_s": round(total(responds), 3)}
-        self.listed.append({"id": cut.id, "session": cut.session, **times, **speech})
+        self.listed.append(
+            {
+                "id": excerpt.id,
+                "session": excerpt.session,
+                "start_s": excerpt.span.start,
+                "end_s": excerpt.span.end,
+                "speaker_speech_s": round(total(talks), 3),
+                "listener_speech_s": round(total(responds), 3),
+            }
+        )
 
     def finish(self) -> None:
-        """By id, since the order of the files could give away whose they are."""
+        """Write both indexes, sorted by id: the order of the files could reveal whose they are."""
         self.listed.sort(key=lambda window: window["id"])
         write_json(self._folder / WINDOWS, {"format": FORMAT, "windows": self.listed})
         write_json(
@@ -148,18 +176,18 @@ def _searchable(text: str) -> str:
     return " {} ".format(" ".join(re.findall(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+", plain)))
 
 
-def _audio_of(source: Source, cuts: Sequence[Cut]) -> Iterator[tuple[Cut, Floats]]:
-    pieces: dict[Cut, list[Floats]] = {cut: [] for cut in cuts}
-    for part in Sides(source, RATE).parts() if cuts else ():
-        for cut in list(pieces):
-            for span in crop([cut.span], part.own):
+def _audio_of(source: Source, excerpts: Sequence[Excerpt]) -> Iterator[tuple[Excerpt, Floats]]:
+    pieces: dict[Excerpt, list[Floats]] = {excerpt: [] for excerpt in excerpts}
+    for part in Sides(source, RATE).parts() if excerpts else ():
+        for excerpt in list(pieces):
+            for span in crop([excerpt.span], part.own):
                 first, last = (to_samples(t - part.start_s, RATE) for t in span)
-                pieces[cut].append(part.signals[:, first:last].copy())
-            if cut.span.end <= part.own.end + 1 / RATE:
-                yield cut, np.concatenate(pieces.pop(cut), axis=1)
+                pieces[excerpt].append(part.signals[:, first:last].copy())
+            if excerpt.span.end <= part.own.end + 1 / RATE:
+                yield excerpt, np.concatenate(pieces.pop(excerpt), axis=1)
 
 
-def _alone(raw: Floats, talk: Talk) -> Pcm:
+def _without_bleed(raw: Floats, talk: Talk) -> Pcm:
     """The side as recorded or, where the other leaks into it, with all but its own speech silenced."""
     if not talk.has_leak:
         return to_pcm(raw)

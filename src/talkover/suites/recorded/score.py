@@ -9,7 +9,7 @@ from talkover.audio.segments import MIN_SILENCE_S, MIN_SPEECH_S, PAD_S
 from talkover.audio.talk import TALK_DETECTOR
 from talkover.audio.transcribe import Recogniser
 from talkover.core.spans import Span, crop, join
-from talkover.suites.listening.metrics import listen
+from talkover.suites.listening.metrics import listener_metrics
 from talkover.suites.recorded.moments import Rules, Timelines
 
 Scored = dict[str, Any]
@@ -36,12 +36,12 @@ def score_call(caller: Activity, agent: Activity, duration_s: float, settings: S
     deciding = [side.words if settings.words_decide else [] for side in (caller, agent)]
     timelines = Timelines(stretches[0], stretches[1], duration_s, settings.rules, *deciding)
     listening = {
-        name: listen(
+        name: listener_metrics(
             _as_segments(speaker.speech, duration_s),
             _as_segments(listener.speech, duration_s),
             duration_s,
             listener.words if settings.recogniser else None,
-        ).metrics
+        )
         for name, speaker, listener in (("agent", caller, agent), ("caller", agent, caller))
     }
     return {

@@ -7,6 +7,7 @@ from typing import Any
 
 from talkover.core.figures import Bootstrap, Figure, Sample, ratio
 from talkover.core.result import Summary
+from talkover.suites.listening.metrics import ListenerMetrics
 from talkover.suites.listening.summary import listener_figures
 from talkover.suites.recorded.score import Scored, Settings
 
@@ -36,7 +37,7 @@ class _Samples(Sequence[Sample]):
 def summarise(calls: Iterable[Scored], settings: Settings) -> Summary:
     """Reads each call once, and keeps only its numbers."""
     samples: defaultdict[str, _Samples] = defaultdict(_Samples)
-    listeners: dict[str, list[tuple[int, dict[str, Any]]]] = {"agent": [], "caller": []}
+    listeners: dict[str, list[tuple[int, ListenerMetrics]]] = {"agent": [], "caller": []}
     counts: Counter[str] = Counter()
     warnings = []
     for number, call in enumerate(calls):
