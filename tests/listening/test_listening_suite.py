@@ -67,7 +67,7 @@ def test_the_stored_format(config):
 
 
 def objects(pairs, start="start", end="end"):
-    return [{start: a, end: b} for a, b in pairs]
+    return [{start: a, end: b, "score": 1} for a, b in pairs]
 
 
 @pytest.mark.parametrize(
@@ -101,7 +101,10 @@ def test_each_form_of_the_reference(config, entry, shape):
         ("{", "not valid JSON"),
         ('{"clips": 3}', "keys found: clips"),
         ('{"w1": {"vad_a": [[1, 2]], "vad_b": []}}', "keys found: vad_a, vad_b"),
-        ('{"w1": {"speaker_segments": [[1, "soon"]]}}', "window 1: speaker_segments.0.1"),
+        (
+            '{"w1": {"speaker_segments": [[1, "soon"]]}}',
+            "window 1: 'speaker_segments.0.end' cannot be 'soon'",
+        ),
         ('[{"id": "w1"}, {"id": "w1.wav"}]', "'w1.wav' twice"),
         ('{"w1": {"speaker": [[16000, 64000]], "listener": [[80000, 88000]]}}', "in seconds"),
     ],

@@ -134,5 +134,7 @@ def validate_log(data: object) -> Log:
 
 
 _TYPES: dict[str, type[Entry]] = {
-    _name(value): value for name, value in dict(globals()).items() if name.endswith("Entry") and name != "Entry"
+    _name(value): value
+    for name, value in dict(globals()).items()
+    if name.endswith("Entry") and name != "Entry"
 }

@@ -5,7 +5,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
 from talkover.core.errors import InputError
 from talkover.core.figures import in_id_order
@@ -13,6 +13,7 @@ from talkover.core.files import read_json
 from talkover.core.gold import gold_events
 from talkover.core.result import Summary
 from talkover.core.text import pluralise
+from talkover.core.validation import validate
 from talkover.scripts.dataset import Dataset
 from talkover.scripts.tags import dataset_tags
 from talkover.suites.breakdown import with_breakdowns
@@ -23,16 +24,16 @@ from talkover.suites.suite import Moment
 Times = list[Annotated[float, Field(strict=True, ge=0)]]
 
 
-class _Strict(BaseModel):
+class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
 
 
-class SpeakerPredictions(_Strict):
+class SpeakerPredictions(Strict):
     eot: Times
     interruption: Times
 
 
-class CallPredictions(_Strict):
+class CallPredictions(Strict):
     conversation_id: str
     speaker_1: SpeakerPredictions
     speaker_2: SpeakerPredictions
@@ -44,27 +45,13 @@ class CallPredictions(_Strict):
         return {f"speaker_{s}.{task}": times for s in (1, 2) for task, times in self.of(s)}
 
 
-class _File(_Strict):
+class _File(Strict):
     schema_version: Literal[1]
     predictions: list[CallPredictions]
 
 
 def read_predictions(path: Path) -> dict[str, CallPredictions]:
-    data = read_json(path)
-    try:
-        entries = _File.model_validate(data).predictions
-    except ValidationError as error:
-        problem = min(error.errors(), key=lambda e: e["type"] != "extra_forbidden")
-        where, call = problem["loc"], ""
-        if len(where) > 2 and "conversation_id" in (entry := data["predictions"][where[1]]):
-            where, call = where[2:], f"call '{entry['conversation_id']}': "
-        fix = {"extra_forbidden": "is an unknown key. Remove it", "missing": "is missing. Add it"}.get(
-            problem["type"], f"is wrong: {problem['msg'].replace('Input', 'it')}"
-        )
-        if problem["type"] == "model_type":
-            fix = "must be a JSON object"
-        name = ".".join(map(str, where)) or "the file"
-        raise InputError(f"{path}: {call}{name} {fix}. docs/formats.md gives the format.") from None
+    entries = validate(_File, read_json(path), path, id_key="conversation_id").predictions
     calls: dict[str, CallPredictions] = {}
     for entry in entries:
         if calls.setdefault(entry.conversation_id, entry) is not entry:

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Field
 
 from talkover.agents.detectors.causal import FRAME_RATE_HZ, DetectorAgent
 from talkover.audio.pcm import Pcm, resample
@@ -16,8 +16,9 @@ from talkover.core.errors import CallError, InputError
 from talkover.core.files import MB, read_json
 from talkover.core.gold import SPEAKERS
 from talkover.core.progress import OnProgress, Progress
+from talkover.core.validation import validate
 from talkover.scripts.dataset import Dataset
-from talkover.suites.end_of_turn.predictions import check_calls
+from talkover.suites.end_of_turn.predictions import Strict, check_calls
 
 TASKS = ("eot", "int")
 MAX_BYTES = 1000 * MB
@@ -25,21 +26,17 @@ MAX_BYTES = 1000 * MB
 Track = NDArray[np.float64]
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
-
-
-class _Speaker(_Strict):
+class _Speaker(Strict):
     prob: Annotated[list[Annotated[float, Field(strict=True, ge=0, le=1)]], Field(fail_fast=True)]
 
 
-class _Call(_Strict):
+class _Call(Strict):
     conversation_id: str
     speaker_1: _Speaker
     speaker_2: _Speaker
 
 
-class _File(_Strict):
+class _File(Strict):
     schema_version: Literal[1]
     task: Literal["eot", "int"]
     frame_rate_hz: Annotated[float, Field(gt=0, le=1000)]
@@ -59,7 +56,10 @@ def calls_for(dataset: Dataset, task: str) -> list[str]:
 
 
 def read_probs(path: Path, dataset: Dataset) -> Probs:
-    file = _validated(read_json(path, MAX_BYTES), path)
+    data = read_json(path, MAX_BYTES)
+    if isinstance(data, dict) and "predictions" in data:
+        raise InputError(f"{path}: holds predictions, not probabilities. Give it with --predictions.")
+    file = validate(_File, data, path, id_key="conversation_id")
     given: dict[str, _Call] = {}
     for call in file.probs:
         if given.setdefault(call.conversation_id, call) is not call:
@@ -77,28 +77,6 @@ def read_probs(path: Path, dataset: Dataset) -> Probs:
                     "for each, and check frame_rate_hz."
                 )
     return Probs(file.task, file.frame_rate_hz, tracks, len(given) - len(ids))
-
-
-def _validated(data: Any, path: Path) -> _File:
-    if isinstance(data, dict) and "predictions" in data:
-        raise InputError(f"{path}: holds predictions, not probabilities. Give it with --predictions.")
-    try:
-        return _File.model_validate(data)
-    except ValidationError as error:
-        problem = min(error.errors(), key=lambda e: e["type"] != "extra_forbidden")
-    where, call = problem["loc"], ""
-    if len(where) > 2 and "conversation_id" in (entry := data["probs"][where[1]]):
-        where, call = where[2:], f"call '{entry['conversation_id']}': "
-    fixes = {
-        "extra_forbidden": "is an unknown key. Remove it",
-        "missing": "is missing. Add it",
-        "model_type": "must be a JSON object",
-    }
-    wrong = f"cannot be {str(problem['input'])[:40]!r}: {problem['msg'].replace('Input', 'it')}"
-    name = ".".join(map(str, where)) or "the file"
-    raise InputError(
-        f"{path}: {call}{name} {fixes.get(problem['type'], wrong)}. docs/detectors.md gives the format."
-    )
 
 
 def probs_file(

@@ -1,14 +1,15 @@
 """The JSON files of a listening dataset. docs/listening.md gives their schema."""
 
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from pydantic import AliasChoices, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, model_validator
 
 from talkover.audio.transcribe import Word
 from talkover.core.errors import InputError
 from talkover.core.files import MB, read_json
 from talkover.core.spans import Span
+from talkover.core.validation import validate
 from talkover.suites.listening.metrics import midpoint
 
 _SLACK_S = 1.0
@@ -19,17 +20,20 @@ def _named(*names: str) -> Any:
     return Field(validation_alias=AliasChoices(*names))
 
 
-class _Segment(NamedTuple):
+class _Segment(BaseModel):
+    model_config = _CONFIG
+
     start: Annotated[float, _named("start", "start_s", "s")]
     end: Annotated[float, _named("end", "end_s", "e")]
 
+    @model_validator(mode="before")
+    @classmethod
+    def _from_pair(cls, data: object) -> object:
+        return {"start": data[0], "end": data[1]} if isinstance(data, list) and len(data) == 2 else data
 
-class _Word(BaseModel):
-    model_config = _CONFIG
 
+class _Word(_Segment):
     text: Annotated[str, _named("w", "word", "text")]
-    start: Annotated[float, _named("s", "start", "start_s")]
-    end: Annotated[float, _named("e", "end", "end_s")]
 
 
 class Entry(BaseModel):
@@ -66,14 +70,7 @@ def read_entries(path: Path, model: type[E], ids: set[str]) -> dict[str, E]:
         items = [item | {"window_id": id_} for id_, item in items.items() if isinstance(item, dict)]
     entries: dict[str, E] = {}
     for number, item in enumerate(items if isinstance(items, list) else [], 1):
-        try:
-            entry = model.model_validate(item)
-        except ValidationError as error:
-            problem = error.errors()[0]
-            raise InputError(
-                f"{path}: window {number}: {'.'.join(map(str, problem['loc'])) or 'the entry'}: "
-                f"{problem['msg']} (keys found: {_keys(item)}). docs/listening.md gives the format."
-            ) from None
+        entry = validate(model, item, f"{path}: window {number}", "docs/listening.md gives the format.")
         if entries.setdefault(entry.id.removesuffix(".wav"), entry) is not entry:
             raise InputError(f"{path}: lists the window '{entry.id}' twice. Keep one entry.")
     if not ids & entries.keys():
@@ -88,10 +85,10 @@ def _keys(data: object) -> str:
 
 def as_spans(segments: list[_Segment] | None, duration_s: float) -> list[Span] | None:
     """Sorted, with overlaps merged. None unless they all fit the window, as times in seconds would."""
-    if segments is None or not all(-_SLACK_S <= a <= b <= duration_s + _SLACK_S for a, b in segments):
+    if segments is None or not all(-_SLACK_S <= s.start <= s.end <= duration_s + _SLACK_S for s in segments):
         return None
     spans: list[Span] = []
-    for start, end in sorted(segments):
+    for start, end in sorted((s.start, s.end) for s in segments):
         if spans and start < spans[-1].end:  # segments that only touch stay two responses
             spans[-1] = Span(spans[-1].start, max(end, spans[-1].end))
         else:
@@ -105,13 +102,9 @@ def read_words(path: Path, duration_s: float) -> list[Word]:
     shape = 'Write it as {"words": [{"w": "yeah", "s": 1.0, "e": 1.3}]}, in seconds from the window\'s start.'
     if not isinstance(items, list):
         raise InputError(f"{path}: has no list of words (keys found: {_keys(data)}). {shape}")
-    try:
-        given = TypeAdapter(list[_Word]).validate_python(items)
-    except ValidationError as error:
-        number = int(error.errors()[0]["loc"][0]) + 1
-        raise InputError(f"{path}: word {number} lacks its text or its times. {shape}") from None
     words = []
-    for number, word in enumerate(given, 1):
+    for number, item in enumerate(items, 1):
+        word = validate(_Word, item, f"{path}: word {number}", shape)
         if not -_SLACK_S <= word.start <= min(word.end, 2 * duration_s):
             raise InputError(f"{path}: word {number} has times that do not fit the window. {shape}")
         words += [
