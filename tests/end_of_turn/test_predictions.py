@@ -50,9 +50,9 @@ def test_calls_by_test_chooses_the_calls(dataset):
         ([prediction("1"), prediction("2", [3, 3])], "call '2': speaker_1.eot has 3 after 3"),
         ([prediction("1"), prediction("2", [4500])], "call '2'.*milliseconds"),
         ([prediction("1"), prediction("2", [8.5])], "call '2'.*within the audio"),
-        ([prediction("1", [-1]), prediction("2")], "call '1': speaker_1.eot.0 is wrong"),
-        ([prediction("1", [float("nan")]), prediction("2")], "call '1'"),
-        ([prediction("1") | {"speaker_3": {}}, prediction("2")], "speaker_3 is an unknown key"),
+        ([prediction("1", [-1]), prediction("2")], "id '1': .*speaker_1.eot.0' cannot be '-1'"),
+        ([prediction("1", [float("nan")]), prediction("2")], "id '1': .*finite"),
+        ([prediction("1") | {"speaker_3": {}}, prediction("2")], "speaker_3' is an unknown key"),
     ],
 )
 def test_a_bad_file_is_named_with_its_call(dataset, entries, message):

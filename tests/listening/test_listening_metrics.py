@@ -121,8 +121,10 @@ def test_real_human_timings(shared):
             own, other = ([(span, w) for span, w in side if span.duration > 0] for side in (own, other))
             words = [Word(text, *span) for span, texts in other for text in texts]
             metrics = listener_metrics([s for s, _ in own], [s for s, _ in other], 90, words)
-            windows.append(ScoredWindow(f"{doctor.stem}{window}", doctor.stem, metrics, metrics))
-    figures = window_figures(windows, "primock", len(windows))
+            windows.append(
+                ScoredWindow(id=f"{doctor.stem}{window}", session=doctor.stem, agent=metrics, human=metrics)
+            )
+    figures = window_figures(windows, "primock", len(windows), None, {"agent": True, "human": True})
     assert len(windows) > 45
     # People, so within reach of the published humans' 2.2 to 3.7 a minute, and 15 to 18%.
     assert 0.5 < figures["human"]["backchannels_per_min"]["value"] < 5

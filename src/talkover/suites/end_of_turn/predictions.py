@@ -51,7 +51,8 @@ class _File(Strict):
 
 
 def read_predictions(path: Path) -> dict[str, CallPredictions]:
-    entries = validate(_File, read_json(path), path, id_key="conversation_id").predictions
+    fix = "docs/formats.md gives the format."
+    entries = validate(_File, read_json(path), path, fix, id_key="conversation_id").predictions
     calls: dict[str, CallPredictions] = {}
     for entry in entries:
         if calls.setdefault(entry.conversation_id, entry) is not entry:
