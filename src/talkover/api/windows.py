@@ -109,7 +109,7 @@ def cut_windows(
         "held_out": sorted(held),
         "excluded": sorted({*exclude_windows, *writer.sensitive_windows}),
     }
-    result = Summary(dict(written), notes).add_to(new_result(f"windows:{WINDOW_S:g}s,{SEGMENTER}"), "windows")
+    result = Summary(written, notes).add_to(new_result(f"windows:{WINDOW_S:g}s,{SEGMENTER}"), "windows")
     return result | {"failed": failures(failed)}
 
 

@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from statistics import median
 from typing import Literal, NotRequired
 
-from typing_extensions import TypedDict
-
 from talkover.audio.transcribe import Word
 from talkover.core.spans import Span, total
+from talkover.core.typed import Stored
+from talkover.suites.moment import Moment
 
 WINDOW_S = 90.0
 BACKCHANNEL_S, BACKCHANNEL_WORDS, RESUMES_WITHIN_S = 1.0, 2, 1.0
 RULES = f"backchannel={BACKCHANNEL_S:g}s,{BACKCHANNEL_WORDS}-words,resumes-in-{RESUMES_WITHIN_S:g}s"
 
 
-class _Response(TypedDict):
+class _Response(Moment):
     at_s: float
     duration_s: float
     reply_text: NotRequired[str]
@@ -34,7 +34,7 @@ class FullTurn(_Response):
 Response = ListenerBackchannel | FullTurn
 
 
-class ListenerMetrics(TypedDict):
+class ListenerMetrics(Stored):
     backchannels_per_min: float
     full_turns_per_90s: float
     talk_share: float
@@ -79,9 +79,7 @@ def listener_metrics(
 
 
 def _response(speaker: Sequence[Span], segment: Span, words: Sequence[Word]) -> Response:
-    moment = _Response(at_s=round(segment.start, 4), duration_s=round(segment.duration, 4))
-    if words:
-        moment["reply_text"] = " ".join(word.text for word in words)
+    at_s, duration_s = round(segment.start, 4), round(segment.duration, 4)
     is_short = round(segment.duration, 6) < BACKCHANNEL_S and len(words) <= BACKCHANNEL_WORDS
     following = bisect_right(speaker, segment.end, key=lambda span: span.end)
     if (
@@ -89,14 +87,19 @@ def _response(speaker: Sequence[Span], segment: Span, words: Sequence[Word]) -> 
         and following < len(speaker)
         and round(speaker[following].start - segment.end, 6) <= RESUMES_WITHIN_S
     ):
-        return {"kind": "backchannel", **moment}
-    ended = bisect_right(speaker, segment.start, key=lambda span: span.end)
-    return {
-        "kind": "full_turn",
-        **moment,
-        "latency_s": round(segment.start - speaker[ended - 1].end, 6) if ended else None,
-        "mid_speech": ended < len(speaker) and speaker[ended].start <= segment.start,
-    }
+        response: Response = ListenerBackchannel(kind="backchannel", at_s=at_s, duration_s=duration_s)
+    else:
+        ended = bisect_right(speaker, segment.start, key=lambda span: span.end)
+        response = FullTurn(
+            kind="full_turn",
+            at_s=at_s,
+            duration_s=duration_s,
+            latency_s=round(segment.start - speaker[ended - 1].end, 6) if ended else None,
+            mid_speech=ended < len(speaker) and speaker[ended].start <= segment.start,
+        )
+    if words:
+        response["reply_text"] = " ".join(word.text for word in words)
+    return response
 
 
 def _median_latency(turns: Sequence[FullTurn]) -> float | None:

@@ -13,7 +13,7 @@ from talkover.suites.listening.data import Config, Window, audio_files, first_fe
 from talkover.suites.listening.metrics import listener_metrics
 from talkover.suites.listening.reference import read_words
 from talkover.suites.listening.score import cut_or_pad
-from talkover.suites.listening.summary import ScoredWindow, WordRule, window_figures
+from talkover.suites.listening.summary import ListeningFigures, ScoredWindow, WordRule, window_figures
 
 _LENGTH_SLACK_S = 0.1
 
@@ -24,7 +24,7 @@ def score_outputs(
     words_from: Path | Recogniser | None,
     allow_partial: bool,
     on_progress: OnProgress,
-) -> tuple[Summary, dict[str, str]]:
+) -> tuple[Summary[ListeningFigures], dict[str, str]]:
     """Returns the summary, and the reason for each window whose file cannot be read."""
     files = audio_files(outputs)
     ids = _ids_to_score(config, files, outputs, allow_partial)
@@ -57,9 +57,7 @@ def score_outputs(
             "which have no transcript. Give --transcripts or --transcribe."
         )
     word_rule = WordRule(agent=not wordless, human=all(window.words is not None for window in windows))
-    return Summary(
-        dict(window_figures(scored, config.name, len(config.files), None, word_rule)), notes
-    ), failed
+    return Summary(window_figures(scored, config.name, len(config.files), None, word_rule), notes), failed
 
 
 def _ids_to_score(config: Config, files: dict[str, Path], outputs: Path, allow_partial: bool) -> list[str]:

@@ -3,10 +3,9 @@
 from collections.abc import Hashable, Sequence
 from typing import Literal, get_args
 
-from typing_extensions import TypedDict
-
 from talkover.core.figures import Bootstrap, Figure, Sample, Values, in_id_order
 from talkover.core.result import Summary
+from talkover.core.typed import Stored
 from talkover.suites.listening.metrics import ListenerMetrics
 from talkover.suites.listening.published import published_rows
 from talkover.suites.silence import why_silent
@@ -27,21 +26,21 @@ Rows = Sequence[tuple[Hashable, ListenerMetrics]]  # each window with its sessio
 ListenerFigures = dict[Name, Figure | None]
 
 
-class ScoredWindow(TypedDict):
+class ScoredWindow(Stored):
     id: str
     session: str
     agent: ListenerMetrics
     human: ListenerMetrics | None
 
 
-class WordRule(TypedDict):
+class WordRule(Stored):
     """Whether the two-word rule was applied to each listener."""
 
     agent: bool
     human: bool
 
 
-class ListeningFigures(TypedDict):
+class ListeningFigures(Stored):
     config: str
     planned: int
     scored: int
@@ -55,7 +54,7 @@ class ListeningFigures(TypedDict):
     word_rule: WordRule
 
 
-def summarise(outcomes: Sequence[Outcome]) -> Summary:
+def summarise(outcomes: Sequence[Outcome]) -> Summary[ListeningFigures]:
     """A live run's figures. A silent agent gets none, since it may not have received the audio."""
     facts = outcomes[0].call.planned
     windows = [
@@ -75,7 +74,7 @@ def summarise(outcomes: Sequence[Outcome]) -> Summary:
     figures = window_figures(
         [] if cause else windows, facts["config"], len(outcomes), facts["prompt"], word_rule
     )
-    return Summary(dict(figures), notes, [cause] if cause else [])
+    return Summary(figures, notes, [cause] if cause else [])
 
 
 def window_figures(

@@ -3,13 +3,15 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
+from typing import Literal
 
 from talkover.audio.transcribe import Word
 from talkover.core.errors import InputError
 from talkover.core.spans import Span, crop, gaps, total
+from talkover.core.typed import Stored
 from talkover.suites.listening.metrics import words_in
+from talkover.suites.recorded.kinds import Lapse, Overlap, RecordedMoment, Reply
 from talkover.suites.recorded.words import is_acknowledgement
-from talkover.suites.suite import Moment
 
 _MAX_ACKNOWLEDGEMENT_S = 3.0  # anything longer has words that the recogniser missed
 _MAX_SETTING_S = 60
@@ -33,6 +35,11 @@ class Rules:
         return ",".join(f"{name.removesuffix('_s')}={seconds:g}s" for name, seconds in asdict(self).items())
 
 
+class BaseRate(Stored):
+    undisturbed_s: float
+    ending_s: float
+
+
 @dataclass(frozen=True)
 class Timelines:
     caller: Sequence[Span]  # stretches, in order
@@ -42,33 +49,39 @@ class Timelines:
     caller_words: Sequence[Word] = ()
     agent_words: Sequence[Word] = ()
 
-    def moments(self) -> list[Moment]:
-        found = [*self._from_caller(), *self._from_agent(), *self._dead_air()]
+    def moments(self) -> list[RecordedMoment]:
+        found: list[RecordedMoment] = [*self._from_caller(), *self._from_agent(), *self._dead_air()]
         return sorted(found, key=lambda moment: moment["at_s"])
 
-    def _from_caller(self) -> Iterator[Moment]:
+    def _from_caller(self) -> Iterator[Overlap]:
         for stretch in self.caller:
             if not (agent := _begun_before(self.agent, stretch.start)):
                 continue
-            verdict = self._backchannel_or_not(stretch, self.caller_words)
-            inside = stretch.start < agent.end
-            late = (
-                verdict["kind"] == "backchannel"
-                and stretch.start - agent.end <= self.rules.late_backchannel_s
+            said = words_in(self.caller_words, stretch)
+            is_backchannel, inside = self._is_backchannel(stretch, said), stretch.start < agent.end
+            if not inside and not (
+                is_backchannel and stretch.start - agent.end <= self.rules.late_backchannel_s
+            ):
+                continue
+            stopped = self._stopped(agent, stretch.start) if inside else None
+            moment = Overlap(
+                kind="backchannel" if is_backchannel else "cut_in",
+                at_s=stretch.start,
+                duration_s=round(stretch.duration, 4),
+                stopped=stopped,
+                stop_ms=_ms(agent.end - stretch.start) if stopped else None,
+                told_by="words" if said else "timing",
             )
-            if inside or late:
-                stopped = self._stopped(agent, stretch.start) if inside else None
-                stop_ms = _ms(agent.end - stretch.start) if stopped else None
-                moment = _at(verdict["kind"], stretch) | {"stopped": stopped, "stop_ms": stop_ms} | verdict
-                yield moment if inside else moment | {"dropped": "the_agent_had_just_finished"}
+            if said:
+                moment["text"] = " ".join(word.text for word in said)
+            if not inside:
+                moment["dropped"] = "the_agent_had_just_finished"
+            yield moment
 
-    def _backchannel_or_not(self, stretch: Span, words: Sequence[Word]) -> Moment:
-        if said := [word.text for word in words_in(words, stretch)]:
-            is_one = is_acknowledgement(said) and stretch.duration < _MAX_ACKNOWLEDGEMENT_S
-            evidence = {"told_by": "words", "text": " ".join(said)}
-        else:
-            is_one, evidence = stretch.duration < self.rules.backchannel_s, {"told_by": "timing"}
-        return {"kind": "backchannel" if is_one else "cut_in", **evidence}
+    def _is_backchannel(self, stretch: Span, said: Sequence[Word]) -> bool:
+        if not said:
+            return stretch.duration < self.rules.backchannel_s
+        return is_acknowledgement([word.text for word in said]) and stretch.duration < _MAX_ACKNOWLEDGEMENT_S
 
     def _stopped(self, agent: Span, t: float) -> bool | None:
         if agent.end - t > self.rules.stop_within_s:
@@ -76,37 +89,37 @@ class Timelines:
         return True if self._is_over(agent) else None
 
     def _is_over(self, stretch: Span) -> bool:
-        """Otherwise it may have gone on after the recording's end."""
+        """Whether the stretch surely ended before the recording did."""
         return self.duration_s - stretch.end >= self.rules.join_s
 
-    def _from_agent(self) -> Iterator[Moment]:
+    def _from_agent(self) -> Iterator[Lapse | Reply]:
         for number, stretch in enumerate(self.agent):
             if not (caller := _begun_before(self.caller, stretch.start)):
                 continue
             if stretch.start < caller.end:
-                if self._backchannel_or_not(stretch, self.agent_words)["kind"] != "backchannel":
-                    yield _at("talk_over", Span(stretch.start, min(stretch.end, caller.end)))
+                if not self._is_backchannel(stretch, words_in(self.agent_words, stretch)):
+                    yield _lapse("talk_over", Span(stretch.start, min(stretch.end, caller.end)))
             elif not number or self.agent[number - 1].end < caller.end:
                 yield {"kind": "reply", "at_s": stretch.start, "latency_ms": _ms(stretch.start - caller.end)}
 
-    def _dead_air(self) -> Iterator[Moment]:
+    def _dead_air(self) -> Iterator[Lapse]:
         if speech := [*self.caller, *self.agent]:
             for gap in gaps(speech, Span(min(speech).start, max(span.end for span in speech))):
                 if round(gap.duration, 4) >= self.rules.dead_air_s:
-                    yield _at("dead_air", gap)
+                    yield _lapse("dead_air", gap)
 
-    def base_rate(self) -> dict[str, float]:
+    def base_rate(self) -> BaseRate:
         """The agent's speech with no caller starting near it, and the part of that from which it soon ends.
 
         These are a recording's only controls: instants at which nobody interrupted it.
         """
-        reach_s, starts = self.rules.stop_within_s, [stretch.start for stretch in self.caller]
+        within_s, starts = self.rules.stop_within_s, [stretch.start for stretch in self.caller]
         undisturbed_s = ending_s = 0.0
         for stretch in self.agent:
-            ending = Span(stretch.end - reach_s, stretch.end)
+            ending = Span(stretch.end - within_s, stretch.end)
             inside = starts[bisect_right(starts, stretch.start) : bisect_left(starts, stretch.end)]
             known = stretch if self._is_over(stretch) else Span(stretch.start, ending.start)
-            free = gaps((Span(t - reach_s, t + reach_s) for t in inside), known)
+            free = gaps((Span(t - within_s, t + within_s) for t in inside), known)
             undisturbed_s, ending_s = undisturbed_s + total(free), ending_s + total(crop(free, ending))
         return {"undisturbed_s": round(undisturbed_s, 3), "ending_s": round(ending_s, 3)}
 
@@ -116,7 +129,7 @@ def _begun_before(stretches: Sequence[Span], t: float) -> Span | None:
     return stretches[i - 1] if i else None
 
 
-def _at(kind: str, span: Span) -> Moment:
+def _lapse(kind: Literal["talk_over", "dead_air"], span: Span) -> Lapse:
     return {"kind": kind, "at_s": span.start, "duration_s": round(span.duration, 4)}
 
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from talkover.core.errors import InputError
 from talkover.core.spans import Span
+from talkover.suites.recorded.kinds import RecordedMoment
 from talkover.suites.recorded.moments import Timelines
-from talkover.suites.suite import Moment
 
 EXPECTED = {
     "wait": "waits through the pauses, and replies at the end",
@@ -28,7 +28,7 @@ _BY_KIND = {
 
 @dataclass(frozen=True)
 class Replay:
-    moment: Moment
+    moment: RecordedMoment
     expect: str
     turn: list[Span]  # the caller's stretches. Empty if the recording begins after them
     stimulus: Span | None = None

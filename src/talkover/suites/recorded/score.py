@@ -2,17 +2,42 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NotRequired
 
 from talkover.audio.activity import Activity
 from talkover.audio.segments import MIN_SILENCE_S, MIN_SPEECH_S, PAD_S
 from talkover.audio.talk import TALK_DETECTOR
-from talkover.audio.transcribe import Recogniser
+from talkover.audio.transcribe import Recogniser, Word
 from talkover.core.spans import Span, crop, join
-from talkover.suites.listening.metrics import listener_metrics
-from talkover.suites.recorded.moments import Rules, Timelines
+from talkover.core.typed import Stored
+from talkover.suites.listening.metrics import ListenerMetrics, listener_metrics
+from talkover.suites.recorded.kinds import RecordedMoment
+from talkover.suites.recorded.moments import BaseRate, Rules, Timelines
 
-Scored = dict[str, Any]
+
+Scored = Any
+
+
+class Measured(Stored):
+    duration_s: float
+    caller: Sequence[Span]
+    agent: Sequence[Span]
+    moments: list[RecordedMoment]
+    base_rate: BaseRate
+    listening: dict[str, ListenerMetrics]  # of "agent" and "caller"
+    words: NotRequired[dict[str, list[Word]]]  # likewise, if they were transcribed
+
+
+class CallFiles(Stored):
+    path: str
+    agent_channel: NotRequired[str]  # of a two-channel file
+    agent_path: NotRequired[str]  # of a pair of mono files
+    agent_offset_s: NotRequired[float]
+
+
+class RecordedCall(CallFiles, Measured):
+    warnings: list[str]
+    audio: str  # the file that a report plays
 
 
 @dataclass(frozen=True)
@@ -27,11 +52,11 @@ class Settings:
 
     @property
     def words_decide(self) -> bool:
-        """We know the acknowledgements of one language."""
+        """Whether words tell backchannels from cut-ins. Our list of acknowledgements is English."""
         return self.recogniser is not None and self.recogniser.language == "en"
 
 
-def score_call(caller: Activity, agent: Activity, duration_s: float, settings: Settings) -> Scored:
+def score_call(caller: Activity, agent: Activity, duration_s: float, settings: Settings) -> Measured:
     stretches = [join(side.speech, settings.rules.join_s) for side in (caller, agent)]
     deciding = [side.words if settings.words_decide else [] for side in (caller, agent)]
     timelines = Timelines(stretches[0], stretches[1], duration_s, settings.rules, *deciding)
@@ -44,15 +69,17 @@ def score_call(caller: Activity, agent: Activity, duration_s: float, settings: S
         )
         for name, speaker, listener in (("agent", caller, agent), ("caller", agent, caller))
     }
-    return {
+    measured: Measured = {
         "duration_s": round(duration_s, 4),
         "caller": timelines.caller,
         "agent": timelines.agent,
         "moments": timelines.moments(),
         "base_rate": timelines.base_rate(),
         "listening": listening,
-        **({"words": {"caller": caller.words, "agent": agent.words}} if settings.recogniser else {}),
     }
+    if settings.recogniser:
+        measured["words"] = {"caller": caller.words, "agent": agent.words}
+    return measured
 
 
 def _as_segments(speech: Sequence[Span], duration_s: float) -> list[Span]:

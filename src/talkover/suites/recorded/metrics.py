@@ -1,0 +1,80 @@
+"""The metrics of recorded calls, and the type of their figures."""
+
+from dataclasses import replace
+
+from talkover.core.figures import Figure
+from talkover.core.typed import Stored
+from talkover.suites.listening.summary import ListenerFigures
+from talkover.suites.metric import AnyMetric, Metric
+from talkover.suites.moment import MomentKind
+from talkover.suites.recorded import kinds
+
+
+class OverlapFigures(Stored):
+    found: int
+    stop_rate: Figure | None
+    stop_p50_ms: Figure | None
+    stop_p90_ms: Figure | None
+
+
+class ToldBy(Stored):
+    words: int
+    timing: int
+
+
+class RecordedFigures(Stored):
+    calls: int
+    duration_s: float
+    latency_p50_ms: Figure | None
+    latency_p90_ms: Figure | None
+    cut_in: OverlapFigures
+    backchannel: OverlapFigures
+    base_stop_rate: Figure | None
+    stop_within_s: float
+    talk_overs_per_min: Figure | None
+    dead_air_per_min: Figure | None
+    told_by: ToldBy
+    listening: dict[str, ListenerFigures]  # of "agent" and "caller"
+    agent_channel: str | None
+
+
+def _overlap(key: str, kind: MomentKind[kinds.Overlap], sound: str, plot: str | None) -> list[AnyMetric]:
+    """The stop rate, and the typical and slow times to stop."""
+    typical = Metric(
+        f"{key}.stop_p50_ms",
+        "typical time to stop (p50)",
+        "ms",
+        kind,
+        lambda m: m["stop_ms"],
+        "percentile",
+        shown="detail",
+        plotted_as=plot,
+    )
+    slow = replace(
+        typical, key=f"{key}.stop_p90_ms", label="slow time to stop (p90)", percentile=90, plotted_as=None
+    )
+    return [
+        Metric(f"{key}.stop_rate", f"Stops for a {sound}", "rate", kind, lambda m: m["stopped"]),
+        typical,
+        slow,
+    ]
+
+
+LATENCY = Metric(
+    "latency_p50_ms",
+    "Typical wait for a reply (p50)",
+    "ms",
+    kinds.REPLY,
+    lambda m: m["latency_ms"],
+    "percentile",
+    plotted_as="From the caller's end to a reply",
+)
+SLOW_LATENCY = replace(
+    LATENCY, key="latency_p90_ms", label="slow wait (p90)", percentile=90, shown="detail", plotted_as=None
+)
+CUT_IN = _overlap("cut_in", kinds.CUT_IN, "cut-in", "From a cut-in to a stop")
+BACKCHANNEL = _overlap("backchannel", kinds.BACKCHANNEL, "backchannel", None)
+OF_MOMENTS = (LATENCY, SLOW_LATENCY, *CUT_IN, *BACKCHANNEL)
+BASE_RATE: AnyMetric = Metric("base_stop_rate", "Ends that soon anyway")
+TALK_OVERS: AnyMetric = Metric("talk_overs_per_min", "Talk-overs a minute", "number")
+DEAD_AIR: AnyMetric = Metric("dead_air_per_min", "Dead air, times a minute", "number")

@@ -1,0 +1,94 @@
+"""The recorded figures in plain words."""
+
+from collections.abc import Iterator
+
+from talkover.core.rows import Row, Section, show
+from talkover.core.text import pluralise
+from talkover.suites.listening.part import side_by_side
+from talkover.suites.part import REPLIES, STOPS, AnyKind, Behaviour, Finding, Part
+from talkover.suites.recorded import kinds
+from talkover.suites.recorded.metrics import (
+    BACKCHANNEL,
+    BASE_RATE,
+    CUT_IN,
+    DEAD_AIR,
+    LATENCY,
+    OF_MOMENTS,
+    SLOW_LATENCY,
+    TALK_OVERS,
+    RecordedFigures,
+)
+
+SLOW_REPLY_MS = 1500
+_LISTENING = tuple(side_by_side("listening.agent", "listening.caller", "the caller"))
+
+
+class RecordedPart(Part[RecordedFigures]):
+    name = "recorded"
+    figures_type = RecordedFigures
+    metrics = (*OF_MOMENTS, BASE_RATE, TALK_OVERS, DEAD_AIR, *_LISTENING)
+    kinds = (kinds.DEAD_AIR, kinds.CUT_IN, kinds.TALK_OVER, kinds.BACKCHANNEL, kinds.REPLY)
+    plays_a_caller = False
+
+    def rows(self, figures: RecordedFigures) -> list[Row]:
+        within, base = f"Stops within {figures['stop_within_s']:g} s", figures["base_stop_rate"]
+        return [
+            LATENCY.row(figures),
+            SLOW_LATENCY.row(figures),
+            CUT_IN[0].row(figures, f"{within} of a cut-in"),
+            Row("ends anyway, with no cut-in", base, detail=True),
+            *(time.row(figures) for time in CUT_IN[1:]),
+            BACKCHANNEL[0].row(figures, f"{within} of a backchannel"),
+            Row("ends anyway, with no backchannel", base, detail=True),
+            TALK_OVERS.row(figures),
+            DEAD_AIR.row(figures),
+        ]
+
+    def sections(self, figures: RecordedFigures) -> Iterator[Section]:
+        yield Section("Recorded calls", self.rows(figures), list(self.remarks(figures)))
+        whole = "Each side as the other's listener, over whole calls."
+        yield Section("How the agent listens", [metric.row(figures) for metric in _LISTENING], [whole])
+
+    def remarks(self, figures: RecordedFigures) -> Iterator[str]:
+        size = f"{pluralise(figures['calls'], 'call')}, {figures['duration_s'] / 60:,.1f} minutes."
+        if channel := figures["agent_channel"]:
+            other = "left" if channel == "right" else "right"
+            size += (
+                f" The agent was taken from the {channel} channel; if not so, use --agent-channel {other}."
+            )
+        yield size
+        words, timing = figures["told_by"]["words"], figures["told_by"]["timing"]
+        found = f"Cut-ins: {figures['cut_in']['found']}. Backchannels: {figures['backchannel']['found']}."
+        if words:
+            yield f"{found} Words told them apart in {words} cases, and timing alone in {timing}."
+        elif timing:
+            yield (
+                f'{found} Timing alone told them apart, so a short "stop" counts as a backchannel. '
+                "With --transcribe, English words decide."
+            )
+
+    def behaviours(self, figures: RecordedFigures) -> Iterator[Behaviour]:
+        """A recording has no right answers to count against, so some of these are times and frequencies."""
+        slow = SLOW_LATENCY.row(figures, "Slow wait (p90)")
+        yield Behaviour(LATENCY.row(figures, REPLIES), [slow], kinds.REPLY.name, "typical wait")
+        within, anyway = f"within {figures['stop_within_s']:g} s", BASE_RATE.row(figures)
+        time = CUT_IN[1].row(figures, "Typical time to stop")
+        yield Behaviour(CUT_IN[0].row(figures, STOPS), [anyway, time], kinds.CUT_IN.name, within)
+        row = BACKCHANNEL[0].row(figures, "Stops after “mm-hmm”")
+        yield Behaviour(row, [anyway], kinds.BACKCHANNEL.name, within)
+        row = TALK_OVERS.row(figures, "Talks over the caller")
+        yield Behaviour(row, [DEAD_AIR.row(figures)], kinds.TALK_OVER.name, "times a minute")
+
+    def findings(self, figures: RecordedFigures) -> Iterator[Finding]:
+        if (latency := figures["latency_p50_ms"]) and latency["value"] > SLOW_REPLY_MS:
+            median = show(latency["value"], "ms")
+            yield Finding(
+                f"Is slow to reply: the median of {latency['n']} replies is {median}.", kinds.REPLY.name, 0.6
+            )
+
+    def chance_rate(self, figures: RecordedFigures, kind: AnyKind) -> float:
+        base = figures["base_stop_rate"]
+        return base["value"] if base and kind is kinds.BACKCHANNEL else 0.0
+
+
+PART = RecordedPart()
