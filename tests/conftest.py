@@ -18,7 +18,7 @@ SHARED = Path(__file__).parents[2] / "shared"
 @pytest.fixture(scope="session")
 def shared():
     if not SHARED.is_dir():
-        pytest.skip("the recordings and vectors in ../shared are not here")
+        pytest.skip("the recordings in ../shared are not here")
     return SHARED
 
 

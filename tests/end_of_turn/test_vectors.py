@@ -1,6 +1,7 @@
 """Inputs with the counts that TurnBench's own scorer gives."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,10 +11,12 @@ from talkover.core.gold import gold_events
 from talkover.core.labels import Annotation
 from talkover.suites.end_of_turn.match import match
 
+VECTORS = Path(__file__).parent / "vectors" / "end-of-turn.jsonl"
+
 
 @pytest.fixture(scope="module")
-def vectors(shared):
-    found = [json.loads(line) for line in (shared / "vectors" / "end-of-turn.jsonl").read_text().splitlines()]
+def vectors():
+    found = [json.loads(line) for line in VECTORS.read_text().splitlines()]
     assert len(found) == 40
     return found
 

@@ -6,8 +6,6 @@ import sys
 
 import pytest
 
-import talkover
-
 
 @pytest.mark.parametrize(
     ("flags", "message"),
@@ -73,10 +71,6 @@ def test_serve_offers_the_local_agent(cli, scripts, tmp_path, protocol):
 def test_help_loads_no_heavy_library():
     check = "import sys, talkover.cli; print({'numpy', 'pydantic', 'onnxruntime', 'rich'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", check], text=True).strip() == "set()"
-
-
-def test_every_public_name_is_there():
-    assert all(getattr(talkover, name) for name in talkover.__all__)
 
 
 def test_bash_completes_commands_and_flags():

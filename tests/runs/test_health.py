@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from released_surface import breaks, key_paths, snapshot
 
 from talkover.calls.sample_rate import SampleRateCheck
 from talkover.runs.health import line_notes
@@ -51,6 +52,8 @@ def test_calibrate_measures_every_protocol(cli):
     for errors in measured["protocols"].values():
         assert errors["reply"]["n"] == 3
         assert errors["reply"]["median_ms"] > -10  # load can only make it later
+    one_protocol = measured | {"protocols": {"pcm": errors}}
+    assert breaks(snapshot("keys-calibration"), key_paths(done.json | {"calibration": one_protocol})) == []
 
 
 def test_agents_lists_what_each_needs(cli, tmp_path):
