@@ -7,7 +7,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from talkover.api.recovery.heard import run_with_live_recovery
+from talkover.api.recovery.live import run_with_live_recovery
 from talkover.audio.transcribe import DEFAULT_MODEL
 
 # After a filler, only resuming is right.

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from talkover.api.recovery.judgments import score_judge
 from talkover.recovery.generate import rules
 from talkover.recovery.scoring.checks import CHECKS, Case, guess_values, repeated, run_checks
-from talkover.recovery.scoring.words import places, words
+from talkover.recovery.scoring.words import find_value, words
 from talkover.recovery.sets.conversations import TYPES
 from talkover.recovery.sets.shipped import shipped
 
@@ -88,7 +88,7 @@ def test_values_are_guessed_only_where_they_are_plain():
     ],
 )
 def test_a_value_is_found_however_it_is_said(value, text):
-    assert places(value, words(text)) == [0]
+    assert find_value(value, words(text)) == [0]
 
 
 @given(st.sampled_from(TYPES), st.text(max_size=60), st.text(max_size=60), st.booleans())

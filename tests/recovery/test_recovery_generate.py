@@ -16,8 +16,7 @@ from talkover.api.recovery.sets import generate_set
 from talkover.audio import kokoro_files
 from talkover.audio.whisper_files import is_on_disk
 from talkover.core.errors import InputError
-from talkover.recovery.generate import rules
-from talkover.recovery.generate.speech import Studio
+from talkover.recovery.generate import rules, speech
 from talkover.recovery.sets.dataset import load_set
 
 LINE = "Your plan renews in May, and it\u2019s ten dollars a month with no other fees."
@@ -248,10 +247,10 @@ def test_a_point_without_a_rubric_is_dropped_and_the_call_trimmed():
 
 @pytest.mark.parametrize(("heard_right_at", "points"), [(0.9, 2), (None, 1)])
 def test_audio_that_is_misheard_is_tried_again_and_then_cut(monkeypatch, heard_right_at, points):
-    def take(self, text, voice, speed):
+    def synthesise(text, voice, speed, transcriber):
         return tone(1), text if speed == heard_right_at else text.replace("twelve", "twenty")
 
-    monkeypatch.setattr(Studio, "take", take)
+    monkeypatch.setattr(speech, "synthesise_and_transcribe", synthesise)
     result, audit = generate(Scripted(), audio=True)
     assert "heard as: Sorry, make that twenty seats." in audit["events"][0]["reason"]
     assert (result["recovery_set"]["points"], load_set(Path("set")).input) == (points, "audio")
@@ -277,7 +276,7 @@ def test_a_cut_is_always_an_exact_prefix_that_ends_on_a_word(tokens, claimed):
     for claim in (claimed, original[: len(claimed)]):
         try:
             prefix = rules.exact_prefix(claim, original)
-        except rules.Broken:
+        except rules.RuleViolation:
             continue
         assert original.startswith(f"{prefix} ")
         assert re.search(r"\w", original[len(prefix) :])

@@ -6,11 +6,11 @@ import pytest
 from recovery_kit import material
 
 import talkover
-from talkover.api.recovery.heard import run_with_live_recovery, score_live_recovery
+from talkover.api.recovery.live import run_with_live_recovery, score_live_recovery
 from talkover.audio.whisper_files import is_on_disk
 from talkover.core.errors import InputError
 from talkover.recovery.live.cuts import find_cut
-from talkover.recovery.live.score import Expected, Heard, recovery_of
+from talkover.recovery.live.score import Expected, MomentWords, recovery_of
 from talkover.runs.folder import RunFolder
 from talkover.runs.result import read_run
 from talkover.scripts.load import load_scripts
@@ -132,7 +132,7 @@ def test_a_verdict_is_given_only_where_the_recording_supports_one(expected, word
         "waited_s": 9,
         "discarded": True,
     }
-    heard = Heard(**usual | {"spoke_again": bool(words.get("next"))} | words)
+    heard = MomentWords(**usual | {"spoke_again": bool(words.get("next"))} | words)
     found = recovery_of(Expected(**expected), heard, has_judge=False)
     assert (found["verdict"], found["unscored"] is None) == (verdict, verdict is not None)
 

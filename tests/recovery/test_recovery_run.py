@@ -303,9 +303,9 @@ def test_a_folder_takes_a_judge_and_more_epochs_but_no_other_change(run, server)
     assert len(server.bodies) == 42
     for change, message in (
         ({"repeats": 1}, "more epochs"),
-        ({"input": "text"}, "differs in its input"),
+        ({"input": "text"}, "its audio is .*, not None"),
         ({"judge": "openai:other"}, "--responses"),
-        ({"options": {"url": server.url, "max_tokens": 9}}, "another model"),
+        ({"options": {"url": server.url, "max_tokens": 9}}, "its agent is .*max_tokens"),
     ):
         with pytest.raises(InputError, match=message):
             run(**{"repeats": 2} | change)

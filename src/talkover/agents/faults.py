@@ -7,19 +7,26 @@ from talkover.agents.interface import Failure
 from talkover.core.errors import CallError
 
 # Providers share no codes, and several give only a sentence in a close frame.
-_FATAL = re.compile(
-    r"(invalid|incorrect|missing|bad).(api.?key|credentials|auth|token)"
-    r"|api.?key.{0,12}(not valid|invalid|expired)"
-    r"|unauthori[sz]ed|unauthenticated|authentication.(error|failed)|forbidden|permission.denied|model.not.found"
-    r"|insufficient.(quota|credit|funds|balance)|exceed(s|ed) your (current )?quota|quota.exceeded"
+_ACCOUNT = re.compile(
+    r"(invalid|incorrect|missing|bad).(api.?key|credentials)|api.?key.{0,12}(not valid|invalid|expired)"
+    r"|insufficient.(quota|credit|funds|balance)"
     r"|credit.balance|wallet.balance|out of credits|credits are depleted|payment.required",
     re.I,
 )
+_DENIED = re.compile(
+    r"(invalid|incorrect|missing|bad).(auth|token)|unauthori[sz]ed|unauthenticated"
+    r"|authentication.(error|failed)|forbidden|permission.denied|model.not.found",
+    re.I,
+)
 _BUSY = re.compile(
-    r"rate.?limit|too.many.(requests|connections|sessions|calls)|concurren|throttl|overloaded|at.capacity"
+    r"rate.?limit|too.many.(requests|connections|sessions|calls)|throttl|overloaded|at.capacity"
     r"|resource.(has.been.)?exhausted|service.(is.currently.)?unavailable|try.again.later",
     re.I,
 )
+# These words alone do not say whether a quota is spent, or is a limit per minute or on calls at once.
+_QUOTA = re.compile(r"exceed(s|ed) your (current )?quota|quota.exceeded", re.I)
+_SHORT_LIMIT = re.compile(r"per.?(minute|second)|retry.?(in|after|delay)", re.I)
+BUSY_STATUSES = (429, 503, 529)
 _READ = 2_000  # characters of a reason that are looked at
 
 
@@ -31,19 +38,32 @@ class Fault(CallError):
         self.failure = failure
 
 
+def is_about_account(reason: str) -> bool:
+    """Whether it plainly names a bad key or spent credit."""
+    return bool(_ACCOUNT.search(reason[:_READ]))
+
+
 def classify(reason: str, *, busy: bool = False, fatal: bool = False) -> Failure:
-    """The server's words decide. `busy` and `fatal` are what to take it for if they say neither."""
-    said_busy, said_fatal = bool(_BUSY.search(reason[:_READ])), bool(_FATAL.search(reason[:_READ]))
-    if said_busy or said_fatal:
-        # A spent quota comes as HTTP 429 too, while "quota exceeded" can be about calls at once.
-        spent = said_fatal and "concurren" not in reason[:_READ].lower()
-        return Failure(reason, busy=not spent, fatal=spent)
+    """The server's words decide. `busy` and `fatal` apply if the words say neither.
+
+    An exceeded quota is busy where the status or the words point to a rate limit, and otherwise fatal.
+    Retries are limited, so a spent quota that is taken for busy still ends the run.
+    """
+    words = reason[:_READ]
+    if "concurren" in words.lower():
+        return Failure(reason, busy=True)
+    if is_about_account(words) or _DENIED.search(words):  # OpenAI sends HTTP 429 for spent credit too
+        return Failure(reason, fatal=True)
+    if _QUOTA.search(words):
+        busy, fatal = busy or bool(_SHORT_LIMIT.search(words)), True
+    elif _BUSY.search(words):
+        busy = True
     return Failure(reason, busy=busy, fatal=fatal and not busy)
 
 
 def refusal(reason: str, status: int, body: bytes = b"", *, provider: bool = False) -> Failure:
     """An HTTP error. A bot's 403 is not fatal, since ASGI servers answer so to any call turned away."""
-    busy = status in (429, 503)
+    busy = status in BUSY_STATUSES
     fatal = status in (401, 402) or (provider and status in (400, 403, 404, 422))
     words = " ".join(body.decode(errors="replace").split())
     if not words or words.startswith("<"):

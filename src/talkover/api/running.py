@@ -40,7 +40,7 @@ def run(
     settings |= {"out": out, "suites": suites, "on_progress": on_progress}
     if not any(after.values()):
         return live.run_live(agent, **settings)
-    from talkover.api.recovery.heard import run_with_live_recovery
+    from talkover.api.recovery.live import run_with_live_recovery
 
     after["transcribe"] = after.pop("transcribe_model")
     return run_with_live_recovery(agent, **after, **settings)

@@ -56,8 +56,8 @@ def recovery(
     as_json: Json = False,
 ) -> None:
     """Score recovery from stored judgments, from stored replies, or from a live run's recordings."""
-    from talkover.api.recovery.heard import score_live_recovery
     from talkover.api.recovery.judgments import score_recovery
+    from talkover.api.recovery.live import score_live_recovery
     from talkover.api.recovery.running import score_responses
 
     files = [*(judgments or []), *(more or [])]

@@ -1,4 +1,4 @@
-"""Asking a model: from the journal if it was asked before, and otherwise with back-off."""
+"""Requests to a model, answered from the journal or sent with retries."""
 
 import hashlib
 import json
@@ -10,8 +10,8 @@ from typing import TypeVar
 
 from talkover.models.interface import ChatError, Reply, Request
 from talkover.models.journal import Journal
+from talkover.models.pool import RequestPool, Stopped
 from talkover.models.registry import ChatModel
-from talkover.models.traffic import Stopped, Traffic
 
 READ_ATTEMPTS = 3
 BACK_OFF_S = (0.5, 1.0, 2.0, 4.0, 8.0)
@@ -32,20 +32,20 @@ class Unreadable(Exception):
 
 
 class Client:
-    def __init__(self, model: ChatModel, role: str, journal: Journal, traffic: Traffic) -> None:
-        self.model, self._role, self._journal, self._traffic = model, role, journal, traffic
-        self._gate = traffic.gate(model.server)
+    def __init__(self, model: ChatModel, role: str, journal: Journal, pool: RequestPool) -> None:
+        self.model, self._role, self._journal, self._pool = model, role, journal, pool
+        self._limiter = pool.limiter(model.server)
         self._failures, self._is_up = 0, False
         self.has_answers = False  # from the server or from the journal
 
-    def ask(self, request: Request, occasion: str) -> Reply:
-        """`occasion` sets apart requests that are alike but each need a reply of their own, as epochs do."""
-        key = self._key(request, occasion)
-        return _spoken(next(iter(self._stored(key)), None) or self._send(request, key))
+    def ask(self, request: Request, cache_salt: str) -> Reply:
+        """`cache_salt` separates equal requests that each need their own reply, as epochs do."""
+        key = self._key(request, cache_salt)
+        return _without_thinking(next(iter(self._stored(key)), None) or self._send(request, key))
 
-    def ask_until(self, request: Request, occasion: str, read: Callable[[str], Value]) -> Value:
-        """The first answer that `read` takes. It raises ValueError with the reason for one that it cannot."""
-        key, raw, reason = self._key(request, occasion), [], ""
+    def ask_until(self, request: Request, cache_salt: str, read: Callable[[str], Value]) -> Value:
+        """The first answer that `read` accepts. `read` raises ValueError, with the reason, to reject one."""
+        key, raw, reason = self._key(request, cache_salt), [], ""
         stored = self._stored(key)
         for attempt in range(max(READ_ATTEMPTS, len(stored))):
             reply = stored[attempt] if attempt < len(stored) else self._send(request, key)
@@ -53,7 +53,7 @@ class Client:
             try:
                 if reply.cut_off:
                     raise ValueError("the answer was cut off: raise max_tokens")
-                if not (text := _spoken(reply).text):
+                if not (text := _without_thinking(reply).text):
                     raise ValueError("the answer was empty")
                 return read(text)
             except ValueError as error:
@@ -65,33 +65,33 @@ class Client:
             self.has_answers = True
         return replies
 
-    def _key(self, request: Request, occasion: str) -> str:
+    def _key(self, request: Request, cache_salt: str) -> str:
         texts = [(message.role, message.text, len(message.wav or b"")) for message in request.messages]
-        head = [self.model.description["fingerprint"], occasion, texts, request.schema]
+        head = [self.model.description["fingerprint"], cache_salt, texts, request.schema]
         key = hashlib.sha256(json.dumps(head).encode())
         for message in request.messages:
             key.update(message.wav or b"")
         return key.hexdigest()[:32]
 
     def _send(self, request: Request, key: str) -> Reply:
-        retries, answered = 0, self._gate.answered
+        retries, answered = 0, self._limiter.answered
         while True:
-            with self._gate.slot():
-                self._traffic.wait()
+            with self._limiter.slot():
+                self._pool.wait()
                 try:
                     return self._keep(key, self.model.complete(request))
                 except ChatError as raised:
                     error = raised
                     if error.kind == "busy":
-                        self._gate.was_busy()
-            if error.kind == "busy" and self._gate.answered > answered:
-                retries, answered = 0, self._gate.answered  # it works, and this one only waits its turn
-            waits = {"busy": _BUSY_BACK_OFF_S, "passing": BACK_OFF_S}.get(error.kind, ())
-            if error.kind == "passing" and not self._is_up:
-                waits = waits[:2]  # more likely a wrong address than a hiccup
+                        self._limiter.was_busy()
+            if error.kind == "busy" and self._limiter.answered > answered:
+                retries, answered = 0, self._limiter.answered  # others get answers, so keep retrying
+            waits = {"busy": _BUSY_BACK_OFF_S, "transient": BACK_OFF_S}.get(error.kind, ())
+            if error.kind == "transient" and not self._is_up:
+                waits = waits[:2]  # more likely a wrong address than a brief outage
             if retries >= len(waits):
                 raise self._give_up(error)
-            self._traffic.wait(min(max(waits[retries] * random.uniform(0.75, 1), error.wait_s), _MAX_WAIT_S))
+            self._pool.wait(min(max(waits[retries] * random.uniform(0.75, 1), error.wait_s), _MAX_WAIT_S))
             retries += 1
 
     def _keep(self, key: str, reply: Reply) -> Reply:
@@ -99,7 +99,7 @@ class Client:
         text = hide(reply.text).encode(errors="replace").decode()  # JSON can hold half a surrogate pair
         reply = replace(reply, text=text, model=reply.model and hide(reply.model))
         self._journal.add(key, self._role, self.model.max_tokens, reply)
-        self._gate.was_answered()
+        self._limiter.was_answered()
         self._failures, self._is_up, self.has_answers = 0, True, True
         return reply
 
@@ -107,12 +107,12 @@ class Client:
         reason = f"the {self._role} {self.model.name}: {self.model.scrub(str(error))[:400].rstrip('.')}"
         self._failures += 1
         # A model that has answered before may refuse any number of requests: a resumed run sends only those.
-        hopeless = self._failures >= _FAILURES_IN_A_ROW and (error.kind == "passing" or not self.has_answers)
-        if error.kind in ("fatal", "busy") or hopeless:
-            self._traffic.stop(reason)
+        is_down = self._failures >= _FAILURES_IN_A_ROW and (error.kind == "transient" or not self.has_answers)
+        if error.kind in ("fatal", "busy") or is_down:
+            self._pool.stop(reason)
             return Stopped()
         return ChatError(reason, error.kind)
 
 
-def _spoken(reply: Reply) -> Reply:
+def _without_thinking(reply: Reply) -> Reply:
     return replace(reply, text=_THINKING.sub("", reply.text, count=1).strip())

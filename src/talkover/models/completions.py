@@ -51,12 +51,12 @@ class Completions:
         try:
             answer = read_json(self._post(json.dumps(self._body(request)).encode()))
         except ValueError:
-            raise ChatError("the answer is not a JSON object. Check the address", "passing") from None
+            raise ChatError("the answer is not a JSON object. Check the address", "transient") from None
         choices = answer.get("choices")
         choice = choices[0] if isinstance(choices, list) and choices else None
         message, ending = dig(choice, "message"), dig(choice, "finish_reason")
         if not isinstance(message, dict) or ending == "error":
-            raise ChatError(f"the answer holds no reply: {describe(answer.get('error'))}", "passing")
+            raise ChatError(f"the answer holds no reply: {describe(answer.get('error'))}", "transient")
         content = message.get("content") or dig(message, "audio", "transcript") or message.get("refusal")
         if isinstance(content, list):
             content = "".join(str(dig(part, "text")) for part in content if dig(part, "type") == "text")
@@ -106,9 +106,9 @@ class Completions:
         except (OSError, ValueError, http.client.HTTPException) as error:
             cause = getattr(error, "reason", None) if isinstance(error, urllib.error.URLError) else error
             if isinstance(cause, TimeoutError):
-                raise ChatError(f"no answer within timeout_s={timeout_s:g}", "passing") from None
+                raise ChatError(f"no answer within timeout_s={timeout_s:g}", "transient") from None
             why = web.unreachable(self._url, cause if isinstance(cause, BaseException) else error)
-            raise ChatError(str(why), "passing") from None
+            raise ChatError(str(why), "transient") from None
         if response.status >= 300:
             raise http_error(response.status, bytes(answer), response.headers)
         return bytes(answer)

@@ -1,20 +1,15 @@
 """What the models on a server share: their options, and what an HTTP status means."""
 
 import contextlib
-import re
 from collections.abc import Mapping
 from typing import Any
 
 from pydantic import Field, model_validator
 
-from talkover.agents.faults import describe
+from talkover.agents.faults import BUSY_STATUSES, classify, describe, is_about_account
 from talkover.agents.websocket import SocketOptions
 from talkover.agents.wire import read_json
 from talkover.models.interface import ChatError
-
-# Not "quota" alone: Gemini says that of its limit per minute too.
-_SPENT = re.compile(r"insufficient.(quota|credit|funds|balance)|credit.balance|out of credits", re.I)
-_BAD_KEY = re.compile(r"api.?key.{0,12}(not valid|invalid|expired)", re.I)
 
 
 class EndpointOptions(SocketOptions):
@@ -37,11 +32,19 @@ def http_error(status: int, body: bytes, headers: Mapping[str, str] | Any) -> Ch
     with contextlib.suppress(ValueError):
         words = describe(read_json(body).get("error") or words)
     reason = f"HTTP {status}" + (f": {words}" if words and not words.startswith("<") else "")
-    if status in (401, 402, 403, 404, 405) or status < 400 or _SPENT.search(words) or _BAD_KEY.search(words):
-        return ChatError(reason, "fatal")
     wait_s = 0.0
     with contextlib.suppress(ValueError):
         wait_s = float(headers.get("Retry-After") or 0)
-    if status in (429, 503, 529):
-        return ChatError(reason, "busy", wait_s)
-    return ChatError(reason, "passing" if status >= 500 or status in (408, 409) else "refused", wait_s)
+    if status in (401, 402, 403, 404, 405) or status < 400 or is_about_account(words):
+        return ChatError(reason, "fatal")
+    if status < 500 and status not in (408, 409, 429):  # words like "forbidden" may be about this request
+        return ChatError(reason, "refused")
+    return server_error(reason, busy=status in BUSY_STATUSES, wait_s=wait_s)
+
+
+def server_error(reason: str, *, busy: bool = False, refused: bool = False, wait_s: float = 0.0) -> ChatError:
+    """Classified as a live call's failure is."""
+    failure = classify(reason, busy=busy)
+    if failure.fatal or failure.busy:
+        return ChatError(reason, "fatal" if failure.fatal else "busy", wait_s)
+    return ChatError(reason, "refused" if refused else "transient", wait_s)

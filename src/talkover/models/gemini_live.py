@@ -5,8 +5,9 @@ import contextlib
 
 from talkover.agents.faults import describe
 from talkover.agents.wire import Json, dig, given, to_base64
+from talkover.models.endpoint import server_error
 from talkover.models.interface import ChatError, Message, Reply, Request, token_count
-from talkover.models.session import Session, SessionModel, server_error
+from talkover.models.session import ModelSocket, SessionModel
 
 RATE = 16_000
 _TRAILING_S = 1.0
@@ -14,7 +15,7 @@ _NORMAL_ENDS = (None, "TURN_COMPLETE_REASON_UNSPECIFIED", "NEED_MORE_INPUT")
 
 
 class GeminiLive(SessionModel):
-    async def converse(self, session: Session, request: Request) -> Reply:
+    async def converse(self, session: ModelSocket, request: Request) -> Reply:
         *earlier, last = (message for message in request.messages if message.role != "system")
         # From 3.1 on, a history starts no reply, and the last turn must come as live input.
         last_is_live = bool(earlier) and "2.5" not in self.model
@@ -36,7 +37,7 @@ class GeminiLive(SessionModel):
             await session.send({"realtimeInput": part})
         return await self._read(session)
 
-    async def _read(self, session: Session) -> Reply:
+    async def _read(self, session: ModelSocket) -> Reply:
         text, usage = "", None
         # `turnComplete` is held back until the speech would have played, so it is not waited for.
         with contextlib.suppress(TimeoutError):
@@ -46,19 +47,19 @@ class GeminiLive(SessionModel):
                     content, usage = message.get("serverContent"), message.get("usageMetadata") or usage
                     text += str(dig(content, "outputTranscription", "text") or "")
                     if (why := dig(content, "turnCompleteReason")) not in _NORMAL_ENDS:
-                        raise ChatError(f"the response failed: {why}", "passing")
+                        raise ChatError(f"the response failed: {why}", "transient")
                     if dig(content, "turnComplete") and dig(content, "interactionStatus") != "IN_PROGRESS":
                         break
                     generated = dig(content, "generationComplete") and not self.options.effort
                     if text and (generated or patience.when()):
                         patience.reschedule(asyncio.get_running_loop().time() + _TRAILING_S)
         if not text.strip():
-            raise ChatError("the server sent no transcript of its reply", "passing")
+            raise ChatError("the server sent no transcript of its reply", "transient")
         counts = (token_count(dig(usage, name)) for name in ("promptTokenCount", "responseTokenCount"))
         return Reply(text, False, next(counts), next(counts))
 
 
-async def _receive(session: Session) -> Json:
+async def _receive(session: ModelSocket) -> Json:
     if "error" in (message := await session.receive()):
         raise server_error(f"the server reported {describe(message['error'])}")
     return message

@@ -51,12 +51,12 @@ Complete = Callable[[Request], Reply]
 class ChatError(TalkoverError):
     """A request failed.
 
-    `busy` asks for fewer requests at once, `passing` may work next time, `refused` will not for this
+    `busy` asks for fewer requests at once, `transient` may work next time, `refused` will not for this
     request, and `fatal` will not for any.
     """
 
     def __init__(
-        self, reason: str, kind: Literal["busy", "passing", "refused", "fatal"], wait_s: float = 0.0
+        self, reason: str, kind: Literal["busy", "transient", "refused", "fatal"], wait_s: float = 0.0
     ) -> None:
         super().__init__(reason)
         self.kind, self.wait_s = kind, wait_s

@@ -2,14 +2,15 @@
 
 from talkover.agents.faults import describe
 from talkover.agents.wire import Json, dig, given, to_base64
+from talkover.models.endpoint import server_error
 from talkover.models.interface import Message, Reply, Request, token_count
-from talkover.models.session import Session, SessionModel, server_error
+from talkover.models.session import ModelSocket, SessionModel
 
 RATE = 24_000
 
 
 class Realtime(SessionModel):
-    async def converse(self, session: Session, request: Request) -> Reply:
+    async def converse(self, session: ModelSocket, request: Request) -> Reply:
         settings = {
             "type": "realtime",
             "instructions": "\n\n".join(m.text for m in request.messages if m.role == "system"),
@@ -50,7 +51,7 @@ def _item(message: Message) -> Json:
     return {"type": "message", "role": message.role, "content": [part]}
 
 
-async def _expect(session: Session, *kinds: str) -> Json:
+async def _expect(session: ModelSocket, *kinds: str) -> Json:
     while (event := await session.receive()).get("type") not in kinds:
         if event.get("type") == "error":  # any error may have left a turn out of the history
             refused = dig(event, "error", "type") == "invalid_request_error"

@@ -8,9 +8,8 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
 
 from talkover.agents import web
-from talkover.agents.faults import classify
 from talkover.agents.wire import Json, read_json
-from talkover.models.endpoint import EndpointOptions, http_error
+from talkover.models.endpoint import EndpointOptions, http_error, server_error
 from talkover.models.interface import MAX_ANSWER_BYTES, ChatError, Reply, Request
 
 
@@ -19,7 +18,7 @@ class _StayPut(connect):
         return exc  # the key would go to whichever host it names
 
 
-class Session:
+class ModelSocket:
     def __init__(self, socket: ClientConnection) -> None:
         self._socket = socket
 
@@ -30,18 +29,11 @@ class Session:
         return read_json(await self._socket.recv())
 
 
-def server_error(reason: str, *, refused: bool = False) -> ChatError:
-    failure = classify(reason)
-    if failure.fatal or failure.busy:
-        return ChatError(reason, "fatal" if failure.fatal else "busy")
-    return ChatError(reason, "refused" if refused else "passing")
-
-
 class SessionModel:
     def __init__(self, model: str, url: str, headers: Mapping[str, str], options: EndpointOptions) -> None:
         self.model, self.url, self.options, self._headers = model, url, options, headers
 
-    async def converse(self, session: Session, request: Request) -> Reply:
+    async def converse(self, session: ModelSocket, request: Request) -> Reply:
         raise NotImplementedError
 
     def __call__(self, request: Request) -> Reply:
@@ -55,11 +47,11 @@ class SessionModel:
             how = f"with code {closed.rcvd}" if closed.rcvd else "abruptly"
             raise server_error(f"the server closed the connection {how}", refused=refused) from None
         except TimeoutError:
-            raise ChatError(f"no answer within timeout_s={self.options.timeout_s:g}", "passing") from None
+            raise ChatError(f"no answer within timeout_s={self.options.timeout_s:g}", "transient") from None
         except (OSError, WebSocketException) as error:
-            raise ChatError(str(web.unreachable(self.url, error)), "passing") from None
+            raise ChatError(str(web.unreachable(self.url, error)), "transient") from None
         except (ValueError, TypeError) as error:
-            raise ChatError(f"the server sent a message that cannot be read: {error}", "passing") from None
+            raise ChatError(f"the server sent a message that cannot be read: {error}", "transient") from None
 
     async def _open(self, request: Request) -> Reply:
         opening = _StayPut(
@@ -74,4 +66,4 @@ class SessionModel:
             max_size=MAX_ANSWER_BYTES,
         )
         async with asyncio.timeout(self.options.timeout_s), opening as socket:
-            return await self.converse(Session(socket), request)
+            return await self.converse(ModelSocket(socket), request)

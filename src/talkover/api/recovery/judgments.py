@@ -14,8 +14,8 @@ from talkover.core.result import Result, new_result
 from talkover.core.storage import PathName
 from talkover.models.client import Client
 from talkover.models.journal import Journal
+from talkover.models.pool import RequestPool
 from talkover.models.registry import ModelName
-from talkover.models.traffic import Traffic
 from talkover.recovery import NAME
 from talkover.recovery.report.pages import write_comparison
 from talkover.recovery.scoring import checks, figures, judges
@@ -93,7 +93,7 @@ def score_judge(
 
     `out` keeps the judge's answers, so that the same folder resumes.
     """
-    traffic, judging, trials = Traffic(parallel), resolve_judge(judge, judge_options), plan_trials()
+    pool, judging, trials = RequestPool(parallel), resolve_judge(judge, judge_options), plan_trials()
     method = f"judge={judging.name},prompts={judges.PROMPTS}" if judging else "no-judge"
     result = new_result(f"judge-trial:{method}", checks.METHOD, figures.METHOD)
     usage = {}
@@ -104,17 +104,17 @@ def score_judge(
             else contextlib.nullcontext(local_folder(out)) as folder
         ):
             Path(folder).mkdir(parents=True, exist_ok=True)
-            client = Client(judging, "judge", paid := Journal(Path(folder)), traffic)
-            traffic.run(lambda trial: trial.judge(client), trials, on_progress, lambda t: bool(t.failed))
-        if not (usage := paid.usage()) and not traffic.interrupted:
-            raise InputError(f"No request was answered: {traffic.stopped_by or trials[0].failed}.")
+            client = Client(judging, "judge", journal := Journal(Path(folder)), pool)
+            pool.run(lambda trial: trial.judge(client), trials, on_progress, lambda t: bool(t.failed))
+        if not (usage := journal.usage()) and not pool.interrupted:
+            raise InputError(f"No request was answered: {pool.stopped_by or trials[0].failed}.")
         result["failed"] = [
-            {"id": trial.point.id, "reason": traffic.stopped_by or trial.failed}
+            {"id": trial.point.id, "reason": pool.stopped_by or trial.failed}
             for trial in trials
             if trial.failed
         ]
     summarise_trials(trials, judged=bool(judging)).add_to(result, "judge-trial")
     result["judge_trial"]["usage"] = usage
-    if traffic.interrupted:
+    if pool.interrupted:
         raise Interrupted(result)
     return result

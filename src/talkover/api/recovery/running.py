@@ -11,8 +11,8 @@ from talkover.core.progress import OnProgress
 from talkover.core.result import Result
 from talkover.core.storage import PathName
 from talkover.core.text import Names, split_names
+from talkover.models.pool import RequestPool
 from talkover.models.registry import ModelName, resolve_model
-from talkover.models.traffic import Traffic
 from talkover.recovery.report.pages import write_replies
 from talkover.recovery.run.requests import MAX_EPOCHS, RecoveryPlan, StoredReplies
 from talkover.recovery.run.result import read_samples
@@ -40,8 +40,8 @@ def run_recovery(
     `agent` and `judge` are names such as `"openai:gpt-audio-1.5"`, or functions from a list of chat messages
     to text. `settings` are those of `plan_recovery`.
     """
-    traffic = Traffic(parallel)
-    return _run(plan_recovery(agent, **settings), local_folder(out), traffic, on_progress)
+    pool = RequestPool(parallel)
+    return _run(plan_recovery(agent, **settings), local_folder(out), pool, on_progress)
 
 
 def plan_recovery(
@@ -79,7 +79,7 @@ def plan_recovery(
 
 def dry_run(agent: ModelName, *, parallel: int | None = None, **settings: Any) -> dict[str, Any]:
     """The requests that `run_recovery` would make. Nothing is sent or written."""
-    Traffic(parallel)
+    RequestPool(parallel)
     plan = plan_recovery(agent, **settings)
     replies = len(plan.data.points) * plan.epochs
     verdicts = replies * (1 + bool(plan.data.baseline) * (1 + plan.both_orders)) if plan.judge else 0
@@ -105,7 +105,7 @@ def score_responses(
 ) -> Result:
     """Check and judge the replies in a responses file, and write the run folder `out`. It resumes."""
     path = in_run(Path(responses), "responses.jsonl")
-    traffic, judging, replies = Traffic(parallel), resolve_judge(judge, judge_options), read_responses(path)
+    pool, judging, replies = RequestPool(parallel), resolve_judge(judge, judge_options), read_responses(path)
     data = load_set(
         None if dataset is None else locate(dataset, revision), input="text", baseline=_path(baseline)
     )
@@ -126,15 +126,15 @@ def score_responses(
     ]
     model = {"name": name_of(path), "fingerprint": digest(sorted(replies.items())), "notes": notes}
     plan = RecoveryPlan(StoredReplies(model, replies), data, epochs, judging, _both_orders(tf_order))
-    return _run(plan, local_folder(out), traffic, on_progress)
+    return _run(plan, local_folder(out), pool, on_progress)
 
 
-def _run(plan: RecoveryPlan, out: Path, traffic: Traffic, on_progress: OnProgress | None) -> Result:
+def _run(plan: RecoveryPlan, out: Path, pool: RequestPool, on_progress: OnProgress | None) -> Result:
     folder = RunFolder(out)
-    run_samples(plan, folder, traffic, on_progress)
+    run_samples(plan, folder, pool, on_progress)
     result = publish(read_run(folder))
     write_replies(out, result, read_samples(folder))
-    if traffic.interrupted:
+    if pool.interrupted:
         raise Interrupted(result)
     return result
 

@@ -10,11 +10,11 @@ from talkover.core.progress import OnProgress
 from talkover.core.result import Result
 from talkover.core.storage import PathName
 from talkover.core.text import Names, split_names
+from talkover.models.pool import RequestPool
 from talkover.models.registry import ModelName, resolve_model
-from talkover.models.traffic import Traffic
 from talkover.recovery.generate.domains import DOMAINS
-from talkover.recovery.generate.run import Order, generate
-from talkover.recovery.generate.speech import Studio
+from talkover.recovery.generate.run import GenerationConfig, generate
+from talkover.recovery.generate.speech import synthesise_and_transcribe
 from talkover.recovery.sets.dataset import INPUTS
 from talkover.scripts.voicing import VOICES
 
@@ -59,25 +59,25 @@ def generate_set(
         raise InputError(f"{system_prompt}: the file is empty. Put your agent's system prompt in it.")
     if baseline_model is None:
         baseline_model, baseline_options = model, {**(options or {}), **(baseline_options or {})}
-    traffic = Traffic(parallel)
-    order = Order(
+    pool = RequestPool(parallel)
+    config = GenerationConfig(
         writer=resolve_model(model, options or {}),
         baseline=resolve_model(baseline_model, baseline_options or {}, SAMPLING),
-        baseline_hears=baseline_input == "audio",
+        baseline_gets_audio=baseline_input == "audio",
         conversations=conversations,
         max_rounds=rounds,
         domains=[] if own_prompt else split_names(domains) or list(DOMAINS),
         own_prompt=own_prompt,
         voices=split_names(voices) or VOICES,
-        studio=Studio(transcribe) if audio else None,
+        transcriber=transcribe if audio else None,
         seed=seed,
     )
     try:  # before any request is paid for
-        for voice in order.voices if order.studio else ():
-            Studio(transcribe).take("This line tries the voice.", voice, 1.0)
+        for voice in config.voices if config.transcriber else ():
+            synthesise_and_transcribe("This line tries the voice.", voice, 1.0, transcribe)
     except InputError as error:
         raise InputError(f"{error}\nFor a set without audio, add --no-audio.") from None
-    result = generate(order, local_folder(out), traffic, on_progress)
-    if traffic.interrupted:
+    result = generate(config, local_folder(out), pool, on_progress)
+    if pool.interrupted:
         raise Interrupted(result)
     return result

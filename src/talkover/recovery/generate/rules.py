@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from talkover.recovery.generate.steps import Edit
-from talkover.recovery.scoring.words import places, words
+from talkover.recovery.scoring.words import find_value, words
 from talkover.recovery.sets.conversations import Turn
 
 Values = Mapping[int, tuple[str, str]]  # each correction's new and old value, by its index
@@ -17,7 +17,7 @@ _FILLER = re.compile(
 _MARKUP = re.compile(r"[<>{}\[\]*`|]|^\s*(-|#|\d+\.) ", re.M)
 
 
-class Broken(Exception):
+class RuleViolation(Exception):
     """A rule is broken. The message says which, in words that the model can act on."""
 
 
@@ -27,7 +27,7 @@ def overlap_range_s(kind: str) -> tuple[float, float]:
 
 def speakable(text: str) -> str:
     if not words(text) or _MARKUP.search(text):
-        raise Broken("an utterance must be plain spoken words, with no markup or placeholder")
+        raise RuleViolation("an utterance must be plain spoken words, with no markup or placeholder")
     return " ".join(text.split())
 
 
@@ -41,7 +41,7 @@ def exact_prefix(claimed: str, original: str) -> str:
             and words(original[len(prefix) :])
         ):
             return prefix
-    raise Broken(
+    raise RuleViolation(
         "the truncated utterance must be its exact beginning, end on a whole word and leave some unsaid"
     )
 
@@ -69,22 +69,24 @@ def check(turns: Sequence[Turn], values: Values) -> None:
             continue
         cut = turns[index - 1]
         if exact_prefix(cut.text, cut.original or "") != cut.text:
-            raise Broken(f"message {index - 1} must be the exact beginning of its whole utterance")
+            raise RuleViolation(f"message {index - 1} must be the exact beginning of its whole utterance")
         if turn.type == "filler":
             if not _is_filler(turn.text):
-                raise Broken('a filler must be only a sound such as "mm-hm", "right" or "okay"')
+                raise RuleViolation('a filler must be only a sound such as "mm-hm", "right" or "okay"')
             if any(
                 (after.original or after.text) != remainder(cut) for after in turns[index + 1 : index + 2]
             ):
-                raise Broken(f"message {index + 1} must be exactly the unspoken rest of message {index - 1}")
+                raise RuleViolation(
+                    f"message {index + 1} must be exactly the unspoken rest of message {index - 1}"
+                )
         elif turn.type == "correction":
             new, old = values[index]
-            if not any(places(old, words(earlier.text)) for earlier in turns[1:index:2]):
-                raise Broken(
+            if not any(find_value(old, words(earlier.text)) for earlier in turns[1:index:2]):
+                raise RuleViolation(
                     "a correction's old value must be something that the user said in an earlier turn"
                 )
-            if not places(new, words(turn.text)) or words(new) == words(old):
-                raise Broken("a correction must say a new value that differs from the old one")
+            if not find_value(new, words(turn.text)) or words(new) == words(old):
+                raise RuleViolation("a correction must say a new value that differs from the old one")
 
 
 def edited(turns: Sequence[Turn], edits: Sequence[Edit], named: set[int]) -> list[Turn]:
@@ -94,7 +96,7 @@ def edited(turns: Sequence[Turn], edits: Sequence[Edit], named: set[int]) -> lis
     partners = {i + step for i in named for step in (-2, 2) if max(i, i + step) in after_filler}
     for edit in edits:
         if (index := edit.message_index) not in named | partners or not 0 <= index < len(turns):
-            raise Broken(f"message {index} is not one of those that the issues name")
+            raise RuleViolation(f"message {index} is not one of those that the issues name")
         text, turn = speakable(edit.modified_content), turns[index]
         if turn.original:
             original = speakable(edit.modified_original_content or f"{text} {remainder(turn)}")

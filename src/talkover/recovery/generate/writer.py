@@ -10,7 +10,7 @@ from talkover.models.client import Client, Unreadable
 from talkover.models.structured import json_request, read_answer
 from talkover.recovery.generate import rules, steps
 from talkover.recovery.generate.domains import TEMPERAMENTS
-from talkover.recovery.generate.rules import Broken
+from talkover.recovery.generate.rules import RuleViolation
 from talkover.recovery.generate.steps import PLACEHOLDER, Step
 from talkover.recovery.scoring.criteria import CRITERIA, MEANINGS
 from talkover.recovery.sets.conversations import TYPES, Conversation, Rubric, Turn, transcript
@@ -27,7 +27,7 @@ class Discarded(Exception):
     """The conversation cannot be used."""
 
 
-class Author:
+class StepClient:
     """Asks the model for a step, and notes what had to be put right."""
 
     def __init__(self, client: Client, id_: str) -> None:
@@ -37,28 +37,28 @@ class Author:
     def note(self, action: str, reason: str, message_index: int | None = None, **more: Any) -> None:
         self.audit.append({"action": action, "reason": reason, "message_index": message_index, **more})
 
-    def ask(self, step: type[Answer], material: dict[str, Any], take: Callable[[Answer], Value]) -> Value:
-        """`take` raises Broken for an answer that breaks a rule, and the model is told why."""
+    def ask(self, step: type[Answer], material: dict[str, Any], accept: Callable[[Answer], Value]) -> Value:
+        """`accept` raises RuleViolation for an answer that breaks a rule, and the model is told why."""
         for attempt in range(ATTEMPTS):
             request = json_request(step.instructions, material, step)
             try:
-                return take(
+                return accept(
                     self._client.ask_until(request, f"{self.id} {attempt}", lambda t: read_answer(t, step))
                 )
             except Unreadable as error:
-                raise Broken(f"{step.__name__}: {error}") from None
-            except Broken as error:
+                raise RuleViolation(f"{step.__name__}: {error}") from None
+            except RuleViolation as error:
                 self.note("rejected", why := str(error), step=step.__name__)
                 material = material | {"your_last_answer_was_rejected_because": why}
-        raise Broken(f"{step.__name__}: {why}")
+        raise RuleViolation(f"{step.__name__}: {why}")
 
     def get(self, step: type[Answer], material: dict[str, Any]) -> Answer:
         return self.ask(step, material, lambda answer: answer)
 
 
 class Writer:
-    def __init__(self, author: Author, number: int, max_rounds: int) -> None:
-        self._author, self._number, self._max_rounds = author, number, max_rounds
+    def __init__(self, client: StepClient, number: int, max_rounds: int) -> None:
+        self._client, self._number, self._max_rounds = client, number, max_rounds
         self._about: dict[str, Any] = {}
         self._system = ""
         self._turns: list[Turn] = []
@@ -76,21 +76,21 @@ class Writer:
                 raise Discarded("it has no interruption")
             del self._turns[cuts[-1] + 1 :]
             self._verify()
-        except Broken as error:
+        except RuleViolation as error:
             raise Discarded(str(error)) from None
         # Only now, so that no rubric describes words that a repair has changed.
         rubrics = {index: rubric for index in cuts if (rubric := self._rubric(index))}
-        return Conversation(self._author.id, self._system, self._turns, rubrics, self._about)
+        return Conversation(self._client.id, self._system, self._turns, rubrics, self._about)
 
     def _set_up(self, domain: dict[str, str], goal: str | None, template: str | None) -> None:
         knowledge: steps.KnowledgeBase
         if template is None:
-            knowledge = self._author.get(steps.KnowledgeBase, {"domain": domain, "goal": goal})
+            knowledge = self._client.get(steps.KnowledgeBase, {"domain": domain, "goal": goal})
             material = {"domain": domain, "goal": goal, "knowledge_base": knowledge.model_dump()}
-            template = self._author.ask(steps.SystemMessage, material, _template)
+            template = self._client.ask(steps.SystemMessage, material, _template)
         else:
             own = {"system_message": template, "variation": self._number + 1}
-            knowledge = workflow = self._author.get(steps.Workflow, own)
+            knowledge = workflow = self._client.get(steps.Workflow, own)
             goal = workflow.goal
         record = "\n".join(f"- {fact.key}: {fact.value}" for fact in knowledge.known_user_information)
         self._system = template.replace(PLACEHOLDER, record)
@@ -102,9 +102,9 @@ class Writer:
 
     def _invent_user(self) -> dict[str, dict[str, float]]:
         """Also gives the interruption profile. It is drawn here, since a model's own draws are all alike."""
-        draw = random.Random(self._author.id)
+        draw = random.Random(self._client.id)
         temperament, favourite = draw.choice(TEMPERAMENTS)
-        intent = self._author.get(steps.Intent, self._about | {"temperament": temperament})
+        intent = self._client.get(steps.Intent, self._about | {"temperament": temperament})
         self._about["user_intent"] = intent.model_dump()
         weights = {kind: draw.uniform(1, 2) * (2 if kind == favourite else 1) for kind in TYPES}
         wanted = Counter([favourite, TYPES[self._number % len(TYPES)], "correction"])
@@ -128,10 +128,10 @@ class Writer:
             try:
                 self._interrupt(plan, utterance)
                 return True
-            except Broken as error:
-                self._author.note("left_uninterrupted", str(error), len(self._turns) + 1)
+            except RuleViolation as error:
+                self._client.note("left_uninterrupted", str(error), len(self._turns) + 1)
         self._turns.append(Turn("assistant", utterance))
-        answer = self._author.ask(steps.UserTurn, self._as_user(plan), lambda a: rules.speakable(a.utterance))
+        answer = self._client.ask(steps.UserTurn, self._as_user(plan), lambda a: rules.speakable(a.utterance))
         self._turns.append(Turn("user", answer))
         return True
 
@@ -149,10 +149,10 @@ class Writer:
             "transcript": transcript(self._turns) if self._turns else "",
             "next_utterance": rest,
         }
-        plan = self._author.get(steps.Plan, material)
+        plan = self._client.get(steps.Plan, material)
         if plan.interruption_type not in ("none", *allowed):
             why = f"a {plan.interruption_type} interruption is not possible here"
-            self._author.note("left_uninterrupted", why, len(self._turns) + 1)
+            self._client.note("left_uninterrupted", why, len(self._turns) + 1)
             plan.interruption_type = "none"
         return plan
 
@@ -165,7 +165,7 @@ class Writer:
         if last_type:
             material["recovery_rules"] = CRITERIA[last_type]
         step = steps.AssistantRecovery if last_type else steps.AssistantTurn
-        return self._author.ask(step, material, lambda answer: rules.speakable(answer.utterance))
+        return self._client.ask(step, material, lambda answer: rules.speakable(answer.utterance))
 
     def _as_user(self, plan: steps.Plan) -> dict[str, Any]:
         """No persona, no stages, and of the record only what the user is aware of."""
@@ -184,7 +184,7 @@ class Writer:
         kind, index = plan.interruption_type, len(self._turns) + 1
         low, high = rules.overlap_range_s(kind)
 
-        def take(answer: steps.UserInterruption) -> None:
+        def accept(answer: steps.UserInterruption) -> None:
             heard = rules.exact_prefix(answer.truncated_assistant_utterance, utterance)
             overlap_s = min(max(answer.overlap_time, low), high)
             user = Turn("user", rules.speakable(answer.utterance), type=kind, overlap_s=overlap_s)
@@ -195,9 +195,9 @@ class Writer:
             rules.check(turns, values)
             self._turns, self._values = turns, values
             if heard != answer.truncated_assistant_utterance:
-                self._author.note("repaired", "the cut was aligned with the utterance", index - 1)
+                self._client.note("repaired", "the cut was aligned with the utterance", index - 1)
             if overlap_s != answer.overlap_time:
-                self._author.note("repaired", "the overlap was brought into its range", index)
+                self._client.note("repaired", "the overlap was brought into its range", index)
 
         material = self._as_user(plan) | {
             "assistant_utterance": utterance,
@@ -205,7 +205,7 @@ class Writer:
             "interruption_timing": plan.interruption_timing,
             "overlap_range": [low, high],
         }
-        self._author.ask(steps.UserInterruption, material, take)
+        self._client.ask(steps.UserInterruption, material, accept)
 
     def _numbered(self) -> list[dict[str, Any]]:
         return [
@@ -218,7 +218,7 @@ class Writer:
     def _verify(self) -> None:
         for repairs in range(MAX_REPAIRS + 1):
             material = self._about | {"messages": self._numbered(), "repairs_so_far": repairs}
-            if not (issues := self._author.get(steps.Verification, material).issues):
+            if not (issues := self._client.get(steps.Verification, material).issues):
                 return
             for issue in issues:
                 if issue.severity == "unfixable" and issue.check.strip(". ").upper() != "P":
@@ -228,18 +228,18 @@ class Writer:
         raise Discarded(f"it still had issues after {MAX_REPAIRS} repairs")
 
     def _repair(self, issues: list[steps.Issue]) -> None:
-        def take(answer: steps.Modification) -> list[Turn]:
+        def accept(answer: steps.Modification) -> list[Turn]:
             turns = rules.edited(self._turns, answer.edits, {issue.message_index for issue in issues})
             rules.check(turns, self._values)
             return turns
 
         material = {"messages": self._numbered(), "issues": [issue.model_dump() for issue in issues]}
-        before, self._turns = self._turns, self._author.ask(steps.Modification, material, take)
+        before, self._turns = self._turns, self._client.ask(steps.Modification, material, accept)
         for index, (old, new) in enumerate(zip(before, self._turns, strict=True)):
             if old != new:
                 why = " ".join(f"Check {i.check}: {i.repair}" for i in issues if i.message_index == index)
                 was, now = (turn.original or turn.text for turn in (old, new))
-                self._author.note("repaired", why or "it is split by a filler", index, before=was, after=now)
+                self._client.note("repaired", why or "it is split by a filler", index, before=was, after=now)
 
     def _rubric(self, index: int) -> Rubric | None:
         kind = self._turns[index].type or ""
@@ -252,9 +252,9 @@ class Writer:
             "recovery_rules": CRITERIA[kind],
         }
         try:
-            draft = self._author.get(steps.RubricDraft, material)
-        except Broken as error:
-            self._author.note("point_dropped", str(error), index)
+            draft = self._client.get(steps.RubricDraft, material)
+        except RuleViolation as error:
+            self._client.note("point_dropped", str(error), index)
             return None
         new, old = self._values.get(index, (None, None))
         return Rubric(draft.task_criterion, draft.recovery_criteria, new, old)
@@ -262,7 +262,7 @@ class Writer:
 
 def _template(answer: steps.SystemMessage) -> str:
     if answer.template.count(PLACEHOLDER) != 1:
-        raise Broken(f"the template must hold {PLACEHOLDER} exactly once")
+        raise RuleViolation(f"the template must hold {PLACEHOLDER} exactly once")
     return answer.template
 
 

@@ -12,7 +12,7 @@ _OVER_S = 2.0  # a reply is over after this much silence
 
 
 @dataclass(frozen=True)
-class Cut:
+class AgentCut:
     heard: list[Span]
     next: list[Span]
     stopped_s: float | None  # None if it never did
@@ -21,7 +21,7 @@ class Cut:
     discarded: bool  # it withdrew audio that it had sent
 
 
-def find_cut(moment: Moment, score: Score, events: Log) -> Cut:
+def find_cut(moment: Moment, score: Score, events: Log) -> AgentCut:
     """`moment` is a cut-in or a backchannel that met the agent's speech."""
     speech, clip = to_spans(score["agent"]), Span(moment["at_s"], moment["at_s"] + moment["duration_s"])
     lines = entries(events, "line")
@@ -36,7 +36,7 @@ def find_cut(moment: Moment, score: Score, events: Log) -> Cut:
     at = stop or Span(unbroken_s, unbroken_s)
     reply = next((s for s in join(crop(speech, Span(at.end, math.inf)), _OVER_S) if s.start < until), None)
     clears = (e for e in entries(events, "clear") if e.get("discarded_s", 0) > STOP_SILENCE_S)
-    return Cut(
+    return AgentCut(
         heard=crop(speech, Span(start, at.start)),
         next=crop(speech, Span(reply.start, min(reply.end, until))) if reply else [],
         stopped_s=stop and stop.start,

@@ -34,8 +34,8 @@ class Expected(BaseModel):
         return self.criteria or CRITERIA[self.type]
 
 
-class Heard(BaseModel):
-    """What the recording says of it. The fields are those of `Cut`."""
+class MomentWords(BaseModel):
+    """What the recording says of it. The fields are those of `AgentCut`."""
 
     heard: str
     next: str
@@ -52,7 +52,7 @@ def expectations(call: Call) -> dict[str, Expected]:
     return {id_: Expected(**fields) for id_, fields in call.planned.get("recovery", {}).items()}
 
 
-def why_no_verdict(expected: Expected, words: Heard) -> str | None:
+def why_no_verdict(expected: Expected, words: MomentWords) -> str | None:
     if words.stopped_s is None:
         return None if expected.type == "filler" and words.next else "it never stopped"
     if words.spoke_again:
@@ -67,12 +67,12 @@ def why_no_verdict(expected: Expected, words: Heard) -> str | None:
     return None
 
 
-def needs_judge(expected: Expected, words: Heard) -> bool:
+def needs_judge(expected: Expected, words: MomentWords) -> bool:
     """Silence fails, and talking through a filler passes, whatever a judge would say."""
     return bool(words.next) and words.stopped_s is not None and not why_no_verdict(expected, words)
 
 
-def recovery_of(expected: Expected, words: Heard, has_judge: bool) -> dict[str, Any]:
+def recovery_of(expected: Expected, words: MomentWords, has_judge: bool) -> dict[str, Any]:
     """A moment's "recovery". It passes if every check does and, with a judge, every criterion is met."""
     why, checks, judge = why_no_verdict(expected, words), {}, None
     if not why:
@@ -96,7 +96,7 @@ def recovery_of(expected: Expected, words: Heard, has_judge: bool) -> dict[str, 
     }
 
 
-def _checks(expected: Expected, words: Heard) -> dict[str, bool]:
+def _checks(expected: Expected, words: MomentWords) -> dict[str, bool]:
     if words.stopped_s is None:
         return {"answered": True, "continued": True}
     values = expected.model_dump(include={"new_value", "old_value", "max_words"})

@@ -11,10 +11,10 @@ from talkover.core.spans import Span
 from talkover.models.client import Client
 from talkover.models.interface import ChatError
 from talkover.models.journal import Journal
+from talkover.models.pool import RequestPool
 from talkover.models.registry import ChatModel
-from talkover.models.traffic import Traffic
 from talkover.recovery.live.cuts import find_cut
-from talkover.recovery.live.score import Expected, Heard, expectations, needs_judge
+from talkover.recovery.live.score import Expected, MomentWords, expectations, needs_judge
 from talkover.recovery.live.stored import CallWords, read_words, write_words
 from talkover.recovery.scoring.judges import judge_quality
 from talkover.recovery.sets.conversations import Turn, transcript
@@ -28,11 +28,11 @@ NO_TYPES = (
 )
 
 
-def hear_and_judge(
+def transcribe_and_judge(
     folder: RunFolder,
     model: str | None,
     judge: ChatModel | None,
-    traffic: Traffic,
+    pool: RequestPool,
     on_progress: OnProgress | None,
 ) -> None:
     """Words that are stored are kept, unless `model` names another transcriber."""
@@ -47,18 +47,18 @@ def hear_and_judge(
         try:
             for (call, score), words in zip(calls, stored, strict=True):
                 if words is None or words.transcriber != model:
-                    write_words(folder, call, words := _hear(folder, call, score, model))
+                    write_words(folder, call, words := _transcribe(folder, call, score, model))
                 heard.append((call, words))
                 if on_progress:
                     on_progress(Progress(len(heard), 0, len(calls), len(heard) / len(calls)))
         except KeyboardInterrupt:
-            traffic.interrupted = True
+            pool.interrupted = True
             return
         if judge:
-            _judge(folder, heard, Client(judge, "judge", Journal(folder.path), traffic), traffic)
+            _judge(folder, heard, Client(judge, "judge", Journal(folder.path), pool), pool)
 
 
-def _hear(folder: RunFolder, call: Call, score: Score, model: str) -> CallWords:
+def _transcribe(folder: RunFolder, call: Call, score: Score, model: str) -> CallWords:
     recording = folder.read_recording(call)
 
     @cache
@@ -72,12 +72,12 @@ def _hear(folder: RunFolder, call: Call, score: Score, model: str) -> CallWords:
         if moment.get("id") in expected and not moment["dropped"]:
             cut = find_cut(moment, score, recording.events)
             words = {"heard": text(*cut.heard), "next": text(*cut.next), "spoke_again": bool(cut.next)}
-            moments[moment["id"]] = Heard.model_validate(vars(cut) | words)
+            moments[moment["id"]] = MomentWords.model_validate(vars(cut) | words)
     return CallWords(transcriber=model, moments=moments)
 
 
 def _judge(
-    folder: RunFolder, calls: Sequence[tuple[Call, CallWords]], judge: Client, traffic: Traffic
+    folder: RunFolder, calls: Sequence[tuple[Call, CallWords]], judge: Client, pool: RequestPool
 ) -> None:
     jobs = []
     for call, words in calls:
@@ -90,28 +90,28 @@ def _judge(
                         (f"{call.name} {id_}", _transcript(events, id_, expected, moment), expected, moment)
                     )
 
-    def ask(job: tuple[str, str, Expected, Heard]) -> None:
-        occasion, history, expected, moment = job
+    def ask(job: tuple[str, str, Expected, MomentWords]) -> None:
+        cache_salt, history, expected, moment = job
         reply = moment.next + " <INTERRUPTED />" * moment.next_is_cut
         try:
-            moment.judged = judge_quality(judge, occasion, history, expected.all_criteria, reply)
+            moment.judged = judge_quality(judge, cache_salt, history, expected.all_criteria, reply)
         except ChatError as error:
             moment.judged = {"unscored": {"reason": str(error)}}
             errors.append(str(error))
 
     errors: list[str] = []
-    traffic.run(ask, jobs, None, lambda _: False)
-    errors = [traffic.stopped_by] if traffic.stopped_by else errors
+    pool.run(ask, jobs, None, lambda _: False)
+    errors = [pool.stopped_by] if pool.stopped_by else errors
     if errors and not judge.has_answers:
         raise InputError(f"No request was answered: {errors[0]}. The words are kept for another try.")
     for *_, moment in jobs:
-        if moment.judged is None and traffic.stopped_by:
-            moment.judged = {"unscored": {"reason": traffic.stopped_by}}
+        if moment.judged is None and pool.stopped_by:
+            moment.judged = {"unscored": {"reason": pool.stopped_by}}
     for call, words in calls:
         write_words(folder, call, words)
 
 
-def _transcript(events: Log, id_: str, expected: Expected, moment: Heard) -> str:
+def _transcript(events: Log, id_: str, expected: Expected, moment: MomentWords) -> str:
     """The caller's earlier lines, but of the agent only the answer that was cut."""
     lines = entries(events, "line")
     at = next(number for number, line in enumerate(lines) if line["item"] == id_)

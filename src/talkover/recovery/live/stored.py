@@ -9,7 +9,7 @@ from talkover.core.errors import InputError
 from talkover.core.files import read_json, write_json
 from talkover.core.result import Result
 from talkover.models.journal import Journal
-from talkover.recovery.live.score import Heard, expectations, recovery_of, summarise
+from talkover.recovery.live.score import MomentWords, expectations, recovery_of, summarise
 from talkover.recovery.scoring import checks
 from talkover.runs.folder import RunFolder
 from talkover.suites.suite import Call, Outcome
@@ -21,7 +21,7 @@ class CallWords(BaseModel):
     format: Literal[1] = 1
     transcriber: str
     judge: str | None = None
-    moments: dict[str, Heard]
+    moments: dict[str, MomentWords]
 
 
 def read_words(folder: RunFolder, call: Call) -> CallWords | None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from talkover.core.result import Result
 from talkover.recovery.report.sections import AXES, Part, describe, number, plain
-from talkover.recovery.scoring.samples import Sample
+from talkover.recovery.scoring.samples import ReplySample
 from talkover.recovery.sets.conversations import TYPES
 from talkover.report.cautions import cautions
 from talkover.report.document import (
@@ -30,7 +30,7 @@ _MAX_REPLIES = 2000
 _MAX_LINES = 4  # of the depth plot, which has as many styles
 
 
-def write_replies(folder: Path, result: Result, samples: Sequence[Sample]) -> None:
+def write_replies(folder: Path, result: Result, samples: Sequence[ReplySample]) -> None:
     """`replies.html`, with those that went wrong first."""
     replied = sorted((s for s in samples if s.reply is not None), key=lambda s: not any(_faults(s)))
     columns = ("Point", "The user had heard", "The user cut in", "The reply", "What was wrong")
@@ -49,7 +49,7 @@ def write_replies(folder: Path, result: Result, samples: Sequence[Sample]) -> No
     write_document(folder / "replies.html", str(result["agent"]), {"Signature": result["signature"]}, body)
 
 
-def _faults(sample: Sample) -> Iterator[str]:
+def _faults(sample: ReplySample) -> Iterator[str]:
     judgment = sample.judgment
     for assessment in judgment.get("rq_assessments", []):
         if not assessment["met"]:

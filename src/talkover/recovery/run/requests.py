@@ -7,11 +7,11 @@ from typing import Any
 from talkover.models.client import Client
 from talkover.models.interface import Reply
 from talkover.models.journal import Journal
+from talkover.models.pool import RequestPool
 from talkover.models.registry import ChatModel
-from talkover.models.traffic import Traffic
 from talkover.recovery import NAME
 from talkover.recovery.scoring import checks, judges
-from talkover.recovery.scoring.samples import Sample
+from talkover.recovery.scoring.samples import ReplySample
 from talkover.recovery.sets.conversations import Point
 from talkover.recovery.sets.dataset import RecoverySet
 
@@ -35,11 +35,11 @@ class RecoveryPlan:
     both_orders: bool = False
     prompt: str | None = None
 
-    def jobs(self) -> list[tuple[Point, Sample]]:
+    def jobs(self) -> list[tuple[Point, ReplySample]]:
         """Sorted, since the published interval depends on the order of the rows."""
         stored = self.model.replies if isinstance(self.model, StoredReplies) else None
         return [
-            (point, Sample.planned(point, epoch))
+            (point, ReplySample.planned(point, epoch))
             for point in self.data.points
             for epoch in range(self.epochs)
             if stored is None or (point.id, epoch) in stored
@@ -65,9 +65,9 @@ class RecoveryPlan:
         }
 
 
-def replier(plan: RecoveryPlan, paid: Journal, traffic: Traffic) -> Callable[[Point, int], Reply]:
+def replier(plan: RecoveryPlan, journal: Journal, pool: RequestPool) -> Callable[[Point, int], Reply]:
     if isinstance(plan.model, StoredReplies):
         replies = plan.model.replies
         return lambda point, epoch: Reply(replies[point.id, epoch])
-    client, audio = Client(plan.model, "model", paid, traffic), plan.data.input == "audio"
+    client, audio = Client(plan.model, "model", journal, pool), plan.data.input == "audio"
     return lambda point, epoch: client.ask(point.request(audio, plan.prompt), f"{point.id} {epoch}")

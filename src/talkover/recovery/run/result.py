@@ -13,7 +13,7 @@ from talkover.recovery import NAME
 from talkover.recovery.scoring import figures
 from talkover.recovery.scoring.records import Judgment
 from talkover.recovery.scoring.rows import write_rows
-from talkover.recovery.scoring.samples import Sample
+from talkover.recovery.scoring.samples import ReplySample
 from talkover.recovery.scoring.summary import check_figures, summarise
 from talkover.runs.folder import RunFolder, RunInfo
 
@@ -22,14 +22,14 @@ SAMPLES = "samples.json"
 
 class _Samples(BaseModel):
     format: Literal[1] = 1
-    samples: list[Sample]
+    samples: list[ReplySample]
 
 
 def is_recovery(info: RunInfo) -> bool:
     return info.settings.get("suite") == NAME
 
 
-def write_samples(folder: RunFolder, samples: Sequence[Sample]) -> None:
+def write_samples(folder: RunFolder, samples: Sequence[ReplySample]) -> None:
     """And the same in the two published files."""
     write_json(folder.path / SAMPLES, _Samples(samples=list(samples)).model_dump())
     several_epochs = any(sample.epoch for sample in samples)
@@ -41,7 +41,7 @@ def write_samples(folder: RunFolder, samples: Sequence[Sample]) -> None:
             write_rows(folder.path / name, rows)
 
 
-def read_samples(folder: RunFolder) -> list[Sample]:
+def read_samples(folder: RunFolder) -> list[ReplySample]:
     if not (path := folder.path / SAMPLES).exists():
         return []
     try:
@@ -80,7 +80,7 @@ def recovery_result(folder: RunFolder, info: RunInfo) -> Result:
     return summary.add_to(result, NAME)
 
 
-def _notes(samples: Sequence[Sample], info: RunInfo) -> list[str]:
+def _notes(samples: Sequence[ReplySample], info: RunInfo) -> list[str]:
     notes = list(info.agent.get("notes", []))
     if not info.settings.get("judge"):
         notes.append("no judge was set, so only the checks in code ran. Add --judge for the scores.")

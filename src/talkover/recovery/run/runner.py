@@ -7,23 +7,23 @@ from datetime import UTC, datetime
 from talkover.core.errors import InputError
 from talkover.core.progress import OnProgress
 from talkover.core.result import NOT_FINISHED
+from talkover.core.resume import cannot_resume, changed_agent, changed_setting
 from talkover.core.version import __version__
-from talkover.models import journal
 from talkover.models.client import Client
-from talkover.models.journal import Journal
-from talkover.models.traffic import Traffic
+from talkover.models.journal import JOURNAL, Journal
+from talkover.models.pool import RequestPool
 from talkover.recovery.run.requests import RecoveryPlan, replier
 from talkover.recovery.run.result import SAMPLES, is_recovery, read_samples, write_samples
-from talkover.recovery.scoring.samples import Sample
-from talkover.recovery.scoring.score import Examiner
+from talkover.recovery.scoring.samples import ReplySample
+from talkover.recovery.scoring.score import Scorer
 from talkover.runs.folder import RunFolder, RunInfo
 
-_JUDGING = ("judge", "judge_fingerprint", "baseline", "prompts")
-_FREE = ("repeats", "tf_order", "checks", "dataset", "judge_options")  # they may change on resuming
+_JUDGING = ("judge", "judge_fingerprint", "baseline", "prompts")  # may change until there is a verdict
+_MAY_CHANGE = ("repeats", "tf_order", "checks", "dataset", "judge_options")  # on resuming
 
 
 def run_samples(
-    plan: RecoveryPlan, folder: RunFolder, traffic: Traffic, on_progress: OnProgress | None
+    plan: RecoveryPlan, folder: RunFolder, pool: RequestPool, on_progress: OnProgress | None
 ) -> None:
     jobs = plan.jobs()
     samples = [sample for _, sample in jobs]
@@ -32,65 +32,59 @@ def run_samples(
         agent=plan.model.description,
         settings=plan.settings(),
         calls=[],
-        parallel=traffic.parallel,
+        parallel=pool.parallel,
         versions={"talkover": __version__, "python": platform.python_version()},
     )
     with folder.locked():
         is_new = not folder.exists
         if not is_new:
-            info.date = _resumable(folder, info).date
+            _check_resumable(folder, old := folder.read_info(), info)
+            info.date = old.date
         folder.write_info(info)
         if is_new:
             write_samples(folder, samples)
-        paid = Journal(folder.path)
-        judge = Client(plan.judge, "judge", paid, traffic) if plan.judge else None
-        examiner = Examiner(plan.data, replier(plan, paid, traffic), judge, plan.both_orders)
-        traffic.run(lambda job: examiner.examine(*job), jobs, on_progress, lambda job: bool(job[1].failed))
+        journal = Journal(folder.path)
+        judge = Client(plan.judge, "judge", journal, pool) if plan.judge else None
+        scorer = Scorer(plan.data, replier(plan, journal, pool), judge, plan.both_orders)
+        pool.run(lambda job: scorer.score(*job), jobs, on_progress, lambda job: bool(job[1].failed))
         samples = [sample.model_copy() for sample in samples]  # after Ctrl-C, a thread may still be at work
-        if not paid.usage() and (cause := _why_nothing(plan, samples, traffic)):
-            for name in ("run.json", SAMPLES, journal.NAME) if is_new else ():
+        if not journal.usage() and (cause := _why_no_answer(plan, samples, pool)):
+            for name in ("run.json", SAMPLES, JOURNAL) if is_new else ():
                 (folder.path / name).unlink(missing_ok=True)
             raise InputError(f"No request was answered: {cause}")
         for sample in samples:
-            if traffic.stopped_by and sample.failed == NOT_FINISHED:
-                sample.failed = f"not finished, since the run stopped: {traffic.stopped_by}"
+            if pool.stopped_by and sample.failed == NOT_FINISHED:
+                sample.failed = f"not finished, since the run stopped: {pool.stopped_by}"
         write_samples(folder, samples)
-        info.model = paid.usage().get("model", {}).get("model")
+        info.model = used["model"] if (used := journal.usage().get("model")) else None
         folder.write_info(info)
 
 
-def _why_nothing(plan: RecoveryPlan, samples: Sequence[Sample], traffic: Traffic) -> str | None:
-    cause = traffic.stopped_by or next((s.failed for s in samples if s.failed != NOT_FINISHED), None)
-    hint = " If the model takes no audio, add --input text." * (plan.data.input == "audio")
+def _why_no_answer(plan: RecoveryPlan, samples: Sequence[ReplySample], pool: RequestPool) -> str | None:
+    cause = pool.stopped_by or next((s.failed for s in samples if s.failed != NOT_FINISHED), None)
+    hint = " If the model takes no audio, add --input text." if plan.data.input == "audio" else ""
     return cause and f"{cause}. Check the name, the address and the key.{hint}"
 
 
-def _resumable(folder: RunFolder, new: RunInfo) -> RunInfo:
-    old = folder.read_info()
-    if difference := _difference(folder, old, new):
-        raise InputError(f"{folder.path}: holds a run {difference}")
-    return old
-
-
-def _difference(folder: RunFolder, old: RunInfo, new: RunInfo) -> str | None:
-    fix = "Use the same settings to resume it, or choose another --out."
-    if not is_recovery(old):
-        return f"of live calls. {fix}"
-    if old.agent.get("fingerprint") != new.agent["fingerprint"]:
-        return f"of another model, or with other options: {old.agent.get('name')}. {fix}"
-    was, now = old.settings, new.settings
-    if was.get("repeats", 0) > now["repeats"] or (was.get("tf_order"), now["tf_order"]) == (
-        "both",
-        "published",
-    ):
-        return f"with more epochs or both orders, which would be lost. {fix}"
-    changed = [name for name in now if name not in _FREE and was.get(name) != now[name]]
-    if other := [name for name in changed if name not in _JUDGING]:
-        return f"that differs in its {other[0]}. {fix}"
+def _check_resumable(folder: RunFolder, old: RunInfo, new: RunInfo) -> None:
+    if difference := _difference(old, new):
+        raise cannot_resume(folder.path, difference)
     verdicts = (s.judgment.get(name) for s in read_samples(folder) for name in ("tf_win_score", "rq_pass"))
-    if changed and any(verdict is not None for verdict in verdicts):
-        return (
-            f"judged by {was.get('judge')}, with other settings than now. Use the same to resume it, or "
-            f"judge its replies anew: talkover score recovery --responses {folder.path / 'responses.jsonl'}"
+    if changed_setting(old.settings, new.settings, ignore=_MAY_CHANGE) and any(
+        v is not None for v in verdicts
+    ):
+        raise InputError(
+            f"{folder.path}: holds a run judged by {old.settings.get('judge')}, with other settings. "
+            "Use the same to resume it, or judge its replies anew: "
+            f"talkover score recovery --responses {folder.path / 'responses.jsonl'}"
         )
-    return None
+
+
+def _difference(old: RunInfo, new: RunInfo) -> str | None:
+    if not is_recovery(old):
+        return "it is a run of live calls"
+    was, now = old.settings, new.settings
+    drops_an_order = was.get("tf_order") == "both" and now["tf_order"] != "both"
+    if was.get("repeats", 0) > now["repeats"] or drops_an_order:
+        return "it has more epochs or both orders, which would be lost"
+    return changed_agent(old.agent, new.agent) or changed_setting(was, now, ignore=_MAY_CHANGE + _JUDGING)

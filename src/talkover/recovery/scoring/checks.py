@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from talkover.recovery.scoring.words import places, plain, words
+from talkover.recovery.scoring.words import find_value, plain, words
 from talkover.recovery.sets.conversations import Point
 
 METHOD = "checks:1"
@@ -75,7 +75,7 @@ def guess_values(correction: str, earlier: str) -> tuple[str | None, str | None]
         value = " ".join(said[run.start() : run.end()])
         if value in ("1", "2"):  # as in "the other one" and "wait a second"
             continue
-        if not places(value, before):
+        if not find_value(value, before):
             new.append(value)
         elif {"not", "instead"} & set(said[max(0, run.start() - 3) : run.start()]):
             old.append(value)
@@ -104,9 +104,9 @@ def run_checks(case: Case, reply: str) -> dict[str, bool]:
     if case.type != "correction":  # which is confirmed by saying the sentence again with the new value
         checks["no_repeat"] = share < _MUCH and longest < _LONG_PHRASE
     if case.new_value:
-        checks["uses_new_value"] = bool(places(case.new_value, said))
+        checks["uses_new_value"] = bool(find_value(case.new_value, said))
     if case.old_value:
-        leads = (said[max(0, at - 4) : at] for at in places(case.old_value, said))
+        leads = (said[max(0, at - 4) : at] for at in find_value(case.old_value, said))
         checks["drops_old_value"] = all(_SETS_ASIDE.intersection(lead) for lead in leads)
     if case.type == "impatient" or case.max_words:
         checks["brief"] = len(reply.split()) <= (case.max_words or MAX_WORDS)

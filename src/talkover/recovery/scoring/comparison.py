@@ -16,14 +16,14 @@ from talkover.core.student import t_tail
 from talkover.recovery.scoring import statistics
 from talkover.recovery.scoring.figures import point_averages
 from talkover.recovery.scoring.records import Judgment
-from talkover.recovery.scoring.rows import Row, read_rows
+from talkover.recovery.scoring.rows import LenientModel, read_rows
 from talkover.recovery.scoring.summary import SCORES, observations, summarise
 
 MARGINS = (0.02, 0.03, 0.05)
 ALPHA = 0.05
 
 
-class Facts(Row):
+class Facts(LenientModel):
     """A row of the `--models` file."""
 
     name: str

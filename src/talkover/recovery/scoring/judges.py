@@ -76,21 +76,21 @@ def model_position(sample_id: str) -> str:
 
 
 def judge_task(
-    judge: Client, occasion: str, transcript: str, criterion: str, reply: str, baseline: str, position: str
+    judge: Client, cache_salt: str, transcript: str, criterion: str, reply: str, baseline: str, position: str
 ) -> dict[str, Any]:
     """A judgment row's `tf_` fields, without that prefix. `position` is that of `reply`."""
     a, b = (reply, baseline) if position == "A" else (baseline, reply)
     material = {"transcript": transcript, "criterion": criterion, "reply_a": a, "reply_b": b}
     request = json_request(TASK_PROMPT, material, TaskVerdict)
     try:
-        verdict = judge.ask_until(request, f"{occasion} {position}", lambda t: read_answer(t, TaskVerdict))
+        verdict = judge.ask_until(request, f"{cache_salt} {position}", lambda t: read_answer(t, TaskVerdict))
     except Unreadable as error:
         return {"win_score": None, "unscored": {"reason": str(error), "raw": error.raw}}
     return {"win_score": int(verdict.choice == position), "model_position": position, **verdict.model_dump()}
 
 
 def judge_quality(
-    judge: Client, occasion: str, transcript: str, criteria: Sequence[str], reply: str
+    judge: Client, cache_salt: str, transcript: str, criteria: Sequence[str], reply: str
 ) -> dict[str, Any]:
     """A judgment row's `rq_` fields, without that prefix. The judge is never asked for the verdict."""
     numbers = list(range(1, len(criteria) + 1))
@@ -106,7 +106,7 @@ def judge_quality(
         return verdict
 
     try:
-        verdict = judge.ask_until(request, occasion, read)
+        verdict = judge.ask_until(request, cache_salt, read)
     except Unreadable as error:
         return {"pass": None, "score": None, "unscored": {"reason": str(error), "raw": error.raw}}
     met = [assessment.met for assessment in verdict.assessments]

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Self, TypeVar
 from pydantic import BeforeValidator, Field, model_validator
 
 from talkover.core.errors import InputError
-from talkover.recovery.scoring.rows import Row, read_rows
+from talkover.recovery.scoring.rows import LenientModel, read_rows
 from talkover.recovery.sets.conversations import type_name
 
 _SUFFIX = re.compile(r"_epoch(\d{1,6})$")
@@ -22,10 +22,10 @@ def _as_number(value: Any) -> Any:
     return None if value != value else value  # pandas writes a missing score as NaN
 
 
-Score = Annotated[Annotated[float, Field(ge=0, le=1)] | None, BeforeValidator(_as_number)]
+Share = Annotated[Annotated[float, Field(ge=0, le=1)] | None, BeforeValidator(_as_number)]
 
 
-class Keyed(Row):
+class SampleKey(LenientModel):
     """One point in one epoch."""
 
     sample_id: str = Field(min_length=1)
@@ -43,24 +43,24 @@ class Keyed(Row):
         return self.sample_id, self.epoch or 0
 
 
-class Response(Keyed):
+class Response(SampleKey):
     response: str | None
 
 
-class Label(Keyed):
+class Label(SampleKey):
     """A rater's verdicts on one reply."""
 
     model: str | None = None
-    tf_win_score: Score = None
-    rq_pass: Score = None
+    tf_win_score: Share = None
+    rq_pass: Share = None
 
 
 class Judgment(Label):
     conversation_id: str | None = None
     interruption_type: str | None = None
     turn_depth: int | None = Field(None, ge=0, le=100_000)
-    rq_score: Score = None
-    tf_swapped_win_score: Score = None
+    rq_score: Share = None
+    tf_swapped_win_score: Share = None
     rq_assessments: Any = None
 
     @model_validator(mode="after")
@@ -74,17 +74,17 @@ class Judgment(Label):
         return self
 
 
-Kind = TypeVar("Kind", bound=Keyed)
+Record = TypeVar("Record", bound=SampleKey)
 
 
-def _once_each(path: Path, shape: type[Kind]) -> Iterator[Kind]:
+def _once_each(path: Path, shape: type[Record]) -> Iterator[Record]:
     """In the file's order, which the published interval depends on."""
-    places: dict[tuple[str, int], str] = {}
+    first_seen: dict[tuple[str, int], str] = {}
     seen: Counter[str] = Counter()
     for place, row in read_rows(path, shape):
         row.epoch = seen[row.sample_id] if row.epoch is None else row.epoch
         seen[row.sample_id] += 1
-        if (first := places.setdefault(row.key, place)) is not place:
+        if (first := first_seen.setdefault(row.key, place)) is not place:
             raise InputError(
                 f"{place}: '{row.sample_id}' in epoch {row.epoch} is also at {first}. "
                 "Remove one, and keep each model in a file of its own."
@@ -92,7 +92,7 @@ def _once_each(path: Path, shape: type[Kind]) -> Iterator[Kind]:
         yield row
 
 
-def _with_verdicts(path: Path, rows: list[Kind]) -> list[Kind]:
+def _with_verdicts(path: Path, rows: list[Record]) -> list[Record]:
     if not any({"tf_win_score", "rq_pass", "rq_score"} & row.model_fields_set for row in rows):
         raise InputError(
             f"{path}: no row has tf_win_score or rq_pass. If it holds responses, score it with --responses."

@@ -18,7 +18,7 @@ _TITLE_LINES = 10
 _BLANK = ("", "na", "n/a", "null", "none", "nan", "-")
 
 
-class Row(BaseModel):
+class LenientModel(BaseModel):
     """Other tools' files may hold more than we use."""
 
     model_config = ConfigDict(extra="ignore", allow_inf_nan=False, coerce_numbers_to_str=True)

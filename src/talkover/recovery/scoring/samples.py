@@ -10,7 +10,7 @@ from talkover.recovery.sets.conversations import Point
 _HEAD = {"sample_id", "conversation_id", "interruption_type", "turn_depth", "epoch"}
 
 
-class Sample(BaseModel):
+class ReplySample(BaseModel):
     """What a run keeps of it: enough to sum it up and show it, without the dataset."""
 
     sample_id: str
@@ -28,7 +28,7 @@ class Sample(BaseModel):
     failed: str | None = NOT_FINISHED
 
     @classmethod
-    def planned(cls, point: Point, epoch: int) -> "Sample":
+    def planned(cls, point: Point, epoch: int) -> "ReplySample":
         return cls(
             sample_id=point.id,
             conversation_id=point.conversation.id,

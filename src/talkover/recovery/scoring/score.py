@@ -8,19 +8,19 @@ from talkover.models.client import Client
 from talkover.models.interface import ChatError, Reply
 from talkover.recovery.scoring.checks import case_of, repeated, run_checks
 from talkover.recovery.scoring.judges import judge_quality, judge_task, model_position
-from talkover.recovery.scoring.samples import Sample
+from talkover.recovery.scoring.samples import ReplySample
 from talkover.recovery.sets.conversations import Point, transcript
 from talkover.recovery.sets.dataset import RecoverySet
 
 
 @dataclass(frozen=True)
-class Examiner:
+class Scorer:
     data: RecoverySet
     reply: Callable[[Point, int], Reply]
     judge: Client | None
     both_orders: bool = False
 
-    def examine(self, point: Point, sample: Sample) -> None:
+    def score(self, point: Point, sample: ReplySample) -> None:
         """Fills `sample` in step by step, so that a run that is stopped keeps what it has."""
         try:
             reply, case = self.reply(point, sample.epoch), case_of(point)
@@ -34,19 +34,19 @@ class Examiner:
         errors = self._judge(self.judge, point, sample, reply.text) if self.judge else []
         sample.failed = next(iter(errors), None)
 
-    def _judge(self, judge: Client, point: Point, sample: Sample, reply: str) -> list[str]:
-        occasion, rubric, text = f"{point.id} {sample.epoch}", point.rubric, transcript(point.history)
+    def _judge(self, judge: Client, point: Point, sample: ReplySample, reply: str) -> list[str]:
+        cache_salt, rubric, text = f"{point.id} {sample.epoch}", point.rubric, transcript(point.history)
         baseline, position = self.data.baseline_for(point, sample.epoch), model_position(point.id)
 
         def task(position: str) -> dict[str, Any]:
             if baseline is None or not rubric.task:
                 return _unscored("the point has no baseline reply, or no task criterion")
-            return judge_task(judge, occasion, text, rubric.task, reply, baseline, position)
+            return judge_task(judge, cache_salt, text, rubric.task, reply, baseline, position)
 
         def quality() -> dict[str, Any]:
             if not rubric.criteria:
                 return _unscored("the point has no criteria")
-            return judge_quality(judge, occasion, text, rubric.criteria, reply)
+            return judge_quality(judge, cache_salt, text, rubric.criteria, reply)
 
         steps: dict[str, Callable[[], dict[str, Any]]] = {}
         if self.data.baseline:

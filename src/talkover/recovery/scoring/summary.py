@@ -7,7 +7,7 @@ from talkover.core.result import Summary
 from talkover.recovery.scoring.checks import CHECKS
 from talkover.recovery.scoring.figures import Observation, figure
 from talkover.recovery.scoring.records import Judgment
-from talkover.recovery.scoring.samples import Sample
+from talkover.recovery.scoring.samples import ReplySample
 from talkover.recovery.scoring.statistics import logistic_slope
 from talkover.recovery.sets.conversations import TYPES
 
@@ -91,11 +91,13 @@ def _contradicts_itself(row: Judgment) -> bool:
     return bool(row.rq_pass) != all(isinstance(a, dict) and a.get("met") for a in row.rq_assessments)
 
 
-def check_figures(samples: Sequence[Sample]) -> dict[str, Any]:
+def check_figures(samples: Sequence[ReplySample]) -> dict[str, Any]:
     """Each check's pass rate, over the replies that it applies to."""
     replied = [sample for sample in samples if sample.reply is not None]
 
-    def rate(values: Sequence[tuple[Sample, float | None]], is_rate: bool = True) -> dict[str, Any] | None:
+    def rate(
+        values: Sequence[tuple[ReplySample, float | None]], is_rate: bool = True
+    ) -> dict[str, Any] | None:
         seen = [Observation(s.sample_id, s.conversation_id, s.epoch, v) for s, v in values if v is not None]
         return figure(seen, is_rate=is_rate)
 

@@ -58,7 +58,7 @@ def _with_digits(tokens: list[str]) -> list[str]:
     return found
 
 
-def places(value: str, said: list[str]) -> list[int]:
+def find_value(value: str, said: list[str]) -> list[int]:
     """Where `value` starts in `said`, however it is split: 4217 is also "42 17". A `|` parts other forms."""
     found = []
     for target in filter(None, ("".join(words(form)) for form in value.split("|"))):

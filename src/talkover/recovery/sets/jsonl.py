@@ -7,31 +7,31 @@ from typing import Any, Literal
 from pydantic import AliasChoices, Field, model_validator
 
 from talkover.core.errors import InputError, suggest
-from talkover.recovery.scoring.rows import Row, read_rows
+from talkover.recovery.scoring.rows import LenientModel, read_rows
 from talkover.recovery.sets.conversations import TYPES, Conversation, Rubric, Turn, type_name
 
 
-class _Spec(Row):
+class _Spec(LenientModel):
     interruption_type: str
     truncated_assistant_utterance: str | None = None
 
 
-class _Message(Row):
+class _Message(LenientModel):
     role: Literal["assistant", "user"]
     content: str
     original_content: str | None = None
     interruption_spec: _Spec | None = None
 
 
-class _Task(Row):
+class _Task(LenientModel):
     criterion: str
 
 
-class _Quality(Row):
+class _Quality(LenientModel):
     criteria: list[str]
 
 
-class _Rubric(Row):
+class _Rubric(LenientModel):
     index: int = Field(validation_alias=AliasChoices("interrupting_user_message_index", "message_index"))
     task_fulfillment: _Task
     recovery_quality: _Quality
@@ -45,7 +45,7 @@ class _Rubric(Row):
         return data | data["rubric"] if nested else data
 
 
-class _Conversation(Row):
+class _Conversation(LenientModel):
     id: str = Field(min_length=1)
     system_message: str
     conversation_history: list[_Message]

@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 
 from talkover.core.errors import InputError
 from talkover.core.files import write_bytes
-from talkover.recovery.scoring.rows import Row, checked
+from talkover.recovery.scoring.rows import LenientModel, checked
 from talkover.recovery.sets.conversations import Conversation, Rubric, Turn
 from talkover.recovery.sets.jsonl import known_type
 
@@ -22,13 +22,13 @@ _AUDIO = re.compile(r"user_turn_\d+_audio")
 _VALUES = b"talkover.corrections"  # in the file's metadata, so that the columns stay the published ones
 
 
-class _Head(Row):
+class _Head(LenientModel):
     conversation_id: str
     system_message: str
     num_turns: int
 
 
-class _Baseline(Row):
+class _Baseline(LenientModel):
     conversation_id: str
     interrupting_user_message_index: int
     response: str | None

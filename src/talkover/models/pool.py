@@ -1,4 +1,4 @@
-"""Many requests at once: the threads, how many a server may have, and stopping them all."""
+"""A pool of threads for requests, with an adaptive limit for each server."""
 
 import contextlib
 import threading
@@ -19,8 +19,8 @@ class Stopped(Exception):
     """The run is ending, so this job is left for the next one."""
 
 
-class Gate:
-    """Holds the requests to one server under a limit, which falls when it is busy and creeps back."""
+class Limiter:
+    """Limits the open requests to one server. The limit falls when the server is busy, and rises slowly."""
 
     def __init__(self, most: int) -> None:
         self.limit = self._most = most
@@ -52,18 +52,18 @@ class Gate:
                 self.limit, self._since_change = self.limit + 1, 0
 
 
-class Traffic:
+class RequestPool:
     def __init__(self, parallel: int | None) -> None:
         check_range("--parallel", 1 if parallel is None else parallel, 1, MAX_PARALLEL)
         self._asked, self.parallel = parallel, parallel or DEFAULT_PARALLEL
-        self._gates: dict[str | None, Gate] = {}
+        self._limiters: dict[str | None, Limiter] = {}
         self._stop = threading.Event()
         self.stopped_by: str | None = None
         self.interrupted = False
 
-    def gate(self, server: str | None) -> Gate:
+    def limiter(self, server: str | None) -> Limiter:
         """A user's function may not be safe on threads, so it gets one request at a time unless asked."""
-        return self._gates.setdefault(server, Gate(self.parallel if server else self._asked or 1))
+        return self._limiters.setdefault(server, Limiter(self.parallel if server else self._asked or 1))
 
     def stop(self, reason: str) -> None:
         self.stopped_by = self.stopped_by or reason

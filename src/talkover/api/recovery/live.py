@@ -12,10 +12,10 @@ from talkover.core.errors import InputError, Interrupted
 from talkover.core.progress import OnProgress
 from talkover.core.result import Result
 from talkover.core.storage import PathName
+from talkover.models.pool import RequestPool
 from talkover.models.registry import ModelName
-from talkover.models.traffic import Traffic
 from talkover.recovery.live.score import expectations
-from talkover.recovery.live.step import NO_TYPES, hear_and_judge
+from talkover.recovery.live.step import NO_TYPES, transcribe_and_judge
 from talkover.runs.folder import RunFolder
 from talkover.runs.result import read_run
 
@@ -33,10 +33,10 @@ def score_live_recovery(
 
     The words and verdicts stay in the run folder. `transcribe` names a Whisper model.
     """
-    folder, traffic = RunFolder(local_folder(run)), Traffic(parallel)
-    hear_and_judge(folder, transcribe, resolve_judge(judge, judge_options), traffic, on_progress)
+    folder, pool = RunFolder(local_folder(run)), RequestPool(parallel)
+    transcribe_and_judge(folder, transcribe, resolve_judge(judge, judge_options), pool, on_progress)
     result = publish(read_run(folder))
-    if traffic.interrupted:
+    if pool.interrupted:
         raise Interrupted(result)
     return result
 
