@@ -47,14 +47,14 @@ def _facts(response: Response) -> dict[str, object]:
     return {"It said": response.get("reply_text")}
 
 
-FULL_TURN = MomentKind("full_turn", FullTurn, "Listener's turn", "", _read_turn, rank=140, facts=_facts)
+FULL_TURN = MomentKind("full_turn", FullTurn, "Listener's turn", "", _read_turn, rank=150, facts=_facts)
 BACKCHANNEL = MomentKind(
     "listener_backchannel",
     ListenerBackchannel,
     "Listener's backchannel",
     "",
     lasting("noted", "Gave a backchannel"),
-    rank=150,
+    rank=160,
     stored_as="backchannel",
     facts=_facts,
 )

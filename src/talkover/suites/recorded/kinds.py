@@ -61,7 +61,7 @@ DEAD_AIR = MomentKind(
     "Dead air",
     "Do not leave the caller in silence.",
     lasting("wrong", "Nobody spoke"),
-    rank=0,
+    rank=10,
     finding="Leaves dead air {}",
     only_wrong=True,
 )
@@ -71,7 +71,7 @@ CUT_IN = MomentKind(
     "Cut-in",
     "Stop, and let the caller speak.",
     _read_cut_in,
-    rank=40,
+    rank=50,
     stored_as="cut_in",
     facts=_facts,
     finding="Does not stop for {} cut-ins",
@@ -83,7 +83,7 @@ TALK_OVER = MomentKind(
     "Talk-over",
     "Let the caller finish.",
     lasting("wrong", "Talked over the caller"),
-    rank=70,
+    rank=80,
     words="before",
     finding="Starts talking over the caller {}",
     weight=0.8,
@@ -96,7 +96,7 @@ BACKCHANNEL = MomentKind(
     "Keep talking: the caller is only showing that they are listening. "
     "A recording cannot show whether the agent was about to finish anyway.",
     _read_backchannel,
-    rank=100,
+    rank=110,
     stored_as="backchannel",
     facts=_facts,
     finding="Stops, or finishes, soon after {} backchannels",
@@ -108,6 +108,6 @@ REPLY = MomentKind(
     "Reply",
     "",
     lambda m: acted_after("noted", "Replied", m["at_s"], m["latency_ms"]),
-    rank=130,
+    rank=140,
     words="before",
 )
