@@ -15,6 +15,7 @@ from playwright.sync_api import sync_playwright
 
 from talkover.api.reporting import read_page
 from talkover.report.html import write_report
+from talkover.runs.folder import RunFolder
 
 CALLS = 1000
 SEARCH = """words => {
@@ -29,7 +30,7 @@ SEARCH = """words => {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("run", type=Path, help="a run folder, such as the demo's")
-    page = read_page(parser.parse_args().run)
+    page = read_page(RunFolder(parser.parse_args().run))
     calls = [replace(call, id=f"{call.id}-{i}") for i, call in enumerate(islice(cycle(page.calls), CALLS))]
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         start = time.process_time()

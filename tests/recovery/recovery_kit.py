@@ -3,13 +3,17 @@
 import json
 import threading
 import time
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+import talkover
 from talkover.audio.files import encode
+
+run_recovery = partial(talkover.run, suites="recovery")
 
 FIRST_ROW = "f16d3f68-3667-4a93-945a-7947bac1061c"
 FIRST_ROWS_CUTS = {

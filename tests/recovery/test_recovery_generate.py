@@ -9,9 +9,8 @@ import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from recovery_kit import read_jsonl, tone
+from recovery_kit import read_jsonl, run_recovery, tone
 
-from talkover.api.recovery.running import run_recovery
 from talkover.api.recovery.sets import generate_set
 from talkover.audio import kokoro_files
 from talkover.audio.whisper_files import is_on_disk

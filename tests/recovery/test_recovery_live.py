@@ -7,12 +7,12 @@ from recovery_kit import material
 
 import talkover
 from talkover.api.recovery.live import run_with_live_recovery, score_live_recovery
+from talkover.api.results import read_any_run
 from talkover.audio.whisper_files import is_on_disk
 from talkover.core.errors import InputError
 from talkover.recovery.live.cuts import find_cut
 from talkover.recovery.live.score import Expected, MomentWords, recovery_of
 from talkover.runs.folder import RunFolder
-from talkover.runs.result import read_run
 from talkover.scripts.load import load_scripts
 
 WHISPER = next(filter(is_on_disk, ["openai/whisper-base", "openai/whisper-small"]), None)
@@ -34,7 +34,7 @@ def settings(tmp_path, **options):
 
 
 def the_moment(folder):
-    (call, score), *_ = read_run(RunFolder(Path(folder))).outcomes
+    (call, score), *_ = read_any_run(RunFolder(Path(folder))).outcomes
     return call, score, next(moment for moment in score["moments"] if moment["id"] == "okay")
 
 

@@ -10,9 +10,8 @@ from pathlib import Path
 
 import platformdirs
 import pytest
-from recovery_kit import read_jsonl
+from recovery_kit import read_jsonl, run_recovery
 
-from talkover.api.recovery.running import run_recovery
 from talkover.core.errors import InputError
 
 FOLDER = Path(os.environ.get("TALKOVER_LLAMA_DIR") or platformdirs.user_cache_path("talkover") / "llama")

@@ -16,6 +16,7 @@ from recovery_kit import (
     is_judge,
     material,
     read_jsonl,
+    run_recovery,
     tone,
     write_jsonl,
     write_published,
@@ -23,7 +24,8 @@ from recovery_kit import (
 
 import talkover
 from talkover.api.recovery.judgments import score_judge, score_recovery
-from talkover.api.recovery.running import dry_run, run_recovery, score_responses
+from talkover.api.recovery.running import score_responses
+from talkover.api.running import dry_run
 from talkover.core.errors import InputError
 from talkover.models.structured import json_request
 from talkover.recovery.generate import steps
@@ -396,14 +398,14 @@ def test_functions_as_model_and_judge(tmp_path):
         ("ollama:m", {"options": {"temprature": 1}}, "Did you mean 'temperature'"),
         ("ollama:m", {"input": "audio"}, "has no audio"),
         ("ollama:m", {"ids": "trave"}, "Did you mean 'travel'"),
-        ("ollama:m", {"repeats": 0}, "--repeats cannot be 0"),
+        ("ollama:m", {"repeats": 0}, "repeats cannot be 0"),
         ("ollama:m", {"judge_options": {"effort": "high"}}, "needs a judge"),
         ("ollama:m", {"dataset": "nowhere"}, "does not exist"),
     ],
 )
 def test_wrong_settings_are_named_before_any_request(agent, settings, message):
     with pytest.raises(InputError, match=message):
-        dry_run(agent, **settings)
+        dry_run(agent, suites="recovery", **settings)
 
 
 def test_a_url_is_no_folder_for_a_recovery_run(run):

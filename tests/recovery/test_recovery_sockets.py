@@ -6,10 +6,9 @@ import threading
 
 import pytest
 from pydantic import BaseModel, TypeAdapter
-from recovery_kit import FIRST_ROW, read_jsonl
+from recovery_kit import FIRST_ROW, read_jsonl, run_recovery
 from websockets.sync.server import serve
 
-from talkover.api.recovery.running import run_recovery
 from talkover.core.errors import InputError
 
 

@@ -7,6 +7,7 @@ import talkover
 from talkover.api.reporting import read_page
 from talkover.core.result import new_result
 from talkover.report.page import Page, PageCall
+from talkover.runs.folder import RunFolder
 
 MARKUP = '</script><img src=x onerror=alert(1)><b>bold</b> & "q" <!-- \' `*_[a](b)|'
 
@@ -21,7 +22,7 @@ def run_folder(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def run_page(run_folder):
-    return read_page(run_folder)
+    return read_page(RunFolder(run_folder))
 
 
 @pytest.fixture

@@ -34,15 +34,17 @@ def test_work_goes_on_here_if_that_process_is_killed():
 
 
 def test_a_process_that_gets_no_time_is_given_up(monkeypatch):
-    with background("os", gives_way=True) as work:
-        monkeypatch.setattr(module, "_PATIENCE_S", 0.1)
+    with background("os", low_priority=True) as work:
+        monkeypatch.setattr(module, "_JOB_TIMEOUT_S", 0.1)
         assert (work(time.sleep, 0.5), work(os.getpid)) == (None, os.getpid())
 
 
 def test_many_calls_are_scored_there_to_the_same_result(tmp_path, monkeypatch):
     script = write_script(tmp_path / "scripts", [{"say": [0.6]}, ANSWER])
     monkeypatch.setattr(live, "score_recording", lambda *_: pytest.fail("scored beside the live calls"))
-    monkeypatch.setattr(live, "background", lambda name, gives_way: background(name))  # other tests are busy
+    monkeypatch.setattr(
+        live, "background", lambda name, low_priority: background(name)
+    )  # other tests are busy
     with DelayBot("pcm").listening() as agent:
         settings = {"scripts": script, "repeats": 9, "parallel": 9, "greeting_timeout_s": 0}
         result = talkover.run(agent, out=tmp_path / "run", **settings)

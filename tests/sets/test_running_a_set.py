@@ -6,7 +6,7 @@ import soundfile
 from scripted_agents import Programmed
 
 import talkover
-from talkover.api.live import dry_run
+from talkover.api.running import dry_run
 from talkover.api.sets import build_set, degrade_set
 from talkover.scripts.load import BUILTIN
 

@@ -14,7 +14,7 @@ from talkover.runs.calibration import (
     measure_capacity,
     measure_protocols,
 )
-from talkover.runs.plan import MAX_PARALLEL
+from talkover.runs.settings import MAX_PARALLEL
 
 _log = logging.getLogger(__name__)
 

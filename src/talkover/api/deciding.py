@@ -4,19 +4,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from talkover.core.errors import InputError
-from talkover.core.files import read_json
+from talkover.api.results import read_any_run
 from talkover.core.result import Result, is_complete, new_result
-from talkover.core.storage import PathName, mirrored
+from talkover.core.storage import PathName
 from talkover.decisions.comparison import WORSE, compare_runs
 from talkover.decisions.limits import BROKEN, UNSCORED, check_limit, parse_limit
 from talkover.runs.folder import RunFolder
-from talkover.runs.result import Run, read_run
+from talkover.runs.opening import open_result, open_run
+from talkover.runs.result import Run
+from talkover.runs.result_folder import read_result
 
 
-def _read(folder: PathName) -> Run:
-    with mirrored(folder) as mirror:
-        return replace(read_run(RunFolder(mirror)), folder=RunFolder(Path(folder)))  # for its name
+def _read(location: PathName) -> Run:
+    with open_run(location) as folder:
+        return replace(read_any_run(folder), folder=type(folder)(Path(location)))  # for its name
 
 
 def compare(base: PathName, new: PathName) -> Result:
@@ -27,8 +28,7 @@ def compare(base: PathName, new: PathName) -> Result:
 def check(folder: PathName, *, require: str | Sequence[str] = (), baseline: PathName | None = None) -> Result:
     """Hold a run against limits and a baseline. `result["check"]["passed"]` is the verdict."""
     limits = [parse_limit(text) for text in ([require] if isinstance(require, str) else require)]
-    with mirrored(folder) as mirror:
-        measured = _any_result(mirror.path)
+    measured = _any_result(folder)
     result = new_result(measured["signature"])
     if baseline is not None:
         result = compare(baseline, folder)
@@ -60,14 +60,9 @@ def check(folder: PathName, *, require: str | Sequence[str] = (), baseline: Path
     return result
 
 
-def _any_result(path: Path) -> Result:
-    """A live run is read from its calls, since a kill can leave its result.json behind them."""
-    if (path / "calls").is_dir() and (path / "run.json").is_file():
-        return _read(path).result
-    file = path if path.is_file() else path / "result.json"
-    if not file.is_file():
-        return _read(path).result
-    match read_json(file):
-        case {"signature": str(), "failed": list(), "incomplete": list()} as stored:
-            return dict(stored)
-    raise InputError(f"{file}: is not a result of talkover's. Name a run folder.")
+def _any_result(location: PathName) -> Result:
+    """A run is read from its calls, since a kill can leave its result.json behind them."""
+    if Path(location).is_file():
+        return read_result(Path(location))
+    with open_result(location) as folder:
+        return read_any_run(folder).result if isinstance(folder, RunFolder) else folder.read_result()

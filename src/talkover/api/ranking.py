@@ -15,11 +15,6 @@ from talkover.runs import cekura
 from talkover.suites.end_of_turn.match import WINDOW
 
 
-def is_cekuras(folder: Path) -> bool:
-    has_its_files = any((folder / name).is_file() for name in ("report.json", "t2-events.json"))
-    return has_its_files and not cekura.dig(cekura.stored_file(folder, "run.json"), "format")
-
-
 def rank_runs(
     folders: Sequence[PathName],
     *,

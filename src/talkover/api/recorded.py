@@ -11,16 +11,16 @@ from talkover.audio.sides import Source
 from talkover.audio.transcribe import Word, recogniser
 from talkover.core.errors import InputError, check_range
 from talkover.core.figures import BOOTSTRAP
-from talkover.core.files import read_json, write_json
 from talkover.core.progress import OnProgress
 from talkover.core.result import Result, new_result
 from talkover.core.spans import to_spans
-from talkover.core.storage import PathName, mirrored, shown
+from talkover.core.storage import PathName, shown
 from talkover.core.table import write_csv
 from talkover.report.html import write_report
 from talkover.report.page import Page, PageCall
 from talkover.runs.analysis import MAX_JOBS, AnalysisFolder, StoredCalls, measure_all
 from talkover.runs.cluster import connect
+from talkover.runs.result_folder import REPORT, RESULT
 from talkover.suites.listening.metrics import words_in
 from talkover.suites.recorded.moments import Rules
 from talkover.suites.recorded.score import Scored, Settings
@@ -63,7 +63,7 @@ def analyze(
     rules = Rules(join_s, backchannel_s, stop_within_s=stop_within_s, dead_air_s=dead_air_s)
     sources = find_sources(as_paths(paths), agent_channel, as_path(caller), as_path(agent), agent_offset_s)
     settings = Settings(rules, recogniser(transcribe, model, language))
-    with mirrored(out) as mirror, connect(cluster) as client, (folder := AnalysisFolder(mirror)).locked():
+    with connect(cluster) as client, AnalysisFolder.writing(out) as folder:
         failed = measure_all(sources, folder, settings, jobs, client, on_progress or (lambda _: None))
         calls: Sequence[Scored] = StoredCalls(folder, [source for source in sources if source not in failed])
         if not calls:
@@ -73,12 +73,12 @@ def analyze(
         result = summarise(calls, settings).add_to(new_result(settings.signature, BOOTSTRAP), "recorded")
         result["recorded"]["agent_channel"] = calls[0].get("agent_channel")
         result |= {"calls": calls, "failed": reasons}
-        write_json(folder.path / "result.json", result)
-        write_csv(folder.path / "moments.csv", _COLUMNS, _rows(calls))
-        write_report(_page(folder.path, result))
-        if mirror.url and not isinstance(calls, list):  # their local copies are about to go
+        folder.write_json(RESULT, result)
+        write_csv(folder.output("moments.csv"), _COLUMNS, _rows(calls))
+        write_report(_page(folder.path, result), folder.output(REPORT))
+        if folder.mirror.url and not isinstance(calls, list):  # their local copies are about to go
             result["calls"] = []
-            result["notes"].append(f"The {len(calls):,} calls are listed in {mirror.url}/result.json.")
+            result["notes"].append(f"The {len(calls):,} calls are listed in {folder.mirror.url}/{RESULT}.")
     return result
 
 
@@ -107,17 +107,11 @@ def _rows(calls: Sequence[Scored]) -> Iterator[dict[str, Any]]:
     return ({"path": call["path"], **moment} for call in calls for moment in call["moments"])
 
 
-def is_analysis(folder: PathName) -> bool:
-    return AnalysisFolder(Path(folder)).exists
-
-
-def analysis_page(folder: PathName) -> Page:
-    """The report of a folder that `analyze` wrote."""
-    file = Path(folder) / "result.json"
+def analysis_page(folder: AnalysisFolder) -> Page:
     try:
-        return _page(Path(folder), read_json(file, 4_000_000_000))
+        return _page(folder.path, folder.read_result())
     except (KeyError, TypeError, ValueError):
-        raise InputError(f"{file}: is damaged or not from talkover analyze. Run that again.") from None
+        raise InputError(f"{folder.path / RESULT}: is damaged. Run talkover analyze again.") from None
 
 
 def _page(folder: Path, result: Result) -> Page:
@@ -127,9 +121,9 @@ def _page(folder: Path, result: Result) -> Page:
         step = math.ceil(len(calls) / CALLS_IN_MEMORY)
         note = f"The figures count every call. The findings and plots are of one call in {step}."
         result = result | {"calls": list(calls[::step]), "notes": [*result["notes"], note]}
+    worst_only = f", of which the worst {PAGE_CALLS} are shown" if len(calls) > PAGE_CALLS else ""
     about = {
-        "Calls": f"{len(calls):,}"
-        + (f", of which the worst {PAGE_CALLS} are shown" * (len(calls) > PAGE_CALLS)),
+        "Calls": f"{len(calls):,}{worst_only}",
         "Agent": f"{part['agent_channel']} channel" if part["agent_channel"] else calls[0]["agent_path"],
     }
     return Page(folder, "Recorded calls", about, result, [_page_call(folder, c) for c in worst])

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from talkover.api.recorded import analysis_page, is_analysis
+from talkover.api.recorded import analysis_page
+from talkover.api.results import read_any_run
 from talkover.core.errors import InputError, suggest
-from talkover.core.files import read_json, write_bytes
-from talkover.core.result import FORMAT, Result
-from talkover.core.storage import PathName, mirrored
+from talkover.core.files import write_bytes
+from talkover.core.result import Result
+from talkover.core.storage import PathName
 from talkover.report.behaviours import behaviours
 from talkover.report.html import render, write_report
 from talkover.report.junit import write_junit
@@ -15,8 +16,10 @@ from talkover.report.markdown import write_markdown
 from talkover.report.page import Page, run_page
 from talkover.report.single import write_single
 from talkover.report.spreadsheet import write_moments
+from talkover.runs.analysis import AnalysisFolder
 from talkover.runs.folder import RunFolder
-from talkover.runs.result import read_run
+from talkover.runs.opening import open_result
+from talkover.runs.result_folder import REPORT, RESTORE, RESULT, ResultFolder
 
 _EVIDENCE = (".json", ".jsonl", ".flac", ".wav")
 # Each format's file in the folder, and its writer.
@@ -34,30 +37,23 @@ def report_run(folder: PathName, *, format: str = "html", out: PathName | None =
 
     The report goes into the folder, unless `out` names another file.
     """
-    with mirrored(folder, audio=format == "single") as mirror:
-        return _write(
-            read_page(mirror.path),
-            format,
-            report_path(mirror.path, format, None if out is None else Path(out)),
-        )
+    with open_result(folder, audio=format == "single") as stored:
+        page, path = read_page(stored), report_path(stored.path, format, None if out is None else Path(out))
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if format in ("html", "single") and _has_a_page_of_its_own(stored, page.result):
+                write_bytes(path.resolve(), (stored.path / REPORT).read_bytes())
+            else:
+                _FORMATS[format][1](page, path.resolve())
+        except OSError as error:
+            raise InputError(f"{path}: cannot be written ({error.strerror}). Choose another --out.") from None
+        return page.result
 
 
-def _write(page: Page, format: str, path: Path) -> Result:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if format in ("html", "single") and _has_a_page_of_its_own(page):
-            write_bytes(path.resolve(), (page.folder / "report.html").read_bytes())
-        else:
-            _FORMATS[format][1](page, path.resolve())
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written ({error.strerror}). Choose another --out.") from None
-    return page.result
-
-
-def _has_a_page_of_its_own(page: Page) -> bool:
+def _has_a_page_of_its_own(folder: ResultFolder, result: Result) -> bool:
     """A result about several agents, such as a comparison, has a fuller page than one made here."""
-    is_one_agent = behaviours(page.result) or RunFolder(page.folder).exists
-    return not is_one_agent and (page.folder / "report.html").is_file()
+    is_one_agent = isinstance(folder, RunFolder) or behaviours(result)
+    return not is_one_agent and (folder.path / REPORT).is_file()
 
 
 def report_path(folder: Path, format: str, out: Path | None) -> Path:
@@ -73,25 +69,14 @@ def report_path(folder: Path, format: str, out: Path | None) -> Path:
     return out
 
 
-def read_page(folder: Path) -> Page:
-    if RunFolder(folder).exists:
-        return run_page(read_run(RunFolder(folder)))
-    if is_analysis(folder):
+def read_page(folder: ResultFolder) -> Page:
+    if isinstance(folder, RunFolder):
+        return run_page(read_any_run(folder))
+    if isinstance(folder, AnalysisFolder):
         return analysis_page(folder)
-    return _figures_page(folder)
-
-
-def _figures_page(folder: Path) -> Page:
-    """Of a result that has no calls to play."""
-    if not (file := folder / "result.json").is_file():
-        cause = "has no run.json or result.json" if folder.is_dir() else "is not a folder"
-        raise InputError(f"{folder}: {cause}. Name the folder that a command's --out wrote.")
-    result = read_json(file)
-    if isinstance(result, dict) and isinstance(result.get("format"), int) and result["format"] > FORMAT:
-        raise InputError(f"{file}: has format {result['format']}, from a later talkover. Upgrade talkover.")
-    page = Page(folder, folder.resolve().name, {}, result, [])
+    page = Page(folder.path, folder.path.resolve().name, {}, folder.read_result(), [])
     try:
         render(page, lambda _: None)  # which reads every key that any format needs
     except (AttributeError, LookupError, TypeError, ValueError):
-        raise InputError(f"{file}: is damaged or not talkover's. Restore it, or run again.") from None
+        raise InputError(f"{folder.path / RESULT}: {RESTORE}") from None
     return page

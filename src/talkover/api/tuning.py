@@ -1,93 +1,95 @@
 """Tuning an agent over a grid of its settings."""
 
-from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
 
-from talkover.agents.interface import Agent
-from talkover.agents.registry import resolve_agent
-from talkover.api.live import plan, run_live
-from talkover.core.files import safe_name, write_json
-from talkover.core.progress import OnProgress, Progress
+from pydantic.dataclasses import dataclass
+
+from talkover.api.live import run_live
+from talkover.core.errors import InputError
+from talkover.core.files import safe_name
+from talkover.core.progress import Progress
 from talkover.core.result import Result, new_result
-from talkover.core.storage import PathName
 from talkover.decisions import grid, tuning
 from talkover.decisions.limits import UNSCORED, find_figure, parse_limit
 from talkover.report.tuning import write_tuning
+from talkover.runs.plan import find_agent, plan_run
+from talkover.runs.result_folder import REPORT, RESULT, TuningFolder
+from talkover.runs.settings import RunArguments, takes
 
 
-def tune(
-    agent: str | Callable[..., Agent],
-    *,
-    vary: str | Sequence[str],
-    out: PathName,
-    budget: str | Sequence[str] = (),
-    options: Mapping[str, Any] | None = None,
-    location: str | None = None,
-    on_progress: OnProgress | None = None,
-    **settings: Any,
-) -> Result:
+@dataclass(frozen=True, kw_only=True)
+class TuneArguments(RunArguments):
+    vary: str | Sequence[str]
+    budget: str | Sequence[str] = ()
+
+
+@takes(TuneArguments)
+def tune(arguments: TuneArguments) -> Result:
     """Run each setting on half of the calls, and confirm the best on the other half. The same `out` resumes.
 
-    `settings` are those of a live run.
+    It takes the settings of a live run.
     """
+    agent, vary, budget = arguments.agent, arguments.vary, arguments.budget
+    if arguments.is_recovery:
+        raise InputError(
+            "The recovery suite makes no live calls, so it cannot be tuned. Make a run for each."
+        )
     settings_grid = grid.parse_grid([vary] if isinstance(vary, str) else vary)
     limits = [parse_limit(text) for text in ([budget] if isinstance(budget, str) else budget)]
-    variants = [grid.apply(setting, agent, options or {}) for setting in settings_grid]
-    planned = plan(variants[0][0], options=variants[0][1], **settings)
-    for variant in variants if not str(agent).startswith("s2s:") else []:
-        resolve_agent(*variant)  # a wrong value is named before any call
+    variants = [
+        replace(arguments, agent=name, options=options)
+        for name, options in (
+            grid.apply(setting, agent, arguments.options or {}) for setting in settings_grid
+        )
+    ]
+    planned = plan_run(variants[0])
+    for variant in variants:
+        find_agent(variant)  # a wrong value is named before any call
     calls = [call.call for call in planned.calls]
     choose_on, confirm_on = grid.split_calls(calls)
     for limit in limits:
         find_figure(tuning.blank_result(calls), limit.name)
-    out = Path(out)
 
-    def trial(number: int, folder: str, ids: list[str], step: int) -> Result:
+    def trial(number: int, name: str, ids: list[str], step: int) -> Result:
         def report(progress: Progress) -> None:
-            if on_progress:
-                on_progress(
-                    Progress(step, 0, len(variants) + 1, (step + progress.share) / (len(variants) + 1))
-                )
+            if arguments.on_progress:
+                steps = len(variants) + 1
+                arguments.on_progress(Progress(step, 0, steps, (step + progress.share) / steps))
 
-        (name, own), settings["ids"] = variants[number], ids
-        return run_live(
-            name,
-            options=own,
-            out=out / folder,
-            location=location,
-            on_progress=report,
-            **settings,
-        )
+        return run_live(replace(variants[number], ids=ids, out=folder.run_location(name), on_progress=report))
 
     names = [safe_name("_".join(f"{k}-{v}" for k, v in setting.items())) for setting in settings_grid]
-    results = [trial(number, name, choose_on, number) for number, name in enumerate(names)]
-    result = new_result(results[0]["signature"])
-    if not limits:
-        limits, result["notes"] = tuning.default_budget(results)
-    trials = [
-        {"setting": setting, "run": name, **tuning.describe(measured, limits)}
-        for setting, name, measured in zip(settings_grid, names, results, strict=True)
-    ]
-    confirmed = None
-    if best := tuning.fastest(trials):
-        names.append(f"confirm-{best['run']}")
-        results.append(trial(trials.index(best), names[-1], confirm_on, len(variants)))
-        confirmed = {"run": names[-1], **tuning.confirmation(results[-1], limits)}
-    for name, measured in zip(names, results, strict=True):
-        result["failed"] += [failure | {"run": name} for failure in measured["failed"]]
-        result["notes"] += [f"{name}: {text}" for text in (*measured["incomplete"], *measured["notes"])]
-    if not any(t["complete"] for t in trials) or (confirmed and confirmed["verdict"] == UNSCORED):
-        result["incomplete"].append("Too little was scored to recommend a setting.")
-    result["tuning"] = {
-        "agent": planned.agent.scrub(agent) if isinstance(agent, str) else planned.agent.description["name"],
-        "budget": [limit.text for limit in limits],
-        "chosen_on": choose_on,
-        "confirmed_on": confirm_on,
-        "trials": trials,
-        "recommended": best["setting"] if best else None,
-        "confirmation": confirmed,
-    }
-    write_json(out / "result.json", result)
-    write_tuning(out / "report.html", result)
+    with TuningFolder.writing(arguments.out) as folder:
+        results = [trial(number, name, choose_on, number) for number, name in enumerate(names)]
+        result = new_result(results[0]["signature"])
+        if not limits:
+            limits, result["notes"] = tuning.default_budget(results)
+        trials = [
+            {"setting": setting, "run": name, **tuning.describe(measured, limits)}
+            for setting, name, measured in zip(settings_grid, names, results, strict=True)
+        ]
+        confirmed = None
+        if best := tuning.fastest(trials):
+            names.append(f"confirm-{best['run']}")
+            results.append(trial(trials.index(best), names[-1], confirm_on, len(variants)))
+            confirmed = {"run": names[-1], **tuning.confirmation(results[-1], limits)}
+        for name, measured in zip(names, results, strict=True):
+            result["failed"] += [failure | {"run": name} for failure in measured["failed"]]
+            result["notes"] += [f"{name}: {text}" for text in (*measured["incomplete"], *measured["notes"])]
+        if not any(t["complete"] for t in trials) or (confirmed and confirmed["verdict"] == UNSCORED):
+            result["incomplete"].append("Too little was scored to recommend a setting.")
+        result["tuning"] = {
+            "agent": planned.agent.scrub(agent)
+            if isinstance(agent, str)
+            else planned.agent.description["name"],
+            "budget": [limit.text for limit in limits],
+            "chosen_on": choose_on,
+            "confirmed_on": confirm_on,
+            "trials": trials,
+            "recommended": best["setting"] if best else None,
+            "confirmation": confirmed,
+        }
+        folder.write_json(RESULT, result)
+        write_tuning(folder.output(REPORT), result)
     return result

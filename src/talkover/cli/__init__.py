@@ -7,8 +7,9 @@ import sys
 from importlib import import_module
 
 from talkover.cli.apps import app
+from talkover.cli.flags import flag_of
 from talkover.cli.output import INCOMPLETE, WRONG_INPUT, say
-from talkover.core.errors import TalkoverError
+from talkover.core.errors import SettingError, TalkoverError
 
 # In the order of the help.
 for _module in (
@@ -37,6 +38,10 @@ def main() -> None:
     log.setLevel(logging.INFO)
     try:
         app(prog_name="talkover")
+    except SettingError as error:
+        setting, problem = error.args
+        say(f"Error: {flag_of(setting)} {problem}")
+        sys.exit(WRONG_INPUT)
     except TalkoverError as error:
         say(f"Error: {error}")
         sys.exit(WRONG_INPUT)

@@ -1,13 +1,14 @@
 """`talkover compare`, `check` and `tune`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import talkover
 from talkover.cli.apps import app
-from talkover.cli.options import AgentOptions, key_values, new_folder
+from talkover.cli.flags import CallFlags, as_settings, with_flags
+from talkover.cli.options import new_folder
 from talkover.cli.output import Json, finish
 from talkover.cli.progress import progress_bar
 
@@ -39,6 +40,7 @@ def check(
 
 
 @app.command()
+@with_flags(CallFlags)
 def tune(
     agent: Annotated[str, Option(metavar="KIND[:TARGET]", help="Its address may hold {KEY}.")],
     vary: Annotated[
@@ -47,45 +49,18 @@ def tune(
     budget: Annotated[
         list[str] | None, Option(metavar="EXPR", help="A limit, such as 'strict_pause_handling>=0.7'.")
     ] = None,
-    option: AgentOptions = None,
-    suite: Annotated[list[str] | None, Option(metavar="A,B")] = None,
-    dataset: Annotated[Path | None, Option(metavar="PATH")] = None,
-    scripts: Annotated[Path | None, Option(metavar="PATH")] = None,
-    ids: Annotated[list[str] | None, Option(metavar="A,B")] = None,
-    voice: Annotated[list[str] | None, Option(metavar="V")] = None,
-    condition: Annotated[list[str] | None, Option(metavar="C")] = None,
-    prompt: Annotated[str | None, Option(metavar="TEXT")] = None,
-    repeats: Annotated[int, Option(metavar="N")] = 1,
-    parallel: Annotated[int | None, Option(metavar="N")] = None,
-    greeting_timeout: Annotated[float, Option(metavar="SECONDS")] = 4.0,
-    location: Annotated[str | None, Option(metavar="LABEL")] = None,
+    *,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Gets a run for each setting. The same one resumes.")
     ] = None,
     as_json: Json = False,
+    **flags: Any,
 ) -> None:
-    """Try a grid of an agent's settings, and recommend the fastest within a budget. Other flags are run's."""
-
+    """Try a grid of an agent's settings, and recommend the fastest within a budget."""
     out = out or new_folder()
     with progress_bar("runs") as on_progress:
         result = talkover.tune(
-            agent,
-            vary=vary,
-            budget=budget or (),
-            out=out,
-            options=key_values(option),
-            suites=suite or (),
-            dataset=dataset,
-            scripts=scripts,
-            ids=ids or (),
-            voices=voice or (),
-            conditions=condition or (),
-            prompt=prompt,
-            repeats=repeats,
-            parallel=parallel,
-            greeting_timeout_s=greeting_timeout,
-            location=location,
-            on_progress=on_progress,
+            agent, vary=vary, budget=budget or (), out=out, on_progress=on_progress, **as_settings(flags)
         )
     confirmed = result["tuning"]["confirmation"]
     no_answer = not confirmed or confirmed["verdict"] == "fails"

@@ -34,8 +34,9 @@ def report(
     as_json: Json = False,
 ) -> None:
     """Write a run's report again or in another format, or a leaderboard of several runs."""
-    from talkover.api.ranking import is_cekuras, rank_runs, reproduce
+    from talkover.api.ranking import rank_runs, reproduce
     from talkover.api.reporting import report_path, report_run
+    from talkover.runs.result_folder import FolderKind, kind_of
 
     named = [*(folders or []), *([run] if run else [])]
     if not named and not private:
@@ -46,7 +47,7 @@ def report(
         finish(
             result, as_json, gate_failed=not all(figure["reproduced"] for figure in result["reproduction"])
         )
-    if alone and not is_cekuras(named[0]):
+    if alone and kind_of(named[0]) != FolderKind.CEKURA_RUN:
         result = report_run(named[0], format=file_format, out=out)
         finish(result, as_json, report_path(named[0], file_format, out))
     if file_format not in ("html", "single"):

@@ -6,6 +6,7 @@ import os
 import re
 import tempfile
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from os import PathLike
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
@@ -19,8 +20,6 @@ PathName = str | PathLike[str]
 
 # A Path keeps only one slash of the two. One letter is a Windows drive.
 _URL = re.compile(r"([a-z][a-z0-9+]+):(/+)(.*)")
-_AUDIO = (".flac", ".wav")
-_LAST = "moments.json"  # a call counts once this is there, so it is sent after the call's other files
 
 
 def as_url(location: PathName) -> str | None:
@@ -39,7 +38,7 @@ def absolute(location: PathName) -> str:
 
 class Stamp(NamedTuple):
     size: int
-    version: Any  # changes when the content does
+    version: int | str | None  # changes when the content does
 
 
 @contextlib.contextmanager
@@ -132,25 +131,30 @@ def local_input(location: PathName) -> Path:
 
 
 class Mirror:
-    """An output folder. For a URL, `path` is a local copy; for a local folder, there is nothing to do."""
+    """An output folder. For a URL, `path` is a local copy; for a local folder, there is nothing to do.
 
-    def __init__(self, path: Path, url: str | None = None) -> None:
-        self.path, self.url = path, url
+    A file that matches `last` marks its own folder as whole: it is sent after the others, and without it
+    they are not fetched. Files with a `deferred` suffix come as empty ones, until they are asked for.
+    """
+
+    def __init__(
+        self, path: Path, url: str | None = None, last: str = "", deferred: tuple[str, ...] = ()
+    ) -> None:
+        self.path, self.url, self._last, self._deferred = path, url, PurePosixPath(last), deferred
         self._remote: dict[str, Stamp] = {}
         self._local: dict[Path, Stamp] = {}  # as last pulled or pushed
 
-    def pull(self, under: Path | None = None, *, audio: bool = False) -> None:
-        """Unless asked for, audio comes as empty files, so that a report still links to it."""
+    def pull(self, under: Path | None = None, *, deferred: bool = False) -> None:
         if not self.url:
             return
         prefix = under.relative_to(self.path).as_posix() + "/" if under else ""
         files = {prefix + name: found for name, found in listing(f"{self.url}/{prefix}".rstrip("/")).items()}
         for name, found in files.items():
-            parts, path = name.split("/"), self.path / name
-            half_sent = parts[0] == "calls" and f"{'/'.join(parts[:2])}/{_LAST}" not in files
-            if not name or half_sent or (self._remote.get(name) == found and not audio):
+            path, marker = self.path / name, str(PurePosixPath(name).parent / self._last.name)
+            half_sent = fnmatchcase(marker, str(self._last)) and marker not in files
+            if not name or half_sent or (self._remote.get(name) == found and not deferred):
                 continue
-            if name.endswith(_AUDIO) and not audio:
+            if name.endswith(self._deferred) and not deferred:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.touch()
             else:
@@ -163,7 +167,7 @@ class Mirror:
         top = under or self.path
         files = [top] if top.is_file() else [p for p in top.rglob("*") if p.is_file() and p.name[0] != "."]
         with _remote(self.url) as (system, root):
-            for path in sorted(files, key=lambda path: path.name == _LAST):
+            for path in sorted(files, key=lambda path: path.name == self._last.name):
                 if self._local.get(path) != (now := stamp(path)):
                     target = f"{root}/{path.relative_to(self.path).as_posix()}"
                     if getattr(system, "local_file", False):  # object stores have no folders to make
@@ -173,17 +177,17 @@ class Mirror:
 
 
 @contextlib.contextmanager
-def mirrored(location: PathName, *, pull: bool = True, audio: bool = False) -> Iterator[Mirror]:
+def mirrored(location: PathName, *, pull: bool, last: str, deferred: tuple[str, ...]) -> Iterator[Mirror]:
     """What changed is sent at the end. Messages name the URL, and not its copy."""
     if not (url := as_url(location)):
         yield Mirror(Path(location))
         return
     with tempfile.TemporaryDirectory() as folder:
-        mirror = Mirror(Path(folder, PurePosixPath(url).name), url)
+        mirror = Mirror(Path(folder, PurePosixPath(url).name), url, last, deferred)
         mirror.path.mkdir()
         try:
             if pull:
-                mirror.pull(audio=audio)
+                mirror.pull()
             yield mirror
         except InputError as error:
             raise InputError(str(error).replace(str(mirror.path), url)) from None

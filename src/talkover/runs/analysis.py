@@ -20,9 +20,9 @@ from talkover.audio.sides import Part, Sides, Source
 from talkover.core.errors import InputError
 from talkover.core.files import digest, read_json, safe_name, write_json
 from talkover.core.progress import OnProgress, Progress
-from talkover.core.storage import Stamp, absolute, as_url, local_file, mirrored, shown, stamp
+from talkover.core.storage import Stamp, absolute, as_url, local_file, shown, stamp
 from talkover.runs.cluster import map_on
-from talkover.runs.folder import RunFolder
+from talkover.runs.result_folder import FolderKind, ResultFolder
 from talkover.suites.recorded.score import Scored, Settings, score_call
 from talkover.suites.recorded.sources import MEASURED
 
@@ -34,10 +34,8 @@ _WORTH_PROCESSES_BYTES = 20_000_000
 _MAX_THREADS = 2  # for one call; each holds some minutes of audio
 
 
-class AnalysisFolder(RunFolder):
-    @property
-    def exists(self) -> bool:
-        return (self.path / MEASURED).is_dir()
+class AnalysisFolder(ResultFolder):
+    kind = FolderKind.ANALYSIS
 
     def entry(self, source: Source) -> Path:
         where = digest([absolute(path) for path in source.files])
@@ -45,10 +43,11 @@ class AnalysisFolder(RunFolder):
 
     def read_call(self, source: Source, settings: Settings) -> Scored | None:
         """None unless it was measured from these very files, with these settings."""
-        with contextlib.suppress(InputError, KeyError, TypeError):
-            stored = read_json(self.entry(source))
-            if stored["format"] == FORMAT and stored["stamp"] == _stamp(source, settings):
-                return _names(source) | dict(stored["call"])
+        with contextlib.suppress(InputError):
+            match read_json(self.entry(source)):
+                case {"format": format_, "stamp": stored_stamp, "call": dict(call)}:
+                    if (format_, stored_stamp) == (FORMAT, _stamp(source, settings)):
+                        return _names(source) | call
         return None
 
 
@@ -135,8 +134,8 @@ def measure(
 
 def _measure_elsewhere(out: str, settings: Settings, threads: int, job: tuple[Source, Source]) -> str | None:
     """In another process, which may have another working folder, or be on another machine."""
-    with mirrored(out, pull=False) as mirror:
-        return measure(job[1], AnalysisFolder(mirror), settings, threads, named=job[0])
+    with AnalysisFolder.on_worker(out) as folder:
+        return measure(job[1], folder, settings, threads, named=job[0])
 
 
 def _copied(parts: Iterable[Part], path: Path) -> Iterator[Part]:
@@ -173,8 +172,10 @@ def measure_all(
     todo = [(source, _moved(source, [Path(absolute(path)) for path in source.files])) for source in waiting]
     failed, done_bytes = {}, 0
     with _executor(processes) as executor:
-        reasons = (executor.map if executor else map)(work, [] if client else todo)
-        finished = map_on(client, work, todo) if client else zip(todo, reasons, strict=True)
+        if client:
+            finished = map_on(client, work, todo)
+        else:
+            finished = zip(todo, executor.map(work, todo) if executor else map(work, todo), strict=True)
         for done, ((source, _), reason) in enumerate(finished, 1):
             if reason:
                 failed[source] = reason

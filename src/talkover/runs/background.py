@@ -10,12 +10,13 @@ import pickle
 import subprocess
 import sys
 import threading
+import traceback
 from collections.abc import Callable, Iterator
 from importlib import import_module
 from typing import Any
 
 _NICENESS = 10
-_PATIENCE_S = 30.0  # for one job. On a machine that is busy with other work, it may get no time at all
+_JOB_TIMEOUT_S = 30.0  # on a machine that is busy with other work, the process may get no time at all
 
 Work = Callable[..., Any]
 
@@ -38,26 +39,29 @@ def start_python(module: str, function: str, *arguments: str) -> "subprocess.Pop
 
 
 @contextlib.contextmanager
-def background(module: str, *, gives_way: bool = False) -> Iterator[Work]:
-    """Gives a function like `here`, for one thread. What fails there is done here, so must bear a repeat.
+def background(module: str, *, low_priority: bool = False) -> Iterator[Work]:
+    """Gives a function like `here`, for one thread. It raises what the job raises.
 
-    It imports `module` at once, and then, if it `gives_way`, runs only on a core that would be idle.
+    If the process dies or stalls, its jobs are done in this one, so they must be safe to repeat. It imports
+    `module` at once. With `low_priority`, it then runs only on a core that would be idle.
     """
-    process = start_python(__name__, "_serve", module, *["gives way"] * gives_way)
+    process = start_python(__name__, "_serve", module, "low" if low_priority else "normal")
 
     def elsewhere(function: Work, *arguments: Any) -> Any:
         assert process.stdin
         assert process.stdout
-        (watchdog := threading.Timer(_PATIENCE_S, process.kill)).start()
+        (watchdog := threading.Timer(_JOB_TIMEOUT_S, process.kill)).start()
         try:
             pickle.dump((function, arguments), process.stdin, pickle.HIGHEST_PROTOCOL)
             process.stdin.flush()
-            worked, answer = pickle.load(process.stdout)
+            error, answer = pickle.load(process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
-            worked = False
+            return here(function, *arguments)
         finally:
             watchdog.cancel()
-        return answer if worked else here(function, *arguments)
+        if error:
+            raise error
+        return answer
 
     try:
         yield elsewhere
@@ -71,21 +75,22 @@ def _serve() -> None:
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # so that nothing a library prints is taken for an answer
     import_module(sys.argv[1])
-    if sys.argv[2:]:
-        _give_way()
+    if sys.argv[2] == "low":
+        _lower_priority()
     with contextlib.suppress(EOFError, OSError, pickle.UnpicklingError):  # whoever started it is gone
         while True:
             function, arguments = pickle.load(sys.stdin.buffer)
             try:
-                answer = True, function(*arguments)
-            except Exception:
-                answer = False, None
+                answer: tuple[Exception | None, object] = None, function(*arguments)
+            except Exception as error:
+                error.add_note(f"In the scoring process:\n{traceback.format_exc()}")
+                answer = error, None
             pickle.dump(answer, answers)
             answers.flush()
 
 
-def _give_way() -> None:
-    """Merely niced, Linux may leave it a core of its own, and crowd the calls and their agent on another."""
+def _lower_priority() -> None:
+    """Use SCHED_IDLE where there is one: after nice(), the process can still take a whole core."""
     with contextlib.suppress(OSError):
         if hasattr(os, "SCHED_IDLE"):
             os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))

@@ -33,7 +33,7 @@ from talkover.core.errors import CallError
 from talkover.core.figures import Values
 from talkover.core.spans import Span, join
 from talkover.runs.background import start_python
-from talkover.runs.pacing import punctual
+from talkover.runs.pacing import low_latency_interpreter
 from talkover.suites.interruptions.stops import STOP_SILENCE_S
 
 TARGET_MS = 10.0
@@ -91,7 +91,7 @@ def _serve() -> None:
         print(json.dumps({name: port_of(server) for name, server in servers.items()}), flush=True)
         await asyncio.to_thread(sys.stdin.read)  # returns when the parent process ends
 
-    with punctual():
+    with low_latency_interpreter():
         run_loop(listen())
 
 
@@ -124,7 +124,7 @@ def _make_calls(ports: Sequence[tuple[str, int]], lines: int) -> list[Line]:
         delays_s = (PERIOD_S * i / len(calls) + FRAME_S * (i * _GOLDEN % 1) for i in range(len(calls)))
         await asyncio.gather(*map(call, calls, delays_s))
 
-    with punctual():
+    with low_latency_interpreter():
         run_loop(together())
     return calls
 

@@ -2,19 +2,18 @@
 
 import contextlib
 import shutil
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
-from filelock import FileLock, Timeout
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict
 
 from talkover.audio.files import decode, encode
 from talkover.calls.recording import RATE, Log, Recording
 from talkover.core.errors import InputError
 from talkover.core.files import MB, read_bytes, read_json, safe_name, write_bytes, write_json
-from talkover.core.storage import Mirror
+from talkover.core.validation import validate
+from talkover.runs.result_folder import RESTORE, RUN, FolderKind, ResultFolder, refuse_later_format
 from talkover.suites.suite import Call, Score
 
 FORMAT: Literal[1] = 1
@@ -41,61 +40,22 @@ class RunInfo(BaseModel):
     versions: dict[str, str] = {}
 
 
-class RunFolder:
-    def __init__(self, where: Path | Mirror) -> None:
-        self.mirror = where if isinstance(where, Mirror) else Mirror(where)
-        self.path = self.mirror.path
+class _FailureFile(BaseModel):
+    reason: str
 
-    @property
-    def exists(self) -> bool:
-        return (self.path / "run.json").is_file()
+
+class RunFolder(ResultFolder):
+    kind = FolderKind.RUN
 
     def read_info(self) -> RunInfo:
-        file = self.path / "run.json"
-        if not self.exists:
-            raise InputError(
-                f"{self.path}: is no run folder, since it has no run.json. Name the run's --out."
-            )
-        data = read_json(file)
-        if isinstance(data, dict) and isinstance(data.get("format"), int) and data["format"] > FORMAT:
-            raise InputError(f"{file}: has format {data['format']}, from a later talkover. Upgrade talkover.")
-        try:
-            return RunInfo.model_validate(data)
-        except ValidationError as error:
-            problem = error.errors()[0]
-            where = ".".join(map(str, problem["loc"])) or "the file"
-            raise InputError(
-                f"{file}: is damaged or not talkover's ({where}: {problem['msg']}). Restore it, or run again."
-            ) from None
+        if not (file := self.path / RUN).is_file():
+            raise InputError(f"{self.path}: is no run folder, since it has no {RUN}. Name a run's.")
+        refuse_later_format(data := read_json(file), file, FORMAT)
+        return validate(RunInfo, data, file, RESTORE)
 
     def write_info(self, info: RunInfo) -> None:
-        write_json(self.path / "run.json", info.model_dump())
-        self.mirror.push(self.path / "run.json")
-
-    @contextlib.contextmanager
-    def locked(self) -> Iterator[None]:
-        """Makes the folder, and removes it again if no run came to be in it."""
-        is_new, lock = not self.path.exists(), self.path / ".lock"
-        try:
-            self.path.mkdir(parents=True, exist_ok=True)
-            if not self.exists and any(p.name[0] != "." for p in self.path.iterdir()):
-                raise InputError(f"{self.path}: holds other files. Choose a new or empty folder for --out.")
-            held = FileLock(lock).acquire(blocking=False)
-        except Timeout:
-            raise InputError(f"{self.path}: another talkover is using it. Wait, or choose another.") from None
-        except OSError as error:
-            raise InputError(
-                f"{self.path}: cannot be written ({error.strerror}). Choose another --out."
-            ) from None
-        try:
-            with held:
-                yield
-        finally:
-            with contextlib.suppress(OSError):
-                if not self.exists:
-                    lock.unlink(missing_ok=True)
-                    if is_new:
-                        self.path.rmdir()
+        self.write_json(RUN, info.model_dump())
+        self.mirror.push(self.path / RUN)
 
     def call_path(self, call: Call, *, failed: bool = False) -> Path:
         return self.path / ("failed" if failed else "calls") / safe_name(f"{call.suite}-{call.name}")
@@ -111,7 +71,7 @@ class RunFolder:
     def save_failure(self, call: Call, recording: Recording, reason: str) -> Path:
         return self._save(self.call_path(call, failed=True), recording, {"failure.json": {"reason": reason}})
 
-    def _save(self, path: Path, recording: Recording, files: dict[str, Any]) -> Path:
+    def _save(self, path: Path, recording: Recording, files: dict[str, object]) -> Path:
         """The folder appears whole or not at all, so that a kill cannot leave half a call."""
         draft = path.with_name(f".{path.name}.part")
         try:
@@ -127,8 +87,9 @@ class RunFolder:
             shutil.rmtree(draft, ignore_errors=True)
 
     def failure(self, call: Call) -> str | None:
-        with contextlib.suppress(InputError, KeyError, TypeError):
-            return str(read_json(self.call_path(call, failed=True) / "failure.json")["reason"])
+        file = self.call_path(call, failed=True) / "failure.json"
+        with contextlib.suppress(InputError):
+            return validate(_FailureFile, read_json(file), file).reason
         return None
 
     def read_events(self, call: Call) -> Log:
@@ -137,8 +98,11 @@ class RunFolder:
             raise InputError(f"{path}: is damaged.")
         return events
 
+    def has_audio(self, call: Call) -> bool:
+        return (self.call_path(call) / "audio.flac").is_file()
+
     def read_recording(self, call: Call) -> Recording:
-        self.mirror.pull(self.call_path(call), audio=True)
+        self.mirror.pull(self.call_path(call), deferred=True)
         path = self.call_path(call) / "audio.flac"
         samples, rate = decode(read_bytes(path, 2000 * MB), str(path), _MAX_CALL_S)
         if (rate, samples.shape[1]) != (RATE, 2):
@@ -148,9 +112,15 @@ class RunFolder:
     def read_score(self, call: Call) -> Score | None:
         with contextlib.suppress(InputError):
             score = read_json(self.call_path(call) / "moments.json")
-            if isinstance(score, dict) and {"caller", "agent", "moments", "line"} <= score.keys():
+            if isinstance(score, dict) and {"scoring", "caller", "agent", "moments", "line"} <= score.keys():
                 return score
         return None
 
     def write_score(self, call: Call, score: Score) -> None:
         write_json(self.call_path(call) / "moments.json", score)
+
+
+class RecoveryRunFolder(RunFolder):
+    """It has replies in place of calls, which the recovery package reads."""
+
+    kind = FolderKind.RECOVERY_RUN

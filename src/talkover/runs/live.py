@@ -1,4 +1,4 @@
-"""A live run from start to end: check, dial, keep each call, and sum up."""
+"""The calls of a live run: checking that it can resume, dialling, and saving each call."""
 
 import contextlib
 import platform
@@ -22,9 +22,10 @@ from talkover.core.version import __version__
 from talkover.runs.background import Work, background, here
 from talkover.runs.dialer import Dialer
 from talkover.runs.folder import RunFolder, RunInfo
-from talkover.runs.pacing import punctual
-from talkover.runs.plan import RunPlan
+from talkover.runs.pacing import low_latency_interpreter
+from talkover.runs.plan import RunPlan, plan_run
 from talkover.runs.result import Run, read_run, score_recording
+from talkover.runs.settings import STORED, RunArguments, defaults
 from talkover.suites.registry import find_suite
 from talkover.suites.suite import Call, PlannedCall
 
@@ -50,25 +51,26 @@ def describe(plan: RunPlan, location: str | None) -> RunInfo:
     )
 
 
-def run_calls(info: RunInfo, folder: RunFolder, make_calls: Callable[[RunInfo], Dialled]) -> tuple[Run, bool]:
-    """Start or resume a run. Also says whether Ctrl-C cut it short."""
-    with folder.locked():
-        dialled, interrupted = Dialled(0, info.parallel, None), False
-        if folder.exists:
-            info = _resumed(folder, info)
-        try:
-            dialled = make_calls(info)
-        except KeyboardInterrupt:
-            if not folder.exists:
-                raise
-            interrupted = True
-        stopped = dialled.stopped and f"not made, since the run stopped: {dialled.stopped}"
-        run = read_run(folder, unfinished=stopped or NOT_FINISHED)
-        run.info.retries += dialled.retries
-        run.info.parallel = dialled.parallel
-        with contextlib.suppress(OSError):  # a full disk has been reported with the calls
-            folder.write_info(run.info)
-    return run, interrupted
+class LocalCalls:
+    """A run's calls, planned and made in this process."""
+
+    def __init__(self, arguments: RunArguments) -> None:
+        self._plan, self._on_progress = plan_run(arguments), arguments.on_progress or (lambda _: None)
+        self.info = describe(self._plan, arguments.location)
+
+    def dial(self, folder: RunFolder, info: RunInfo) -> Dialled:
+        return dial(self._plan, folder, self._on_progress, info)
+
+
+def score_dialled(folder: RunFolder, dialled: Dialled) -> Run:
+    """The run as it stands after dialling. The folder must be locked."""
+    unfinished = f"not made, since the run stopped: {dialled.stopped}" if dialled.stopped else NOT_FINISHED
+    run = read_run(folder, unfinished=unfinished, store=True)
+    run.info.retries += dialled.retries
+    run.info.parallel = dialled.parallel
+    with contextlib.suppress(OSError):  # a full disk has been reported with the calls
+        folder.write_info(run.info)
+    return run
 
 
 def dial(plan: RunPlan, folder: RunFolder, on_progress: OnProgress, info: RunInfo) -> Dialled:
@@ -78,9 +80,9 @@ def dial(plan: RunPlan, folder: RunFolder, on_progress: OnProgress, info: RunInf
     with contextlib.ExitStack() as stack:
         work: Work = here
         if not plan.agent.sample_driven:
-            stack.enter_context(punctual())
+            stack.enter_context(low_latency_interpreter())
         if len(waiting) > _FEW and (plan.agent.sample_driven or plan.parallel > _FEW):
-            work = stack.enter_context(background(__name__, gives_way=not plan.agent.sample_driven))
+            work = stack.enter_context(background(__name__, low_priority=not plan.agent.sample_driven))
         save = partial(_save, folder, plan.agent.scrub, work)
         dialer = Dialer(plan.agent, plan.parallel, lambda: _begin(folder, info), save, on_progress)
         run_loop(dialer.run(waiting))
@@ -96,17 +98,18 @@ def _begin(folder: RunFolder, info: RunInfo) -> None:
     try:
         folder.write_info(info)
     except OSError as error:
-        raise InputError(
-            f"{folder.path}: cannot be written ({error.strerror}). Choose another --out."
-        ) from None
+        raise folder.unwritable(error) from None
 
 
-def _resumed(folder: RunFolder, new: RunInfo) -> RunInfo:
+def resumed(folder: RunFolder, new: RunInfo) -> RunInfo:
+    """The entry of the run that the folder holds, which must match `new`, or else `new`."""
+    if not folder.exists:
+        return new
     old = folder.read_info()
     if other := difference(old, new):
         raise InputError(
             f"{folder.path}: holds a run with other settings: {other}. "
-            "Use the same ones to resume it, or choose another --out."
+            "Use the same ones to resume it, or choose another output folder."
         )
     return old
 
@@ -117,9 +120,10 @@ def difference(old: RunInfo, new: RunInfo) -> str | None:
             f"{info.agent.get('name')} {info.agent.get('options') or ''}".strip() for info in (old, new)
         )
         return f"its agent is {was}, " + ("with other hidden values" if was == now else f"not {now}")
-    for name in sorted({*old.settings, *new.settings}):
-        if old.settings.get(name) != new.settings.get(name):
-            return f"its {name} is {old.settings.get(name)!r}, not {new.settings.get(name)!r}"
+    stored = defaults(STORED) | old.settings  # an earlier release stored fewer
+    for name in sorted({*stored, *new.settings}):
+        if stored.get(name) != new.settings.get(name):
+            return f"its {name} is {stored.get(name)!r}, not {new.settings.get(name)!r}"
     before, after = ({(c.suite, c.name): (c.mode, c.input) for c in info.calls} for info in (old, new))
     for key in {**before, **after}:
         if before.get(key) != after.get(key):
@@ -144,7 +148,8 @@ def _write_call(path: Path, call: Call, tracks: Tracks, failure: str | None) -> 
     if failure is not None:
         return [folder.save_failure(call, recording, failure)]
     exports = {
-        path / name: data for name, data in find_suite(call.suite).export_call(call, recording).items()
+        folder.output(name): data
+        for name, data in find_suite(call.suite).export_call(call, recording).items()
     }
     for file, data in exports.items():
         file.parent.mkdir(parents=True, exist_ok=True)

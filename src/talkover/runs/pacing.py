@@ -12,7 +12,7 @@ _MAX_WAIT_S = 20.0
 
 
 @contextlib.contextmanager
-def punctual() -> Iterator[None]:
+def low_latency_interpreter() -> Iterator[None]:
     """By default a busy thread keeps the interpreter for 5 ms at a time, and a full collection for longer."""
     interval = sys.getswitchinterval()
     sys.setswitchinterval(0.0002)

@@ -1,21 +1,22 @@
 """From what the user asked for to the calls of a run. Whatever is wrong is named here, before any call."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
-from talkover.agents.interface import Agent
+from pydantic import JsonValue
+
 from talkover.agents.registry import AgentSource, resolve_agent
-from talkover.core.errors import InputError, check_range, suggest
+from talkover.core.errors import InputError, suggest
+from talkover.core.storage import local_input
 from talkover.runs.providers import PREFIX, REFERENCES, provider_agent
+from talkover.runs.settings import STORED, RunSettings, defaults
+from talkover.scripts.hub import locate
 from talkover.scripts.manifest import check_manifest, read_manifest
 from talkover.suites.conditions import CLEAN, check_conditions
 from talkover.suites.registry import DEFAULT, find_suite
 from talkover.suites.suite import PlannedCall, Selection, Suite
 
-MAX_REPEATS = 1000
-DEFAULT_PARALLEL, MAX_PARALLEL = 4, 1000
-MAX_GREETING_TIMEOUT_S = 60
+DEFAULT_PARALLEL = 4
 
 
 @dataclass(frozen=True)
@@ -23,25 +24,32 @@ class RunPlan:
     agent: AgentSource
     calls: list[PlannedCall]
     parallel: int
-    settings: dict[str, Any]  # with the agent and the calls, all that must match when a run resumes
-    dataset: dict[str, Any] | None  # what its manifest says of it
+    settings: dict[str, JsonValue]  # with the agent and the calls, all that must match when a run resumes
+    dataset: dict[str, JsonValue] | None  # what its manifest says of it
 
 
-def plan_run(
-    agent: str | Callable[..., Agent],
-    options: Mapping[str, Any],
-    suites: Sequence[str],
-    selection: Selection,
-    conditions: Sequence[str],
-    repeats: int,
-    parallel: int | None,
-) -> RunPlan:
-    check_range("--repeats", repeats, 1, MAX_REPEATS)
-    check_range("--parallel", 1 if parallel is None else parallel, 1, MAX_PARALLEL)
-    check_range("--greeting-timeout", selection.greeting_timeout_s, 0, MAX_GREETING_TIMEOUT_S)
+def find_agent(settings: RunSettings) -> AgentSource:
+    """Also by Cekura's names for providers and detectors."""
+    agent, options = settings.agent, settings.options or {}
     if isinstance(agent, str) and agent.startswith(PREFIX):
-        (agent, options), suites = provider_agent(agent, options), suites or ["end-of-turn"]
-    source = resolve_agent(REFERENCES.get(agent, agent) if isinstance(agent, str) else agent, options)
+        agent, options = provider_agent(agent, options)
+    return resolve_agent(REFERENCES.get(agent, agent) if isinstance(agent, str) else agent, options)
+
+
+def plan_run(settings: RunSettings) -> RunPlan:
+    selection = Selection(
+        dataset=None if settings.dataset is None else locate(settings.dataset, settings.revision),
+        scripts=None if settings.scripts is None else local_input(settings.scripts),
+        cache_dir=None if settings.cache_dir is None else local_input(settings.cache_dir),
+        voices=settings.voices,
+        ids=settings.ids,
+        config=settings.config,
+        prompt=settings.prompt,
+        greeting_timeout_s=settings.greeting_timeout_s,
+    )
+    source, suites = find_agent(settings), settings.suites
+    if not suites and str(settings.agent).startswith(PREFIX):
+        suites = ["end-of-turn"]
     if source.make().decides:
         if any(find_suite(name).name != "end-of-turn" for name in suites):
             raise InputError("A detector makes no sound, so it can run only --suite end-of-turn.")
@@ -51,13 +59,12 @@ def plan_run(
         folder = selection.dataset if selection.dataset.is_dir() else selection.dataset.parent
         check_manifest(folder)
         dataset = read_manifest(folder).model_dump(exclude={"files"})
-    calls = _calls(suites, selection, conditions)
-    settings = {name: getattr(selection, name) for name in ("config", "prompt", "greeting_timeout_s")}
+    calls = _calls(suites, selection, settings.conditions)
     return RunPlan(
         source,
-        [_repeated(planned, n, selection.prompt) for n in range(1, repeats + 1) for planned in calls],
-        parallel or (1 if source.sample_driven else DEFAULT_PARALLEL),
-        {"repeats": repeats, **settings},
+        [_repeated(planned, n + 1, settings.prompt) for n in range(settings.repeats) for planned in calls],
+        settings.parallel or (1 if source.sample_driven else DEFAULT_PARALLEL),
+        {name: getattr(settings, name) for name in defaults(STORED)},
         dataset,
     )
 

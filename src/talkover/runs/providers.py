@@ -25,8 +25,8 @@ def provider_agent(name: str, options: Mapping[str, Any]) -> tuple[str, dict[str
     provider = name.removeprefix(PREFIX).lower().replace("_", "-")
     for known, (kind, model, voice) in _PROVIDERS.items():
         if provider in (known, kind, model):
-            given = {"voice": voice, **options}
-            return f"{kind}:{given.pop('model', model)}", given
+            merged = {"voice": voice, **options}
+            return f"{kind}:{merged.pop('model', model)}", merged
     if ":" in provider or provider in ("local", "moshi"):  # one of ours, where Cekura's flags are in use
         return name.removeprefix(PREFIX), dict(options)
     if provider.startswith(_LACKING):

@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
@@ -15,8 +15,7 @@ from talkover.core.errors import InputError
 from talkover.core.figures import BOOTSTRAP
 from talkover.core.files import digest
 from talkover.core.result import NOT_FINISHED, Result, Summary, new_result
-from talkover.recovery.live.stored import add_live_recovery
-from talkover.recovery.run.result import is_recovery, recovery_result
+from talkover.core.text import pluralise
 from talkover.runs.folder import RunFolder, RunInfo
 from talkover.runs.health import line_facts, line_notes
 from talkover.suites.breakdown import with_breakdowns
@@ -25,7 +24,8 @@ from talkover.suites.suite import Call, Outcome, Score, Suite
 
 _THREADS = 2
 
-Scorer = Callable[[Sequence[Call]], Iterable[tuple[Call, Score | str]]]
+Rescored = tuple[Call, Score | str]  # with its score, or why it has none
+Scorer = Callable[[Sequence[Call]], Iterable[Rescored]]
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,12 @@ class Run:
     result: Result
 
 
-def _scoring(suite: str) -> str:
-    return f"{find_suite(suite).method}|{DETECTOR}"
+def _scoring(name: str) -> str:
+    """The key of stored moments. Those of a scorer's first version name none."""
+    suite = find_suite(name)
+    number = getattr(suite, "scorer_version", 1)
+    version = f"|scorer={number}" if number > 1 else ""
+    return f"{suite.method}|{DETECTOR}{version}"
 
 
 def score_recording(call: Call, recording: Recording) -> Score:
@@ -51,23 +55,48 @@ def score_recording(call: Call, recording: Recording) -> Score:
     return head | find_suite(call.suite).score(call, recording)
 
 
-def read_run(folder: RunFolder, *, scorer: Scorer | None = None, unfinished: str = NOT_FINISHED) -> Run:
-    """From the stored moments where they are up to date or, given a `scorer`, all from the audio again."""
-    info = folder.read_info()
-    if is_recovery(info):
-        return Run(folder, info, [], recovery_result(folder, info))
-    finished = [call for call in info.calls if folder.is_finished(call)]
-    scores: dict[int, Score | str] = {}
-    for call in [] if scorer else finished:
-        if (stored := folder.read_score(call)) and stored.get("scoring") == _scoring(call.suite):
+def read_run(folder: RunFolder, *, unfinished: str = NOT_FINISHED, store: bool = False) -> Run:
+    """From the stored moments, and from the audio where those are stale.
+
+    It writes nothing unless told to `store` the new moments, for which the folder must be locked.
+    """
+    info, scores, stale, kept = folder.read_info(), {}, [], 0
+    for call in filter(folder.is_finished, info.calls):
+        stored = folder.read_score(call)
+        if stored and stored["scoring"] == _scoring(call.suite):
             scores[id(call)] = stored
-    for call, score in (scorer or partial(rescore_here, folder))(
-        [c for c in finished if id(c) not in scores]
-    ):
-        scores[id(call)] = score
+        elif stored and not folder.has_audio(call):
+            scores[id(call)], kept = stored, kept + 1
+        else:
+            stale.append(call)
+    rescored = rescore_here(folder, stale)
+    fresh = {id(call): score for call, score in (_stored(folder, rescored) if store else rescored)}
+    run = _summed_up(folder, info, {**scores, **fresh}, unfinished)
+    if kept:
+        run.result["notes"].append(
+            f"The moments of {pluralise(kept, 'call')} are from another version of the scorer, and the audio "
+            "is gone, so they are used as stored. Figures may differ from a new run's for that reason alone."
+        )
+    return run
+
+
+def score_again(folder: RunFolder, scorer: Scorer) -> Run:
+    """Every finished call from its audio. Stores the moments, so the folder must be locked."""
+    info = folder.read_info()
+    rescored = _stored(folder, scorer(list(filter(folder.is_finished, info.calls))))
+    return _summed_up(folder, info, {id(call): score for call, score in rescored}, NOT_FINISHED)
+
+
+def _stored(folder: RunFolder, scores: Iterable[Rescored]) -> Iterator[Rescored]:
+    for call, score in scores:
         if not isinstance(score, str):
             with contextlib.suppress(OSError):  # a run can be scored where it cannot be written
                 folder.write_score(call, score)
+        yield call, score
+
+
+def _summed_up(folder: RunFolder, info: RunInfo, scores: Mapping[int, Score | str], unfinished: str) -> Run:
+    """`scores` are by the `id` of their call."""
     outcomes, failed = [], []
     for call in info.calls:
         score = scores.get(id(call)) or folder.failure(call) or unfinished
@@ -75,7 +104,6 @@ def read_run(folder: RunFolder, *, scorer: Scorer | None = None, unfinished: str
         if isinstance(score, str):
             failed.append({"id": call.name, "suite": call.suite, "reason": score})
     result = summarise(outcomes) | {"agent": info.agent.get("name"), "failed": failed}
-    add_live_recovery(folder, outcomes, result)
     return Run(folder, _with_line_facts(info, outcomes), outcomes, result)
 
 
@@ -102,7 +130,7 @@ def rescore(folder: RunFolder, call: Call) -> Score | str:
         return f"its events do not fit its entry in run.json. {fix}"
 
 
-def rescore_here(folder: RunFolder, calls: Sequence[Call]) -> Iterator[tuple[Call, Score | str]]:
+def rescore_here(folder: RunFolder, calls: Sequence[Call]) -> Iterator[Rescored]:
     with ThreadPoolExecutor(_THREADS) as threads:  # decoding and Silero both leave the interpreter free
         yield from zip(calls, threads.map(partial(rescore, folder), calls), strict=True)
 

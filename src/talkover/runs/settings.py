@@ -75,6 +75,8 @@ OptionValues = Mapping[str, Any]  # free-form until the agent or model checks th
 
 # Marks a setting that only one kind of run takes. The text finishes the sentence that refuses it.
 LIVE_ONLY, RECOVERY_ONLY = "live calls, not for the recovery suite", "the recovery suite"
+# Marks a setting that a live run keeps in run.json, and that must be the same when it resumes.
+STORED = "stored"
 
 
 @dataclass(frozen=True, kw_only=True, config=ConfigDict(extra="forbid"))
@@ -86,17 +88,19 @@ class RunSettings:
     revision: str | None = None
     ids: NameList = ()
     voices: NameList = ()
-    prompt: str | None = None
-    repeats: Annotated[Integer, _between(1, MAX_REPEATS)] = 1
+    prompt: Annotated[str | None, STORED] = None
+    repeats: Annotated[Integer, _between(1, MAX_REPEATS), STORED] = 1
     parallel: Annotated[Integer, _between(1, MAX_PARALLEL)] | None = None
     judge: NameOrCallable | None = None
     judge_options: OptionValues | None = None
 
     scripts: Annotated[Location | None, LIVE_ONLY] = None
     cache_dir: Annotated[Location | None, LIVE_ONLY] = None
-    config: Annotated[str | None, LIVE_ONLY] = None
+    config: Annotated[str | None, LIVE_ONLY, STORED] = None
     conditions: Annotated[NameList, LIVE_ONLY] = ()
-    greeting_timeout_s: Annotated[Number, _between(0, MAX_GREETING_TIMEOUT_S), LIVE_ONLY] = GREETING_TIMEOUT_S
+    greeting_timeout_s: Annotated[Number, _between(0, MAX_GREETING_TIMEOUT_S), LIVE_ONLY, STORED] = (
+        GREETING_TIMEOUT_S
+    )
     location: Annotated[str | None, LIVE_ONLY] = None
     cluster: Annotated[str | None, LIVE_ONLY] = None
     transcribe: Annotated[bool | None, LIVE_ONLY] = False
@@ -113,14 +117,18 @@ class RunSettings:
                 "The recovery suite makes no live calls, so it runs alone. Give it a run of its own."
             )
         other = LIVE_ONLY if self.is_recovery else RECOVERY_ONLY
-        for setting in fields(self):
-            is_set = getattr(self, setting.name) not in (None, setting.default)
-            if is_set and other in getattr(setting.type, "__metadata__", ()):
-                raise SettingError(setting.name, f"is for {other}. Remove it.")
+        for name, default in defaults(other).items():
+            if getattr(self, name) not in (None, default):
+                raise SettingError(name, f"is for {other}. Remove it.")
 
     @property
     def is_recovery(self) -> bool:
         return RECOVERY in self.suites
+
+
+def defaults(mark: str) -> dict[str, object]:
+    """The default of each setting that has the mark."""
+    return {f.name: f.default for f in fields(RunSettings) if mark in getattr(f.type, "__metadata__", ())}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,91 +2,91 @@
 
 import time
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from talkover.core.errors import InputError
-from talkover.core.progress import OnProgress, Progress
-from talkover.core.storage import mirrored
+from talkover.core.progress import Progress
+from talkover.core.storage import absolute
 from talkover.runs.cluster import map_on
 from talkover.runs.folder import RunFolder, RunInfo
 from talkover.runs.live import Dialled, describe, dial, difference
-from talkover.runs.plan import RunPlan
+from talkover.runs.plan import plan_run
 from talkover.runs.result import rescore
+from talkover.runs.settings import RunArguments
 from talkover.suites.suite import Call, Score
 
 _POLL_S = 2.0
-
-# Run on the workers alone, so that only they need the agent's keys.
-MakePlan = Callable[[], RunPlan]
+_PATHS = ("dataset", "scripts", "cache_dir")
 
 
-class _CalledOff(Exception):
+class _Cancelled(Exception):
     pass
 
 
-def describe_on(client: Any, make_plan: MakePlan, location: str | None) -> tuple[RunInfo, bool]:
-    """The run's entry, and whether its agent is driven by samples."""
-    described: tuple[RunInfo, bool] = client.submit(_describe, make_plan, location, pure=False).result()
-    return described
+class ClusterCalls:
+    """A run's calls, planned and made on the workers alone, so that only they need the agent's keys."""
 
-
-def _describe(make_plan: MakePlan, location: str | None) -> tuple[RunInfo, bool]:
-    plan = make_plan()
-    return describe(plan, location), plan.agent.sample_driven
-
-
-def dial_on(
-    client: Any,
-    make_plan: MakePlan,
-    out: str,
-    sample_driven: bool,
-    parallel: int,
-    folder: RunFolder,
-    on_progress: OnProgress,
-    info: RunInfo,
-) -> Dialled:
-    """`parallel` is shared out among the workers, since it is the agent's limit and not a machine's."""
-    from distributed import Event
-
-    waiting = [call for call in info.calls if not folder.is_finished(call)]
-    workers = list(client.nthreads())[: len(waiting) if sample_driven else parallel]
-    stop = Event(f"talkover-{uuid.uuid4()}", client=client)
-    shares = [
-        client.submit(
-            partial(_dial_share, make_plan, out, info, waiting[i :: len(workers)], stop.name),
-            max(1, len(range(i, parallel, len(workers)))),
-            workers=[worker],
-            allow_other_workers=True,
-            pure=False,
+    def __init__(self, client: Any, arguments: RunArguments) -> None:
+        paths = {name: getattr(arguments, name) for name in _PATHS}
+        local: dict[str, Any] = {name: absolute(p) for name, p in paths.items() if p and Path(p).exists()}
+        self._client, self._on_progress = client, arguments.on_progress or (lambda _: None)
+        self._arguments = replace(
+            arguments, out=absolute(arguments.out), on_progress=None, judge=None, judge_options=None, **local
         )
-        for i, worker in enumerate(workers)
-        if waiting[i:]
-    ]
-    try:
-        while not all(share.done() for share in shares) and not any(s.status == "error" for s in shares):
-            time.sleep(_POLL_S)
+        described: tuple[RunInfo, bool] = client.submit(_describe, self._arguments, pure=False).result()
+        self.info, self._sample_driven = described
+
+    def dial(self, folder: RunFolder, info: RunInfo) -> Dialled:
+        """`parallel` is shared out among the workers, since it is the agent's limit and not a machine's."""
+        from distributed import Event
+
+        client, parallel = self._client, self.info.parallel
+        waiting = [call for call in info.calls if not folder.is_finished(call)]
+        workers = list(client.nthreads())[: len(waiting) if self._sample_driven else parallel]
+        stop = Event(f"talkover-{uuid.uuid4()}", client=client)
+        shares = [
+            client.submit(
+                partial(_dial_share, self._arguments, info, waiting[i :: len(workers)], stop.name),
+                max(1, len(range(i, parallel, len(workers)))),
+                workers=[worker],
+                allow_other_workers=True,
+                pure=False,
+            )
+            for i, worker in enumerate(workers)
+            if waiting[i:]
+        ]
+        try:
+            while not all(share.done() for share in shares) and not any(s.status == "error" for s in shares):
+                time.sleep(_POLL_S)
+                folder.mirror.pull()
+                done = sum(map(folder.is_finished, waiting))
+                self._on_progress(Progress(done, 0, len(waiting), done / len(waiting)))
+            dialled: list[Dialled] = client.gather(shares)
+        finally:
+            stop.set()  # a task that has started cannot be cancelled, and its calls cost money
             folder.mirror.pull()
-            done = sum(map(folder.is_finished, waiting))
-            on_progress(Progress(done, 0, len(waiting), done / len(waiting)))
-        dialled: list[Dialled] = client.gather(shares)
-    finally:
-        stop.set()  # a task that has started cannot be cancelled, and its calls cost money
-        folder.mirror.pull()
-    return Dialled(
-        retries=sum(share.retries for share in dialled),
-        parallel=parallel if sample_driven or not dialled else sum(share.parallel for share in dialled),
-        stopped=next((share.stopped for share in dialled if share.stopped), None),
-    )
+        return Dialled(
+            retries=sum(share.retries for share in dialled),
+            parallel=parallel if self._sample_driven or not dialled else sum(s.parallel for s in dialled),
+            stopped=next((share.stopped for share in dialled if share.stopped), None),
+        )
+
+
+def _describe(arguments: RunArguments) -> tuple[RunInfo, bool]:
+    plan = plan_run(arguments)
+    return describe(plan, arguments.location), plan.agent.sample_driven
 
 
 def _dial_share(
-    make_plan: MakePlan, out: str, info: RunInfo, calls: Sequence[Call], stop: str, parallel: int
+    arguments: RunArguments, info: RunInfo, calls: Sequence[Call], stop: str, parallel: int
 ) -> Dialled:
     from distributed import Event, get_client
 
-    plan, called_off, asked = make_plan(), Event(stop, client=get_client()), time.monotonic()
+    plan, cancelled, asked = plan_run(arguments), Event(stop, client=get_client()), time.monotonic()
     if other := difference(info, describe(plan, info.location)):
         raise InputError(f"The workers differ: {other}. Give each the same talkover and the same files.")
 
@@ -94,20 +94,16 @@ def _dial_share(
         nonlocal asked
         if time.monotonic() - asked > _POLL_S:
             asked = time.monotonic()
-            if called_off.is_set():
-                raise _CalledOff
+            if cancelled.is_set():
+                raise _Cancelled
 
-    with mirrored(out) as mirror:  # pulled anew, so that a share that is run again skips what it had finished
-        own = {(call.suite, call.name) for call in calls}
-        share = [planned for planned in plan.calls if (planned.call.suite, planned.call.name) in own]
+    own = {(call.suite, call.name) for call in calls}
+    share = [planned for planned in plan.calls if (planned.call.suite, planned.call.name) in own]
+    # Pulled anew, so that a share that is run again skips what it had finished.
+    with RunFolder.on_worker(arguments.out, pull=True) as folder:
         try:
-            return dial(
-                RunPlan(plan.agent, share, parallel, plan.settings, plan.dataset),
-                RunFolder(mirror),
-                check,
-                info,
-            )
-        except _CalledOff:
+            return dial(replace(plan, calls=share, parallel=parallel), folder, check, info)
+        except _Cancelled:
             return Dialled(0, parallel, None)
 
 
@@ -116,5 +112,5 @@ def rescore_on(client: Any, out: str, calls: Sequence[Call]) -> Iterator[tuple[C
 
 
 def _rescore_one(out: str, call: Call) -> Score | str:
-    with mirrored(out, pull=False) as mirror:
-        return rescore(RunFolder(mirror), call)
+    with RunFolder.on_worker(out) as folder:
+        return rescore(folder, call)

@@ -1,12 +1,10 @@
 """Recovery in live calls: what the agent was heard to say after each interruption."""
 
-from collections.abc import Callable
-from typing import Any
+import os
+from collections.abc import Callable, Sequence
 
-from talkover.agents.interface import Agent
-from talkover.api import live
-from talkover.api.live import publish
 from talkover.api.recovery.shared import Options, local_folder, resolve_judge
+from talkover.api.results import publish, read_any_run
 from talkover.audio import transcribe as whisper
 from talkover.core.errors import InputError, Interrupted
 from talkover.core.progress import OnProgress
@@ -17,7 +15,9 @@ from talkover.models.registry import ModelName
 from talkover.recovery.live.score import expectations
 from talkover.recovery.live.step import NO_TYPES, transcribe_and_judge
 from talkover.runs.folder import RunFolder
-from talkover.runs.result import read_run
+from talkover.runs.result import Run
+from talkover.runs.settings import RunArguments
+from talkover.suites.suite import Call
 
 
 def score_live_recovery(
@@ -34,36 +34,28 @@ def score_live_recovery(
     The words and verdicts stay in the run folder. `transcribe` names a Whisper model.
     """
     folder, pool = RunFolder(local_folder(run)), RequestPool(parallel)
-    transcribe_and_judge(folder, transcribe, resolve_judge(judge, judge_options), pool, on_progress)
-    result = publish(read_run(folder))
+    judging = resolve_judge(judge, judge_options)
+    folder.read_info()
+    with folder.locked():
+        transcribe_and_judge(folder, transcribe, judging, pool, on_progress)
+        result = publish(read_any_run(folder))
     if pool.interrupted:
         raise Interrupted(result)
     return result
 
 
-def run_with_live_recovery(
-    agent: str | Callable[..., Agent],
-    *,
-    out: PathName,
-    transcribe: str | None = None,
-    judge: ModelName | None = None,
-    judge_options: Options = None,
-    location: str | None = None,
-    cluster: str | None = None,
-    on_progress: OnProgress | None = None,
-    **settings: Any,
-) -> Result:
-    """`run`, and then `score_live_recovery`. What that needs is checked before any call is paid for."""
-    out = local_folder(out)
-    resolve_judge(judge, judge_options)
-    if not any(expectations(planned.call) for planned in live.plan(agent, **settings).calls):
-        raise InputError(f"--transcribe and --judge have nothing to do: {NO_TYPES}")
-    whisper.load(transcribe := transcribe or whisper.DEFAULT_MODEL)
-    result = live.run_live(
-        agent, out=out, location=location, cluster=cluster, on_progress=on_progress, **settings
-    )
-    if not any(score and expectations(call) for call, score in read_run(RunFolder(out)).outcomes):
-        return result  # its calls failed, and it says why
-    return score_live_recovery(
-        out, transcribe=transcribe, judge=judge, judge_options=judge_options, on_progress=on_progress
-    )
+def live_recovery_step(arguments: RunArguments, calls: Sequence[Call]) -> Callable[[Run], None]:
+    """The same as a step of a live run. What it needs is checked now, before any call is paid for."""
+    local_folder(arguments.out)
+    judge = resolve_judge(arguments.judge, arguments.judge_options)
+    if not any(map(expectations, calls)):
+        raise InputError(f"There is nothing to transcribe or judge: {NO_TYPES}")
+    whisper.load(model := os.fspath(arguments.transcribe_model or whisper.DEFAULT_MODEL))
+
+    def step(run: Run) -> None:
+        if any(score and expectations(call) for call, score in run.outcomes):  # else the result says why
+            transcribe_and_judge(run.folder, model, judge, pool := RequestPool(None), arguments.on_progress)
+            if pool.interrupted:
+                raise KeyboardInterrupt
+
+    return step

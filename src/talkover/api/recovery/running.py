@@ -1,16 +1,14 @@
 """Testing what a model says after an interruption, or scoring its stored replies."""
 
 from pathlib import Path
-from typing import Any
 
-from talkover.api.live import publish
 from talkover.api.recovery.shared import SAMPLING, Options, in_run, local_folder, resolve_judge
-from talkover.core.errors import InputError, Interrupted, check_range, suggest
+from talkover.api.results import publish, read_any_run
+from talkover.core.errors import InputError, Interrupted, SettingError, suggest
 from talkover.core.files import digest
 from talkover.core.progress import OnProgress
 from talkover.core.result import Result
 from talkover.core.storage import PathName
-from talkover.core.text import Names, split_names
 from talkover.models.pool import RequestPool
 from talkover.models.registry import ModelName, resolve_model
 from talkover.recovery.report.pages import write_replies
@@ -20,67 +18,42 @@ from talkover.recovery.run.runner import run_samples
 from talkover.recovery.scoring.comparison import name_of
 from talkover.recovery.scoring.records import read_responses
 from talkover.recovery.sets.dataset import load_set
-from talkover.runs.folder import RunFolder
-from talkover.runs.result import read_run
+from talkover.runs.folder import RecoveryRunFolder
+from talkover.runs.settings import RunArguments, RunSettings
 from talkover.scripts.hub import locate
 
 _ORDERS = ("published", "both")
 
 
-def run_recovery(
-    agent: ModelName,
-    *,
-    out: PathName,
-    parallel: int | None = None,
-    on_progress: OnProgress | None = None,
-    **settings: Any,
-) -> Result:
-    """Have a model reply at every interruption of a set, and write the run folder `out`. It resumes.
-
-    `agent` and `judge` are names such as `"openai:gpt-audio-1.5"`, or functions from a list of chat messages
-    to text. `settings` are those of `plan_recovery`.
-    """
-    pool = RequestPool(parallel)
-    return _run(plan_recovery(agent, **settings), local_folder(out), pool, on_progress)
+def run_recovery(arguments: RunArguments) -> Result:
+    """Have a model reply at every interruption of a set, and write the run folder. It resumes."""
+    pool = RequestPool(arguments.parallel)
+    return _run(plan_recovery(arguments), local_folder(arguments.out), pool, arguments.on_progress)
 
 
-def plan_recovery(
-    agent: ModelName,
-    *,
-    options: Options = None,
-    dataset: PathName | None = None,
-    revision: str | None = None,
-    ids: Names = (),
-    repeats: int = 1,
-    input: str | None = None,
-    audio_dir: PathName | None = None,
-    voices: Names = (),
-    prompt: str | None = None,
-    judge: ModelName | None = None,
-    judge_options: Options = None,
-    baseline: PathName | None = None,
-    tf_order: str = "published",
-) -> RecoveryPlan:
-    """Check the models and the set. Each setting is the flag of the same name; `repeats` is the epochs."""
-    check_range("--repeats", repeats, 1, MAX_EPOCHS)
-    if len(voice := split_names(voices)) > 1:
-        raise InputError("The recovery suite takes one --voice. Make a run for each.")
-    model, judging = resolve_model(agent, options or {}, SAMPLING), resolve_judge(judge, judge_options)
+def plan_recovery(settings: RunSettings) -> RecoveryPlan:
+    """Check the models and the set. `repeats` is the epochs."""
+    if len(settings.voices) > 1:
+        raise SettingError("voices", "can name only one voice for the recovery suite. Make a run for each.")
+    model = resolve_model(settings.agent, settings.options or {}, SAMPLING)
+    judge = resolve_judge(settings.judge, settings.judge_options)
     data = load_set(
-        None if dataset is None else locate(dataset, revision),
-        ids=split_names(ids),
-        input=input,
-        audio_dir=_path(audio_dir),
-        voice=next(iter(voice), None),
-        baseline=_path(baseline),
+        None if settings.dataset is None else locate(settings.dataset, settings.revision),
+        ids=settings.ids,
+        input=settings.input,
+        audio_dir=_path(settings.audio_dir),
+        voice=next(iter(settings.voices), None),
+        baseline=_path(settings.baseline),
     )
-    return RecoveryPlan(model, data, repeats, judging, _both_orders(tf_order), prompt)
+    return RecoveryPlan(
+        model, data, settings.repeats, judge, _both_orders(settings.tf_order), settings.prompt
+    )
 
 
-def dry_run(agent: ModelName, *, parallel: int | None = None, **settings: Any) -> dict[str, Any]:
+def dry_run(settings: RunSettings) -> dict[str, object]:
     """The requests that `run_recovery` would make. Nothing is sent or written."""
-    RequestPool(parallel)
-    plan = plan_recovery(agent, **settings)
+    RequestPool(settings.parallel)
+    plan = plan_recovery(settings)
     replies = len(plan.data.points) * plan.epochs
     verdicts = replies * (1 + bool(plan.data.baseline) * (1 + plan.both_orders)) if plan.judge else 0
     text = (
@@ -130,10 +103,10 @@ def score_responses(
 
 
 def _run(plan: RecoveryPlan, out: Path, pool: RequestPool, on_progress: OnProgress | None) -> Result:
-    folder = RunFolder(out)
-    run_samples(plan, folder, pool, on_progress)
-    result = publish(read_run(folder))
-    write_replies(out, result, read_samples(folder))
+    with RecoveryRunFolder.writing(out) as folder:
+        run_samples(plan, folder, pool, on_progress)
+        result = publish(read_any_run(folder))
+        write_replies(out, result, read_samples(folder))
     if pool.interrupted:
         raise Interrupted(result)
     return result

@@ -14,7 +14,6 @@ from talkover.suites.listening.metrics import ListenerMetrics, listener_metrics
 from talkover.suites.recorded.kinds import RecordedMoment
 from talkover.suites.recorded.moments import BaseRate, Rules, Timelines
 
-
 Scored = Any
 
 

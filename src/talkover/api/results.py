@@ -1,0 +1,34 @@
+"""Reading a run of either kind, and writing its result and report."""
+
+from talkover.core.result import Result
+from talkover.recovery.live.stored import add_live_recovery
+from talkover.recovery.run.result import recovery_result
+from talkover.report.html import write_report
+from talkover.report.page import run_page
+from talkover.runs.folder import RecoveryRunFolder, RunFolder
+from talkover.runs.result import Run, exports, read_run
+from talkover.runs.result_folder import REPORT, RESULT
+
+
+def read_any_run(folder: RunFolder) -> Run:
+    """Changes nothing in the folder."""
+    if isinstance(folder, RecoveryRunFolder):
+        info = folder.read_info()
+        return Run(folder, info, [], recovery_result(folder, info))
+    return with_later_steps(read_run(folder))
+
+
+def with_later_steps(run: Run) -> Run:
+    """Adds what the steps after scoring have stored beside the calls."""
+    add_live_recovery(run.folder, run.outcomes, run.result)
+    return run
+
+
+def publish(run: Run) -> Result:
+    try:
+        for name, content in {RESULT: run.result, **exports(run)}.items():
+            run.folder.write_json(name, content)
+        write_report(run_page(run), run.folder.output(REPORT))
+    except OSError as error:
+        run.result["incomplete"].append(f"The result and the report could not be saved ({error.strerror}).")
+    return run.result

@@ -1,0 +1,128 @@
+"""The flags that stand for a run's settings (runs/settings.py), declared once for `run` and `tune`."""
+
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, TypeVar, get_type_hints
+
+from typer import Option
+
+from talkover.cli.options import (
+    AgentOptions,
+    Baseline,
+    Cluster,
+    Judge,
+    JudgeOptions,
+    Revision,
+    TfOrder,
+    TranscribeModel,
+    given,
+    key_values,
+)
+
+_Command = TypeVar("_Command", bound=Callable[..., None])
+
+# A flag has its setting's name, but for these.
+_SETTING_OF_FLAG = {
+    "option": "options",
+    "judge_option": "judge_options",
+    "suite": "suites",
+    "voice": "voices",
+    "condition": "conditions",
+    "greeting_timeout": "greeting_timeout_s",
+}
+
+
+class CallFlags:
+    """Those of `run` and `tune`."""
+
+    option: AgentOptions = None
+    suite: Annotated[
+        list[str] | None,
+        Option(metavar="A,B", help="Such as end-of-turn, interruptions, listening or recovery."),
+    ] = None
+    dataset: Annotated[
+        Path | None, Option(metavar="PATH", help="A dataset's folder, or its id on the hub.")
+    ] = None
+    revision: Revision = None
+    scripts: Annotated[Path | None, Option(metavar="PATH", help="Your own script, or a folder of them.")] = (
+        None
+    )
+    cache_dir: Annotated[
+        Path | None, Option(metavar="DIR", help="Play the clips in this render cache of Cekura's.")
+    ] = None
+    ids: Annotated[list[str] | None, Option(metavar="A,B", help="Only these calls or scripts.")] = None
+    voice: Annotated[list[str] | None, Option(metavar="V", help="The caller: f-us, m-us or f-gb.")] = None
+    condition: Annotated[
+        list[str] | None, Option(metavar="C", help="Play the caller through these audio conditions.")
+    ] = None
+    config: Annotated[str | None, Option(metavar="NAME", help="The dataset's part, for listening.")] = None
+    prompt: Annotated[
+        str | None,
+        Option(metavar="TEXT", help="In place of the suite's own prompt; for recovery, added to it."),
+    ] = None
+    repeats: Annotated[
+        int, Option(metavar="N", help="Make each call this many times: recovery's epochs.")
+    ] = 1
+    parallel: Annotated[
+        int | None,
+        Option(metavar="N", help="Calls at once: 4 for a live agent, and 8 requests for recovery."),
+    ] = None
+    greeting_timeout: Annotated[
+        float | None,
+        Option(metavar="SECONDS", help="How long to wait for a greeting to start: 4 by default."),
+    ] = None
+    location: Annotated[str | None, Option(metavar="LABEL", help="Where you call from, for the record.")] = (
+        None
+    )
+
+
+class RunFlags(CallFlags):
+    """And those of `run` alone."""
+
+    transcribe: Annotated[
+        bool, Option("--transcribe", help="After the calls, check what it said after each interruption.")
+    ] = False
+    transcribe_model: TranscribeModel = None
+    judge: Judge = None
+    judge_option: JudgeOptions = None
+    input: Annotated[
+        str | None, Option(metavar="audio|text", help="For recovery: audio if the set has any.")
+    ] = None
+    audio_dir: Annotated[Path | None, Option(metavar="DIR", help="For recovery: a JSONL set's audio.")] = None
+    baseline: Baseline = None
+    tf_order: TfOrder = None
+    cluster: Cluster = None
+
+
+def with_flags(flags: type) -> Callable[[_Command], _Command]:
+    """Puts the flags in place of a command's `**flags`, before its keyword-only parameters."""
+
+    def decorate(command: _Command) -> _Command:
+        types, signature = get_type_hints(flags, include_extras=True), inspect.signature(command)
+        added = [
+            inspect.Parameter(
+                name, inspect.Parameter.KEYWORD_ONLY, default=getattr(flags, name), annotation=hint
+            )
+            for name, hint in types.items()
+        ]
+        *own, _ = signature.parameters.values()
+        parameters = sorted([*added, *own], key=lambda parameter: parameter.kind)
+        vars(command)["__signature__"] = signature.replace(parameters=parameters)
+        command.__annotations__ |= types
+        return command
+
+    return decorate
+
+
+def as_settings(flags: dict[str, Any]) -> dict[str, Any]:
+    """The keyword arguments of `talkover.run` for the flags that were set."""
+    return {
+        _SETTING_OF_FLAG.get(name, name): key_values(value) if name.endswith("option") else value
+        for name, value in given(**flags).items()
+    }
+
+
+def flag_of(setting: str) -> str:
+    name = next((flag for flag, own in _SETTING_OF_FLAG.items() if own == setting), setting)
+    return "--" + name.replace("_", "-")
