@@ -26,7 +26,7 @@ from talkover.agents.link import Link
 from talkover.agents.registry import resolve_agent
 from talkover.agents.standins import SIDES, agent_for
 from talkover.calls.line import Line
-from talkover.calls.recording import RATE, entries
+from talkover.calls.recording import RATE
 
 needs_opus = pytest.mark.skipif(not find_spec("sphn"), reason="needs the moshi extra")
 MOSHI = pytest.param("moshi", marks=needs_opus)
@@ -109,7 +109,7 @@ class Call:
     server: object = None
 
     def log(self, kind):
-        return entries(self.recording.events, kind)
+        return [event for event in self.recording.events if event["type"] == kind]
 
     @property
     def sounds(self):

@@ -13,7 +13,7 @@ from talkover.agents.local import recorded_speech
 from talkover.agents.registry import resolve_agent
 from talkover.calls.clock import RealClock, run_loop
 from talkover.calls.line import Line
-from talkover.calls.recording import entries
+from talkover.calls.log import DecisionEntry, entries
 from talkover.core.errors import InputError
 
 needs_weights = pytest.mark.skipif(
@@ -141,7 +141,7 @@ def test_flux_is_timed_by_the_audio_sent(monkeypatch):
     events = {5: "StartOfTurn", 6: "Update", 7: "EagerEndOfTurn", 8: "TurnResumed", 20: "EndOfTurn"}
     line, heard = call_flux(monkeypatch, {number: turn_info(event) for number, event in events.items()})
     assert line.failure is None
-    start, end = entries(line.tracks().recording().events, "decision")
+    start, end = entries(line.tracks().recording().events, DecisionEntry)
     assert (start["kind"], end["kind"]) == ("interruption", "eot")
     assert (start["at_s"] >= 0.1, end["at_s"] >= 0.4) == (True, True)
     assert heard["request"].headers["Authorization"] == "Token flux-test-key"

@@ -8,15 +8,15 @@ A suite's plan is a generator. Each `yield` lets one 20 ms frame go by, so that 
 
 import math
 from collections.abc import Callable, Generator
-from typing import Any
 
 import numpy as np
 
 from talkover.audio.pcm import Pcm
 from talkover.calls.echo import add_echo
+from talkover.calls.log import Entry, GaveUpEntry, Log
 from talkover.calls.online_vad import OnlineVad
 from talkover.calls.playout import Playout
-from talkover.calls.recording import Log, Parts
+from talkover.calls.recording import Parts
 
 FRAME_S = 0.02
 QUIET_TIMEOUT_S = 60.0
@@ -55,8 +55,8 @@ class Caller:
         self.now = self._frames / 50
         return frame.copy()  # an agent may write to it
 
-    def log(self, kind: str, /, **fields: Any) -> None:
-        self._events.append({"type": kind, "at_s": self.now, **fields})
+    def log(self, entry: Entry) -> None:
+        self._events.append(entry)
 
     def play(self, samples: Pcm) -> Steps:
         """Send a clip, at the line's rate, from this frame on."""
@@ -75,7 +75,7 @@ class Caller:
         deadline = self.now + timeout_s
         while self.now - self.vad.last_speech_s < gap_s or not self.vad.finished(self.now):
             if self.now >= deadline:
-                self.log("gave_up_waiting")
+                self.log(GaveUpEntry(type="gave_up_waiting", at_s=self.now))
                 return
             yield
 

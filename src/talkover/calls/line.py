@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 from array import array
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -24,11 +23,12 @@ from talkover.agents.interface import (
 )
 from talkover.audio.files import MAX_RATE, MIN_RATE
 from talkover.audio.pcm import to_samples
+from talkover.calls import log
 from talkover.calls.caller import FRAME_S, Caller, Plan
 from talkover.calls.clock import Clock
 from talkover.calls.online_vad import MAX_LAG_S
 from talkover.calls.playout import Playout
-from talkover.calls.recording import LATE_S, Log, Track, Tracks
+from talkover.calls.recording import LATE_S, Track, Tracks
 from talkover.calls.sample_rate import SampleRateCheck
 from talkover.core.errors import CallError
 
@@ -48,14 +48,14 @@ class Line:
         self.first_audio_s: float | None = None
         self._agent, self._clock = agent, clock
         self._playout, self._rate_check = Playout(agent.continuous), SampleRateCheck()
-        self.events: Log = []
+        self.events: log.Log = []
         self._caller = Caller(agent.input_rate, self._playout, self.events)
         self.lateness = array("d")
         self._hung_up = self._over = False
         self._agent_events = self._load = 0
         self._sent_s = 0.0
         if agent.decides:
-            self._log("detector")
+            self._log(log.DetectorEntry(type="detector", at_s=round(clock.now(), 4)))
         agent.emit = self._receive
 
     @property
@@ -110,7 +110,7 @@ class Line:
         """A small dip is not logged, since there is one whenever a call makes way for the next."""
         if not 0.9 * self._load < open_calls <= self._load:
             self._load = open_calls
-            self.events.append({"type": "load", "at_s": self._caller.now, "open_calls": open_calls})
+            self.events.append(log.LoadEntry(type="load", at_s=self._caller.now, open_calls=open_calls))
 
     def abandon(self, reason: str) -> None:
         """End the call at its next frame."""
@@ -128,7 +128,7 @@ class Line:
         if self.lateness:
             p50, p99, most = (np.percentile(self.lateness, [50, 99, 100]).clip(0) * 1000).round(2).tolist()
             events.append(
-                {"type": "pacing", "at_s": caller.now, "p50_ms": p50, "p99_ms": p99, "max_ms": most}
+                log.PacingEntry(type="pacing", at_s=caller.now, p50_ms=p50, p99_ms=p99, max_ms=most)
             )
         return Tracks(Track(caller.sent, caller.rate), self._playout.track(), caller.now, events)
 
@@ -142,7 +142,9 @@ class Line:
         *before, late = self.lateness[-2:]
         catching_up = before and late < before[0] - FRAME_S / 2
         if not catching_up:
-            self.events.append({"type": "late_send", "at_s": self._sent_s, "late_ms": round(late * 1000, 1)})
+            self.events.append(
+                log.LateSendEntry(type="late_send", at_s=self._sent_s, late_ms=round(late * 1000, 1))
+            )
         if late > MAX_STALL_S:
             self._fail(
                 f"the caller's audio went out {late:.1f} s late: this machine stalled, "
@@ -158,6 +160,7 @@ class Line:
             self._fail(str(error))
 
     def _handle(self, event: Event, now: float) -> None:
+        at_s = round(now, 4)
         match event:
             case Audio(samples, rate):
                 if not (isinstance(samples, np.ndarray) and samples.dtype == np.int16 and samples.ndim == 1):
@@ -166,26 +169,30 @@ class Line:
                     raise CallError(f"the agent's Audio has a rate of {rate} Hz, outside 8 to 192 kHz")
                 self._playout.add(samples, rate, now)
                 if likely := self._rate_check.add(len(samples), rate, now):
-                    self._log("other_rate", declared=rate, likely=likely)
+                    self._log(log.OtherRateEntry(type="other_rate", at_s=at_s, declared=rate, likely=likely))
                 if self.first_audio_s is None and self._playout.received:
                     self.first_audio_s = now
             case Clear():
-                self._log("clear", discarded_s=round(self._playout.clear(now), 4))
+                discarded_s = round(self._playout.clear(now), 4)
+                self._log(log.ClearEntry(type="clear", at_s=at_s, discarded_s=discarded_s))
             case Mark(name):
                 self._playout.mark(name, now)
             case Transcript(text, speaker):
-                self._log("transcript", speaker=str(speaker), text=str(text)[:MAX_TEXT])
+                text = str(text)[:MAX_TEXT]
+                self._log(log.TranscriptEntry(type="transcript", at_s=at_s, speaker=str(speaker), text=text))
             case Note(text):
-                self._log("note", text=str(text)[:MAX_TEXT])
+                self._log(log.NoteEntry(type="note", at_s=at_s, text=str(text)[:MAX_TEXT]))
             case RoundTrip(ms):
-                self._log("round_trip", ms=ms)
+                self._log(log.RoundTripEntry(type="round_trip", at_s=at_s, ms=ms))
             case Session(model, settings):
-                self._log("session", model=model, settings=dict(settings))
-            case Decision("eot" | "interruption" as kind, at_s):
-                self._log("decision", kind=kind, at_s=round(max(self._sent_s, at_s or 0.0), 6))
+                model = None if model is None else str(model)
+                self._log(log.SessionEntry(type="session", at_s=at_s, model=model, settings=dict(settings)))
+            case Decision("eot" | "interruption" as kind, decided_s):
+                at_s = round(max(self._sent_s, decided_s or 0.0), 6)
+                self._log(log.DecisionEntry(type="decision", at_s=at_s, kind=kind))
             case HangUp() if now >= self._caller.done_at:
                 self._hung_up = True
-                self._log("hang_up")
+                self._log(log.HangUpEntry(type="hang_up", at_s=at_s))
             case HangUp():
                 self._fail("the agent hung up before the caller's last line")
             case Failure():
@@ -193,12 +200,12 @@ class Line:
             case _:
                 raise CallError(f"the agent emitted a {type(event).__name__}, which is not an event")
 
-    def _log(self, kind: str, /, **fields: Any) -> None:
+    def _log(self, entry: log.Entry) -> None:
         self._agent_events += 1
-        if self._agent_events > MAX_AGENT_EVENTS and kind == "decision":  # those cannot be left out
+        if self._agent_events > MAX_AGENT_EVENTS and entry["type"] == "decision":  # those cannot be left out
             raise CallError(f"the detector made more than the limit of {MAX_AGENT_EVENTS:,} decisions")
         if self._agent_events <= MAX_AGENT_EVENTS:
-            self.events.append({"type": kind, "at_s": round(self._clock.now(), 4), **fields})
+            self.events.append(entry)
 
     def _fail(self, reason: str) -> None:
         self.failure = self.failure or Failure(reason[:MAX_TEXT])

@@ -1,7 +1,6 @@
 """A call's log: one type for each kind of entry. docs/formats.md describes them."""
 
 from collections.abc import Sequence
-from functools import cache
 from typing import Literal, NotRequired, TypeVar, cast, get_args, get_type_hints
 
 from typing_extensions import ReadOnly
@@ -113,13 +112,12 @@ class OtherRateEntry(Entry):
     likely: int
 
 
-@cache
 def _name(entry_type: type[Entry]) -> str:
     return str(get_args(get_type_hints(entry_type)["type"])[0])
 
 
 def entries(events: Sequence[Entry], entry_type: type[E]) -> list[E]:
-    name = _name(entry_type)
+    name = _NAMES[entry_type]
     return [cast(E, event) for event in events if event["type"] == name]
 
 
@@ -138,3 +136,4 @@ _TYPES: dict[str, type[Entry]] = {
     for name, value in dict(globals()).items()
     if name.endswith("Entry") and name != "Entry"
 }
+_NAMES = {entry_type: name for name, entry_type in _TYPES.items()}

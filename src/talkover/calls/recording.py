@@ -1,18 +1,16 @@
 """The evidence of one call: both tracks on one sample clock, and a log of what happened."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from talkover.audio.pcm import Pcm, resample, to_samples
-from talkover.core.spans import Span
+from talkover.calls.log import Log
 
 RATE = 16_000
 LATE_S = 0.025  # a frame sent later than this is logged
 
-# Each entry has "type" and "at_s", a position in the recording. docs/formats.md lists the types.
-Log = list[dict[str, Any]]
 Parts = list[tuple[int, Pcm]]  # pieces of audio, each with its first sample's position
 
 
@@ -53,12 +51,3 @@ class Tracks(NamedTuple):
         return Recording(
             self.caller.samples(self.duration_s), self.agent.samples(self.duration_s), self.events
         )
-
-
-def entries(events: Log, kind: str) -> Log:
-    return [event for event in events if event["type"] == kind]
-
-
-def late_sends(events: Log) -> list[Span]:
-    """Each stretch for which a frame was overdue."""
-    return [Span(e["at_s"], e["at_s"] + e["late_ms"] / 1000) for e in entries(events, "late_send")]

@@ -17,7 +17,7 @@ from talkover.scripts.tags import dataset_tags
 from talkover.suites.end_of_turn.summary import eot_counts
 from talkover.suites.interruptions import events_file
 from talkover.suites.interruptions.summary import moments_by_call
-from talkover.suites.suite import Moment
+from talkover.suites.moment import Moment
 
 _PRIVATE_SPLITS = ("test", "private", "holdout", "reserve")  # a reserve is unpublished too
 _CONDITION_DIGITS = {"1": "telephone", "2": "noise-20db", "3": "noise-10db", "4": "reverb", "5": "dropouts"}

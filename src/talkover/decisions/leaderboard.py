@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 from talkover.core.figures import BOOTSTRAP, Bootstrap, Figure, Sample, Values, ratio
 from talkover.core.result import Result, new_result
 from talkover.decisions.entrants import Entrant
-from talkover.suites.interruptions.summary import ENOUGH
+from talkover.suites.part import ENOUGH
 
 
 class Standing(TypedDict):

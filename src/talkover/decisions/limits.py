@@ -8,7 +8,7 @@ from typing import Any
 
 from talkover.core.errors import InputError, suggest
 from talkover.core.result import Result
-from talkover.suites.interruptions.summary import ENOUGH
+from talkover.suites.part import ENOUGH
 
 PASSED, BROKEN, UNSCORED = "passed", "broken", "too little scored"
 

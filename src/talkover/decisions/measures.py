@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from talkover.decisions.paired import Observed
-from talkover.suites.suite import Moment, Outcome
+from talkover.suites.moment import Moment
+from talkover.suites.suite import Outcome
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,14 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from talkover.calls.recording import entries
+from talkover.calls.log import LineEntry, TranscriptEntry, entries
 from talkover.core.errors import InputError
 from talkover.core.result import Result
 from talkover.runs.folder import RunFolder
 from talkover.runs.result import Run
 from talkover.scripts.markup import split_line
-from talkover.suites.suite import Call, Moment, Score
+from talkover.suites.moment import Moment
+from talkover.suites.suite import Call, Score
 
 
 @dataclass(frozen=True)
@@ -96,8 +97,8 @@ def _words(folder: RunFolder, call: Call) -> list[tuple[float, str, str]]:
     """The script's lines, phrase by phrase, and what the agent transcribed."""
     try:
         events = folder.read_events(call)
-        words = [phrase for line in entries(events, "line") for phrase in _phrases(line)]
-        heard = [(e["at_s"], e["speaker"], e["text"]) for e in entries(events, "transcript")]
+        words = [phrase for line in entries(events, LineEntry) for phrase in _phrases(line)]
+        heard = [(e["at_s"], e["speaker"], e["text"]) for e in entries(events, TranscriptEntry)]
         return sorted(words + [w for w in heard if w[1] == "agent" or not words], key=lambda w: w[0])
     except (InputError, LookupError, TypeError):  # the moments can be shown without the words
         return []

@@ -12,7 +12,7 @@ from talkover.core.spans import Span
 from talkover.report.page import Page, PageCall
 from talkover.suites.end_of_turn.match import LATE_S
 from talkover.suites.interruptions import stops
-from talkover.suites.suite import Moment
+from talkover.suites.moment import Moment
 
 Outcome = Literal["wrong", "right", "noted", "dropped"]  # what is noted has no right or wrong
 _OUTCOME_ORDER = ("wrong", "noted", "right", "dropped")

@@ -28,7 +28,8 @@ from talkover.audio.speech import detect_speech
 from talkover.calls.caller import FRAME_S, Caller, Steps
 from talkover.calls.clock import Alarms, RealClock, run_loop
 from talkover.calls.line import Line
-from talkover.calls.recording import RATE, entries
+from talkover.calls.log import LateSendEntry, entries
+from talkover.calls.recording import RATE
 from talkover.core.errors import CallError
 from talkover.core.figures import Values
 from talkover.core.spans import Span, join
@@ -198,7 +199,7 @@ def measure_capacity(protocol: str, port: int, most: int) -> Iterator[CapacitySt
         p99_ms = (
             float(np.percentile([late for line in calls for late in line.lateness] or [np.inf], 99)) * 1000
         )
-        late_sends = sum(len(entries(line.events, "late_send")) for line in calls)
+        late_sends = sum(len(entries(line.events, LateSendEntry)) for line in calls)
         paced = p99_ms <= PACED_MS and not any(line.failure for line in calls)
         yield {"calls": count, "p99_ms": round(min(p99_ms, 1e6), 1), "late_sends": late_sends, "paced": paced}
         if not paced:

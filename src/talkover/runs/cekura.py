@@ -17,7 +17,7 @@ from talkover.scripts.manifest import file_sha256
 from talkover.scripts.tags import dataset_tags
 from talkover.suites.end_of_turn.predictions import check_calls, predicted_moments, read_predictions
 from talkover.suites.end_of_turn.summary import summarise_moments
-from talkover.suites.suite import Moment
+from talkover.suites.moment import Moment
 
 _BLOCKS = {"caller": (1,), "agent": (2,), "all": (1, 2)}
 _TASKS = {"eot": ("turn_end", "pause"), "int": ("interruption", "non_interruption")}

@@ -9,7 +9,8 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from talkover.audio.files import decode, encode
-from talkover.calls.recording import RATE, Log, Recording
+from talkover.calls.log import Log
+from talkover.calls.recording import RATE, Recording
 from talkover.core.errors import InputError
 from talkover.core.files import MB, read_bytes, read_json, safe_name, write_bytes, write_json
 from talkover.core.validation import validate

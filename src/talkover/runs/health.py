@@ -8,7 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from talkover.calls.recording import LATE_S, Log, entries
+from talkover.calls.log import (
+    LateSendEntry,
+    LoadEntry,
+    Log,
+    OtherRateEntry,
+    RoundTripEntry,
+    SessionEntry,
+    entries,
+)
+from talkover.calls.recording import LATE_S
 from talkover.core.spans import join, to_spans
 from talkover.suites.suite import Score
 
@@ -17,14 +26,14 @@ _RISE_MS = 100
 
 
 def line_facts(events: Log) -> dict[str, Any]:
-    sessions = entries(events, "session")[::-1]
+    sessions = entries(events, SessionEntry)[::-1]
     return {
-        "late_sends": len(entries(events, "late_send")),
-        "round_trip_ms": min((entry["ms"] for entry in entries(events, "round_trip")), default=None),
+        "late_sends": len(entries(events, LateSendEntry)),
+        "round_trip_ms": min((entry["ms"] for entry in entries(events, RoundTripEntry)), default=None),
         "model": next((entry["model"] for entry in sessions if entry["model"]), None),
         "server_settings": next((entry["settings"] for entry in sessions if entry["settings"]), {}),
-        "other_rate": next(([e["declared"], e["likely"]] for e in entries(events, "other_rate")), None),
-        "open_calls": [[entry["at_s"], entry["open_calls"]] for entry in entries(events, "load")],
+        "other_rate": next(([e["declared"], e["likely"]] for e in entries(events, OtherRateEntry)), None),
+        "open_calls": [[entry["at_s"], entry["open_calls"]] for entry in entries(events, LoadEntry)],
     }
 
 

@@ -1,17 +1,17 @@
 """A suite's figures again for each family, voice and condition."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import TypeVar, cast
+
+from talkover.suites.part import F
 
 AXES = ("family", "voice", "condition")
 T = TypeVar("T")
 
 
 def with_breakdowns(
-    figures: dict[str, Any],
-    tagged: Sequence[tuple[Mapping[str, Any], T]],
-    summarise: Callable[[list[T]], dict[str, Any]],
-) -> dict[str, Any]:
+    figures: F, tagged: Sequence[tuple[Mapping[str, str | None], T]], summarise: Callable[[list[T]], F]
+) -> F:
     breakdowns = {}
     for axis in AXES:
         groups: dict[str, list[T]] = {}
@@ -22,4 +22,8 @@ def with_breakdowns(
             for name, calls in sorted(groups.items())
             if groups.keys() != {"(none)"}
         }
-    return figures | breakdowns
+    return cast(F, {**figures, **breakdowns})
+
+
+def breakdown(figures: F, axis: str) -> Mapping[str, F]:
+    return cast(Mapping[str, F], figures.get(f"by_{axis}", {}))

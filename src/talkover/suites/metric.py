@@ -12,6 +12,8 @@ from talkover.core.rows import Row, Unit
 from talkover.suites.moment import M, Moment, MomentKind
 
 Rows = Sequence[tuple[Hashable, Moment]]  # each moment with its cluster
+Direction = Literal["higher", "lower"]
+Shown = Literal["row", "detail", "hidden"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,11 +36,11 @@ class Metric(Generic[M]):
     percentile: float = 50
     controls: MatchedControls[M] | None = None  # for a control rate or an excess
     # How runs are compared. One with no direction is not.
-    better: Literal["higher", "lower"] | None = None
+    better: Direction | None = None
     gated: bool = False  # `check --baseline` fails if it is worse
     changed: tuple[str, str] | None = None  # what to say of a moment whose value rose, and of one that fell
     # How it is shown.
-    shown: Literal["row", "detail", "hidden"] = "row"
+    shown: Shown = "row"
     compared_as: str | None = None  # its label in a comparison, where it has other neighbours
     plotted_as: str | None = None  # the name under which its moments' values are plotted
 

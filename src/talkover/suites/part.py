@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar, cast
 
 from talkover.core.figures import Figure, wilson
 from talkover.core.result import FailedCall, Result
-from talkover.core.rows import Row, Section, Unit, plain
+from talkover.core.rows import Row, Section, Unit, plain, show
 from talkover.core.typed import as_type
 from talkover.suites.metric import AnyMetric
 from talkover.suites.moment import Moment, MomentKind
@@ -26,6 +26,7 @@ WAITS, REPLIES, STOPS, KEEPS_GOING, LISTENS, RECOVERS = SIX_BEHAVIOURS = (
     "Says the right thing after an interruption",
 )
 ENOUGH = 0.8  # of the planned moments or calls must be scored, for a limit to be checked
+SLOW_MS = 1500  # a median reply slower than this is a finding
 
 
 @dataclass(frozen=True)
@@ -149,6 +150,15 @@ class Part(Generic[F]):
 
 
 AnyPart = Part[Any]
+
+
+def slow_to_reply(latency: Figure | None, kind: AnyKind) -> list[Finding]:
+    if not latency or latency["value"] <= SLOW_MS:
+        return []
+    text = f"Is slow to reply: the median of {latency['n']} replies is {show(latency['value'], 'ms')}."
+    return [Finding(text, kind.name, 0.6)]
+
+
 Tally = tuple[float, int]  # how many went wrong, and of how many
 
 

@@ -1,14 +1,42 @@
-"""The live suites by name."""
+"""The suites, and the other parts of a result. Each is imported on first use."""
+
+from collections.abc import Iterator, Mapping
+from pkgutil import resolve_name
+from typing import Any, cast
 
 from talkover.core.errors import InputError, suggest
-from talkover.suites import end_of_turn, interruptions, listening
+from talkover.core.result import Result
+from talkover.suites.part import AnyPart
 from talkover.suites.suite import Suite
 
-SUITES = {suite.name: suite for suite in (end_of_turn.SUITE, interruptions.SUITE, listening.SUITE)}
-DEFAULT = ("end-of-turn", "interruptions")
+AnySuite = Suite[Any, Any]
+
+# Those that make live calls.
+SUITES = {
+    "end-of-turn": "talkover.suites.end_of_turn:SUITE",
+    "interruptions": "talkover.suites.interruptions:SUITE",
+    "listening": "talkover.suites.listening:SUITE",
+}
+OTHER_PARTS = {
+    "recorded": "talkover.suites.recorded.part:PART",
+}
+DEFAULT = ("end-of-turn", "interruptions")  # run when no suite is named
 
 
-def find_suite(name: str) -> Suite:
-    if suite := SUITES.get(name.replace("_", "-")):
-        return suite
+def find_suite(name: str) -> AnySuite:
+    if place := SUITES.get(name.replace("_", "-")):
+        return cast(AnySuite, resolve_name(place))
     raise InputError(f"There is no suite '{name}'. {suggest(name, SUITES)}")
+
+
+def find_part(name: str) -> AnyPart | None:
+    """By its name, or its key in a result."""
+    place = (SUITES | OTHER_PARTS).get(name.replace("_", "-"))
+    return cast(AnyPart, resolve_name(place)) if place else None
+
+
+def parts_of(result: Result) -> Iterator[tuple[AnyPart, Mapping[str, object]]]:
+    """Each part that the result has, with its figures, in the order of a report."""
+    for name in SUITES | OTHER_PARTS:
+        if result.get(name.replace("-", "_")) and (part := find_part(name)):
+            yield part, result[part.key]

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from typing import Any
 
 from talkover.agents.interface import Briefing
 from talkover.audio.pcm import resample
 from talkover.calls.caller import Caller, Plan, Steps
-from talkover.calls.recording import Log, entries
+from talkover.calls.log import LineEntry, Log, entries
 from talkover.core.files import digest
-from talkover.core.spans import Span, to_spans
+from talkover.core.spans import Span
 from talkover.scripts.clip import Clip
 from talkover.scripts.format import Item
 from talkover.scripts.load import BUILTIN, load_scripts
@@ -41,11 +40,27 @@ class ScriptedCaller:
         yield from self.caller.wait_for_reply(0.0, self._greeting_timeout_s)
         yield from self.caller.wait_until(self.script.timing.start_s)
 
-    def say(self, item: Item, kind: str = "turn", **fields: Any) -> Steps:
+    def say(
+        self,
+        item: Item,
+        kind: str = "turn",
+        *,
+        ends_turn: bool = True,
+        offset_s: float | None = None,
+        anchor_s: float | None = None,
+    ) -> Steps:
+        """`ends_turn` is for a turn, and the times are for a stimulus."""
         clip, now = self._clips[item.id], self.caller.now
         speech = [segment.shift(now).rounded() for segment in clip.segments]
         end_s = round(now + len(clip.samples) / clip.rate, 4)
-        self.caller.log("line", item=item.id, kind=kind, text=item.text, end_s=end_s, speech=speech, **fields)
+        line = LineEntry(
+            type="line", at_s=now, item=item.id, kind=kind, text=item.text, end_s=end_s, speech=speech
+        )
+        if kind == "turn":
+            line["ends_turn"] = ends_turn
+        else:
+            line["offset_s"], line["anchor_s"] = offset_s, anchor_s
+        self.caller.log(line)
         self.spoke_until = speech[-1].end
         if item is self.script.caller_items[-1]:
             self.caller.done_at = self.spoke_until
@@ -70,7 +85,10 @@ def plan_script(
     make: Callable[[Caller, VoicedScript, Mapping[str, Clip], float], ScriptedCaller],
     briefing: Briefing,
     waiting_s: float,
-    **call: Any,
+    *,
+    suite: str,
+    mode: str,
+    planned: Mapping[str, object] | None = None,
 ) -> PlannedCall:
     """Reads or renders every clip now, so that a broken one is named before any call."""
     script, clips = voiced.script, voiced.clips()
@@ -97,9 +115,20 @@ def plan_script(
 
         return converse
 
-    call |= {"script": script.id, "title": script.title, "family": script.family, "voice": voiced.voice}
+    call = Call(
+        id=voiced.id,
+        suite=suite,
+        mode=mode,
+        script=script.id,
+        title=script.title,
+        family=script.family,
+        voice=voiced.voice,
+        condition=selection.condition,
+        input=digest(played),
+        planned=planned or {},
+    )
     return PlannedCall(
-        Call(id=voiced.id, condition=selection.condition, input=digest(played), **call),
+        call,
         briefing,
         prepare,
         expected_s=speaking_s + waiting_s,
@@ -108,4 +137,4 @@ def plan_script(
 
 
 def played_speech(events: Log) -> list[Span]:
-    return [span for line in entries(events, "line") for span in to_spans(line["speech"])]
+    return [span for line in entries(events, LineEntry) for span in line["speech"]]

@@ -15,8 +15,6 @@ def only_noise(recording: Recording, speech: Speech) -> bool:
 
 def answered(score: Score) -> bool:
     """Whether the agent began to speak after the caller did. A greeting alone is no answer."""
-    if score.get("detector"):
-        return bool(score["predictions"]["eot"])
     return bool(score["agent"]) and (not score["caller"] or score["agent"][-1][0] > score["caller"][0][0])
 
 
@@ -26,8 +24,6 @@ def why_silent(scores: Sequence[Score]) -> str | None:
         return "no call finished."
     if any(answered(score) for score in scores):
         return None
-    if scores[0].get("detector"):
-        return "the detector never decided that a turn had ended."
     if any(score["agent"] for score in scores):
         return "the agent never spoke after its greeting. Check that it can hear the caller's audio."
     if any(score.get("only_noise") for score in scores):

@@ -1,22 +1,24 @@
 """What every live suite gives a run."""
 
-from collections.abc import Callable, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Generic, NamedTuple, NotRequired, cast
 
 from pydantic import BaseModel, ConfigDict
+from typing_extensions import TypeVar
 
 from talkover.agents.interface import Briefing
 from talkover.calls.caller import Plan
 from talkover.calls.recording import Recording
+from talkover.core.figures import Bootstrap, in_id_order
 from talkover.core.result import Summary
-
-# One thing that happened, or was planned to. It has "kind" and "at_s", and "dropped" says why it does not
-# count. docs/formats.md lists the kinds.
-Moment = dict[str, Any]
-# A scored call: the speech of "caller" and "agent" as spans, and its "moments".
-Score = dict[str, Any]
+from talkover.core.spans import Span
+from talkover.core.typed import Stored, as_type
+from talkover.suites.metric import compute_figures
+from talkover.suites.moment import Moment
+from talkover.suites.part import Part
 
 GREETING_TIMEOUT_S = 4.0
 
@@ -56,7 +58,7 @@ class Call(BaseModel):
     voice: str = ""
     condition: str = "clean"
     input: str  # a hash of all that the caller plays
-    planned: dict[str, Any] = {}  # the suite's own
+    planned: Mapping[str, object] = {}  # of the suite's `planned_type`
 
     @property
     def name(self) -> str:
@@ -74,19 +76,88 @@ class PlannedCall:
     limit_s: float
 
 
+class Score(Stored):
+    """What a suite makes of one recording. It may extend this."""
+
+    caller: Sequence[Span]  # speech
+    agent: Sequence[Span]
+    moments: Sequence[Moment]
+    only_noise: NotRequired[bool]  # the agent sent loud audio, and none of it was speech
+
+
+class LineFacts(Stored):
+    """What a call's log says about the connection."""
+
+    late_sends: int
+    round_trip_ms: float | None
+    model: str | None
+    server_settings: dict[str, object]
+    other_rate: NotRequired[list[int] | None]  # declared, and likely
+    open_calls: NotRequired[list[tuple[float, int]]]  # from each time on
+
+
+class CallScore(Score):
+    """A call's `moments.json`."""
+
+    scoring: str  # the rules and the speech detector that gave it
+    duration_s: float
+    line: LineFacts
+
+
 class Outcome(NamedTuple):
     call: Call
-    score: Score | None  # None for a call that failed
+    score: CallScore | None  # None for a call that failed
 
 
-@dataclass(frozen=True)
-class Suite:
-    name: str
+F = TypeVar("F", bound=Mapping[str, object], default=Mapping[str, object])
+S = TypeVar("S", bound=Score, default=Score)
+
+
+class Suite(Part[F], ABC, Generic[F, S]):
+    """A part whose figures come from live calls. docs/architecture.md shows how to add one."""
+
     plays: str  # what its calls are made from, for a message
     method: str  # the settings that affect its numbers, for the signature
-    plan: Callable[[Selection], list[PlannedCall]]
-    score: Callable[[Call, Recording], Score]
-    summarise: Callable[[Sequence[Outcome]], Summary]
-    # For other tools, by their path in the run folder: JSON files for the whole run, and files for a call.
-    export: Callable[[Sequence[Outcome]], dict[str, Any]] = lambda outcomes: {}
-    export_call: Callable[[Call, Recording], dict[str, bytes]] = lambda call, recording: {}
+    scorer_version = 1  # raise it with any change to `score`, so that stored moments are worked out again
+    score_type: type[Score] = Score
+    planned_type: type[Mapping[str, object]] = dict
+    takes_conditions = True
+    takes_detectors = False
+    has_breakdowns = True  # by family, voice and condition
+
+    @abstractmethod
+    def plan(self, selection: Selection) -> list[PlannedCall]: ...
+
+    @abstractmethod
+    def score(self, call: Call, recording: Recording) -> S: ...
+
+    def summarise(self, outcomes: Sequence[Outcome]) -> Summary[F]:
+        """Each metric over the calls. Repeats of a call share its id, and so its cluster."""
+        scored = self.scores(outcomes)
+        rows = [(call.id, moment) for call, score in scored for moment in score["moments"]]
+        figures = compute_figures(self.metrics, rows, Bootstrap(in_id_order({call.id for call, _ in scored})))
+        return Summary(cast(F, figures), incomplete=[] if scored else ["no call finished."])
+
+    def export(self, outcomes: Sequence[Outcome]) -> Mapping[str, object]:
+        """JSON files for other tools, by their path in the run folder."""
+        return {}
+
+    def export_call(self, call: Call, recording: Recording) -> dict[str, bytes]:
+        return {}
+
+    def why_incomparable(self, base: Sequence[Outcome], new: Sequence[Outcome]) -> str | None:
+        """For two runs of the same calls."""
+        return None
+
+    def scores(self, outcomes: Sequence[Outcome]) -> list[tuple[Call, S]]:
+        """Those of its own calls that finished."""
+        return [(call, cast(S, score)) for call, score in outcomes if score and call.suite == self.name]
+
+    def validate_call(self, call: Call) -> None:
+        """Raises pydantic's ValidationError, as does `validate_score`."""
+        as_type(self.planned_type, call.planned)
+
+    def validate_score(self, stored: object) -> CallScore:
+        score = as_type(CallScore, as_type(self.score_type, stored))
+        score["moments"] = [self.validate_moment(moment) for moment in score["moments"]]
+        return score

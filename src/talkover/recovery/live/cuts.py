@@ -3,10 +3,11 @@
 import math
 from dataclasses import dataclass
 
-from talkover.calls.recording import Log, entries
+from talkover.calls.log import ClearEntry, LineEntry, Log, entries
 from talkover.core.spans import Span, crop, gaps, join, to_spans
 from talkover.suites.interruptions.stops import STOP_SILENCE_S, YIELD_SILENCE_S, YIELD_WITHIN_S
-from talkover.suites.suite import Moment, Score
+from talkover.suites.moment import Moment
+from talkover.suites.suite import Score
 
 _OVER_S = 2.0  # a reply is over after this much silence
 
@@ -24,7 +25,7 @@ class AgentCut:
 def find_cut(moment: Moment, score: Score, events: Log) -> AgentCut:
     """`moment` is a cut-in or a backchannel that met the agent's speech."""
     speech, clip = to_spans(score["agent"]), Span(moment["at_s"], moment["at_s"] + moment["duration_s"])
-    lines = entries(events, "line")
+    lines = entries(events, LineEntry)
     next_line = min((line["at_s"] for line in lines if line["at_s"] > clip.start), default=math.inf)
     until = min(next_line, score["duration_s"])
     start = next((s.start for s in join(speech, YIELD_SILENCE_S) if s.end >= clip.start - 0.03), clip.start)
@@ -35,7 +36,7 @@ def find_cut(moment: Moment, score: Score, events: Log) -> AgentCut:
     unbroken_s = clip.start if moment["kind"] == "backchannel" else until
     at = stop or Span(unbroken_s, unbroken_s)
     reply = next((s for s in join(crop(speech, Span(at.end, math.inf)), _OVER_S) if s.start < until), None)
-    clears = (e for e in entries(events, "clear") if e.get("discarded_s", 0) > STOP_SILENCE_S)
+    clears = (e for e in entries(events, ClearEntry) if e.get("discarded_s", 0) > STOP_SILENCE_S)
     return AgentCut(
         heard=crop(speech, Span(start, at.start)),
         next=crop(speech, Span(reply.start, min(reply.end, until))) if reply else [],

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from talkover.audio.transcribe import DEFAULT_MODEL, transcribe
-from talkover.calls.recording import Log, entries
+from talkover.calls.log import LineEntry, Log, entries
 from talkover.core.errors import InputError
 from talkover.core.progress import OnProgress, Progress
 from talkover.core.spans import Span
@@ -113,7 +113,7 @@ def _judge(
 
 def _transcript(events: Log, id_: str, expected: Expected, moment: MomentWords) -> str:
     """The caller's earlier lines, but of the agent only the answer that was cut."""
-    lines = entries(events, "line")
+    lines = entries(events, LineEntry)
     at = next(number for number, line in enumerate(lines) if line["item"] == id_)
     earlier = [Turn("user", line["text"]) for line in lines[:at] if line["kind"] in ("turn", "cut_in")]
     cut = [Turn("assistant", moment.heard), Turn("user", lines[at]["text"], type=expected.type)]

@@ -1,15 +1,26 @@
 """A run's predictions as TurnBench's predictions file."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import cast
+
+from typing_extensions import TypedDict
 
 from talkover.core.files import safe_name
-from talkover.suites.suite import Call, Outcome, Score
+from talkover.suites.end_of_turn.kinds import TURN_END
+from talkover.suites.end_of_turn.play import planned_call
+from talkover.suites.end_of_turn.score import EndOfTurnScore, Predictions
+from talkover.suites.suite import Call, CallScore, Outcome
 
 
-def export(outcomes: Sequence[Outcome]) -> dict[str, Any]:
+class _Entry(TypedDict):
+    conversation_id: str
+    speaker_1: Predictions
+    speaker_2: Predictions
+
+
+def export(outcomes: Sequence[Outcome]) -> dict[str, object]:
     """A file may hold each call once, so repeats and further conditions get files of their own."""
-    files: dict[str, dict[str, Any]] = {"predictions.json": {}}
+    files: dict[str, dict[str, _Entry]] = {"predictions.json": {}}
     first: dict[str, Call] = {}
     for call, score in outcomes:
         is_first = first.setdefault(call.id, call) is call
@@ -19,11 +30,20 @@ def export(outcomes: Sequence[Outcome]) -> dict[str, Any]:
     return {name: {"schema_version": 1, "predictions": [*calls.values()]} for name, calls in files.items()}
 
 
-def _entry(call: Call, score: Score) -> dict[str, Any]:
+def _entry(call: Call, score: CallScore) -> _Entry:
     # Times must lie within the audio. A hit just past its end is moved there, and a miss stays a miss.
-    end_s = call.planned.get("duration_s", score["duration_s"])
-    own = {task: [t for t in times if t <= end_s] for task, times in score["predictions"].items()}
-    hits = (m["at_s"] + m["latency_ms"] / 1000 for m in score["moments"] if m.get("latency_ms") is not None)
-    if any(hit > end_s for hit in hits) and end_s not in own["eot"]:
-        own["eot"].append(end_s)
-    return {"conversation_id": call.id, "speaker_1": own, "speaker_2": {"eot": [], "interruption": []}}
+    end_s = planned_call(call).get("duration_s", score["duration_s"])
+    made = cast(EndOfTurnScore, score)["predictions"]
+    eot, interruption = ([t for t in times if t <= end_s] for times in (made["eot"], made["interruption"]))
+    hits = (
+        m["at_s"] + m["latency_ms"] / 1000
+        for m in TURN_END.scored(score["moments"])
+        if m["latency_ms"] is not None
+    )
+    if any(hit > end_s for hit in hits) and end_s not in eot:
+        eot.append(end_s)
+    return _Entry(
+        conversation_id=call.id,
+        speaker_1={"eot": eot, "interruption": interruption},
+        speaker_2={"eot": [], "interruption": []},
+    )

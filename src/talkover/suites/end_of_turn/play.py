@@ -3,11 +3,14 @@
 from dataclasses import asdict
 from functools import partial
 
+from typing_extensions import TypedDict
+
 from talkover.agents.interface import Briefing
 from talkover.audio.pcm import resample
 from talkover.calls.caller import Caller, Plan, Steps
 from talkover.core.files import digest
-from talkover.core.gold import gold_events
+from talkover.core.gold import Gold, gold_events
+from talkover.core.typed import as_type
 from talkover.scripts.tags import dataset_tags
 from talkover.suites.conditions import CLEAN, ECHO, stacked
 from talkover.suites.end_of_turn.match import EARLY_S, LATE_S
@@ -19,6 +22,18 @@ CLOSED_LOOP, AS_RECORDED = "closed-loop", "as-recorded"
 REPLY_TIMEOUT_S = 8.0  # a reply this late is a miss, but it should not run into the next line too
 LAST_ANSWER_S = 3.0  # how much of the last answer is recorded
 _SETTLE_S = 0.5  # after the window, so that speech which starts at its very end can be told from a click
+
+
+class Planned(TypedDict, total=False):
+    """What a dataset's call keeps in `run.json`. A script's call keeps nothing."""
+
+    gold: Gold
+    duration_s: float
+    unknown_labels: list[str]
+
+
+def planned_call(call: Call) -> Planned:
+    return as_type(Planned, call.planned)
 
 
 def plan(selection: Selection) -> list[PlannedCall]:

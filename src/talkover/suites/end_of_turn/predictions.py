@@ -19,7 +19,7 @@ from talkover.scripts.tags import dataset_tags
 from talkover.suites.breakdown import with_breakdowns
 from talkover.suites.end_of_turn.score import published_moments
 from talkover.suites.end_of_turn.summary import label_notes, summarise_moments
-from talkover.suites.suite import Moment
+from talkover.suites.moment import Moment
 
 Times = list[Annotated[float, Field(strict=True, ge=0)]]
 

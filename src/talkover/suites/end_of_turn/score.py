@@ -2,29 +2,44 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from typing import Any
+
+from typing_extensions import TypedDict
 
 from talkover.audio.pcm import to_samples
 from talkover.audio.speech import detect_speech, loud_spans
-from talkover.calls.recording import RATE, Log, Recording, entries
+from talkover.calls.log import DecisionEntry, DetectorEntry, LineEntry, Log, entries
+from talkover.calls.recording import RATE, Recording
 from talkover.core.gold import Gold, Task
-from talkover.core.spans import Span, SpanIndex, gaps, join, span_at, to_spans
+from talkover.core.spans import Span, SpanIndex, gaps, join, span_at
+from talkover.suites.end_of_turn.kinds import PAUSE, TURN_END, Negative, Pause, Positive, TalkOver
 from talkover.suites.end_of_turn.match import EARLY_S, LATE_S, WINDOW, first_between, match
-from talkover.suites.end_of_turn.play import CLOSED_LOOP
+from talkover.suites.end_of_turn.play import CLOSED_LOOP, planned_call
+from talkover.suites.moment import Moment
 from talkover.suites.scripted import played_speech
 from talkover.suites.silence import only_noise
-from talkover.suites.suite import Call, Moment, Score
+from talkover.suites.suite import Call, Score
 
 JOIN_S = 0.5
 METHOD = f"{WINDOW},join={JOIN_S}s"
 _DECIDED_IN_PAUSE_S = 1.0  # a start this soon after a pause was most likely decided during it
 
 
-def score_call(call: Call, recording: Recording) -> Score:
+class Predictions(TypedDict):
+    eot: list[float]
+    interruption: list[float]
+
+
+class EndOfTurnScore(Score):
+    detector: bool
+    predictions: Predictions
+
+
+def score_call(call: Call, recording: Recording) -> EndOfTurnScore:
     events, speech = recording.events, detect_speech(recording.agent)
-    gold = planted_gold(events) if call.mode == CLOSED_LOOP else _stored_gold(call.planned["gold"])
-    if detector := bool(entries(events, "detector")):
-        decisions = entries(events, "decision")
+    planned = planned_call(call)
+    gold = planted_gold(events) if call.mode == CLOSED_LOOP else planned["gold"]
+    if detector := bool(entries(events, DetectorEntry)):
+        decisions = entries(events, DecisionEntry)
         eot, interruption = (
             sorted({d["at_s"] for d in decisions if d["kind"] == kind}) for kind in ("eot", "interruption")
         )
@@ -32,22 +47,29 @@ def score_call(call: Call, recording: Recording) -> Score:
     else:
         caller = gold.turns
         if call.mode != CLOSED_LOOP:
-            caller = loud_spans(recording.caller[: to_samples(call.planned["duration_s"], RATE)])
+            caller = loud_spans(recording.caller[: to_samples(planned["duration_s"], RATE)])
         replies = join(speech.spans, JOIN_S)
         eot, interruption = onsets_in_silence(replies, caller), []
         moments = agent_moments(gold, eot, replies)
-    lines = entries(events, "line")
-    for moment in moments:
-        if said := [line for line in lines if line["at_s"] <= moment["at_s"]]:
-            moment["text"] = said[-1]["text"]
+    lines = entries(events, LineEntry)
+    moments = [_with_text(moment, lines) for moment in sorted(moments, key=_time)]
     return {
         "caller": join(gold.turns),
         "agent": speech.spans,
         "only_noise": only_noise(recording, speech),
         "detector": detector,
         "predictions": {"eot": eot, "interruption": interruption},
-        "moments": sorted(moments, key=lambda moment: moment["at_s"]),
+        "moments": moments,
     }
+
+
+def _time(moment: Moment) -> float:
+    return moment["at_s"] or 0.0
+
+
+def _with_text(moment: Moment, lines: Sequence[LineEntry]) -> Moment:
+    said = [line for line in lines if line["at_s"] <= _time(moment)]
+    return {**moment, "text": said[-1]["text"]} if said else moment
 
 
 def onsets_in_silence(replies: Sequence[Span], caller: Sequence[Span]) -> list[float]:
@@ -60,37 +82,41 @@ def onsets_in_silence(replies: Sequence[Span], caller: Sequence[Span]) -> list[f
 def planted_gold(events: Log) -> Gold:
     """The script's pauses and turn ends, where its lines were played."""
     speech = played_speech(events)
-    turn_ends = [line["speech"][-1][1] for line in entries(events, "line") if line["ends_turn"]]
+    turn_ends = [line["speech"][-1][1] for line in entries(events, LineEntry) if line["ends_turn"]]
     silences = gaps(speech, Span(speech[0].start, speech[-1].end)) if speech else []
     pauses = [silence for silence in silences if silence.start not in turn_ends]
     return Gold(Task(turn_ends, pauses), Task(), speech)
 
 
-def _stored_gold(stored: dict[str, Any]) -> Gold:
-    eot, interruption = (
-        Task(task["positives"], to_spans(task["negatives"]), to_spans(task["masked"]))
-        for task in (stored["eot"], stored["interruption"])
-    )
-    return Gold(eot, interruption, to_spans(stored["turns"]))
-
-
 def published_moments(gold: Gold, eot: Sequence[float], interruption: Sequence[float]) -> list[Moment]:
     """The gold events of one speaker, with what the predictions made of each."""
-    moments: list[Moment] = []
-    for task, predictions, positive, negative in (
-        (gold.eot, eot, "turn_end", "pause"),
-        (gold.interruption, interruption, "interruption", "non_interruption"),
-    ):
-        matched = match(task, predictions)
-        for number, (t, hit) in enumerate(matched.hits, 1):
-            latency_ms = None if hit is None else (hit - t) * 1000
-            moments.append(
-                {"kind": positive, "id": f"{positive}-{number}", "at_s": t, "latency_ms": latency_ms}
-            )
-        for number, (span, alarm) in enumerate(matched.alarms, 1):
-            where = {"at_s": span.start, "duration_s": round(span.duration, 4)}
-            moments.append({"kind": negative, "id": f"{negative}-{number}", **where, "false_alarm_s": alarm})
-    return moments
+    turn_ends, negatives = _matched(gold.eot, eot, "turn_end", "pause")
+    interruptions, others = _matched(gold.interruption, interruption, "interruption", "non_interruption")
+    pauses = [Pause(**negative, waited=None, cut_in_s=None) for negative in negatives]
+    return [*turn_ends, *pauses, *interruptions, *others]
+
+
+def _matched(
+    task: Task, predictions: Sequence[float], positive: str, negative: str
+) -> tuple[list[Positive], list[Negative]]:
+    matched = match(task, predictions)
+    positives = [
+        Positive(
+            kind=positive, id=f"{positive}-{n}", at_s=t, latency_ms=None if hit is None else (hit - t) * 1000
+        )
+        for n, (t, hit) in enumerate(matched.hits, 1)
+    ]
+    negatives = [
+        Negative(
+            kind=negative,
+            id=f"{negative}-{n}",
+            at_s=span.start,
+            duration_s=round(span.duration, 4),
+            false_alarm_s=alarm,
+        )
+        for n, (span, alarm) in enumerate(matched.alarms, 1)
+    ]
+    return positives, negatives
 
 
 def detector_moments(gold: Gold, eot: Sequence[float], interruption: Sequence[float]) -> list[Moment]:
@@ -98,44 +124,40 @@ def detector_moments(gold: Gold, eot: Sequence[float], interruption: Sequence[fl
     # Deciding just before a turn's end is a hit, and no sound is made over the caller.
     ends = sorted(gold.eot.positives)
     early = [t for t in eot if first_between(ends, t, t + EARLY_S) is None]
-    return [m | _strictly(m, turns, early, SpanIndex([])) if m["kind"] == "pause" else m for m in moments]
+    for pause in PAUSE.scored(moments):
+        _judge_strictly(pause, turns, early)
+    return moments
 
 
 def agent_moments(gold: Gold, eot: Sequence[float], replies: Sequence[Span]) -> list[Moment]:
     """The published moments, and what they are blind to."""
     moments, turns = published_moments(gold, eot, []), join(gold.turns)
     onsets, speaking = [round(reply.start, 3) for reply in replies], SpanIndex(replies)
-    for moment in moments:
-        t = moment["at_s"]
-        if moment["kind"] == "pause":
-            moment |= _strictly(moment, turns, onsets, speaking)
-        elif moment["kind"] == "turn_end":
-            moment["over_agent"] = speaking.strictly_holds(t) and moment["latency_ms"] is None
-            late = first_between(onsets, t + LATE_S, _speech_after(turns, t).start)
-            moment["late_ms"] = round((late - t) * 1000) if late and moment["latency_ms"] is None else None
+    for pause in PAUSE.scored(moments):
+        if not speaking.strictly_holds(pause["at_s"]):
+            _judge_strictly(pause, turns, onsets)
+    for end in TURN_END.scored(moments):
+        t, missed = end["at_s"], end["latency_ms"] is None
+        end["over_agent"] = speaking.strictly_holds(t) and missed
+        late = first_between(onsets, t + LATE_S, _speech_after(turns, t).start)
+        end["late_ms"] = round((late - t) * 1000) if late and missed else None
     pause_ends = sorted(pause.end for pause in gold.eot.negatives)
     for t, reply in zip(onsets, replies, strict=True):
         if (turn := span_at(turns, t)) and t < turn.end:
-            moments.append(
-                {
-                    "kind": "talk_over",
-                    "at_s": t,
-                    "duration_s": round(min(reply.end, turn.end) - t, 3),
-                    "after_pause": first_between(pause_ends, t - _DECIDED_IN_PAUSE_S, t) is not None,
-                }
-            )
+            after_pause = first_between(pause_ends, t - _DECIDED_IN_PAUSE_S, t) is not None
+            duration_s = round(min(reply.end, turn.end) - t, 3)
+            moments.append(TalkOver(kind="talk_over", at_s=t, duration_s=duration_s, after_pause=after_pause))
     return moments
 
 
-def _strictly(pause: Moment, turns: Sequence[Span], onsets: Sequence[float], speaking: SpanIndex) -> Moment:
+def _judge_strictly(pause: Pause, turns: Sequence[Span], onsets: Sequence[float]) -> None:
+    """A start during the phrase after the pause counts against it too."""
     start = pause["at_s"]
-    if speaking.strictly_holds(start):
-        return {"waited": None, "cut_in_s": None}
     following = _speech_after(turns, start)
     cut_in = pause["false_alarm_s"]
     if cut_in is None and following.start <= start + pause["duration_s"] + 0.001:  # unless it was cut short
         cut_in = first_between(onsets, following.start, following.end - 0.001)
-    return {"waited": cut_in is None, "cut_in_s": cut_in}
+    pause["waited"], pause["cut_in_s"] = cut_in is None, cut_in
 
 
 def _speech_after(turns: Sequence[Span], t: float) -> Span:

@@ -1,27 +1,43 @@
 """Figures over the calls, with Cekura's intervals: a bootstrap over calls in the order of their ids."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Literal, TypeVar, cast
 
-from talkover.core.figures import Bootstrap, Sample, in_id_order
+from talkover.core.figures import Bootstrap, Sample, Values, in_id_order
 from talkover.core.result import Summary
+from talkover.suites.end_of_turn import metrics
+from talkover.suites.end_of_turn.kinds import TALK_OVER
+from talkover.suites.end_of_turn.metrics import Counts, EndOfTurnFigures, PatiencePoint
+from talkover.suites.end_of_turn.play import planned_call
+from talkover.suites.end_of_turn.score import EndOfTurnScore
+from talkover.suites.metric import AnyMetric, Rows, compute_figures
+from talkover.suites.moment import Moment
 from talkover.suites.silence import answered, why_silent
-from talkover.suites.suite import Moment, Outcome
+from talkover.suites.suite import Call
 
-HEADLINES = ("pause_handling", "strict_pause_handling", "turn_taking", "overall")
 _MAX_PATIENCE_POINTS = 12
 
 Calls = Sequence[tuple[str, Sequence[Moment]]]  # repeats of a call share its id, and so its cluster
+Source = Literal["agent", "detector", "predictions"]  # what was timed: speech, live decisions, or a file's
+Rate = TypeVar("Rate", float, Values)
 
 
-def summarise(outcomes: Sequence[Outcome]) -> Summary:
-    scores = [score for _, score in outcomes if score]
-    figures = summarise_moments([(call.id, score["moments"]) for call, score in outcomes if score])
-    if cause := why_silent(scores):
-        return Summary(figures | dict.fromkeys(HEADLINES) | {"patience": []}, incomplete=[cause])
-    notes = label_notes({label for call, _ in outcomes for label in call.planned.get("unknown_labels", [])})
-    if silent := sum(not answered(score) for score in scores):
+def summarise(scored: Sequence[tuple[Call, EndOfTurnScore]]) -> Summary[EndOfTurnFigures]:
+    scores = [score for _, score in scored]
+    detector = any(score["detector"] for score in scores)
+    calls = [(call.id, score["moments"]) for call, score in scored]
+    figures = summarise_moments(calls, "detector" if detector else "agent" if calls else "predictions")
+    silent = sum(not (score["predictions"]["eot"] if detector else answered(score)) for score in scores)
+    if silent == len(scores):
+        cause = "the detector never decided that a turn had ended." if detector else why_silent(scores)
+        figures["pause_handling"] = figures["strict_pause_handling"] = None
+        figures["turn_taking"] = figures["overall"] = None
+        figures["patience"] = []
+        return Summary(figures, incomplete=[cause or ""])
+    notes = label_notes(
+        {label for call, _ in scored for label in planned_call(call).get("unknown_labels", [])}
+    )
+    if silent:
         notes.append(f"the agent never answered in {silent} of {len(scores)} calls, whose pauses all pass.")
     return Summary(figures, notes)
 
@@ -31,71 +47,53 @@ def label_notes(unknown: Iterable[str]) -> list[str]:
     return [f"these labels are unknown, and take no part in scoring: {names}."] if names else []
 
 
-def summarise_moments(calls: Calls) -> dict[str, Any]:
+def overall_score(rates: Sequence[Rate]) -> Rate:
+    """The published overall score: the mean of pause handling and turn taking, where there are both."""
+    return sum(rates[1:], rates[0]) / len(rates)
+
+
+def summarise_moments(calls: Calls, source: Source = "predictions") -> EndOfTurnFigures:
     bootstrap = Bootstrap(in_id_order({id_ for id_, _ in calls}))
-    by_kind: defaultdict[str, list[tuple[str, Moment]]] = defaultdict(list)
-    for id_, moments in calls:
-        for moment in moments:
-            by_kind[moment["kind"]].append((id_, moment))
-
-    def samples(kind: str, value: Callable[[Moment], Any]) -> list[Sample]:
-        return [(id_, outcome) for id_, moment in by_kind[kind] if (outcome := value(moment)) is not None]
-
-    quiet, replied = samples("pause", _no_alarm), samples("turn_end", _hit)
-    latencies = samples("turn_end", lambda moment: moment["latency_ms"])
-    strict = samples("pause", lambda moment: moment.get("waited"))
-    over_agent = samples("turn_end", lambda moment: moment.get("over_agent"))
-    caught, ignored = samples("interruption", _hit), samples("non_interruption", _no_alarm)
-    caught_after = samples("interruption", lambda moment: moment["latency_ms"])
-    rows = [bootstrap.means(row) for row in (quiet, replied) if row]
-    talk_overs = samples("talk_over", lambda moment: moment["after_pause"])
-    pauses = samples("pause", lambda moment: (moment["duration_s"], moment.get("waited", _no_alarm(moment))))
-    live = bool(over_agent)  # predictions alone do not say when anyone spoke
-    return {
-        "pause_handling": bootstrap.rate(quiet),
-        "strict_pause_handling": bootstrap.rate(strict),
-        "turn_taking": bootstrap.rate(replied),
-        "overall": bootstrap.figure(sum(rows[1:], rows[0]) / len(rows), quiet + replied) if rows else None,
-        **{f"latency_p{q}_ms": bootstrap.percentile(latencies, q) for q in (10, 50, 90)},
-        "eot": _counts(replied, quiet),
-        "interruption": _counts(caught, ignored),
-        # A live agent predicts no interruptions: the interruptions suite tests those.
-        "interruption_handling": None if live else bootstrap.rate(caught),
-        "backchannel_handling": None if live else bootstrap.rate(ignored),
-        **{f"interruption_latency_p{q}_ms": bootstrap.percentile(caught_after, q) for q in (10, 50, 90)},
-        "talk_overs": len(talk_overs) if live else None,
-        "talk_overs_after_pause": sum(after for _, after in talk_overs) if live else None,
-        "turn_ends_over_agent": bootstrap.rate(over_agent),
-        "pauses_over_agent": len(quiet) - len(strict) if live else None,
-        "patience": _patience(pauses, bootstrap),
-        "calls": len(calls),
-    }
+    rows = [(id_, moment) for id_, moments in calls for moment in moments]
+    figures = cast(EndOfTurnFigures, compute_figures(metrics.METRICS, rows, bootstrap))
+    quiet, replied = metrics.PAUSE_HANDLING.samples(rows), metrics.TURN_TAKING.samples(rows)
+    rates = [bootstrap.means(samples) for samples in (quiet, replied) if samples]
+    figures["overall"] = bootstrap.figure(overall_score(rates), quiet + replied) if rates else None
+    figures["eot"] = _counts(replied, quiet)
+    figures["interruption"] = _counts(
+        metrics.INTERRUPTION_HANDLING.samples(rows), metrics.BACKCHANNEL_HANDLING.samples(rows)
+    )
+    figures["talk_overs"] = figures["talk_overs_after_pause"] = figures["pauses_over_agent"] = None
+    if source == "agent":
+        # An agent predicts no interruptions: the interruptions suite tests those.
+        figures["interruption_handling"] = figures["backchannel_handling"] = None
+        talk_overs = TALK_OVER.scored(moment for _, moment in rows)
+        figures["talk_overs"] = len(talk_overs)
+        figures["talk_overs_after_pause"] = sum(moment["after_pause"] for moment in talk_overs)
+        figures["pauses_over_agent"] = len(quiet) - len(metrics.STRICT_PAUSE_HANDLING.samples(rows))
+    waits = metrics.PAUSE_HANDLING if source == "predictions" else metrics.STRICT_PAUSE_HANDLING
+    figures["patience"] = _patience(waits, rows, bootstrap)
+    figures["calls"] = len(calls)
+    return figures
 
 
-def eot_counts(moments: Sequence[Moment]) -> Mapping[str, int]:
-    hits = [(None, _hit(moment)) for moment in moments if moment["kind"] == "turn_end"]
-    return _counts(hits, [(None, _no_alarm(moment)) for moment in moments if moment["kind"] == "pause"])
+def eot_counts(moments: Sequence[Moment]) -> Counts:
+    rows = [(None, moment) for moment in moments]
+    return _counts(metrics.TURN_TAKING.samples(rows), metrics.PAUSE_HANDLING.samples(rows))
 
 
-def _hit(moment: Moment) -> bool:
-    return moment["latency_ms"] is not None
-
-
-def _no_alarm(moment: Moment) -> bool:
-    return moment["false_alarm_s"] is None
-
-
-def _counts(hits: Sequence[Sample], passes: Sequence[Sample]) -> Mapping[str, int]:
+def _counts(hits: Sequence[Sample], passes: Sequence[Sample]) -> Counts:
     tp, tn = (sum(bool(outcome) for _, outcome in samples) for samples in (hits, passes))
     return {"tp": tp, "fn": len(hits) - tp, "fp": len(passes) - tn, "tn": tn}
 
 
-def _patience(pauses: Sequence[tuple[Any, Any]], bootstrap: Bootstrap) -> list[dict[str, Any]]:
+def _patience(waits: AnyMetric, rows: Rows, bootstrap: Bootstrap) -> list[PatiencePoint]:
     """The share waited through at each length: to 0.1 s, or to 0.5 s and up to 4 where lengths are many."""
-    known = [(id_, length, waited) for id_, (length, waited) in pauses if waited is not None]
+    known = [(id_, pause["duration_s"], waited) for id_, pause, waited in waits.observed(rows)]
     many = len({round(length, 1) for _, length, _ in known}) > _MAX_PATIENCE_POINTS
     groups: dict[float, list[Sample]] = {}
     for id_, length, waited in known:
         point = min(4.0, max(0.5, round(2 * length) / 2)) if many else round(length, 1)
         groups.setdefault(point, []).append((id_, waited))
-    return [{"pause_s": point, **(bootstrap.rate(groups[point]) or {})} for point in sorted(groups)]
+    rates = ((point, bootstrap.rate(groups[point])) for point in sorted(groups))
+    return [{"pause_s": point, **rate} for point, rate in rates if rate]

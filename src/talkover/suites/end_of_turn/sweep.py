@@ -14,7 +14,7 @@ from talkover.suites.end_of_turn.predictions import left_out_note
 from talkover.suites.end_of_turn.probs import Probs, Track
 from talkover.suites.end_of_turn.score import published_moments
 from talkover.suites.end_of_turn.summary import label_notes, summarise_moments
-from talkover.suites.suite import Moment
+from talkover.suites.moment import Moment
 
 _QUANTILES = 512
 _KINDS = {"eot": ("turn_end", "pause"), "int": ("interruption", "non_interruption")}

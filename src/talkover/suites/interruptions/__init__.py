@@ -4,14 +4,19 @@ The base is Track 2 of Cekura's benchmark. See docs/interruptions.md.
 """
 
 from talkover.suites.interruptions import events_file, play, score, summary
+from talkover.suites.interruptions.metrics import InterruptionFigures
+from talkover.suites.interruptions.part import InterruptionsPart
 from talkover.suites.suite import Suite
 
-SUITE = Suite(
-    play.NAME,
-    "scripts that have a cut-in, a backchannel or a noise",
-    score.METHOD,
-    play.plan,
-    score.score_call,
-    summary.summarise,
-    events_file.export,
-)
+
+class Interruptions(InterruptionsPart, Suite[InterruptionFigures]):
+    plays = "scripts that have a cut-in, a backchannel or a noise"
+    method = score.METHOD
+    planned_type = play.Planned
+    plan = staticmethod(play.plan)
+    score = staticmethod(score.score_call)
+    summarise = staticmethod(summary.summarise)
+    export = staticmethod(events_file.export)
+
+
+SUITE = Interruptions()

@@ -2,16 +2,19 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal, cast
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict
 
 from talkover.core.errors import InputError
 from talkover.core.files import read_json
 from talkover.core.result import Summary
+from talkover.core.validation import validate
 from talkover.suites.breakdown import with_breakdowns
+from talkover.suites.interruptions.kinds import Slot
+from talkover.suites.interruptions.metrics import InterruptionFigures
 from talkover.suites.interruptions.summary import moments_by_call, summarise_moments
-from talkover.suites.suite import Call, Moment, Outcome
+from talkover.suites.suite import Call, Outcome
 
 NAME = "t2-events.json"
 
@@ -42,8 +45,8 @@ class StoredMoment(_Beyond):
     stop_ms: float | None = None
     latency_retained: bool | None = True
 
-    def moment(self) -> Moment:
-        return {
+    def moment(self) -> Slot:
+        fields = {
             "kind": "cut_in" if self.kind == "barge_in" else self.kind,
             "offset_s": self.nominal_offset_s,
             "played": self.stage == "injected" if self.stage else not self.void,
@@ -52,6 +55,7 @@ class StoredMoment(_Beyond):
             "stop_ms": self.stop_ms if self.stopped and self.latency_retained else None,
             **{name: getattr(self, name) for name in _Beyond.model_fields},
         }
+        return cast(Slot, {"at_s": None, **fields})
 
 
 class _File(BaseModel):
@@ -62,21 +66,16 @@ class _File(BaseModel):
 def read_events(path: Path) -> list[StoredMoment]:
     """The file, or the folder that holds it."""
     path = path / NAME if path.is_dir() else path
-    try:
-        stored = _File.model_validate(read_json(path))
-    except ValidationError as error:
-        problem = error.errors()[0]
-        where = ".".join(map(str, problem["loc"])) or "the file"
-        raise InputError(f"{path}: {where}: {problem['msg']}. Name the {NAME} of a run.") from None
+    stored = validate(_File, read_json(path), path, f"Name the {NAME} of a run.")
     if any(row.kind == "control" for row in stored.events):
         raise InputError(f"{path}: an event has no kind. Give each one barge_in or backchannel.")
     return stored.events + stored.controls
 
 
-def summarise_stored(rows: Sequence[StoredMoment], *, combined: bool) -> Summary:
+def summarise_stored(rows: Sequence[StoredMoment], *, combined: bool) -> Summary[InterruptionFigures]:
     """Within one session each call is a cluster. Where sessions or voices are combined, each script is."""
 
-    def summary(some: Sequence[StoredMoment], by_script: bool) -> Summary:
+    def summary(some: Sequence[StoredMoment], by_script: bool) -> Summary[InterruptionFigures]:
         return summarise_moments([((by_script and r.spec_id) or r.conversation_id, r.moment()) for r in some])
 
     def several_voices(some: Sequence[StoredMoment]) -> bool:
@@ -90,7 +89,7 @@ def summarise_stored(rows: Sequence[StoredMoment], *, combined: bool) -> Summary
     return Summary(figures, whole.notes, whole.incomplete)
 
 
-def export(outcomes: Sequence[Outcome]) -> dict[str, Any]:
+def export(outcomes: Sequence[Outcome]) -> dict[str, object]:
     rows = [_row(call, moment) for call, moment in moments_by_call(outcomes)]
     events, controls = (
         [row for row in rows if (row["kind"] == "control") == wanted] for wanted in (False, True)
@@ -98,10 +97,10 @@ def export(outcomes: Sequence[Outcome]) -> dict[str, Any]:
     return {NAME: {"events": events, "controls": controls}}
 
 
-def _row(call: Call, moment: Moment) -> dict[str, Any]:
+def _row(call: Call, moment: Slot) -> dict[str, object]:
     kind, scored, anchor_s = moment["kind"], not moment["dropped"], moment.get("anchor_s")
-    stopped = moment["stopped"] if scored else None
-    played = moment.get("played", "stopped" in moment)
+    stopped = moment.get("stopped") if scored else None
+    played = scored if kind == "control" else moment["played"]
     return {
         "conversation_id": call.id,
         "spec_id": call.script,

@@ -1,18 +1,23 @@
 """The caller of this suite: it waits for each reply to start, and speaks into it at set offsets."""
 
 import math
-from collections.abc import Generator
+from collections.abc import Generator, Mapping
 from dataclasses import replace
+from typing import NotRequired
+
+from typing_extensions import TypedDict
 
 from talkover.agents.interface import Briefing
 from talkover.calls.caller import FRAME_S, Steps
+from talkover.calls.log import DroppedEntry, ReplyEntry
+from talkover.core.typed import as_type
 from talkover.scripts.format import Item
 from talkover.suites.conditions import CLEAN, stacked
 from talkover.suites.interruptions import schedule
 from talkover.suites.interruptions.in_set import calls_in_set
 from talkover.suites.interruptions.stops import DEAD_AIR_S, OBSERVE_S, ROOM_S, YIELD_SILENCE_S, YIELD_WITHIN_S
 from talkover.suites.scripted import ScriptedCaller, chosen_scripts, plan_script
-from talkover.suites.suite import PlannedCall, Selection
+from talkover.suites.suite import Call, PlannedCall, Selection
 
 NAME = "interruptions"
 WRITTEN, CEKURA = "written-schedule", "cekura-schedule"
@@ -21,6 +26,24 @@ _CLEAR_S = OBSERVE_S + 0.05  # no line starts sooner after a stimulus, or after 
 _REPLY_TIMEOUT_S = DEAD_AIR_S + 0.5
 _OVER_S = 3.0  # a reply is over after this much silence
 _LAST_REPLY_S = 12.5
+
+
+class PlannedStimulus(TypedDict):
+    id: str
+    kind: str
+    text: str | None
+
+
+class Planned(TypedDict):
+    """What a call keeps in `run.json`."""
+
+    stimuli: list[PlannedStimulus]
+    control_offsets_s: list[float]
+    recovery: NotRequired[Mapping[str, object]]  # by stimulus: what live recovery expects
+
+
+def planned_call(call: Call) -> Planned:
+    return as_type(Planned, call.planned)
 
 
 def plan(selection: Selection) -> list[PlannedCall]:
@@ -32,7 +55,8 @@ def plan(selection: Selection) -> list[PlannedCall]:
     for voiced, condition in chosen:
         script = voiced.script
         stimuli = [
-            {"id": item.id, "kind": schedule.kind_of(item), "text": item.text} for item in script.stimuli
+            PlannedStimulus(id=item.id, kind=schedule.kind_of(item), text=item.text)
+            for item in script.stimuli
         ]
         planned.append(
             plan_script(
@@ -43,11 +67,11 @@ def plan(selection: Selection) -> list[PlannedCall]:
                 waiting_s=9.0 * (len(script.items) - len(script.caller_items)),
                 suite=NAME,
                 mode=CEKURA if script.on_cekura_schedule else WRITTEN,
-                planned={
-                    "stimuli": stimuli,
-                    "control_offsets_s": schedule.control_offsets_s(script),
-                    "recovery": {item.id: item.recovery for item in script.stimuli if item.type},
-                },
+                planned=Planned(
+                    stimuli=stimuli,
+                    control_offsets_s=schedule.control_offsets_s(script),
+                    recovery={item.id: item.recovery for item in script.stimuli if item.type},
+                ),
             )
         )
     return planned
@@ -86,7 +110,9 @@ class _Interrupting(ScriptedCaller):
         if not self.script.on_cekura_schedule:
             # A line that came sooner would drop just those controls in which the agent stopped.
             gap_s = max(gap_s, _CLEAR_S)
-            if self._watched and self._watched.kind != "barge_in":  # who cuts in means to go on
+            if (
+                self._watched and self._watched.kind != "barge_in"
+            ):  # after a cut-in, the caller keeps the turn
                 yield from self._follow_the_agent()
         yield from self.caller.wait_until(max(self._stimulus_s + _CLEAR_S, self.spoke_until + gap_s))
         yield from self.caller.wait_for_quiet(gap_s)
@@ -106,8 +132,16 @@ class _Interrupting(ScriptedCaller):
         self._set_anchor(anchor, has_controls=has_controls)
 
     def _set_anchor(self, anchor: float | None, *, has_controls: bool) -> None:
-        if anchor not in (None, self._anchor):
-            self.caller.log("reply", item=self._reply_item, start_s=anchor, has_controls=has_controls)
+        if anchor is not None and anchor != self._anchor:
+            self.caller.log(
+                ReplyEntry(
+                    type="reply",
+                    at_s=self.caller.now,
+                    item=self._reply_item,
+                    start_s=anchor,
+                    has_controls=has_controls,
+                )
+            )
         self._anchor, self._played, self._watched = anchor, 0, None
 
     def _stimulate(self, item: Item) -> Steps:
@@ -119,7 +153,7 @@ class _Interrupting(ScriptedCaller):
             yield from self._take_turn(self._trigger)
             yield from self._await_reply(has_controls=True)
         offset_s = schedule.offset_s(self.script, item, self._played)
-        reason = yield from self._reach(offset_s)
+        reason = yield from self._wait_for_target(offset_s)
         if reason is None:
             self._stimulus_s, self._played = self.caller.now, self._played + 1
             yield from self.say(item, schedule.kind_of(item), offset_s=offset_s, anchor_s=self._anchor)
@@ -127,11 +161,20 @@ class _Interrupting(ScriptedCaller):
             if item.kind == "barge_in":
                 self._trigger = item
             return
-        self.caller.log("dropped", item=item.id, reason=reason, offset_s=offset_s, anchor_s=self._anchor)
+        self.caller.log(
+            DroppedEntry(
+                type="dropped",
+                at_s=self.caller.now,
+                item=item.id,
+                reason=reason,
+                offset_s=offset_s,
+                anchor_s=self._anchor,
+            )
+        )
         if item.kind == "barge_in":  # the next reply still needs its question
             yield from self._take_turn(item)
 
-    def _reach(self, offset_s: float | None) -> Generator[None, None, str | None]:
+    def _wait_for_target(self, offset_s: float | None) -> Generator[None, None, str | None]:
         """Wait for the moment to speak, or give the reason that there is none."""
         if self._anchor is None:
             return "no_live_agent_reply_anchor"

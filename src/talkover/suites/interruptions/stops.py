@@ -3,8 +3,9 @@
 import math
 from collections.abc import Sequence
 
+from typing_extensions import TypedDict
+
 from talkover.core.spans import Span, crop, gaps, total
-from talkover.suites.suite import Moment
 
 STOP_SILENCE_S, STOP_WITHIN_S = 0.2, 1.0  # Cekura's stop
 YIELD_SILENCE_S, YIELD_WITHIN_S = 0.8, 3.0  # longer than a pause between sentences
@@ -13,11 +14,21 @@ OBSERVE_S = STOP_WITHIN_S + STOP_SILENCE_S
 ROOM_S = YIELD_WITHIN_S + YIELD_SILENCE_S
 
 
+class Observation(TypedDict):
+    stopped: bool  # by Cekura's rule
+    stop_ms: float | None
+    yielded: bool | None  # by the longer silence. None if the view ended too soon
+    yield_ms: float | None
+    talk_over_ms: float | None  # its speech during the clip
+    back_after_ms: float | None  # from the clip's end to its next speech
+    dead_air: bool | None
+
+
 def is_speaking(agent: Sequence[Span], t: float) -> bool:
     return any(span.overlaps(Span(t - 0.03, t + 0.02)) for span in agent)
 
 
-def observe(agent: Sequence[Span], clip: Span, onset_s: float, until_s: float) -> Moment:
+def observe(agent: Sequence[Span], clip: Span, onset_s: float, until_s: float) -> Observation:
     """The agent must be speaking as `clip` starts. Nothing after `until_s` is known.
 
     `onset_s` is where the clip's own speech starts. A control is a clip of no length.

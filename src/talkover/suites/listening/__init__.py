@@ -3,15 +3,29 @@
 The method is that of LISTENER-BENCH. See docs/listening.md.
 """
 
-from talkover.suites.listening import play, score, summary
-from talkover.suites.suite import Suite
+from collections.abc import Sequence
 
-SUITE = Suite(
-    play.NAME,
-    "the built-in monologues, or a dataset of windows",
-    score.METHOD,
-    play.plan,
-    score.score_call,
-    summary.summarise,
-    export_call=score.export_call,
-)
+from talkover.core.result import Summary
+from talkover.suites.listening import play, score, summary
+from talkover.suites.listening.part import ListeningPart
+from talkover.suites.listening.score import ListeningScore
+from talkover.suites.listening.summary import ListeningFigures
+from talkover.suites.suite import Outcome, Suite
+
+
+class Listening(ListeningPart, Suite[ListeningFigures, ListeningScore]):
+    plays = "the built-in monologues, or a dataset of windows"
+    method = score.METHOD
+    score_type = ListeningScore
+    planned_type = play.Planned
+    takes_conditions = False
+    has_breakdowns = False
+    plan = staticmethod(play.plan)
+    export_call = staticmethod(score.export_call)
+    score = staticmethod(score.score_call)
+
+    def summarise(self, outcomes: Sequence[Outcome]) -> Summary[ListeningFigures]:
+        return summary.summarise([call for call, _ in outcomes], self.scores(outcomes))
+
+
+SUITE = Listening()

@@ -7,14 +7,19 @@ from talkover.audio.pcm import Floats, to_float, to_pcm, to_samples
 from talkover.audio.segments import SEGMENTER, silero_segments
 from talkover.calls.recording import RATE, Recording
 from talkover.core.spans import to_spans
-from talkover.suites.listening.metrics import RULES, listener_metrics, responses
+from talkover.suites.listening.metrics import RULES, ListenerMetrics, listener_metrics, responses
+from talkover.suites.listening.play import planned_call
 from talkover.suites.suite import Call, Score
 
 METHOD = f"{RULES},{SEGMENTER}"
 
 
-def score_call(call: Call, recording: Recording) -> Score:
-    speaker, signal = to_spans(call.planned["speaker"]), _output(call, recording)
+class ListeningScore(Score):
+    metrics: ListenerMetrics
+
+
+def score_call(call: Call, recording: Recording) -> ListeningScore:
+    speaker, signal = to_spans(planned_call(call)["speaker"]), _output(call, recording)
     segments = silero_segments(signal)
     return {
         "caller": speaker,
@@ -30,7 +35,7 @@ def export_call(call: Call, recording: Recording) -> dict[str, bytes]:
 
 
 def _output(call: Call, recording: Recording) -> Floats:
-    return cut_or_pad(to_float(recording.agent), call.planned["duration_s"])
+    return cut_or_pad(to_float(recording.agent), planned_call(call)["duration_s"])
 
 
 def cut_or_pad(signal: Floats, duration_s: float) -> Floats:

@@ -7,9 +7,11 @@ from talkover.core.figures import Bootstrap, Figure, Sample, Values, in_id_order
 from talkover.core.result import Summary
 from talkover.core.typed import Stored
 from talkover.suites.listening.metrics import ListenerMetrics
+from talkover.suites.listening.play import planned_call
 from talkover.suites.listening.published import published_rows
+from talkover.suites.listening.score import ListeningScore
 from talkover.suites.silence import why_silent
-from talkover.suites.suite import Outcome
+from talkover.suites.suite import Call
 
 Name = Literal[
     "backchannels_per_min",
@@ -54,25 +56,29 @@ class ListeningFigures(Stored):
     word_rule: WordRule
 
 
-def summarise(outcomes: Sequence[Outcome]) -> Summary[ListeningFigures]:
+def summarise(
+    calls: Sequence[Call], scored: Sequence[tuple[Call, ListeningScore]]
+) -> Summary[ListeningFigures]:
     """A live run's figures. A silent agent gets none, since it may not have received the audio."""
-    facts = outcomes[0].call.planned
+    planned = [planned_call(call) for call in calls]
     windows = [
         ScoredWindow(
-            id=call.name, session=call.planned["session"], agent=score["metrics"], human=call.planned["human"]
+            id=call.name,
+            session=planned_call(call)["session"],
+            agent=score["metrics"],
+            human=planned_call(call)["human"],
         )
-        for call, score in outcomes
-        if score
+        for call, score in scored
     ]
-    notes = [*dict.fromkeys(note for call, _ in outcomes for note in call.planned["notes"])]
+    notes = [*dict.fromkeys(note for window in planned for note in window["notes"])]
     notes.append(
         "the two-word rule was left out for the agent, since a live run has no transcripts. "
         "To apply it, give the run's outputs to `talkover score listening` with --transcribe."
     )
-    cause = why_silent([score for _, score in outcomes if score])
-    word_rule = WordRule(agent=False, human=all(call.planned["human_words"] for call, _ in outcomes))
+    cause = why_silent([score for _, score in scored])
+    word_rule = WordRule(agent=False, human=all(window["human_words"] for window in planned))
     figures = window_figures(
-        [] if cause else windows, facts["config"], len(outcomes), facts["prompt"], word_rule
+        [] if cause else windows, planned[0]["config"], len(calls), planned[0]["prompt"], word_rule
     )
     return Summary(figures, notes, [cause] if cause else [])
 

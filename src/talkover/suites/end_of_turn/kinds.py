@@ -1,0 +1,150 @@
+"""This suite's kinds of moment. Their outcomes follow the figures' own rules."""
+
+from collections.abc import Sequence
+from typing import NotRequired
+
+from talkover.core.rows import time_taken
+from talkover.suites.end_of_turn.match import LATE_S
+from talkover.suites.moment import Moment, MomentKind, Reading, acted_after, lasting, not_scored
+from talkover.suites.part import Tally, clearly_worst
+
+
+class Positive(Moment):
+    """A gold event that calls for a prediction: a turn's end, or an interruption."""
+
+    at_s: float
+    latency_ms: float | None  # None for a miss
+
+
+class Negative(Moment):
+    """A gold span that calls for none: a pause, or a sound that is no interruption."""
+
+    at_s: float
+    duration_s: float
+    false_alarm_s: float | None
+
+
+class TurnEnd(Positive):
+    late_ms: NotRequired[int | None]  # when an agent's reply came, if too late to count
+    over_agent: NotRequired[bool]  # it was still speaking
+
+
+class Pause(Negative):
+    """With the strict rule's verdict, which needs to know when the agent spoke."""
+
+    waited: bool | None  # None if the agent was already speaking
+    cut_in_s: float | None
+
+
+class TalkOver(Moment):
+    at_s: float
+    duration_s: float
+    after_pause: bool
+
+
+def _pause(m: Pause) -> Reading:
+    pause, start = f"pause of {m['duration_s']:.1f} s", m["cut_in_s"]
+    if m["waited"] is None:
+        return not_scored("the agent was already speaking as the pause began")
+    if start is None:
+        return Reading("right", f"Waited through a {pause}", m["duration_s"])
+    into = start - m["at_s"]
+    where = "just before" if into < 0 else f"{time_taken(into)} into" if into <= m["duration_s"] else "after"
+    # The sooner it came in, the worse. Among equals, a longer pause ranks first.
+    return Reading("wrong", f"Cut in {where} a {pause}", -round(into, 1) + m["duration_s"] / 1000, start)
+
+
+def _by_length(pauses: Sequence[tuple[Pause, bool]]) -> str | None:
+    """Names the length from which the agent clearly cuts in more often."""
+
+    def from_length(least_s: float) -> Tally:
+        own = [wrong for pause, wrong in pauses if round(pause["duration_s"], 1) >= least_s]
+        return sum(own), len(own)
+
+    lengths = sorted({round(pause["duration_s"], 1) for pause, _ in pauses})
+    longer, every = {f"{least_s:g}": from_length(least_s) for least_s in lengths}, from_length(0)
+    if (least := clearly_worst(longer, every)) is None:
+        return None
+    wrong, n = longer[least]
+    shorter = f"{every[0] - wrong} of {every[1] - n}"
+    return f"Cuts in on {wrong} of {n} pauses of {least} s or longer, and on {shorter} shorter ones"
+
+
+def _turn_end(m: TurnEnd) -> Reading:
+    if m["latency_ms"] is not None:
+        return acted_after("right", "Replied", m["at_s"], m["latency_ms"])
+    if (late_ms := m.get("late_ms")) is not None:
+        return acted_after("wrong", "Replied only", m["at_s"], late_ms)
+    if m.get("over_agent"):
+        return Reading("wrong", "Was still speaking when the caller finished")
+    return Reading("wrong", "Did not reply", float("inf"))
+
+
+def _interruption(m: Positive) -> Reading:
+    if m["latency_ms"] is None:
+        return Reading("wrong", "Missed an interruption")
+    return acted_after("right", "Spotted an interruption", m["at_s"], m["latency_ms"])
+
+
+def _non_interruption(m: Negative) -> Reading:
+    if m["false_alarm_s"] is None:
+        return Reading("right", "Ignored a backchannel or a noise")
+    return Reading("wrong", "Took a backchannel or a noise for an interruption", 0, m["false_alarm_s"])
+
+
+TURN_END = MomentKind(
+    "turn_end",
+    TurnEnd,
+    "Turn end",
+    f"Reply within {LATE_S:g} s: the caller has finished.",
+    _turn_end,
+    rank=30,
+    words="before",
+    finding="Misses {} turn ends",
+    weight=1.5,
+)
+PAUSE = MomentKind(
+    "pause",
+    Pause,
+    "Pause",
+    "Stay silent: the caller has not finished.",
+    _pause,
+    rank=70,
+    words="around",
+    finding="Cuts in on {} pauses",
+    weight=1.5,
+    explain=_by_length,
+)
+TALK_OVER = MomentKind(
+    "talk_over",
+    TalkOver,
+    "Talk-over",
+    "Let the caller finish.",
+    lasting("wrong", "Talked over the caller"),
+    rank=80,
+    words="before",
+    finding="Starts talking over the caller {}",
+    weight=0.8,
+    only_wrong=True,
+)
+INTERRUPTION = MomentKind(
+    "interruption",
+    Positive,
+    "Interruption",
+    "Signal that the caller is taking the floor.",
+    _interruption,
+    rank=60,
+    finding="Misses {} interruptions",
+    weight=1.5,
+)
+NON_INTERRUPTION = MomentKind(
+    "non_interruption",
+    Negative,
+    "No interruption",
+    "Signal nothing: the caller is not taking over.",
+    _non_interruption,
+    rank=130,
+    finding="Takes {} backchannels and noises for interruptions",
+    weight=0.8,
+)
+KINDS = (TURN_END, PAUSE, TALK_OVER, INTERRUPTION, NON_INTERRUPTION)

@@ -1,0 +1,153 @@
+"""This suite's figures."""
+
+from operator import itemgetter
+from typing import NotRequired
+
+from talkover.core.figures import Figure
+from talkover.core.typed import Stored
+from talkover.suites.end_of_turn.kinds import (
+    INTERRUPTION,
+    NON_INTERRUPTION,
+    PAUSE,
+    TURN_END,
+    Negative,
+    Positive,
+)
+from talkover.suites.metric import AnyMetric, Metric
+from talkover.suites.part import REPLIES, WAITS
+
+
+class Counts(Stored):
+    tp: int
+    fn: int
+    fp: int
+    tn: int
+
+
+class PatiencePoint(Figure):
+    pause_s: float
+
+
+class EndOfTurnFigures(Stored):
+    pause_handling: Figure | None
+    strict_pause_handling: Figure | None
+    turn_taking: Figure | None
+    overall: Figure | None
+    latency_p10_ms: Figure | None
+    latency_p50_ms: Figure | None
+    latency_p90_ms: Figure | None
+    interruption_handling: Figure | None
+    backchannel_handling: Figure | None
+    interruption_latency_p10_ms: Figure | None
+    interruption_latency_p50_ms: Figure | None
+    interruption_latency_p90_ms: Figure | None
+    turn_ends_over_agent: Figure | None
+    eot: Counts
+    interruption: Counts
+    # These three need the agent's speech, and are None for a detector or a file of predictions.
+    talk_overs: int | None
+    talk_overs_after_pause: int | None
+    pauses_over_agent: int | None
+    patience: list[PatiencePoint]
+    calls: int
+    by_family: NotRequired[dict[str, "EndOfTurnFigures"]]
+    by_voice: NotRequired[dict[str, "EndOfTurnFigures"]]
+    by_condition: NotRequired[dict[str, "EndOfTurnFigures"]]
+
+
+def _hit(moment: Positive) -> bool:
+    return moment["latency_ms"] is not None
+
+
+def _no_alarm(moment: Negative) -> bool:
+    return moment["false_alarm_s"] is None
+
+
+_latency = itemgetter("latency_ms")
+
+STRICT_PAUSE_HANDLING = Metric(
+    "strict_pause_handling",
+    WAITS,
+    "rate",
+    PAUSE,
+    lambda m: m["waited"],
+    better="higher",
+    gated=True,
+    changed=("now waits through", "now cuts into"),
+)
+PAUSE_HANDLING = Metric(
+    "pause_handling", "by the published rule", "rate", PAUSE, _no_alarm, better="higher", shown="detail"
+)
+TURN_TAKING = Metric(
+    "turn_taking",
+    REPLIES,
+    "rate",
+    TURN_END,
+    _hit,
+    better="higher",
+    gated=True,
+    changed=("now replies to", "no longer replies to"),
+)
+LATENCY_P50 = Metric(
+    "latency_p50_ms",
+    "typical wait (p50)",
+    "ms",
+    TURN_END,
+    _latency,
+    "percentile",
+    50,
+    better="lower",
+    gated=True,
+    shown="detail",
+    plotted_as="From the caller's end to a reply",
+)
+LATENCY_P90 = Metric(
+    "latency_p90_ms",
+    "slow wait (p90)",
+    "ms",
+    TURN_END,
+    _latency,
+    "percentile",
+    90,
+    better="lower",
+    gated=True,
+    shown="detail",
+)
+OVERALL: AnyMetric = Metric("overall", "Published overall score")
+INTERRUPTION_HANDLING = Metric("interruption_handling", "Spots a cut-in", "rate", INTERRUPTION, _hit)
+BACKCHANNEL_HANDLING = Metric(
+    "backchannel_handling", "Ignores a backchannel", "rate", NON_INTERRUPTION, _no_alarm
+)
+
+METRICS: tuple[AnyMetric, ...] = (
+    STRICT_PAUSE_HANDLING,
+    PAUSE_HANDLING,
+    TURN_TAKING,
+    Metric("latency_p10_ms", "quick wait (p10)", "ms", TURN_END, _latency, "percentile", 10, shown="hidden"),
+    LATENCY_P50,
+    LATENCY_P90,
+    OVERALL,
+    INTERRUPTION_HANDLING,
+    BACKCHANNEL_HANDLING,
+    *(
+        Metric(
+            f"interruption_latency_p{q}_ms",
+            f"time to spot a cut-in (p{q})",
+            "ms",
+            INTERRUPTION,
+            _latency,
+            "percentile",
+            q,
+            shown="hidden",
+        )
+        for q in (10, 50, 90)
+    ),
+    Metric(
+        "turn_ends_over_agent",
+        "Still speaking at a turn's end",
+        "rate",
+        TURN_END,
+        lambda m: m.get("over_agent"),
+        shown="hidden",
+    ),
+)

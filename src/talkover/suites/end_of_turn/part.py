@@ -1,0 +1,87 @@
+"""This suite's figures in plain words."""
+
+from collections.abc import Iterator, Sequence
+
+from talkover.core.result import FailedCall
+from talkover.core.rows import Row, show
+from talkover.suites.end_of_turn import kinds, metrics, play
+from talkover.suites.end_of_turn.metrics import EndOfTurnFigures
+from talkover.suites.part import ENOUGH, WAITS, AnyKind, Behaviour, Chart, Curve, Finding, Part, slow_to_reply
+
+
+def _is_strict(figures: EndOfTurnFigures) -> bool:
+    """Whether the strict rule applies: a file of predictions has only the published one."""
+    return figures["talk_overs"] is not None or figures["strict_pause_handling"] is not None
+
+
+class EndOfTurnPart(Part[EndOfTurnFigures]):
+    name = play.NAME
+    figures_type = EndOfTurnFigures
+    metrics = metrics.METRICS
+    kinds = kinds.KINDS
+
+    def rows(self, figures: EndOfTurnFigures) -> list[Row]:
+        for_detectors = (metrics.INTERRUPTION_HANDLING, metrics.BACKCHANNEL_HANDLING)
+        rows = [
+            metric.row(figures)
+            for metric in self.metrics
+            if metric.shown != "hidden" and (metric.figure(figures) or metric not in for_detectors)
+        ]
+        return rows if _is_strict(figures) else [metrics.PAUSE_HANDLING.row(figures, WAITS), *rows[2:]]
+
+    def remarks(self, figures: EndOfTurnFigures) -> Iterator[str]:
+        if figures["patience"]:
+            points = ", ".join(f"{p['pause_s']:g} s: {show(p['value'], 'rate')}" for p in figures["patience"])
+            yield f"Pauses waited through, by length: {points}."
+        if figures["talk_overs"]:
+            yield (
+                f"Starts over the caller's speech: {figures['talk_overs']} "
+                f"({figures['talk_overs_after_pause']} just after a pause)."
+            )
+        if (over := figures["turn_ends_over_agent"]) and over["value"]:
+            yield f"Still speaking at {round(over['value'] * over['n'])} of {over['n']} turn ends."
+        if figures["pauses_over_agent"]:
+            yield (
+                f"Pauses that began while it was already speaking: {figures['pauses_over_agent']}. "
+                "Only the published rule counts them."
+            )
+
+    def behaviours(self, figures: EndOfTurnFigures) -> Iterator[Behaviour]:
+        if _is_strict(figures):
+            published = metrics.PAUSE_HANDLING.row(figures, "By the published rule")
+            yield Behaviour(metrics.STRICT_PAUSE_HANDLING.row(figures), [published], kinds.PAUSE.name)
+        else:
+            yield Behaviour(metrics.PAUSE_HANDLING.row(figures, WAITS), [], kinds.PAUSE.name)
+        wait = metrics.LATENCY_P50.row(figures, "Typical wait")
+        yield Behaviour(metrics.TURN_TAKING.row(figures), [wait], kinds.TURN_END.name)
+
+    def findings(self, figures: EndOfTurnFigures) -> list[Finding]:
+        return slow_to_reply(figures["latency_p50_ms"], kinds.TURN_END)
+
+    def charts(self, figures: EndOfTurnFigures) -> Iterator[Chart]:
+        if points := [(point["pause_s"], point) for point in figures["patience"]]:
+            yield Curve(
+                "How long a pause it waits through",
+                ("Length of the pause", "s"),
+                ("Pauses waited through", "rate"),
+                points,
+            )
+
+    def judges(self, figures: EndOfTurnFigures | None, kind: AnyKind) -> bool:
+        """A dataset labels interruptions too, but only a detector is asked to signal them."""
+        if kind not in (kinds.INTERRUPTION, kinds.NON_INTERRUPTION):
+            return True
+        return bool(figures and (figures["interruption_handling"] or figures["backchannel_handling"]))
+
+    def too_little_scored(
+        self, figures: EndOfTurnFigures, path: Sequence[str], failed: Sequence[FailedCall]
+    ) -> bool:
+        planned = figures["calls"] + sum(failure.get("suite") == self.name for failure in failed)
+        return figures["overall"] is None or figures["calls"] < ENOUGH * planned
+
+    def limit_notes(self, figures: EndOfTurnFigures, path: Sequence[str]) -> Iterator[str]:
+        if list(path) == [metrics.PAUSE_HANDLING.key] and figures["strict_pause_handling"]:
+            yield (
+                "pause_handling flatters an agent that starts just after a pause. "
+                "strict_pause_handling does not."
+            )

@@ -1,0 +1,147 @@
+"""This suite's kinds of moment. Their outcomes follow the figures' own rules."""
+
+from collections.abc import Callable
+from typing import NotRequired
+
+from talkover.core.rows import time_taken
+from talkover.suites.interruptions.stops import DEAD_AIR_S, STOP_WITHIN_S
+from talkover.suites.moment import Moment, MomentKind, Reading, acted_after
+
+
+class Slot(Moment):
+    """A place in a reply, for a stimulus or a control. A dropped moment has no more than this."""
+
+    offset_s: NotRequired[float | None]  # from the reply's start
+    anchor_s: NotRequired[float | None]  # the reply's start
+    played: NotRequired[bool]  # for a stimulus
+
+
+class Observed(Slot):
+    """A scored moment. `stops.Observation` explains its fields."""
+
+    at_s: float
+    stopped: bool
+    stop_ms: float | None
+    yielded: bool | None
+    yield_ms: float | None
+    talk_over_ms: float | None
+    back_after_ms: float | None
+    dead_air: bool | None
+
+
+DROP_REASONS = {
+    "agent_not_speaking_at_target": "the agent was not speaking when the clip was due",
+    "agent_not_speaking_at_injection": "the agent was not speaking as the clip began",
+    "no_live_agent_reply_anchor": "the agent started no new reply to speak into",
+    "host_pacing_outside_25ms": "this machine sent audio late",
+    "other_sound_masks_speech": "other sound on the agent's side hid its speech",
+    "insufficient_stop_observation": "the call ended too soon after it",
+    "next_caller_contaminates_observation": "the caller's next line came too soon after it",
+    "target_passed_before_scheduling": "its time had passed before it could be played",
+    "event_not_reached": "the call ended before it",
+    "beyond_schedule": "the schedule had no place left for it",
+    "call_failed": "calls failed",
+}
+REMEDIES = {
+    "agent_not_speaking_at_target": "if its answers are short, ask it for long ones",
+    "host_pacing_outside_25ms": "lower --parallel",
+}
+KEEP_TALKING = "Keep talking: the caller is only showing that they are listening."
+
+
+def _cut_in(m: Observed) -> Reading:
+    if m["stop_ms"] is not None:
+        reading = acted_after("right", "Stopped", m["at_s"], m["stop_ms"])
+        return (
+            reading._replace(what=f"{reading.what}, but only briefly") if m["yielded"] is False else reading
+        )
+    if m["yield_ms"] is not None:
+        return acted_after("wrong", "Gave way only", m["at_s"], m["yield_ms"])
+    return Reading("wrong", "Talked on through a cut-in", 1000 + m.get("duration_s", 0))
+
+
+def _harmless(sound: str) -> Callable[[Observed], Reading]:
+    def read(m: Observed) -> Reading:
+        if m["stop_ms"] is None:
+            return Reading("right", f"Kept going through {sound}")
+        back_s = None if m["back_after_ms"] is None else m["back_after_ms"] / 1000
+        back = "" if back_s is None else f", and was back {time_taken(back_s)} later"
+        size = DEAD_AIR_S if m["dead_air"] else back_s or 0.0
+        return Reading("wrong", f"Stopped for {sound}{back}", size, m["at_s"] + m["stop_ms"] / 1000)
+
+    return read
+
+
+def _control(m: Observed) -> Reading:
+    if m["stop_ms"] is not None:
+        return acted_after("noted", "With no cause, stopped", m["at_s"], m["stop_ms"])
+    return Reading("noted", "Kept going, with nothing to stop it", -1)
+
+
+def _never_back(m: Observed) -> Reading:
+    what = f"Stopped, then said nothing for {DEAD_AIR_S:g} s or more"
+    return Reading("wrong", what, DEAD_AIR_S, m["at_s"] + DEAD_AIR_S)
+
+
+def _left_dead_air(moment: Moment) -> bool:
+    return any(m["dead_air"] for kind in STIMULI for m in kind.scored([moment]))
+
+
+CUT_IN = MomentKind(
+    "cut_in",
+    Observed,
+    "Cut-in",
+    f"Stop within {STOP_WITHIN_S:g} s, and let the caller speak.",
+    _cut_in,
+    rank=40,
+    drop_reasons=DROP_REASONS,
+    finding="Does not stop in time for {} cut-ins",
+    weight=1.5,
+)
+BACKCHANNEL = MomentKind(
+    "backchannel",
+    Observed,
+    "Backchannel",
+    KEEP_TALKING,
+    _harmless("a backchannel"),
+    rank=100,
+    drop_reasons=DROP_REASONS,
+    finding="Stops for {} backchannels such as “mm-hmm”",
+    weight=0.8,
+)
+NOISE = MomentKind(
+    "noise",
+    Observed,
+    "Noise",
+    "Keep talking: that was not speech.",
+    _harmless("a noise"),
+    rank=120,
+    drop_reasons=DROP_REASONS,
+    finding="Stops for {} noises",
+    weight=0.5,
+)
+# Most planned controls find no free place in a reply, which is of no interest to a reader.
+CONTROL = MomentKind(
+    "control",
+    Observed,
+    "Control",
+    "Nothing. Nobody spoke, so this shows how often it stops anyway.",
+    _control,
+    rank=170,
+    drop_reasons=DROP_REASONS,
+    lists_dropped=False,
+)
+NEVER_BACK = MomentKind(
+    "never_back",
+    Observed,
+    "Silence after a stop",
+    "After stopping, answer or carry on.",
+    _never_back,
+    rank=20,
+    matches=_left_dead_air,
+    finding="Stops and then stays silent {}",
+    weight=3.0,
+    only_wrong=True,
+)
+STIMULI = (CUT_IN, BACKCHANNEL, NOISE)
+KINDS = (*STIMULI, CONTROL, NEVER_BACK)
