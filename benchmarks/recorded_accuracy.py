@@ -103,7 +103,8 @@ def check_constructed() -> bool:
                 moments = measure(path)["moments"]
             found = [moment["latency_ms"] for moment in moments if moment["kind"] == "reply"]
             wrong += len(moments) - len(found) + abs(len(found) - TURNS)
-            errors += [ms - 1000 * s for ms, s in zip(found, gaps_s, strict=False)] * (len(found) == TURNS)
+            if len(found) == TURNS:
+                errors += [ms - 1000 * s for ms, s in zip(found, gaps_s, strict=False)]
         p50, p95, most = np.percentile(np.abs(errors or [np.nan]), [50, 95, 100])
         within = int((np.abs(errors) <= 20).sum())
         sizes = f"p50 {p50:5.1f}  p95 {p95:5.1f}  most {most:5.1f}"

@@ -59,17 +59,17 @@ def word_errors(said: Sequence[str], heard: Sequence[str]) -> int:
     return row[-1]
 
 
-def hear(clip: Clip, model: str) -> str:
+def transcribe(clip: Clip, model: str) -> str:
     signal = np.pad(to_float(resample(clip.samples, clip.rate, RATE)), RATE // 2)
     parts, _ = load(model).transcribe(signal, "en", beam_size=1, temperature=0, without_timestamps=True)
     return "".join(part.text for part in parts).strip()
 
 
 def check(items: list[Item], voice: str, model: str) -> list[Item]:
-    """Prints each clip that is heard otherwise, and the totals. Returns those clips' items."""
+    """Prints each clip that is transcribed differently, and the totals. Returns those clips' items."""
     missed, errors, total = [], 0, 0
     for item in items:
-        said, heard = words(" ".join(split_line(item.text)[0])), hear(clip_for(item, voice), model)
+        said, heard = words(" ".join(split_line(item.text)[0])), transcribe(clip_for(item, voice), model)
         wrong = word_errors(said, words(heard))
         errors, total = errors + wrong, total + len(said)
         if wrong:

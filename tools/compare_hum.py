@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from talkover.audio import silero
-from talkover.audio.edges import steady
+from talkover.audio.edges import normalise
 from talkover.audio.files import decode_mono
 from talkover.audio.pcm import Floats, Pcm, levels_db, resample, to_float
 from talkover.audio.silero import RATE
@@ -36,7 +36,7 @@ def pitches_hz(signal: Floats) -> list[float]:
 
 def describe(samples: Pcm) -> str:
     """Levels are evened first, and the sound is what lies within 20 dB of its peak, as rooms are noisy."""
-    samples = steady(to_float(samples), RATE)
+    samples = normalise(to_float(samples), RATE)
     levels = levels_db(samples, _STEP)
     loud = np.flatnonzero(levels > levels.max() - 20)
     signal = to_float(samples[loud[0] * _STEP : (loud[-1] + 1) * _STEP])

@@ -13,15 +13,15 @@ from websockets.asyncio.server import serve
 from talkover.agents import link
 from talkover.agents.local import LocalAgent, LocalOptions
 from talkover.agents.serve import port_of
-from talkover.calls.clock import Alarms, VirtualClock
+from talkover.calls.clock import SharedTimers, VirtualClock
 from talkover.calls.line import Line
 from talkover.runs import pacing
 
 
 def test_a_cancelled_sleeper_leaves_the_others_of_its_millisecond():
     async def main():
-        alarms, when = Alarms(), time.perf_counter() + 0.05
-        first, second, overdue = alarms.at(when), alarms.at(when), alarms.at(0)
+        timers, when = SharedTimers(), time.perf_counter() + 0.05
+        first, second, overdue = timers.at(when), timers.at(when), timers.at(0)
         assert not overdue.done()
         first.cancel()
         await asyncio.wait_for(asyncio.gather(second, overdue), 30)

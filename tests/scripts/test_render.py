@@ -8,7 +8,7 @@ from talkover.audio.kokoro import RATE
 from talkover.audio.pcm import levels_db, to_float, to_pcm
 from talkover.core.errors import InputError
 from talkover.core.spans import Span
-from talkover.scripts.render import Take, assemble, detected_pauses, measure, render
+from talkover.scripts.render import RenderedLine, assemble, detected_pauses, measure, render
 
 
 def sound(*parts):
@@ -57,7 +57,7 @@ def test_a_part_with_no_sound_is_named(monkeypatch):
 
 
 def test_a_cut_through_a_loud_sound_is_faded():
-    samples = measure(Take(sound((0.2, -10))), "").samples
+    samples = measure(RenderedLine(sound((0.2, -10))), "").samples
     assert samples[0] == samples[-1] == 0
     assert np.abs(np.diff(samples)).max() < 1000  # the tone's own steepest step is 770
 

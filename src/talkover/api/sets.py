@@ -57,10 +57,10 @@ def build_set(
 
     chosen = choose_renderer(renderer, options or {})
     loaded = load_scripts(BUILTIN if scripts is None else Path(scripts))
-    casts = build.cast_calls(loaded, chosen, split_names(voices), agent_voice, split_names(ids))
-    build.build_set(casts, chosen, Path(out), on_progress)
+    calls = build.choose_calls(loaded, chosen, split_names(voices), agent_voice, split_names(ids))
+    build.build_set(calls, chosen, Path(out), on_progress)
     result = _described(Path(out), f"set:build,renderer={chosen.name}:{chosen.model}")
-    if any(i.text and not (i.audio or c.voice_of(i)) for c in casts for i in c.file.script.items):
+    if any(i.text and not (i.audio or c.voice_of(i)) for c in calls for i in c.file.script.items):
         result["notes"].append(
             "Where a script names no agent voice, stock sentences stand in for its agent lines. "
             "To voice those lines, add --agent-voice m-us."

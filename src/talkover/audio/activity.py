@@ -23,10 +23,10 @@ class Activity:
 def detect_and_transcribe(
     parts: Iterable[Part], recogniser: Recogniser | None = None, threads: int = 1
 ) -> list[Activity]:
-    """The caller and the agent."""
+    """The speech, and with a recogniser the words, of the caller and of the agent."""
     sides = [Activity(), Activity()]
-    for heard in _in_order(partial(_process_part, recogniser), parts, threads):
-        for side, more in zip(sides, heard, strict=True):
+    for found in _ordered_map(partial(_process_part, recogniser), parts, threads):
+        for side, more in zip(sides, found, strict=True):
             side.speech += more.speech
             side.words += more.words
     return [Activity(join(span.rounded() for span in side.speech), side.words) for side in sides]
@@ -47,10 +47,10 @@ def _process_part(recogniser: Recogniser | None, part: Part) -> list[Activity]:
     return sides
 
 
-def _in_order(
+def _ordered_map(
     work: Callable[[Part], list[Activity]], parts: Iterable[Part], threads: int
 ) -> Iterator[list[Activity]]:
-    """An executor's own `map` would read the whole file first."""
+    """A threaded `map` with bounded look-ahead. An executor's own would read the whole file first."""
     if threads == 1:
         yield from map(work, parts)
         return

@@ -1,4 +1,4 @@
-"""What a line or a room does to speech: Cekura's six conditions, `babble` and `quiet`. See docs/sets.md.
+"""Acoustic conditions: Cekura's six conditions, `babble` and `quiet`. See docs/sets.md.
 
 Each keeps the length and the timing, and gives the same samples every time.
 """
@@ -32,7 +32,7 @@ CEKURA_NAMES = NAMES[:6]
 BABBLE = Path(__file__).parent / "data" / "babble.ogg"  # built by tools/build_babble.py
 
 Signal = NDArray[np.float64]
-StreamChange = Callable[[Pcm, int], Pcm]  # a frame, and the place of its first sample in the stream
+StreamChange = Callable[[Pcm, int], Pcm]  # a frame, and the index of its first sample in the stream
 
 _NOISE_UNDER_DB = {"noise-20db": 20.0, "noise-10db": 10.0}
 _BABBLE_UNDER_DB = 15.0
@@ -58,14 +58,15 @@ def live_conditions(
     changes = []
     for name in names:
         clips, change = _condition(name, clips, rate, noise_length=_NOISE_LOOP_S * rate)
-        changes += [change] if change else []
+        if change:
+            changes.append(change)
 
-    def in_turn(frame: Pcm, start: int) -> Pcm:
+    def apply_all(frame: Pcm, start: int) -> Pcm:
         for change in changes:
             frame = change(frame, start)
         return frame
 
-    return clips, in_turn if changes else None
+    return clips, apply_all if changes else None
 
 
 def _condition(
@@ -80,9 +81,11 @@ def _condition(
         return list(clips), _dropouts(rate)
     joined = np.concatenate([np.zeros(0, np.int16), *clips])
     if name == "babble":
-        return list(clips), _adding(_babble(rate), _speech_rms(joined, rate) / 10 ** (_BABBLE_UNDER_DB / 20))
+        return list(clips), _noise_adder(
+            _babble(rate), _speech_rms(joined, rate) / 10 ** (_BABBLE_UNDER_DB / 20)
+        )
     level = _rms(joined / 32768) or 1 / 32768
-    return list(clips), _adding(_pink(noise_length), level / 10 ** (_NOISE_UNDER_DB[name] / 20))
+    return list(clips), _noise_adder(_pink(noise_length), level / 10 ** (_NOISE_UNDER_DB[name] / 20))
 
 
 def _telephone(samples: Pcm, rate: int) -> Pcm:
@@ -118,7 +121,7 @@ def _dropouts(rate: int) -> StreamChange:
     return drop
 
 
-def _adding(loop: Signal, gain: float) -> StreamChange:
+def _noise_adder(loop: Signal, gain: float) -> StreamChange:
     def add(frame: Pcm, start: int) -> Pcm:
         return to_pcm(frame / 32768 + gain * loop[np.arange(start, start + len(frame)) % len(loop)])
 
@@ -145,7 +148,7 @@ def _rms(signal: Signal) -> float:
 
 
 def _speech_rms(samples: Pcm, rate: int) -> float:
-    """Over the 10 ms frames within 30 dB of the loudest, so that the amount of silence has no say."""
+    """Over the 10 ms frames within 30 dB of the loudest, so that the amount of silence has no effect."""
     levels = levels_db(samples, rate // 100).astype(np.float64)
     if not len(levels) or not samples.any():
         return float(10 ** (LEVEL_DB / 20))

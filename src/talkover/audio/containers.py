@@ -1,4 +1,4 @@
-"""What libsndfile gets wrong or keeps quiet about: a length that is missing, or does not fit the file."""
+"""Headers whose length is missing or wrong, which libsndfile misreads or does not report."""
 
 import io
 import struct
@@ -31,8 +31,8 @@ class _Patched(io.RawIOBase):
         return len(data)
 
 
-class Endless(_Patched):
-    """A file that claims to be far longer than it is."""
+class PaddedLength(_Patched):
+    """A file that reports 64 times its length, so that libsndfile decodes to its real end."""
 
     def __init__(self, file: BinaryIO) -> None:
         super().__init__(file, 0, b"")
@@ -92,7 +92,7 @@ def _mp3(file: BinaryIO, head: bytes) -> BinaryIO | io.RawIOBase:
     tag = 10 + sum(byte << 7 * place for place, byte in enumerate(head[9:5:-1])) if head[:3] == b"ID3" else 0
     file.seek(tag)
     first = file.read(2000)
-    return file if b"Xing" in first or b"Info" in first or first[:4] == b"fLaC" else Endless(file)
+    return file if b"Xing" in first or b"Info" in first or first[:4] == b"fLaC" else PaddedLength(file)
 
 
 def _ogg_ends(file: BinaryIO, length: int) -> bool:

@@ -21,14 +21,14 @@ _FADE_S = 0.002
 def sounds(samples: Pcm, rate: int) -> list[tuple[int, int]]:
     """The first and last (exclusive) sample of each stretch at -50 dBFS or more, on 5 ms frames.
 
-    A stretch that barely gets there is left out: it is a breath, and would come and go with compression.
+    A stretch that stays under -44 dBFS is left out: it is a breath, and lossy coding may remove it.
     """
     frame = to_samples(_FRAME_S, rate)
     levels = levels_db(samples, frame)
     return [(a * frame, b * frame) for a, b in runs(levels >= EDGE_DB) if levels[a:b].max() >= _CLEAR_DB]
 
 
-def steady(signal: Floats, rate: int) -> Pcm:
+def normalise(signal: Floats, rate: int) -> Pcm:
     """Scale to -22 dBFS RMS over the frames within 30 dB of the loudest, or less if that would clip."""
     if not signal.any():
         return to_pcm(signal)
@@ -49,7 +49,7 @@ def faded(samples: Pcm, rate: int) -> Pcm:
 
 def trimmed(samples: Pcm, rate: int, max_gap_s: float) -> Pcm:
     """From the first sound to the last, with each longer gap cut to `max_gap_s`. Empty with no sound."""
-    found = _without_last_click(_without_strays(sounds(samples, rate), samples, rate), rate)
+    found = _without_last_click(_without_lip_noise(sounds(samples, rate), samples, rate), rate)
     if not found:
         return samples[:0]
     keep = to_samples(max_gap_s / 2, rate)
@@ -61,7 +61,7 @@ def trimmed(samples: Pcm, rate: int, max_gap_s: float) -> Pcm:
     return np.concatenate([faded(samples[a:b], rate) for a, b in zip(edges[::2], edges[1::2], strict=True)])
 
 
-def _without_strays(found: list[tuple[int, int]], samples: Pcm, rate: int) -> list[tuple[int, int]]:
+def _without_lip_noise(found: list[tuple[int, int]], samples: Pcm, rate: int) -> list[tuple[int, int]]:
     """Drop the faint lip noises that stand apart before and after the words."""
     frame = to_samples(_FRAME_S, rate)
     strong = [i for i, (a, b) in enumerate(found) if levels_db(samples[a:b], frame).max() >= _STRAY_DB]

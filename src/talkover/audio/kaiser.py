@@ -20,9 +20,9 @@ def resample_kaiser(samples: Pcm, rate: int, to_rate: int) -> Pcm:
     taps = np.sinc(np.arange(-half, half + 1) / max(up, down)) * np.kaiser(2 * half + 1, _BETA)
     # One column for each place that an output sample can have between two input samples.
     phases = np.pad(taps * (up / taps.sum()), (0, -len(taps) % up)).reshape(-1, up)[::-1]
-    reach = len(phases)
-    signal = np.pad(samples / 32768, (reach - 1, reach))
-    windows = sliding_window_view(signal, reach)
+    taps_per_phase = len(phases)
+    signal = np.pad(samples / 32768, (taps_per_phase - 1, taps_per_phase))
+    windows = sliding_window_view(signal, taps_per_phase)
     out = np.empty(-(-len(samples) * up // down))
     for first in range(min(up, len(out))):
         newest, phase = divmod(first * down + half, up)

@@ -1,4 +1,4 @@
-"""Speech from Kokoro-82M, with room opened between chosen words."""
+"""Speech from Kokoro-82M, split between chosen words."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -21,7 +21,7 @@ RATE = 24_000
 _UNIT = 600  # samples in one unit of the model's durations
 _DURATIONS = "/encoder/Gather_output_0"
 _STYLE_SHAPE = (510, 1, 256)  # one style for each length of input
-_MAX_PHONEMES = 400  # the model takes 510, and hurries as it nears them
+_MAX_PHONEMES = 400  # the model takes 510, and speeds up near that limit
 # The least durations of the sound before a break and of its comma. With less, the words run together.
 _BREAK_UNITS = (14, 6)
 _QUIET_WINDOW = RATE // 25
@@ -38,14 +38,14 @@ def speak(segments: Sequence[str], voice: str, speed: float = 1.0) -> list[Float
     session, vocabulary = _load(*map(fetch, MODEL_FILES))
     phonemes, breaks = _join(segments, ["".join(p for p in phrase if p in vocabulary) for phrase in phrases])
 
-    floors = np.zeros(len(phonemes), np.int64)
+    min_units = np.zeros(len(phonemes), np.int64)
     for mark in breaks:
-        floors[mark - 1 : mark + 1] = _BREAK_UNITS
+        min_units[mark - 1 : mark + 1] = _BREAK_UNITS
     waves: list[Floats] = []
     starts: list[int] = []  # of each phoneme, in samples
     for part in _parts(phonemes):
         ids = [vocabulary[p] for p in phonemes[part]]
-        wave, units = _run(session, ids, floors[part], styles[len(ids) - 1], speed)
+        wave, units = _run(session, ids, min_units[part], styles[len(ids) - 1], speed)
         starts += (sum(map(len, waves)) + np.cumsum(units)[:-2] * _UNIT).tolist()
         waves.append(wave)
     whole = np.concatenate(waves)
@@ -53,7 +53,7 @@ def speak(segments: Sequence[str], voice: str, speed: float = 1.0) -> list[Float
 
 
 def _join(segments: Sequence[str], phrases: Sequence[str]) -> tuple[str, list[int]]:
-    """One string, and the place of the mark at each break. A comma there keeps the voice from closing."""
+    """One string, and the index of the mark at each break. A comma there avoids a final intonation."""
     phonemes = ""
     marks: list[int] = []
     for segment, phrase in zip(segments, phrases, strict=True):
@@ -80,12 +80,12 @@ def _parts(phonemes: str) -> Iterator[slice]:
 
 
 def _run(
-    session: Any, ids: list[int], floors: NDArray[np.int64], style: Floats, speed: float
+    session: Any, ids: list[int], min_units: NDArray[np.int64], style: Floats, speed: float
 ) -> tuple[Floats, NDArray[np.int64]]:
     """The wave, and the duration of each token, counting the padding token at each end."""
     inputs = {
         "input_ids": np.array([[0, *ids, 0]], np.int64),
-        "floors": np.pad(floors, 1),
+        "min_units": np.pad(min_units, 1),
         "style": style,
         # Slowed, the silence before the first word fills with an "uh".
         "speed": np.array([1] + [speed] * (len(ids) + 1), np.float32),
@@ -125,8 +125,8 @@ def _load(model_path: Path, tokenizer_path: Path) -> tuple[Any, dict[str, int]]:
     graph = model.graph
     next(i for i in graph.input if i.name == "speed").type.tensor_type.shape.dim[0].dim_param = "tokens"
     graph.node[place].output[0] = "predicted"
-    graph.node.insert(place + 1, onnx.helper.make_node("Max", ["predicted", "floors"], [_DURATIONS]))
-    graph.input.append(onnx.helper.make_tensor_value_info("floors", onnx.TensorProto.INT64, [None]))
+    graph.node.insert(place + 1, onnx.helper.make_node("Max", ["predicted", "min_units"], [_DURATIONS]))
+    graph.input.append(onnx.helper.make_tensor_value_info("min_units", onnx.TensorProto.INT64, [None]))
     graph.output.append(onnx.helper.make_tensor_value_info(_DURATIONS, onnx.TensorProto.INT64, [None]))
 
     threads = os.environ.get("OMP_NUM_THREADS", "")  # the usual limit, which onnxruntime does not read itself

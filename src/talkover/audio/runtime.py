@@ -5,7 +5,7 @@ from typing import Any
 
 
 def open_model(weights: bytes | str, threads: int = 1) -> Any:
-    """One thread leaves the other cores to live calls, and sums in the same order every time. 0 takes all."""
+    """One thread is deterministic, and leaves the other cores to live calls. 0 uses every core."""
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read on import; it reports home by default
     import onnxruntime
 

@@ -98,7 +98,9 @@ class Sides:
                     f"{stream.name}: its {stream.channels} channels were mixed into one side."
                 )
             lead = np.zeros(to_samples(late_s, rate), np.float32)
-            tracks.append(_by_the_second(chain([lead], (b.mean(axis=1) for b in stream.blocks(rate))), rate))
+            tracks.append(
+                _one_second_blocks(chain([lead], (b.mean(axis=1) for b in stream.blocks(rate))), rate)
+            )
         lengths = np.zeros(2)
         while size := max(map(len, seconds := [next(track) for track in tracks])):
             lengths += [len(second) for second in seconds]
@@ -110,8 +112,8 @@ class Sides:
             )
 
 
-def _by_the_second(blocks: Iterable[Floats], rate: int) -> Iterator[Floats]:
-    """Goes on for ever, with no samples."""
+def _one_second_blocks(blocks: Iterable[Floats], rate: int) -> Iterator[Floats]:
+    """Regroup the samples into blocks of one second. After the last, it yields empty blocks for ever."""
     held = np.zeros(0, np.float32)
     for block in blocks:
         held = np.concatenate([held, block])
@@ -124,7 +126,7 @@ def _by_the_second(blocks: Iterable[Floats], rate: int) -> Iterator[Floats]:
 
 
 def _parts(blocks: Iterable[Floats], rate: int) -> Iterator[Part]:
-    """The last part takes in a short remainder, which alone would say too little of levels and echo."""
+    """A short remainder joins the last part, since it is too short to estimate levels and echo from."""
     held: list[Floats] = []
     frames = start_s = own_s = 0
 

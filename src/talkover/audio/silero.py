@@ -17,7 +17,7 @@ SHA256 = "82f5ecff526523aee4a620b1d4631d32183042db54a60a610e583ce8a6c7b7f4"
 RATE = 16_000
 CHUNK = 512
 CHUNK_S = CHUNK / RATE
-SPEECH_ABOVE, SILENCE_BELOW = 0.5, 0.35  # the makers' thresholds; in between, the last verdict holds
+SPEECH_ABOVE, SILENCE_BELOW = 0.5, 0.35  # the makers' thresholds; in between, the last decision holds
 
 _CONTEXT = 64
 _BLOCK = 128 * CHUNK
@@ -61,16 +61,16 @@ class Silero:
 
 def probabilities(signal: Floats) -> Floats:
     """One probability for each chunk of a 16 kHz signal. The last chunk is filled up with silence."""
-    return _over(signal[start : start + _BLOCK] for start in range(0, len(signal), _BLOCK))
+    return _run_blocks(signal[start : start + _BLOCK] for start in range(0, len(signal), _BLOCK))
 
 
 def speech_probabilities(samples: Pcm, gain: float = 1.0) -> Floats:
     """As `probabilities`, for 16-bit samples."""
     starts = range(0, len(samples), _BLOCK)
-    return _over(to_float(samples[start : start + _BLOCK]) * np.float32(gain) for start in starts)
+    return _run_blocks(to_float(samples[start : start + _BLOCK]) * np.float32(gain) for start in starts)
 
 
-def _over(blocks: Iterable[Floats]) -> Floats:
+def _run_blocks(blocks: Iterable[Floats]) -> Floats:
     model = Silero()
     whole = (np.pad(block, (0, -len(block) % CHUNK)) if len(block) % CHUNK else block for block in blocks)
     return np.concatenate([np.zeros(0, np.float32), *map(model.feed, whole)])

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from talkover.audio.edges import steady
+from talkover.audio.edges import normalise
 from talkover.audio.kokoro_files import kokoro_name
 from talkover.audio.pcm import Pcm, to_samples
 from talkover.core.errors import InputError
@@ -39,9 +39,11 @@ def hum(text: str, voice: str, rate: int, speed: float = 1.0) -> Pcm:
     two = "h" in text.lower()
     along = np.linspace(0, 1, to_samples((0.42 if two else 0.3) / speed, rate))
     semitones = np.interp(along, [0, 0.42, 1], [2, -2.5, 3] if two else [1.5, 0, -2])
-    voiced = _resonate(_buzz(pitch_hz(voice) * 2 ** (semitones / 12), 1.5, rate, random), _NOSE, rate, 780)
+    voiced = _resonate(
+        _glottal_source(pitch_hz(voice) * 2 ** (semitones / 12), 1.5, rate, random), _NOSE, rate, 780
+    )
     breath = _resonate(random.standard_normal(len(along)), _NOSE, rate, 780)
-    dip = np.exp(-0.5 * ((along - 0.38) / 0.06) ** 2) * two
+    dip = np.exp(-0.5 * ((along - 0.38) / 0.06) ** 2) if two else 0.0
     swell = np.interp(along, [0, 0.08, 0.82, 1], [0, 1, 0.8, 0])
     return _finish((voiced * (1 - 0.7 * dip) + 0.05 * breath * dip) * swell, rate)
 
@@ -62,8 +64,8 @@ def _cough(pitch: float, rate: int, random: np.random.Generator) -> Signal:
     blasts = []
     for strength in (1.0, 0.6):
         air = _resonate(random.standard_normal(len(t)), _THROAT, rate)
-        voiced = _resonate(_buzz((180 + pitch / 2) * (1.1 - t), 1.0, rate, random), _THROAT, rate)
-        rush = _strike(t, 0.008, 0.035) + 0.1 * _strike(t, 0.02, 0.2)
+        voiced = _resonate(_glottal_source((180 + pitch / 2) * (1.1 - t), 1.0, rate, random), _THROAT, rate)
+        rush = _attack_decay(t, 0.008, 0.035) + 0.1 * _attack_decay(t, 0.02, 0.2)
         closing = 0.15 * np.exp(-0.5 * ((t - 0.2) / 0.025) ** 2)
         blasts.append(strength * (air * rush + voiced * closing) * np.minimum(1, (t[-1] - t) / 0.04))
     return np.concatenate(blasts)
@@ -75,7 +77,7 @@ def _laugh(pitch: float, rate: int, random: np.random.Generator) -> Signal:
     syllables = []
     for number in range(4):
         contour = (pitch + 130) * 0.93**number * (1.1 - t)
-        voiced = _resonate(_buzz(contour, 1.0, rate, random), _OPEN_MOUTH, rate)
+        voiced = _resonate(_glottal_source(contour, 1.0, rate, random), _OPEN_MOUTH, rate)
         air = _resonate(random.standard_normal(len(t)), _OPEN_MOUTH, rate)
         vowel = np.interp(t, [0.06, 0.08, 0.13, 0.18], [0, 1, 0.7, 0])
         breath = np.interp(t, [0, 0.03, 0.12, 0.2], [0, 0.15, 0.25, 0])
@@ -87,7 +89,9 @@ def _bang(pitch: float, rate: int, random: np.random.Generator) -> Signal:
     """A door: a sharp crack, and a low ring that dies away. The caller's pitch has no part in it."""
     t = np.arange(to_samples(0.5, rate)) / rate
     ring = _resonate(random.standard_normal(len(t)), _DOOR, rate)
-    return ring * _strike(t, 0.002, 0.07) + 0.6 * random.standard_normal(len(t)) * _strike(t, 0.0005, 0.012)
+    return ring * _attack_decay(t, 0.002, 0.07) + 0.6 * random.standard_normal(len(t)) * _attack_decay(
+        t, 0.0005, 0.012
+    )
 
 
 NOISES: dict[str, Callable[[float, int, np.random.Generator], Signal]] = {
@@ -101,18 +105,18 @@ def _random(sound: str, voice: str) -> np.random.Generator:
     return np.random.default_rng(zlib.crc32(f"{sound}:{voice}".encode()))
 
 
-def _strike(t: Signal, rise_s: float, decay_s: float) -> Signal:
+def _attack_decay(t: Signal, rise_s: float, decay_s: float) -> Signal:
     return np.minimum(1, t / rise_s) * np.exp(-np.maximum(0, t - rise_s) / decay_s)
 
 
-def _buzz(pitch: Signal, falloff: float, rate: int, random: np.random.Generator) -> Signal:
-    """The vocal folds: harmonics up to 4.5 kHz, with the 0.8% jitter that keeps a voice from being a tone."""
+def _glottal_source(pitch: Signal, falloff: float, rate: int, random: np.random.Generator) -> Signal:
+    """Harmonics up to 4.5 kHz, with the 0.8% jitter that keeps a voice from being a tone."""
     places = np.arange(0, len(pitch), rate // 200)
     jitter = np.interp(np.arange(len(pitch)), places, 0.008 * random.standard_normal(len(places)))
     phase = 2 * np.pi * np.cumsum(pitch * (1 + jitter)) / rate
     harmonics = np.arange(1.0, 4500 / pitch.max())[:, None]
-    buzz: Signal = (np.sin(harmonics * phase) * harmonics**-falloff).sum(axis=0)
-    return buzz
+    source: Signal = (np.sin(harmonics * phase) * harmonics**-falloff).sum(axis=0)
+    return source
 
 
 def _resonate(source: Signal, resonances: Sequence[Resonance], rate: int, notch_hz: float = 0) -> Signal:
@@ -127,4 +131,4 @@ def _resonate(source: Signal, resonances: Sequence[Resonance], rate: int, notch_
 
 
 def _finish(signal: Signal, rate: int) -> Pcm:
-    return steady(signal.astype(np.float32), rate)
+    return normalise(signal.astype(np.float32), rate)

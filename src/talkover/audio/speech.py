@@ -24,11 +24,11 @@ EDGE_DB = -50.0  # speech starts and ends at this level,
 EDGE_UNDER_SPEECH_DB = 30.0  # or this far under the speaker's own, if that is lower
 FAINT_DB = 12.0  # speech may sink this far under the edge level without having stopped
 CLICK_S = 0.03  # a lone sound shorter than this is no speech
-LEAD_S, TRAIL_S = 0.25, 0.15  # how far speech may reach beyond Silero's verdict
+LEAD_S, TRAIL_S = 0.25, 0.15  # how far speech may extend beyond the frames that Silero marks
 BRIDGE_S = 0.15  # a gap with less real quiet than this is part of the speech
 _RELEASE_S = 0.1
-_LIVELY_DB = -70.0
-_APART_S, _BEFORE_S = 0.4, 0.1
+_RECHECK_ABOVE_DB = -70.0
+_PASSAGE_GAP_S, _BEFORE_S = 0.4, 0.1
 
 Flags = NDArray[np.bool_]
 
@@ -42,28 +42,28 @@ class Speech:
 def detect_speech(samples: Pcm) -> Speech:
     """The speech in a 16 kHz track."""
     levels = levels_db(samples, _FRAME, remove_offset=True)
-    return locate_speech(samples, RATE, levels, _silero_verdicts(samples, levels))
+    return locate_speech(samples, RATE, levels, _voiced_frames(samples, levels))
 
 
 def locate_speech(samples: Pcm, rate: int, levels: Floats, voiced: Flags) -> Speech:
-    """The edges of what was heard as a voice. `levels` and `voiced` have one value a frame."""
+    """Exact edges for the `voiced` frames. Both `levels` and `voiced` have one value a frame."""
     if not voiced.any():
         return Speech([], [])
     speech_db = float(np.median(levels[voiced]))
     edge_db = min(EDGE_DB, speech_db - EDGE_UNDER_SPEECH_DB)
     noise_db = _noise_ceiling(levels, voiced)
-    drowned = noise_db > speech_db
+    masked = noise_db > speech_db
     thresholds = np.maximum(edge_db, noise_db)
 
-    sounds = without_clicks(np.where(drowned, voiced, levels > thresholds))
+    sounds = without_clicks(np.where(masked, voiced, levels > thresholds))
     speech = _near_voice(sounds, voiced)
     quiet = ~voiced | (levels <= np.maximum(edge_db - FAINT_DB, noise_db))
     _bridge(speech, without_clicks(~quiet))
 
     others = without_clicks(sounds & ~speech & (levels > speech_db - 15), 0.1)
     return Speech(
-        _to_the_sample(samples, rate, runs(speech), thresholds),
-        [Span(start * FRAME_S, end * FRAME_S).rounded() for start, end in runs(drowned | others)],
+        _refine_edges(samples, rate, runs(speech), thresholds),
+        [Span(start * FRAME_S, end * FRAME_S).rounded() for start, end in runs(masked | others)],
     )
 
 
@@ -71,60 +71,64 @@ def to_frames(seconds: float) -> int:
     return round(seconds / FRAME_S)
 
 
-def _silero_verdicts(samples: Pcm, levels: Floats) -> Flags:
-    """For each frame, whether Silero hears speech. A quiet track is turned up for it first."""
+def _voiced_frames(samples: Pcm, levels: Floats) -> Flags:
+    """For each frame, whether Silero detects speech. A quiet track is amplified first."""
     audible = levels[levels > SILENCE_DB]
     if not len(audible):
         return np.zeros(len(levels), bool)
     gain_db = float(np.clip(-20 - np.percentile(audible, 95), 0, 30))
     voiced = np.zeros(len(levels), bool)
     for start, end in _passages(levels, EDGE_DB - gain_db):
-        heard = silero.speech_probabilities(samples[start * _FRAME : end * _FRAME], 10 ** (gain_db / 20))
-        voiced[start:end] = verdicts(heard, end - start)
-    _hear_again(samples, levels, voiced)
+        probabilities = silero.speech_probabilities(
+            samples[start * _FRAME : end * _FRAME], 10 ** (gain_db / 20)
+        )
+        voiced[start:end] = voiced_flags(probabilities, end - start)
+    _recheck_short_gaps(samples, levels, voiced)
     return voiced
 
 
 def _passages(levels: Floats, quiet_db: float) -> Iterator[tuple[int, int]]:
-    """The track, cut at the end of each quiet gap, for Silero to hear each part afresh. Silence is left out.
+    """Split the track at the end of each quiet gap, and leave out digital silence.
 
-    With a memory, it takes the same words for background by their sixth time, and an agent may well repeat.
+    Silero's state is reset for each passage. Otherwise it takes the sixth repeat of a phrase for noise.
     """
-    sounds = joined_runs(levels > quiet_db, _APART_S)
+    sounds = joined_runs(levels > quiet_db, _PASSAGE_GAP_S)
     cuts = [0, *(start - to_frames(_BEFORE_S) for start, _ in sounds[1:]), len(levels)]
     for start, end in pairwise(cuts):
         if len(audible := start + np.flatnonzero(levels[start:end] > SILENCE_DB)):
             yield (
                 max(start, audible[0] - to_frames(_BEFORE_S)),
-                min(end, audible[-1] + to_frames(_APART_S / 2)),
+                min(end, audible[-1] + to_frames(_PASSAGE_GAP_S / 2)),
             )
 
 
-def _hear_again(samples: Pcm, levels: Floats, voiced: Flags) -> None:
-    """Silero is deaf for a moment after speech is turned far down, which would pass for a stop.
+def _recheck_short_gaps(samples: Pcm, levels: Floats, voiced: Flags) -> None:
+    """Run Silero again, with gain and a reset state, on short gaps whose level varies as speech does.
 
-    So a short gap that is full of lively sound is heard afresh, turned up.
+    It briefly misses speech whose volume drops sharply, which would count as a stop.
     """
     for (_, start), (end, _) in pairwise(runs(voiced)):
         if to_frames(0.1) <= end - start <= to_frames(1.5):
             low, middle, high = np.percentile(levels[start:end], [10, 50, 90])
-            if middle > _LIVELY_DB and high - low > 10 and high - middle < 15:
+            if middle > _RECHECK_ABOVE_DB and high - low > 10 and high - middle < 15:
                 sound = samples[start * _FRAME : (end + to_frames(0.2)) * _FRAME]
                 again = silero.speech_probabilities(sound, 10 ** (max(0, -20 - high) / 20))
-                voiced[start:end] = verdicts(again, end - start).mean() > 0.5
+                voiced[start:end] = voiced_flags(again, end - start).mean() > 0.5
 
 
-def verdicts(probabilities: Floats, frames: int) -> Flags:
-    """Silero's probabilities, as a verdict for each frame."""
+def voiced_flags(probabilities: Floats, frames: int) -> Flags:
+    """Threshold Silero's probabilities with hysteresis, giving one flag a frame."""
     voiced = np.zeros(frames, bool)
     for start, end in runs(probabilities >= silero.SILENCE_BELOW):
-        if len(sure := np.flatnonzero(probabilities[start:end] > silero.SPEECH_ABOVE)):
-            voiced[to_frames((start + sure[0]) * silero.CHUNK_S) : to_frames(end * silero.CHUNK_S)] = True
+        if len(confident := np.flatnonzero(probabilities[start:end] > silero.SPEECH_ABOVE)):
+            voiced[to_frames((start + confident[0]) * silero.CHUNK_S) : to_frames(end * silero.CHUNK_S)] = (
+                True
+            )
     return voiced
 
 
 def _noise_ceiling(levels: Floats, voiced: Flags) -> Floats:
-    """For each frame, the level that the nearest background stays under.
+    """For each frame, an upper bound on the level of the nearest background noise.
 
     It is measured beside each stretch of speech, since comfort noise may come and go with the speech.
     """
@@ -133,10 +137,10 @@ def _noise_ceiling(levels: Floats, voiced: Flags) -> Floats:
         if end < len(levels):
             end -= to_frames(0.1)  # Silero is late, so the next speech may have begun
         if end - start >= to_frames(0.1):
-            reach = min(to_frames(0.3), end - start)
+            length = min(to_frames(0.3), end - start)
             probes += [
-                (start, _ceiling(levels[start : start + reach])),
-                (end, _ceiling(levels[end - reach : end])),
+                (start, _background_ceiling(levels[start : start + length])),
+                (end, _background_ceiling(levels[end - length : end])),
             ]
     ceilings = np.full(len(levels), probes[0][1] if probes else SILENCE_DB, np.float32)
     for (before, _), (at, ceiling), (after, _) in zip(
@@ -146,8 +150,8 @@ def _noise_ceiling(levels: Floats, voiced: Flags) -> Floats:
     return ceilings
 
 
-def _ceiling(background: Floats) -> float:
-    """Only the lower half is used, which clicks and the tail of a word leave alone."""
+def _background_ceiling(background: Floats) -> float:
+    """Estimated from the lower half of the levels, which clicks and the tail of a word do not affect."""
     ordered = sorted(background.tolist())  # for so few values, numpy's percentile is ten times as slow
     low, middle = _quantile(ordered, 0.1), _quantile(ordered, 0.5)
     return middle + min(max(3 * (middle - low), 4), 12) if middle - low < 8 else low + 6
@@ -177,18 +181,18 @@ def joined_runs(flags: Flags, gaps_under_s: float, shortest_s: float = 0.0) -> l
 
 
 def _near_voice(sounds: Flags, voiced: Flags) -> Flags:
-    """The sounds that Silero heard as speech, and those beside them that it often misses.
+    """The sounds that Silero marked as speech, and those beside them that it often misses.
 
-    It is slow to react to an 's', and may have given up before the release of a last 't'.
+    It is slow to react to an 's', and may have ended the speech before the release of a last 't'.
     """
-    reach, touch, trail = np.zeros((3, len(voiced)), bool)
+    padded, onset_padded, release = np.zeros((3, len(voiced)), bool)
     for start, end in runs(voiced):
-        reach[max(0, start - to_frames(LEAD_S)) : end + to_frames(TRAIL_S)] = True
-        touch[max(0, start - to_frames(0.1)) : end] = True
-        trail[end : end + to_frames(_RELEASE_S)] = True
+        padded[max(0, start - to_frames(LEAD_S)) : end + to_frames(TRAIL_S)] = True
+        onset_padded[max(0, start - to_frames(0.1)) : end] = True
+        release[end : end + to_frames(_RELEASE_S)] = True
     speech = np.zeros_like(sounds)
     for start, end in runs(sounds):
-        speech[start:end] = reach[start:end] & (touch[start:end].any() or trail[start:end].all())
+        speech[start:end] = padded[start:end] & (onset_padded[start:end].any() or release[start:end].all())
     return speech
 
 
@@ -198,13 +202,13 @@ def _bridge(speech: Flags, faint_speech: Flags) -> None:
         speech[start:end] = bytes(to_frames(BRIDGE_S)) not in faint_speech[start:end].tobytes()
 
 
-def _to_the_sample(samples: Pcm, rate: int, found: list[tuple[int, int]], thresholds: Floats) -> list[Span]:
+def _refine_edges(samples: Pcm, rate: int, found: list[tuple[int, int]], thresholds: Floats) -> list[Span]:
     """Move each edge to the first or last sample of its frame that passes the threshold."""
     size = round(FRAME_S * rate)
     frames = np.array(found, int).reshape(-1, 2) - [0, 1]
     parts = samples[frames[..., None] * size + np.arange(size)].astype(np.float32)
-    bars = 32768 * 10 ** (thresholds[frames, None] / 20)
-    loud = np.abs(parts - np.median(parts, axis=2, keepdims=True)) > bars
+    amplitudes = 32768 * 10 ** (thresholds[frames, None] / 20)
+    loud = np.abs(parts - np.median(parts, axis=2, keepdims=True)) > amplitudes
     starts = frames[:, 0] * size + loud[:, 0].argmax(axis=1)
     ends = (frames[:, 1] + 1) * size - loud[:, 1, ::-1].argmax(axis=1)
     return [Span(a / rate, b / rate).rounded() for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]

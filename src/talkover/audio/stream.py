@@ -11,7 +11,7 @@ import numpy as np
 import soundfile
 import soxr
 
-from talkover.audio.containers import Endless, inspect
+from talkover.audio.containers import PaddedLength, inspect
 from talkover.audio.files import MAX_RATE, MIN_RATE, ForwardFile, unreadable
 from talkover.audio.pcm import Floats
 from talkover.core.errors import InputError, missing_extra
@@ -85,7 +85,7 @@ def _with_sndfile(file: BinaryIO, stream: AudioStream) -> Iterator[None]:
         raise unreadable(stream.name, error) from None
 
     def decoded() -> Iterator[Floats]:
-        frames, broke = 0, False
+        frames, failed = 0, False
         try:
             while len(block := sound.read(_BLOCK, dtype="float32", always_2d=True)):
                 frames += len(block)
@@ -95,9 +95,9 @@ def _with_sndfile(file: BinaryIO, stream: AudioStream) -> Iterator[None]:
         except soundfile.LibsndfileError as error:
             if not frames:
                 raise unreadable(stream.name, error) from None
-            broke = True
-        has_length = sound.frames < _UNKNOWN_FRAMES and not isinstance(source, Endless)
-        if is_cut or broke or (has_length and frames + stream.rate / 5 < sound.frames):
+            failed = True
+        has_length = sound.frames < _UNKNOWN_FRAMES and not isinstance(source, PaddedLength)
+        if is_cut or failed or (has_length and frames + stream.rate / 5 < sound.frames):
             stream.warn_cut_short(frames)
 
     stream.rate, stream.channels, stream.decoded = sound.samplerate, sound.channels, decoded()
@@ -112,8 +112,8 @@ def _with_av(file: BinaryIO, container: str, stream: AudioStream) -> Iterator[No
     except ImportError:
         raise missing_extra("formats", f"{stream.name}: reading m4a or webm") from None
 
-    def decoded(frames: Iterator[Any], promised_s: float) -> Iterator[Floats]:
-        as_floats, count, start_s, broke = av.AudioResampler("flt"), 0, None, False
+    def decoded(frames: Iterator[Any], declared_s: float) -> Iterator[Floats]:
+        as_floats, count, start_s, failed = av.AudioResampler("flt"), 0, None, False
         try:
             for frame in frames:
                 start_s = frame.time if start_s is None else start_s
@@ -125,8 +125,8 @@ def _with_av(file: BinaryIO, container: str, stream: AudioStream) -> Iterator[No
                     count += part.samples
                     yield np.asarray(part.to_ndarray(), np.float32).reshape(-1, stream.channels)
         except (av.FFmpegError, ValueError):
-            broke = True
-        if broke or count / stream.rate < promised_s - 0.5:
+            failed = True
+        if failed or count / stream.rate < declared_s - 0.5:
             stream.warn_cut_short(count)
 
     file.seek(0)
@@ -139,9 +139,9 @@ def _with_av(file: BinaryIO, container: str, stream: AudioStream) -> Iterator[No
             first = next(frames)
         except (av.FFmpegError, OSError, IndexError, StopIteration):
             raise InputError(f"{stream.name}: is damaged or has no audio. Export it again, as WAV.") from None
-        promised_s = 0.0 if media.streams.video else (media.duration or 0) / av.time_base
+        declared_s = 0.0 if media.streams.video else (media.duration or 0) / av.time_base
         stream.rate, stream.channels = first.sample_rate, first.layout.nb_channels
-        stream.decoded = decoded(chain([first], frames), promised_s)
+        stream.decoded = decoded(chain([first], frames), declared_s)
         yield
 
 

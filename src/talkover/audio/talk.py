@@ -19,54 +19,59 @@ from talkover.audio.speech import (
     joined_runs,
     locate_speech,
     to_frames,
-    verdicts,
+    voiced_flags,
 )
 from talkover.core.spans import Span, join, span_at
 
 TALK_DETECTOR = f"{DETECTOR}+sides-1"  # raise the last number when spans would move
 
-_LOUD_DB = -18.0  # each side is brought to this level
-_NOTHING_DB, _ROUNDING_DB = -130.0, -85.0  # what is under the second may be only the noise of 16 bits
-_AUDIBLE_DB = -55.0  # Silero is spared what is fainter than this, or than the background
+_TARGET_DB = -18.0  # each side is brought to this level
+_MIN_DB, _QUANTISATION_DB = -130.0, -85.0  # under the second, a level may be only 16-bit noise
+_AUDIBLE_DB = -55.0  # Silero is not run on sound under this level, or under the noise floor
 _OVER_FLOOR_DB = 6.0
-_BEFORE_S, _AFTER_S = 0.064, 0.16  # of the quiet around a sound, Silero hears this much
+_BEFORE_S, _AFTER_S = 0.064, 0.16  # the context that Silero gets around each sound
 _EDGE_DB = -51.0
 _STRONG_DB, _FAINTEST_DB = -36.0, -46.0  # a sound is strong from the first, or on a quiet line the second
 _CLEAR_OVER_FLOOR_DB, _STRONG_OVER_FLOOR_DB = 12.0, 22.0
 _SOUND_S = Span(0.06, 2.0)  # music and hum go on for longer
-_ALONE_S = 1.0
+_MAX_ISOLATED_S = 1.0
 _WORD_GAP_S, _PHRASE_S = 0.4, 15.0
-_MOSTLY = 0.8
-_REMNANT_DB, _OVER_LEAK_DB = -40.0, 4.0
-_GONE_DB = 45.0
+_MIN_VOICED_SHARE = 0.8
+_RESIDUAL_DB, _OVER_LEAK_DB = -40.0, 4.0
+_CANCEL_TARGET_DB = 45.0
 _PITCH_HZ = (60, 450)
 
 
 class Talk(NamedTuple):
-    samples: Pcm  # at a standard level, less what could be subtracted of the other side
+    samples: Pcm  # at a standard level, with the other side's echo cancelled
     speech: list[Span]
     has_leak: bool
 
 
 def clean_sides(signals: Floats, rate: int) -> list[Talk]:
-    """One for each of the two rows."""
+    """Cancel each side's leak into the other, and find its speech. `signals` has one row a side."""
     tracks = list(signals)
     levels = [_levels(track, rate) for track in tracks]
     found = (bleed.find_leak(levels[side], levels[1 - side]) for side in (0, 1))
     leaks = {side: leak for side, leak in enumerate(found) if leak}
-    # Where both leak, a subtraction brings in the side's own voice, there and back. Each round lowers it.
+    # Where both sides leak, cancelling one adds an echo of the side's own voice. Each round lowers that.
     round_trip_db = -sum(leak.gain_db for leak in leaks.values()) if len(leaks) == 2 else math.inf
-    for side in [*leaks] * (1 + int(_GONE_DB / max(round_trip_db, 12))):
-        if (rest := bleed.cancel(signals[side], tracks[1 - side], rate, leaks[side])) is not None:
-            tracks[side], levels[side] = rest, _levels(rest, rate)
+    for _ in range(1 + int(_CANCEL_TARGET_DB / max(round_trip_db, 12))):
+        for side, leak in leaks.items():
+            if (residual := bleed.cancel(signals[side], tracks[1 - side], rate, leak)) is not None:
+                tracks[side], levels[side] = residual, _levels(residual, rate)
     ceilings = {
         side: bleed.ceiling(levels[side], levels[1 - side], leak.delay) for side, leak in leaks.items()
     }
-    heard = [_speech(tracks[side], rate, levels[side], ceilings.get(side)) for side in (0, 1)]
-    talking = [join(spans, _WORD_GAP_S) for _, spans in heard]
+    detected = [_speech(tracks[side], rate, levels[side], ceilings.get(side)) for side in (0, 1)]
+    talking = [join(spans, _WORD_GAP_S) for _, spans in detected]
     return [
-        Talk(samples, [_audible(span, samples, rate, talking[1 - side]) for span in spans], side in leaks)
-        for side, (samples, spans) in enumerate(heard)
+        Talk(
+            samples,
+            [_without_masked_tail(span, samples, rate, talking[1 - side]) for span in spans],
+            side in leaks,
+        )
+        for side, (samples, spans) in enumerate(detected)
     ]
 
 
@@ -75,37 +80,39 @@ def _levels(signal: Floats, rate: int) -> Floats:
     size = round(FRAME_S * rate)
     frames = signal[: len(signal) // size * size].reshape(-1, size)
     power = np.einsum("ij,ij->i", frames, frames) / size - (np.einsum("ij->i", frames) / size) ** 2
-    levels: Floats = 10 * np.log10(np.maximum(power, np.float32(10 ** (_NOTHING_DB / 10))))
+    levels: Floats = 10 * np.log10(np.maximum(power, np.float32(10 ** (_MIN_DB / 10))))
     return levels
 
 
 def _speech(signal: Floats, rate: int, levels: Floats, leak_db: Floats | None) -> tuple[Pcm, list[Span]]:
-    floor_db = float(np.quantile(levels, 0.1)) if len(levels) else _NOTHING_DB
+    floor_db = float(np.quantile(levels, 0.1)) if len(levels) else _MIN_DB
     if leak_db is not None:
         levels = np.where(levels > leak_db, levels, np.minimum(levels, np.float32(floor_db + 2)))
-    clear = levels[levels > max(floor_db + _OVER_FLOOR_DB + 3, _ROUNDING_DB)]
+    clear = levels[levels > max(floor_db + _OVER_FLOOR_DB + 3, _QUANTISATION_DB)]
     if len(clear) < to_frames(_SOUND_S.start):
         return np.zeros(len(signal), np.int16), []
-    gain_db = _LOUD_DB - float(np.quantile(clear, 0.9))
+    gain_db = _TARGET_DB - float(np.quantile(clear, 0.9))
     signal, floor_db = signal * np.float32(10 ** (gain_db / 20)), floor_db + gain_db
     levels = np.maximum(levels + np.float32(gain_db), np.float32(SILENCE_DB))
     audible = levels > max(_AUDIBLE_DB, floor_db + _OVER_FLOOR_DB)
-    voiced = _heard_as_speech(signal, rate, audible)
-    _hear_afresh(voiced, signal, rate, audible & (levels > _STRONG_DB))
-    _add_missed(voiced, signal, rate, levels, floor_db)
+    voiced = _voiced_frames(signal, rate, audible)
+    _recheck_without_state(voiced, signal, rate, audible & (levels > _STRONG_DB))
+    _add_pitched_sounds(voiced, signal, rate, levels, floor_db)
     samples = to_pcm(signal)
     spans = locate_speech(samples, rate, levels, voiced).spans
     if leak_db is not None:
-        # A leak passes its ceiling now and then, and such a microphone hears the rest of the room too.
-        sure = levels > np.maximum(_REMNANT_DB, leak_db + gain_db + _OVER_LEAK_DB)
-        spans = [s for s in spans if sure[to_frames(s.start) : to_frames(s.end)].sum() >= to_frames(CLICK_S)]
+        # A leak passes its ceiling now and then, and such a microphone picks up the rest of the room too.
+        over_leak = levels > np.maximum(_RESIDUAL_DB, leak_db + gain_db + _OVER_LEAK_DB)
+        spans = [
+            s for s in spans if over_leak[to_frames(s.start) : to_frames(s.end)].sum() >= to_frames(CLICK_S)
+        ]
     return samples, spans
 
 
-def _audible(span: Span, samples: Pcm, rate: int, other: list[Span]) -> Span:
-    """A faint tail counts in silence, where it may be all that a phone line leaves of an "s".
+def _without_masked_tail(span: Span, samples: Pcm, rate: int, other: list[Span]) -> Span:
+    """Trim a faint tail that the other side's speech masks, so that it does not delay a stop.
 
-    Under the other side's speech nobody hears it, so it does not delay a stop.
+    In silence the tail is kept, since it may be all that a phone line leaves of an "s".
     """
     if not span_at(other, span.end):
         return span
@@ -115,8 +122,8 @@ def _audible(span: Span, samples: Pcm, rate: int, other: list[Span]) -> Span:
     return Span(span.start, span.end - faint * FRAME_S).rounded()
 
 
-def _heard_as_speech(signal: Floats, rate: int, audible: Flags) -> Flags:
-    """Silero's verdict on each frame. It is most of the work, and each side is silent for much of a call."""
+def _voiced_frames(signal: Floats, rate: int, audible: Flags) -> Flags:
+    """Silero's decision for each frame. It is most of the cost, so it runs only near audible frames."""
     size = silero.CHUNK * rate // silero.RATE
     chunks = signal[: len(signal) // size * size].reshape(-1, size)
     wanted = np.zeros(len(chunks), bool)
@@ -129,42 +136,42 @@ def _heard_as_speech(signal: Floats, rate: int, audible: Flags) -> Flags:
         if rate != silero.RATE:
             sounds = soxr.resample(sounds, rate, silero.RATE, "MQ")
         probabilities[wanted] = silero.probabilities(sounds)
-    return verdicts(probabilities, len(audible))
+    return voiced_flags(probabilities, len(audible))
 
 
-def _hear_afresh(voiced: Flags, signal: Floats, rate: int, strong: Flags) -> None:
-    """Silero can take words that keep being repeated for background. Without its memory, it hears them."""
+def _recheck_without_state(voiced: Flags, signal: Floats, rate: int, strong: Flags) -> None:
+    """Run Silero from a reset state on strong phrases that it missed. It takes repeats for noise."""
     size = round(FRAME_S * rate)
     for start, end in joined_runs(strong, _WORD_GAP_S, _WORD_GAP_S):
         own = strong[start:end]
-        if voiced[start:end][own].mean() < _MOSTLY and end - start < to_frames(_PHRASE_S):
-            again = _heard_as_speech(signal[start * size : end * size], rate, np.ones(end - start, bool))
-            if again[own].mean() > _MOSTLY:
+        if voiced[start:end][own].mean() < _MIN_VOICED_SHARE and end - start < to_frames(_PHRASE_S):
+            again = _voiced_frames(signal[start * size : end * size], rate, np.ones(end - start, bool))
+            if again[own].mean() > _MIN_VOICED_SHARE:
                 voiced[start:end] |= again
 
 
-def _add_missed(voiced: Flags, signal: Floats, rate: int, levels: Floats, floor_db: float) -> None:
+def _add_pitched_sounds(voiced: Flags, signal: Floats, rate: int, levels: Floats, floor_db: float) -> None:
     """Silero misses a quiet "mhm", and bits of words on a poor line. A strong, pitched sound counts too."""
     size, clear = round(FRAME_S * rate), levels > max(_EDGE_DB, floor_db + _CLEAR_OVER_FLOOR_DB)
     missed = clear & ~voiced & (levels > np.clip(floor_db + _STRONG_OVER_FLOOR_DB, _FAINTEST_DB, _STRONG_DB))
     for start, end in joined_runs(clear, 0.05, _SOUND_S.start):
         # Silero is a little late at the start of any word, which the edges allow for.
-        least_s, longest_s = (0.12, _SOUND_S.end) if voiced[start:end].any() else (0.05, _ALONE_S)
+        least_s, longest_s = (0.12, _SOUND_S.end) if voiced[start:end].any() else (0.05, _MAX_ISOLATED_S)
         if end - start <= to_frames(longest_s) and missed[start:end].sum() >= to_frames(least_s):
             first, last = start + np.flatnonzero(missed[start:end])[[0, -1]]
-            if _is_voice(signal[first * size : (last + 1) * size], rate):
+            if _is_pitched_voice(signal[first * size : (last + 1) * size], rate):
                 voiced[start:end] = True
 
 
-def _is_voice(sound: Floats, rate: int) -> bool:
+def _is_pitched_voice(sound: Floats, rate: int) -> bool:
     """Whether it has a pitch, which a knock or a breath lacks, and is not as steady or as high as a beep."""
     size = rate // 25
     frames = np.lib.stride_tricks.sliding_window_view(sound - sound.mean(), size)[:: size // 4]
     power = np.abs(np.fft.rfft(frames, 2 * size)) ** 2
-    echoes = np.fft.irfft(power)[:, :size]
+    autocorrelation = np.fft.irfft(power)[:, :size]
     lags = np.arange(rate // _PITCH_HZ[1], rate // _PITCH_HZ[0])
-    periodic = (echoes[:, lags] * size / (size - lags)).max(axis=1) > 0.7 * echoes[:, 0]
+    periodic = (autocorrelation[:, lags] * size / (size - lags)).max(axis=1) > 0.7 * autocorrelation[:, 0]
     hz = np.fft.rfftfreq(2 * size, 1 / rate)
     pitched = periodic & (power[:, (hz > 75) & (hz < 950)].sum(axis=1) > 0.3 * power.sum(axis=1))
-    energy = np.sort(echoes[pitched, 0])
+    energy = np.sort(autocorrelation[pitched, 0])
     return len(energy) > max(1, 0.3 * len(frames)) and bool(energy[-1] > 1.2 * energy[len(energy) // 3])

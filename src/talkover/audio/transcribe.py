@@ -1,6 +1,6 @@
 """Words from Whisper, on faster-whisper.
 
-Whisper invents words in silence and misplaces their edges. So it hears only the speech, packed together,
+Whisper invents words in silence and misplaces their edges. So it gets only the speech, packed together,
 and each word's times are kept inside the stretch of speech that it came from.
 """
 
@@ -82,7 +82,7 @@ def transcribe(
     speech = detect_speech(samples).spans if speech is None else speech
     words: list[Word] = []
     for batch in _batches(join(speech, gaps_under=_GAP_S)):
-        clips, places, at = [], [], 0.0
+        clips, packed, at = [], [], 0.0
         for span in batch:
             lead = min(_MARGIN_S, span.start)
             first, last = to_samples(span.start - lead, RATE), to_samples(span.end + _MARGIN_S, RATE)
@@ -90,14 +90,14 @@ def transcribe(
             # Each at the same level, so that a quiet "okay" is not lost beside a loud sentence.
             clip *= 0.5 / max(float(np.abs(clip).max(initial=0)), 1e-3)
             clips.append(np.pad(clip, (0, to_samples(_GAP_S, RATE))))
-            places.append(Span(at + lead, at + lead + span.duration))
+            packed.append(Span(at + lead, at + lead + span.duration))
             at += len(clips[-1]) / RATE
-        parts, heard = whisper.transcribe(
+        parts, info = whisper.transcribe(
             np.concatenate(clips), language, beam_size=1, temperature=0, word_timestamps=True
         )
-        if heard.language_probability > 0.8:  # detecting it costs as much again as the words
-            language = heard.language
-        for word in (_placed(word, places, batch) for part in parts for word in part.words):
+        if info.language_probability > 0.8:  # detecting it costs as much again as the words
+            language = info.language
+        for word in (_on_track_clock(word, packed, batch) for part in parts for word in part.words):
             if words and word.text.startswith("-"):  # "uh-huh" comes in two pieces
                 words[-1] = words[-1]._replace(text=words[-1].text + word.text, end=word.end)
             else:
@@ -119,13 +119,11 @@ def _batches(spans: Iterable[Span]) -> Iterator[list[Span]]:
         yield batch
 
 
-def _placed(word: Any, places: Sequence[Span], spans: Sequence[Span]) -> Word:
-    """Back on the track's clock. Whisper stretches a word's start over the silence before it, not its end."""
+def _on_track_clock(word: Any, packed: Sequence[Span], spans: Sequence[Span]) -> Word:
+    """A word goes to the span that holds its end, since Whisper stretches its start over silence."""
     t = max(word.start, word.end - 0.1)
-    place, span = min(
-        zip(places, spans, strict=True), key=lambda pair: max(pair[0].start - t, t - pair[0].end)
+    slot, span = min(
+        zip(packed, spans, strict=True), key=lambda pair: max(pair[0].start - t, t - pair[0].end)
     )
-    start, end = (
-        min(max(x - place.start + span.start, span.start), span.end) for x in (word.start, word.end)
-    )
+    start, end = (min(max(x - slot.start + span.start, span.start), span.end) for x in (word.start, word.end))
     return Word(word.word.strip(), round(float(start), 3), round(float(end), 3))

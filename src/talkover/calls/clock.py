@@ -15,14 +15,14 @@ class Clock(Protocol):
     def sleep_until(self, t: float) -> Awaitable[None]: ...
 
 
-class Alarms:
-    """One timer for all who wake in the same millisecond, as ten of 200 calls do."""
+class SharedTimers:
+    """One event loop timer for all sleeps that end in the same millisecond, as ten of 200 calls' do."""
 
     def __init__(self) -> None:
         self._sleepers: dict[int, list[asyncio.Future[None]]] = {}
 
     def at(self, when: float) -> asyncio.Future[None]:
-        """Done at that `time.perf_counter()`, but never at once: a late call must let the others run."""
+        """Resolves at that `time.perf_counter()`. It always yields, so a late call lets the others run."""
         if sleepers := self._sleepers.get(ms := round(when * 1000)):
             loop = sleepers[0].get_loop()  # quicker than asking asyncio
         else:
@@ -38,10 +38,10 @@ class Alarms:
 
 
 class RealClock:
-    """Stands at zero until it is started. Calls that run at once should share `alarms`."""
+    """Stands at zero until it is started. Calls that run at once should share `timers`."""
 
-    def __init__(self, alarms: Alarms | None = None) -> None:
-        self._alarms = alarms or Alarms()
+    def __init__(self, timers: SharedTimers | None = None) -> None:
+        self._timers = timers or SharedTimers()
         self._zero: float | None = None
 
     def start(self) -> None:
@@ -51,7 +51,7 @@ class RealClock:
         return 0.0 if self._zero is None else time.perf_counter() - self._zero
 
     def sleep_until(self, t: float) -> Awaitable[None]:
-        return self._alarms.at(t + (time.perf_counter() if self._zero is None else self._zero))
+        return self._timers.at(t + (time.perf_counter() if self._zero is None else self._zero))
 
 
 class VirtualClock:
@@ -72,7 +72,7 @@ class VirtualClock:
 
 
 def run_loop(main: Coroutine[Any, Any, T]) -> T:
-    """Run on uvloop where it exists: under load, its timers are several times as punctual."""
+    """Run on uvloop where it exists: under load, its timers are several times as accurate."""
     try:
         asyncio.get_running_loop()
     except RuntimeError:

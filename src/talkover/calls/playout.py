@@ -16,7 +16,7 @@ from talkover.core.errors import CallError
 MAX_QUEUED_S = 600.0  # as much as Twilio holds
 MAX_MARKS = 100_000
 _QUIET_DB = -50.0
-_KEPT_QUIET_S = 0.2  # so that no gap is shortened to under a stop
+_KEPT_QUIET_S = 0.2  # no gap is shortened below the 200 ms that count as a stop
 
 
 class Playout:
@@ -38,7 +38,7 @@ class Playout:
             raise CallError(f"the agent queued more than the limit of {MAX_QUEUED_S / 60:g} minutes of audio")
         samples = resample(samples, rate, self.rate)
         if self._continuous:
-            samples = self._catch_up(samples, now)
+            samples = self._skip_queued_silence(samples, now)
         start = max(self._end, to_samples(now, self.rate))
         self._end_at(start + len(samples))
         if self._end > len(self._track):
@@ -51,8 +51,8 @@ class Playout:
     def _end_at(self, sample: int) -> None:
         self._end, self.end_s = sample, sample / self.rate
 
-    def _catch_up(self, samples: Pcm, now: float) -> Pcm:
-        """A stream that never pauses would carry its worst delay so far for ever, so skip queued silence."""
+    def _skip_queued_silence(self, samples: Pcm, now: float) -> Pcm:
+        """Without this, a continuous stream would keep its worst network delay for the rest of the call."""
         quiet = levels_db(samples, len(samples))[0] < _QUIET_DB
         self._quiet_s = self._quiet_s + len(samples) / self.rate if quiet else 0.0
         skip_s = min(self.queued_s(now), max(0.0, self._quiet_s - _KEPT_QUIET_S))
@@ -91,7 +91,7 @@ class Playout:
         return Track([(0, self._track[: self._end])], self.rate)
 
     def read(self, start_s: float, end_s: float) -> Pcm:
-        """Part of the track, with silence where nothing played. The future holds what is queued."""
+        """Part of the track, with silence where nothing played. Future times give the queued audio."""
         start, end = max(0, to_samples(start_s, self.rate)), to_samples(end_s, self.rate)
         part, known = np.zeros(end - start, np.int16), self._track[start:end]
         part[: len(known)] = known

@@ -1,4 +1,4 @@
-"""Noticing a steady stream that arrives as fast as real time would be at another sample rate."""
+"""Detecting a wrongly declared sample rate, from how fast a steady stream's samples arrive."""
 
 _RATES = (8_000, 16_000, 22_050, 24_000, 32_000, 44_100, 48_000)
 _STEADY_S = 1.5
@@ -11,11 +11,11 @@ class SampleRateCheck:
     def __init__(self) -> None:
         self._arrivals: list[tuple[float, int]] = []  # when each chunk came, and the samples before it
         self._samples = 0
-        self._told = False
+        self._reported = False
 
     def add(self, samples: int, rate: int, now: float) -> int | None:
-        """The likely true rate, the first time that there is one."""
-        if self._told or not samples:
+        """Record a chunk. Gives the likely true rate once, when it is found to differ from `rate`."""
+        if self._reported or not samples:
             return None
         if self._arrivals and now - self._arrivals[-1][0] > _MAX_GAP_S:
             self._arrivals.clear()
@@ -24,12 +24,12 @@ class SampleRateCheck:
         self._samples += samples
         if now - self._arrivals[0][0] < _STEADY_S:
             return None
-        arrivals, self._arrivals = self._arrivals[1:], []  # the first chunk is often a lead
+        arrivals, self._arrivals = self._arrivals[1:], []  # the first chunk is often sent early
         (start, first), (end, last) = arrivals[0], arrivals[-1]
-        pace = (last - first) / (end - start)
-        likely = min(_RATES, key=lambda known: abs(known - pace))
-        steady = all(abs(t - start - (count - first) / pace) <= _JITTER_S for t, count in arrivals)
-        self._told = (
-            steady and abs(pace / likely - 1) <= _TOLERANCE and abs(likely / rate - 1) > 2 * _TOLERANCE
+        measured = (last - first) / (end - start)
+        likely = min(_RATES, key=lambda known: abs(known - measured))
+        steady = all(abs(t - start - (count - first) / measured) <= _JITTER_S for t, count in arrivals)
+        self._reported = (
+            steady and abs(measured / likely - 1) <= _TOLERANCE and abs(likely / rate - 1) > 2 * _TOLERANCE
         )
-        return likely if self._told else None
+        return likely if self._reported else None

@@ -7,17 +7,17 @@ Names = str | Sequence[str]
 
 
 def printable(text: str) -> str:
-    """Without the control characters that would steer a terminal."""
+    """The text, with terminal control characters replaced by `?`."""
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "?", text)
 
 
 def pluralise(number: int, noun: str) -> str:
-    """For a noun whose plural adds an s."""
+    """Such as `"1 call"` or `"2 calls"`. Only for a noun whose plural adds an s."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def split_names(names: Names) -> list[str]:
-    """`"a,b"`, `["a", "b"]` and `["a,b"]` mean the same."""
+    """The distinct names, in order. `"a,b"`, `["a", "b"]` and `["a,b"]` give the same."""
     parts = (
         part.strip()
         for name in ([names] if isinstance(names, str) else names)

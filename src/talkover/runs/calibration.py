@@ -26,7 +26,7 @@ from talkover.audio import silero
 from talkover.audio.pcm import Pcm, resample, to_samples
 from talkover.audio.speech import detect_speech
 from talkover.calls.caller import FRAME_S, Caller, Steps
-from talkover.calls.clock import Alarms, RealClock, run_loop
+from talkover.calls.clock import RealClock, SharedTimers, run_loop
 from talkover.calls.line import Line
 from talkover.calls.log import LateSendEntry, entries
 from talkover.calls.recording import RATE
@@ -104,8 +104,8 @@ def _make_calls(ports: Sequence[tuple[str, int]], lines: int) -> list[Line]:
         rate: np.pad(sharp_speech(LINE_S, rate), (round(_LEAD_S * rate), 0))
         for rate in {agent.input_rate for agent in agents}
     }
-    alarms = Alarms()
-    calls = [Line(agent, RealClock(alarms)) for agent in agents]
+    timers = SharedTimers()
+    calls = [Line(agent, RealClock(timers)) for agent in agents]
     silero.load()
 
     def plan(caller: Caller) -> Steps:

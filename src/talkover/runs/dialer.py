@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from talkover.agents.registry import AgentSource
-from talkover.calls.clock import Alarms, RealClock, VirtualClock
+from talkover.calls.clock import RealClock, SharedTimers, VirtualClock
 from talkover.calls.line import Line
 from talkover.core.errors import InputError
 from talkover.core.progress import OnProgress, Progress
@@ -45,7 +45,7 @@ class Dialer:
         self._saving: set[asyncio.Future[None]] = set()
         self._answered, self._lost_in_a_row = False, 0
         self._last_dial = 0.0
-        self._changed, self._alarms = asyncio.Event(), Alarms()
+        self._changed, self._timers = asyncio.Event(), SharedTimers()
 
     async def run(self, calls: Sequence[PlannedCall]) -> None:
         self._waiting.extend(calls)
@@ -115,7 +115,7 @@ class Dialer:
         )
         if not self._agent.sample_driven:
             await self._wait_for_turn()
-        line = Line(agent, VirtualClock() if self._agent.sample_driven else RealClock(self._alarms))
+        line = Line(agent, VirtualClock() if self._agent.sample_driven else RealClock(self._timers))
         self._open[line] = planned
         self._note_load()
         try:
@@ -137,7 +137,7 @@ class Dialer:
         """Until the other calls' audio is loaded too, which would make this one late, and then one by one."""
         await asyncio.get_running_loop().run_in_executor(self._loader, lambda: None)
         self._last_dial = max(time.perf_counter(), self._last_dial + _DIAL_EVERY_S)
-        await self._alarms.at(self._last_dial)
+        await self._timers.at(self._last_dial)
 
     def _note_load(self) -> None:
         for line in self._open:

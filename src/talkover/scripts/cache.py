@@ -2,10 +2,10 @@
 
 import hashlib
 import os
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 import platformdirs
 
@@ -17,7 +17,7 @@ from talkover.core.files import MB, read_bytes, read_json, write_bytes, write_js
 from talkover.core.spans import Span
 from talkover.scripts.clip import Clip
 from talkover.scripts.markup import split_line
-from talkover.scripts.render import Take, detected_pauses, measure
+from talkover.scripts.render import RenderedLine, detected_pauses, measure
 
 FOLDER_VARIABLE = "TALKOVER_CACHE"
 
@@ -27,7 +27,7 @@ _MAX_S = _MAX_BYTES / 2 / RATE
 
 @dataclass(frozen=True)
 class Line:
-    """All that decides how a clip sounds. `text` is the normal text."""
+    """Everything that determines a clip's audio. `text` is as `normal_text` gives it."""
 
     voice: str
     text: str
@@ -43,6 +43,35 @@ class Line:
         return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:24]
 
 
+class Sidecar(TypedDict):
+    """What the JSON file beside a clip must say of it."""
+
+    voice: str
+    text: str
+    speed: float
+    renderer: str
+    model: str
+    sample_rate: int
+    samples: int
+    sha256: str
+    file: str
+
+
+def sidecar_of(line: Line, samples: int, data: bytes, suffix: str = ".wav") -> Sidecar:
+    """`data` is the clip's file, and `samples` its decoded length."""
+    return Sidecar(
+        voice=line.voice,
+        text=line.text,
+        speed=line.speed,
+        renderer=line.renderer,
+        model=line.model,
+        sample_rate=RATE,
+        samples=samples,
+        sha256=hashlib.sha256(data).hexdigest(),
+        file=f"{line.key}{suffix}",
+    )
+
+
 def cache_folder() -> Path:
     chosen = os.environ.get(FOLDER_VARIABLE)
     return Path(chosen).expanduser() if chosen else platformdirs.user_cache_path("talkover") / "clips"
@@ -54,31 +83,33 @@ def load(folder: Path, line: Line, suffix: str = ".wav") -> Clip | None:
     try:
         sidecar = {"speed": 1.0, "pauses": [], **read_json(path.with_suffix(".json"), MB)}
         data = read_bytes(path, _MAX_BYTES)
-        take = _decode(data, [pause["start_s"] for pause in sidecar["pauses"]], line)
-        facts = _facts(line, path, data, take)
+        rendered = _decode(data, [pause["start_s"] for pause in sidecar["pauses"]], line)
+        facts = sidecar_of(line, len(rendered.samples), data, suffix)
         if any(sidecar[name] != value for name, value in facts.items()):
             return None
-        return measure(take, facts["sha256"])
+        return measure(rendered, facts["sha256"])
     except (InputError, KeyError, TypeError, ValueError):
         return None
 
 
-def store(folder: Path, line: Line, take: Take, data: bytes | None = None, suffix: str = ".wav") -> Clip:
-    """Keep a take, as WAV or as the encoded `data`, and return the clip that `load` will give."""
+def store(
+    folder: Path, line: Line, rendered: RenderedLine, data: bytes | None = None, suffix: str = ".wav"
+) -> Clip:
+    """Store a rendered line, as WAV or as the encoded `data`, and return the clip that `load` will give."""
     path = folder / line.renderer / f"{line.key}{suffix}"
-    data = data or encode(take.samples, RATE, "WAV")
-    take = _decode(data, [pause.start for pause in take.pauses], line)
-    facts = _facts(line, path, data, take)
-    clip = measure(take, facts["sha256"])
+    data = data or encode(rendered.samples, RATE, "WAV")
+    rendered = _decode(data, [pause.start for pause in rendered.pauses], line)
+    facts = sidecar_of(line, len(rendered.samples), data, suffix)
+    clip = measure(rendered, facts["sha256"])
     pauses = [
         {"start_s": pause.start, "scripted_s": round(pause.duration, 4), "detected_s": detected}
-        for pause, detected in zip(take.pauses, detected_pauses(clip), strict=True)
+        for pause, detected in zip(rendered.pauses, detected_pauses(clip), strict=True)
     ]
     now = datetime.now(UTC).isoformat(timespec="seconds")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         write_bytes(path, data)  # first, so that a sidecar never describes a file that is not there
-        write_json(path.with_suffix(".json"), facts | {"rendered_at": now, "pauses": pauses})
+        write_json(path.with_suffix(".json"), {**facts, "rendered_at": now, "pauses": pauses})
     except OSError as error:
         raise InputError(
             f"{folder}: the clip cache cannot be written ({error.strerror}). "
@@ -87,18 +118,9 @@ def store(folder: Path, line: Line, take: Take, data: bytes | None = None, suffi
     return clip
 
 
-def _decode(data: bytes, pause_starts: list[float], line: Line) -> Take:
+def _decode(data: bytes, pause_starts: list[float], line: Line) -> RenderedLine:
     samples, rate = decode_mono(data, line.key, _MAX_S)
     if rate != RATE:
         raise ValueError(f"a clip is stored at {RATE} Hz, not {rate}")
     pauses = zip(pause_starts, split_line(line.text)[1], strict=True)
-    return Take(samples, tuple(Span(start, start + seconds) for start, seconds in pauses))
-
-
-def _facts(line: Line, path: Path, data: bytes, take: Take) -> dict[str, Any]:
-    return asdict(line) | {
-        "sample_rate": RATE,
-        "samples": len(take.samples),
-        "sha256": hashlib.sha256(data).hexdigest(),
-        "file": path.name,
-    }
+    return RenderedLine(samples, tuple(Span(start, start + seconds) for start, seconds in pauses))

@@ -22,14 +22,14 @@ from talkover.core.figures import in_id_order
 from talkover.core.files import MB, read_json
 from talkover.core.gold import SPEAKERS, Annotations
 from talkover.core.labels import LABEL_VIEW, Annotation
-from talkover.scripts.tags import read_tags
+from talkover.scripts.tags import StatedTags, read_tags
 
 MAX_CALL_S = 4 * 3600.0
 _ID = "conversation_id"
 _ANNOTATIONS = {s: [f"speaker_{s}_annotation_{who}" for who in "abc"] for s in SPEAKERS}
 
 
-class _Place(NamedTuple):
+class _RowLocation(NamedTuple):
     file: Path
     group: int
     row: int
@@ -45,15 +45,15 @@ class Dataset:
         self.path = path
         self.folder = path if path.is_dir() else path.parent
         self.unknown_labels: Counter[str] = Counter()  # filled in as annotations are read
-        self._places: dict[str, _Place] = {}
+        self._locations: dict[str, _RowLocation] = {}
         for file in _shards(path):
             self._index(file)
-        if not self._places:
+        if not self._locations:
             raise InputError(f"{path}: its parquet files hold no calls. Check that it is the right folder.")
 
     @property
     def ids(self) -> list[str]:
-        return in_id_order(self._places)
+        return in_id_order(self._locations)
 
     def end_of_turn_ids(self) -> list[str]:
         """The calls that `calls_by_test.json` gives to this test, or else all."""
@@ -62,7 +62,7 @@ class Dataset:
                 return self.ids
             case {"end_of_turn": {"conversation_ids": list(listed)}}:
                 ids = {str(id_) for id_ in listed}
-                if missing := in_id_order(ids - self._places.keys()):
+                if missing := in_id_order(ids - self._locations.keys()):
                     raise InputError(
                         f"{self.folder / 'calls_by_test.json'}: lists the call '{missing[0]}', which is in "
                         "no parquet file. Download the dataset again, whole."
@@ -75,15 +75,21 @@ class Dataset:
 
     def annotations(self, ids: Collection[str]) -> Iterator[tuple[str, Annotations]]:
         for id_, row in self._rows(ids, [name for names in _ANNOTATIONS.values() for name in names], 16):
-            yield id_, {s: [self._marks(row[name], id_, name) for name in _ANNOTATIONS[s]] for s in SPEAKERS}
+            yield (
+                id_,
+                {
+                    s: [self._parse_annotations(row[name], id_, name) for name in _ANNOTATIONS[s]]
+                    for s in SPEAKERS
+                },
+            )
 
-    def tags(self) -> dict[str, dict[str, Any]]:
+    def tags(self) -> dict[str, StatedTags]:
         """What an authored set says of each call: its script, family, voices and condition."""
         if (tags := read_tags(self.folder)) is not None:
             return tags
         found = {}
         with contextlib.suppress(InputError, TypeError, ValueError):  # the column is optional
-            for id_, row in self._rows(self._places, ["authored"], 64):
+            for id_, row in self._rows(self._locations, ["authored"], 64):
                 found[id_] = dict(json.loads(row["authored"]))
         return found
 
@@ -109,7 +115,7 @@ class Dataset:
         return audio_files.decode_mono(data, self._name(id_), MAX_CALL_S)
 
     def _name(self, id_: str) -> str:
-        return f"{self._places[id_].file}: call '{id_}'"
+        return f"{self._locations[id_].file}: call '{id_}'"
 
     def _side_file(self, name: str) -> Any:
         return read_json(self.folder / name) if (self.folder / name).is_file() else None
@@ -118,15 +124,15 @@ class Dataset:
         with _open(file, [_ID]) as parquet:
             for group in range(parquet.num_row_groups):
                 for row, id_ in enumerate(parquet.read_row_group(group, [_ID])[_ID].to_pylist()):
-                    if id_ is None or str(id_) in self._places:
+                    if id_ is None or str(id_) in self._locations:
                         problem = "a call has no id" if id_ is None else f"the call '{id_}' appears twice"
                         raise InputError(f"{file}: {problem}. Give every call an id of its own.")
-                    self._places[str(id_)] = _Place(file, group, row)
+                    self._locations[str(id_)] = _RowLocation(file, group, row)
 
     def _rows(self, ids: Collection[str], columns: list[str], batch: int) -> Iterator[tuple[str, Any]]:
         wanted: dict[Path, dict[int, dict[int, str]]] = {}
         for id_ in ids:
-            file, group, row = self._places[id_]
+            file, group, row = self._locations[id_]
             wanted.setdefault(file, {}).setdefault(group, {})[row] = id_
         for file, groups in wanted.items():
             with _open(file, columns) as parquet:
@@ -146,7 +152,7 @@ class Dataset:
                 case _:
                     raise InputError(f"{self._name(id_)}: {column} holds no bytes. Embed the audio in it.")
 
-    def _marks(self, cell: Any, id_: str, column: str) -> list[Annotation]:
+    def _parse_annotations(self, cell: Any, id_: str, column: str) -> list[Annotation]:
         try:
             if isinstance(cell, dict):  # as Hugging Face's Sequence stores a list of structs
                 cell = [dict(zip(cell, values, strict=True)) for values in zip(*cell.values(), strict=True)]

@@ -1,8 +1,7 @@
-"""A YAML or JSON file that can say on which line each of its values stands."""
+"""A YAML or JSON file whose errors name the line of the value at fault."""
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import yaml
 
@@ -24,7 +23,7 @@ class Document:
         if not self._text.strip():
             raise InputError(f"{path}: the file is empty. Write the script's items in it.")
         is_json = path.suffix.lower() == ".json"
-        self.data = parse_json(self._text, path) if is_json else self._plain(self._compose(self._text), 0)
+        self.data = parse_json(self._text, path) if is_json else self._to_data(self._compose(self._text), 0)
 
     def error(self, location: Location, message: str) -> InputError:
         return InputError(f"{self.path}:{self._line(location)}: {message}")
@@ -56,18 +55,18 @@ class Document:
             f"{self.path}: over the limit of {MAX_DEPTH} levels or {MAX_VALUES:,} values. Simplify it."
         )
 
-    def _plain(self, node: yaml.Node | None, depth: int) -> Any:
+    def _to_data(self, node: yaml.Node | None, depth: int) -> object:
         """Scalars stay text, because YAML would read the lines `No` and `0123` as false and 83."""
         self._values += 1
         if depth > MAX_DEPTH or self._values > MAX_VALUES:  # aliases can multiply a small file
             raise self._too_big()
         if isinstance(node, yaml.SequenceNode):
-            return [self._plain(child, depth + 1) for child in node.value]
+            return [self._to_data(child, depth + 1) for child in node.value]
         if isinstance(node, yaml.MappingNode):
-            merged: dict[str, Any] = {}
-            own: dict[str, Any] = {}
+            merged: dict[str, object] = {}
+            own: dict[str, object] = {}
             for key, child in node.value:
-                name, value = str(self._plain(key, depth + 1)), self._plain(child, depth + 1)
+                name, value = str(self._to_data(key, depth + 1)), self._to_data(child, depth + 1)
                 if name in own:
                     raise InputError(
                         f"{self.path}:{key.start_mark.line + 1}: '{name}' appears twice. "

@@ -2,32 +2,42 @@
 
 import random
 import unicodedata
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, cast
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from typing_extensions import TypedDict
 
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Wait = Annotated[float, Field(ge=0, le=60)]
-Kind = Literal["turn", "barge_in", "backchannel", "noise"]
+ItemKind = Literal["turn", "barge_in", "backchannel", "noise"]
 Interruption = Literal["normal", "impatient", "correction", "topic_switch", "filler", "pushback"]
 Criterion = Annotated[str, Field(min_length=1, max_length=1000)]
 
 MAX_ITEMS = 500
-RECOVERY_KEYS = ("type", "criteria", "new_value", "old_value", "max_words")
 
 
-class _Part(BaseModel):
+class ExpectedRecovery(TypedDict, total=False):
+    """The keys of an item that say how the agent should go on after it."""
+
+    type: Interruption
+    criteria: list[str]
+    new_value: str
+    old_value: str
+    max_words: int
+
+
+class _Model(BaseModel):
     model_config = ConfigDict(
         extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True, str_strip_whitespace=True
     )
 
 
-class Item(_Part):
+class Item(_Model):
     """One line of a script."""
 
     id: str = ""
     speaker: Literal["caller", "agent"] = "caller"
-    kind: Kind = "turn"
+    kind: ItemKind = "turn"
     text: Annotated[str, Field(max_length=2000)] = ""
     audio: str | None = None
     after: Name | None = None
@@ -67,8 +77,8 @@ class Item(_Part):
 
     @field_validator("text")
     @classmethod
-    def _tidy(cls, text: str) -> str:
-        """The same words give the same clip, whichever editor typed them."""
+    def _normalise_text(cls, text: str) -> str:
+        """Unicode form and spacing must not change a clip's cache key."""
         return " ".join(unicodedata.normalize("NFC", text).split())
 
     @property
@@ -77,12 +87,12 @@ class Item(_Part):
         return self.speaker == "caller" and self.kind != "turn"
 
     @property
-    def recovery(self) -> dict[str, Any]:
-        """What it says of how the agent should go on."""
-        return self.model_dump(include=set(RECOVERY_KEYS), exclude_none=True)
+    def recovery(self) -> ExpectedRecovery:
+        given = self.model_dump(include=set(ExpectedRecovery.__annotations__), exclude_none=True)
+        return cast(ExpectedRecovery, given)
 
 
-class Pairing(_Part):
+class Pairing(_Model):
     caller: Name
     agent: Name | None = None
 
@@ -92,7 +102,7 @@ class Pairing(_Part):
         return {"caller": data} if isinstance(data, str) else data
 
 
-class Timing(_Part):
+class Timing(_Model):
     start_s: Wait = 0.5
     tail_s: Wait = 1.0
     default_gap_s: Wait = 0.6
@@ -100,7 +110,7 @@ class Timing(_Part):
     gap_seed: int = 0
 
 
-class Script(_Part):
+class Script(_Model):
     """A short call with its pauses, cut-ins and backchannels written in."""
 
     schema_version: Annotated[int, Field(ge=2, le=2)] | None = None
@@ -119,7 +129,7 @@ class Script(_Part):
 
     @model_validator(mode="before")
     @classmethod
-    def _loosen(cls, data: Any) -> Any:
+    def _expand_shorthand(cls, data: Any) -> Any:
         if isinstance(data, list):
             return {"items": data}
         if not isinstance(data, dict):

@@ -13,7 +13,12 @@ from talkover.scripts.markup import split_line
 
 BUILTIN = Path(__file__).parent / "builtin"
 _SUFFIXES = (".yaml", ".yml", ".json")
-_PARTS: dict[str, type[BaseModel]] = {"items": Item, "timing": Timing, "pairings": Pairing, "voices": Pairing}
+_MODELS: dict[str, type[BaseModel]] = {
+    "items": Item,
+    "timing": Timing,
+    "pairings": Pairing,
+    "voices": Pairing,
+}
 _TURN_KEYS = ("after", "gap_s", "hold_s")
 _STIMULUS_KEYS = ("into", "offset_s", "offset_from_end_s")
 
@@ -59,7 +64,7 @@ def _explain(error: ErrorDetails) -> str:
     name = keys[-1] if keys else "the script"
     match error["type"]:
         case "extra_forbidden":
-            known = [*(_PARTS[keys[0]] if len(keys) > 1 else Script).model_fields]
+            known = [*(_MODELS[keys[0]] if len(keys) > 1 else Script).model_fields]
             shorthand = ["caller", "agent"] if keys[0] == "items" else []
             return f"unknown key '{name}'. {suggest(name, known + shorthand)}"
         case "missing":

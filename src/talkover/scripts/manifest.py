@@ -13,14 +13,14 @@ from talkover.core.files import read_json
 NAME = "manifest.json"
 
 
-class _Listed(BaseModel):
+class _FileEntry(BaseModel):
     path: str
     size: int | None = None
     sha256: str
 
 
 class Manifest(BaseModel):
-    files: list[_Listed] = []
+    files: list[_FileEntry] = []
     name: Any = None
     split: Any = None
     revision: Any = None
@@ -32,7 +32,7 @@ def file_sha256(path: Path) -> str:
 
 
 def read_manifest(folder: Path) -> Manifest:
-    """An empty one where the folder has none."""
+    """An empty manifest if the folder has none."""
     if not (folder / NAME).is_file():
         return Manifest()
     try:
@@ -44,29 +44,27 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def check_manifest(folder: Path, max_hashed_bytes: float = math.inf) -> list[str]:
-    """Raises InputError for a missing or changed file. Gives those too big to hash, whose size is right."""
+    """Raises InputError for a missing or changed file. Gives the files that were checked by size only."""
     paths = []
-    for listed in read_manifest(folder).files:
-        name = PurePosixPath(listed.path.replace("\\", "/"))
-        if name.is_absolute() or ".." in name.parts or ":" in listed.path or "\0" in listed.path:
-            raise InputError(
-                f"{folder / NAME}: lists '{listed.path}', outside its folder. Remove that entry."
-            )
+    for entry in read_manifest(folder).files:
+        name = PurePosixPath(entry.path.replace("\\", "/"))
+        if name.is_absolute() or ".." in name.parts or ":" in entry.path or "\0" in entry.path:
+            raise InputError(f"{folder / NAME}: lists '{entry.path}', outside its folder. Remove that entry.")
         if not (path := folder / name).is_file():
             raise InputError(
                 f"{path}: is missing, though {NAME} lists it. Download the dataset again, whole."
             )
-        paths.append((path.stat().st_size, path, listed))
+        paths.append((path.stat().st_size, path, entry))
     unhashed = []
-    for size, path, listed in sorted(paths, key=lambda entry: entry[0]):
+    for size, path, entry in sorted(paths, key=lambda found: found[0]):
         max_hashed_bytes -= size
-        if listed.size not in (None, size) or (
-            max_hashed_bytes >= 0 and file_sha256(path) != listed.sha256.lower()
+        if entry.size not in (None, size) or (
+            max_hashed_bytes >= 0 and file_sha256(path) != entry.sha256.lower()
         ):
             raise InputError(
                 f"{path}: has changed since {NAME} was written (its hash differs). Download it again or, "
                 f"if you changed it on purpose, remove {NAME}."
             )
         if max_hashed_bytes < 0:
-            unhashed.append(listed.path)
+            unhashed.append(entry.path)
     return unhashed

@@ -1,4 +1,4 @@
-"""Turning a line into audio with its pauses opened, and finding those pauses again."""
+"""Turning a line into audio with its pauses inserted, and measuring those pauses."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from talkover.audio import kokoro
-from talkover.audio.edges import faded, sounds, steady, trimmed
+from talkover.audio.edges import faded, normalise, sounds, trimmed
 from talkover.audio.kokoro import RATE
 from talkover.audio.pcm import Pcm, to_samples
 from talkover.core.errors import InputError
@@ -21,41 +21,41 @@ MAX_GAP_S = 0.2
 
 
 @dataclass(frozen=True, eq=False)
-class Take:
-    """A voiced line at 24 kHz, and where each of its pauses was opened."""
+class RenderedLine:
+    """A voiced line at 24 kHz, and where each of its pauses was inserted."""
 
     samples: Pcm
     pauses: tuple[Span, ...] = ()
 
 
-def render(text: str, voice: str, speed: float = 1.0) -> Take:
-    """Voice the line whole: a fragment said alone ends on a fall, as if the turn were over."""
+def render(text: str, voice: str, speed: float = 1.0) -> RenderedLine:
+    """Voice the line whole: a fragment said alone ends on a falling pitch, as if the turn were over."""
     segments, pauses = split_line(text)
     waves = kokoro.speak(segments, voice, speed)
     cuts = list(accumulate(map(len, waves[:-1])))
-    pieces = [trimmed(p, RATE, MAX_GAP_S) for p in np.split(steady(np.concatenate(waves), RATE), cuts)]
+    pieces = [trimmed(p, RATE, MAX_GAP_S) for p in np.split(normalise(np.concatenate(waves), RATE), cuts)]
     for segment, piece in zip(segments, pieces, strict=True):
         if not len(piece):
             raise InputError(f"the voice {voice} made no sound for '{segment}'. Reword it.")
     return assemble(pieces, pauses)
 
 
-def assemble(pieces: Sequence[Pcm], pauses_s: Sequence[float]) -> Take:
+def assemble(pieces: Sequence[Pcm], pauses_s: Sequence[float]) -> RenderedLine:
     """Join trimmed pieces with exactly these silences."""
     parts, pauses = [pieces[0]], []
     for seconds, piece in zip(pauses_s, pieces[1:], strict=True):
         start, length = sum(map(len, parts)), to_samples(seconds, RATE)
         pauses.append(Span(start / RATE, (start + length) / RATE))
         parts += [np.zeros(length, np.int16), piece]
-    return Take(np.concatenate(parts), tuple(pauses))
+    return RenderedLine(np.concatenate(parts), tuple(pauses))
 
 
-def measure(take: Take, sha256: str) -> Clip:
+def measure(rendered: RenderedLine, sha256: str) -> Clip:
     """Find the speech in the audio itself, check the pauses against it, and silence everything else."""
-    middles = [(pause.start + pause.end) / 2 * RATE for pause in take.pauses]
-    found = sounds(take.samples, RATE)
+    middles = [(pause.start + pause.end) / 2 * RATE for pause in rendered.pauses]
+    found = sounds(rendered.samples, RATE)
     segments: list[tuple[int, int]] = []
-    for low, high in pairwise([0.0, *middles, float(len(take.samples))]):
+    for low, high in pairwise([0.0, *middles, float(len(rendered.samples))]):
         inside = [(start, end) for start, end in found if low <= start < high]
         if not inside:
             raise InputError(f"part {len(segments) + 1} of the line came out silent. Reword it.")
@@ -64,12 +64,12 @@ def measure(take: Take, sha256: str) -> Clip:
     first = segments[0][0]
     samples = np.zeros(segments[-1][1] - first, np.int16)
     for start, end in segments:
-        samples[start - first : end - first] = faded(take.samples[start:end], RATE)
+        samples[start - first : end - first] = faded(rendered.samples[start:end], RATE)
     clip = Clip(
         samples, RATE, tuple(Span((a - first) / RATE, (b - first) / RATE) for a, b in segments), sha256
     )
 
-    for scripted, detected in zip(take.pauses, detected_pauses(clip), strict=True):
+    for scripted, detected in zip(rendered.pauses, detected_pauses(clip), strict=True):
         if round(abs(detected - scripted.duration), 6) > TOLERANCE_S:
             raise InputError(
                 f"a pause of {scripted.duration:g} s came out as {detected:g} s, over 30 ms off. "

@@ -8,7 +8,7 @@ from talkover.scripts.load import load_scripts
 
 
 def scripts_in_split(specs: Path, split: str | None) -> list[str]:
-    """The ids of that split's cut-in scripts. Empty, for all of them, where there is no split to go by."""
+    """The ids of that split's cut-in scripts. Empty, which selects all, if there is no split or file."""
     path = specs.resolve().parent / "splits.json"
     if not split or not path.is_file():
         return []

@@ -1,12 +1,15 @@
-"""What a set built from scripts says of each call."""
+"""The tags of each call in a set that was built from scripts: its script, family, voice and condition."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from talkover.core.files import read_json
 
+# A call's entry as a dataset states it. Other tools write these, so any key may be absent or of any type.
+StatedTags = dict[str, object]
 
-def read_tags(folder: Path) -> dict[str, dict[str, Any]] | None:
+
+def read_tags(folder: Path) -> dict[str, StatedTags] | None:
     """Each call's entry in `ground_truth.json`, if the set has one."""
     truth = read_json(path) if (path := folder / "ground_truth.json").is_file() else None
     if not isinstance(truth, dict):
@@ -14,8 +17,8 @@ def read_tags(folder: Path) -> dict[str, dict[str, Any]] | None:
     return {id_: tags for id_, tags in truth.items() if isinstance(tags, dict)}
 
 
-def dataset_tags(tags: dict[str, Any]) -> dict[str, Any]:
-    """A dataset's words for a call, in ours."""
+def dataset_tags(tags: Mapping[str, object]) -> dict[str, str]:
+    """A call's stated tags, under the keys that a run's calls use."""
     voices = tags.get("voices")
     return {
         "script": str(tags.get("spec_id") or ""),

@@ -1,4 +1,4 @@
-"""A caller's item as a clip: made in code, shipped, cached, or rendered now."""
+"""A caller's item as a clip: synthesised in code, shipped, cached, or rendered now."""
 
 import hashlib
 from functools import lru_cache
@@ -13,7 +13,7 @@ from talkover.scripts import cache
 from talkover.scripts.clip import Clip
 from talkover.scripts.format import Item
 from talkover.scripts.markup import normal_text, split_line
-from talkover.scripts.render import Take, assemble, measure, render
+from talkover.scripts.render import RenderedLine, assemble, measure, render
 
 VOICES = tuple(CALLER_VOICES)
 SHIPPED = Path(__file__).parent / "builtin" / "clips"
@@ -36,19 +36,21 @@ def clip_for(item: Item, voice: str) -> Clip:
             f"there is no voice '{voice}'. {suggest(voice, VOICES)} Kokoro's names (af_bella) work too."
         )
     if item.kind == "noise":
-        return _from_memory(Take(sounds.noise(item.text, voice, RATE)))
+        return _from_memory(RenderedLine(sounds.noise(item.text, voice, RATE)))
     try:
         segments, pauses = split_line(item.text)
     except ValueError as error:
         raise InputError(str(error)) from None
     if item.splice_breaks and pauses:
-        return _from_memory(assemble([_whole(s, voice, item.speed).samples for s in segments], pauses))
-    return _whole(item.text, voice, item.speed)
+        return _from_memory(
+            assemble([_unspliced_clip(s, voice, item.speed).samples for s in segments], pauses)
+        )
+    return _unspliced_clip(item.text, voice, item.speed)
 
 
-def _whole(text: str, voice: str, speed: float) -> Clip:
+def _unspliced_clip(text: str, voice: str, speed: float) -> Clip:
     if sounds.is_hum(text):
-        return _from_memory(Take(sounds.hum(text, voice, RATE, speed)))
+        return _from_memory(RenderedLine(sounds.hum(text, voice, RATE, speed)))
     line, folder = cache.Line(voice, normal_text(text), speed), cache.cache_folder()
     return _shipped(line) or cache.load(folder, line) or cache.store(folder, line, render(text, voice, speed))
 
@@ -58,5 +60,5 @@ def _shipped(line: cache.Line) -> Clip | None:
     return cache.load(SHIPPED, line, ".ogg")
 
 
-def _from_memory(take: Take) -> Clip:
-    return measure(take, hashlib.sha256(encode(take.samples, RATE, "WAV")).hexdigest())
+def _from_memory(rendered: RenderedLine) -> Clip:
+    return measure(rendered, hashlib.sha256(encode(rendered.samples, RATE, "WAV")).hexdigest())

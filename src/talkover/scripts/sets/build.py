@@ -18,18 +18,17 @@ from talkover.scripts.markup import split_line
 from talkover.scripts.recorded import recorded_clip
 from talkover.scripts.sets import renders, stand_in, timeline, truth
 from talkover.scripts.sets.check import check_set
-from talkover.scripts.sets.folder import SetWriter, audio_cell, whole_folder
+from talkover.scripts.sets.folder import Row, SetWriter, atomic_folder, audio_cell
 from talkover.scripts.sets.renderers import Renderer
-from talkover.scripts.sets.specs import copy_script, recording_of
-from talkover.scripts.sets.truth import Json
+from talkover.scripts.sets.specs import SpecEntry, copy_script, recording_of
 from talkover.scripts.voiced import RECORDED, Voices, voice_scripts
 
 _PROVENANCE = "from the script; a, b and c are one list"
 
 
 @dataclass(frozen=True)
-class Cast:
-    """One call of a set: a script, and who says it."""
+class SetCall:
+    """One call of a set: a script, and the voice of each side."""
 
     id: str
     file: ScriptFile
@@ -45,60 +44,66 @@ class Cast:
         return self.agent or (None if item.kind == "turn" else "f-us")
 
 
-def cast_calls(
+def choose_calls(
     files: Sequence[ScriptFile],
     renderer: Renderer,
     voices: Sequence[str],
     agent_voice: str | None,
     ids: Sequence[str],
-) -> list[Cast]:
+) -> list[SetCall]:
     """In the order of their ids, which are those that a live run gives the same calls."""
     for voice in (*voices, *filter(None, [agent_voice])):
         if not renderer.has(voice):
-            raise InputError(f"There is no voice '{voice}'. {renderer.no_voice(voice)}")
-    everyone = list(_casts(files, renderer, voices, agent_voice))
-    known = {name for cast in everyone for name in (cast.id, cast.file.script.id)}
+            raise InputError(f"There is no voice '{voice}'. {renderer.missing_voice_fix(voice)}")
+    available = list(_all_calls(files, renderer, voices, agent_voice))
+    known = {name for call in available for name in (call.id, call.file.script.id)}
     if unknown := next((id_ for id_ in ids if id_ not in known), None):
         raise InputError(f"No call or script has the id '{unknown}'. {suggest(unknown, sorted(known))}")
-    calls: dict[str, Cast] = {}
-    for cast in (c for c in everyone if not ids or {c.id, c.file.script.id} & {*ids}):
-        if (first := calls.setdefault(cast.id, cast)) is not cast:
+    by_id: dict[str, SetCall] = {}
+    for call in (c for c in available if not ids or {c.id, c.file.script.id} & {*ids}):
+        if (first := by_id.setdefault(call.id, call)) is not call:
             raise InputError(
-                f"{cast.file.path}: gives the call id '{cast.id}', and so does {first.file.path}. "
+                f"{call.file.path}: gives the call id '{call.id}', and so does {first.file.path}. "
                 "Change one 'conversation_id'."
             )
-        for item in cast.file.script.items:  # now, before any line is paid for
-            if (needed := cast.voice_of(item)) and not renderer.has(needed):
-                raise cast.file.error(item, f"there is no voice '{needed}'. {renderer.no_voice(needed)}")
+        for item in call.file.script.items:  # now, before any line is paid for
+            if (needed := call.voice_of(item)) and not renderer.has(needed):
+                raise call.file.error(
+                    item, f"there is no voice '{needed}'. {renderer.missing_voice_fix(needed)}"
+                )
             if not (item.text or item.audio or item.kind == "turn"):
-                raise cast.file.error(item, f"the agent's {item.kind} is empty. Give it 'text' or 'audio'.")
-    return [calls[id_] for id_ in in_id_order(calls)]
+                raise call.file.error(item, f"the agent's {item.kind} is empty. Give it 'text' or 'audio'.")
+    return [by_id[id_] for id_ in in_id_order(by_id)]
 
 
-def _casts(
+def _all_calls(
     files: Sequence[ScriptFile], renderer: Renderer, voices: Sequence[str], agent_voice: str | None
-) -> Iterator[Cast]:
+) -> Iterator[SetCall]:
     for voiced in voice_scripts(files, voices, Voices(renderer.has)):
         script = voiced.script
         pairings = script.pairings or ([script.voices] if script.voices else [])
         own = [(n, p.agent) for n, p in enumerate(pairings, 1) if voiced.voice in (p.caller, RECORDED)]
-        yield Cast(voiced.id, voiced.file, voiced.voice, agent_voice or (own[0][1] if own else None))
-        for number, agent in own[1:] if not agent_voice and voiced.voice != RECORDED else []:
+        yield SetCall(voiced.id, voiced.file, voiced.voice, agent_voice or (own[0][1] if own else None))
+        if agent_voice or voiced.voice == RECORDED:
+            continue
+        for number, agent in own[1:]:
             id_ = f"{script.conversation_id}{number}" if script.conversation_id else f"{voiced.id}-{number}"
-            yield Cast(id_, voiced.file, voiced.voice, agent)
+            yield SetCall(id_, voiced.file, voiced.voice, agent)
 
 
-def build_set(casts: Sequence[Cast], renderer: Renderer, out: Path, on_progress: OnProgress) -> None:
+def build_set(calls: Sequence[SetCall], renderer: Renderer, out: Path, on_progress: OnProgress) -> None:
     """The folder appears only once its labels have passed the check."""
-    with whole_folder(out) as folder, contextlib.closing(SetWriter(folder)) as writer:
-        specs: dict[ScriptFile, Json] = {}
-        for done, cast in enumerate(casts):
-            on_progress(Progress(done, 0, len(casts), done / len(casts)))
-            clips, texts = _voice(cast, renderer, folder)
-            if cast.file not in specs:
-                specs[cast.file] = copy_script(cast.file, folder)
-            _add(writer, cast, timeline.place(cast.file, cast.id, clips, texts), renderer, specs[cast.file])
-        used = {voice for cast in casts for voice in (cast.caller, cast.agent)}
+    with atomic_folder(out) as folder, contextlib.closing(SetWriter(folder)) as writer:
+        specs: dict[ScriptFile, SpecEntry] = {}
+        for done, call in enumerate(calls):
+            on_progress(Progress(done, 0, len(calls), done / len(calls)))
+            clips, texts = _render_items(call, renderer, folder)
+            if call.file not in specs:
+                specs[call.file] = copy_script(call.file, folder)
+            _write_call(
+                writer, call, timeline.place(call.file, call.id, clips, texts), renderer, specs[call.file]
+            )
+        used = {voice for call in calls for voice in (call.caller, call.agent)}
         authored = {
             "renderer": {"name": renderer.name, "model": renderer.model},
             "voices": {ours: {"id": id_} for ours, id_ in renderer.voice_ids.items() if ours in used},
@@ -111,7 +116,9 @@ def build_set(casts: Sequence[Cast], renderer: Renderer, out: Path, on_progress:
             raise InputError(f"{out}: is not written, since its labels fail the check. {problems[0]}")
 
 
-def _voice(cast: Cast, renderer: Renderer, folder: Path) -> tuple[dict[str, Clip], dict[str, list[str]]]:
+def _render_items(
+    call: SetCall, renderer: Renderer, folder: Path
+) -> tuple[dict[str, Clip], dict[str, list[str]]]:
     """Each item's clip, and the words of its segments. The caller's renders are kept in the set."""
 
     def render(line: Line, item: Item) -> renders.Render:
@@ -121,26 +128,28 @@ def _voice(cast: Cast, renderer: Renderer, folder: Path) -> tuple[dict[str, Clip
         return voiced
 
     clips, texts = {}, {}
-    for item in cast.file.script.items:
+    for item in call.file.script.items:
         try:
-            if voice := cast.voice_of(item):
+            if voice := call.voice_of(item):
                 lines = renders.lines_of(item, voice, renderer.name, renderer.model)
                 clips[item.id] = renders.clip_of(item, [render(line, item) for line in lines])
             elif item.audio:
-                clips[item.id] = recorded_clip(item, recording_of(cast.file, item))
+                clips[item.id] = recorded_clip(item, recording_of(call.file, item))
             else:
                 continue
             words = split_line(item.text)[0] if item.text and item.kind != "noise" else [item.text]
         except (InputError, ValueError) as error:
-            raise cast.file.error(item, f"in call {cast.id}, {error}") from None
+            raise call.file.error(item, f"in call {call.id}, {error}") from None
         texts[item.id] = words + [""] * (len(clips[item.id].segments) - len(words))
-    for item, clip, text in list(stand_in.stand_in_lines(cast.file.script, clips)):
+    for item, clip, text in list(stand_in.stand_in_lines(call.file.script, clips)):
         clips[item.id], texts[item.id] = clip, [text]
     return clips, texts
 
 
-def _add(writer: SetWriter, cast: Cast, lines: list[timeline.Placed], renderer: Renderer, spec: Json) -> None:
-    script, voices = cast.file.script, {"caller": cast.caller, "agent": cast.agent or stand_in.NAME}
+def _write_call(
+    writer: SetWriter, call: SetCall, lines: list[timeline.Placed], renderer: Renderer, spec: SpecEntry
+) -> None:
+    script, voices = call.file.script, {"caller": call.caller, "agent": call.agent or stand_in.NAME}
     tags = {
         "spec_id": script.id,
         **script.model_dump(include={"title", "family", "subtype", "difficulty", "tags"}),
@@ -152,23 +161,24 @@ def _add(writer: SetWriter, cast: Cast, lines: list[timeline.Placed], renderer: 
     }
     channels = timeline.mix(lines, script.timing.tail_s)
     marks = {speaker: truth.annotations(lines, speaker) for speaker in SPEAKERS}
-    row: Json = {
-        "conversation_id": cast.id,
-        "metadata": {"conversation_type": "Authored/Scripted"},
+    metadata: dict[str, str | None] = {"conversation_type": "Authored/Scripted"}
+    row: Row = {
+        "conversation_id": call.id,
+        "metadata": metadata,
         "authored": json.dumps(tags | {"annotation_provenance": _PROVENANCE, "spec_sha256": spec["sha256"]}),
     }
     for s, voice in zip(SPEAKERS, voices.values(), strict=True):
-        row[f"speaker_{s}_audio"] = audio_cell(cast.id, s, channels[s], timeline.RATE)
+        row[f"speaker_{s}_audio"] = audio_cell(call.id, s, channels[s], timeline.RATE)
         row |= {f"speaker_{s}_annotation_{who}": marks[s] for who in "abc"}
         actor = f"{renderer.name}:{voice}" if renderer.has(voice) else voice
-        row["metadata"] |= {f"speaker_{s}_actor_id": actor, f"speaker_{s}_actor_gender": _gender(voice)}
+        metadata |= {f"speaker_{s}_actor_id": actor, f"speaker_{s}_actor_gender": _gender(voice)}
     pauses = {
         line.item.id: truth.pauses(line, renders.is_spliced(line.item, renderer.name)) for line in lines
     }
     entry = tags | {
         "sample_rate": timeline.RATE,
         "duration_s": len(channels[1]) / timeline.RATE,
-        "items": truth.items(script, cast.id, lines),
+        "items": truth.items(script, call.id, lines),
         "annotations": {str(speaker): marks[speaker] for speaker in SPEAKERS},
         "pauses": {id_: found for id_, found in pauses.items() if found},
         "planted": truth.planted(lines),

@@ -1,4 +1,4 @@
-"""Proving a set's labels: the scorer's gold must be what was planted, and must lie where the sound is."""
+"""Checking a set's labels: the scorer's gold must be what was planted, and must lie where the sound is."""
 
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
@@ -47,7 +47,7 @@ def check_set(path: Path, on_progress: OnProgress = lambda progress: None) -> li
     for done, (id_, marks) in enumerate(dataset.annotations(ids)):
         on_progress(Progress(done, 0, len(ids), done / len(ids)))
         entry = dataset.truth.get(id_, {})
-        found = list(_against_planted(marks, entry))
+        found = list(_against_planted(marks, entry.get("planted")))
         for speaker in SPEAKERS:
             samples, rate = dataset.audio(id_, speaker)
             if abs(len(samples) / rate - durations[id_]) > TOLERANCE_S:
@@ -68,7 +68,7 @@ def gold_times(marks: Annotations) -> dict[tuple[str, int], list[Times]]:
     return found
 
 
-def _against_planted(marks: Annotations, entry: dict[str, Any]) -> Iterator[str]:
+def _against_planted(marks: Annotations, stated: Any) -> Iterator[str]:
     for speaker in SPEAKERS:
         if any(other != marks[speaker][0] for other in marks[speaker]):
             yield f"the annotations a, b and c of speaker {speaker} differ"
@@ -77,7 +77,7 @@ def _against_planted(marks: Annotations, entry: dict[str, Any]) -> Iterator[str]
     for (name, speaker), scored in gold_times(marks).items():
         keys = ("time_s",) if name.endswith("positive") else ("start_s", "end_s")
         try:
-            own = (event for event in entry["planted"][name] if event["speaker"] == speaker)
+            own = (event for event in stated[name] if event["speaker"] == speaker)
             planted = sorted(tuple(float(event[key]) for key in keys) for event in own)
         except (KeyError, TypeError, ValueError):
             yield f"ground_truth.json has no readable planted.{name} for it"

@@ -1,4 +1,4 @@
-"""A private set's checksums in `sha256sum`'s format: published first, they show later that it is the same."""
+"""A private set's checksums in `sha256sum`'s format: they prove later that it has not changed."""
 
 import re
 from pathlib import Path, PurePosixPath
@@ -40,7 +40,7 @@ def read_checksums(path: Path) -> dict[str, str]:
 
 
 def differences(folder: Path, sums: dict[str, str]) -> list[str]:
-    """An added file is one too, since another parquet file or script would change the set."""
+    """An added file counts as a difference, since another parquet file or script would change the set."""
     found = []
     for name, sha256 in sums.items():
         if not (folder / name).is_file():

@@ -14,10 +14,10 @@ from talkover.scripts.sets.folder import (
     SPECS,
     SetFolder,
     SetWriter,
+    atomic_folder,
     audio_cell,
     files_in,
     retagged,
-    whole_folder,
 )
 
 
@@ -40,19 +40,20 @@ def degrade_set(source: SetFolder, names: Sequence[str], out: Path, on_progress:
                 "would have the same id. Degrade into one folder for each condition."
             )
     durations, end_of_turn = source.durations(clean), set(source.end_of_turn_ids())
-    with whole_folder(out) as folder, contextlib.closing(SetWriter(folder, source.schema)) as writer:
+    with atomic_folder(out) as folder, contextlib.closing(SetWriter(folder, source.schema)) as writer:
         for done, new_id in enumerate(in_id_order(variants)):
             on_progress(Progress(done, 0, len(variants), done / len(variants)))
             id_, name = variants[new_id]
             tags = {"transform": name, "condition": name, "source_conversation_id": id_}
             row = source.row(id_)
             row |= {"conversation_id": new_id, "authored": retagged(row.get("authored"), tags)}
-            for speaker in SPEAKERS if name != "clean" else ():
-                samples, rate = source.audio(id_, speaker)
-                changed = conditions.degrade(samples, rate, name)
-                row[f"speaker_{speaker}_audio"] = audio_cell(new_id, speaker, changed, rate)
+            if name != "clean":
+                for speaker in SPEAKERS:
+                    samples, rate = source.audio(id_, speaker)
+                    changed = conditions.degrade(samples, rate, name)
+                    row[f"speaker_{speaker}_audio"] = audio_cell(new_id, speaker, changed, rate)
             truth = {**source.truth.get(id_, {}), **tags, "duration_s": durations[id_]}
             writer.add(row, truth, source.specs.get(id_), end_of_turn=id_ in end_of_turn)
         for part in (Path(SPECS), renders.FOLDER):
             source.copy_into(folder, [(part / name).as_posix() for name in files_in(source.folder / part)])
-        writer.finish(source.about)
+        writer.finish(source.metadata)

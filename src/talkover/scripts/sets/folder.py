@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -21,7 +21,7 @@ from talkover.core.gold import SPEAKERS
 from talkover.core.version import __version__
 from talkover.scripts import manifest
 from talkover.scripts.dataset import Dataset
-from talkover.scripts.sets.truth import Json
+from talkover.scripts.tags import StatedTags
 
 SPECS = "specs"
 AUDIO = pa.struct([("bytes", pa.binary()), ("path", pa.string())])
@@ -51,9 +51,24 @@ configs:
 Speaker 1 is the caller. Add the licence and the credits here: the manifest does not cover this file.
 """
 
+Row = dict[str, object]  # a parquet row. Another tool's dataset may have any columns beside ours
+
+
+class AudioCell(TypedDict):
+    bytes: bytes
+    path: str
+
+
+class SetMetadata(TypedDict, total=False):
+    """The keys of a manifest that are not computed from the set's files."""
+
+    split: object
+    license: object
+    authored: Mapping[str, object]
+
 
 @contextlib.contextmanager
-def whole_folder(out: Path) -> Iterator[Path]:
+def atomic_folder(out: Path) -> Iterator[Path]:
     """A folder to fill, which becomes `out` only if nothing goes wrong."""
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out}: is already there, and is never overwritten. Choose a new --out.")
@@ -75,7 +90,7 @@ def whole_folder(out: Path) -> Iterator[Path]:
         shutil.rmtree(scratch, ignore_errors=True)
 
 
-def audio_cell(call_id: str, speaker: int, samples: Pcm, rate: int) -> Json:
+def audio_cell(call_id: str, speaker: int, samples: Pcm, rate: int) -> AudioCell:
     flac = io.BytesIO()
     soundfile.write(flac, samples, rate, format="FLAC", subtype="PCM_24")
     return {"bytes": flac.getvalue(), "path": f"{safe_name(call_id)}_speaker_{speaker}.flac"}
@@ -86,16 +101,16 @@ class SetWriter:
 
     def __init__(self, folder: Path, schema: pa.Schema = SCHEMA) -> None:
         self.folder = folder
-        self.truth: dict[str, Json] = {}
+        self.truth: dict[str, StatedTags] = {}
         self._shard = pq.ParquetWriter(
             folder / f"{safe_name(folder.name.lower())}-00000-of-00001.parquet", schema
         )
-        self._specs: dict[str, Json] = {}
+        self._specs: dict[str, object] = {}
         self._tests: dict[str, list[str]] = {"end_of_turn": [], "interruptions": []}
 
-    def add(self, row: Json, truth: Json, spec: Json | None, *, end_of_turn: bool) -> None:
-        """`truth` holds `duration_s` at least. `spec` names the call's script."""
-        call_id = row["conversation_id"]
+    def add(self, row: Row, truth: StatedTags, spec: object, *, end_of_turn: bool) -> None:
+        """`truth` holds `duration_s` at least. `spec` is the manifest's entry for the call's script, if any."""
+        call_id = str(row["conversation_id"])
         self._shard.write_table(pa.Table.from_pylist([row], self._shard.schema))
         self.truth[call_id] = truth
         self._tests["end_of_turn" if end_of_turn else "interruptions"].append(call_id)
@@ -105,8 +120,8 @@ class SetWriter:
     def close(self) -> None:
         self._shard.close()
 
-    def finish(self, about: Mapping[str, Any]) -> None:
-        """Write the side files. `about` holds the manifest's `split`, `license`, `authored` and the like."""
+    def finish(self, metadata: SetMetadata) -> None:
+        """Write the manifest and the other files beside the parquet file."""
         self.close()
         folder, now = self.folder, datetime.now(UTC).isoformat(timespec="seconds")
         durations = {call_id: truth["duration_s"] for call_id, truth in self.truth.items()}
@@ -128,7 +143,9 @@ class SetWriter:
                 "schema_version": 1,
                 "kind": "local",
                 "name": folder.name,
-                **{key: about.get(key) for key in ("dataset", "split", "repo_type", "revision", "license")},
+                **{
+                    key: metadata.get(key) for key in ("dataset", "split", "repo_type", "revision", "license")
+                },
                 "gated": False,
                 "source_urls": [],
                 "conversations": {"count": len(self.truth), "ids": list(self.truth)},
@@ -137,7 +154,7 @@ class SetWriter:
                 "generated_at": now,
                 "generated_by": {"harness": f"talkover {__version__}"},
                 "authored": {
-                    **about.get("authored", {}),
+                    **metadata.get("authored", {}),
                     "conditions": list(conditions),
                     "specs": self._specs,
                 },
@@ -153,7 +170,7 @@ def files_in(folder: Path) -> dict[str, Path]:
 
 
 class SetFolder(Dataset):
-    """A dataset with what it takes to write it anew."""
+    """A dataset, with the schema and metadata that are needed to write a copy of it."""
 
     def __init__(self, path: Path) -> None:
         super().__init__(path)
@@ -161,13 +178,15 @@ class SetFolder(Dataset):
         stated = self._side_file(manifest.NAME)
         stated = stated if isinstance(stated, dict) else {}
         authored = stated["authored"] if isinstance(stated.get("authored"), dict) else {}
-        self.about = {"split": stated.get("split"), "license": stated.get("license"), "authored": authored}
-        self.specs: dict[str, Json] = authored["specs"] if isinstance(authored.get("specs"), dict) else {}
-        own = pq.read_schema(self._places[self.ids[0]].file)
+        self.metadata = SetMetadata(
+            split=stated.get("split"), license=stated.get("license"), authored=authored
+        )
+        self.specs: dict[str, object] = authored["specs"] if isinstance(authored.get("specs"), dict) else {}
+        own = pq.read_schema(self._locations[self.ids[0]].file)
         fixed = ("conversation_id", *(f"speaker_{s}_audio" for s in SPEAKERS))
         self.schema = pa.schema([*map(SCHEMA.field, fixed), *(f for f in own if f.name not in fixed)])
 
-    def row(self, call_id: str) -> Json:
+    def row(self, call_id: str) -> Row:
         ((_, row),) = self._rows([call_id], self.schema.names, 1)
         for column in (f"speaker_{s}_audio" for s in SPEAKERS):
             if isinstance(row[column], bytes):
@@ -180,7 +199,7 @@ class SetFolder(Dataset):
             shutil.copyfile(self.folder / name, folder / name)
 
 
-def retagged(authored: Any, tags: Json) -> Any:
+def retagged(authored: Any, tags: Mapping[str, str]) -> object:
     """The `authored` column with these tags changed."""
     with contextlib.suppress(TypeError, ValueError):
         return json.dumps(json.loads(authored) | tags)

@@ -1,4 +1,4 @@
-"""Who voices a set: the local voice, ElevenLabs, or an OpenAI-compatible speech endpoint."""
+"""The speech synthesiser for a set: the local voice, ElevenLabs, or an OpenAI-compatible speech endpoint."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -20,12 +20,12 @@ class Renderer:
     name: str
     model: str
     has: Callable[[str], bool]
-    no_voice: Callable[[str], str]  # the fix for a voice that it lacks
+    missing_voice_fix: Callable[[str], str]
     speak: Callable[[Line], Render]
     voice_ids: Mapping[str, str]  # the service's name for each of ours
 
     def render(self, line: Line) -> Render:
-        """Noises are made in code, whoever speaks."""
+        """Noises are synthesised in code under every renderer."""
         if not line.text.startswith(NOISE_MARK):
             return self.speak(line)
         voice = line.voice if voicing.has_voice(line.voice) else DEFAULT_VOICE
@@ -39,11 +39,18 @@ def choose_renderer(name: str, options: Mapping[str, Any]) -> Renderer:
     if name == "local":
         if options:
             raise InputError("The local voice has no options. Leave out -o, or choose another --renderer.")
-        return Renderer("kokoro", MODEL, voicing.has_voice, _no_local_voice, _speak_locally, {})
+        return Renderer("kokoro", MODEL, voicing.has_voice, _missing_local_voice, _speak_locally, {})
     from talkover.scripts.sets.speech_service import SpeechService
 
     service = SpeechService(name, options)
-    return Renderer(name, service.model, service.voices.__contains__, _unnamed, service.speak, service.voices)
+    return Renderer(
+        name,
+        service.model,
+        service.voices.__contains__,
+        _missing_service_voice,
+        service.speak,
+        service.voices,
+    )
 
 
 def _speak_locally(line: Line) -> Render:
@@ -52,9 +59,9 @@ def _speak_locally(line: Line) -> Render:
     return Render(clip.samples, clip.segments)
 
 
-def _no_local_voice(voice: str) -> str:
+def _missing_local_voice(voice: str) -> str:
     return suggest(voice, voicing.VOICES)
 
 
-def _unnamed(voice: str) -> str:
+def _missing_service_voice(voice: str) -> str:
     return f"Give the service's name for it: -o voice.{voice}=NAME."

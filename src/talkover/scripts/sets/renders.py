@@ -2,7 +2,7 @@
 
 import contextlib
 import hashlib
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +15,7 @@ from talkover.audio.pcm import Pcm, to_samples
 from talkover.core.errors import InputError
 from talkover.core.files import MB, read_bytes, read_json, write_bytes, write_json
 from talkover.core.spans import Span, gaps, to_spans
-from talkover.scripts.cache import Line
+from talkover.scripts.cache import Line, sidecar_of
 from talkover.scripts.clip import Clip
 from talkover.scripts.format import Item
 from talkover.scripts.markup import normal_text, split_line
@@ -35,7 +35,7 @@ _CANNOT_PAUSE = ("openai",)  # renderers that would read a pause marker aloud
 
 @dataclass(frozen=True, eq=False)
 class Render:
-    """One voiced line at 24 kHz. Our own voices say where its `segments` are."""
+    """One voiced line at 24 kHz. Only the local voice reports its `segments`."""
 
     samples: Pcm
     segments: tuple[Span, ...] | None = None
@@ -79,10 +79,10 @@ def _splice(renders: list[Render], pauses_s: list[float]) -> Render:
     for render in renders:
         speech = render.segments or loud_runs(render.samples, RATE)
         pieces.append(render.samples[to_samples(speech[0].start, RATE) : to_samples(speech[-1].end, RATE)])
-    take = assemble(pieces, pauses_s)
+    joined = assemble(pieces, pauses_s)
     known = all(render.segments for render in renders)
     return Render(
-        take.samples, tuple(gaps(take.pauses, Span(0, len(take.samples) / RATE))) if known else None
+        joined.samples, tuple(gaps(joined.pauses, Span(0, len(joined.samples) / RATE))) if known else None
     )
 
 
@@ -95,12 +95,13 @@ def write_render(folder: Path, line: Line, render: Render) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     write_bytes(path, render.wav)
     own = {"format": 1, "segments": render.segments} if render.segments else {}
+    facts = sidecar_of(line, len(render.samples), render.wav)
     now = datetime.now(UTC).isoformat(timespec="seconds")
-    write_json(path.with_suffix(".json"), _facts(line, render) | {"rendered_at": now} | own)
+    write_json(path.with_suffix(".json"), {**facts, "rendered_at": now, **own})
 
 
 def read_render(folder: Path, line: Line) -> Render:
-    """Raises InputError unless the clip is there, and all that its sidecar says of it is true."""
+    """Raises InputError unless the clip is there, and matches its sidecar."""
     path = path_of(folder, line)
     what = f"the clip of {line.voice} saying '{line.text[:60]}'"
     for file in (path, path.with_suffix(".json")):
@@ -114,8 +115,11 @@ def read_render(folder: Path, line: Line) -> Render:
     wrong = "sha256"
     if stated.get("sha256") == hashlib.sha256(data).hexdigest():
         samples, rate = decode_mono(data, str(path), _MAX_S)
-        render = Render(samples, _stated_segments(stated, line, len(samples) / RATE), data)
-        facts = _facts(line, render) | {"sample_rate": RATE if rate == RATE else "not 24 kHz"}
+        render = Render(samples, _stated_segments(stated.get("segments"), line, len(samples) / RATE), data)
+        facts = {
+            **sidecar_of(line, len(samples), data),
+            "sample_rate": RATE if rate == RATE else "not 24 kHz",
+        }
         wrong = next((name for name, value in facts.items() if stated.get(name) != value), "")
         if not wrong and (render.segments or "segments" not in stated):
             return render
@@ -125,47 +129,44 @@ def read_render(folder: Path, line: Line) -> Render:
     )
 
 
-def _stated_segments(sidecar: dict[str, Any], line: Line, duration_s: float) -> tuple[Span, ...] | None:
+def _stated_segments(stated: Any, line: Line, duration_s: float) -> tuple[Span, ...] | None:
     with contextlib.suppress(KeyError, TypeError, ValueError):
-        segments = to_spans(sidecar["segments"])
+        segments = to_spans(stated)
         in_order = (np.diff([0, *np.ravel(segments), duration_s + 1e-6]) >= 0).all()
         if in_order and len(segments) == line.text.count("<break") + 1:
             return tuple(segments)
     return None
 
 
-def _facts(line: Line, render: Render) -> dict[str, Any]:
-    return asdict(line) | {
-        "sample_rate": RATE,
-        "samples": len(render.samples),
-        "sha256": render.sha256,
-        "file": f"{line.key}.wav",
-    }
-
-
 def cached_voices(folder: Path) -> Voices:
     """The voices of a render cache, or of the set that holds one. Nothing is ever rendered."""
     if (folder / FOLDER).is_dir():
         folder /= FOLDER
-    held: dict[tuple[str, str], set[str]] = {}
+    voices: dict[tuple[str, str], set[str]] = {}
     for path in folder.glob("*/*.json"):
         # A damaged sidecar is named later, if its line is asked for.
         with contextlib.suppress(InputError, KeyError, TypeError, ValueError):
-            said = read_json(path, MB)
-            line = Line(said["voice"], said["text"], said.get("speed", 1), said["renderer"], said["model"])
+            sidecar = read_json(path, MB)
+            line = Line(
+                sidecar["voice"],
+                sidecar["text"],
+                sidecar.get("speed", 1),
+                sidecar["renderer"],
+                sidecar["model"],
+            )
             if path_of(folder, line).with_suffix(".json") == path:
-                held.setdefault((line.renderer, line.model), set()).add(line.voice)
-    if not held:
+                voices.setdefault((line.renderer, line.model), set()).add(line.voice)
+    if not voices:
         raise InputError(
             f"{folder}: holds no rendered clips. Name the folder of <renderer>/<key>.wav and .json files, "
             f"which in a set is {FOLDER.as_posix()}."
         )
-    if len(held) > 1 and CEKURA not in held:
-        names = ", ".join(f"{renderer} ({model})" for renderer, model in sorted(held))
+    if len(voices) > 1 and CEKURA not in voices:
+        names = ", ".join(f"{renderer} ({model})" for renderer, model in sorted(voices))
         raise InputError(f"{folder}: mixes the clips of {names}. Keep each in a folder of its own.")
-    source = CEKURA if CEKURA in held else next(iter(held))
+    source = CEKURA if CEKURA in voices else next(iter(voices))
 
     def clip(item: Item, voice: str) -> Clip:
         return clip_of(item, [read_render(folder, line) for line in lines_of(item, voice, *source)])
 
-    return Voices(held[source].__contains__, clip)
+    return Voices(voices[source].__contains__, clip)

@@ -1,4 +1,4 @@
-"""Finding a line's segments by Cekura's rule, in a clip whose voice does not say where they are."""
+"""Finding a line's segments by Cekura's rule, in a clip whose renderer does not report them."""
 
 from itertools import pairwise
 
@@ -36,8 +36,10 @@ def find_segments(samples: Pcm, rate: int, pauses: int, min_pause_s: float) -> t
     lengths = [round(after.start - before.end, 2) for before, after in pairwise(found)]
     longest_first = sorted(range(len(lengths)), key=lambda i: -lengths[i])
     chosen, others = longest_first[:pauses], longest_first[pauses:]
-    if (heard := sum(lengths[i] >= min_pause_s for i in chosen)) < pauses:
-        raise InputError(f"the voice made {heard} of {pauses} pauses last {min_pause_s:g} s or more. {_FIX}")
+    if (long_enough := sum(lengths[i] >= min_pause_s for i in chosen)) < pauses:
+        raise InputError(
+            f"the voice made {long_enough} of {pauses} pauses last {min_pause_s:g} s or more. {_FIX}"
+        )
     if chosen and others and lengths[others[0]] > _CLEARLY_SHORTER * lengths[chosen[-1]]:
         raise InputError(
             f"a gap of {lengths[others[0]]:g} s in the speech cannot be told from a pause of "

@@ -3,6 +3,7 @@
 import json
 import shutil
 from pathlib import Path
+from typing import TypedDict
 
 import yaml
 
@@ -11,17 +12,24 @@ from talkover.scripts.format import Item
 from talkover.scripts.load import ScriptFile
 from talkover.scripts.manifest import file_sha256
 from talkover.scripts.sets.folder import SPECS
-from talkover.scripts.sets.truth import Json
 
 _RECORDINGS = "recordings"
+
+
+class SpecEntry(TypedDict):
+    """A script's entry in the manifest."""
+
+    id: str
+    file: str
+    sha256: str
 
 
 def recording_of(file: ScriptFile, item: Item) -> Path:
     return file.path.parent / str(item.audio).replace("\\", "/")
 
 
-def copy_script(file: ScriptFile, folder: Path) -> Json:
-    """Byte for byte, unless it names recordings, which move. Gives its entry for the manifest."""
+def copy_script(file: ScriptFile, folder: Path) -> SpecEntry:
+    """Copy it byte for byte or, if it names recordings, with their paths pointing at the set's copies."""
     suffix = file.path.suffix if file.path.suffix.lower() in (".json", ".yaml", ".yml") else ".yaml"
     copy = folder / SPECS / (file.path.stem + suffix)
     copy.parent.mkdir(exist_ok=True)

@@ -11,7 +11,7 @@ from talkover.core.files import write_bytes, write_json
 from talkover.core.progress import OnProgress, Progress
 from talkover.scripts.load import load_scripts
 from talkover.scripts.sets import checksums, renders
-from talkover.scripts.sets.folder import SPECS, SetFolder, SetWriter, files_in, whole_folder
+from talkover.scripts.sets.folder import SPECS, SetFolder, SetWriter, atomic_folder, files_in
 from talkover.scripts.sets.specs import recording_of
 
 SEED = 2026
@@ -61,7 +61,7 @@ def split_set(
             "not kept together."
         )
     end_of_turn, durations, done = set(source.end_of_turn_ids()), source.durations(source.ids), 0
-    with whole_folder(out) as top:
+    with atomic_folder(out) as top:
         for part in (part for part in PARTS if scripts[part]):
             (folder := top / part).mkdir()
             ids = [id_ for id_, script in script_of.items() if script in scripts[part]]
@@ -73,7 +73,7 @@ def split_set(
                     done += 1
                 source.copy_into(folder, sorted(set(_own_files(source, ids))))
                 write_json(folder / "splits.json", _splits(scripts, seed, shown=[part]))
-                writer.finish(source.about | {"split": PARTS[part]})
+                writer.finish(source.metadata | {"split": PARTS[part]})
         write_json(top / "splits.json", _splits(scripts, seed, shown=list(PARTS)))
         for folder in (top, top / "public"):
             write_bytes(folder / checksums.NAME, checksums.listing(top / "private"))
@@ -91,13 +91,13 @@ def _splits(scripts: Mapping[str, list[str]], seed: int, shown: Sequence[str]) -
 
 
 def _own_files(source: SetFolder, ids: Sequence[str]) -> Iterator[str]:
-    """The scripts, recordings and clips of these calls. No other part's may come along."""
+    """The scripts, recordings and clips of these calls. Those of another part must not be copied."""
     if not (source.folder / SPECS).is_dir():
         return
     there = files_in(source.folder)
     files = {file.script.id: file for file in load_scripts(source.folder / SPECS)}
     for truth in (source.truth[id_] for id_ in ids):
-        if not (file := files.get(truth["spec_id"])):
+        if not (file := files.get(str(truth["spec_id"]))):
             continue
         paths = [file.path, *(recording_of(file, item) for item in file.script.items if item.audio)]
         match truth:

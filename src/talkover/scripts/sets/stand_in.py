@@ -20,7 +20,7 @@ from talkover.scripts.sets.renders import RATE
 from talkover.scripts.sets.timeline import offset_s
 
 NAME = "stand-in"
-_SPARE_S = 1.0  # it goes on for at least this long after the last sound that overlaps it
+_MARGIN_S = 1.0  # it goes on for at least this long after the last sound that overlaps it
 
 
 def stand_in_lines(script: Script, clips: Mapping[str, Clip]) -> Iterator[tuple[Item, Clip, str]]:
@@ -30,7 +30,9 @@ def stand_in_lines(script: Script, clips: Mapping[str, Clip]) -> Iterator[tuple[
     upcoming = cycle(zip(sentences, texts, strict=True))
     for item in (item for item in script.items if item.id not in clips):
         overlaps = [other for other in script.items if other.into == item.id]
-        needed_s = max((_reach_s(script, other, clips[other.id]) + _SPARE_S for other in overlaps), default=0)
+        needed_s = max(
+            (_needed_length_s(script, other, clips[other.id]) + _MARGIN_S for other in overlaps), default=0
+        )
         samples, text = (greeting, greeting_text) if item is script.items[0] else next(upcoming)
         samples = trimmed(samples, RATE, MAX_GAP_S)
         while len(samples) < needed_s * RATE:
@@ -43,5 +45,5 @@ def stand_in_lines(script: Script, clips: Mapping[str, Clip]) -> Iterator[tuple[
         yield item, Clip(samples, RATE, (Span(0, len(samples) / RATE),), sha256), text
 
 
-def _reach_s(script: Script, item: Item, clip: Clip) -> float:
+def _needed_length_s(script: Script, item: Item, clip: Clip) -> float:
     return item.offset_from_end_s or offset_s(script, item) + max(item.stop_delay_s, clip.segments[-1].end)

@@ -1,4 +1,4 @@
-"""Placing a script's lines on two channels. Positions are samples at 48 kHz, and go by the speech."""
+"""Placing a script's lines on two channels. Positions are samples at 48 kHz, at the edges of speech."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -91,19 +91,19 @@ def _onset(file: ScriptFile, call_id: str, item: Item, placed: Mapping[str, Plac
             return to_samples(script.timing.start_s, RATE)
         previous_end = placed[item.after].end if item.after else max(line.end for line in placed.values())
         return previous_end + to_samples(script.gap_before(item, call_id), RATE)
-    host = placed[str(item.into)]
+    overlapped = placed[str(item.into)]
     if item.offset_from_end_s is None:
-        onset = host.start + to_samples(offset_s(script, item), RATE)
+        onset = overlapped.start + to_samples(offset_s(script, item), RATE)
     else:
-        onset = host.end - to_samples(item.offset_from_end_s, RATE)
+        onset = overlapped.end - to_samples(item.offset_from_end_s, RATE)
     needs_until = onset + (to_samples(item.stop_delay_s, RATE) if item.kind == "barge_in" else 0)
-    leaves_nothing = item.kind == "barge_in" and needs_until == host.start
-    if onset < host.start or needs_until >= host.end or leaves_nothing:
+    leaves_nothing = item.kind == "barge_in" and needs_until == overlapped.start
+    if onset < overlapped.start or needs_until >= overlapped.end or leaves_nothing:
         raise file.error(
             item,
-            f"in call {call_id}, '{host.item.id}' lasts {(host.end - host.start) / RATE:.2f} s, and this "
+            f"in call {call_id}, '{overlapped.item.id}' lasts {(overlapped.end - overlapped.start) / RATE:.2f} s, and this "
             f"{'cut-in stops it' if item.kind == 'barge_in' else 'starts'} at "
-            f"{(needs_until - host.start) / RATE:.2f} s. Change the offset, or lengthen that line.",
+            f"{(needs_until - overlapped.start) / RATE:.2f} s. Change the offset, or lengthen that line.",
         )
     return onset
 
