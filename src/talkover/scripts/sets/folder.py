@@ -109,7 +109,7 @@ class SetWriter:
         self._tests: dict[str, list[str]] = {"end_of_turn": [], "interruptions": []}
 
     def add(self, row: Row, truth: StatedTags, spec: object, *, end_of_turn: bool) -> None:
-        """`truth` holds `duration_s` at least. `spec` is the manifest's entry for the call's script, if any."""
+        """`truth` holds `duration_s` at least. `spec` is the script's entry in the manifest, if any."""
         call_id = str(row["conversation_id"])
         self._shard.write_table(pa.Table.from_pylist([row], self._shard.schema))
         self.truth[call_id] = truth

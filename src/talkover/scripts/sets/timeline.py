@@ -101,7 +101,8 @@ def _onset(file: ScriptFile, call_id: str, item: Item, placed: Mapping[str, Plac
     if onset < overlapped.start or needs_until >= overlapped.end or leaves_nothing:
         raise file.error(
             item,
-            f"in call {call_id}, '{overlapped.item.id}' lasts {(overlapped.end - overlapped.start) / RATE:.2f} s, and this "
+            f"in call {call_id}, '{overlapped.item.id}' lasts "
+            f"{(overlapped.end - overlapped.start) / RATE:.2f} s, and this "
             f"{'cut-in stops it' if item.kind == 'barge_in' else 'starts'} at "
             f"{(needs_until - overlapped.start) / RATE:.2f} s. Change the offset, or lengthen that line.",
         )

@@ -107,7 +107,7 @@ def annotations(lines: Sequence[Placed], speaker: int) -> list[Label]:
 
 
 def planted(lines: Sequence[Placed]) -> Planted:
-    """Computed from the placed lines and not from their labels, so that the gold can be checked against it."""
+    """Computed from the placed lines, not their labels, so that the gold can be checked against it."""
     events: dict[str, list[PlantedEvent]] = {name: [] for name in PLANTED}
     for speaker in SPEAKERS:
         for name, times in _events(lines, speaker):
