@@ -7,20 +7,25 @@ from talkover.core.errors import CallError, InputError, TalkoverError
 from talkover.core.version import __version__
 
 if TYPE_CHECKING:
+    from talkover.agents.decisions import Decision
     from talkover.agents.interface import (
         Agent,
         Audio,
         Briefing,
         Clear,
+        Event,
         Failure,
         HangUp,
         Mark,
         Note,
+        RoundTrip,
         Session,
         Transcript,
     )
-    from talkover.agents.kind import Kind
+    from talkover.agents.kind import Extra, Kind
     from talkover.agents.options import Options
+    from talkover.agents.remote import Remote
+    from talkover.agents.websocket import SocketAgent, SocketOptions
     from talkover.api.deciding import check, compare
     from talkover.api.live import score_run
     from talkover.api.recorded import analyze
@@ -28,6 +33,9 @@ if TYPE_CHECKING:
     from talkover.api.running import run
     from talkover.api.scoring import score_end_of_turn, score_interruptions
     from talkover.api.tuning import tune
+    from talkover.core.figures import Figure
+    from talkover.core.progress import Progress
+    from talkover.core.result import Result
 
 __all__ = [
     "Agent",
@@ -35,14 +43,24 @@ __all__ = [
     "Briefing",
     "CallError",
     "Clear",
+    "Decision",
+    "Event",
+    "Extra",
     "Failure",
+    "Figure",
     "HangUp",
     "InputError",
     "Kind",
     "Mark",
     "Note",
     "Options",
+    "Progress",
+    "Remote",
+    "Result",
+    "RoundTrip",
     "Session",
+    "SocketAgent",
+    "SocketOptions",
     "TalkoverError",
     "Transcript",
     "__version__",
@@ -58,6 +76,14 @@ __all__ = [
 ]
 
 _MODULES = {
+    "Decision": "agents.decisions",
+    "Extra": "agents.kind",
+    "Remote": "agents.remote",
+    "SocketAgent": "agents.websocket",
+    "SocketOptions": "agents.websocket",
+    "Figure": "core.figures",
+    "Progress": "core.progress",
+    "Result": "core.result",
     "Kind": "agents.kind",
     "Options": "agents.options",
     "run": "api.running",

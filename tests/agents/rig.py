@@ -75,10 +75,10 @@ class LockStep:
 
     @contextlib.contextmanager
     def watching(self):
-        send, recv, sent_at_once = Connection.send, Connection.recv, Link.sent_at_once
+        send, recv, try_send_now = Connection.send, Connection.recv, Link.try_send_now
 
         def counted_at_once(end, message):
-            self._unread += (sent := sent_at_once(end, message))
+            self._unread += (sent := try_send_now(end, message))
             return sent
 
         async def counted_send(end, *args, **options):
@@ -96,7 +96,7 @@ class LockStep:
 
         with (
             patch.multiple(Connection, send=counted_send, recv=counted_recv),
-            patch.object(Link, "sent_at_once", counted_at_once),
+            patch.object(Link, "try_send_now", counted_at_once),
         ):
             yield
 
@@ -164,7 +164,8 @@ class Close:
 class Server:
     """A stand-in that follows a script: at each time in the caller's audio, a list of things to do.
 
-    A thing is a message to send, a Close, or a function of the Side. Those at "open" replace the handshake.
+    Each is a message to send, a Close, or a function of the ServerSide. Those at "open"
+    replace the handshake.
     """
 
     protocol: str

@@ -45,12 +45,12 @@ def test_a_server_reads_the_quick_frames_and_they_stop_when_it_is_behind():
 
         async with serve(read_some, "127.0.0.1", 0) as server:
             line = await link.dial(f"ws://127.0.0.1:{port_of(server)}", {})
-            assert [line.sent_at_once(m) for m in messages] == [False, True, True, True, False, True]
+            assert [line.try_send_now(m) for m in messages] == [False, True, True, True, False, True]
             assert [await heard.get() for _ in range(4)] == [*messages[1:4], messages[5]]
-            assert not all(line.sent_at_once(bytes(60_000)) for _ in range(2_000))
+            assert not all(line.try_send_now(bytes(60_000)) for _ in range(2_000))
             done.set()
             line.transport.abort()
-            assert not line.sent_at_once(bytes(640))
+            assert not line.try_send_now(bytes(640))
 
     asyncio.run(main())
 

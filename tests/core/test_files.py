@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from talkover.core.errors import InputError
-from talkover.core.files import read_json, read_text, safe_name
+from talkover.core.files import drafted, read_json, read_own_json, read_text, safe_name
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
@@ -36,3 +36,63 @@ def test_any_ids_give_distinct_plain_names(ids):
     names = {safe_name(id_) for id_ in ids}
     assert len(names) == len(ids)
     assert all(re.fullmatch(r"[a-z0-9_-]+", name) and name != "con" for name in names)
+
+
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"]
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+@pytest.mark.parametrize("template", ["{}", "Jos{}\n", "- caller: It is {}5.\n", '{{"id": "caf{}"}}'])
+def test_a_short_file_with_one_special_character(tmp_path, template, encoding):
+    for character in ["", *bytes(range(128, 256)).decode("cp1252", "ignore")]:
+        text = template.format(character)
+        (tmp_path / "a").write_bytes(text.encode(encoding))
+        assert read_text(tmp_path / "a", 100) == text
+
+
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\0\r\ufeff\ufffe")))
+def test_any_unicode_reads_back(tmp_path_factory, text):
+    path = tmp_path_factory.getbasetemp() / "unicode"
+    for encoding, mark in [
+        ("utf-8", ""),
+        ("utf-8", "\ufeff"),
+        ("utf-16-le", "\ufeff"),
+        ("utf-16-be", "\ufeff"),
+    ]:
+        path.write_bytes((mark + text).encode(encoding))
+        assert read_text(path, 10_000) == text
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        ("café".encode() + " thé".encode("cp1252"), "mixes UTF-8"),
+        ("don\u2019t say café".encode()[:-1], "mixes UTF-8"),
+        (b"\x89PNG\r\n\x1a\n\0\0", "not a text file"),
+        (b"\x81\x8d", "not a text file"),
+    ],
+)
+def test_damaged_text_is_refused(tmp_path, data, message):
+    (tmp_path / "a").write_bytes(data)
+    with pytest.raises(InputError, match=message):
+        read_text(tmp_path / "a", 100)
+
+
+def test_our_own_json_is_not_read_as_another_encoding(tmp_path):
+    (tmp_path / "a").write_bytes(b'"caf\xe9"')
+    assert read_json(tmp_path / "a") == "café"
+    with pytest.raises(InputError, match="not UTF-8"):
+        read_own_json(tmp_path / "a")
+
+
+def test_a_drafted_folder_appears_whole_or_not_at_all(tmp_path):
+    def fill(text):
+        with drafted(tmp_path / "out") as draft:
+            draft.mkdir()
+            (draft / "a").write_text(text)
+
+    with pytest.raises(TypeError):
+        fill(None)
+    assert not list(tmp_path.iterdir())
+    fill("whole")
+    assert [path.name for path in tmp_path.rglob("*")] == ["out", "a"]

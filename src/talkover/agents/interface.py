@@ -55,6 +55,9 @@ class Failure:
     fatal: bool = False
     """No other call can work either, as with a bad key or a spent quota. The run stops."""
 
+    code: str | None = None
+    """Names the cause for programs, so that none has to read `reason`."""
+
 
 @dataclass(frozen=True)
 class Note:
@@ -65,7 +68,7 @@ class Note:
 
 @dataclass(frozen=True)
 class RoundTrip:
-    """The network's share of every latency."""
+    """The network's round-trip time, which is part of every latency."""
 
     ms: float
 

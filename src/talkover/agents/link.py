@@ -2,11 +2,9 @@
 
 import asyncio
 import os
-import ssl
 import struct
 import time
 from collections.abc import Iterator, Mapping
-from functools import cache
 from typing import Any, cast
 
 from websockets.asyncio.client import ClientConnection, connect
@@ -14,6 +12,7 @@ from websockets.frames import CTRL_OPCODES, Frame, Opcode
 from websockets.protocol import State
 
 from talkover.agents import web
+from talkover.core import http
 
 try:
     from websockets.speedups import apply_mask
@@ -30,7 +29,10 @@ _BINARY, _TEXT, _MASKED_16_BIT = 0x80 | Opcode.BINARY, 0x80 | Opcode.TEXT, 0x80 
 
 
 class Link(ClientConnection):
-    """One read can hold 100,000 tiny frames. All are parsed, and pings answered, in one go."""
+    """A connection that sends audio cheaply, and aborts when it is flooded with pings or tiny frames.
+
+    It uses internals of websockets (`paused`, `process_event`, `speedups`), so pyproject.toml bounds that.
+    """
 
     flooded = False
 
@@ -39,8 +41,8 @@ class Link(ClientConnection):
         self._tiny_frames, self._opened = 0, time.monotonic()
         self._masks = _masks()
 
-    def sent_at_once(self, message: str | bytes) -> bool:
-        """The usual case of `send`, without its layers: one frame of audio, to a peer that keeps up."""
+    def try_send_now(self, message: str | bytes) -> bool:
+        """Write one frame straight to the transport. False if `send` is needed, as under back-pressure."""
         kind, data = (_TEXT, message.encode()) if isinstance(message, str) else (_BINARY, message)
         if self.paused or self.protocol.state is not State.OPEN or not 126 <= len(data) < 65_536:
             return False
@@ -66,10 +68,10 @@ class Link(ClientConnection):
 
 
 def _masks() -> Iterator[bytes]:
-    """In stock, since each `os.urandom` is a system call that hands the interpreter to other threads."""
+    """Frame masks, made in batches, since each `os.urandom` releases the GIL to other threads."""
     while True:
-        stock = os.urandom(2048)
-        yield from (stock[at : at + 4] for at in range(0, len(stock), 4))
+        batch = os.urandom(2048)
+        yield from (batch[at : at + 4] for at in range(0, len(batch), 4))
 
 
 class _Connect(connect):
@@ -77,19 +79,13 @@ class _Connect(connect):
         return exc  # our headers, keys included, would go to whichever host it names
 
 
-@cache
-def _tls() -> ssl.SSLContext:
-    """Loading the certificates anew for each call would hold up the calls in progress."""
-    return ssl.create_default_context()
-
-
 async def dial(url: str, headers: Mapping[str, str]) -> Link:
     connection = await _Connect(
         url,
         additional_headers=headers,
-        user_agent_header=web.USER_AGENT,
-        ssl=await asyncio.to_thread(_tls) if url.lower().startswith("wss") else None,
-        proxy=None if web.is_loopback(url) else True,
+        user_agent_header=http.USER_AGENT,
+        ssl=await asyncio.to_thread(http.tls_context) if url.lower().startswith("wss") else None,
+        proxy=None if http.is_loopback(url) else True,
         compression=None,
         open_timeout=web.CONNECT_TIMEOUT_S,
         close_timeout=2,

@@ -1,11 +1,12 @@
 """An agent's `-o KEY=VALUE` options, checked before any call."""
 
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any, TypedDict, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from talkover.core.errors import InputError, suggest
+from talkover.core.validation import requirement
 
 
 class Options(BaseModel):
@@ -18,10 +19,17 @@ class Options(BaseModel):
         return True
 
 
+class OptionInfo(TypedDict):
+    name: str
+    default: str | int | float | None
+    required: bool
+    description: str
+
+
 Model = TypeVar("Model", bound=BaseModel)
 
 
-def parse_options(model: type[Model], given: Mapping[str, Any], agent: str) -> Model:
+def parse_options(model: type[Model], given: Mapping[str, object], agent: str) -> Model:
     groups = _groups(model)
     values: dict[str, Any] = {}
     for key, value in given.items():
@@ -39,7 +47,7 @@ def parse_options(model: type[Model], given: Mapping[str, Any], agent: str) -> M
         problems = []
         for problem in error.errors():
             key = str(problem["loc"][0]) if problem["loc"] else ""
-            cause = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+            cause = requirement(problem)
             if not key:
                 problems.append(f"The options of the agent '{agent}' do not go together: {cause}.")
             elif problem["type"] == "extra_forbidden":
@@ -51,19 +59,17 @@ def parse_options(model: type[Model], given: Mapping[str, Any], agent: str) -> M
         raise InputError("\n".join(problems)) from None
 
 
-def list_options(model: type[BaseModel]) -> list[dict[str, Any]]:
-    """Each option's name, default (None if it has none) and description, as plain data."""
-    groups, listed = _groups(model), []
-    for name, field in model.model_fields.items():
-        listed.append(
-            {
-                "name": f"{name}.NAME" if name in groups else name,
-                "default": field.default if isinstance(field.default, str | int | float) else None,
-                "required": field.is_required(),
-                "description": field.description or "",
-            }
+def list_options(model: type[BaseModel]) -> list[OptionInfo]:
+    groups = _groups(model)
+    return [
+        OptionInfo(
+            name=f"{name}.NAME" if name in groups else name,
+            default=field.default if isinstance(field.default, str | int | float) else None,
+            required=field.is_required(),
+            description=field.description or "",
         )
-    return listed
+        for name, field in model.model_fields.items()
+    ]
 
 
 def _groups(model: type[BaseModel]) -> set[str]:

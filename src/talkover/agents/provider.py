@@ -14,6 +14,7 @@ from talkover.agents.prompts import prompt_for
 from talkover.agents.secrets import hide_in_urls
 from talkover.agents.websocket import SocketAgent, SocketOptions
 from talkover.agents.wire import Json, read_json
+from talkover.core import http
 from talkover.core.errors import CallError
 
 MUTE_AFTER_S = 10.0  # by then, any service that hears a caller has sent something
@@ -29,7 +30,7 @@ class ProviderOptions(SocketOptions):
         return any(name.lower() in _KEY_HEADERS for name in self.header)
 
     def needs_keys(self, target: str) -> bool:
-        return not (web.is_loopback(self.url or "") or self.brings_own_key())
+        return not (http.is_loopback(self.url or "") or self.brings_own_key())
 
 
 class ProviderAgent(SocketAgent):
@@ -79,6 +80,6 @@ class ProviderAgent(SocketAgent):
         }
 
     async def close(self) -> None:
-        if self.heard_s >= MUTE_AFTER_S and self.messages <= self.pings:
-            self.report(Failure(f"the server sent nothing but pings in {self.heard_s:.0f} s"))
+        if self.sent_s >= MUTE_AFTER_S and self.messages <= self.pings:
+            self.report(Failure(f"the server sent nothing but pings in {self.sent_s:.0f} s"))
         await super().close()

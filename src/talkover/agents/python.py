@@ -48,7 +48,7 @@ class _AnyOptions(Options):
 
 
 def kind_of(factory: Callable[..., Any]) -> Kind:
-    """Its options are its keyword arguments. Text is read as the type of the annotation or the default."""
+    """A Kind whose options are the factory's keyword arguments, typed by annotation or default."""
     parameters = inspect.signature(factory).parameters.values()
     named = [
         p for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY) and p.name[0] != "_"

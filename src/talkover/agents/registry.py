@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import EntryPoint, entry_points
 from importlib.util import find_spec
-from typing import Any
+
+from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
 from talkover.agents import python
 from talkover.agents.interface import Agent
 from talkover.agents.keys import read_keys
 from talkover.agents.kind import Extra, Kind
-from talkover.agents.options import list_options, parse_options
+from talkover.agents.options import OptionInfo, list_options, parse_options
 from talkover.agents.secrets import Scrubber, hide_in_urls, shown_options, without_secrets
 from talkover.core.errors import InputError, missing_extra, suggest
 from talkover.core.files import digest
@@ -30,15 +31,37 @@ _DETECTORS = ("energy", "smart-turn", "flux", "detector")  # the same, in detect
 _BUILT_IN = ("local", *_ADAPTERS, *_DETECTORS, "python")
 
 
+class AgentDescription(TypedDict):
+    """An agent as run.json and results name it. It holds no secret."""
+
+    name: str
+    options: dict[str, str]
+    fingerprint: str  # a run resumes only with the same one
+
+
+class KindInfo(TypedDict):
+    """A kind of agent, as `talkover agents` lists it."""
+
+    kind: str
+    target: str
+    default_target: str
+    summary: str
+    options: list[OptionInfo]
+    keys: list[str]
+    needs: list[str]  # what is missing on this machine
+    package: str | None
+    broken: str | None  # why a plug-in cannot be loaded
+
+
 @dataclass(frozen=True)
 class AgentSource:
     make: Callable[[], Agent]
     sample_driven: bool
-    description: dict[str, Any]  # fit for a run folder: it holds no secret
+    description: AgentDescription
     scrub: Callable[[str], str]
 
 
-def resolve_agent(agent: str | Callable[..., Agent], options: Mapping[str, Any]) -> AgentSource:
+def resolve_agent(agent: str | Callable[..., Agent], options: Mapping[str, object]) -> AgentSource:
     """Check the name, options and keys, and make one agent to see that it can be done. Nothing is dialled."""
     if isinstance(agent, str):
         name, _, target = agent.strip().partition(":")
@@ -68,7 +91,7 @@ def resolve_agent(agent: str | Callable[..., Agent], options: Mapping[str, Any])
     except Exception as error:
         cause = scrub(f"{type(error).__name__}: {error}")
         raise InputError(f"The agent '{shown}' cannot be made ({cause}).") from None
-    description = {
+    description: AgentDescription = {
         "name": shown,
         "options": {option: scrub(value) for option, value in shown_options(options).items()},
         "fingerprint": digest([name, *without_secrets(target, options)]),
@@ -76,8 +99,7 @@ def resolve_agent(agent: str | Callable[..., Agent], options: Mapping[str, Any])
     return AgentSource(make, trial.sample_driven, description, scrub)
 
 
-def list_agents() -> list[dict[str, Any]]:
-    """Every kind as plain data. `needs` says what is missing here, and `broken` why a plug-in fails."""
+def list_agents() -> list[KindInfo]:
     listed = [_entry(name, None, partial(_find, name)) for name in _BUILT_IN[:-1]]
     listed.append(_blank("python", None) | {"target": "MODULE:NAME", "summary": "An Agent of your own"})
     for point in sorted(entry_points(group=ENTRY_POINTS), key=lambda point: point.name):
@@ -85,7 +107,7 @@ def list_agents() -> list[dict[str, Any]]:
     return listed
 
 
-def _blank(name: str, package: str | None) -> dict[str, Any]:
+def _blank(name: str, package: str | None) -> KindInfo:
     return {
         "kind": name,
         "target": "",
@@ -99,7 +121,7 @@ def _blank(name: str, package: str | None) -> dict[str, Any]:
     }
 
 
-def _entry(name: str, package: str | None, load: Callable[[], Kind]) -> dict[str, Any]:
+def _entry(name: str, package: str | None, load: Callable[[], Kind]) -> KindInfo:
     entry = _blank(name, package)
     try:
         kind = load()

@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from talkover.agents.faults import Fault
 from talkover.agents.interface import Agent, Audio, Clear, Event, Failure, HangUp, Note, Session, Transcript
+from talkover.agents.keys import Keys
 from talkover.agents.secrets import HIDDEN, Scrubber, hide_in_urls, is_secret
 from talkover.audio.pcm import Pcm
 from talkover.core.errors import CallError
@@ -20,9 +21,9 @@ MAX_UNKNOWN_TYPES = 50
 MAX_MESSAGES = 100_000  # at once, and MAX_MESSAGES_PER_S more for each second of the call
 MAX_MESSAGES_PER_S = 1_000
 BACKLOG_S = 0.5
-_TURN_S = 0.00015  # how long a reader may keep the event loop from the other calls
+_TIME_SLICE_S = 0.00015  # how long a reader may keep the event loop from the other calls
 _WORDS_IDLE_S = 0.6
-_PER_CALL = ("id", "object", "expires_at")  # no settings, and different in every call
+_PER_CALL = ("id", "object", "expires_at")  # session fields that differ in every call, and are no settings
 
 Speaker = Literal["caller", "agent"]
 
@@ -36,18 +37,19 @@ class Remote(Agent):
     max_lag_s: float | None = None
     """How far a continuous stream may fall behind the caller's before the call counts as broken."""
 
-    def __init__(self, scrubber: Scrubber) -> None:
-        self.scrubber = scrubber
+    def __init__(self, address: str, keys: Keys, options: Mapping[str, object] | None = None) -> None:
+        """The keys, and any secret in the address or the options, are hidden in what is reported."""
+        self.scrubber = Scrubber(address, options or {}, keys.values())
         self.connected = False
         self.ended: Failure | HangUp | None = None
-        self.heard_s = 0.0
+        self.sent_s = 0.0  # of the caller's audio
         self._received_s = 0.0
         self._steps: set[str] = set()
         self._changed = asyncio.Event()
         self._unknown: set[str] = set()
         self._words: dict[Speaker, tuple[str, float]] = {}
         self._messages = 0
-        self._turn_began = 0.0
+        self._slice_began = 0.0
 
     async def open(self) -> None:
         """Dial, and return once the server has acknowledged the handshake."""
@@ -67,25 +69,25 @@ class Remote(Agent):
 
     async def hear(self, frame: Pcm, played_s: float) -> None:
         await self.send_audio(frame)
-        self.heard_s += len(frame) / self.input_rate
+        self.sent_s += len(frame) / self.input_rate
         for speaker, (_, last_s) in list(self._words.items()) if self._words else ():
-            if self.heard_s - last_s > _WORDS_IDLE_S:
+            if self.sent_s - last_s > _WORDS_IDLE_S:
                 self._end_words(speaker)
         if self.paced and (backlog_s := self._received_s - played_s) > BACKLOG_S:
             self.paced = False
             self.report(
                 Note(f"{backlog_s:.1f} s of audio is waiting to play, which adds to the time to stop")
             )
-        if self.max_lag_s and (lag_s := self.heard_s - self._received_s) > self.max_lag_s:
+        if self.max_lag_s and (lag_s := self.sent_s - self._received_s) > self.max_lag_s:
             self.report(Failure(f"the agent's audio stream fell {lag_s:.1f} s behind the caller's"))
 
-    def reach(self, step: str) -> None:
-        """The server has taken this step of the handshake."""
+    def step_done(self, step: str) -> None:
+        """Record that the server has completed this step of the handshake."""
         self._steps.add(step)
         self._changed.set()
 
-    async def reached(self, step: str, timeout_s: float) -> bool:
-        """Wait for a step. Raises if the call ends first."""
+    async def wait_for_step(self, step: str, timeout_s: float) -> bool:
+        """Whether `step_done(step)` came in time. Raises CallError if the call ends first."""
         try:
             async with asyncio.timeout(timeout_s):
                 while step not in self._steps and not self.ended:
@@ -98,28 +100,29 @@ class Remote(Agent):
         return True
 
     async def expect(self, step: str) -> None:
-        if not await self.reached(step, HANDSHAKE_TIMEOUT_S):
+        """Wait for `step_done(step)`, or fail the call."""
+        if not await self.wait_for_step(step, HANDSHAKE_TIMEOUT_S):
             raise CallError(f"the handshake hung: no {step} within {HANDSHAKE_TIMEOUT_S:g} s")
 
     async def deliver(self, events: Iterable[Event]) -> None:
-        """Report one message's events. Reading what is already buffered never waits, so give way at times."""
+        """Report one message's events. It yields to other calls, since reading a full buffer never does."""
         self._messages += 1
-        if self._messages > MAX_MESSAGES + MAX_MESSAGES_PER_S * self.heard_s:
+        if self._messages > MAX_MESSAGES + MAX_MESSAGES_PER_S * self.sent_s:
             self.report(Failure(f"the agent flooded the line with more than {MAX_MESSAGES:,} messages"))
         try:
             for event in events:
                 self.report(event)
                 if self.ended:
                     return
-                await self._give_way()
+                await self._yield_to_loop()
         except ValueError as error:
             self.report(Failure(f"the agent sent a message that cannot be read: {error}"))
-        await self._give_way()
+        await self._yield_to_loop()
 
-    async def _give_way(self) -> None:
-        if time.perf_counter() - self._turn_began > _TURN_S:
+    async def _yield_to_loop(self) -> None:
+        if time.perf_counter() - self._slice_began > _TIME_SLICE_S:
             await asyncio.sleep(0)
-            self._turn_began = time.perf_counter()
+            self._slice_began = time.perf_counter()
 
     def report(self, event: Event) -> None:
         """Emit an event, with its text bounded and free of secrets. Nothing follows a failure or hang-up."""
@@ -156,7 +159,7 @@ class Remote(Agent):
         """Join a transcript that comes in pieces, which may be parts of words, into sentences."""
         if isinstance(piece, str) and piece:
             text = self._words.get(speaker, ("", 0.0))[0] + piece
-            self._words[speaker] = (text, self.heard_s)
+            self._words[speaker] = (text, self.sent_s)
             if len(text) > MAX_TEXT // 2 or re.search(r"[.?!]\s*$", piece[-20:]):
                 self._end_words(speaker)
 
@@ -169,7 +172,7 @@ class Remote(Agent):
             self.report(Transcript(text, speaker))
 
     def _clean(self, text: str, length: int = MAX_TEXT) -> str:
-        """Keys go before the cut, which could otherwise leave half of one. JSON can hold lone surrogates."""
+        """Hide keys, then truncate, so that no half key is left. JSON can also hold lone surrogates."""
         return hide_in_urls(self.scrubber.hide_keys(text)[:length]).encode(errors="replace").decode()
 
     def _plain(self, value: Any, budget: list[int], depth: int = 0) -> Any:

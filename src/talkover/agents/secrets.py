@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from typing import Any
 from urllib.parse import SplitResult, parse_qsl, quote, unquote, urlsplit
 
 HIDDEN = "***"
@@ -35,8 +34,8 @@ def _shown_value(name: str, value: str) -> str:
     return value if harmless else HIDDEN
 
 
-def shown_options(options: Mapping[str, Any]) -> dict[str, str]:
-    """Custom parameters can hold anything, so they are treated like a query."""
+def shown_options(options: Mapping[str, object]) -> dict[str, str]:
+    """The options with secrets hidden. Custom parameters can hold anything, so they count as a query."""
     shown = {}
     for name, value in options.items():
         hide = is_secret(name) or name.startswith(("param.", "form."))
@@ -44,13 +43,13 @@ def shown_options(options: Mapping[str, Any]) -> dict[str, str]:
     return shown
 
 
-def without_secrets(target: str, options: Mapping[str, Any]) -> list[Any]:
+def without_secrets(target: str, options: Mapping[str, object]) -> list[object]:
     """What makes an agent the same one when a run resumes. A renewed key does not make it another."""
     kept = {name: _identity(str(value)) for name, value in options.items() if not is_secret(name)}
     return [_identity(target), kept]
 
 
-def _identity(value: str) -> Any:
+def _identity(value: str) -> object:
     if not (url := _split(value)):
         return value
     query = [pair for pair in parse_qsl(url.query, keep_blank_values=True) if not is_secret(pair[0])]
@@ -67,7 +66,7 @@ def _split(value: str) -> SplitResult | None:
 class Scrubber:
     """Hides the secrets that we were given wherever an agent's own words repeat them."""
 
-    def __init__(self, target: str, options: Mapping[str, Any], keys: Iterable[str] = ()) -> None:
+    def __init__(self, target: str, options: Mapping[str, object], keys: Iterable[str] = ()) -> None:
         self._secrets: list[str] = []
         self._add(keys, shortest=4)
         for name, value in options.items():
@@ -84,7 +83,7 @@ class Scrubber:
             self._add([unquote(url.password or ""), *_TOKEN_IN_PATH.findall(url.path)])
 
     def _add(self, secrets: Iterable[str], shortest: int = 8) -> None:
-        """A very short one would blot out ordinary words."""
+        """Skips very short secrets, since hiding those would hide ordinary words."""
         forms = {form for s in secrets if len(s) >= shortest for form in (s, quote(s, "", errors="replace"))}
         self._secrets = sorted({*self._secrets, *forms}, key=len, reverse=True)
 

@@ -12,7 +12,7 @@ from websockets.frames import CloseCode
 from talkover.agents.interface import Agent, Audio, Briefing, Clear, Event, Failure, HangUp, Mark
 from talkover.agents.local import LocalAgent, LocalOptions
 from talkover.agents.standins import SIDES
-from talkover.agents.standins.side import NOTHING, Side
+from talkover.agents.standins.side import NOTHING, ServerSide
 from talkover.agents.websocket import ANSWERS_HEADER, GREET_HEADER
 from talkover.audio.pcm import Pcm, resample
 from talkover.core.errors import InputError, suggest
@@ -65,7 +65,7 @@ def port_of(server: Server) -> int:
 class _Call:
     """Time is counted in the caller's frames: with each, 20 ms of the agent's audio has played."""
 
-    def __init__(self, connection: ServerConnection, side: Side, agent: Agent) -> None:
+    def __init__(self, connection: ServerConnection, side: ServerSide, agent: Agent) -> None:
         self._connection, self._side, self._agent = connection, side, agent
         self._events: deque[Event] = deque()
         self._queued = NOTHING

@@ -18,7 +18,7 @@ from talkover.agents.interface import Event, Failure, HangUp, RoundTrip
 from talkover.agents.keys import Keys
 from talkover.agents.options import Options
 from talkover.agents.remote import Remote
-from talkover.agents.secrets import Scrubber, hide_in_urls
+from talkover.agents.secrets import hide_in_urls
 from talkover.agents.wire import Json, Message
 
 PING_TIMEOUT_S = 10.0
@@ -42,13 +42,14 @@ class SocketOptions(Options):
 
 
 class SocketAgent(Remote):
-    """A protocol adds `decode` and `send_audio`, and mostly a `handshake`."""
+    """An adapter adds `decode` and `send_audio`, and usually a `handshake`."""
 
     provider = False
+    """True for a hosted service, whose HTTP 400, 403 or 404 means that no call can work."""
 
     def __init__(self, url: str, options: SocketOptions, keys: Keys) -> None:
         headers = {f"header.{name}": value for name, value in options.header.items()}
-        super().__init__(Scrubber(url, headers, keys.values()))
+        super().__init__(url, keys, headers)
         self.url = url
         self.headers = dict(options.header)
         self.messages = 0  # since the handshake
@@ -71,7 +72,7 @@ class SocketAgent(Remote):
         """Send whatever the protocol ends a call with."""
 
     def closed(self, close: Close) -> HangUp | Failure:
-        """What it means that the server closed the connection. This is how a bot hangs up."""
+        """The event for a close frame from the server. A normal close is how a bot hangs up."""
         if close.code in (CloseCode.NORMAL_CLOSURE, CloseCode.NO_STATUS_RCVD):
             return HangUp()
         reason = f"the agent closed the connection with code {close}"
@@ -80,9 +81,12 @@ class SocketAgent(Remote):
     async def open(self) -> None:
         await self.locate()
         self.scrubber.add_address(self.url)
-        wishes = {ANSWERS_HEADER: self.briefing.answers, GREET_HEADER: "yes" if self.briefing.greet else "no"}
+        briefing = {
+            ANSWERS_HEADER: self.briefing.answers,
+            GREET_HEADER: "yes" if self.briefing.greet else "no",
+        }
         try:
-            self._socket = await link.dial(self.url, wishes | self.headers)
+            self._socket = await link.dial(self.url, briefing | self.headers)
         except InvalidStatus as error:
             status, body = error.response.status_code, bytes(error.response.body or b"")
             reason = f"{hide_in_urls(self.url)} answered HTTP {status} in place of opening a WebSocket"
@@ -95,7 +99,7 @@ class SocketAgent(Remote):
 
     async def send(self, message: Message | Json) -> None:
         data = json.dumps(message) if isinstance(message, dict) else message
-        if self._socket and not self._socket.sent_at_once(data):
+        if self._socket and not self._socket.try_send_now(data):
             with contextlib.suppress(ConnectionClosed):  # the reader reports how it closed
                 await self._socket.send(data)
 
@@ -109,7 +113,7 @@ class SocketAgent(Remote):
         try:
             if not self.ended and self.connected and not _being_cancelled():
                 await self._check_alive(self._socket)
-            self._tasks[0].cancel()  # how the bot takes our goodbye is no part of the call
+            self._tasks[0].cancel()  # what the bot sends after our goodbye is not recorded
             self._tasks.append(asyncio.create_task(self._discard(self._socket)))
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(2):
@@ -122,7 +126,7 @@ class SocketAgent(Remote):
             self._socket.transport.abort()
 
     async def _check_alive(self, connection: ClientConnection) -> None:
-        """A link that died without a word looks like a silent agent, until it is pinged."""
+        """Ping a quiet connection, since a dead one would be scored as a silent agent."""
         if time.monotonic() - self._last_message < QUIET_LINK_S:
             return
         try:
@@ -138,7 +142,8 @@ class SocketAgent(Remote):
             while not self.ended:
                 message = await connection.recv()
                 self._last_message = time.monotonic()
-                self.messages += self.connected
+                if self.connected:
+                    self.messages += 1
                 await self.deliver(self.decode(message))
                 while self._answers:
                     await self.send(self._answers.pop(0))
@@ -159,7 +164,7 @@ class SocketAgent(Remote):
         return self.closed(closed.rcvd) if closed.rcvd else Failure("the connection broke")
 
     async def _discard(self, connection: ClientConnection) -> None:
-        """Unread messages would hold up the closing handshake. A flood is cut off without one."""
+        """Drop unread messages, which would block the closing handshake. Abort if they keep coming."""
         await asyncio.wait(self._tasks[:1])
         with contextlib.suppress(ConnectionClosed):
             for _ in range(2_000):
@@ -168,7 +173,7 @@ class SocketAgent(Remote):
             connection.transport.abort()
 
     async def _time_round_trip(self, connection: ClientConnection) -> None:
-        """The quickest of a few pings, since the first ones meet a bot that is setting up the call."""
+        """Report the quickest of three pings, since a bot that is setting up the call answers late."""
         with contextlib.suppress(ConnectionClosed):
             times = []
             for wait_s in (0, 0.5, 0.5):

@@ -9,7 +9,7 @@ import numpy as np
 from talkover.audio.pcm import Pcm
 
 Message = str | bytes
-Json = dict[str, Any]
+Json = dict[str, Any]  # a provider's message, whose fields are not ours to define
 
 
 def read_json(message: Message, hint: str = "") -> Json:
@@ -22,16 +22,11 @@ def read_json(message: Message, hint: str = "") -> Json:
     return content
 
 
-def dig(content: Any, *path: str) -> Any:
-    """The value at a path of keys, or None if the path leads nowhere."""
-    for key in path:
-        content = content.get(key) if isinstance(content, dict) else None
-    return content
-
-
-def given(content: Json) -> Json:
-    """Without the keys that are None or hold nothing else, so that the server's defaults apply."""
-    pruned = {key: given(value) if isinstance(value, dict) else value for key, value in content.items()}
+def without_unset(content: Json) -> Json:
+    """A copy without None values and empty objects, so that the server's defaults apply."""
+    pruned = {
+        key: without_unset(value) if isinstance(value, dict) else value for key, value in content.items()
+    }
     return {key: value for key, value in pruned.items() if value is not None and value != {}}
 
 
@@ -40,7 +35,7 @@ def to_base64(data: bytes) -> str:
 
 
 def from_base64(text: object) -> bytes:
-    """Takes either alphabet, with line breaks or without padding."""
+    """Decodes either alphabet, also with line breaks or without padding."""
     if not isinstance(text, str):
         raise ValueError("its audio is missing")
     plain = text.replace("\n", "").replace("\r", "").rstrip("=")
@@ -67,5 +62,5 @@ class PcmStream:
         return np.frombuffer(data, "<i2", whole)
 
     def restart(self) -> None:
-        """Between replies. A stray byte would turn all of the next one into noise."""
+        """Call between replies. A stray byte would turn all of the next one into noise."""
         self._left_over = b""

@@ -4,7 +4,8 @@ import os
 import re
 from pathlib import Path
 
-from talkover.core.errors import InputError, missing_extra
+from talkover.core.errors import InputError
+from talkover.core.hub import cached_file, model_file
 
 MODEL = "Kokoro-82M-v1.0-ONNX"
 REPOSITORY = f"onnx-community/{MODEL}"
@@ -27,12 +28,7 @@ def find(name: str) -> Path | None:
     if folder := os.environ.get(FOLDER_VARIABLE):
         path = Path(folder).expanduser() / name
         return path if path.is_file() else None
-    try:
-        from huggingface_hub import try_to_load_from_cache
-    except ImportError:
-        return None
-    cached = try_to_load_from_cache(REPOSITORY, name)
-    return Path(cached) if isinstance(cached, str) else None
+    return cached_file(REPOSITORY, name)
 
 
 def fetch(name: str) -> Path:
@@ -44,14 +40,5 @@ def fetch(name: str) -> Path:
             f"{FOLDER_VARIABLE} names {folder}, which has no {name}. "
             f"Copy that file there from {REPOSITORY}, or unset the variable to download it."
         )
-    try:
-        from huggingface_hub import hf_hub_download
-    except ImportError:
-        raise missing_extra("kokoro", "Voicing a new line") from None
-    try:
-        return Path(hf_hub_download(REPOSITORY, name))
-    except Exception as error:  # the hub's errors share no base, and change with its HTTP library
-        raise InputError(
-            f"{name} cannot be downloaded from {REPOSITORY} ({type(error).__name__}). "
-            f"Check the name and the connection, or set {FOLDER_VARIABLE} to a folder that holds it."
-        ) from None
+    fix = f"Check the name and the connection, or set {FOLDER_VARIABLE} to a folder that holds it."
+    return model_file(REPOSITORY, name, extra="kokoro", needed_for="Voicing a new line", fix=fix)

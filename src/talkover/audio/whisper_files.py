@@ -1,6 +1,5 @@
 """Where a Whisper model comes from: a folder or the model hub, converted once if need be."""
 
-import shutil
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -9,7 +8,8 @@ import platformdirs
 from filelock import FileLock
 
 from talkover.core.errors import InputError
-from talkover.core.files import digest, safe_name
+from talkover.core.files import digest, drafted, safe_name
+from talkover.core.hub import model_file
 
 _HUB_PREFIX = "openai/whisper-"
 _WEIGHTS = "model.safetensors"
@@ -38,9 +38,8 @@ def locate(model: str) -> str:
 
 
 def _download(repository: str, name: str) -> Path:
-    from huggingface_hub import hf_hub_download
-
-    return Path(hf_hub_download(repository, name))
+    fix = "Check the connection and the name, or give a folder that holds the Whisper model."
+    return model_file(repository, name, extra="transcribe", needed_for="Transcription", fix=fix)
 
 
 def _convert_once(name: str, source: Callable[[str], Path]) -> str:
@@ -50,12 +49,8 @@ def _convert_once(name: str, source: Callable[[str], Path]) -> str:
     from talkover.audio.whisper_convert import convert
 
     folder.parent.mkdir(parents=True, exist_ok=True)
-    draft = folder.with_name(f".{folder.name}.part")
     with FileLock(folder.with_name(f".{folder.name}.lock")):
-        try:
-            if not folder.is_dir():  # another process may have held the lock
+        if not folder.is_dir():  # another process may have held the lock
+            with drafted(folder) as draft:
                 convert(source, draft)
-                draft.rename(folder)
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
     return str(folder)

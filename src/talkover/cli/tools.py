@@ -3,7 +3,7 @@
 import contextlib
 import json
 from textwrap import fill
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -13,6 +13,9 @@ from talkover.cli.output import Json, finish, say
 from talkover.core.errors import InputError, suggest
 from talkover.core.result import FORMAT
 from talkover.core.text import printable
+
+if TYPE_CHECKING:
+    from talkover.agents.registry import KindInfo
 
 
 @app.command()
@@ -65,7 +68,7 @@ def agents(
     )
 
 
-def _describe(entry: dict[str, Any], *, in_full: bool) -> str:
+def _describe(entry: "KindInfo", *, in_full: bool) -> str:
     name = entry["kind"] + (f":{entry['target']}" if entry["target"] else "")
     lines = [entry["broken"] or entry["summary"]]
     if entry["default_target"]:

@@ -1,23 +1,21 @@
 """Reading text however it was saved, and writing files so that a kill leaves none half done."""
 
-import codecs
 import hashlib
 import json
+import math
 import os
 import re
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from talkover.core.errors import InputError
 
 MB = 1_000_000
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16, whose mark it starts with
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_ENCODINGS = ["utf_32", "utf_16", "utf_8", "cp1252"]  # the first that fits; the first two need their mark
+_UTF8_AS_CP1252 = re.compile("Ã[\xa0-\xbf]|â€|ï»¿")  # an accented letter, a curly quote, a byte order mark
 
 
 def read_bytes(path: Path, max_bytes: int) -> bytes:
@@ -33,16 +31,17 @@ def read_bytes(path: Path, max_bytes: int) -> bytes:
 
 def read_text(path: Path, max_bytes: int) -> str:
     """UTF-8, UTF-16 or UTF-32 with a byte order mark, or Windows-1252, with any line ends."""
+    from charset_normalizer import from_bytes
+
     data = read_bytes(path, max_bytes)
-    marked = [name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)]
-    for encoding in marked[:1] or ["utf-8-sig", "cp1252"]:
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return text.replace("\r\n", "\n").replace("\r", "\n")
-    raise InputError(f"{path}: is not a text file. Save it as UTF-8.")
+    # Its own ranking is not used: in a short file, that takes the UTF-8 of "It is €5" for Windows-1252.
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+    if match is None or "\0" in (text := str(match)):
+        raise InputError(f"{path}: is not a text file. Save it as UTF-8.")
+    if match.encoding == "cp1252" and _UTF8_AS_CP1252.search(text):
+        raise InputError(f"{path}: is damaged, or mixes UTF-8 with another encoding. Save it again as UTF-8.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def parse_json(text: str, path: Path) -> Any:
@@ -66,17 +65,42 @@ def parse_json(text: str, path: Path) -> Any:
 
 
 def read_json(path: Path, max_bytes: int = 200 * MB) -> Any:
+    """A file that a user or another tool wrote."""
     return parse_json(read_text(path, max_bytes), path)
 
 
-def write_chunks(path: Path, chunks: Iterable[bytes]) -> None:
+def read_own_json(path: Path, max_bytes: int = 200 * MB) -> Any:
+    """A file that talkover wrote, which is UTF-8."""
+    try:
+        return parse_json(read_bytes(path, max_bytes).decode("utf-8-sig"), path)
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: is damaged, since it is not UTF-8. Restore it, or run again.") from None
+
+
+def dig(data: Any, *keys: str) -> Any:
+    """The value at a path of keys in another program's JSON, or None if any of them is missing."""
+    for key in keys:
+        data = data.get(key) if isinstance(data, dict) else None
+    return data
+
+
+@contextmanager
+def drafted(path: Path) -> Iterator[Path]:
+    """A temporary path for a file or folder. It is renamed to `path` if the block ends well, or removed."""
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
-        with draft.open("wb") as file:
-            file.writelines(chunks)
+        yield draft
         draft.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        if draft.is_dir():
+            shutil.rmtree(draft, ignore_errors=True)
+        else:
+            draft.unlink(missing_ok=True)
+
+
+def write_chunks(path: Path, chunks: Iterable[bytes]) -> None:
+    with drafted(path) as draft, draft.open("wb") as file:
+        file.writelines(chunks)
 
 
 def write_bytes(path: Path, data: bytes) -> None:
@@ -91,9 +115,8 @@ def json_chunks(value: Any) -> Iterator[str]:
     yield text.removesuffix("\n}") if lazy else text
     for key, sequence in lazy.items():
         yield f",\n {json.dumps(key)}: ["
-        yield from (
-            f"{',' * bool(i)}\n  {json.dumps(item, allow_nan=False)}" for i, item in enumerate(sequence)
-        )
+        for index, item in enumerate(sequence):
+            yield (",\n  " if index else "\n  ") + json.dumps(item, allow_nan=False)
         yield "\n ]"
     yield "\n}\n" if lazy else "\n"
 

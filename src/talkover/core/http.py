@@ -15,7 +15,7 @@ from talkover.core.version import __version__
 
 USER_AGENT = f"talkover/{__version__}"
 _MAX_REDIRECTS = 10
-_tls_context = cache(ssl.create_default_context)  # the system's certificates, which WebSockets use too
+tls_context = cache(ssl.create_default_context)  # loading the certificates again would delay live calls
 
 
 class RequestFailed(TalkoverError):
@@ -56,11 +56,10 @@ def request(
     try:
         while True:
             sent = httpx.Headers({"User-Agent": USER_AGENT, "Accept-Encoding": "identity"})
-            sent.update(
-                {name.encode("ascii"): value.strip().encode("latin-1") for name, value in headers.items()}
-            )
+            for name, value in headers.items():
+                sent.update({name.encode("ascii"): value.strip().encode("latin-1")})
             with (
-                httpx.Client(verify=_tls_context(), proxy=_proxy(url), trust_env=False) as client,
+                httpx.Client(verify=tls_context(), proxy=_proxy(url), trust_env=False) as client,
                 client.stream(
                     "GET" if body is None else "POST", url, headers=sent, content=body, timeout=timeout_s
                 ) as response,

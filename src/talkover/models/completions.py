@@ -1,10 +1,6 @@
 """The Chat Completions API: OpenAI, Gemini, vLLM, llama.cpp, Ollama and others."""
 
-import http.client
 import json
-import time
-import urllib.error
-import urllib.request
 from collections.abc import Mapping
 from typing import Any, Literal
 from urllib.parse import urlsplit
@@ -13,7 +9,9 @@ from pydantic import Field
 
 from talkover.agents import web
 from talkover.agents.faults import describe
-from talkover.agents.wire import Json, dig, given, read_json
+from talkover.agents.wire import Json, read_json, without_unset
+from talkover.core import http
+from talkover.core.files import dig
 from talkover.models.endpoint import EndpointOptions, http_error
 from talkover.models.interface import MAX_ANSWER_BYTES, ChatError, Reply, Request, token_count
 
@@ -28,24 +26,17 @@ class CompletionsOptions(EndpointOptions):
     body: dict[str, str] = Field({}, description="another field of the request, as JSON or as text")
 
 
-class _StayPut(urllib.request.HTTPRedirectHandler):
-    def redirect_request(self, *args: Any) -> None:
-        """The key would go to whichever host a redirect names."""
-
-
 class Completions:
     def __init__(self, model: str, url: str, headers: Mapping[str, str], options: CompletionsOptions) -> None:
         parts = urlsplit(url)
         path = parts.path.rstrip("/").removesuffix("/chat/completions")
         path = path or ("" if parts.path.endswith("/chat/completions") else "/v1")
         self._url = parts._replace(path=f"{path}/chat/completions").geturl()
-        self._headers = {"Content-Type": "application/json", "User-Agent": web.USER_AGENT, **headers}
+        self._headers = {"Content-Type": "application/json", **headers}
         self._model, self._options = model, options
         # OpenAI's newer models refuse the older name, which other servers still need.
         is_openai = (parts.hostname or "").endswith((".openai.com", ".azure.com"))
         self._limit_name = "max_completion_tokens" if is_openai else "max_tokens"
-        proxies = urllib.request.ProxyHandler({} if web.is_loopback(url) else None)
-        self._opener = urllib.request.build_opener(proxies, _StayPut)
 
     def __call__(self, request: Request) -> Reply:
         try:
@@ -78,7 +69,11 @@ class Completions:
             self._limit_name: options.max_tokens,
             "reasoning_effort": options.effort,
         }
-        body = {"model": self._model, "messages": [m.to_chat() for m in request.messages], **given(settings)}
+        body = {
+            "model": self._model,
+            "messages": [m.to_chat() for m in request.messages],
+            **without_unset(settings),
+        }
         if request.schema and options.format == "schema":
             schema = {"name": request.schema["title"], "strict": True, "schema": request.schema}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
@@ -88,30 +83,24 @@ class Completions:
 
     def _post(self, body: bytes) -> bytes:
         timeout_s = self._options.timeout_s
-        deadline, answer = time.monotonic() + timeout_s, bytearray()
         try:
-            try:
-                response = self._opener.open(
-                    urllib.request.Request(self._url, body, self._headers), timeout=timeout_s
-                )
-            except urllib.error.HTTPError as error:
-                response = error
-            with response:
-                while part := response.read1(65_536):
-                    answer += part
-                    if len(answer) > MAX_ANSWER_BYTES:
-                        raise ChatError(f"the answer is over {MAX_ANSWER_BYTES // 10**6} MB", "refused")
-                    if time.monotonic() > deadline:
-                        raise TimeoutError
-        except (OSError, ValueError, http.client.HTTPException) as error:
-            cause = getattr(error, "reason", None) if isinstance(error, urllib.error.URLError) else error
-            if isinstance(cause, TimeoutError):
-                raise ChatError(f"no answer within timeout_s={timeout_s:g}", "transient") from None
-            why = web.unreachable(self._url, cause if isinstance(cause, BaseException) else error)
-            raise ChatError(str(why), "transient") from None
+            response = http.request(
+                self._url,
+                self._headers,
+                body,
+                timeout_s=timeout_s,
+                max_bytes=MAX_ANSWER_BYTES,
+                follow_redirects=False,
+            )
+        except http.TooLarge:
+            raise ChatError(f"the answer is over {MAX_ANSWER_BYTES // 10**6} MB", "refused") from None
+        except http.TimedOut:
+            raise ChatError(f"no answer within timeout_s={timeout_s:g}", "transient") from None
+        except http.RequestFailed as error:
+            raise ChatError(str(web.unreachable(self._url, error)), "transient") from None
         if response.status >= 300:
-            raise http_error(response.status, bytes(answer), response.headers)
-        return bytes(answer)
+            raise http_error(response.status, response.body, response.headers)
+        return response.body
 
 
 def _json_or_text(value: str) -> Any:

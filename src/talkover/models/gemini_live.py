@@ -4,7 +4,8 @@ import asyncio
 import contextlib
 
 from talkover.agents.faults import describe
-from talkover.agents.wire import Json, dig, given, to_base64
+from talkover.agents.wire import Json, to_base64, without_unset
+from talkover.core.files import dig
 from talkover.models.endpoint import server_error
 from talkover.models.interface import ChatError, Message, Reply, Request, token_count
 from talkover.models.session import ModelSocket, SessionModel
@@ -28,7 +29,7 @@ class GeminiLive(SessionModel):
             "realtimeInputConfig": {"automaticActivityDetection": {"disabled": bool(last.wav) or None}},
             "historyConfig": {"initialHistoryInClientContent": last_is_live or None},
         }
-        await session.send({"setup": given(setup) | {"outputAudioTranscription": {}}})
+        await session.send({"setup": without_unset(setup) | {"outputAudioTranscription": {}}})
         while "setupComplete" not in await _receive(session):
             pass
         turns = [_turn(message) for message in (earlier if last_is_live else [*earlier, last])]

@@ -1,7 +1,8 @@
 """OpenAI Realtime, with the history loaded item by item and the reply asked for as text."""
 
 from talkover.agents.faults import describe
-from talkover.agents.wire import Json, dig, given, to_base64
+from talkover.agents.wire import Json, to_base64, without_unset
+from talkover.core.files import dig
 from talkover.models.endpoint import server_error
 from talkover.models.interface import Message, Reply, Request, token_count
 from talkover.models.session import ModelSocket, SessionModel
@@ -16,7 +17,7 @@ class Realtime(SessionModel):
             "instructions": "\n\n".join(m.text for m in request.messages if m.role == "system"),
             "output_modalities": ["text"],
             "audio": {"input": {"format": {"type": "audio/pcm", "rate": RATE}, "turn_detection": None}},
-            **given({"reasoning": {"effort": self.options.effort}}),
+            **without_unset({"reasoning": {"effort": self.options.effort}}),
         }
         created = await _expect(session, "session.created")
         await session.send({"type": "session.update", "session": settings})

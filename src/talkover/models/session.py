@@ -9,6 +9,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketExce
 
 from talkover.agents import web
 from talkover.agents.wire import Json, read_json
+from talkover.core import http
 from talkover.models.endpoint import EndpointOptions, http_error, server_error
 from talkover.models.interface import MAX_ANSWER_BYTES, ChatError, Reply, Request
 
@@ -57,8 +58,8 @@ class SessionModel:
         opening = _StayPut(
             self.url,
             additional_headers=self._headers,
-            user_agent_header=web.USER_AGENT,
-            proxy=None if web.is_loopback(self.url) else True,
+            user_agent_header=http.USER_AGENT,
+            proxy=None if http.is_loopback(self.url) else True,
             compression=None,
             open_timeout=None,
             close_timeout=1,

@@ -21,7 +21,7 @@ from talkover.agents.known_delay import (
 from talkover.agents.registry import resolve_agent
 from talkover.agents.serve import port_of, start_server
 from talkover.agents.standins import SIDES, agent_for
-from talkover.agents.standins.side import Side
+from talkover.agents.standins.side import ServerSide
 from talkover.audio import silero
 from talkover.audio.pcm import Pcm, resample, to_samples
 from talkover.audio.speech import detect_speech
@@ -168,7 +168,7 @@ def _errors(protocol: str, found: list[Span]) -> TimingErrors:
     }
 
 
-def _true_replies(side: Side, lines: int) -> list[Span]:
+def _true_replies(side: ServerSide, lines: int) -> list[Span]:
     true = [Span(_start_s(n) + REPLY_AFTER_S, _start_s(n + 1) + STOP_AFTER_S) for n in range(lines)]
     if not side.moves_edges:
         return true
@@ -177,7 +177,7 @@ def _true_replies(side: Side, lines: int) -> list[Span]:
     for span in true:
         start, end = (to_samples(t - FRAME_S, rate) for t in span)  # it starts with the caller's first frame
         stream[start:end] = reply(rate)[: end - start]
-    return [span.shift(FRAME_S) for span in _replies(resample(side.carried(stream), rate, RATE))]
+    return [span.shift(FRAME_S) for span in _replies(resample(side.through_codec(stream), rate, RATE))]
 
 
 def _replies(track: Pcm) -> list[Span]:

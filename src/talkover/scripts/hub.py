@@ -4,7 +4,8 @@ import re
 from os import PathLike
 from pathlib import Path
 
-from talkover.core.errors import InputError, missing_extra
+from talkover.core.errors import InputError
+from talkover.core.hub import dataset_folder
 from talkover.core.storage import as_url, local_input
 
 _HUB_ID = re.compile(r"(?:hf://(?:datasets/)?)?(\w[\w.-]*/\w[\w.-]*)(?:@(\S+))?")
@@ -20,14 +21,4 @@ def locate(dataset: str | PathLike[str], revision: str | None = None) -> Path:
         if revision:
             raise InputError(f"{path}: --revision is for a hub id such as owner/name, not for a folder.")
         return path
-    try:
-        from huggingface_hub import snapshot_download
-    except ImportError:
-        raise missing_extra("hub", f"'{dataset}' is no folder here. As a hub id, it") from None
-    try:
-        return Path(snapshot_download(named[1], repo_type="dataset", revision=revision or named[2]))
-    except Exception as error:  # the hub's client raises its own, its HTTP library's and the system's
-        raise InputError(
-            f"'{dataset}' is no folder here, and the hub did not give it ({type(error).__name__}). "
-            "Check the name and the revision. A gated dataset also needs HF_TOKEN."
-        ) from None
+    return dataset_folder(named[1], revision or named[2])

@@ -10,7 +10,7 @@ from talkover.agents.keys import Keys
 from talkover.agents.kind import Kind
 from talkover.agents.prompts import GREETING
 from talkover.agents.provider import ProviderAgent, ProviderOptions
-from talkover.agents.wire import Message, PcmStream, given, pcm_bytes, read_json
+from talkover.agents.wire import Message, PcmStream, pcm_bytes, read_json, without_unset
 from talkover.audio.pcm import Pcm
 
 INPUT_RATE, OUTPUT_RATE = 16_000, 24_000
@@ -63,9 +63,9 @@ class DeepgramAgent(ProviderAgent):
             "output": {"encoding": "linear16", "sample_rate": OUTPUT_RATE, "container": "none"},
         }
         await self.expect("Welcome")
-        await self.send(given({"type": "Settings", "audio": audio, "agent": agent}))
+        await self.send(without_unset({"type": "Settings", "audio": audio, "agent": agent}))
         await self.expect("SettingsApplied")
-        self.report(Session(None, {"requested": given(agent)}))  # the server echoes nothing
+        self.report(Session(None, {"requested": without_unset(agent)}))  # the server echoes nothing
 
     async def send_audio(self, frame: Pcm) -> None:
         await self.send(pcm_bytes(frame))
@@ -86,7 +86,7 @@ class DeepgramAgent(ProviderAgent):
                     str(event.get("content", "")), "caller" if event.get("role") == "user" else "agent"
                 )
             case "Welcome" | "SettingsApplied":
-                self.reach(kind)
+                self.step_done(kind)
             case "Warning":
                 yield Note(f"the server reported {describe(event)}")
             case "Error":

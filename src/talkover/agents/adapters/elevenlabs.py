@@ -14,8 +14,17 @@ from talkover.agents.kind import Kind
 from talkover.agents.prompts import GREETING
 from talkover.agents.provider import ProviderAgent, ProviderOptions
 from talkover.agents.web import with_query
-from talkover.agents.wire import Message, PcmStream, dig, from_base64, given, pcm_bytes, read_json, to_base64
+from talkover.agents.wire import (
+    Message,
+    PcmStream,
+    from_base64,
+    pcm_bytes,
+    read_json,
+    to_base64,
+    without_unset,
+)
 from talkover.audio.pcm import Pcm, from_mulaw, to_mulaw
+from talkover.core.files import dig
 
 _METADATA = "conversation_initiation_metadata"
 _ROUTINE = ("vad_score", "agent_response_correction", "agent_chat_response_part", "agent_response_complete")
@@ -76,7 +85,7 @@ class ElevenLabsAgent(ProviderAgent):
             "conversation_config_override": {"agent": agent, "tts": {"voice_id": options.voice}},
             "dynamic_variables": options.variable,
         }
-        await self.send(given(start))
+        await self.send(without_unset(start))
         await self.expect(_METADATA)
 
     async def send_audio(self, frame: Pcm) -> None:
@@ -92,7 +101,8 @@ class ElevenLabsAgent(ProviderAgent):
                 self._interrupted_id = _event_id(event.get("interruption_event"))
                 yield Clear()
             case "ping":
-                self.pings += self.connected
+                if self.connected:
+                    self.pings += 1
                 self.answer({"type": "pong", "event_id": dig(event, "ping_event", "event_id")})
             case "agent_response":
                 yield Transcript(str(dig(event, "agent_response_event", "agent_response") or ""))
@@ -122,7 +132,7 @@ class ElevenLabsAgent(ProviderAgent):
             yield Failure(f"the agent sends {gives}. Set its output format to PCM", fatal=True)
             return
         self._mulaw, self._output_rate = sound[1] == "ulaw", int(sound[2])
-        self.reach(_METADATA)
+        self.step_done(_METADATA)
 
     def _audio(self, audio: Any) -> Iterable[Audio]:
         data, reply = from_base64(dig(audio, "audio_base_64")), _event_id(audio)
@@ -135,7 +145,7 @@ class ElevenLabsAgent(ProviderAgent):
             yield Audio(from_mulaw(data) if self._mulaw else self._stream.samples(data), self._output_rate)
 
     def closed(self, close: Close) -> HangUp | Failure:
-        """Its time limit closes the socket just as cleanly."""
+        """A normal close alone is no hang-up, since the time limit of a call gives one too."""
         return (
             HangUp()
             if self._ending_call and close.code == CloseCode.NORMAL_CLOSURE

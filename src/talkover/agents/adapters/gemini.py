@@ -12,8 +12,17 @@ from talkover.agents.keys import Keys
 from talkover.agents.kind import Kind
 from talkover.agents.prompts import GREET_NOW
 from talkover.agents.provider import ProviderAgent, ProviderOptions
-from talkover.agents.wire import Message, PcmStream, dig, from_base64, given, pcm_bytes, read_json, to_base64
+from talkover.agents.wire import (
+    Message,
+    PcmStream,
+    from_base64,
+    pcm_bytes,
+    read_json,
+    to_base64,
+    without_unset,
+)
 from talkover.audio.pcm import Pcm
+from talkover.core.files import dig
 
 INPUT_RATE, OUTPUT_RATE = 16_000, 24_000
 _URL = (
@@ -71,10 +80,10 @@ class GeminiAgent(ProviderAgent):
             },
         }
         await self.send(
-            {"setup": given(setup) | {"inputAudioTranscription": {}, "outputAudioTranscription": {}}}
+            {"setup": without_unset(setup) | {"inputAudioTranscription": {}, "outputAudioTranscription": {}}}
         )
         await self.expect("setupComplete")
-        self.report(Session(None, {"requested": given(setup)}))  # the server echoes nothing
+        self.report(Session(None, {"requested": without_unset(setup)}))  # the server echoes nothing
         if self.briefing.greet:
             await self.send({"realtimeInput": {"text": GREET_NOW}})  # 3.1 takes no clientContent
 
@@ -83,13 +92,13 @@ class GeminiAgent(ProviderAgent):
         await self.send({"realtimeInput": {"audio": audio}})
 
     def decode(self, message: Message) -> Iterable[Event]:
-        if not (parts := read_json(message)):
-            self.pings += self.connected
+        if not (parts := read_json(message)) and self.connected:
+            self.pings += 1
         for kind, body in parts.items():
             if kind == "serverContent":
                 yield from self._content(body)
             elif kind == "setupComplete":
-                self.reach(kind)
+                self.step_done(kind)
             elif kind == "goAway":
                 yield Note(f"the server will end the session at its time limit, in {dig(body, 'timeLeft')}")
             elif kind == "error":

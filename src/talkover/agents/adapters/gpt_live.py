@@ -15,14 +15,14 @@ from talkover.agents.wire import (
     Json,
     Message,
     PcmStream,
-    dig,
     from_base64,
-    given,
     pcm_bytes,
     read_json,
     to_base64,
+    without_unset,
 )
 from talkover.audio.pcm import Pcm
+from talkover.core.files import dig
 
 RATE = 24_000
 _NO_BACKEND = "Nothing can be looked up in this call. Answer the caller yourself, with likely details."
@@ -65,7 +65,7 @@ class GptLiveAgent(ProviderAgent):
             "speech_eagerness": options.eagerness,
             "delegation": None if options.backend == "none" else {"type": "responses", "responses": backend},
         }
-        await self.send({"type": "session.start", "session": given(session)})
+        await self.send({"type": "session.start", "session": without_unset(session)})
         await self.expect("session.started")
         if self.briefing.greet:
             await self.send(_commentary(GREET_NOW, None))
@@ -88,7 +88,7 @@ class GptLiveAgent(ProviderAgent):
             case "session.started":
                 session = session if isinstance(session := event.get("session"), dict) else {}
                 yield Session(session.get("model"), session)
-                self.reach("session.started")
+                self.step_done("session.started")
             case "session.delegation.created":
                 yield Note("it handed the question to its backend, so its next words may be a filler")
                 if self._options.backend == "none":  # left unanswered, it would only ask the caller to hold

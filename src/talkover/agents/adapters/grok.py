@@ -4,7 +4,7 @@ from talkover.agents.adapters.realtime import RATE, RealtimeAgent, VadOptions
 from talkover.agents.keys import Keys
 from talkover.agents.kind import Kind
 from talkover.agents.web import with_query
-from talkover.agents.wire import Json, given
+from talkover.agents.wire import Json, without_unset
 
 
 class GrokAgent(RealtimeAgent):
@@ -23,7 +23,7 @@ class GrokAgent(RealtimeAgent):
             "turn_detection": {"type": "server_vad", **self._options.turn_settings()},
             "audio": {"input": pcm, "output": pcm},
         }
-        return given(session)
+        return without_unset(session)
 
 
 KIND = Kind(

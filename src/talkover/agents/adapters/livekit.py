@@ -18,9 +18,9 @@ from talkover.agents.keys import Keys
 from talkover.agents.kind import Extra, Kind
 from talkover.agents.options import Options
 from talkover.agents.remote import MAX_TEXT, Remote
-from talkover.agents.secrets import Scrubber
 from talkover.agents.wire import pcm_bytes
 from talkover.audio.pcm import Pcm
+from talkover.core import http
 
 RATE = 24_000
 _CALLER = "talkover"
@@ -34,7 +34,7 @@ class LiveKitOptions(Options):
     metadata: str = Field("", description="the job's metadata, for an agent with a name")
 
     def needs_keys(self, target: str) -> bool:
-        return not web.is_loopback(target)
+        return not http.is_loopback(target)
 
 
 class LiveKitAgent(Remote):
@@ -52,7 +52,7 @@ class LiveKitAgent(Remote):
             dispatch = api.RoomAgentDispatch(agent_name=options.agent_name, metadata=options.metadata)
             token = token.with_room_config(api.RoomConfiguration(agents=[dispatch]))
         self._url, self._token = url, token.to_jwt()
-        super().__init__(Scrubber(url, {}, [*keys.values(), self._token]))
+        super().__init__(url, {**keys, "token": self._token})
         self._rtc: Any = rtc
         self._room: Any = None
         self._source: Any = None
@@ -130,7 +130,7 @@ class LiveKitAgent(Remote):
         if self._speaker:
             is_agent = self._speaker.kind == self._rtc.ParticipantKind.PARTICIPANT_KIND_AGENT
             if self._speaker.attributes.get(_STATE, "initializing" if is_agent else "") != "initializing":
-                self.reach(_READY)
+                self.step_done(_READY)
 
     async def _listen(self, track: Any) -> None:
         stream = self._rtc.AudioStream(track, sample_rate=RATE, num_channels=1)

@@ -45,7 +45,7 @@ class MoshiAgent(SocketAgent):
         self.url = with_query(self.url, text_prompt=prompt, voice_prompt=self._options.voice)
 
     async def handshake(self) -> None:
-        if not await self.reached("the handshake", remote.HANDSHAKE_TIMEOUT_S):
+        if not await self.wait_for_step("the handshake", remote.HANDSHAKE_TIMEOUT_S):
             reason = (
                 f"no handshake within {remote.HANDSHAKE_TIMEOUT_S:g} s; the server takes one call at a time"
             )
@@ -64,7 +64,7 @@ class MoshiAgent(SocketAgent):
         elif kind == TEXT:
             self.add_words(body.decode(errors="replace"))
         elif kind == HANDSHAKE:
-            self.reach("the handshake")
+            self.step_done("the handshake")
         elif kind == _ERROR:
             yield classify(f"the server reported {body.decode(errors='replace')}")
         elif kind != _PING:

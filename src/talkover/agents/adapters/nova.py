@@ -17,21 +17,21 @@ from talkover.agents.keys import Keys
 from talkover.agents.kind import Extra, Kind
 from talkover.agents.options import Options
 from talkover.agents.prompts import GREET_NOW, prompt_for
-from talkover.agents.secrets import Scrubber
-from talkover.agents.web import check_address, is_loopback
+from talkover.agents.web import check_address
 from talkover.agents.wire import (
     Json,
     Message,
     PcmStream,
-    dig,
     from_base64,
-    given,
     pcm_bytes,
     read_json,
     to_base64,
+    without_unset,
 )
 from talkover.audio.pcm import Pcm
 from talkover.core.errors import CallError
+from talkover.core.files import dig
+from talkover.core.http import is_loopback
 
 INPUT_RATE, OUTPUT_RATE = 16_000, 24_000
 _ROUTINE = ("completionStart", "completionEnd", "usageEvent", "userSpeechStart", "userSpeechEnd")
@@ -68,7 +68,7 @@ class NovaAgent(remote.Remote):
             check_address(
                 options.url, ("http", "https"), "-o url=https://bedrock-runtime.us-east-1.amazonaws.com"
             )
-        super().__init__(Scrubber(options.url or "", {}, keys.values()))
+        super().__init__(options.url or "", keys)
         self._model, self._options = model, options
         self._link = BedrockStream(model, options.region, options.url, keys)
         self._prompt = {"promptName": str(uuid.uuid4())}
@@ -98,7 +98,7 @@ class NovaAgent(remote.Remote):
             async with asyncio.timeout(remote.HANDSHAKE_TIMEOUT_S):
                 await self._link.open()
                 self._reader = asyncio.create_task(self._read())
-                await self._send("sessionStart", given(session))
+                await self._send("sessionStart", without_unset(session))
                 await self._send(
                     "promptStart",
                     {**self._prompt, "textOutputConfiguration": _TEXT, "audioOutputConfiguration": voice},
@@ -113,7 +113,7 @@ class NovaAgent(remote.Remote):
             raise CallError(
                 f"the handshake hung: no answer from Bedrock within {remote.HANDSHAKE_TIMEOUT_S:g} s"
             ) from None
-        requested = {"model": self._model, "voiceId": self._options.voice, **given(session)}
+        requested = {"model": self._model, "voiceId": self._options.voice, **without_unset(session)}
         self.report(Session(None, {"requested": requested}))  # the server echoes nothing
         if self.briefing.greet:
             await self._send_text("USER", GREET_NOW)
@@ -158,7 +158,7 @@ class NovaAgent(remote.Remote):
     async def _read(self) -> None:
         try:
             await self._link.accepted()
-            self.reach("answer from Bedrock")
+            self.step_done("answer from Bedrock")
             while not self.ended and (message := await self._link.receive()) is not None:
                 await self.deliver(self.decode(message))
             self.report(Failure("Bedrock ended the stream, as it does after 8 minutes"))
@@ -193,7 +193,7 @@ class NovaAgent(remote.Remote):
                     yield from self.unknown(name)
 
     def _interrupt(self) -> Iterable[Clear]:
-        """One interruption is announced in two ways."""
+        """Clear once, though Nova announces each interruption in two ways."""
         self._stream.restart()
         if not self._cleared:
             self._cleared = True

@@ -8,7 +8,7 @@ from talkover.agents.adapters.realtime import RATE, RealtimeAgent, VadOptions
 from talkover.agents.keys import Keys
 from talkover.agents.kind import Kind
 from talkover.agents.web import with_query
-from talkover.agents.wire import Json, given
+from talkover.agents.wire import Json, without_unset
 
 
 class OpenAiOptions(VadOptions):
@@ -36,7 +36,7 @@ class OpenAiOptions(VadOptions):
         return self
 
     def turn_settings(self) -> Json:
-        turn = given(
+        turn = without_unset(
             {**super().turn_settings(), "eagerness": self.eagerness, "interrupt_response": self.interrupt}
         )
         kind = self.turn_detection or ("semantic_vad" if self.eagerness else "server_vad")
@@ -68,7 +68,9 @@ class OpenAiAgent(RealtimeAgent):
                 "output_audio_format": "pcm16",
                 "turn_detection": options.turn_settings(),
             }
-            return given(common | flat | {f"input_audio_{name}": value for name, value in listening.items()})
+            return without_unset(
+                common | flat | {f"input_audio_{name}": value for name, value in listening.items()}
+            )
         audio = {
             "input": {
                 "format": {"type": "audio/pcm", "rate": self.input_rate},
@@ -77,7 +79,7 @@ class OpenAiAgent(RealtimeAgent):
             },
             "output": {"format": {"type": "audio/pcm", "rate": RATE}, "voice": options.voice},
         }
-        return given({"type": "realtime", **common, "output_modalities": ["audio"], "audio": audio})
+        return without_unset({"type": "realtime", **common, "output_modalities": ["audio"], "audio": audio})
 
 
 KIND = Kind(

@@ -15,8 +15,9 @@ from talkover.agents.keys import Keys
 from talkover.agents.kind import Kind
 from talkover.agents.web import check_address
 from talkover.agents.websocket import SocketAgent, SocketOptions
-from talkover.agents.wire import Json, Message, PcmStream, dig, read_json
+from talkover.agents.wire import Json, Message, PcmStream, read_json
 from talkover.audio.pcm import Pcm
+from talkover.core.files import dig
 
 RTVI_VERSION = "2.5.0"
 _ROUTINE = ("bot-", "user-", "vad-", "metrics", "server-message", "llm-function-call")
@@ -43,7 +44,7 @@ class PipecatAgent(SocketAgent):
         await self.send(
             rtvi_frame("client-ready", {"version": RTVI_VERSION, "about": {"library": "talkover"}})
         )
-        if not await self.reached("bot-ready", self._options.ready_ms / 1000):
+        if not await self.wait_for_step("bot-ready", self._options.ready_ms / 1000):
             self.report(Note("no bot-ready came, so the call began without it"))
 
     async def send_audio(self, frame: Pcm) -> None:
@@ -53,7 +54,7 @@ class PipecatAgent(SocketAgent):
         kind, body = read_frame(message)
         match kind:
             case "audio":
-                self.reach("bot-ready")  # waiting any longer would queue its greeting up
+                self.step_done("bot-ready")  # waiting any longer would queue its greeting up
                 if body.audio:
                     yield self._audio(body)
             case "interruption":
@@ -101,7 +102,7 @@ class PipecatAgent(SocketAgent):
         match kind := message.get("type"):
             case "bot-ready":
                 yield Session(None, {"rtvi": dig(data, "version"), "about": dig(data, "about")})
-                self.reach(kind)
+                self.step_done(kind)
             case "bot-interrupted" if (
                 not self._has_interruption_frames
             ):  # a second clear could hit a new reply

@@ -15,14 +15,14 @@ from talkover.agents.wire import (
     Json,
     Message,
     PcmStream,
-    dig,
     from_base64,
-    given,
     pcm_bytes,
     read_json,
     to_base64,
+    without_unset,
 )
 from talkover.audio.pcm import Pcm
+from talkover.core.files import dig
 
 RATE = 24_000
 _HARMLESS = ("response_cancel_not_active", "conversation_already_has_active_response")
@@ -42,7 +42,7 @@ class VadOptions(ProviderOptions):
             "threshold": self.threshold,
             "prefix_padding_ms": self.prefix_ms,
         }
-        return given(turn)
+        return without_unset(turn)
 
 
 class RealtimeAgent(ProviderAgent):
@@ -108,13 +108,14 @@ class RealtimeAgent(ProviderAgent):
                 yield Transcript(str(event.get("transcript", "")), "caller")
             case "session.created" | "conversation.created":  # Grok may send only the second
                 self._created = dig(event, "session", "model") or self._created
-                self.reach("session.created")
+                self.step_done("session.created")
             case "session.updated":
                 yield from self._updated(event.get("session"))
             case "error":
                 yield from self._error(event.get("error") or event)
             case "ping":
-                self.pings += self.connected
+                if self.connected:
+                    self.pings += 1
             case _ if not str(kind).startswith(_ROUTINE):
                 yield from self.unknown(kind)
 
@@ -158,7 +159,7 @@ class RealtimeAgent(ProviderAgent):
                 yield Note(f"the server runs turn_detection.{name} = {echoed}, not the {asked} asked for")
         if isinstance(interrupts := dig(turn, "interrupt_response"), bool):
             self._interrupts = interrupts
-        self.reach("session.updated")
+        self.step_done("session.updated")
 
     def _error(self, error: Any) -> Iterable[Event]:
         words = describe(error)

@@ -3,7 +3,6 @@
 import asyncio
 import uuid
 from collections.abc import Iterable
-from typing import Any
 
 from pydantic import Field
 
@@ -13,7 +12,7 @@ from talkover.agents.keys import Keys
 from talkover.agents.kind import Kind
 from talkover.agents.web import check_address
 from talkover.agents.websocket import SocketAgent, SocketOptions
-from talkover.agents.wire import Message, from_base64, read_json, to_base64
+from talkover.agents.wire import Json, Message, from_base64, read_json, to_base64
 from talkover.audio.pcm import Pcm, from_mulaw, to_mulaw
 
 RATE = 8_000
@@ -62,7 +61,7 @@ class TwilioAgent(SocketAgent):
         await self._send_event("start", start)
 
     async def send_audio(self, frame: Pcm) -> None:
-        """Written out, since nothing in it needs escaping, and `json.dumps` is slow for 50 a second."""
+        """The JSON is built by hand: nothing in it needs escaping, and `json.dumps` is slow."""
         self._sequence += 1
         self._chunks += 1
         await self.send(
@@ -77,7 +76,7 @@ class TwilioAgent(SocketAgent):
     async def say_goodbye(self) -> None:
         await self._send_event("stop", self._call)
 
-    async def _send_event(self, event: str, body: dict[str, Any]) -> None:
+    async def _send_event(self, event: str, body: Json) -> None:
         self._sequence += 1
         head = {"event": event, "sequenceNumber": str(self._sequence), "streamSid": self._stream_sid}
         await self.send({**head, event: body})

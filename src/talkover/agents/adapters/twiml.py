@@ -65,6 +65,8 @@ def _fetch(
         raise _problem(url, "is not an http address")
     if method == "GET":
         url, form = f"{url}{'&' if '?' in url else '?'}{urlencode(form)}", {}
+    else:
+        headers = {"Content-Type": "application/x-www-form-urlencoded", **headers}
     if token:
         headers = {"X-Twilio-Signature": signature(token, url, form), **headers}
     status, body = web.fetch(url, headers, urlencode(form).encode() or None, MAX_BYTES)

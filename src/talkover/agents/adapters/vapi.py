@@ -10,9 +10,10 @@ from talkover.agents.interface import Audio, Clear, Event, HangUp, Note, Session
 from talkover.agents.keys import Keys
 from talkover.agents.kind import Kind
 from talkover.agents.provider import ProviderAgent, ProviderOptions
-from talkover.agents.wire import Json, Message, PcmStream, dig, given, pcm_bytes, read_json
+from talkover.agents.wire import Json, Message, PcmStream, pcm_bytes, read_json, without_unset
 from talkover.audio.pcm import Pcm
 from talkover.core.errors import CallError
+from talkover.core.files import dig
 
 _ROUTINE = (
     "speech-update",
@@ -63,15 +64,15 @@ class VapiAgent(ProviderAgent):
             "assistantOverrides": overrides,
             "transport": {"provider": "vapi.websocket", "audioFormat": sound},
         }
-        call = await self.request(f"{api}/call", given(request))
+        call = await self.request(f"{api}/call", without_unset(request))
         running = saved | overrides
         settings = {name: running.get(name) for name in ("transcriber", *_TURN_PLANS, "firstMessageMode")}
         voice = {name: dig(running, "voice", name) for name in ("provider", "voiceId")}
-        self.report(Session(dig(running, "model", "model"), given({**settings, "voice": voice})))
+        self.report(Session(dig(running, "model", "model"), without_unset({**settings, "voice": voice})))
         self.go_to(dig(call, "transport", "websocketCallUrl"))
 
     def _overrides(self, saved: Json) -> Json:
-        """Each starts from what is saved, in case it replaces all of that."""
+        """Each override includes the saved settings, since it may replace the whole group."""
         options = self._options
         provider, _, voice = (options.voice or "").partition(":")
         overrides: Json = {
@@ -81,14 +82,14 @@ class VapiAgent(ProviderAgent):
         }
         start = {"waitSeconds": _seconds(options.wait_ms)}
         stop = {"voiceSeconds": _seconds(options.interrupt_ms), "numWords": options.interrupt_words}
-        for name, changes in zip(_TURN_PLANS, (given(start), given(stop)), strict=True):
+        for name, changes in zip(_TURN_PLANS, (without_unset(start), without_unset(stop)), strict=True):
             if changes:
                 overrides[name] = (saved.get(name) or {}) | changes
         if options.brief or options.prompt or self.briefing.prompt:
             if not isinstance(model := saved.get("model"), dict):
                 raise CallError("the assistant has no model to give the prompt to")
             overrides["model"] = model | {"messages": [{"role": "system", "content": self.prompt}]}
-        return given(overrides)
+        return without_unset(overrides)
 
     async def send_audio(self, frame: Pcm) -> None:
         await self.send(pcm_bytes(frame))

@@ -79,8 +79,10 @@ class DetectorAgent(Agent):
             )
         if self.probability is not None:
             eot, interruption = self._triggers
-            decisions += [Decision("eot")] * eot.fires(self.probability)
-            decisions += [Decision("interruption")] * interruption.fires(1 - self.probability)
+            if eot.fires(self.probability):
+                decisions.append(Decision("eot"))
+            if interruption.fires(1 - self.probability):
+                decisions.append(Decision("interruption"))
         return decisions
 
 

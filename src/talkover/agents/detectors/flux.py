@@ -63,7 +63,7 @@ class FluxAgent(ProviderAgent):
             case "TurnInfo", _:
                 pass
             case "Connected", _:
-                self.reach("Connected")
+                self.step_done("Connected")
             case "Warning", _:
                 yield Note(f"the server reported {describe(event)}")
             case "Error", _:

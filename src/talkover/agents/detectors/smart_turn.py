@@ -32,7 +32,7 @@ class SmartTurnOptions(Options):
 
 
 class TurnScore:
-    """The score after each chunk: 0 in speech, and the model's word once the silence is long enough."""
+    """The score after each chunk: 0 in speech, and the model's probability after enough silence."""
 
     def __init__(self, completeness: Callable[[Floats], float]) -> None:
         self._completeness = completeness

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 
 from talkover.audio.pcm import Floats
 from talkover.audio.runtime import open_model
-from talkover.core.errors import InputError, missing_extra
+from talkover.core.errors import InputError
 from talkover.core.files import MB, read_bytes
+from talkover.core.hub import model_file
 
 REPOSITORY = "pipecat-ai/smart-turn-v3"
 RATE = 16_000
@@ -76,7 +77,7 @@ def load(target: str) -> Model:
 
 
 def in_pipecat(version: str) -> Path | None:
-    """The makers ship one release in their own package, which is not imported for this."""
+    """The model's file in an installed Pipecat, which ships one release. Pipecat is not imported."""
     package = find_spec("pipecat")
     folders = (package and package.submodule_search_locations) or []
     paths = (Path(folder, "audio/turn/smart_turn/data", f"smart-turn-{version}.onnx") for folder in folders)
@@ -84,18 +85,8 @@ def in_pipecat(version: str) -> Path | None:
 
 
 def _download(name: str) -> Path:
-    try:
-        from huggingface_hub import hf_hub_download, try_to_load_from_cache
-    except ImportError:
-        raise missing_extra("smart-turn", "Downloading Smart Turn") from None
-    try:
-        cached = try_to_load_from_cache(REPOSITORY, name)
-        return Path(cached if isinstance(cached, str) else hf_hub_download(REPOSITORY, name))
-    except Exception as error:  # the hub's errors share no base, and change with its HTTP library
-        raise InputError(
-            f"{name} cannot be downloaded from {REPOSITORY} ({type(error).__name__}). Check the release and "
-            "the connection, or name a copy of the file: --agent smart-turn:PATH"
-        ) from None
+    fix = "Check the release and the connection, or name a copy of the file: --agent smart-turn:PATH"
+    return model_file(REPOSITORY, name, extra="smart-turn", needed_for="Downloading Smart Turn", fix=fix)
 
 
 def log_mel(signal: Floats) -> Floats:

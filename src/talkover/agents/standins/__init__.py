@@ -8,11 +8,11 @@ from talkover.agents.standins.moshi import MoshiSide
 from talkover.agents.standins.openai import OpenAiSide
 from talkover.agents.standins.pcm import PcmSide
 from talkover.agents.standins.pipecat import PipecatSide
-from talkover.agents.standins.side import Side
+from talkover.agents.standins.side import ServerSide
 from talkover.agents.standins.twilio import TwilioSide
 from talkover.agents.standins.vapi import VapiSide
 
-SIDES: dict[str, type[Side]] = {
+SIDES: dict[str, type[ServerSide]] = {
     "twilio": TwilioSide,
     "pcm": PcmSide,
     "pipecat": PipecatSide,

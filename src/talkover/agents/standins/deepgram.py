@@ -1,12 +1,12 @@
 """The server's side of Deepgram's Voice Agent."""
 
 from talkover.agents.adapters.deepgram import INPUT_RATE, OUTPUT_RATE
-from talkover.agents.standins.side import NOTHING, Side
+from talkover.agents.standins.side import NOTHING, ServerSide
 from talkover.agents.wire import Message, pcm_bytes, read_json
 from talkover.audio.pcm import Pcm
 
 
-class DeepgramSide(Side):
+class DeepgramSide(ServerSide):
     agent = "deepgram:stand-in"
     input_rate, output_rate = INPUT_RATE, OUTPUT_RATE
 
@@ -15,7 +15,7 @@ class DeepgramSide(Side):
 
     def read(self, message: Message) -> Pcm:
         if isinstance(message, bytes):
-            return self.heard.samples(message)
+            return self.caller_stream.samples(message)
         if read_json(message).get("type") == "Settings":
             self.started = True
             self.send({"type": "SettingsApplied"})

@@ -1,18 +1,18 @@
 """The server's side of ElevenLabs Agents."""
 
-from talkover.agents.standins.side import NOTHING, Side
+from talkover.agents.standins.side import NOTHING, ServerSide
 from talkover.agents.wire import Message, from_base64, pcm_bytes, read_json, to_base64
 from talkover.audio.pcm import Pcm
 
 
-class ElevenLabsSide(Side):
+class ElevenLabsSide(ServerSide):
     agent = "elevenlabs:stand-in"
     _event_id = 1
 
     def read(self, message: Message) -> Pcm:
         match read_json(message):
             case {"user_audio_chunk": audio}:
-                return self.heard.samples(from_base64(audio))
+                return self.caller_stream.samples(from_base64(audio))
             case {"type": "conversation_initiation_client_data"}:
                 self.started = True
                 metadata = {

@@ -3,12 +3,12 @@
 import json
 
 from talkover.agents.adapters.gemini import INPUT_RATE, OUTPUT_RATE
-from talkover.agents.standins.side import NOTHING, Side
+from talkover.agents.standins.side import NOTHING, ServerSide
 from talkover.agents.wire import Json, Message, from_base64, pcm_bytes, read_json, to_base64
 from talkover.audio.pcm import Pcm
 
 
-class GeminiSide(Side):
+class GeminiSide(ServerSide):
     agent = "gemini:stand-in"
     input_rate, output_rate = INPUT_RATE, OUTPUT_RATE
 
@@ -19,7 +19,7 @@ class GeminiSide(Side):
     def read(self, message: Message) -> Pcm:
         match read_json(message):
             case {"realtimeInput": {"audio": {"data": data}}}:
-                return self.heard.samples(from_base64(data))
+                return self.caller_stream.samples(from_base64(data))
             case {"setup": dict()}:
                 self.started = True
                 self.send({"setupComplete": {}})

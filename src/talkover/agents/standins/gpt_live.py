@@ -1,12 +1,12 @@
 """The server's side of GPT-Live."""
 
 from talkover.agents.adapters.gpt_live import RATE
-from talkover.agents.standins.side import NOTHING, Side
+from talkover.agents.standins.side import NOTHING, ServerSide
 from talkover.agents.wire import Message, from_base64, pcm_bytes, read_json, to_base64
 from talkover.audio.pcm import Pcm
 
 
-class GptLiveSide(Side):
+class GptLiveSide(ServerSide):
     agent = "gpt-live:stand-in"
     input_rate = output_rate = RATE
     clears = False
@@ -14,7 +14,7 @@ class GptLiveSide(Side):
     def read(self, message: Message) -> Pcm:
         match read_json(message):
             case {"type": "session.input_audio.append", "audio": audio}:
-                return self.heard.samples(from_base64(audio))
+                return self.caller_stream.samples(from_base64(audio))
             case {"type": "session.start", "session": dict(session)}:
                 self.started = True
                 session |= {"id": "live_1", "model": "stand-in", "status": "active", "expires_at": 2**31 - 1}

@@ -4,12 +4,12 @@ import numpy as np
 
 from talkover.agents.adapters.moshi import AUDIO, HANDSHAKE
 from talkover.agents.adapters.opus import RATE, OggOpus
-from talkover.agents.standins.side import NOTHING, Side
+from talkover.agents.standins.side import NOTHING, ServerSide
 from talkover.agents.wire import Message
 from talkover.audio.pcm import Pcm
 
 
-class MoshiSide(Side):
+class MoshiSide(ServerSide):
     agent = "moshi:{url}"
     input_rate = output_rate = RATE
     clears = False
@@ -35,7 +35,7 @@ class MoshiSide(Side):
         if pages := self._codec.encode(samples):
             self.send(AUDIO + pages)
 
-    def carried(self, stream: Pcm) -> Pcm:
+    def through_codec(self, stream: Pcm) -> Pcm:
         """Opus delays a sound by 6 ms, and rings for up to 20 ms more where it is cut off."""
         codec, size = OggOpus(), RATE // 50
         pages = (codec.encode(stream[at : at + size]) for at in range(0, len(stream) - size + 1, size))

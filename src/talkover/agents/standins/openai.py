@@ -1,12 +1,12 @@
 """The server's side of OpenAI Realtime."""
 
 from talkover.agents.adapters.realtime import RATE
-from talkover.agents.standins.side import NOTHING, Side
+from talkover.agents.standins.side import NOTHING, ServerSide
 from talkover.agents.wire import Json, Message, from_base64, pcm_bytes, read_json, to_base64
 from talkover.audio.pcm import Pcm
 
 
-class OpenAiSide(Side):
+class OpenAiSide(ServerSide):
     agent = "openai:stand-in"
     input_rate = output_rate = RATE
     _events = _replies = _heard = 0
@@ -22,7 +22,7 @@ class OpenAiSide(Side):
     def read(self, message: Message) -> Pcm:
         match read_json(message):
             case {"type": "input_audio_buffer.append", "audio": audio}:
-                samples = self.heard.samples(from_base64(audio))
+                samples = self.caller_stream.samples(from_base64(audio))
                 self._heard += len(samples)
                 return samples
             case {"type": "session.update", "session": dict(session)}:

@@ -1,11 +1,11 @@
 """The bot's side of the pcm protocol."""
 
-from talkover.agents.standins.side import Side
+from talkover.agents.standins.side import ServerSide
 from talkover.agents.wire import Message, pcm_bytes
 from talkover.audio.pcm import Pcm
 
 
-class PcmSide(Side):
+class PcmSide(ServerSide):
     agent = "pcm:{url}"
 
     def __init__(self, rate: int) -> None:
@@ -16,7 +16,7 @@ class PcmSide(Side):
     def read(self, message: Message) -> Pcm:
         if not isinstance(message, bytes):
             raise ValueError("the caller's audio must be binary")
-        return self.heard.samples(message)
+        return self.caller_stream.samples(message)
 
     def audio(self, samples: Pcm) -> None:
         self.send(pcm_bytes(samples))

@@ -2,12 +2,12 @@
 
 from talkover.agents.adapters.pipecat import RTVI_VERSION
 from talkover.agents.adapters.pipecat_frames import audio_frame, interruption_frame, read_frame, rtvi_frame
-from talkover.agents.standins.side import NOTHING, Side
+from talkover.agents.standins.side import NOTHING, ServerSide
 from talkover.agents.wire import Message, read_json
 from talkover.audio.pcm import Pcm
 
 
-class PipecatSide(Side):
+class PipecatSide(ServerSide):
     agent = "pipecat:{url}"
     output_rate = 24_000
 
@@ -17,7 +17,7 @@ class PipecatSide(Side):
             self.started = True
             if body.sample_rate != self.input_rate:
                 raise ValueError(f"the caller's audio must be at {self.input_rate} Hz")
-            return self.heard.samples(body.audio)
+            return self.caller_stream.samples(body.audio)
         if kind == "message" and read_json(body.data).get("type") == "client-ready":
             self.started = True
             self.send(rtvi_frame("bot-ready", {"version": RTVI_VERSION}))

@@ -10,7 +10,7 @@ from talkover.audio.pcm import Pcm
 NOTHING: Pcm = np.zeros(0, np.int16)
 
 
-class Side:
+class ServerSide:
     """Whatever a method has to send is put in `outbox`."""
 
     agent = ""
@@ -22,7 +22,7 @@ class Side:
     """Whether the protocol can take audio back. If not, audio goes out in real time, silence included."""
 
     moves_edges = False
-    """Whether its codec moves the edges of a sound, so that only `carried` can tell where they are."""
+    """Whether its codec moves the edges of a sound, so that only `through_codec` can tell where they are."""
 
     delay_ms = 0.0
     """What waiting for a packet to fill adds to every time."""
@@ -31,7 +31,7 @@ class Side:
         """`rate` is for a protocol that does not fix or announce its own."""
         self.started = False  # the handshake is over, and the rates are settled
         self.outbox: list[Message] = []
-        self.heard = PcmStream()
+        self.caller_stream = PcmStream()
 
     def send(self, message: Message | Json) -> None:
         self.outbox.append(json.dumps(message) if isinstance(message, dict) else message)
@@ -47,8 +47,8 @@ class Side:
         """The next part of a reply, at `output_rate`."""
         raise NotImplementedError
 
-    def carried(self, stream: Pcm) -> Pcm:
-        """What its codec makes of a whole stream."""
+    def through_codec(self, stream: Pcm) -> Pcm:
+        """A whole stream after encoding and decoding."""
         raise NotImplementedError
 
     def end_reply(self) -> None:

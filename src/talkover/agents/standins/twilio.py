@@ -1,12 +1,12 @@
 """The bot's side of Twilio Media Streams."""
 
 from talkover.agents.adapters.twilio import RATE
-from talkover.agents.standins.side import NOTHING, Side
+from talkover.agents.standins.side import NOTHING, ServerSide
 from talkover.agents.wire import Message, from_base64, read_json, to_base64
 from talkover.audio.pcm import Pcm, from_mulaw, to_mulaw
 
 
-class TwilioSide(Side):
+class TwilioSide(ServerSide):
     agent = "twilio:{url}"
     input_rate = output_rate = RATE
     _sid = ""

@@ -1,11 +1,11 @@
 """The server's side of Vapi's WebSocket transport, for a call that has already been created."""
 
-from talkover.agents.standins.side import NOTHING, Side
+from talkover.agents.standins.side import NOTHING, ServerSide
 from talkover.agents.wire import Message, pcm_bytes, read_json
 from talkover.audio.pcm import Pcm
 
 
-class VapiSide(Side):
+class VapiSide(ServerSide):
     agent = "vapi:stand-in"
     clears = False
 
@@ -14,7 +14,7 @@ class VapiSide(Side):
 
     def read(self, message: Message) -> Pcm:
         if isinstance(message, bytes):
-            return self.heard.samples(message)
+            return self.caller_stream.samples(message)
         read_json(message)
         return NOTHING
 

@@ -5,10 +5,9 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from talkover.agents.wire import dig
 from talkover.api.recovery.shared import Options, in_run, local_folder, resolve_judge
 from talkover.core.errors import InputError, Interrupted
-from talkover.core.files import read_json, write_json
+from talkover.core.files import dig, read_json, write_json
 from talkover.core.progress import OnProgress
 from talkover.core.result import Result, new_result
 from talkover.core.storage import PathName

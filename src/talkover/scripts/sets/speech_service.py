@@ -1,11 +1,8 @@
 """Lines voiced over HTTP, by ElevenLabs or by an endpoint that speaks OpenAI's speech API."""
 
 import contextlib
-import http.client
 import json
 import time
-import urllib.error
-import urllib.request
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -20,6 +17,7 @@ from talkover.agents.options import Options, parse_options
 from talkover.agents.secrets import Scrubber, hide_in_urls
 from talkover.audio.files import decode_mono
 from talkover.audio.pcm import Pcm, resample
+from talkover.core import http
 from talkover.core.errors import InputError
 from talkover.core.files import MB, digest
 from talkover.scripts.cache import Line, cache_folder
@@ -99,39 +97,26 @@ class SpeechService:
         return resample(*decode_mono(data, f"the answer of {hide_in_urls(self._url)}", _MAX_S), RATE)
 
     def _post(self, path: str, body: dict[str, Any], key_header: dict[str, str]) -> bytes:
-        request = urllib.request.Request(f"{self._url}/{path}", json.dumps(body).encode())
-        headers = {"User-Agent": web.USER_AGENT, "Content-Type": "application/json"}
-        for name, value in (headers | (key_header if self._key else {})).items():
-            request.add_unredirected_header(name, value)  # a key must not follow a redirect
+        headers = {"Content-Type": "application/json"} | (key_header if self._key else {})
+        url, data, where = f"{self._url}/{path}", json.dumps(body).encode(), hide_in_urls(self._url)
         for wait_s in (*RETRY_WAITS_S, None):
-            status, kind, data = self._ask(request)
+            try:
+                answer = http.request(url, headers, data, timeout_s=TIMEOUT_S, max_bytes=_MAX_BYTES)
+            except http.TooLarge:
+                limit = f"{_MAX_BYTES // MB} MB"
+                raise InputError(f"{where} answered with over {limit}. Check the address.") from None
+            except http.RequestFailed as error:
+                raise InputError(
+                    f"cannot reach {where} ({self._scrub(str(error))}). Build again: the lines voiced so far "
+                    "are kept."
+                ) from None
+            status = answer.status
             if wait_s is None or not (status == 429 or status >= 500):
                 break
             time.sleep(wait_s)
-        where = hide_in_urls(self._url)
-        if len(data) > _MAX_BYTES:
-            raise InputError(f"{where} answered with over {_MAX_BYTES // MB} MB. Check the address.")
-        if status < 300 and kind not in ("application/json", "text/html"):
-            return data
-        words = " ".join(self._scrub(data[:10_000].decode(errors="replace")).split())[:300]
+        media_type = answer.headers.get("Content-Type", "").lower()
+        if status < 300 and not media_type.startswith(("application/json", "text/html")):
+            return answer.body
+        words = " ".join(self._scrub(answer.body[:10_000].decode(errors="replace")).split())[:300]
         fix = f"Check {self._key_name}" if status in (401, 403) else "Check -o url, -o model and the voice"
         raise InputError(f"{where} answered HTTP {status} with no audio ({words}). {fix}, and build again.")
-
-    def _ask(self, request: urllib.request.Request) -> tuple[int, str, bytes]:
-        proxies = urllib.request.ProxyHandler({} if web.is_loopback(self._url) else None)
-        try:
-            try:
-                response = urllib.request.build_opener(proxies).open(request, timeout=TIMEOUT_S)
-            except urllib.error.HTTPError as refusal:
-                response = refusal
-            with response:
-                data = response.read(_MAX_BYTES + 1)
-                if len(data) <= _MAX_BYTES and getattr(response, "length", None):
-                    raise http.client.HTTPException("its answer was cut off")
-                return response.status, response.headers.get_content_type(), data
-        except (OSError, ValueError, http.client.HTTPException) as error:
-            cause = self._scrub(str(getattr(error, "reason", error)))
-            raise InputError(
-                f"cannot reach {hide_in_urls(self._url)} ({cause}). Build again: the lines voiced so far "
-                "are kept."
-            ) from None
