@@ -177,7 +177,7 @@ def test_elevenlabs_is_asked_once_for_each_line(service, tmp_path):
         service.build(path, tmp_path / out)
     ((url, headers, body),) = service.requests
     assert url == "/v1/text-to-speech/EXAVITQu4vr4xnSDxMaL?output_format=pcm_24000"
-    assert headers["Xi-Api-Key"] == "eleven-test-key"
+    assert headers["xi-api-key"] == "eleven-test-key"
     assert body == {
         "text": 'One <break time="900ms"/> two',
         "model_id": "eleven_turbo_v2_5",

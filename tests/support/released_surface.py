@@ -68,7 +68,7 @@ def python_facts():
         value = getattr(talkover, name)
         if inspect.isclass(value):
             facts.update(class_facts(name, value))
-        elif callable(value):
+        elif inspect.isfunction(value):
             facts.update(argument_facts(name, value))
         else:
             facts.add(name)

@@ -1,9 +1,7 @@
 """Cutting a listening dataset from recordings."""
 
 import contextlib
-import os
 import re
-import shutil
 import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -15,6 +13,7 @@ from talkover.audio.segments import SEGMENTER
 from talkover.audio.sides import Source
 from talkover.audio.transcribe import recogniser
 from talkover.core.errors import InputError, suggest
+from talkover.core.files import drafted
 from talkover.core.progress import OnProgress, Progress
 from talkover.core.result import Result, Summary, new_result
 from talkover.core.storage import PathName
@@ -92,7 +91,7 @@ def cut_windows(
     for id_ in exclude_windows:
         if id_ not in ids and id_.partition("-")[0] not in held:
             raise InputError(f"--exclude-windows: there is no window '{id_}'. {suggest(id_, ids)}")
-    with _drafted(folder) as draft:
+    with drafted(folder) as draft:
         writer = DatasetWriter(draft, whisper, exclude_words)
         for done, (source, own) in enumerate(excerpts.items(), 1):
             writer.add(source, [excerpt for excerpt in own if excerpt.id not in exclude_windows])
@@ -145,14 +144,3 @@ def _held_out(sessions: dict[Source, str], names: Sequence[str]) -> set[str]:
         if plain(name) not in known:
             raise InputError(f"--hold-out: there is no session '{name}'. {suggest(plain(name), known)}")
     return {session for name in names for session in known[plain(name)]}
-
-
-@contextlib.contextmanager
-def _drafted(folder: Path) -> Iterator[Path]:
-    """Yield a temporary folder, and rename it to `folder` on success."""
-    draft = folder.with_name(f".{folder.name}.{os.getpid()}.part")
-    try:
-        yield draft
-        draft.rename(folder)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)

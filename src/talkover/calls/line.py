@@ -112,9 +112,9 @@ class Line:
             self._load = open_calls
             self.events.append(log.LoadEntry(type="load", at_s=self._caller.now, open_calls=open_calls))
 
-    def abandon(self, reason: str) -> None:
+    def abandon(self, failure: Failure) -> None:
         """End the call at its next frame."""
-        self._fail(reason)
+        self.failure = self.failure or failure
 
     async def close(self) -> None:
         self._over = True

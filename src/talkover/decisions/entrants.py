@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from talkover.core.errors import InputError
+from talkover.core.files import dig
 from talkover.core.text import pluralise
 from talkover.runs import cekura
-from talkover.runs.cekura import dig, stored_file
+from talkover.runs.cekura import stored_file
 from talkover.runs.folder import RunFolder
 from talkover.runs.result import read_run
 from talkover.scripts.dataset import Dataset

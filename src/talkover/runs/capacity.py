@@ -6,11 +6,12 @@ None of that is turn-taking, so such a call is made again later.
 
 from collections.abc import Collection
 
+from talkover.agents.interface import Failure
 from talkover.calls.line import Line
 
 TURNED_AWAY_S = 1.0  # a call that broke sooner than this never got going
 _KEPT_WAITING_S = 8.0
-WAITED_IN_LINE = "the agent left this call waiting while it served others"
+WAITED_IN_LINE = Failure("the agent left this call waiting while it served others", code="queued")
 
 
 def turned_away(line: Line) -> bool:

@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 
 from talkover.core.errors import InputError
 from talkover.core.figures import Bootstrap, Values, in_id_order
-from talkover.core.files import read_json
+from talkover.core.files import dig, read_json
 from talkover.core.result import Summary
 from talkover.scripts.dataset import Dataset
 from talkover.scripts.manifest import NAME as MANIFEST
@@ -38,13 +38,6 @@ class StoredFigure(TypedDict):
     stored: object
     recomputed: object
     reproduced: bool
-
-
-def dig(data: Any, *keys: str) -> Any:
-    """The value at a path of keys, or None. Another tool's file need hold only the fields that we use."""
-    for key in keys:
-        data = data.get(key) if isinstance(data, dict) else None
-    return data
 
 
 def stored_file(folder: Path, name: str) -> Any:

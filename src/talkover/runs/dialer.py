@@ -6,6 +6,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
+from talkover.agents.interface import Failure
 from talkover.agents.registry import AgentSource
 from talkover.calls.clock import RealClock, SharedTimers, VirtualClock
 from talkover.calls.line import Line
@@ -152,7 +153,7 @@ class Dialer:
     async def _should_retry(self, planned: PlannedCall, line: Line) -> bool:
         if self.stopped or not line.failure or self._agent.sample_driven:
             return False
-        if line.failure.reason == WAITED_IN_LINE:
+        if line.failure.code == WAITED_IN_LINE.code:
             return True
         if not turned_away(line):
             return False
@@ -172,7 +173,7 @@ class Dialer:
         if self._answered:
             self.stopped = self.stopped or reason
             for line in self._open:
-                line.abandon(f"the run stopped: {reason}")
+                line.abandon(Failure(f"the run stopped: {reason}"))
 
     def _keep(self, planned: PlannedCall, line: Line, ended: float) -> None:
         """While it waits, the next calls do too, so a machine that is near its limit makes fewer at once."""

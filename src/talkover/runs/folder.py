@@ -12,7 +12,7 @@ from talkover.audio.files import decode, encode
 from talkover.calls.log import Log
 from talkover.calls.recording import RATE, Recording
 from talkover.core.errors import InputError
-from talkover.core.files import MB, read_bytes, read_json, safe_name, write_bytes, write_json
+from talkover.core.files import MB, drafted, read_bytes, read_json, safe_name, write_bytes, write_json
 from talkover.core.validation import validate
 from talkover.runs.result_folder import RESTORE, RUN, FolderKind, ResultFolder, refuse_later_format
 from talkover.suites.suite import Call, Score
@@ -74,8 +74,7 @@ class RunFolder(ResultFolder):
 
     def _save(self, path: Path, recording: Recording, files: dict[str, object]) -> Path:
         """The folder appears whole or not at all, so that a kill cannot leave half a call."""
-        draft = path.with_name(f".{path.name}.part")
-        try:
+        with drafted(path) as draft:
             draft.mkdir(parents=True, exist_ok=True)
             if len(recording.caller):
                 stereo = np.stack([recording.caller, recording.agent], axis=1)
@@ -83,9 +82,7 @@ class RunFolder(ResultFolder):
             for name, content in {"events.json": recording.events, **files}.items():
                 write_json(draft / name, content)
             shutil.rmtree(path, ignore_errors=True)
-            return draft.rename(path)
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
+        return path
 
     def failure(self, call: Call) -> str | None:
         file = self.call_path(call, failed=True) / "failure.json"

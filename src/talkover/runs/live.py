@@ -41,7 +41,7 @@ class Dialled(NamedTuple):
 def describe(plan: RunPlan, location: str | None) -> RunInfo:
     return RunInfo(
         date=datetime.now(UTC).isoformat(timespec="seconds"),
-        agent=plan.agent.description,
+        agent=dict(plan.agent.description),
         settings=plan.settings,
         calls=[planned.call for planned in plan.calls],
         dataset=plan.dataset,
