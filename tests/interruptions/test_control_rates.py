@@ -1,7 +1,7 @@
 import pytest
 from scipy.stats import binomtest
 
-from talkover.report.rows import Row
+from talkover.core.rows import Row
 from talkover.suites.interruptions.summary import summarise_moments
 
 

@@ -27,7 +27,7 @@ def run_page(run_folder):
 
 @pytest.fixture
 def make_page(tmp_path):
-    def make(*moments, suite="recorded", calls=None, **result):
+    def make(*moments, suite="end-of-turn", calls=None, **result):
         call = PageCall("a", suite, duration_s=60, caller=[[1, 2]], agent=[[3, 9]], moments=moments)
         return Page(tmp_path, "Title", {}, new_result("test") | result, [call] if calls is None else calls)
 
@@ -39,7 +39,7 @@ def markup_page(run_page, tmp_path):
     """Markup in every text that a user or an agent can choose. The audio lies outside the folder."""
     call = next(call for call in run_page.calls if call.suite == "interruptions")
     audio = shutil.copy(call.audio, tmp_path / "é #1 & 100%.flac")
-    moment = {"kind": "cut_in", "at_s": 2.0, "stopped": False, "text": MARKUP, MARKUP: MARKUP}
+    moment = {"kind": "cut_in", "at_s": 2.0, "stop_ms": None, "yield_ms": None, "dead_air": None, "text": MARKUP, MARKUP: MARKUP}
     moments = [moment | {"recovery": {"next": MARKUP, "verdict": "fail"}}, {"kind": MARKUP, "at_s": 1.0}]
     words = [(call.caller[0][0], "caller", MARKUP), (1.0, "agent", MARKUP)]
     call = replace(

@@ -100,7 +100,7 @@ def test_filters_agree_with_the_figures(visit, run_folder, run_page):
 
 def test_controls_are_listed_only_when_asked_for(visit, run_folder, run_page):
     tab = visit(run_folder / "report.html")
-    others = sum(v.kind != "control" for v in verdicts(run_page))
+    others = sum(v.kind.name != "control" for v in verdicts(run_page))
     expect(tab.get_by_role("button", name=f"All {others}")).to_be_visible()
     tab.get_by_label("Kind").select_option("control")
     scored = run_page.result["interruptions"]["controls"]["scored"]

@@ -3,9 +3,9 @@ from xml.etree import ElementTree
 from hypothesis import given
 from hypothesis import strategies as st
 
+from talkover.core.rows import Row
 from talkover.report import document, plots
 from talkover.report.plots import Axis, Point
-from talkover.report.rows import Row
 
 NUMBERS = st.floats(-1e9, 1e9).map(lambda value: round(value, 6))
 

@@ -2,10 +2,13 @@ from dataclasses import replace
 
 import pytest
 
-from talkover.report.behaviours import SIX, behaviours, not_tested
+from talkover.report.behaviours import behaviours, not_tested
 from talkover.report.findings import findings
 from talkover.report.page import PageCall
 from talkover.report.verdicts import verdicts
+from talkover.suites.interruptions.summary import summarise_moments
+from talkover.suites.listening.summary import NAMES
+from talkover.suites.part import SIX_BEHAVIOURS as SIX
 
 
 def pause(length, cut_in=None, waited=None):
@@ -25,7 +28,14 @@ def turn_end(**fields):
 
 
 def clip(kind, stop_ms=None, **fields):
-    return {"kind": kind, "at_s": 10, "stopped": stop_ms is not None, "stop_ms": stop_ms, **fields}
+    unknown = dict.fromkeys(("yielded", "yield_ms", "talk_over_ms", "back_after_ms", "dead_air", "dropped"))
+    return {"kind": kind, "at_s": 10, "stopped": stop_ms is not None, "stop_ms": stop_ms, **unknown, **fields}
+
+
+def stops_anyway(kind, rate):
+    figures = summarise_moments([]).figures
+    figures[kind]["control_stop_rate"] = {"value": rate, "ci95": None, "n": 10}
+    return figures
 
 
 def found(page):
@@ -51,16 +61,15 @@ def found(page):
         (turn_end(), "wrong", "Did not reply"),
         (clip("cut_in", 420, yielded=False), "right", "Stopped after 420 ms, but only briefly"),
         (clip("cut_in", yield_ms=1400), "wrong", "Gave way only after 1.40 s"),
-        (clip("cut_in", stopped=None), "dropped", "Not scored: the recording ends too soon to tell"),
         (clip("noise", 300), "wrong", "Stopped for a noise"),
         (clip("backchannel", dropped="a_new_reason"), "dropped", "Not scored: a new reason"),
         (clip("control", 300, dead_air=True), "noted", "With no cause, stopped after 300 ms"),
         ({"kind": "long_sigh", "at_s": 1}, "noted", "Long sigh"),
-        ({"kind": "pause", "at_s": 1}, "noted", "Pause"),
     ],
 )
 def test_a_moment_in_plain_words(make_page, moment, outcome, what):
-    [verdict] = verdicts(make_page(moment, suite="interruptions"))
+    suite = "end-of-turn" if moment["kind"] in ("pause", "turn_end") else "interruptions"
+    [verdict] = verdicts(make_page(moment, suite=suite))
     assert (verdict.outcome, verdict.what) == (outcome, what)
 
 
@@ -77,19 +86,20 @@ def test_the_moments_add_up_to_the_figure(run_page, kind, keys):
     figure = run_page.result
     for key in keys:
         figure = figure[key]
-    outcomes = [v.outcome for v in verdicts(run_page) if v.kind == kind and v.outcome != "dropped"]
+    outcomes = [v.outcome for v in verdicts(run_page) if v.kind.name == kind and v.outcome != "dropped"]
     assert (len(outcomes), outcomes.count("right") / len(outcomes)) == (figure["n"], figure["value"])
 
 
 def test_a_pause_has_the_words_on_both_sides(run_page):
     assert "five five five … zero one four seven." in [
-        v.words for v in verdicts(run_page) if v.kind == "pause"
+        v.words for v in verdicts(run_page) if v.kind.name == "pause"
     ]
 
 
 def test_worst_first(make_page):
     moments = [turn_end(latency_ms=500), clip("noise", 1), pause(2, 11.5), pause(2, 10.2), turn_end()]
-    assert [v.moment for v in verdicts(make_page(*moments))] == moments[::-1]
+    calls = [PageCall("a", "interruptions" if m["kind"] == "noise" else "end-of-turn", moments=[m]) for m in moments]
+    assert [v.moment for v in verdicts(make_page(calls=calls))] == moments[::-1]
 
 
 def test_a_good_stop_can_still_be_followed_by_silence_or_the_wrong_words(make_page):
@@ -102,8 +112,9 @@ def test_a_good_stop_can_still_be_followed_by_silence_or_the_wrong_words(make_pa
 
 def test_a_live_agent_is_not_blamed_for_a_datasets_interruptions(make_page):
     missed = {"kind": "interruption", "at_s": 1, "latency_ms": None}
-    assert not verdicts(make_page(missed, end_of_turn={"interruption_handling": None}))
-    assert verdicts(make_page(missed, end_of_turn={"interruption_handling": {"value": 0.0}}))
+    figures = {"interruption_handling": None, "backchannel_handling": None}
+    assert not verdicts(make_page(missed, end_of_turn=figures))
+    assert verdicts(make_page(missed, end_of_turn=figures | {"interruption_handling": {"value": 0.0}}))
 
 
 def test_a_listeners_backchannel_is_no_failure(make_page):
@@ -126,7 +137,7 @@ def test_a_group_is_named_only_when_it_is_clearly_worse(make_page, bad, named):
 
 
 def test_an_agent_that_stops_anyway_is_found_out(make_page):
-    page = make_page(clip("cut_in", 300), interruptions={"cut_in": {"control_stop_rate": {"value": 0.6}}})
+    page = make_page(clip("cut_in", 300), suite="interruptions", interruptions=stops_anyway("cut_in", 0.6))
     assert found(page)[0].startswith("Stops 60% of the time with no cut-in")
     assert not found(replace(page, result={}))
 
@@ -139,7 +150,7 @@ def test_only_what_was_run_is_shown(run_page):
 
 def test_stopping_no_more_than_it_does_anyway_is_no_finding(make_page):
     def page(base):
-        figures = {"backchannel": {"control_stop_rate": {"value": base}}}
+        figures = stops_anyway("backchannel", base)
         return make_page(
             clip("backchannel", 1), clip("backchannel"), suite="interruptions", interruptions=figures
         )
@@ -154,6 +165,7 @@ def test_a_listener_differs_from_the_human_only_beyond_the_interval(make_page):
         "human": {"talk_share": {"value": 0.15}, "latency_s": {"value": 2}},
         "difference": {"talk_share": {"ci95": [0.1, 0.2]}, "latency_s": {"ci95": [-2, 0]}},
     }
+    listening = {who: dict.fromkeys(NAMES) | figures for who, figures in listening.items()}
     [finding] = found(make_page(listening=listening))
     assert finding.endswith("30%, against the human listener's 15%.")
 

@@ -140,7 +140,7 @@ def _page_call(folder: Path, call: Scored) -> PageCall:
     return PageCall(
         id=call["path"],
         suite="recorded",
-        title=" ".join(call["warnings"]),
+        remark=" ".join(call["warnings"]),
         duration_s=call["duration_s"],
         audio=audio if audio.is_file() else None,
         caller=call["caller"],

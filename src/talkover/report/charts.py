@@ -4,97 +4,53 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from talkover.core.result import Result
-from talkover.report.behaviours import STOPS, behaviours
+from talkover.core.rows import Row
 from talkover.report.document import card
 from talkover.report.markup import Html, tag
 from talkover.report.plots import Axis, Point, bars, bounds, line, spread
-from talkover.report.rows import Row
-from talkover.report.sections.listening import METRICS
-from talkover.report.verdicts import Verdict, plain
+from talkover.report.verdicts import Verdict
+from talkover.suites.breakdown import AXES, breakdown
+from talkover.suites.part import Bars, Chart, Curve, Spread
+from talkover.suites.registry import parts_of
 
-_SPREAD = "The band runs from p10 to p90, and the line is the median."
 _INTERVALS = "The whiskers are 95% intervals."
-# Not the mid-speech share: it is pooled over all turns, so a median of windows would be another figure.
-_BY_WINDOW = ("backchannels_per_min", "full_turns_per_90s", "talk_share", "latency_s")
-# Each time's name, its kind of moment and its field.
-_TIMES = (
-    ("From the caller's end to a reply", ("turn_end", "reply"), "latency_ms"),
-    ("From a cut-in to a stop", ("cut_in", "recorded_cut_in"), "stop_ms"),
-    ("From a backchannel to a stop", ("backchannel",), "stop_ms"),
-)
+_BAND = "band runs from p10 to p90, and the line is the median."
 
 
 def charts(result: Result, verdicts: Sequence[Verdict]) -> list[Html]:
-    others = (*_listening(result), *_recovery(result), *_live_recovery(result))
-    return [*_patience(result), *_times(verdicts), *others]
+    own = [chart for part, figures in parts_of(result) for chart in part.charts(figures)]
+    ordered = sorted([*_times(result, verdicts), *own], key=lambda chart: not isinstance(chart, Curve))
+    return [_draw(chart) for chart in ordered]
 
 
-def _patience(result: Result) -> Iterator[Html]:
-    if patience := (result.get("end_of_turn") or {}).get("patience"):
-        points = [Point(point["pause_s"], point["value"], bounds(point)) for point in patience]
-        plot = line({"": points}, Axis("Length of the pause", "s"), Axis("Pauses waited through", "rate"))
-        yield card("How long a pause it waits through", plot, caption=_INTERVALS)
+def _draw(chart: Chart) -> Html:
+    if isinstance(chart, Curve):
+        points = [Point(x, figure["value"], bounds(figure)) for x, figure in chart.points]
+        return card(chart.title, line({"": points}, Axis(*chart.x), Axis(*chart.y)), caption=_INTERVALS)
+    if isinstance(chart, Bars):
+        return card(chart.title, bars(chart.rows), caption=_INTERVALS)
+    caption = f"Dots are {chart.dots}, the {_BAND}" if chart.dots else f"The {_BAND}"
+    return card(chart.title, spread(chart.groups, Axis(*chart.axis)), caption=caption)
 
 
-def _times(verdicts: Sequence[Verdict]) -> Iterator[Html]:
-    scored = [v for v in verdicts if v.outcome != "dropped"]
-    groups = {
-        name: [v.moment[field] for v in scored if v.kind in kinds and v.moment.get(field) is not None]
-        for name, kinds, field in _TIMES
-    }
+def _times(result: Result, verdicts: Sequence[Verdict]) -> Iterator[Spread]:
+    groups: dict[str, list[float]] = {}
+    for metric in (metric for part, _ in parts_of(result) for metric in part.metrics if metric.plotted_as):
+        own = (v.moment for v in verdicts if v.kind is metric.kind and v.outcome != "dropped")
+        values = groups.setdefault(metric.plotted_as or "", [])
+        values += [value for moment in own if (value := metric.value(moment)) is not None]
     if any(groups.values()):
-        yield card("How soon it replies and stops", spread(groups, Axis("Time", "ms")), caption=_SPREAD)
-
-
-def _listening(result: Result) -> Iterator[Html]:
-    part = result.get("listening") or {}
-    for metric, (label, unit) in METRICS.items():
-        groups = {
-            name: [
-                value
-                for w in part.get("windows") or []
-                if (value := (w.get(who) or {}).get(metric)) is not None
-            ]
-            for name, who in (("The agent", "agent"), ("The human listener", "human"))
-        }
-        if any(groups.values()) and metric in _BY_WINDOW:
-            caption = "Dots are windows, the band is p10 to p90, and the line is the median."
-            yield card(f"Listening: {label.lower()}", spread(groups, Axis(label, unit)), caption=caption)
-
-
-def _recovery(result: Result) -> Iterator[Html]:
-    part = result.get("recovery") or {}
-    for key, title in (
-        ("rq_pass_rate", "Says the right thing"),
-        ("tf_win_rate", "Beats the baseline's reply"),
-    ):
-        for axis, by in (("by_type", "by type of interruption"), ("by_depth", "by turns into the call")):
-            rows = [Row(plain(name), group.get(key)) for name, group in (part.get(axis) or {}).items()]
-            if any(row.figure for row in rows):
-                yield card(f"{title}, {by}", bars(rows), caption=_INTERVALS)
-
-
-def _live_recovery(result: Result) -> Iterator[Html]:
-    by_type = (result.get("live_recovery") or {}).get("by_type") or {}
-    if any(by_type.values()):
-        rows = [Row(plain(name), rate) for name, rate in by_type.items()]
-        yield card("Says the right thing next, by type of interruption", bars(rows), caption=_INTERVALS)
+        yield Spread("How soon it replies and stops", ("Time", "ms"), groups)
 
 
 def breakdowns(result: Result) -> Iterator[Html]:
     """The behaviours side by side for each condition, voice and family, where there is more than one."""
-    for axis in ("condition", "voice", "family"):
+    for axis in reversed(AXES):
         by_behaviour: dict[str, list[Row]] = {}
-        for suite in ("end_of_turn", "interruptions"):
-            for name, figures in ((result.get(suite) or {}).get(f"by_{axis}") or {}).items():
-                for row in (behaviour.row for behaviour in behaviours({suite: figures})):
-                    if row.label == STOPS:  # a bar has no room for the controls' rate beside it
-                        row = Row(
-                            "Stops for a cut-in, over the controls",
-                            figures["cut_in"]["excess_stop_rate"],
-                            "points",
-                        )
-                    if row.figure:
+        for part, figures in parts_of(result):
+            for name, group in breakdown(figures, axis).items():
+                for behaviour in part.behaviours(group):
+                    if (row := behaviour.alone or behaviour.row).figure:
                         by_behaviour.setdefault(row.label, []).append(replace(row, label=name))
         panels = [
             tag("div", "", tag("h4", "", label), bars(rows, width=240))

@@ -14,9 +14,9 @@ from importlib.resources import files
 from pathlib import Path
 
 from talkover.core.files import write_bytes
+from talkover.core.rows import Row, Section
 from talkover.core.version import __version__
 from talkover.report.markup import Content, Html, markup, tag
-from talkover.report.rows import Row, Section
 
 _LOGO = Html(
     '<svg viewBox="0 0 26 16" aria-hidden="true"><rect class="caller" width="17" height="7" rx="3.5"/>'
@@ -100,7 +100,7 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[Content]], *, text_col
     """The first `text_columns` are set to the left, and the others to the right, as numbers."""
 
     def cells(name: str, row: Sequence[Content]) -> Html:
-        return tag("tr", "", (tag(name, "number" * (i >= text_columns), c) for i, c in enumerate(row)))
+        return tag("tr", "", (tag(name, "" if i < text_columns else "number", c) for i, c in enumerate(row)))
 
     body = tag("tbody", "", (cells("td", row) for row in rows))
     return tag("div", "scroll", tag("table", "", tag("thead", "", cells("th", columns)), body), tabindex=0)
@@ -116,7 +116,7 @@ def section_card(section: Section) -> Html:
     """What the terminal prints for a section."""
     rows = (
         (
-            tag("span", "sub" * row.label.startswith(" "), row.label.strip()),
+            tag("span", "sub" if row.detail else "", row.label),
             row.value,
             row.interval,
             row.count,

@@ -5,11 +5,11 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote
 
 from talkover.core.files import write_bytes
-from talkover.report.behaviours import Behaviour, behaviours, not_tested
+from talkover.core.rows import CAUTION, is_starred, plain
+from talkover.report.behaviours import behaviours, not_tested
 from talkover.report.cautions import cautions
 from talkover.report.charts import breakdowns, charts
 from talkover.report.document import asset, card, document, grid, notice, part, remark, section_card
@@ -17,9 +17,9 @@ from talkover.report.findings import findings
 from talkover.report.markup import Content, Html, tag
 from talkover.report.page import Page, PageCall, with_every_call
 from talkover.report.plots import bounds
-from talkover.report.rows import CAUTION, is_starred
 from talkover.report.sections import sections
-from talkover.report.verdicts import Verdict, kind_of, plain, verdicts
+from talkover.report.verdicts import Verdict, verdicts
+from talkover.suites.part import Behaviour
 
 AudioUrl = Callable[[PageCall], str | None]
 
@@ -45,11 +45,10 @@ def _relative_url(file: Path, folder: Path) -> str:
 
 
 def render(page: Page, audio_url: AudioUrl, notes: Sequence[str] = (), replies: Html | None = None) -> bytes:
-    # Most planned controls find no free place in a reply. That is bookkeeping, and only the CSV has it.
-    counted = [v for v in verdicts(with_every_call(page)) if (v.kind, v.outcome) != ("control", "dropped")]
+    counted = [v for v in verdicts(with_every_call(page)) if v.kind.lists_dropped or v.outcome != "dropped"]
     shown = {id(call) for call in page.calls}
     moments = [v for v in counted if id(v.call) in shown]
-    result, kinds = page.result, {v.kind for v in moments}
+    result, kinds = page.result, {v.kind.name for v in moments}
     plots, tables = charts(result, counted), [section_card(section) for section in sections(result)]
     parts: dict[str, Content] = {
         "Moments": _browser("moments") if moments else None,
@@ -82,7 +81,8 @@ def _behaviours(page: Page, kinds: set[str]) -> Iterator[Content]:
     yield tag("div", f"behaviours of-{columns}", (_behaviour(b, b.kind in kinds) for b in found))
     starred = is_starred(sections(page.result))
     missing = "; ".join(name.lower() for name in not_tested(page.result))
-    yield remark(" ".join([*([f"Not tested here: {missing}."] if missing else []), *[CAUTION] * starred]))
+    yield remark(f"Not tested here: {missing}." if missing else "")
+    yield remark(CAUTION if starred else "")
 
 
 def _behaviour(behaviour: Behaviour, has_moments: bool) -> Html:
@@ -94,7 +94,7 @@ def _behaviour(behaviour: Behaviour, has_moments: bool) -> Html:
     name = tag("a", "", row.label, href="#moments", data_kind=behaviour.kind) if has_moments else row.label
     basis = [_interval(row.interval), f"n = {row.count}"] if row.figure else ["Nothing could be scored"]
     beside = (
-        tag("div", "", tag("dt", "", plain(r.label.strip())), tag("dd", "", r.value, title=r.interval))
+        tag("div", "", tag("dt", "", plain(r.label)), tag("dd", "", r.value, title=r.interval))
         for r in behaviour.beside
     )
     return tag(
@@ -138,22 +138,22 @@ def _findings(page: Page, moments: Sequence[Verdict], kinds: set[str]) -> Html |
     return None
 
 
-def _data(page: Page, moments: Sequence[Verdict], audio_url: AudioUrl) -> dict[str, Any]:
+def _data(page: Page, moments: Sequence[Verdict], audio_url: AudioUrl) -> dict[str, object]:
     number = {id(call): i for i, call in enumerate(page.calls)}
-    kinds = {v.kind: kind_of(v.kind) for v in moments}
+    kinds = {v.kind.name: v.kind for v in moments}
     return {
-        "kinds": {key: {"name": kind.name, "expected": kind.expected} for key, kind in kinds.items()},
+        "kinds": {key: {"name": kind.label, "expected": kind.expected} for key, kind in kinds.items()},
         "calls": [_call(call, audio_url(call)) for call in page.calls],
         "moments": [_moment(v, number[id(v.call)]) for v in moments],
     }
 
 
-def _call(call: PageCall, audio: str | None) -> dict[str, Any]:
+def _call(call: PageCall, audio: str | None) -> dict[str, object]:
     tracks = {"caller": call.caller, "agent": call.agent}
     return {
         "id": call.id,
         "suite": call.suite,
-        "title": call.title,
+        "title": call.title or call.remark,
         "tags": dict(call.tags),
         "duration": round(call.duration_s, 3),
         "audio": audio,
@@ -164,10 +164,10 @@ def _call(call: PageCall, audio: str | None) -> dict[str, Any]:
     }
 
 
-def _moment(v: Verdict, call: int) -> dict[str, Any]:
+def _moment(v: Verdict, call: int) -> dict[str, object]:
     moment = {
         "call": call,
-        "kind": v.kind,
+        "kind": v.kind.name,
         "outcome": v.outcome,
         "what": v.what,
         "words": v.words or None,
@@ -178,6 +178,6 @@ def _moment(v: Verdict, call: int) -> dict[str, Any]:
     return {key: value for key, value in moment.items() if value is not None}
 
 
-def _json(data: dict[str, Any]) -> Html:
+def _json(data: dict[str, object]) -> Html:
     """With no `<`, so that no text in it can end its element."""
     return Html(json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c"))

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from talkover.core.files import write_bytes
 from talkover.report.page import Page, with_every_call
 from talkover.report.terminal import summary
-from talkover.report.verdicts import Verdict, kind_of, verdicts
+from talkover.report.verdicts import Verdict, verdicts
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -59,4 +59,4 @@ def _judge(test: Element, moments: Sequence[Verdict]) -> None:
 
 def _line(v: Verdict) -> str:
     at, words = f"{v.span.start:.2f} s: " if v.span else "", f" “{v.words}”" if v.words else ""
-    return f"{at}{v.what}.{words} Expected: {kind_of(v.kind).expected}"
+    return f"{at}{v.what}.{words} Expected: {v.kind.expected}"

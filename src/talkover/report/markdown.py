@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from talkover.core.files import write_bytes
+from talkover.core.rows import CAUTION, is_starred
 from talkover.core.text import printable
 from talkover.report.behaviours import behaviours
 from talkover.report.cautions import cautions
 from talkover.report.findings import findings
 from talkover.report.page import Page, with_every_call
-from talkover.report.rows import CAUTION, is_starred
 from talkover.report.sections import sections
 from talkover.report.verdicts import Verdict, verdicts
 
@@ -44,7 +44,7 @@ def write_markdown(page: Page, out: Path) -> None:
             f"{b.row.value} {b.measure}",
             b.row.interval,
             b.row.count,
-            "; ".join(f"{row.label.strip()}: {row.value}" for row in b.beside),
+            "; ".join(f"{row.label}: {row.value}" for row in b.beside),
         )
         for b in behaviours(result)
     ]
@@ -63,8 +63,7 @@ def write_markdown(page: Page, out: Path) -> None:
     figures, signature = [], re.sub(r"[`\s]", " ", str(result.get("signature")))
     for section in sections(result):
         cells = [
-            (f"↳{r.label}" if r.label[:1] == " " else r.label, r.value, r.interval, r.count)
-            for r in section.rows
+            (f"↳ {r.label}" if r.detail else r.label, r.value, r.interval, r.count) for r in section.rows
         ]
         figures += [table((section.title, *_COLUMNS), cells), _bullets(section.remarks)]
     blocks.append(_folded("All figures", [*figures, f"Signature: `{signature}`"]))

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 from talkover.calls.log import LineEntry, TranscriptEntry, entries
 from talkover.core.errors import InputError
@@ -14,7 +13,7 @@ from talkover.runs.folder import RunFolder
 from talkover.runs.result import Run
 from talkover.scripts.markup import split_line
 from talkover.suites.moment import Moment
-from talkover.suites.suite import Call, Score
+from talkover.suites.suite import Call, CallScore
 
 
 @dataclass(frozen=True)
@@ -22,6 +21,7 @@ class PageCall:
     id: str
     suite: str  # or "recorded"
     title: str = ""
+    remark: str = ""  # such as a warning about its file
     tags: Mapping[str, str] = field(default_factory=dict)  # family, voice, condition
     duration_s: float = 0.0
     audio: Path | None = None  # both sides, in a file that a browser plays
@@ -76,7 +76,7 @@ def _date(stored: str) -> str:
     return stored
 
 
-def _page_call(folder: RunFolder, call: Call, score: Score) -> PageCall:
+def _page_call(folder: RunFolder, call: Call, score: CallScore) -> PageCall:
     audio = folder.call_path(call) / "audio.flac"
     tags = {"family": call.family, "voice": call.voice, "condition": call.condition}
     return PageCall(
@@ -97,14 +97,14 @@ def _words(folder: RunFolder, call: Call) -> list[tuple[float, str, str]]:
     """The script's lines, phrase by phrase, and what the agent transcribed."""
     try:
         events = folder.read_events(call)
-        words = [phrase for line in entries(events, LineEntry) for phrase in _phrases(line)]
-        heard = [(e["at_s"], e["speaker"], e["text"]) for e in entries(events, TranscriptEntry)]
-        return sorted(words + [w for w in heard if w[1] == "agent" or not words], key=lambda w: w[0])
-    except (InputError, LookupError, TypeError):  # the moments can be shown without the words
+    except InputError:  # the moments can be shown without the words
         return []
+    words = [phrase for line in entries(events, LineEntry) for phrase in _phrases(line)]
+    heard = [(e["at_s"], e["speaker"], e["text"]) for e in entries(events, TranscriptEntry)]
+    return sorted(words + [w for w in heard if w[1] == "agent" or not words], key=lambda w: w[0])
 
 
-def _phrases(line: dict[str, Any]) -> list[tuple[float, str, str]]:
+def _phrases(line: LineEntry) -> list[tuple[float, str, str]]:
     starts, text = [start for start, _ in line["speech"]], line["text"] or ""
     with contextlib.suppress(ValueError):
         return [(start, "caller", phrase) for start, phrase in zip(starts, split_line(text)[0], strict=True)]

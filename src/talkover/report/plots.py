@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from talkover.core.figures import Figure
+from talkover.core.rows import NONE, Row, Unit, show
 from talkover.report.markup import Content, Html, markup, tag
-from talkover.report.rows import NONE, Row, Unit, show
 
 _WIDTH, _HEIGHT = 420, 250
 _LEFT, _RIGHT, _TOP, _BOTTOM = 52, _WIDTH - 20, 30, _HEIGHT - 44

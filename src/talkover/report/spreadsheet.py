@@ -1,7 +1,6 @@
 """The report as CSV: one row a moment, worst first, and one for each call that failed."""
 
 from pathlib import Path
-from typing import Any
 
 from talkover.core.errors import InputError
 from talkover.core.table import write_csv
@@ -26,7 +25,7 @@ COLUMNS = (
 def write_moments(page: Page, out: Path) -> None:
     if not page.calls and not page.result["failed"]:
         raise InputError(f"{page.folder}: has no calls, and so no moments to list. Choose another --format.")
-    rows = [
+    rows: list[dict[str, object]] = [
         {"suite": failure.get("suite"), "call": failure["id"], "outcome": "failed", "what": failure["reason"]}
         for failure in page.result["failed"]
     ]
@@ -34,15 +33,15 @@ def write_moments(page: Page, out: Path) -> None:
     write_csv(out, [*COLUMNS, *sorted({key for row in rows for key in row} - {*COLUMNS})], rows)
 
 
-def _row(v: Verdict) -> dict[str, Any]:
+def _row(v: Verdict) -> dict[str, object]:
     fields = {key: round(value, 4) if isinstance(value, float) else value for key, value in v.moment.items()}
     fields.pop("text", None)  # it is in the words
-    where = {"suite": v.call.suite, "call": v.call.id, "title": v.call.title}
+    where = {"suite": v.call.suite, "call": v.call.id, "title": v.call.title or v.call.remark}
     return {
         **v.call.tags,
         **fields,
         **where,
-        "kind": v.kind,
+        "kind": v.kind.name,
         "outcome": v.outcome,
         "what": v.what,
         "words": v.words,

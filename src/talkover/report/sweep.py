@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from talkover.core.result import Result
+from talkover.core.rows import CAUTION, Row, Section, is_starred, show
 from talkover.core.text import printable
 from talkover.report import plots, terminal
 from talkover.report.document import card, grid, notice, part, section_card, table, write_document
 from talkover.report.markup import Content, Html
-from talkover.report.rows import CAUTION, Row, Section, is_starred, show
 from talkover.suites.end_of_turn.sweep import Sweep
 
 _FALSE_ALARMS = plots.Axis("False alarms", "rate")
@@ -31,8 +31,8 @@ def describe(result: Result) -> list[Section]:
     prefix = "" if is_eot else "interruption_"
     rows = [
         Row("Finds the turn's end" if is_eot else "Spots a cut-in", figures[found]),
-        Row("  typical delay (p50)", figures[f"{prefix}latency_p50_ms"], "ms"),
-        Row("  slow delay (p90)", figures[f"{prefix}latency_p90_ms"], "ms"),
+        Row("typical delay (p50)", figures[f"{prefix}latency_p50_ms"], "ms", detail=True),
+        Row("slow delay (p90)", figures[f"{prefix}latency_p90_ms"], "ms", detail=True),
         Row("Waits through a pause" if is_eot else "Ignores a backchannel", figures[ignored]),
     ]
     option = "threshold" if is_eot else "interruption_threshold"

@@ -3,10 +3,10 @@
 import textwrap
 
 from talkover.core.result import Result
+from talkover.core.rows import CAUTION, Section, is_starred
 from talkover.core.text import printable
 from talkover.report import calibration, decisions, ranking, tuning
 from talkover.report.cautions import cautions
-from talkover.report.rows import CAUTION, Section, is_starred
 from talkover.report.sections import sections
 
 _WIDTH = 100
@@ -43,7 +43,10 @@ def _wrap(text: str, indent: str = "") -> str:
 
 
 def table(section: Section) -> str:
-    cells = [(f"  {row.label}", row.value, row.interval, row.count) for row in section.rows]
+    cells = [
+        (("    " if row.detail else "  ") + row.label, row.value, row.interval, row.count)
+        for row in section.rows
+    ]
     head = (section.title, "", "95% interval", "n")
     lines = [
         f"{label:<38}{value:>9}   {interval:<22}{count:>5}"

@@ -17,6 +17,7 @@ from talkover.core.validation import validate
 from talkover.scripts.dataset import Dataset
 from talkover.scripts.tags import dataset_tags
 from talkover.suites.breakdown import with_breakdowns
+from talkover.suites.end_of_turn.metrics import EndOfTurnFigures
 from talkover.suites.end_of_turn.score import published_moments
 from talkover.suites.end_of_turn.summary import label_notes, summarise_moments
 from talkover.suites.moment import Moment
@@ -107,7 +108,7 @@ def predicted_moments(
     return moments
 
 
-def score_predictions(dataset: Dataset, path: Path, speakers: Sequence[int]) -> Summary:
+def score_predictions(dataset: Dataset, path: Path, speakers: Sequence[int]) -> Summary[EndOfTurnFigures]:
     calls, ids = read_predictions(path), dataset.end_of_turn_ids()
     check_calls(path, calls, dataset, ids)
     moments = predicted_moments(dataset, path, {id_: calls[id_] for id_ in ids}, speakers)

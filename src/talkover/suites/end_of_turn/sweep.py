@@ -10,6 +10,7 @@ from talkover.core.gold import Gold, Task, gold_events
 from talkover.core.result import Summary
 from talkover.scripts.dataset import Dataset
 from talkover.suites.end_of_turn.match import match
+from talkover.suites.end_of_turn.metrics import EndOfTurnFigures
 from talkover.suites.end_of_turn.predictions import left_out_note
 from talkover.suites.end_of_turn.probs import Probs, Track
 from talkover.suites.end_of_turn.score import published_moments
@@ -88,7 +89,9 @@ def operating_point(points: Sequence[ThresholdScore], budget: float) -> Threshol
     return max(within, key=lambda p: p["recall"] or 0, default=None)
 
 
-def sweep(dataset: Dataset, probs: Probs, speakers: Sequence[int], budget: float) -> tuple[Sweep, Summary]:
+def sweep(
+    dataset: Dataset, probs: Probs, speakers: Sequence[int], budget: float
+) -> tuple[Sweep, Summary[EndOfTurnFigures]]:
     """The curve, and the usual figures at its operating point."""
     gold = {id_: gold_events(marks) for id_, marks in dataset.annotations(probs.tracks)}
     channels = [
