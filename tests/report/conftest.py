@@ -39,7 +39,15 @@ def markup_page(run_page, tmp_path):
     """Markup in every text that a user or an agent can choose. The audio lies outside the folder."""
     call = next(call for call in run_page.calls if call.suite == "interruptions")
     audio = shutil.copy(call.audio, tmp_path / "é #1 & 100%.flac")
-    moment = {"kind": "cut_in", "at_s": 2.0, "stop_ms": None, "yield_ms": None, "dead_air": None, "text": MARKUP, MARKUP: MARKUP}
+    moment = {
+        "kind": "cut_in",
+        "at_s": 2.0,
+        "stop_ms": None,
+        "yield_ms": None,
+        "dead_air": None,
+        "text": MARKUP,
+        MARKUP: MARKUP,
+    }
     moments = [moment | {"recovery": {"next": MARKUP, "verdict": "fail"}}, {"kind": MARKUP, "at_s": 1.0}]
     words = [(call.caller[0][0], "caller", MARKUP), (1.0, "agent", MARKUP)]
     call = replace(

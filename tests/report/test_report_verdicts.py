@@ -98,7 +98,10 @@ def test_a_pause_has_the_words_on_both_sides(run_page):
 
 def test_worst_first(make_page):
     moments = [turn_end(latency_ms=500), clip("noise", 1), pause(2, 11.5), pause(2, 10.2), turn_end()]
-    calls = [PageCall("a", "interruptions" if m["kind"] == "noise" else "end-of-turn", moments=[m]) for m in moments]
+    calls = [
+        PageCall("a", "interruptions" if m["kind"] == "noise" else "end-of-turn", moments=[m])
+        for m in moments
+    ]
     assert [v.moment for v in verdicts(make_page(calls=calls))] == moments[::-1]
 
 

@@ -15,7 +15,9 @@ def runs(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setitem(registry.SUITES, "toy", "toy_suite:SUITE")
         for name, wait_ms in (("quick", 1800), ("slow", 2300)):
-            talkover.run("local", suites=["toy"], voices=["f-us"], options={"silence_ms": wait_ms}, out=folder / name)
+            talkover.run(
+                "local", suites=["toy"], voices=["f-us"], options={"silence_ms": wait_ms}, out=folder / name
+            )
         yield folder / "quick", folder / "slow"
 
 
@@ -49,7 +51,12 @@ def test_it_is_compared_and_gated(runs):
 
 @pytest.mark.parametrize(
     ("format", "words"),
-    [("html", "Answered the first line after"), ("csv", "first_reply"), ("markdown", "Wait for it"), ("junit", "Answers the first line")],
+    [
+        ("html", "Answered the first line after"),
+        ("csv", "first_reply"),
+        ("markdown", "Wait for it"),
+        ("junit", "Answers the first line"),
+    ],
 )
 def test_it_is_in_every_report(runs, tmp_path, format, words):
     talkover.report_run(runs[0], format=format, out=tmp_path / "report")

@@ -1,4 +1,4 @@
-"""A whole suite in one file: how soon does the agent answer a call's first line? docs/architecture.md quotes it."""
+"""A whole suite in one file: how soon does the agent answer a call's first line?"""
 
 from talkover.agents.interface import Briefing
 from talkover.audio.speech import detect_speech
@@ -18,7 +18,9 @@ def read(moment):
     return acted_after("right", "Answered the first line", moment["at_s"], moment["wait_ms"])
 
 
-FIRST = MomentKind("first_reply", FirstReply, "First reply", "Answer.", read, finding="Ignores {} first lines")
+FIRST = MomentKind(
+    "first_reply", FirstReply, "First reply", "Answer.", read, finding="Ignores {} first lines"
+)
 
 
 class OneLine(ScriptedCaller):
@@ -34,12 +36,24 @@ class Toy(Suite):
     kinds = (FIRST,)
     metrics = (
         Metric("answered", "Answers the first line", "rate", FIRST, lambda m: m["wait_ms"] is not None),
-        Metric("wait", "Wait for it", "ms", FIRST, lambda m: m["wait_ms"], "percentile", better="lower", gated=True),
+        Metric(
+            "wait",
+            "Wait for it",
+            "ms",
+            FIRST,
+            lambda m: m["wait_ms"],
+            "percentile",
+            better="lower",
+            gated=True,
+        ),
     )
 
     def plan(self, selection):
         scripts = chosen_scripts(selection, with_stimuli=False)
-        return [plan_script(s, selection, OneLine, Briefing("short"), 8, suite="toy", mode="live") for s in scripts]
+        return [
+            plan_script(s, selection, OneLine, Briefing("short"), 8, suite="toy", mode="live")
+            for s in scripts
+        ]
 
     def score(self, call, recording):
         caller, agent = played_speech(recording.events), detect_speech(recording.agent).spans
