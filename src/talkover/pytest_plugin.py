@@ -11,12 +11,13 @@ import pytest
 
 import talkover
 from talkover.core.files import safe_name
+from talkover.core.result import Result
 
 
 @dataclass(frozen=True)
 class FinishedRun:
     folder: Path
-    result: dict[str, Any]
+    result: Result
 
     def require(self, *limits: str, baseline: str | PathLike[str] | None = None) -> None:
         """Fail the test as `talkover check` would fail a build."""

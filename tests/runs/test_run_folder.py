@@ -161,7 +161,7 @@ def places(value, path=()):
 @given(st.data(), st.sampled_from([None, "x", -1, 1e308, [], {}, [[]]]))
 def test_a_run_with_any_one_value_damaged_is_scored_or_refused(tmp_path_factory, data, junk):
     run = shutil.copytree(FORMAT_1, tmp_path_factory.mktemp("fuzz") / "run")
-    file = data.draw(st.sampled_from([run / "run.json", *sorted(run.glob("calls/*/events.json"))]))
+    file = data.draw(st.sampled_from([run / "run.json", *sorted(run.glob("calls/*/*.json"))]))
     content = holder = {"all": json.loads(file.read_text())}
     *way, last = data.draw(st.sampled_from(list(places(content))[1:]))
     for step in way:
@@ -169,7 +169,7 @@ def test_a_run_with_any_one_value_damaged_is_scored_or_refused(tmp_path_factory,
     holder[last] = junk
     file.write_text(json.dumps(content["all"]))
     try:
-        said = talkover.score_run(run)["format"] == 1
+        said = talkover.report_run(run)["format"] == talkover.score_run(run)["format"] == 1
     except talkover.InputError as error:
         said = bool(str(error))
     assert said

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 import yaml
@@ -19,6 +19,7 @@ from talkover.core.spans import Span, crop, join
 from talkover.core.storage import PathName
 from talkover.scripts.load import BUILTIN, ScriptFile
 from talkover.scripts.recorded import recorded_clip
+from talkover.suites.moment import Moment
 from talkover.suites.recorded.moments import Rules, Timelines
 from talkover.suites.recorded.replay import EXPECTED, Replay, find_replay
 from talkover.suites.recorded.sources import find_sources
@@ -26,6 +27,12 @@ from talkover.suites.recorded.sources import find_sources
 _MARGIN_S = 0.05
 _CONTEXT_S = 0.5  # of silence, so that speech detection sees where a clip starts
 _MAX_OFFSET_S = 60
+
+
+class ClippedMoment(TypedDict):
+    script: str
+    moment: Moment
+    expect: str
 
 
 def clip_moment(
@@ -38,7 +45,7 @@ def clip_moment(
     caller: Path | None = None,
     agent: Path | None = None,
     agent_offset_s: float = 0.0,
-) -> dict[str, Any]:
+) -> ClippedMoment:
     """Write a script, and the real caller's audio, into the folder `out`."""
     if expect not in (None, *EXPECTED):
         raise InputError(f"--expect cannot be '{expect}'. {suggest(str(expect), EXPECTED)}")
@@ -88,8 +95,8 @@ def _speech_alone(source: Source, speech: Sequence[Span]) -> Pcm:
     return clip
 
 
-def _script(name: str, source: Source, replay: Replay) -> dict[str, Any]:
-    items: list[dict[str, Any]] = [{"agent": "A greeting."}]
+def _script(name: str, source: Source, replay: Replay) -> dict[str, object]:
+    items: list[dict[str, object]] = [{"agent": "A greeting."}]
     if replay.turn:
         items.append({"audio": f"{name}-turn.flac"})
     else:  # a line whose clip is in the package

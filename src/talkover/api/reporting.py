@@ -16,10 +16,11 @@ from talkover.report.markdown import write_markdown
 from talkover.report.page import Page, run_page
 from talkover.report.single import write_single
 from talkover.report.spreadsheet import write_moments
+from talkover.report.tuning import write_tuning
 from talkover.runs.analysis import AnalysisFolder
 from talkover.runs.folder import RunFolder
 from talkover.runs.opening import open_result
-from talkover.runs.result_folder import REPORT, RESTORE, RESULT, ResultFolder
+from talkover.runs.result_folder import REPORT, RESTORE, RESULT, ResultFolder, TuningFolder
 
 _EVIDENCE = (".json", ".jsonl", ".flac", ".wav")
 # Each format's file in the folder, and its writer.
@@ -41,7 +42,9 @@ def report_run(folder: PathName, *, format: str = "html", out: PathName | None =
         page, path = read_page(stored), report_path(stored.path, format, None if out is None else Path(out))
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            if format in ("html", "single") and _has_a_page_of_its_own(stored, page.result):
+            if format in ("html", "single") and isinstance(stored, TuningFolder):
+                write_tuning(path.resolve(), page.result)
+            elif format in ("html", "single") and _has_a_page_of_its_own(stored, page.result):
                 write_bytes(path.resolve(), (stored.path / REPORT).read_bytes())
             else:
                 _FORMATS[format][1](page, path.resolve())

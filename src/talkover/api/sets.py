@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypedDict
 
 from talkover.core.errors import InputError
 from talkover.core.progress import OnProgress, Progress
@@ -14,6 +14,20 @@ from talkover.core.text import Names, split_names
 
 if TYPE_CHECKING:
     from talkover.scripts.sets.folder import SetFolder
+
+
+class SetFacts(TypedDict, total=False):
+    """A result's "set". Each command gives some of them."""
+
+    path: str
+    problems: list[str]
+    calls: int
+    duration_s: float
+    end_of_turn: dict[str, int]
+    interruptions: dict[str, int]
+    splits: dict[str, list[str]]
+    checksums: str
+    files: int
 
 
 def _unseen(progress: Progress) -> None:
@@ -156,7 +170,7 @@ def _described(path: Path, signature: str) -> Result:
         overlaps.update(
             cut_ins=len(gold.interruption.positives), backchannels=len(gold.interruption.negatives)
         )
-    facts = {
+    facts: SetFacts = {
         "path": str(path),
         "calls": len(dataset.ids),
         "duration_s": round(sum(dataset.durations(dataset.ids).values()), 3),

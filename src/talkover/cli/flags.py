@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, TypeVar, get_type_hints
+from typing import Annotated, TypeVar, get_type_hints
 
 from typer import Option
 
@@ -13,6 +13,7 @@ from talkover.cli.options import (
     Cluster,
     Judge,
     JudgeOptions,
+    Keywords,
     Revision,
     TfOrder,
     TranscribeModel,
@@ -115,7 +116,7 @@ def with_flags(flags: type) -> Callable[[_Command], _Command]:
     return decorate
 
 
-def as_settings(flags: dict[str, Any]) -> dict[str, Any]:
+def as_settings(flags: Keywords) -> Keywords:
     """The keyword arguments of `talkover.run` for the flags that were set."""
     return {
         _SETTING_OF_FLAG.get(name, name): key_values(value) if name.endswith("option") else value

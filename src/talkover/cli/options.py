@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from collections.abc import Mapping
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -8,6 +9,8 @@ from typing import Annotated, Any
 import typer
 
 from talkover.core.errors import InputError
+
+Keywords = dict[str, Any]  # for a function that checks its own arguments
 
 
 def _with_the_files(context: typer.Context, given: list[str] | None) -> list[str]:
@@ -51,13 +54,13 @@ TranscribeModel = Annotated[
 ]
 
 
-def given(**settings: Any) -> dict[str, Any]:
+def given(**settings: object) -> Keywords:
     return {
         name: value for name, value in settings.items() if value not in (None, [], {}) and value is not False
     }
 
 
-def refuse(settings: dict[str, Any], why: str) -> None:
+def refuse(settings: Mapping[str, object], why: str) -> None:
     """`settings` are by the name of their flag."""
     if settings:
         raise InputError(f"--{next(iter(settings)).replace('_', '-')} {why}. Remove it.")

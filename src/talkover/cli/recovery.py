@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -12,6 +12,7 @@ from talkover.cli.options import (
     Baseline,
     Judge,
     JudgeOptions,
+    Keywords,
     Revision,
     TfOrder,
     TranscribeModel,
@@ -67,7 +68,7 @@ def recovery(
     replied = given(dataset=dataset, revision=revision, baseline=baseline, tf_order=tf_order)
     judged = given(judge=judge, judge_option=judge_option, parallel=parallel)
     heard = given(transcribe_model=transcribe_model)
-    judging: dict[str, Any] = {
+    judging: Keywords = {
         "judge": judge,
         "judge_options": key_values(judge_option),
         "parallel": parallel,

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any, NoReturn
+from typing import TYPE_CHECKING, Annotated, NoReturn
 
 from typer import Argument, Exit, Option
 
@@ -13,6 +13,9 @@ from talkover.cli.output import DONE, GATE_FAILED, Json
 from talkover.cli.progress import progress_bar
 from talkover.core.result import Result
 from talkover.core.text import pluralise, printable
+
+if TYPE_CHECKING:
+    from talkover.api.sets import SetFacts
 
 Folder = Annotated[Path, Argument(metavar="DIR", help="A dataset folder.")]
 Out = Annotated[Path, Option(metavar="DIR", help="The folder to write. It must be new or empty.")]
@@ -133,7 +136,7 @@ def _finish(result: Result, as_json: bool, passed: str = "") -> NoReturn:
     raise Exit(GATE_FAILED if problems else DONE)
 
 
-def _describe(facts: dict[str, Any]) -> Iterator[str]:
+def _describe(facts: "SetFacts") -> Iterator[str]:
     if problems := facts.get("problems"):
         yield f"{facts['path']}: fails. Get the set again, or build it again."
         yield from (f"  {problem}" for problem in problems[:_MAX_LISTED])

@@ -1,6 +1,7 @@
 """`talkover.toml` in the working folder: defaults for each command's flags. See docs/compare.md."""
 
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, get_type_hints
 
@@ -11,7 +12,10 @@ FILE = Path("talkover.toml")
 COMMANDS = ("run", "tune", "check", "analyze", "serve")
 
 
-def defaults(commands: dict[str, Any], command: str) -> dict[str, Any]:
+Defaults = dict[str, str | list[str]]  # as they would be typed
+
+
+def defaults(commands: Mapping[str, Any], command: str) -> Defaults:
     """By parameter name. `tune` also takes what it shares with [run], but for `out`."""
     try:
         tables = tomllib.loads(read_text(FILE, MB))
@@ -31,11 +35,12 @@ def defaults(commands: dict[str, Any], command: str) -> dict[str, Any]:
     return {name: value for name, value in shared.items() if name != "out"} | own
 
 
-def _values(command: Any, name: str, table: dict[str, Any]) -> dict[str, Any]:
+def _values(command: Any, name: str, table: Mapping[str, object]) -> Defaults:
     from pydantic import TypeAdapter, ValidationError
 
     flags = {opt[2:]: p for p in command.params for opt in p.opts if opt.startswith("--")}
-    types, values = get_type_hints(command.callback), {}
+    types = get_type_hints(command.callback)
+    values: Defaults = {}
     for key, value in table.items():
         flag = key.replace("_", "-")
         if not (parameter := flags.get(flag) or flags.get(flag.removesuffix("s"))):
@@ -57,11 +62,11 @@ def _values(command: Any, name: str, table: dict[str, Any]) -> dict[str, Any]:
     return values
 
 
-def _text(value: Any) -> str:
+def _text(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def _pairs(table: dict[str, Any], prefix: str = "") -> list[str]:
+def _pairs(table: Mapping[str, object], prefix: str = "") -> list[str]:
     """`header.X = "1"` is a table in a table to TOML, and one option to us."""
     pairs = []
     for key, value in table.items():

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
-from typing import Any
+
+from talkover.core.result import Result
 
 
 class TalkoverError(Exception):
@@ -27,7 +28,7 @@ class CallError(TalkoverError):
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C cut a run short. What had finished is saved, and this is its result."""
 
-    def __init__(self, result: dict[str, Any]) -> None:
+    def __init__(self, result: Result) -> None:
         self.result = result
 
 

@@ -27,5 +27,5 @@ def changed_agent(old: Mapping[str, object], new: Mapping[str, object]) -> str |
 def cannot_resume(folder: Path, difference: str, holds: str = "a run") -> InputError:
     return InputError(
         f"{folder}: holds {holds} with other settings: {difference}. "
-        "Use the same ones to resume it, or choose another --out."
+        "Use the same ones to resume it, or choose another output folder."
     )

@@ -5,7 +5,7 @@ import errno
 import os
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 from os import PathLike
 from pathlib import Path, PurePosixPath
@@ -24,7 +24,10 @@ _URL = re.compile(r"([a-z][a-z0-9+]+):(/+)(.*)")
 
 def as_url(location: PathName) -> str | None:
     parts = _URL.fullmatch(os.fspath(location).replace("\\", "/"))
-    return parts and f"{parts[1]}://{'/' * (parts[1] == 'file')}{parts[3].rstrip('/')}"
+    if not parts:
+        return None
+    root = "/" if parts[1] == "file" else ""
+    return f"{parts[1]}://{root}{parts[3].rstrip('/')}"
 
 
 def shown(location: PathName) -> str:
@@ -60,7 +63,8 @@ def _remote(url: str) -> Iterator[tuple[Any, str]]:
         raise OSError(errno.EIO, f"{type(error).__name__}: {cause}", url) from None
 
 
-def _stamp(info: dict[str, Any]) -> Stamp:
+def _stamp(info: Mapping[str, Any]) -> Stamp:
+    """`info` has the keys of whichever store fsspec asked."""
     keys = ("ETag", "etag", "generation", "mtime", "LastModified", "created")
     return Stamp(info["size"], next((str(info[key]) for key in keys if key in info), None))
 

@@ -22,6 +22,7 @@ def _adapter(type_: Any) -> TypeAdapter[Any]:
         return TypeAdapter(type_)
 
 
-def as_type(type_: type[T], data: object) -> T:
-    """A checked copy of `data`. Raises pydantic's ValidationError."""
-    return cast(T, _adapter(cast(Any, type_)).validate_python(data))
+def as_type(type_: type[T] | TypeAdapter[T], data: object) -> T:
+    """A checked copy of `data`. Raises pydantic's ValidationError, which `validation.validate` explains."""
+    adapter = type_ if isinstance(type_, TypeAdapter) else _adapter(cast(Any, type_))
+    return cast(T, adapter.validate_python(data))

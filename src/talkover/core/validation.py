@@ -1,7 +1,7 @@
 """Checking data from outside against a type, and saying what is wrong with it."""
 
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -9,9 +9,9 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
 from talkover.core.errors import InputError
+from talkover.core.typed import as_type
 
 Value = TypeVar("Value")
-_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def validate(
@@ -22,13 +22,21 @@ def validate(
     The message names `source`, the place and the cause. It ends with `fix`, or else with advice to edit
     that place. If the place lies in an object that has `id_key`, the message names that object's id.
     """
-    adapter = shape if isinstance(shape, TypeAdapter) else _adapter(shape)
+    with explained(source, fix, lambda problem: _owner(data, problem, id_key)):
+        return as_type(shape, data)
+
+
+@contextmanager
+def explained(
+    source: Path | str, fix: str = "", owner: Callable[[ErrorDetails], str] = lambda _: ""
+) -> Iterator[None]:
+    """Turns pydantic's ValidationError into an InputError, worded as `validate` does."""
     try:
-        return adapter.validate_python(data)
+        yield
     except ValidationError as error:
         problem = first_problem(error)
-    cause, edit = explain(problem)
-    raise InputError(f"{source}: {_owner(data, problem, id_key)}{cause}. {fix or edit}")
+        cause, edit = explain(problem)
+        raise InputError(f"{source}: {owner(problem)}{cause}. {fix or edit}") from None
 
 
 def first_problem(error: ValidationError) -> ErrorDetails:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, cast
 
 from typing_extensions import TypedDict
 
@@ -15,8 +15,10 @@ from talkover.scripts.dataset import Dataset
 from talkover.scripts.manifest import NAME as MANIFEST
 from talkover.scripts.manifest import file_sha256
 from talkover.scripts.tags import dataset_tags
+from talkover.suites.end_of_turn.kinds import Negative, Positive
+from talkover.suites.end_of_turn.metrics import EndOfTurnFigures
 from talkover.suites.end_of_turn.predictions import check_calls, predicted_moments, read_predictions
-from talkover.suites.end_of_turn.summary import summarise_moments
+from talkover.suites.end_of_turn.summary import overall_score, summarise_moments
 from talkover.suites.moment import Moment
 
 _BLOCKS = {"caller": (1,), "agent": (2,), "all": (1, 2)}
@@ -29,6 +31,7 @@ _ROWS = {  # the scorecard's, with each one's task and rate
 }
 
 Calls = Mapping[str, Sequence[Moment]]
+Report = Mapping[str, object]  # a part of report.json, in its keys
 
 
 class StoredFigure(TypedDict):
@@ -70,12 +73,12 @@ def rescore(folder: Path, dataset: Dataset) -> dict[str, Calls]:
     return {"caller": caller, "agent": agent, "all": {id_: caller[id_] + agent[id_] for id_ in caller}}
 
 
-def reproduce(folder: Path, dataset: Dataset) -> tuple[Summary, list[StoredFigure]]:
+def reproduce(folder: Path, dataset: Dataset) -> tuple[Summary[EndOfTurnFigures], list[StoredFigure]]:
     """The headline figures, and each stored number beside ours."""
     moments = rescore(folder, dataset)
     blocks = {name: _block(calls) for name, calls in moments.items()}
     stored = {name: stored_file(folder, name) for name in ("report.json", "run.json")}
-    breakdowns = _breakdowns(moments, dataset.tags(), dig(stored["report.json"], "breakdowns") or {})
+    breakdowns = _breakdowns(moments, dataset, dig(stored["report.json"], "breakdowns") or {})
     ours = {
         "report.json": {
             "conversations_scored": len(moments["all"]),
@@ -107,8 +110,10 @@ def _holds_a_number(node: Any) -> bool:
     return isinstance(node, int | float)
 
 
-def _breakdowns(moments: Mapping[str, Calls], tags: Mapping[str, Any], stored: Any) -> dict[str, Any]:
-    breakdowns: dict[str, Any] = {}
+def _breakdowns(moments: Mapping[str, Calls], dataset: Dataset, stored: object) -> Report:
+    """Along the axes that the stored ones have."""
+    tags = dataset.tags()
+    breakdowns: dict[str, dict[str, object]] = {}
     for axis in stored if isinstance(stored, dict) and tags else []:
         groups: dict[str, list[str]] = {}
         for id_ in moments["all"]:
@@ -124,24 +129,24 @@ def _breakdowns(moments: Mapping[str, Calls], tags: Mapping[str, Any], stored: A
     return breakdowns
 
 
-def _block(calls: Calls) -> dict[str, Any]:
-    """One block of Cekura's report, in its keys."""
+def _block(calls: Calls) -> Report:
+    """One block of Cekura's report."""
     draws = _draws(calls)
     rows = {
-        row: 1 - draws[task][rate] if rate == "fp_rate" else draws[task][rate]
+        row: 1 - draws[task].scores[rate] if rate == "fp_rate" else draws[task].scores[rate]
         for row, (task, rate) in _ROWS.items()
     }
     if defined := [values for values in rows.values() if not math.isnan(values[0])]:
-        rows["overall"] = sum(defined) / len(defined)
+        rows["overall"] = overall_score(defined)
     scorecard: dict[str, dict[str, object]] = {
         row: {"value": _point(values), "ci95": _interval(values)} for row, values in rows.items()
     }
     for row, (task, rate) in _ROWS.items():
         counts = ("tp", "fn") if rate == "recall" else ("fp", "tn")
-        scorecard[row]["n"] = sum(draws[task][count][0] for count in counts)
-    latency = draws["eot"]["latency_ms"]
+        scorecard[row]["n"] = sum(draws[task].scores[count][0] for count in counts)
+    latency = draws["eot"].latency_ms
     scorecard["turn_taking"]["latency_ms"] = {
-        "n": draws["eot"]["tp"][0],
+        "n": draws["eot"].scores["tp"][0],
         "p50": {"value": _point(latency["p50"]), "ci95": _interval(latency["p50"])},
         "p90": {"value": _point(latency["p90"])},
     }
@@ -153,36 +158,39 @@ def _block(calls: Calls) -> dict[str, Any]:
     }
 
 
-def _draws(calls: Calls) -> dict[str, Any]:
+class _TaskDraws(NamedTuple):
+    scores: dict[str, Values]  # the rates and the counts
+    latency_ms: dict[str, Values]
+
+
+def _draws(calls: Calls) -> dict[str, _TaskDraws]:
     bootstrap, draws = Bootstrap(in_id_order(calls)), {}
+    rows = [(id_, moment) for id_, own in calls.items() for moment in own]
     for task, (positive, negative) in _TASKS.items():
-        hits = [(id_, m["latency_ms"]) for id_, own in calls.items() for m in own if m["kind"] == positive]
+        hits = [(id_, cast(Positive, m)["latency_ms"]) for id_, m in rows if m["kind"] == positive]
         alarms = [
-            (id_, m["false_alarm_s"] is not None)
-            for id_, own in calls.items()
-            for m in own
-            if m["kind"] == negative
+            (id_, cast(Negative, m)["false_alarm_s"] is not None) for id_, m in rows if m["kind"] == negative
         ]
-        latencies, caught = (
-            [(id_, ms) for id_, ms in hits if ms is not None],
-            [(id_, ms is not None) for id_, ms in hits],
-        )
-        draws[task] = {
+        latencies = [(id_, ms) for id_, ms in hits if ms is not None]
+        caught = [(id_, ms is not None) for id_, ms in hits]
+        scores = {
             "recall": bootstrap.means(caught),
             "fp_rate": bootstrap.means(alarms),
-            "latency_ms": {f"p{q}": bootstrap.percentiles(latencies, q) for q in (10, 50, 90)},
             "tp": bootstrap.sums(caught),
             "fn": bootstrap.counts(caught) - bootstrap.sums(caught),
             "fp": bootstrap.sums(alarms),
             "tn": bootstrap.counts(alarms) - bootstrap.sums(alarms),
         }
+        draws[task] = _TaskDraws(scores, {f"p{q}": bootstrap.percentiles(latencies, q) for q in (10, 50, 90)})
     return draws
 
 
-def _each(tree: Any, change: Callable[[Values], object]) -> Any:
-    return (
-        {key: _each(inner, change) for key, inner in tree.items()} if isinstance(tree, dict) else change(tree)
-    )
+def _each(draws: Mapping[str, _TaskDraws], change: Callable[[Values], object]) -> Report:
+    return {
+        task: {name: change(values) for name, values in scores.items()}
+        | {"latency_ms": {name: change(values) for name, values in latency_ms.items()}}
+        for task, (scores, latency_ms) in draws.items()
+    }
 
 
 def _point(values: Values) -> float | None:

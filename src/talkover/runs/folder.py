@@ -6,19 +6,28 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
 
 from talkover.audio.files import decode, encode
-from talkover.calls.log import Log
+from talkover.calls.log import Log, validate_log
 from talkover.calls.recording import RATE, Recording
 from talkover.core.errors import InputError
 from talkover.core.files import MB, drafted, read_bytes, read_json, safe_name, write_bytes, write_json
-from talkover.core.validation import validate
+from talkover.core.typed import Stored
+from talkover.core.validation import explained, validate
 from talkover.runs.result_folder import RESTORE, RUN, FolderKind, ResultFolder, refuse_later_format
-from talkover.suites.suite import Call, Score
+from talkover.suites.registry import find_suite
+from talkover.suites.suite import Call, CallScore
 
 FORMAT: Literal[1] = 1
 _MAX_CALL_S = 5 * 3600
+
+
+class StoredAgent(Stored, total=False):
+    name: str
+    options: dict[str, str]
+    fingerprint: str
+    notes: list[str]
 
 
 class RunInfo(BaseModel):
@@ -28,12 +37,14 @@ class RunInfo(BaseModel):
 
     format: Literal[1] = FORMAT
     date: str
-    agent: dict[str, Any]
-    settings: dict[str, Any]  # these, the agent and the calls must stay the same when a run resumes
+    agent: StoredAgent
+    settings: dict[
+        str, Any
+    ]  # each kind of run has its own. With the agent and calls, they must match to resume
     calls: list[Call]
-    dataset: dict[str, Any] | None = None
+    dataset: dict[str, JsonValue] | None = None
     model: str | None = None
-    server_settings: dict[str, Any] = {}
+    server_settings: dict[str, object] = {}
     location: str | None = None
     round_trip_ms: float | None = None
     parallel: int = 1
@@ -52,7 +63,11 @@ class RunFolder(ResultFolder):
         if not (file := self.path / RUN).is_file():
             raise InputError(f"{self.path}: is no run folder, since it has no {RUN}. Name a run's.")
         refuse_later_format(data := read_json(file), file, FORMAT)
-        return validate(RunInfo, data, file, RESTORE)
+        info = validate(RunInfo, data, file, RESTORE)
+        for call in info.calls:
+            with explained(f"{file}: the call '{call.name}'", RESTORE):
+                find_suite(call.suite).validate_call(call)
+        return info
 
     def write_info(self, info: RunInfo) -> None:
         self.write_json(RUN, info.model_dump())
@@ -64,7 +79,7 @@ class RunFolder(ResultFolder):
     def is_finished(self, call: Call) -> bool:
         return self.call_path(call).is_dir()
 
-    def save_call(self, call: Call, recording: Recording, score: Score) -> Path:
+    def save_call(self, call: Call, recording: Recording, score: CallScore) -> Path:
         path = self._save(self.call_path(call), recording, {"moments.json": score})
         shutil.rmtree(self.call_path(call, failed=True), ignore_errors=True)
         return path
@@ -92,9 +107,8 @@ class RunFolder(ResultFolder):
 
     def read_events(self, call: Call) -> Log:
         events = read_json(path := self.call_path(call) / "events.json")
-        if not isinstance(events, list) or not all(isinstance(e, dict) and "type" in e for e in events):
-            raise InputError(f"{path}: is damaged.")
-        return events
+        with explained(path, "It is damaged."):
+            return validate_log(events)
 
     def has_audio(self, call: Call) -> bool:
         return (self.call_path(call) / "audio.flac").is_file()
@@ -107,14 +121,13 @@ class RunFolder(ResultFolder):
             raise InputError(f"{path}: is not the 16 kHz stereo recording that the run wrote.")
         return Recording(samples[:, 0].copy(), samples[:, 1].copy(), self.read_events(call))
 
-    def read_score(self, call: Call) -> Score | None:
-        with contextlib.suppress(InputError):
-            score = read_json(self.call_path(call) / "moments.json")
-            if isinstance(score, dict) and {"scoring", "caller", "agent", "moments", "line"} <= score.keys():
-                return score
+    def read_score(self, call: Call) -> CallScore | None:
+        """None if it is missing or damaged, since the audio gives it again."""
+        with contextlib.suppress(InputError, ValidationError):
+            return find_suite(call.suite).validate_score(read_json(self.call_path(call) / "moments.json"))
         return None
 
-    def write_score(self, call: Call, score: Score) -> None:
+    def write_score(self, call: Call, score: CallScore) -> None:
         write_json(self.call_path(call) / "moments.json", score)
 
 

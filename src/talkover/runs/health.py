@@ -19,7 +19,7 @@ from talkover.calls.log import (
 )
 from talkover.calls.recording import LATE_S
 from talkover.core.spans import join, to_spans
-from talkover.suites.suite import Score
+from talkover.suites.suite import CallScore
 
 _MIN_REPLIES = 4
 _RISE_MS = 100
@@ -37,7 +37,7 @@ def line_facts(events: Log) -> dict[str, Any]:
     }
 
 
-def line_notes(scores: Sequence[Score]) -> Iterator[str]:
+def line_notes(scores: Sequence[CallScore]) -> Iterator[str]:
     if late := sum(score["line"]["late_sends"] > 0 for score in scores):
         yield (
             f"This machine was busy: in {late} of {len(scores)} calls, audio went out over "
@@ -56,7 +56,7 @@ def line_notes(scores: Sequence[Score]) -> Iterator[str]:
         yield rise
 
 
-def _replies(score: Score) -> Iterator[tuple[int, float]]:
+def _replies(score: CallScore) -> Iterator[tuple[int, float]]:
     """For each reply: the calls that were open, and its latency in ms."""
     loads, caller = score["line"].get("open_calls"), to_spans(score["caller"])
     previous_end = 0.0

@@ -14,10 +14,10 @@ from talkover.audio.speech import DETECTOR
 from talkover.calls.clock import run_loop
 from talkover.calls.line import Line
 from talkover.calls.recording import Tracks
-from talkover.core.errors import InputError
 from talkover.core.files import write_bytes
 from talkover.core.progress import OnProgress
 from talkover.core.result import NOT_FINISHED
+from talkover.core.resume import cannot_resume, changed_agent, changed_setting
 from talkover.core.version import __version__
 from talkover.runs.background import Work, background, here
 from talkover.runs.dialer import Dialer
@@ -107,23 +107,14 @@ def resumed(folder: RunFolder, new: RunInfo) -> RunInfo:
         return new
     old = folder.read_info()
     if other := difference(old, new):
-        raise InputError(
-            f"{folder.path}: holds a run with other settings: {other}. "
-            "Use the same ones to resume it, or choose another output folder."
-        )
+        raise cannot_resume(folder.path, other)
     return old
 
 
 def difference(old: RunInfo, new: RunInfo) -> str | None:
-    if old.agent.get("fingerprint") != new.agent["fingerprint"]:
-        was, now = (
-            f"{info.agent.get('name')} {info.agent.get('options') or ''}".strip() for info in (old, new)
-        )
-        return f"its agent is {was}, " + ("with other hidden values" if was == now else f"not {now}")
     stored = defaults(STORED) | old.settings  # an earlier release stored fewer
-    for name in sorted({*stored, *new.settings}):
-        if stored.get(name) != new.settings.get(name):
-            return f"its {name} is {stored.get(name)!r}, not {new.settings.get(name)!r}"
+    if other := changed_agent(old.agent, new.agent) or changed_setting(stored, new.settings):
+        return other
     before, after = ({(c.suite, c.name): (c.mode, c.input) for c in info.calls} for info in (old, new))
     for key in {**before, **after}:
         if before.get(key) != after.get(key):

@@ -8,13 +8,13 @@ from pydantic import JsonValue
 from talkover.agents.registry import AgentSource, resolve_agent
 from talkover.core.errors import InputError, suggest
 from talkover.core.storage import local_input
-from talkover.runs.providers import PREFIX, REFERENCES, provider_agent
+from talkover.runs.providers import PREFIX, REFERENCES, RUN_SUITE, provider_agent
 from talkover.runs.settings import STORED, RunSettings, defaults
 from talkover.scripts.hub import locate
 from talkover.scripts.manifest import check_manifest, read_manifest
 from talkover.suites.conditions import CLEAN, check_conditions
-from talkover.suites.registry import DEFAULT, find_suite
-from talkover.suites.suite import PlannedCall, Selection, Suite
+from talkover.suites.registry import DEFAULT, SUITES, AnySuite, find_suite
+from talkover.suites.suite import PlannedCall, Selection
 
 DEFAULT_PARALLEL = 4
 
@@ -49,11 +49,12 @@ def plan_run(settings: RunSettings) -> RunPlan:
     )
     source, suites = find_agent(settings), settings.suites
     if not suites and str(settings.agent).startswith(PREFIX):
-        suites = ["end-of-turn"]
+        suites = [RUN_SUITE]
     if source.make().decides:
-        if any(find_suite(name).name != "end-of-turn" for name in suites):
-            raise InputError("A detector makes no sound, so it can run only --suite end-of-turn.")
-        suites = ["end-of-turn"]
+        if not all(find_suite(name).takes_detectors for name in suites):
+            able = " or ".join(name for name in SUITES if find_suite(name).takes_detectors)
+            raise InputError(f"A detector makes no sound, so it can run only --suite {able}.")
+        suites = suites or [name for name in DEFAULT if find_suite(name).takes_detectors]
     dataset = None
     if selection.dataset:
         folder = selection.dataset if selection.dataset.is_dir() else selection.dataset.parent
@@ -82,7 +83,7 @@ def _calls(names: Sequence[str], selection: Selection, conditions: Sequence[str]
     calls = []
     for condition in conditions or [CLEAN]:
         for suite in suites:
-            if condition != CLEAN and suite.name not in DEFAULT:
+            if condition != CLEAN and not suite.takes_conditions:
                 raise InputError(f"The {suite.name} suite plays its audio as it is. Leave out --condition.")
             calls += suite.plan(replace(selection, condition=condition))
     _check_ids(calls, suites, selection)
@@ -98,9 +99,10 @@ def _calls(names: Sequence[str], selection: Selection, conditions: Sequence[str]
     return list(distinct.values())
 
 
-def _check_ids(calls: Sequence[PlannedCall], suites: Sequence[Suite], selection: Selection) -> None:
+def _check_ids(calls: Sequence[PlannedCall], suites: Sequence[AnySuite], selection: Selection) -> None:
     known = {name for planned in calls for name in (planned.call.id, planned.call.script)}
     if unknown := next((id_ for id_ in selection.ids if id_ not in known), None):
-        names = sorted(selection.offered - {unknown})
+        everything = replace(selection, ids=())
+        names = sorted({id_ for suite in suites for id_ in suite.known_ids(everything)} - {unknown})
         where = " or ".join(suite.name for suite in suites)
         raise InputError(f"No call in {where} has the id '{unknown}'. {suggest(unknown, names)}")

@@ -1,11 +1,11 @@
 """Cekura's names for providers, as our agents with the models and voices of its published runs."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from talkover.core.errors import InputError, suggest
 
 PREFIX = "s2s:"
+RUN_SUITE = "end-of-turn"  # all that its `run` plays
 
 _PROVIDERS = {  # kind, model, voice
     "openai-realtime": ("openai", "gpt-realtime-2.1", "marin"),
@@ -20,7 +20,7 @@ REFERENCES = {"rms_vad": "energy", "smart_turn_v3": "smart-turn:v3.1-gpu", "casc
 _LACKING = ("phonic", "deepslate", "opal", "higgs", "eleven")
 
 
-def provider_agent(name: str, options: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
+def provider_agent(name: str, options: Mapping[str, object]) -> tuple[str, dict[str, object]]:
     """A provider goes by Cekura's name, by our kind, or by its model. The option `model` picks another."""
     provider = name.removeprefix(PREFIX).lower().replace("_", "-")
     for known, (kind, model, voice) in _PROVIDERS.items():

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from statistics import median
-from typing import Any
+from typing import Any, cast
 
 from talkover.audio.speech import DETECTOR
 from talkover.calls.recording import Recording
@@ -19,12 +19,12 @@ from talkover.core.text import pluralise
 from talkover.runs.folder import RunFolder, RunInfo
 from talkover.runs.health import line_facts, line_notes
 from talkover.suites.breakdown import with_breakdowns
-from talkover.suites.registry import DEFAULT, find_suite
-from talkover.suites.suite import Call, Outcome, Score, Suite
+from talkover.suites.registry import AnySuite, find_suite
+from talkover.suites.suite import Call, CallScore, Outcome
 
 _THREADS = 2
 
-Rescored = tuple[Call, Score | str]  # with its score, or why it has none
+Rescored = tuple[Call, CallScore | str]  # with its score, or why it has none
 Scorer = Callable[[Sequence[Call]], Iterable[Rescored]]
 
 
@@ -41,18 +41,17 @@ class Run:
 def _scoring(name: str) -> str:
     """The key of stored moments. Those of a scorer's first version name none."""
     suite = find_suite(name)
-    number = getattr(suite, "scorer_version", 1)
-    version = f"|scorer={number}" if number > 1 else ""
+    version = f"|scorer={suite.scorer_version}" if suite.scorer_version > 1 else ""
     return f"{suite.method}|{DETECTOR}{version}"
 
 
-def score_recording(call: Call, recording: Recording) -> Score:
+def score_recording(call: Call, recording: Recording) -> CallScore:
     head = {
         "scoring": _scoring(call.suite),
         "duration_s": recording.duration_s,
         "line": line_facts(recording.events),
     }
-    return head | find_suite(call.suite).score(call, recording)
+    return cast(CallScore, head | find_suite(call.suite).score(call, recording))
 
 
 def read_run(folder: RunFolder, *, unfinished: str = NOT_FINISHED, store: bool = False) -> Run:
@@ -95,7 +94,9 @@ def _stored(folder: RunFolder, scores: Iterable[Rescored]) -> Iterator[Rescored]
         yield call, score
 
 
-def _summed_up(folder: RunFolder, info: RunInfo, scores: Mapping[int, Score | str], unfinished: str) -> Run:
+def _summed_up(
+    folder: RunFolder, info: RunInfo, scores: Mapping[int, CallScore | str], unfinished: str
+) -> Run:
     """`scores` are by the `id` of their call."""
     outcomes, failed = [], []
     for call in info.calls:
@@ -107,26 +108,26 @@ def _summed_up(folder: RunFolder, info: RunInfo, scores: Mapping[int, Score | st
     return Run(folder, _with_line_facts(info, outcomes), outcomes, result)
 
 
-def exports(run: Run) -> dict[str, Any]:
+def exports(run: Run) -> dict[str, object]:
     """The run in other tools' formats, by file name."""
     return {
         name: content for suite, own in _by_suite(run.outcomes) for name, content in suite.export(own).items()
     }
 
 
-def _by_suite(outcomes: Sequence[Outcome]) -> list[tuple[Suite, list[Outcome]]]:
+def _by_suite(outcomes: Sequence[Outcome]) -> list[tuple[AnySuite, list[Outcome]]]:
     names = dict.fromkeys(call.suite for call, _ in outcomes)
     return [(find_suite(name), [o for o in outcomes if o.call.suite == name]) for name in names]
 
 
-def rescore(folder: RunFolder, call: Call) -> Score | str:
+def rescore(folder: RunFolder, call: Call) -> CallScore | str:
     """A finished call's score from its audio, or why it has none."""
     fix = f"Remove calls/{folder.call_path(call).name}, and resume the run."
     try:
         return score_recording(call, folder.read_recording(call))
     except InputError as error:
         return f"{str(error).replace(f'{folder.path}{os.sep}', '')} {fix}"
-    except (KeyError, IndexError, TypeError, ValueError):
+    except (LookupError, ValueError):  # each is valid alone
         return f"its events do not fit its entry in run.json. {fix}"
 
 
@@ -138,7 +139,7 @@ def rescore_here(folder: RunFolder, calls: Sequence[Call]) -> Iterator[Rescored]
 def _with_line_facts(info: RunInfo, outcomes: Sequence[Outcome]) -> RunInfo:
     lines = [score["line"] for _, score in outcomes if score]
     trips = [line["round_trip_ms"] for line in lines if line["round_trip_ms"] is not None]
-    facts: dict[str, Any] = {
+    facts = {
         "round_trip_ms": round(median(trips), 1) if trips else None,
         "model": ", ".join(sorted({str(line["model"]) for line in lines if line["model"]})) or None,
         "server_settings": next((line["server_settings"] for line in lines if line["server_settings"]), {}),
@@ -146,9 +147,9 @@ def _with_line_facts(info: RunInfo, outcomes: Sequence[Outcome]) -> RunInfo:
     return info.model_copy(update=facts)
 
 
-def _summary(suite: Suite, outcomes: Sequence[Outcome]) -> Summary:
+def _summary(suite: AnySuite, outcomes: Sequence[Outcome]) -> Summary[Any]:
     summary = suite.summarise(outcomes)
-    if suite.name not in DEFAULT:
+    if not suite.has_breakdowns:
         return summary
     tagged = [(dict(outcome.call), outcome) for outcome in outcomes]
     figures = with_breakdowns(summary.figures, tagged, lambda group: suite.summarise(group).figures)

@@ -17,7 +17,7 @@ from talkover.runs.live import Dialled, describe, dial, difference
 from talkover.runs.plan import plan_run
 from talkover.runs.result import rescore
 from talkover.runs.settings import RunArguments
-from talkover.suites.suite import Call, Score
+from talkover.suites.suite import Call, CallScore
 
 _POLL_S = 2.0
 _PATHS = ("dataset", "scripts", "cache_dir")
@@ -107,10 +107,10 @@ def _dial_share(
             return Dialled(0, parallel, None)
 
 
-def rescore_on(client: Any, out: str, calls: Sequence[Call]) -> Iterator[tuple[Call, Score | str]]:
+def rescore_on(client: Any, out: str, calls: Sequence[Call]) -> Iterator[tuple[Call, CallScore | str]]:
     return map_on(client, partial(_rescore_one, out), calls)
 
 
-def _rescore_one(out: str, call: Call) -> Score | str:
+def _rescore_one(out: str, call: Call) -> CallScore | str:
     with RunFolder.on_worker(out) as folder:
         return rescore(folder, call)

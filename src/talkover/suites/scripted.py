@@ -1,6 +1,6 @@
 """What the suites that play scripts share: choosing the calls, and saying a line."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from talkover.agents.interface import Briefing
@@ -77,6 +77,10 @@ def chosen_scripts(selection: Selection, *, with_stimuli: bool) -> Iterator[Voic
     for voiced in voice_scripts(files, selection.voices, source):
         if selection.wants(voiced.id, voiced.script.id):
             yield voiced
+
+
+def ids_of(scripts: Iterable[VoicedScript]) -> list[str]:
+    return [id_ for voiced in scripts for id_ in (voiced.id, voiced.script.id)]
 
 
 def plan_script(

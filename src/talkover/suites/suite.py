@@ -1,8 +1,8 @@
 """What every live suite gives a run."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, NamedTuple, NotRequired, cast
 
@@ -36,10 +36,8 @@ class Selection:
     cache_dir: Path | None = None  # rendered clips to play in place of our own voices
     condition: str = "clean"
     greeting_timeout_s: float = GREETING_TIMEOUT_S
-    offered: set[str] = field(default_factory=set)  # every name that `wants` was asked about, for messages
 
     def wants(self, *names: str) -> bool:
-        self.offered.update(filter(None, names))
         return not self.ids or any(name in self.ids for name in names)
 
 
@@ -127,6 +125,10 @@ class Suite(Part[F], ABC, Generic[F, S]):
 
     @abstractmethod
     def plan(self, selection: Selection) -> list[PlannedCall]: ...
+
+    def known_ids(self, selection: Selection) -> Iterable[str]:
+        """What `ids` can name, for a message. Override it where planning renders or reads audio."""
+        return [planned.call.id for planned in self.plan(selection)]
 
     @abstractmethod
     def score(self, call: Call, recording: Recording) -> S: ...

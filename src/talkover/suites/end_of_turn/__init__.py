@@ -20,6 +20,7 @@ class EndOfTurn(EndOfTurnPart, Suite[EndOfTurnFigures, EndOfTurnScore]):
     planned_type = play.Planned
     takes_detectors = True
     plan = staticmethod(play.plan)
+    known_ids = staticmethod(play.known_ids)
     score = staticmethod(score.score_call)
     export = staticmethod(export.export)
 

@@ -14,7 +14,7 @@ from talkover.core.typed import as_type
 from talkover.scripts.tags import dataset_tags
 from talkover.suites.conditions import CLEAN, ECHO, stacked
 from talkover.suites.end_of_turn.match import EARLY_S, LATE_S
-from talkover.suites.scripted import ScriptedCaller, chosen_scripts, plan_script
+from talkover.suites.scripted import ScriptedCaller, chosen_scripts, ids_of, plan_script
 from talkover.suites.suite import Call, PlannedCall, Selection
 
 NAME = "end-of-turn"
@@ -51,6 +51,14 @@ def plan(selection: Selection) -> list[PlannedCall]:
         )
         for voiced in chosen_scripts(selection, with_stimuli=False)
     ]
+
+
+def known_ids(selection: Selection) -> list[str]:
+    if selection.dataset:
+        from talkover.scripts.dataset import Dataset
+
+        return list(Dataset(selection.dataset).end_of_turn_ids())
+    return ids_of(chosen_scripts(selection, with_stimuli=False))
 
 
 class _TakingTurns(ScriptedCaller):

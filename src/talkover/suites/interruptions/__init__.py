@@ -14,6 +14,7 @@ class Interruptions(InterruptionsPart, Suite[InterruptionFigures]):
     method = score.METHOD
     planned_type = play.Planned
     plan = staticmethod(play.plan)
+    known_ids = staticmethod(play.known_ids)
     score = staticmethod(score.score_call)
     summarise = staticmethod(summary.summarise)
     export = staticmethod(events_file.export)

@@ -12,11 +12,12 @@ from talkover.calls.caller import FRAME_S, Steps
 from talkover.calls.log import DroppedEntry, ReplyEntry
 from talkover.core.typed import as_type
 from talkover.scripts.format import Item
+from talkover.scripts.voiced import VoicedScript
 from talkover.suites.conditions import CLEAN, stacked
 from talkover.suites.interruptions import schedule
 from talkover.suites.interruptions.in_set import calls_in_set
 from talkover.suites.interruptions.stops import DEAD_AIR_S, OBSERVE_S, ROOM_S, YIELD_SILENCE_S, YIELD_WITHIN_S
-from talkover.suites.scripted import ScriptedCaller, chosen_scripts, plan_script
+from talkover.suites.scripted import ScriptedCaller, chosen_scripts, ids_of, plan_script
 from talkover.suites.suite import Call, PlannedCall, Selection
 
 NAME = "interruptions"
@@ -46,13 +47,20 @@ def planned_call(call: Call) -> Planned:
     return as_type(Planned, call.planned)
 
 
-def plan(selection: Selection) -> list[PlannedCall]:
+def _chosen(selection: Selection) -> list[tuple[VoicedScript, str]]:
+    """Each with its condition."""
     if selection.dataset and not selection.scripts:
-        chosen = calls_in_set(selection.dataset, selection)
-    else:
-        chosen = ((voiced, CLEAN) for voiced in chosen_scripts(selection, with_stimuli=True))
+        return list(calls_in_set(selection.dataset, selection))
+    return [(voiced, CLEAN) for voiced in chosen_scripts(selection, with_stimuli=True)]
+
+
+def known_ids(selection: Selection) -> list[str]:
+    return ids_of(voiced for voiced, _ in _chosen(selection))
+
+
+def plan(selection: Selection) -> list[PlannedCall]:
     planned = []
-    for voiced, condition in chosen:
+    for voiced, condition in _chosen(selection):
         script = voiced.script
         stimuli = [
             PlannedStimulus(id=item.id, kind=schedule.kind_of(item), text=item.text)

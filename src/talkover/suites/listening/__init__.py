@@ -21,6 +21,7 @@ class Listening(ListeningPart, Suite[ListeningFigures, ListeningScore]):
     takes_conditions = False
     has_breakdowns = False
     plan = staticmethod(play.plan)
+    known_ids = staticmethod(play.known_ids)
     export_call = staticmethod(score.export_call)
     score = staticmethod(score.score_call)
 

@@ -33,6 +33,10 @@ def planned_call(call: Call) -> Planned:
     return cast(Planned, call.planned)
 
 
+def known_ids(selection: Selection) -> list[str]:
+    return list(open_config(selection.dataset, selection.config).files)
+
+
 def plan(selection: Selection) -> list[PlannedCall]:
     if selection.scripts:
         raise InputError("The listening suite plays windows, not scripts. Leave out --scripts.")
