@@ -58,7 +58,7 @@ def line_notes(scores: Sequence[CallScore]) -> Iterator[str]:
 
 def _replies(score: CallScore) -> Iterator[tuple[int, float]]:
     """For each reply: the calls that were open, and its latency in ms."""
-    loads, caller = score["line"].get("open_calls"), to_spans(score["caller"])
+    loads, caller = score["line"].get("open_calls", []), to_spans(score["caller"])
     previous_end = 0.0
     for reply in join(to_spans(score["agent"]), 0.5) if loads else []:
         before = bisect_right(caller, reply.start, key=lambda span: span.start)

@@ -21,7 +21,7 @@ from talkover.core.resume import cannot_resume, changed_agent, changed_setting
 from talkover.core.version import __version__
 from talkover.runs.background import Work, background, here
 from talkover.runs.dialer import Dialer
-from talkover.runs.folder import RunFolder, RunInfo
+from talkover.runs.folder import RunFolder, RunInfo, StoredAgent
 from talkover.runs.pacing import low_latency_interpreter
 from talkover.runs.plan import RunPlan, plan_run
 from talkover.runs.result import Run, read_run, score_recording
@@ -41,7 +41,7 @@ class Dialled(NamedTuple):
 def describe(plan: RunPlan, location: str | None) -> RunInfo:
     return RunInfo(
         date=datetime.now(UTC).isoformat(timespec="seconds"),
-        agent=dict(plan.agent.description),
+        agent=StoredAgent(**plan.agent.description),
         settings=plan.settings,
         calls=[planned.call for planned in plan.calls],
         dataset=plan.dataset,
