@@ -5,7 +5,6 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 from talkover.audio.sides import Source
 from talkover.audio.transcribe import Word, recogniser
@@ -23,7 +22,7 @@ from talkover.runs.cluster import connect
 from talkover.runs.result_folder import REPORT, RESULT
 from talkover.suites.listening.metrics import words_in
 from talkover.suites.recorded.moments import Rules
-from talkover.suites.recorded.score import Scored, Settings
+from talkover.suites.recorded.score import RecordedCall, Settings
 from talkover.suites.recorded.sources import find_sources
 from talkover.suites.recorded.summary import summarise, trouble_s
 
@@ -65,7 +64,7 @@ def analyze(
     settings = Settings(rules, recogniser(transcribe, model, language))
     with connect(cluster) as client, AnalysisFolder.writing(out) as folder:
         failed = measure_all(sources, folder, settings, jobs, client, on_progress or (lambda _: None))
-        calls: Sequence[Scored] = StoredCalls(folder, [source for source in sources if source not in failed])
+        calls: Sequence[RecordedCall] = StoredCalls(folder, [source for source in sources if source not in failed])
         if not calls:
             raise nothing_read([failed[source] for source in sources])
         calls = list(calls) if len(calls) <= CALLS_IN_MEMORY else calls
@@ -103,7 +102,7 @@ def nothing_read(reasons: Sequence[str]) -> InputError:
     return InputError("\n  ".join([*head, *reasons[:_MAX_REASONS], *more]))
 
 
-def _rows(calls: Sequence[Scored]) -> Iterator[dict[str, Any]]:
+def _rows(calls: Sequence[RecordedCall]) -> Iterator[dict[str, object]]:
     return ({"path": call["path"], **moment} for call in calls for moment in call["moments"])
 
 
@@ -129,7 +128,7 @@ def _page(folder: Path, result: Result) -> Page:
     return Page(folder, "Recorded calls", about, result, [_page_call(folder, c) for c in worst])
 
 
-def _page_call(folder: Path, call: Scored) -> PageCall:
+def _page_call(folder: Path, call: RecordedCall) -> PageCall:
     phrases = []
     for side, words in call.get("words", {}).items():
         words = [Word(*word) for word in words]

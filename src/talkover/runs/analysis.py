@@ -10,7 +10,7 @@ from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import soundfile
 
@@ -23,7 +23,7 @@ from talkover.core.progress import OnProgress, Progress
 from talkover.core.storage import Stamp, absolute, as_url, local_file, shown, stamp
 from talkover.runs.cluster import map_on
 from talkover.runs.result_folder import FolderKind, ResultFolder
-from talkover.suites.recorded.score import Scored, Settings, score_call
+from talkover.suites.recorded.score import CallFiles, RecordedCall, Settings, score_call
 from talkover.suites.recorded.sources import MEASURED
 
 FORMAT = 1
@@ -41,17 +41,17 @@ class AnalysisFolder(ResultFolder):
         where = digest([absolute(path) for path in source.files])
         return self.path / MEASURED / f"{safe_name(source.path.stem)}-{where}.json"
 
-    def read_call(self, source: Source, settings: Settings) -> Scored | None:
+    def read_call(self, source: Source, settings: Settings) -> RecordedCall | None:
         """None unless it was measured from these very files, with these settings."""
         with contextlib.suppress(InputError):
             match read_json(self.entry(source)):
                 case {"format": format_, "stamp": stored_stamp, "call": dict(call)}:
                     if (format_, stored_stamp) == (FORMAT, _stamp(source, settings)):
-                        return _names(source) | call
+                        return cast(RecordedCall, {**_names(source), **call})
         return None
 
 
-class StoredCalls(Sequence[Scored]):
+class StoredCalls(Sequence[RecordedCall]):
     """More calls than should be in memory at once. Each is read from its file when it is asked for."""
 
     def __init__(self, folder: AnalysisFolder, sources: Sequence[Source]) -> None:
@@ -78,10 +78,11 @@ def _stamp(source: Source, settings: Settings) -> str:
     return digest([_stamps(source), source.agent_left, float(source.agent_offset_s), settings.signature])
 
 
-def _names(source: Source) -> Scored:
+def _names(source: Source) -> CallFiles:
     if source.agent_path:
-        pair = {"agent_path": shown(source.agent_path), "agent_offset_s": source.agent_offset_s}
-        return {"path": shown(source.path), **pair}
+        return CallFiles(
+            path=shown(source.path), agent_path=shown(source.agent_path), agent_offset_s=source.agent_offset_s
+        )
     return {"path": shown(source.path), "agent_channel": "left" if source.agent_left else "right"}
 
 
@@ -118,11 +119,11 @@ def measure(
         if mute:
             sides.warnings.append(f"{copies[0]}: no speech was found from the {' or the '.join(mute)}.")
         audio = os.path.realpath(source.path) if plays else f"{MEASURED}/{entry.stem}.flac"
-        call = score_call(caller, agent, sides.duration_s, settings)
+        measured = score_call(caller, agent, sides.duration_s, settings)
         entry.parent.mkdir(exist_ok=True)
         if not plays:
             folder.mirror.push(draft.replace(folder.path / audio))
-        call |= {"warnings": list(map(renamed, sides.warnings)), "audio": audio}
+        call = {**measured, "warnings": list(map(renamed, sides.warnings)), "audio": audio}
         write_json(entry, {"format": FORMAT, "stamp": as_it_was, "call": call})
         folder.mirror.push(entry)
     except InputError as error:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from talkover.core.rows import Row, Section, show
+from talkover.core.rows import Row, Section
 from talkover.core.text import pluralise
 from talkover.suites.listening.part import side_by_side
-from talkover.suites.part import REPLIES, STOPS, AnyKind, Behaviour, Finding, Part
+from talkover.suites.part import REPLIES, STOPS, AnyKind, Behaviour, Finding, Part, slow_to_reply
 from talkover.suites.recorded import kinds
 from talkover.suites.recorded.metrics import (
     BACKCHANNEL,
@@ -19,7 +19,6 @@ from talkover.suites.recorded.metrics import (
     RecordedFigures,
 )
 
-SLOW_REPLY_MS = 1500
 _LISTENING = tuple(side_by_side("listening.agent", "listening.caller", "the caller"))
 
 
@@ -79,12 +78,8 @@ class RecordedPart(Part[RecordedFigures]):
         row = TALK_OVERS.row(figures, "Talks over the caller")
         yield Behaviour(row, [DEAD_AIR.row(figures)], kinds.TALK_OVER.name, "times a minute")
 
-    def findings(self, figures: RecordedFigures) -> Iterator[Finding]:
-        if (latency := figures["latency_p50_ms"]) and latency["value"] > SLOW_REPLY_MS:
-            median = show(latency["value"], "ms")
-            yield Finding(
-                f"Is slow to reply: the median of {latency['n']} replies is {median}.", kinds.REPLY.name, 0.6
-            )
+    def findings(self, figures: RecordedFigures) -> list[Finding]:
+        return slow_to_reply(figures["latency_p50_ms"], kinds.REPLY)
 
     def chance_rate(self, figures: RecordedFigures, kind: AnyKind) -> float:
         base = figures["base_stop_rate"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NotRequired
+from typing import NotRequired
 
 from talkover.audio.activity import Activity
 from talkover.audio.segments import MIN_SILENCE_S, MIN_SPEECH_S, PAD_S
@@ -13,8 +13,6 @@ from talkover.core.typed import Stored
 from talkover.suites.listening.metrics import ListenerMetrics, listener_metrics
 from talkover.suites.recorded.kinds import RecordedMoment
 from talkover.suites.recorded.moments import BaseRate, Rules, Timelines
-
-Scored = Any
 
 
 class Measured(Stored):

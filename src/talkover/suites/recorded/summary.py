@@ -10,12 +10,12 @@ from talkover.core.result import Summary
 from talkover.suites.listening.metrics import ListenerMetrics
 from talkover.suites.listening.summary import listener_figures
 from talkover.suites.metric import AnyMetric
+from talkover.suites.part import SLOW_MS
 from talkover.suites.recorded import metrics
 from talkover.suites.recorded.metrics import OverlapFigures, RecordedFigures
-from talkover.suites.recorded.part import SLOW_REPLY_MS
 from talkover.suites.recorded.score import RecordedCall, Settings
 
-# Beyond this many, calls are dealt into this many groups and the intervals resample those. The intervals
+# Beyond this many, calls are put into this many groups and the intervals resample those. The intervals
 # stay valid, since calls are independent, and their cost stays bounded.
 MAX_CLUSTERS = 1000
 _MAX_WARNINGS = 20
@@ -108,7 +108,7 @@ def trouble_s(call: RecordedCall) -> float:
     seconds = 0.0
     for moment in call["moments"]:
         if moment["kind"] == "reply":
-            seconds += max(0.0, moment["latency_ms"] / 1000 - SLOW_REPLY_MS / 1000)
+            seconds += max(0.0, moment["latency_ms"] / 1000 - SLOW_MS / 1000)
         elif moment["kind"] in ("talk_over", "dead_air"):
             seconds += moment["duration_s"]
         elif moment["kind"] == "cut_in" and moment["stopped"] is not None:
