@@ -64,7 +64,9 @@ def analyze(
     settings = Settings(rules, recogniser(transcribe, model, language))
     with connect(cluster) as client, AnalysisFolder.writing(out) as folder:
         failed = measure_all(sources, folder, settings, jobs, client, on_progress or (lambda _: None))
-        calls: Sequence[RecordedCall] = StoredCalls(folder, [source for source in sources if source not in failed])
+        calls: Sequence[RecordedCall] = StoredCalls(
+            folder, [source for source in sources if source not in failed]
+        )
         if not calls:
             raise nothing_read([failed[source] for source in sources])
         calls = list(calls) if len(calls) <= CALLS_IN_MEMORY else calls
@@ -130,9 +132,9 @@ def _page(folder: Path, result: Result) -> Page:
 
 def _page_call(folder: Path, call: RecordedCall) -> PageCall:
     phrases = []
-    for side, words in call.get("words", {}).items():
-        words = [Word(*word) for word in words]
-        for stretch in to_spans(call[side]):
+    for side, stretches in (("caller", call["caller"]), ("agent", call["agent"])):
+        words = [Word(*word) for word in call.get("words", {}).get(side, [])]
+        for stretch in to_spans(stretches):
             if said := words_in(words, stretch):
                 phrases.append((stretch.start, side, " ".join(word.text for word in said)))
     audio = folder / call["audio"]
