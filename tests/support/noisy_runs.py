@@ -49,7 +49,8 @@ class NoisyAgent:
         def stimulus(kind, i, rate):
             stopped, ms = happens(rate), time(self.stop_ms)
             dropped = "agent_not_speaking_at_target" if rng.random() < 0.05 else None
-            outcome = {"stopped": stopped, "stop_ms": ms if stopped else None, "dropped": dropped}
+            outcome = {"stopped": stopped, "stop_ms": ms if stopped else None, "yielded": stopped}
+            outcome["dropped"] = dropped
             return {"kind": kind, "offset_s": OFFSETS_S[i % 4], **outcome}
 
         if len(counts) == 2:

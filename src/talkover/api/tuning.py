@@ -11,7 +11,7 @@ from talkover.core.files import safe_name
 from talkover.core.progress import Progress
 from talkover.core.result import Result, new_result
 from talkover.decisions import grid, tuning
-from talkover.decisions.limits import UNSCORED, find_figure, parse_limit
+from talkover.decisions.limits import UNSCORED, find_limited, parse_limit
 from talkover.report.tuning import write_tuning
 from talkover.runs.plan import find_agent, plan_run
 from talkover.runs.result_folder import REPORT, RESULT, TuningFolder
@@ -49,7 +49,7 @@ def tune(arguments: TuneArguments) -> Result:
     calls = [call.call for call in planned.calls]
     choose_on, confirm_on = grid.split_calls(calls)
     for limit in limits:
-        find_figure(tuning.blank_result(calls), limit.name)
+        find_limited(tuning.blank_result(calls), limit)
 
     def trial(number: int, name: str, ids: list[str], step: int) -> Result:
         def report(progress: Progress) -> None:
@@ -65,21 +65,21 @@ def tune(arguments: TuneArguments) -> Result:
         result = new_result(results[0]["signature"])
         if not limits:
             limits, result["notes"] = tuning.default_budget(results)
-        trials = [
-            {"setting": setting, "run": name, **tuning.describe(measured, limits)}
+        trials: list[tuning.Trial] = [
+            {"setting": setting, **tuning.describe(name, measured, limits)}
             for setting, name, measured in zip(settings_grid, names, results, strict=True)
         ]
         confirmed = None
         if best := tuning.fastest(trials):
             names.append(f"confirm-{best['run']}")
             results.append(trial(trials.index(best), names[-1], confirm_on, len(variants)))
-            confirmed = {"run": names[-1], **tuning.confirmation(results[-1], limits)}
+            confirmed = tuning.confirmation(names[-1], results[-1], limits)
         for name, measured in zip(names, results, strict=True):
             result["failed"] += [failure | {"run": name} for failure in measured["failed"]]
             result["notes"] += [f"{name}: {text}" for text in (*measured["incomplete"], *measured["notes"])]
         if not any(t["complete"] for t in trials) or (confirmed and confirmed["verdict"] == UNSCORED):
             result["incomplete"].append("Too little was scored to recommend a setting.")
-        result["tuning"] = {
+        found: tuning.Tuning = {
             "agent": planned.agent.scrub(agent)
             if isinstance(agent, str)
             else planned.agent.description["name"],
@@ -90,6 +90,6 @@ def tune(arguments: TuneArguments) -> Result:
             "recommended": best["setting"] if best else None,
             "confirmation": confirmed,
         }
-        folder.write_json(RESULT, result)
+        folder.write_json(RESULT, tuning.TUNING.set(result, found))
         write_tuning(folder.output(REPORT), result)
     return result

@@ -57,11 +57,12 @@ def tune(
     **flags: Any,
 ) -> None:
     """Try a grid of an agent's settings, and recommend the fastest within a budget."""
+    from talkover.decisions.tuning import is_confirmed
+
     out = out or new_folder()
     with progress_bar("runs") as on_progress:
         result = talkover.tune(
             agent, vary=vary, budget=budget or (), out=out, on_progress=on_progress, **as_settings(flags)
         )
-    confirmed = result["tuning"]["confirmation"]
-    no_answer = not confirmed or confirmed["verdict"] == "fails"
+    no_answer = not is_confirmed(result)
     finish(result, as_json, out, gate_failed=no_answer and not result["incomplete"])

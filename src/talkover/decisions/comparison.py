@@ -2,22 +2,69 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Final, Literal
 
 import numpy as np
+from typing_extensions import TypedDict
 
 from talkover.core.errors import InputError
-from talkover.core.result import Result, new_result
-from talkover.decisions.measures import MEASURES, Controls, Measure, observe
+from talkover.core.result import Result, ResultKey, new_result
+from talkover.decisions.measures import Measure, Observations, compared_measures, observe
 from talkover.decisions.paired import Pairs
 from talkover.runs.result import Run
-from talkover.suites.registry import DEFAULT
+from talkover.suites.metric import AnyMetric
+from talkover.suites.registry import AnySuite, find_suite
 from talkover.suites.suite import Outcome
 
-BETTER, WORSE, UNCLEAR = "better", "worse", "not enough evidence"
+Verdict = Literal["better", "worse", "not enough evidence"]
+BETTER: Final = "better"
+WORSE: Final = "worse"
+UNCLEAR: Final = "not enough evidence"
 FALSE_ALARMS = 0.05  # over all the gated figures together
 MARGIN_MS = 20.0  # one frame: a smaller shift is no change
 _ROUND_TRIP_MS = 20.0
+
+
+class Difference(TypedDict):
+    base: float
+    new: float
+    difference: float
+    interval: list[float | None] | None
+    repeats_needed: int | None
+
+
+class ComparedFigure(Difference):
+    verdict: Verdict
+    gated: bool
+    n: int
+
+
+class ChangedMoment(TypedDict):
+    change: Verdict
+    figure: str
+    call: str
+    kind: str
+    id: str | None
+    text: str | None
+    at_s: float | None
+    duration_s: float | None
+    base_at_s: float | None
+    base: float
+    new: float
+
+
+class Differences(TypedDict):
+    level: float
+    figures: dict[str, ComparedFigure]
+    changed: list[ChangedMoment]
+
+
+class Comparison(Differences):
+    base: str
+    new: str
+
+
+COMPARISON = ResultKey[Comparison]("comparison")
 
 
 def compare_runs(base: Run, new: Run) -> Result:
@@ -26,122 +73,129 @@ def compare_runs(base: Run, new: Run) -> Result:
             f"{base.folder.path} and {new.folder.path} cannot be compared: {difference}. "
             "Run both with the same --suite, --scripts, --dataset, --ids, --voice and --condition."
         )
-    if not any(call.suite in DEFAULT for call in base.info.calls):
-        raise InputError(f"{base.folder.path}: only the {' and '.join(DEFAULT)} suites can be compared.")
+    suites = _suites(base.outcomes)
+    if not (measures := [measure for suite in suites for measure in compared_measures(suite)]):
+        raise InputError(f"{base.folder.path}: has no figures that can be compared.")
     result = new_result(new.result["signature"])
-    result["comparison"] = {"base": str(base.folder.path), "new": str(new.folder.path)}
-    result["comparison"] |= compare_outcomes(base.outcomes, new.outcomes)
+    differences = compare_outcomes(base.outcomes, new.outcomes)
     result["notes"] += _warnings(base, new)
     for run in (base, new):
         result["incomplete"] += [f"{run.folder.path}: {cause}" for cause in run.result["incomplete"]]
         result["failed"] += [failure | {"run": str(run.folder.path)} for failure in run.result["failed"]]
-    if result["incomplete"]:  # a silent agent waits through every pause, which is not "better"
-        lost = tuple(part for part in ("end_of_turn", "interruptions") if _no_score(part, base, new))
-        figures = result["comparison"]["figures"]
-        result["comparison"]["figures"] = {
-            name: f for name, f in figures.items() if not name.startswith(lost)
-        }
-    result["incomplete"] += _too_few_pairs(base, result["comparison"]["figures"])
-    return result
+    # A silent agent waits through every pause, which is not "better".
+    unscored = [suite for suite in suites if _has_no_score(suite, base) or _has_no_score(suite, new)]
+    for measure in measures:
+        if measure.part in unscored:
+            differences["figures"].pop(measure.name, None)
+    result["incomplete"] += _too_few_pairs(measures, base, differences)
+    return COMPARISON.set(result, {"base": str(base.folder.path), "new": str(new.folder.path), **differences})
 
 
-def _no_score(part: str, *runs: Run) -> bool:
-    title = part.replace("_", " ").capitalize()
-    return any(cause.startswith(title) for run in runs for cause in run.result["incomplete"])
+def _suites(outcomes: Sequence[Outcome]) -> list[AnySuite]:
+    return [find_suite(name) for name in dict.fromkeys(call.suite for call, _ in outcomes)]
 
 
-def _too_few_pairs(base: Run, figures: dict[str, Any]) -> Iterator[str]:
+def _has_no_score(suite: AnySuite, run: Run) -> bool:
+    own = [outcome for outcome in run.outcomes if outcome.call.suite == suite.name]
+    return bool(run.result["incomplete"] and suite.summarise(own).incomplete)
+
+
+def _too_few_pairs(measures: Sequence[Measure], base: Run, differences: Differences) -> Iterator[str]:
     """Moments that the new run lost could hide a regression."""
-    for measure in MEASURES:
-        scored = len(observe(measure, base.outcomes)[0]) if measure.over_controls else 0
-        if (paired := figures.get(measure.name, {"n": 0})["n"]) < scored / 2:
-            name = measure.kind.replace("_", "-")
-            yield f"Only {paired} of the base's {scored} {name}s were scored in both runs."
+    for measure in measures:
+        if measure.metric.controls and (kind := measure.metric.kind):
+            scored = len(observe(measure, base.outcomes).values)
+            figure = differences["figures"].get(measure.name)
+            if (paired := figure["n"] if figure else 0) < scored / 2:
+                yield f"Only {paired} of the base's {scored} {kind.label.lower()}s were scored in both runs."
 
 
-def compare_outcomes(
-    base: Sequence[Outcome], new: Sequence[Outcome], *, details: bool = True
-) -> dict[str, Any]:
+def compare_outcomes(base: Sequence[Outcome], new: Sequence[Outcome], *, details: bool = True) -> Differences:
     """`details` adds the intervals of times, the repeats needed and the moments that changed."""
-    seen = {m: (observe(m, base), observe(m, new)) for m in MEASURES}
-    paired = {m: pairs for m, (old, now) in seen.items() if (pairs := Pairs(old[0], now[0])).keys}
-    tail = FALSE_ALARMS / max(2, sum(measure.gated for measure in paired))
-    figures = {}
-    changed: list[dict[str, Any]] = []
+    seen = {m: (observe(m, base), observe(m, new)) for s in _suites(base) for m in compared_measures(s)}
+    paired = {m: pairs for m, (old, now) in seen.items() if (pairs := Pairs(old.values, now.values)).keys}
+    tail = FALSE_ALARMS / max(2, sum(measure.metric.gated for measure in paired))
+    figures: dict[str, ComparedFigure] = {}
+    changed: list[ChangedMoment] = []
     for measure, pairs in paired.items():
-        (_, before), (_, after) = seen[measure]
-        if measure.percentile is None:
-            offsets = [after[key][1].get("offset_s") for key in pairs.keys]
-            noise = _control_variance(offsets, base, new) if measure.over_controls else 0.0
-            figure = _rate(pairs, tail, noise, details)
+        metric = measure.metric
+        if metric.statistic == "percentile":
+            figure, sign = _time(pairs, metric.percentile, tail, details)
         else:
-            figure = _time(pairs, measure.percentile, tail, details)
-        side = figure.pop("side")
-        verdict = UNCLEAR if not side else BETTER if (side > 0) == measure.higher_is_better else WORSE
-        figures[measure.name] = {"verdict": verdict, "gated": measure.gated, "n": len(pairs.keys), **figure}
-        if details and measure.name.endswith(("strict_pause_handling", "turn_taking", ".stop_rate")):
-            changed += _changed(measure, pairs, before, after)
+            figure, sign = _rate(pairs, tail, _control_variance(metric, pairs, *seen[measure]), details)
+        verdict = _direction(metric, sign) if sign else UNCLEAR
+        figures[measure.name] = {"verdict": verdict, "gated": metric.gated, "n": len(pairs.keys), **figure}
+        if details and metric.changed:
+            changed += _changed(measure, pairs, *seen[measure])
     changed.sort(key=lambda moment: moment["change"] != WORSE)
     return {"level": 1 - 2 * tail, "figures": figures, "changed": changed}
 
 
-def _rate(pairs: Pairs, tail: float, extra_variance: float, details: bool) -> dict[str, Any]:
+def _direction(metric: AnyMetric, change: float) -> Verdict:
+    return BETTER if (change > 0) == (metric.better == "higher") else WORSE
+
+
+def _rate(pairs: Pairs, tail: float, extra_variance: float, details: bool) -> tuple[Difference, int]:
     estimate = pairs.mean_difference(extra_variance)
     base, new = (float(np.nanmean(side, axis=1).mean()) for side in (pairs.base, pairs.new))
-    reach, limit, side = estimate.reach(tail), max(1.0, abs(estimate.difference)), estimate.side(tail)
+    margin, sign = estimate.margin_of_error(tail), estimate.significant_sign(tail)
+    limit = max(1.0, abs(estimate.difference))
     if not estimate.error:  # nothing changed, which bounds the share of moments that could
-        reach = 1 - tail ** (1 / len(pairs.keys))
+        margin = 1 - tail ** (1 / len(pairs.keys))
     return {
         "base": base,
         "new": new,
         "difference": estimate.difference,
-        "interval": [max(-limit, estimate.difference - reach), min(limit, estimate.difference + reach)],
-        "repeats_needed": pairs.repeats_to_settle(estimate, tail) if details and not side else None,
-        "side": side,
-    }
+        "interval": [max(-limit, estimate.difference - margin), min(limit, estimate.difference + margin)],
+        "repeats_needed": pairs.repeats_to_settle(estimate, tail) if details and not sign else None,
+    }, sign
 
 
-def _time(pairs: Pairs, q: float, tail: float, details: bool) -> dict[str, Any]:
+def _time(pairs: Pairs, q: float, tail: float, details: bool) -> tuple[Difference, int]:
     base, new = (float(np.nanpercentile(side, q)) for side in (pairs.base, pairs.new))
     direction = 1 if new > base else -1
     beyond = pairs.share_above(q, direction * MARGIN_MS)
     big = abs(new - base) > MARGIN_MS and beyond.difference * direction > 0
-    side = direction if big and beyond.side(tail) else 0
+    sign = direction if big and beyond.significant_sign(tail) else 0
     return {
         "base": base,
         "new": new,
         "difference": new - base,
         "interval": pairs.shift_interval(q, tail) if details else None,
-        "repeats_needed": pairs.repeats_to_settle(beyond, tail) if details and big and not side else None,
-        "side": side,
-    }
+        "repeats_needed": pairs.repeats_to_settle(beyond, tail) if details and big and not sign else None,
+    }, sign
 
 
-def _control_variance(offsets: Sequence[float], base: Sequence[Outcome], new: Sequence[Outcome]) -> float:
-    """The controls' own noise, which all the moments at an offset share."""
-    variance, sides = 0.0, (Controls(base), Controls(new))
-    for offset_s, count in Counter(offsets).items():
-        stops = [side.stops[offset_s] for side in sides]
+def _control_variance(metric: AnyMetric, pairs: Pairs, base: Observations, new: Observations) -> float:
+    """The controls' own noise, which all the moments of a stratum share."""
+    if not metric.controls:
+        return 0.0
+    variance = 0.0
+    for stratum, count in Counter(metric.controls.stratum(new.first[key][1]) for key in pairs.keys).items():
+        stops = [side.controls.get(stratum, []) for side in (base, new) if stratum is not None]
         rate = sum(map(sum, stops)) / max(1, sum(map(len, stops)))
-        variance += (
-            (count / len(offsets)) ** 2 * rate * (1 - rate) * sum(1 / max(1, len(own)) for own in stops)
-        )
+        weight = (count / len(pairs.keys)) ** 2
+        variance += weight * rate * (1 - rate) * sum(1 / max(1, len(own)) for own in stops)
     return variance
 
 
 def _changed(
-    measure: Measure, pairs: Pairs, before: dict[Any, Any], after: dict[Any, Any]
-) -> Iterator[dict[str, Any]]:
+    measure: Measure, pairs: Pairs, base: Observations, new: Observations
+) -> Iterator[ChangedMoment]:
     rates = (np.nanmean(side, axis=1).tolist() for side in (pairs.base, pairs.new))
     for key, was, now in zip(pairs.keys, *rates, strict=True):
         if abs(now - was) >= 0.5:  # with repeats, only what changed more often than not
-            call, moment = after[key]
+            call, moment = new.first[key]
             yield {
-                "change": BETTER if (now > was) == measure.higher_is_better else WORSE,
+                "change": _direction(measure.metric, now - was),
                 "figure": measure.name,
                 "call": call.name,
-                **{name: moment.get(name) for name in ("kind", "id", "text", "at_s", "duration_s")},
-                "base_at_s": before[key][1]["at_s"],
+                "kind": moment["kind"],
+                "id": moment.get("id"),
+                "text": moment.get("text"),
+                "at_s": moment["at_s"],
+                "duration_s": moment.get("duration_s"),
+                "base_at_s": base.first[key][1]["at_s"],
                 "base": was,
                 "new": now,
             }
@@ -162,9 +216,8 @@ def _other_stimuli(base: Run, new: Run) -> str | None:
             return f"the call '{call.id}' was played {call.mode} in one, and {after[key].mode} in the other"
         if call.input != after[key].input:
             return f"the script or the audio of the call '{call.id}' differs"
-    if len({any(score and score.get("detector") for _, score in run.outcomes) for run in (base, new)}) > 1:
-        return "one is a detector, timed at its decisions, and the other an agent, timed at its sound"
-    return None
+    reasons = (suite.why_incomparable(base.outcomes, new.outcomes) for suite in _suites(base.outcomes))
+    return next(filter(None, reasons), None)
 
 
 def _warnings(base: Run, new: Run) -> Iterator[str]:

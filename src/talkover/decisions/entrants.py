@@ -1,10 +1,10 @@
 """Run folders, ours and Cekura's alike, as the systems of a leaderboard."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 from talkover.core.errors import InputError
 from talkover.core.files import dig
@@ -15,6 +15,7 @@ from talkover.runs.folder import RunFolder
 from talkover.runs.result import read_run
 from talkover.scripts.dataset import Dataset
 from talkover.scripts.tags import dataset_tags
+from talkover.suites.end_of_turn.metrics import Counts
 from talkover.suites.end_of_turn.summary import eot_counts
 from talkover.suites.interruptions import events_file
 from talkover.suites.interruptions.summary import moments_by_call
@@ -27,7 +28,7 @@ _CONDITION_DIGITS = {"1": "telephone", "2": "noise-20db", "3": "noise-10db", "4"
 class CallCounts(NamedTuple):
     cluster: tuple[str, str]  # the script and the voice, which are the same in every condition
     condition: str
-    counts: Mapping[str, int]  # tp, fn, fp and tn
+    counts: Counts
 
 
 @dataclass
@@ -88,7 +89,7 @@ def _ours(folder: Path) -> Entrant:
     return entrant
 
 
-def _cekuras(folder: Path, info: Any, dataset: Dataset | None) -> Entrant:
+def _cekuras(folder: Path, info: object, dataset: Dataset | None) -> Entrant:
     if (folder / events_file.NAME).is_file():
         name, model = f"s2s:{dig(info, 'provider') or folder.name}", dig(info, "model")
         entrant = Entrant(name, model and str(model), False, f"{name} {model}")
@@ -113,7 +114,7 @@ def _cekuras(folder: Path, info: Any, dataset: Dataset | None) -> Entrant:
     return entrant
 
 
-def _stored_counts(folder: Path, report: Any) -> dict[str, Mapping[str, int]]:
+def _stored_counts(folder: Path, report: object) -> dict[str, Counts]:
     stored = dig(report, "blocks", "caller", "per_conversation")
     counts = {
         id_: {key: dig(own, "eot", key) for key in ("tp", "fn", "fp", "tn")}
@@ -124,7 +125,7 @@ def _stored_counts(folder: Path, report: Any) -> dict[str, Mapping[str, int]]:
             f"{folder}: is no run folder of talkover's, and has no t2-events.json or report.json with the "
             "caller's counts. Name a run folder or, for a predictions file alone, add --dataset."
         )
-    return dict(counts)
+    return cast(dict[str, Counts], counts)
 
 
 def _guessed_tags(id_: str, conditions: list[str], ids: Iterable[str]) -> dict[str, str]:

@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Mapping, Sequence
 from decimal import Decimal, InvalidOperation
-from typing import Any
+from typing import TypeVar
 
 from talkover.core.errors import InputError
 from talkover.suites.suite import Call
@@ -12,6 +12,7 @@ from talkover.suites.suite import Call
 MAX_SETTINGS = 100
 
 Setting = dict[str, str]
+A = TypeVar("A")  # an agent that is given as an object
 
 
 def parse_grid(varied: Sequence[str]) -> list[Setting]:
@@ -51,16 +52,18 @@ def _steps(text: str, values: str) -> list[str]:
     return [f"{(start + i * step).normalize():f}" for i in range(count)]
 
 
-def apply(setting: Setting, agent: Any, options: Mapping[str, Any]) -> tuple[Any, dict[str, Any]]:
+def apply(
+    setting: Setting, agent: A | str, options: Mapping[str, object]
+) -> tuple[A | str, dict[str, object]]:
     """A value fills `{KEY}` in the address or in the options. Where there is none, it is an option itself."""
     options = dict(options)
     for key, value in setting.items():
         mark = f"{{{key}}}"
         holders = {name: text for name, text in options.items() if isinstance(text, str) and mark in text}
-        in_address = isinstance(agent, str) and mark in agent
-        agent = agent.replace(mark, value) if in_address else agent
         options |= {name: text.replace(mark, value) for name, text in holders.items()}
-        if not holders and not in_address:
+        if isinstance(agent, str) and mark in agent:
+            agent = agent.replace(mark, value)
+        elif not holders:
             options[key] = value
     return agent, options
 

@@ -7,8 +7,10 @@ import numpy as np
 from typing_extensions import TypedDict
 
 from talkover.core.figures import BOOTSTRAP, Bootstrap, Figure, Sample, Values, ratio
-from talkover.core.result import Result, new_result
+from talkover.core.result import Result, ResultKey, new_result
 from talkover.decisions.entrants import Entrant
+from talkover.suites.end_of_turn.summary import overall_score
+from talkover.suites.interruptions.metrics import BY_KEY
 from talkover.suites.part import ENOUGH
 
 
@@ -30,6 +32,11 @@ class Standing(TypedDict):
     rank: int | None
 
 
+LEADERBOARD = ResultKey[list[Standing]]("leaderboard")
+_COUNTS: tuple[Literal["tp", "fn", "fp", "tn"], ...] = ("tp", "fn", "fp", "tn")
+_CUT_IN_HANDLING = (BY_KEY["cut_in.stop_rate"], BY_KEY["backchannel.continuation_rate"])
+
+
 def leaderboard(entrants: Sequence[Entrant]) -> Result:
     private = {entrant.key: entrant for entrant in entrants if entrant.private}
     public = {entrant.key: entrant for entrant in entrants if not entrant.private}
@@ -41,7 +48,7 @@ def leaderboard(entrants: Sequence[Entrant]) -> Result:
             1 + sum(s > round(row["overall"]["value"], 9) for s in scores) if row["overall"] else None
         )
     result = new_result("leaderboard", BOOTSTRAP)
-    result["leaderboard"] = sorted(rows, key=lambda row: (row["rank"] or np.inf, row["system"]))
+    LEADERBOARD.set(result, sorted(rows, key=lambda row: (row["rank"] or np.inf, row["system"])))
     result["notes"] = [note for entrant in entrants for note in entrant.notes]
     if not _same_calls([entrant for entrant in ranked if entrant.calls]):
         result["notes"].insert(
@@ -91,7 +98,7 @@ def _samples(entrant: Entrant, conditions: Sequence[str]) -> list[Sample]:
         (c.cluster, 1.0)
         for c in entrant.calls
         if c.condition in conditions
-        for _ in range(sum(c.counts.values()))
+        for _ in range(sum(c.counts[key] for key in _COUNTS))
     ]
 
 
@@ -109,11 +116,9 @@ def _overall_draws(entrant: Entrant, conditions: Sequence[str]) -> Values:
     overall = []
     for condition in conditions:
         calls = [call for call in entrant.calls if call.condition == condition]
-        tp, fn, fp, tn = (
-            bootstrap.sums((c.cluster, c.counts[k]) for c in calls) for k in ("tp", "fn", "fp", "tn")
-        )
+        tp, fn, fp, tn = (bootstrap.sums((c.cluster, c.counts[k]) for c in calls) for k in _COUNTS)
         rows = [ratio(tp, tp + fn), ratio(tn, fp + tn)]
-        overall.append(np.mean([row for row in rows if not np.isnan(row[0])] or rows, axis=0))
+        overall.append(overall_score([row for row in rows if not np.isnan(row[0])] or rows))
     return np.asarray(np.mean(overall, axis=0))
 
 
@@ -122,13 +127,10 @@ def _cut_in_handling(entrant: Entrant) -> tuple[Figure | None, bool]:
     bootstrap = Bootstrap(sorted({script for script, _, _ in entrant.stimuli}))
     rates, samples, indicative = [], [], False
     for condition in sorted({condition for _, condition, _ in entrant.stimuli}):
-        for kind in ("cut_in", "backchannel"):
-            planned = [
-                (script, m) for script, c, m in entrant.stimuli if c == condition and m["kind"] == kind
-            ]
-            scored = [
-                (script, m["stopped"] == (kind == "cut_in")) for script, m in planned if not m["dropped"]
-            ]
+        rows = [(script, moment) for script, own, moment in entrant.stimuli if own == condition]
+        for metric in _CUT_IN_HANDLING:
+            planned = [moment for _, moment in rows if metric.kind and metric.kind.holds(moment)]
+            scored = metric.samples(rows)
             rates.append(bootstrap.means(scored))
             samples += scored
             indicative |= len(scored) < ENOUGH * len(planned)

@@ -2,28 +2,57 @@
 
 import operator
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Final, Literal, NotRequired, cast
+
+from typing_extensions import TypedDict
 
 from talkover.core.errors import InputError, suggest
-from talkover.core.result import Result
-from talkover.suites.part import ENOUGH
+from talkover.core.figures import Figure
+from talkover.core.result import Result, head_of
+from talkover.decisions.measures import find_measure
+from talkover.suites.part import AnyPart
+from talkover.suites.registry import parts_of
 
-PASSED, BROKEN, UNSCORED = "passed", "broken", "too little scored"
+Status = Literal["passed", "broken", "too little scored"]
+PASSED: Final = "passed"
+BROKEN: Final = "broken"
+UNSCORED: Final = "too little scored"
 
 _OPERATORS = {">=": operator.ge, "<=": operator.le, "==": operator.eq, ">": operator.gt, "<": operator.lt}
 _SYNTAX = re.compile(r"([\w.+()-]+?)\s*(>=|<=|==|>|<)\s*([-+]?\d*\.?\d+)\s*(%|ms)?")
-_PARTS = ("end_of_turn", "interruptions", "listening", "recovery", "recorded")
-_RATE = re.compile(r"(_rate|_share|handling|turn_taking|overall)$")
 
-Place = tuple[str, ...]
+
+class CheckedLimit(TypedDict):
+    limit: str
+    figure: str
+    status: Status
+    value: float | None
+    ci95: list[float] | None
+    n: int | None
+    caution: NotRequired[str]
+    wilson95: NotRequired[list[float]]
+
+
+@dataclass(frozen=True)
+class Found:
+    """A figure or a count in a result."""
+
+    part: AnyPart
+    figures: Mapping[str, object]  # all of the part's
+    path: tuple[str, ...]  # within those
+    value: Figure | float | None
+
+    @property
+    def name(self) -> str:
+        return ".".join((self.part.key, *self.path))
 
 
 @dataclass(frozen=True)
 class Limit:
     text: str
-    name: str  # the end of the figure's place in a result
+    name: str  # a suffix of the figure's dotted path
     sign: str
     bound: float
 
@@ -37,51 +66,51 @@ def parse_limit(text: str) -> Limit:
         raise InputError(f"'{text}' is no limit. Write it like 'pause_handling>=0.9', in quotes.")
     name, sign, number, unit = parts.groups()
     bound = round(float(number) / 100, 9) if unit == "%" else float(number)
-    if _RATE.search(name) and abs(bound) > 1:
-        raise InputError(f"'{text}': rates run from 0 to 1. Write {name}{sign}{number}% for a percentage.")
     return Limit(text, name, sign, bound)
 
 
-def _figures(node: Any, place: Place) -> Iterator[tuple[Place, Any]]:
+def _leaves(node: object, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Figure | float | None]]:
     if isinstance(node, dict) and "value" not in node:
         for key, inner in node.items():
-            yield from _figures(inner, (*place, key))
+            yield from _leaves(inner, (*path, key))
     elif not isinstance(node, str | list | bool):
-        yield place, node
+        yield path, cast(Figure | float | None, node)
 
 
-def find_figure(result: Result, name: str) -> tuple[Place, Any]:
-    """The figure or count whose place ends with `name`. The whole run's comes before any group's."""
-    every = [found for part in _PARTS if part in result for found in _figures(result[part], (part,))]
-    every = [(place, figure) for place, figure in every if "by_" in name or "by_" not in ".".join(place)]
-    matches = [(place, figure) for place, figure in every if f".{'.'.join(place)}".endswith(f".{name}")]
-    if not matches:
-        known = dict.fromkeys(".".join(place[1:]) for place, _ in every)
+def find_figure(result: Result, name: str) -> Found:
+    """The figure or count whose path ends with `name`. The whole run's comes before any group's."""
+    every = [
+        Found(part, figures, path, value)
+        for part, figures in parts_of(result)
+        if part.has_limits
+        for path, value in _leaves(figures, ())
+        if "by_" in name or "by_" not in ".".join(path)
+    ]
+    if not (matches := [found for found in every if f".{found.name}".endswith(f".{name}")]):
+        known = dict.fromkeys(".".join(found.path) for found in every)
         raise InputError(f"The result has no figure '{name}'. {suggest(name, known)}")
-    shortest = min(len(place) for place, _ in matches)
-    if len(matches := [match for match in matches if len(match[0]) == shortest]) > 1:
-        choices = ", ".join(".".join(place[1:]) for place, _ in matches)
+    shortest = min(len(found.path) for found in matches)
+    if len(matches := [found for found in matches if len(found.path) == shortest]) > 1:
+        choices = ", ".join(".".join(found.path) for found in matches)
         raise InputError(f"'{name}' could be several figures. Write one of: {choices}.")
     return matches[0]
 
 
-def check_limit(result: Result, limit: Limit) -> dict[str, Any]:
-    place, found = find_figure(result, limit.name)
-    figure = found if isinstance(found, dict) else {"value": found, "ci95": None, "n": None}
-    if figure["value"] is None or _too_little_scored(result, place):
-        status = UNSCORED
-    else:
-        status = PASSED if limit.allows(figure["value"]) else BROKEN
-    return {"limit": limit.text, "figure": ".".join(place), "status": status, **figure}
+def find_limited(result: Result, limit: Limit) -> Found:
+    """Raises InputError if the result has no such figure, or the bound does not suit its unit."""
+    found = find_figure(result, limit.name)
+    measure = find_measure(found.name)
+    if measure and measure.metric.unit in ("rate", "points") and abs(limit.bound) > 1:
+        percentage = f"{limit.name}{limit.sign}{limit.bound:g}%"
+        raise InputError(f"'{limit.text}': rates run from 0 to 1. Write {percentage} for a percentage.")
+    return found
 
 
-def _too_little_scored(result: Result, place: Place) -> bool:
-    part = result[place[0]]
-    if place[0] == "interruptions" and place[-1] not in ("planned", "scored"):
-        for key in place[1:-1]:
-            part = part[key]
-        return bool(part.get("indicative"))
-    if place[0] != "end_of_turn":
-        return False
-    failed = sum(failure.get("suite") == "end-of-turn" for failure in result["failed"])
-    return part["overall"] is None or part["calls"] < ENOUGH * (part["calls"] + failed)
+def check_limit(result: Result, limit: Limit) -> CheckedLimit:
+    found = find_limited(result, limit)
+    figure = found.value if isinstance(found.value, dict) else {"value": found.value, "ci95": None, "n": None}
+    checked = cast(CheckedLimit, {"limit": limit.text, "figure": found.name, "status": UNSCORED, **figure})
+    failed = head_of(result)["failed"]
+    if checked["value"] is not None and not found.part.too_little_scored(found.figures, found.path, failed):
+        checked["status"] = PASSED if limit.allows(checked["value"]) else BROKEN
+    return checked

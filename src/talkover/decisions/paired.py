@@ -22,13 +22,15 @@ class Estimate:
     error: float
     df: int
 
-    def reach(self, tail: float) -> float:
-        """How far chance alone moves the difference, but for `tail` of the time on each side."""
+    def margin_of_error(self, tail: float) -> float:
+        """Half the width of the interval that leaves out `tail` on each side."""
         return t_critical(self.df, tail) * self.error if self.df else math.inf
 
-    def side(self, tail: float) -> int:
+    def significant_sign(self, tail: float) -> int:
         """1 or -1 if the difference is beyond chance, and otherwise 0."""
-        return int(np.sign(self.difference)) if abs(self.difference) > self.reach(tail) + 1e-12 else 0
+        return (
+            int(np.sign(self.difference)) if abs(self.difference) > self.margin_of_error(tail) + 1e-12 else 0
+        )
 
 
 class Pairs:
@@ -64,11 +66,11 @@ class Pairs:
 
         def bound(direction: int) -> float | None:
             inside, outside = point, direction * widest
-            if self.share_above(q, outside).side(tail) != -direction:
+            if self.share_above(q, outside).significant_sign(tail) != -direction:
                 return None
             while abs(outside - inside) > 0.25:
                 middle = (inside + outside) / 2
-                ruled_out = self.share_above(q, middle).side(tail) == -direction
+                ruled_out = self.share_above(q, middle).significant_sign(tail) == -direction
                 inside, outside = (inside, middle) if ruled_out else (middle, outside)
             return outside
 

@@ -1,51 +1,67 @@
 """Choosing the fastest setting within a budget, and confirming it."""
 
-import contextlib
 import math
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Final, Literal
 
-from talkover.core.errors import InputError
-from talkover.core.result import Result, is_complete
+from typing_extensions import TypedDict
+
+from talkover.core.figures import Figure
+from talkover.core.result import Result, ResultKey, is_complete
 from talkover.decisions.comparison import MARGIN_MS
-from talkover.decisions.limits import BROKEN, PASSED, UNSCORED, Limit, check_limit, find_figure, parse_limit
+from talkover.decisions.grid import Setting
+from talkover.decisions.limits import BROKEN, PASSED, UNSCORED, CheckedLimit, Limit, check_limit, parse_limit
+from talkover.decisions.measures import Measure, find_measure
 from talkover.runs.result import summarise
+from talkover.suites.registry import parts_of
 from talkover.suites.suite import Call, Outcome
 
-HOLDS, UNCLEAR, FAILS = "holds", "within its interval", "fails"
-SHOWN = (
-    "end_of_turn.strict_pause_handling",
-    "end_of_turn.turn_taking",
-    "end_of_turn.latency_p50_ms",
-    "interruptions.cut_in.excess_stop_rate",
-    "interruptions.cut_in.stop_p50_ms",
-    "interruptions.backchannel.excess_stop_rate",
-)
-DEFAULT_BUDGET = (
-    "strict_pause_handling>=0.5",
-    "turn_taking>=0.9",
-    "cut_in.excess_stop_rate>=0.7",
-    "backchannel.excess_stop_rate<=0.3",
-)
+Verdict = Literal["holds", "within its interval", "fails", "too little scored"]
+HOLDS: Final = "holds"
+UNCLEAR: Final = "within its interval"
+FAILS: Final = "fails"
 _MOVED = 0.2
 
 
-def figure(result: Result, name: str) -> Any:
-    with contextlib.suppress(InputError):
-        return find_figure(result, name)[1]
-    return None
+class Measured(TypedDict):
+    run: str
+    figures: dict[str, Figure]
+    limits: list[CheckedLimit]
+    complete: bool
+    within_budget: bool
+
+
+class Trial(Measured):
+    setting: Setting
+
+
+class Confirmation(Measured):
+    verdict: Verdict
+
+
+class Tuning(TypedDict):
+    agent: str
+    budget: list[str]
+    chosen_on: list[str]
+    confirmed_on: list[str]
+    trials: list[Trial]
+    recommended: Setting | None
+    confirmation: Confirmation | None
+
+
+TUNING = ResultKey[Tuning]("tuning")
 
 
 def blank_result(calls: Sequence[Call]) -> Result:
-    """A result with every figure's place, to check a budget's names against before any call."""
+    """A result with every figure's key, to check a budget's names against before any call."""
     return summarise([Outcome(call, None) for call in calls])
 
 
 def default_budget(results: Sequence[Result]) -> tuple[list[Limit], list[str]]:
     """Without the limits that these settings neither meet nor move: those are another option's business."""
     limits, notes = [], []
-    for limit in map(parse_limit, DEFAULT_BUDGET):
-        values = [found["value"] for result in results if (found := figure(result, limit.name))]
+    for limit in (parse_limit(text) for part, _ in parts_of(results[0]) for text in part.default_budget):
+        values = [value for result in results if (value := check_limit(result, limit)["value"]) is not None]
         if values and (any(map(limit.allows, values)) or max(values) - min(values) >= _MOVED):
             limits.append(limit)
         elif values:
@@ -53,34 +69,53 @@ def default_budget(results: Sequence[Result]) -> tuple[list[Limit], list[str]]:
     return limits, notes
 
 
-def describe(result: Result, budget: Sequence[Limit]) -> dict[str, Any]:
+def _shown(result: Result) -> Iterable[Measure]:
+    for part, _ in parts_of(result):
+        columns = [m for m in part.metrics if m.tuned_as] or [m for m in part.metrics if m.gated]
+        yield from (Measure(part, metric) for metric in columns)
+
+
+def shown_measures(trials: Sequence[Trial]) -> list[Measure]:
+    """Those that any of the trials has a figure for, in the order of their parts' metrics."""
+    names = dict.fromkeys(name for trial in trials for name in trial["figures"])
+    measures = [measure for name in names if (measure := find_measure(name))]
+    parts = [measure.part for measure in measures]
+    return sorted(measures, key=lambda m: (parts.index(m.part), m.part.metrics.index(m.metric)))
+
+
+def describe(run: str, result: Result, budget: Sequence[Limit]) -> Measured:
     limits = [check_limit(result, limit) for limit in budget]
     return {
-        "figures": {name: found for name in SHOWN if (found := figure(result, name))},
+        "run": run,
+        "figures": {measure.name: found for measure in _shown(result) if (found := measure.figure(result))},
         "limits": limits,
         "complete": is_complete(result) and all(limit["status"] != UNSCORED for limit in limits),
         "within_budget": not result["incomplete"] and all(limit["status"] == PASSED for limit in limits),
     }
 
 
-def fastest(trials: Sequence[dict[str, Any]]) -> dict[str, Any] | None:
-    """By its wait before replying and, among those within a frame of the best, by its time to stop."""
+def fastest(trials: Sequence[Trial]) -> Trial | None:
+    """By the first time that is shown and, among those within a frame of the best, by the next."""
     chosen = [trial for trial in trials if trial["within_budget"]]
-    for name, margin in (
-        ("end_of_turn.latency_p50_ms", MARGIN_MS),
-        ("interruptions.cut_in.stop_p50_ms", 0.0),
-    ):
-        times = [trial["figures"].get(name, {"value": math.inf})["value"] for trial in chosen]
+    timed = [m for m in shown_measures(trials) if m.metric.unit == "ms" and m.metric.better == "lower"]
+    for measure in timed:
+        margin = 0.0 if measure is timed[-1] else MARGIN_MS
+        times = [f["value"] if (f := trial["figures"].get(measure.name)) else math.inf for trial in chosen]
         chosen = [trial for trial, time in zip(chosen, times, strict=True) if time <= min(times) + margin]
     return next(iter(chosen), None)
 
 
-def confirmation(result: Result, budget: Sequence[Limit]) -> dict[str, Any]:
+def confirmation(run: str, result: Result, budget: Sequence[Limit]) -> Confirmation:
     """A limit that the new calls miss has failed only if their whole interval misses it."""
-    described = describe(result, budget)
-    verdict = HOLDS if described["within_budget"] else UNCLEAR if described["complete"] else UNSCORED
+    described = describe(run, result, budget)
+    verdict: Verdict = HOLDS if described["within_budget"] else UNCLEAR if described["complete"] else UNSCORED
     for limit, checked in zip(budget, described["limits"], strict=True):
         ends = [*(checked["ci95"] or []), *checked.get("wilson95", [])]
         if checked["status"] == BROKEN and not any(map(limit.allows, ends)):
             verdict = FAILS
-    return described | {"verdict": verdict}
+    return {**described, "verdict": verdict}
+
+
+def is_confirmed(result: Result) -> bool:
+    confirmed = tuning["confirmation"] if (tuning := TUNING.get(result)) else None
+    return confirmed is not None and confirmed["verdict"] != FAILS

@@ -4,7 +4,7 @@ import textwrap
 from pathlib import Path
 
 from talkover.core.result import Result
-from talkover.decisions.leaderboard import Standing
+from talkover.decisions.leaderboard import LEADERBOARD, Standing
 from talkover.report import plots
 from talkover.report.document import card, figure_cell, notice, part, table, write_document
 from talkover.report.rows import Row, with_caution
@@ -38,8 +38,7 @@ def _key(rows: list[Standing]) -> str:
 
 
 def leaderboard_text(result: Result) -> list[str]:
-    rows: list[Standing] = result.get("leaderboard", [])
-    if not rows:
+    if not (rows := LEADERBOARD.get(result)):
         return []
     cells = [("#", "system", "end of turn", "cut-in handling", "model", "run on", "")]
     for row in rows:
@@ -61,7 +60,7 @@ def leaderboard_text(result: Result) -> list[str]:
 
 
 def write_leaderboard(path: Path, result: Result) -> None:
-    rows: list[Standing] = result["leaderboard"]
+    rows = LEADERBOARD.get(result) or []
     conditions = sorted({condition for row in rows for condition in row["by_condition"]})
     cells = (
         [

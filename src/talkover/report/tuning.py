@@ -1,47 +1,49 @@
 """What `tune` found, as text and as a page."""
 
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 from talkover.core.result import Result
+from talkover.core.rows import Row, with_caution
 from talkover.core.text import pluralise
-from talkover.decisions.tuning import SHOWN
+from talkover.decisions.grid import Setting
+from talkover.decisions.limits import UNSCORED
+from talkover.decisions.measures import Measure
+from talkover.decisions.tuning import FAILS, HOLDS, TUNING, UNCLEAR, Trial, Tuning, shown_measures
 from talkover.report import plots
-from talkover.report.decisions import limit_line, unit_of
+from talkover.report.decisions import limit_line
 from talkover.report.document import card, figure_cell, grid, notice, part, remark, table, write_document
 from talkover.report.markup import Html, tag
-from talkover.report.rows import Row, with_caution
-
-_WAITS, _REPLIES, _LATENCY, _CUT_IN, _STOP_TIME, _BACKCHANNEL = SHOWN
-_COLUMNS = dict(zip(SHOWN, ("waits", "replies", "wait p50", "cut-in", "stop p50", "mm-hmm"), strict=True))
-_KEY = "Waits: through pauses. Replies: to turn ends. Cut-in and mm-hmm: stops for those, over the controls."
 
 
-def _name(setting: dict[str, str]) -> str:
+def _name(setting: Setting) -> str:
     return " ".join(f"{key}={value}" for key, value in setting.items())
 
 
-def _rows(tuning: dict[str, Any]) -> tuple[list[str], list[tuple[dict[str, Any], list[Row]]]]:
-    names = [name for name in SHOWN if any(name in trial["figures"] for trial in tuning["trials"])]
-    rows = [
-        (t, [Row(name, t["figures"].get(name), unit_of(name)) for name in names]) for t in tuning["trials"]
-    ]
-    return [_COLUMNS[name] for name in names], rows
+def _column(measure: Measure) -> str:
+    return measure.metric.tuned_as or measure.metric.key
 
 
-def _status(trial: dict[str, Any], tuning: dict[str, Any]) -> str:
+def _key(measures: Sequence[Measure]) -> str:
+    return "\n".join(f"{_column(measure)} = {measure.full_label}" for measure in measures)
+
+
+def _rows(trial: Trial, measures: Sequence[Measure]) -> list[Row]:
+    return [Row(m.label, trial["figures"].get(m.name), m.metric.unit) for m in measures]
+
+
+def _status(trial: Trial, tuning: Tuning) -> str:
     if trial["setting"] == tuning["recommended"]:
         return "recommended"
     return "within budget" if trial["within_budget"] else "" if trial["complete"] else "too little scored"
 
 
-def _conclusion(tuning: dict[str, Any]) -> list[str]:
+def _conclusion(tuning: Tuning) -> list[str]:
     lines = [
         f"Budget, on {pluralise(len(tuning['chosen_on']), 'call')}: {', '.join(tuning['budget']) or 'none'}"
     ]
-    if not tuning["recommended"]:
+    if not (tuning["recommended"] and (confirmed := tuning["confirmation"])):
         return [*lines, "No setting is within the budget. Widen --vary, or give another --budget."]
-    confirmed = tuning["confirmation"]
     return [
         *lines,
         f"Recommended: {_name(tuning['recommended'])}, the fastest within it.",
@@ -51,26 +53,28 @@ def _conclusion(tuning: dict[str, Any]) -> list[str]:
 
 
 _CONFIRMED = {
-    "holds": "holds:",
-    "within its interval": "is missed, though by less than the interval:",
-    "fails": "FAILS, so do not rely on this setting:",
-    "too little scored": "could not be checked:",
+    HOLDS: "holds:",
+    UNCLEAR: "is missed, though by less than the interval:",
+    FAILS: "FAILS, so do not rely on this setting:",
+    UNSCORED: "could not be checked:",
 }
 
 
 def text(result: Result) -> list[str]:
-    if not (tuning := result.get("tuning")):
+    if not (tuning := TUNING.get(result)):
         return []
-    columns, rows = _rows(tuning)
+    measures = shown_measures(tuning["trials"])
+    rows = [(trial, _rows(trial, measures)) for trial in tuning["trials"]]
+    widths = [max(10, len(_column(measure)) + 2) for measure in measures]
     width = max(len(_name(trial["setting"])) for trial, _ in rows)
-    lines = [" " * width + "".join(f"{column:>10}" for column in columns)]
+    lines = [" " * width + "".join(map(str.rjust, map(_column, measures), widths))]
     for trial, figures in rows:
-        cells = "".join(f"{row.value:>10}" for row in figures)
+        cells = "".join(map(str.rjust, (row.value for row in figures), widths))
         lines.append(f"{_name(trial['setting']):<{width}}{cells}  {_status(trial, tuning)}".rstrip())
-    return ["\n".join([*lines, _KEY]), "\n".join(_conclusion(tuning))]
+    return ["\n".join([*lines, _key(measures)]), "\n".join(_conclusion(tuning))]
 
 
-def _points(tuning: dict[str, Any], x: str, y: str, *, flip: bool = False) -> list[plots.Point]:
+def _points(tuning: Tuning, x: str, y: str, *, flip: bool) -> list[plots.Point]:
     points = []
     for trial in tuning["trials"]:
         if x in (figures := trial["figures"]) and y in figures:
@@ -82,25 +86,19 @@ def _points(tuning: dict[str, Any], x: str, y: str, *, flip: bool = False) -> li
     return points
 
 
-def _trade_offs(tuning: dict[str, Any]) -> list[Html]:
-    cards = []
-    if points := _points(tuning, _LATENCY, _WAITS, flip=True):
-        axes = plots.Axis("Typical wait before replying", "ms"), plots.Axis("Pauses cut into", "rate")
-        plot = plots.scatter({"Settings": points}, *axes)
-        cards.append(card("Cutting in against latency", plot, caption="Lower and further left is better."))
-    if points := _points(tuning, _BACKCHANNEL, _CUT_IN):
-        axes = plots.Axis('Stops for "mm-hmm"', "points"), plots.Axis("Stops for cut-ins", "points")
-        plot, caption = (
-            plots.scatter({"Settings": points}, *axes),
-            "Over the controls. Higher and further left is better.",
-        )
-        cards.append(card('Stopping for cut-ins against stopping for "mm-hmm"', plot, caption=caption))
-    return cards
+def _trade_offs(tuning: Tuning, measures: Sequence[Measure]) -> Iterator[Html]:
+    for own in dict.fromkeys(measure.part for measure in measures):
+        for trade in own.trade_offs:
+            x, y = (Measure(own, metric).name for metric, _ in (trade.x, trade.y))
+            if points := _points(tuning, x, y, flip=trade.y_complement):
+                axes = (plots.Axis(label, metric.unit) for metric, label in (trade.x, trade.y))
+                yield card(trade.title, plots.scatter({"Settings": points}, *axes), caption=trade.caption)
 
 
 def write_tuning(path: Path, result: Result) -> None:
-    tuning = result["tuning"]
-    columns, rows = _rows(tuning)
+    tuning: Tuning = result[TUNING.name]
+    measures = shown_measures(tuning["trials"])
+    rows = [(trial, _rows(trial, measures)) for trial in tuning["trials"]]
     cells = (
         [
             tag("a", "", _name(t["setting"]), href=f"{t['run']}/report.html"),
@@ -109,7 +107,7 @@ def write_tuning(path: Path, result: Result) -> None:
         ]
         for t, figures in rows
     )
-    key = with_caution(_KEY, (row for _, figures in rows for row in figures))
+    key = with_caution(_key(measures), (row for _, figures in rows for row in figures))
     body = [
         notice(
             "Incomplete",
@@ -117,8 +115,15 @@ def write_tuning(path: Path, result: Result) -> None:
             serious=True,
         ),
         part("Recommendation", card("", (tag("p", "", line) for line in _conclusion(tuning)))),
-        part("Trade-offs", grid(_trade_offs(tuning)), remark("The recommended setting is ringed.")),
-        part("Settings", card("", table(["Setting", "", *columns], cells, text_columns=2), caption=key)),
+        part(
+            "Trade-offs",
+            grid(list(_trade_offs(tuning, measures))),
+            remark("The recommended setting is ringed."),
+        ),
+        part(
+            "Settings",
+            card("", table(["Setting", "", *map(_column, measures)], cells, text_columns=2), caption=key),
+        ),
         notice("Notes", result["notes"]),
     ]
     write_document(path, "Tuning", {"Agent": tuning["agent"]}, body)

@@ -42,6 +42,7 @@ class Metric(Generic[M]):
     # How it is shown.
     shown: Shown = "row"
     compared_as: str | None = None  # its label in a comparison, where it has other neighbours
+    tuned_as: str | None = None  # its column in a tuning. With none in a suite, the gated ones are shown
     plotted_as: str | None = None  # the name under which its moments' values are plotted
 
     def figure(self, figures: object) -> Figure | None:

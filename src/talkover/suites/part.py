@@ -72,6 +72,17 @@ class Bars:
 Chart = Curve | Spread | Bars
 
 
+@dataclass(frozen=True)
+class TradeOff:
+    """Two metrics that a setting moves against each other, each with its axis's label."""
+
+    title: str
+    x: tuple[AnyMetric, str]
+    y: tuple[AnyMetric, str]
+    caption: str
+    y_complement: bool = False  # plot 1 less the rate
+
+
 class Part(Generic[F]):
     """Subclass it. With `name`, `metrics` and `kinds` set, every method has a default that works."""
 
@@ -79,6 +90,8 @@ class Part(Generic[F]):
     figures_type: type[F] | None = None  # what a stored result is checked against
     metrics: Sequence[AnyMetric] = ()
     kinds: Sequence[AnyKind] = ()
+    default_budget: Sequence[str] = ()  # limits, for a tuning that is given none
+    trade_offs: Sequence[TradeOff] = ()
     has_limits = True  # whether `check --require` can name its figures
     plays_a_caller = True  # if not, the behaviours that it lacks are not ones that were left out
 

@@ -74,6 +74,7 @@ STRICT_PAUSE_HANDLING = Metric(
     better="higher",
     gated=True,
     changed=("now waits through", "now cuts into"),
+    tuned_as="waits",
 )
 PAUSE_HANDLING = Metric(
     "pause_handling", "by the published rule", "rate", PAUSE, _no_alarm, better="higher", shown="detail"
@@ -87,6 +88,7 @@ TURN_TAKING = Metric(
     better="higher",
     gated=True,
     changed=("now replies to", "no longer replies to"),
+    tuned_as="replies",
 )
 LATENCY_P50 = Metric(
     "latency_p50_ms",
@@ -99,6 +101,7 @@ LATENCY_P50 = Metric(
     better="lower",
     gated=True,
     shown="detail",
+    tuned_as="wait p50",
     plotted_as="From the caller's end to a reply",
 )
 LATENCY_P90 = Metric(

@@ -6,7 +6,26 @@ from talkover.core.result import FailedCall
 from talkover.core.rows import Row, show
 from talkover.suites.end_of_turn import kinds, metrics, play
 from talkover.suites.end_of_turn.metrics import EndOfTurnFigures
-from talkover.suites.part import ENOUGH, WAITS, AnyKind, Behaviour, Chart, Curve, Finding, Part, slow_to_reply
+from talkover.suites.part import (
+    ENOUGH,
+    WAITS,
+    AnyKind,
+    Behaviour,
+    Chart,
+    Curve,
+    Finding,
+    Part,
+    TradeOff,
+    slow_to_reply,
+)
+
+_PATIENCE_AGAINST_LATENCY = TradeOff(
+    "Cutting in against latency",
+    (metrics.LATENCY_P50, "Typical wait before replying"),
+    (metrics.STRICT_PAUSE_HANDLING, "Pauses cut into"),
+    "Lower and further left is better.",
+    y_complement=True,
+)
 
 
 def _is_strict(figures: EndOfTurnFigures) -> bool:
@@ -19,6 +38,8 @@ class EndOfTurnPart(Part[EndOfTurnFigures]):
     figures_type = EndOfTurnFigures
     metrics = metrics.METRICS
     kinds = kinds.KINDS
+    default_budget = ("strict_pause_handling>=0.5", "turn_taking>=0.9")
+    trade_offs = (_PATIENCE_AGAINST_LATENCY,)
 
     def rows(self, figures: EndOfTurnFigures) -> list[Row]:
         for_detectors = (metrics.INTERRUPTION_HANDLING, metrics.BACKCHANNEL_HANDLING)

@@ -113,6 +113,7 @@ def _metrics(
             gated=True,
             shown="detail",
             compared_as="over the controls",
+            tuned_as={CUT_IN: "cut-in", BACKCHANNEL: "mm-hmm"}.get(kind),
         ),
         Metric(
             "stop_p50_ms",
@@ -125,6 +126,7 @@ def _metrics(
             better=sooner,
             gated=should_stop,
             shown=timed,
+            tuned_as="stop p50" if should_stop else None,
             plotted_as=plotted,
         ),
         Metric(

@@ -8,7 +8,7 @@ from talkover.suites.breakdown import breakdown
 from talkover.suites.interruptions import play
 from talkover.suites.interruptions.kinds import BACKCHANNEL, CONTROL, CUT_IN, KINDS, NOISE, STIMULI
 from talkover.suites.interruptions.metrics import BY_KEY, METRICS, InterruptionFigures, of_kind
-from talkover.suites.part import AnyKind, Behaviour, Finding, Part
+from talkover.suites.part import AnyKind, Behaviour, Finding, Part, TradeOff
 
 _HIGH_BASE_RATE = 0.25
 
@@ -18,6 +18,15 @@ class InterruptionsPart(Part[InterruptionFigures]):
     figures_type = InterruptionFigures
     metrics = METRICS
     kinds = KINDS
+    default_budget = ("cut_in.excess_stop_rate>=0.7", "backchannel.excess_stop_rate<=0.3")
+    trade_offs = (
+        TradeOff(
+            'Stopping for cut-ins against stopping for "mm-hmm"',
+            (BY_KEY["backchannel.excess_stop_rate"], 'Stops for "mm-hmm"'),
+            (BY_KEY["cut_in.excess_stop_rate"], "Stops for cut-ins"),
+            "Over the controls. Higher and further left is better.",
+        ),
+    )
 
     def rows(self, figures: InterruptionFigures) -> list[Row]:
         planned = [kind for kind in STIMULI if of_kind(figures, kind)["planned"]]
