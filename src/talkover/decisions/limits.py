@@ -11,6 +11,7 @@ from typing_extensions import TypedDict
 from talkover.core.errors import InputError, suggest
 from talkover.core.figures import Figure
 from talkover.core.result import Result, head_of
+from talkover.core.rows import Unit
 from talkover.decisions.measures import find_measure
 from talkover.suites.part import AnyPart
 from talkover.suites.registry import parts_of
@@ -21,7 +22,15 @@ BROKEN: Final = "broken"
 UNSCORED: Final = "too little scored"
 
 _OPERATORS = {">=": operator.ge, "<=": operator.le, "==": operator.eq, ">": operator.gt, "<": operator.lt}
-_SYNTAX = re.compile(r"([\w.+()-]+?)\s*(>=|<=|==|>|<)\s*([-+]?\d*\.?\d+)\s*(%|ms)?")
+_SYNTAX = re.compile(r"([\w.+()-]+?)\s*(>=|<=|==|>|<)\s*([-+]?\d*\.?\d+)\s*(%|ms|s)?")
+# What one of each written unit is worth, by the unit of the figure.
+_SCALES: dict[Unit, dict[str, float]] = {
+    "rate": {"%": 0.01},
+    "points": {"%": 0.01},
+    "ms": {"ms": 1, "s": 1000},
+    "s": {"ms": 0.001, "s": 1},
+    "number": {},
+}
 
 
 class CheckedLimit(TypedDict):
@@ -54,10 +63,32 @@ class Limit:
     text: str
     name: str  # a suffix of the figure's dotted path
     sign: str
-    bound: float
+    number: float
+    written_unit: str | None
 
-    def allows(self, value: float) -> bool:
-        return bool(_OPERATORS[self.sign](round(value, 9), self.bound))
+    def allows(self, value: float, figure: str) -> bool:
+        """`figure` is the dotted path of the one that it names."""
+        return bool(_OPERATORS[self.sign](round(value, 9), self.bound(figure)))
+
+    def bound(self, figure: str) -> float:
+        measure = find_measure(figure)
+        return in_unit(self.number, self.written_unit, measure.metric.unit if measure else None, self.text)
+
+
+def in_unit(number: float, written: str | None, unit: Unit | None, text: str) -> float:
+    """A number that a user wrote in `text`, in its figure's unit, which is None if no metric declares it."""
+    scales = _SCALES[unit or "rate"]
+    if written and written not in scales:
+        fix = (
+            f"Write {' or '.join(scales)} after the number, or nothing."
+            if unit and scales
+            else "Leave it out."
+        )
+        raise InputError(f"'{text}': {written} is not a unit of this figure. {fix}")
+    value = round(number * scales[written], 9) if written else number
+    if unit in ("rate", "points") and abs(value) > 1:
+        raise InputError(f"'{text}': rates run from 0 to 1. Write a percentage like 90%.")
+    return value
 
 
 def parse_limit(text: str) -> Limit:
@@ -65,8 +96,7 @@ def parse_limit(text: str) -> Limit:
     if not (parts := _SYNTAX.fullmatch(text)):
         raise InputError(f"'{text}' is no limit. Write it like 'pause_handling>=0.9', in quotes.")
     name, sign, number, unit = parts.groups()
-    bound = round(float(number) / 100, 9) if unit == "%" else float(number)
-    return Limit(text, name, sign, bound)
+    return Limit(text, name, sign, float(number), unit)
 
 
 def _leaves(node: object, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Figure | float | None]]:
@@ -99,10 +129,7 @@ def find_figure(result: Result, name: str) -> Found:
 def find_limited(result: Result, limit: Limit) -> Found:
     """Raises InputError if the result has no such figure, or the bound does not suit its unit."""
     found = find_figure(result, limit.name)
-    measure = find_measure(found.name)
-    if measure and measure.metric.unit in ("rate", "points") and abs(limit.bound) > 1:
-        percentage = f"{limit.name}{limit.sign}{limit.bound:g}%"
-        raise InputError(f"'{limit.text}': rates run from 0 to 1. Write {percentage} for a percentage.")
+    limit.bound(found.name)
     return found
 
 
@@ -112,5 +139,5 @@ def check_limit(result: Result, limit: Limit) -> CheckedLimit:
     checked = cast(CheckedLimit, {"limit": limit.text, "figure": found.name, "status": UNSCORED, **figure})
     failed = head_of(result)["failed"]
     if checked["value"] is not None and not found.part.too_little_scored(found.figures, found.path, failed):
-        checked["status"] = PASSED if limit.allows(checked["value"]) else BROKEN
+        checked["status"] = PASSED if limit.allows(checked["value"], found.name) else BROKEN
     return checked

@@ -61,8 +61,12 @@ def default_budget(results: Sequence[Result]) -> tuple[list[Limit], list[str]]:
     """Without the limits that these settings neither meet nor move: those are another option's business."""
     limits, notes = [], []
     for limit in (parse_limit(text) for part, _ in parts_of(results[0]) for text in part.default_budget):
-        values = [value for result in results if (value := check_limit(result, limit)["value"]) is not None]
-        if values and (any(map(limit.allows, values)) or max(values) - min(values) >= _MOVED):
+        checked = [check_limit(result, limit) for result in results]
+        values = [own["value"] for own in checked if own["value"] is not None]
+        if values and (
+            any(limit.allows(value, checked[0]["figure"]) for value in values)
+            or max(values) - min(values) >= _MOVED
+        ):
             limits.append(limit)
         elif values:
             notes.append(f"No setting meets or moves the default limit {limit.text}, so it is left out.")
@@ -111,7 +115,7 @@ def confirmation(run: str, result: Result, budget: Sequence[Limit]) -> Confirmat
     verdict: Verdict = HOLDS if described["within_budget"] else UNCLEAR if described["complete"] else UNSCORED
     for limit, checked in zip(budget, described["limits"], strict=True):
         ends = [*(checked["ci95"] or []), *checked.get("wilson95", [])]
-        if checked["status"] == BROKEN and not any(map(limit.allows, ends)):
+        if checked["status"] == BROKEN and not any(limit.allows(end, checked["figure"]) for end in ends):
             verdict = FAILS
     return {**described, "verdict": verdict}
 
