@@ -80,9 +80,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path):
     ]
     for name, data in {
         "b.jsonl": "\r\n\r\n".join(map(json.dumps, rows)).encode("utf-16"),
-        "e.jsonl": "\n".join(["```json", *map(json.dumps, rows), "```"])
-        .replace("topic_s", "Topic s")
-        .encode(),
+        "e.jsonl": "\n".join(map(json.dumps, rows)).replace("topic_s", "Topic s").encode(),
         "c.json": json.dumps(rows, indent=2).encode("utf-8-sig"),
         "d.csv": "\r\n".join(["My judgments", "", *lines, ";;;"]).encode(),
     }.items():

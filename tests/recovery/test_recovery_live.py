@@ -6,7 +6,7 @@ import pytest
 from recovery_kit import material
 
 import talkover
-from talkover.api.recovery.live import run_with_live_recovery, score_live_recovery
+from talkover.api.recovery.live import score_live_recovery
 from talkover.api.results import read_any_run
 from talkover.audio.whisper_files import is_on_disk
 from talkover.core.errors import InputError
@@ -42,8 +42,8 @@ def the_moment(folder):
 def test_resuming_starting_over_and_silence_get_different_verdicts(tmp_path):
     found = {}
     for way in ("resume", "restart", "silence"):
-        result = run_with_live_recovery(
-            "local", out=way, transcribe=WHISPER, **settings(tmp_path, after_stop=way)
+        result = talkover.run(
+            "local", out=way, transcribe_model=WHISPER, **settings(tmp_path, after_stop=way)
         )
         found[way] = the_moment(way)[2]["recovery"]
         assert result["live_recovery"]["pass_rate"]["value"] == (way == "resume")
@@ -157,5 +157,7 @@ def test_every_built_in_cut_in_and_backchannel_has_a_type():
 def test_a_wrong_script_is_named_before_any_call(tmp_path, old, new, message):
     (tmp_path / "okay.yaml").write_text(SCRIPT.replace(old, new))
     with pytest.raises(InputError, match=message):
-        run_with_live_recovery("local", out="run", scripts=tmp_path / "okay.yaml")
+        talkover.run(
+            "local", suites="interruptions", transcribe=True, out="run", scripts=tmp_path / "okay.yaml"
+        )
     assert not (tmp_path / "run").exists()

@@ -44,6 +44,14 @@ def wilson(successes: float, n: float) -> list[float]:
     return [centre - half if successes else 0.0, centre + half if successes < n else 1.0]
 
 
+def add_caution(figure: Figure, clusters: int, noun: str) -> None:
+    """If its interval, which was drawn from that many clusters, is likely too narrow."""
+    if clusters < FEW_CLUSTERS:
+        figure["caution"] = f"rests on {pluralise(clusters, noun)}"
+    elif (bounds := figure["ci95"]) and bounds[0] == bounds[1]:
+        figure["caution"] = "every draw gave the same value"
+
+
 def ratio(above: Values, below: Values) -> Values:
     """NaN where there is nothing to divide by."""
     quotient = np.full(len(above), np.nan)
@@ -153,8 +161,5 @@ class Bootstrap:
             return None
         bounds = Bootstrap.interval(values)
         figure = Figure(value=float(values[0]), ci95=bounds, n=len(samples))
-        if (clusters := len({cluster for cluster, _ in samples})) < FEW_CLUSTERS:
-            figure["caution"] = f"rests on {pluralise(clusters, 'independent group')}"
-        elif bounds and bounds[0] == bounds[1]:
-            figure["caution"] = "every draw gave the same value"
+        add_caution(figure, len({cluster for cluster, _ in samples}), "independent group")
         return figure

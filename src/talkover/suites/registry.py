@@ -19,6 +19,12 @@ SUITES = {
 }
 OTHER_PARTS = {
     "recorded": "talkover.suites.recorded.part:PART",
+    "recovery": "talkover.recovery.report.parts:RECOVERY",
+    "recovery-comparison": "talkover.recovery.report.parts:COMPARISON",
+    "recovery-agreement": "talkover.recovery.report.parts:AGREEMENT",
+    "judge-trial": "talkover.recovery.report.parts:TRIAL",
+    "live-recovery": "talkover.recovery.report.parts:LIVE_RECOVERY",
+    "recovery-set": "talkover.recovery.report.parts:GENERATED_SET",
 }
 DEFAULT = ("end-of-turn", "interruptions")  # run when no suite is named
 

@@ -112,8 +112,7 @@ def score_judge(
             for trial in trials
             if trial.failed
         ]
-    summarise_trials(trials, judged=bool(judging)).add_to(result, "judge-trial")
-    result["judge_trial"]["usage"] = usage
+    summarise_trials(trials, usage, judged=bool(judging)).add_to(result, "judge-trial")
     if pool.interrupted:
         raise Interrupted(result)
     return result

@@ -97,7 +97,11 @@ def score_responses(
         )
         if count
     ]
-    model = {"name": name_of(path), "fingerprint": digest(sorted(replies.items())), "notes": notes}
+    model: dict[str, object] = {
+        "name": name_of(path),
+        "fingerprint": digest(sorted(replies.items())),
+        "notes": notes,
+    }
     plan = RecoveryPlan(StoredReplies(model, replies), data, epochs, judging, _both_orders(tf_order))
     return _run(plan, local_folder(out), pool, on_progress)
 

@@ -23,6 +23,7 @@ from talkover.models.pool import RequestPool, Stopped
 from talkover.models.registry import ChatModel
 from talkover.recovery.generate import steps
 from talkover.recovery.generate.domains import DOMAINS
+from talkover.recovery.generate.figures import SetFigures
 from talkover.recovery.generate.rules import RuleViolation
 from talkover.recovery.generate.speech import voiced
 from talkover.recovery.generate.writer import Discarded, StepClient, Writer, trimmed
@@ -168,13 +169,15 @@ class _Generator:
             parquet.write_set(self._folder, kept, replies)
             write_rows(self._folder / "conversations.jsonl", map(jsonl.to_row, kept))
         types = Counter(point.type for conversation in kept for point in conversation.points)
-        figures = {
+        figures: SetFigures = {
             "planned": len(drafts),
             "kept": len(kept),
             "discarded": sum(bool(draft.discarded) for draft in drafts),
             "points": types.total(),
             "by_type": {name: types[name] for name in TYPES},
-            "actions": dict(Counter(event["action"] for draft in drafts for event in draft.client.audit)),
+            "actions": dict(
+                Counter(str(event["action"]) for draft in drafts for event in draft.client.audit)
+            ),
             "usage": self._journal.usage(),
         }
         config, stopped = self._config, self._pool.stopped_by

@@ -2,9 +2,9 @@
 
 import random
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from talkover.models.client import Client, Unreadable
 from talkover.models.structured import json_request, read_answer
@@ -32,15 +32,17 @@ class StepClient:
 
     def __init__(self, client: Client, id_: str) -> None:
         self._client, self.id = client, id_
-        self.audit: list[dict[str, Any]] = []
+        self.audit: list[dict[str, str | int | None]] = []
 
-    def note(self, action: str, reason: str, message_index: int | None = None, **more: Any) -> None:
+    def note(self, action: str, reason: str, message_index: int | None = None, **more: str) -> None:
         self.audit.append({"action": action, "reason": reason, "message_index": message_index, **more})
 
-    def ask(self, step: type[Answer], material: dict[str, Any], accept: Callable[[Answer], Value]) -> Value:
+    def ask(
+        self, step: type[Answer], material: Mapping[str, object], accept: Callable[[Answer], Value]
+    ) -> Value:
         """`accept` raises RuleViolation for an answer that breaks a rule, and the model is told why."""
         for attempt in range(ATTEMPTS):
-            request = json_request(step.instructions, material, step)
+            request = json_request(step.instructions, dict(material), step)
             try:
                 return accept(
                     self._client.ask_until(request, f"{self.id} {attempt}", lambda t: read_answer(t, step))
@@ -49,17 +51,18 @@ class StepClient:
                 raise RuleViolation(f"{step.__name__}: {error}") from None
             except RuleViolation as error:
                 self.note("rejected", why := str(error), step=step.__name__)
-                material = material | {"your_last_answer_was_rejected_because": why}
+                material = {**material, "your_last_answer_was_rejected_because": why}
         raise RuleViolation(f"{step.__name__}: {why}")
 
-    def get(self, step: type[Answer], material: dict[str, Any]) -> Answer:
+    def get(self, step: type[Answer], material: Mapping[str, object]) -> Answer:
         return self.ask(step, material, lambda answer: answer)
 
 
 class Writer:
     def __init__(self, client: StepClient, number: int, max_rounds: int) -> None:
         self._client, self._number, self._max_rounds = client, number, max_rounds
-        self._about: dict[str, Any] = {}
+        self._about: dict[str, object] = {}
+        self._known: list[steps.KnownFact | steps.HiddenFact] = []  # what the user is aware of
         self._system = ""
         self._turns: list[Turn] = []
         self._values: dict[int, tuple[str, str]] = {}
@@ -93,6 +96,7 @@ class Writer:
             knowledge = workflow = self._client.get(steps.Workflow, own)
             goal = workflow.goal
         record = "\n".join(f"- {fact.key}: {fact.value}" for fact in knowledge.known_user_information)
+        self._known = [fact for fact in knowledge.known_user_information if fact.is_user_already_aware]
         self._system = template.replace(PLACEHOLDER, record)
         self._about = {
             "domain": domain,
@@ -106,6 +110,7 @@ class Writer:
         temperament, favourite = draw.choice(TEMPERAMENTS)
         intent = self._client.get(steps.Intent, self._about | {"temperament": temperament})
         self._about["user_intent"] = intent.model_dump()
+        self._known[:0] = intent.user_hidden_information
         weights = {kind: draw.uniform(1, 2) * (2 if kind == favourite else 1) for kind in TYPES}
         wanted = Counter([favourite, TYPES[self._number % len(TYPES)], "correction"])
         return {
@@ -157,7 +162,7 @@ class Writer:
         return plan
 
     def _speak(self, plan: steps.Plan, last_type: str | None) -> str:
-        material: dict[str, Any] = {
+        material: dict[str, object] = {
             "system_message": self._system,
             "history": self._history(),
             "assistant_plan": plan.assistant_plan,
@@ -167,13 +172,9 @@ class Writer:
         step = steps.AssistantRecovery if last_type else steps.AssistantTurn
         return self._client.ask(step, material, lambda answer: rules.speakable(answer.utterance))
 
-    def _as_user(self, plan: steps.Plan) -> dict[str, Any]:
+    def _as_user(self, plan: steps.Plan) -> dict[str, object]:
         """No persona, no stages, and of the record only what the user is aware of."""
-        record = self._about["knowledge_base"]["known_user_information"]
-        facts = [
-            *self._about["user_intent"]["user_hidden_information"],
-            *(f for f in record if f["is_user_already_aware"]),
-        ]
+        facts = [fact.model_dump() for fact in self._known]
         return {
             "your_facts": {fact["key"]: fact["value"] for fact in facts},
             "history": self._history(),
@@ -207,7 +208,7 @@ class Writer:
         }
         self._client.ask(steps.UserInterruption, material, accept)
 
-    def _numbered(self) -> list[dict[str, Any]]:
+    def _numbered(self) -> list[dict[str, object]]:
         return [
             {"message_index": index, "role": turn.role, "content": turn.text}
             | ({"unspoken": rules.remainder(turn)} if turn.original else {})

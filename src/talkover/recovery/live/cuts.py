@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from talkover.calls.log import ClearEntry, LineEntry, Log, entries
 from talkover.core.spans import Span, crop, gaps, join, to_spans
+from talkover.suites.interruptions.kinds import Observed
 from talkover.suites.interruptions.stops import STOP_SILENCE_S, YIELD_SILENCE_S, YIELD_WITHIN_S
-from talkover.suites.moment import Moment
-from talkover.suites.suite import Score
+from talkover.suites.suite import CallScore
 
 _OVER_S = 2.0  # a reply is over after this much silence
 
@@ -22,7 +22,7 @@ class AgentCut:
     discarded: bool  # it withdrew audio that it had sent
 
 
-def find_cut(moment: Moment, score: Score, events: Log) -> AgentCut:
+def find_cut(moment: Observed, score: CallScore, events: Log) -> AgentCut:
     """`moment` is a cut-in or a backchannel that met the agent's speech."""
     speech, clip = to_spans(score["agent"]), Span(moment["at_s"], moment["at_s"] + moment["duration_s"])
     lines = entries(events, LineEntry)

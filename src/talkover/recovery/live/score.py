@@ -2,15 +2,19 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import cast
 
 from pydantic import BaseModel
 
 from talkover.core.figures import Bootstrap
 from talkover.core.result import Summary
-from talkover.recovery.scoring.checks import CHECKS, Case, breaks_off, run_checks
+from talkover.core.typed import as_type
+from talkover.recovery.live.metrics import METRICS, PASS_RATE, RECOVERY, LiveFigures, Recovered, Recovery
+from talkover.recovery.scoring.checks import Case, breaks_off, run_checks
 from talkover.recovery.scoring.criteria import CRITERIA
+from talkover.recovery.scoring.judges import QualityJudgment
 from talkover.recovery.sets.conversations import TYPES
+from talkover.suites.metric import compute_figures
 from talkover.suites.suite import Call, Outcome
 
 PATIENCE_S = 5.0  # a shorter silence may only be a slow reply
@@ -44,12 +48,12 @@ class MomentWords(BaseModel):
     next_is_cut: bool
     waited_s: float
     discarded: bool
-    judged: dict[str, Any] | None = None  # the quality judge's fields
+    judged: QualityJudgment | None = None
 
 
 def expectations(call: Call) -> dict[str, Expected]:
     """By the moment's id."""
-    return {id_: Expected(**fields) for id_, fields in call.planned.get("recovery", {}).items()}
+    return as_type(dict[str, Expected], call.planned.get("recovery", {}))
 
 
 def why_no_verdict(expected: Expected, words: MomentWords) -> str | None:
@@ -72,15 +76,16 @@ def needs_judge(expected: Expected, words: MomentWords) -> bool:
     return bool(words.next) and words.stopped_s is not None and not why_no_verdict(expected, words)
 
 
-def recovery_of(expected: Expected, words: MomentWords, has_judge: bool) -> dict[str, Any]:
+def recovery_of(expected: Expected, words: MomentWords, has_judge: bool) -> Recovery:
     """A moment's "recovery". It passes if every check does and, with a judge, every criterion is met."""
     why, checks, judge = why_no_verdict(expected, words), {}, None
     if not why:
         checks = _checks(expected, words)
     passed = all(checks.values())
     if has_judge and needs_judge(expected, words):
-        judged = words.judged or {"unscored": {"reason": "it has not been asked"}}
-        judge = {name: judged[name] for name in ("verdict", "assessments", "unscored") if name in judged}
+        judged = words.judged or QualityJudgment(unscored={"reason": "it has not been asked"})
+        shown = ("verdict", "assessments", "unscored")
+        judge = cast(QualityJudgment, {name: value for name, value in judged.items() if name in shown})
         if passed and "unscored" in judged:
             why = f"the judge gave no verdict, since {judged['unscored']['reason']}"
         passed = passed and bool(judged.get("pass"))
@@ -104,39 +109,30 @@ def _checks(expected: Expected, words: MomentWords) -> dict[str, bool]:
     return {name: ok for name, ok in checks.items() if not (words.next_is_cut and _UNDECIDED.get(name) == ok)}
 
 
-def summarise(outcomes: Sequence[Outcome], judge: str | None) -> Summary:
+def summarise(outcomes: Sequence[Outcome], judge: str | None) -> Summary[LiveFigures]:
     """Clustered by script, since its voices say the same things."""
-    scored: list[tuple[str, dict[str, Any]]] = []
+    scored: list[tuple[str, Recovered]] = []
     dropped: Counter[str] = Counter()
     for call, score in outcomes:
         moments = {moment.get("id"): moment for moment in (score["moments"] if score else [])}
         for id_ in expectations(call):
-            moment = moments.get(id_, {"dropped": "the call failed"})
-            recovery = moment.get("recovery") or {}
-            if recovery.get("verdict"):
-                scored.append((call.script, recovery))
+            if id_ not in moments:
+                dropped["the call failed"] += 1
+            elif not (heard := RECOVERY.scored([moments[id_]])):
+                dropped[(moments[id_]["dropped"] or NOT_TRANSCRIBED).replace("_", " ")] += 1
+            elif why := heard[0]["recovery"]["unscored"]:
+                dropped[why] += 1
             else:
-                dropped[
-                    recovery.get("unscored") or (moment["dropped"] or NOT_TRANSCRIBED).replace("_", " ")
-                ] += 1
-    rate = Bootstrap(sorted({cluster for cluster, _ in scored})).rate
-    by_type = {t: rate([(c, r["verdict"] == "pass") for c, r in scored if r["type"] == t]) for t in TYPES}
-    judged = [(c, r["judge"]["verdict"] == "pass") for c, r in scored if "verdict" in (r["judge"] or {})]
-    figures = {
-        "pass_rate": rate([(cluster, r["verdict"] == "pass") for cluster, r in scored]),
-        "by_type": {name: found for name, found in by_type.items() if found},
-        "checks": {
-            "pass_rate": rate([(cluster, all(r["checks"].values())) for cluster, r in scored]),
-            "by_check": {
-                n: rate([(c, r["checks"][n]) for c, r in scored if n in r["checks"]]) for n in CHECKS
-            },
-        },
-        "judge": judge,
-        "judge_pass_rate": rate(judged),
-        "planned": len(scored) + dropped.total(),
-        "scored": len(scored),
-        "dropped": dict(dropped.most_common()),
+                scored.append((call.script, heard[0]))
+    bootstrap = Bootstrap(sorted({cluster for cluster, _ in scored}))
+    by_type = {
+        name: PASS_RATE.compute([row for row in scored if row[1]["recovery"]["type"] == name], bootstrap)
+        for name in TYPES
     }
+    figures = cast(LiveFigures, compute_figures(METRICS, scored, bootstrap))
+    figures["by_type"] = {name: found for name, found in by_type.items() if found}
+    figures["judge"], figures["dropped"] = judge, dict(dropped.most_common())
+    figures["planned"], figures["scored"] = len(scored) + dropped.total(), len(scored)
     summary = Summary(figures)
     if dropped[NOT_TRANSCRIBED]:
         summary.incomplete.append(

@@ -20,7 +20,8 @@ from talkover.recovery.scoring.judges import judge_quality
 from talkover.recovery.sets.conversations import Turn, transcript
 from talkover.runs.folder import RunFolder
 from talkover.runs.result import read_run
-from talkover.suites.suite import Call, Score
+from talkover.suites.interruptions.kinds import BACKCHANNEL, CUT_IN
+from talkover.suites.suite import Call, CallScore
 
 NO_TYPES = (
     "no call has a cut-in or a backchannel with a type. Run --suite interruptions, and in your own scripts "
@@ -58,7 +59,7 @@ def transcribe_and_judge(
             _judge(folder, heard, Client(judge, "judge", Journal(folder.path), pool), pool)
 
 
-def _transcribe(folder: RunFolder, call: Call, score: Score, model: str) -> CallWords:
+def _transcribe(folder: RunFolder, call: Call, score: CallScore, model: str) -> CallWords:
     recording = folder.read_recording(call)
 
     @cache
@@ -68,8 +69,8 @@ def _transcribe(folder: RunFolder, call: Call, score: Score, model: str) -> Call
         return " ".join(word.text for word in words)
 
     moments, expected = {}, expectations(call)
-    for moment in score["moments"]:
-        if moment.get("id") in expected and not moment["dropped"]:
+    for moment in (*CUT_IN.scored(score["moments"]), *BACKCHANNEL.scored(score["moments"])):
+        if moment["id"] in expected:
             cut = find_cut(moment, score, recording.events)
             words = {"heard": text(*cut.heard), "next": text(*cut.next), "spoke_again": bool(cut.next)}
             moments[moment["id"]] = MomentWords.model_validate(vars(cut) | words)
@@ -115,6 +116,6 @@ def _transcript(events: Log, id_: str, expected: Expected, moment: MomentWords) 
     """The caller's earlier lines, but of the agent only the answer that was cut."""
     lines = entries(events, LineEntry)
     at = next(number for number, line in enumerate(lines) if line["item"] == id_)
-    earlier = [Turn("user", line["text"]) for line in lines[:at] if line["kind"] in ("turn", "cut_in")]
-    cut = [Turn("assistant", moment.heard), Turn("user", lines[at]["text"], type=expected.type)]
+    earlier = [Turn("user", line["text"] or "") for line in lines[:at] if line["kind"] in ("turn", "cut_in")]
+    cut = [Turn("assistant", moment.heard), Turn("user", lines[at]["text"] or "", type=expected.type)]
     return transcript([*earlier, *cut])

@@ -1,7 +1,7 @@
 """A live call's `recovery.json`: its words and the judge's verdicts, so that scoring again needs no model."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, cast
 
 from pydantic import BaseModel, ValidationError
 
@@ -9,6 +9,7 @@ from talkover.core.errors import InputError
 from talkover.core.files import read_json, write_json
 from talkover.core.result import Result
 from talkover.models.journal import Journal
+from talkover.recovery.live.metrics import Recovered
 from talkover.recovery.live.score import MomentWords, expectations, recovery_of, summarise
 from talkover.recovery.scoring import checks
 from talkover.runs.folder import RunFolder
@@ -48,9 +49,10 @@ def add_live_recovery(folder: RunFolder, outcomes: Sequence[Outcome], result: Re
         stored.append(words)
         expected = expectations(call)
         for moment in score["moments"]:
-            if (id_ := moment.get("id")) in words.moments and id_ in expected:
-                moment["recovery"] = recovery_of(expected[id_], words.moments[id_], bool(words.judge))
-                unscored = (moment["recovery"]["judge"] or {}).get("unscored")
+            if (id_ := moment.get("id", "")) in words.moments and id_ in expected:
+                recovery = recovery_of(expected[id_], words.moments[id_], bool(words.judge))
+                cast(Recovered, moment)["recovery"] = recovery
+                unscored = (recovery["judge"] or {}).get("unscored")
                 if unscored and not unscored.get("raw"):  # no answer came, so another run may get one
                     failed.append(
                         {"id": f"{call.name} {id_}", "suite": "recovery", "reason": unscored["reason"]}

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 from talkover.core.result import Result
-from talkover.recovery.report.sections import AXES, Part, describe, number, plain
+from talkover.core.rows import CAUTION, NONE, Row, is_starred, show
+from talkover.recovery.report.parts import AGREEMENT, COMPARISON
+from talkover.recovery.report.remarks import AXES, number, spaced
+from talkover.recovery.scoring.comparison import ModelFigures, quality_after
 from talkover.recovery.scoring.samples import ReplySample
 from talkover.recovery.sets.conversations import TYPES
 from talkover.report.cautions import cautions
@@ -24,7 +26,6 @@ from talkover.report.html import write_report
 from talkover.report.markup import Content, Html, tag
 from talkover.report.page import Page
 from talkover.report.plots import Axis, Point, bars, bounds, line, scatter
-from talkover.report.rows import CAUTION, NONE, Row, is_starred, show
 
 _MAX_REPLIES = 2000
 _MAX_LINES = 4  # of the depth plot, which has as many styles
@@ -36,7 +37,7 @@ def write_replies(folder: Path, result: Result, samples: Sequence[ReplySample]) 
     columns = ("Point", "The user had heard", "The user cut in", "The reply", "What was wrong")
     rows = (
         (
-            [tag("strong", "", plain(s.interruption_type)), remark(f"{s.sample_id}, epoch {s.epoch}")],
+            [tag("strong", "", spaced(s.interruption_type)), remark(f"{s.sample_id}, epoch {s.epoch}")],
             s.heard,
             s.interruption,
             s.reply,
@@ -44,63 +45,60 @@ def write_replies(folder: Path, result: Result, samples: Sequence[ReplySample]) 
         )
         for s in replied[:_MAX_REPLIES]
     )
-    more = f"samples.json has the other {len(replied) - _MAX_REPLIES}." * (len(replied) > _MAX_REPLIES)
+    more = f"samples.json has the other {len(replied) - _MAX_REPLIES}." if len(replied) > _MAX_REPLIES else ""
     body = part("Replies", card("", table(columns, rows, text_columns=len(columns)), caption=more))
     write_document(folder / "replies.html", str(result["agent"]), {"Signature": result["signature"]}, body)
 
 
 def _faults(sample: ReplySample) -> Iterator[str]:
-    judgment = sample.judgment
-    for assessment in judgment.get("rq_assessments", []):
+    task, quality = sample.task, sample.quality
+    for assessment in quality.get("assessments", []):
         if not assessment["met"]:
             yield f"Judge, not met: {assessment['criterion']} {assessment['rationale']}"
-    if judgment.get("tf_win_score") == 0:
-        side = judgment["tf_model_position"]
-        yield f"Judge, lost to the baseline as reply {side}: {judgment['tf_comparison_rationale']}"
-    for axis, name in AXES.items():
-        if unscored := judgment.get(f"{axis}_unscored"):
+    if task.get("win_score") == 0:
+        yield f"Judge, lost to the baseline as reply {task['model_position']}: {task['comparison_rationale']}"
+    for name, judgment in zip(AXES.values(), (task, quality), strict=True):
+        if unscored := judgment.get("unscored"):
             yield f"{name} is unscored: {unscored['reason']}."
-    if failed := [plain(name) for name, passed in sample.checks.items() if not passed]:
+    if failed := [spaced(name) for name, passed in sample.checks.items() if not passed]:
         yield f"Checks in code, failed: {', '.join(failed)}."
 
 
 def write_comparison(folder: Path, result: Result) -> None:
     """`report.html` for stored judgments."""
-    if "recovery_comparison" not in result:
+    if not (figures := COMPARISON.figures(result)):
         write_report(Page(folder, result["agent"], {}, result, []))
         return
-    models = result["recovery_comparison"]["models"]
-    sections = describe(result)
-    starred = is_starred(sections[:2])
-    findings = [tag("p", "", text) for section in sections[:2] for text in section.remarks]
+    models, sections = figures["models"], list(COMPARISON.sections(figures))
+    agreement = AGREEMENT.figures(result)
+    findings = [tag("p", "", text) for section in sections for text in section.remarks]
     body: list[Content] = [
         (notice(title, lines, serious=serious) for title, lines, serious in cautions(result)),
-        part("Leaderboard", card("", _leaderboard(models), caption=CAUTION * starred)),
+        part("Leaderboard", card("", _leaderboard(models), caption=CAUTION if is_starred(sections) else "")),
         part("Analyses", card("", findings)) if findings else None,
         part("Plots", grid(_plots(models))),
-        part("Agreement", map(section_card, sections[2:])) if sections[2:] else None,
+        part("Agreement", map(section_card, AGREEMENT.sections(agreement))) if agreement else None,
     ]
     write_document(folder / "report.html", "Recovery", {"Signature": result["signature"]}, body)
 
 
-def _by_type(model: Part, name: str) -> Any:
-    return model["by_type"].get(name, {}).get("rq_pass_rate")
-
-
-def _leaderboard(models: Sequence[Part]) -> Html:
+def _leaderboard(models: Sequence[ModelFigures]) -> Html:
     rows = (
         [
-            [model["name"], remark(", ".join(model[k] for k in ("family", "weights", "input") if model[k]))],
-            *(figure_cell(Row("", model[key])) for key in ("tf_win_rate", "rq_pass_rate")),
-            *(show(rate["value"], "rate") if (rate := _by_type(model, t)) else NONE for t in TYPES),
+            [
+                model["name"],
+                remark(", ".join(filter(None, (model["family"], model["weights"], model["input"])))),
+            ],
+            *(figure_cell(Row("", rate)) for rate in (model["tf_win_rate"], model["rq_pass_rate"])),
+            *(show(rate["value"], "rate") if (rate := quality_after(model, t)) else NONE for t in TYPES),
             number(model["depth_slope"], 3),
         ]
         for model in models
     )
-    return table(["Model", *AXES.values(), *(plain(t).capitalize() for t in TYPES), "Depth slope"], rows)
+    return table(["Model", *AXES.values(), *(spaced(t).capitalize() for t in TYPES), "Depth slope"], rows)
 
 
-def _plots(models: Sequence[Part]) -> Iterator[Html]:
+def _plots(models: Sequence[ModelFigures]) -> Iterator[Html]:
     series: dict[str, list[Point]] = {}
     for model in models:
         if (tf := model["tf_win_rate"]) and (rq := model["rq_pass_rate"]):
@@ -114,9 +112,9 @@ def _plots(models: Sequence[Part]) -> Iterator[Html]:
     plot = line(_depth_lines(models), Axis("Turns into the call"), Axis(AXES["tf"], "rate"))
     yield card("Task fulfilment by depth", plot, caption="A group's line is the mean of its models.")
     for name in TYPES:
-        if any(_by_type(model, name) for model in models):
-            rows = [Row(model["name"], _by_type(model, name)) for model in models]
-            yield card(f"Recovery quality: {plain(name)}", bars(rows))
+        if any(quality_after(model, name) for model in models):
+            rows = [Row(model["name"], quality_after(model, name)) for model in models]
+            yield card(f"Recovery quality: {spaced(name)}", bars(rows))
 
 
 def _around(rates: Sequence[float]) -> tuple[float, float]:
@@ -124,7 +122,7 @@ def _around(rates: Sequence[float]) -> tuple[float, float]:
     return max(0, min(rates, default=0) - 0.05), min(1, max(rates, default=1) + 0.05)
 
 
-def _depth_lines(models: Sequence[Part]) -> dict[str, list[Point]]:
+def _depth_lines(models: Sequence[ModelFigures]) -> dict[str, list[Point]]:
     groups: dict[str, dict[float, list[float]]] = {}
     for model in (model for model in models if not model["baseline"] and not model["has_audio_twin"]):
         group = f"{model['weights']} weights" if model["weights"] else "other models"

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from talkover.models.client import Client
 from talkover.models.interface import Reply
@@ -22,7 +21,7 @@ MAX_EPOCHS = 1000
 class StoredReplies:
     """Stands in for a model whose replies are in a file."""
 
-    description: dict[str, Any]
+    description: dict[str, object]
     replies: Mapping[tuple[str, int], str]
 
 
@@ -45,7 +44,7 @@ class RecoveryPlan:
             if stored is None or (point.id, epoch) in stored
         ]
 
-    def settings(self) -> dict[str, Any]:
+    def settings(self) -> dict[str, object]:
         judge = self.judge.description if self.judge else {}
         return {
             "suite": NAME,

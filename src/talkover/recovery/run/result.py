@@ -65,11 +65,13 @@ def recovery_result(folder: RunFolder, info: RunInfo) -> Result:
 
     summary = summarise([Judgment.model_validate(s.judgment_row()) for s in samples if s.judgment])
     summary.figures.update(
-        planned=len(samples),
-        input=settings.get("input"),
-        judge=settings.get("judge"),
-        checks=check_figures(samples),
-        usage=Journal(folder.path).usage(),
+        {
+            "planned": len(samples),
+            "input": settings.get("input"),
+            "judge": settings.get("judge"),
+            "checks": check_figures(samples),
+            "usage": Journal(folder.path).usage(),
+        }
     )
     summary.notes.extend(_notes(samples, info))
     result["failed"] = [

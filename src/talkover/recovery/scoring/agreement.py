@@ -4,17 +4,33 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
-from typing import Any
 
 from talkover.core.errors import InputError, suggest
 from talkover.core.result import Summary
+from talkover.core.typed import Stored
 from talkover.recovery.scoring import statistics
 from talkover.recovery.scoring.comparison import name_of
-from talkover.recovery.scoring.figures import Observation, figure
+from talkover.recovery.scoring.figures import Observation, PointFigure, figure
 from talkover.recovery.scoring.records import Judgment, Label, read_labels
 from talkover.recovery.scoring.summary import SCORES
 
 Pair = tuple[Judgment, float, float]  # the first judge's row, its verdict and the other's
+
+
+class Agreement(Stored):
+    pairs: int
+    agreement: float
+    agreement_by_point: PointFigure | None
+    kappa: float | None
+    rates: dict[str, list[float]]  # by model: the first rater's, and the other's
+    spearman: float | None
+    pearson: float | None
+    line: statistics.FittedLine | None
+
+
+class AgreementFigures(Stored):
+    tf: Agreement | None
+    rq: Agreement | None
 
 
 def read_other_rater(paths: Sequence[Path], names: Sequence[str]) -> dict[str, list[Label]]:
@@ -36,7 +52,9 @@ def read_other_rater(paths: Sequence[Path], names: Sequence[str]) -> dict[str, l
     return labels
 
 
-def agree(first: Mapping[str, Sequence[Judgment]], other: Mapping[str, Sequence[Label]]) -> Summary:
+def agree(
+    first: Mapping[str, Sequence[Judgment]], other: Mapping[str, Sequence[Label]]
+) -> Summary[AgreementFigures]:
     """Rows are paired by model, sample and epoch."""
     pairs: dict[str, dict[str, list[Pair]]] = {axis: defaultdict(list) for axis in SCORES}
     unmatched = 0
@@ -52,10 +70,10 @@ def agree(first: Mapping[str, Sequence[Judgment]], other: Mapping[str, Sequence[
     if not any(pairs.values()):
         raise InputError("No row of --against has a verdict on a sample_id and epoch that was judged.")
     notes = [f"{unmatched} rows of --against match no judgment, and are left out."] if unmatched else []
-    return Summary({axis: _axis(by_model) for axis, by_model in pairs.items()}, notes)
+    return Summary(AgreementFigures(tf=_axis(pairs["tf"]), rq=_axis(pairs["rq"])), notes)
 
 
-def _axis(by_model: Mapping[str, list[Pair]]) -> dict[str, Any] | None:
+def _axis(by_model: Mapping[str, list[Pair]]) -> Agreement | None:
     pairs = [pair for own in by_model.values() for pair in own]
     if not pairs:
         return None

@@ -5,18 +5,27 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import NamedTuple, NotRequired
 
 import numpy as np
 from numpy.typing import NDArray
 
-from talkover.core.figures import FEW_CLUSTERS, Bootstrap, wilson
+from talkover.core.figures import Bootstrap, Figure, add_caution, wilson
 from talkover.core.student import t_critical
-from talkover.core.text import pluralise
 from talkover.recovery.scoring.statistics import standard_error
 
 DRAWS, LOW, HIGH = 1000, 25, 974
 METHOD = f"points-bootstrap:{DRAWS},seed=0"
+
+
+class PointFigure(Figure):
+    """`n` counts the points. The baseline's win rate against itself has none of these."""
+
+    conversation_ci95: NotRequired[list[float] | None]
+    conversations: NotRequired[int]
+    epoch_ci95: NotRequired[list[float] | None]
+    row_mean: NotRequired[float]
+    rows: NotRequired[int]  # the points' epochs
 
 
 class Observation(NamedTuple):
@@ -51,8 +60,7 @@ def point_averages(observations: Iterable[Observation]) -> dict[tuple[str, str],
     return {point: fmean(values) for point, values in by_point.items()}
 
 
-def figure(observations: list[Observation], *, is_rate: bool = True) -> dict[str, Any] | None:
-    """`n` counts the points, and `rows` their epochs."""
+def figure(observations: list[Observation], *, is_rate: bool = True) -> PointFigure | None:
     if not observations:
         return None
     by_point = point_averages(observations)
@@ -61,20 +69,17 @@ def figure(observations: list[Observation], *, is_rate: bool = True) -> dict[str
     clustered = [(numbers[conversation], average) for (conversation, _), average in by_point.items()]
     bootstrap = _over_clusters(len(numbers))
     over_conversations = bootstrap.figure(bootstrap.means(clustered), clustered)
-    found: dict[str, Any] = {
+    found: PointFigure = {
         "value": fmean(averages),
         "ci95": published_interval(averages),
         "n": len(averages),
-        "conversation_ci95": over_conversations and over_conversations["ci95"],
+        "conversation_ci95": over_conversations["ci95"] if over_conversations else None,
         "conversations": len(numbers),
         "epoch_ci95": _over_epochs(observations),
         "row_mean": fmean(seen.value for seen in observations),
         "rows": len(observations),
     }
-    if len(averages) < FEW_CLUSTERS:
-        found["caution"] = f"rests on {pluralise(len(averages), 'point')}"
-    elif found["ci95"][0] == found["ci95"][1]:
-        found["caution"] = "every draw gave the same value"
+    add_caution(found, len(averages), "point")
     if "caution" in found and is_rate:
         found["wilson95"] = wilson(sum(averages), len(averages))
     return found

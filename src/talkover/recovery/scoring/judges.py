@@ -2,11 +2,13 @@
 
 import random
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Literal, NotRequired, cast
 
 from pydantic import BaseModel, field_validator
+from typing_extensions import TypedDict
 
 from talkover.core.files import digest
+from talkover.core.typed import Stored
 from talkover.models.client import Client, Unreadable
 from talkover.models.structured import json_request, read_answer
 
@@ -45,6 +47,44 @@ is met. End with a sentence that sums up."""
 PROMPTS = digest([TASK_PROMPT, QUALITY_PROMPT])[:6]  # for signatures
 
 
+class Unscored(Stored):
+    reason: str
+    raw: NotRequired[list[str]]  # the judge's answers, where it gave any
+
+
+class CriterionVerdict(Stored):
+    criterion: str
+    met: bool
+    rationale: str
+
+
+class TaskJudgment(Stored, total=False):
+    """A judgment row's `tf_` fields, without that prefix."""
+
+    win_score: int | None
+    model_position: str
+    rationale_a: str
+    rationale_b: str
+    comparison_rationale: str
+    choice: str
+    unscored: Unscored
+
+
+# A judgment row's `rq_` fields, without that prefix. "pass" cannot be a name in a class.
+QualityJudgment = TypedDict(
+    "QualityJudgment",
+    {
+        "pass": bool | None,
+        "score": float | None,
+        "assessments": list[CriterionVerdict],
+        "verdict": Literal["pass", "fail"],
+        "overall_rationale": str,
+        "unscored": Unscored,
+    },
+    total=False,
+)
+
+
 class TaskVerdict(BaseModel):
     rationale_a: str = ""
     rationale_b: str = ""
@@ -53,7 +93,7 @@ class TaskVerdict(BaseModel):
 
     @field_validator("choice", mode="before")
     @classmethod
-    def _any_case(cls, choice: Any) -> Any:
+    def _any_case(cls, choice: object) -> object:
         return choice.strip().upper() if isinstance(choice, str) else choice
 
 
@@ -77,8 +117,8 @@ def model_position(sample_id: str) -> str:
 
 def judge_task(
     judge: Client, cache_salt: str, transcript: str, criterion: str, reply: str, baseline: str, position: str
-) -> dict[str, Any]:
-    """A judgment row's `tf_` fields, without that prefix. `position` is that of `reply`."""
+) -> TaskJudgment:
+    """`position` is that of `reply`."""
     a, b = (reply, baseline) if position == "A" else (baseline, reply)
     material = {"transcript": transcript, "criterion": criterion, "reply_a": a, "reply_b": b}
     request = json_request(TASK_PROMPT, material, TaskVerdict)
@@ -86,13 +126,14 @@ def judge_task(
         verdict = judge.ask_until(request, f"{cache_salt} {position}", lambda t: read_answer(t, TaskVerdict))
     except Unreadable as error:
         return {"win_score": None, "unscored": {"reason": str(error), "raw": error.raw}}
-    return {"win_score": int(verdict.choice == position), "model_position": position, **verdict.model_dump()}
+    reasons = cast(TaskJudgment, verdict.model_dump())
+    return {"win_score": int(verdict.choice == position), "model_position": position, **reasons}
 
 
 def judge_quality(
     judge: Client, cache_salt: str, transcript: str, criteria: Sequence[str], reply: str
-) -> dict[str, Any]:
-    """A judgment row's `rq_` fields, without that prefix. The judge is never asked for the verdict."""
+) -> QualityJudgment:
+    """The judge is never asked for the verdict."""
     numbers = list(range(1, len(criteria) + 1))
     material = {"transcript": transcript, "criteria": dict(enumerate(criteria, 1)), "reply": reply}
     request = json_request(QUALITY_PROMPT, material, QualityVerdict, lengths={"assessments": len(criteria)})

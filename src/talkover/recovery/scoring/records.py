@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Self, TypeVar
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -16,7 +16,7 @@ _SUFFIX = re.compile(r"_epoch(\d{1,6})$")
 _WORDS = {"pass": 1, "win": 1, "true": 1, "yes": 1, "fail": 0, "loss": 0, "false": 0, "no": 0}
 
 
-def _as_number(value: Any) -> Any:
+def _as_number(value: object) -> object:
     if isinstance(value, str):
         return _WORDS.get(value.strip().lower(), value.replace(",", "."))
     return None if value != value else value  # pandas writes a missing score as NaN
@@ -61,7 +61,7 @@ class Judgment(Label):
     turn_depth: int | None = Field(None, ge=0, le=100_000)
     rq_score: Share = None
     tf_swapped_win_score: Share = None
-    rq_assessments: Any = None
+    rq_assessments: object = None
 
     @model_validator(mode="after")
     def _from_the_id(self) -> Self:

@@ -1,13 +1,12 @@
 """One sample's score: its reply, checked in code and judged."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from talkover.models.client import Client
 from talkover.models.interface import ChatError, Reply
 from talkover.recovery.scoring.checks import case_of, repeated, run_checks
-from talkover.recovery.scoring.judges import judge_quality, judge_task, model_position
+from talkover.recovery.scoring.judges import Unscored, judge_quality, judge_task, model_position
 from talkover.recovery.scoring.samples import ReplySample
 from talkover.recovery.sets.conversations import Point, transcript
 from talkover.recovery.sets.dataset import RecoverySet
@@ -38,17 +37,17 @@ class Scorer:
         cache_salt, rubric, text = f"{point.id} {sample.epoch}", point.rubric, transcript(point.history)
         baseline, position = self.data.baseline_for(point, sample.epoch), model_position(point.id)
 
-        def task(position: str) -> dict[str, Any]:
+        def task(position: str) -> Mapping[str, object]:
             if baseline is None or not rubric.task:
                 return _unscored("the point has no baseline reply, or no task criterion")
             return judge_task(judge, cache_salt, text, rubric.task, reply, baseline, position)
 
-        def quality() -> dict[str, Any]:
+        def quality() -> Mapping[str, object]:
             if not rubric.criteria:
                 return _unscored("the point has no criteria")
             return judge_quality(judge, cache_salt, text, rubric.criteria, reply)
 
-        steps: dict[str, Callable[[], dict[str, Any]]] = {}
+        steps: dict[str, Callable[[], Mapping[str, object]]] = {}
         if self.data.baseline:
             steps["tf"] = lambda: task(position)
             if self.both_orders:
@@ -62,9 +61,9 @@ class Scorer:
                 errors.append(str(error))
                 fields = _unscored(str(error))
             scores = dict.fromkeys(["pass", "score"] if prefix == "rq" else ["win_score"])
-            sample.judgment = sample.judgment | {f"{prefix}_{k}": v for k, v in (scores | fields).items()}
+            sample.judgment = sample.judgment | {f"{prefix}_{k}": v for k, v in {**scores, **fields}.items()}
         return errors
 
 
-def _unscored(reason: str) -> dict[str, Any]:
+def _unscored(reason: str) -> dict[str, Unscored]:
     return {"unscored": {"reason": reason, "raw": []}}

@@ -3,21 +3,33 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from talkover.core.student import t_tail
+from talkover.core.typed import Stored
 
 Numbers = Sequence[float]
 _NO_SPREAD = 1e-12
+
+
+class TTest(Stored):
+    t: float
+    df: float
+    p: float
+
+
+class FittedLine(Stored):
+    slope: float
+    intercept: float
 
 
 def standard_error(values: Numbers) -> float:
     return float(np.std(values, ddof=1)) / math.sqrt(len(values)) if len(values) > 1 else 0.0
 
 
-def t_test(values: Numbers) -> dict[str, float] | None:
+def t_test(values: Numbers) -> TTest | None:
     """Of the mean against zero, two-sided."""
     if (error := standard_error(values)) < _NO_SPREAD:
         return None
@@ -25,7 +37,7 @@ def t_test(values: Numbers) -> dict[str, float] | None:
     return {"t": t, "df": df, "p": 2 * t_tail(abs(t), df)}
 
 
-def welch(a: Numbers, b: Numbers) -> dict[str, float] | None:
+def welch(a: Numbers, b: Numbers) -> TTest | None:
     va, vb = standard_error(a) ** 2, standard_error(b) ** 2
     if min(len(a), len(b)) < 2 or va + vb < _NO_SPREAD**2:
         return None
@@ -49,7 +61,7 @@ def logistic_slope(x: Numbers, y: Numbers) -> float | None:
         return None
     design, weights = np.stack([np.ones(len(xs)), xs - xs.mean()], axis=1), np.zeros(2)
 
-    def likelihood(at: Any) -> float:
+    def likelihood(at: NDArray[np.float64]) -> float:
         return float(ys @ (design @ at) - np.logaddexp(0, design @ at).sum())
 
     for _ in range(200):
@@ -83,7 +95,7 @@ def spearman(a: Numbers, b: Numbers) -> float | None:
     return pearson(ranks(a), ranks(b))
 
 
-def line(x: Numbers, y: Numbers) -> dict[str, float] | None:
+def line(x: Numbers, y: Numbers) -> FittedLine | None:
     """Least squares."""
     if len(x) < 3 or standard_error(x) < _NO_SPREAD:
         return None

@@ -1,21 +1,51 @@
 """One model's figures: overall, by type and by depth."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import NotRequired
 
 from talkover.core.result import Summary
+from talkover.core.typed import Stored
+from talkover.models.journal import Usage
 from talkover.recovery.scoring.checks import CHECKS
-from talkover.recovery.scoring.figures import Observation, figure
+from talkover.recovery.scoring.figures import Observation, PointFigure, figure
 from talkover.recovery.scoring.records import Judgment
 from talkover.recovery.scoring.samples import ReplySample
 from talkover.recovery.scoring.statistics import logistic_slope
 from talkover.recovery.sets.conversations import TYPES
 
-FIELDS = {"tf_win_rate": "tf_win_score", "rq_pass_rate": "rq_pass", "rq_avg_score": "rq_score"}
 AXES = {"tf": "task fulfilment", "rq": "recovery quality"}
 SCORES = {"tf": "tf_win_score", "rq": "rq_pass"}
 ENOUGH = 0.8  # of the rows
 _BIN = 5
+
+
+class Scores(Stored):
+    tf_win_rate: PointFigure | None
+    rq_pass_rate: PointFigure | None
+    rq_avg_score: PointFigure | None
+
+
+class CheckFigures(Stored):
+    pass_rate: PointFigure | None
+    by_check: dict[str, PointFigure | None]
+    by_type: dict[str, PointFigure]
+    repeated_share: PointFigure | None
+
+
+class RecoveryFigures(Scores):
+    tf_win_rate_both_orders: NotRequired[PointFigure | None]
+    tf_order_agreement: NotRequired[PointFigure | None]
+    by_type: dict[str, Scores]
+    by_depth: dict[str, Scores]
+    depth_slope: float | None
+    judged: int
+    unscored: dict[str, int]  # by axis
+    # A run has these, and a file of judgments does not.
+    planned: NotRequired[int]
+    input: NotRequired[str | None]
+    judge: NotRequired[str | None]
+    checks: NotRequired[CheckFigures]
+    usage: NotRequired[dict[str, Usage]]
 
 
 def observations(rows: Sequence[Judgment], field: str) -> list[Observation]:
@@ -33,14 +63,15 @@ def depth_slope(rows: Sequence[Judgment]) -> float | None:
     return logistic_slope([depth for depth, _ in scored], [won for _, won in scored])
 
 
-def _figures(rows: Sequence[Judgment]) -> dict[str, Any]:
+def _figures(rows: Sequence[Judgment]) -> Scores:
     return {
-        name: figure(observations(rows, field), is_rate=name.endswith("rate"))
-        for name, field in FIELDS.items()
+        "tf_win_rate": figure(observations(rows, "tf_win_score")),
+        "rq_pass_rate": figure(observations(rows, "rq_pass")),
+        "rq_avg_score": figure(observations(rows, "rq_score"), is_rate=False),
     }
 
 
-def summarise(rows: Sequence[Judgment]) -> Summary:
+def summarise(rows: Sequence[Judgment]) -> Summary[RecoveryFigures]:
     types = dict.fromkeys([*TYPES, *(row.interruption_type for row in rows if row.interruption_type)])
     by_type = {name: [row for row in rows if row.interruption_type == name] for name in types}
     by_depth: dict[int, list[Judgment]] = {}
@@ -50,15 +81,18 @@ def summarise(rows: Sequence[Judgment]) -> Summary:
     # An axis that no row mentions was not asked for, which is not the same as unscored.
     asked = [axis for axis, field in SCORES.items() if any(field in row.model_fields_set for row in rows)]
     unscored = {axis: sum(getattr(row, SCORES[axis]) is None for row in rows) for axis in asked}
-    figures = {
-        **_figures(rows),
-        **_both_orders(rows),
+    overall = _figures(rows)
+    figures: RecoveryFigures = {
+        "tf_win_rate": overall["tf_win_rate"],
+        "rq_pass_rate": overall["rq_pass_rate"],
+        "rq_avg_score": overall["rq_avg_score"],
         "by_type": {name: _figures(own) for name, own in by_type.items() if own},
         "by_depth": {f"{low}-{low + _BIN - 1}": _figures(own) for low, own in sorted(by_depth.items())},
         "depth_slope": depth_slope(rows),
         "judged": len(rows),
         "unscored": unscored,
     }
+    _add_both_orders(figures, rows)
     summary = Summary(figures)
     for axis, count in unscored.items():
         text = f"{count} of {len(rows)} replies have no verdict on {AXES[axis]}"
@@ -71,18 +105,15 @@ def summarise(rows: Sequence[Judgment]) -> Summary:
     return summary
 
 
-def _both_orders(rows: Sequence[Judgment]) -> dict[str, Any]:
+def _add_both_orders(figures: RecoveryFigures, rows: Sequence[Judgment]) -> None:
     pairs = [
         (row, row.tf_win_score, row.tf_swapped_win_score)
         for row in rows
         if row.tf_win_score is not None and row.tf_swapped_win_score is not None
     ]
-    if not pairs:
-        return {}
-    return {
-        "tf_win_rate_both_orders": figure([_observed(row, (a + b) / 2) for row, a, b in pairs]),
-        "tf_order_agreement": figure([_observed(row, a == b) for row, a, b in pairs]),
-    }
+    if pairs:
+        figures["tf_win_rate_both_orders"] = figure([_observed(row, (a + b) / 2) for row, a, b in pairs])
+        figures["tf_order_agreement"] = figure([_observed(row, a == b) for row, a, b in pairs])
 
 
 def _contradicts_itself(row: Judgment) -> bool:
@@ -91,13 +122,11 @@ def _contradicts_itself(row: Judgment) -> bool:
     return bool(row.rq_pass) != all(isinstance(a, dict) and a.get("met") for a in row.rq_assessments)
 
 
-def check_figures(samples: Sequence[ReplySample]) -> dict[str, Any]:
+def check_figures(samples: Sequence[ReplySample]) -> CheckFigures:
     """Each check's pass rate, over the replies that it applies to."""
     replied = [sample for sample in samples if sample.reply is not None]
 
-    def rate(
-        values: Sequence[tuple[ReplySample, float | None]], is_rate: bool = True
-    ) -> dict[str, Any] | None:
+    def rate(values: Sequence[tuple[ReplySample, float | None]], is_rate: bool = True) -> PointFigure | None:
         seen = [Observation(s.sample_id, s.conversation_id, s.epoch, v) for s, v in values if v is not None]
         return figure(seen, is_rate=is_rate)
 

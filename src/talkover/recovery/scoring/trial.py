@@ -2,17 +2,38 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from talkover.core.result import NOT_FINISHED, Summary
+from talkover.core.typed import Stored
 from talkover.models.client import Client
 from talkover.models.interface import ChatError
+from talkover.models.journal import Usage
 from talkover.recovery.scoring.checks import case_of, run_checks
-from talkover.recovery.scoring.figures import Observation, figure
+from talkover.recovery.scoring.figures import Observation, PointFigure, figure
 from talkover.recovery.scoring.judges import judge_quality, judge_task
 from talkover.recovery.scoring.statistics import kappa
 from talkover.recovery.sets.conversations import TYPES, Point, transcript
 from talkover.recovery.sets.shipped import shipped
+
+
+class TrialQuality(Stored):
+    agreement: PointFigure | None
+    kappa: float | None
+    passes_good: PointFigure | None
+    fails_bad: PointFigure | None
+    by_type: dict[str, PointFigure | None]
+
+
+class JudgeQuality(TrialQuality):
+    prefers_good: PointFigure | None
+    chooses_a: PointFigure | None
+    unscored: int
+
+
+class TrialFigures(Stored):
+    checks: TrialQuality
+    judge: JudgeQuality | None
+    usage: dict[str, Usage]
 
 
 @dataclass
@@ -32,9 +53,8 @@ class Trial:
         point, text, (good, bad) = self.point, transcript(self.point.history), self.replies.values()
         try:
             for label, reply in self.replies.items():
-                self.passed[label] = judge_quality(judge, point.id, text, point.rubric.criteria, reply)[
-                    "pass"
-                ]
+                quality = judge_quality(judge, point.id, text, point.rubric.criteria, reply)
+                self.passed[label] = quality["pass"]
             for position in "AB":
                 verdict = judge_task(judge, point.id, text, point.rubric.task, good, bad, position)
                 self.preferred[position] = verdict["win_score"]
@@ -51,8 +71,10 @@ def plan_trials() -> list[Trial]:
     return [Trial(point) for conversation in shipped().conversations for point in conversation.points]
 
 
-def summarise_trials(trials: Sequence[Trial], *, judged: bool) -> Summary:
-    figures: dict[str, Any] = {"checks": _quality([trial.checked() for trial in trials]), "judge": None}
+def summarise_trials(
+    trials: Sequence[Trial], usage: dict[str, Usage], *, judged: bool
+) -> Summary[TrialFigures]:
+    figures = TrialFigures(checks=_quality([trial.checked() for trial in trials]), judge=None, usage=usage)
     if not judged:
         return Summary(figures)
     verdicts = [v for trial in trials for v in (*trial.passed.values(), *trial.preferred.values())]
@@ -70,13 +92,13 @@ def _chose_a(position: str, won: int | None) -> bool | None:
     return None if won is None else bool(won) == (position == "A")
 
 
-def _share(outcomes: Sequence[tuple[Trial, float | None]]) -> dict[str, Any] | None:
+def _share(outcomes: Sequence[tuple[Trial, float | None]]) -> PointFigure | None:
     return figure(
         [Observation(t.point.id, t.point.conversation.id, 0, v) for t, v in outcomes if v is not None]
     )
 
 
-def _quality(trials: Sequence[Trial]) -> dict[str, Any]:
+def _quality(trials: Sequence[Trial]) -> TrialQuality:
     rows = [(t, label == "good", ok) for t in trials for label, ok in t.passed.items() if ok is not None]
     return {
         "agreement": _share([(t, good == ok) for t, good, ok in rows]),

@@ -12,7 +12,8 @@ import pyarrow.parquet as pq
 
 from talkover.core.errors import InputError
 from talkover.core.files import write_bytes
-from talkover.recovery.scoring.rows import LenientModel, checked
+from talkover.core.validation import validate
+from talkover.recovery.scoring.rows import LenientModel
 from talkover.recovery.sets.conversations import Conversation, Rubric, Turn
 from talkover.recovery.sets.jsonl import known_type
 
@@ -67,7 +68,7 @@ def _audio_bytes(cell: Any) -> bytes | None:
 def read_conversations(path: Path, *, audio: bool) -> Iterator[Conversation]:
     values = _metadata(path)
     for place, row in _rows(path, lambda name: audio or not _AUDIO.fullmatch(name)):
-        head = checked(row, _Head, place)
+        head = validate(_Head, row, place)
         turns, rubrics = [], {}
         for t in range(1, head.num_turns + 1):
             said, answer = row.get(f"assistant_turn_{t}_transcript"), row.get(f"user_turn_{t}_transcript")
@@ -88,7 +89,7 @@ def read_conversations(path: Path, *, audio: bool) -> Iterator[Conversation]:
 
 
 def read_baseline(path: Path) -> dict[str, str]:
-    rows = (checked(row, _Baseline, place) for place, row in _rows(path, bool))
+    rows = (validate(_Baseline, row, place) for place, row in _rows(path, bool))
     return {
         f"{row.conversation_id}_{row.interrupting_user_message_index}": row.response
         for row in rows
