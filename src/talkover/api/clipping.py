@@ -55,8 +55,8 @@ def clip_moment(
         [Path(recording)] if recording else [], agent_channel, caller, agent, agent_offset_s
     )
     sides = Sides(source)
-    heard = [side.speech for side in detect_and_transcribe(sides.parts())]
-    call = Timelines(join(heard[0], Rules.join_s), join(heard[1], Rules.join_s), sides.duration_s)
+    speech = [side.speech for side in detect_and_transcribe(sides.parts())]
+    call = Timelines(join(speech[0], Rules.join_s), join(speech[1], Rules.join_s), sides.duration_s)
     try:
         replay = find_replay(call, at_s, expect)
     except InputError as error:
@@ -72,7 +72,7 @@ def clip_moment(
     windows |= {f"{name}-stimulus.flac": replay.stimulus} if replay.stimulus else {}
     path.parent.mkdir(parents=True, exist_ok=True)
     for file, window in windows.items():
-        write_bytes(path.parent / file, encode(_speech_alone(source, crop(heard[0], window)), RATE, "FLAC"))
+        write_bytes(path.parent / file, encode(_speech_alone(source, crop(speech[0], window)), RATE, "FLAC"))
     write_bytes(
         path, yaml.safe_dump(_script(name, source, replay), sort_keys=False, allow_unicode=True).encode()
     )

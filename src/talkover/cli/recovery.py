@@ -67,7 +67,7 @@ def recovery(
     compared = given(models=models, against=against)
     replied = given(dataset=dataset, revision=revision, baseline=baseline, tf_order=tf_order)
     judged = given(judge=judge, judge_option=judge_option, parallel=parallel)
-    heard = given(transcribe_model=transcribe_model)
+    transcribed = given(transcribe_model=transcribe_model)
     judging: Keywords = {
         "judge": judge,
         "judge_options": key_values(judge_option),
@@ -78,12 +78,12 @@ def recovery(
         work = partial(score_live_recovery, run, transcribe=transcribe_model, **judging)
         work_and_finish(work, "calls", run, as_json)
     if responses:
-        refuse(compared | heard, "does not go with --responses")
+        refuse(compared | transcribed, "does not go with --responses")
         out = out or new_folder()
         work_and_finish(
             partial(score_responses, responses, out=out, **replied, **judging), "replies", out, as_json
         )
-    refuse(replied | judged | heard, "does not go with --judgments")
+    refuse(replied | judged | transcribed, "does not go with --judgments")
     finish(score_recovery(files, out=out, **compared), as_json, out)
 
 

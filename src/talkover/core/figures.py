@@ -132,14 +132,14 @@ class Bootstrap:
         No draw is ever built: running counts tell. They cover only a band of the samples around the point
         estimate, which is widened until it holds every draw's answer.
         """
-        reach = 4 * math.isqrt(len(columns))
+        margin = 4 * math.isqrt(len(columns))
         while True:
-            first = max(0, int(ranks[0, 0]) - reach)
-            band = columns[first : int(ranks[0, 0]) + reach + 1]
+            first = max(0, int(ranks[0, 0]) - margin)
+            band = columns[first : int(ranks[0, 0]) + margin + 1]
             wanted = (ranks - self._drawn(columns[:first])).astype(np.int32)
             if ((wanted[0] >= 0) & (wanted[1] < self._drawn(band)))[matters].all():
                 break
-            reach *= 2
+            margin *= 2
         found = []
         for rows, own in zip(
             _blocks(self._times_drawn, len(band)), _blocks(wanted.T, len(band)), strict=True

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from talkover.audio import silero
 from talkover.audio.speech import DETECTOR
@@ -41,7 +41,7 @@ class Dialled(NamedTuple):
 def describe(plan: RunPlan, location: str | None) -> RunInfo:
     return RunInfo(
         date=datetime.now(UTC).isoformat(timespec="seconds"),
-        agent=StoredAgent(**plan.agent.description),
+        agent=cast(StoredAgent, plan.agent.description),
         settings=plan.settings,
         calls=[planned.call for planned in plan.calls],
         dataset=plan.dataset,
