@@ -264,7 +264,7 @@ def test_a_flood_of_messages_ends_the_call(monkeypatch):
 def test_a_flood_leaves_the_event_loop_to_other_calls(monkeypatch):
     """The messages all arrive in one read, so only the reader's giving way lets anything else run."""
     turns, seen, report = [0], [], remote.Remote.report
-    monkeypatch.setattr(remote, "_TURN_S", 0)
+    monkeypatch.setattr(remote, "_TIME_SLICE_S", 0)
     monkeypatch.setattr(remote.Remote, "report", lambda *args: (seen.append(turns[0]), report(*args)))
 
     async def flood(connection):
