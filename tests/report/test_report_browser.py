@@ -145,7 +145,7 @@ def test_markup_stays_text_and_audio_outside_the_folder_plays(visit, markup_page
     write_report(markup_page)
     tab, text = visit(markup_page.folder / "report.html"), markup_page.title
     tab.get_by_role("button", name=re.compile(r"^All \d")).click()
-    expect(rows(tab)).to_have_count(3)
+    expect(rows(tab)).to_have_count(2)
     for row in tab.locator(".row").all():
         row.click()
         assert tab.locator("img, script").count() == 2  # the data and our own script

@@ -107,7 +107,11 @@ def test_worst_first(make_page):
 
 def test_a_good_stop_can_still_be_followed_by_silence_or_the_wrong_words(make_page):
     recovery = {"verdict": "fail", "next": "As I said", "checks": {"takes_up": False, "no_repeat": True}}
-    page = make_page(clip("cut_in", 300, dead_air=True, recovery=recovery), suite="interruptions")
+    page = make_page(
+        clip("cut_in", 300, dead_air=True, recovery=recovery),
+        suite="interruptions",
+        live_recovery={"scored": 1},
+    )
     silence, words, stop = verdicts(page)
     assert [v.outcome for v in (silence, words, stop)] == ["wrong", "wrong", "right"]
     assert words.facts["It said next"] == "As I said"

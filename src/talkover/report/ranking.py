@@ -4,10 +4,10 @@ import textwrap
 from pathlib import Path
 
 from talkover.core.result import Result
+from talkover.core.rows import Row, with_caution
 from talkover.decisions.leaderboard import LEADERBOARD, Standing
 from talkover.report import plots
 from talkover.report.document import card, figure_cell, notice, part, table, write_document
-from talkover.report.rows import Row, with_caution
 from talkover.runs.cekura import StoredFigure
 
 _MAX_LISTED = 20

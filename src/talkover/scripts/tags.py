@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import TypedDict
 
 from talkover.core.files import read_json
 
@@ -17,7 +18,15 @@ def read_tags(folder: Path) -> dict[str, StatedTags] | None:
     return {id_: tags for id_, tags in truth.items() if isinstance(tags, dict)}
 
 
-def dataset_tags(tags: Mapping[str, object]) -> dict[str, str]:
+class CallTags(TypedDict):
+    script: str
+    title: str
+    family: str
+    voice: str
+    condition: str
+
+
+def dataset_tags(tags: Mapping[str, object]) -> CallTags:
     """A call's stated tags, under the keys that a run's calls use."""
     voices = tags.get("voices")
     return {

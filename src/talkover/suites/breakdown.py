@@ -10,13 +10,13 @@ T = TypeVar("T")
 
 
 def with_breakdowns(
-    figures: F, tagged: Sequence[tuple[Mapping[str, str | None], T]], summarise: Callable[[list[T]], F]
+    figures: F, tagged: Sequence[tuple[Mapping[str, object], T]], summarise: Callable[[list[T]], F]
 ) -> F:
     breakdowns = {}
     for axis in AXES:
         groups: dict[str, list[T]] = {}
         for tags, call in tagged:
-            groups.setdefault(tags.get(axis) or "(none)", []).append(call)
+            groups.setdefault(str(tags.get(axis) or "(none)"), []).append(call)
         breakdowns[f"by_{axis}"] = {
             name: summarise(calls) if len(groups) > 1 else dict(figures)
             for name, calls in sorted(groups.items())
