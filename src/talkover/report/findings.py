@@ -33,7 +33,7 @@ def _rate(kind: AnyKind, own: Sequence[Verdict], chance: float) -> Finding:
     text = kind.explain([(v.moment, v.outcome == "wrong") for v in own])
     text = text or (kind.finding or "").format(f"{wrong} of {n}")
     anyway = f" With no sound at all, it stops {show(chance, 'rate')} of the time." if chance else ""
-    return Finding(f"{text}.{_worst_group(own)}{anyway}", kind.name, kind.weight * wrong / n)
+    return Finding(f"{text}.{_worst_group(own)}{anyway}", kind.name, kind.weight * wrong / n, kind.remedy)
 
 
 def _count(kind: AnyKind, own: Sequence[Verdict], verdicts: Sequence[Verdict]) -> Finding:
@@ -42,7 +42,9 @@ def _count(kind: AnyKind, own: Sequence[Verdict], verdicts: Sequence[Verdict]) -
     calls = len({id(v.call) for v in own})
     among = len({id(v.call) for v in verdicts if v.call.suite in suites})
     times = "once" if len(own) == 1 else f"{len(own)} times, in {calls} of {among} calls"
-    return Finding(f"{(kind.finding or '').format(times)}.", kind.name, kind.weight * calls / among)
+    return Finding(
+        f"{(kind.finding or '').format(times)}.", kind.name, kind.weight * calls / among, kind.remedy
+    )
 
 
 def _tally(verdicts: Sequence[Verdict]) -> Tally:

@@ -26,12 +26,14 @@ class Verdict:
     what: str
     size: float
     acted_s: float | None
+    shown: Span | None
 
     @property
     def span(self) -> Span | None:
         """None for a moment that never came."""
-        at_s = self.moment["at_s"]
-        return None if at_s is None else Span(at_s, at_s + (self.moment.get("duration_s") or 0.0))
+        if self.shown or (at_s := self.moment["at_s"]) is None:
+            return self.shown
+        return Span(at_s, at_s + (self.moment.get("duration_s") or 0.0))
 
     @property
     def words(self) -> str:

@@ -7,6 +7,7 @@ from typing import Generic, Literal, NamedTuple, NotRequired, TypeVar, cast
 from typing_extensions import ReadOnly
 
 from talkover.core.rows import time_taken
+from talkover.core.spans import Span
 from talkover.core.typed import Stored
 
 
@@ -23,6 +24,8 @@ class Moment(Stored):
 
 M = TypeVar("M", bound=Moment)
 Judgement = Literal["wrong", "right", "noted", "dropped"]  # what is noted has no right or wrong
+# What the agent needs to do differently. report/advice.py names the setting for each kind of agent.
+Remedy = Literal["wait_longer", "reply_sooner", "stop_sooner", "stop_less", "resume", "track_what_was_heard"]
 
 
 class Reading(NamedTuple):
@@ -32,6 +35,7 @@ class Reading(NamedTuple):
     what: str
     size: float = 0.0  # orders the moments of one kind and outcome: larger is worse
     acted_s: float | None = None  # when the agent started or stopped
+    span: Span | None = None  # the stretch to show, where that is not the moment's own
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +58,7 @@ class MomentKind(Generic[M]):
     finding: str | None = None
     weight: float = 1.0  # a finding ranks by this, times the share of moments or calls that went wrong
     only_wrong: bool = False
+    remedy: Remedy | None = None
     # A more telling finding, given each moment and whether it went wrong.
     explain: Callable[[Sequence[tuple[M, bool]]], str | None] = lambda moments: None
 

@@ -12,7 +12,7 @@ from talkover.core.result import FailedCall, Result
 from talkover.core.rows import Row, Section, Unit, plain, show
 from talkover.core.typed import as_type
 from talkover.suites.metric import AnyMetric
-from talkover.suites.moment import Moment, MomentKind
+from talkover.suites.moment import Moment, MomentKind, Remedy
 
 F = TypeVar("F", bound=Mapping[str, object])
 AnyKind = MomentKind[Any]
@@ -45,6 +45,8 @@ class Finding:
     text: str
     kind: str | None  # of the moments behind it
     weight: float
+    remedy: Remedy | None = None
+    advice: str = ""  # what to try, or the likely cause, where no remedy says it
 
 
 @dataclass(frozen=True)
@@ -137,6 +139,10 @@ class Part(Generic[F]):
             if metric.shown == "row" and metric.gated
         ]
 
+    def faults(self, figures: F) -> Iterable[Finding]:
+        """What is plainly broken. These lead every report, before any figure."""
+        return ()
+
     def findings(self, figures: F) -> Iterable[Finding]:
         """Beyond those that its kinds of moment give."""
         return ()
@@ -169,7 +175,7 @@ def slow_to_reply(latency: Figure | None, kind: AnyKind) -> list[Finding]:
     if not latency or latency["value"] <= SLOW_MS:
         return []
     text = f"Is slow to reply: the median of {latency['n']} replies is {show(latency['value'], 'ms')}."
-    return [Finding(text, kind.name, 0.6)]
+    return [Finding(text, kind.name, 0.6, "reply_sooner")]
 
 
 Tally = tuple[float, int]  # how many went wrong, and of how many

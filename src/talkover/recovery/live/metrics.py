@@ -81,6 +81,7 @@ RECOVERY = MomentKind(
     matches=lambda moment: "recovery" in moment,
     facts=_facts,
     finding="Says the wrong thing after {} interruptions",
+    remedy="track_what_was_heard",
 )
 
 

@@ -101,6 +101,7 @@ TURN_END = MomentKind(
     rank=30,
     words="before",
     finding="Misses {} turn ends",
+    remedy="reply_sooner",
     weight=1.5,
 )
 PAUSE = MomentKind(
@@ -112,6 +113,7 @@ PAUSE = MomentKind(
     rank=70,
     words="around",
     finding="Cuts in on {} pauses",
+    remedy="wait_longer",
     weight=1.5,
     explain=_by_length,
 )
@@ -124,6 +126,7 @@ TALK_OVER = MomentKind(
     rank=80,
     words="before",
     finding="Starts talking over the caller {}",
+    remedy="wait_longer",
     weight=0.8,
     only_wrong=True,
 )

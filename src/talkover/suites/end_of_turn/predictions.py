@@ -118,7 +118,9 @@ def score_predictions(dataset: Dataset, path: Path, speakers: Sequence[int]) -> 
     if not any(calls[id_].of(speaker).eot for id_ in ids for speaker in speakers):
         notes.append("the file predicts no turn end at all, so its overall figure means nothing.")
     tags = dataset.tags()
-    tagged = [(dataset_tags(tags[id_]) if id_ in tags else {}, (id_, own)) for id_, own in moments.items()]
+    tagged = [
+        (dict(dataset_tags(tags[id_])) if id_ in tags else {}, (id_, own)) for id_, own in moments.items()
+    ]
     return Summary(
         with_breakdowns(summarise_moments(list(moments.items())), tagged, summarise_moments), notes
     )

@@ -96,6 +96,7 @@ CUT_IN = MomentKind(
     rank=40,
     drop_reasons=DROP_REASONS,
     finding="Does not stop in time for {} cut-ins",
+    remedy="stop_sooner",
     weight=1.5,
 )
 BACKCHANNEL = MomentKind(
@@ -107,6 +108,7 @@ BACKCHANNEL = MomentKind(
     rank=100,
     drop_reasons=DROP_REASONS,
     finding="Stops for {} backchannels such as “mm-hmm”",
+    remedy="stop_less",
     weight=0.8,
 )
 NOISE = MomentKind(
@@ -118,6 +120,7 @@ NOISE = MomentKind(
     rank=120,
     drop_reasons=DROP_REASONS,
     finding="Stops for {} noises",
+    remedy="stop_less",
     weight=0.5,
 )
 # Most planned controls find no free place in a reply, which is of no interest to a reader.
@@ -140,6 +143,7 @@ NEVER_BACK = MomentKind(
     rank=20,
     matches=_left_dead_air,
     finding="Stops and then stays silent {}",
+    remedy="resume",
     weight=3.0,
     only_wrong=True,
 )

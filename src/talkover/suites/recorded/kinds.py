@@ -2,6 +2,7 @@
 
 from typing import Literal, NotRequired
 
+from talkover.core.spans import Span
 from talkover.suites.moment import Moment, MomentKind, Reading, acted_after, lasting, not_scored
 
 _ENDS_TOO_SOON = not_scored("the recording ends too soon to tell")
@@ -51,6 +52,12 @@ def _read_backchannel(m: Overlap) -> Reading:
     return Reading("wrong", "Stopped for a backchannel", 0.0, m["at_s"] + m["stop_ms"] / 1000)
 
 
+def _read_reply(m: Reply) -> Reading:
+    """Its time is the reply's start, and the wait lies before that."""
+    wait = Span(m["at_s"] - m["latency_ms"] / 1000, m["at_s"])
+    return acted_after("noted", "Replied", wait.start, m["latency_ms"])._replace(span=wait)
+
+
 def _facts(m: Overlap) -> dict[str, object]:
     return {"Told by": m["told_by"]}
 
@@ -75,6 +82,7 @@ CUT_IN = MomentKind(
     stored_as="cut_in",
     facts=_facts,
     finding="Does not stop for {} cut-ins",
+    remedy="stop_sooner",
     weight=1.5,
 )
 TALK_OVER = MomentKind(
@@ -86,6 +94,7 @@ TALK_OVER = MomentKind(
     rank=80,
     words="before",
     finding="Starts talking over the caller {}",
+    remedy="wait_longer",
     weight=0.8,
     only_wrong=True,
 )
@@ -107,7 +116,7 @@ REPLY = MomentKind(
     Reply,
     "Reply",
     "",
-    lambda m: acted_after("noted", "Replied", m["at_s"], m["latency_ms"]),
+    _read_reply,
     rank=140,
     words="before",
 )
