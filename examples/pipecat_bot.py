@@ -21,7 +21,7 @@ import socket
 import sys
 from collections.abc import Mapping
 from itertools import cycle
-from typing import Any
+from typing import Any, TypeVar
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 import onnxruntime
@@ -68,6 +68,8 @@ from talkover.agents.local import recorded_speech
 
 TWILIO_AUDIO = PipelineParams(audio_in_sample_rate=8000, audio_out_sample_rate=8000)
 PROTOBUF_AUDIO = PipelineParams()  # 16 kHz in, 24 kHz out
+
+S = TypeVar("S", bound=BaseModel)
 
 app = FastAPI(openapi_url=None)
 
@@ -143,26 +145,31 @@ def stop_strategy(settings: Settings) -> BaseUserTurnStopStrategy:
     )
 
 
+def turn_taking(settings: Settings) -> list[FrameProcessor]:
+    vad_params = VADParams(**settings.model_dump(include=set(VADParams.model_fields)))
+    return [
+        VADProcessor(vad_analyzer=SileroVADAnalyzer(params=vad_params)),
+        UserTurnProcessor(user_turn_strategies=UserTurnStrategies(stop=[stop_strategy(settings)])),
+    ]
+
+
 async def run_bot(
     websocket: WebSocket, serializer: FrameSerializer, params: PipelineParams, settings: Settings
 ) -> None:
-    vad_params = VADParams(**settings.model_dump(include=set(VADParams.model_fields)))
     long_answers = websocket.headers.get("Talkover-Answers") == "long"
+    speech = RecordedSpeech(params.audio_out_sample_rate, settings.greet, long_answers)
+    await run_pipeline(websocket, serializer, params, [*turn_taking(settings), speech])
+
+
+async def run_pipeline(
+    websocket: WebSocket, serializer: FrameSerializer, params: PipelineParams, steps: list[FrameProcessor]
+) -> None:
     transport = FastAPIWebsocketTransport(
         websocket,
         FastAPIWebsocketParams(audio_in_enabled=True, audio_out_enabled=True, serializer=serializer),
     )
-    pipeline = Pipeline(
-        [
-            transport.input(),
-            VADProcessor(vad_analyzer=SileroVADAnalyzer(params=vad_params)),
-            UserTurnProcessor(user_turn_strategies=UserTurnStrategies(stop=[stop_strategy(settings)])),
-            RecordedSpeech(params.audio_out_sample_rate, settings.greet, long_answers),
-            transport.output(),
-        ]
-    )
     worker = PipelineWorker(
-        pipeline,
+        Pipeline([transport.input(), *steps, transport.output()]),
         params=params,
         # These three only watch frames go by, and take about a third of the event loop's time.
         enable_rtvi=isinstance(serializer, ProtobufFrameSerializer),
@@ -179,9 +186,9 @@ async def run_bot(
     await runner.run()
 
 
-def read_settings(values: Mapping[str, str]) -> Settings:
+def read_settings(model: type[S], values: Mapping[str, str]) -> S:
     try:
-        return Settings.model_validate(values)
+        return model.model_validate(values)
     except ValidationError as error:
         problem = error.errors()[0]
         reason = (
@@ -190,26 +197,30 @@ def read_settings(values: Mapping[str, str]) -> Settings:
         raise WebSocketException(status.WS_1008_POLICY_VIOLATION, reason) from None
 
 
-@app.websocket("/ws")
-async def twilio_stream(websocket: WebSocket) -> None:
+async def answer_twilio(websocket: WebSocket, model: type[S]) -> tuple[FrameSerializer, S]:
     await websocket.accept()
-    try:
-        provider, call = await parse_telephony_websocket(websocket)
-    except ValueError:  # it hung up without a word
-        return
+    provider, call = await parse_telephony_websocket(websocket)
     if provider != "twilio":
         raise WebSocketException(status.WS_1003_UNSUPPORTED_DATA, "expected Twilio's start message")
-    settings = read_settings({**websocket.query_params, **call["body"]})
     serializer = TwilioFrameSerializer(
         call["stream_id"], params=TwilioFrameSerializer.InputParams(auto_hang_up=False)
     )
+    return serializer, read_settings(model, {**websocket.query_params, **call["body"]})
+
+
+@app.websocket("/ws")
+async def twilio_stream(websocket: WebSocket) -> None:
+    try:
+        serializer, settings = await answer_twilio(websocket, Settings)
+    except ValueError:  # it hung up without a word
+        return
     await run_bot(websocket, serializer, TWILIO_AUDIO, settings)
 
 
 @app.websocket("/pipecat")
 async def protobuf_stream(websocket: WebSocket) -> None:
     await websocket.accept()
-    settings = read_settings(dict(websocket.query_params))
+    settings = read_settings(Settings, dict(websocket.query_params))
     await run_bot(websocket, ProtobufFrameSerializer(), PROTOBUF_AUDIO, settings)
 
 
@@ -224,15 +235,15 @@ async def voice_webhook(request: Request) -> Response:
     return Response(tostring(twiml), media_type="application/xml")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description="A Pipecat bot to try talkover on.")
+def command_line(description: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
     parser.add_argument("--port", type=int, default=8765, help="default: %(default)s; 0 picks a free one")
-    args = parser.parse_args()
+    return parser
 
+
+def serve(app: FastAPI, args: argparse.Namespace) -> None:
     load_models_once()
-    for params in (TWILIO_AUDIO, PROTOBUF_AUDIO):
-        recorded_speech(params.audio_out_sample_rate)
     gc.freeze()  # or each full collection walks all of the above, and holds up every call
 
     family, host = (socket.AF_INET6, f"[{args.host}]") if ":" in args.host else (socket.AF_INET, args.host)
@@ -243,6 +254,13 @@ def main() -> None:
     print(f"Listening on ws://{host}:{listener.getsockname()[1]}/ws", flush=True)
     with contextlib.suppress(KeyboardInterrupt):
         uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
+
+
+def main() -> None:
+    args = command_line("A Pipecat bot to try talkover on.").parse_args()
+    for params in (TWILIO_AUDIO, PROTOBUF_AUDIO):
+        recorded_speech(params.audio_out_sample_rate)
+    serve(app, args)
 
 
 if __name__ == "__main__":

@@ -1,10 +1,11 @@
-"""Render the clips that ship in the package: the local agent's lines and the built-in scripts' caller lines.
+"""Render the shipped clips: the local agent's lines, the built-in callers', and the example workflow bot's.
 
 Needs the kokoro extra. Caller clips that exist are kept, because an Ogg file's bytes differ each time.
 """
 
 import argparse
 import io
+import re
 import sys
 from pathlib import Path
 
@@ -19,12 +20,15 @@ from talkover.core.files import read_json, write_bytes
 from talkover.scripts import cache
 from talkover.scripts.load import load_scripts
 from talkover.scripts.markup import normal_text
-from talkover.scripts.render import render
+from talkover.scripts.render import assemble, render
 from talkover.scripts.voicing import SHIPPED, VOICES, is_spoken
 
 AGENT_DATA = Path(talkover.agents.__file__).parent / "data"
 AGENT_VOICE, AGENT_SPEED = "af_bella", 0.9
 AGENT_MAX_GAP_S = 0.08  # so that no gap in the agent's sentences passes for a stop
+WORKFLOW_LINES = Path(__file__).parents[1] / "examples" / "workflow_lines"
+WORKFLOW_VOICE = "am_michael"
+BREATHS_S = (0.3, 0.45)  # between sentences, as long as a speech service leaves them
 COMPRESSION = 0.7
 
 
@@ -38,6 +42,14 @@ def build_agent() -> None:
     for name, text in read_json(AGENT_DATA / "lines.json").items():
         samples = trimmed(render(text, AGENT_VOICE, AGENT_SPEED).samples, RATE, AGENT_MAX_GAP_S)
         write_bytes(AGENT_DATA / name, vorbis(samples))
+        print(f"{name}: {len(samples) / RATE:.2f} s", flush=True)
+
+
+def build_workflow() -> None:
+    for name, text in read_json(WORKFLOW_LINES / "lines.json").items():
+        sentences = [render(sentence, WORKFLOW_VOICE).samples for sentence in re.split(r"(?<=[.?]) ", text)]
+        samples = assemble(sentences, BREATHS_S[: len(sentences) - 1]).samples
+        write_bytes(WORKFLOW_LINES / f"{name}.ogg", vorbis(samples))
         print(f"{name}: {len(samples) / RATE:.2f} s", flush=True)
 
 
@@ -64,14 +76,14 @@ def build_callers(*, again: bool) -> int:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["agent", "callers"])
+    parser.add_argument("part", choices=["agent", "callers", "workflow"])
     parser.add_argument("--again", action="store_true", help="also render the caller clips that exist")
     arguments = parser.parse_args()
     try:
-        if arguments.part == "agent":
-            build_agent()
-            return 0
-        return 1 if build_callers(again=arguments.again) else 0
+        if arguments.part == "callers":
+            return 1 if build_callers(again=arguments.again) else 0
+        {"agent": build_agent, "workflow": build_workflow}[arguments.part]()
+        return 0
     except InputError as error:
         print(error, file=sys.stderr)
         return 2
