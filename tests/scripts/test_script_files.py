@@ -98,3 +98,91 @@ def test_any_document_is_a_script_or_a_named_error(tmp_path_factory, data, as_js
     except InputError as error:
         named = str(error)
     assert named.startswith(str(folder))
+
+
+@pytest.mark.parametrize(
+    ("text", "fix"),
+    [
+        ("- caller: It is order #4521 <1s> and late.", '"It is order #4521 <1s> and late."'),
+        ("- caller: Café, then press # to go on", '"Café, then press # to go on"'),
+        ("- caller: Okay. # 12 is mine.", '"Okay. # 12 is mine."'),
+        ("- caller: #1 on the list", '"#1 on the list"'),
+        ("- caller: Hi.\n- agent: Order #7 has left.", '"Order #7 has left."'),
+        ("- {caller: Sorry, no, Friday., speed: 1}", '"Sorry, no, Friday."'),
+        ("- {caller: Wait, after}", '"Wait, after"'),
+        ("- caller: !Hola amigo", '"!Hola amigo"'),
+        ("- caller: ! Stop that", '"! Stop that"'),
+        ("- caller: &then it broke", '"&then it broke"'),
+    ],
+)
+def test_words_that_yaml_would_drop_are_refused_with_the_line_in_quotes(tmp_path, text, fix):
+    with pytest.raises(InputError, match="words would be lost") as caught:
+        load(tmp_path, text)
+    assert f"Put the text in quotes: {fix}" in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ('- caller: "Order #4521, please" #why', "Order #4521, please"),
+        ("- caller: Hello. # a greeting", "Hello."),
+        ("- caller: Hello there  # a greeting", "Hello there"),
+        ("- caller: Hello there\t", "Hello there"),
+        ("- {caller: Why not?, gap_s: 1,}", "Why not?"),
+        (
+            "- caller: It is (415) 555, in the [1990s] list, C# too",
+            "It is (415) 555, in the [1990s] list, C# too",
+        ),
+        ("- caller: &hi Hello\n- caller: *hi", "Hello"),
+        ("- caller: !!str 0123", "0123"),
+    ],
+)
+def test_comments_and_brackets_that_are_meant_still_load(tmp_path, text, said):
+    assert load(tmp_path, text).script.items[-1].text == said
+
+
+@pytest.mark.parametrize(
+    "pause",
+    [
+        "[1.5s]",
+        "(1.5s)",
+        "{800ms}",
+        "[1,5 s]",
+        "(2 seconds)",
+        "[pause]",
+        "*long pause*",
+        "(pause 2s)",
+        "[1.5]",
+        "&lt;1s&gt;",
+        "[break time='1s'/]",
+        "(2 sec pause)",
+    ],
+)
+def test_a_pause_in_other_brackets_is_refused(tmp_path, pause):
+    with pytest.raises(InputError, match="is not a pause. Write a pause as <1.5s>"):
+        load(tmp_path, f"- caller: one {pause} two")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (f'title: &a "{"x " * 100_000}"\ntags: [{"*a," * 1000}]\nitems: [caller: Hi]', "aliases written out"),
+        (f"tags: [{'a,' * 400_000}]", "50,000 values"),
+        (f"- caller: {'one <30s> ' * 190}two", "pauses come to 5700 s"),
+        ("- {caller: Hi, gap_s: 60}\n" * 300, "would last 5.0 hours"),
+        (f"- caller: {'word ' * 400}\n" * 400, "hours or more, over the limit of 2"),
+    ],
+    ids=["aliases", "values", "pauses", "gaps", "words"],
+)
+def test_a_small_file_that_would_take_hours_or_gigabytes_is_refused(tmp_path, text, message):
+    with pytest.raises(InputError, match=message):
+        load(tmp_path, text)
+
+
+def test_a_long_recording_of_many_channels_is_refused(tmp_path):
+    with soundfile.SoundFile(tmp_path / "wide.flac", "w", 192_000, 8) as file:
+        for _ in range(70):
+            file.write(np.zeros((192_000, 8), np.int16))
+    (call,) = voice_scripts([load(tmp_path, "- audio: wide.flac")], [], Voices())
+    with pytest.raises(InputError, match="8 channels at 192000 Hz. Mix it down"):
+        call.clips()

@@ -9,6 +9,7 @@ from talkover.audio.pcm import Pcm, to_pcm
 from talkover.core.errors import InputError
 
 MIN_RATE, MAX_RATE = 8_000, 192_000
+_MAX_MULTICHANNEL_SAMPLES = 100_000_000  # a few kB of FLAC can hold gigabytes of silence
 
 
 class ForwardFile(soundfile.SoundFile):  # type: ignore[misc]
@@ -42,12 +43,18 @@ def decode(data: bytes, name: str, max_s: float) -> tuple[Pcm, int]:
         rate = int(file.samplerate)
         if not MIN_RATE <= rate <= MAX_RATE:
             raise InputError(f"{name}: its rate is {rate} Hz. Resample it to between 8 and 192 kHz.")
+        limit = f"{max_s:g} s. Cut it shorter."
+        if file.channels > 2 and (most_s := _MAX_MULTICHANNEL_SAMPLES // (rate * file.channels)) < max_s:
+            max_s, limit = (
+                most_s,
+                f"{most_s} s for {file.channels} channels at {rate} Hz. Mix it down to one.",
+            )
         blocks, frames = [np.zeros((0, file.channels), np.int16)], 0
         try:
             # In blocks, because a header's length may be wrong.
-            while len(block := file.read(1 << 18, dtype="float32", always_2d=True)):
+            while len(block := file.read((1 << 19) // file.channels, dtype="float32", always_2d=True)):
                 if (frames := frames + len(block)) > max_s * rate:
-                    raise InputError(f"{name}: longer than the limit of {max_s:g} s. Cut it shorter.")
+                    raise InputError(f"{name}: longer than the limit of {limit}")
                 blocks.append(to_pcm(np.nan_to_num(block)))
         except soundfile.LibsndfileError as error:
             raise unreadable(name, error) from None
@@ -59,8 +66,12 @@ def decode_mono(data: bytes, name: str, max_s: float) -> tuple[Pcm, int]:
     channels, rate = decode(data, name, max_s)
     if channels.shape[1] == 1:
         return channels[:, 0], rate
-    used = channels[:, channels.any(axis=0)] if channels.any() else channels
-    return np.rint(used.mean(axis=1, dtype=np.float32)).astype(np.int16), rate
+    used = [channel for channel in channels.T if channel.any()] or [channels[:, 0]]
+    mixed = np.zeros(len(channels), np.float32)
+    for channel in used:
+        mixed += channel
+    mixed /= len(used)
+    return np.rint(mixed, out=mixed).astype(np.int16), rate
 
 
 def encode(samples: Pcm, rate: int, file_format: str) -> bytes:

@@ -9,9 +9,15 @@ from talkover.audio.pcm import Pcm, resample, to_samples
 from talkover.calls.log import Log
 
 RATE = 16_000
+MAX_CALL_S = 2 * 3600.0  # both tracks are held in memory, which takes about 1.3 GB at this length
 LATE_S = 0.025  # a frame sent later than this is logged
 
 Parts = list[tuple[int, Pcm]]  # pieces of audio, each with its first sample's position
+
+
+def too_long(seconds: float) -> str:
+    """The end of a sentence about a call that is over the limit."""
+    return f"would last {seconds / 3600:.1f} hours or more, over the limit of {MAX_CALL_S / 3600:g}. Split it up."
 
 
 @dataclass(frozen=True, eq=False)

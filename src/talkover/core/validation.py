@@ -57,6 +57,8 @@ def explain(problem: ErrorDetails) -> tuple[str, str]:
             return f"{name} must be an object with named fields", "Check that it is the right file."
     if not place:
         return requirement(problem), "Correct it."
+    if problem["type"] == "too_long":
+        return f"{name} is over the limit of {problem['ctx']['max_length']:,} entries", "Split it up."
     return f"{name} cannot be {str(problem['input'])[:60]!r}: {requirement(problem)}", "Correct it."
 
 

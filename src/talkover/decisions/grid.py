@@ -10,6 +10,7 @@ from talkover.core.errors import InputError
 from talkover.suites.suite import Call
 
 MAX_SETTINGS = 100
+_MAX_DIGITS = 20  # before or after the point
 
 Setting = dict[str, str]
 A = TypeVar("A")  # an agent that is given as an object
@@ -42,12 +43,15 @@ def parse_grid(varied: Sequence[str]) -> list[Setting]:
 def _steps(text: str, values: str) -> list[str]:
     try:
         start, end, step = map(Decimal, values.split(":"))  # exact, so that 0.1 steps reach their end
-        count = int((end - start) / step) + 1 if step > 0 and end >= start else 0
+        # Checked first, since writing out 1e999999 takes a minute.
+        ordinary = all(abs(number.adjusted()) <= _MAX_DIGITS for number in (start, end, step))
+        count = int((end - start) / step) + 1 if ordinary and step > 0 and end >= start else 0
     except (ValueError, InvalidOperation, ArithmeticError):
         count = 0
     if not 0 < count <= MAX_SETTINGS:
         raise InputError(
-            f"--vary {text}: a range is FROM:TO:STEP, rising, with at most {MAX_SETTINGS} steps."
+            f"--vary {text}: a range is FROM:TO:STEP, rising, with at most {MAX_SETTINGS} steps "
+            f"and numbers of up to {_MAX_DIGITS} digits."
         )
     return [f"{(start + i * step).normalize():f}" for i in range(count)]
 

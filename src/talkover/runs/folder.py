@@ -3,10 +3,10 @@
 import contextlib
 import shutil
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
+from pydantic import BaseModel, ConfigDict, FailFast, JsonValue, ValidationError
 
 from talkover.audio.files import decode, encode
 from talkover.calls.log import Log, validate_log
@@ -20,7 +20,7 @@ from talkover.suites.registry import find_suite
 from talkover.suites.suite import Call, CallScore
 
 FORMAT: Literal[1] = 1
-_MAX_CALL_S = 5 * 3600
+_MAX_CALL_S = 30 * 3600  # the first release set a call no limit but that of its script
 
 
 class StoredAgent(Stored, total=False):
@@ -41,7 +41,7 @@ class RunInfo(BaseModel):
     settings: dict[
         str, Any
     ]  # each kind of run has its own. With the agent and calls, they must match to resume
-    calls: list[Call]
+    calls: Annotated[list[Call], FailFast()]
     dataset: dict[str, JsonValue] | None = None
     model: str | None = None
     server_settings: dict[str, object] = {}

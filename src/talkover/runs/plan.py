@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pydantic import JsonValue
 
 from talkover.agents.registry import AgentSource, resolve_agent
+from talkover.calls.recording import MAX_CALL_S, too_long
 from talkover.core.errors import InputError, suggest
 from talkover.core.storage import local_input
 from talkover.runs.providers import PREFIX, REFERENCES, RUN_SUITE, provider_agent
@@ -61,6 +62,8 @@ def plan_run(settings: RunSettings) -> RunPlan:
         check_manifest(folder)
         dataset = read_manifest(folder).model_dump(exclude={"files"})
     calls = _calls(suites, selection, settings.conditions)
+    if long := next((planned for planned in calls if planned.expected_s > MAX_CALL_S), None):
+        raise InputError(f"The call '{long.call.name}' {too_long(long.expected_s)}")
     return RunPlan(
         source,
         [_repeated(planned, n + 1, settings.prompt) for n in range(settings.repeats) for planned in calls],
@@ -72,7 +75,8 @@ def plan_run(settings: RunSettings) -> RunPlan:
 
 def _repeated(planned: PlannedCall, repeat: int, prompt: str | None) -> PlannedCall:
     briefing = replace(planned.briefing, prompt=prompt or planned.briefing.prompt)
-    return replace(planned, call=planned.call.model_copy(update={"repeat": repeat}), briefing=briefing)
+    call = planned.call.model_copy(update={"repeat": repeat})
+    return replace(planned, call=call, briefing=briefing, limit_s=min(planned.limit_s, MAX_CALL_S + 1))
 
 
 def _calls(names: Sequence[str], selection: Selection, conditions: Sequence[str]) -> list[PlannedCall]:

@@ -152,6 +152,14 @@ class Script(_Model):
     def stimuli(self) -> list[Item]:
         return [item for item in self.items if item.is_stimulus]
 
+    def waits_s(self, call_id: str) -> float:
+        """The silence that is written between the caller's lines, and not in them."""
+        latest: dict[str | None, float] = {}
+        for item in self.stimuli:
+            latest[item.into] = max(latest.get(item.into, 0), item.offset_s or 0)
+        gaps = (self.gap_before(item, call_id) for item in self.caller_items if item.kind == "turn")
+        return sum(gaps) + sum(latest.values())
+
     def gap_before(self, item: Item, call_id: str) -> float:
         """The silence before a turn."""
         for written in (item.hold_s, item.gap_s):

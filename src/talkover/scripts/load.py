@@ -6,6 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from talkover.calls.recording import MAX_CALL_S, too_long
 from talkover.core.errors import InputError, suggest
 from talkover.scripts.document import Document, Location
 from talkover.scripts.format import Item, Pairing, Script, Timing
@@ -19,6 +20,7 @@ _MODELS: dict[str, type[BaseModel]] = {
     "pairings": Pairing,
     "voices": Pairing,
 }
+_FASTEST_LETTERS_A_S = 20
 _TURN_KEYS = ("after", "gap_s", "hold_s")
 _STIMULUS_KEYS = ("into", "offset_s", "offset_from_end_s")
 
@@ -105,6 +107,10 @@ def _problems(script: Script) -> Iterator[tuple[Location, str]]:
         for key, message in problems:
             yield ["items", index, key], message
         earlier[item.id] = item
+    lines = [split_line(item.text) for item in script.caller_items if item.text and not item.audio]
+    speaking_s = sum(len("".join(words)) / _FASTEST_LETTERS_A_S + sum(pauses) for words, pauses in lines)
+    if (least_s := speaking_s + script.waits_s(script.id)) > MAX_CALL_S:  # before hours go on voicing it
+        yield ["items"], f"the call {too_long(least_s)}"
 
 
 def _placement_problems(item: Item, earlier: dict[str, Item]) -> Iterator[tuple[str, str]]:

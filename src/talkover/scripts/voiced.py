@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
+from talkover.calls.recording import MAX_CALL_S, too_long
 from talkover.core.errors import InputError, suggest
 from talkover.scripts import voicing
 from talkover.scripts.clip import Clip
@@ -35,7 +36,12 @@ class VoicedScript:
 
     def clips(self) -> dict[str, Clip]:
         """The audio of each of the caller's items, by the item's id."""
-        return {item.id: self._clip(item) for item in self.script.caller_items}
+        clips, total_s = {}, 0.0
+        for item in self.script.caller_items:
+            clips[item.id] = clip = self._clip(item)
+            if (total_s := total_s + len(clip.samples) / clip.rate) > MAX_CALL_S:
+                raise self.file.error(item, f"the call {too_long(total_s)}")
+        return clips
 
     def _clip(self, item: Item) -> Clip:
         try:

@@ -135,7 +135,7 @@ def plan_script(
         call,
         briefing,
         prepare,
-        expected_s=speaking_s + waiting_s,
+        expected_s=speaking_s + script.waits_s(voiced.id) + waiting_s,
         limit_s=2 * speaking_s + _LIMIT_AN_ITEM_S * (len(script.items) + 1),
     )
 

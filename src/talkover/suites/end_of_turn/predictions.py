@@ -5,11 +5,11 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, FailFast, Field
 
 from talkover.core.errors import InputError
 from talkover.core.figures import in_id_order
-from talkover.core.files import read_json
+from talkover.core.files import MB, read_json
 from talkover.core.gold import gold_events
 from talkover.core.result import Summary
 from talkover.core.text import pluralise
@@ -22,7 +22,10 @@ from talkover.suites.end_of_turn.score import published_moments
 from talkover.suites.end_of_turn.summary import label_notes, summarise_moments
 from talkover.suites.moment import Moment
 
-Times = list[Annotated[float, Field(strict=True, ge=0)]]
+MAX_BYTES = 20 * MB
+MAX_CALLS = 100_000
+
+Times = Annotated[list[Annotated[float, Field(strict=True, ge=0)]], FailFast()]
 
 
 class Strict(BaseModel):
@@ -48,12 +51,12 @@ class CallPredictions(Strict):
 
 class _File(Strict):
     schema_version: Literal[1]
-    predictions: list[CallPredictions]
+    predictions: Annotated[list[CallPredictions], Field(max_length=MAX_CALLS), FailFast()]
 
 
 def read_predictions(path: Path) -> dict[str, CallPredictions]:
     fix = "docs/formats.md gives the format."
-    entries = validate(_File, read_json(path), path, fix, id_key="conversation_id").predictions
+    entries = validate(_File, read_json(path, MAX_BYTES), path, fix, id_key="conversation_id").predictions
     calls: dict[str, CallPredictions] = {}
     for entry in entries:
         if calls.setdefault(entry.conversation_id, entry) is not entry:

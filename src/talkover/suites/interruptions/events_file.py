@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal, cast
+from typing import Annotated, Literal, cast
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, FailFast
 
 from talkover.core.errors import InputError
 from talkover.core.files import read_json
@@ -59,8 +59,8 @@ class StoredMoment(_Beyond):
 
 
 class _File(BaseModel):
-    events: list[StoredMoment]
-    controls: list[StoredMoment] = []
+    events: Annotated[list[StoredMoment], FailFast()]
+    controls: Annotated[list[StoredMoment], FailFast()] = []
 
 
 def read_events(path: Path) -> list[StoredMoment]:
