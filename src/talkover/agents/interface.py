@@ -10,6 +10,9 @@ from typing import Any, Literal
 from talkover.agents.decisions import Decision
 from talkover.audio.pcm import Pcm
 
+KEYPAD = "0123456789*#ABCD"  # in the order of their codes in RFC 4733
+KEY_S = 0.1  # how long the caller holds a key down
+
 
 @dataclass(frozen=True, eq=False)
 class Audio:
@@ -108,6 +111,9 @@ class Agent:
     continuous: bool = False
     """True if its audio comes in real time, silence included. The playout then skips silence to catch up."""
 
+    keypad: bool = False
+    """True if its protocol carries key presses as events, which `press` then sends."""
+
     emit: Callable[[Event], None]
     """Sends an event to the line. Set before `connect`; call it on the event loop's thread."""
 
@@ -119,6 +125,10 @@ class Agent:
     async def hear(self, frame: Pcm, played_s: float) -> None:
         """Take 20 ms of the caller. `played_s` is how much of the agent's own audio has been heard."""
         raise NotImplementedError("an agent must define hear(frame, played_s)")
+
+    async def press(self, key: str) -> None:
+        """Send one key of the caller's, held for 100 ms. It is called between frames, and must not wait."""
+        raise NotImplementedError("an agent that sets keypad must define press(key)")
 
     async def mark_played(self, name: str) -> None:
         """The audio before this mark has played, or was cleared."""
