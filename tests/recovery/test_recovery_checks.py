@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from talkover.api.recovery.judgments import score_judge
+from talkover.core.words import find_value, words
 from talkover.recovery.generate import rules
 from talkover.recovery.scoring.checks import CHECKS, Case, guess_values, repeated, run_checks
-from talkover.recovery.scoring.words import find_value, words
 from talkover.recovery.sets.conversations import TYPES
 from talkover.recovery.sets.shipped import shipped
 

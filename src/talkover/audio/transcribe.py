@@ -4,14 +4,16 @@ Whisper invents words in silence and misplaces their edges. So it gets only the 
 and each word's times are kept inside the stretch of speech that it came from.
 """
 
+import math
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from talkover.audio.pcm import Pcm, to_float, to_samples
+from talkover.audio.pcm import Floats, Pcm, to_float, to_samples
 from talkover.audio.speech import RATE, detect_speech
 from talkover.audio.whisper_files import locate
 from talkover.core.errors import InputError, missing_extra
@@ -22,6 +24,11 @@ DEFAULT_MODEL = "openai/whisper-small"
 _WINDOW_S = 29.0  # Whisper takes 30 s at a time, at one cost however little of it is used
 _MARGIN_S = 0.1
 _GAP_S = 0.5
+
+LIVE_WORKERS = max(1, (os.cpu_count() or 1) // 2)
+_MIN_LIVE_WINDOW_S = 12  # in a shorter one, Whisper repeats itself and loses words
+_TOKENS_A_SECOND = 10
+_REPEATED = re.compile(r"(?:^|(?<=[.?!] ))([^.?!]+[.?!])(?: \1)+")
 
 
 class Word(NamedTuple):
@@ -35,8 +42,8 @@ class Recogniser(NamedTuple):
     language: str
 
 
-@lru_cache(maxsize=2)
-def load(model: str) -> Any:
+@lru_cache(maxsize=3)
+def load(model: str, threads: int | None = None, workers: int = 1) -> Any:
     """`model` is a folder, `openai/whisper-*`, or any other name that faster-whisper knows."""
     try:
         import safetensors  # noqa: F401  # named as missing now, not after a download
@@ -44,7 +51,9 @@ def load(model: str) -> Any:
     except ImportError:
         raise missing_extra("transcribe", "Transcription") from None
     try:
-        return WhisperModel(locate(model), "cpu", compute_type="int8", cpu_threads=_threads())
+        return WhisperModel(
+            locate(model), "cpu", compute_type="int8", cpu_threads=threads or _threads(), num_workers=workers
+        )
     except InputError:
         raise
     except Exception as error:  # the hub's and the loader's errors share no base
@@ -59,9 +68,46 @@ def recogniser(wanted: bool, model: str | None, language: str) -> Recogniser | N
     if not wanted and model is None:
         return None
     chosen = Recogniser(model or DEFAULT_MODEL, language.lower())
-    if chosen.language not in load(chosen.model).supported_languages:
-        raise InputError(f"{chosen.model} has no language '{language}'. Give a code such as en, de or es.")
+    _check_language(load(chosen.model), *chosen)
     return chosen
+
+
+def _check_language(whisper: Any, model: str, language: str) -> None:
+    if language not in whisper.supported_languages:
+        raise InputError(f"{model} has no language '{language}'. Give a code such as en, de or es.")
+
+
+def load_live(model: str, language: str) -> Any:
+    _check_language(whisper := load(model, 1, LIVE_WORKERS), model, language)
+    return whisper
+
+
+def quick_text(samples: Pcm, model: str, language: str) -> str:
+    """The words of one stretch of speech at 16 kHz, with no times.
+
+    It takes a quarter of the time of `transcribe`, since the window is no longer than the speech needs.
+    """
+    from faster_whisper.tokenizer import Tokenizer
+
+    whisper = load_live(model, language)
+    tokenizer = Tokenizer(whisper.hf_tokenizer, whisper.model.is_multilingual, "transcribe", language)
+    texts = []
+    for clip in np.array_split(to_float(samples), max(1, math.ceil(len(samples) / RATE / _WINDOW_S))):
+        seconds = len(clip) / RATE
+        window_s = min(30, max(_MIN_LIVE_WINDOW_S, math.ceil(seconds) + 3))
+        features = whisper.feature_extractor(np.pad(_levelled(clip), (0, window_s * RATE - len(clip))))
+        [found] = whisper.model.generate(
+            whisper.encode(features[:, : window_s * 100]),
+            [[*tokenizer.sot_sequence, tokenizer.no_timestamps]],
+            beam_size=1,
+            max_length=min(448, 2 * round(10 + _TOKENS_A_SECOND * seconds)),  # half is kept for a prompt
+        )
+        texts.append(_REPEATED.sub(r"\1", tokenizer.decode(found.sequences_ids[0]).strip()))
+    return " ".join(texts)
+
+
+def _levelled(clip: Floats) -> Floats:
+    return clip * (0.5 / max(float(np.abs(clip).max(initial=0)), 1e-3))
 
 
 def _threads() -> int:
@@ -86,9 +132,8 @@ def transcribe(
         for span in batch:
             lead = min(_MARGIN_S, span.start)
             first, last = to_samples(span.start - lead, RATE), to_samples(span.end + _MARGIN_S, RATE)
-            clip = to_float(samples[first:last])
             # Each at the same level, so that a quiet "okay" is not lost beside a loud sentence.
-            clip *= 0.5 / max(float(np.abs(clip).max(initial=0)), 1e-3)
+            clip = _levelled(to_float(samples[first:last]))
             clips.append(np.pad(clip, (0, to_samples(_GAP_S, RATE))))
             packed.append(Span(at + lead, at + lead + span.duration))
             at += len(clips[-1]) / RATE

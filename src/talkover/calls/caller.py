@@ -8,25 +8,34 @@ A suite's plan is a generator. Each `yield` lets one 20 ms frame go by, so that 
 
 import math
 from collections.abc import Callable, Generator
+from concurrent.futures import Future
+from typing import TypeVar
 
 import numpy as np
 
+from talkover.audio.keypad import KEY_EVERY_S
 from talkover.audio.pcm import Pcm
 from talkover.calls.echo import add_echo
-from talkover.calls.log import Entry, GaveUpEntry, Log
+from talkover.calls.live_words import LiveTranscriber
+from talkover.calls.log import E, Entry, GaveUpEntry, HeardEntry, Log, TranscriptEntry, entries
 from talkover.calls.online_vad import OnlineVad
 from talkover.calls.playout import Playout
 from talkover.calls.recording import Parts
+from talkover.core.spans import Span
 
 FRAME_S = 0.02
 QUIET_TIMEOUT_S = 60.0
 REPLY_TIMEOUT_S = 10.5  # long enough to call 10 s of silence dead air
+_MARGIN_S = 0.15  # round speech that is transcribed
 
+T = TypeVar("T")
 Steps = Generator[None, None, None]
 
 
 class Caller:
-    def __init__(self, rate: int, playout: Playout, events: Log) -> None:
+    def __init__(
+        self, rate: int, playout: Playout, events: Log, *, virtual: bool = False, keypad: bool = False
+    ) -> None:
         self.rate = rate
         self.now = 0.0  # where the next frame starts
         self.vad = OnlineVad(playout)
@@ -34,6 +43,10 @@ class Caller:
         self.echoes = False
         self.done_at = math.inf  # when the last line ends; a hang-up after that is a normal end
         self.sent: Parts = []
+        self.transcriber: LiveTranscriber | None = None
+        self.key: str | None = None  # for the line to send before the next frame
+        self.after_hang_up: Callable[[], Steps] | None = None  # the plan's last steps, with the call over
+        self.virtual, self._keypad = virtual, keypad
         self._playout, self._events = playout, events
         self._silence = np.zeros(rate // 50, np.int16)
         self._playing = self._silence[:0]
@@ -65,6 +78,51 @@ class Caller:
             self.sent.append((self._frames * len(self._silence), samples))
         while len(self._playing):
             yield
+
+    def press(self, keys: str, tones: Pcm) -> Steps:
+        """As events if the protocol has them, and otherwise as tones. The recording has the tones."""
+        if not self._keypad:
+            yield from self.play(tones)
+            return
+        start = self.now
+        for number, key in enumerate(keys):
+            yield from self.wait_until(start + number * KEY_EVERY_S)
+            self.key = key
+        yield from self.wait_until(start + len(tones) / self.rate)
+        self.sent.append((round(start * self.rate), tones))
+
+    def wait_for(self, future: Future[T]) -> Generator[None, None, T]:
+        """Silent until it is done. A virtual clock stands still meanwhile, so that the call replays."""
+        while not (self.virtual or future.done()):
+            yield
+        return future.result()
+
+    def start_hearing(self, span: Span) -> Future[str]:
+        """Have the `transcriber` work on a span of the agent's track."""
+        assert self.transcriber
+        samples = self._playout.read(span.start - _MARGIN_S, min(self.now, span.end + _MARGIN_S))
+        return self.transcriber.submit(samples, self._playout.rate)
+
+    def hear(self, span: Span) -> Generator[None, None, str]:
+        """The words in a span of the agent's track, which are logged."""
+        assert self.transcriber
+        text = yield from self.wait_for(self.start_hearing(span))
+        self.log_heard(span, text, self.transcriber.model)
+        return text
+
+    def log_heard(self, span: Span, text: str, source: str) -> None:
+        self.log(
+            HeardEntry(
+                type="heard", at_s=self.now, start_s=span.start, end_s=span.end, text=text, source=source
+            )
+        )
+
+    def logged(self, entry_type: type[E], since_s: float = 0.0) -> list[E]:
+        return [entry for entry in entries(self._events, entry_type) if entry["at_s"] >= since_s]
+
+    def agent_said(self, since_s: float) -> str:
+        """By the agent's own transcripts, which may hold more than has been played."""
+        return " ".join(e["text"] for e in self.logged(TranscriptEntry, since_s) if e["speaker"] == "agent")
 
     def wait_until(self, t: float) -> Steps:
         while self.now < t - FRAME_S / 2:

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 from array import array
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -24,7 +25,7 @@ from talkover.agents.interface import (
 from talkover.audio.files import MAX_RATE, MIN_RATE
 from talkover.audio.pcm import to_samples
 from talkover.calls import log
-from talkover.calls.caller import FRAME_S, Caller, Plan
+from talkover.calls.caller import FRAME_S, Caller, Plan, Steps
 from talkover.calls.clock import Clock
 from talkover.calls.online_vad import MAX_LAG_S
 from talkover.calls.playout import Playout
@@ -49,7 +50,9 @@ class Line:
         self._agent, self._clock = agent, clock
         self._playout, self._rate_check = Playout(agent.continuous), SampleRateCheck()
         self.events: log.Log = []
-        self._caller = Caller(agent.input_rate, self._playout, self.events)
+        self._caller = Caller(
+            agent.input_rate, self._playout, self.events, virtual=agent.sample_driven, keypad=agent.keypad
+        )
         self.lateness = array("d")
         self._hung_up = self._over = False
         self._agent_events = self._load = 0
@@ -95,6 +98,9 @@ class Line:
                         self.lateness.append(now - deadline)
                         if now - deadline > LATE_S:
                             self._note_late_send()
+                        if key := caller.key:
+                            caller.key = None
+                            await agent.press(key)
                         await agent.hear(frame, playout.played_s(now))
                     except Exception as error:
                         self._fail(_reason(error, "take the caller's audio"))
@@ -105,6 +111,15 @@ class Line:
         if self._hung_up and not self.failure:
             for _ in range(to_samples(min(self._playout.queued_s(caller.now), _PLAY_OUT_S) + 0.5, 50)):
                 caller.next_frame()  # its last words still play
+            if caller.after_hang_up:
+                await asyncio.to_thread(self._finish_plan, caller.after_hang_up)
+
+    def _finish_plan(self, last_steps: Callable[[], Steps]) -> None:
+        """No more time passes in the recording, so whatever the caller waits for blocks this thread."""
+        self._caller.virtual = True
+        self._caller.vad.update(self._caller.now)
+        for _ in last_steps():
+            pass
 
     def note_load(self, open_calls: int) -> None:
         """A small dip is not logged, since there is one whenever a call makes way for the next."""

@@ -60,6 +60,16 @@ class TranscriptEntry(Entry):
     text: str
 
 
+class HeardEntry(Entry):
+    """What the caller took the agent to have said, while the call went on."""
+
+    type: Literal["heard"]
+    start_s: float
+    end_s: float
+    text: str
+    source: str  # "transcript", or the recogniser's name
+
+
 class NoteEntry(Entry):
     type: Literal["note"]
     text: str

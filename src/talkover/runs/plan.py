@@ -1,11 +1,13 @@
 """From what the user asked for to the calls of a run. Whatever is wrong is named here, before any call."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from pydantic import JsonValue
 
 from talkover.agents.registry import AgentSource, resolve_agent
+from talkover.calls import live_words
 from talkover.calls.recording import MAX_CALL_S, too_long
 from talkover.core.errors import InputError, suggest
 from talkover.core.storage import local_input
@@ -47,6 +49,7 @@ def plan_run(settings: RunSettings) -> RunPlan:
         config=settings.config,
         prompt=settings.prompt,
         greeting_timeout_s=settings.greeting_timeout_s,
+        transcribe_model=_live_model(settings),
     )
     source, suites = find_agent(settings), settings.suites
     if not suites and str(settings.agent).startswith(PREFIX):
@@ -71,6 +74,12 @@ def plan_run(settings: RunSettings) -> RunPlan:
         {name: getattr(settings, name) for name in defaults(STORED)},
         dataset,
     )
+
+
+def _live_model(settings: RunSettings) -> str | None:
+    if settings.transcribe_model:
+        return os.fspath(settings.transcribe_model)
+    return live_words.DEFAULT_MODEL if settings.transcribe else None
 
 
 def _repeated(planned: PlannedCall, repeat: int, prompt: str | None) -> PlannedCall:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from talkover.agents.interface import Briefing
 from talkover.audio.pcm import resample
 from talkover.calls.caller import Caller, Plan, Steps
+from talkover.calls.live_words import NO_MODEL, LiveTranscriber, live_transcriber
 from talkover.calls.log import LineEntry, Log, entries
 from talkover.core.files import digest
 from talkover.core.spans import Span
@@ -101,7 +102,7 @@ def plan_script(
     played = [items, script.timing.model_dump(), [clip.sha256 for clip in clips.values()]]
 
     def prepare(rate: int) -> Plan:
-        own = voiced.clips()
+        own, transcriber = voiced.clips(), loaded_transcriber(selection.transcribe_model, "en")
         audio = [resample(clip.samples, clip.rate, rate) for clip in own.values()]
         channel, conditions = None, selection.condition.split("+")
         if changes := [name for name in conditions if name not in (CLEAN, ECHO)]:
@@ -115,6 +116,7 @@ def plan_script(
 
         def converse(caller: Caller) -> Steps:
             caller.channel, caller.echoes = channel, ECHO in conditions
+            caller.transcriber = transcriber
             return make(caller, voiced, heard, selection.greeting_timeout_s).converse()
 
         return converse
@@ -138,6 +140,14 @@ def plan_script(
         expected_s=speaking_s + script.waits_s(voiced.id) + waiting_s,
         limit_s=2 * speaking_s + _LIMIT_AN_ITEM_S * (len(script.items) + 1),
     )
+
+
+def loaded_transcriber(model: str | None, language: str) -> LiveTranscriber | None:
+    if model is None or model == NO_MODEL:
+        return None
+    transcriber = live_transcriber(model, language)
+    transcriber.load()
+    return transcriber
 
 
 def played_speech(events: Log) -> list[Span]:

@@ -36,6 +36,7 @@ class Selection:
     cache_dir: Path | None = None  # rendered clips to play in place of our own voices
     condition: str = "clean"
     greeting_timeout_s: float = GREETING_TIMEOUT_S
+    transcribe_model: str | None = None  # for the agent's words during a call, if the user asked for them
 
     def wants(self, *names: str) -> bool:
         return not self.ids or any(name in self.ids for name in names)

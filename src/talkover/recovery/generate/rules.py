@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from talkover.core.words import find_value, words
 from talkover.recovery.generate.steps import Edit
-from talkover.recovery.scoring.words import find_value, words
 from talkover.recovery.sets.conversations import Turn
 
 Values = Mapping[int, tuple[str, str]]  # each correction's new and old value, by its index

@@ -8,10 +8,10 @@ from difflib import SequenceMatcher
 from talkover.audio.files import decode_mono
 from talkover.audio.transcribe import transcribe
 from talkover.core.errors import InputError
+from talkover.core.words import find_value, words
 from talkover.recovery.generate import steps
 from talkover.recovery.generate.rules import RuleViolation
 from talkover.recovery.generate.writer import StepClient, trimmed
-from talkover.recovery.scoring.words import find_value, words
 from talkover.recovery.sets.conversations import Conversation, Turn
 from talkover.recovery.sets.voicing import say
 

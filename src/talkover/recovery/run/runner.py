@@ -3,6 +3,7 @@
 import platform
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from typing import cast
 
 from talkover.core.errors import InputError
 from talkover.core.progress import OnProgress
@@ -16,7 +17,7 @@ from talkover.recovery.run.requests import RecoveryPlan, replier
 from talkover.recovery.run.result import SAMPLES, is_recovery, read_samples, write_samples
 from talkover.recovery.scoring.samples import ReplySample
 from talkover.recovery.scoring.score import Scorer
-from talkover.runs.folder import RunFolder, RunInfo
+from talkover.runs.folder import RunFolder, RunInfo, StoredAgent
 
 _JUDGING = ("judge", "judge_fingerprint", "baseline", "prompts")  # may change until there is a verdict
 _MAY_CHANGE = ("repeats", "tf_order", "checks", "dataset", "judge_options")  # on resuming
@@ -29,7 +30,7 @@ def run_samples(
     samples = [sample for _, sample in jobs]
     info = RunInfo(
         date=datetime.now(UTC).isoformat(timespec="seconds"),
-        agent=plan.model.description,
+        agent=cast(StoredAgent, plan.model.description),
         settings=plan.settings(),
         calls=[],
         parallel=pool.parallel,

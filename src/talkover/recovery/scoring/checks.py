@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from talkover.recovery.scoring.words import find_value, plain, words
+from talkover.core.words import find_value, plain, words
 from talkover.recovery.sets.conversations import Point
 
 METHOD = "checks:1"

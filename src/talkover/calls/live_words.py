@@ -1,0 +1,36 @@
+"""The agent's words during a call, from a recogniser that works beside the live loop."""
+
+import threading
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
+
+from talkover.audio import transcribe
+from talkover.audio.pcm import Pcm, resample
+from talkover.audio.speech import RATE
+
+DEFAULT_MODEL = "openai/whisper-base"  # the largest that answers within half a second on one core
+NO_MODEL = "none"  # go by the agent's own transcripts alone
+
+
+class LiveTranscriber:
+    """Shared by all the calls of a process. Each request takes one core, and half the cores stay free."""
+
+    def __init__(self, model: str, language: str) -> None:
+        self.model, self._language = model, language
+        self._workers = ThreadPoolExecutor(transcribe.LIVE_WORKERS, "transcriber")
+        self._lock = threading.Lock()
+
+    def load(self) -> None:
+        """Raises InputError. Call it before a call, which cannot wait for a model to load."""
+        with self._lock:
+            transcribe.load_live(self.model, self._language)
+
+    def submit(self, samples: Pcm, rate: int) -> Future[str]:
+        return self._workers.submit(
+            lambda: transcribe.quick_text(resample(samples, rate, RATE), self.model, self._language)
+        )
+
+
+@cache
+def live_transcriber(model: str, language: str = "en") -> LiveTranscriber:
+    return LiveTranscriber(model, language)
