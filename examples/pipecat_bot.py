@@ -51,8 +51,12 @@ from pipecat.processors.audio.vad_processor import VADProcessor
 from pipecat.processors.frame_processor import FrameDirection, FrameProcessor
 from pipecat.runner.utils import parse_telephony_websocket
 from pipecat.serializers.base_serializer import FrameSerializer
+from pipecat.serializers.exotel import ExotelFrameSerializer
+from pipecat.serializers.plivo import PlivoFrameSerializer
 from pipecat.serializers.protobuf import ProtobufFrameSerializer
+from pipecat.serializers.telnyx import TelnyxFrameSerializer
 from pipecat.serializers.twilio import TwilioFrameSerializer
+from pipecat.serializers.vonage import VonageFrameSerializer
 from pipecat.transports.websocket.fastapi import FastAPIWebsocketParams, FastAPIWebsocketTransport
 from pipecat.turns.user_stop import (
     BaseUserTurnStopStrategy,
@@ -66,7 +70,8 @@ from pydantic import BaseModel, Field, ValidationError
 
 from talkover.agents.local import recorded_speech
 
-TWILIO_AUDIO = PipelineParams(audio_in_sample_rate=8000, audio_out_sample_rate=8000)
+TELEPHONE_AUDIO = PipelineParams(audio_in_sample_rate=8000, audio_out_sample_rate=8000)
+VONAGE_AUDIO = PipelineParams(audio_in_sample_rate=16000, audio_out_sample_rate=16000)
 PROTOBUF_AUDIO = PipelineParams()  # 16 kHz in, 24 kHz out
 
 S = TypeVar("S", bound=BaseModel)
@@ -197,24 +202,44 @@ def read_settings(model: type[S], values: Mapping[str, str]) -> S:
         raise WebSocketException(status.WS_1008_POLICY_VIOLATION, reason) from None
 
 
-async def answer_twilio(websocket: WebSocket, model: type[S]) -> tuple[FrameSerializer, S]:
+def serializer_for(carrier: str, call: Any) -> FrameSerializer:
+    """With auto_hang_up, Pipecat would ask the real carrier to end a call that it has never heard of."""
+    stream = call.stream_id
+    match carrier:
+        case "twilio":
+            return TwilioFrameSerializer(stream, params=TwilioFrameSerializer.InputParams(auto_hang_up=False))
+        case "telnyx":
+            params = TelnyxFrameSerializer.InputParams(auto_hang_up=False)
+            return TelnyxFrameSerializer(stream, call.outbound_encoding, "PCMU", params=params)
+        case "plivo":
+            return PlivoFrameSerializer(stream, params=PlivoFrameSerializer.InputParams(auto_hang_up=False))
+        case "exotel":
+            return ExotelFrameSerializer(stream)
+    raise WebSocketException(status.WS_1003_UNSUPPORTED_DATA, "expected a carrier's start message")
+
+
+async def answer_carrier(websocket: WebSocket, model: type[S]) -> tuple[FrameSerializer, S]:
+    """Pipecat tells Twilio, Telnyx, Plivo and Exotel apart by their first messages."""
     await websocket.accept()
-    provider, call = await parse_telephony_websocket(websocket)
-    if provider != "twilio":
-        raise WebSocketException(status.WS_1003_UNSUPPORTED_DATA, "expected Twilio's start message")
-    serializer = TwilioFrameSerializer(
-        call["stream_id"], params=TwilioFrameSerializer.InputParams(auto_hang_up=False)
-    )
-    return serializer, read_settings(model, {**websocket.query_params, **call["body"]})
+    carrier, call = await parse_telephony_websocket(websocket)
+    settings = read_settings(model, {**websocket.query_params, **(call.body or {})})
+    return serializer_for(carrier, call), settings
 
 
 @app.websocket("/ws")
-async def twilio_stream(websocket: WebSocket) -> None:
+async def telephone_stream(websocket: WebSocket) -> None:
     try:
-        serializer, settings = await answer_twilio(websocket, Settings)
+        serializer, settings = await answer_carrier(websocket, Settings)
     except ValueError:  # it hung up without a word
         return
-    await run_bot(websocket, serializer, TWILIO_AUDIO, settings)
+    await run_bot(websocket, serializer, TELEPHONE_AUDIO, settings)
+
+
+@app.websocket("/vonage")
+async def vonage_stream(websocket: WebSocket) -> None:
+    await websocket.accept()
+    settings = read_settings(Settings, dict(websocket.query_params))
+    await run_bot(websocket, VonageFrameSerializer(), VONAGE_AUDIO, settings)
 
 
 @app.websocket("/pipecat")
@@ -229,7 +254,7 @@ async def protobuf_stream(websocket: WebSocket) -> None:
 async def voice_webhook(request: Request) -> Response:
     """Twilio allows no query in a stream's URL, so the webhook's query goes on as custom parameters."""
     twiml = Element("Response")
-    stream = SubElement(SubElement(twiml, "Connect"), "Stream", url=str(request.url_for("twilio_stream")))
+    stream = SubElement(SubElement(twiml, "Connect"), "Stream", url=str(request.url_for("telephone_stream")))
     for name, value in request.query_params.items():
         SubElement(stream, "Parameter", name=name, value=value)
     return Response(tostring(twiml), media_type="application/xml")
@@ -258,7 +283,7 @@ def serve(app: FastAPI, args: argparse.Namespace) -> None:
 
 def main() -> None:
     args = command_line("A Pipecat bot to try talkover on.").parse_args()
-    for params in (TWILIO_AUDIO, PROTOBUF_AUDIO):
+    for params in (TELEPHONE_AUDIO, VONAGE_AUDIO, PROTOBUF_AUDIO):
         recorded_speech(params.audio_out_sample_rate)
     serve(app, args)
 

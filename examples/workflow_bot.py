@@ -39,6 +39,7 @@ from pipecat.frames.frames import (
 from pipecat.processors.frame_processor import FrameDirection, FrameProcessor
 from pipecat.serializers.base_serializer import FrameSerializer
 from pipecat.serializers.protobuf import ProtobufFrameSerializer
+from pipecat.serializers.vonage import VonageFrameSerializer
 from pydantic import BeforeValidator, Field
 
 LINES = Path(__file__).parent / "workflow_lines"
@@ -184,12 +185,19 @@ async def run_bot(
 
 
 @app.websocket("/ws")
-async def twilio_stream(websocket: WebSocket) -> None:
+async def telephone_stream(websocket: WebSocket) -> None:
     try:
-        serializer, settings = await pipecat_bot.answer_twilio(websocket, Settings)
+        serializer, settings = await pipecat_bot.answer_carrier(websocket, Settings)
     except ValueError:  # it hung up without a word
         return
-    await run_bot(websocket, serializer, pipecat_bot.TWILIO_AUDIO, settings)
+    await run_bot(websocket, serializer, pipecat_bot.TELEPHONE_AUDIO, settings)
+
+
+@app.websocket("/vonage")
+async def vonage_stream(websocket: WebSocket) -> None:
+    await websocket.accept()
+    settings = pipecat_bot.read_settings(Settings, dict(websocket.query_params))
+    await run_bot(websocket, VonageFrameSerializer(), pipecat_bot.VONAGE_AUDIO, settings)
 
 
 @app.websocket("/pipecat")
@@ -205,7 +213,7 @@ def main() -> None:
     args = parser.parse_args()
     app.state.log_folder = args.log
     for path in LINES.glob("*.ogg"):
-        for params in (pipecat_bot.TWILIO_AUDIO, pipecat_bot.PROTOBUF_AUDIO):
+        for params in (pipecat_bot.TELEPHONE_AUDIO, pipecat_bot.VONAGE_AUDIO, pipecat_bot.PROTOBUF_AUDIO):
             recording(path.stem, params.audio_out_sample_rate)
     pipecat_bot.serve(app, args)
 

@@ -4,7 +4,8 @@ import pytest
 
 from talkover.calls import line
 
-_KEYS = ("OPENAI", "AZURE", "XAI", "GEMINI", "ELEVENLABS", "DEEPGRAM", "VAPI", "LIVEKIT", "AWS", "TWILIO")
+_KEYS = ("OPENAI", "AZURE", "XAI", "GEMINI", "ELEVENLABS", "DEEPGRAM", "VAPI", "LIVEKIT", "AWS")
+_KEYS += ("TWILIO", "PLIVO")
 
 
 @pytest.fixture(autouse=True)

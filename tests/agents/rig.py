@@ -32,7 +32,8 @@ needs_opus = pytest.mark.skipif(not find_spec("sphn"), reason="needs the moshi e
 MOSHI = pytest.param("moshi", marks=needs_opus)
 PROTOCOLS = [MOSHI if name == "moshi" else name for name in SIDES]
 PROVIDERS = ["openai", "gpt-live", "gemini", "elevenlabs", "deepgram", "vapi"]
-BOTS = ["twilio", "pcm", "pipecat"]
+CARRIERS = ["twilio", "telnyx", "plivo", "exotel", "vonage"]
+BOTS = [*CARRIERS, "pcm", "pipecat"]
 QUIET = Briefing(greet=False)
 
 
@@ -128,8 +129,10 @@ class Call:
         return self.failure and ("fatal" if self.failure.fatal else "busy" if self.failure.busy else "failed")
 
 
-async def dial(agent, options, seconds=1.0, *, briefing=QUIET, speech=(), done_at=np.inf, clock=None):
-    """`speech` holds the start and length of each tone that the caller makes."""
+async def dial(
+    agent, options, seconds=1.0, *, briefing=QUIET, speech=(), keys="", done_at=np.inf, clock=None
+):
+    """`speech` holds the start and length of each tone that the caller makes. `keys` are pressed last."""
     source, clock = resolve_agent(agent, options), clock or LockStep()
     clock.agent = agent = source.make()
     agent.briefing = briefing
@@ -146,6 +149,8 @@ async def dial(agent, options, seconds=1.0, *, briefing=QUIET, speech=(), done_a
         await line.connect()
         if not line.failure:
             await line.talk(plan, 600)
+            for key in keys:
+                await agent.press(key)
             if isinstance(clock, LockStep):
                 await clock.settle()
         await line.close()

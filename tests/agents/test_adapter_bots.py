@@ -9,7 +9,6 @@ import wave
 from pathlib import Path
 from urllib.parse import parse_qsl
 
-import numpy as np
 import pytest
 from rig import call, dial, http_server, interrupt, say, tone
 
@@ -21,7 +20,7 @@ from talkover.calls.clock import RealClock
 
 
 def mark(name):
-    return {"event": "mark", "mark": {"name": name}}
+    return lambda side: side.send_event("mark", mark={"name": name})
 
 
 def test_twilio_messages_and_marks():
@@ -120,16 +119,6 @@ def test_pipecats_own_serializer_reads_us_and_we_read_it(frames):
     assert ready.message["type"] == "client-ready"
     assert (audio.audio, audio.sample_rate, audio.num_channels) == (tone(0.02, 16_000).tobytes(), 16_000, 1)
     assert isinstance(read(pipecat_frames.interruption_frame()), frames.InterruptionFrame)
-
-
-def test_pipecats_twilio_serializer_reads_us(frames):
-    from pipecat.serializers.twilio import TwilioFrameSerializer
-
-    serializer = TwilioFrameSerializer("MZ", params=TwilioFrameSerializer.InputParams(auto_hang_up=False))
-    serializer._sample_rate = 8000  # a pipeline sets this when it starts
-    media = call("twilio", seconds=0.1, speech=[(0, 0.02)]).server.got[2]
-    heard = np.frombuffer(asyncio.run(serializer.deserialize(media)).audio, np.int16)
-    assert np.abs(heard - tone(0.02, 8000)).max() < 200
 
 
 def test_a_real_pipecat_bot_is_ready_and_greets(frames):

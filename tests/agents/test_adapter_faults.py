@@ -9,7 +9,21 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from rig import BOTS, MOSHI, PROTOCOLS, PROVIDERS, Close, call, dial, end, http_server, interrupt, say, tone
+from rig import (
+    BOTS,
+    CARRIERS,
+    MOSHI,
+    PROTOCOLS,
+    PROVIDERS,
+    Close,
+    call,
+    dial,
+    end,
+    http_server,
+    interrupt,
+    say,
+    tone,
+)
 from websockets.asyncio.server import serve
 from websockets.exceptions import ConnectionClosed
 
@@ -24,6 +38,7 @@ WRAP = {
     "pcm": lambda data: data,
     "deepgram": lambda data: data,
     "vapi": lambda data: data,
+    "vonage": lambda data: data,
     "pipecat": lambda data: pipecat_frames._frame(audio={"audio": data, "sample_rate": 24_000}),
 }
 WRAP_TEXT = {
@@ -31,7 +46,11 @@ WRAP_TEXT = {
     "gpt-live": lambda text: {"type": "session.output_audio.delta", "delta": text},
     "gemini": lambda text: {"serverContent": {"modelTurn": {"parts": [{"inlineData": {"data": text}}]}}},
     "elevenlabs": lambda text: {"type": "audio", "audio_event": {"audio_base_64": text, "event_id": 1}},
-    "twilio": lambda text: {"event": "media", "media": {"payload": text}},
+    **dict.fromkeys(
+        ("twilio", "telnyx", "exotel"),
+        lambda text: lambda side: side.send_event("media", media={"payload": text}),
+    ),
+    "plivo": lambda text: {"event": "playAudio", "media": {"payload": text}},
 }
 
 
@@ -192,7 +211,9 @@ def test_an_empty_first_chunk_and_odd_ones_change_nothing(protocol):
     assert np.array_equal(whole.recording.agent, split.recording.agent)
 
 
-@pytest.mark.parametrize("protocol", ["pcm", "pipecat", "openai", "gemini", "elevenlabs", "deepgram"])
+@pytest.mark.parametrize(
+    "protocol", ["pcm", "pipecat", "exotel", "vonage", "openai", "gemini", "elevenlabs", "deepgram"]
+)
 def test_a_stray_byte_does_not_spoil_the_next_reply(protocol):
     clean = call(protocol, {0.3: [say(0.1)]}, 0.5)
     made = call(protocol, {0.1: [wrapped(protocol, bytes(1)), interrupt], 0.3: [say(0.1), end]}, 0.5)
@@ -202,7 +223,9 @@ def test_a_stray_byte_does_not_spoil_the_next_reply(protocol):
 def strange(protocol, name):
     if protocol == "pipecat":
         return pipecat_frames.rtvi_frame(name, {})
-    return {"gemini": {name: {}}, "twilio": {"event": name}}.get(protocol, {"type": name})
+    if protocol in CARRIERS:
+        return {"action" if protocol == "vonage" else "event": name}
+    return {name: {}} if protocol == "gemini" else {"type": name}
 
 
 @pytest.mark.parametrize("protocol", [*BOTS, *PROVIDERS])

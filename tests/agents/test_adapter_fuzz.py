@@ -30,7 +30,19 @@ FORMATS = {"user_input_audio_format": "pcm_16000", "agent_output_audio_format": 
 # Sound messages, for the fuzzer to damage: random JSON would never get past the type.
 SAMPLES = {
     "pcm": [{"type": "clear"}],
-    "twilio": [{"event": "media", "media": {"payload": PCM}}, {"event": "mark", "mark": {"name": "a"}}],
+    **{
+        carrier: [
+            {"event": "media", "streamSid": "MZ", "media": {"payload": PCM}},
+            {"event": "mark", "streamSid": "MZ", "mark": {"name": "a"}},
+        ]
+        for carrier in ("twilio", "telnyx", "exotel")
+    },
+    "plivo": [
+        {"event": "playAudio", "media": {"contentType": "audio/x-mulaw", "sampleRate": 8000, "payload": PCM}},
+        {"event": "checkpoint", "name": "a"},
+        {"event": "clearAudio"},
+    ],
+    "vonage": [{"action": "notify", "payload": {"a": 1}}, {"action": "clear"}],
     "pipecat": [
         {"label": "rtvi-ai", "type": kind, "data": {"text": "a", "final": True, "version": "1", "error": "e"}}
         for kind in ("bot-ready", "user-transcription", "bot-tts-text", "error")
@@ -126,7 +138,7 @@ def maker(protocol):
 
 def check(agent, messages):
     events = []
-    agent.emit = events.append
+    agent.emit, agent.stream_id = events.append, "MZ"
     for message in messages:
         agent.ended = None  # go on after a failure, to reach the later messages
         with contextlib.suppress(ValueError):

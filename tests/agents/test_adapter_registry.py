@@ -137,7 +137,10 @@ def test_listing_loads_no_sdk():
 
 
 def test_the_manual_has_every_kind_option_and_key():
-    manual = (Path(__file__).parents[2] / "docs" / "agents.md").read_text(encoding="utf-8")
+    docs = Path(__file__).parents[2] / "docs"
+    manual = (docs / "agents.md").read_text(encoding="utf-8")
+    for page in set(re.findall(r"\(([\w-]+\.md)", manual)):
+        manual += (docs / page).read_text(encoding="utf-8")
     for entry in [e for e in list_agents() if e["kind"] in ("local", *registry._ADAPTERS, "python")]:
         assert entry["summary"]
         assert all(option["description"] for option in entry["options"])

@@ -20,7 +20,7 @@ SCRIPT = "items:\n- {audio: a.wav, speaker: caller}\n"
 @pytest.fixture
 def acme(tmp_path, monkeypatch):
     """The manual's adapter, as an installer leaves it."""
-    manual = (Path(__file__).parents[2] / "docs" / "agents.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs" / "own-agent.md").read_text()
     (tmp_path / "acme_talkover.py").write_text(re.search(r"(?s)# acme_talkover.py\n(.*?)```", manual)[1])
     (info := tmp_path / "acme-1.0.dist-info").mkdir()
     (info / "METADATA").write_text("Metadata-Version: 2.1\nName: acme\nVersion: 1.0\n")

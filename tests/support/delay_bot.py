@@ -48,7 +48,7 @@ class DelayBot:
     async def converse(self, socket):
         heard, last_sound, reply, tasks = 0, -self.rate, None, []
         async for message in socket:
-            now, samples = time.perf_counter(), self._read(message)
+            now, samples = time.perf_counter(), self._read(socket, message)
             loud = np.flatnonzero(np.abs(samples.astype(int)) > 300)
             if len(loud) and self.behaviour.reply_ms is not None:
                 # The frame's last sample is "now", so each sample's own time is known.
@@ -64,7 +64,7 @@ class DelayBot:
     async def _clear(self, socket, cut_in):
         await asyncio.sleep(cut_in + self.behaviour.stop_ms / 1000 - time.perf_counter())
         with contextlib.suppress(ConnectionClosed):
-            await socket.send(json.dumps({"event": "clear", "type": "clear"}))
+            await socket.send(json.dumps({"event": "clear", "type": "clear", "streamSid": socket.sid}))
 
     async def _answer(self, socket, turn_end):
         how = self.behaviour
@@ -84,12 +84,14 @@ class DelayBot:
             else:
                 codes = _ORDER[np.searchsorted(_LEVELS[_ORDER], chunk).clip(0, 255)].astype(np.uint8)
                 media = {"payload": base64.b64encode(codes.tobytes()).decode()}
-                await socket.send(json.dumps({"event": "media", "media": media}))
+                await socket.send(json.dumps({"event": "media", "streamSid": socket.sid, "media": media}))
 
-    def _read(self, message):
+    def _read(self, socket, message):
         if self.protocol == "pcm":
             return np.frombuffer(message, np.int16)
-        payload = json.loads(message).get("media", {}).get("payload", "")
+        content = json.loads(message)
+        socket.sid = content.get("streamSid")
+        payload = content.get("media", {}).get("payload", "")
         return _LEVELS[np.frombuffer(base64.b64decode(payload), np.uint8)]
 
     @contextlib.contextmanager

@@ -1,6 +1,7 @@
 """Which kind of failure a server's error is: fatal for the run, busy, or just this call's."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 from talkover.agents.interface import Failure
@@ -71,6 +72,10 @@ def refusal(reason: str, status: int, body: bytes = b"", *, provider: bool = Fal
     if not provider:
         return Failure(f"{reason}: {words}", busy=busy, fatal=fatal)
     return classify(f"{reason}: {words}", busy=busy, fatal=fatal)
+
+
+def with_hint(failure: Failure, hint: str) -> Failure:
+    return replace(failure, reason=f"{failure.reason.rstrip('.')}. {hint}") if hint else failure
 
 
 def describe(error: Any) -> str:

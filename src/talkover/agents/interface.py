@@ -1,6 +1,6 @@
 """What an agent is to the line: caller audio goes in, and events come out.
 
-An agent does no pacing, playout or timing of its own. See docs/agents.md for writing one.
+An agent does no pacing, playout or timing of its own. See docs/own-agent.md for writing one.
 """
 
 from collections.abc import Callable, Mapping
@@ -67,6 +67,8 @@ class Note:
     """Anything else worth a line in the call's log, such as a message that we do not know."""
 
     text: str
+    warning: bool = False
+    """It bears on the figures, so the run's notes repeat it."""
 
 
 @dataclass(frozen=True)

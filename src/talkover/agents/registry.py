@@ -24,6 +24,7 @@ ENTRY_POINTS = "talkover.agents"
 # Each has a module of its name in adapters/ that holds its KIND, imported on first use.
 _ADAPTERS = (
     *("pcm", "twilio", "pipecat", "livekit"),
+    *("telnyx", "plivo", "exotel", "vonage"),
     *("openai", "azure", "grok", "gpt-live", "gemini", "nova", "moshi"),
     *("elevenlabs", "deepgram", "vapi"),
 )

@@ -116,7 +116,7 @@ class Remote(Agent):
                     return
                 await self._yield_to_loop()
         except ValueError as error:
-            self.report(Failure(f"the agent sent a message that cannot be read: {error}"))
+            self.report(reading_failure(error))
         await self._yield_to_loop()
 
     async def _yield_to_loop(self) -> None:
@@ -192,3 +192,10 @@ class Remote(Agent):
         if isinstance(value, int):
             return value if abs(value) < 2**63 else None
         return value if isinstance(value, float) and math.isfinite(value) else None
+
+
+def reading_failure(error: Exception) -> Failure:
+    """Whatever stops a reader must not pass for the agent's silence."""
+    if isinstance(error, ValueError):
+        return Failure(f"the agent sent a message that cannot be read: {error}")
+    return Failure(f"reading the agent's messages raised {type(error).__name__}: {error}")

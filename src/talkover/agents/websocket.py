@@ -13,11 +13,11 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketExce
 from websockets.frames import Close, CloseCode
 
 from talkover.agents import link, web
-from talkover.agents.faults import Fault, classify, refusal
+from talkover.agents.faults import Fault, classify, refusal, with_hint
 from talkover.agents.interface import Event, Failure, HangUp, RoundTrip
 from talkover.agents.keys import Keys
 from talkover.agents.options import Options
-from talkover.agents.remote import Remote
+from talkover.agents.remote import Remote, reading_failure
 from talkover.agents.secrets import hide_in_urls
 from talkover.agents.wire import Json, Message
 
@@ -47,6 +47,9 @@ class SocketAgent(Remote):
     provider = False
     """True for a hosted service, whose HTTP 400, 403 or 404 means that no call can work."""
 
+    refusal_hint = ""
+    """What to try when the server turns the connection away."""
+
     def __init__(self, url: str, options: SocketOptions, keys: Keys) -> None:
         headers = {f"header.{name}": value for name, value in options.header.items()}
         super().__init__(url, keys, headers)
@@ -57,6 +60,11 @@ class SocketAgent(Remote):
         self._tasks: list[asyncio.Task[None]] = []
         self._answers: list[Json] = []
         self._last_message = 0.0
+
+    def add_header(self, name: str, value: str) -> None:
+        """A header that the user gave is kept."""
+        if name.lower() not in map(str.lower, self.headers):
+            self.headers[name] = value
 
     async def locate(self) -> None:
         """Set `url`, where the address has to be asked for."""
@@ -76,7 +84,8 @@ class SocketAgent(Remote):
         if close.code in (CloseCode.NORMAL_CLOSURE, CloseCode.NO_STATUS_RCVD):
             return HangUp()
         reason = f"the agent closed the connection with code {close}"
-        return classify(reason, busy=close.code == CloseCode.TRY_AGAIN_LATER)
+        failure = classify(reason, busy=close.code == CloseCode.TRY_AGAIN_LATER)
+        return with_hint(failure, self.refusal_hint) if close.code == CloseCode.POLICY_VIOLATION else failure
 
     async def open(self) -> None:
         await self.locate()
@@ -90,7 +99,8 @@ class SocketAgent(Remote):
         except InvalidStatus as error:
             status, body = error.response.status_code, bytes(error.response.body or b"")
             reason = f"{hide_in_urls(self.url)} answered HTTP {status} in place of opening a WebSocket"
-            raise Fault(refusal(reason, status, body, provider=self.provider)) from None
+            failure = refusal(reason, status, body, provider=self.provider)
+            raise Fault(with_hint(failure, self.refusal_hint) if status in (401, 403) else failure) from None
         except (OSError, WebSocketException, ValueError) as error:
             raise web.unreachable(self.url, error) from None
         self._tasks = [asyncio.create_task(self._read(self._socket))]
@@ -149,8 +159,8 @@ class SocketAgent(Remote):
                     await self.send(self._answers.pop(0))
         except ConnectionClosed as closed:
             self.report(self._ending(closed))
-        except Exception as error:  # whatever stops the reader must not pass for silence
-            self.report(Failure(f"reading the agent's messages raised {type(error).__name__}: {error}"))
+        except Exception as error:
+            self.report(reading_failure(error))
 
     def _ending(self, closed: ConnectionClosed) -> HangUp | Failure:
         if self._socket and self._socket.flooded:

@@ -195,8 +195,9 @@ class Line:
             case Transcript(text, speaker):
                 text = str(text)[:MAX_TEXT]
                 self._log(log.TranscriptEntry(type="transcript", at_s=at_s, speaker=str(speaker), text=text))
-            case Note(text):
-                self._log(log.NoteEntry(type="note", at_s=at_s, text=str(text)[:MAX_TEXT]))
+            case Note(text, warning):
+                note = log.NoteEntry(type="note", at_s=at_s, text=str(text)[:MAX_TEXT])
+                self._log(note | {"warning": True} if warning else note)
             case RoundTrip(ms):
                 self._log(log.RoundTripEntry(type="round_trip", at_s=at_s, ms=ms))
             case Session(model, settings):

@@ -73,6 +73,7 @@ class HeardEntry(Entry):
 class NoteEntry(Entry):
     type: Literal["note"]
     text: str
+    warning: NotRequired[bool]  # the run's notes repeat it
 
 
 class SessionEntry(Entry):

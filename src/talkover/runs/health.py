@@ -12,6 +12,7 @@ from talkover.calls.log import (
     LateSendEntry,
     LoadEntry,
     Log,
+    NoteEntry,
     OtherRateEntry,
     RoundTripEntry,
     SessionEntry,
@@ -23,6 +24,7 @@ from talkover.suites.suite import CallScore
 
 _MIN_REPLIES = 4
 _RISE_MS = 100
+_MAX_WARNINGS = 5
 
 
 def line_facts(events: Log) -> dict[str, Any]:
@@ -33,6 +35,7 @@ def line_facts(events: Log) -> dict[str, Any]:
         "model": next((entry["model"] for entry in sessions if entry["model"]), None),
         "server_settings": next((entry["settings"] for entry in sessions if entry["settings"]), {}),
         "other_rate": next(([e["declared"], e["likely"]] for e in entries(events, OtherRateEntry)), None),
+        "warnings": sorted({entry["text"] for entry in entries(events, NoteEntry) if entry.get("warning")}),
         "open_calls": [[entry["at_s"], entry["open_calls"]] for entry in entries(events, LoadEntry)],
     }
 
@@ -52,6 +55,9 @@ def line_notes(scores: Sequence[CallScore]) -> Iterator[str]:
             f"second, but was played at {declared} Hz. If it is sent in real time, its true rate is likely "
             f"{likely} Hz, and its times here are wrong: set the rate."
         )
+    warnings = Counter(text for score in scores for text in score["line"].get("warnings", []))
+    for text, calls in warnings.most_common(_MAX_WARNINGS):
+        yield f"In {calls} of {len(scores)} calls, {text}."
     if rise := _rise_with_load([reply for score in scores for reply in _replies(score)]):
         yield rise
 

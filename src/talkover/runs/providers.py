@@ -32,6 +32,6 @@ def provider_agent(name: str, options: Mapping[str, object]) -> tuple[str, dict[
     if provider.startswith(_LACKING):
         raise InputError(
             f"talkover has no adapter for the provider '{provider}'. It has: {', '.join(_PROVIDERS)}. "
-            "docs/agents.md shows how to add one."
+            "docs/own-agent.md shows how to add one."
         )
     raise InputError(f"There is no provider '{provider}'. {suggest(provider, _PROVIDERS)}")

@@ -92,6 +92,7 @@ class LineFacts(Stored):
     model: str | None
     server_settings: dict[str, object]
     other_rate: NotRequired[list[int] | None]  # declared, and likely
+    warnings: NotRequired[list[str]]  # from the adapter
     open_calls: NotRequired[list[tuple[float, int]]]  # from each time on
 
 

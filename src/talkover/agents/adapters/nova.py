@@ -164,8 +164,8 @@ class NovaAgent(remote.Remote):
             self.report(Failure("Bedrock ended the stream, as it does after 8 minutes"))
         except Fault as fault:
             self.report(fault.failure)
-        except Exception as error:  # whatever stops the reader must not pass for silence
-            self.report(Failure(f"reading the agent's messages raised {type(error).__name__}: {error}"))
+        except Exception as error:
+            self.report(remote.reading_failure(error))
 
     def decode(self, message: Message) -> Iterable[Event]:
         events = read_json(message).get("event")

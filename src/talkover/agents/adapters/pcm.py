@@ -35,8 +35,8 @@ class PcmAgent(SocketAgent):
         elif (kind := (content := read_json(message)).get("type")) == "clear":
             self._stream.restart()
             yield Clear()
-        elif content.get("event") == "media":
-            raise ValueError("it is Twilio's. Use the twilio agent for this bot")
+        elif content.get("event") in ("media", "playAudio") or content.get("action") == "clear":
+            raise ValueError("it is a carrier's. Use the twilio, telnyx, plivo, exotel or vonage agent")
         else:
             yield from self.unknown(kind)
 

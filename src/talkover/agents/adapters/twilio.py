@@ -1,104 +1,96 @@
-"""Twilio Media Streams. We play Twilio's side, and dial the bot."""
+"""Twilio Media Streams."""
 
 import asyncio
-import uuid
 from collections.abc import Iterable
+from typing import Literal
 
 from pydantic import Field
 
 from talkover.agents.adapters import twiml
-from talkover.agents.interface import Audio, Clear, Event, Mark
+from talkover.agents.adapters.telephone import TelephoneAgent, TelephoneOptions, new_sid
+from talkover.agents.interface import Event, Failure, Note
 from talkover.agents.keys import Keys
 from talkover.agents.kind import Kind
 from talkover.agents.web import check_address
-from talkover.agents.websocket import SocketAgent, SocketOptions
-from talkover.agents.wire import Json, Message, from_base64, read_json, to_base64
-from talkover.audio.pcm import Pcm, from_mulaw, to_mulaw
+from talkover.agents.wire import Json, Message, read_json
 
-RATE = 8_000
 _TOKEN = "TWILIO_AUTH_TOKEN"
-_MAX_MARK = 1_000  # characters; marks wait in memory
+_START_READ_S = 1.0  # by then, a bot has read the start message that gives it the streamSid
 
 
-class TwilioOptions(SocketOptions):
-    param: dict[str, str] = Field({}, description="the stream's custom parameters")
+class TwilioOptions(TelephoneOptions):
     form: dict[str, str] = Field({}, description="fields to send to the voice webhook, such as From and To")
+    method: Literal["POST", "GET"] = Field("POST", description="of the voice webhook: POST or GET")
     stream_url: str | None = Field(None, description="dial this in place of the address in the TwiML")
 
 
-class TwilioAgent(SocketAgent):
-    input_rate = RATE
+class TwilioAgent(TelephoneAgent):
+    kind = "twilio"
+    schemes = ("ws", "wss", "http", "https")
+    stream_key, sequence_key = "streamSid", "sequenceNumber"
+    refusal_hint = twiml.SIGNATURE_HINT
 
     def __init__(self, url: str, options: TwilioOptions, keys: Keys) -> None:
-        check_address(url, ("ws", "wss", "http", "https"), "twilio:ws://localhost:8765/ws")
+        super().__init__(url, options, keys)
         if options.stream_url:
             check_address(options.stream_url, ("ws", "wss"), "-o stream_url=ws://localhost:8765/ws")
-        super().__init__(url, options, keys)
-        self._token = keys.get(_TOKEN)
-        self._options, self._parameters = options, options.param
-        self._call = {"accountSid": _sid("AC"), "callSid": _sid("CA")}
-        self._stream_sid = _sid("MZ")
-        self._sequence = self._chunks = 0
+        self.stream_id = new_sid("MZ")
+        self._token, self._options = keys.get(_TOKEN), options
+        self._form = {"AccountSid": new_sid("AC"), "CallSid": new_sid("CA")} | options.form
+        self._call = {"accountSid": self._form["AccountSid"], "callSid": self._form["CallSid"]}
+        self._accepted_media = False
+        self._warned: set[str] = set()
 
     async def locate(self) -> None:
         if self.url.lower().startswith("http"):
-            form = {"AccountSid": self._call["accountSid"], "CallSid": self._call["callSid"]}
             stream = await asyncio.to_thread(
-                twiml.find_stream, self.url, form | self._options.form, self.headers, self._token
+                twiml.find_stream, self.url, self._options.method, self._form, self.headers, self._token
             )
-            self.url = self._options.stream_url or stream.url
-            self._parameters = stream.parameters | self._parameters
+            self.url, self.parameters = stream.url, stream.parameters | self.parameters
+        if self._token:  # a bot checks it against its public address, so stream_url is not the one signed
+            self.add_header(twiml.SIGNATURE_HEADER, twiml.signature(self._token, self.url, {}))
+        self.url = self._options.stream_url or self.url
 
     async def handshake(self) -> None:
         await self.send({"event": "connected", "protocol": "Call", "version": "1.0.0"})
         start = {
             **self._call,
-            "streamSid": self._stream_sid,
+            "streamSid": self.stream_id,
             "tracks": ["inbound"],
-            "customParameters": self._parameters,
-            "mediaFormat": {"encoding": "audio/x-mulaw", "sampleRate": RATE, "channels": 1},
+            "customParameters": self.parameters,
+            "mediaFormat": {"encoding": "audio/x-mulaw", "sampleRate": self.input_rate, "channels": 1},
         }
-        await self._send_event("start", start)
+        await self.send(self.event("start", start=start))
 
-    async def send_audio(self, frame: Pcm) -> None:
-        """The JSON is built by hand: nothing in it needs escaping, and `json.dumps` is slow."""
-        self._sequence += 1
-        self._chunks += 1
-        await self.send(
-            f'{{"event":"media","sequenceNumber":"{self._sequence}","streamSid":"{self._stream_sid}",'
-            f'"media":{{"track":"inbound","chunk":"{self._chunks}","timestamp":"{20 * (self._chunks - 1)}",'
-            f'"payload":"{to_base64(to_mulaw(frame))}"}}}}'
-        )
-
-    async def mark_played(self, name: str) -> None:
-        await self._send_event("mark", {"name": name})
+    async def press(self, key: str) -> None:
+        await self.send(self.event("dtmf", dtmf={"track": "inbound_track", "digit": key}))
 
     async def say_goodbye(self) -> None:
-        await self._send_event("stop", self._call)
-
-    async def _send_event(self, event: str, body: Json) -> None:
-        self._sequence += 1
-        head = {"event": event, "sequenceNumber": str(self._sequence), "streamSid": self._stream_sid}
-        await self.send({**head, event: body})
+        await self.send(self.event("stop", stop=self._call))
 
     def decode(self, message: Message) -> Iterable[Event]:
-        match content := read_json(message, "If the bot sends raw audio, use the pcm agent"):
-            case {"event": "media", "media": {"payload": str(payload)}}:
-                yield Audio(from_mulaw(from_base64(payload)), RATE)
-            case {"event": "mark", "mark": {"name": name}} if len(str(name)) <= _MAX_MARK:
-                yield Mark(str(name))
-            case {"event": "clear"}:
-                yield Clear()
-            case {"event": "media"}:
-                raise ValueError("a media event has no media.payload")
-            case {"event": "mark"}:  # a bot that waits for its echo would never go on
-                raise ValueError(f"a mark event has no mark.name of up to {_MAX_MARK} characters")
-            case _:
-                yield from self.unknown(content.get("event"))
+        if isinstance(message, bytes):
+            name = read_json(message, "If the bot sends raw audio, use the pcm agent").get("event")
+            return self._reject(name, "in a binary frame")
+        return super().decode(message)
 
+    def events_in(self, name: object, content: Json) -> Iterable[Event]:
+        if content.get("streamSid") != self.stream_id and name in ("media", "clear", "mark"):
+            return self._reject(name, "without the call's streamSid")
+        self._accepted_media = self._accepted_media or name == "media"
+        return super().events_in(name, content)
 
-def _sid(prefix: str) -> str:
-    return prefix + uuid.uuid4().hex
+    def _reject(self, name: object, fault: str) -> Iterable[Event]:
+        """Twilio drops such a message (its errors 31950 and 31951), so it has no effect on a call."""
+        if name not in ("media", "clear", "mark"):
+            return self.unknown_event(name)
+        problem = f"sent '{name}' {fault}, which Twilio ignores"
+        if name == "media" and not self._accepted_media and self.sent_s > _START_READ_S:
+            return [Failure(f"the bot {problem}, so a caller would hear nothing", fatal=True)]
+        if problem in self._warned:
+            return []
+        self._warned.add(problem)
+        return [Note(f"the bot {problem}, so it was ignored here too", warning=True)]
 
 
 KIND = Kind(

@@ -8,21 +8,26 @@ from urllib.parse import urlencode, urljoin
 from xml.etree import ElementTree
 
 from talkover.agents import web
+from talkover.agents.adapters.telephone import CALLED, CALLER
 from talkover.agents.faults import Fault, refusal
 from talkover.agents.secrets import hide_in_urls
 from talkover.core.errors import CallError
 
 MAX_BYTES = 64_000
 MAX_REDIRECTS = 5
-_CALLER, _CALLED = "+12025550142", "+12025550199"  # from the range that is set aside for fiction
+SIGNATURE_HEADER = "X-Twilio-Signature"
+SIGNATURE_HINT = "If it checks signatures, set TWILIO_AUTH_TOKEN"
 _FORM = {
     "ApiVersion": "2010-04-01",
     "CallStatus": "ringing",
     "Direction": "inbound",
-    "From": _CALLER,
-    "Caller": _CALLER,
-    "To": _CALLED,
-    "Called": _CALLED,
+    **dict.fromkeys(("From", "Caller"), CALLER),
+    **dict.fromkeys(("To", "Called"), CALLED),
+    **{
+        party + field: value
+        for party in ("From", "Caller", "To", "Called")
+        for field, value in {"City": "WASHINGTON", "State": "DC", "Zip": "20001", "Country": "US"}.items()
+    },
 }
 
 
@@ -32,9 +37,10 @@ class Stream:
     parameters: dict[str, str]
 
 
-def find_stream(url: str, form: Mapping[str, str], headers: Mapping[str, str], token: str | None) -> Stream:
+def find_stream(
+    url: str, method: str, form: Mapping[str, str], headers: Mapping[str, str], token: str | None
+) -> Stream:
     """Verbs before `<Connect>`, such as `<Say>`, are Twilio's voice, not the bot's, and are skipped."""
-    method = "POST"
     for _ in range(MAX_REDIRECTS + 1):
         for verb in _fetch(url, method, _FORM | dict(form), headers, token):
             if verb.tag == "Connect" and (stream := verb.find("Stream")) is not None:
@@ -68,10 +74,10 @@ def _fetch(
     else:
         headers = {"Content-Type": "application/x-www-form-urlencoded", **headers}
     if token:
-        headers = {"X-Twilio-Signature": signature(token, url, form), **headers}
+        headers = {SIGNATURE_HEADER: signature(token, url, form), **headers}
     status, body = web.fetch(url, headers, urlencode(form).encode() or None, MAX_BYTES)
     if status >= 300:
-        hint = ". If it checks signatures, set TWILIO_AUTH_TOKEN" if status in (401, 403) else ""
+        hint = f". {SIGNATURE_HINT}" if status in (401, 403) else ""
         raise Fault(refusal(f"the webhook {hide_in_urls(url)} answered HTTP {status}{hint}", status))
     try:
         # TwiML has no use for entities, which can blow a small reply up.

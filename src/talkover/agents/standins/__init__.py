@@ -9,11 +9,15 @@ from talkover.agents.standins.openai import OpenAiSide
 from talkover.agents.standins.pcm import PcmSide
 from talkover.agents.standins.pipecat import PipecatSide
 from talkover.agents.standins.side import ServerSide
-from talkover.agents.standins.twilio import TwilioSide
+from talkover.agents.standins.telephone import ExotelSide, PlivoSide, TelnyxSide, TwilioSide, VonageSide
 from talkover.agents.standins.vapi import VapiSide
 
 SIDES: dict[str, type[ServerSide]] = {
     "twilio": TwilioSide,
+    "telnyx": TelnyxSide,
+    "plivo": PlivoSide,
+    "exotel": ExotelSide,
+    "vonage": VonageSide,
     "pcm": PcmSide,
     "pipecat": PipecatSide,
     "openai": OpenAiSide,
