@@ -159,7 +159,7 @@ def test_comments_and_brackets_that_are_meant_still_load(tmp_path, text, said):
     ],
 )
 def test_a_pause_in_other_brackets_is_refused(tmp_path, pause):
-    with pytest.raises(InputError, match="is not a pause. Write a pause as <1.5s>"):
+    with pytest.raises(InputError, match="is not a pause"):
         load(tmp_path, f"- caller: one {pause} two")
 
 
@@ -184,5 +184,5 @@ def test_a_long_recording_of_many_channels_is_refused(tmp_path):
         for _ in range(70):
             file.write(np.zeros((192_000, 8), np.int16))
     (call,) = voice_scripts([load(tmp_path, "- audio: wide.flac")], [], Voices())
-    with pytest.raises(InputError, match="8 channels at 192000 Hz. Mix it down"):
+    with pytest.raises(InputError, match="8 channels at 192000 Hz"):
         call.clips()

@@ -89,7 +89,7 @@ def resolve_agent(agent: str | Callable[..., Agent], options: Mapping[str, objec
         trial = _checked(make(), shown)
     except InputError as error:
         raise InputError(scrub.hide_keys(str(error))) from None
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         cause = scrub(f"{type(error).__name__}: {error}")
         raise InputError(f"The agent '{shown}' cannot be made ({cause}).") from None
     description: AgentDescription = {

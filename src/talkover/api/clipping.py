@@ -15,6 +15,7 @@ from talkover.audio.sides import Sides, Source
 from talkover.audio.speech import RATE
 from talkover.core.errors import InputError, suggest
 from talkover.core.files import safe_name, write_bytes
+from talkover.core.outputs import refuse_url
 from talkover.core.spans import Span, crop, join
 from talkover.core.storage import PathName
 from talkover.scripts.load import BUILTIN, ScriptFile
@@ -47,6 +48,7 @@ def clip_moment(
     agent_offset_s: float = 0.0,
 ) -> ClippedMoment:
     """Write a script, and the real caller's audio, into the folder `out`."""
+    refuse_url(Path(out))
     if expect not in (None, *EXPECTED):
         raise InputError(f"--expect cannot be '{expect}'. {suggest(str(expect), EXPECTED)}")
     if recording is not None and Path(recording).is_dir():
@@ -66,10 +68,10 @@ def clip_moment(
         f"{source.path.stem.lower().replace('.', '-')}-{replay.moment['at_s']:.1f}".replace(".", "_")
     )
     path = Path(out) / f"{name}.yaml"
-    if path.exists():
-        raise InputError(f"{path}: exists already. Remove it, or choose another --out.")
     windows = {f"{name}-turn.flac": Span(replay.turn[0].start, replay.turn[-1].end)} if replay.turn else {}
     windows |= {f"{name}-stimulus.flac": replay.stimulus} if replay.stimulus else {}
+    if taken := next((file for file in (path, *map(path.with_name, windows)) if file.exists()), None):
+        raise InputError(f"{taken}: exists already. Remove it, or choose another --out.")
     path.parent.mkdir(parents=True, exist_ok=True)
     for file, window in windows.items():
         write_bytes(path.parent / file, encode(_speech_alone(source, crop(speech[0], window)), RATE, "FLAC"))

@@ -6,12 +6,13 @@ from talkover.api.recorded import as_path, nothing_read
 from talkover.audio.transcribe import recogniser
 from talkover.core.errors import InputError
 from talkover.core.figures import BOOTSTRAP
-from talkover.core.files import write_json
+from talkover.core.outputs import check_output, write_result
 from talkover.core.progress import OnProgress
 from talkover.core.result import Result, new_result
 from talkover.core.storage import PathName
 from talkover.report.html import write_report
 from talkover.report.page import Page
+from talkover.runs.result_folder import REPORT, RESULT
 from talkover.suites.listening.data import open_config
 from talkover.suites.listening.outputs import score_outputs
 from talkover.suites.listening.score import METHOD
@@ -39,6 +40,8 @@ def score_listening(
         raise InputError("Give --transcripts or --transcribe, not both.")
     if out is not None and (Path(out) / "run.json").exists():
         raise InputError(f"{out}: is a run folder, with a result of its own. Choose another --out.")
+    if out is not None:
+        check_output(Path(out, RESULT), Path(out, REPORT))
     chosen = open_config(as_path(dataset), config)
     whisper = recogniser(transcribe, model, language)
     summary, failed = score_outputs(
@@ -52,7 +55,6 @@ def score_listening(
         {"id": id_, "reason": why} for id_, why in failed.items()
     ]
     if out is not None:
-        Path(out).mkdir(parents=True, exist_ok=True)
-        write_json(Path(out) / "result.json", result)
+        write_result(Path(out, RESULT), result)
         write_report(Page(Path(out), str(outputs), {"Config": chosen.name}, result, []))
     return result

@@ -5,7 +5,7 @@ import os
 from functools import partial
 from typing import TypedDict
 
-from talkover.api.results import publish, read_any_run, with_later_steps
+from talkover.api.results import publish, publish_again, read_any_run, with_later_steps
 from talkover.core.errors import Interrupted
 from talkover.core.result import Result
 from talkover.core.storage import PathName, absolute
@@ -76,6 +76,6 @@ def score_run(folder: PathName, *, cluster: str | None = None) -> Result:
         if os.access(stored.path, os.W_OK):  # a read-only run is still scored
             stack.enter_context(stored.locked())
         if isinstance(stored, RecoveryRunFolder):
-            return publish(read_any_run(stored))
+            return publish_again(read_any_run(stored))
         scorer = partial(rescore_on, client, absolute(folder)) if client else partial(rescore_here, stored)
-        return publish(with_later_steps(score_again(stored, scorer)))
+        return publish_again(with_later_steps(score_again(stored, scorer)))

@@ -28,7 +28,6 @@ def rank_runs(
     result = leaderboard(read_entrants(named.values(), None if dataset is None else open_dataset(dataset)[0]))
     if out is not None:
         try:
-            Path(out).parent.mkdir(parents=True, exist_ok=True)
             write_leaderboard(Path(out), result)
         except OSError as error:
             raise InputError(f"{out}: cannot be written ({error.strerror}). Choose another --out.") from None

@@ -6,7 +6,7 @@ from pathlib import Path
 from talkover.api.recorded import analysis_page
 from talkover.api.results import read_any_run
 from talkover.core.errors import InputError, suggest
-from talkover.core.files import write_bytes
+from talkover.core.outputs import write_output
 from talkover.core.result import Result
 from talkover.core.storage import PathName
 from talkover.report.behaviours import behaviours
@@ -22,7 +22,6 @@ from talkover.runs.folder import RunFolder
 from talkover.runs.opening import open_result
 from talkover.runs.result_folder import REPORT, RESTORE, RESULT, ResultFolder, TuningFolder
 
-_EVIDENCE = (".json", ".jsonl", ".flac", ".wav")
 # Each format's file in the folder, and its writer.
 _FORMATS: dict[str, tuple[str, Callable[[Page, Path], None]]] = {
     "html": ("report.html", write_report),
@@ -41,13 +40,12 @@ def report_run(folder: PathName, *, format: str = "html", out: PathName | None =
     with open_result(folder, audio=format == "single") as stored:
         page, path = read_page(stored), report_path(stored.path, format, None if out is None else Path(out))
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
             if format in ("html", "single") and isinstance(stored, TuningFolder):
-                write_tuning(path.resolve(), page.result)
+                write_tuning(path, page.result)
             elif format in ("html", "single") and _has_a_page_of_its_own(stored, page.result):
-                write_bytes(path.resolve(), (stored.path / REPORT).read_bytes())
+                write_output(path, (stored.path / REPORT).read_bytes())
             else:
-                _FORMATS[format][1](page, path.resolve())
+                _FORMATS[format][1](page, path)
         except OSError as error:
             raise InputError(f"{path}: cannot be written ({error.strerror}). Choose another --out.") from None
         return page.result
@@ -67,8 +65,6 @@ def report_path(folder: Path, format: str, out: Path | None) -> Path:
         return folder / name
     if out.exists() and not out.is_file():
         raise InputError(f"{out}: is not a file. Give --out a file's name, such as {name}.")
-    if out.exists() and out.resolve().is_relative_to(folder.resolve()) and out.suffix in _EVIDENCE:
-        raise InputError(f"{out}: is part of the run, and would be lost. Choose another --out.")
     return out
 
 

@@ -1,6 +1,9 @@
 """Reading a run of either kind, and writing its result and report."""
 
-from talkover.core.result import Result
+import contextlib
+
+from talkover.core.errors import InputError
+from talkover.core.result import Result, is_complete
 from talkover.recovery.live.stored import add_live_recovery
 from talkover.recovery.run.result import recovery_result
 from talkover.report.html import write_report
@@ -24,6 +27,20 @@ def with_later_steps(run: Run) -> Run:
     return run
 
 
+def publish_again(run: Run) -> Result:
+    """After scoring again, which must not put a worse result in place of the stored one."""
+    with contextlib.suppress(InputError):
+        stored = run.folder.read_result()
+        if len(run.result["failed"]) > len(stored["failed"]) or (
+            is_complete(stored) and not is_complete(run.result)
+        ):
+            run.result["notes"].append(
+                f"The stored {RESULT} and {REPORT} hold more than this, so they are kept."
+            )
+            return run.result
+    return publish(run)
+
+
 def publish(run: Run) -> Result:
     try:
         for name, content in {RESULT: run.result, **exports(run)}.items():
@@ -31,4 +48,6 @@ def publish(run: Run) -> Result:
         write_report(run_page(run), run.folder.output(REPORT))
     except OSError as error:
         run.result["incomplete"].append(f"The result and the report could not be saved ({error.strerror}).")
+    except InputError as error:
+        run.result["incomplete"].append(f"The report could not be saved. {error}")
     return run.result

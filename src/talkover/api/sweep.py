@@ -7,8 +7,9 @@ from typing import Any, cast
 
 from talkover.core.errors import InputError, suggest
 from talkover.core.figures import BOOTSTRAP
-from talkover.core.files import write_bytes, write_json
+from talkover.core.files import write_bytes
 from talkover.core.gold import SPEAKERS
+from talkover.core.outputs import check_output, write_result
 from talkover.core.progress import OnProgress
 from talkover.core.result import Result, new_result
 from talkover.core.storage import PathName
@@ -44,7 +45,8 @@ def write_probs(
         )
     calls = Dataset(locate(dataset))
     check_manifest(calls.folder)
-    _make_folder(path.parent)
+    check_output(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
     content = probs_file(calls, lambda: cast(DetectorAgent, source.make()), task, on_progress)
     write_bytes(path, json.dumps(content, separators=(",", ":")).encode())
 
@@ -79,17 +81,8 @@ def sweep(
     result = new_result(f"end-of-turn:sweep,{match.WINDOW},{settings}", BOOTSTRAP)
     result = summary.add_to(result, "end-of-turn") | {"sweep": swept}
     if out is not None:
-        _make_folder(Path(out))
-        write_json(Path(out, "sweep.json"), result)
+        check_output(Path(out, "sweep.json"), Path(out, PAGE))
+        write_result(Path(out, "sweep.json"), result)
         about = {"Dataset": str(dataset), "Probabilities": str(probs), "Method": result["signature"]}
         write_page(Path(out, PAGE), result, about)
     return result
-
-
-def _make_folder(path: Path) -> None:
-    try:
-        path.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(
-            f"{path}: cannot be made a folder ({error.strerror}). Choose another --out."
-        ) from None

@@ -13,10 +13,10 @@ from talkover.audio.segments import SEGMENTER
 from talkover.audio.sides import Source
 from talkover.audio.transcribe import recogniser
 from talkover.core.errors import InputError, suggest
-from talkover.core.files import drafted
 from talkover.core.progress import OnProgress, Progress
 from talkover.core.result import Result, Summary, new_result
 from talkover.core.storage import PathName
+from talkover.scripts.sets.folder import atomic_folder
 from talkover.suites.listening.metrics import WINDOW_S
 from talkover.suites.listening.windows import (
     MIN_SPEECH_SHARE,
@@ -91,7 +91,7 @@ def cut_windows(
     for id_ in exclude_windows:
         if id_ not in ids and id_.partition("-")[0] not in held:
             raise InputError(f"--exclude-windows: there is no window '{id_}'. {suggest(id_, ids)}")
-    with drafted(folder) as draft:
+    with atomic_folder(folder) as draft:
         writer = DatasetWriter(draft, whisper, exclude_words)
         for done, (source, own) in enumerate(excerpts.items(), 1):
             writer.add(source, [excerpt for excerpt in own if excerpt.id not in exclude_windows])

@@ -1,6 +1,10 @@
 """Reading and writing audio files."""
 
+import contextlib
+import errno
 import io
+from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 import soundfile
@@ -29,6 +33,17 @@ def _open(data: bytes, name: str) -> soundfile.SoundFile:
 def unreadable(name: str, error: soundfile.LibsndfileError) -> InputError:
     cause = error.error_string.rstrip(".")
     return InputError(f"{name}: cannot be read as audio ({cause}). Save it as WAV, FLAC, MP3 or Ogg.")
+
+
+@contextlib.contextmanager
+def writing_audio(path: Path) -> Iterator[None]:
+    """soundfile reports a failed write by an error of its own, or by an assertion."""
+    try:
+        yield
+    except (soundfile.LibsndfileError, AssertionError):
+        raise OSError(
+            errno.EIO, "audio cannot be written there. Check that the disk has room", str(path.parent)
+        ) from None
 
 
 def duration_s(data: bytes, name: str) -> float:

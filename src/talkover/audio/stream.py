@@ -1,6 +1,7 @@
 """Reading an audio file of any length in blocks, however it was saved."""
 
 import contextlib
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain
@@ -63,7 +64,8 @@ def open_audio(path: Path) -> Iterator[AudioStream]:
         try:
             if path.exists() and not path.is_file():  # opening a pipe would wait for ever
                 raise InputError(f"{path}: is not a file. Name an audio file.")
-            file = stack.enter_context(path.open("rb"))
+            # By its descriptor, since soundfile takes a name that ends in .raw to mean headerless audio.
+            file = stack.enter_context(open(os.open(path, os.O_RDONLY), "rb"))  # noqa: PTH123
             head = file.read(12)
         except OSError as error:
             raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None

@@ -1,9 +1,10 @@
 """A call's clock: seconds since its recording began."""
 
 import asyncio
+import contextlib
 import time
 from collections.abc import Awaitable, Coroutine
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Protocol, TypeVar
 
 T = TypeVar("T")
@@ -78,10 +79,27 @@ def run_loop(main: Coroutine[Any, Any, T]) -> T:
     except RuntimeError:
         pass
     else:  # called from a notebook or an async test, whose loop is taken
-        with ThreadPoolExecutor(1) as thread:
-            return thread.submit(lambda: run_loop(main)).result()
+        return _run_on_a_thread(main)
     try:
         import uvloop
     except ImportError:
         return asyncio.run(main)
     return uvloop.run(main)
+
+
+def _run_on_a_thread(main: Coroutine[Any, Any, T]) -> T:
+    """Ctrl-C reaches only the waiting thread, which cancels the work as asyncio itself would."""
+    started: Future[asyncio.Task[T]] = Future()
+
+    async def as_task() -> T:
+        started.set_result(task := asyncio.create_task(main))
+        return await task
+
+    with ThreadPoolExecutor(1) as thread:
+        running = thread.submit(lambda: run_loop(as_task()))
+        try:
+            return running.result()
+        except KeyboardInterrupt:
+            with contextlib.suppress(RuntimeError):  # its loop has just closed
+                started.result().get_loop().call_soon_threadsafe(started.result().cancel)
+            raise

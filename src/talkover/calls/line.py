@@ -69,7 +69,7 @@ class Line:
         try:
             async with asyncio.timeout(PATIENCE_S):
                 await self._agent.connect()
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             self._fail(_reason(error, "connect"))
         self._clock.start()
 
@@ -102,7 +102,7 @@ class Line:
                             caller.key = None
                             await agent.press(key)
                         await agent.hear(frame, playout.played_s(now))
-                    except Exception as error:
+                    except (Exception, SystemExit) as error:
                         self._fail(_reason(error, "take the caller's audio"))
                     if deadline >= caller.vad.next_block_s:
                         self._listen(deadline)
@@ -133,7 +133,9 @@ class Line:
 
     async def close(self) -> None:
         self._over = True
-        with contextlib.suppress(Exception):  # the call is complete; a fault that mattered is emitted
+        with contextlib.suppress(
+            Exception, SystemExit
+        ):  # the call is complete; a fault that mattered is emitted
             async with asyncio.timeout(PATIENCE_S):
                 await self._agent.close()
         self._agent.emit = lambda _: None  # or the cycle would keep the call's audio until a full collection
@@ -227,7 +229,7 @@ class Line:
         self.failure = self.failure or Failure(reason[:MAX_TEXT])
 
 
-def _reason(error: Exception, step: str) -> str:
+def _reason(error: BaseException, step: str) -> str:
     if isinstance(error, CallError):
         return str(error)
     if isinstance(error, TimeoutError):

@@ -17,7 +17,8 @@ Parts = list[tuple[int, Pcm]]  # pieces of audio, each with its first sample's p
 
 def too_long(seconds: float) -> str:
     """The end of a sentence about a call that is over the limit."""
-    return f"would last {seconds / 3600:.1f} hours or more, over the limit of {MAX_CALL_S / 3600:g}. Split it up."
+    hours, most = seconds / 3600, MAX_CALL_S / 3600
+    return f"would last {hours:.1f} hours or more, over the limit of {most:g}. Split it up."
 
 
 @dataclass(frozen=True, eq=False)

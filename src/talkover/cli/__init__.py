@@ -1,50 +1,30 @@
 """The command line: thin commands over the API. Each imports what it needs only when it runs."""
 
-import gc
-import io
-import logging
 import sys
-from importlib import import_module
 
-from talkover.cli.apps import app
-from talkover.cli.flags import flag_of
-from talkover.cli.output import INCOMPLETE, WRONG_INPUT, say
-from talkover.core.errors import SettingError, TalkoverError
-
-# In the order of the help.
-for _module in (
-    "run",
-    "analyze",
-    "report",
-    "decide",
-    "tools",
-    "score",
-    "cekura",
-    "sets",
-    "clip",
-    "listening",
-    "recovery",
-):
-    import_module(f"talkover.cli.{_module}")
+_INCOMPLETE, _INTERRUPTED = 3, 130
 
 
 def main() -> None:
-    gc.set_threshold(20_000)  # at the default 700, a fifth of scoring goes on looking for cycles
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
-    log = logging.getLogger("talkover")
-    log.addHandler(logging.StreamHandler())
-    log.setLevel(logging.INFO)
+    """Imports the commands itself, so that Ctrl-C is quiet from the start."""
     try:
-        app(prog_name="talkover")
-    except SettingError as error:
-        setting, problem = error.args
-        say(f"Error: {flag_of(setting)} {problem}")
-        sys.exit(WRONG_INPUT)
-    except TalkoverError as error:
-        say(f"Error: {error}")
-        sys.exit(WRONG_INPUT)
-    except OSError as error:
-        say(f"Error: {error.filename or 'talkover'}: {error.strerror or error}.")
-        sys.exit(INCOMPLETE)
+        from talkover.cli.commands import run_command
+
+        run_command()
+    except (KeyboardInterrupt, Exception) as error:
+        cause: BaseException | None = error
+        while cause and not isinstance(cause, KeyboardInterrupt):  # an import may turn it into another error
+            cause = cause.__cause__ or cause.__context__
+        if cause:
+            sys.exit(_INTERRUPTED)
+        sys.excepthook(type(error), error, error.__traceback__)
+        print("This is a bug in talkover. Please report it, with the lines above.", file=sys.stderr)
+        sys.exit(_INCOMPLETE)  # Python's own 1 would mean a failed gate
+
+
+def __getattr__(name: str) -> object:
+    if name != "app":
+        raise AttributeError(f"module 'talkover.cli' has no attribute '{name}'")
+    from talkover.cli.commands import app
+
+    return app

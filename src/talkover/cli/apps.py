@@ -1,12 +1,14 @@
 """The command groups. Each command's module adds it to one."""
 
+import os
+import sys
 from typing import Annotated, Any
 
 from typer import Context, Exit, Option, Typer
 from typer.core import TyperGroup
 
 from talkover.cli import settings
-from talkover.cli.output import say
+from talkover.cli.output import INCOMPLETE, say
 from talkover.core.version import __version__
 
 
@@ -22,7 +24,25 @@ class _RunByDefault(TyperGroup):
         return super().parse_args(ctx, [*rest, *flags])
 
 
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        """Our commands end with typer's Exit, so any other exit comes from a user's code."""
+        try:
+            return super().invoke(ctx)
+        except SystemExit as error:
+            say(
+                f"Error: the code under test called sys.exit({error.code!r}). Have it raise an error instead."
+            )
+            raise Exit(INCOMPLETE) from None
+        except EOFError as error:  # typer would take it for the end of a prompt's input, and exit with 1
+            raise RuntimeError(error) from error
+        except BrokenPipeError:  # typer would exit with 1, which means a failed gate
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            raise Exit(INCOMPLETE) from None
+
+
 app = Typer(
+    cls=_Commands,
     no_args_is_help=True,
     rich_markup_mode=None,  # plain help needs no rich, which is slow to load
     pretty_exceptions_enable=False,  # they would print local variables, keys among them

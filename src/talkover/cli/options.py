@@ -1,8 +1,8 @@
 """Options that several commands share."""
 
+import os
 from collections.abc import Mapping
 from datetime import datetime
-from itertools import count
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -77,7 +77,5 @@ def key_values(pairs: list[str] | None) -> dict[str, str]:
 
 
 def new_folder() -> Path:
-    """For a command that was given no --out."""
-    name = f"{datetime.now():%Y-%m-%d-%H%M%S}"
-    paths = (Path("talkover-runs", name if n == 1 else f"{name}-{n}") for n in count(1))
-    return next(path for path in paths if not path.exists())
+    """For a command that was given no --out. Two may start in the same second."""
+    return Path("talkover-runs", f"{datetime.now():%Y-%m-%d-%H%M%S}-{os.urandom(3).hex()}")

@@ -9,7 +9,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from talkover.core.files import write_chunks
+from talkover.core.outputs import write_output
 
 _FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")  # the last four are the full-width forms
 
@@ -21,7 +21,7 @@ def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Record]) -> Non
 
     Numbers stay numbers. Text that a spreadsheet would run as a formula gets a leading apostrophe.
     """
-    write_chunks(path, _lines(columns, rows))
+    write_output(path, _lines(columns, rows))
 
 
 def _lines(columns: Sequence[str], rows: Iterable[Record]) -> Iterator[bytes]:

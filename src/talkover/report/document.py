@@ -13,7 +13,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
 
-from talkover.core.files import write_bytes
+from talkover.core.outputs import write_output
 from talkover.core.rows import Row, Section
 from talkover.core.version import __version__
 from talkover.report.markup import Content, Html, markup, tag
@@ -65,7 +65,7 @@ def document(
 
 
 def write_document(path: Path, title: str, about: Mapping[str, str], body: Content) -> None:
-    write_bytes(path, document(title, about, body))
+    write_output(path, document(title, about, body))
 
 
 def _anchor(title: str) -> str:

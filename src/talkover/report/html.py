@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from urllib.parse import quote
 
-from talkover.core.files import write_bytes
+from talkover.core.outputs import write_output
 from talkover.core.rows import CAUTION, is_starred, plain
 from talkover.report.behaviours import behaviours, not_tested
 from talkover.report.cautions import cautions
@@ -34,7 +34,7 @@ def write_report(page: Page, out: Path | None = None) -> None:
     html = render(
         page, lambda call: _relative_url(call.audio, folder) if call.audio else None, replies=replies
     )
-    write_bytes(out, html)
+    write_output(out, html)
 
 
 def _relative_url(file: Path, folder: Path) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from talkover.core.files import write_bytes
+from talkover.core.outputs import write_output
 from talkover.report.page import Page, with_every_call
 from talkover.report.terminal import summary
 from talkover.report.verdicts import Verdict, verdicts
@@ -45,7 +45,7 @@ def write_junit(page: Page, out: Path) -> None:
             element.set("skipped", str(len(element.findall(".//skipped"))))
     indent(root)
     text = _NOT_XML.sub("?", tostring(root, encoding="unicode"))
-    write_bytes(out, f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'.encode())
+    write_output(out, f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'.encode())
 
 
 def _judge(test: Element, moments: Sequence[Verdict]) -> None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from talkover.core.files import write_bytes
+from talkover.core.outputs import write_output
 from talkover.core.rows import CAUTION, is_starred
 from talkover.core.text import printable
 from talkover.report.behaviours import behaviours
@@ -67,7 +67,7 @@ def write_markdown(page: Page, out: Path) -> None:
         ]
         figures += [table((section.title, *_COLUMNS), cells), _bullets(section.remarks)]
     blocks.append(_folded("All figures", [*figures, f"Signature: `{signature}`"]))
-    write_bytes(out, ("\n\n".join(filter(None, blocks)) + "\n").encode(errors="replace"))
+    write_output(out, ("\n\n".join(filter(None, blocks)) + "\n").encode(errors="replace"))
 
 
 def _worst(wrong: Sequence[Verdict]) -> list[Verdict]:

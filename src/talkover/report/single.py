@@ -11,7 +11,8 @@ import soundfile
 from talkover.audio.pcm import to_pcm
 from talkover.audio.stream import read_mono
 from talkover.core.errors import InputError
-from talkover.core.files import MB, write_bytes
+from talkover.core.files import MB
+from talkover.core.outputs import write_output
 from talkover.core.text import printable
 from talkover.report.html import render
 from talkover.report.page import Page, PageCall
@@ -61,7 +62,7 @@ def write_single(page: Page, out: Path, max_bytes: int = MAX_BYTES) -> None:
         )
     for note in notes:
         log.info(note)
-    write_bytes(out, render(page, lambda call: urls.get(id(call)), notes))
+    write_output(out, render(page, lambda call: urls.get(id(call)), notes))
 
 
 def _data_url(call: PageCall) -> str:

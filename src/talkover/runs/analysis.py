@@ -5,6 +5,7 @@ import json
 import multiprocessing
 import os
 import signal
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
 from dataclasses import replace
@@ -15,6 +16,7 @@ from typing import Any, cast
 import soundfile
 
 from talkover.audio.activity import detect_and_transcribe
+from talkover.audio.files import writing_audio
 from talkover.audio.pcm import to_pcm, to_samples
 from talkover.audio.sides import Part, Sides, Source
 from talkover.core.errors import InputError
@@ -145,8 +147,10 @@ def _copied(parts: Iterable[Part], path: Path) -> Iterator[Part]:
         file = None
         for part in parts:
             if file is None:
-                raw = stack.enter_context(path.open("w+b"))
-                file = stack.enter_context(soundfile.SoundFile(raw, "w", part.rate, 2, format="FLAC"))
+                stack.enter_context(writing_audio(path))
+                file = stack.enter_context(
+                    soundfile.SoundFile(os.fsencode(path), "w", part.rate, 2, format="FLAC")
+                )
             first, last = (to_samples(t - part.start_s, part.rate) for t in part.own)
             file.write(to_pcm(part.signals[:, first:last].T))
             yield part
@@ -200,9 +204,9 @@ def _executor(processes: int) -> Iterator[Executor | None]:
     if processes == 1:
         yield None
         return
-    # Spawned, since a fork of a process that has threads may hang. Ctrl-C is the parent's to handle.
+    # Spawned, since a fork of a process that has threads may hang.
     context = multiprocessing.get_context("spawn")
-    pool = ProcessPoolExecutor(processes, context, signal.signal, (signal.SIGINT, signal.SIG_IGN))
+    pool = ProcessPoolExecutor(processes, context, _start_worker)
     try:
         yield pool
     except BrokenExecutor:
@@ -212,6 +216,18 @@ def _executor(processes: int) -> Iterator[Executor | None]:
         ) from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _start_worker() -> None:
+    """Ctrl-C is the parent's to handle, and a worker ends with its parent, however that ends."""
+
+    def end_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(0)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()
 
 
 def local_cores() -> int:

@@ -14,6 +14,7 @@ from talkover.audio.speech import DETECTOR
 from talkover.calls.clock import run_loop
 from talkover.calls.line import Line
 from talkover.calls.recording import Tracks
+from talkover.core.errors import InputError
 from talkover.core.files import write_bytes
 from talkover.core.progress import OnProgress
 from talkover.core.result import NOT_FINISHED
@@ -85,7 +86,12 @@ def dial(plan: RunPlan, folder: RunFolder, on_progress: OnProgress, info: RunInf
             work = stack.enter_context(background(__name__, low_priority=not plan.agent.sample_driven))
         save = partial(_save, folder, plan.agent.scrub, work)
         dialer = Dialer(plan.agent, plan.parallel, lambda: _begin(folder, info), save, on_progress)
-        run_loop(dialer.run(waiting))
+        try:
+            run_loop(dialer.run(waiting))
+        except SystemExit as error:  # from a task or a constructor of the agent's, which ends the whole loop
+            dialer.stopped = f"the agent called sys.exit({error.code!r})"
+            if not folder.exists:
+                raise InputError(f"No call was made: {plan.agent.scrub(dialer.stopped)}.") from None
     return Dialled(dialer.retries, dialer.capacity.limit, dialer.stopped and plan.agent.scrub(dialer.stopped))
 
 

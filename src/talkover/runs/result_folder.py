@@ -12,11 +12,12 @@ from pydantic import BaseModel
 
 from talkover.core.errors import InputError
 from talkover.core.files import MB, read_json, write_json
+from talkover.core.outputs import check_output, is_ours
 from talkover.core.result import FORMAT, Result
 from talkover.core.storage import Mirror, PathName, mirrored
 from talkover.core.validation import validate
 from talkover.runs.settings import RECOVERY
-from talkover.suites.recorded.sources import MEASURED
+from talkover.suites.recorded.sources import MEASURED, is_analysis
 
 RESULT, RUN, REPORT = "result.json", "run.json", "report.html"
 RESTORE = "It is damaged or not talkover's. Restore it, or run again."
@@ -50,10 +51,19 @@ class _KindFile(BaseModel):
     kind: FolderKind
 
 
+def _is_kind_file(file: Path) -> bool:
+    """And not a user's file of that name."""
+    with contextlib.suppress(InputError):
+        match read_json(file, MB):
+            case {"kind": str(), **others}:
+                return not others
+    return False
+
+
 def kind_of(path: Path) -> FolderKind | None:
     """The kind that the folder states, or else the one that its files show. None if it has no results."""
-    if (file := path / _KIND_FILE).is_file():
-        fix = "It is damaged, or from a later talkover. Remove it, or upgrade talkover."
+    if _is_kind_file(file := path / _KIND_FILE):
+        fix = "It is from a later talkover. Upgrade talkover."
         kind = validate(_KindFile, read_json(file), file, fix).kind
         if (path / _KINDS[kind][1]).exists():
             return kind
@@ -70,7 +80,7 @@ def _inferred_kind(path: Path) -> FolderKind | None:
             case {"format": _}:
                 return FolderKind.RUN
         return FolderKind.CEKURA_RUN if has_cekura_files else FolderKind.RUN
-    if (path / MEASURED).is_dir():
+    if is_analysis(path):
         return FolderKind.ANALYSIS
     if (path / RESULT).is_file():
         match read_json(path / RESULT, _MAX_RESULT_BYTES):
@@ -108,6 +118,7 @@ class ResultFolder:
 
     kind: ClassVar[FolderKind] = FolderKind.FIGURES
     allows_other_files: ClassVar[bool] = False
+    checked_outputs: ClassVar[tuple[str, ...]] = (REPORT,)  # a file of a user's in their place stops the work
 
     def __init__(self, where: Path | Mirror) -> None:
         self.mirror = where if isinstance(where, Mirror) else Mirror(where)
@@ -150,7 +161,8 @@ class ResultFolder:
         try:
             with held:
                 with contextlib.suppress(OSError):  # the kind can be inferred, and the next write says why
-                    self.write_json(_KIND_FILE, {"kind": self.kind})
+                    if not (file := self.path / _KIND_FILE).exists() or _is_kind_file(file):
+                        write_json(file, {"kind": self.kind})
                 yield
         finally:
             with contextlib.suppress(OSError):
@@ -162,15 +174,18 @@ class ResultFolder:
 
     def _has_files(self) -> bool:
         return self.path.is_dir() and any(
-            file.name[0] != "." and file.name != _KIND_FILE for file in self.path.iterdir()
+            file.name[0] != "." and not (file.name == _KIND_FILE and _is_kind_file(file))
+            for file in self.path.iterdir()
         )
 
     def _refuse_other_content(self) -> None:
-        if not self._has_files() or (found := kind_of(self.path)) == self.kind:
+        if not self._has_files():
             return
-        if found or not self.allows_other_files:
-            content = _KINDS[found][0] if found else "other files"
+        if (found := kind_of(self.path)) != self.kind and (found or not self.allows_other_files):
+            known = found != FolderKind.FIGURES or is_ours(self.path / RESULT)
+            content = _KINDS[found][0] if found and known else "other files"
             raise InputError(f"{self.path}: holds {content}. Choose a new or empty folder for the output.")
+        check_output(*(self.path / name for name in self.checked_outputs))
 
     def unwritable(self, error: OSError) -> InputError:
         return InputError(f"{self.path}: cannot be written ({error.strerror}). Choose another output folder.")
@@ -191,6 +206,7 @@ class TuningFolder(ResultFolder):
 
     kind = FolderKind.TUNING
     allows_other_files = True  # the first release's has only its run folders until the tuning ends
+    checked_outputs = (RESULT, REPORT)
 
     def run_location(self, name: str) -> PathName:
         return f"{self.mirror.url}/{name}" if self.mirror.url else self.path / name

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from talkover.api.recovery.shared import Options, in_run, local_folder, resolve_judge
 from talkover.core.errors import InputError, Interrupted
-from talkover.core.files import dig, read_json, write_json
+from talkover.core.files import dig, read_json
+from talkover.core.outputs import check_output, write_result
 from talkover.core.progress import OnProgress
 from talkover.core.result import Result, new_result
 from talkover.core.storage import PathName
@@ -59,13 +60,13 @@ def score_recovery(
 
 def _save(folder: Path, result: Result) -> None:
     file = folder / "result.json"
+    check_output(file, folder / "report.html")
     earlier = dig(read_json(file), "signature") if file.is_file() else result["signature"]
     if RunFolder(folder).exists or earlier != result["signature"]:
         raise InputError(
             f"{folder}: holds another kind of result, which would be lost. Choose another --out."
         )
-    folder.mkdir(parents=True, exist_ok=True)
-    write_json(file, result)
+    write_result(file, result)
     write_comparison(folder, result)
 
 

@@ -4,7 +4,6 @@ import contextlib
 import io
 import json
 import shutil
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -18,6 +17,8 @@ from talkover.audio.pcm import Pcm
 from talkover.core.errors import InputError
 from talkover.core.files import safe_name, write_bytes, write_json
 from talkover.core.gold import SPEAKERS
+from talkover.core.outputs import refuse_url
+from talkover.core.scratch import scratch_folder
 from talkover.core.version import __version__
 from talkover.scripts import manifest
 from talkover.scripts.dataset import Dataset
@@ -70,15 +71,15 @@ class SetMetadata(TypedDict, total=False):
 @contextlib.contextmanager
 def atomic_folder(out: Path) -> Iterator[Path]:
     """A folder to fill, which becomes `out` only if nothing goes wrong."""
+    refuse_url(out)
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out}: is already there, and is never overwritten. Choose a new --out.")
     target = out.resolve()
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        scratch = Path(tempfile.mkdtemp(prefix=".talkover-", dir=target.parent))
-    except OSError as error:
-        raise InputError(f"{out}: cannot be written ({error.strerror}). Choose another --out.") from None
-    try:
+    with contextlib.ExitStack() as stack:
+        try:
+            scratch = stack.enter_context(scratch_folder(target.parent))
+        except OSError as error:
+            raise InputError(f"{out}: cannot be written ({error.strerror}). Choose another --out.") from None
         (draft := scratch / target.name).mkdir()
         yield draft
         if target.is_dir():  # it stays, since it may be the working folder
@@ -86,8 +87,6 @@ def atomic_folder(out: Path) -> Iterator[Path]:
                 entry.rename(target / entry.name)
         else:
             draft.rename(target)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def audio_cell(call_id: str, speaker: int, samples: Pcm, rate: int) -> AudioCell:

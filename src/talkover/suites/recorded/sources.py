@@ -1,5 +1,7 @@
 """From the paths that the user named to the calls in them."""
 
+import contextlib
+import logging
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -7,7 +9,9 @@ from pathlib import Path
 from talkover.audio.sides import Source
 from talkover.audio.stream import SUFFIXES
 from talkover.core.errors import InputError, suggest
+from talkover.core.files import read_json
 from talkover.core.storage import Stamp, absolute, as_url, listing, shown
+from talkover.core.text import printable
 
 MEASURED = "measured"  # in an output folder
 MAX_OFFSET_S = 600
@@ -46,6 +50,19 @@ def find_sources(
     return list(sources.values())
 
 
+def is_analysis(folder: Path) -> bool:
+    """Known by the names of its calls' files, since a user may have a folder called `measured` too."""
+    return any((folder / MEASURED).glob(f"*-{'[0-9a-f]' * 12}.json"))
+
+
+def _is_run(folder: Path) -> bool:
+    with contextlib.suppress(InputError):
+        match read_json(folder / "run.json"):
+            case {"format": int(), "agent": dict(), "calls": list()}:
+                return True
+    return False
+
+
 def _local_files(path: Path) -> list[Path]:
     if not path.exists():
         raise InputError(f"{path}: does not exist. Check the path.")
@@ -53,26 +70,47 @@ def _local_files(path: Path) -> list[Path]:
 
 
 def _remote_files(url: str) -> dict[Path, Stamp | None]:
+    files = listing(url)
+    runs = tuple(
+        name.removesuffix("run.json") + part
+        for name in files
+        if name.endswith("/run.json")
+        for part in ("calls/", "failed/")
+    )
+
     def is_call(name: str) -> bool:
         parts = name.split("/")
         return (
             name.lower().endswith(SUFFIXES)
             and MEASURED not in parts
+            and not name.startswith(runs)
             and not any(p[0] == "." for p in parts if p)
         )
 
-    return {Path(url, name): stamp for name, stamp in listing(url).items() if not name or is_call(name)}
+    return {Path(url, name): stamp for name, stamp in files.items() if not name or is_call(name)}
 
 
 def _audio_files(folder: Path) -> Iterator[Path]:
-    """Hidden files, such as macOS's `._call.wav`, and the audio that an analysis wrote, are no calls."""
+    """Hidden files, such as macOS's `._call.wav`, and the audio that talkover wrote, are no calls.
+
+    A run's own calls count only if its folder is the one that was named.
+    """
 
     def refuse(error: OSError) -> None:
         raise InputError(f"{error.filename}: cannot be listed ({error.strerror}). Check its permissions.")
 
-    for parent, folders, names in os.walk(folder, onerror=refuse):
-        is_output = MEASURED in folders and "result.json" in names
-        folders[:] = [] if is_output else sorted(name for name in folders if not name.startswith("."))
+    seen = set()
+    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
+        is_run = "run.json" in names and Path(parent) != folder and _is_run(Path(parent))
+        if is_run:
+            logging.getLogger(__name__).info("Left out %s, which is a run of talkover's.", printable(parent))
+        if is_run or (real := os.path.realpath(parent)) in seen:  # a link may lead in a circle
+            folders.clear()
+            continue
+        seen.add(real)
+        if MEASURED in folders and is_analysis(Path(parent)):
+            folders.remove(MEASURED)
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
         for name in sorted(names):
             if not name.startswith(".") and name.lower().endswith(SUFFIXES):
                 yield Path(parent, name)
