@@ -57,7 +57,7 @@ def check_output(*paths: Path) -> None:
         if path.exists() and not path.is_file():
             raise InputError(f"{path}: is not a file. Choose another --out.")
         if blocked := next((parent for parent in path.parents if parent.is_file()), None):
-            raise InputError(f"{blocked}: is a file, not a folder. Choose another --out.")
+            raise InputError(f"{path}: cannot be written, since {blocked} is a file. Choose another --out.")
         if _head(path) and not is_ours(path) and not _is_step_summary(path):
             raise _would_be_lost(path, "is not an output of this command")
 
