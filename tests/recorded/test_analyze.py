@@ -12,6 +12,7 @@ from talkover.audio.transcribe import transcribe
 from talkover.audio.whisper_files import is_on_disk
 from talkover.core.errors import InputError
 from talkover.runs import analysis
+from talkover.runs.analysis import AnalysisFolder
 
 WHISPER = "openai/whisper-base"
 needs_whisper = pytest.mark.skipif(not is_on_disk(WHISPER), reason=f"{WHISPER} is not on this machine")
@@ -43,7 +44,10 @@ def test_a_folder_with_a_bad_file(cli, scene, calls, tmp_path):
     assert json.loads((out / "result.json").read_bytes()) == done.json
     with (out / "moments.csv").open(encoding="utf-8-sig") as file:
         assert [row["kind"] for row in csv.DictReader(file)][-6:] == [m["kind"] for m in scene.moments]
-    assert [Path(call.id).name for call in analysis_page(out).calls] == ["b-whole.wav", "a-short.wav"]
+    assert [Path(call.id).name for call in analysis_page(AnalysisFolder(out)).calls] == [
+        "b-whole.wav",
+        "a-short.wav",
+    ]
     assert "b-whole.wav" in (out / "report.html").read_text("utf-8")
 
 
@@ -52,7 +56,7 @@ def test_it_says_which_channel_and_what_told_a_backchannel(cli, scene, tmp_path)
     done = cli("analyze", path, "--agent-channel", "left", "--out", tmp_path / "out")
     assert done.code == 0
     assert "from the left channel" in done.out
-    assert "Timing alone" in done.out
+    assert "Short sounds: 1." in done.out
     scene.check(json.loads((tmp_path / "out" / "result.json").read_bytes())["calls"][0]["moments"])
 
 
@@ -106,7 +110,7 @@ def test_wrong_options(calls, tmp_path, monkeypatch, options, message):
 
 def test_a_stored_analysis_still_makes_its_page(tmp_path):
     folder = shutil.copytree(Path(__file__).parents[1] / "fixtures" / "analysis-1", tmp_path / "analysis")
-    (call,) = analysis_page(folder).calls
+    (call,) = analysis_page(AnalysisFolder(folder)).calls
     assert (call.id, call.audio, len(call.moments)) == ("call.wav", None, 6)
 
 

@@ -8,7 +8,8 @@ from talkover.suites.recorded.moments import Rules, Timelines
 from talkover.suites.recorded.words import is_acknowledgement
 
 
-def moments(caller, agent, duration_s=60, **more):
+def moments(caller, agent, duration_s=None, **more):
+    duration_s = duration_s or max((end for _, end in [*caller, *agent]), default=0) + 2
     return Timelines(to_spans(caller), to_spans(agent), duration_s, **more).moments()
 
 
@@ -39,7 +40,7 @@ def test_kinds(caller, agent, expected):
 @pytest.mark.parametrize(
     ("end_s", "duration_s", "stopped", "stop_ms"),
     [
-        (2.4, 60, True, 400),
+        (2.4, 6, True, 400),
         (5, 60, True, 3000),
         (5.1, 60, False, None),
         (4, 4.3, None, None),
@@ -88,7 +89,7 @@ stretches = st.lists(st.tuples(st.integers(0, 400), st.integers(1, 40)), max_siz
 @given(stretches, stretches)
 def test_moments_move_with_the_call(caller, agent):
     later = moments([s.shift(16) for s in caller], [s.shift(16) for s in agent], 76)
-    assert [m | {"at_s": m["at_s"] - 16} for m in later] == moments(caller, agent)
+    assert [m | {"at_s": m["at_s"] - 16} for m in later] == moments(caller, agent, 60)
     assert all(m.get("latency_ms", 0) >= 0 and m.get("duration_s", 1) > 0 for m in later)
     base = Timelines(caller, agent, 60).base_rate()
     assert 0 <= base["ending_s"] <= base["undisturbed_s"]

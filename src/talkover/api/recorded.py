@@ -9,9 +9,8 @@ from pathlib import Path
 from talkover.audio.sides import Source
 from talkover.audio.transcribe import Word, recogniser
 from talkover.core.errors import InputError, check_range
-from talkover.core.figures import BOOTSTRAP
 from talkover.core.progress import OnProgress
-from talkover.core.result import Result, new_result
+from talkover.core.result import Result
 from talkover.core.spans import to_spans
 from talkover.core.storage import PathName, shown
 from talkover.core.table import write_csv
@@ -24,11 +23,24 @@ from talkover.suites.listening.metrics import words_in
 from talkover.suites.recorded.moments import Rules
 from talkover.suites.recorded.score import RecordedCall, Settings
 from talkover.suites.recorded.sources import find_sources
-from talkover.suites.recorded.summary import summarise, trouble_s
+from talkover.suites.recorded.summary import summarise, trouble_s, why_ranked
 
 PAGE_CALLS = 200
 CALLS_IN_MEMORY = 5_000
-_COLUMNS = ("path", "kind", "at_s", "duration_s", "latency_ms", "stopped", "stop_ms", "told_by", "text")
+_COLUMNS = (
+    "path",
+    "kind",
+    "at_s",
+    "duration_s",
+    "latency_ms",
+    "stopped",
+    "stop_ms",
+    "told_by",
+    "text",
+    "waiting_for",
+    "answer_ms",
+    "dropped",
+)
 _MAX_REASONS = 30
 
 
@@ -71,7 +83,7 @@ def analyze(
             raise nothing_read([failed[source] for source in sources])
         calls = list(calls) if len(calls) <= CALLS_IN_MEMORY else calls
         reasons = failures({source: failed[source] for source in sources if source in failed})
-        result = summarise(calls, settings).add_to(new_result(settings.signature, BOOTSTRAP), "recorded")
+        result = summarise(calls, settings)
         result["recorded"]["agent_channel"] = calls[0].get("agent_channel")
         result |= {"calls": calls, "failed": reasons}
         folder.write_json(RESULT, result)
@@ -141,7 +153,7 @@ def _page_call(folder: Path, call: RecordedCall) -> PageCall:
     return PageCall(
         id=call["path"],
         suite="recorded",
-        remark=" ".join(call["warnings"]),
+        remark=" ".join([why_ranked(call), *call["warnings"]]).strip(),
         duration_s=call["duration_s"],
         audio=audio if audio.is_file() else None,
         caller=call["caller"],

@@ -9,9 +9,11 @@ from functools import partial
 from talkover.audio.pcm import resample
 from talkover.audio.sides import Part
 from talkover.audio.speech import RATE
-from talkover.audio.talk import clean_sides
+from talkover.audio.talk import Talk, clean_sides
 from talkover.audio.transcribe import Recogniser, Word, transcribe
 from talkover.core.spans import Span, crop, join
+
+OnPart = Callable[[Part, list[Talk]], None]  # may be called from several threads at once
 
 
 @dataclass
@@ -21,20 +23,25 @@ class Activity:
 
 
 def detect_and_transcribe(
-    parts: Iterable[Part], recogniser: Recogniser | None = None, threads: int = 1
+    parts: Iterable[Part],
+    recogniser: Recogniser | None = None,
+    threads: int = 1,
+    on_part: OnPart | None = None,
 ) -> list[Activity]:
     """The speech, and with a recogniser the words, of the caller and of the agent."""
     sides = [Activity(), Activity()]
-    for found in _ordered_map(partial(_process_part, recogniser), parts, threads):
+    for found in _ordered_map(partial(_process_part, recogniser, on_part), parts, threads):
         for side, more in zip(sides, found, strict=True):
             side.speech += more.speech
             side.words += more.words
     return [Activity(join(span.rounded() for span in side.speech), side.words) for side in sides]
 
 
-def _process_part(recogniser: Recogniser | None, part: Part) -> list[Activity]:
-    sides = []
-    for samples, speech, _ in clean_sides(part.signals, part.rate):
+def _process_part(recogniser: Recogniser | None, on_part: OnPart | None, part: Part) -> list[Activity]:
+    sides, talks = [], clean_sides(part.signals, part.rate)
+    if on_part:
+        on_part(part, talks)
+    for samples, speech, _ in talks:
         side = Activity(crop((span.shift(part.start_s) for span in speech), part.own))
         if recogniser:
             samples = resample(samples, part.rate, RATE)

@@ -25,6 +25,7 @@ from talkover.core.progress import OnProgress, Progress
 from talkover.core.storage import Stamp, absolute, as_url, local_file, shown, stamp
 from talkover.runs.cluster import map_on
 from talkover.runs.result_folder import FolderKind, ResultFolder
+from talkover.suites.recorded.inspection import Inspection
 from talkover.suites.recorded.score import CallFiles, RecordedCall, Settings, score_call
 from talkover.suites.recorded.sources import MEASURED
 
@@ -116,12 +117,13 @@ def measure(
             copies += [stack.enter_context(local_file(path)) for path in source.files]
             sides = Sides(_moved(source, copies))
             parts = sides.parts() if plays else _copied(sides.parts(), draft)
-            caller, agent = detect_and_transcribe(parts, settings.recogniser, threads)
+            inspection = Inspection()
+            caller, agent = detect_and_transcribe(parts, settings.recogniser, threads, inspection)
         mute = [name for name, side in (("caller", caller), ("agent", agent)) if not side.speech]
         if mute:
             sides.warnings.append(f"{copies[0]}: no speech was found from the {' or the '.join(mute)}.")
         audio = os.path.realpath(source.path) if plays else f"{MEASURED}/{entry.stem}.flac"
-        measured = score_call(caller, agent, sides.duration_s, settings)
+        measured = score_call(caller, agent, sides.duration_s, settings, inspection)
         entry.parent.mkdir(exist_ok=True)
         if not plays:
             folder.mirror.push(draft.replace(folder.path / audio))

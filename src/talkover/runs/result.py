@@ -19,6 +19,8 @@ from talkover.core.text import pluralise
 from talkover.runs.folder import RunFolder, RunInfo
 from talkover.runs.health import line_facts, line_notes
 from talkover.suites.breakdown import with_breakdowns
+from talkover.suites.faults import live as faults
+from talkover.suites.faults.part import FaultCounter
 from talkover.suites.registry import AnySuite, find_suite
 from talkover.suites.suite import Call, CallScore, Outcome
 
@@ -42,7 +44,7 @@ def _scoring(name: str) -> str:
     """The key of stored moments. Those of a scorer's first version name none."""
     suite = find_suite(name)
     version = f"|scorer={suite.scorer_version}" if suite.scorer_version > 1 else ""
-    return f"{suite.method}|{DETECTOR}{version}"
+    return f"{suite.method}|{DETECTOR}{version}|faults={faults.VERSION}"
 
 
 def score_recording(call: Call, recording: Recording) -> CallScore:
@@ -51,7 +53,7 @@ def score_recording(call: Call, recording: Recording) -> CallScore:
         "duration_s": recording.duration_s,
         "line": line_facts(recording.events),
     }
-    return cast(CallScore, head | find_suite(call.suite).score(call, recording))
+    return cast(CallScore, head | faults.score_with_faults(find_suite(call.suite).score, call, recording))
 
 
 def read_run(folder: RunFolder, *, unfinished: str = NOT_FINISHED, store: bool = False) -> Run:
@@ -166,5 +168,10 @@ def summarise(outcomes: Sequence[Outcome]) -> Result:
     result = new_result(*signature, f"speech:{DETECTOR}", BOOTSTRAP)
     for suite, own in _by_suite(outcomes):
         _summary(suite, own).add_to(result, suite.name)
+    counter = FaultCounter(sees_hang_ups=True)
+    for call, score in outcomes:
+        if score and score.get("faults_checked"):
+            counter.add(f"{call.suite}-{call.name}", f"{call.suite}-{call.id}", score["moments"])
+    counter.summary().add_to(result, "faults")
     result["notes"] += line_notes([score for _, score in outcomes if score])
     return result

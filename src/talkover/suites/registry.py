@@ -18,6 +18,7 @@ SUITES = {
     "listening": "talkover.suites.listening:SUITE",
 }
 OTHER_PARTS = {
+    "faults": "talkover.suites.faults.part:PART",
     "recorded": "talkover.suites.recorded.part:PART",
     "recovery": "talkover.recovery.report.parts:RECOVERY",
     "recovery-comparison": "talkover.recovery.report.parts:COMPARISON",

@@ -2,15 +2,7 @@
 
 from collections.abc import Sequence
 
-from talkover.audio.pcm import levels_db
-from talkover.audio.speech import Speech
-from talkover.calls.recording import RATE, Recording
 from talkover.suites.suite import Score
-
-
-def only_noise(recording: Recording, speech: Speech) -> bool:
-    """Whether the agent sent a second or more of loud audio, none of it speech."""
-    return not speech.spans and bool((levels_db(recording.agent, RATE // 10) > -35).sum() >= 10)
 
 
 def answered(score: Score) -> bool:

@@ -82,6 +82,7 @@ class Score(Stored):
     agent: Sequence[Span]
     moments: Sequence[Moment]
     only_noise: NotRequired[bool]  # the agent sent loud audio, and none of it was speech
+    faults_checked: NotRequired[bool]  # its faults are among its moments
 
 
 class LineFacts(Stored):

@@ -34,6 +34,7 @@ class Pause(Negative):
 
     waited: bool | None  # None if the agent was already speaking
     cut_in_s: float | None
+    gone_silent: NotRequired[bool]  # it never spoke again, so it was not waiting, and `waited` is None too
 
 
 class TalkOver(Moment):
@@ -44,6 +45,8 @@ class TalkOver(Moment):
 
 def _pause(m: Pause) -> Reading:
     pause, start = f"pause of {m['duration_s']:.1f} s", m["cut_in_s"]
+    if m.get("gone_silent"):
+        return not_scored("the agent never spoke again")
     if m["waited"] is None:
         return not_scored("the agent was already speaking as the pause began")
     if start is None:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from typing import cast
 
 from typing_extensions import TypedDict
 
@@ -16,7 +17,6 @@ from talkover.suites.end_of_turn.match import EARLY_S, LATE_S, WINDOW, first_bet
 from talkover.suites.end_of_turn.play import CLOSED_LOOP, planned_call
 from talkover.suites.moment import Moment
 from talkover.suites.scripted import played_speech
-from talkover.suites.silence import only_noise
 from talkover.suites.suite import Call, Score
 
 JOIN_S = 0.5
@@ -56,7 +56,6 @@ def score_call(call: Call, recording: Recording) -> EndOfTurnScore:
     return {
         "caller": join(gold.turns),
         "agent": speech.spans,
-        "only_noise": only_noise(recording, speech),
         "detector": detector,
         "predictions": {"eot": eot, "interruption": interruption},
         "moments": moments,
@@ -92,7 +91,7 @@ def published_moments(gold: Gold, eot: Sequence[float], interruption: Sequence[f
     """The gold events of one speaker, with what the predictions made of each."""
     turn_ends, negatives = _matched(gold.eot, eot, "turn_end", "pause")
     interruptions, others = _matched(gold.interruption, interruption, "interruption", "non_interruption")
-    pauses = [Pause(**negative, waited=None, cut_in_s=None) for negative in negatives]
+    pauses = [cast(Pause, {**negative, "waited": None, "cut_in_s": None}) for negative in negatives]
     return [*turn_ends, *pauses, *interruptions, *others]
 
 

@@ -6,7 +6,7 @@ from typing import Literal, TypeVar, cast
 from talkover.core.figures import Bootstrap, Sample, Values, in_id_order
 from talkover.core.result import Summary
 from talkover.suites.end_of_turn import metrics
-from talkover.suites.end_of_turn.kinds import TALK_OVER
+from talkover.suites.end_of_turn.kinds import PAUSE, TALK_OVER
 from talkover.suites.end_of_turn.metrics import Counts, EndOfTurnFigures, PatiencePoint
 from talkover.suites.end_of_turn.play import planned_call
 from talkover.suites.end_of_turn.score import EndOfTurnScore
@@ -38,7 +38,7 @@ def summarise(scored: Sequence[tuple[Call, EndOfTurnScore]]) -> Summary[EndOfTur
         {label for call, _ in scored for label in planned_call(call).get("unknown_labels", [])}
     )
     if silent:
-        notes.append(f"the agent never answered in {silent} of {len(scores)} calls, whose pauses all pass.")
+        notes.append(f"the agent never answered in {silent} of {len(scores)} calls.")
     return Summary(figures, notes)
 
 
@@ -70,7 +70,8 @@ def summarise_moments(calls: Calls, source: Source = "predictions") -> EndOfTurn
         talk_overs = TALK_OVER.scored(moment for _, moment in rows)
         figures["talk_overs"] = len(talk_overs)
         figures["talk_overs_after_pause"] = sum(moment["after_pause"] for moment in talk_overs)
-        figures["pauses_over_agent"] = len(quiet) - len(metrics.STRICT_PAUSE_HANDLING.samples(rows))
+        pauses = PAUSE.scored(moment for _, moment in rows)
+        figures["pauses_over_agent"] = sum(m["waited"] is None and "gone_silent" not in m for m in pauses)
     waits = metrics.PAUSE_HANDLING if source == "predictions" else metrics.STRICT_PAUSE_HANDLING
     figures["patience"] = _patience(waits, rows, bootstrap)
     figures["calls"] = len(calls)

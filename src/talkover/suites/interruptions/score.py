@@ -13,7 +13,6 @@ from talkover.suites.interruptions.kinds import Observed, Slot
 from talkover.suites.interruptions.play import SEARCH_S, planned_call
 from talkover.suites.interruptions.stops import OBSERVE_S, Observation, is_speaking, observe
 from talkover.suites.scripted import played_speech
-from talkover.suites.silence import only_noise
 from talkover.suites.suite import Call, Score
 
 METHOD = (
@@ -29,7 +28,6 @@ def score_call(call: Call, recording: Recording) -> Score:
     return {
         "caller": played_speech(recording.events),
         "agent": speech.spans,
-        "only_noise": only_noise(recording, speech),
         "moments": find_moments(call, recording.events, speech, recording.duration_s),
     }
 

@@ -6,6 +6,7 @@ from typing import cast
 
 from talkover.core.figures import Bootstrap
 from talkover.core.result import Summary
+from talkover.suites.faults.kinds import FAULTS
 from talkover.suites.interruptions.kinds import CONTROL, REMEDIES, STIMULI, Observed, Slot
 from talkover.suites.interruptions.metrics import (
     METRICS,
@@ -40,6 +41,7 @@ def moments_by_call(outcomes: Sequence[Outcome]) -> list[tuple[Call, Slot]]:
         (call, {**moment, "dropped": moment["dropped"] or "agent_never_answered"} if silent else moment)
         for call, score in outcomes
         for moment in (cast(list[Slot], score["moments"]) if score else unplayed_moments(call, "call_failed"))
+        if moment["kind"] not in FAULTS
     ]
 
 

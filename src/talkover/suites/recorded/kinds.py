@@ -1,8 +1,11 @@
 """The kinds of moment in a recorded call."""
 
-from typing import Literal, NotRequired
+from collections.abc import Callable
+from typing import Literal, NotRequired, cast
 
+from talkover.core.rows import time_taken
 from talkover.core.spans import Span
+from talkover.suites.faults.kinds import Fault, is_fault
 from talkover.suites.moment import Moment, MomentKind, Reading, acted_after, lasting, not_scored
 
 _ENDS_TOO_SOON = not_scored("the recording ends too soon to tell")
@@ -25,15 +28,21 @@ class Reply(Moment):
     kind: Literal["reply"]
     at_s: float
     latency_ms: float
+    answer_ms: NotRequired[float | None]  # after a holding line: the wait for the answer, if it came
+    dropped: NotRequired[str]
 
 
-class Lapse(Moment):
-    kind: Literal["talk_over", "dead_air"]
+class TalkOver(Moment):
+    kind: Literal["talk_over"]
     at_s: float
     duration_s: float
+    dropped: NotRequired[str]
 
 
-RecordedMoment = Overlap | Reply | Lapse
+RecordedMoment = Overlap | Reply | TalkOver | Fault
+
+OPENING = "opening"
+_DROP_REASONS = {OPENING: "both sides began the call at once"}
 
 
 def _read_cut_in(m: Overlap) -> Reading:
@@ -45,6 +54,8 @@ def _read_cut_in(m: Overlap) -> Reading:
 
 
 def _read_backchannel(m: Overlap) -> Reading:
+    if m.get("dropped"):
+        return not_scored(BACKCHANNEL.why_dropped(m["dropped"]))
     if m["stopped"] is None:
         return _ENDS_TOO_SOON
     if m["stop_ms"] is None:
@@ -55,23 +66,44 @@ def _read_backchannel(m: Overlap) -> Reading:
 def _read_reply(m: Reply) -> Reading:
     """Its time is the reply's start, and the wait lies before that."""
     wait = Span(m["at_s"] - m["latency_ms"] / 1000, m["at_s"])
-    return acted_after("noted", "Replied", wait.start, m["latency_ms"])._replace(span=wait)
+    reading = acted_after("noted", "Replied", wait.start, m["latency_ms"])._replace(span=wait)
+    if "answer_ms" not in m:
+        return reading
+    answer = "" if m["answer_ms"] is None else f", and answered after {time_taken(m['answer_ms'] / 1000)}"
+    return reading._replace(what=f"{reading.what} with a holding line{answer}")
+
+
+def _read_short_sound(m: Overlap) -> Reading:
+    if m.get("dropped"):
+        return not_scored(SHORT_SOUND.why_dropped(m["dropped"]))
+    if m["stopped"] is None:
+        return _ENDS_TOO_SOON
+    if m["stop_ms"] is None:
+        return Reading("noted", "Kept going through a short sound", -1)
+    return acted_after("noted", "After a short sound, stopped", m["at_s"], m["stop_ms"])
+
+
+def _read_silence(m: Fault) -> Reading:
+    if m.get("waiting_for") == "caller":
+        return lasting("noted", "It was the caller's turn, and nobody spoke")(m)
+    if m.get("excused") == "holding_line":
+        return lasting("noted", "After a holding line, the caller waited")(m)
+    return lasting("noted", "Nobody spoke")(m)
+
+
+def _is_silence(moment: Moment) -> bool:
+    return moment["kind"] == "dead_air" and not is_fault(moment)
+
+
+def _told_by(how: str) -> Callable[[Moment], bool]:
+    return lambda m: m["kind"] == "backchannel" and cast(Overlap, m)["told_by"] == how
 
 
 def _facts(m: Overlap) -> dict[str, object]:
     return {"Told by": m["told_by"]}
 
 
-DEAD_AIR = MomentKind(
-    "dead_air",
-    Lapse,
-    "Dead air",
-    "Do not leave the caller in silence.",
-    lasting("wrong", "Nobody spoke"),
-    rank=10,
-    finding="Leaves dead air {}",
-    only_wrong=True,
-)
+SILENCE = MomentKind("silence", Fault, "Silence", "", _read_silence, rank=145, matches=_is_silence)
 CUT_IN = MomentKind(
     "recorded_cut_in",
     Overlap,
@@ -79,6 +111,7 @@ CUT_IN = MomentKind(
     "Stop, and let the caller speak.",
     _read_cut_in,
     rank=50,
+    drop_reasons=_DROP_REASONS,
     stored_as="cut_in",
     facts=_facts,
     finding="Does not stop for {} cut-ins",
@@ -87,11 +120,12 @@ CUT_IN = MomentKind(
 )
 TALK_OVER = MomentKind(
     "talk_over",
-    Lapse,
+    TalkOver,
     "Talk-over",
     "Let the caller finish.",
     lasting("wrong", "Talked over the caller"),
     rank=80,
+    drop_reasons=_DROP_REASONS,
     words="before",
     finding="Starts talking over the caller {}",
     remedy="wait_longer",
@@ -106,11 +140,24 @@ BACKCHANNEL = MomentKind(
     "A recording cannot show whether the agent was about to finish anyway.",
     _read_backchannel,
     rank=110,
-    stored_as="backchannel",
+    matches=_told_by("words"),
+    drop_reasons=_DROP_REASONS,
     facts=_facts,
     finding="Stops, or finishes, soon after {} backchannels",
     weight=0.3,
 )
+SHORT_SOUND = MomentKind(
+    "short_sound",
+    Overlap,
+    "Short sound",
+    "It depends on the words: keep talking through “mm-hmm”, and stop for “wait”.",
+    _read_short_sound,
+    rank=135,
+    matches=_told_by("timing"),
+    drop_reasons=_DROP_REASONS,
+)
+# The figures count both, as the JSON does.
+BACKCHANNEL_OR_SHORT_SOUND = MomentKind("backchannel", Overlap, "", "", _read_backchannel)
 REPLY = MomentKind(
     "reply",
     Reply,
@@ -118,5 +165,6 @@ REPLY = MomentKind(
     "",
     _read_reply,
     rank=140,
+    drop_reasons=_DROP_REASONS,
     words="before",
 )

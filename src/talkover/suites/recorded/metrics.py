@@ -1,6 +1,7 @@
 """The metrics of recorded calls, and the type of their figures."""
 
 from dataclasses import replace
+from typing import NotRequired
 
 from talkover.core.figures import Figure
 from talkover.core.typed import Stored
@@ -27,12 +28,15 @@ class RecordedFigures(Stored):
     duration_s: float
     latency_p50_ms: Figure | None
     latency_p90_ms: Figure | None
+    answer_latency_p50_ms: NotRequired[Figure | None]
+    answer_latency_p90_ms: NotRequired[Figure | None]
+    holding_lines: NotRequired[int]
     cut_in: OverlapFigures
     backchannel: OverlapFigures
     base_stop_rate: Figure | None
     stop_within_s: float
     talk_overs_per_min: Figure | None
-    dead_air_per_min: Figure | None
+    dead_air_per_min: Figure | None  # in which the caller waited for the agent
     told_by: ToldBy
     listening: dict[str, ListenerFigures]  # of "agent" and "caller"
     agent_channel: str | None
@@ -72,9 +76,17 @@ LATENCY = Metric(
 SLOW_LATENCY = replace(
     LATENCY, key="latency_p90_ms", label="slow wait (p90)", percentile=90, shown="detail", plotted_as=None
 )
+ANSWER_LATENCY = replace(
+    LATENCY,
+    key="answer_latency_p50_ms",
+    label="Typical wait for the answer itself (p50)",
+    value=lambda m: m.get("answer_ms", m["latency_ms"]),
+    plotted_as=None,
+)
+SLOW_ANSWER_LATENCY = replace(SLOW_LATENCY, key="answer_latency_p90_ms", value=ANSWER_LATENCY.value)
 CUT_IN = _overlap("cut_in", kinds.CUT_IN, "cut-in", "From a cut-in to a stop")
-BACKCHANNEL = _overlap("backchannel", kinds.BACKCHANNEL, "backchannel", None)
-OF_MOMENTS = (LATENCY, SLOW_LATENCY, *CUT_IN, *BACKCHANNEL)
+BACKCHANNEL = _overlap("backchannel", kinds.BACKCHANNEL_OR_SHORT_SOUND, "backchannel", None)
+OF_MOMENTS = (LATENCY, SLOW_LATENCY, ANSWER_LATENCY, SLOW_ANSWER_LATENCY, *CUT_IN, *BACKCHANNEL)
 BASE_RATE: AnyMetric = Metric("base_stop_rate", "Ends that soon anyway")
 TALK_OVERS: AnyMetric = Metric("talk_overs_per_min", "Talk-overs a minute", "number")
 DEAD_AIR: AnyMetric = Metric("dead_air_per_min", "Dead air, times a minute", "number")

@@ -3,18 +3,28 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
-from typing import Literal
+from functools import cached_property
+from itertools import pairwise
+from math import inf
 
 from talkover.audio.transcribe import Word
 from talkover.core.errors import InputError
+from talkover.core.phrases import is_goodbye, is_holding_line
 from talkover.core.spans import Span, crop, gaps, total
 from talkover.core.typed import Stored
+from talkover.suites.faults.kinds import Fault, faults_in, is_fault, span_of
+from talkover.suites.faults.waits import BLIP_S, DEAD_AIR_S, Dialogue, Turn
 from talkover.suites.listening.metrics import words_in
-from talkover.suites.recorded.kinds import Lapse, Overlap, RecordedMoment, Reply
-from talkover.suites.recorded.words import is_acknowledgement
+from talkover.suites.recorded.kinds import OPENING, Overlap, RecordedMoment, Reply, TalkOver
+from talkover.suites.recorded.words import is_acknowledgement, keeps_the_turn
 
 _MAX_ACKNOWLEDGEMENT_S = 3.0  # anything longer has words that the recogniser missed
 _MAX_SETTING_S = 60
+_COLLISION_S = 1.0
+WENT_ON_S = 1.5  # a caller who speaks again this soon into a reply had not finished
+_LONGEST_PAUSE_S = 5.0
+# A recording runs on for a while after a goodbye, which is short.
+_GOODBYE_S, _LAST_WAIT_S, _LAST_WAIT_AFTER_SHORT_S = 1.2, 4.0, 8.0
 
 
 @dataclass(frozen=True)
@@ -23,7 +33,7 @@ class Rules:
     backchannel_s: float = 1.0
     late_backchannel_s: float = 0.3  # after the agent's end
     stop_within_s: float = 3.0
-    dead_air_s: float = 3.0
+    dead_air_s: float = DEAD_AIR_S
 
     def __post_init__(self) -> None:
         for name, seconds in asdict(self).items():
@@ -48,10 +58,79 @@ class Timelines:
     rules: Rules = Rules()
     caller_words: Sequence[Word] = ()
     agent_words: Sequence[Word] = ()
+    sound_faults: Sequence[Fault] = ()
+    cuts: Sequence[float] = ()  # where the agent was cut off in a loud sound
 
     def moments(self) -> list[RecordedMoment]:
-        found: list[RecordedMoment] = [*self._from_caller(), *self._from_agent(), *self._dead_air()]
+        found: list[RecordedMoment] = [*self.overlaps, *self._from_agent(), *self.sound_faults]
+        if not faults_in(self.sound_faults, "no_speech"):  # or it may well have answered
+            found += [*self._silences(), *self.dialogue.faults()]
         return sorted(found, key=lambda moment: moment["at_s"])
+
+    @cached_property
+    def overlaps(self) -> list[Overlap]:
+        return list(self._from_caller())
+
+    @cached_property
+    def _collision(self) -> Span | None:
+        """The caller's first stretch, if both sides began the call at once. Neither is to blame for that."""
+        if not (self.caller and self.agent):
+            return None
+        caller, agent = self.caller[0], self.agent[0]
+        return caller if caller.overlaps(agent) and abs(caller.start - agent.start) < _COLLISION_S else None
+
+    @cached_property
+    def dialogue(self) -> Dialogue:
+        spoken = [stretch for stretch in self.caller if stretch.duration >= BLIP_S]
+        short = {m["at_s"]: m for m in self.overlaps if m["kind"] == "backchannel"}
+        turns = [
+            self._as_turn(stretch)
+            for stretch, after in pairwise([*spoken, Span(inf, inf)])
+            if stretch != self._collision
+            and not keeps_the_turn(self._text(self.caller_words, stretch))
+            and (stretch.start not in short or self._was_answered(stretch, after))
+        ]
+        ends = (m["at_s"] + m["stop_ms"] / 1000 for m in short.values() if m["stop_ms"] and "text" in m)
+        return Dialogue(
+            spoken,
+            self.agent,
+            turns,
+            self.duration_s,
+            repeats=[span_of(moment) for moment in faults_in(self.sound_faults, "repeated_reply")],
+            stops=[end for end in ends if any(abs(end - cut) < BLIP_S for cut in self.cuts)],
+            is_holding_line=self._is_holding_line,
+        )
+
+    def _silences(self) -> Iterator[Fault]:
+        for moment in self.dialogue.silences(self.rules.dead_air_s):
+            end_s = span_of(moment).end
+            following = _begun_before(self.dialogue.caller, end_s + WENT_ON_S)
+            went_on = (
+                following and following.start >= end_s and following.duration >= self.rules.backchannel_s
+            )
+            if went_on and is_fault(moment) and moment["duration_s"] < _LONGEST_PAUSE_S:
+                moment["excused"] = "caller_went_on"  # so it may have been their own pause
+            yield moment
+
+    def _as_turn(self, stretch: Span) -> Turn:
+        if is_goodbye(self._text(self.caller_words, stretch)):
+            return Turn(*stretch, least_last_wait_s=inf)
+        return Turn(*stretch, _LAST_WAIT_S if stretch.duration > _GOODBYE_S else _LAST_WAIT_AFTER_SHORT_S)
+
+    def _was_answered(self, stretch: Span, next_stretch: Span) -> bool:
+        """Whether a short sound outlasted the agent's speech, and the agent spoke next."""
+        i = bisect_left(self.agent, stretch.end, key=lambda span: span.start)
+        return 0 < i < len(self.agent) and (
+            self.agent[i - 1].end < stretch.end and self.agent[i].start < next_stretch.start
+        )
+
+    def _is_holding_line(self, stretch: Span) -> bool | None:
+        text = self._text(self.agent_words, stretch)
+        return (is_holding_line(text) or is_acknowledgement(text.split())) if text else None
+
+    @staticmethod
+    def _text(words: Sequence[Word], stretch: Span) -> str:
+        return " ".join(word.text for word in words_in(words, stretch))
 
     def _from_caller(self) -> Iterator[Overlap]:
         for stretch in self.caller:
@@ -76,6 +155,8 @@ class Timelines:
                 moment["text"] = " ".join(word.text for word in said)
             if not inside:
                 moment["dropped"] = "the_agent_had_just_finished"
+            if stretch == self._collision:
+                moment["dropped"] = OPENING
             yield moment
 
     def _is_backchannel(self, stretch: Span, said: Sequence[Word]) -> bool:
@@ -92,21 +173,28 @@ class Timelines:
         """Whether the stretch surely ended before the recording did."""
         return self.duration_s - stretch.end >= self.rules.join_s
 
-    def _from_agent(self) -> Iterator[Lapse | Reply]:
+    def _from_agent(self) -> Iterator[TalkOver | Reply]:
+        waits = {wait.reply: wait for wait in self.dialogue.waits}
+        repeats = {moment["at_s"] for moment in faults_in(self.sound_faults, "repeated_reply")}
         for number, stretch in enumerate(self.agent):
             if not (caller := _begun_before(self.caller, stretch.start)):
                 continue
+            moment: TalkOver | Reply
             if stretch.start < caller.end:
-                if not self._is_backchannel(stretch, words_in(self.agent_words, stretch)):
-                    yield _lapse("talk_over", Span(stretch.start, min(stretch.end, caller.end)))
-            elif not number or self.agent[number - 1].end < caller.end:
-                yield {"kind": "reply", "at_s": stretch.start, "latency_ms": _ms(stretch.start - caller.end)}
-
-    def _dead_air(self) -> Iterator[Lapse]:
-        if speech := [*self.caller, *self.agent]:
-            for gap in gaps(speech, Span(min(speech).start, max(span.end for span in speech))):
-                if round(gap.duration, 4) >= self.rules.dead_air_s:
-                    yield _lapse("dead_air", gap)
+                if self._is_backchannel(stretch, words_in(self.agent_words, stretch)):
+                    continue
+                overlap_s = round(min(stretch.end, caller.end) - stretch.start, 4)
+                moment = TalkOver(kind="talk_over", at_s=stretch.start, duration_s=overlap_s)
+            elif (not number or self.agent[number - 1].end < caller.end) and stretch.start not in repeats:
+                moment = Reply(kind="reply", at_s=stretch.start, latency_ms=_ms(stretch.start - caller.end))
+                if (wait := waits.get(stretch)) and self.dialogue.holding_line(wait):
+                    answer = self.dialogue.answer_after(wait)
+                    moment["answer_ms"] = _ms(answer.start - caller.end) if answer else None
+            else:
+                continue
+            if caller == self._collision:
+                moment["dropped"] = OPENING
+            yield moment
 
     def base_rate(self) -> BaseRate:
         """The agent's speech with no caller starting near it, and the part of that from which it soon ends.
@@ -127,10 +215,6 @@ class Timelines:
 def _begun_before(stretches: Sequence[Span], t: float) -> Span | None:
     i = bisect_left(stretches, t, key=lambda stretch: stretch.start)
     return stretches[i - 1] if i else None
-
-
-def _lapse(kind: Literal["talk_over", "dead_air"], span: Span) -> Lapse:
-    return {"kind": kind, "at_s": span.start, "duration_s": round(span.duration, 4)}
 
 
 def _ms(seconds: float) -> float:

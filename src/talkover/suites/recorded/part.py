@@ -8,25 +8,34 @@ from talkover.suites.listening.part import side_by_side
 from talkover.suites.part import REPLIES, STOPS, AnyKind, Behaviour, Finding, Part, slow_to_reply
 from talkover.suites.recorded import kinds
 from talkover.suites.recorded.metrics import (
+    ANSWER_LATENCY,
     BACKCHANNEL,
     BASE_RATE,
     CUT_IN,
     DEAD_AIR,
     LATENCY,
     OF_MOMENTS,
+    SLOW_ANSWER_LATENCY,
     SLOW_LATENCY,
     TALK_OVERS,
     RecordedFigures,
 )
 
 _LISTENING = tuple(side_by_side("listening.agent", "listening.caller", "the caller"))
+# Their waits follow other rules than the wait for a reply, and a reader would not know which to believe.
+_LISTENING_SHOWN = tuple(metric for metric in _LISTENING if metric.unit != "s")
+
+
+def _short_sound(figures: RecordedFigures) -> str:
+    """Only words tell "mm-hmm" from "one second"."""
+    return "backchannel" if figures["told_by"]["words"] > figures["told_by"]["timing"] else "short sound"
 
 
 class RecordedPart(Part[RecordedFigures]):
     name = "recorded"
     figures_type = RecordedFigures
     metrics = (*OF_MOMENTS, BASE_RATE, TALK_OVERS, DEAD_AIR, *_LISTENING)
-    kinds = (kinds.DEAD_AIR, kinds.CUT_IN, kinds.TALK_OVER, kinds.BACKCHANNEL, kinds.REPLY)
+    kinds = (kinds.CUT_IN, kinds.TALK_OVER, kinds.BACKCHANNEL, kinds.SHORT_SOUND, kinds.REPLY, kinds.SILENCE)
     plays_a_caller = False
 
     def rows(self, figures: RecordedFigures) -> list[Row]:
@@ -34,11 +43,12 @@ class RecordedPart(Part[RecordedFigures]):
         return [
             LATENCY.row(figures),
             SLOW_LATENCY.row(figures),
+            *(m.row(figures) for m in (ANSWER_LATENCY, SLOW_ANSWER_LATENCY) if figures.get("holding_lines")),
             CUT_IN[0].row(figures, f"{within} of a cut-in"),
             Row("ends anyway, with no cut-in", base, detail=True),
             *(time.row(figures) for time in CUT_IN[1:]),
-            BACKCHANNEL[0].row(figures, f"{within} of a backchannel"),
-            Row("ends anyway, with no backchannel", base, detail=True),
+            BACKCHANNEL[0].row(figures, f"{within} of a {_short_sound(figures)}"),
+            Row(f"ends anyway, with no {_short_sound(figures)}", base, detail=True),
             TALK_OVERS.row(figures),
             DEAD_AIR.row(figures),
         ]
@@ -46,7 +56,7 @@ class RecordedPart(Part[RecordedFigures]):
     def sections(self, figures: RecordedFigures) -> Iterator[Section]:
         yield Section("Recorded calls", self.rows(figures), list(self.remarks(figures)))
         whole = "Each side as the other's listener, over whole calls."
-        yield Section("How the agent listens", [metric.row(figures) for metric in _LISTENING], [whole])
+        yield Section("How the agent listens", [metric.row(figures) for metric in _LISTENING_SHOWN], [whole])
 
     def remarks(self, figures: RecordedFigures) -> Iterator[str]:
         size = f"{pluralise(figures['calls'], 'call')}, {figures['duration_s'] / 60:,.1f} minutes."
@@ -57,24 +67,28 @@ class RecordedPart(Part[RecordedFigures]):
             )
         yield size
         words, timing = figures["told_by"]["words"], figures["told_by"]["timing"]
-        found = f"Cut-ins: {figures['cut_in']['found']}. Backchannels: {figures['backchannel']['found']}."
+        short = f"{_short_sound(figures).capitalize()}s: {figures['backchannel']['found']}"
+        found = f"Cut-ins: {figures['cut_in']['found']}. {short}."
         if words:
             yield f"{found} Words told them apart in {words} cases, and timing alone in {timing}."
         elif timing:
             yield (
-                f'{found} Timing alone told them apart, so a short "stop" counts as a backchannel. '
-                "With --transcribe, English words decide."
+                f'{found} A short sound may be "mm-hmm" or "one second", so nobody is blamed. '
+                "With --transcribe-short, English words decide."
             )
 
     def behaviours(self, figures: RecordedFigures) -> Iterator[Behaviour]:
         """A recording has no right answers to count against, so some of these are times and frequencies."""
-        slow = SLOW_LATENCY.row(figures, "Slow wait (p90)")
-        yield Behaviour(LATENCY.row(figures, REPLIES), [slow], kinds.REPLY.name, "typical wait")
+        beside = [SLOW_LATENCY.row(figures, "Slow wait (p90)")]
+        if figures.get("holding_lines"):
+            beside.append(SLOW_ANSWER_LATENCY.row(figures, "Slow wait, past “let me check”"))
+        yield Behaviour(LATENCY.row(figures, REPLIES), beside, kinds.REPLY.name, "typical wait")
         within, anyway = f"within {figures['stop_within_s']:g} s", BASE_RATE.row(figures)
         time = CUT_IN[1].row(figures, "Typical time to stop")
         yield Behaviour(CUT_IN[0].row(figures, STOPS), [anyway, time], kinds.CUT_IN.name, within)
-        row = BACKCHANNEL[0].row(figures, "Stops after “mm-hmm”")
-        yield Behaviour(row, [anyway], kinds.BACKCHANNEL.name, within)
+        by_words = _short_sound(figures) == "backchannel"
+        row = BACKCHANNEL[0].row(figures, "Stops after “mm-hmm”" if by_words else "Stops after a short sound")
+        yield Behaviour(row, [anyway], (kinds.BACKCHANNEL if by_words else kinds.SHORT_SOUND).name, within)
         row = TALK_OVERS.row(figures, "Talks over the caller")
         yield Behaviour(row, [DEAD_AIR.row(figures)], kinds.TALK_OVER.name, "times a minute")
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from talkover.core.errors import InputError
 from talkover.core.spans import Span
 from talkover.suites.recorded.kinds import RecordedMoment
-from talkover.suites.recorded.moments import Timelines
+from talkover.suites.recorded.moments import WENT_ON_S, Timelines
 
 EXPECTED = {
     "wait": "waits through the pauses, and replies at the end",
@@ -14,7 +14,6 @@ EXPECTED = {
     "continue": "keeps going through the backchannel",
 }
 NEAR_S = 2.0
-_WENT_ON_S = 1.5  # a caller who speaks again this soon into a reply had not finished
 _LONGEST_PAUSE_S = 3.5
 _LONGEST_TURN_S = 60.0
 _BY_KIND = {
@@ -23,6 +22,7 @@ _BY_KIND = {
     "backchannel": "continue",
     "reply": "reply",
     "dead_air": "reply",
+    "unanswered": "reply",
 }
 
 
@@ -37,13 +37,14 @@ class Replay:
 
 def find_replay(call: Timelines, at_s: float, expect: str | None) -> Replay:
     """Raises InputError, without the file's name, if there is nothing there to replay."""
-    moments = sorted(call.moments(), key=lambda moment: abs(moment["at_s"] - at_s))
+    own = (moment for moment in call.moments() if moment["kind"] in _BY_KIND)
+    moments = sorted(own, key=lambda moment: abs(moment["at_s"] - at_s))
     if not moments or abs(moments[0]["at_s"] - at_s) > NEAR_S:
         nearest = ", ".join(f"{m['kind']} at {m['at_s']:.1f}" for m in moments[:3])
         raise InputError(f"has no moment within {NEAR_S:g} s of {at_s:g}. The nearest: {nearest or 'none'}.")
     moment = moments[0]
     t = moment["at_s"]
-    went_on = moment["kind"] == "reply" and any(0 < s.start - t <= _WENT_ON_S for s in call.caller)
+    went_on = moment["kind"] == "reply" and any(0 < s.start - t <= WENT_ON_S for s in call.caller)
     expect = expect or ("wait" if went_on else _BY_KIND[moment["kind"]])
     is_stimulus = moment["kind"] in ("cut_in", "backchannel")
     answer = max((stretch for stretch in call.agent if stretch.start < t), default=Span(t, t))

@@ -8,11 +8,15 @@ from talkover.audio.activity import Activity
 from talkover.audio.segments import MIN_SILENCE_S, MIN_SPEECH_S, PAD_S
 from talkover.audio.talk import TALK_DETECTOR
 from talkover.audio.transcribe import Recogniser, Word
-from talkover.core.spans import Span, crop, join
+from talkover.core.spans import Span, crop, gaps, join
 from talkover.core.typed import Stored
+from talkover.suites.faults.kinds import fault
 from talkover.suites.listening.metrics import ListenerMetrics, listener_metrics
+from talkover.suites.recorded.inspection import Inspection
 from talkover.suites.recorded.kinds import RecordedMoment
 from talkover.suites.recorded.moments import BaseRate, Rules, Timelines
+
+SCORER_VERSION = 2  # raise it with any change to the moments, so that stored calls are measured again
 
 
 class Measured(Stored):
@@ -45,7 +49,7 @@ class Settings:
     @property
     def signature(self) -> str:
         words = f"{self.recogniser.model},{self.recogniser.language}" if self.recogniser else "none"
-        return f"recorded:{self.rules}|words:{words}|speech:{TALK_DETECTOR}"
+        return f"recorded:{self.rules}|words:{words}|speech:{TALK_DETECTOR}|scorer={SCORER_VERSION}"
 
     @property
     def words_decide(self) -> bool:
@@ -53,10 +57,22 @@ class Settings:
         return self.recogniser is not None and self.recogniser.language == "en"
 
 
-def score_call(caller: Activity, agent: Activity, duration_s: float, settings: Settings) -> Measured:
-    stretches = [join(side.speech, settings.rules.join_s) for side in (caller, agent)]
-    deciding = [side.words if settings.words_decide else [] for side in (caller, agent)]
-    timelines = Timelines(stretches[0], stretches[1], duration_s, settings.rules, *deciding)
+def score_call(
+    caller: Activity, agent: Activity, duration_s: float, settings: Settings, inspection: Inspection
+) -> Measured:
+    noise = inspection.noise(agent.speech)
+    if noise:
+        agent = Activity([part for span in agent.speech for part in gaps(noise, span)], agent.words)
+    timelines = Timelines(
+        join(caller.speech, settings.rules.join_s),
+        join(agent.speech, settings.rules.join_s),
+        duration_s,
+        settings.rules,
+        caller.words if settings.words_decide else [],
+        agent.words if settings.words_decide else [],
+        [*inspection.faults, *(fault("no_speech", span) for span in noise)],
+        inspection.cuts,
+    )
     listening = {
         name: listener_metrics(
             _as_segments(speaker.speech, duration_s),

@@ -3,15 +3,19 @@
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from math import inf
 from typing import Any
 
-from talkover.core.figures import Bootstrap, Figure, Sample, ratio
-from talkover.core.result import Summary
+from talkover.core.figures import BOOTSTRAP, Bootstrap, Figure, Sample, ratio
+from talkover.core.result import Result, Summary, new_result
+from talkover.core.rows import time_taken
+from talkover.suites.faults.kinds import FAULTS, faults_in
+from talkover.suites.faults.part import FaultCounter
 from talkover.suites.listening.metrics import ListenerMetrics
 from talkover.suites.listening.summary import listener_figures
 from talkover.suites.metric import AnyMetric
 from talkover.suites.part import SLOW_MS
-from talkover.suites.recorded import metrics
+from talkover.suites.recorded import kinds, metrics
 from talkover.suites.recorded.metrics import OverlapFigures, RecordedFigures
 from talkover.suites.recorded.score import RecordedCall, Settings
 
@@ -19,6 +23,7 @@ from talkover.suites.recorded.score import RecordedCall, Settings
 # stay valid, since calls are independent, and their cost stays bounded.
 MAX_CLUSTERS = 1000
 _MAX_WARNINGS = 20
+_NO_STOP_S = 3.0  # what it costs a caller to be ignored, beyond their own words
 
 
 class _Samples(Sequence[Sample]):
@@ -37,12 +42,12 @@ class _Samples(Sequence[Sample]):
         return zip(self.clusters, self.values, strict=True)
 
 
-def summarise(calls: Iterable[RecordedCall], settings: Settings) -> Summary[RecordedFigures]:
+def summarise(calls: Iterable[RecordedCall], settings: Settings) -> Result:
     """Reads each call once, and keeps only its numbers."""
     samples: defaultdict[str, _Samples] = defaultdict(_Samples)
     listeners: dict[str, list[tuple[int, ListenerMetrics]]] = {"agent": [], "caller": []}
     counts: Counter[str] = Counter()
-    warnings, agent_channel = [], None
+    warnings, agent_channel, faults = [], None, FaultCounter(sees_hang_ups=False)
     for number, call in enumerate(calls):
         cluster = number % MAX_CLUSTERS
         for name, value in _numbers(call):
@@ -50,8 +55,13 @@ def summarise(calls: Iterable[RecordedCall], settings: Settings) -> Summary[Reco
             samples[name].values.append(value)
         for side, rows in listeners.items():
             rows.append((cluster, call["listening"][side]))
-        counts.update(moment["kind"] for moment in call["moments"])
-        counts.update(m["told_by"] for m in call["moments"] if m["kind"] in ("cut_in", "backchannel"))
+        faults.add(call["path"], cluster, call["moments"])
+        for moment in call["moments"]:
+            if moment.get("dropped") == kinds.OPENING:
+                continue
+            if moment["kind"] == "cut_in" or moment["kind"] == "backchannel":
+                counts.update([moment["kind"], moment["told_by"]])
+            counts["holding_lines"] += "answer_ms" in moment
         agent_channel = agent_channel or call.get("agent_channel")
         warnings += call["warnings"]
     bootstrap = Bootstrap(range(min(len(samples["minutes"]), MAX_CLUSTERS)))
@@ -74,6 +84,9 @@ def summarise(calls: Iterable[RecordedCall], settings: Settings) -> Summary[Reco
         "duration_s": round(60 * sum(samples["minutes"].values), 3),
         "latency_p50_ms": figure(metrics.LATENCY),
         "latency_p90_ms": figure(metrics.SLOW_LATENCY),
+        "answer_latency_p50_ms": figure(metrics.ANSWER_LATENCY),
+        "answer_latency_p90_ms": figure(metrics.SLOW_ANSWER_LATENCY),
+        "holding_lines": counts["holding_lines"],
         "cut_in": overlaps("cut_in", metrics.CUT_IN),
         "backchannel": overlaps("backchannel", metrics.BACKCHANNEL),
         "base_stop_rate": share("ending_s", "undisturbed_s"),
@@ -88,7 +101,9 @@ def summarise(calls: Iterable[RecordedCall], settings: Settings) -> Summary[Reco
         warnings[_MAX_WARNINGS:] = [
             f"result.json has {len(warnings) - _MAX_WARNINGS} more warnings, by call."
         ]
-    return Summary(figures, [f"warning: {warning}" for warning in warnings])
+    result = new_result(settings.signature, BOOTSTRAP)
+    Summary(figures, [f"warning: {warning}" for warning in warnings]).add_to(result, "recorded")
+    return faults.summary(bootstrap).add_to(result, "faults")
 
 
 def _numbers(call: RecordedCall) -> Iterator[tuple[str, float]]:
@@ -99,18 +114,40 @@ def _numbers(call: RecordedCall) -> Iterator[tuple[str, float]]:
     rows = [(None, moment) for moment in call["moments"]]
     for metric in metrics.OF_MOMENTS:
         yield from ((metric.key, value) for _, value in metric.samples(rows))
-    for kind in ("talk_over", "dead_air"):
-        yield kind, sum(moment["kind"] == kind for moment in call["moments"])
+    yield "talk_over", len(kinds.TALK_OVER.scored(call["moments"]))
+    unanswered = sum(m.get("excused") == "counted_as_unanswered" for m in call["moments"])
+    yield "dead_air", len(faults_in(call["moments"], "dead_air")) + unanswered
+
+
+def trouble(call: RecordedCall) -> dict[str, float]:
+    """What ranks the calls: the seconds that the agent cost the caller, by cause, the most first."""
+    seconds: defaultdict[str, float] = defaultdict(float)
+    moments, faults = call["moments"], faults_in(call["moments"])
+    silent_from_s = min((m["at_s"] for m in faults if m["kind"] == "went_silent"), default=inf)
+    for fault in faults:
+        if fault["kind"] != "slowing" and (
+            fault["kind"] != "unanswered" or fault["at_s"] < silent_from_s - 1
+        ):
+            seconds[FAULTS[fault["kind"]].label.lower()] += fault["duration_s"]
+    after_dead_air = {round(m["at_s"] + m["duration_s"], 2) for m in faults if m["kind"] == "dead_air"}
+    for reply in kinds.REPLY.scored(moments):
+        if round(reply["at_s"], 2) not in after_dead_air:
+            seconds["replies slowly"] += max(0.0, reply["latency_ms"] - SLOW_MS) / 1000
+    for talk_over in kinds.TALK_OVER.scored(moments):
+        seconds["talks over the caller"] += talk_over["duration_s"]
+    for cut_in in kinds.CUT_IN.scored(moments):
+        if cut_in["stopped"] is not None:
+            talked_s = (
+                _NO_STOP_S + cut_in["duration_s"] if cut_in["stop_ms"] is None else cut_in["stop_ms"] / 1000
+            )
+            seconds["talks on after a cut-in"] += talked_s
+    return dict(sorted(((cause, s) for cause, s in seconds.items() if s), key=lambda item: -item[1]))
 
 
 def trouble_s(call: RecordedCall) -> float:
-    """Orders the calls: the seconds for which the caller waited, or spoke against the agent."""
-    seconds = 0.0
-    for moment in call["moments"]:
-        if moment["kind"] == "reply":
-            seconds += max(0.0, moment["latency_ms"] / 1000 - SLOW_MS / 1000)
-        elif moment["kind"] in ("talk_over", "dead_air"):
-            seconds += moment["duration_s"]
-        elif moment["kind"] == "cut_in" and moment["stopped"] is not None:
-            seconds += 3 + moment["duration_s"] if moment["stop_ms"] is None else moment["stop_ms"] / 1000
-    return seconds
+    return sum(trouble(call).values())
+
+
+def why_ranked(call: RecordedCall) -> str:
+    causes = ", ".join(f"{cause} ({time_taken(seconds)})" for cause, seconds in trouble(call).items())
+    return f"Ranked by {time_taken(trouble_s(call))} of trouble: the agent {causes}." if causes else ""

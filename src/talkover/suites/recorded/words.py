@@ -1,7 +1,9 @@
-"""Which English words only show that someone is listening."""
+"""Which of a caller's English words only show that they are listening, or still thinking."""
 
 import re
 from collections.abc import Sequence
+
+from talkover.core.phrases import is_holding_line
 
 MAX_WORDS = 4
 
@@ -13,6 +15,7 @@ _WORD = (
     "go on|thanks|thank you"
 )
 _ONLY_THESE = re.compile(rf"(?:(?:{_SOUND}|{_WORD}) )+")
+_HESITATES = re.compile(r"(?:^|[\s,.])(?:u+m+|u+h+|e+r+m*|hmm+|let me think|wait)[\s,.!…]*$")
 
 
 def is_acknowledgement(words: Sequence[str]) -> bool:
@@ -21,3 +24,8 @@ def is_acknowledgement(words: Sequence[str]) -> bool:
     if len(words) > MAX_WORDS or parts == ["uh", "uh"]:  # which means no
         return False
     return _ONLY_THESE.fullmatch("".join(f"{part} " for part in parts)) is not None
+
+
+def keeps_the_turn(text: str) -> bool:
+    """Whether a silence after it is the caller's own: "um", or "sorry, one second"."""
+    return bool(_HESITATES.search(text.lower())) or is_holding_line(text)

@@ -1,0 +1,167 @@
+"""The ten faults. Each is a kind of moment, with its likely cause."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Literal, NotRequired, cast
+
+from talkover.core.rows import time_taken
+from talkover.core.spans import Span
+from talkover.core.text import pluralise
+from talkover.suites.moment import Moment, MomentKind, Reading
+
+Name = Literal[
+    "went_silent",
+    "no_speech",
+    "self_interruption",
+    "early_hang_up",
+    "unanswered",
+    "choppy",
+    "repeated_reply",
+    "cut_goodbye",
+    "dead_air",
+    "slowing",
+]
+
+
+class Fault(Moment):
+    kind: Name
+    at_s: float
+    duration_s: float
+    notes: NotRequired[list[str]]  # for a silence: the log's notes from then, such as a provider's error
+    turns: NotRequired[int]  # went_silent: how many of the caller's turns followed
+    holes: NotRequired[int]  # choppy
+    from_ms: NotRequired[float]  # slowing: the trend of the wait for a reply, at the first and the last
+    to_ms: NotRequired[float]
+    # Only for dead_air, of which the caller's own silences, and those that are excused, are no fault.
+    waiting_for: NotRequired[Literal["agent", "caller"]]
+    excused: NotRequired[Literal["holding_line", "caller_went_on", "counted_as_unanswered"]]
+
+
+def fault(kind: Name, span: Span) -> Fault:
+    return Fault(kind=kind, at_s=round(span.start, 4), duration_s=round(span.duration, 4))
+
+
+def span_of(moment: Fault) -> Span:
+    return Span(moment["at_s"], moment["at_s"] + moment["duration_s"])
+
+
+def is_fault(moment: Moment) -> bool:
+    if moment["kind"] not in FAULTS or moment.get("dropped"):
+        return False
+    own = cast(Fault, moment)
+    return own["kind"] != "dead_air" or (own.get("waiting_for") == "agent" and "excused" not in own)
+
+
+def faults_in(moments: Iterable[Moment], kind: Name | None = None) -> list[Fault]:
+    return [cast(Fault, m) for m in moments if kind in (None, m["kind"]) and is_fault(m)]
+
+
+@dataclass(frozen=True)
+class FaultKind:
+    name: Name
+    label: str  # what the agent does
+    expected: str
+    what: Callable[[Fault], str]
+    cause: str
+
+    def moment_kind(self, rank: int) -> MomentKind[Fault]:
+        return MomentKind(
+            self.name,
+            Fault,
+            self.label,
+            self.expected,
+            lambda m: Reading("wrong", self.what(m), m["duration_s"]),
+            rank=rank,
+            matches=lambda m: m["kind"] == self.name and is_fault(m),
+            words="before",
+            facts=lambda m: {"The log has": m.get("notes"), "Likely cause": self.cause},
+            only_wrong=True,
+        )
+
+
+def _for(did: str) -> Callable[[Fault], str]:
+    return lambda m: f"{did} for {time_taken(m['duration_s'])}"
+
+
+# The most harmful first.
+FAULTS: dict[Name, FaultKind] = {
+    kind.name: kind
+    for kind in (
+        FaultKind(
+            "went_silent",
+            "Goes silent for good",
+            "Keep answering until the call ends.",
+            lambda m: f"Never spoke again, through {pluralise(m['turns'], 'turn')} of the caller's",
+            "a task died or a provider's connection closed, often while an interruption was handled.",
+        ),
+        FaultKind(
+            "no_speech",
+            "Sends sound but no speech",
+            "Send speech, in the encoding and at the rate that the connection declares.",
+            _for("Sent sound that is not speech"),
+            "the audio is in another encoding than the connection expects, such as 16-bit PCM for mu-law.",
+        ),
+        FaultKind(
+            "self_interruption",
+            "Interrupts itself on its echo",
+            "Keep talking: the only sound from the caller's side is the agent's own echo.",
+            lambda m: f"Cut itself off after {time_taken(m['duration_s'])}",
+            "nothing cancels the echo, so its own voice passes for a caller who cuts in.",
+        ),
+        FaultKind(
+            "early_hang_up",
+            "Hangs up early",
+            "Answer the caller, or say goodbye, before hanging up.",
+            lambda _: "Hung up while the caller was waiting for it",
+            "an error, a time limit or an end-call tool closed the connection before it had answered.",
+        ),
+        FaultKind(
+            "unanswered",
+            "Leaves a turn unanswered",
+            "Reply to each of the caller's turns.",
+            _for("Gave no reply, and the caller waited"),
+            "its speech detector or recogniser missed the turn, as with short words, or its model failed.",
+        ),
+        FaultKind(
+            "choppy",
+            "Sends choppy audio",
+            "Speak without holes.",
+            lambda m: f"Its speech had {pluralise(m['holes'], 'hole')}",
+            "its audio comes more slowly than it plays: a slow voice, a blocked event loop or lost packets.",
+        ),
+        FaultKind(
+            "repeated_reply",
+            "Says a reply twice",
+            "Say each reply once.",
+            lambda _: "Said its last reply again, unasked",
+            "one turn started two replies, as when two handlers fire or a request is retried.",
+        ),
+        FaultKind(
+            "cut_goodbye",
+            "Cuts off its goodbye",
+            "Let the last words play before hanging up.",
+            lambda m: (
+                f"Hung up with {time_taken(m['duration_s'])} still to play"
+                if m["duration_s"]
+                else "Hung up in the middle of a word"
+            ),
+            "it closes the connection when its last audio is sent, and not when that has played.",
+        ),
+        FaultKind(
+            "dead_air",
+            "Leaves dead air",
+            "Do not leave the caller waiting in silence.",
+            _for("Left the caller waiting in silence"),
+            "a slow model or tool call, with nothing said to cover the wait.",
+        ),
+        FaultKind(
+            "slowing",
+            "Slows down through the call",
+            "Reply as quickly at the end of the call as at its start.",
+            lambda m: (
+                f"Its wait grew from {time_taken(m['from_ms'] / 1000)} to {time_taken(m['to_ms'] / 1000)}"
+            ),
+            "the model's context grows with each turn, or audio piles up in a queue.",
+        ),
+    )
+}

@@ -1,0 +1,146 @@
+"""A live call's faults, from its recording, its log and its suite's score."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from talkover.audio.defects import find_garbled
+from talkover.audio.pcm import to_float
+from talkover.calls.log import (
+    ClearEntry,
+    DetectorEntry,
+    HangUpEntry,
+    LineEntry,
+    Log,
+    NoteEntry,
+    TranscriptEntry,
+    entries,
+    late_sends,
+)
+from talkover.calls.recording import RATE, Recording
+from talkover.core.phrases import is_goodbye
+from talkover.core.spans import Span, join
+from talkover.suites.conditions import ECHO
+from talkover.suites.end_of_turn.kinds import TURN_END
+from talkover.suites.faults.corrections import corrected, muted
+from talkover.suites.faults.kinds import Fault, fault, faults_in, span_of
+from talkover.suites.faults.sound import AgentSound, loud_sounds
+from talkover.suites.faults.waits import Dialogue, Turn
+from talkover.suites.interruptions.kinds import BACKCHANNEL, NOISE
+from talkover.suites.suite import Call, Score
+
+VERSION = 1  # raise it with any change to these rules, so that stored moments are worked out again
+
+_JOIN_S = 0.5
+_LEAST_UNPLAYED_S = 0.3
+_STALL_MARGIN_S = 0.5
+_MAX_NOTES = 3
+_SILENCES = ("went_silent", "unanswered", "dead_air", "early_hang_up")
+
+
+def score_with_faults(
+    score_call: Callable[[Call, Recording], Score], call: Call, recording: Recording
+) -> Score:
+    """The suite's score, corrected for the call's faults, which join its moments."""
+    if entries(recording.events, DetectorEntry):  # it makes no sound
+        return {**score_call(call, recording), "only_noise": False}
+    garbled = find_garbled(to_float(recording.agent), RATE)
+    recording = muted(recording, garbled)  # or the speech detector would take some of it for speech
+    score = score_call(call, recording)
+    if not score["agent"]:
+        garbled = garbled or loud_sounds(to_float(recording.agent), RATE)
+    score["only_noise"] = bool(garbled) and not score["agent"]
+    sound = AgentSound(recording.agent, RATE, score["agent"], score["caller"])
+    faults = [fault("no_speech", span) for span in garbled] + list(_sound_faults(call, recording, sound))
+    faults += _timing_faults(recording, score, sound, faults)
+    faults = [_with_notes(moment, recording.events, score) for moment in faults]
+    score = corrected(score, faults, recording, lambda changed: score_call(call, changed))
+    score["moments"] = [*score["moments"], *sorted(faults, key=lambda moment: moment["at_s"])]
+    score["faults_checked"] = True
+    return score
+
+
+def _sound_faults(call: Call, recording: Recording, sound: AgentSound) -> Iterator[Fault]:
+    clears = [e["at_s"] for e in entries(recording.events, ClearEntry) if e["discarded_s"]]
+    cuts = list(sound.self_interruptions(clears)) if ECHO in call.condition.split("+") else []
+    yield from cuts
+    if not cuts:  # its false starts would pass for both
+        stalls = [Span(a - _STALL_MARGIN_S, b + _STALL_MARGIN_S) for a, b in late_sends(recording.events)]
+        yield from sound.choppy([*stalls, *(Span(t - 0.05, t + 0.05) for t in clears)])
+        yield from sound.repeats()
+
+
+def _timing_faults(
+    recording: Recording, score: Score, sound: AgentSound, found: Sequence[Fault]
+) -> list[Fault]:
+    hang_up = next(iter(entries(recording.events, HangUpEntry)), None)
+    dialogue = Dialogue(
+        score["caller"],
+        join(score["agent"], _JOIN_S),
+        _turns(recording.events, score),
+        hang_up["at_s"] if hang_up else recording.duration_s,
+        repeats=[span_of(moment) for moment in faults_in(found, "repeated_reply")],
+        stops=list(_stops(score)),
+        hung_up=hang_up is not None,
+    )
+    faults = list(_hang_up_faults(hang_up, recording.events, dialogue, sound)) if hang_up else []
+    if faults_in(found, "no_speech"):  # it may well have answered
+        return faults_in(faults, "cut_goodbye")
+    return faults + dialogue.faults() + faults_in(dialogue.silences())
+
+
+def _turns(events: Log, score: Score) -> list[Turn]:
+    """The lines that call for a reply. A dataset's call has no lines, but its turn ends are labelled."""
+    lines = entries(events, LineEntry)
+    if not lines:
+        return sorted(Turn(end["at_s"], end["at_s"]) for end in TURN_END.scored(score["moments"]))
+    return [
+        Turn(line["speech"][0][0], line["speech"][-1][1], _least_last_wait_s(line))
+        for line in lines
+        if line["kind"] in ("turn", "cut_in") and line.get("ends_turn", True) and line["speech"]
+    ]
+
+
+def _least_last_wait_s(line: LineEntry) -> float:
+    return float("inf") if is_goodbye(line["text"] or "") else 0.0
+
+
+def _stops(score: Score) -> Iterator[float]:
+    """Where a backchannel or a noise cut the agent off."""
+    stretches = join(score["agent"], _JOIN_S)
+    for moment in (*BACKCHANNEL.scored(score["moments"]), *NOISE.scored(score["moments"])):
+        if moment.get("interrupted"):
+            yield next((s.end for s in stretches if s.end >= moment["at_s"]), moment["at_s"])
+
+
+def _hang_up_faults(
+    hang_up: HangUpEntry, events: Log, dialogue: Dialogue, sound: AgentSound
+) -> Iterator[Fault]:
+    t = hang_up["at_s"]
+    # The line plays out what was queued, where a carrier would discard it.
+    unplayed_s = max((span.end - t for span in sound.agent), default=0.0)
+    if unplayed_s >= _LEAST_UNPLAYED_S:
+        yield fault("cut_goodbye", Span(t, t + unplayed_s))
+    elif any(abs(cut - t) < _LEAST_UNPLAYED_S for cut in sound.breaks.cuts):
+        yield fault("cut_goodbye", Span(t, t))
+    elif _left_waiting(t, events, dialogue):
+        yield fault("early_hang_up", Span(t, t))
+
+
+def _left_waiting(t: float, events: Log, dialogue: Dialogue) -> bool:
+    """Whether it hung up in place of a reply. Words that are not known may have been a goodbye."""
+    said = [entry["text"] for entry in entries(events, TranscriptEntry) if entry["speaker"] == "agent"]
+    if is_goodbye(" ".join(said[-2:])):
+        return False
+    ended = [wait for wait in dialogue.waits if wait.turn.end <= t]
+    if not ended:
+        return True
+    return not ended[-1].met and ended[-1].turn.least_last_wait_s < float("inf")
+
+
+def _with_notes(moment: Fault, events: Log, score: Score) -> Fault:
+    """A silence, with what was logged since the start of the speech before it, such as a provider's error."""
+    if moment["kind"] not in _SILENCES:
+        return moment
+    speech = join([*score["caller"], *score["agent"]], _JOIN_S)
+    since_s = max((span.start for span in speech if span.start < moment["at_s"]), default=0.0)
+    notes = [e["text"] for e in entries(events, NoteEntry) if since_s <= e["at_s"] <= span_of(moment).end]
+    return {**moment, "notes": list(dict.fromkeys(notes))[:_MAX_NOTES]} if notes else moment

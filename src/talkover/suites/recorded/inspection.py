@@ -1,0 +1,42 @@
+"""What is taken from a recorded call's audio besides its speech, while each part is in memory."""
+
+from collections.abc import Sequence
+
+from talkover.audio.defects import find_garbled
+from talkover.audio.sides import Part
+from talkover.audio.talk import Talk
+from talkover.core.spans import Span, crop, join
+from talkover.suites.faults.kinds import Fault
+from talkover.suites.faults.sound import AgentSound, loud_sounds
+
+
+class Inspection:
+    """Give it each part of one call, in any order. Its times are on the call's clock."""
+
+    def __init__(self) -> None:
+        self.faults: list[Fault] = []  # those that the sound shows, other than noise
+        self.cuts: list[float] = []  # where the agent was cut off in a loud sound
+        self._garbled: list[Span] = []
+        self._loud: list[Span] = []
+
+    def __call__(self, part: Part, talks: Sequence[Talk]) -> None:
+        caller, agent = talks
+
+        def own(spans: Sequence[Span]) -> list[Span]:
+            return crop((span.shift(part.start_s) for span in spans), part.own)
+
+        self._garbled += own(garbled := find_garbled(part.signals[1], part.rate))
+        if not agent.speech:
+            self._loud += own(loud_sounds(part.signals[1], part.rate))
+        if garbled or not agent.speech:
+            return
+        sound = AgentSound(agent.samples, part.rate, agent.speech, caller.speech)
+        cuts = list(sound.self_interruptions()) if caller.has_leak else []
+        for moment in cuts or (*sound.choppy(), *sound.repeats()):
+            if part.own.start <= (at_s := round(moment["at_s"] + part.start_s, 4)) < part.own.end:
+                self.faults.append({**moment, "at_s": at_s})
+        self.cuts += [t + part.start_s for t in sound.breaks.cuts]
+
+    def noise(self, agent: Sequence[Span]) -> list[Span]:
+        """The agent's sound that is no speech. Any loud sound counts, if it never spoke."""
+        return join(self._garbled or ([] if agent else self._loud))
