@@ -16,6 +16,7 @@ from talkover.api.reporting import report_run
 from talkover.core.result import new_result
 from talkover.core.table import write_csv
 from talkover.report import markdown
+from talkover.report.document import write_document
 from talkover.report.html import write_report
 from talkover.report.junit import write_junit
 from talkover.report.single import write_single
@@ -180,7 +181,8 @@ def test_the_command_prints_the_summary_or_only_the_result(cli, run_folder, tmp_
 
 def test_another_commands_own_page_is_kept(tmp_path):
     (tmp_path / "result.json").write_text(json.dumps(new_result("a comparison")))
-    (tmp_path / "report.html").write_text("a leaderboard")
+    write_document(tmp_path / "report.html", "A leaderboard", {}, [])
+    page = (tmp_path / "report.html").read_text()
     for name, file in (("html", "report.html"), ("single", "report-single.html")):
         report_run(tmp_path, format=name)
-        assert (tmp_path / file).read_text() == "a leaderboard"
+        assert (tmp_path / file).read_text() == page

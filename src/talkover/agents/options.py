@@ -5,6 +5,7 @@ from typing import Any, TypedDict, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from talkover.agents.secrets import shown_name
 from talkover.core.errors import InputError, suggest
 from talkover.core.validation import requirement
 
@@ -51,7 +52,9 @@ def parse_options(model: type[Model], given: Mapping[str, object], agent: str) -
             if not key:
                 problems.append(f"The options of the agent '{agent}' do not go together: {cause}.")
             elif problem["type"] == "extra_forbidden":
-                problems.append(f"The agent '{agent}' has no option '{key}'. {suggest(key, known)}")
+                problems.append(
+                    f"The agent '{agent}' has no option '{shown_name(key)}'. {suggest(key, known)}"
+                )
             elif problem["type"] == "missing":
                 problems.append(f"The agent '{agent}' needs the option '{key}'. Add -o {key}=VALUE.")
             else:

@@ -11,13 +11,13 @@ from importlib.util import find_spec
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
 from talkover.agents import python
+from talkover.agents.identity import Fingerprints, fingerprints
 from talkover.agents.interface import Agent
 from talkover.agents.keys import read_keys
 from talkover.agents.kind import Extra, Kind
 from talkover.agents.options import OptionInfo, list_options, parse_options
-from talkover.agents.secrets import Scrubber, hide_in_urls, shown_options, without_secrets
+from talkover.agents.secrets import Scrubber, shown_mistake, shown_options
 from talkover.core.errors import InputError, missing_extra, suggest
-from talkover.core.files import digest
 
 ENTRY_POINTS = "talkover.agents"
 
@@ -32,12 +32,11 @@ _DETECTORS = ("energy", "smart-turn", "flux", "detector")  # the same, in detect
 _BUILT_IN = ("local", *_ADAPTERS, *_DETECTORS, "python")
 
 
-class AgentDescription(TypedDict):
+class AgentDescription(Fingerprints):
     """An agent as run.json and results name it. It holds no secret."""
 
     name: str
     options: dict[str, str]
-    fingerprint: str  # a run resumes only with the same one
 
 
 class KindInfo(TypedDict):
@@ -95,7 +94,7 @@ def resolve_agent(agent: str | Callable[..., Agent], options: Mapping[str, objec
     description: AgentDescription = {
         "name": shown,
         "options": {option: scrub(value) for option, value in shown_options(options).items()},
-        "fingerprint": digest([name, *without_secrets(target, options)]),
+        **fingerprints(target, options, lambda identity: [name, *identity]),
     }
     return AgentSource(make, trial.sample_driven, description, scrub)
 
@@ -180,7 +179,7 @@ def _find(name: str) -> Kind:
     points = entry_points(group=ENTRY_POINTS)
     if name not in points.names:
         raise InputError(
-            f"There is no agent '{hide_in_urls(name)}'. {suggest(name, [*_BUILT_IN, *points.names])}"
+            f"There is no agent '{shown_mistake(name)}'. {suggest(name, [*_BUILT_IN, *points.names])}"
         )
     return _load(points[name])
 

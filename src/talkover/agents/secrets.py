@@ -1,24 +1,70 @@
 """Keeping keys out of run folders and messages."""
 
+import base64
+import os
 import re
 from collections.abc import Iterable, Mapping
-from urllib.parse import SplitResult, parse_qsl, quote, unquote, urlsplit
+from urllib.parse import SplitResult, parse_qsl, quote, quote_plus, unquote, urlsplit
 
 HIDDEN = "***"
-_SECRET_NAME = re.compile(r"^header\.|key|token|secret|auth|pass|sig|cred|jwt|session|cookie|\bpin\b", re.I)
-_HARMLESS = re.compile(r"-?\d{1,6}(\.\d+)?|true|false|", re.I)
+_PASSWORD = r"\w*(?:password|secret)|passwd|pwd|pass(?:code|phrase)|pin"
+_CREDENTIAL = re.compile(
+    rf"{_PASSWORD}|\w*token|(?:x?api|access|secret|private|auth|app|license|subscription)?key|pass|bearer|jwt"
+    r"|o?auth(?:n|z|ori[sz]ation|entication)?|sig|signature|hmac|cred(?:ential)?s?|session(?:id)?|cookies?"
+)
+# After a credential's word, these still name the credential. Any other, as in auth_mode, names a setting.
+_ITS_FORM = re.compile(r"id|value|header|code|string|base|b|hex|hash|json|assertion|v|\d+")
+_AUTH_SCHEME = re.compile(r"(?:bearer|basic|token) +\S", re.I)
+_NUMBER = re.compile(r"-?\d{1,4}(\.\d+)?|true|false|", re.I)
+_PLAIN_PART = re.compile(
+    r"[A-Z]?[a-z]{1,14}(?:[A-Z][a-z]{2,9})?|[A-Z]{1,6}|\d{1,6}|[A-Za-z]{1,3}\d{1,2}|\d{1,3}[a-z]{1,2}"
+)
 _URL = re.compile(r"\b([a-z]+://)(?:[^\s/]*@)?([^\s?#]*)(\?[^\s#]*)?(#\S*)?", re.I)
 _TOKEN_IN_PATH = re.compile(r"(?<=/)(?=[^/]*\d)[\w.~=%-]{20,}")
-_TOKEN = re.compile(r"(?=.*\d)\S{20,}")
+_TOKEN = re.compile(r"(?=.*\d)\S{12,}")
 _PUBLIC_QUERY = ("model", "deployment", "api-version")
+_FREE_FORM = ("param.", "form.", "header.")  # options whose names are the user's own
+_SHORTEST_START = 10
+
+
+def _words(name: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name)]
 
 
 def is_secret(name: str) -> bool:
-    return bool(_SECRET_NAME.search(name))
+    """Whether a whole word of the name is one for a credential: `X-Api-Key`, and not `bypass_ms`."""
+    return any(map(_CREDENTIAL.fullmatch, _words(name)))
+
+
+def is_credential(name: str, value: str) -> bool:
+    """Whether renewing it leaves the agent the same one. `token_limit` and `two_pass=true` cannot."""
+    words = _words(name)
+    while words and _ITS_FORM.fullmatch(words[-1]):
+        words.pop()
+    if not words or not _CREDENTIAL.fullmatch(words[-1]):
+        return name.startswith("header.") and bool(_AUTH_SCHEME.match(value))
+    return not _NUMBER.fullmatch(value) or bool(re.fullmatch(_PASSWORD, words[-1]))
+
+
+def _is_harmless(value: str) -> bool:
+    """A few plain words, numbers or versions, such as `canary` or `v2.1`."""
+    return (
+        len(value) <= 32
+        and all(_PLAIN_PART.fullmatch(part) for part in re.split(r"[ ._,:/-]", value) if part)
+        and not re.search(r"secret|token|key|pass|^sk[-_]", value, re.I)
+        and not _AUTH_SCHEME.match(value)
+    )
+
+
+def _shown_value(name: str, value: str) -> str:
+    """For a name that says little of its value."""
+    if name in _PUBLIC_QUERY:
+        return value
+    return value if _is_harmless(value) and not is_credential(name, value) else HIDDEN
 
 
 def hide_in_urls(text: str) -> str:
-    """Hide the logins, the long ids and the query values of any addresses in `text`. Small numbers stay."""
+    """Hide the logins, the long ids and the query values of any addresses in `text`. Harmless values stay."""
 
     def shown(url: re.Match[str]) -> str:
         host, slash, path = url[2].partition("/")
@@ -29,34 +75,31 @@ def hide_in_urls(text: str) -> str:
     return _URL.sub(shown, text)
 
 
-def _shown_value(name: str, value: str) -> str:
-    harmless = name in _PUBLIC_QUERY or (_HARMLESS.fullmatch(value) and not is_secret(name))
-    return value if harmless else HIDDEN
+def shown_mistake(address: str) -> str:
+    """An address that cannot be parsed: only its scheme, host and path, wherever those seem to be."""
+    login, at, rest = address.rpartition("@")
+    scheme = re.match(r"[a-z]{2,5}[:;]?/+|", login, re.I)
+    assert scheme
+    place, *after = re.split(r"[?&#\s]|[^/]*=", rest, maxsplit=1)
+    place = re.sub(r"(?<=\w):(?![/\d]|$).*|:\d+[^\d/].*", f":{HIDDEN}", _TOKEN_IN_PATH.sub(HIDDEN, place))
+    return (f"{scheme[0]}{HIDDEN}@" if at else "") + place + (HIDDEN if after else "")
+
+
+def shown_name(name: str) -> str:
+    """A mistyped name may run on into its value, as in `Authorization: Bearer …`."""
+    return re.sub(r"[\s:=].*", HIDDEN, name, flags=re.DOTALL)
 
 
 def shown_options(options: Mapping[str, object]) -> dict[str, str]:
-    """The options with secrets hidden. Custom parameters can hold anything, so they count as a query."""
-    shown = {}
-    for name, value in options.items():
-        hide = is_secret(name) or name.startswith(("param.", "form."))
-        shown[name] = _shown_value(name, str(value)) if hide else hide_in_urls(str(value))
-    return shown
+    return {
+        name: _shown_value(name, str(value))
+        if is_secret(name) or name.startswith(_FREE_FORM)
+        else hide_in_urls(str(value))
+        for name, value in options.items()
+    }
 
 
-def without_secrets(target: str, options: Mapping[str, object]) -> list[object]:
-    """What makes an agent the same one when a run resumes. A renewed key does not make it another."""
-    kept = {name: _identity(str(value)) for name, value in options.items() if not is_secret(name)}
-    return [_identity(target), kept]
-
-
-def _identity(value: str) -> object:
-    if not (url := _split(value)):
-        return value
-    query = [pair for pair in parse_qsl(url.query, keep_blank_values=True) if not is_secret(pair[0])]
-    return [url.scheme, url.netloc.rpartition("@")[2], url.path, query]
-
-
-def _split(value: str) -> SplitResult | None:
+def split_address(value: str) -> SplitResult | None:
     try:
         return urlsplit(value) if _URL.match(value) else None
     except ValueError:
@@ -69,27 +112,52 @@ class Scrubber:
     def __init__(self, target: str, options: Mapping[str, object], keys: Iterable[str] = ()) -> None:
         self._secrets: list[str] = []
         self._add(keys, shortest=4)
-        for name, value in options.items():
-            if is_secret(name) or (name.startswith(("param.", "form.")) and _TOKEN.fullmatch(str(value))):
-                self._add([str(value), *str(value).split()[-1:]])  # the token after "Bearer", too
+        self.add_values({n: v for n, v in options.items() if is_secret(n) or n.startswith(_FREE_FORM)})
         for value in (target, *options.values()):
             self.add_address(str(value))
 
+    def add_values(self, values: Mapping[str, object]) -> None:
+        """Also hide those of these named values that may be secrets."""
+        for name, value in ((name, str(value)) for name, value in values.items()):
+            hidden = _shown_value(name, value) == HIDDEN
+            if hidden and (is_secret(name) or name.startswith("header.") or _TOKEN.fullmatch(value)):
+                # The token after "Bearer" too, and each value of a cookie.
+                self._add([value, *value.split()[-1:], *re.findall(r"=([^;\s]+)", value)])
+
     def add_address(self, address: str) -> None:
         """Also hide the password and the tokens in this address when they are repeated without it."""
-        if url := _split(address):
-            query = [pair for pair in parse_qsl(url.query) if pair[0] not in _PUBLIC_QUERY]
-            self._add(value for name, value in query if is_secret(name) or _TOKEN.fullmatch(value))
+        if url := split_address(address):
+            for name, value in parse_qsl(url.query):
+                self.add_values({name: value})
             self._add([unquote(url.password or ""), *_TOKEN_IN_PATH.findall(url.path)])
+            if url.username or url.password:
+                login = f"{unquote(url.username or '')}:{unquote(url.password or '')}"
+                basic = base64.b64encode(login.encode(errors="replace")).decode()
+                self._add([login, basic, basic.rstrip("=")], shortest=4)
 
-    def _add(self, secrets: Iterable[str], shortest: int = 8) -> None:
+    def _add(self, secrets: Iterable[str], shortest: int = 6) -> None:
         """Skips very short secrets, since hiding those would hide ordinary words."""
-        forms = {form for s in secrets if len(s) >= shortest for form in (s, quote(s, "", errors="replace"))}
+        forms = {
+            form
+            for s in secrets
+            if len(s) >= shortest
+            for form in (
+                s,
+                quote(s, "", errors="replace"),
+                quote_plus(s, errors="replace"),
+                s.replace("/", "\\/"),
+            )
+        }
         self._secrets = sorted({*self._secrets, *forms}, key=len, reverse=True)
 
     def hide_keys(self, text: str) -> str:
         for secret in self._secrets:
             text = text.replace(secret, HIDDEN)
+        for secret in self._secrets:  # the start of one, in a message that was cut short
+            if len(secret) > _SHORTEST_START and (at := text.rfind(secret[:_SHORTEST_START])) >= 0:
+                end = at + len(os.path.commonprefix([secret, text[at:]]))  # noqa: RUF071
+                if not text[end : end + 1].isalnum():
+                    text = text[:at] + HIDDEN + text[end:]
         return text
 
     def __call__(self, text: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from talkover.agents.secrets import hide_in_urls
+from talkover.agents.secrets import hide_in_urls, shown_mistake
 from talkover.core import http
 from talkover.core.errors import CallError, InputError
 
@@ -18,7 +18,7 @@ def check_address(url: str, schemes: tuple[str, ...], example: str) -> None:
     except ValueError:
         valid = False
     if not valid:
-        raise InputError(f"'{hide_in_urls(url)}' is no address for this agent. Write it like {example}")
+        raise InputError(f"'{shown_mistake(url)}' is no address for this agent. Write it like {example}")
 
 
 def with_query(url: str, **values: str) -> str:

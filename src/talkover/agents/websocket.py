@@ -18,7 +18,7 @@ from talkover.agents.interface import Event, Failure, HangUp, RoundTrip
 from talkover.agents.keys import Keys
 from talkover.agents.options import Options
 from talkover.agents.remote import Remote, reading_failure
-from talkover.agents.secrets import hide_in_urls
+from talkover.agents.secrets import hide_in_urls, shown_name
 from talkover.agents.wire import Json, Message
 
 PING_TIMEOUT_S = 10.0
@@ -37,7 +37,9 @@ class SocketOptions(Options):
     def _sendable(cls, headers: dict[str, str]) -> dict[str, str]:
         for name, value in headers.items():
             if not re.fullmatch(r"[\w-]+", name, re.ASCII) or not re.fullmatch(r"[ -~]*", value):
-                raise ValueError(f"the name and value of '{name}' must be plain ASCII on one line")
+                raise ValueError(
+                    f"the name and value of '{shown_name(name)}' must be plain ASCII on one line"
+                )
         return headers
 
 

@@ -9,7 +9,10 @@ from typer.core import TyperGroup
 
 from talkover.cli import settings
 from talkover.cli.output import INCOMPLETE, say
+from talkover.core.errors import InputError
 from talkover.core.version import __version__
+
+_OPTION_FLAGS = {"-o", "--option", "--judge-option", "--baseline-option"}
 
 
 class _RunByDefault(TyperGroup):
@@ -39,6 +42,13 @@ class _Commands(TyperGroup):
         except BrokenPipeError:  # typer would exit with 1, which means a failed gate
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             raise Exit(INCOMPLETE) from None
+        except Exception as error:  # typer does not export the class of its usage errors
+            if str(error).startswith("Got unexpected extra") and _OPTION_FLAGS.intersection(sys.argv):
+                # Not repeated, since it may be the rest of -o header.Authorization=Bearer KEY.
+                raise InputError(
+                    "There is an extra argument. Put quotes round a value that holds a space."
+                ) from None
+            raise
 
 
 app = Typer(

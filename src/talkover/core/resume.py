@@ -1,6 +1,7 @@
 """Refusing to resume a folder with settings other than those that it was started with."""
 
-from collections.abc import Collection, Mapping
+import re
+from collections.abc import Collection, Mapping, MutableMapping
 from pathlib import Path
 
 from talkover.core.errors import InputError
@@ -20,8 +21,27 @@ def changed_agent(old: Mapping[str, object], new: Mapping[str, object]) -> str |
     """The same for two descriptions of an agent or a model."""
     if old.get("fingerprint") == new["fingerprint"]:
         return None
+    # The first release hashed fewer options, and showed none of their values, so only their names can differ.
+    first_release = "fingerprint_v1" not in old and old.get("fingerprint") == new.get("fingerprint_v1")
+    if first_release and _setting_names(old) == _setting_names(new):
+        return None
     was, now = (f"{agent.get('name')} {agent.get('options') or ''}".strip() for agent in (old, new))
     return f"its agent is {was}, " + ("with other hidden values" if was == now else f"not {now}")
+
+
+def _setting_names(agent: Mapping[str, object]) -> set[str]:
+    options = agent.get("options")
+    return {
+        *(options if isinstance(options, dict) else ()),
+        *re.findall(r"[?&]([^=&]+)=", str(agent.get("name"))),
+    }
+
+
+def keep_first_fingerprints(stored: object, *descriptions: MutableMapping[str, object]) -> None:
+    """A folder of the first release keeps its fingerprints, since its stored requests are keyed by them."""
+    if isinstance(stored, dict) and "fingerprint_v1" not in stored:
+        for description in descriptions:
+            description["fingerprint"] = description.pop("fingerprint_v1", description["fingerprint"])
 
 
 def cannot_resume(folder: Path, difference: str, holds: str = "a run") -> InputError:

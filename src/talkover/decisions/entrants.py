@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple, cast
 
 from talkover.core.errors import InputError
-from talkover.core.files import dig
+from talkover.core.files import dig, digest
 from talkover.core.text import pluralise
 from talkover.runs import cekura
 from talkover.runs.cekura import stored_file
@@ -66,6 +66,10 @@ def read_entrants(folders: Iterable[tuple[Path, bool]], dataset: Dataset | None)
         entrant.dates |= {str(date)[:10] for date in (dig(info, "date") or dig(info, "started_at"),) if date}
         if (first := entrants.setdefault((entrant.key, entrant.private), entrant)) is not entrant:
             first.add(entrant)
+    systems = Counter(name for name, _, _ in {(e.name, e.model, e.key) for e in entrants.values()})
+    for entrant in entrants.values():
+        if systems[entrant.name] > len({e.model for e in entrants.values() if e.name == entrant.name}):
+            entrant.name += f" ({digest(entrant.key)[:4]})"  # they differ only in a value that is hidden
     return list(entrants.values())
 
 

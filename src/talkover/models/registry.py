@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from talkover.agents import python, web
+from talkover.agents.identity import fingerprints
 from talkover.agents.keys import read_keys
 from talkover.agents.options import parse_options
-from talkover.agents.secrets import Scrubber, hide_in_urls, shown_options, without_secrets
+from talkover.agents.secrets import Scrubber, shown_mistake, shown_options
 from talkover.core.errors import InputError
-from talkover.core.files import digest
 from talkover.models.completions import Completions, CompletionsOptions
 from talkover.models.endpoint import EndpointOptions
 from talkover.models.function import Function
@@ -76,8 +76,9 @@ def resolve_model(
     if kind == "python":
         return _function(python.find(target), name, options)
     if kind not in _PROVIDERS or not target or "://" in target:
+        shown = shown_mistake(name) if "/" in name else name
         raise InputError(
-            f"'{hide_in_urls(name)}' is no model that takes a history. Name one as openai:MODEL, "
+            f"'{shown}' is no model that takes a history. Name one as openai:MODEL, "
             "gemini:MODEL, ollama:MODEL, python:module:name, or chat:MODEL with the option url=ADDRESS. "
             "For a live agent's recovery, run --suite interruptions --transcribe."
         )
@@ -113,12 +114,11 @@ def _function(function: Callable[..., Any], name: str, options: Mapping[str, Any
 
 
 def _describe(name: str, options: Mapping[str, Any], same_model: Mapping[str, Any]) -> dict[str, Any]:
-    # By its name, a limit such as max_tokens would pass for a secret.
-    limits = {k: str(v) for k, v in options.items() if k.endswith("_tokens") and len(str(v)) < 8}
-    fingerprint = digest(
-        [*without_secrets(name, same_model), {k: limits[k] for k in limits if k in same_model}]
-    )
-    return {"name": name, "options": shown_options(options) | limits, "fingerprint": fingerprint}
+    # Limits such as max_tokens are hashed apart, so that the keys of stored requests stay the same.
+    limits = {k: str(v) for k, v in same_model.items() if k.endswith("_tokens") and len(str(v)) < 8}
+    others = {k: v for k, v in same_model.items() if k not in limits}
+    own = fingerprints(name, others, lambda identity: [*identity, limits])
+    return {"name": name, "options": shown_options(options), **own}
 
 
 def _key(name: str, url: str, provider: _Provider, options: EndpointOptions) -> str:

@@ -27,6 +27,7 @@ class StoredAgent(Stored, total=False):
     name: str
     options: dict[str, str]
     fingerprint: str
+    fingerprint_v1: str
     notes: list[str]
 
 

@@ -114,6 +114,8 @@ def resumed(folder: RunFolder, new: RunInfo) -> RunInfo:
     old = folder.read_info()
     if other := difference(old, new):
         raise cannot_resume(folder.path, other)
+    if old.agent != new.agent:  # the first release told fewer agents apart
+        _begin(folder, old := old.model_copy(update={"agent": new.agent}))
     return old
 
 

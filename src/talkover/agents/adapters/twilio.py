@@ -47,6 +47,7 @@ class TwilioAgent(TelephoneAgent):
                 twiml.find_stream, self.url, self._options.method, self._form, self.headers, self._token
             )
             self.url, self.parameters = stream.url, stream.parameters | self.parameters
+            self.scrubber.add_values(stream.parameters)
         if self._token:  # a bot checks it against its public address, so stream_url is not the one signed
             self.add_header(twiml.SIGNATURE_HEADER, twiml.signature(self._token, self.url, {}))
         self.url = self._options.stream_url or self.url

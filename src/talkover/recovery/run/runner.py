@@ -8,7 +8,7 @@ from typing import cast
 from talkover.core.errors import InputError
 from talkover.core.progress import OnProgress
 from talkover.core.result import NOT_FINISHED
-from talkover.core.resume import cannot_resume, changed_agent, changed_setting
+from talkover.core.resume import cannot_resume, changed_agent, changed_setting, keep_first_fingerprints
 from talkover.core.version import __version__
 from talkover.models.client import Client
 from talkover.models.journal import JOURNAL, Journal
@@ -28,6 +28,9 @@ def run_samples(
 ) -> None:
     jobs = plan.jobs()
     samples = [sample for _, sample in jobs]
+    if folder.exists:
+        models = [model.description for model in (plan.model, plan.judge) if model]
+        keep_first_fingerprints(folder.read_info().agent, *models)
     info = RunInfo(
         date=datetime.now(UTC).isoformat(timespec="seconds"),
         agent=cast(StoredAgent, plan.model.description),
