@@ -6,7 +6,6 @@ A suite's plan is a generator. Each `yield` lets one 20 ms frame go by, so that 
     caller.play(clip)
 """
 
-import math
 from collections.abc import Callable, Generator
 from concurrent.futures import Future
 from typing import TypeVar
@@ -24,6 +23,7 @@ from talkover.calls.recording import Parts
 from talkover.core.spans import Span
 
 FRAME_S = 0.02
+UNDER_WAY_S = 1.0  # a call that ends sooner never got going
 QUIET_TIMEOUT_S = 60.0
 REPLY_TIMEOUT_S = 10.5  # long enough to call 10 s of silence dead air
 _MARGIN_S = 0.15  # round speech that is transcribed
@@ -41,7 +41,7 @@ class Caller:
         self.vad = OnlineVad(playout)
         self.channel: Callable[[Pcm, int], Pcm] | None = None  # changes a frame, given its first sample
         self.echoes = False
-        self.done_at = math.inf  # when the last line ends; a hang-up after that is a normal end
+        self.done_at: float | None = None  # for a plan that cannot be scored if the call ends sooner
         self.sent: Parts = []
         self.transcriber: LiveTranscriber | None = None
         self.key: str | None = None  # for the line to send before the next frame
@@ -67,6 +67,12 @@ class Caller:
         self._frames += 1
         self.now = self._frames / 50
         return frame.copy()  # an agent may write to it
+
+    def takes_hang_up(self, now: float) -> bool:
+        """Whether that is a normal end. An agent that hangs up with no word has not taken the call."""
+        if self.done_at is not None:
+            return now >= self.done_at
+        return now >= UNDER_WAY_S and self._playout.received
 
     def log(self, entry: Entry) -> None:
         self._events.append(entry)
@@ -97,11 +103,19 @@ class Caller:
             yield
         return future.result()
 
+    def agent_audio(self, start_s: float, end_s: float) -> tuple[Pcm, int]:
+        """What has been heard of that stretch, and its rate."""
+        return self._playout.read(start_s, min(self.now, end_s)), self._playout.rate
+
+    @property
+    def queued_s(self) -> float:
+        """How much of the agent's audio has arrived and not yet played."""
+        return self._playout.queued_s(self.now)
+
     def start_hearing(self, span: Span) -> Future[str]:
         """Have the `transcriber` work on a span of the agent's track."""
         assert self.transcriber
-        samples = self._playout.read(span.start - _MARGIN_S, min(self.now, span.end + _MARGIN_S))
-        return self.transcriber.submit(samples, self._playout.rate)
+        return self.transcriber.submit(*self.agent_audio(span.start - _MARGIN_S, span.end + _MARGIN_S))
 
     def hear(self, span: Span) -> Generator[None, None, str]:
         """The words in a span of the agent's track, which are logged."""

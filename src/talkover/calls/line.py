@@ -208,9 +208,10 @@ class Line:
             case Decision("eot" | "interruption" as kind, decided_s):
                 at_s = round(max(self._sent_s, decided_s or 0.0), 6)
                 self._log(log.DecisionEntry(type="decision", at_s=at_s, kind=kind))
-            case HangUp() if now >= self._caller.done_at:
+            case HangUp() if self._caller.takes_hang_up(now):
                 self._hung_up = True
-                self._log(log.HangUpEntry(type="hang_up", at_s=at_s))
+                unplayed_s = round(self._playout.queued_s(now), 4)
+                self.events.append(log.HangUpEntry(type="hang_up", at_s=at_s, unplayed_s=unplayed_s))
             case HangUp():
                 self._fail("the agent hung up before the caller's last line")
             case Failure():

@@ -45,6 +45,28 @@ class DroppedEntry(Entry):
     anchor_s: float | None
 
 
+class UnsaidEntry(Entry):
+    """A line of the caller's that a hang-up came before."""
+
+    type: Literal["unsaid"]
+    item: str
+    text: str | None
+    pauses: int
+    ends_turn: bool
+
+
+HoldingSign = Literal["words", "script", "sound"]
+
+
+class HoldingEntry(Entry):
+    """A reply that the caller took for a holding line."""
+
+    type: Literal["holding"]
+    start_s: float
+    end_s: float
+    known_by: HoldingSign
+
+
 class GaveUpEntry(Entry):
     type: Literal["gave_up_waiting"]
 
@@ -84,6 +106,7 @@ class SessionEntry(Entry):
 
 class HangUpEntry(Entry):
     type: Literal["hang_up"]
+    unplayed_s: NotRequired[float]  # the agent's audio that was still queued
 
 
 class DetectorEntry(Entry):

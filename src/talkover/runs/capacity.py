@@ -7,16 +7,16 @@ None of that is turn-taking, so such a call is made again later.
 from collections.abc import Collection
 
 from talkover.agents.interface import Failure
+from talkover.calls.caller import UNDER_WAY_S
 from talkover.calls.line import Line
 
-TURNED_AWAY_S = 1.0  # a call that broke sooner than this never got going
 _KEPT_WAITING_S = 8.0
 WAITED_IN_LINE = Failure("the agent left this call waiting while it served others", code="queued")
 
 
 def turned_away(line: Line) -> bool:
     failure = line.failure
-    return failure is not None and not failure.fatal and (failure.busy or line.elapsed_s < TURNED_AWAY_S)
+    return failure is not None and not failure.fatal and (failure.busy or line.elapsed_s < UNDER_WAY_S)
 
 
 class Capacity:

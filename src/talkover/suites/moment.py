@@ -1,5 +1,6 @@
 """A moment is one thing that happened in a call, or was planned to. A `MomentKind` says what it means."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, Literal, NamedTuple, NotRequired, TypeVar, cast
@@ -21,6 +22,9 @@ class Moment(Stored):
     text: ReadOnly[NotRequired[str | None]]  # the caller's words
     dropped: ReadOnly[NotRequired[str | None]]  # why it does not count
 
+
+HUNG_UP = "agent_hung_up"  # a reason for dropping, in every suite
+HUNG_UP_WORDS = {HUNG_UP: "the agent had ended the call"}
 
 M = TypeVar("M", bound=Moment)
 Judgement = Literal["wrong", "right", "noted", "dropped"]  # what is noted has no right or wrong
@@ -79,6 +83,11 @@ class MomentKind(Generic[M]):
         if self.is_scored(moment):
             return self.read(cast(M, moment))
         return not_scored(self.why_dropped(moment["dropped"] or ""))
+
+
+def count_dropped(moments: Iterable[Moment]) -> dict[str, int]:
+    """By reason."""
+    return dict(sorted(Counter(reason for moment in moments if (reason := moment.get("dropped"))).items()))
 
 
 def not_scored(why: str) -> Reading:

@@ -2,22 +2,27 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from itertools import takewhile
 
 from talkover.agents.interface import Briefing
-from talkover.audio.pcm import resample
-from talkover.calls.caller import Caller, Plan, Steps
+from talkover.audio.pcm import levels_db, resample
+from talkover.calls.caller import FRAME_S, QUIET_TIMEOUT_S, Caller, Plan, Steps
 from talkover.calls.live_words import NO_MODEL, LiveTranscriber, live_transcriber
 from talkover.calls.log import LineEntry, Log, entries
 from talkover.core.files import digest
-from talkover.core.spans import Span
+from talkover.core.spans import Span, to_spans
 from talkover.scripts.clip import Clip
 from talkover.scripts.format import Item
 from talkover.scripts.load import BUILTIN, load_scripts
 from talkover.scripts.voiced import VoicedScript, Voices, voice_scripts
 from talkover.suites.conditions import CLEAN, ECHO
-from talkover.suites.suite import Call, PlannedCall, Selection
+from talkover.suites.holding import HoldingLines
+from talkover.suites.suite import GREETING_TIMEOUT_S, Call, PlannedCall, Selection
 
 _LIMIT_AN_ITEM_S = 200.0  # above the sum of the time-outs that one item can run into
+_EXPECTED_GREETING_S = 8.0  # in place of the default wait, where the script has the agent speak first
+_RING_DB, _RING_EVERY_S, _RINGING_S = -35.0, 5.0, 30.0
+_REPLY_OVER_S = 0.6
 
 
 class ScriptedCaller:
@@ -28,6 +33,7 @@ class ScriptedCaller:
     ) -> None:
         self.caller, self.vad, self.script = caller, caller.vad, voiced.script
         self.spoke_until = 0.0
+        self.holding = HoldingLines(caller, _agent_turns(self.script.items))
         self._id, self._clips, self._greeting_timeout_s = voiced.id, clips, greeting_s
 
     def converse(self) -> Steps:
@@ -38,8 +44,37 @@ class ScriptedCaller:
 
     def wait_for_greeting(self) -> Steps:
         """Even where the script has none: the first line would collide with it."""
-        yield from self.caller.wait_for_reply(0.0, self._greeting_timeout_s)
+        timeout_s = self._greeting_timeout_s
+        if timeout_s == GREETING_TIMEOUT_S and _agent_turns(self.script.items):
+            timeout_s = _EXPECTED_GREETING_S
+        while (yield from self.caller.wait_for_reply(0.0, timeout_s)) is None and self._is_ringing():
+            timeout_s = self.caller.now + 1
         yield from self.caller.wait_until(self.script.timing.start_s)
+
+    def _is_ringing(self) -> bool:
+        """A ring tone or music: loud sound that is not speech."""
+        now = self.caller.now
+        if not 0 < now < _RINGING_S:
+            return False
+        samples, rate = self.caller.agent_audio(now - _RING_EVERY_S, now)
+        return bool((levels_db(samples, rate // 10, remove_offset=True) > _RING_DB).sum() >= 3)
+
+    def let_agent_finish(
+        self, gap_s: float, *, not_before_s: float = 0.0, timeout_s: float = QUIET_TIMEOUT_S
+    ) -> Steps:
+        """Until it has been quiet for `gap_s`, after its answer and not after a holding line."""
+        while self.caller.now < not_before_s - FRAME_S / 2:
+            if 0 <= self.caller.now - self.vad.last_speech_s - _REPLY_OVER_S < FRAME_S:
+                yield from self.holding.wait_for_answer()
+            yield
+        while True:
+            yield from self.caller.wait_for_quiet(gap_s, timeout_s)
+            if not self.vad.finished(self.caller.now):
+                return
+            last_s = self.vad.last_speech_s
+            yield from self.holding.wait_for_answer()
+            if self.vad.last_speech_s == last_s and self.vad.finished(self.caller.now):
+                return
 
     def say(
         self,
@@ -63,9 +98,17 @@ class ScriptedCaller:
             line["offset_s"], line["anchor_s"] = offset_s, anchor_s
         self.caller.log(line)
         self.spoke_until = speech[-1].end
-        if item is self.script.caller_items[-1]:
-            self.caller.done_at = self.spoke_until
+        if kind in ("turn", "cut_in"):
+            later = (
+                self.script.items[self.script.items.index(item) + 1 :] if item in self.script.items else []
+            )
+            self.holding.caller_spoke(speech, _agent_turns(later))
         yield from self.caller.play(clip.samples)
+
+
+def _agent_turns(items: Iterable[Item]) -> int:
+    """How many there are before the caller's next line."""
+    return sum(item.kind == "turn" for item in takewhile(lambda item: item.speaker == "agent", items))
 
 
 def chosen_scripts(selection: Selection, *, with_stimuli: bool) -> Iterator[VoicedScript]:
@@ -151,4 +194,4 @@ def loaded_transcriber(model: str | None, language: str) -> LiveTranscriber | No
 
 
 def played_speech(events: Log) -> list[Span]:
-    return [span for line in entries(events, LineEntry) for span in line["speech"]]
+    return [span for line in entries(events, LineEntry) for span in to_spans(line["speech"])]

@@ -83,6 +83,7 @@ class Score(Stored):
     moments: Sequence[Moment]
     only_noise: NotRequired[bool]  # the agent sent loud audio, and none of it was speech
     faults_checked: NotRequired[bool]  # its faults are among its moments
+    guessed_holding_lines: NotRequired[int]  # those known only from the agent's coming back by itself
 
 
 class LineFacts(Stored):

@@ -16,6 +16,7 @@ from talkover.suites.suite import Outcome, Suite
 class EndOfTurn(EndOfTurnPart, Suite[EndOfTurnFigures, EndOfTurnScore]):
     plays = "scripts with no cut-in, backchannel or noise, or a dataset"
     method = score.METHOD
+    scorer_version = 2
     score_type = EndOfTurnScore
     planned_type = play.Planned
     takes_detectors = True

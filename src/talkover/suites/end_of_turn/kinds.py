@@ -5,7 +5,15 @@ from typing import NotRequired
 
 from talkover.core.rows import time_taken
 from talkover.suites.end_of_turn.match import LATE_S
-from talkover.suites.moment import Moment, MomentKind, Reading, acted_after, lasting, not_scored
+from talkover.suites.moment import (
+    HUNG_UP_WORDS,
+    Moment,
+    MomentKind,
+    Reading,
+    acted_after,
+    lasting,
+    not_scored,
+)
 from talkover.suites.part import Tally, clearly_worst
 
 
@@ -27,6 +35,8 @@ class Negative(Moment):
 class TurnEnd(Positive):
     late_ms: NotRequired[int | None]  # when an agent's reply came, if too late to count
     over_agent: NotRequired[bool]  # it was still speaking
+    held: NotRequired[bool]  # its reply was a holding line
+    answer_ms: NotRequired[float | None]  # to the answer itself, however late. None if none was heard
 
 
 class Pause(Negative):
@@ -74,6 +84,16 @@ def _by_length(pauses: Sequence[tuple[Pause, bool]]) -> str | None:
 
 
 def _turn_end(m: TurnEnd) -> Reading:
+    reading, answer_ms = _first_sound(m), m.get("answer_ms")
+    if not m.get("held"):
+        return reading
+    if answer_ms is None:
+        return reading._replace(what=f"{reading.what} with a holding line, and no answer was heard")
+    what = f"{reading.what} with a holding line, and answered after {time_taken(answer_ms / 1000)}"
+    return reading._replace(what=what, size=answer_ms / 1000)
+
+
+def _first_sound(m: TurnEnd) -> Reading:
     if m["latency_ms"] is not None:
         return acted_after("right", "Replied", m["at_s"], m["latency_ms"])
     if (late_ms := m.get("late_ms")) is not None:
@@ -95,6 +115,8 @@ def _non_interruption(m: Negative) -> Reading:
     return Reading("wrong", "Took a backchannel or a noise for an interruption", 0, m["false_alarm_s"])
 
 
+DROP_REASONS = {**HUNG_UP_WORDS, "late_greeting": "the agent's greeting began over the caller's first line"}
+
 TURN_END = MomentKind(
     "turn_end",
     TurnEnd,
@@ -102,6 +124,7 @@ TURN_END = MomentKind(
     f"Reply within {LATE_S:g} s: the caller has finished.",
     _turn_end,
     rank=30,
+    drop_reasons=DROP_REASONS,
     words="before",
     finding="Misses {} turn ends",
     remedy="reply_sooner",
@@ -114,6 +137,7 @@ PAUSE = MomentKind(
     "Stay silent: the caller has not finished.",
     _pause,
     rank=70,
+    drop_reasons=DROP_REASONS,
     words="around",
     finding="Cuts in on {} pauses",
     remedy="wait_longer",

@@ -1,5 +1,6 @@
 """This suite's figures."""
 
+from dataclasses import replace
 from operator import itemgetter
 from typing import NotRequired
 
@@ -36,6 +37,8 @@ class EndOfTurnFigures(Stored):
     latency_p10_ms: Figure | None
     latency_p50_ms: Figure | None
     latency_p90_ms: Figure | None
+    answer_latency_p50_ms: NotRequired[Figure | None]
+    answer_latency_p90_ms: NotRequired[Figure | None]
     interruption_handling: Figure | None
     backchannel_handling: Figure | None
     interruption_latency_p10_ms: Figure | None
@@ -50,6 +53,9 @@ class EndOfTurnFigures(Stored):
     pauses_over_agent: int | None
     patience: list[PatiencePoint]
     calls: int
+    holding_lines: NotRequired[int]  # turn ends whose reply was one
+    planned: NotRequired[int]  # pauses and turn ends, in the calls that finished
+    dropped: NotRequired[dict[str, int]]  # of those, by reason
     by_family: NotRequired[dict[str, "EndOfTurnFigures"]]
     by_voice: NotRequired[dict[str, "EndOfTurnFigures"]]
     by_condition: NotRequired[dict[str, "EndOfTurnFigures"]]
@@ -106,7 +112,7 @@ LATENCY_P50 = Metric(
 )
 LATENCY_P90 = Metric(
     "latency_p90_ms",
-    "slow wait (p90)",
+    "slow wait within 3 s (p90)",
     "ms",
     TURN_END,
     _latency,
@@ -116,6 +122,18 @@ LATENCY_P90 = Metric(
     gated=True,
     shown="detail",
 )
+ANSWER_P50 = Metric(
+    "answer_latency_p50_ms",
+    "typical wait for the answer (p50)",
+    "ms",
+    TURN_END,
+    lambda m: m.get("answer_ms"),
+    "percentile",
+    better="lower",
+    gated=True,
+    shown="detail",
+)
+ANSWER_P90 = replace(ANSWER_P50, key="answer_latency_p90_ms", label="slow wait (p90)", percentile=90)
 OVERALL: AnyMetric = Metric("overall", "Published overall score")
 INTERRUPTION_HANDLING = Metric("interruption_handling", "Spots a cut-in", "rate", INTERRUPTION, _hit)
 BACKCHANNEL_HANDLING = Metric(
@@ -129,6 +147,8 @@ METRICS: tuple[AnyMetric, ...] = (
     Metric("latency_p10_ms", "quick wait (p10)", "ms", TURN_END, _latency, "percentile", 10, shown="hidden"),
     LATENCY_P50,
     LATENCY_P90,
+    ANSWER_P50,
+    ANSWER_P90,
     OVERALL,
     INTERRUPTION_HANDLING,
     BACKCHANNEL_HANDLING,

@@ -43,10 +43,11 @@ class EndOfTurnPart(Part[EndOfTurnFigures]):
 
     def rows(self, figures: EndOfTurnFigures) -> list[Row]:
         for_detectors = (metrics.INTERRUPTION_HANDLING, metrics.BACKCHANNEL_HANDLING)
+        optional = (*for_detectors, metrics.ANSWER_P50, metrics.ANSWER_P90)
         rows = [
             metric.row(figures)
             for metric in self.metrics
-            if metric.shown != "hidden" and (metric.figure(figures) or metric not in for_detectors)
+            if metric.shown != "hidden" and (metric.figure(figures) or metric not in optional)
         ]
         return rows if _is_strict(figures) else [metrics.PAUSE_HANDLING.row(figures, WAITS), *rows[2:]]
 
@@ -73,11 +74,15 @@ class EndOfTurnPart(Part[EndOfTurnFigures]):
             yield Behaviour(metrics.STRICT_PAUSE_HANDLING.row(figures), [published], kinds.PAUSE.name)
         else:
             yield Behaviour(metrics.PAUSE_HANDLING.row(figures, WAITS), [], kinds.PAUSE.name)
-        wait = metrics.LATENCY_P50.row(figures, "Typical wait")
-        yield Behaviour(metrics.TURN_TAKING.row(figures), [wait], kinds.TURN_END.name)
+        waits = [metrics.LATENCY_P50.row(figures, "Typical wait")]
+        if figures.get("holding_lines"):
+            waits.append(metrics.ANSWER_P50.row(figures, "Typical wait for the answer"))
+        if metrics.ANSWER_P90.figure(figures):
+            waits.append(metrics.ANSWER_P90.row(figures, "Slow wait (p90)"))
+        yield Behaviour(metrics.TURN_TAKING.row(figures), waits, kinds.TURN_END.name)
 
     def findings(self, figures: EndOfTurnFigures) -> list[Finding]:
-        return slow_to_reply(figures["latency_p50_ms"], kinds.TURN_END)
+        return slow_to_reply(metrics.ANSWER_P50.figure(figures) or figures["latency_p50_ms"], kinds.TURN_END)
 
     def charts(self, figures: EndOfTurnFigures) -> Iterator[Chart]:
         if points := [(point["pause_s"], point) for point in figures["patience"]]:
@@ -98,7 +103,8 @@ class EndOfTurnPart(Part[EndOfTurnFigures]):
         self, figures: EndOfTurnFigures, path: Sequence[str], failed: Sequence[FailedCall]
     ) -> bool:
         planned = figures["calls"] + sum(failure.get("suite") == self.name for failure in failed)
-        return figures["overall"] is None or figures["calls"] < ENOUGH * planned
+        lost = sum(figures.get("dropped", {}).values()) > (1 - ENOUGH) * figures.get("planned", 0)
+        return figures["overall"] is None or figures["calls"] < ENOUGH * planned or lost
 
     def limit_notes(self, figures: EndOfTurnFigures, path: Sequence[str]) -> Iterator[str]:
         if list(path) == [metrics.PAUSE_HANDLING.key] and figures["strict_pause_handling"]:

@@ -8,9 +8,11 @@ from typing_extensions import TypedDict
 from talkover.agents.interface import Briefing
 from talkover.audio.pcm import resample
 from talkover.calls.caller import Caller, Plan, Steps
+from talkover.calls.log import LineEntry, UnsaidEntry
 from talkover.core.files import digest
 from talkover.core.gold import Gold, gold_events
 from talkover.core.typed import as_type
+from talkover.scripts.format import Item
 from talkover.scripts.tags import dataset_tags
 from talkover.suites.conditions import CLEAN, ECHO, stacked
 from talkover.suites.end_of_turn.match import EARLY_S, LATE_S
@@ -67,28 +69,46 @@ class _TakingTurns(ScriptedCaller):
     _unanswered = 0
 
     def converse(self) -> Steps:
-        turns = [item for item in self.script.items if item.kind == "turn"]
+        self.caller.after_hang_up = self._log_unsaid
         yield from self.wait_for_greeting()
-        mid_turn = False
-        for item, following in zip(turns, [*turns[1:], None], strict=True):
-            if item.speaker == "agent":
-                continue
-            if mid_turn:  # two lines in a row are one turn, with a pause between them
+        not_before_s = 0.0
+        for item, continues, ends_turn in self._lines():
+            if continues:
                 yield from self.caller.wait_until(self.spoke_until + self.gap_before(item))
             else:
-                yield from self.caller.wait_for_quiet(self.gap_before(item))
-            mid_turn = following is not None and following.speaker == "caller"
-            yield from self.say(item, ends_turn=not mid_turn)
-            if not mid_turn:
-                yield from self._wait_for_answer()
-        yield from self.caller.wait_for_quiet(0.3, timeout_s=LAST_ANSWER_S)
+                yield from self.let_agent_finish(self.gap_before(item), not_before_s=not_before_s)
+            yield from self.say(item, ends_turn=ends_turn)
+            if ends_turn:
+                yield from self._wait_for_reply()
+                not_before_s = self.spoke_until + LATE_S + _SETTLE_S
+        yield from self.let_agent_finish(0.3, not_before_s=not_before_s, timeout_s=LAST_ANSWER_S)
 
-    def _wait_for_answer(self) -> Steps:
+    def _lines(self) -> list[tuple[Item, bool, bool]]:
+        """Each with whether it continues a turn, and ends one: two lines in a row have a pause between."""
+        turns = [item for item in self.script.items if item.kind == "turn"]
+        own = [False, *(item.speaker == "caller" for item in turns), False]
+        return [(item, own[i - 1], not own[i + 1]) for i, item in enumerate(turns, 1) if own[i]]
+
+    def _wait_for_reply(self) -> Steps:
         mute = self._unanswered and not self.vad.replies
         timeout_s = LATE_S if mute else REPLY_TIMEOUT_S
         if (yield from self.caller.wait_for_reply(self.spoke_until - EARLY_S, timeout_s)) is None:
             self._unanswered += 1
-        yield from self.caller.wait_until(self.spoke_until + LATE_S + _SETTLE_S)
+
+    def _log_unsaid(self) -> Steps:
+        for item, continues, ends_turn in self._lines()[len(self.caller.logged(LineEntry)) :]:
+            pauses = len(self._clips[item.id].segments) - 1 + continues
+            self.caller.log(
+                UnsaidEntry(
+                    type="unsaid",
+                    at_s=self.caller.now,
+                    item=item.id,
+                    text=item.text,
+                    pauses=pauses,
+                    ends_turn=ends_turn,
+                )
+            )
+        yield from ()
 
 
 def _plan_dataset(selection: Selection) -> list[PlannedCall]:
@@ -118,7 +138,6 @@ def _plan_dataset(selection: Selection) -> list[PlannedCall]:
 
         def stream(caller: Caller) -> Steps:
             caller.echoes = selection.condition == ECHO
-            caller.done_at = max((end for _, end in gold[id_]["turns"]), default=len(samples) / rate)
             yield from caller.play(samples)
             yield from caller.wait_until(caller.now + LATE_S)
 

@@ -12,6 +12,8 @@ from talkover.calls.log import DecisionEntry, DetectorEntry, LineEntry, Log, ent
 from talkover.calls.recording import RATE, Recording
 from talkover.core.gold import Gold, Task
 from talkover.core.spans import Span, SpanIndex, gaps, join, span_at
+from talkover.suites.end_of_turn.answers import time_answers
+from talkover.suites.end_of_turn.dropping import allow_for_greeting, allow_for_hang_up, late_greeting
 from talkover.suites.end_of_turn.kinds import PAUSE, TURN_END, Negative, Pause, Positive, TalkOver
 from talkover.suites.end_of_turn.match import EARLY_S, LATE_S, WINDOW, first_between, match
 from talkover.suites.end_of_turn.play import CLOSED_LOOP, planned_call
@@ -38,6 +40,7 @@ def score_call(call: Call, recording: Recording) -> EndOfTurnScore:
     events, speech = recording.events, detect_speech(recording.agent)
     planned = planned_call(call)
     gold = planted_gold(events) if call.mode == CLOSED_LOOP else planned["gold"]
+    guessed = 0
     if detector := bool(entries(events, DetectorEntry)):
         decisions = entries(events, DecisionEntry)
         eot, interruption = (
@@ -50,15 +53,19 @@ def score_call(call: Call, recording: Recording) -> EndOfTurnScore:
             caller = loud_spans(recording.caller[: to_samples(planned["duration_s"], RATE)])
         replies = join(speech.spans, JOIN_S)
         eot, interruption = onsets_in_silence(replies, caller), []
-        moments = agent_moments(gold, eot, replies)
+        moments, turns = agent_moments(gold, eot, replies), join(gold.turns)
+        guessed = time_answers(TURN_END.scored(moments), replies, turns, events)
+        if greeting := late_greeting(gold, turns, replies):
+            moments = list(allow_for_greeting(moments, greeting, drops=call.mode == CLOSED_LOOP))
     lines = entries(events, LineEntry)
     moments = [_with_text(moment, lines) for moment in sorted(moments, key=_time)]
     return {
         "caller": join(gold.turns),
         "agent": speech.spans,
+        "guessed_holding_lines": guessed,
         "detector": detector,
         "predictions": {"eot": eot, "interruption": interruption},
-        "moments": moments,
+        "moments": list(allow_for_hang_up(moments, events)),
     }
 
 

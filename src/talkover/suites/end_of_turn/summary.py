@@ -6,12 +6,13 @@ from typing import Literal, TypeVar, cast
 from talkover.core.figures import Bootstrap, Sample, Values, in_id_order
 from talkover.core.result import Summary
 from talkover.suites.end_of_turn import metrics
-from talkover.suites.end_of_turn.kinds import PAUSE, TALK_OVER
+from talkover.suites.end_of_turn.kinds import PAUSE, TALK_OVER, TURN_END
 from talkover.suites.end_of_turn.metrics import Counts, EndOfTurnFigures, PatiencePoint
 from talkover.suites.end_of_turn.play import planned_call
 from talkover.suites.end_of_turn.score import EndOfTurnScore
+from talkover.suites.holding import guessed_note
 from talkover.suites.metric import AnyMetric, Rows, compute_figures
-from talkover.suites.moment import Moment
+from talkover.suites.moment import Moment, count_dropped
 from talkover.suites.silence import answered, why_silent
 from talkover.suites.suite import Call
 
@@ -39,7 +40,14 @@ def summarise(scored: Sequence[tuple[Call, EndOfTurnScore]]) -> Summary[EndOfTur
     )
     if silent:
         notes.append(f"the agent never answered in {silent} of {len(scores)} calls.")
-    return Summary(figures, notes)
+    dropped = [f"{n} because {TURN_END.why_dropped(reason)}" for reason, n in figures["dropped"].items()]
+    if dropped:
+        notes.append(
+            f"of {figures['planned']} pauses and turn ends, some were not scored: {', '.join(dropped)}."
+        )
+    if figures["overall"] is None and dropped:
+        return Summary(figures, incomplete=notes[-1:])
+    return Summary(figures, notes + guessed_note(scores))
 
 
 def label_notes(unknown: Iterable[str]) -> list[str]:
@@ -75,6 +83,9 @@ def summarise_moments(calls: Calls, source: Source = "predictions") -> EndOfTurn
     waits = metrics.PAUSE_HANDLING if source == "predictions" else metrics.STRICT_PAUSE_HANDLING
     figures["patience"] = _patience(waits, rows, bootstrap)
     figures["calls"] = len(calls)
+    planned = [moment for _, moment in rows if PAUSE.holds(moment) or TURN_END.holds(moment)]
+    figures["holding_lines"] = sum(end.get("held", False) for end in TURN_END.scored(planned))
+    figures["planned"], figures["dropped"] = len(planned), count_dropped(planned)
     return figures
 
 

@@ -105,7 +105,6 @@ class _Interrupting(ScriptedCaller):
                 yield from self._stimulate(item)
             else:
                 yield from self._take_turn(item)
-        self.caller.done_at = min(self.caller.done_at, self.caller.now)
         if self.script.on_cekura_schedule:
             yield from self.caller.wait_for_quiet(0.0, (self._anchor or 0) + _LAST_REPLY_S - self.caller.now)
         else:
