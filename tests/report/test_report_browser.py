@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import pytest
 
+import talkover
 from talkover.report.html import write_report
 from talkover.report.single import write_single
 from talkover.report.verdicts import verdicts
@@ -34,13 +35,13 @@ def visit(browser):
     """Every visit also checks that the page raised no error and asked the network for nothing."""
     problems, tabs = [], []
 
-    def visit(path, **options):
+    def visit(path, address="", **options):
         tabs.append(tab := browser.new_page(**options))
         tab.on("pageerror", lambda error: problems.append(error))
         tab.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
         tab.on("console", lambda m: "Content Security" in m.text and problems.append(m.text))
         tab.on("request", lambda r: r.url.startswith(("file:", "data:")) or problems.append(r.url))
-        tab.goto(path.as_uri())
+        tab.goto(path.as_uri() + address)
         return tab
 
     yield visit
@@ -68,7 +69,8 @@ def test_one_click_plays_a_moment_and_it_ends_by_itself(visit, run_folder, run_p
     tab, second = visit(run_folder / "report.html"), verdicts(run_page)[1]
     assert audio(tab, "paused")
     rows(tab).nth(1).click()
-    start = second.span.start - 3
+    start = tab.evaluate("player.home[0]")
+    assert second.span.start - 8.01 <= start <= second.span.start - 2.99
     assert start - 0.01 <= audio(tab, "currentTime") < second.span.end
     play_until(tab, start + 0.3)
     assert audio(tab, "duration") == pytest.approx(second.call.duration_s, abs=0.01)
@@ -116,7 +118,7 @@ def test_a_finding_plays_its_worst_moment(visit, run_folder):
 def test_the_keyboard_is_enough(visit, run_folder):
     tab = visit(run_folder / "report.html")
     tab.get_by_label("Search the moments").focus()
-    for key in ("Tab", "ArrowDown", "ArrowDown", "ArrowUp", "Enter"):
+    for key in ("Tab", "Tab", "ArrowDown", "ArrowDown", "ArrowUp", "Enter"):
         tab.keyboard.press(key)
     expect(rows(tab).nth(1)).to_have_class("row playing")
     tab.keyboard.press("Space")
@@ -159,7 +161,9 @@ def test_markup_stays_text_and_audio_outside_the_folder_plays(visit, markup_page
 def test_missing_audio_is_explained(visit, run_folder, tmp_path):
     tab = visit(shutil.copy(run_folder / "report.html", tmp_path / "report.html"))
     rows(tab).first.click()
-    expect(tab.get_by_role("alert")).to_contain_text("could not be loaded")
+    expect(tab.get_by_role("alert")).to_contain_text(
+        re.compile(r"could not be loaded from calls/\S+/audio.flac")
+    )
     expect(tab.locator(".toggle")).to_have_text("Play")
 
 
@@ -210,3 +214,128 @@ def test_a_thousand_calls_make_no_more_elements_than_ten(visit, run_page, tmp_pa
         return tab.locator("#moments *, #calls *").count()
 
     assert elements(1000) == elements(10)
+
+
+PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
+
+
+def position(tab):
+    return float(tab.get_by_label("Position in the call").input_value())
+
+
+def open_row(tab):
+    return tab.locator(".row[aria-expanded=true]")
+
+
+def test_a_copied_link_opens_the_same_moment_under_the_same_filters(visit, run_folder):
+    tab = visit(run_folder / "report.html", permissions=["clipboard-read", "clipboard-write"])
+    tab.get_by_label("Kind").select_option("turn_end")
+    tab.get_by_label("Voice").select_option("m-us")
+    rows(tab).nth(1).click()
+    tab.locator("#player .copy").click()
+    expect(tab.locator("#player .copy")).to_have_text("Copied")
+    link = tab.evaluate("navigator.clipboard.readText()")
+    other = visit(run_folder / "report.html", link[link.rindex("#") :])
+    assert open_row(other).inner_text() == open_row(tab).inner_text()
+    expect(open_row(other)).to_be_in_viewport()
+    expect(other.get_by_label("Voice")).to_have_value("m-us")
+    assert audio(other, "paused")
+
+
+def test_reload_and_back_keep_the_place(visit, run_folder):
+    tab = visit(run_folder / "report.html")
+    tab.get_by_role("button", name=re.compile(r"^All \d")).click()
+    tab.get_by_role("button", name="Show more moments").click()
+    rows(tab).nth(12).click()
+    opened, count = open_row(tab).inner_text(), rows(tab).count()
+    tab.reload()
+    assert (open_row(tab).inner_text(), rows(tab).count()) == (opened, count)
+    expect(open_row(tab)).to_be_in_viewport()
+    tab.get_by_label("Search the moments").press_sequentially("five")
+    assert rows(tab).count() < count
+    tab.go_back()
+    expect(tab.get_by_label("Search the moments")).to_have_value("")
+    assert (open_row(tab).inner_text(), rows(tab).count()) == (opened, count)
+
+
+def test_a_link_to_something_that_is_gone_shows_the_page(visit, run_folder):
+    tab = visit(run_folder / "report.html", "#moments?kind=gone&outcome=%3Cb%3E&call=x/y&moment=pause&at=1")
+    expect(rows(tab)).to_have_count(8)
+
+
+@pytest.mark.parametrize("across", [0.03, 0.5, 0.97])
+def test_a_tap_on_the_strip_lands_where_it_was(visit, run_folder, run_page, across):
+    tab, strip = (tab := visit(run_folder / "report.html", **PHONE)), tab.locator(".overview")
+    box = strip.bounding_box()
+    strip.tap(position={"x": across * box["width"], "y": 10})
+    assert position(tab) == pytest.approx(across * verdicts(run_page)[0].call.duration_s, abs=0.3)
+
+
+def test_a_moments_time_is_whole_on_a_phone(visit, run_folder):
+    tab = visit(run_folder / "report.html", "#moments?outcome=all&kind=backchannel", **PHONE)
+    times = tab.locator("#moments .where span:last-child")
+    assert times.evaluate_all("all => all.length && all.every(t => t.scrollWidth <= t.clientWidth)")
+
+
+def test_the_keys_work_after_a_click_on_the_timeline(visit, run_folder):
+    tab = visit(run_folder / "report.html")
+    tab.locator(".timeline").click()
+    scrolled = tab.evaluate("scrollY")
+    tab.keyboard.press("Space")
+    expect(tab.locator(".toggle")).to_have_text("Pause")
+    assert tab.evaluate("scrollY") == scrolled
+    tab.keyboard.press("Escape")
+    expect(tab.locator("#player")).to_be_hidden()
+
+
+def test_a_double_click_on_listen_plays_the_worst_moment(visit, run_folder):
+    tab = visit(run_folder / "report.html")
+    tab.locator(".findings li", has_text="pauses").get_by_role("button").dblclick(delay=40)
+    expect(rows(tab).first).to_have_class("row playing")
+
+
+def test_an_opened_call_explains_its_marks_and_leads_to_its_moments(visit, run_folder, run_page):
+    tab = visit(run_folder / "report.html")
+    tab.locator("#player .facts").get_by_role("button").click()
+    call = verdicts(run_page)[0].call
+    expect(tab.locator("#calls .row[aria-expanded=true]")).to_contain_text(call.id)
+    own = sorted((v for v in verdicts(run_page) if v.call is call), key=lambda v: v.span.start)
+    listed = tab.get_by_role("group", name="Moments in this call").get_by_role("button")
+    expect(listed).to_contain_text([v.what for v in own])
+    listed.last.click()
+    expect(tab.locator(".toggle")).to_have_text("Pause")
+    assert own[-1].span.start - 8.01 <= position(tab) <= own[-1].span.end + 2.5
+
+
+def test_search_finds_a_family_and_any_style_of_apostrophe(visit, run_folder, run_page):
+    tab = visit(run_folder / "report.html", "#moments?outcome=all")
+    status, family = tab.locator("#moments [role=status]"), run_page.calls[-1].tags["family"]
+    tab.get_by_label("Search the moments").fill(family.replace("_", " "))
+    expect(rows(tab).first).to_contain_text(run_page.calls[-1].id)
+    tab.get_by_label("Search the moments").fill("'")
+    straight = status.inner_text()
+    tab.get_by_label("Search the moments").fill("\N{RIGHT SINGLE QUOTATION MARK}")
+    assert status.inner_text() == straight != "No moment matches"
+
+
+def test_a_slow_recorded_reply_is_drawn_where_it_began_and_plays_with_its_question(visit, make_page):
+    page = make_page({"kind": "reply", "at_s": 20.0, "latency_ms": 9000}, suite="recorded")
+    write_report(replace(page, calls=[replace(page.calls[0], caller=[[6, 11]], agent=[[20, 24]])]))
+    tab = visit(page.folder / "report.html")
+    left = {name: tab.locator(name).bounding_box()["x"] for name in (".acted", ".speech.agent")}
+    assert left[".acted"] == pytest.approx(left[".speech.agent"], abs=2)
+    assert position(tab) < 6
+
+
+def test_an_analysis_plays_when_copied_or_reached_through_a_link(visit, run_page, tmp_path):
+    (calls := tmp_path / "project" / "calls").mkdir(parents=True)
+    shutil.copy(run_page.calls[0].audio, calls / "one.flac")
+    talkover.analyze(calls, out=(out := calls.parent / "out"))
+    (tmp_path / "link").symlink_to(out)
+    (other := tmp_path / "other" / "calls").mkdir(parents=True)  # another recording, of the same name
+    shutil.copy(run_page.calls[-1].audio, other / "one.flac")
+    for folder in (tmp_path / "link", shutil.copytree(out, other.parent / "out")):
+        tab = visit(folder / "report.html")
+        tab.locator("#calls .row").click()
+        play_until(tab, 0.2)
+        assert audio(tab, "duration") == pytest.approx(run_page.calls[0].duration_s, abs=0.01)

@@ -102,7 +102,7 @@ def test_a_single_file_survives_a_damaged_recording(markup_page, tmp_path):
 
 
 def test_a_moved_folder_gives_the_same_page(run_folder, tmp_path):
-    moved = shutil.copytree(run_folder, tmp_path / "moved")
+    moved = shutil.copytree(run_folder, tmp_path / run_folder.name)
     (moved / "report.html").unlink()
     assert report_run(moved) == json.loads((run_folder / "result.json").read_text())
     assert (moved / "report.html").read_bytes() == (run_folder / "report.html").read_bytes()
@@ -174,7 +174,7 @@ def test_an_analysis_is_counted_whole_where_only_its_worst_calls_are_shown(run_p
 def test_the_command_prints_the_summary_or_only_the_result(cli, run_folder, tmp_path):
     done = cli("report", run_folder, "--format", "junit", "--out", out := tmp_path / "j.xml")
     assert done.code == 0
-    assert done.out.startswith("End of turn")
+    assert done.out.startswith("Behaviour")
     assert done.out.endswith(f"Report: {out}\n")
     assert cli("report", run_folder, "--json").json == json.loads((run_folder / "result.json").read_text())
 

@@ -152,7 +152,9 @@ def test_an_agent_that_stops_anyway_is_found_out(make_page):
 def test_only_what_was_run_is_shown(run_page):
     shown = [behaviour.row.label for behaviour in behaviours(run_page.result)]
     assert shown == [SIX[0], SIX[1], SIX[3]]  # these calls have no cut-in
-    assert not_tested(run_page.result) == [SIX[2], SIX[4], SIX[5]]
+    others = "; ".join(SIX[i].lower() for i in (2, 4, 5))
+    assert not_tested(run_page.result).startswith(f"Not tested here: {others}.")
+    assert not_tested(run_page.result).endswith("--suite all")
 
 
 def test_stopping_no_more_than_it_does_anyway_is_no_finding(make_page):

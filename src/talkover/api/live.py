@@ -38,6 +38,7 @@ def run_live(arguments: RunArguments) -> Result:
             steps.append(live_recovery_step(arguments, calls.info.calls))
         with RunFolder.writing(arguments.out) as folder:
             info, interrupted = resumed(folder, calls.info), False
+            info.name = arguments.name or info.name
             try:
                 dialled = calls.dial(folder, info)
             except KeyboardInterrupt:

@@ -14,8 +14,9 @@ from talkover.core.result import Result
 from talkover.core.spans import to_spans
 from talkover.core.storage import PathName, shown
 from talkover.core.table import write_csv
+from talkover.report.findings import add_findings
 from talkover.report.html import write_report
-from talkover.report.page import Page, PageCall
+from talkover.report.page import Page, PageCall, title_of
 from talkover.runs.analysis import MAX_JOBS, AnalysisFolder, StoredCalls, measure_all
 from talkover.runs.cluster import connect
 from talkover.runs.result_folder import REPORT, RESULT
@@ -48,6 +49,7 @@ def analyze(
     paths: PathName | Sequence[PathName] = (),
     *,
     out: PathName,
+    name: str | None = None,
     agent_channel: str | None = None,
     caller: PathName | None = None,
     agent: PathName | None = None,
@@ -85,10 +87,13 @@ def analyze(
         reasons = failures({source: failed[source] for source in sources if source in failed})
         result = summarise(calls, settings)
         result["recorded"]["agent_channel"] = calls[0].get("agent_channel")
-        result |= {"calls": calls, "failed": reasons}
+        result |= {"calls": calls, "failed": reasons, "name": name}
+        page = _page(folder, result)
+        add_findings(page)
+        result["findings"] = page.result["findings"]
         folder.write_json(RESULT, result)
         write_csv(folder.output("moments.csv"), _COLUMNS, _rows(calls))
-        write_report(_page(folder.path, result), folder.output(REPORT))
+        write_report(page, folder.output(REPORT))
         if folder.mirror.url and not isinstance(calls, list):  # their local copies are about to go
             result["calls"] = []
             result["notes"].append(f"The {len(calls):,} calls are listed in {folder.mirror.url}/{RESULT}.")
@@ -122,12 +127,12 @@ def _rows(calls: Sequence[RecordedCall]) -> Iterator[dict[str, object]]:
 
 def analysis_page(folder: AnalysisFolder) -> Page:
     try:
-        return _page(folder.path, folder.read_result())
+        return _page(folder, folder.read_result())
     except (KeyError, TypeError, ValueError):
         raise InputError(f"{folder.path / RESULT}: is damaged. Run talkover analyze again.") from None
 
 
-def _page(folder: Path, result: Result) -> Page:
+def _page(folder: AnalysisFolder, result: Result) -> Page:
     calls, part = result["calls"], result["recorded"]
     worst = heapq.nlargest(PAGE_CALLS, calls, key=trouble_s)
     if not isinstance(calls, list):
@@ -136,10 +141,11 @@ def _page(folder: Path, result: Result) -> Page:
         result = result | {"calls": list(calls[::step]), "notes": [*result["notes"], note]}
     worst_only = f", of which the worst {PAGE_CALLS} are shown" if len(calls) > PAGE_CALLS else ""
     about = {
-        "Calls": f"{len(calls):,}{worst_only}",
+        "Recorded calls": f"{len(calls):,}{worst_only}",
         "Agent": f"{part['agent_channel']} channel" if part["agent_channel"] else calls[0]["agent_path"],
     }
-    return Page(folder, "Recorded calls", about, result, [_page_call(folder, c) for c in worst])
+    title = title_of(folder, result.get("name"))
+    return Page(folder.path, title, about, result, [_page_call(folder.path, call) for call in worst])
 
 
 def _page_call(folder: Path, call: RecordedCall) -> PageCall:
@@ -149,13 +155,12 @@ def _page_call(folder: Path, call: RecordedCall) -> PageCall:
         for stretch in to_spans(stretches):
             if said := words_in(words, stretch):
                 phrases.append((stretch.start, side, " ".join(word.text for word in said)))
-    audio = folder / call["audio"]
     return PageCall(
         id=call["path"],
         suite="recorded",
         remark=" ".join([why_ranked(call), *call["warnings"]]).strip(),
         duration_s=call["duration_s"],
-        audio=audio if audio.is_file() else None,
+        audio=folder / call["audio"],
         caller=call["caller"],
         agent=call["agent"],
         words=sorted(phrases),

@@ -1,24 +1,29 @@
 """Writing the report of a folder that has a result."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from talkover.api.recorded import analysis_page
-from talkover.api.results import read_any_run
+from talkover.api.results import any_run_page, read_any_run
 from talkover.core.errors import InputError, suggest
 from talkover.core.outputs import write_output
 from talkover.core.result import Result
 from talkover.core.storage import PathName
+from talkover.recovery.report.pages import replies_card
+from talkover.recovery.run.result import read_samples
 from talkover.report.behaviours import behaviours
 from talkover.report.html import render, write_report
 from talkover.report.junit import write_junit
 from talkover.report.markdown import write_markdown
-from talkover.report.page import Page, run_page
+from talkover.report.moved import with_moved_audio
+from talkover.report.page import Page, title_of
+from talkover.report.player import AudioLinks
 from talkover.report.single import write_single
 from talkover.report.spreadsheet import write_moments
 from talkover.report.tuning import write_tuning
 from talkover.runs.analysis import AnalysisFolder
-from talkover.runs.folder import RunFolder
+from talkover.runs.folder import RecoveryRunFolder, RunFolder
 from talkover.runs.opening import open_result
 from talkover.runs.result_folder import REPORT, RESTORE, RESULT, ResultFolder, TuningFolder
 
@@ -39,6 +44,8 @@ def report_run(folder: PathName, *, format: str = "html", out: PathName | None =
     """
     with open_result(folder, audio=format == "single") as stored:
         page, path = read_page(stored), report_path(stored.path, format, None if out is None else Path(out))
+        if format == "single" and isinstance(stored, RecoveryRunFolder):
+            page = replace(page, replies=replies_card(read_samples(stored)))
         try:
             if format in ("html", "single") and isinstance(stored, TuningFolder):
                 write_tuning(path, page.result)
@@ -70,12 +77,12 @@ def report_path(folder: Path, format: str, out: Path | None) -> Path:
 
 def read_page(folder: ResultFolder) -> Page:
     if isinstance(folder, RunFolder):
-        return run_page(read_any_run(folder))
+        return any_run_page(read_any_run(folder))
     if isinstance(folder, AnalysisFolder):
-        return analysis_page(folder)
-    page = Page(folder.path, folder.path.resolve().name, {}, folder.read_result(), [])
+        return with_moved_audio(analysis_page(folder))
+    page = Page(folder.path, title_of(folder), {}, folder.read_result(), [])
     try:
-        render(page, lambda _: None)  # which reads every key that any format needs
+        render(page, lambda _: AudioLinks(None))  # which reads every key that any format needs
     except (AttributeError, LookupError, TypeError, ValueError):
         raise InputError(f"{folder.path / RESULT}: {RESTORE}") from None
     return page

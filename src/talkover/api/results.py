@@ -1,13 +1,16 @@
 """Reading a run of either kind, and writing its result and report."""
 
 import contextlib
+from dataclasses import replace
 
 from talkover.core.errors import InputError
 from talkover.core.result import Result, is_complete
 from talkover.recovery.live.stored import add_live_recovery
+from talkover.recovery.report.pages import REPLIES
 from talkover.recovery.run.result import recovery_result
+from talkover.report.findings import add_findings
 from talkover.report.html import write_report
-from talkover.report.page import run_page
+from talkover.report.page import Page, run_page
 from talkover.runs.folder import RecoveryRunFolder, RunFolder
 from talkover.runs.result import Run, exports, read_run
 from talkover.runs.result_folder import REPORT, RESULT
@@ -22,8 +25,9 @@ def read_any_run(folder: RunFolder) -> Run:
 
 
 def with_later_steps(run: Run) -> Run:
-    """Adds what the steps after scoring have stored beside the calls."""
+    """Adds what the steps after scoring have stored beside the calls, and the findings."""
     add_live_recovery(run.folder, run.outcomes, run.result)
+    add_findings(run_page(run, words=False))
     return run
 
 
@@ -41,11 +45,18 @@ def publish_again(run: Run) -> Result:
     return publish(run)
 
 
+def any_run_page(run: Run) -> Page:
+    page = run_page(run)
+    if isinstance(run.folder, RecoveryRunFolder):
+        return replace(page, related={"Replies": ("read every one", run.folder.path / REPLIES)})
+    return page
+
+
 def publish(run: Run) -> Result:
     try:
         for name, content in {RESULT: run.result, **exports(run)}.items():
             run.folder.write_json(name, content)
-        write_report(run_page(run), run.folder.output(REPORT))
+        write_report(any_run_page(run), run.folder.output(REPORT))
     except OSError as error:
         run.result["incomplete"].append(f"The result and the report could not be saved ({error.strerror}).")
     except InputError as error:

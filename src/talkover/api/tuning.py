@@ -57,7 +57,8 @@ def tune(arguments: TuneArguments) -> Result:
                 steps = len(variants) + 1
                 arguments.on_progress(Progress(step, 0, steps, (step + progress.share) / steps))
 
-        return run_live(replace(variants[number], ids=ids, out=folder.run_location(name), on_progress=report))
+        out = folder.run_location(name)
+        return run_live(replace(variants[number], ids=ids, out=out, name=None, on_progress=report))
 
     names = [safe_name("_".join(f"{k}-{v}" for k, v in setting.items())) for setting in settings_grid]
     with TuningFolder.writing(arguments.out) as folder:

@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from talkover.cli.apps import app
-from talkover.cli.options import Cluster, TranscribeModel, new_folder
-from talkover.cli.output import Json, finish
+from talkover.cli.options import Cluster, Name, TranscribeModel, new_folder
+from talkover.cli.output import Details, Json, finish
 from talkover.cli.progress import progress_bar
 
 # `set windows` reads recordings in the same way.
@@ -45,6 +45,8 @@ def analyze(
     out: Annotated[
         Path | None, Option(metavar="DIR", help="The output folder. The same one measures only new files.")
     ] = None,
+    name: Name = None,
+    details: Details = False,
     as_json: Json = False,
 ) -> None:
     """Measure recorded calls: replies, cut-ins, backchannels, talk-overs and dead air."""
@@ -56,6 +58,7 @@ def analyze(
         result = recorded.analyze(
             paths or (),
             out=out,
+            name=name,
             agent_channel=agent_channel,
             caller=caller,
             agent=agent,
@@ -71,4 +74,4 @@ def analyze(
             cluster=cluster,
             on_progress=on_progress,
         )
-    finish(result, as_json, out)
+    finish(result, as_json, out, details=details)

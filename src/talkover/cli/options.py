@@ -30,6 +30,9 @@ AgentOptions = Annotated[
 ]
 
 
+Name = Annotated[
+    str | None, typer.Option(metavar="TEXT", help="The report's title: the folder's name by default.")
+]
 Cluster = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask cluster.")]
 Judge = Annotated[
     str | None,

@@ -13,6 +13,7 @@ from talkover.core.text import printable
 DONE, GATE_FAILED, WRONG_INPUT, INCOMPLETE = range(4)
 
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON, and nothing else.")]
+Details = Annotated[bool, typer.Option("--details", help="Print every figure, not only the summary.")]
 
 
 def say(message: str) -> None:
@@ -20,13 +21,18 @@ def say(message: str) -> None:
 
 
 def finish(
-    result: Result, as_json: bool, report: Path | None = None, *, gate_failed: bool = False
+    result: Result,
+    as_json: bool,
+    report: Path | None = None,
+    *,
+    gate_failed: bool = False,
+    details: bool = True,
 ) -> NoReturn:
     """`report` is the page that was written, or its folder."""
     from talkover.core.storage import as_url
     from talkover.report.terminal import summary
 
-    sys.stdout.writelines(json_chunks(result) if as_json else [summary(result), "\n"])
+    sys.stdout.writelines(json_chunks(result) if as_json else [summary(result, details=details), "\n"])
     sys.stdout.flush()
     if report and (url := as_url(report)):
         print(f"\nSaved in {url}", file=sys.stderr if as_json else sys.stdout)

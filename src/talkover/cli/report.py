@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from talkover.cli.apps import app
-from talkover.cli.output import Json, finish
+from talkover.cli.output import Details, Json, finish
 from talkover.core.errors import InputError
 
 
@@ -31,6 +31,7 @@ def report(
         Path | None, Option(metavar="DIR", help="A run of Cekura's harness, to check against --dataset.")
     ] = None,
     dataset: Annotated[Path | None, Option(metavar="DIR", help="What Cekura's runs were made on.")] = None,
+    details: Details = False,
     as_json: Json = False,
 ) -> None:
     """Write a run's report again or in another format, or a leaderboard of several runs."""
@@ -49,7 +50,7 @@ def report(
         )
     if alone and kind_of(named[0]) != FolderKind.CEKURA_RUN:
         result = report_run(named[0], format=file_format, out=out)
-        finish(result, as_json, report_path(named[0], file_format, out))
+        finish(result, as_json, report_path(named[0], file_format, out), details=details)
     if file_format not in ("html", "single"):
         raise InputError(
             f"A leaderboard cannot be written as '{file_format}'. Leave out --format, or use --json."

@@ -10,18 +10,19 @@ from typer import Option
 import talkover
 from talkover.cli.apps import app
 from talkover.cli.flags import RunFlags, as_settings, with_flags
-from talkover.cli.options import new_folder
-from talkover.cli.output import Json
+from talkover.cli.options import Name, new_folder
+from talkover.cli.output import Details, Json
 from talkover.cli.work import work_and_finish
 
 
 @app.command()
 def demo(
     out: Annotated[Path, Option(metavar="DIR", help="The run folder.")] = Path("talkover-demo"),
+    details: Details = False,
     as_json: Json = False,
 ) -> None:
     """Test the built-in local agent and write a report. Needs no key and no download."""
-    run_and_finish("local", out, as_json)
+    run_and_finish("local", out, as_json, details=details)
 
 
 @app.command()
@@ -41,6 +42,8 @@ def run(
         bool, Option("--dry-run", help="Check everything, and say what it would use.")
     ] = False,
     out: Annotated[Path | None, Option(metavar="DIR", help="The run folder. The same one resumes.")] = None,
+    name: Name = None,
+    details: Details = False,
     as_json: Json = False,
     **flags: Any,
 ) -> None:
@@ -52,9 +55,11 @@ def run(
         plan = running.dry_run(agent, **settings)
         print(json.dumps(plan, indent=1) if as_json else plan["text"])
         return
-    run_and_finish(agent, out or new_folder(), as_json, **settings)
+    run_and_finish(agent, out or new_folder(), as_json, details=details, name=name, **settings)
 
 
-def run_and_finish(agent: str, out: Path, as_json: bool, **settings: Any) -> NoReturn:
+def run_and_finish(
+    agent: str, out: Path, as_json: bool, *, details: bool = True, **settings: Any
+) -> NoReturn:
     unit = "replies" if "recovery" in settings.get("suites", ()) else "calls"
-    work_and_finish(partial(talkover.run, agent, out=out, **settings), unit, out, as_json)
+    work_and_finish(partial(talkover.run, agent, out=out, **settings), unit, out, as_json, details=details)

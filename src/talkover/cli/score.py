@@ -10,7 +10,7 @@ from typer import Argument, Exit, Option
 import talkover
 from talkover.cli.apps import app, score_app
 from talkover.cli.options import AgentOptions, Cluster, key_values, new_folder
-from talkover.cli.output import DONE, INCOMPLETE, Json, finish, say
+from talkover.cli.output import DONE, INCOMPLETE, Details, Json, finish, say
 from talkover.cli.progress import progress_bar
 from talkover.core.errors import InputError
 from talkover.core.result import is_complete
@@ -20,10 +20,13 @@ Dataset = Annotated[Path, Option(metavar="DIR", help="A folder of parquet files.
 
 @score_app.command()
 def run(
-    folder: Annotated[Path, Argument(metavar="RUN")], cluster: Cluster = None, as_json: Json = False
+    folder: Annotated[Path, Argument(metavar="RUN")],
+    cluster: Cluster = None,
+    details: Details = False,
+    as_json: Json = False,
 ) -> None:
     """Score a run folder again from its audio. The word `run` may be left out."""
-    finish(talkover.score_run(folder, cluster=cluster), as_json, folder)
+    finish(talkover.score_run(folder, cluster=cluster), as_json, folder, details=details)
 
 
 @score_app.command()

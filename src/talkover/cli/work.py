@@ -11,7 +11,9 @@ from talkover.core.errors import Interrupted
 from talkover.core.result import Result
 
 
-def work_and_finish(work: Callable[..., Result], unit: str, out: Path | None, as_json: bool) -> NoReturn:
+def work_and_finish(
+    work: Callable[..., Result], unit: str, out: Path | None, as_json: bool, *, details: bool = True
+) -> NoReturn:
     """For work that can be stopped and resumed. It is given `on_progress`."""
 
     try:
@@ -23,4 +25,4 @@ def work_and_finish(work: Callable[..., Result], unit: str, out: Path | None, as
         say(f"The finished {unit} are kept in {out}. To do the rest, run the same command on that folder.")
     if out and (replies := out / "replies.html").is_file():
         print(f"Every reply: {replies}\n", file=sys.stderr if as_json else sys.stdout)
-    finish(result, as_json, out)
+    finish(result, as_json, out, details=details)

@@ -31,6 +31,7 @@ class Figure(TypedDict):
     n: int
     caution: NotRequired[str]  # why ci95 is likely too narrow
     wilson95: NotRequired[list[float]]  # a second interval for such a rate
+    effective_n: NotRequired[int]  # for a control rate, whose n counts the stimuli: the controls behind it
 
 
 def in_id_order(ids: Collection[str]) -> list[str]:

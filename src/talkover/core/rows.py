@@ -8,6 +8,7 @@ from talkover.core.figures import Figure
 
 Unit = Literal["rate", "points", "ms", "s", "number"]
 NONE = "n/a"
+NO_INTERVAL = "too few calls"
 
 
 def show(value: float, unit: Unit) -> str:
@@ -42,21 +43,33 @@ class Row:
         return show(self.figure["value"], self.unit) if self.figure else NONE
 
     @property
+    def bounds(self) -> tuple[float, float] | None:
+        return bounds(self.figure) if self.figure else None
+
+    @property
     def starred(self) -> bool:
-        return "caution" in (self.figure or {})
+        """Its interval is likely too narrow, and there is no wider one to show."""
+        return bool(
+            self.figure and self.bounds and "caution" in self.figure and "wilson95" not in self.figure
+        )
 
     @property
     def interval(self) -> str:
-        """Where the bootstrap cannot be trusted, it is starred, and widened to take in Wilson's."""
-        if not self.figure:
-            return ""
-        bounds = [*(self.figure["ci95"] or []), *self.figure.get("wilson95", [])]
-        text = f"{show(min(bounds), self.unit)} to {show(max(bounds), self.unit)}" if bounds else "none"
-        return text + ("*" if self.starred else "")
+        if not self.bounds:
+            return NO_INTERVAL if self.figure else ""
+        low, high = (show(end, self.unit) for end in self.bounds)
+        return f"{low} to {high}*" if self.starred else f"{low} to {high}"
 
     @property
     def count(self) -> str:
-        return str(self.figure["n"]) if self.figure else "0"
+        """The count behind the interval."""
+        return str(self.figure.get("effective_n", self.figure["n"])) if self.figure else "0"
+
+
+def bounds(figure: Figure) -> tuple[float, float] | None:
+    """Where the bootstrap cannot be trusted, its interval is widened to take in Wilson's."""
+    ends = [*(figure["ci95"] or []), *figure.get("wilson95", [])]
+    return (min(ends), max(ends)) if ends else None
 
 
 @dataclass(frozen=True)
@@ -66,17 +79,10 @@ class Section:
     remarks: list[str]
 
 
-CAUTION = (
-    "* The interval rests on few independent calls, or on outcomes that are all alike. "
-    "For a share of moments it is widened to Wilson's bounds. Any other is likely too narrow."
-)
-
-
-def is_starred(sections: Iterable[Section]) -> bool:
-    """Whether any row needs the `CAUTION`."""
-    return any(row.starred for section in sections for row in section.rows)
-
-
-def with_caution(key: str, rows: Iterable[Row]) -> str:
-    """A table's key, with the `CAUTION` if one of its rows is starred."""
-    return f"{key}\n{CAUTION}" if any(row.starred for row in rows) else key
+def star_note(rows: Iterable[Row]) -> str:
+    """Empty if no row is starred."""
+    if any(row.starred for row in rows):
+        return (
+            "* Probably too narrow: it comes from fewer than ten different calls, or they all gave one value."
+        )
+    return ""

@@ -10,8 +10,10 @@ def behaviours(result: Result) -> list[Behaviour]:
     return [behaviour for part, figures in parts_of(result) for behaviour in part.behaviours(figures)]
 
 
-def not_tested(result: Result) -> list[str]:
+def not_tested(result: Result) -> str:
+    """A sentence that names the other behaviours, with the command for them. Empty if there are none."""
     tested = {behaviour.row.label for behaviour in behaviours(result)}
-    if not tested or not all(part.plays_a_caller for part, _ in parts_of(result)):
-        return []
-    return [name for name in SIX_BEHAVIOURS if name not in tested]
+    missing = [name.lower() for name in SIX_BEHAVIOURS if name not in tested]
+    if not (tested and missing and all(part.plays_a_caller for part, _ in parts_of(result))):
+        return ""
+    return f"Not tested here: {'; '.join(missing)}. To test all six: talkover run --agent … --suite all"

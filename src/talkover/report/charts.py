@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from talkover.core.result import Result
-from talkover.core.rows import Row
+from talkover.core.rows import Row, bounds
 from talkover.report.document import card
 from talkover.report.markup import Html, tag
-from talkover.report.plots import Axis, Point, bars, bounds, line, spread
+from talkover.report.plots import Axis, Point, bars, line, spread
 from talkover.report.verdicts import Verdict
 from talkover.suites.breakdown import AXES, breakdown
 from talkover.suites.part import Bars, Chart, Curve, Spread

@@ -30,7 +30,7 @@ def asset(name: str) -> Html:
 
 def document(
     title: str,
-    about: Mapping[str, str],
+    about: Mapping[str, Content],
     body: Content,
     *,
     links: Sequence[str] = (),
@@ -53,7 +53,7 @@ def document(
         tag("style", "", asset("document.css"), Html(style)),
     )
     nav = tag("nav", "", (tag("a", "", name, href=f"#{_anchor(name)}") for name in links)) if links else None
-    facts = (tag("div", "", tag("dt", "", name), tag("dd", "", str(fact))) for name, fact in about.items())
+    facts = (tag("div", "", tag("dt", "", name), tag("dd", "", fact)) for name, fact in about.items())
     page = markup(
         tag("header", "top", tag("span", "brand", _LOGO, "talkover"), nav),
         tag("main", "", tag("h1", "", title), tag("dl", "about", facts), body),
@@ -64,7 +64,7 @@ def document(
     return f"<!doctype html>\n{html}\n".encode(errors="replace")
 
 
-def write_document(path: Path, title: str, about: Mapping[str, str], body: Content) -> None:
+def write_document(path: Path, title: str, about: Mapping[str, Content], body: Content) -> None:
     write_output(path, document(title, about, body))
 
 
@@ -72,8 +72,8 @@ def _anchor(title: str) -> str:
     return "-".join(title.lower().split())
 
 
-def part(title: str, *content: Content) -> Html:
-    return tag("section", "part", tag("h2", "", title), content, id=_anchor(title))
+def part(title: str, *content: Content, first: bool = False) -> Html:
+    return tag("section", "part first" if first else "part", tag("h2", "", title), content, id=_anchor(title))
 
 
 def card(title: str, *content: Content, caption: str = "") -> Html:

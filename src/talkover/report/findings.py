@@ -2,19 +2,51 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
-from talkover.core.result import Result
+from typing_extensions import TypedDict
+
+from talkover.core.result import Result, ResultKey
 from talkover.core.rows import show
-from talkover.report.verdicts import Verdict
+from talkover.report.advice import advice
+from talkover.report.page import Page, with_every_call
+from talkover.report.verdicts import Verdict, verdicts
 from talkover.suites.part import AnyKind, Finding, Tally, clearly_worst
 from talkover.suites.registry import parts_of
 
 MAX_FINDINGS = 5
 
 
-def findings(result: Result, verdicts: Sequence[Verdict]) -> list[Finding]:
+class StoredFinding(TypedDict):
+    text: str
+    kind: str | None
+    advice: str
+
+
+_FINDINGS = ResultKey[list[StoredFinding]]("findings")
+
+
+def add_findings(page: Page) -> None:
+    """Findings need the moments, which a result does not hold, so they are stored in it."""
+    _FINDINGS.set(page.result, _stored(findings(page.result, verdicts(with_every_call(page)))))
+
+
+def stored_findings(result: Result) -> list[StoredFinding]:
+    return _FINDINGS.get(result) or _stored(findings(result, []))
+
+
+def _stored(found: Sequence[Finding]) -> list[StoredFinding]:
+    return [StoredFinding(text=finding.text, kind=finding.kind, advice=finding.advice) for finding in found]
+
+
+def faults(result: Result) -> list[Finding]:
+    found = [fault for part, figures in parts_of(result) for fault in part.faults(figures)]
+    return sorted(found, key=lambda fault: -fault.weight)
+
+
+def findings(result: Result, moments: Sequence[Verdict]) -> list[Finding]:
     by_kind: dict[AnyKind, list[Verdict]] = defaultdict(list)
-    for verdict in verdicts:
+    for verdict in moments:
         if verdict.outcome in ("wrong", "right") and verdict.kind.finding:
             by_kind[verdict.kind].append(verdict)
     found = [finding for part, figures in parts_of(result) for finding in part.findings(figures)]
@@ -24,8 +56,18 @@ def findings(result: Result, verdicts: Sequence[Verdict]) -> list[Finding]:
         chance = part.chance_rate(figures, kind) if part and figures else 0.0
         # Going wrong no more often than it does with no cause says nothing about these moments.
         if _tally(own)[0] > len(own) * chance:
-            found.append(_count(kind, own, verdicts) if kind.only_wrong else _rate(kind, own, chance))
-    return sorted(found, key=lambda finding: -finding.weight)[:MAX_FINDINGS]
+            found.append(_count(kind, own, moments) if kind.only_wrong else _rate(kind, own, chance))
+    return _with_advice(
+        sorted(found, key=lambda finding: -finding.weight)[:MAX_FINDINGS], result.get("agent")
+    )
+
+
+def _with_advice(found: Sequence[Finding], agent: str | None) -> list[Finding]:
+    """Each remedy is given once, with the finding that matters most."""
+    first = {finding.remedy: finding for finding in reversed(found)}
+    return [
+        replace(f, advice=advice(f.remedy, agent)) if f.remedy and first[f.remedy] is f else f for f in found
+    ]
 
 
 def _rate(kind: AnyKind, own: Sequence[Verdict], chance: float) -> Finding:
@@ -36,28 +78,28 @@ def _rate(kind: AnyKind, own: Sequence[Verdict], chance: float) -> Finding:
     return Finding(f"{text}.{_worst_group(own)}{anyway}", kind.name, kind.weight * wrong / n, kind.remedy)
 
 
-def _count(kind: AnyKind, own: Sequence[Verdict], verdicts: Sequence[Verdict]) -> Finding:
+def _count(kind: AnyKind, own: Sequence[Verdict], moments: Sequence[Verdict]) -> Finding:
     """Such a kind has no right outcome to count against, so it ranks by the share of calls that have one."""
     suites = {v.call.suite for v in own}
     calls = len({id(v.call) for v in own})
-    among = len({id(v.call) for v in verdicts if v.call.suite in suites})
+    among = len({id(v.call) for v in moments if v.call.suite in suites})
     times = "once" if len(own) == 1 else f"{len(own)} times, in {calls} of {among} calls"
     return Finding(
         f"{(kind.finding or '').format(times)}.", kind.name, kind.weight * calls / among, kind.remedy
     )
 
 
-def _tally(verdicts: Sequence[Verdict]) -> Tally:
-    return sum(verdict.outcome == "wrong" for verdict in verdicts), len(verdicts)
+def _tally(moments: Sequence[Verdict]) -> Tally:
+    return sum(verdict.outcome == "wrong" for verdict in moments), len(moments)
 
 
-def _worst_group(verdicts: Sequence[Verdict]) -> str:
+def _worst_group(moments: Sequence[Verdict]) -> str:
     groups = defaultdict(list)
-    for verdict in verdicts:
+    for verdict in moments:
         for name, value in verdict.call.tags.items():
             groups[f"with the {name} {value}"].append(verdict)
         if verdict.call.title:
             groups[f"in “{verdict.call.title}”"].append(verdict)
     tallies = {name: _tally(own) for name, own in groups.items()}
-    worst = clearly_worst(tallies, _tally(verdicts))
+    worst = clearly_worst(tallies, _tally(moments))
     return f" Worst {worst}: {tallies[worst][0]} of {tallies[worst][1]}." if worst else ""

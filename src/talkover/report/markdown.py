@@ -5,14 +5,15 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from talkover.core.outputs import write_output
-from talkover.core.rows import CAUTION, is_starred
+from talkover.core.rows import star_note
 from talkover.core.text import printable
-from talkover.report.behaviours import behaviours
+from talkover.report.behaviours import behaviours, not_tested
 from talkover.report.cautions import cautions
-from talkover.report.findings import findings
+from talkover.report.findings import faults, findings
 from talkover.report.page import Page, with_every_call
 from talkover.report.sections import sections
 from talkover.report.verdicts import Verdict, verdicts
+from talkover.suites.part import Finding
 
 _MAX_MOMENTS, _OF_A_KIND = 12, 3
 _MAX_TEXT = 600  # GitHub takes 65,536 characters in a comment
@@ -37,6 +38,8 @@ def write_markdown(page: Page, out: Path) -> None:
     result, moments = page.result, verdicts(with_every_call(page))
     blocks = [f"## talkover: {literal(page.title)}"]
     blocks.append(literal(" · ".join(f"{name}: {fact}" for name, fact in page.about.items())))
+    if broken := faults(result):
+        blocks.append(f"### Faults\n\n{_bullets(map(_with_advice, broken))}")
     blocks += [f"**{title}**\n\n{_bullets(lines)}" for title, lines, _ in cautions(result)]
     headlines = [
         (
@@ -50,10 +53,9 @@ def write_markdown(page: Page, out: Path) -> None:
     ]
     if headlines:
         blocks.append(table(("Behaviour", *_COLUMNS, "Beside it"), headlines))
-    if is_starred(sections(result)):
-        blocks.append(literal(CAUTION))
+    blocks += map(literal, [star_note(b.row for b in behaviours(result)), not_tested(result)])
     if found := findings(result, moments):
-        blocks.append(f"### What matters most\n\n{_bullets(finding.text for finding in found)}")
+        blocks.append(f"### What matters most\n\n{_bullets(map(_with_advice, found))}")
     if wrong := [v for v in moments if v.outcome == "wrong"]:
         rows = [
             (v.what, v.words, v.call.id, f"{v.span.start:.1f} s" if v.span else "") for v in _worst(wrong)
@@ -66,8 +68,13 @@ def write_markdown(page: Page, out: Path) -> None:
             (f"↳ {r.label}" if r.detail else r.label, r.value, r.interval, r.count) for r in section.rows
         ]
         figures += [table((section.title, *_COLUMNS), cells), _bullets(section.remarks)]
+    figures.append(literal(star_note(row for section in sections(result) for row in section.rows)))
     blocks.append(_folded("All figures", [*figures, f"Signature: `{signature}`"]))
     write_output(out, ("\n\n".join(filter(None, blocks)) + "\n").encode(errors="replace"))
+
+
+def _with_advice(finding: Finding) -> str:
+    return f"{finding.text} {finding.advice}"
 
 
 def _worst(wrong: Sequence[Verdict]) -> list[Verdict]:

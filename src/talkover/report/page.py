@@ -1,16 +1,19 @@
 """All that a report shows, whichever command measured it."""
 
 import contextlib
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from talkover.calls.log import LineEntry, TranscriptEntry, entries
 from talkover.core.errors import InputError
 from talkover.core.result import Result
+from talkover.report.markup import Html
 from talkover.runs.folder import RunFolder
 from talkover.runs.result import Run
+from talkover.runs.result_folder import REPORT, FolderKind, ResultFolder, stated_kind
 from talkover.scripts.markup import split_line
 from talkover.suites.moment import Moment
 from talkover.suites.suite import Call, CallScore
@@ -24,11 +27,12 @@ class PageCall:
     remark: str = ""  # such as a warning about its file
     tags: Mapping[str, str] = field(default_factory=dict)  # family, voice, condition
     duration_s: float = 0.0
-    audio: Path | None = None  # both sides, in a file that a browser plays
+    audio: Path | None = None  # both sides, in a file that a browser plays. It may be missing
     caller: Sequence[Sequence[float]] = ()  # spans of speech
     agent: Sequence[Sequence[float]] = ()
     words: Sequence[tuple[float, str, str]] = ()  # when, "caller" or "agent", and the text
     moments: Sequence[Moment] = ()
+    run: str = ""  # on a page of two runs: "before" or "after"
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,10 @@ class Page:
     about: Mapping[str, str]  # facts for the page's head, such as the date
     result: Result
     calls: Sequence[PageCall]
+    related: Mapping[str, tuple[str, Path]] = field(
+        default_factory=dict
+    )  # links for the head, with their text
+    replies: Html | None = None  # for a recovery run, whose evidence is text
 
 
 def with_every_call(page: Page) -> Page:
@@ -51,9 +59,16 @@ def with_every_call(page: Page) -> Page:
     return replace(page, calls=[*page.calls, *others])
 
 
-def run_page(run: Run) -> Page:
+def title_of(folder: ResultFolder, name: str | None = None) -> str:
+    """The name that the user gave, or else the folder's."""
+    return name or PurePosixPath(folder.mirror.url or Path(os.path.abspath(folder.path)).as_posix()).name  # noqa: PTH100
+
+
+def run_page(run: Run, *, words: bool = True) -> Page:
+    """`words` reads every call's log."""
     info = run.info
     about = {
+        "Agent": info.agent["name"],
         "Date": _date(info.date),
         "Options": ", ".join(f"{key}={value}" for key, value in (info.agent.get("options") or {}).items()),
         "Calls": f"{len(info.calls):,}" if info.calls else None,
@@ -63,11 +78,20 @@ def run_page(run: Run) -> Page:
     }
     return Page(
         run.folder.path,
-        str(info.agent.get("name")),
+        title_of(run.folder, info.name),
         {name: fact for name, fact in about.items() if fact},
         run.result,
-        [_page_call(run.folder, call, score) for call, score in run.outcomes if score],
+        [page_call(run.folder, call, score, words=words) for call, score in run.outcomes if score],
+        related=_tuning_link(run.folder),
     )
+
+
+def _tuning_link(folder: RunFolder) -> dict[str, tuple[str, Path]]:
+    parent = folder.path.resolve().parent
+    with contextlib.suppress(InputError, OSError):  # what lies beside a run is no fault of the run
+        if stated_kind(parent) == FolderKind.TUNING:
+            return {"Part of": (f"the tuning {parent.name}", parent / REPORT)}
+    return {}
 
 
 def _date(stored: str) -> str:
@@ -76,8 +100,7 @@ def _date(stored: str) -> str:
     return stored
 
 
-def _page_call(folder: RunFolder, call: Call, score: CallScore) -> PageCall:
-    audio = folder.call_path(call) / "audio.flac"
+def page_call(folder: RunFolder, call: Call, score: CallScore, *, words: bool = True) -> PageCall:
     tags = {"family": call.family, "voice": call.voice, "condition": call.condition}
     return PageCall(
         id=call.name,
@@ -85,10 +108,10 @@ def _page_call(folder: RunFolder, call: Call, score: CallScore) -> PageCall:
         title=call.title,
         tags={name: tag for name, tag in tags.items() if tag},
         duration_s=score["duration_s"],
-        audio=audio if audio.is_file() else None,
+        audio=folder.call_path(call) / "audio.flac",
         caller=score["caller"],
         agent=score["agent"],
-        words=_words(folder, call),
+        words=_words(folder, call) if words else (),
         moments=score["moments"],
     )
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from talkover.core.figures import Figure
 from talkover.core.rows import NONE, Row, Unit, show
 from talkover.report.markup import Content, Html, markup, tag
 
@@ -41,12 +40,6 @@ class Point:
 
 
 Series = Mapping[str, Sequence[Point]]  # by name, which a legend shows where there are several
-
-
-def bounds(figure: Figure) -> tuple[float, float] | None:
-    """The interval that a `Row` prints."""
-    ends = [*(figure["ci95"] or []), *figure.get("wilson95", [])]
-    return (min(ends), max(ends)) if ends else None
 
 
 def line(series: Series, x: Axis, y: Axis) -> Html:
@@ -90,7 +83,7 @@ def spread(groups: Mapping[str, Sequence[float]], axis: Axis) -> Html:
 
 def bars(rows: Sequence[Row], *, width: float = _WIDTH) -> Html:
     """One bar a row, with its interval and count. The rows share a unit."""
-    ends = [end for row in rows if row.figure for end in (row.figure["value"], *(bounds(row.figure) or ()))]
+    ends = [end for row in rows if row.figure for end in (row.figure["value"], *(row.bounds or ()))]
     scale = _Scale(Axis("", rows[0].unit if rows else "rate"), ends, 1, width - 1)
     parts: list[Content] = []
     for number, row in enumerate(rows):
@@ -103,7 +96,7 @@ def bars(rows: Sequence[Row], *, width: float = _WIDTH) -> Html:
             start, end = sorted((scale(0), scale(row.figure["value"])))
             hint = tag("title", "", f"{row.label}: {row.value} ({row.interval})")
             parts.append(tag("rect", "bar s0", hint, x=start, y=y, width=end - start, height=10, rx=3))
-            if interval := bounds(row.figure):
+            if interval := row.bounds:
                 low, high = map(scale, interval)
                 parts.append(tag("path", "range", d=f"M{low:.1f} {y + 1}v8m0-4H{high:.1f}m0-4v8"))
     return _svg(len(rows) * 42, "; ".join(f"{row.label}: {row.value}" for row in rows), parts, width=width)

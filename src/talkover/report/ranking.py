@@ -4,7 +4,7 @@ import textwrap
 from pathlib import Path
 
 from talkover.core.result import Result
-from talkover.core.rows import Row, with_caution
+from talkover.core.rows import Row, star_note
 from talkover.decisions.leaderboard import LEADERBOARD, Standing
 from talkover.report import plots
 from talkover.report.document import card, figure_cell, notice, part, table, write_document
@@ -34,7 +34,7 @@ def _figures(row: Standing) -> tuple[Row, Row]:
 
 
 def _key(rows: list[Standing]) -> str:
-    return with_caution(_KEY, (figure for row in rows for figure in _figures(row)))
+    return f"{_KEY}\n{star_note(figure for row in rows for figure in _figures(row))}".strip()
 
 
 def leaderboard_text(result: Result) -> list[str]:

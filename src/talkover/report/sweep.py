@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from talkover.core.result import Result
-from talkover.core.rows import CAUTION, Row, Section, is_starred, show
+from talkover.core.rows import Row, Section, show, star_note
 from talkover.core.text import printable
 from talkover.report import plots, terminal
 from talkover.report.document import card, grid, notice, part, section_card, table, write_document
@@ -15,8 +15,8 @@ _FALSE_ALARMS = plots.Axis("False alarms", "rate")
 
 def summary(result: Result) -> str:
     blocks = [*map(terminal.table, describe(result)), *result["notes"], *result["incomplete"]]
-    if is_starred(describe(result)):
-        blocks.insert(1, CAUTION)
+    if note := star_note(row for section in describe(result) for row in section.rows):
+        blocks.insert(1, note)
     return printable("\n\n".join(blocks))
 
 

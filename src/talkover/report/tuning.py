@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from talkover.core.result import Result
-from talkover.core.rows import Row, with_caution
+from talkover.core.rows import Row, bounds, star_note
 from talkover.core.text import pluralise
 from talkover.decisions.grid import Setting
 from talkover.decisions.limits import UNSCORED
@@ -78,7 +78,7 @@ def _points(tuning: Tuning, x: str, y: str, *, flip: bool) -> list[plots.Point]:
     points = []
     for trial in tuning["trials"]:
         if x in (figures := trial["figures"]) and y in figures:
-            value, ends = figures[y]["value"], plots.bounds(figures[y])
+            value, ends = figures[y]["value"], bounds(figures[y])
             if flip:
                 value, ends = 1 - value, ends and (1 - ends[1], 1 - ends[0])
             label, chosen = ", ".join(trial["setting"].values()), trial["setting"] == tuning["recommended"]
@@ -107,7 +107,7 @@ def write_tuning(path: Path, result: Result) -> None:
         ]
         for t, figures in rows
     )
-    key = with_caution(_key(measures), (row for _, figures in rows for row in figures))
+    key = f"{_key(measures)} {star_note(row for _, figures in rows for row in figures)}"
     body = [
         notice(
             "Incomplete",

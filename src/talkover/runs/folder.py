@@ -37,6 +37,7 @@ class RunInfo(BaseModel):
     model_config = ConfigDict(extra="allow")
 
     format: Literal[1] = FORMAT
+    name: str | None = None
     date: str
     agent: StoredAgent
     settings: dict[

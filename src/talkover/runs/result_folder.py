@@ -62,12 +62,16 @@ def _is_kind_file(file: Path) -> bool:
 
 def kind_of(path: Path) -> FolderKind | None:
     """The kind that the folder states, or else the one that its files show. None if it has no results."""
+    return stated_kind(path) or _inferred_kind(path)
+
+
+def stated_kind(path: Path) -> FolderKind | None:
     if _is_kind_file(file := path / _KIND_FILE):
         fix = "It is from a later talkover. Upgrade talkover."
         kind = validate(_KindFile, read_json(file), file, fix).kind
         if (path / _KINDS[kind][1]).exists():
             return kind
-    return _inferred_kind(path)
+    return None
 
 
 def _inferred_kind(path: Path) -> FolderKind | None:

@@ -136,6 +136,7 @@ class RunArguments(RunSettings):
     """The settings, and where the run and its progress go."""
 
     out: Location
+    name: str | None = None  # the report's title, in place of the folder's name
     on_progress: OnProgress | None = None
 
 

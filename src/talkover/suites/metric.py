@@ -102,10 +102,12 @@ class Metric(Generic[M]):
         if self.statistic == "excess":
             return bootstrap.figure(ratio(happened, count) - base_rate, matched)
         control = bootstrap.figure(base_rate, matched)
-        if control and "caution" in control:
+        if control:
             # Controls weigh unequally, so they count for fewer: Kish's effective sample size.
             n = len(matched) ** 2 / squared_weights
-            control["wilson95"] = wilson(control["value"] * n, n)
+            control["effective_n"] = round(n)
+            if "caution" in control:
+                control["wilson95"] = wilson(control["value"] * n, n)
         return control
 
 

@@ -28,7 +28,9 @@ _ORDERS = ("published", "both")
 def run_recovery(arguments: RunArguments) -> Result:
     """Have a model reply at every interruption of a set, and write the run folder. It resumes."""
     pool = RequestPool(arguments.parallel)
-    return _run(plan_recovery(arguments), local_folder(arguments.out), pool, arguments.on_progress)
+    return _run(
+        plan_recovery(arguments), local_folder(arguments.out), pool, arguments.on_progress, arguments.name
+    )
 
 
 def plan_recovery(settings: RunSettings) -> RecoveryPlan:
@@ -106,9 +108,11 @@ def score_responses(
     return _run(plan, local_folder(out), pool, on_progress)
 
 
-def _run(plan: RecoveryPlan, out: Path, pool: RequestPool, on_progress: OnProgress | None) -> Result:
+def _run(
+    plan: RecoveryPlan, out: Path, pool: RequestPool, on_progress: OnProgress | None, name: str | None = None
+) -> Result:
     with RecoveryRunFolder.writing(out) as folder:
-        run_samples(plan, folder, pool, on_progress)
+        run_samples(plan, folder, pool, on_progress, name)
         result = publish(read_any_run(folder))
         write_replies(out, result, read_samples(folder))
     if pool.interrupted:

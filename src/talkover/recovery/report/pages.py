@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from talkover.core.result import Result
-from talkover.core.rows import CAUTION, NONE, Row, is_starred, show
+from talkover.core.rows import NONE, Row, bounds, show, star_note
 from talkover.recovery.report.parts import AGREEMENT, COMPARISON
 from talkover.recovery.report.remarks import AXES, number, spaced
 from talkover.recovery.scoring.comparison import ModelFigures, quality_after
@@ -25,14 +25,20 @@ from talkover.report.document import (
 from talkover.report.html import write_report
 from talkover.report.markup import Content, Html, tag
 from talkover.report.page import Page
-from talkover.report.plots import Axis, Point, bars, bounds, line, scatter
+from talkover.report.plots import Axis, Point, bars, line, scatter
 
+REPLIES = "replies.html"
 _MAX_REPLIES = 2000
 _MAX_LINES = 4  # of the depth plot, which has as many styles
 
 
 def write_replies(folder: Path, result: Result, samples: Sequence[ReplySample]) -> None:
-    """`replies.html`, with those that went wrong first."""
+    body = part("Replies", replies_card(samples))
+    write_document(folder / REPLIES, str(result["agent"]), {"Signature": result["signature"]}, body)
+
+
+def replies_card(samples: Sequence[ReplySample]) -> Html:
+    """Those that went wrong come first."""
     replied = sorted((s for s in samples if s.reply is not None), key=lambda s: not any(_faults(s)))
     columns = ("Point", "The user had heard", "The user cut in", "The reply", "What was wrong")
     rows = (
@@ -46,8 +52,7 @@ def write_replies(folder: Path, result: Result, samples: Sequence[ReplySample]) 
         for s in replied[:_MAX_REPLIES]
     )
     more = f"samples.json has the other {len(replied) - _MAX_REPLIES}." if len(replied) > _MAX_REPLIES else ""
-    body = part("Replies", card("", table(columns, rows, text_columns=len(columns)), caption=more))
-    write_document(folder / "replies.html", str(result["agent"]), {"Signature": result["signature"]}, body)
+    return card("", table(columns, rows, text_columns=len(columns)), caption=more)
 
 
 def _faults(sample: ReplySample) -> Iterator[str]:
@@ -74,7 +79,10 @@ def write_comparison(folder: Path, result: Result) -> None:
     findings = [tag("p", "", text) for section in sections for text in section.remarks]
     body: list[Content] = [
         (notice(title, lines, serious=serious) for title, lines, serious in cautions(result)),
-        part("Leaderboard", card("", _leaderboard(models), caption=CAUTION if is_starred(sections) else "")),
+        part(
+            "Leaderboard",
+            card("", _leaderboard(models), caption=star_note(row for s in sections for row in s.rows)),
+        ),
         part("Analyses", card("", findings)) if findings else None,
         part("Plots", grid(_plots(models))),
         part("Agreement", map(section_card, AGREEMENT.sections(agreement))) if agreement else None,

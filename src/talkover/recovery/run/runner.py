@@ -24,7 +24,7 @@ _MAY_CHANGE = ("repeats", "tf_order", "checks", "dataset", "judge_options")  # o
 
 
 def run_samples(
-    plan: RecoveryPlan, folder: RunFolder, pool: RequestPool, on_progress: OnProgress | None
+    plan: RecoveryPlan, folder: RunFolder, pool: RequestPool, on_progress: OnProgress | None, name: str | None
 ) -> None:
     jobs = plan.jobs()
     samples = [sample for _, sample in jobs]
@@ -32,6 +32,7 @@ def run_samples(
         models = [model.description for model in (plan.model, plan.judge) if model]
         keep_first_fingerprints(folder.read_info().agent, *models)
     info = RunInfo(
+        name=name,
         date=datetime.now(UTC).isoformat(timespec="seconds"),
         agent=cast(StoredAgent, plan.model.description),
         settings=plan.settings(),
@@ -43,7 +44,7 @@ def run_samples(
         is_new = not folder.exists
         if not is_new:
             _check_resumable(folder, old := folder.read_info(), info)
-            info.date = old.date
+            info.date, info.name = old.date, name or old.name
         folder.write_info(info)
         if is_new:
             write_samples(folder, samples)

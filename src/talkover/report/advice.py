@@ -1,0 +1,72 @@
+"""What to try about a finding: the setting and its direction, for each kind of agent that we know."""
+
+from collections.abc import Mapping
+
+from talkover.suites.moment import Remedy
+
+Advice = Mapping[Remedy, str]
+
+_ANY_AGENT: Advice = {
+    "wait_longer": "Lengthen the silence that ends a turn, or use a turn detector that reads meaning.",
+    "reply_sooner": "Shorten the silence that ends a turn, and time the model and the voice.",
+    "stop_sooner": "Check that interruptions are on, and that queued audio is cleared on one.",
+    "stop_less": "Raise the amount of speech that it takes to interrupt.",
+    "resume": "Make it carry on when no turn follows an interruption.",
+    "track_what_was_heard": "Keep in the model's history only the words that were played before the cut.",
+}
+_PIPECAT: Advice = {
+    "wait_longer": "Raise VADParams.stop_secs.",
+    "reply_sooner": "Lower VADParams.stop_secs, or SmartTurnParams.stop_secs if only some turns are slow.",
+    "stop_sooner": "Check that enable_interruptions is on, and lower VADParams.start_secs.",
+    "stop_less": "Raise VADParams.start_secs, or use MinWordsUserTurnStartStrategy.",
+}
+_LIVEKIT: Advice = {
+    "wait_longer": "Raise endpointing's min_delay in turn_handling.",
+    "reply_sooner": "Lower endpointing's min_delay in turn_handling, or max_delay if a few turns are slow.",
+    "stop_sooner": "Check that interruption is enabled in turn_handling, and lower its min_duration.",
+    "stop_less": "Raise interruption's min_duration or min_words in turn_handling.",
+    "resume": "Turn on interruption's resume_false_interruption in turn_handling.",
+}
+# A bot behind one of these protocols can be built on anything.
+_EITHER_FRAMEWORK: Advice = {
+    "wait_longer": "Lengthen the silence that ends a turn (Pipecat: stop_secs; LiveKit: min_delay).",
+    "reply_sooner": "Shorten the silence that ends a turn (Pipecat: stop_secs; LiveKit: min_delay).",
+    "stop_sooner": "Allow interruptions, or make them easier (Pipecat: start_secs; LiveKit: min_duration).",
+    "stop_less": "Raise the speech that it takes to interrupt (Pipecat: start_secs; LiveKit: min_duration).",
+}
+_PROTOCOLS = ("twilio", "telnyx", "plivo", "exotel", "vonage", "pcm", "sip")
+
+
+def _option(name: str, longer: Remedy, shorter: Remedy) -> Advice:
+    return {longer: f"Raise -o {name}.", shorter: f"Lower -o {name}."}
+
+
+_SILENCE = _option("silence_ms", "wait_longer", "reply_sooner")
+_INTERRUPT = _option("interrupt_ms", "stop_less", "stop_sooner")
+_VAD_THRESHOLD = _option("threshold", "stop_less", "stop_sooner")
+_TURN_THRESHOLD = _option("threshold", "wait_longer", "reply_sooner")
+_OPENAI: Advice = {
+    **_SILENCE,
+    **_VAD_THRESHOLD,
+    "wait_longer": "Raise -o silence_ms, or use -o turn_detection=semantic_vad -o eagerness=low.",
+}
+_BY_KIND: Mapping[str, Advice] = {
+    **dict.fromkeys(_PROTOCOLS, _EITHER_FRAMEWORK),
+    **dict.fromkeys(("pipecat", "webrtc"), _PIPECAT),
+    **dict.fromkeys(("livekit", "livekit-agent"), _LIVEKIT),
+    **dict.fromkeys(("openai", "azure"), _OPENAI),
+    **dict.fromkeys(("deepgram", "flux", "smart-turn"), _TURN_THRESHOLD),
+    "local": {**_SILENCE, **_INTERRUPT, "resume": "Use -o after_stop=resume."},
+    "energy": _SILENCE,
+    "grok": {**_SILENCE, **_VAD_THRESHOLD},
+    "gemini": {**_SILENCE, **_option("prefix_ms", "stop_less", "stop_sooner")},
+    "vapi": {**_option("wait_ms", "wait_longer", "reply_sooner"), **_INTERRUPT},
+    "nova": _option("end_sensitivity", "reply_sooner", "wait_longer"),
+    "gpt-live": _option("eagerness", "reply_sooner", "wait_longer"),
+}
+
+
+def advice(remedy: Remedy, agent: str | None) -> str:
+    """`agent` is its name in a result, such as "openai:gpt-realtime". Recorded calls have none."""
+    kind = (agent or "").partition(":")[0]
+    return _BY_KIND.get(kind, {}).get(remedy) or _ANY_AGENT[remedy]

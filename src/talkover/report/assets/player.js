@@ -1,0 +1,209 @@
+// There is one player, which moves under the row that is open.
+class Player {
+  constructor(root) {
+    this.root = root;
+    this.part = (selector) => root.querySelector(selector);
+    this.audio = this.part("audio");
+    this.slider = this.part("input");
+    this.part(".toggle").onclick = () => this.toggle();
+    this.slider.oninput = () => this.seek(Number(this.slider.value));
+    const seekAt = ({ clientX, currentTarget }, [from, to]) => {
+      const box = currentTarget.getBoundingClientRect();
+      this.seek(from + ((clientX - box.left) / box.width) * (to - from));
+    };
+    this.part(".timeline").onclick = (event) => seekAt(event, this.view);
+    // The slider is for the keyboard. Under a pointer, the width of its thumb would shift the time.
+    const strip = this.part(".overview");
+    strip.onpointerdown = (event) => {
+      strip.setPointerCapture(event.pointerId);
+      seekAt(event, [0, this.call.duration]);
+    };
+    strip.onpointermove = (event) => strip.hasPointerCapture(event.pointerId) && seekAt(event, [0, this.call.duration]);
+    this.part(".copy").onclick = ({ currentTarget }) => copyAddress(currentTarget, this.address);
+    this.audio.onplay = () => this.animate();
+    // Frames stop in a hidden tab, but a moment must still end.
+    this.audio.ontimeupdate = this.audio.onpause = () => this.follow();
+    this.audio.onerror = () => this.tryNextFile();
+    // After a folder has moved, a link can reach another recording of the same name.
+    this.audio.onloadedmetadata = () => {
+      const { duration } = this.loaded;
+      if (this.loaded.elsewhere && Math.abs(this.audio.duration - duration) > 1 + duration / 50) this.tryNextFile();
+    };
+  }
+
+  // `address` is what the page's address holds while this is open.
+  open(row, call, moment, address) {
+    if (row !== this.row) {
+      this.close();
+      row.ariaExpanded = "true";
+      row.after(this.root);
+      this.root.hidden = false;
+      this.listMoments(row.isWholeCall ? call : null);
+    }
+    this.audio.pause();
+    Object.assign(this, { row, call, moment, address });
+    this.home = moment?.span ? viewOf(moment) : [0, Math.min(CALL_VIEW_S, call.duration)];
+    this.stopAt = moment?.span ? this.home[1] : call.duration;
+    this.slider.max = call.duration;
+    this.part(".whole").replaceChildren(wholeCall(call));
+    this.part(".toggle").disabled = !call.audio;
+    this.complain(call.audio ? "" : "This page has no audio for this call.");
+    const expected = moment && kinds[moment.kind].expected;
+    const facts = moment ? [...(expected ? [["Expected", expected]] : []), ...Object.entries(moment.facts ?? {})] : [];
+    if (moment && !row.isWholeCall) {
+      const name = call.title || call.id;
+      facts.push(["Call", lists.calls ? button("link", () => visit("calls", { call: keyOf(call) }), name) : name]);
+    }
+    this.part(".facts").replaceChildren(...facts.flatMap(([name, text]) => [el("dt", "", name), el("dd", "", text)]));
+    for (const node of this.part(".in-call").children) node.ariaCurrent = String(node.moment === moment);
+    this.time = this.home[0];
+    this.draw(this.home);
+    this.show();
+  }
+
+  // A whole call lists its moments in order. That explains its marks, and leads to each one.
+  listMoments(call) {
+    const timed = (call?.moments ?? []).filter((moment) => moment.span).sort((a, b) => a.span[0] - b.span[0]);
+    const entry = (moment) => {
+      const parts = [badge(moment.outcome), el("time", "", clock(moment.span[0])), el("span", "", moment.what)];
+      return Object.assign(button("", () => this.playInCall(moment), ...parts), { moment });
+    };
+    this.part(".in-call").replaceChildren(...timed.map(entry));
+  }
+
+  playInCall(moment) {
+    this.row.open(moment);
+    remember("calls");
+    this.toggle();
+  }
+
+  tryNextFile() {
+    if (!this.loaded) return;
+    const { audio, elsewhere } = this.loaded;
+    if (elsewhere && this.audio.getAttribute("src") !== elsewhere) {
+      this.audio.src = elsewhere;
+      return this.play();
+    }
+    this.audio.pause();
+    this.loaded = null;
+    const file = audio.startsWith("data:") ? "" : ` from ${fileName(elsewhere ?? audio)}`;
+    this.complain(`The audio could not be loaded${file}. Put that file back, or send a page made with --format single.`);
+  }
+
+  close() {
+    this.audio.pause();
+    if (this.row) this.row.ariaExpanded = "false";
+    this.row?.classList.remove("playing");
+    this.row = null;
+    this.root.hidden = true;
+  }
+
+  complain(text) {
+    Object.assign(this.part(".problem"), { textContent: text, hidden: !text });
+  }
+
+  toggle() {
+    if (!this.audio.paused) return this.audio.pause();
+    if (!this.call.audio) return;
+    if (this.time >= this.stopAt - 0.05) {
+      this.time = this.home[0];
+      this.stopAt = this.moment?.span ? this.home[1] : this.call.duration;
+      this.draw(this.home);
+    }
+    if (this.loaded !== this.call) this.audio.src = (this.loaded = this.call).audio;
+    this.play();
+  }
+
+  play() {
+    this.audio.currentTime = this.time;
+    this.audio.play().catch(() => {}); // a later click cut it short, or the error event reports it
+  }
+
+  seek(time) {
+    this.time = clamp(time, 0, this.call.duration);
+    if (this.time > this.stopAt || this.time < this.home[0]) this.stopAt = this.call.duration;
+    if (!this.audio.paused) this.audio.currentTime = this.time;
+    this.show();
+  }
+
+  animate() {
+    cancelAnimationFrame(this.frame);
+    this.follow();
+    if (!this.audio.paused) this.frame = requestAnimationFrame(() => this.animate());
+  }
+
+  follow() {
+    if (!this.row) return;
+    if (!this.audio.paused) this.time = Math.min(this.audio.currentTime, this.stopAt);
+    if (this.audio.ended && this.row.classList.contains("playing")) this.time = this.stopAt;
+    if (this.time >= this.stopAt) this.audio.pause();
+    this.show();
+  }
+
+  show() {
+    const { time, call } = this, playing = !this.audio.paused;
+    if (time < this.view[0] || time > this.view[1]) {
+      const length = this.home[1] - this.home[0];
+      const from = clamp(time - length / 10, 0, call.duration - length);
+      this.draw([from, from + length]);
+    }
+    place(this.part(".timeline .playhead"), this.view, time);
+    place(this.part(".overview .playhead"), [0, call.duration], time);
+    this.slider.value = time;
+    this.slider.ariaValueText = clock(time, false);
+    this.part(".clock").textContent = `${clock(time)} / ${clock(call.duration, false)}`;
+    this.part(".toggle").textContent = playing ? "Pause" : "Play";
+    this.row.classList.toggle("playing", playing);
+    const now = playing && this.phrases.findLast(({ at }) => at <= time);
+    for (const phrase of this.phrases) phrase.node.classList.toggle("now", phrase === now);
+  }
+
+  draw(view) {
+    const { call, moment } = this, [from, to] = (this.view = view), parts = [];
+    const step = [1, 2, 5, 10, 30, 60, 300].find((s) => (to - from) / s <= 8) ?? 1800;
+    for (let t = Math.ceil(from / step) * step; t <= to; t += step) parts.push(place(el("span", "tick", clock(t, false)), view, t));
+    const inView = (t) => t >= from && t <= to;
+    if (moment?.span && moment.span[1] >= from && moment.span[0] <= to) {
+      parts.push(place(el("span", `focus ${moment.outcome}`), view, ...moment.span));
+      if (inView(moment.acted)) parts.push(place(el("span", `acted ${moment.outcome}`), view, moment.acted));
+    }
+    for (const side of ["caller", "agent"]) {
+      for (const [start, end] of within(call[side], view)) {
+        const said = call.words.filter(([at, speaker]) => speaker === side && Math.abs(at - start) < 0.05);
+        parts.push(place(el("span", `speech ${side}`, el("span", "", said.map((word) => word[2]).join(" "))), view, start, end));
+      }
+    }
+    // The worst is drawn last, on top of any other at the same time.
+    for (const other of moment ? [moment] : call.moments.toReversed()) {
+      if (!inView(other.span?.[0])) continue;
+      const flag = el("span", "flag", badge(other.outcome), moment && kinds[other.kind].name);
+      flag.title = other.what;
+      if (!moment) flag.onclick = (event) => (event.stopPropagation(), this.playInCall(other));
+      parts.push(place(flag, view, other.span[0]));
+    }
+    this.part(".drawing").replaceChildren(...parts);
+    this.part(".timeline").ariaLabel = `Who speaks when, from ${clock(from)} to ${clock(to)}`;
+    place(this.part(".view"), [0, call.duration], from, to);
+    this.writeWords();
+  }
+
+  writeWords() {
+    const { call, view: [from, to] } = this, turns = [];
+    // A phrase that began before the view belongs to it if its speaker is still speaking there.
+    const running = (side) => call[side]?.some(([start, end]) => start < from && end > from);
+    const earlier = ["caller", "agent"].filter(running).map((side) => call.words.findLast(([at, who]) => who === side && at < from));
+    const words = call.words.filter((word) => earlier.includes(word) || (word[0] >= from && word[0] < to));
+    this.phrases = words.map(([at, speaker, text]) => {
+      const side = speaker === "agent" ? "agent" : "caller", node = el("span", "", text);
+      if (turns.at(-1)?.className !== side) turns.push(el("p", side, el("b", "", side === "agent" ? "Agent" : "Caller")));
+      turns.at(-1).append(" ", node);
+      return { at, node };
+    });
+    this.part(".words").replaceChildren(...turns);
+  }
+}
+
+// The bytes of a file's name need not be UTF-8, and decodeURIComponent would throw on those.
+const fileName = (url) => new URLSearchParams(`f=${url.replace(/^file:\/\//, "")}`).get("f");
+
+const player = new Player(document.getElementById("player"));
