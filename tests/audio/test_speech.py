@@ -19,7 +19,7 @@ CALL = Call(
     suite="interruptions",
     mode="",
     input="",
-    planned={"stimuli": [{"id": "cut", "kind": "cut_in"}], "control_offsets_s": []},
+    planned={"stimuli": [{"id": "cut", "kind": "cut_in", "text": None}], "control_offsets_s": []},
 )
 
 

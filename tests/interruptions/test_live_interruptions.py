@@ -8,6 +8,7 @@ from scripted_agents import NEVER, Programmed
 import talkover
 from talkover.audio.speech import Speech
 from talkover.core.spans import Span
+from talkover.suites.interruptions.kinds import Observed
 from talkover.suites.interruptions.score import find_moments
 from talkover.suites.interruptions.summary import summarise_moments
 from talkover.suites.suite import Call
@@ -117,8 +118,8 @@ def test_echo_makes_the_local_agent_interrupt_itself(tmp_path):
     ],
 )
 def test_reasons_for_dropping(late, unclear, duration_s, reason):
-    planned = {"stimuli": [{"id": "x", "kind": "cut_in"}], "control_offsets_s": []}
-    line = {"type": "line", "item": "x", "kind": "cut_in", "at_s": 5, "end_s": 6, "speech": [[5, 6]]}
+    planned = {"stimuli": [{"id": "x", "kind": "cut_in", "text": None}], "control_offsets_s": []}
+    line = {"type": "line", "item": "x", "kind": "cut_in", "at_s": 5, "end_s": 6, "speech": [Span(5, 6)]}
     events = [
         line | {"offset_s": 2, "anchor_s": 3},
         *({"type": "late_send", "at_s": t, "late_ms": ms} for t, ms in late),
@@ -138,7 +139,10 @@ def test_the_excess_and_its_interval_equal_the_plain_method():
         for kind, at, p, n in (("cut_in", [1, 2, 3], 0.8, 30), ("control", [1, 2], 0.3, 9))
         for _ in range(n)
     ]
-    rows = [(cluster, moment | {"dropped": None, "played": True}) for cluster, moment in rows]
+    rows = [
+        (cluster, dict.fromkeys(Observed.__annotations__) | moment | {"played": True})
+        for cluster, moment in rows
+    ]
 
     def excess(sample):
         base = {

@@ -53,7 +53,7 @@ def test_a_folder_with_a_bad_file(cli, scene, calls, tmp_path):
 
 def test_it_says_which_channel_and_what_told_a_backchannel(cli, scene, tmp_path):
     path = scene.write(tmp_path / "call.wav", change=lambda audio: audio[:, ::-1])
-    done = cli("analyze", path, "--agent-channel", "left", "--out", tmp_path / "out")
+    done = cli("analyze", "--details", path, "--agent-channel", "left", "--out", tmp_path / "out")
     assert done.code == 0
     assert "from the left channel" in done.out
     assert "Short sounds: 1." in done.out
@@ -111,7 +111,7 @@ def test_wrong_options(calls, tmp_path, monkeypatch, options, message):
 def test_a_stored_analysis_still_makes_its_page(tmp_path):
     folder = shutil.copytree(Path(__file__).parents[1] / "fixtures" / "analysis-1", tmp_path / "analysis")
     (call,) = analysis_page(AnalysisFolder(folder)).calls
-    assert (call.id, call.audio, len(call.moments)) == ("call.wav", None, 6)
+    assert (call.id, call.audio, len(call.moments)) == ("call.wav", Path("/calls/call.wav"), 6)
 
 
 @needs_whisper

@@ -1,6 +1,7 @@
 """Playing and seeking in a real Firefox. Playwright cannot drive Debian's, so this speaks WebDriver BiDi."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -20,6 +21,8 @@ PREFERENCES = {
     "network.proxy.socks_port": 9,
     "network.proxy.failover_direct": False,
     "network.proxy.allow_bypass": False,
+    "services.settings.server": "data:,#remote-settings-dummy/v1",
+    "media.cubeb.force_mock_context": True,  # for a machine with no sound card
     "datareporting.policy.dataSubmissionEnabled": False,
 }
 
@@ -67,7 +70,7 @@ class Tab:
 
     def time_once_past(self, seconds):
         deadline = time.monotonic() + 30
-        while (now := self.value("document.querySelector('audio').currentTime")) <= seconds:
+        while (now := self.value("player.seeking ? 0 : player.audio.currentTime")) <= seconds:
             assert time.monotonic() < deadline, self.value("document.querySelector('#player').innerText")
             time.sleep(0.03)
         return now
@@ -82,7 +85,9 @@ def tab(tmp_path_factory):
         "".join(f'user_pref("{k}", {json.dumps(v)});\n' for k, v in PREFERENCES.items())
     )
     command = [program, "--headless", "--no-remote", "--profile", profile, "--remote-debugging-port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as firefox:
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, env=os.environ | {"MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"}
+    ) as firefox:
         try:
             address = next(found[0] for line in firefox.stderr if (found := re.search(r"ws://\S+", line)))
             with connect(f"{address}/session", proxy=None) as socket:
@@ -104,7 +109,7 @@ def test_a_moment_plays_from_its_start_and_the_strip_seeks(tab, run_folder, run_
     assert tab.value("document.querySelector('audio').duration") == pytest.approx(
         worst.call.duration_s, abs=0.2
     )
-    late = 0.85 * worst.call.duration_s
+    late = 0.93 * worst.call.duration_s
     assert late > worst.span.end + 2.5
-    tab.click(".overview", across=0.85)
-    assert tab.time_once_past(late + 0.3) < late + 3
+    tab.click(".overview", across=0.93)
+    assert tab.time_once_past(late + 0.3) < late + 2

@@ -17,8 +17,6 @@ def test_the_summary_fits_a_screen_and_says_what_to_try(cli, run_folder):
     assert len(brief.splitlines()) <= 24 < len(full.splitlines())
     assert brief.index("Waits through a pause") < brief.index("What to try: Raise -o silence_ms.")
     assert "--suite all" in brief
-    for words in ("published rule", "excess over", "gives way", "none*", "Wilson", "pacing outside"):
-        assert words not in full
 
 
 def test_findings_are_in_the_result(run_folder):

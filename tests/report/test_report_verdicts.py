@@ -107,6 +107,7 @@ def test_worst_first(make_page):
 
 def test_a_good_stop_can_still_be_followed_by_silence_or_the_wrong_words(make_page):
     recovery = {"verdict": "fail", "next": "As I said", "checks": {"takes_up": False, "no_repeat": True}}
+    recovery |= {"type": "normal", "stopped_at_s": 10.3, "heard": "It is", "judge": None, "unscored": None}
     page = make_page(
         clip("cut_in", 300, dead_air=True, recovery=recovery),
         suite="interruptions",

@@ -57,7 +57,6 @@ _BY_KIND: Mapping[str, Advice] = {
     **dict.fromkeys(("openai", "azure"), _OPENAI),
     **dict.fromkeys(("deepgram", "flux", "smart-turn"), _TURN_THRESHOLD),
     "local": {**_SILENCE, **_INTERRUPT, "resume": "Use -o after_stop=resume."},
-    "energy": _SILENCE,
     "grok": {**_SILENCE, **_VAD_THRESHOLD},
     "gemini": {**_SILENCE, **_option("prefix_ms", "stop_less", "stop_sooner")},
     "vapi": {**_option("wait_ms", "wait_longer", "reply_sooner"), **_INTERRUPT},

@@ -10,6 +10,10 @@ def behaviours(result: Result) -> list[Behaviour]:
     return [behaviour for part, figures in parts_of(result) for behaviour in part.behaviours(figures)]
 
 
+def basis(result: Result) -> list[str]:
+    return [line for part, figures in parts_of(result) for line in part.basis(figures)]
+
+
 def not_tested(result: Result) -> str:
     """A sentence that names the other behaviours, with the command for them. Empty if there are none."""
     tested = {behaviour.row.label for behaviour in behaviours(result)}

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from talkover.core.outputs import write_output
 from talkover.core.rows import NO_INTERVAL, plain, star_note
-from talkover.report.behaviours import behaviours, not_tested
+from talkover.report.behaviours import basis, behaviours, not_tested
 from talkover.report.cautions import cautions
 from talkover.report.charts import breakdowns, charts
 from talkover.report.document import card, grid, notice, part, remark, section_card
@@ -74,6 +74,7 @@ def _behaviours(page: Page, kinds: set[str]) -> Iterator[Content]:
     columns = 3 if len(found) in (5, 6) else 4
     yield tag("div", f"behaviours of-{columns}", (_behaviour(b, b.kind in kinds) for b in found))
     yield remark(star_note(behaviour.row for behaviour in found))
+    yield from map(remark, basis(page.result))
     yield remark(not_tested(page.result))
 
 

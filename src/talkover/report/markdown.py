@@ -7,7 +7,7 @@ from pathlib import Path
 from talkover.core.outputs import write_output
 from talkover.core.rows import star_note
 from talkover.core.text import printable
-from talkover.report.behaviours import behaviours, not_tested
+from talkover.report.behaviours import basis, behaviours, not_tested
 from talkover.report.cautions import cautions
 from talkover.report.findings import faults, findings
 from talkover.report.page import Page, with_every_call
@@ -53,7 +53,7 @@ def write_markdown(page: Page, out: Path) -> None:
     ]
     if headlines:
         blocks.append(table(("Behaviour", *_COLUMNS, "Beside it"), headlines))
-    blocks += map(literal, [star_note(b.row for b in behaviours(result)), not_tested(result)])
+    blocks += map(literal, [star_note(b.row for b in behaviours(result)), *basis(result), not_tested(result)])
     if found := findings(result, moments):
         blocks.append(f"### What matters most\n\n{_bullets(map(_with_advice, found))}")
     if wrong := [v for v in moments if v.outcome == "wrong"]:

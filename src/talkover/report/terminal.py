@@ -7,7 +7,7 @@ from talkover.core.result import Result
 from talkover.core.rows import Row, Section, star_note
 from talkover.core.text import printable
 from talkover.report import calibration, decisions, ranking, tuning
-from talkover.report.behaviours import behaviours, not_tested
+from talkover.report.behaviours import basis, behaviours, not_tested
 from talkover.report.cautions import cautions
 from talkover.report.findings import faults, stored_findings
 from talkover.report.sections import sections
@@ -30,7 +30,7 @@ def summary(result: Result, *, details: bool = True) -> str:
     headlines = [] if details else behaviours(result)
     blocks = [
         _listed("Faults", [f"{fault.text} {fault.advice}" for fault in faults(result)]),
-        *(_headlines(headlines) if headlines else _tables(sections(result))),
+        *(_headlines(headlines, basis(result)) if headlines else _tables(sections(result))),
         _findings(result),
         *(block for part in _OTHER_PARTS for block in part(result)),
         *(_listed(caution.title, caution.lines) for caution in cautions(result)),
@@ -63,15 +63,15 @@ def _row(row: Row) -> str:
     return _line(("    " if row.detail else "  ") + row.label, row.value, row.interval, row.count)
 
 
-def _headlines(headlines: Sequence[Behaviour]) -> Iterator[str]:
+def _headlines(headlines: Sequence[Behaviour], remarks: Sequence[str]) -> Iterator[str]:
     lines = [_line("Behaviour", "", "95% interval", "n")]
     for behaviour in headlines:
         lines.append(_row(behaviour.row))
         beside = [f"{row.label}: {row.value}." for row in behaviour.beside if row.figure]
         if about := " ".join([f"({behaviour.measure})" if behaviour.measure else "", *beside]).strip():
             lines.append(_wrap(about, "    "))
-    if note := star_note(behaviour.row for behaviour in headlines):
-        lines.append(_wrap(note, "  "))
+    star = star_note(behaviour.row for behaviour in headlines)
+    lines += [_wrap(remark, "  ") for remark in (star, *remarks) if remark]
     yield "\n".join(lines)
 
 

@@ -139,6 +139,10 @@ class Part(Generic[F]):
             if metric.shown == "row" and metric.gated
         ]
 
+    def basis(self, figures: F) -> Iterable[str]:
+        """What a reader of the headlines alone must know of how they were measured."""
+        return ()
+
     def faults(self, figures: F) -> Iterable[Finding]:
         """What is plainly broken. These lead every report, before any figure."""
         return ()

@@ -31,7 +31,7 @@ const shortName = (call) => (call.suite === "recorded" ? call.id.split(/[\\/]/).
 
 // Search ignores case, accents, the style of quotes, and the separators in names such as "phone_number".
 const searchable = (text) =>
-  text.normalize("NFKD").replace(/\p{M}/gu, "").replace(/[‘’ʼ]/g, "'").replace(/[“”"]/g, "").replace(/[_‐–-]/g, " ").toLowerCase();
+  text.normalize("NFKD").replace(/\p{M}/gu, "").replace(/[‘’ʼ]/g, "'").replace(/[“”"]/g, "").replace(/[_‐–]/g, "-").toLowerCase();
 
 function button(className, onclick, ...children) {
   return Object.assign(el("button", className, ...children), { type: "button", onclick });

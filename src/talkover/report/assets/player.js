@@ -1,3 +1,5 @@
+const MAX_SEEKS = 40;
+
 // There is one player, which moves under the row that is open.
 class Player {
   constructor(root) {
@@ -40,7 +42,7 @@ class Player {
       this.root.hidden = false;
       this.listMoments(row.isWholeCall ? call : null);
     }
-    this.audio.pause();
+    this.pause();
     Object.assign(this, { row, call, moment, address });
     this.home = moment?.span ? viewOf(moment) : [0, Math.min(CALL_VIEW_S, call.duration)];
     this.stopAt = moment?.span ? this.home[1] : call.duration;
@@ -84,14 +86,14 @@ class Player {
       this.audio.src = elsewhere;
       return this.play();
     }
-    this.audio.pause();
+    this.pause();
     this.loaded = null;
     const file = audio.startsWith("data:") ? "" : ` from ${fileName(elsewhere ?? audio)}`;
     this.complain(`The audio could not be loaded${file}. Put that file back, or send a page made with --format single.`);
   }
 
   close() {
-    this.audio.pause();
+    this.pause();
     if (this.row) this.row.ariaExpanded = "false";
     this.row?.classList.remove("playing");
     this.row = null;
@@ -103,7 +105,7 @@ class Player {
   }
 
   toggle() {
-    if (!this.audio.paused) return this.audio.pause();
+    if (this.playing) return this.pause(), this.show();
     if (!this.call.audio) return;
     if (this.time >= this.stopAt - 0.05) {
       this.time = this.home[0];
@@ -114,34 +116,58 @@ class Player {
     this.play();
   }
 
-  play() {
-    this.audio.currentTime = this.time;
-    this.audio.play().catch(() => {}); // a later click cut it short, or the error event reports it
+  get playing() {
+    return Boolean(this.seeking) || !this.audio.paused;
+  }
+
+  pause() {
+    this.seeking = null;
+    this.audio.pause();
+  }
+
+  // Firefox guesses where a time lies in a FLAC file from the part that it has read, and jumps to the end
+  // if the guess is past it. Going there in shorter, muted steps corrects its guess.
+  async play() {
+    const { audio, time } = this, seeking = (this.seeking = {});
+    for (let reached = 0, next = time, tries = 0; tries < MAX_SEEKS; tries++) {
+      audio.muted = next !== time;
+      audio.currentTime = next;
+      audio.play().catch(() => {}); // a later click cut it short, or the error event reports it
+      do await new Promise((resolve) => setTimeout(resolve, 10));
+      while (this.seeking === seeking && !audio.paused && (audio.seeking || audio.currentTime < next + 0.02));
+      if (this.seeking !== seeking) return;
+      const jumped = audio.currentTime >= audio.duration - 0.01 && next < audio.duration - 1;
+      if (!jumped && next === time) break;
+      [reached, next] = jumped ? [reached, (reached + next) / 2] : [next, time];
+    }
+    this.seeking = null;
+    this.animate();
   }
 
   seek(time) {
     this.time = clamp(time, 0, this.call.duration);
     if (this.time > this.stopAt || this.time < this.home[0]) this.stopAt = this.call.duration;
-    if (!this.audio.paused) this.audio.currentTime = this.time;
+    if (this.playing) this.play();
     this.show();
   }
 
   animate() {
     cancelAnimationFrame(this.frame);
     this.follow();
-    if (!this.audio.paused) this.frame = requestAnimationFrame(() => this.animate());
+    if (this.playing) this.frame = requestAnimationFrame(() => this.animate());
   }
 
   follow() {
     if (!this.row) return;
-    if (!this.audio.paused) this.time = Math.min(this.audio.currentTime, this.stopAt);
+    if (this.seeking) return this.show();
+    if (this.playing) this.time = Math.min(this.audio.currentTime, this.stopAt);
     if (this.audio.ended && this.row.classList.contains("playing")) this.time = this.stopAt;
-    if (this.time >= this.stopAt) this.audio.pause();
+    if (this.time >= this.stopAt) this.pause();
     this.show();
   }
 
   show() {
-    const { time, call } = this, playing = !this.audio.paused;
+    const { time, call } = this, playing = this.playing;
     if (time < this.view[0] || time > this.view[1]) {
       const length = this.home[1] - this.home[0];
       const from = clamp(time - length / 10, 0, call.duration - length);

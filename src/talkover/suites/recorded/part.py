@@ -58,7 +58,7 @@ class RecordedPart(Part[RecordedFigures]):
         whole = "Each side as the other's listener, over whole calls."
         yield Section("How the agent listens", [metric.row(figures) for metric in _LISTENING_SHOWN], [whole])
 
-    def remarks(self, figures: RecordedFigures) -> Iterator[str]:
+    def basis(self, figures: RecordedFigures) -> Iterator[str]:
         size = f"{pluralise(figures['calls'], 'call')}, {figures['duration_s'] / 60:,.1f} minutes."
         if channel := figures["agent_channel"]:
             other = "left" if channel == "right" else "right"
@@ -66,6 +66,9 @@ class RecordedPart(Part[RecordedFigures]):
                 f" The agent was taken from the {channel} channel; if not so, use --agent-channel {other}."
             )
         yield size
+
+    def remarks(self, figures: RecordedFigures) -> Iterator[str]:
+        yield from self.basis(figures)
         words, timing = figures["told_by"]["words"], figures["told_by"]["timing"]
         short = f"{_short_sound(figures).capitalize()}s: {figures['backchannel']['found']}"
         found = f"Cut-ins: {figures['cut_in']['found']}. {short}."
