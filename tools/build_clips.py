@@ -7,6 +7,7 @@ import argparse
 import io
 import re
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import soundfile
@@ -17,11 +18,14 @@ from talkover.audio.kokoro import RATE
 from talkover.audio.pcm import Pcm
 from talkover.core.errors import InputError
 from talkover.core.files import read_json, write_bytes
+from talkover.core.languages import LANGUAGES
 from talkover.scripts import cache
-from talkover.scripts.load import load_scripts
+from talkover.scripts.format import Item
+from talkover.scripts.load import ConversationFile, load_any, load_scripts
 from talkover.scripts.markup import normal_text
 from talkover.scripts.render import assemble, render
 from talkover.scripts.voicing import SHIPPED, VOICES, is_spoken
+from talkover.suites.conversation.probes import as_voiced, variants
 
 AGENT_DATA = Path(talkover.agents.__file__).parent / "data"
 AGENT_VOICE, AGENT_SPEED = "af_bella", 0.9
@@ -53,10 +57,22 @@ def build_workflow() -> None:
         print(f"{name}: {len(samples) / RATE:.2f} s", flush=True)
 
 
+def example_lines() -> Iterator[str]:
+    """So that the tutorial needs no voice."""
+    [file] = load_any(WORKFLOW_LINES.with_name("book.yaml"))
+    assert isinstance(file, ConversationFile)
+    for variant in variants(file.script):
+        yield from (as_voiced(plan.first).text for plan in variant.answers.values())
+
+
 def build_callers(*, again: bool) -> int:
     """Returns how many lines failed."""
     items = [item for file in load_scripts() for item in file.script.caller_items if is_spoken(item)]
+    english = LANGUAGES["en"]
+    own = (english.hello, english.say_again, english.still_here, english.what, *english.backchannels)
+    items += [item for text in own if is_spoken(item := Item(text=text))]
     lines = dict.fromkeys(cache.Line(v, normal_text(item.text), item.speed) for v in VOICES for item in items)
+    lines |= dict.fromkeys(cache.Line(english.voice, normal_text(text)) for text in example_lines())
     failed = 0
     for line in lines:
         if again or not cache.load(SHIPPED, line, ".ogg"):

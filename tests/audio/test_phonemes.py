@@ -27,11 +27,11 @@ def test_text_is_read_as_a_caller_would(written, spoken):
 
 @needs_espeak
 def test_punctuation_stays_and_the_accents_differ():
-    american, british = (to_phonemes("No, my car?", british=british) for british in (False, True))
+    american, british = (to_phonemes("No, my car?", accent) for accent in ("en-us", "en"))
     assert american == "n\u02c8O, mI k\u02c8\u0251ɹ?"
     assert british == "n\u02c8Q, mI k\u02c8\u0251\u02d0?"
 
 
 @needs_espeak
 def test_the_word_i_is_stressed():
-    assert to_phonemes("I see, I do what I can.", british=False).count("\u02c8I ") == 3
+    assert to_phonemes("I see, I do what I can.", "en-us").count("\u02c8I ") == 3

@@ -71,6 +71,11 @@ def build_set(
 
     chosen = choose_renderer(renderer, options or {})
     loaded = load_scripts(BUILTIN if scripts is None else Path(scripts))
+    for file in loaded:
+        if live_only := next((item for item in file.script.items if item.keys or item.silence_s), None):
+            raise file.error(
+                live_only, "keys and silences need a live agent. Play the script with --scripts."
+            )
     calls = build.choose_calls(loaded, chosen, split_names(voices), agent_voice, split_names(ids))
     build.build_set(calls, chosen, Path(out), on_progress)
     result = _described(Path(out), f"set:build,renderer={chosen.name}:{chosen.model}")

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from talkover.audio.kokoro_files import MODEL_FILES, fetch, kokoro_name
+from talkover.audio.kokoro_files import ACCENTS, MODEL_FILES, fetch, kokoro_name
 from talkover.audio.pcm import Floats
 from talkover.audio.phonemes import PUNCTUATION, to_phonemes
 from talkover.audio.runtime import open_model
@@ -31,9 +31,9 @@ def speak(segments: Sequence[str], voice: str, speed: float = 1.0) -> list[Float
     """Say the segments as one utterance, and return it cut at the quietest point between each two."""
     name = kokoro_name(voice)
     if name is None:
-        raise InputError(f"'{voice}' is no Kokoro English voice. Use a name such as af_bella.")
+        raise InputError(f"'{voice}' is no Kokoro voice that talkover can use. Use a name such as af_bella.")
     # Phonemes first: a missing extra should be named before 326 MB are downloaded.
-    phrases = [to_phonemes(segment, british=name[0] == "b") for segment in segments]
+    phrases = [to_phonemes(segment, ACCENTS[name[0]][1]) for segment in segments]
     styles = _styles(fetch(f"voices/{name}.bin"))
     session, vocabulary = _load(*map(fetch, MODEL_FILES))
     phonemes, breaks = _join(segments, ["".join(p for p in phrase if p in vocabulary) for phrase in phrases])
@@ -58,7 +58,7 @@ def _join(segments: Sequence[str], phrases: Sequence[str]) -> tuple[str, list[in
     marks: list[int] = []
     for segment, phrase in zip(segments, phrases, strict=True):
         if not (phrase := phrase.lstrip(PUNCTUATION + " ").rstrip()):
-            raise InputError(f"'{segment}' has nothing that can be said in English. Write it out in words.")
+            raise InputError(f"'{segment}' has nothing that this voice can say. Write it out in words.")
         mark = "." if len(marks) == len(segments) - 1 else ","
         phonemes += f"{phrase} " if phrase[-1] in PUNCTUATION else f"{phrase}{mark} "
         marks.append(len(phonemes) - 2)

@@ -11,14 +11,40 @@ MODEL = "Kokoro-82M-v1.0-ONNX"
 REPOSITORY = f"onnx-community/{MODEL}"
 MODEL_FILES = ("onnx/model.onnx", "tokenizer.json")
 FOLDER_VARIABLE = "TALKOVER_KOKORO_DIR"
-CALLER_VOICES = {"f-us": "af_heart", "m-us": "am_michael", "f-gb": "bf_emma"}
+CALLER_VOICES = {
+    "f-us": "af_heart",
+    "m-us": "am_michael",
+    "f-gb": "bf_emma",
+    "f-es": "ef_dora",
+    "m-es": "em_alex",
+    "f-fr": "ff_siwis",
+    "f-it": "if_sara",
+    "m-it": "im_nicola",
+    "f-pt": "pf_dora",
+    "m-pt": "pm_alex",
+}
+# By the first letter of Kokoro's name for a voice: its language, and espeak-ng's name for its accent.
+ACCENTS = {
+    "a": ("en", "en-us"),
+    "b": ("en", "en"),
+    "e": ("es", "es"),
+    "f": ("fr", "fr"),
+    "i": ("it", "it"),
+    "p": ("pt", "pt-br"),
+}
 
 _PACKAGED = Path(__file__).parent / "data"
 
 
 def kokoro_name(voice: str) -> str | None:
-    """Kokoro's name for one of our voices or its own English ones: accent (a, b), sex (f, m), `_`, a name."""
-    return voice if re.fullmatch(r"[ab][fm]_[a-z]{1,30}", voice) else CALLER_VOICES.get(voice)
+    """Kokoro's name for one of our voices or its own: an accent, a sex (f, m), `_`, and a name."""
+    return (
+        voice if re.fullmatch(rf"[{''.join(ACCENTS)}][fm]_[a-z]{{1,30}}", voice) else CALLER_VOICES.get(voice)
+    )
+
+
+def voice_language(voice: str) -> str | None:
+    return ACCENTS[name[0]][0] if (name := kokoro_name(voice)) else None
 
 
 def find(name: str) -> Path | None:

@@ -1,4 +1,4 @@
-"""English text as the phonemes that Kokoro reads. espeak-ng does the work; it is GPL, hence the extra."""
+"""Text as the phonemes that Kokoro reads. espeak-ng does the work; it is GPL, hence the extra."""
 
 import ctypes
 import os
@@ -10,7 +10,7 @@ from talkover.core.errors import InputError, missing_extra
 
 PUNCTUATION = ",.;:!?…—"
 
-_PLAIN = str.maketrans("\u2018\u2019\u2013", "''-", '"\u201c\u201d«»*')
+_PLAIN = str.maketrans("\u2018\u2019\u2013", "''-", '"\u201c\u201d«»*¿¡')
 _CLAUSE_END = re.compile(r"([,.;:!?]+(?=\s|$)|[…—])")  # not the marks inside 3.50, 1,000 or 10:30
 _DIGIT_GROUPS = re.compile(r"(?<![\d$£€])(?<!\d[.,:])(\d+(?:-\d+)*)(?![.,:]?\d)")
 _CURRENCIES = {"$": "dollar", "£": "pound", "€": "euro"}
@@ -27,6 +27,16 @@ _SYMBOLS = {
     "tʃ": "ʧ",
     "ɚ": "əɹ",
     "r": "ɹ",
+}
+_OTHER_SYMBOLS = {
+    "a\u026a": "I",
+    "aʊ": "W",
+    "e\u026a": "A",
+    "oʊ": "O",
+    "dʒ": "ʤ",
+    "tʃ": "ʧ",
+    "dz": "ʣ",
+    "ts": "ʦ",
 }
 _LONG = "\u02d0"
 _SEPARATOR = "|"
@@ -61,17 +71,25 @@ def _amount(match: re.Match[str]) -> str:
     return f"{whole} {unit} {int(cents)}" if cents and int(cents) else f"{whole} {unit}"
 
 
-def to_phonemes(text: str, *, british: bool) -> str:
-    """Words stay apart and punctuation stays in place, because Kokoro takes its melody from them."""
-    parts = _CLAUSE_END.split(spoken_form(text))
+def to_phonemes(text: str, accent: str) -> str:
+    """Words stay apart and punctuation stays in place, because Kokoro takes its melody from them.
+
+    `accent` is espeak-ng's name for it.
+    """
+    english = accent.startswith("en")
+    parts = _CLAUSE_END.split(
+        spoken_form(text) if english else _DIGIT_GROUPS.sub(_digits, text.translate(_PLAIN))
+    )
     clauses = []
     for words, mark in zip(parts[::2], [*parts[1::2], ""], strict=True):
-        if sounds := _read(words, "en" if british else "en-us"):
+        if sounds := _read(words, accent):
             clauses.append(sounds + mark[:1])
     phonemes = " ".join(clauses)
-    for sound, symbol in _SYMBOLS.items():
+    for sound, symbol in (_SYMBOLS if english else _OTHER_SYMBOLS).items():
         phonemes = phonemes.replace(sound, symbol)
-    if not british:  # Kokoro's American voices learnt no length marks, and these spellings
+    if not english:
+        return phonemes.replace(_SEPARATOR, "").replace("-", "")
+    if accent == "en-us":  # Kokoro's American voices learnt no length marks, and these spellings
         phonemes = phonemes.replace(f"ɜ{_LONG}", "ɜɹ").replace(_LONG, "").replace("ɾ", "T").replace("o", "ɔ")
     phonemes = re.sub("ɹ+", "ɹ", phonemes.replace(_SEPARATOR, ""))
     return re.sub(r"(?<!\S)I(?= )", "\u02c8I", phonemes)  # with no stress, the word "I" is swallowed

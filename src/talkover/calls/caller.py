@@ -46,6 +46,7 @@ class Caller:
         self.transcriber: LiveTranscriber | None = None
         self.key: str | None = None  # for the line to send before the next frame
         self.after_hang_up: Callable[[], Steps] | None = None  # the plan's last steps, with the call over
+        self.is_over = False
         self.virtual, self._keypad = virtual, keypad
         self._playout, self._events = playout, events
         self._silence = np.zeros(rate // 50, np.int16)
@@ -99,7 +100,7 @@ class Caller:
 
     def wait_for(self, future: Future[T]) -> Generator[None, None, T]:
         """Silent until it is done. A virtual clock stands still meanwhile, so that the call replays."""
-        while not (self.virtual or future.done()):
+        while not (self.virtual or self.is_over or future.done()):
             yield
         return future.result()
 

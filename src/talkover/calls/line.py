@@ -116,7 +116,7 @@ class Line:
 
     def _finish_plan(self, last_steps: Callable[[], Steps]) -> None:
         """No more time passes in the recording, so whatever the caller waits for blocks this thread."""
-        self._caller.virtual = True
+        self._caller.is_over = True
         self._caller.vad.update(self._caller.now)
         for _ in last_steps():
             pass

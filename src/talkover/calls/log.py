@@ -67,6 +67,23 @@ class HoldingEntry(Entry):
     known_by: HoldingSign
 
 
+class SilenceEntry(Entry):
+    """The script had the caller stay silent where a turn was due."""
+
+    type: Literal["silence"]
+    item: str
+
+
+Ending = Literal["completed", "diverged", "turn_limit", "hung_up", "silent"]
+
+
+class EndingEntry(Entry):
+    """How a call that followed the agent came to its end."""
+
+    type: Literal["ending"]
+    ending: Ending
+
+
 class GaveUpEntry(Entry):
     type: Literal["gave_up_waiting"]
 

@@ -13,7 +13,7 @@ from talkover.decisions.measures import Measure, Observations, compared_measures
 from talkover.decisions.paired import Pairs
 from talkover.runs.result import Run
 from talkover.suites.metric import AnyMetric
-from talkover.suites.registry import AnySuite, find_suite
+from talkover.suites.registry import AnySuite, by_suite
 from talkover.suites.suite import Outcome
 
 Verdict = Literal["better", "worse", "not enough evidence"]
@@ -92,11 +92,11 @@ def compare_runs(base: Run, new: Run) -> Result:
 
 
 def _suites(outcomes: Sequence[Outcome]) -> list[AnySuite]:
-    return [find_suite(name) for name in dict.fromkeys(call.suite for call, _ in outcomes)]
+    return [suite for suite, _ in by_suite(outcomes)]
 
 
 def _has_no_score(suite: AnySuite, run: Run) -> bool:
-    own = [outcome for outcome in run.outcomes if outcome.call.suite == suite.name]
+    own = [outcome for outcome in run.outcomes if suite.covers(outcome.call.suite)]
     return bool(run.result["incomplete"] and suite.summarise(own).incomplete)
 
 

@@ -21,7 +21,7 @@ from talkover.runs.health import line_facts, line_notes
 from talkover.suites.breakdown import with_breakdowns
 from talkover.suites.faults import live as faults
 from talkover.suites.faults.part import FaultCounter
-from talkover.suites.registry import AnySuite, find_suite
+from talkover.suites.registry import AnySuite, by_suite, find_suite
 from talkover.suites.suite import Call, CallScore, Outcome
 
 _THREADS = 2
@@ -113,11 +113,13 @@ def _summed_up(
 def exports(run: Run) -> dict[str, object]:
     """The run in other tools' formats, by file name."""
     return {
-        name: content for suite, own in _by_suite(run.outcomes) for name, content in suite.export(own).items()
+        name: content
+        for suite, own in _by_own_suite(run.outcomes)
+        for name, content in suite.export(own).items()
     }
 
 
-def _by_suite(outcomes: Sequence[Outcome]) -> list[tuple[AnySuite, list[Outcome]]]:
+def _by_own_suite(outcomes: Sequence[Outcome]) -> list[tuple[AnySuite, list[Outcome]]]:
     names = dict.fromkeys(call.suite for call, _ in outcomes)
     return [(find_suite(name), [o for o in outcomes if o.call.suite == name]) for name in names]
 
@@ -160,18 +162,19 @@ def _summary(suite: AnySuite, outcomes: Sequence[Outcome]) -> Summary[Any]:
 
 def summarise(outcomes: Sequence[Outcome]) -> Result:
     signature = []
-    for suite, own in _by_suite(outcomes):
+    for suite, own in _by_own_suite(outcomes):
         calls = [call for call, _ in own]
         modes = "+".join(sorted({call.mode for call in calls}))
         stimuli = digest(sorted({(call.id, call.condition, call.input) for call in calls}))
         signature.append(f"{suite.name}:{modes},{suite.method},calls={stimuli}")
     result = new_result(*signature, f"speech:{DETECTOR}", BOOTSTRAP)
-    for suite, own in _by_suite(outcomes):
+    for suite, own in by_suite(outcomes):
         _summary(suite, own).add_to(result, suite.name)
     counter = FaultCounter(sees_hang_ups=True)
     for call, score in outcomes:
         if score and score.get("faults_checked"):
             counter.add(f"{call.suite}-{call.name}", f"{call.suite}-{call.id}", score["moments"])
     counter.summary().add_to(result, "faults")
+    result["notes"] += dict.fromkeys(warning for call, _ in outcomes for warning in call.warnings)
     result["notes"] += line_notes([score for _, score in outcomes if score])
     return result

@@ -25,6 +25,8 @@ SPOKEN_KEYS = (
     "until",
     "otherwise",
     "expect",
+    "never",
+    "opening",
     "keys",
 )
 _TEXT_KEYS = (*SPOKEN_KEYS, "agent", "title", "audio")

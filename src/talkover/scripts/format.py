@@ -4,14 +4,45 @@ import random
 import unicodedata
 from typing import Annotated, Any, Literal, cast
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 from typing_extensions import TypedDict
+
+from talkover.agents.interface import KEYPAD
+from talkover.core.languages import LANGUAGES
+
+MAX_KEYS = 100
+
+
+def _normal_text(text: str) -> str:
+    """Unicode form and spacing must not change a clip's cache key."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def _known_keys(keys: str) -> str:
+    keys = "".join(keys.upper().replace("-", " ").split())
+    if not 0 < len(keys) <= MAX_KEYS or set(keys) - set(KEYPAD):
+        raise ValueError(f"'keys' takes 1 to {MAX_KEYS} of {KEYPAD}. Write them in quotes, like \"123#\".")
+    return keys
+
+
+def _known_language(given: str) -> str:
+    """Also from `es-MX` or `Spanish`."""
+    codes = {language.name.lower(): code for code, language in LANGUAGES.items()}
+    code = codes.get(given.lower()) or given.lower().replace("_", "-").partition("-")[0]
+    if code not in LANGUAGES:
+        raise ValueError(f"the caller does not speak '{given[:60]}'. Choose from: {', '.join(LANGUAGES)}.")
+    return code
+
 
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Wait = Annotated[float, Field(ge=0, le=60)]
 ItemKind = Literal["turn", "barge_in", "backchannel", "noise"]
 Interruption = Literal["normal", "impatient", "correction", "topic_switch", "filler", "pushback"]
 Criterion = Annotated[str, Field(min_length=1, max_length=1000)]
+Text = Annotated[str, Field(max_length=2000), AfterValidator(_normal_text)]
+Speed = Annotated[float, Field(ge=0.7, le=1.2)]
+Keys = Annotated[str, AfterValidator(_known_keys)]
+LanguageCode = Annotated[str, AfterValidator(_known_language)]
 
 MAX_ITEMS = 500
 
@@ -26,20 +57,22 @@ class ExpectedRecovery(TypedDict, total=False):
     max_words: int
 
 
-class _Model(BaseModel):
+class ScriptModel(BaseModel):
     model_config = ConfigDict(
         extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True, str_strip_whitespace=True
     )
 
 
-class Item(_Model):
+class Item(ScriptModel):
     """One line of a script."""
 
     id: str = ""
     speaker: Literal["caller", "agent"] = "caller"
     kind: ItemKind = "turn"
-    text: Annotated[str, Field(max_length=2000)] = ""
+    text: Text = ""
     audio: str | None = None
+    keys: Keys | None = None
+    silence_s: Annotated[Wait, Field(gt=0)] | None = None
     after: Name | None = None
     gap_s: Wait | None = None
     hold_s: Annotated[Wait, Field(gt=0)] | None = None
@@ -48,7 +81,7 @@ class Item(_Model):
     offset_from_end_s: Annotated[Wait, Field(gt=0)] | None = None
     stop_delay_s: Wait = 0.4
     fade_s: Wait = 0.02
-    speed: Annotated[float, Field(ge=0.7, le=1.2)] = 1.0
+    speed: Speed = 1.0
     min_pause_s: Annotated[Wait, Field(gt=0)] = 0.3
     splice_breaks: bool = False
     type: Interruption | None = None
@@ -75,12 +108,6 @@ class Item(_Model):
             data["criteria"] = [data["criteria"]]
         return {key: value for key, value in data.items() if value is not None or key not in cls.model_fields}
 
-    @field_validator("text")
-    @classmethod
-    def _normalise_text(cls, text: str) -> str:
-        """Unicode form and spacing must not change a clip's cache key."""
-        return " ".join(unicodedata.normalize("NFC", text).split())
-
     @property
     def is_stimulus(self) -> bool:
         """Whether the caller plays it into the agent's speech."""
@@ -92,7 +119,7 @@ class Item(_Model):
         return cast(ExpectedRecovery, given)
 
 
-class Pairing(_Model):
+class Pairing(ScriptModel):
     caller: Name
     agent: Name | None = None
 
@@ -102,7 +129,7 @@ class Pairing(_Model):
         return {"caller": data} if isinstance(data, str) else data
 
 
-class Timing(_Model):
+class Timing(ScriptModel):
     start_s: Wait = 0.5
     tail_s: Wait = 1.0
     default_gap_s: Wait = 0.6
@@ -110,7 +137,7 @@ class Timing(_Model):
     gap_seed: int = 0
 
 
-class Script(_Model):
+class Script(ScriptModel):
     """A short call with its pauses, cut-ins and backchannels written in."""
 
     schema_version: Annotated[int, Field(ge=2, le=2)] | None = None
@@ -121,6 +148,7 @@ class Script(_Model):
     subtype: str = ""
     difficulty: str = ""
     tags: list[str] = []
+    language: LanguageCode = "en"
     pairings: Annotated[list[Pairing], Field(min_length=1, max_length=50)] | None = None
     voices: Pairing | None = None
     schedule: Literal["written", "cekura"] | None = None
@@ -146,7 +174,8 @@ class Script(_Model):
 
     @property
     def caller_items(self) -> list[Item]:
-        return [item for item in self.items if item.speaker == "caller"]
+        """Those that make a sound."""
+        return [item for item in self.items if item.speaker == "caller" and not item.silence_s]
 
     @property
     def stimuli(self) -> list[Item]:
@@ -158,7 +187,7 @@ class Script(_Model):
         for item in self.stimuli:
             latest[item.into] = max(latest.get(item.into, 0), item.offset_s or 0)
         gaps = (self.gap_before(item, call_id) for item in self.caller_items if item.kind == "turn")
-        return sum(gaps) + sum(latest.values())
+        return sum(gaps) + sum(latest.values()) + sum(item.silence_s or 0 for item in self.items)
 
     def gap_before(self, item: Item, call_id: str) -> float:
         """The silence before a turn."""

@@ -1,13 +1,17 @@
 """Reading scripts: filling in defaults, and naming the file, line and fix of anything wrong."""
 
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
+from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from talkover.calls.recording import MAX_CALL_S, too_long
 from talkover.core.errors import InputError, suggest
+from talkover.core.validation import first_problem
+from talkover.scripts.conversation import FIRST_USE, OPENING, OTHERWISE, Answer, Conversation, Probes
 from talkover.scripts.document import Document, Location
 from talkover.scripts.format import Item, Pairing, Script, Timing
 from talkover.scripts.markup import split_line
@@ -19,24 +23,29 @@ _MODELS: dict[str, type[BaseModel]] = {
     "timing": Timing,
     "pairings": Pairing,
     "voices": Pairing,
+    "answers": Answer,
+    "then": Item,
+    "probes": Probes,
+}
+_EXAMPLES = {
+    **dict.fromkeys(("items", "the script"), "- caller: Hello."),
+    "answers": "- {when: your name, caller: Maria Lopez.}",
+    "then": "- {caller: Mm-hmm., kind: backchannel}",
 }
 _FASTEST_LETTERS_A_S = 20
 _TURN_KEYS = ("after", "gap_s", "hold_s")
 _STIMULUS_KEYS = ("into", "offset_s", "offset_from_end_s")
 
+Model = TypeVar("Model", bound=BaseModel)
+
 
 class ScriptFile:
     """A checked script, with where it came from."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, document: Document | None = None) -> None:
         self.path = path
-        self._document = Document(path)
-        try:
-            self.script = Script.model_validate(self._document.data)
-        except ValidationError as error:
-            # A misspelt key also makes the right one missing, and the misspelling is the better clue.
-            first = min(error.errors(), key=lambda e: e["type"] != "extra_forbidden")
-            raise self._document.error(first["loc"], _explain(first)) from None
+        self._document = document or Document(path)
+        self.script = _validated(Script, self._document)
         _fill_defaults(self.script, path)
         if problem := next(_problems(self.script), None):
             raise self._document.error(*problem)
@@ -45,15 +54,34 @@ class ScriptFile:
         return self._document.error(("items", self.script.items.index(item)), message)
 
 
-def load_scripts(path: Path = BUILTIN) -> list[ScriptFile]:
+class ConversationFile:
+    """The same for a script that has `answers`."""
+
+    def __init__(self, path: Path, document: Document) -> None:
+        self.path, self._document = path, document
+        self.script = _validated(Conversation, document)
+        self.script.fill_defaults(path.stem)
+        if problem := next(chain(self.script.problems(), _line_problems(self.script)), None):
+            raise document.error(*problem)
+
+    def error(self, item: Item, message: str) -> InputError:
+        """At the answer that the item was made from."""
+        places = {OPENING: ["opening"], OTHERWISE: ["otherwise"]}
+        for index, answer in enumerate(self.script.answers):
+            if item.id.partition(FIRST_USE)[0] in (answer.id, *(own.id for own in answer.then)):
+                return self._document.error(["answers", index], message)
+        return self._document.error(places.get(item.id, []), message)
+
+
+def load_any(path: Path) -> list[ScriptFile | ConversationFile]:
     """One script, or a folder's in name order."""
     paths = [path]
     if path.is_dir():
         paths = sorted(p for p in path.iterdir() if p.suffix.lower() in _SUFFIXES and p.name[0] != ".")
         if not paths:
             raise InputError(f"{path}: holds no .yaml or .json scripts. Name the folder that does.")
-    files: dict[str, ScriptFile] = {}
-    for file in map(ScriptFile, paths):
+    files: dict[str, ScriptFile | ConversationFile] = {}
+    for file in map(_load, paths):
         if (first := files.setdefault(file.script.id, file)) is not file:
             raise InputError(
                 f"{file.path}: its id '{file.script.id}' is also that of {first.path}. Change one."
@@ -61,22 +89,62 @@ def load_scripts(path: Path = BUILTIN) -> list[ScriptFile]:
     return list(files.values())
 
 
-def _explain(error: ErrorDetails) -> str:
+def load_scripts(path: Path = BUILTIN) -> list[ScriptFile]:
+    """For work that needs a fixed order of lines."""
+    files = load_any(path)
+    if others := [file for file in files if isinstance(file, ConversationFile)]:
+        raise InputError(
+            f"{others[0].path}: has 'answers', whose order only a live agent decides. "
+            "Play it with talkover run --scripts, and give this command scripts that have 'items'."
+        )
+    return [file for file in files if isinstance(file, ScriptFile)]
+
+
+def _load(path: Path) -> ScriptFile | ConversationFile:
+    document = Document(path)
+    keys = set(document.data) if isinstance(document.data, dict) else set()
+    if {"items", "answers"} <= keys:
+        raise document.error(["items"], "a script has 'items' or 'answers', not both. Remove one.")
+    follows = "items" not in keys and keys & {"answers", "answer", "until", "otherwise"}
+    return ConversationFile(path, document) if follows else ScriptFile(path, document)
+
+
+def _validated(model: type[Model], document: Document) -> Model:
+    try:
+        return model.model_validate(document.data)
+    except ValidationError as error:
+        first = first_problem(error)
+        raise document.error(first["loc"], _explain(first, model)) from None
+
+
+def _explain(error: ErrorDetails, root: type[BaseModel]) -> str:
     keys = [step for step in error["loc"] if isinstance(step, str)]
     name = keys[-1] if keys else "the script"
     match error["type"]:
         case "extra_forbidden":
-            known = [*(_MODELS[keys[0]] if len(keys) > 1 else Script).model_fields]
-            shorthand = ["caller", "agent"] if keys[0] == "items" else []
-            return f"unknown key '{name}'. {suggest(name, known + shorthand)}"
+            model = _MODELS[keys[-2]] if len(keys) > 1 else root
+            if model is Item and name == "when":
+                return "'when' belongs to an answer. List such lines under 'answers:'."
+            shorthand = ["caller", "agent"] if model is Item else []
+            return f"unknown key '{name}'. {suggest(name, [*model.model_fields, *shorthand])}"
         case "missing":
             return f"'{name}' is missing. Add it."
         case "value_error":
             return error["msg"].removeprefix("Value error, ")
         case "model_type":
-            example = "- caller: Hello." if name in ("items", "the script") else "key: value"
-            return f"{name} must hold keys and values. Write it like '{example}'"
+            return f"{name} must hold keys and values. Write it like '{_EXAMPLES.get(name, 'key: value')}'"
     return f"'{name}' cannot be {str(error['input'])[:60]!r}. {error['msg'].replace('Input', 'It')}."
+
+
+def _line_problems(script: Conversation) -> Iterator[tuple[Location, str]]:
+    for name, text in (("opening", script.opening), ("otherwise", script.otherwise)):
+        yield from (([name], problem) for _, problem in _wording_problems(Item(text=text)) if text)
+    for index, answer in enumerate(script.answers):
+        for key, problem in _wording_problems(answer.item):
+            yield ["answers", index, key], problem
+        for number, item in enumerate(answer.then):
+            for key, problem in (*_wording_problems(item), *_recovery_problems(item)):
+                yield ["answers", index, "then", number, key], problem
 
 
 def _fill_defaults(script: Script, path: Path) -> None:
@@ -133,10 +201,16 @@ def _placement_problems(item: Item, earlier: dict[str, Item]) -> Iterator[tuple[
 
 
 def _wording_problems(item: Item) -> Iterator[tuple[str, str]]:
+    if special := "keys" if item.keys else "silence_s" if item.silence_s else None:
+        if item.text or item.audio or item.speaker == "agent" or (item.keys and item.silence_s):
+            yield special, f"'{special}' stands in place of what the caller says. Give it a line of its own."
+        elif item.kind not in ("turn", "barge_in" if item.keys else "turn"):
+            yield special, f"'{special}' does not apply to a {item.kind}. Remove it, or change 'kind'."
+        return
     if item.speaker == "agent" or (item.audio and not item.text):
         return
     if not item.text:
-        yield "text", "the caller's item is empty. Give it 'text' or 'audio'."
+        yield "text", "the caller's item is empty. Give it 'text', 'audio', 'keys' or 'silence_s'."
         return
     try:
         _, pauses = split_line(item.text)

@@ -1,39 +1,43 @@
 """A caller's item as a clip: synthesised in code, shipped, cached, or rendered now."""
 
 import hashlib
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from talkover.audio import sounds
+from talkover.agents.interface import KEY_S
+from talkover.audio import keypad, sounds
 from talkover.audio.files import encode
 from talkover.audio.kokoro import RATE
-from talkover.audio.kokoro_files import CALLER_VOICES, kokoro_name
+from talkover.audio.kokoro_files import CALLER_VOICES, kokoro_name, voice_language
+from talkover.audio.pcm import to_samples
 from talkover.core.errors import InputError, suggest
+from talkover.core.spans import Span
 from talkover.scripts import cache
 from talkover.scripts.clip import Clip
 from talkover.scripts.format import Item
 from talkover.scripts.markup import normal_text, split_line
 from talkover.scripts.render import RenderedLine, assemble, measure, render
 
-VOICES = tuple(CALLER_VOICES)
+VOICES = tuple(voice for voice in CALLER_VOICES if voice_language(voice) == "en")  # those whose clips ship
 SHIPPED = Path(__file__).parent / "builtin" / "clips"
 
 
 def has_voice(name: str) -> bool:
-    """Whether it is one of ours, or shaped like the name of a Kokoro English voice."""
+    """Whether it is one of ours, or shaped like the name of a Kokoro voice in one of our languages."""
     return kokoro_name(name) is not None
 
 
 def is_spoken(item: Item) -> bool:
-    """Whether a voice says it. Hums and noises are made in code."""
-    return item.kind != "noise" and not sounds.is_hum(item.text)
+    """Whether a voice says it. Hums, noises and keys are made in code."""
+    return bool(item.text) and item.kind != "noise" and not sounds.is_hum(item.text)
 
 
 def clip_for(item: Item, voice: str) -> Clip:
     """The item's audio, which starts and ends with its sound and is zero in its pauses."""
     if not has_voice(voice):
         raise InputError(
-            f"there is no voice '{voice}'. {suggest(voice, VOICES)} Kokoro's names (af_bella) work too."
+            f"there is no voice '{voice}'. {suggest(voice, CALLER_VOICES)} Kokoro's (af_bella) work too."
         )
     if item.kind == "noise":
         return _from_memory(RenderedLine(sounds.noise(item.text, voice, RATE)))
@@ -46,6 +50,18 @@ def clip_for(item: Item, voice: str) -> Clip:
             assemble([_unspliced_clip(s, voice, item.speed).samples for s in segments], pauses)
         )
     return _unspliced_clip(item.text, voice, item.speed)
+
+
+def keys_clip(keys: str) -> Clip:
+    """The gaps between keys are no pauses."""
+    tones = keypad.tones(keys, KEY_S, RATE)
+    return Clip(tones, RATE, (Span(0, len(tones) / RATE),), hashlib.sha256(keys.encode()).hexdigest())
+
+
+def with_pauses(clip: Clip, pauses_s: Sequence[float]) -> Clip:
+    """A voiced line with other lengths for its pauses, which saves voicing it again."""
+    pieces = [clip.samples[to_samples(start, RATE) : to_samples(end, RATE)] for start, end in clip.segments]
+    return _from_memory(assemble(pieces, pauses_s))
 
 
 def _unspliced_clip(text: str, voice: str, speed: float) -> Clip:

@@ -76,7 +76,7 @@ class HoldingLines:
         if sign == "sound":
             self._comes_back = False  # until what follows proves long enough for an answer
             return (yield from self._caller.wait_for_reply(reply.end, _GUESSED_WAIT_S))
-        self._log(reply, sign)
+        self.log(reply, sign)
         return (yield from self._caller.wait_for_reply(reply.end, _KNOWN_WAIT_S))
 
     def _replies(self) -> list[Span]:
@@ -135,11 +135,11 @@ class HoldingLines:
             return
         if self._line.end < reply.end and came_back_by_itself(reply, following):
             self._comes_back = True
-            self._log(reply, "sound")
+            self.log(reply, "sound")
         elif reply.end < self._first_phrase.start <= following.start < self._first_phrase.end:
             self._comes_back = self._comes_back is not False
 
-    def _log(self, reply: Span, sign: HoldingSign) -> None:
+    def log(self, reply: Span, sign: HoldingSign) -> None:
         self._caller.log(
             HoldingEntry(
                 type="holding", at_s=self._caller.now, start_s=reply.start, end_s=reply.end, known_by=sign

@@ -1,13 +1,13 @@
 """The suites, and the other parts of a result. Each is imported on first use."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pkgutil import resolve_name
 from typing import Any, cast
 
 from talkover.core.errors import InputError, suggest
 from talkover.core.result import Result
 from talkover.suites.part import AnyPart
-from talkover.suites.suite import Suite
+from talkover.suites.suite import Outcome, Suite
 
 AnySuite = Suite[Any, Any]
 
@@ -16,6 +16,7 @@ SUITES = {
     "end-of-turn": "talkover.suites.end_of_turn:SUITE",
     "interruptions": "talkover.suites.interruptions:SUITE",
     "listening": "talkover.suites.listening:SUITE",
+    "conversation": "talkover.suites.conversation:SUITE",
 }
 OTHER_PARTS = {
     "faults": "talkover.suites.faults.part:PART",
@@ -27,13 +28,22 @@ OTHER_PARTS = {
     "live-recovery": "talkover.recovery.report.parts:LIVE_RECOVERY",
     "recovery-set": "talkover.recovery.report.parts:GENERATED_SET",
 }
-DEFAULT = ("end-of-turn", "interruptions")  # run when no suite is named
+DEFAULT = ("end-of-turn", "interruptions", "conversation")  # run when no suite is named
 
 
 def find_suite(name: str) -> AnySuite:
     if place := SUITES.get(name.replace("_", "-")):
         return cast(AnySuite, resolve_name(place))
     raise InputError(f"There is no suite '{name}'. {suggest(name, SUITES)}")
+
+
+def by_suite(outcomes: Sequence[Outcome]) -> list[tuple[AnySuite, list[Outcome]]]:
+    """Each suite with the calls that its figures take in: its own, and those that also count in it."""
+    groups: dict[str, list[Outcome]] = {}
+    for outcome in outcomes:
+        for name in (outcome.call.suite, *find_suite(outcome.call.suite).also_counts_in(outcome.call)):
+            groups.setdefault(name, []).append(outcome)
+    return [(find_suite(name), own) for name, own in groups.items()]
 
 
 def find_part(name: str) -> AnyPart | None:

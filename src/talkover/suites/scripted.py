@@ -8,12 +8,13 @@ from talkover.agents.interface import Briefing
 from talkover.audio.pcm import levels_db, resample
 from talkover.calls.caller import FRAME_S, QUIET_TIMEOUT_S, Caller, Plan, Steps
 from talkover.calls.live_words import NO_MODEL, LiveTranscriber, live_transcriber
-from talkover.calls.log import LineEntry, Log, entries
+from talkover.calls.log import LineEntry, Log, SilenceEntry, entries
+from talkover.calls.online_vad import REPLY_GAP_S
 from talkover.core.files import digest
 from talkover.core.spans import Span, to_spans
 from talkover.scripts.clip import Clip
 from talkover.scripts.format import Item
-from talkover.scripts.load import BUILTIN, load_scripts
+from talkover.scripts.load import BUILTIN, ScriptFile, load_any
 from talkover.scripts.voiced import VoicedScript, Voices, voice_scripts
 from talkover.suites.conditions import CLEAN, ECHO
 from talkover.suites.holding import HoldingLines
@@ -76,6 +77,14 @@ class ScriptedCaller:
             if self.vad.last_speech_s == last_s and self.vad.finished(self.caller.now):
                 return
 
+    def stay_silent(self, item: Item) -> Steps:
+        """From the agent's last word, until it speaks again or the item's time is up."""
+        yield from self.let_agent_finish(REPLY_GAP_S)
+        self.caller.log(SilenceEntry(type="silence", at_s=self.caller.now, item=item.id))
+        self.spoke_until = self.caller.now
+        yield from self.caller.wait_for_reply(self.caller.now, (item.silence_s or 0) - REPLY_GAP_S)
+        self.holding.reply_was_cut()
+
     def say(
         self,
         item: Item,
@@ -84,13 +93,15 @@ class ScriptedCaller:
         ends_turn: bool = True,
         offset_s: float | None = None,
         anchor_s: float | None = None,
+        clip_id: str | None = None,
     ) -> Steps:
         """`ends_turn` is for a turn, and the times are for a stimulus."""
-        clip, now = self._clips[item.id], self.caller.now
+        clip, now = self._clips[clip_id or item.id], self.caller.now
         speech = [segment.shift(now).rounded() for segment in clip.segments]
         end_s = round(now + len(clip.samples) / clip.rate, 4)
+        text = f"Keys: {item.keys}" if item.keys else item.text
         line = LineEntry(
-            type="line", at_s=now, item=item.id, kind=kind, text=item.text, end_s=end_s, speech=speech
+            type="line", at_s=now, item=item.id, kind=kind, text=text, end_s=end_s, speech=speech
         )
         if kind == "turn":
             line["ends_turn"] = ends_turn
@@ -103,7 +114,15 @@ class ScriptedCaller:
                 self.script.items[self.script.items.index(item) + 1 :] if item in self.script.items else []
             )
             self.holding.caller_spoke(speech, _agent_turns(later))
-        yield from self.caller.play(clip.samples)
+        yield from self.caller.press(item.keys, clip.samples) if item.keys else self.caller.play(clip.samples)
+
+
+def voice_source(selection: Selection) -> Voices:
+    if not selection.cache_dir:
+        return Voices()
+    from talkover.scripts.sets.renders import cached_voices
+
+    return cached_voices(selection.cache_dir)
 
 
 def _agent_turns(items: Iterable[Item]) -> int:
@@ -112,13 +131,9 @@ def _agent_turns(items: Iterable[Item]) -> int:
 
 
 def chosen_scripts(selection: Selection, *, with_stimuli: bool) -> Iterator[VoicedScript]:
-    files = [f for f in load_scripts(selection.scripts or BUILTIN) if bool(f.script.stimuli) == with_stimuli]
-    source = Voices()
-    if selection.cache_dir and files:
-        from talkover.scripts.sets.renders import cached_voices
-
-        source = cached_voices(selection.cache_dir)
-    for voiced in voice_scripts(files, selection.voices, source):
+    loaded = load_any(selection.scripts or BUILTIN)
+    files = [f for f in loaded if isinstance(f, ScriptFile) and bool(f.script.stimuli) == with_stimuli]
+    for voiced in voice_scripts(files, selection.voices, voice_source(selection) if files else Voices()):
         if selection.wants(voiced.id, voiced.script.id):
             yield voiced
 
@@ -145,7 +160,7 @@ def plan_script(
     played = [items, script.timing.model_dump(), [clip.sha256 for clip in clips.values()]]
 
     def prepare(rate: int) -> Plan:
-        own, transcriber = voiced.clips(), loaded_transcriber(selection.transcribe_model, "en")
+        own, transcriber = voiced.clips(), loaded_transcriber(selection.transcribe_model, script.language)
         audio = [resample(clip.samples, clip.rate, rate) for clip in own.values()]
         channel, conditions = None, selection.condition.split("+")
         if changes := [name for name in conditions if name not in (CLEAN, ECHO)]:
@@ -175,6 +190,7 @@ def plan_script(
         condition=selection.condition,
         input=digest(played),
         planned=planned or {},
+        warnings=list(voiced.warnings()),
     )
     return PlannedCall(
         call,

@@ -58,6 +58,13 @@ class Call(BaseModel):
     condition: str = "clean"
     input: str  # a hash of all that the caller plays
     planned: Mapping[str, object] = {}  # of the suite's `planned_type`
+    variant: str = ""  # where one script makes calls with different stimuli
+    warnings: Sequence[str] = ()  # about its script
+
+    @property
+    def cluster(self) -> str:
+        """Calls that say the same things, in any voice, are not independent."""
+        return f"{self.script}-{self.variant}" if self.variant else self.script
 
     @property
     def name(self) -> str:
@@ -144,6 +151,10 @@ class Suite(Part[F], ABC, Generic[F, S]):
         figures = compute_figures(self.metrics, rows, Bootstrap(in_id_order({call.id for call, _ in scored})))
         return Summary(cast(F, figures), incomplete=[] if scored else ["no call finished."])
 
+    def also_counts_in(self, call: Call) -> Sequence[str]:
+        """The other suites whose figures take in this call's moments. Their `covers` must agree."""
+        return ()
+
     def export(self, outcomes: Sequence[Outcome]) -> Mapping[str, object]:
         """JSON files for other tools, by their path in the run folder."""
         return {}
@@ -157,7 +168,7 @@ class Suite(Part[F], ABC, Generic[F, S]):
 
     def scores(self, outcomes: Sequence[Outcome]) -> list[tuple[Call, S]]:
         """Those of its own calls that finished."""
-        return [(call, cast(S, score)) for call, score in outcomes if score and call.suite == self.name]
+        return [(call, cast(S, score)) for call, score in outcomes if score and self.covers(call.suite)]
 
     def validate_call(self, call: Call) -> None:
         """Raises pydantic's ValidationError, as does `validate_score`."""

@@ -123,7 +123,7 @@ def summarise(outcomes: Sequence[Outcome], judge: str | None) -> Summary[LiveFig
             elif why := heard[0]["recovery"]["unscored"]:
                 dropped[why] += 1
             else:
-                scored.append((call.script, heard[0]))
+                scored.append((call.cluster, heard[0]))
     bootstrap = Bootstrap(sorted({cluster for cluster, _ in scored}))
     by_type = {
         name: PASS_RATE.compute([row for row in scored if row[1]["recovery"]["type"] == name], bootstrap)

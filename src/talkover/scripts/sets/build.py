@@ -21,7 +21,7 @@ from talkover.scripts.sets.check import check_set
 from talkover.scripts.sets.folder import Row, SetWriter, atomic_folder, audio_cell
 from talkover.scripts.sets.renderers import Renderer
 from talkover.scripts.sets.specs import SpecEntry, copy_script, recording_of
-from talkover.scripts.voiced import RECORDED, Voices, voice_scripts
+from talkover.scripts.voiced import RECORDED, ScriptSource, Voices, voice_scripts
 
 _PROVENANCE = "from the script; a, b and c are one list"
 
@@ -31,7 +31,7 @@ class SetCall:
     """One call of a set: a script, and the voice of each side."""
 
     id: str
-    file: ScriptFile
+    file: ScriptSource
     caller: str
     agent: str | None  # None for the stand-in
 
@@ -94,7 +94,7 @@ def _all_calls(
 def build_set(calls: Sequence[SetCall], renderer: Renderer, out: Path, on_progress: OnProgress) -> None:
     """The folder appears only once its labels have passed the check."""
     with atomic_folder(out) as folder, contextlib.closing(SetWriter(folder)) as writer:
-        specs: dict[ScriptFile, SpecEntry] = {}
+        specs: dict[ScriptSource, SpecEntry] = {}
         for done, call in enumerate(calls):
             on_progress(Progress(done, 0, len(calls), done / len(calls)))
             clips, texts = _render_items(call, renderer, folder)

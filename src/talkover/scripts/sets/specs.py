@@ -9,9 +9,9 @@ import yaml
 
 from talkover.core.files import safe_name, write_bytes
 from talkover.scripts.format import Item
-from talkover.scripts.load import ScriptFile
 from talkover.scripts.manifest import file_sha256
 from talkover.scripts.sets.folder import SPECS
+from talkover.scripts.voiced import ScriptSource
 
 _RECORDINGS = "recordings"
 
@@ -24,11 +24,11 @@ class SpecEntry(TypedDict):
     sha256: str
 
 
-def recording_of(file: ScriptFile, item: Item) -> Path:
+def recording_of(file: ScriptSource, item: Item) -> Path:
     return file.path.parent / str(item.audio).replace("\\", "/")
 
 
-def copy_script(file: ScriptFile, folder: Path) -> SpecEntry:
+def copy_script(file: ScriptSource, folder: Path) -> SpecEntry:
     """Copy it byte for byte or, if it names recordings, with their paths pointing at the set's copies."""
     suffix = file.path.suffix if file.path.suffix.lower() in (".json", ".yaml", ".yml") else ".yaml"
     copy = folder / SPECS / (file.path.stem + suffix)

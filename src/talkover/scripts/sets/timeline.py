@@ -10,7 +10,7 @@ from talkover.audio.kaiser import resample_kaiser
 from talkover.audio.pcm import Pcm, to_samples
 from talkover.scripts.clip import Clip
 from talkover.scripts.format import Item, Script
-from talkover.scripts.load import ScriptFile
+from talkover.scripts.voiced import ScriptSource
 
 RATE = 48_000
 CHANNELS = {"caller": 1, "agent": 2}
@@ -57,7 +57,7 @@ def offset_s(script: Script, item: Item) -> float:
 
 
 def place(
-    file: ScriptFile, call_id: str, clips: Mapping[str, Clip], texts: Mapping[str, Sequence[str]]
+    file: ScriptSource, call_id: str, clips: Mapping[str, Clip], texts: Mapping[str, Sequence[str]]
 ) -> list[Placed]:
     """`clips` and the `texts` of their segments are by the item's id."""
     placed: dict[str, Placed] = {}
@@ -84,7 +84,7 @@ def place(
     return lines
 
 
-def _onset(file: ScriptFile, call_id: str, item: Item, placed: Mapping[str, Placed]) -> int:
+def _onset(file: ScriptSource, call_id: str, item: Item, placed: Mapping[str, Placed]) -> int:
     script = file.script
     if item.kind == "turn":
         if not placed:

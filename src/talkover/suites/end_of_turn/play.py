@@ -73,6 +73,9 @@ class _TakingTurns(ScriptedCaller):
         yield from self.wait_for_greeting()
         not_before_s = 0.0
         for item, continues, ends_turn in self._lines():
+            if item.silence_s:
+                yield from self.stay_silent(item)
+                continue
             if continues:
                 yield from self.caller.wait_until(self.spoke_until + self.gap_before(item))
             else:
@@ -86,8 +89,10 @@ class _TakingTurns(ScriptedCaller):
     def _lines(self) -> list[tuple[Item, bool, bool]]:
         """Each with whether it continues a turn, and ends one: two lines in a row have a pause between."""
         turns = [item for item in self.script.items if item.kind == "turn"]
-        own = [False, *(item.speaker == "caller" for item in turns), False]
-        return [(item, own[i - 1], not own[i + 1]) for i, item in enumerate(turns, 1) if own[i]]
+        own = [False, *(item.speaker == "caller" and not item.silence_s for item in turns), False]
+        return [
+            (item, own[i - 1], not own[i + 1]) for i, item in enumerate(turns, 1) if item.speaker == "caller"
+        ]
 
     def _wait_for_reply(self) -> Steps:
         mute = self._unanswered and not self.vad.replies
@@ -96,7 +101,8 @@ class _TakingTurns(ScriptedCaller):
             self._unanswered += 1
 
     def _log_unsaid(self) -> Steps:
-        for item, continues, ends_turn in self._lines()[len(self.caller.logged(LineEntry)) :]:
+        lines = [line for line in self._lines() if not line[0].silence_s]
+        for item, continues, ends_turn in lines[len(self.caller.logged(LineEntry)) :]:
             pauses = len(self._clips[item.id].segments) - 1 + continues
             self.caller.log(
                 UnsaidEntry(

@@ -7,7 +7,7 @@ from typing import cast
 from typing_extensions import TypedDict
 
 from talkover.audio.pcm import to_samples
-from talkover.audio.speech import detect_speech, loud_spans
+from talkover.audio.speech import Speech, detect_speech, loud_spans
 from talkover.calls.log import DecisionEntry, DetectorEntry, LineEntry, Log, entries
 from talkover.calls.recording import RATE, Recording
 from talkover.core.gold import Gold, Task
@@ -36,8 +36,8 @@ class EndOfTurnScore(Score):
     predictions: Predictions
 
 
-def score_call(call: Call, recording: Recording) -> EndOfTurnScore:
-    events, speech = recording.events, detect_speech(recording.agent)
+def score_call(call: Call, recording: Recording, speech: Speech | None = None) -> EndOfTurnScore:
+    events, speech = recording.events, speech or detect_speech(recording.agent)
     planned = planned_call(call)
     gold = planted_gold(events) if call.mode == CLOSED_LOOP else planned["gold"]
     guessed = 0

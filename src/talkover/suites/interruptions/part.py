@@ -28,6 +28,9 @@ class InterruptionsPart(Part[InterruptionFigures]):
         ),
     )
 
+    def covers(self, suite: str) -> bool:
+        return suite in (self.name, "conversation")
+
     def rows(self, figures: InterruptionFigures) -> list[Row]:
         planned = [kind for kind in STIMULI if of_kind(figures, kind)["planned"]]
         return [m.row(figures) for m in METRICS if m.shown != "hidden" and m.kind in planned]

@@ -101,6 +101,8 @@ class _Interrupting(ScriptedCaller):
             if item.speaker == "agent":
                 self._reply_item = item.id
                 yield from self._await_reply(has_controls=item is not items[-1])
+            elif item.silence_s:
+                yield from self.stay_silent(item)
             elif item.is_stimulus:
                 yield from self._stimulate(item)
             else:

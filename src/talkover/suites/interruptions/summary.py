@@ -28,7 +28,7 @@ def summarise(outcomes: Sequence[Outcome]) -> Summary[InterruptionFigures]:
     # The same script in several voices is one cluster, as where Cekura combines runs.
     one_voice = len({call.voice for call, _ in outcomes}) == 1
     summary = summarise_moments(
-        [(call.id if one_voice else call.script, m) for call, m in moments_by_call(outcomes)]
+        [(call.id if one_voice else call.cluster, m) for call, m in moments_by_call(outcomes)]
     )
     cause = why_silent([score for _, score in outcomes if score])
     return Summary(summary.figures, incomplete=[cause]) if cause else summary
@@ -41,6 +41,7 @@ def moments_by_call(outcomes: Sequence[Outcome]) -> list[tuple[Call, Slot]]:
         (call, {**moment, "dropped": moment["dropped"] or "agent_never_answered"} if silent else moment)
         for call, score in outcomes
         for moment in (cast(list[Slot], score["moments"]) if score else unplayed_moments(call, "call_failed"))
+        if any(kind.holds(moment) for kind in (*STIMULI, CONTROL))
         if moment["kind"] not in FAULTS
     ]
 

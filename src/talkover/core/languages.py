@@ -1,0 +1,110 @@
+"""The languages that a caller can speak: its own few lines in each, and the stock phrases that it knows."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Language:
+    name: str
+    voice: str  # the default
+    hello: str
+    say_again: str
+    still_here: str
+    what: str  # a cut-in that asks for a repeat
+    backchannels: tuple[str, ...]
+    # What an agent says, with "|" between the phrases. For English, `phrases.py` knows the last two.
+    asks_to_repeat: str
+    goodbyes: str
+    idle_prompts: str = ""
+    holding_lines: str = ""
+
+
+LANGUAGES = {
+    "en": Language(
+        "English",
+        "f-us",
+        "Hello?",
+        "Sorry, could you say that again?",
+        "Yes, I'm still here.",
+        "Sorry, what was that?",
+        ("Mm-hmm.", "Okay.", "Right."),
+        "didn't catch|did not catch|didn't quite|didn't get that|didn't understand|did not understand|"
+        "didn't hear|couldn't hear|missed that|say that again|say it again|once more|one more time|"
+        "you repeat|please repeat|try again|come again",
+        "goodbye|bye|have a good day|have a great day|have a nice day|have a wonderful day|take care",
+    ),
+    "es": Language(
+        "Spanish",
+        "f-es",
+        "¿Hola?",
+        "Perdone, ¿puede repetirlo?",
+        "Sí, sigo aquí.",
+        "Perdone, ¿cómo dice?",
+        ("Mm-hmm.", "Ajá.", "Claro."),
+        "repetir|repetirlo|repita|otra vez|no le he entendido|no he entendido|no entendí|no le entendí",
+        "adiós|hasta luego|hasta pronto|que tenga un buen día",
+        "sigue ahí|sigues ahí|está ahí|sigue en línea|me oye|me escucha",
+        "un momento|un momentito|un segundo|espere|déjeme comprobar|déjeme ver|voy a comprobar|voy a revisar",
+    ),
+    "fr": Language(
+        "French",
+        "f-fr",
+        "Allô ?",
+        "Pardon, pouvez-vous répéter ?",
+        "Oui, je suis toujours là.",
+        "Pardon, vous dites ?",
+        ("Mm-hmm.", "D'accord.", "Ouais."),
+        "répéter|répétez|encore une fois|pas compris|pas bien compris|pas entendu|pas bien entendu",
+        "au revoir|à bientôt|bonne journée|bonne soirée",
+        "toujours là|encore là|toujours en ligne|vous m'entendez",
+        "un instant|un moment|une seconde|patientez|patienter|ne quittez pas|je vérifie|je regarde",
+    ),
+    "it": Language(
+        "Italian",
+        "f-it",
+        "Pronto?",
+        "Scusi, può ripetere?",
+        "Sì, sono ancora qui.",
+        "Scusi, come ha detto?",
+        ("Mm-hmm.", "Certo.", "Va bene."),
+        "ripetere|ripeta|ancora una volta|non ho capito|non ho sentito",
+        "arrivederci|a presto|buona giornata|buona serata",
+        "ancora lì|ancora in linea|ci sei ancora|mi sente",
+        "un momento|un attimo|un secondo|attenda|controllo subito|verifico|resti in linea",
+    ),
+    "pt": Language(
+        "Portuguese",
+        "f-pt",
+        "Alô?",
+        "Desculpe, pode repetir?",
+        "Sim, ainda estou aqui.",
+        "Desculpe, como disse?",
+        ("Mm-hmm.", "Certo.", "Tá bom."),
+        "repetir|repita|mais uma vez|não entendi|não percebi|não ouvi",
+        "adeus|tchau|até logo|até breve|tenha um bom dia",
+        "ainda está aí|está aí|ainda está na linha|está me ouvindo",
+        "um momento|um instante|um segundo|aguarde|vou verificar|deixe-me verificar",
+    ),
+}
+
+_COMMON_WORDS = {
+    "English": "the is it's i i'd i'm my you your to and of for please yes would like that this what with",
+    "Spanish": "el la los es mi me yo un una y de por para favor sí quiero quisiera que con hola gracias",
+    "French": "le la les est c'est je mon ma un une et de pour plaît oui vous voudrais avec bonjour merci",
+    "Italian": "il la è mi mio io un una e di per favore sì vorrei che sono buongiorno grazie",
+    "Portuguese": "o é eu meu minha um uma e de por para favor sim quero gostaria que com não olá obrigado",
+    "German": "der die das ist ich mein meine ein eine einen und für bitte ja möchte mit nicht guten danke",
+}
+
+
+def other_language(text: str, code: str) -> str | None:
+    """What the text seems to be written in, if that is clearly not this language."""
+    letters = [unicodedata.name(character, "") for character in text if character.isalpha()]
+    if 2 * sum(name.startswith("LATIN") for name in letters) < len(letters):
+        return "another alphabet"
+    words = re.findall(r"[\w']+", text.casefold().replace("\u2019", "'"))
+    counts = {name: sum(word in common.split() for word in words) for name, common in _COMMON_WORDS.items()}
+    likeliest = max(counts, key=counts.__getitem__)
+    return likeliest if counts[likeliest] >= max(2, 2 * counts[LANGUAGES[code].name] + 1) else None

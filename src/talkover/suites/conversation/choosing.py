@@ -1,0 +1,112 @@
+"""What to do next, given the agent's words."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Collection, Iterator
+from enum import Enum, auto
+from itertools import accumulate
+from typing import NamedTuple
+
+from talkover.core.languages import LANGUAGES
+from talkover.core.matching import LOOSE, STRICT, Match, find_phrase, has_phrase, normal_words
+from talkover.core.phrases import is_holding_line, is_idle_prompt
+from talkover.scripts.conversation import Answer, Conversation
+
+_SENTENCE_END = re.compile(r"(?<=[.!?…])(?<!\b[DM]r\.)(?<!\bMs\.)(?<!\bMrs\.)\s+")
+
+
+class Step(Enum):
+    ANSWER = auto()
+    FINISH = auto()
+    REPEAT = auto()
+    STILL_HERE = auto()
+    HOLD = auto()
+    NO_MATCH = auto()
+
+
+class Choice(NamedTuple):
+    step: Step
+    answer: Answer | None = None
+    asked: bool = False  # the words end in a question, so the agent is likely done
+
+
+class _Found(NamedTuple):
+    answer: Answer
+    sentence: int
+    match: Match
+
+
+def choose(script: Conversation, text: str, used: Collection[str]) -> Choice:
+    """`used` holds the ids of the answers given so far."""
+    sentences = [sentence for sentence in _SENTENCE_END.split(text.strip()) if sentence]
+    if not sentences:
+        return Choice(Step.NO_MATCH)
+    language, asked = script.language, sentences[-1].endswith("?")
+    found = _best(script, sentences, used)
+    in_question = found is not None and sentences[found.sentence].endswith("?")
+    if used and _has_ended(script, sentences, found.sentence if found and in_question else None):
+        return Choice(Step.FINISH)
+    if not asked and _is_holding(language, text, sentences[-1]):
+        return Choice(Step.HOLD)
+    # "I have your name. Where do you live?" does not ask for the name again.
+    if found and (in_question or found.sentence == len(sentences) - 1 or found.answer.id not in used):
+        return Choice(Step.ANSWER, found.answer, asked)
+    if is_idle_prompt(text) or has_phrase(LANGUAGES[language].idle_prompts, text, language):
+        return Choice(Step.STILL_HERE, asked=True)
+    if has_phrase(LANGUAGES[language].asks_to_repeat, text, language):
+        return Choice(Step.REPEAT, asked=asked)
+    return Choice(Step.NO_MATCH, asked=asked)
+
+
+def _has_ended(script: Conversation, sentences: list[str], question: int | None) -> bool:
+    """Not in "Before we say goodbye, what is your name?", and by default not before any question."""
+    if script.until:
+        said = " ".join(sentence for i, sentence in enumerate(sentences) if i != question)
+    else:
+        said = "" if sentences[-1].endswith("?") else " ".join(sentences[-2:])
+    return has_phrase("|".join(script.endings), said, script.language, STRICT)
+
+
+def _is_holding(language: str, text: str, last_sentence: str) -> bool:
+    if language == "en":
+        return is_holding_line(text)
+    return has_phrase(LANGUAGES[language].holding_lines, last_sentence, language)
+
+
+def _best(script: Conversation, sentences: list[str], used: Collection[str]) -> _Found | None:
+    """A question counts before a statement, a new answer before a used one, and later words first."""
+    found = list(_matches(script, sentences, used))
+
+    def rank(one: _Found) -> tuple[bool, bool, bool, bool, int, float, int]:
+        question = sentences[one.sentence].endswith("?")
+        whole = not any(_outweighs(other, one) for other in found)
+        prominent = question or one.sentence == len(sentences) - 1
+        return (
+            whole,
+            prominent,
+            one.answer.id not in used,
+            question,
+            one.sentence,
+            -one.match.edits,
+            one.match.end,
+        )
+
+    return max(found, key=rank, default=None)
+
+
+def _outweighs(other: _Found, one: _Found) -> bool:
+    """Over the same words, a closer match wins, and then a longer one: "last name" over "name"."""
+    a, b = other.match, one.match
+    if a.end <= b.start or b.end <= a.start:
+        return False
+    return a.end - a.start - 4 * a.edits > b.end - b.start - 4 * b.edits
+
+
+def _matches(script: Conversation, sentences: list[str], used: Collection[str]) -> Iterator[_Found]:
+    """Each belongs to the sentence in which it ends."""
+    text = " ".join(sentences)
+    ends = list(accumulate(len("".join(normal_words(one, script.language))) for one in sentences))
+    for answer in script.answers:
+        for phrase in () if answer.once and answer.id in used else "|".join(answer.when).split("|"):
+            if match := find_phrase(phrase, text, script.language, LOOSE):
+                yield _Found(answer, min(bisect_left(ends, match.end), len(ends) - 1), match)

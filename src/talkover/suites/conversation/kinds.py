@@ -1,0 +1,81 @@
+"""This suite's own kinds of moment: how a call ended, and each expectation."""
+
+from typing import Literal
+
+from talkover.calls.log import Ending
+from talkover.suites.moment import Moment, MomentKind, Reading
+
+Probe = Literal["none", "pause", "cut_in", "backchannel", "noise", "several"]
+
+
+class CallEnding(Moment):
+    at_s: float
+    ending: Ending
+    agent_said: str  # last
+    answers: list[str]  # the ids of those given, in order
+    probed: bool
+
+
+class Expectation(Moment):
+    """The phrases that an answer or a whole call expects of the agent."""
+
+    answer: str | None  # None for a call's
+    pairing: int  # the same for one answer of one script, so that its calls can be matched
+    expected: list[str]
+    forbidden: bool  # it must not say them
+    met: bool
+    agent_said: str
+    probe: Probe
+
+
+ENDINGS: dict[Ending, str] = {
+    "completed": "reached its end",
+    "diverged": "diverged, since no answer fits what the agent said",
+    "turn_limit": "went round until the limit of turns",
+    "hung_up": "was hung up by the agent before its end",
+    "silent": "was given up, since the agent had gone silent",
+}
+PROBES: dict[Probe, str] = {
+    "none": "with no probe",
+    "pause": "after a pause",
+    "cut_in": "after a cut-in",
+    "backchannel": "after a backchannel",
+    "noise": "after a noise",
+    "several": "after several probes",
+}
+
+
+def _ending(m: CallEnding) -> Reading:
+    return Reading("right" if m["ending"] == "completed" else "wrong", f"The call {ENDINGS[m['ending']]}")
+
+
+def _expectation(m: Expectation) -> Reading:
+    phrases = " and ".join(f"“{phrase}”" for phrase in m["expected"])
+    said = "Said" if m["met"] != m["forbidden"] else "Did not say"
+    probe = f" {PROBES[m['probe']]}" if m["answer"] and m["probe"] != "none" else ""
+    return Reading("right" if m["met"] else "wrong", f"{said} {phrases}{probe}")
+
+
+ENDING = MomentKind(
+    "ending",
+    CallEnding,
+    "End of the call",
+    "Lead the call to its end.",
+    _ending,
+    rank=5,
+    facts=lambda m: {"It said last": m["agent_said"], "Answers given": m["answers"]},
+    finding="Does not complete {} calls",
+    weight=3.0,
+)
+EXPECTATION = MomentKind(
+    "expectation",
+    Expectation,
+    "Expectation",
+    "Say what the script expects.",
+    _expectation,
+    rank=25,
+    drop_reasons={"not_reached": "the agent never asked for this answer"},
+    facts=lambda m: {"It said": m["agent_said"]},
+    finding="Misses {} expectations",
+    weight=2.0,
+)

@@ -1,0 +1,118 @@
+"""This suite's figures."""
+
+from dataclasses import replace
+from typing import NotRequired
+
+from talkover.core.figures import Figure
+from talkover.core.typed import Stored
+from talkover.suites.conversation.kinds import ENDING, EXPECTATION, PROBES, CallEnding, Expectation, Probe
+from talkover.suites.metric import AnyMetric, MatchedControls, Metric
+from talkover.suites.moment import Moment, MomentKind
+
+
+class ProbeFigures(Stored):
+    expectation_rate: Figure | None
+    cost: NotRequired[Figure | None]  # how much lower that is than for the same answers with no probe
+
+
+class Unfinished(Stored):
+    call: str
+    ending: str
+    agent_said: str
+
+
+class ConversationFigures(Stored):
+    completion_rate: Figure | None
+    clean_completion_rate: Figure | None
+    probed_completion_rate: Figure | None
+    expectation_rate: Figure | None
+    probes: dict[str, ProbeFigures]
+    calls: int
+    endings: dict[str, int]
+    unfinished: list[Unfinished]
+    unused_answers: list[str]
+    by_family: NotRequired[dict[str, "ConversationFigures"]]
+    by_voice: NotRequired[dict[str, "ConversationFigures"]]
+    by_condition: NotRequired[dict[str, "ConversationFigures"]]
+
+
+def _completed(m: CallEnding) -> bool:
+    return m["ending"] == "completed"
+
+
+COMPLETION = Metric(
+    "completion_rate",
+    "Completes the call",
+    "rate",
+    ENDING,
+    _completed,
+    better="higher",
+    gated=True,
+    changed=("now reaches", "no longer reaches"),
+    tuned_as="completes",
+)
+CLEAN_COMPLETION = Metric(
+    "clean_completion_rate",
+    "with no probes",
+    "rate",
+    ENDING,
+    lambda m: None if m["probed"] else _completed(m),
+    shown="detail",
+)
+PROBED_COMPLETION = Metric(
+    "probed_completion_rate",
+    "with probes",
+    "rate",
+    ENDING,
+    lambda m: _completed(m) if m["probed"] else None,
+    shown="detail",
+)
+EXPECTATIONS = Metric(
+    "expectation_rate",
+    "Says what is expected",
+    "rate",
+    EXPECTATION,
+    lambda m: m["met"],
+    better="higher",
+    gated=True,
+    changed=("now meets", "no longer meets"),
+)
+
+
+def _probed_with(probe: Probe) -> MomentKind[Expectation]:
+    def matches(moment: Moment) -> bool:
+        return any(m["answer"] and m["probe"] == probe for m in EXPECTATION.scored([moment]))
+
+    return replace(EXPECTATION, matches=matches)
+
+
+def _rate_with(probe: Probe) -> Metric[Expectation]:
+    key = f"probes.{probe}.expectation_rate"
+    return Metric(key, PROBES[probe], "rate", _probed_with(probe), lambda m: m["met"], shown="detail")
+
+
+def _cost_of(probe: Probe) -> Metric[Expectation]:
+    controls = MatchedControls(_probed_with("none"), lambda m: m["pairing"])
+    label = f"more misses {PROBES[probe]} than with no probe"
+    return Metric(
+        f"probes.{probe}.cost",
+        label,
+        "points",
+        _probed_with(probe),
+        lambda m: not m["met"],
+        "excess",
+        controls=controls,
+        shown="detail",
+    )
+
+
+BY_PROBE = {probe: _rate_with(probe) for probe in PROBES}
+COSTS = {probe: _cost_of(probe) for probe in PROBES if probe != "none"}
+METRICS: tuple[AnyMetric, ...] = (
+    COMPLETION,
+    CLEAN_COMPLETION,
+    PROBED_COMPLETION,
+    EXPECTATIONS,
+    *BY_PROBE.values(),
+    *COSTS.values(),
+)

@@ -1,0 +1,82 @@
+"""One call's moments: those of the two other suites, found by their own scorers, and its outcomes."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from talkover.audio.speech import detect_speech
+from talkover.calls.log import DroppedEntry, LineEntry, Log, ReplyEntry, entries
+from talkover.calls.recording import Recording
+from talkover.suites.conversation.outcomes import outcome_moments
+from talkover.suites.conversation.play import planned_call
+from talkover.suites.end_of_turn import score as end_of_turn
+from talkover.suites.end_of_turn.play import CLOSED_LOOP
+from talkover.suites.end_of_turn.score import EndOfTurnScore
+from talkover.suites.interruptions import score as interruptions
+from talkover.suites.interruptions.kinds import CUT_IN, Slot
+from talkover.suites.moment import Moment
+from talkover.suites.scripted import played_speech
+from talkover.suites.suite import Call
+
+METHOD = f"{end_of_turn.METHOD},{interruptions.METHOD}"
+
+
+def score_call(call: Call, recording: Recording) -> EndOfTurnScore:
+    events, planned, speech = recording.events, planned_call(call), detect_speech(recording.agent)
+    lines, due = entries(events, LineEntry), _due(call, events)
+    stimuli = interruptions.find_moments(due, events, speech, recording.duration_s)
+    # A cut-in that the agent gave way to is a turn too, and a reply is due at its end.
+    taken = {moment["at_s"] for moment in CUT_IN.scored(stimuli) if moment["stopped"]}
+    turns: list[LineEntry] = [
+        {**line, "ends_turn": True} for line in lines if line["kind"] == "turn" or line["at_s"] in taken
+    ]
+    as_turns = replace(recording, events=[*(entry for entry in events if entry["type"] != "line"), *turns])
+    score = end_of_turn.score_call(
+        call.model_copy(update={"mode": CLOSED_LOOP, "planned": {}}), as_turns, speech
+    )
+    moments = [
+        *_by_answer(score["moments"], turns),
+        *_by_reply(stimuli, entries(events, ReplyEntry)),
+        *outcome_moments(call.script, planned["rules"], events, recording.duration_s),
+    ]
+    return {**score, "caller": played_speech(events), "moments": moments}
+
+
+def _due(call: Call, events: Log) -> Call:
+    """The call with those of its stimuli that came due, and with the answers that were given early."""
+    planned = planned_call(call)
+    dropped = {entry["item"] for entry in entries(events, DroppedEntry)}
+    stimuli = [item for item in planned["stimuli"] if item["id"] in dropped]
+    for line in entries(events, LineEntry):
+        if line["kind"] != "turn":
+            stimuli.append({"id": line["item"], "kind": line["kind"], "text": line["text"]})
+    return call.model_copy(update={"planned": {**planned, "stimuli": stimuli}})
+
+
+def _by_answer(moments: Sequence[Moment], turns: Sequence[LineEntry]) -> Iterator[Moment]:
+    """With ids that name the answer and its probe, so that two calls pair whichever way each took."""
+    uses: Counter[str] = Counter()
+    names = []
+    for line in turns:
+        uses[line["item"]] += 1
+        names.append(f"{line['item']}#{uses[line['item']]}")
+    for moment in moments:
+        if "id" not in moment:
+            yield moment
+            continue
+        at_s = moment["at_s"] or 0.0
+        name, line = [pair for pair in zip(names, turns, strict=True) if pair[1]["at_s"] <= at_s][-1]
+        if moment["kind"] == "pause":
+            name += f"@{sum(span[0] <= at_s for span in line['speech'])}"
+        elif line["kind"] != "turn":
+            name += "@cut_in"
+        yield {**moment, "id": f"{moment['kind']}:{name}"}
+
+
+def _by_reply(moments: Sequence[Slot], replies: Sequence[ReplyEntry]) -> Iterator[Slot]:
+    names = {reply["start_s"]: reply["item"] for reply in replies}
+    for moment in moments:
+        if moment["kind"] == "control":
+            yield {**moment, "id": f"control:{names[moment['anchor_s'] or 0.0]}@{moment['offset_s']:g}"}
+        else:
+            yield moment
