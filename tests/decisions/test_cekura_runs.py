@@ -130,7 +130,7 @@ def test_a_star_on_the_leaderboard_is_explained(tmp_path, cli):
     done = cli("report", stored_run(tmp_path / "a", "a", 1), stored_run(tmp_path / "b", "b", 2), cwd=tmp_path)
     for text in (done.out, (tmp_path / "leaderboard.html").read_text()):
         assert "%*" in text
-        assert "* The interval" in text
+        assert "* Probably too narrow" in text
 
 
 def t2_file(path, voice, stops):
@@ -193,3 +193,78 @@ def test_our_export_sums_up_to_our_own_figures(tmp_path):
         talkover.score_interruptions([tmp_path / "run" / "t2-events.json"])["interruptions"]
         == result["interruptions"]
     )
+
+
+def edit_json(path, **changes):
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+
+
+def test_runs_with_other_settings_keep_their_rows_and_failed_calls_are_noted(tmp_path):
+    for folder, detection, cuts_in in (("a", "server_vad", 6), ("b", "semantic_vad", 0)):
+        model = {"name": "s2s:x", "config": {"turn_detection": detection, "env_file": folder}}
+        edit_json(stored_run(tmp_path / folder, "x", cuts_in) / "run.json", model=model)
+    edit_json(tmp_path / "a" / "run.json", failures=[{"conversation_id": "8071", "error": "Timeout"}])
+    (tmp_path / "c").mkdir()
+    t2_file(tmp_path / "c" / "t2-events.json", "1", [300])
+    (tmp_path / "c" / "run.json").write_text(json.dumps({"provider": "x", "turn_detection": "server_vad"}))
+    result = rank_runs([tmp_path / name for name in "abc"])
+    assert [(row["system"], row["overall"]["value"], len(row["runs"])) for row in result["leaderboard"]] == [
+        ("s2s:x (turn_detection=semantic_vad)", 1.0, 1),
+        ("s2s:x (turn_detection=server_vad)", 0.5, 2),
+    ]
+    assert any("1 call failed (8071)" in note for note in result["notes"])
+
+
+def test_a_models_voices_join_without_run_json(tmp_path):
+    folders = [tmp_path / name for name in ("a-f-us", "a-m-us", "b/f-us", "b/m-us")]
+    for folder in folders:
+        folder.mkdir(parents=True)
+        t2_file(folder / "t2-events.json", folder.name[-4:], [300])
+    rows = rank_runs(folders)["leaderboard"]
+    assert [(row["system"], len(row["runs"])) for row in rows] == [("s2s:a", 2), ("s2s:b", 2)]
+
+
+def test_stored_weights_are_heeded(dataset, tmp_path):
+    report = stored_run(tmp_path / "run", "a", cuts_in=3) / "report.json"
+    overall = {"caller": {"scorecard": {"overall": {"value": (0.5 + 3 * 1.0) / 4}}}}
+    edit_json(report, blocks=overall, breakdowns={}, scorecard_weights={"turn_taking": 3})
+    assert [figure["reproduced"] for figure in reproduce(report.parent, dataset)["reproduction"]] == [True]
+
+
+def test_an_empty_second_speaker_is_noted(dataset, tmp_path):
+    ids = json.loads((dataset / "ground_truth.json").read_text())
+    file = write_predictions(tmp_path / "p.json", [prediction(id_, [4.5]) for id_ in ids])
+    assert "Give --speaker 1" in talkover.score_end_of_turn(dataset, file)["notes"][0]
+    assert not talkover.score_end_of_turn(dataset, file, speaker=1)["notes"]
+
+
+def test_stored_summaries_are_checked_and_sessions_combined(tmp_path, cli):
+    for voice in "12":
+        (tmp_path / voice).mkdir()
+        t2_file(tmp_path / voice / "t2-events.json", voice, [300, 500, None, 400])
+    figures = {
+        "stop_rate": 0.75,
+        "stops": 3,
+        "cells": 5,
+        "stop_ms": {"p50": 400},
+        "ci95": {"stop_rate": [0.25, 0.9]},
+    }
+    summary = {"schema": "turn-taking-bench/track2-summary/2", "interruption": figures}
+    (tmp_path / "1" / "t2-summary.json").write_text(json.dumps(summary))
+    done = cli("report", "--run", tmp_path / "1", "--json")
+    wrong = [figure["recomputed"] for figure in done.json["reproduction"] if not figure["reproduced"]]
+    assert (done.code, len(done.json["reproduction"]), wrong) == (1, 6, [1.0])
+
+    (tmp_path / "1" / "t2-summary.json").unlink()
+    assert (
+        cli("s2s", "t2-combine", "--runs", tmp_path / "1", tmp_path / "2", "--out", tmp_path / "both").code
+        == 0
+    )
+    both = json.loads((tmp_path / "both" / "t2-summary.json").read_text())["interruption"]
+    assert (both["n"], both["stops"], both["excess_stop_rate"]) == (8, 6, 0.5)
+
+
+def test_compare_takes_its_runs_by_flag(tmp_path, cli):
+    first, second = (stored_run(tmp_path / name, "a", cuts_in) for name, cuts_in in (("1", 0), ("2", 6)))
+    rows = cli("compare", "--run", first, "--run", second, "--json").json["leaderboard"]
+    assert [row["overall"]["value"] for row in rows] == [1.0, 0.5]

@@ -14,6 +14,7 @@ from material import dataset_row, moments, silence, speech, wav, write_dataset
 from scripted_agents import Programmed
 
 import talkover
+from talkover.runs.providers import cekura_agent
 
 LINES = {"Tell me more.": 1.0, "Hold on.": 0.9}
 
@@ -88,8 +89,8 @@ def test_its_two_live_commands_reach_a_provider(cli, published, tmp_path):
                 published,
                 "--model",
                 "s2s:openai-realtime",
-                "--ids",
-                "8011",
+                *("--limit", 1, "--workers", 2, "--config", "model=gpt-realtime-2.1-mini"),
+                *("--config", "turn_detection=semantic_vad"),
                 *there,
                 cwd=tmp_path,
             )
@@ -100,7 +101,7 @@ def test_its_two_live_commands_reach_a_provider(cli, published, tmp_path):
             server.terminate()
     assert (first.code, first.json["agent"], first.json["end_of_turn"]["calls"]) == (
         0,
-        "openai:gpt-realtime-2.1",
+        "openai:gpt-realtime-2.1-mini",
         1,
     )
     assert ("interruptions" in first.json, second.json["failed"]) == (False, [])
@@ -145,3 +146,39 @@ def test_a_hub_id_is_fetched_at_its_revision_and_then_needs_no_hub(cli, publishe
     own, cached = run(published, "own"), run("owner/bench@v1", "cached")
     for part in ("end_of_turn", "interruptions"):
         assert fetched.json[part] == cached.json[part] == own.json[part]
+
+
+@pytest.mark.parametrize(
+    ("name", "config", "agent", "options"),
+    [
+        ("s2s:grok-realtime", {"model": "g", "turn_detection": "server_vad"}, "grok:g", {"voice": "eve"}),
+        (
+            "s2s:gemini-live-thinking",
+            {"voice": "null"},
+            "gemini:gemini-3.8-live-extended-thinking",
+            {"voice": "Kore", "thinking": "high"},
+        ),
+        ("s2s:deepgram-voice-agent", {"voice": '"v"'}, "deepgram:gpt-4o-mini", {"voice": "v"}),
+        ("s2s:elevenlabs-agents", {}, "elevenlabs:agent_1", {"brief": True}),
+        (
+            "s2s:openai-realtime",
+            {"silence_duration_ms": "300"},
+            "openai:gpt-realtime-2.1",
+            {"voice": "marin", "silence_ms": "300"},
+        ),
+        ("cascade_flux", {"eot_threshold": "0.8"}, "flux", {"threshold": "0.8"}),
+    ],
+)
+def test_its_names_and_settings_become_ours(monkeypatch, name, config, agent, options):
+    monkeypatch.setenv("ELEVENLABS_AGENT_ID", "agent_1")
+    assert cekura_agent(name, config) == (agent, options)
+
+
+def test_a_plan_needs_no_provider_and_keys_come_from_the_named_file(cli, published, tmp_path):
+    files = ("--specs", published / "specs", "--cache-dir", published / "interruption-clips/renders")
+    assert cli("s2s", "t2-run", *files, "--plan-only", "--out", tmp_path / "plan.json").code == 0
+    assert json.loads((tmp_path / "plan.json").read_text())["ids"] == ["8211"]
+    (tmp_path / "keys").write_text("A_KEY=from-the-file")
+    (tmp_path / "needs_key.py").write_text("import os\ndef make(): raise ValueError(os.environ['A_KEY'])")
+    who = ("--provider", "python:needs_key:make", "--turn-detection", "server_vad", "--env", "keys")
+    assert "from-the-file" in cli("s2s", "t2-run", *files, *who, cwd=tmp_path).err

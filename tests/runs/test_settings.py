@@ -22,7 +22,7 @@ def test_run_and_tune_name_each_setting_in_their_signatures():
 
 
 def test_each_setting_has_a_flag():
-    flags = {name: ["a=b"] for name in dir(RunFlags) if name[0] != "_"}
+    flags = {name: ["a=b", "c"][: 1 + (name == "config")] for name in dir(RunFlags) if name[0] != "_"}
     assert {*as_settings(flags), "agent"} == {field.name for field in fields(RunSettings)}
 
 

@@ -145,7 +145,9 @@ def test_built_in_scripts_build_from_the_shipped_clips(tmp_path):
         kinds.count("barge_in"),
         len(kinds) - kinds.count("barge_in"),
     )
-    assert "Noise" in [label for *_, label in labels(truth_of(tmp_path / "set")["listening-along-m-us"], 1)]
+    by_name = {call["name"]: call for call in truth_of(tmp_path / "set").values()}
+    assert "Noise" in [label for *_, label in labels(by_name["listening-along-m-us"], 1)]
+    assert all(map(str.isdecimal, truth_of(tmp_path / "set")))  # Cekura's tools sort them as integers
     cached, live = (
         voice_scripts(files, ["m-us"], source) for source in (cached_voices(tmp_path / "set"), Voices())
     )
@@ -183,7 +185,7 @@ def test_elevenlabs_is_asked_once_for_each_line(service, tmp_path):
         "model_id": "eleven_turbo_v2_5",
         "voice_settings": {"speed": 0.8},
     }
-    (pause,) = truth_of(tmp_path / "b")["call-f-us"]["pauses"]["item-1"]
+    (pause,) = truth_of(tmp_path / "b")["100001"]["pauses"]["item-1"]
     assert (pause["scripted_s"], pause["detected_s"], pause["spliced"]) == (0.9, 1.08, False)
 
     service.build(path, tmp_path / "c", options={"voice.f-us": "another"})
@@ -196,7 +198,7 @@ def test_an_openai_endpoint_gets_each_segment_alone(service, tmp_path):
     url, headers, body = service.requests[0]
     assert (url, headers["Authorization"]) == ("/v1/audio/speech", "Bearer openai-test-key")
     assert body == {"model": "mine", "input": "One", "voice": "nova", "response_format": "wav", "speed": 1.0}
-    (pause,) = truth_of(tmp_path / "set")["call-f-us"]["pauses"]["item-1"]
+    (pause,) = truth_of(tmp_path / "set")["100001"]["pauses"]["item-1"]
     assert (pause["detected_s"], pause["spliced"]) == (0.9, True)
 
 

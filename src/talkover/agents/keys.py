@@ -14,12 +14,17 @@ from talkover.core.files import MB, read_text
 Keys = Mapping[str, str]
 
 
+def read_key_file(path: Path) -> dict[str, str]:
+    saved = dotenv_values(stream=io.StringIO(read_text(path, MB)))
+    return {name: (key or "").strip() for name, key in saved.items()}
+
+
 def read_keys(names: Iterable[str]) -> dict[str, str]:
     """Those of `names` that are set and not empty. The process's environment is left as it is."""
     found = {name: os.environ.get(name, "").strip() for name in names}
     if not all(found.values()) and (path := Path(".env")).is_file():
-        saved = dotenv_values(stream=io.StringIO(read_text(path, MB)))
-        found = {name: key or (saved.get(name) or "").strip() for name, key in found.items()}
+        saved = read_key_file(path)
+        found = {name: key or saved.get(name, "") for name, key in found.items()}
     for name, key in found.items():
         if not re.fullmatch(r"[!-~]*", key):
             raise InputError(f"{name} holds a space or a character that no key has. Copy the key again.")

@@ -34,6 +34,11 @@ def rank_runs(
     return result
 
 
+def side_by_side(folders: Sequence[PathName]) -> Result:
+    """A row for each run, as Cekura's `compare` gives for its own."""
+    return leaderboard(read_entrants([(Path(folder), False) for folder in folders], None, join=False))
+
+
 def reproduce(folder: PathName, dataset: PathName) -> Result:
     """Score a run's predictions again, and hold each figure that it stored against ours."""
     calls, notes = open_dataset(dataset)

@@ -11,16 +11,27 @@ from talkover.cli.flags import CallFlags, as_settings, with_flags
 from talkover.cli.options import new_folder
 from talkover.cli.output import Json, finish
 from talkover.cli.progress import progress_bar
+from talkover.core.errors import InputError
 
 
 @app.command()
 def compare(
-    base: Annotated[Path, Argument(metavar="BASE")],
-    new: Annotated[Path, Argument(metavar="NEW")],
+    base: Annotated[Path | None, Argument(metavar="BASE")] = None,
+    new: Annotated[Path | None, Argument(metavar="NEW")] = None,
+    run: Annotated[
+        list[Path] | None, Option(metavar="DIR", help="Cekura's way to name them: give it twice.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Say of each figure whether it got better or worse, and which moments changed."""
-    finish(talkover.compare(base, new), as_json)
+    from talkover.api.ranking import side_by_side
+    from talkover.runs.result_folder import FolderKind, kind_of
+
+    if len(runs := [*(run or []), *filter(None, (base, new))]) != 2:
+        raise InputError("Name two runs: talkover compare BASE NEW")
+    if FolderKind.CEKURA_RUN in map(kind_of, runs):
+        finish(side_by_side(runs), as_json)
+    finish(talkover.compare(*runs), as_json)
 
 
 @app.command()

@@ -57,7 +57,13 @@ class CallFlags:
     condition: Annotated[
         list[str] | None, Option(metavar="C", help="Play the caller through these audio conditions.")
     ] = None
-    config: Annotated[str | None, Option(metavar="NAME", help="The dataset's part, for listening.")] = None
+    limit: Annotated[int | None, Option(metavar="N", help="Only the first N calls of each suite.")] = None
+    config: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME", help="The dataset's part, for listening. KEY=VALUE is Cekura's way to write -o."
+        ),
+    ] = None
     prompt: Annotated[
         str | None,
         Option(metavar="TEXT", help="In place of the suite's own prompt; for recovery, added to it."),
@@ -67,7 +73,12 @@ class CallFlags:
     ] = 1
     parallel: Annotated[
         int | None,
-        Option(metavar="N", help="Calls at once: 4 for a live agent, and 8 requests for recovery."),
+        Option(
+            "--parallel",
+            "--workers",
+            metavar="N",
+            help="Calls at once: 4 for a live agent, and 8 requests for recovery.",
+        ),
     ] = None
     greeting_timeout: Annotated[
         float | None,
@@ -118,6 +129,11 @@ def with_flags(flags: type) -> Callable[[_Command], _Command]:
 
 def as_settings(flags: Keywords) -> Keywords:
     """The keyword arguments of `talkover.run` for the flags that were set."""
+    configs = flags.get("config") or []
+    flags = flags | {
+        "option": [*(flags.get("option") or []), *(text for text in configs if "=" in text)],
+        "config": next((text for text in reversed(configs) if "=" not in text), None),
+    }
     return {
         _SETTING_OF_FLAG.get(name, name): key_values(value) if name.endswith("option") else value
         for name, value in given(**flags).items()

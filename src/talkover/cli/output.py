@@ -39,3 +39,12 @@ def finish(
     elif report and (page := report / "report.html" if report.is_dir() else report).is_file():
         print(printable(f"\nReport: {page}"), file=sys.stderr if as_json else sys.stdout)
     raise typer.Exit(GATE_FAILED if gate_failed else DONE if is_complete(result) else INCOMPLETE)
+
+
+def finish_checked(result: Result, as_json: bool) -> NoReturn:
+    """For a result that may hold another tool's stored figures against ours."""
+    finish(
+        result,
+        as_json,
+        gate_failed=not all(figure["reproduced"] for figure in result.get("reproduction", [])),
+    )

@@ -5,8 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+import talkover
 from talkover.cli.apps import app
-from talkover.cli.output import Details, Json, finish
+from talkover.cli.output import Details, Json, finish, finish_checked
 from talkover.core.errors import InputError
 
 
@@ -43,11 +44,10 @@ def report(
     if not named and not private:
         raise InputError("Name a run folder, or several for a leaderboard.")
     alone = len(named) == 1 and not private
+    if alone and (run or dataset) and (named[0] / "t2-summary.json").is_file():
+        finish_checked(talkover.score_interruptions(named), as_json)
     if alone and dataset:
-        result = reproduce(named[0], dataset)
-        finish(
-            result, as_json, gate_failed=not all(figure["reproduced"] for figure in result["reproduction"])
-        )
+        finish_checked(reproduce(named[0], dataset), as_json)
     if alone and kind_of(named[0]) != FolderKind.CEKURA_RUN:
         result = report_run(named[0], format=file_format, out=out)
         finish(result, as_json, report_path(named[0], file_format, out), details=details)

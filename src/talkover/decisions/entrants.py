@@ -1,17 +1,20 @@
 """Run folders, ours and Cekura's alike, as the systems of a leaderboard."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, cast
 
+from talkover.agents.secrets import is_secret
 from talkover.core.errors import InputError
 from talkover.core.files import dig, digest
 from talkover.core.text import pluralise
 from talkover.runs import cekura
-from talkover.runs.cekura import stored_file
+from talkover.runs.cekura_files import SUMMARY, failure_notes, session_notes, stored_file
 from talkover.runs.folder import RunFolder
+from talkover.runs.providers import DEFAULTS, own_config
 from talkover.runs.result import read_run
 from talkover.scripts.dataset import Dataset
 from talkover.scripts.tags import dataset_tags
@@ -39,6 +42,7 @@ class Entrant:
     model: str | None
     private: bool
     key: str  # runs with the same one are the same system
+    settings: dict[str, str] = field(default_factory=dict)  # of a run of Cekura's: those that are no defaults
     dates: set[str] = field(default_factory=set)
     runs: list[str] = field(default_factory=list)
     calls: list[CallCounts] = field(default_factory=list)
@@ -51,7 +55,9 @@ class Entrant:
             getattr(self, name).extend(getattr(other, name))
 
 
-def read_entrants(folders: Iterable[tuple[Path, bool]], dataset: Dataset | None) -> list[Entrant]:
+def read_entrants(
+    folders: Iterable[tuple[Path, bool]], dataset: Dataset | None, *, join: bool = True
+) -> list[Entrant]:
     """Each folder comes with whether the user called it private."""
     entrants: dict[tuple[str, bool], Entrant] = {}
     for folder, private in folders:
@@ -63,14 +69,25 @@ def read_entrants(folders: Iterable[tuple[Path, bool]], dataset: Dataset | None)
             or dig(info, "split") in _PRIVATE_SPLITS
         )
         entrant.runs.append(str(folder))
+        if not join:
+            entrant.key, entrant.private, entrant.settings["run"] = str(folder), False, folder.name
         entrant.dates |= {str(date)[:10] for date in (dig(info, "date") or dig(info, "started_at"),) if date}
         if (first := entrants.setdefault((entrant.key, entrant.private), entrant)) is not entrant:
             first.add(entrant)
-    systems = Counter(name for name, _, _ in {(e.name, e.model, e.key) for e in entrants.values()})
-    for entrant in entrants.values():
-        if systems[entrant.name] > len({e.model for e in entrants.values() if e.name == entrant.name}):
-            entrant.name += f" ({digest(entrant.key)[:4]})"  # they differ only in a value that is hidden
+    _tell_apart(list(entrants.values()))
     return list(entrants.values())
+
+
+def _tell_apart(entrants: Sequence[Entrant]) -> None:
+    """Systems of one name and model are named by the settings in which they differ, or else by a hash."""
+    namesakes: dict[tuple[str, str | None], list[Entrant]] = {}
+    for entrant in entrants:
+        namesakes.setdefault((entrant.name, entrant.model), []).append(entrant)
+    for group in (group for group in namesakes.values() if len({e.key for e in group}) > 1):
+        differ = sorted({k for e in group for k in e.settings if len({o.settings.get(k) for o in group}) > 1})
+        for entrant in group:
+            own = " ".join(f"{k}={entrant.settings.get(k, DEFAULTS.get(k, 'default'))}" for k in differ)
+            entrant.name += f" ({own or digest(entrant.key)[:4]})"
 
 
 def _ours(folder: Path) -> Entrant:
@@ -95,13 +112,15 @@ def _ours(folder: Path) -> Entrant:
 
 def _cekuras(folder: Path, info: object, dataset: Dataset | None) -> Entrant:
     if (folder / events_file.NAME).is_file():
-        name, model = f"s2s:{dig(info, 'provider') or folder.name}", dig(info, "model")
-        entrant = Entrant(name, model and str(model), False, f"{name} {model}")
-        rows = events_file.read_events(folder)
+        rows, info = events_file.read_events(folder), info or stored_file(folder, SUMMARY)
+        name = f"s2s:{dig(info, 'provider') or _name_without_voice(folder, rows)}"
+        entrant = _with_settings(name, dig(info, "model"), {"turn_detection": dig(info, "turn_detection")})
         entrant.stimuli = [(r.spec_id or r.conversation_id, r.condition or "clean", r.moment()) for r in rows]
+        entrant.notes += [f"{folder}: {note}" for note in session_notes(folder, rows)]
         return entrant
-    name, model = str(dig(info, "model", "name") or folder.name), dig(info, "model", "provenance", "model")
-    entrant = Entrant(name, model and str(model), False, f"{name} {model}")
+    name = str(dig(info, "model", "name") or folder.name)
+    entrant = _with_settings(name, dig(info, "model", "provenance", "model"), dig(info, "model", "config"))
+    entrant.notes += [f"{folder}: {note}" for note in failure_notes(info)]
     report = stored_file(folder, "report.json")
     if dataset:
         counts = {id_: eot_counts(own) for id_, own in cekura.rescore(folder, dataset)["caller"].items()}
@@ -116,6 +135,23 @@ def _cekuras(folder: Path, info: object, dataset: Dataset | None) -> Entrant:
         tag = tags.get(id_) or _guessed_tags(id_, list(conditions), counts)
         entrant.calls.append(CallCounts((tag["script"] or id_, tag["voice"]), tag["condition"], own))
     return entrant
+
+
+def _with_settings(name: str, model: object, config: object) -> Entrant:
+    own = own_config(config) if isinstance(config, dict) else {}
+    settings = {k: str(v) for k, v in own.items() if k not in ("model", "env_file") and not is_secret(k)}
+    shown = {k: v if len(v) <= 30 else f"{v[:20]}…{digest(v)[:4]}" for k, v in settings.items()}
+    return Entrant(name, str(model) if model else None, False, f"{name} {model} {digest(settings)}", shown)
+
+
+def _name_without_voice(folder: Path, rows: Sequence[events_file.StoredMoment]) -> str:
+    """`model-f-us` and `model/telephone/f-us` are both sessions of `model`."""
+    tags = "|".join({re.escape(tag) for r in rows for tag in (r.caller_voice, r.condition or "clean") if tag})
+    names = (
+        re.sub(rf"(^|[-_.])({tags})(?=[-_.]|$)", "", part).strip("-_.")
+        for part in folder.resolve().parts[::-1]
+    )
+    return next(filter(None, names))
 
 
 def _stored_counts(folder: Path, report: object) -> dict[str, Counts]:

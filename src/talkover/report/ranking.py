@@ -8,7 +8,7 @@ from talkover.core.rows import Row, star_note
 from talkover.decisions.leaderboard import LEADERBOARD, Standing
 from talkover.report import plots
 from talkover.report.document import card, figure_cell, notice, part, table, write_document
-from talkover.runs.cekura import StoredFigure
+from talkover.runs.cekura_files import StoredFigure
 
 _MAX_LISTED = 20
 _KEY = "The rank is by end of turn alone: the published overall score, averaged over conditions."

@@ -1,16 +1,19 @@
 """A run folder of Cekura's harness: reading it, and working its stored figures out again."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from statistics import fmean
+from typing import NamedTuple, cast
 
-from typing_extensions import TypedDict
+from pydantic import NonNegativeFloat
 
 from talkover.core.errors import InputError
 from talkover.core.figures import Bootstrap, Values, in_id_order
-from talkover.core.files import dig, read_json
+from talkover.core.files import dig
 from talkover.core.result import Summary
+from talkover.core.validation import validate
+from talkover.runs.cekura_files import StoredFigure, compared, failure_notes, stored_file
 from talkover.scripts.dataset import Dataset
 from talkover.scripts.manifest import NAME as MANIFEST
 from talkover.scripts.manifest import file_sha256
@@ -32,19 +35,6 @@ _ROWS = {  # the scorecard's, with each one's task and rate
 
 Calls = Mapping[str, Sequence[Moment]]
 Report = Mapping[str, object]  # a part of report.json, in its keys
-
-
-class StoredFigure(TypedDict):
-    """A number that the harness stored, beside ours. Where one side has none, either may be any JSON."""
-
-    figure: str
-    stored: object
-    recomputed: object
-    reproduced: bool
-
-
-def stored_file(folder: Path, name: str) -> Any:
-    return read_json(folder / name) if (folder / name).is_file() else {}
 
 
 def predictions_path(folder: Path) -> Path:
@@ -76,9 +66,10 @@ def rescore(folder: Path, dataset: Dataset) -> dict[str, Calls]:
 def reproduce(folder: Path, dataset: Dataset) -> tuple[Summary[EndOfTurnFigures], list[StoredFigure]]:
     """The headline figures, and each stored number beside ours."""
     moments = rescore(folder, dataset)
-    blocks = {name: _block(calls) for name, calls in moments.items()}
     stored = {name: stored_file(folder, name) for name in ("report.json", "run.json")}
-    breakdowns = _breakdowns(moments, dataset, dig(stored["report.json"], "breakdowns") or {})
+    weights = stored_weights(folder, stored["report.json"])
+    blocks = {name: _block(calls, weights) for name, calls in moments.items()}
+    breakdowns = _breakdowns(moments, dataset, dig(stored["report.json"], "breakdowns") or {}, weights)
     ours = {
         "report.json": {
             "conversations_scored": len(moments["all"]),
@@ -89,28 +80,25 @@ def reproduce(folder: Path, dataset: Dataset) -> tuple[Summary[EndOfTurnFigures]
         },
         "run.json": {"scores": blocks["all"]["aggregate"]},
     }
-    return Summary(summarise_moments(list(moments["caller"].items()))), list(_compared(stored, ours, ()))
+    notes = failure_notes(stored["run.json"])
+    if len(set(weights.values())) > 1:
+        notes.append(
+            "its stored overall scores are weighted, and were checked so. The one shown is not weighted."
+        )
+    return Summary(summarise_moments(list(moments["caller"].items())), notes), list(compared(stored, ours))
 
 
-def _compared(stored: Any, ours: Any, place: tuple[str, ...]) -> Iterator[StoredFigure]:
-    if isinstance(stored, dict) and isinstance(ours, dict):
-        for key in stored:
-            if key in ours:
-                yield from _compared(stored[key], ours[key], (*place, key))
-    elif isinstance(stored, int | float) and isinstance(ours, int | float):
-        same = math.isclose(stored, ours, abs_tol=1e-6)
-        yield {"figure": ".".join(place), "stored": stored, "recomputed": ours, "reproduced": same}
-    elif _holds_a_number(stored) != _holds_a_number(ours):
-        yield {"figure": ".".join(place), "stored": stored, "recomputed": ours, "reproduced": False}
+def stored_weights(folder: Path, report: object) -> dict[str, float]:
+    """Of the scorecard's rows in its overall score."""
+    stored = dig(report, "scorecard_weights") or {}
+    return dict.fromkeys(_ROWS, 1.0) | validate(
+        dict[str, NonNegativeFloat], stored, f"{folder / 'report.json'}: scorecard_weights"
+    )
 
 
-def _holds_a_number(node: Any) -> bool:
-    if isinstance(node, dict):
-        return any(_holds_a_number(v) for key, v in node.items() if key not in ("n", "draws_defined"))
-    return isinstance(node, int | float)
-
-
-def _breakdowns(moments: Mapping[str, Calls], dataset: Dataset, stored: object) -> Report:
+def _breakdowns(
+    moments: Mapping[str, Calls], dataset: Dataset, stored: object, weights: Mapping[str, float]
+) -> Report:
     """Along the axes that the stored ones have."""
     tags = dataset.tags()
     breakdowns: dict[str, dict[str, object]] = {}
@@ -121,7 +109,9 @@ def _breakdowns(moments: Mapping[str, Calls], dataset: Dataset, stored: object) 
             value = dataset_tags(own)["voice"] if axis == "caller_voice" else own.get(axis)
             groups.setdefault(str(value or "(none)"), []).append(id_)
         for group, ids in groups.items():
-            blocks = {name: _block({id_: calls[id_] for id_ in ids}) for name, calls in moments.items()}
+            blocks = {
+                name: _block({id_: calls[id_] for id_ in ids}, weights) for name, calls in moments.items()
+            }
             breakdowns.setdefault(axis, {})[group] = {
                 key: {name: block[part] for name, block in blocks.items()}
                 for key, part in (("blocks", "aggregate"), ("scorecard", "scorecard"), ("ci95", "ci95"))
@@ -129,15 +119,16 @@ def _breakdowns(moments: Mapping[str, Calls], dataset: Dataset, stored: object) 
     return breakdowns
 
 
-def _block(calls: Calls) -> Report:
+def _block(calls: Calls, weights: Mapping[str, float]) -> Report:
     """One block of Cekura's report."""
     draws = _draws(calls)
     rows = {
         row: 1 - draws[task].scores[rate] if rate == "fp_rate" else draws[task].scores[rate]
         for row, (task, rate) in _ROWS.items()
     }
-    if defined := [values for values in rows.values() if not math.isnan(values[0])]:
-        rows["overall"] = overall_score(defined)
+    if defined := [row for row, values in rows.items() if weights[row] and not math.isnan(values[0])]:
+        mean_weight = fmean(weights[row] for row in defined)
+        rows["overall"] = overall_score([rows[row] * (weights[row] / mean_weight) for row in defined])
     scorecard: dict[str, dict[str, object]] = {
         row: {"value": _point(values), "ci95": _interval(values)} for row, values in rows.items()
     }

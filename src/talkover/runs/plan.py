@@ -1,7 +1,7 @@
 """From what the user asked for to the calls of a run. Whatever is wrong is named here, before any call."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from pydantic import JsonValue
@@ -11,10 +11,11 @@ from talkover.calls import live_words
 from talkover.calls.recording import MAX_CALL_S, too_long
 from talkover.core.errors import InputError, suggest
 from talkover.core.storage import local_input
-from talkover.runs.providers import PREFIX, REFERENCES, RUN_SUITE, provider_agent
+from talkover.runs.providers import PREFIX, REFERENCES, RUN_SUITE, cekura_agent
 from talkover.runs.settings import STORED, RunSettings, defaults
 from talkover.scripts.hub import locate
 from talkover.scripts.manifest import check_manifest, read_manifest
+from talkover.scripts.tags import other_ids
 from talkover.suites.conditions import CLEAN, check_conditions
 from talkover.suites.registry import DEFAULT, SUITES, AnySuite, find_suite
 from talkover.suites.suite import PlannedCall, Selection
@@ -34,9 +35,9 @@ class RunPlan:
 def find_agent(settings: RunSettings) -> AgentSource:
     """Also by Cekura's names for providers and detectors."""
     agent, options = settings.agent, settings.options or {}
-    if isinstance(agent, str) and agent.startswith(PREFIX):
-        agent, options = provider_agent(agent, options)
-    return resolve_agent(REFERENCES.get(agent, agent) if isinstance(agent, str) else agent, options)
+    if isinstance(agent, str) and (agent.startswith(PREFIX) or agent in REFERENCES):
+        agent, options = cekura_agent(agent, options)
+    return resolve_agent(agent, options)
 
 
 def plan_run(settings: RunSettings) -> RunPlan:
@@ -59,12 +60,16 @@ def plan_run(settings: RunSettings) -> RunPlan:
             able = " or ".join(name for name in SUITES if find_suite(name).takes_detectors)
             raise InputError(f"A detector makes no sound, so it can run only --suite {able}.")
         suites = suites or [name for name in DEFAULT if find_suite(name).takes_detectors]
-    dataset = None
+    dataset, aliases = None, {}
     if selection.dataset:
         folder = selection.dataset if selection.dataset.is_dir() else selection.dataset.parent
         check_manifest(folder)
         dataset = read_manifest(folder).model_dump(exclude={"files"})
-    calls = _calls(suites, selection, settings.conditions)
+        aliases = other_ids(folder) if settings.ids else {}
+    selection = replace(
+        selection, ids=[*settings.ids, *(aliases[id_] for id_ in settings.ids if id_ in aliases)]
+    )
+    calls = _first(_calls(suites, selection, settings.conditions, aliases), settings.limit)
     if long := next((planned for planned in calls if planned.expected_s > MAX_CALL_S), None):
         raise InputError(f"The call '{long.call.name}' {too_long(long.expected_s)}")
     return RunPlan(
@@ -82,13 +87,24 @@ def _live_model(settings: RunSettings) -> str | None:
     return live_words.DEFAULT_MODEL if settings.transcribe else None
 
 
+def _first(calls: list[PlannedCall], limit: int | None) -> list[PlannedCall]:
+    """Of each suite, in every condition."""
+    ids: dict[str, dict[str, None]] = {}
+    for planned in calls:
+        ids.setdefault(planned.call.suite, {})[planned.call.id] = None
+    kept = {(suite, id_) for suite, own in ids.items() for id_ in list(own)[:limit]}
+    return [planned for planned in calls if (planned.call.suite, planned.call.id) in kept]
+
+
 def _repeated(planned: PlannedCall, repeat: int, prompt: str | None) -> PlannedCall:
     briefing = replace(planned.briefing, prompt=prompt or planned.briefing.prompt)
     call = planned.call.model_copy(update={"repeat": repeat})
     return replace(planned, call=call, briefing=briefing, limit_s=min(planned.limit_s, MAX_CALL_S + 1))
 
 
-def _calls(names: Sequence[str], selection: Selection, conditions: Sequence[str]) -> list[PlannedCall]:
+def _calls(
+    names: Sequence[str], selection: Selection, conditions: Sequence[str], aliases: Mapping[str, str]
+) -> list[PlannedCall]:
     """With no suite named, those of the default ones that have any calls."""
     suites = list({suite.name: suite for suite in map(find_suite, names or DEFAULT)}.values())
     if conditions:
@@ -99,7 +115,7 @@ def _calls(names: Sequence[str], selection: Selection, conditions: Sequence[str]
             if condition != CLEAN and not suite.takes_conditions:
                 raise InputError(f"The {suite.name} suite plays its audio as it is. Leave out --condition.")
             calls += suite.plan(replace(selection, condition=condition))
-    _check_ids(calls, suites, selection)
+    _check_ids(calls, suites, selection, aliases)
     for suite in suites:
         if not any(planned.call.suite == suite.name for planned in calls) and (names or not calls):
             narrowed = " that --ids and --voice let through" if selection.ids or selection.voices else ""
@@ -112,9 +128,11 @@ def _calls(names: Sequence[str], selection: Selection, conditions: Sequence[str]
     return list(distinct.values())
 
 
-def _check_ids(calls: Sequence[PlannedCall], suites: Sequence[AnySuite], selection: Selection) -> None:
+def _check_ids(
+    calls: Sequence[PlannedCall], suites: Sequence[AnySuite], selection: Selection, aliases: Mapping[str, str]
+) -> None:
     known = {name for planned in calls for name in (planned.call.id, planned.call.script)}
-    if unknown := next((id_ for id_ in selection.ids if id_ not in known), None):
+    if unknown := next((id_ for id_ in selection.ids if not known & {id_, aliases.get(id_)}), None):
         everything = replace(selection, ids=())
         names = sorted({id_ for suite in suites for id_ in suite.known_ids(everything)} - {unknown})
         where = " or ".join(suite.name for suite in suites)

@@ -24,6 +24,7 @@ from talkover.suites.suite import GREETING_TIMEOUT_S
 RECOVERY = "recovery"
 MAX_REPEATS = 1000
 MAX_PARALLEL = 1000
+MAX_LIMIT = 1_000_000
 MAX_GREETING_TIMEOUT_S = 60
 
 _P = ParamSpec("_P")
@@ -95,6 +96,7 @@ class RunSettings:
     judge_options: OptionValues | None = None
 
     scripts: Annotated[Location | None, LIVE_ONLY] = None
+    limit: Annotated[Annotated[Integer, _between(1, MAX_LIMIT)] | None, LIVE_ONLY] = None
     cache_dir: Annotated[Location | None, LIVE_ONLY] = None
     config: Annotated[str | None, LIVE_ONLY, STORED] = None
     conditions: Annotated[NameList, LIVE_ONLY] = ()
@@ -115,6 +117,10 @@ class RunSettings:
         if self.is_recovery and len(self.suites) > 1:
             raise InputError(
                 "The recovery suite makes no live calls, so it runs alone. Give it a run of its own."
+            )
+        if self.config and "=" in self.config:
+            raise SettingError(
+                "config", "names a listening dataset's part. Give a model's settings as options."
             )
         other = LIVE_ONLY if self.is_recovery else RECOVERY_ONLY
         for name, default in defaults(other).items():

@@ -18,6 +18,16 @@ def read_tags(folder: Path) -> dict[str, StatedTags] | None:
     return {id_: tags for id_, tags in truth.items() if isinstance(tags, dict)}
 
 
+def other_ids(folder: Path) -> dict[str, str]:
+    """A built set numbers its calls, and keeps their names. This gives each for the other."""
+    names = {}
+    for id_, tags in (read_tags(folder) or {}).items():
+        if name := tags.get("name"):
+            condition = dataset_tags(tags)["condition"]
+            names[id_] = str(name) if condition == "clean" else f"{name}-{condition}"
+    return names | {name: id_ for id_, name in names.items()}
+
+
 class CallTags(TypedDict):
     script: str
     title: str

@@ -154,6 +154,24 @@ def _to_row(conversation: Conversation, columns_for: int) -> dict[str, Any]:
     return row
 
 
+# Hugging Face's `datasets` finds the two configs by this header, as it does IHBench's.
+_CARD = f"""---
+configs:
+- config_name: conversations
+  default: true
+  data_files:
+  - split: test
+    path: {CONVERSATIONS}
+- config_name: baseline
+  data_files:
+  - split: test
+    path: {BASELINE}
+---
+Conversations for testing how a voice agent recovers from interruptions, written by a model through talkover.
+Add the licence and the credits here.
+"""
+
+
 def write_set(folder: Path, conversations: Sequence[Conversation], baseline: Mapping[str, str]) -> None:
     points = [point for conversation in conversations for point in conversation.points]
     values = {p.id: [p.rubric.new_value, p.rubric.old_value] for p in points if p.rubric.new_value}
@@ -174,3 +192,5 @@ def write_set(folder: Path, conversations: Sequence[Conversation], baseline: Map
     ):
         pq.write_table(table, data := io.BytesIO())
         write_bytes(folder / name, data.getvalue())
+    if not (card := folder / "README.md").exists():  # its owner may have added a licence
+        write_bytes(card, _CARD.encode())

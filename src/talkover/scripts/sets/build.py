@@ -1,9 +1,10 @@
 """From scripts to a dataset folder."""
 
 import contextlib
+import itertools
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from talkover.core.errors import InputError, suggest
@@ -23,6 +24,7 @@ from talkover.scripts.sets.renderers import Renderer
 from talkover.scripts.sets.specs import SpecEntry, copy_script, recording_of
 from talkover.scripts.voiced import RECORDED, ScriptSource, Voices, voice_scripts
 
+_FIRST_NUMBER = 100_001  # all of one length, so that a condition's digit makes no other call's id
 _PROVENANCE = "from the script; a, b and c are one list"
 
 
@@ -30,10 +32,11 @@ _PROVENANCE = "from the script; a, b and c are one list"
 class SetCall:
     """One call of a set: a script, and the voice of each side."""
 
-    id: str
+    id: str  # a number, once the set's calls are chosen
     file: ScriptSource
     caller: str
     agent: str | None  # None for the stand-in
+    name: str = ""  # the id that a live run gives the same call
 
     def voice_of(self, item: Item) -> str | None:
         """None where the item is a recording or the stand-in says it."""
@@ -51,19 +54,19 @@ def choose_calls(
     agent_voice: str | None,
     ids: Sequence[str],
 ) -> list[SetCall]:
-    """In the order of their ids, which are those that a live run gives the same calls."""
+    """In the order of their ids."""
     for voice in (*voices, *filter(None, [agent_voice])):
         if not renderer.has(voice):
             raise InputError(f"There is no voice '{voice}'. {renderer.missing_voice_fix(voice)}")
-    available = list(_all_calls(files, renderer, voices, agent_voice))
-    known = {name for call in available for name in (call.id, call.file.script.id)}
+    available = _numbered(list(_all_calls(files, renderer, voices, agent_voice)))
+    known = {name for call in available for name in (call.id, call.name, call.file.script.id)}
     if unknown := next((id_ for id_ in ids if id_ not in known), None):
         raise InputError(f"No call or script has the id '{unknown}'. {suggest(unknown, sorted(known))}")
     by_id: dict[str, SetCall] = {}
-    for call in (c for c in available if not ids or {c.id, c.file.script.id} & {*ids}):
+    for call in (c for c in available if not ids or {c.id, c.name, c.file.script.id} & {*ids}):
         if (first := by_id.setdefault(call.id, call)) is not call:
             raise InputError(
-                f"{call.file.path}: gives the call id '{call.id}', and so does {first.file.path}. "
+                f"{call.file.path}: gives the call id '{call.name}', and so does {first.file.path}. "
                 "Change one 'conversation_id'."
             )
         for item in call.file.script.items:  # now, before any line is paid for
@@ -74,6 +77,14 @@ def choose_calls(
             if not (item.text or item.audio or item.kind == "turn"):
                 raise call.file.error(item, f"the agent's {item.kind} is empty. Give it 'text' or 'audio'.")
     return [by_id[id_] for id_ in in_id_order(by_id)]
+
+
+def _numbered(calls: Sequence[SetCall]) -> list[SetCall]:
+    """Cekura's and TurnBench's tools read an id as an integer, so a call with any other gets a number."""
+    names = {call.id for call in calls}
+    free = (str(number) for number in itertools.count(_FIRST_NUMBER) if str(number) not in names)
+    numbers = {name: name if name.isdecimal() else next(free) for name in in_id_order(names)}
+    return [replace(call, id=numbers[call.id], name=call.id) for call in calls]
 
 
 def _all_calls(
@@ -101,7 +112,7 @@ def build_set(calls: Sequence[SetCall], renderer: Renderer, out: Path, on_progre
             if call.file not in specs:
                 specs[call.file] = copy_script(call.file, folder)
             _write_call(
-                writer, call, timeline.place(call.file, call.id, clips, texts), renderer, specs[call.file]
+                writer, call, timeline.place(call.file, call.name, clips, texts), renderer, specs[call.file]
             )
         used = {voice for call in calls for voice in (call.caller, call.agent)}
         authored = {
@@ -139,7 +150,7 @@ def _render_items(
                 continue
             words = split_line(item.text)[0] if item.text and item.kind != "noise" else [item.text]
         except (InputError, ValueError) as error:
-            raise call.file.error(item, f"in call {call.id}, {error}") from None
+            raise call.file.error(item, f"in call {call.name}, {error}") from None
         texts[item.id] = words + [""] * (len(clips[item.id].segments) - len(words))
     for item, clip, text in list(stand_in.stand_in_lines(call.file.script, clips)):
         clips[item.id], texts[item.id] = clip, [text]
@@ -151,6 +162,7 @@ def _write_call(
 ) -> None:
     script, voices = call.file.script, {"caller": call.caller, "agent": call.agent or stand_in.NAME}
     tags = {
+        "name": call.name,
         "spec_id": script.id,
         **script.model_dump(include={"title", "family", "subtype", "difficulty", "tags"}),
         "voices": voices,
@@ -178,7 +190,7 @@ def _write_call(
     entry = tags | {
         "sample_rate": timeline.RATE,
         "duration_s": len(channels[1]) / timeline.RATE,
-        "items": truth.items(script, call.id, lines),
+        "items": truth.items(script, call.name, lines),
         "annotations": {str(speaker): marks[speaker] for speaker in SPEAKERS},
         "pauses": {id_: found for id_, found in pauses.items() if found},
         "planted": truth.planted(lines),

@@ -146,7 +146,7 @@ class SetWriter:
                     key: metadata.get(key) for key in ("dataset", "split", "repo_type", "revision", "license")
                 },
                 "gated": False,
-                "source_urls": [],
+                "source_urls": {},
                 "conversations": {"count": len(self.truth), "ids": list(self.truth)},
                 "files": files,
                 "total_bytes": sum(path.stat().st_size for path in files_in(folder).values()),

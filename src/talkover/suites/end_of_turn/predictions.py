@@ -15,7 +15,7 @@ from talkover.core.result import Summary
 from talkover.core.text import pluralise
 from talkover.core.validation import validate
 from talkover.scripts.dataset import Dataset
-from talkover.scripts.tags import dataset_tags
+from talkover.scripts.tags import dataset_tags, other_ids
 from talkover.suites.breakdown import with_breakdowns
 from talkover.suites.end_of_turn.metrics import EndOfTurnFigures
 from talkover.suites.end_of_turn.score import published_moments
@@ -113,6 +113,8 @@ def predicted_moments(
 
 def score_predictions(dataset: Dataset, path: Path, speakers: Sequence[int]) -> Summary[EndOfTurnFigures]:
     calls, ids = read_predictions(path), dataset.end_of_turn_ids()
+    numbers = {name: id_ for name, id_ in other_ids(dataset.folder).items() if not name.isdecimal()}
+    calls = {numbers.get(id_, id_): entry for id_, entry in calls.items()}
     check_calls(path, calls, dataset, ids)
     moments = predicted_moments(dataset, path, {id_: calls[id_] for id_ in ids}, speakers)
     notes = label_notes(dataset.unknown_labels)
@@ -120,6 +122,12 @@ def score_predictions(dataset: Dataset, path: Path, speakers: Sequence[int]) -> 
         notes.append(left_out_note(extra))
     if not any(calls[id_].of(speaker).eot for id_ in ids for speaker in speakers):
         notes.append("the file predicts no turn end at all, so its overall figure means nothing.")
+    elif empty := [s for s in speakers if not any(calls[id_].of(s).eot for id_ in ids)]:
+        notes.append(
+            f"the file predicts no turn end for speaker {empty[0]}, whose turn ends all count as misses and "
+            f"whose pauses all pass. Give --speaker {3 - empty[0]} to score the other alone, as Cekura does "
+            "for a live model."
+        )
     tags = dataset.tags()
     tagged = [
         (dict(dataset_tags(tags[id_])) if id_ in tags else {}, (id_, own)) for id_, own in moments.items()
