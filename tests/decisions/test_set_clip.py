@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import soundfile
+import yaml
 from material import moments, silence, speech
 
 import talkover
@@ -57,3 +58,28 @@ def test_a_real_call_in_which_the_agent_jumped_in(cli, shared, tmp_path):
     assert max(moment["duration_s"] for moment in moments(tmp_path / "run", "pause")) == pytest.approx(
         4.94, abs=0.05
     )
+
+
+@pytest.fixture
+def greeted(tmp_path):
+    # caller        2.5--4              14--16
+    # agent   0.5-----3       5---8              17--19
+    tracks = np.stack([silence(20)] * 2, axis=1)
+    for side, start, length in ((0, 2.5, 1.5), (0, 14, 2), (1, 0.5, 2.5), (1, 5, 3), (1, 17, 2)):
+        said = speech(length, skip=4 * side)
+        tracks[round(start * 16_000) :][: len(said), side] = said
+    soundfile.write(tmp_path / "call.wav", tracks, 16_000)
+    return tmp_path / "call.wav"
+
+
+def test_a_cut_in_on_the_greeting_is_replayed_into_the_greeting(cli, greeted):
+    made = cli("set", "clip", greeted, "--at", 2.5, "--json", cwd=greeted.parent).json
+    greeting, cut_in, _ = yaml.safe_load((greeted.parent / made["script"]).read_text())["items"]
+    assert (list(greeting), cut_in["kind"]) == (["agent"], "cut_in")
+    assert cut_in["offset_s"] == pytest.approx(2, abs=0.03)
+
+
+@pytest.mark.parametrize("at_s", [8, 11])
+def test_the_callers_own_silence_is_no_test(cli, greeted, at_s):
+    done = cli("set", "clip", greeted, "--at", at_s, cwd=greeted.parent)
+    assert (done.code, "the caller's own" in done.err) == (2, True)

@@ -243,3 +243,16 @@ def test_sensitive_words(recordings, tmp_path, monkeypatch, phrase, kept):
     writer = windows.DatasetWriter(tmp_path, windows.Recogniser("", "en"), [phrase])
     writer.add(windows.Source(recordings / "clinic.wav"), [windows.Excerpt("a", "s", 1, windows.Span(0, 90))])
     assert len([path for path in tmp_path.rglob("*") if path.is_file()]) == 3 * kept
+
+
+@pytest.mark.parametrize("streams", [False, True])
+def test_a_reply_that_the_speaker_cut_off_is_no_backchannel(tmp_path, streams):
+    """It replies in any pause of 0.3 s, stops when the speaker goes on, and never gives a backchannel."""
+    options = {"wait_s": 0.3, "streams": streams}
+    result = talkover.run(
+        "python:faulty_agent:Faulty", options=options, suites=["listening"], ids=["new-manager"], out=tmp_path
+    )
+    figures = result["listening"]
+    published = figures["agent"]["backchannels_per_min"]["value"]
+    assert published > 2
+    assert figures["whole_backchannels_per_min"]["value"] <= published / 10

@@ -46,8 +46,13 @@ def clip_moment(
     caller: Path | None = None,
     agent: Path | None = None,
     agent_offset_s: float = 0.0,
+    ask_first: bool = False,
 ) -> ClippedMoment:
-    """Write a script, and the real caller's audio, into the folder `out`."""
+    """Write a script, and the real caller's audio, into the folder `out`.
+
+    A cut-in before the caller's first turn goes into the greeting, or with `ask_first` into the answer to a
+    built-in question.
+    """
     refuse_url(Path(out))
     if expect not in (None, *EXPECTED):
         raise InputError(f"--expect cannot be '{expect}'. {suggest(str(expect), EXPECTED)}")
@@ -76,7 +81,10 @@ def clip_moment(
     for file, window in windows.items():
         write_bytes(path.parent / file, encode(_speech_alone(source, crop(speech[0], window)), RATE, "FLAC"))
     write_bytes(
-        path, yaml.safe_dump(_script(name, source, replay), sort_keys=False, allow_unicode=True).encode()
+        path,
+        yaml.safe_dump(
+            _script(name, source, replay, ask_first=ask_first), sort_keys=False, allow_unicode=True
+        ).encode(),
     )
     _check_it_plays(path, [path.parent / file for file in windows])
     return {"script": str(path), "moment": replay.moment, "expect": replay.expect}
@@ -97,19 +105,20 @@ def _speech_alone(source: Source, speech: Sequence[Span]) -> Pcm:
     return clip
 
 
-def _script(name: str, source: Source, replay: Replay) -> dict[str, object]:
+def _script(name: str, source: Source, replay: Replay, *, ask_first: bool) -> dict[str, object]:
     items: list[dict[str, object]] = [{"agent": "A greeting."}]
     if replay.turn:
         items.append({"audio": f"{name}-turn.flac"})
-    else:  # a line whose clip is in the package
+    elif ask_first:  # a line whose clip is in the package
         items.append({"caller": ScriptFile(BUILTIN / "correction.yaml").script.caller_items[0].text})
     if replay.stimulus:
+        if replay.turn or ask_first:
+            items.append({"agent": "A long answer."})
         kind = "cut_in" if replay.expect == "stop" else "backchannel"
         offset_s = round(min(replay.offset_s, _MAX_OFFSET_S), 2)
-        items += [
-            {"agent": "A long answer."},
-            {"audio": f"{name}-stimulus.flac", "kind": kind, "offset_s": offset_s},
-        ]
+        items.append({"audio": f"{name}-stimulus.flac", "kind": kind, "offset_s": offset_s})
+    if replay.held:
+        items.append({"agent": "A holding line."})
     return {
         "title": f"{source.path.name} at {replay.moment['at_s']:.1f} s: the agent {EXPECTED[replay.expect]}",
         "family": "recorded",

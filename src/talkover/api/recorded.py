@@ -23,6 +23,7 @@ from talkover.runs.result_folder import REPORT, RESULT
 from talkover.suites.listening.metrics import words_in
 from talkover.suites.recorded.moments import Rules
 from talkover.suites.recorded.score import RecordedCall, Settings
+from talkover.suites.recorded.short_words import short_words_model
 from talkover.suites.recorded.sources import find_sources
 from talkover.suites.recorded.summary import summarise, trouble_s, why_ranked
 
@@ -55,6 +56,7 @@ def analyze(
     agent: PathName | None = None,
     agent_offset_s: float = 0.0,
     transcribe: bool = False,
+    transcribe_short: bool = False,
     model: str | None = None,
     language: str = "en",
     join_s: float = Rules.join_s,
@@ -75,7 +77,10 @@ def analyze(
     check_range("--jobs", jobs, 1, MAX_JOBS)
     rules = Rules(join_s, backchannel_s, stop_within_s=stop_within_s, dead_air_s=dead_air_s)
     sources = find_sources(as_paths(paths), agent_channel, as_path(caller), as_path(agent), agent_offset_s)
-    settings = Settings(rules, recogniser(transcribe, model, language))
+    if transcribe_short and not transcribe:
+        settings = Settings(rules, short_words_model=short_words_model(model, language))
+    else:
+        settings = Settings(rules, recogniser(transcribe, model, language))
     with connect(cluster) as client, AnalysisFolder.writing(out) as folder:
         failed = measure_all(sources, folder, settings, jobs, client, on_progress or (lambda _: None))
         calls: Sequence[RecordedCall] = StoredCalls(

@@ -107,7 +107,7 @@ def difference(samples: Pcm, rate: int, first: Span, second: Span) -> float:
 
 
 def _spectra(samples: Pcm, rate: int, span: Span) -> Floats:
-    """Levels in mel bands, one row a frame."""
+    """Levels in mel bands, one row a frame. Silence is left out, since it is alike in any two sounds."""
     hop = round(_HOP_S * rate)
     sound = to_float(samples[to_samples(span.start, rate) : to_samples(span.end, rate)])
     if len(sound) < 2 * hop:
@@ -116,7 +116,8 @@ def _spectra(samples: Pcm, rate: int, span: Span) -> Floats:
     power = np.abs(np.fft.rfft(frames * np.hanning(2 * hop).astype(np.float32))) ** 2
     edges = _band_edges()
     levels = 10 * np.log10(np.add.reduceat(power[:, : edges[-1]], edges[:-1], axis=1) + 1e-12)
-    spectra: Floats = np.maximum(levels - levels.max(), -_RANGE_DB)
+    levels -= levels.max()
+    spectra: Floats = np.maximum(levels[levels.max(axis=1) > -_RANGE_DB], -_RANGE_DB)
     return spectra
 
 

@@ -77,19 +77,19 @@ def _check_language(whisper: Any, model: str, language: str) -> None:
         raise InputError(f"{model} has no language '{language}'. Give a code such as en, de or es.")
 
 
-def load_live(model: str, language: str) -> Any:
-    _check_language(whisper := load(model, 1, LIVE_WORKERS), model, language)
+def load_live(model: str, language: str, workers: int = LIVE_WORKERS) -> Any:
+    _check_language(whisper := load(model, 1, workers), model, language)
     return whisper
 
 
-def quick_text(samples: Pcm, model: str, language: str) -> str:
+def quick_text(samples: Pcm, model: str, language: str, workers: int = LIVE_WORKERS) -> str:
     """The words of one stretch of speech at 16 kHz, with no times.
 
     It takes a quarter of the time of `transcribe`, since the window is no longer than the speech needs.
     """
     from faster_whisper.tokenizer import Tokenizer
 
-    whisper = load_live(model, language)
+    whisper = load_live(model, language, workers)
     tokenizer = Tokenizer(whisper.hf_tokenizer, whisper.model.is_multilingual, "transcribe", language)
     texts = []
     for clip in np.array_split(to_float(samples), max(1, math.ceil(len(samples) / RATE / _WINDOW_S))):

@@ -34,6 +34,13 @@ def analyze(
     agent: AgentFile = None,
     agent_offset: AgentOffset = 0.0,
     transcribe: Transcribe = False,
+    transcribe_short: Annotated[
+        bool,
+        Option(
+            "--transcribe-short",
+            help='Quick words, to tell "mm-hmm" from "one second". Needs the same extra.',
+        ),
+    ] = False,
     model: TranscribeModel = None,
     language: Language = "en",
     join: Annotated[float, Option(metavar="SECONDS", help="A shorter gap does not end a stretch.")] = 0.75,
@@ -64,6 +71,7 @@ def analyze(
             agent=agent,
             agent_offset_s=agent_offset,
             transcribe=transcribe,
+            transcribe_short=transcribe_short,
             model=model,
             language=language,
             join_s=join,

@@ -20,6 +20,9 @@ def clip(
         str | None,
         Option(metavar="WHAT", help="wait, reply, stop or continue. By default, as the moment suggests."),
     ] = None,
+    ask_first: Annotated[
+        bool, Option("--ask-first", help="The recording starts in an answer, and not in the greeting.")
+    ] = False,
     agent_channel: Annotated[str | None, Option(metavar="left|right")] = None,
     caller: CallerFile = None,
     agent: AgentFile = None,
@@ -36,6 +39,7 @@ def clip(
         at,
         out=out,
         expect=expect,
+        ask_first=ask_first,
         agent_channel=agent_channel,
         caller=caller,
         agent=agent,

@@ -117,7 +117,7 @@ def measure(
             copies += [stack.enter_context(local_file(path)) for path in source.files]
             sides = Sides(_moved(source, copies))
             parts = sides.parts() if plays else _copied(sides.parts(), draft)
-            inspection = Inspection()
+            inspection = Inspection(settings.rules, settings.short_words_model, threads)
             caller, agent = detect_and_transcribe(parts, settings.recogniser, threads, inspection)
         mute = [name for name, side in (("caller", caller), ("agent", agent)) if not side.speech]
         if mute:

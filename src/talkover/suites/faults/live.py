@@ -49,23 +49,18 @@ def score_with_faults(
         garbled = garbled or loud_sounds(to_float(recording.agent), RATE)
     score["only_noise"] = bool(garbled) and not score["agent"]
     sound = AgentSound(recording.agent, RATE, score["agent"], score["caller"])
-    faults = [fault("no_speech", span) for span in garbled] + list(_sound_faults(call, recording, sound))
+    faults = [fault("no_speech", span) for span in garbled]
+    faults += sound.faults(
+        has_echo=ECHO in call.condition.split("+"),
+        clears=[entry["at_s"] for entry in entries(recording.events, ClearEntry) if entry["discarded_s"]],
+        stalls=[Span(a - _STALL_MARGIN_S, b + _STALL_MARGIN_S) for a, b in late_sends(recording.events)],
+    )
     faults += _timing_faults(recording, score, sound, faults)
     faults = [_with_notes(moment, recording.events, score) for moment in faults]
     score = corrected(score, faults, recording, lambda changed: score_call(call, changed))
     score["moments"] = [*score["moments"], *sorted(faults, key=lambda moment: moment["at_s"])]
     score["faults_checked"] = True
     return score
-
-
-def _sound_faults(call: Call, recording: Recording, sound: AgentSound) -> Iterator[Fault]:
-    clears = [e["at_s"] for e in entries(recording.events, ClearEntry) if e["discarded_s"]]
-    cuts = list(sound.self_interruptions(clears)) if ECHO in call.condition.split("+") else []
-    yield from cuts
-    if not cuts:  # its false starts would pass for both
-        stalls = [Span(a - _STALL_MARGIN_S, b + _STALL_MARGIN_S) for a, b in late_sends(recording.events)]
-        yield from sound.choppy([*stalls, *(Span(t - 0.05, t + 0.05) for t in clears)])
-        yield from sound.repeats()
 
 
 def _timing_faults(

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
+from math import inf
 from statistics import median
 
 from talkover.audio.defects import Breaks, difference, find_breaks
@@ -20,7 +21,7 @@ _HOLES_APART_S = 12.0
 _ENOUGH_HOLES = ((2, 0.9), (3, 0.04))  # so many, each so long. Real voices have a stray short one
 _ENOUGH_SHORT_HOLES, _SHORT_HOLES_APART_S = 8, 2.0
 
-_LEAST_CUTS, _FALSE_START_S = 2, 1.2
+_LEAST_CUTS, _FALSE_START_S, _LEAST_RESTART_S = 2, 1.2, 0.45
 
 _PHRASE_GAP_S, _STRETCH_GAP_S = 0.2, 0.75
 _AGAIN_WITHIN_S = 4.0  # later, it is a prompt to a caller who has not answered
@@ -41,12 +42,27 @@ class AgentSound:
         return find_breaks(self.samples, self.rate, self.agent)
 
     @cached_property
-    def _after_caller(self) -> SpanIndex:
-        return SpanIndex(Span(start, end + _REACTION_S) for start, end in self.caller)
+    def _caller(self) -> SpanIndex:
+        return SpanIndex(self.caller)
 
-    def choppy(self, ours: Sequence[Span] = ()) -> Iterator[Fault]:
-        """One for each reply with holes. Those that overlap `ours` may not be the agent's doing."""
-        excused, caller = SpanIndex(ours), SpanIndex(self.caller)
+    @cached_property
+    def _phrases(self) -> list[Span]:
+        return join(self.agent, _PHRASE_GAP_S)
+
+    def faults(
+        self, *, has_echo: bool, clears: Sequence[float] = (), stalls: Sequence[Span] = ()
+    ) -> list[Fault]:
+        """`clears` are the times at which the agent discarded queued audio, and `stalls` are our own.
+
+        False starts would pass for holes, and the pieces between holes for repeats, so one kind is given.
+        """
+        cleared = [Span(t - _SAME_GAP_S, t + _SAME_GAP_S) for t in clears]
+        cuts = self._self_interruptions(clears) if has_echo else []
+        return cuts or list(self._choppy([*stalls, *cleared])) or self._repeats()
+
+    def _choppy(self, excuses: Sequence[Span]) -> Iterator[Fault]:
+        """One for each reply with holes."""
+        excused, caller = SpanIndex(excuses), self._caller
         holes = [
             hole
             for hole in self.breaks.holes
@@ -60,26 +76,38 @@ class AgentSound:
             own = list(group)
             yield {**fault("choppy", Span(own[0].start, own[-1].end)), "holes": len(own)}
 
-    def self_interruptions(self, clears: Sequence[float] = ()) -> Iterator[Fault]:
-        """For a call with an echo. `clears` are the times at which the agent discarded queued audio."""
-        stretches = join(self.agent, _PHRASE_GAP_S)
-        resumed = {hole.start for hole in self.breaks.holes} if not clears else set()
-        times = sorted(clears or (t for t in self.breaks.cuts if t not in resumed))
-        cuts = [t for t in times if not self._after_caller.strictly_holds(t)]
-        if len(cuts) < _LEAST_CUTS:
-            return
-        if not clears:  # a cut in a soft sound does not show, but what it leaves is as short as the others
-            short = (s.end for s in stretches if s.duration < _FALSE_START_S)
-            unseen = [t for t in short if min(abs(t - cut) for cut in cuts) > _PHRASE_GAP_S]
-            cuts = sorted(cuts + [t for t in unseen if not self._after_caller.strictly_holds(t)])
-        for t in cuts:
-            i = bisect_right(stretches, t, key=lambda stretch: stretch.start)
-            speaking = i and t - stretches[i - 1].end < _STRETCH_GAP_S
-            yield fault("self_interruption", Span(stretches[i - 1].start if speaking else t, t))
+    def _self_interruptions(self, clears: Sequence[float]) -> list[Fault]:
+        def unprompted(times: Sequence[float]) -> list[Span]:
+            """The speech that ends at each time, where the caller cannot have stopped it."""
+            spoken = (self._speech_until(t) for t in times)
+            windows = ((s, Span(max(s.start - _PHRASE_GAP_S, s.end - _REACTION_S), s.end)) for s in spoken)
+            return [speech for speech, window in windows if not self._caller.first_overlap(window)]
 
-    def repeats(self) -> list[Fault]:
+        cuts = unprompted(clears or [t for t in self.breaks.cuts if self._starts_afresh(t)])
+        if len(cuts) < _LEAST_CUTS:
+            return []
+        if not clears:  # a cut in a soft sound does not show, but what it leaves is as short as the others
+            seen = SpanIndex(cuts)
+            short = (s for s in self._phrases if s.duration < _FALSE_START_S and not seen.first_overlap(s))
+            cuts += unprompted([speech.end for speech in short])
+        return [fault("self_interruption", speech) for speech in sorted(cuts)]
+
+    def _speech_until(self, t: float) -> Span:
+        i = bisect_right(self._phrases, t, key=lambda phrase: phrase.start)
+        return Span(
+            self._phrases[i - 1].start if i and t - self._phrases[i - 1].end < _STRETCH_GAP_S else t, t
+        )
+
+    def _starts_afresh(self, t: float) -> bool:
+        """Whether it next speaks as if after a turn of the caller's, though the caller said nothing."""
+        i = bisect_right(self.agent, t, key=lambda span: span.start)
+        if i == len(self.agent) or not _LEAST_RESTART_S <= self.agent[i].start - t <= _AGAIN_WITHIN_S:
+            return False
+        return not self._caller.first_overlap(Span(t, self.agent[i].start))
+
+    def _repeats(self) -> list[Fault]:
         """The same reply again, where nothing that the caller said can have asked for it."""
-        phrases, said = join(self.agent, _PHRASE_GAP_S), join(self.caller, _PHRASE_GAP_S)
+        phrases, said = self._phrases, join(self.caller, _PHRASE_GAP_S)
         found: list[tuple[Span, float, float | None]] = []  # with its gap, and the wait since the caller
         usual_s, begun = [], 0
         for i in range(1, len(phrases)):
@@ -87,7 +115,7 @@ class AgentSound:
             ended = bisect_right(said, start_s, key=lambda span: span.end)
             since = said[ended - 1].end if ended else None
             wait_s = start_s - since if since is not None and since > phrases[i - 1].start else None
-            if copy := self._copy(phrases, begun, i):
+            if copy := self._copy(begun, i):
                 found.append((copy, gap_s, wait_s))
             elif wait_s is not None and gap_s >= _STRETCH_GAP_S:
                 usual_s.append(wait_s)
@@ -95,15 +123,19 @@ class AgentSound:
                 begun = i
         # An agent with one answer for everything has no fresh replies, and its copies are its replies.
         too_soon_s = min(_PROMPTED_WITHIN_S, median(usual_s) / 2) if len(usual_s) > 1 else 0.0
-        unasked = [gap_s for _, gap_s, wait_s in found if wait_s is None or wait_s < too_soon_s]
+        too_late_s = max(usual_s) + _REACTION_S if len(usual_s) > 1 else inf
+        unasked = [
+            gap_s for _, gap_s, wait_s in found if wait_s is None or not too_soon_s <= wait_s <= too_late_s
+        ]
         return [
             fault("repeated_reply", copy)
             for copy, gap_s, wait_s in found
             if gap_s in unasked or (usual_s and any(abs(gap_s - other) < _SAME_GAP_S for other in unasked))
         ]
 
-    def _copy(self, phrases: Sequence[Span], begun: int, i: int) -> Span | None:
+    def _copy(self, begun: int, i: int) -> Span | None:
         """The speech from phrase `i` on, if it repeats the whole reply that began with phrase `begun`."""
+        phrases = self._phrases
         reply, start_s = Span(phrases[begun].start, phrases[i - 1].end), phrases[i].start
         gap_s = start_s - reply.end
         if gap_s > _AGAIN_WITHIN_S or reply.duration < _SHORTEST_REPLY_S:

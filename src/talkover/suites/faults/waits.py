@@ -22,7 +22,11 @@ _STOPPING_S = 0.6  # speech that ends this soon after the caller's turn does not
 _LEAST_WAIT_S, _TIMES_USUAL = 2.2, 2.0  # a caller who goes on sooner had only paused
 _SILENT_S = 10.0
 _HOLDING_LINE_S, _ANSWER_TIMES_LONGER = 3.0, 1.25
-_LEAST_REPLIES, _LEAST_RISE_S, _BY_CHANCE = 4, 0.5, 0.002
+_LEAST_REPLIES = 4
+_SURE_RISES = (
+    (0.5, 0.0002),
+    (1.0, 0.002),
+)  # a rise of so many seconds, which chance gives less often than so
 _MAX_TREND_POINTS = 500
 
 
@@ -80,9 +84,11 @@ class Dialogue:
         waits = []
         for turn in self.turns:
             until_s = min(_next(self.caller, turn.end).start, self.duration_s)
-            own = _next(fresh, max(turn.start, turn.end - _STOPPING_S))
             going_on = span_at(fresh, turn.end + _STOPPING_S)
-            reply = own if own.start < until_s and own.end > turn.end else None
+            own = _next(fresh, turn.end)
+            if going_on and max(turn.start, turn.end - _STOPPING_S) <= going_on.start < turn.end:
+                own = going_on  # a reply that came a little early
+            reply = own if own.start < until_s else None
             waits.append(Wait(turn, until_s, reply, going_on is not None and going_on.start < turn.end))
         return waits
 
@@ -117,15 +123,17 @@ class Dialogue:
         timed = [wait for wait in self.waits if wait.latency_s is not None]
         timed = timed[:: 1 + len(timed) // _MAX_TREND_POINTS]
         latencies, n = np.array([wait.latency_s for wait in timed], float), len(timed)
-        if n < _LEAST_REPLIES or np.ptp(latencies) < _LEAST_RISE_S:
+        if n < _LEAST_REPLIES or np.ptp(latencies) < _SURE_RISES[0][0]:
             return
         r = float(np.corrcoef(np.arange(n), latencies)[0, 1])
-        if t_tail(r * sqrt((n - 2) / max(1 - r * r, 1e-12)), n - 2) > _BY_CHANCE:
+        by_chance = t_tail(r * sqrt((n - 2) / max(1 - r * r, 1e-12)), n - 2)
+        if by_chance > _SURE_RISES[-1][1]:
             return
         i, j = np.triu_indices(n, 1)
         slope = float(np.median((latencies[j] - latencies[i]) / (j - i)))
         first_s = max(0.0, float(np.median(latencies - slope * np.arange(n))))
-        if (rise_s := slope * (n - 1)) >= _LEAST_RISE_S:
+        rise_s = slope * (n - 1)
+        if any(rise_s >= least_s and by_chance <= most for least_s, most in _SURE_RISES):
             last = fault("slowing", Span(timed[-1].turn.end, timed[-1].turn.end + float(latencies[-1])))
             yield {**last, "from_ms": round(1000 * first_s), "to_ms": round(1000 * (first_s + rise_s))}
 

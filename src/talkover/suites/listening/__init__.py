@@ -16,6 +16,7 @@ from talkover.suites.suite import Outcome, Suite
 class Listening(ListeningPart, Suite[ListeningFigures, ListeningScore]):
     plays = "the built-in monologues, or a dataset of windows"
     method = score.METHOD
+    scorer_version = 2
     score_type = ListeningScore
     planned_type = play.Planned
     takes_conditions = False

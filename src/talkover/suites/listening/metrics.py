@@ -19,6 +19,7 @@ class _Response(Moment):
     at_s: float
     duration_s: float
     reply_text: NotRequired[str]
+    false_start: NotRequired[bool]  # short enough for a backchannel only because the speaker cut it off
 
 
 class ListenerBackchannel(_Response):
@@ -43,6 +44,7 @@ class ListenerMetrics(Stored):
     mid_speech_share: float | None
     full_turns: int
     mid_speech_turns: int
+    false_starts_per_min: NotRequired[float]  # of an agent: those of its backchannels that were cut off
 
 
 def words_in(words: Sequence[Word], span: Span) -> Sequence[Word]:

@@ -3,14 +3,13 @@
 from pathlib import Path
 
 from talkover.audio.pcm import to_pcm
-from talkover.audio.segments import silero_segments
 from talkover.audio.silero import RATE
 from talkover.audio.transcribe import Recogniser, Word, transcribe
 from talkover.core.errors import InputError
 from talkover.core.progress import OnProgress, Progress
 from talkover.core.result import Summary
 from talkover.suites.listening.data import Config, Window, audio_files, first_few, read_window
-from talkover.suites.listening.metrics import listener_metrics
+from talkover.suites.listening.false_starts import measure_agent
 from talkover.suites.listening.reference import read_words
 from talkover.suites.listening.score import cut_or_pad
 from talkover.suites.listening.summary import ListeningFigures, ScoredWindow, WordRule, window_figures
@@ -44,7 +43,7 @@ def score_outputs(
         if isinstance(words_from, Recogniser):
             words = transcribe(to_pcm(signal), words_from.model, language=words_from.language)
         wordless += words is None
-        metrics = listener_metrics(window.speaker, silero_segments(signal), len(signal) / RATE, words)
+        *_, metrics = measure_agent(window.speaker, signal, words)
         scored.append(ScoredWindow(id=window.id, session=window.session, agent=metrics, human=window.human))
         on_progress(Progress(done, len(failed), len(windows), done / len(windows)))
     if misfits:

@@ -55,16 +55,41 @@ BACKCHANNEL = MomentKind(
     "",
     lasting("noted", "Gave a backchannel"),
     rank=160,
-    stored_as="backchannel",
+    matches=lambda m: m["kind"] == "backchannel" and "false_start" not in m,
     facts=_facts,
 )
+FALSE_START = MomentKind(
+    "false_start",
+    ListenerBackchannel,
+    "False start",
+    "Wait for the speaker to finish.",
+    lasting("wrong", "Began a reply that the speaker cut off, and spoke"),
+    rank=90,
+    matches=lambda m: "false_start" in m,
+    facts=_facts,
+    finding="Begins a reply in the speaker's pause and is cut off {}",
+    remedy="wait_longer",
+    only_wrong=True,
+)
+WHOLE_BACKCHANNELS: AnyMetric = Metric(
+    "whole_backchannels_per_min", "Backchannels a minute, said in full", "number"
+)
+FALSE_STARTS: AnyMetric = Metric("false_starts_per_min", "False starts a minute", "number")
+
+
+def _has_false_starts(figures: ListeningFigures) -> bool:
+    return any(window["agent"].get("false_starts_per_min") for window in figures["windows"])
 
 
 class ListeningPart(Part[ListeningFigures]):
     name = "listening"
     figures_type = ListeningFigures
-    metrics = tuple(side_by_side("agent", "human", "the human listener", "difference"))
-    kinds = (FULL_TURN, BACKCHANNEL)
+    metrics = (
+        WHOLE_BACKCHANNELS,
+        FALSE_STARTS,
+        *side_by_side("agent", "human", "the human listener", "difference"),
+    )
+    kinds = (FULL_TURN, BACKCHANNEL, FALSE_START)
 
     def rows(self, figures: ListeningFigures) -> list[Row]:
         return [row for row in super().rows(figures) if figures["human"] or not row.detail]
@@ -90,6 +115,9 @@ class ListeningPart(Part[ListeningFigures]):
             Row("The human's time talking", human.get("talk_share")),
         ]
         row = Row(LISTENS, agent["backchannels_per_min"], "number")
+        if _has_false_starts(figures):
+            beside.insert(0, Row("With its false starts, as published", row.figure, "number"))
+            row = WHOLE_BACKCHANNELS.row(figures, LISTENS)
         yield Behaviour(row, [r for r in beside if r.figure], BACKCHANNEL.name, "backchannels a minute")
 
     def findings(self, figures: ListeningFigures) -> Iterator[Finding]:
@@ -99,6 +127,8 @@ class ListeningPart(Part[ListeningFigures]):
         for name, (label, unit) in _LISTENER.items():
             agent, human, gap = figures["agent"][name], figures["human"][name], figures["difference"][name]
             if name == "latency_in_silence_s" or not (agent and human and gap) or "caution" in gap:
+                continue
+            if name == "backchannels_per_min" and _has_false_starts(figures):
                 continue
             if gap["ci95"] and not gap["ci95"][0] <= 0 <= gap["ci95"][1]:
                 ours, theirs = agent["value"], human["value"]

@@ -4,10 +4,12 @@ import numpy as np
 
 from talkover.audio.files import encode
 from talkover.audio.pcm import Floats, to_float, to_pcm, to_samples
-from talkover.audio.segments import SEGMENTER, silero_segments
+from talkover.audio.segments import SEGMENTER
+from talkover.calls.log import ClearEntry, entries
 from talkover.calls.recording import RATE, Recording
 from talkover.core.spans import to_spans
-from talkover.suites.listening.metrics import RULES, ListenerMetrics, listener_metrics, responses
+from talkover.suites.listening.false_starts import measure_agent
+from talkover.suites.listening.metrics import RULES, ListenerMetrics
 from talkover.suites.listening.play import planned_call
 from talkover.suites.suite import Call, Score
 
@@ -20,13 +22,9 @@ class ListeningScore(Score):
 
 def score_call(call: Call, recording: Recording) -> ListeningScore:
     speaker, signal = to_spans(planned_call(call)["speaker"]), _output(call, recording)
-    segments = silero_segments(signal)
-    return {
-        "caller": speaker,
-        "agent": segments,
-        "moments": responses(speaker, segments, None),
-        "metrics": listener_metrics(speaker, segments, len(signal) / RATE),
-    }
+    clears = [entry["at_s"] for entry in entries(recording.events, ClearEntry) if entry["discarded_s"]]
+    segments, moments, metrics = measure_agent(speaker, signal, clears=clears)
+    return {"caller": speaker, "agent": segments, "moments": moments, "metrics": metrics}
 
 
 def export_call(call: Call, recording: Recording) -> dict[str, bytes]:

@@ -1,7 +1,7 @@
 """Figures across windows: medians, with the mid-speech share pooled. Intervals resample sessions."""
 
 from collections.abc import Hashable, Sequence
-from typing import Literal, get_args
+from typing import Literal, NotRequired, get_args
 
 from talkover.core.figures import Bootstrap, Figure, Sample, Values, in_id_order
 from talkover.core.result import Summary
@@ -48,6 +48,9 @@ class ListeningFigures(Stored):
     scored: int
     partial: bool
     agent: ListenerFigures
+    # The agent's backchannels by the published rule, parted into these two.
+    whole_backchannels_per_min: NotRequired[Figure | None]
+    false_starts_per_min: NotRequired[Figure | None]
     human: ListenerFigures | None
     difference: ListenerFigures | None
     published: dict[str, dict[str, float]]
@@ -88,12 +91,19 @@ def window_figures(
 ) -> ListeningFigures:
     bootstrap = Bootstrap(in_id_order({window["session"] for window in windows}))
     pairs = [(w["session"], w["agent"], w["human"]) for w in windows if w["human"]]
+    rates = [
+        (w["session"], w["agent"]["backchannels_per_min"], w["agent"]["false_starts_per_min"])
+        for w in windows
+        if "false_starts_per_min" in w["agent"]
+    ]
     return {
         "config": config,
         "planned": planned,
         "scored": len(windows),
         "partial": len(windows) < planned,
         "agent": listener_figures([(w["session"], w["agent"]) for w in windows], bootstrap),
+        "whole_backchannels_per_min": bootstrap.percentile([(s, every - cut) for s, every, cut in rates], 50),
+        "false_starts_per_min": bootstrap.percentile([(s, cut) for s, _, cut in rates], 50),
         "human": listener_figures([(s, human) for s, _, human in pairs], bootstrap) if pairs else None,
         "difference": _differences(pairs, bootstrap) if pairs else None,
         "published": published_rows(config),

@@ -5,15 +5,20 @@ from collections.abc import Sequence
 from talkover.audio.defects import find_garbled
 from talkover.audio.sides import Part
 from talkover.audio.talk import Talk
+from talkover.audio.transcribe import Word
 from talkover.core.spans import Span, crop, join
 from talkover.suites.faults.kinds import Fault
 from talkover.suites.faults.sound import AgentSound, loud_sounds
+from talkover.suites.recorded.moments import Rules
+from talkover.suites.recorded.short_words import short_words
 
 
 class Inspection:
     """Give it each part of one call, in any order. Its times are on the call's clock."""
 
-    def __init__(self) -> None:
+    def __init__(self, rules: Rules, short_words_model: str | None = None, threads: int = 1) -> None:
+        self._rules, self._model, self._threads = rules, short_words_model, threads
+        self.words: list[list[Word]] = [[], []]  # of the caller's short stretches, and the agent's
         self.faults: list[Fault] = []  # those that the sound shows, other than noise
         self.cuts: list[float] = []  # where the agent was cut off in a loud sound
         self._garbled: list[Span] = []
@@ -21,6 +26,10 @@ class Inspection:
 
     def __call__(self, part: Part, talks: Sequence[Talk]) -> None:
         caller, agent = talks
+        if self._model:
+            found = short_words(part, talks, self._rules, self._model, self._threads)
+            for words, more in zip(self.words, found, strict=True):
+                words += more
 
         def own(spans: Sequence[Span]) -> list[Span]:
             return crop((span.shift(part.start_s) for span in spans), part.own)
@@ -31,8 +40,7 @@ class Inspection:
         if garbled or not agent.speech:
             return
         sound = AgentSound(agent.samples, part.rate, agent.speech, caller.speech)
-        cuts = list(sound.self_interruptions()) if caller.has_leak else []
-        for moment in cuts or (*sound.choppy(), *sound.repeats()):
+        for moment in sound.faults(has_echo=caller.has_leak):
             if part.own.start <= (at_s := round(moment["at_s"] + part.start_s, 4)) < part.own.end:
                 self.faults.append({**moment, "at_s": at_s})
         self.cuts += [t + part.start_s for t in sound.breaks.cuts]

@@ -66,19 +66,19 @@ class RecordedPart(Part[RecordedFigures]):
                 f" The agent was taken from the {channel} channel; if not so, use --agent-channel {other}."
             )
         yield size
+        if figures["backchannel"]["found"] and not figures["told_by"]["words"]:
+            yield 'A short sound may be "mm-hmm" or "one second". Add --transcribe-short to tell which.'
 
     def remarks(self, figures: RecordedFigures) -> Iterator[str]:
         yield from self.basis(figures)
         words, timing = figures["told_by"]["words"], figures["told_by"]["timing"]
         short = f"{_short_sound(figures).capitalize()}s: {figures['backchannel']['found']}"
         found = f"Cut-ins: {figures['cut_in']['found']}. {short}."
-        if words:
-            yield f"{found} Words told them apart in {words} cases, and timing alone in {timing}."
-        elif timing:
-            yield (
-                f'{found} A short sound may be "mm-hmm" or "one second", so nobody is blamed. '
-                "With --transcribe-short, English words decide."
-            )
+        yield (
+            f"{found} Words told them apart in {words} cases, and timing alone in {timing}."
+            if words
+            else found
+        )
 
     def behaviours(self, figures: RecordedFigures) -> Iterator[Behaviour]:
         """A recording has no right answers to count against, so some of these are times and frequencies."""

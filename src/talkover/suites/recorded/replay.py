@@ -30,20 +30,26 @@ _BY_KIND = {
 class Replay:
     moment: RecordedMoment
     expect: str
-    turn: list[Span]  # the caller's stretches. Empty if the recording begins after them
+    turn: list[Span]  # the caller's stretches. Empty for a stimulus into the greeting
     stimulus: Span | None = None
-    offset_s: float = 0.0  # of the stimulus, into the agent's answer
+    offset_s: float = 0.0  # of the stimulus, into the agent's answer or greeting
+    held: bool = False  # the agent gave a holding line before its answer
 
 
 def find_replay(call: Timelines, at_s: float, expect: str | None) -> Replay:
     """Raises InputError, without the file's name, if there is nothing there to replay."""
     own = (moment for moment in call.moments() if moment["kind"] in _BY_KIND)
-    moments = sorted(own, key=lambda moment: abs(moment["at_s"] - at_s))
-    if not moments or abs(moments[0]["at_s"] - at_s) > NEAR_S:
+    moments = sorted(own, key=lambda moment: _distance_s(moment, at_s))
+    if not moments or _distance_s(moments[0], at_s) > NEAR_S:
         nearest = ", ".join(f"{m['kind']} at {m['at_s']:.1f}" for m in moments[:3])
         raise InputError(f"has no moment within {NEAR_S:g} s of {at_s:g}. The nearest: {nearest or 'none'}.")
     moment = moments[0]
     t = moment["at_s"]
+    if moment.get("waiting_for") == "caller":
+        raise InputError(
+            f"has a silence at {t:.1f} that was the caller's own, since the agent had spoken last. "
+            "There is nothing of the agent's to test there. Choose another moment."
+        )
     went_on = moment["kind"] == "reply" and any(0 < s.start - t <= WENT_ON_S for s in call.caller)
     expect = expect or ("wait" if went_on else _BY_KIND[moment["kind"]])
     is_stimulus = moment["kind"] in ("cut_in", "backchannel")
@@ -54,12 +60,25 @@ def find_replay(call: Timelines, at_s: float, expect: str | None) -> Replay:
                 f"has a {moment['kind']} at {t:.1f}, and no cut-in. Choose --expect wait or reply."
             )
         stimulus = Span(t, t + moment["duration_s"])
-        return Replay(moment, expect, _turn(call, answer.start, go_on=False), stimulus, t - answer.start)
+        turn = _turn(call, answer.start, go_on=False)
+        if not turn:
+            return Replay(moment, expect, [], stimulus, t - call.agent[0].start)
+        return Replay(moment, expect, turn, stimulus, t - answer.start)
     # A cut-in may be the rest of a turn that the agent took to be over.
     turn = _turn(call, answer.start if is_stimulus else t, go_on=expect == "wait")
     if not turn:
         raise InputError(f"has no turn of the caller's before {t:.1f}. Choose a later moment.")
-    return Replay(moment, expect, turn)
+    reply = next((m for m in call.moments() if m["kind"] == "reply" and m["at_s"] >= turn[-1].end), None)
+    held = reply is not None and "answer_ms" in reply and reply["at_s"] <= t
+    return Replay(moment, expect, turn, held=held)
+
+
+def _distance_s(moment: RecordedMoment, t: float) -> float:
+    """A silence is chosen by any time in it, unless another moment starts close by."""
+    from_start_s = abs(moment["at_s"] - t)
+    if moment["kind"] == "dead_air" and moment["at_s"] <= t < moment["at_s"] + moment["duration_s"]:
+        return min(from_start_s, NEAR_S / 2)
+    return from_start_s
 
 
 def _turn(call: Timelines, t: float, *, go_on: bool) -> list[Span]:

@@ -11,7 +11,7 @@ from talkover.audio.transcribe import Recogniser, Word
 from talkover.core.spans import Span, crop, gaps, join
 from talkover.core.typed import Stored
 from talkover.suites.faults.kinds import fault
-from talkover.suites.listening.metrics import ListenerMetrics, listener_metrics
+from talkover.suites.listening.metrics import ListenerMetrics, listener_metrics, midpoint
 from talkover.suites.recorded.inspection import Inspection
 from talkover.suites.recorded.kinds import RecordedMoment
 from talkover.suites.recorded.moments import BaseRate, Rules, Timelines
@@ -45,16 +45,18 @@ class RecordedCall(CallFiles, Measured):
 class Settings:
     rules: Rules
     recogniser: Recogniser | None = None
+    short_words_model: str | None = None  # with no recogniser: for only the stretches that need words
 
     @property
     def signature(self) -> str:
         words = f"{self.recogniser.model},{self.recogniser.language}" if self.recogniser else "none"
+        words = f"{self.short_words_model},short" if self.short_words_model else words
         return f"recorded:{self.rules}|words:{words}|speech:{TALK_DETECTOR}|scorer={SCORER_VERSION}"
 
     @property
     def words_decide(self) -> bool:
         """Whether words tell backchannels from cut-ins. Our list of acknowledgements is English."""
-        return self.recogniser is not None and self.recogniser.language == "en"
+        return self.recogniser is None or self.recogniser.language == "en"
 
 
 def score_call(
@@ -63,13 +65,16 @@ def score_call(
     noise = inspection.noise(agent.speech)
     if noise:
         agent = Activity([part for span in agent.speech for part in gaps(noise, span)], agent.words)
+    words = [caller.words, agent.words]
+    if settings.short_words_model:
+        words = [sorted(own, key=midpoint) for own in inspection.words]
     timelines = Timelines(
         join(caller.speech, settings.rules.join_s),
         join(agent.speech, settings.rules.join_s),
         duration_s,
         settings.rules,
-        caller.words if settings.words_decide else [],
-        agent.words if settings.words_decide else [],
+        words[0] if settings.words_decide else [],
+        words[1] if settings.words_decide else [],
         [*inspection.faults, *(fault("no_speech", span) for span in noise)],
         inspection.cuts,
     )
@@ -90,8 +95,8 @@ def score_call(
         "base_rate": timelines.base_rate(),
         "listening": listening,
     }
-    if settings.recogniser:
-        measured["words"] = {"caller": caller.words, "agent": agent.words}
+    if settings.recogniser or settings.short_words_model:
+        measured["words"] = {"caller": words[0], "agent": words[1]}
     return measured
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from talkover.core.phrases import is_holding_line
+from talkover.core.phrases import is_goodbye, is_holding_line
 
 MAX_WORDS = 4
 
@@ -15,6 +15,9 @@ _WORD = (
     "go on|thanks|thank you"
 )
 _ONLY_THESE = re.compile(rf"(?:(?:{_SOUND}|{_WORD}) )+")
+_TAKES_THE_TURN = re.compile(
+    r"\b(?:stop|wait|no|nope|sorry|hold|hang|what|why|how|when|who|hello|hey|actually|but|excuse|pardon)\b"
+)
 _HESITATES = re.compile(r"(?:^|[\s,.])(?:u+m+|u+h+|e+r+m*|hmm+|let me think|wait)[\s,.!…]*$")
 
 
@@ -29,3 +32,10 @@ def is_acknowledgement(words: Sequence[str]) -> bool:
 def keeps_the_turn(text: str) -> bool:
     """Whether a silence after it is the caller's own: "um", or "sorry, one second"."""
     return bool(_HESITATES.search(text.lower())) or is_holding_line(text)
+
+
+def is_telling(text: str) -> bool:
+    """Whether a brief sound's words can be trusted. A small model makes odd words of "mhm" and "yeah"."""
+    words = re.findall(r"[\w'-]+", text.lower())
+    known = is_acknowledgement(words) or keeps_the_turn(text) or is_goodbye(text)
+    return known or len(set(words)) > 2 or bool(_TAKES_THE_TURN.search(text.lower()))

@@ -1,0 +1,83 @@
+"""Words for only those short stretches whose meaning timing cannot tell."""
+
+import os
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from math import inf
+
+from talkover.audio.pcm import resample, to_samples
+from talkover.audio.sides import Part
+from talkover.audio.speech import RATE
+from talkover.audio.talk import Talk
+from talkover.audio.transcribe import Word, load_live, quick_text
+from talkover.core.errors import InputError
+from talkover.core.spans import Span, SpanIndex, join
+from talkover.suites.recorded.moments import Rules
+from talkover.suites.recorded.words import is_telling
+
+DEFAULT_MODEL = "openai/whisper-tiny"
+
+_WORKERS = min(4, os.cpu_count() or 1)  # they share one copy of the model
+_MARGIN_S = 0.1
+_SHORTEST_S = 0.15
+_LONGEST_S = (2.0, 3.5)  # of the caller's, and of the agent's, whose holding lines are longer
+_SAME_SIDE_GAP_S = 2.0
+
+
+def short_words_model(model: str | None, language: str) -> str:
+    """From a command's options. It is loaded now, so that a wrong name is one error and not one a file."""
+    if language.lower() != "en":
+        raise InputError("--transcribe-short knows only English phrases. Use --transcribe for other words.")
+    load_live(model := model or DEFAULT_MODEL, "en", _WORKERS)
+    return model
+
+
+def short_words(
+    part: Part, talks: Sequence[Talk], rules: Rules, model: str, threads: int
+) -> list[list[Word]]:
+    """The caller's and the agent's, on the call's clock. A stretch's words share its time equally."""
+
+    def text(job: tuple[int, Span]) -> str:
+        side, (start, end) = job
+        first, last = (to_samples(max(0.0, t), part.rate) for t in (start - _MARGIN_S, end + _MARGIN_S))
+        return quick_text(resample(talks[side].samples[first:last], part.rate, RATE), model, "en", _WORKERS)
+
+    stretches = [join(talk.speech, rules.join_s) for talk in talks]
+    jobs = [
+        (side, stretch)
+        for side, stretch in _unclear(stretches[0], stretches[1], rules, len(talks[0].samples) / part.rate)
+        if part.own.start <= part.start_s + stretch.start < part.own.end
+    ]
+    words: list[list[Word]] = [[], []]
+    with ThreadPoolExecutor(threads) as pool:
+        for (side, stretch), said in zip(jobs, pool.map(text, jobs), strict=True):
+            if stretch.duration < rules.backchannel_s and not is_telling(said):
+                continue
+            own = _once([word for word in said.split() if any(map(str.isalnum, word))])
+            for number, word in enumerate(own):
+                share = Span(number / len(own) * stretch.duration, (number + 1) / len(own) * stretch.duration)
+                words[side].append(Word(word, *share.shift(part.start_s + stretch.start).rounded()))
+    return words
+
+
+def _once(words: list[str]) -> list[str]:
+    """Whisper fills a short window by saying the same words again."""
+    plain = [word.lower().strip(".,!?") for word in words]
+    return words[: next((n for n in range(1, len(words)) if plain[n:] == plain[:-n]), len(words))]
+
+
+def _unclear(
+    caller: Sequence[Span], agent: Sequence[Span], rules: Rules, duration_s: float
+) -> Iterator[tuple[int, Span]]:
+    """The caller's sounds over the agent, and either side's last words before a long silence."""
+    speaking = SpanIndex(Span(start, end + rules.late_backchannel_s) for start, end in agent)
+    in_order = sorted((stretch, side) for side, own in enumerate((caller, agent)) for stretch in own)
+    quiet_from_s = -inf
+    for (stretch, side), (after, next_side) in pairwise([*in_order, (Span(duration_s, duration_s), -1)]):
+        quiet_from_s = max(quiet_from_s, stretch.end)
+        gap_s = after.start - stretch.end if stretch.end == quiet_from_s else 0.0
+        overlaps = not side and speaking.strictly_holds(stretch.start)
+        long_s = min(_SAME_SIDE_GAP_S, rules.dead_air_s) if side == next_side else rules.dead_air_s
+        if _SHORTEST_S <= stretch.duration < _LONGEST_S[side] and (overlaps or gap_s >= long_s):
+            yield side, stretch

@@ -1,0 +1,158 @@
+import numpy as np
+import pytest
+import soundfile
+
+import talkover
+from talkover.agents.local import recorded_speech
+from talkover.api.recorded import analysis_page
+from talkover.audio.transcribe import Word
+from talkover.core.spans import Span, to_spans
+from talkover.report.terminal import summary
+from talkover.runs.analysis import AnalysisFolder
+from talkover.suites.faults.kinds import faults_in
+from talkover.suites.recorded.moments import Timelines
+
+RATE = 16_000
+SENTENCES = recorded_speech(RATE)[1][4:]
+BEGUN = ([(3, 5), (10, 12)], [(0, 2), (5.8, 9), (12.8, 16)])  # two turns, each answered in 0.8 s
+
+
+def after_two_turns(caller=(), agent=(), tail_s=1, caller_says="", agent_says=""):
+    """The moments of what follows. The words are those of each side's first further stretch."""
+    words = [
+        [Word(word, *own[0]) for word in says.split()]
+        for own, says in ((caller, caller_says), (agent, agent_says))
+    ]
+    caller, agent = to_spans([*BEGUN[0], *caller]), to_spans([*BEGUN[1], *agent])
+    end_s = max(caller[-1].end, agent[-1].end) + tail_s
+    found = Timelines(caller, agent, end_s, caller_words=words[0], agent_words=words[1]).moments()
+    return [moment for moment in found if moment["at_s"] >= 16]
+
+
+@pytest.mark.parametrize(
+    ("call", "waiting_for", "faults"),
+    [
+        ({"caller": [(21, 23)]}, "caller", []),
+        ({"agent": [(22, 23)]}, "caller", []),  # "Are you still there?"
+        ({"caller": [(15.7, 16.2), (22, 24)]}, "caller", []),  # "mm-hmm" as the agent ends
+        ({"caller": [(17, 19)], "agent": [(23, 26)]}, "agent", ["dead_air"]),
+        ({"caller": [(17, 19), (23, 25)]}, "agent", ["unanswered"]),
+        ({"caller": [(17, 19), (23.5, 26)], "agent": [(23, 24)]}, "agent", []),  # the caller's own pause?
+        ({"caller": [(17, 19)], "agent": [(20, 21.5), (28, 32)]}, "agent", ["dead_air"]),  # a holding line
+        ({"caller": [(17, 19)], "agent": [(20, 21.5), (25, 29)]}, "agent", []),
+        ({"caller": [(17, 19)], "agent": [(20, 21.5), (28, 32)], "agent_says": "Your name?"}, "caller", []),
+        (
+            {"caller": [(17, 19), (28, 29)], "agent": [(20, 22)], "agent_says": "One moment."},
+            "agent",
+            ["dead_air"],
+        ),
+        ({"caller": [(17, 18), (24, 26)], "caller_says": "Sorry, one second."}, "caller", []),
+    ],
+)
+def test_whose_silence(call, waiting_for, faults):
+    found = after_two_turns(**call)
+    assert [moment["waiting_for"] for moment in found if moment["kind"] == "dead_air"] == [waiting_for]
+    assert [moment["kind"] for moment in faults_in(found)] == faults
+
+
+@pytest.mark.parametrize(
+    ("call", "faults"),
+    [
+        ({"caller": [(17, 19)], "tail_s": 6}, ["unanswered"]),
+        ({"caller": [(17, 19)], "tail_s": 2}, []),
+        ({"caller": [(17, 17.5)], "tail_s": 6}, []),  # "Bye."
+        ({"caller": [(17, 19)], "tail_s": 30, "caller_says": "Thanks, goodbye."}, []),
+        ({"caller": [(17, 19), (21.5, 23)], "tail_s": 6}, ["went_silent", "unanswered", "unanswered"]),
+    ],
+)
+def test_the_end_of_the_call(call, faults):
+    assert [moment["kind"] for moment in faults_in(after_two_turns(**call))] == faults
+
+
+def test_the_answer_is_timed_past_a_holding_line():
+    reply, _ = after_two_turns([(17, 19)], [(20, 21.5), (25, 29)])
+    assert (reply["latency_ms"], reply["answer_ms"]) == (1000, 6000)
+
+
+def test_a_collision_at_the_opening_counts_against_nobody():
+    found = Timelines([Span(0.5, 5)], [Span(0, 4.5), Span(5.3, 9)], 10).moments()
+    assert [(m["kind"], m["dropped"]) for m in found] == [("cut_in", "opening"), ("reply", "opening")]
+
+
+def write_call(path, *pieces):
+    """Each piece is a side, the silence before it, and its samples."""
+    blocks = [
+        np.outer(np.concatenate([np.zeros(round(gap_s * RATE)), samples]), np.arange(2) == side)
+        for side, gap_s, samples in (*pieces, (0, 1, []))
+    ]
+    soundfile.write(path, np.concatenate(blocks) / 32768, RATE)
+    return path
+
+
+def lose_packets(samples, every=12):
+    return np.where(np.arange(len(samples)) // 320 % every == 5, 0, samples)
+
+
+def said_anew(samples):
+    """The same words at another pace: one 10 ms frame in twelve is left out, with the joins smoothed."""
+    frames = np.lib.stride_tricks.sliding_window_view(samples, 320)[::160] * np.hanning(320)
+    frames = frames[np.arange(len(frames)) % 12 > 0]
+    return (frames[1:, :160] + frames[:-1, 160:]).ravel()
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ([(1, 0.8, SENTENCES[1]), (1, 1.5, SENTENCES[2])], {}),
+        ([(1, 0.8, SENTENCES[1]), (1, 1.5, said_anew(SENTENCES[1]))], {"repeated_reply": 1}),
+        ([(1, 0.8, SENTENCES[1]), (1, 6, SENTENCES[1])], {}),  # to a caller who has not answered
+        ([(1, 0.8, lose_packets(np.concatenate(SENTENCES[1:3])))], {"choppy": 1}),
+        ([(1, 0.8, SENTENCES[1].byteswap())], {"no_speech": 1}),
+    ],
+)
+def test_faults_of_the_sound(tmp_path, reply, expected):
+    path = write_call(tmp_path / "call.flac", (1, 0.5, SENTENCES[0]), (0, 1, SENTENCES[7]), *reply)
+    faults = talkover.analyze(path, out=tmp_path / "out")["faults"]
+    assert {name: own["count"] for name, own in faults.items() if own["count"]} == expected
+
+
+def test_only_the_agents_silence_counts_in_the_figures_and_the_ranking(tmp_path):
+    for name, caller_s, agent_s in (("slow-caller", 9, 0.8), ("slow-agent", 1, 4)):
+        turn = ((0, caller_s, SENTENCES[7]), (1, agent_s, SENTENCES[1]))
+        write_call(tmp_path / f"{name}.wav", (1, 0.5, SENTENCES[0]), *turn)
+    result = talkover.analyze(tmp_path, out=tmp_path / "out")
+    figures, (worst, other) = result["recorded"], analysis_page(AnalysisFolder(tmp_path / "out")).calls
+    assert figures["dead_air_per_min"]["value"] == pytest.approx(60 / figures["duration_s"])
+    assert ("slow-agent" in worst.id, "leaves dead air (4.0" in worst.remark, other.remark) == (
+        True,
+        True,
+        "",
+    )
+
+
+def test_a_short_sound_blames_nobody_until_words_tell(shared, tmp_path):
+    """The agent stops for "stop", and for "yeah"."""
+    pytest.importorskip("faster_whisper")
+    calls = [
+        next(shared.glob(f"data/vapi-calls/audio/*{name}*")) for name in ("one-word", "backchannel-yeah")
+    ]
+    result = talkover.analyze(calls, out=tmp_path)
+    assert (result["recorded"]["backchannel"]["found"], [f["kind"] for f in result["findings"]]) == (
+        2,
+        ["reply"],
+    )
+    assert "of a short sound" in summary(result)
+    result = talkover.analyze(calls, out=tmp_path, transcribe_short=True)
+    firsts = [call["moments"][0] for call in result["calls"]]
+    assert [(m["kind"], m["told_by"]) for m in firsts] == [("cut_in", "words"), ("backchannel", "words")]
+
+
+def test_the_faults_of_real_calls(shared, tmp_path):
+    """The callers of the clinic are slow, and its agent prompts them after 10 s. One reply takes 13 s."""
+    calls = [
+        next(shared.glob("data/clinic-bot-calls/*SCN-11*.mp3")),
+        *shared.glob("data/voxprobe-calls/*02*/*.mp3"),
+    ]
+    result = talkover.analyze(calls, agent_channel="left", out=tmp_path)
+    found = [[(m["kind"], round(m["at_s"])) for m in faults_in(call["moments"])] for call in result["calls"]]
+    assert found == [[("dead_air", 26)], [("dead_air", 26)]]
