@@ -121,6 +121,15 @@ def test_pipecats_own_serializer_reads_us_and_we_read_it(frames):
     assert isinstance(read(pipecat_frames.interruption_frame()), frames.InterruptionFrame)
 
 
+def test_a_key_press_is_rtvis_dtmf_message(frames):
+    from pipecat.processors.frameworks.rtvi.models import DTMFInputData
+
+    made = call("pipecat", seconds=0.1, keys="#")
+    message = json.loads(pipecat_frames.read_frame(made.server.got[-1])[1].data)
+    assert (message["type"], made.notes) == ("dtmf", [])
+    assert [button.value for button in DTMFInputData.model_validate(message["data"]).buttons] == ["#"]
+
+
 def test_a_real_pipecat_bot_is_ready_and_greets(frames):
     pytest.importorskip("uvicorn")
     command = [sys.executable, Path(__file__).parents[2] / "examples" / "pipecat_bot.py", "--port", "0"]

@@ -146,7 +146,7 @@ def test_a_close_in_mid_reply(protocol, close, reason):
     assert reason in made.failure.reason
 
 
-@pytest.mark.parametrize("protocol", [*PROVIDERS, MOSHI])
+@pytest.mark.parametrize("protocol", [*(name for name in PROVIDERS if name != "elevenlabs"), MOSHI])
 def test_a_providers_clean_close_is_no_hang_up(protocol):
     assert call(protocol, {0.12: [Close(1000)]}, done_at=0).verdict == "failed"
 

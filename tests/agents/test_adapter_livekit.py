@@ -59,6 +59,10 @@ def room(monkeypatch):
             asyncio.get_running_loop().call_later(0.1, self.listen)
             return SimpleNamespace(sid="microphone")
 
+        def publish_dtmf(self, *, code, digit):
+            Room.key = (code, digit)
+            return asyncio.sleep(0)
+
         def listen(self):
             self.agent.attributes["lk.agent.state"] = self.state
             self.emit("participant_attributes_changed", {}, self.agent)
@@ -84,8 +88,8 @@ def test_a_call(room):
         room.say(Text("Good ", "day.", transcribed_track_id="voice", transcription_final="false"))
 
     room.later = transcribe
-    made = call(1.2, {"agent_name": "desk", "metadata": "{}"}, speech=[(0.2, 0.2)])
-    assert made.failure is None
+    made = call(1.2, {"agent_name": "desk", "metadata": "{}"}, speech=[(0.2, 0.2)], keys="#")
+    assert (made.failure, room.key) == (None, (11, "#"))
     heard = np.count_nonzero(np.abs(made.recording.agent) > 3000)
     assert heard == pytest.approx(np.count_nonzero(np.abs(made.recording.caller) > 3000), rel=0.1)
     assert sounds(made.recording.agent)[0][0] >= 220  # the frame left at its end
@@ -140,6 +144,7 @@ def test_an_agent_that_never_gets_ready(room, monkeypatch):
         (lambda room: room.emit("reconnecting"), "the connection to the room broke"),
         (lambda room: room.emit("disconnected", rtc.DisconnectReason.SERVER_SHUTDOWN), "SERVER_SHUTDOWN"),
         (lambda room: room.emit("disconnected", rtc.DisconnectReason.ROOM_DELETED), None),
+        (lambda room: room.emit("disconnected", rtc.DisconnectReason.PARTICIPANT_REMOVED), None),
     ],
 )
 def test_how_a_call_ends(room, event, reason):

@@ -1,8 +1,11 @@
-"""Nova's events against a faked stream, and the stream against the real SDK over a faked HTTP client."""
+"""Nova's events against a faked stream, and the real SDK against a local HTTP/2 server."""
 
 import asyncio
+import gc
 import json
+import ssl
 import sys
+import threading
 from types import SimpleNamespace
 
 import pytest
@@ -41,7 +44,7 @@ def stream(monkeypatch):
 
         async def accepted(self):
             if self.hangs:
-                await asyncio.Future()
+                await self.inbox.get()
 
         async def send(self, data):
             Stream.got.append(*json.loads(data)["event"].items())
@@ -56,6 +59,9 @@ def stream(monkeypatch):
             if isinstance(thing, Failure):
                 raise Fault(thing)
             return thing
+
+        async def end_input(self):
+            self.inbox.put_nowait(None)
 
         async def close(self):
             Stream.closed = True
@@ -137,38 +143,84 @@ def test_a_hanging_handshake(stream, monkeypatch):
     assert "the handshake hung" in call().failure.reason
 
 
+class Bedrock(asyncio.Protocol):
+    """Answers with `status`, `headers` and the parts of `body`. It ends a good stream after the client."""
+
+    def connection_made(self, transport):
+        from h2.config import H2Configuration
+        from h2.connection import H2Connection
+
+        self.transport, self.h2 = transport, H2Connection(H2Configuration(False, header_encoding="utf-8"))
+        self.h2.initiate_connection()
+        transport.write(self.h2.data_to_send())
+
+    def data_received(self, data):
+        from h2 import events
+
+        received = self.h2.receive_data(data)
+        if any(isinstance(happened, events.ConnectionTerminated) for happened in received):
+            return
+        for happened in received:
+            match happened:
+                case events.RequestReceived(stream_id=stream, headers=headers):
+                    type(self).request = dict(headers)
+                    self.h2.send_headers(stream, [(":status", str(self.status)), *self.headers])
+                    for part in self.body:
+                        self.h2.send_data(stream, part)
+                    if self.status != 200:
+                        self.h2.end_stream(stream)
+                        self.h2.reset_stream(stream)
+                case events.DataReceived(stream_id=stream):
+                    type(self).got += happened.data
+                    self.h2.acknowledge_received_data(happened.flow_controlled_length, stream)
+                case events.StreamEnded(stream_id=stream) if self.status == 200 and self.ends:
+                    self.h2.end_stream(stream)
+        self.transport.write(self.h2.data_to_send())
+
+
 @pytest.fixture
-def bedrock(monkeypatch):
-    """Answers with `status`, `headers` and the parts of `body`, and then waits."""
+def bedrock(monkeypatch, tmp_path, capfd, caplog):
     pytest.importorskip("aws_sdk_bedrock_runtime", reason="needs the nova extra, and Python 3.12")
-    from smithy_http import tuples_to_fields
-    from smithy_http.aio import HTTPResponse
+    import trustme
+    from awscrt import io
 
-    from talkover.agents.adapters import bedrock
+    authority, tls = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("localhost").configure_cert(tls)
+    tls.set_alpn_protocols(["h2"])
+    trusting = io.TlsContextOptions()
+    trusting.override_default_trust_store(authority.cert_pem.bytes())
+    make_context, threads = io.ClientTlsContext.__init__, []
 
-    class Http(bedrock.AWSCRTHTTPClient):
-        status, headers, body = 200, (), ()
+    def trusting_context(context, options):
+        threads.append(threading.current_thread())
+        make_context(context, trusting)
 
-        async def send(self, request, *, request_config=None):
-            async def parts():
-                await asyncio.sleep(0.2)
-                for part in Http.body:
-                    yield part
-
-            async def drain():
-                async for part in request.body:
-                    Http.got += part
-
-            Http.request, Http.draining = request, asyncio.create_task(drain())
-            return HTTPResponse(status=Http.status, fields=tuples_to_fields(Http.headers), body=parts())
-
-    Http.got = b""
-    monkeypatch.setattr(bedrock, "AWSCRTHTTPClient", Http)
+    monkeypatch.setattr(io.ClientTlsContext, "__init__", trusting_context)
     monkeypatch.setenv("AWS_ACCESS_KEY_ID", "AKIAPLANTED")
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "planted-secret")
     monkeypatch.setenv("AWS_CONFIG_FILE", "none")
     monkeypatch.setenv("AWS_SHARED_CREDENTIALS_FILE", "none")
-    return Http
+
+    class Server(Bedrock):
+        status, headers, body, got, ends = 200, (), (), b"", True
+
+        @classmethod
+        def call(cls, seconds=1.0, **options):
+            async def main():
+                loop = asyncio.get_running_loop()
+                async with await loop.create_server(cls, "127.0.0.1", 0, ssl=tls) as server:
+                    url = f"https://localhost:{server.sockets[0].getsockname()[1]}"
+                    made = await dial("nova", {"url": url, **options}, seconds, clock=RealClock())
+                    await asyncio.sleep(0.1)  # for what the SDK's own thread prints
+                    return made
+
+            made = asyncio.run(main())
+            gc.collect()
+            assert (capfd.readouterr().err, caplog.text) == ("", "")
+            assert threading.main_thread() not in threads  # loading certificates would delay other calls
+            return made
+
+    return Server
 
 
 def framed(kind, name, payload):
@@ -184,12 +236,29 @@ def test_the_sdk_carries_a_call(bedrock):
         framed("event", "chunk", {"bytes": to_base64(words)}),
         framed("exception", "throttlingException", {"message": "Slow down, AKIAPLANTED."}),
     ]
-    made = call(20, {"region": "eu-north-1"}, clock=RealClock())
+    made = bedrock.call(20, region="eu-north-1")
     assert (made.verdict, made.said) == ("busy", [("agent", "Hello.")])
     assert "Slow down, ***." in made.failure.reason
-    assert bedrock.request.destination.path == "/model/amazon.nova-2-5-sonic/invoke-with-bidirectional-stream"
-    assert "/eu-north-1/bedrock/" in bedrock.request.fields["Authorization"].as_string()
-    assert to_base64(b'{"event": {"sessionStart"')[:32].encode() in bedrock.got
+    assert (
+        bedrock.request[":path"].rstrip("?")
+        == "/model/amazon.nova-2-5-sonic/invoke-with-bidirectional-stream"
+    )
+    assert "/eu-north-1/bedrock/" in bedrock.request["authorization"]
+
+
+@pytest.mark.parametrize("ends", [True, False])
+def test_a_good_call_through_the_sdk_ends_in_order_and_prints_nothing(bedrock, ends):
+    bedrock.ends = ends
+    bedrock.body = [framed("event", "chunk", {"bytes": to_base64(audio(0.1))})]
+    made = bedrock.call(0.3)
+    assert (made.failure, len(made.sounds)) == (None, 1)
+    for name in (b"sessionStart", b"sessionEnd"):
+        assert to_base64(b'{"event": {"' + name)[:28].encode() in bedrock.got
+
+
+def test_a_voice_that_is_refused_after_the_handshake_stops_the_run(bedrock):
+    bedrock.body = [framed("exception", "validationException", {"message": "Received invalid id: 'bob'"})]
+    assert bedrock.call(20).verdict == "fatal"
 
 
 @pytest.mark.parametrize(
@@ -207,7 +276,8 @@ def test_the_sdks_refusals(bedrock, status, name, verdict):
     bedrock.status, bedrock.headers, bedrock.body = (
         status,
         [("x-amzn-errortype", name)],
-        [b'{"message": "No."}'],
+        [b'{"message": "Not for you."}'],
     )
-    made = call(clock=RealClock())
+    made = bedrock.call()
+    assert "Not for you." in made.failure.reason
     assert (made.verdict, made.recording.duration_s) == (verdict, 0), made.failure.reason

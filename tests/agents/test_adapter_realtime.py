@@ -10,6 +10,7 @@ from talkover.agents.registry import resolve_agent
 from talkover.agents.standins.openai import OpenAiSide
 from talkover.agents.wire import pcm_bytes, to_base64
 from talkover.core.errors import InputError
+from talkover.runs.providers import provider_agent
 
 
 def cuts(made):
@@ -145,13 +146,28 @@ def test_a_setting_that_the_server_changed_is_noted():
     [
         ({"audio": {"output": {"format": {"type": "audio/pcm", "rate": 16000}}}}, "not the 24 kHz PCM"),
         ({"output_audio_format": "g711_ulaw"}, "not the 24 kHz PCM"),
-        ({"audio": {"input": {"turn_detection": None}}}, "turn detection is off"),
     ],
 )
 def test_a_session_that_would_give_wrong_numbers_stops_the_run(echo, reason):
     made = call("openai", side=echoing(**echo))
     assert made.verdict == "fatal"
     assert reason in made.failure.reason
+
+
+NULLS = {"audio": {"input": {"turn_detection": None}, "output": {"format": {"type": None, "rate": None}}}}
+
+
+def test_a_server_that_reports_its_settings_as_null_is_asked_for_detection_and_then_called():
+    made = call("openai", {0.1: [say(1)], 0.3: [interrupt]}, 10.1, side=echoing(model=None, **NULLS))
+    assert (made.failure, made.sounds) == (None, [(100, 300)])
+    asked = [update["session"]["audio"]["input"] for update in made.server.json("session.update")]
+    assert [audio.get("turn_detection") for audio in asked] == [None, {"type": "server_vad"}]
+
+
+def test_a_server_whose_detection_really_is_off_is_not_scored_as_silent():
+    made = call("openai", {0.1: [say(0.2), end]}, 10.1, side=echoing(**NULLS))
+    assert made.verdict == "fatal"
+    assert "turn detection is off" in made.failure.reason
 
 
 def error(**fields):
@@ -214,6 +230,18 @@ def test_grok(monkeypatch):
     assert (cuts(made), made.notes) == ([("item_1", 200)], [])
 
 
+def test_groks_effort_and_transcripts():
+    events = pytest.importorskip("pipecat.services.xai.realtime.events")
+    words = {"type": "conversation.item.input_audio_transcription.completed", "transcript": "Hello?"}
+    script = {0.1: [words | {"status": "in_progress", "transcript": "Hel"}, words]}
+    made = call(
+        "openai", script, 0.2, agent="grok", options={"effort": "none", "transcribe": "grok-transcribe"}
+    )
+    sent = events.SessionProperties.model_validate(session(made))
+    assert (sent.reasoning.effort, sent.audio.input.transcription.model) == ("none", "grok-transcribe")
+    assert made.said == [("caller", "Hello?")]
+
+
 def test_azure_from_its_endpoint(monkeypatch):
     monkeypatch.setenv("AZURE_OPENAI_API_KEY", "azure-planted")
     made = call(
@@ -232,3 +260,21 @@ def test_azure_voice_live():
     assert parse_qs(urlsplit(made.server.request.path).query)["model"] == ["azure-realtime"]
     assert session(made)["voice"] == {"type": "azure-realtime-native", "name": "ava"}
     assert session(made)["turn_detection"] == {"type": "azure_semantic_vad"}
+
+
+def test_cekuras_azure_provider_reaches_voice_live_from_the_resources_endpoint():
+    agent, options = provider_agent("s2s:azure-realtime", {"input_rate": "16000", "effort": "low"})
+    made = call(
+        "openai", seconds=0.1, agent=agent, options=lambda port: options | {"url": f"http://127.0.0.1:{port}"}
+    )
+    assert made.server.request.path == "/voice-live/realtime?api-version=2026-07-15&model=azure-realtime"
+    sent = session(made)
+    assert sent["voice"] == {"type": "azure-realtime-native", "name": "ava"}
+    assert sent["turn_detection"] == {
+        "type": "azure_semantic_vad",
+        "threshold": 0.5,
+        "prefix_padding_ms": 420,
+        "silence_duration_ms": 500,
+    }
+    assert (sent["input_audio_sampling_rate"], sent["reasoning_effort"]) == (16_000, "low")
+    assert "reasoning" not in sent

@@ -3,17 +3,20 @@
 import base64
 import contextlib
 import json
+from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from rig import MOSHI, Close, call, conforms, end, http_server, interrupt, needs_opus, say, tone
 
-from talkover.agents import remote
+from talkover.agents import defaults, remote
 from talkover.agents.interface import Briefing
 from talkover.agents.prompts import PROMPTS
+from talkover.agents.registry import resolve_agent
 from talkover.agents.standins.elevenlabs import ElevenLabsSide
 from talkover.agents.wire import pcm_bytes, to_base64
 from talkover.audio.pcm import to_mulaw
+from talkover.core.errors import InputError
 
 BURST_AND_CUT = {0.1: [say(2), end], 0.4: [interrupt]}
 
@@ -279,7 +282,7 @@ def test_vapi_creates_a_call_and_leaves_the_assistant_as_it_is():
     sound = {"format": "pcm_s16le", "container": "raw", "sampleRate": 16000}
     transport = {"provider": "vapi.websocket", "audioFormat": sound}
     assert json.loads(create["body"]) == {"assistantId": "stand-in", "transport": transport}
-    assert (made.server.request.path, made.server.json()) == ("/call-1", [{"type": "hangup"}])
+    assert (made.server.request.path, made.server.json()) == ("/call-1", [{"type": "end-call"}])
     (session,) = made.log("session")
     assert (session["model"], session["settings"]) == ("gpt-4o", {"stopSpeakingPlan": {"backoffSeconds": 2}})
 
@@ -337,6 +340,8 @@ def test_vapi_hangs_up_and_passes_on_final_transcripts():
         ("gemini", Close(1007, "Request contains an invalid argument."), "failed"),
         ("gemini", {"serverContent": {"turnCompleteReason": "RESPONSE_REJECTED"}}, "failed"),
         ("gemini", {"serverContent": {"turnCompleteReason": "NEED_MORE_INPUT"}}, None),
+        ("gemini", Close(1011, "Invalid token count"), "failed"),
+        ("gemini", Close(1011, "Invalid token"), "fatal"),
         ("elevenlabs", Close(1002, "This request exceeds your quota limit."), "fatal"),
         ("elevenlabs", {"type": "error", "message": "This request exceeds your quota limit."}, "fatal"),
         ("elevenlabs", {"type": "client_error", "error_event": {"error_type": "llm_error"}}, "failed"),
@@ -351,5 +356,93 @@ def test_each_services_errors(protocol, thing, verdict):
     assert call(protocol, {0.1: [thing]}, 0.2, done_at=0).verdict == verdict
 
 
-def test_a_wrong_model_stops_the_run():
-    assert call("gemini", {"open": [Close(1008, "models/x is not found")]}).verdict == "fatal"
+@pytest.mark.parametrize(
+    ("protocol", "how"),
+    [
+        (
+            "gemini",
+            {"script": {"open": [Close(1008, "models/gemini-1.5-x is not found for API version v1")]}},
+        ),
+        ("openai", {"script": {"open": [{"type": "error", "error": {"code": "model_not_found"}}]}}),
+        ("openai", {"refuse": (404, "")}),
+        ("gpt-live", {"refuse": (400, "The model `gpt-live-0.9` does not exist")}),
+        ("deepgram", {"script": {0.1: [{"type": "Error", "description": "Unsupported think model"}]}}),
+    ],
+)
+def test_an_unknown_model_stops_the_run_and_says_how_to_name_another(protocol, how):
+    made = call(protocol, **how)
+    assert made.verdict == "fatal"
+    assert f"write --agent {protocol}:MODEL" in made.failure.reason
+
+
+def test_no_default_model_is_one_that_openai_is_retiring():
+    module = pytest.importorskip("openai.types.shared.chat_model")
+    offered, _, retiring = Path(module.__file__).read_text().partition("Deprecated values")
+    assert '"gpt-4o-mini"' in retiring
+    for model in (defaults.DEEPGRAM.model, defaults.GPT_LIVE_BACKEND):
+        assert (f'"{model}"' in offered, f'"{model}"' in retiring) == (True, False)
+
+
+def test_elevenlabs_plays_a_reply_that_has_the_interruptions_own_id():
+    data = pcm_bytes(tone(0.2, 16_000))
+    cut = {"type": "interruption", "interruption_event": {"event_id": 7}}
+    script = {0.1: [eleven_audio(5, data)], 0.2: [cut, eleven_audio(5, data)], 0.5: [eleven_audio(7, data)]}
+    assert call("elevenlabs", script).sounds == [(100, 200), (500, 700)]
+
+
+def test_elevenlabs_hangs_up_by_a_normal_close_except_at_its_time_limit():
+    def ending(*things, **options):
+        made = call("elevenlabs", {0.1: list(things)}, options=options, done_at=0)
+        return made.verdict or made.log("hang_up")[0]["type"]
+
+    kind = "agent_tool_response_full_payload"
+    assert ending(Close(1000)) == "hang_up"
+    assert ending(Close(1000, "Conversation has exceeded maximum duration")) == "failed"
+    assert ending(Close(1000), max_call_s="1") == "failed"
+    assert ending({"type": kind, kind: {"tool_name": "end_call"}}, Close(1000), max_call_s="1") == "hang_up"
+
+
+def test_vapis_time_limit_is_raised_only_for_a_call_that_needs_it():
+    def overrides(expected_s):
+        _, (_, create) = through_api("vapi", vapi_api, briefing=Briefing(expected_s=expected_s))
+        return json.loads(create["body"]).get("assistantOverrides", {})
+
+    assert (overrides(60), overrides(690)) == ({}, {"maxDurationSeconds": 1380})
+
+
+def test_vapi_is_busy_past_its_calls_at_once():
+    made, _ = through_api(
+        "vapi", lambda path, url: (200, {"subscriptionLimits": {"concurrencyBlocked": True}})
+    )
+    assert made.verdict == "busy"
+
+
+def test_vapi_warns_of_a_setting_that_has_no_effect():
+    def api(path, url):
+        return vapi_api(path, url) if path == "/call" else (200, {"stopSpeakingPlan": {"numWords": 2}})
+
+    (note,) = through_api("vapi", api, {"interrupt_ms": "300"})[0].log("note")
+    assert (note["warning"], "interrupt_words=0" in note["text"]) == (True, True)
+    assert not through_api("vapi", api, {"interrupt_ms": "300", "interrupt_words": "0"})[0].notes
+
+
+@pytest.mark.parametrize(
+    ("agent", "option", "value"),
+    [
+        ("vapi:a", "interrupt_ms", 501),
+        ("vapi:a", "wait_ms", 5001),
+        ("vapi:a", "interrupt_words", 11),
+        ("deepgram", "threshold", 0.4),
+        ("deepgram", "eager_threshold", 0.95),
+        ("deepgram", "silence_ms", 400),
+        ("flux", "threshold", 0.4),
+        ("flux", "silence_ms", 400),
+    ],
+)
+def test_a_value_outside_the_services_range_is_refused_before_any_call(agent, option, value):
+    with pytest.raises(InputError, match=f"The option '{option}'"):
+        resolve_agent(agent, {"url": "ws://127.0.0.1:1", option: value})
+
+
+def test_deepgrams_end_of_turn_is_routine():
+    assert call("deepgram", {0.1: [{"type": "EndOfTurn"}]}, 0.2).notes == []

@@ -11,6 +11,7 @@ import pytest
 import soundfile
 
 from talkover.api.sets import build_set, check_set
+from talkover.audio.files import decode_mono, encode
 from talkover.core.errors import InputError
 from talkover.scripts.dataset import Dataset
 from talkover.scripts.load import BUILTIN, load_scripts
@@ -37,7 +38,8 @@ def labels(entry, speaker):
 def test_cekuras_scripts_give_the_published_counts(shared, service, tmp_path):
     specs, out = shared / "data" / "cekura-specs" / "specs", tmp_path / "set"
     service.word_s = 0.2
-    facts = service.build(specs, out)["set"]  # a set is written only if it passes the check
+    options = {"model": "eleven_turbo_v2_5"}  # Cekura's, which is part of each clip's key
+    facts = service.build(specs, out, options=options)["set"]  # a set is written only if it passes the check
     assert facts["calls"] == 45
     assert facts["end_of_turn"] == {"calls": 24, "turn_ends": 96, "pauses": 84}
     assert facts["interruptions"] == {"calls": 21, "cut_ins": 3 * 13, "backchannels": 3 * 15}
@@ -178,11 +180,11 @@ def test_elevenlabs_is_asked_once_for_each_line(service, tmp_path):
     for out in ("a", "b"):
         service.build(path, tmp_path / out)
     ((url, headers, body),) = service.requests
-    assert url == "/v1/text-to-speech/EXAVITQu4vr4xnSDxMaL?output_format=pcm_24000"
+    assert url == "/v1/text-to-speech/OZ0L6eISlOejga3XjDFt?output_format=pcm_24000"
     assert headers["xi-api-key"] == "eleven-test-key"
     assert body == {
         "text": 'One <break time="900ms"/> two',
-        "model_id": "eleven_turbo_v2_5",
+        "model_id": "eleven_flash_v2_5",
         "voice_settings": {"speed": 0.8},
     }
     (pause,) = truth_of(tmp_path / "b")["100001"]["pauses"]["item-1"]
@@ -190,6 +192,20 @@ def test_elevenlabs_is_asked_once_for_each_line(service, tmp_path):
 
     service.build(path, tmp_path / "c", options={"voice.f-us": "another"})
     assert service.requests[-1][0].startswith("/v1/text-to-speech/another?")
+
+
+def test_the_openai_renderer_needs_a_server_to_be_named(service, tmp_path, monkeypatch):
+    monkeypatch.delattr("talkover.core.http.request")
+    with pytest.raises(InputError, match=r"6 January 2027.*-o url="):
+        build_set(script(tmp_path, "- caller: One two"), out=tmp_path / "set", renderer="openai")
+
+
+def test_a_streamed_wav_whose_header_gives_no_size_is_read_whole(service, tmp_path):
+    wav = bytearray(encode((8000 * np.sin(np.arange(12_000) / 20)).astype(np.int16), 24_000, "WAV"))
+    wav[4:8] = wav[40:44] = bytes(4)
+    service.answers.append((200, "audio/wav", bytes(wav)))
+    service.build(script(tmp_path, "- caller: One"), tmp_path / "set", "openai")
+    assert len(decode_mono(bytes(wav), "it", 1)[0]) == 12_000
 
 
 def test_an_openai_endpoint_gets_each_segment_alone(service, tmp_path):

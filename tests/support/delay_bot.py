@@ -42,6 +42,7 @@ class DelayBot:
 
     async def handle(self, socket):
         self.connections += 1
+        socket.sid = None
         with contextlib.suppress(ConnectionClosed):
             await (self.gate(socket, lambda: self.converse(socket)) if self.gate else self.converse(socket))
 

@@ -15,8 +15,14 @@ _ACCOUNT = re.compile(
     re.I,
 )
 _DENIED = re.compile(
-    r"(invalid|incorrect|missing|bad).(auth|token)|unauthori[sz]ed|unauthenticated"
-    r"|authentication.(error|failed)|forbidden|permission.denied|model.not.found",
+    r"(invalid|incorrect|missing|bad).(auth|token(?!s|.?(count|limit|length|budget|usage|sequence|ids?\b)))"
+    r"|unauthori[sz]ed|unauthenticated|authentication.(error|failed)|forbidden|permission.denied",
+    re.I,
+)
+_NO_SUCH_MODEL = re.compile(
+    r"(model|deployment)s?\b[^,;]{0,80}?(not.found|does.not.exist|is.deprecated|retired|end.of.its.life)"
+    r"|(model|deployment).?not.?found|model.identifier.is.invalid"
+    r"|(invalid|unknown|unsupported|no.such).(\w+.)?model\b",
     re.I,
 )
 _BUSY = re.compile(
@@ -27,6 +33,8 @@ _BUSY = re.compile(
 # These words alone do not say whether a quota is spent, or is a limit per minute or on calls at once.
 _QUOTA = re.compile(r"exceed(s|ed) your (current )?quota|quota.exceeded", re.I)
 _SHORT_LIMIT = re.compile(r"per.?(minute|second)|retry.?(in|after|delay)", re.I)
+_GEMINI_QUOTA = re.compile(r"exceeded your current quota", re.I)  # also its words for a limit per minute
+UNKNOWN_MODEL, QUOTA_OR_RATE = "unknown_model", "quota_or_rate"  # codes of a Failure
 BUSY_STATUSES = (429, 503, 529)
 _READ = 2_000  # characters of a reason that are looked at
 
@@ -56,10 +64,14 @@ def classify(reason: str, *, busy: bool = False, fatal: bool = False) -> Failure
     if is_about_account(words) or _DENIED.search(words):  # OpenAI sends HTTP 429 for spent credit too
         return Failure(reason, fatal=True)
     if _QUOTA.search(words):
-        busy, fatal = busy or bool(_SHORT_LIMIT.search(words)), True
-    elif _BUSY.search(words):
-        busy = True
-    return Failure(reason, busy=busy, fatal=fatal and not busy)
+        busy = busy or bool(_SHORT_LIMIT.search(words))
+        code = QUOTA_OR_RATE if _GEMINI_QUOTA.search(words) else None
+        return Failure(reason, busy=busy, fatal=not busy, code=code)
+    if busy or _BUSY.search(words):
+        return Failure(reason, busy=True)
+    if _NO_SUCH_MODEL.search(words):
+        return Failure(reason, fatal=True, code=UNKNOWN_MODEL)
+    return Failure(reason, fatal=fatal)
 
 
 def refusal(reason: str, status: int, body: bytes = b"", *, provider: bool = False) -> Failure:
@@ -67,11 +79,12 @@ def refusal(reason: str, status: int, body: bytes = b"", *, provider: bool = Fal
     busy = status in BUSY_STATUSES
     fatal = status in (401, 402) or (provider and status in (400, 403, 404, 422))
     words = " ".join(body.decode(errors="replace").split())
-    if not words or words.startswith("<"):
-        return Failure(reason, busy=busy, fatal=fatal)
+    if words and not words.startswith("<"):
+        reason = f"{reason}: {words}"
     if not provider:
-        return Failure(f"{reason}: {words}", busy=busy, fatal=fatal)
-    return classify(f"{reason}: {words}", busy=busy, fatal=fatal)
+        return Failure(reason, busy=busy, fatal=fatal)
+    failure = classify(reason, busy=busy, fatal=fatal)
+    return replace(failure, code=UNKNOWN_MODEL) if status == 404 and failure.fatal else failure
 
 
 def with_hint(failure: Failure, hint: str) -> Failure:

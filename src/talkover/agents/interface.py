@@ -96,6 +96,7 @@ class Briefing:
     answers: Literal["short", "long", "free"] = "short"
     greet: bool = True
     prompt: str | None = None  # in place of the default prompt for `answers`
+    expected_s: float | None = None  # about how long the call will last
 
 
 class Agent:
@@ -115,6 +116,9 @@ class Agent:
 
     keypad: bool = False
     """True if its protocol carries key presses as events, which `press` then sends."""
+
+    max_call_s: float | None = None
+    """How long its provider lets a call last. A run with longer calls is refused before any is made."""
 
     emit: Callable[[Event], None]
     """Sends an event to the line. Set before `connect`; call it on the event loop's thread."""

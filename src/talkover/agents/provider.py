@@ -7,9 +7,11 @@ from pydantic import Field
 from websockets.frames import Close, CloseCode
 
 from talkover.agents import web
+from talkover.agents.defaults import Provider
 from talkover.agents.faults import Fault, classify, refusal
 from talkover.agents.interface import Failure, HangUp
 from talkover.agents.keys import Keys
+from talkover.agents.options import Options
 from talkover.agents.prompts import prompt_for
 from talkover.agents.secrets import hide_in_urls
 from talkover.agents.websocket import SocketAgent, SocketOptions
@@ -21,7 +23,13 @@ MUTE_AFTER_S = 10.0  # by then, any service that hears a caller has sent somethi
 _KEY_HEADERS = ("authorization", "api-key", "x-goog-api-key", "xi-api-key")
 
 
-class ProviderOptions(SocketOptions):
+class LimitOptions(Options):
+    max_call_s: int | None = Field(
+        None, gt=0, description="how long the service lets a call last, in place of its usual limit"
+    )
+
+
+class ProviderOptions(SocketOptions, LimitOptions):
     url: str | None = Field(None, description="another server that speaks this protocol")
     prompt: str | None = Field(None, description="the system prompt, in place of the default ones")
     voice: str | None = Field(None, description="the provider's name for a voice")
@@ -38,11 +46,16 @@ class ProviderAgent(SocketAgent):
     schemes: tuple[str, ...] = ("ws", "wss")
 
     def __init__(
-        self, url: str, options: ProviderOptions, keys: Keys, key_header: str = "Authorization: Bearer"
+        self,
+        service: Provider,
+        options: ProviderOptions,
+        keys: Keys,
+        key_header: str = "Authorization: Bearer",
     ) -> None:
         """The one key in `keys` is sent as `key_header` shows, unless the options bring their own."""
-        web.check_address(options.url or url, self.schemes, "-o url=ws://localhost:8765")
-        super().__init__(options.url or url, options, keys)
+        web.check_address(options.url or service.url, self.schemes, "-o url=ws://localhost:8765")
+        super().__init__(options.url or service.url, options, keys)
+        self.max_call_s = options.max_call_s or service.max_call_s
         self._prompt = options.prompt
         self.pings = 0  # those of `messages` that only keep the link open
         if keys and not options.brings_own_key():

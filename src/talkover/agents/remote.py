@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Literal
 
-from talkover.agents.faults import Fault
+from talkover.agents.faults import UNKNOWN_MODEL, Fault, with_hint
 from talkover.agents.interface import Agent, Audio, Clear, Event, Failure, HangUp, Note, Session, Transcript
 from talkover.agents.keys import Keys
 from talkover.agents.secrets import HIDDEN, Scrubber, hide_in_urls, is_secret
@@ -17,6 +17,7 @@ from talkover.core.errors import CallError
 
 HANDSHAKE_TIMEOUT_S = 15.0
 MAX_TEXT = 2_000
+_MAX_REASON = MAX_TEXT - 100  # which leaves room for a hint
 MAX_UNKNOWN_TYPES = 50
 MAX_MESSAGES = 100_000  # at once, and MAX_MESSAGES_PER_S more for each second of the call
 MAX_MESSAGES_PER_S = 1_000
@@ -36,6 +37,9 @@ class Remote(Agent):
 
     max_lag_s: float | None = None
     """How far a continuous stream may fall behind the caller's before the call counts as broken."""
+
+    named_as = ""
+    """How a user names a model for it, such as openai:MODEL."""
 
     def __init__(self, address: str, keys: Keys, options: Mapping[str, object] | None = None) -> None:
         """The keys, and any secret in the address or the options, are hidden in what is reported."""
@@ -142,7 +146,9 @@ class Remote(Agent):
             case Failure() | HangUp():
                 self.end_words()
                 if isinstance(event, Failure):
-                    event = replace(event, reason=self._clean(event.reason))
+                    event = replace(event, reason=self._clean(event.reason, _MAX_REASON))
+                    if event.code == UNKNOWN_MODEL and self.named_as:
+                        event = with_hint(event, f"To use another model, write --agent {self.named_as}")
                 self.ended = event
                 self._changed.set()
         self.emit(event)

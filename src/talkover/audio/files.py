@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
+from talkover.audio import containers
 from talkover.audio.pcm import Pcm, to_pcm
 from talkover.core.errors import InputError
 
@@ -24,8 +25,10 @@ class ForwardFile(soundfile.SoundFile):  # type: ignore[misc]
 
 
 def _open(data: bytes, name: str) -> soundfile.SoundFile:
+    file = io.BytesIO(data)
     try:
-        return ForwardFile(io.BytesIO(data))
+        # A server that streams a WAV cannot give its size in the header.
+        return ForwardFile(containers.inspect(file)[0] if data[8:12] == b"WAVE" else file)
     except soundfile.LibsndfileError as error:
         raise unreadable(name, error) from None
 

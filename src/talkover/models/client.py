@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
 
+from talkover.models.context import PromptSize, count_truncated
 from talkover.models.interface import ChatError, Reply, Request
 from talkover.models.journal import Journal
 from talkover.models.pool import RequestPool, Stopped
@@ -18,6 +19,7 @@ BACK_OFF_S = (0.5, 1.0, 2.0, 4.0, 8.0)
 _BUSY_BACK_OFF_S = (*BACK_OFF_S, 15.0, 30.0, 60.0)  # outlasts a limit per minute
 _MAX_WAIT_S = 120.0
 _FAILURES_IN_A_ROW = 16
+_CHECK = "Check the name, the address and the key"
 _THINKING = re.compile(r"\A\s*<(think|thinking|thought)>.*?(</\1>|\Z)|\A.*?</think>", re.S)
 
 Value = TypeVar("Value")
@@ -37,11 +39,14 @@ class Client:
         self._limiter = pool.limiter(model.server)
         self._failures, self._is_up = 0, False
         self.has_answers = False  # from the server or from the journal
+        self._prompt_sizes: dict[str, PromptSize] = {}
 
     def ask(self, request: Request, cache_salt: str) -> Reply:
         """`cache_salt` separates equal requests that each need their own reply, as epochs do."""
         key = self._key(request, cache_salt)
-        return _without_thinking(next(iter(self._stored(key)), None) or self._send(request, key))
+        reply = next(iter(self._stored(key)), None) or self._send(request, key)
+        self._note_size(key, request, reply)
+        return _without_thinking(reply)
 
     def ask_until(self, request: Request, cache_salt: str, read: Callable[[str], Value]) -> Value:
         """The first answer that `read` accepts. `read` raises ValueError, with the reason, to reject one."""
@@ -49,6 +54,7 @@ class Client:
         stored = self._stored(key)
         for attempt in range(max(READ_ATTEMPTS, len(stored))):
             reply = stored[attempt] if attempt < len(stored) else self._send(request, key)
+            self._note_size(key, request, reply)
             raw.append(reply.text)
             try:
                 if reply.cut_off:
@@ -59,6 +65,21 @@ class Client:
             except ValueError as error:
                 reason = str(error)
         raise Unreadable(reason, raw)
+
+    def notes(self) -> list[str]:
+        """What the replies so far say about whether they are to be trusted."""
+        sizes = list(self._prompt_sizes.values())
+        if not (truncated := count_truncated(sizes, is_ollama=self.model.name.startswith("ollama:"))):
+            return []
+        return [
+            f"the {self._role} seems to have read only part of {truncated} of its {len(sizes)} prompts, by "
+            "its server's count of tokens. Raise the server's context length (for Ollama, set "
+            "OLLAMA_CONTEXT_LENGTH=32768 and restart it), and run again into a new folder."
+        ]
+
+    def _note_size(self, key: str, request: Request, reply: Reply) -> None:
+        if reply.input_tokens:
+            self._prompt_sizes[key] = sum(len(m.text) for m in request.messages), reply.input_tokens
 
     def _stored(self, key: str) -> list[Reply]:
         if replies := self._journal.replies(key, self.model.max_tokens):
@@ -105,6 +126,8 @@ class Client:
 
     def _give_up(self, error: ChatError) -> Exception:
         reason = f"the {self._role} {self.model.name}: {self.model.scrub(str(error))[:400].rstrip('.')}"
+        if advice := error.advice or ("" if self.has_answers or error.kind == "refused" else _CHECK):
+            reason += f". {advice}"
         self._failures += 1
         # A model that has answered before may refuse any number of requests: a resumed run sends only those.
         is_down = self._failures >= _FAILURES_IN_A_ROW and (error.kind == "transient" or not self.has_answers)

@@ -1,7 +1,7 @@
 """The Chat Completions API: OpenAI, Gemini, vLLM, llama.cpp, Ollama and others."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
@@ -13,7 +13,7 @@ from talkover.agents.wire import Json, read_json, without_unset
 from talkover.core import http
 from talkover.core.files import dig
 from talkover.models.endpoint import EndpointOptions, http_error
-from talkover.models.interface import MAX_ANSWER_BYTES, ChatError, Reply, Request, token_count
+from talkover.models.interface import MAX_ANSWER_BYTES, ChatError, Message, Reply, Request, token_count
 
 
 class CompletionsOptions(EndpointOptions):
@@ -22,6 +22,9 @@ class CompletionsOptions(EndpointOptions):
     max_tokens: int | None = Field(None, gt=0, description="of a reply, its thinking included")
     format: Literal["schema", "json", "text"] = Field(
         "schema", description="how a judge is held to JSON: by a schema, by JSON mode, or by its prompt alone"
+    )
+    first_user_turn: str | None = Field(
+        None, min_length=1, description="put before a history that the assistant opens"
     )
     body: dict[str, str] = Field({}, description="another field of the request, as JSON or as text")
 
@@ -51,8 +54,8 @@ class Completions:
         content = message.get("content") or dig(message, "audio", "transcript") or message.get("refusal")
         if isinstance(content, list):
             content = "".join(str(dig(part, "text")) for part in content if dig(part, "type") == "text")
-        if not content and ending == "content_filter":
-            raise ChatError("the server's content filter withheld the reply", "refused")
+        if ending == "content_filter":
+            raise ChatError("the server's content filter withheld the reply, or cut it short", "refused")
         return Reply(
             str(content or ""),
             cut_off=ending == "length",
@@ -71,7 +74,7 @@ class Completions:
         }
         body = {
             "model": self._model,
-            "messages": [m.to_chat() for m in request.messages],
+            "messages": [m.to_chat() for m in _opened(request.messages, options.first_user_turn)],
             **without_unset(settings),
         }
         if request.schema and options.format == "schema":
@@ -101,6 +104,14 @@ class Completions:
         if response.status >= 300:
             raise http_error(response.status, response.body, response.headers)
         return response.body
+
+
+def _opened(messages: Sequence[Message], user_turn: str | None) -> Sequence[Message]:
+    """Some chat templates refuse a history in which the assistant speaks first."""
+    first = next((i for i, message in enumerate(messages) if message.role != "system"), None)
+    if not user_turn or first is None or messages[first].role == "user":
+        return messages
+    return [*messages[:first], Message("user", user_turn), *messages[first:]]
 
 
 def _json_or_text(value: str) -> Any:

@@ -56,10 +56,14 @@ class ChatError(TalkoverError):
     """
 
     def __init__(
-        self, reason: str, kind: Literal["busy", "transient", "refused", "fatal"], wait_s: float = 0.0
+        self,
+        reason: str,
+        kind: Literal["busy", "transient", "refused", "fatal"],
+        wait_s: float = 0.0,
+        advice: str = "",
     ) -> None:
         super().__init__(reason)
-        self.kind, self.wait_s = kind, wait_s
+        self.kind, self.wait_s, self.advice = kind, wait_s, advice
 
 
 def token_count(value: object) -> int | None:

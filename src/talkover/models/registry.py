@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from talkover.agents import python, web
+from talkover.agents import defaults, python, web
 from talkover.agents.identity import fingerprints
 from talkover.agents.keys import read_keys
 from talkover.agents.options import parse_options
@@ -21,8 +21,6 @@ from talkover.models.realtime import Realtime
 
 ModelName = str | Callable[..., Any]
 
-_GOOGLE = "generativelanguage.googleapis.com"
-_GOOGLE_LIVE = "google.ai.generativelanguage.v1beta.GenerativeService.BidiGenerateContent"
 _KEY_HEADERS = {"authorization", "api-key", "x-goog-api-key"}
 
 
@@ -34,14 +32,9 @@ class _Provider(NamedTuple):
 
 
 _PROVIDERS = {
-    "openai": _Provider(
-        "https://api.openai.com/v1", "OPENAI_API_KEY", "realtime", "wss://api.openai.com/v1/realtime"
-    ),
+    "openai": _Provider(defaults.OPENAI_CHAT_URL, "OPENAI_API_KEY", "realtime", defaults.OPENAI_REALTIME.url),
     "gemini": _Provider(
-        f"https://{_GOOGLE}/v1beta/openai",
-        "GEMINI_API_KEY",
-        "live|native-audio",
-        f"wss://{_GOOGLE}/ws/{_GOOGLE_LIVE}",
+        defaults.GEMINI_CHAT_URL, "GEMINI_API_KEY", "live|native-audio", defaults.GEMINI_LIVE.url
     ),
     "ollama": _Provider("http://localhost:11434/v1"),
     "chat": _Provider(),

@@ -5,7 +5,9 @@ import time
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
+from talkover.agents.faults import QUOTA_OR_RATE
 from talkover.agents.interface import Failure
 from talkover.agents.registry import AgentSource
 from talkover.calls.clock import RealClock, SharedTimers, VirtualClock
@@ -88,6 +90,8 @@ class Dialer:
 
     async def _call(self, planned: PlannedCall) -> None:
         line = await self._dial(planned)
+        if line.failure and line.failure.code == QUOTA_OR_RATE and self._answered:
+            line.failure = replace(line.failure, busy=True, fatal=False)  # there was quota a moment ago
         failure = line.failure
         if failure and (not self._answered or failure.fatal):
             self._stop(failure.reason, usage=not self._answered and not failure.busy)

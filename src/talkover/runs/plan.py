@@ -11,6 +11,7 @@ from talkover.calls import live_words
 from talkover.calls.recording import MAX_CALL_S, too_long
 from talkover.core.errors import InputError, suggest
 from talkover.core.storage import local_input
+from talkover.runs.call_length import check_lengths
 from talkover.runs.providers import PREFIX, REFERENCES, RUN_SUITE, cekura_agent
 from talkover.runs.settings import STORED, RunSettings, defaults
 from talkover.scripts.hub import locate
@@ -72,6 +73,7 @@ def plan_run(settings: RunSettings) -> RunPlan:
     calls = _first(_calls(suites, selection, settings.conditions, aliases), settings.limit)
     if long := next((planned for planned in calls if planned.expected_s > MAX_CALL_S), None):
         raise InputError(f"The call '{long.call.name}' {too_long(long.expected_s)}")
+    check_lengths(calls, source.description["name"], source.make().max_call_s)
     return RunPlan(
         source,
         [_repeated(planned, n + 1, settings.prompt) for n in range(settings.repeats) for planned in calls],
@@ -97,7 +99,9 @@ def _first(calls: list[PlannedCall], limit: int | None) -> list[PlannedCall]:
 
 
 def _repeated(planned: PlannedCall, repeat: int, prompt: str | None) -> PlannedCall:
-    briefing = replace(planned.briefing, prompt=prompt or planned.briefing.prompt)
+    briefing = replace(
+        planned.briefing, prompt=prompt or planned.briefing.prompt, expected_s=planned.expected_s
+    )
     call = planned.call.model_copy(update={"repeat": repeat})
     return replace(planned, call=call, briefing=briefing, limit_s=min(planned.limit_s, MAX_CALL_S + 1))
 

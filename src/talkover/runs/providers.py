@@ -44,6 +44,14 @@ _PROVIDERS = {  # kind, model, voice
     "grok-realtime": ("grok", "grok-voice-think-fast-2.0", "eve"),
     "nova-sonic": ("nova", "amazon.nova-2-sonic-v1:0", "matthew"),
 }
+_DETECTORS = {  # where a published run does not use the provider's default
+    "azure-realtime": {
+        "turn_detection": "azure_semantic_vad",
+        "threshold": 0.5,
+        "prefix_ms": 420,
+        "silence_ms": 500,
+    }
+}
 REFERENCES = {"rms_vad": "energy", "smart_turn_v3": "smart-turn:v3.1-gpu", "cascade_flux": "flux"}
 _LACKING = ("phonic", "deepslate", "opal", "higgs", "eleven")
 
@@ -53,7 +61,8 @@ def provider_agent(name: str, options: Mapping[str, object]) -> tuple[str, dict[
     provider = name.removeprefix(PREFIX).lower().replace("_", "-")
     for known, (kind, model, voice) in _PROVIDERS.items():
         if provider in (known, kind, model):
-            merged = {"voice": voice, **options}
+            own_detector = {"turn_detection", "eagerness"} & set(options)
+            merged = {"voice": voice, **({} if own_detector else _DETECTORS.get(known, {})), **options}
             return f"{kind}:{merged.pop('model', model)}", merged
     if ":" in provider or provider in ("local", "moshi"):  # one of ours, where Cekura's flags are in use
         return name.removeprefix(PREFIX), dict(options)

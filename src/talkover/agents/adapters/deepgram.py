@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from pydantic import Field
 
+from talkover.agents import defaults
 from talkover.agents.faults import classify, describe
 from talkover.agents.interface import Audio, Clear, Event, Note, Session, Transcript
 from talkover.agents.keys import Keys
@@ -14,28 +15,31 @@ from talkover.agents.wire import Message, PcmStream, pcm_bytes, read_json, witho
 from talkover.audio.pcm import Pcm
 
 INPUT_RATE, OUTPUT_RATE = 16_000, 24_000
-_ROUTINE = ("AgentThinking", "AgentStartedSpeaking", "History", "LatencyReport")
+_ROUTINE = ("AgentThinking", "AgentStartedSpeaking", "EndOfTurn", "History", "LatencyReport")
 _BAD_SETTINGS = ("INVALID_SETTINGS", "UNPARSABLE_CLIENT_MESSAGE")
 
 
 class DeepgramOptions(ProviderOptions):
-    voice: str = Field("aura-2-thalia-en", description="the text-to-speech model")
-    listen: str = Field("flux-general-en", description="the speech-to-text model, which also ends turns")
+    voice: str = Field(defaults.DEEPGRAM.voice, description="the text-to-speech model")
+    listen: str = Field(defaults.FLUX.model, description="the speech-to-text model, which also ends turns")
     llm_provider: str = Field("open_ai", description="whose model the target is, such as anthropic or google")
-    threshold: float | None = Field(None, ge=0, le=1, description="how sure Flux must be that a turn is over")
+    threshold: float | None = Field(
+        None, ge=0.5, le=1, description="how sure Flux must be that a turn is over"
+    )
     eager_threshold: float | None = Field(
-        None, ge=0, le=1, description="how sure, to start preparing a reply"
+        None, ge=0.3, le=0.9, description="how sure, to start preparing a reply"
     )
     silence_ms: int | None = Field(
-        None, ge=0, description="the silence that ends a turn however unsure Flux is"
+        None, ge=500, le=60_000, description="the silence that ends a turn however unsure Flux is"
     )
 
 
 class DeepgramAgent(ProviderAgent):
+    named_as = "deepgram:MODEL, with -o llm_provider= unless it is OpenAI's"
     input_rate = INPUT_RATE
 
     def __init__(self, model: str, options: DeepgramOptions, keys: Keys) -> None:
-        super().__init__("wss://agent.deepgram.com/v1/agent/converse", options, keys, "Authorization: Token")
+        super().__init__(defaults.DEEPGRAM, options, keys, "Authorization: Token")
         self._model, self._options = model, options
         self._stream = PcmStream()
 
@@ -102,6 +106,6 @@ KIND = Kind(
     DeepgramAgent,
     DeepgramOptions,
     target="MODEL",
-    default_target="gpt-4o-mini",
+    default_target=defaults.DEEPGRAM.model,
     keys=("DEEPGRAM_API_KEY",),
 )

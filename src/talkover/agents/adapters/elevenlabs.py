@@ -1,5 +1,6 @@
 """ElevenLabs Agents. The agent's prompt, voice and turn settings are those saved with it."""
 
+import math
 import re
 from collections.abc import Iterable
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from pydantic import Field
 from websockets.frames import Close, CloseCode
 
+from talkover.agents import defaults
 from talkover.agents.faults import classify, describe
 from talkover.agents.interface import Audio, Clear, Event, Failure, HangUp, Note, Session, Transcript
 from talkover.agents.keys import Keys
@@ -27,6 +29,7 @@ from talkover.audio.pcm import Pcm, from_mulaw, to_mulaw
 from talkover.core.files import dig
 
 _METADATA = "conversation_initiation_metadata"
+_LIMIT_MARGIN_S = 10.0  # its clock starts before ours
 _ROUTINE = ("vad_score", "agent_response_correction", "agent_chat_response_part", "agent_response_complete")
 
 
@@ -53,7 +56,7 @@ class ElevenLabsAgent(ProviderAgent):
     schemes = ("ws", "wss", "http", "https")
 
     def __init__(self, agent_id: str, options: ElevenLabsOptions, keys: Keys) -> None:
-        super().__init__("https://api.elevenlabs.io", options, keys, "xi-api-key")
+        super().__init__(defaults.ELEVENLABS, options, keys, "xi-api-key")
         self.input_rate = int(options.input_format.partition("_")[2])
         self._agent_id, self._options = agent_id, options
         self._stream = PcmStream()
@@ -112,7 +115,7 @@ class ElevenLabsAgent(ProviderAgent):
                 )
             case "conversation_initiation_metadata":
                 yield from self._metadata(event.get(f"{_METADATA}_event"))
-            case "agent_tool_response":
+            case "agent_tool_response" | "agent_tool_response_full_payload":
                 self._ending_call |= dig(event, kind, "tool_name") == "end_call"
             case "client_tool_call":
                 yield Note(f"it called the client tool {dig(event, kind, 'tool_name')}, which talkover lacks")
@@ -141,16 +144,16 @@ class ElevenLabsAgent(ProviderAgent):
         if reply != self._reply_id:
             self._reply_id = reply
             self._stream.restart()
-        if reply > self._interrupted_id:
+        if reply >= self._interrupted_id:  # the reply to a cut-in can have the interruption's own id
             yield Audio(from_mulaw(data) if self._mulaw else self._stream.samples(data), self._output_rate)
 
     def closed(self, close: Close) -> HangUp | Failure:
-        """A normal close alone is no hang-up, since the time limit of a call gives one too."""
-        return (
-            HangUp()
-            if self._ending_call and close.code == CloseCode.NORMAL_CLOSURE
-            else super().closed(close)
-        )
+        """A hang-up is a normal close. So is the time limit, and end_call is not reported by default."""
+        near_limit = self.sent_s > (self.max_call_s or math.inf) - _LIMIT_MARGIN_S
+        unexplained = self.connected and not close.reason and not near_limit
+        if close.code == CloseCode.NORMAL_CLOSURE and (self._ending_call or unexplained):
+            return HangUp()
+        return super().closed(close)
 
 
 def _event_id(event: Any) -> int:

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from talkover.agents import defaults
 from talkover.agents.faults import classify, describe
 from talkover.agents.interface import Audio, Clear, Event, Failure, Note, Session
 from talkover.agents.keys import Keys
@@ -25,10 +26,6 @@ from talkover.audio.pcm import Pcm
 from talkover.core.files import dig
 
 INPUT_RATE, OUTPUT_RATE = 16_000, 24_000
-_URL = (
-    "wss://generativelanguage.googleapis.com"
-    "/ws/google.ai.generativelanguage.v1beta.GenerativeService.BidiGenerateContent"
-)
 _ROUTINE = ("usageMetadata", "sessionResumptionUpdate", "voiceActivity", "voiceActivityDetectionSignal")
 _NORMAL_ENDS = (None, "TURN_COMPLETE_REASON_UNSPECIFIED", "NEED_MORE_INPUT")
 
@@ -49,10 +46,11 @@ class GeminiOptions(ProviderOptions):
 
 
 class GeminiAgent(ProviderAgent):
+    named_as = "gemini:MODEL"
     input_rate = INPUT_RATE
 
     def __init__(self, model: str, options: GeminiOptions, keys: Keys) -> None:
-        super().__init__(_URL, options, keys, "x-goog-api-key")
+        super().__init__(defaults.GEMINI_LIVE, options, keys, "x-goog-api-key")
         self._model = model if "/" in model else f"models/{model}"
         self._options = options
         self._stream = PcmStream()
@@ -133,6 +131,6 @@ KIND = Kind(
     GeminiAgent,
     GeminiOptions,
     target="MODEL",
-    default_target="gemini-3.8-live",
+    default_target=defaults.GEMINI_LIVE.model,
     keys=("GEMINI_API_KEY",),
 )

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from talkover.agents import defaults
 from talkover.agents.faults import classify, describe
 from talkover.agents.interface import Audio, Event, Failure, Note, Session
 from talkover.agents.keys import Keys
@@ -33,7 +34,7 @@ class GptLiveOptions(ProviderOptions):
         None, description="how readily it speaks: low, medium or high"
     )
     backend: str = Field(
-        "gpt-6-sol", description="the model that it hands questions to, billed apart, or none"
+        defaults.GPT_LIVE_BACKEND, description="the model that it hands questions to, billed apart, or none"
     )
     effort: str = Field("low", description="the backend's reasoning effort")
     max_lag_ms: int = Field(
@@ -42,11 +43,12 @@ class GptLiveOptions(ProviderOptions):
 
 
 class GptLiveAgent(ProviderAgent):
+    named_as = "gpt-live:MODEL, or -o backend=MODEL for its backend"
     input_rate = RATE
     continuous = paced = True
 
     def __init__(self, model: str, options: GptLiveOptions, keys: Keys) -> None:
-        super().__init__("wss://api.openai.com/v1/live/sessions", options, keys)
+        super().__init__(defaults.GPT_LIVE, options, keys)
         self.max_lag_s = options.max_lag_ms / 1000
         self._model, self._options = model, options
         self._stream = PcmStream()
@@ -116,6 +118,6 @@ KIND = Kind(
     GptLiveAgent,
     GptLiveOptions,
     target="MODEL",
-    default_target="gpt-live-1.2",
+    default_target=defaults.GPT_LIVE.model,
     keys=("OPENAI_API_KEY",),
 )

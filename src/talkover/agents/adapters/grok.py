@@ -1,5 +1,8 @@
 """xAI's Grok Voice, which speaks OpenAI Realtime with a session of its own."""
 
+from pydantic import Field
+
+from talkover.agents import defaults
 from talkover.agents.adapters.realtime import RATE, RealtimeAgent, VadOptions
 from talkover.agents.keys import Keys
 from talkover.agents.kind import Kind
@@ -7,11 +10,17 @@ from talkover.agents.web import with_query
 from talkover.agents.wire import Json, without_unset
 
 
+class GrokOptions(VadOptions):
+    effort: str | None = Field(None, description="the reasoning effort: high, or none")
+    transcribe: str | None = Field(None, description="a model to transcribe the caller with: grok-transcribe")
+
+
 class GrokAgent(RealtimeAgent):
+    named_as = "grok:MODEL"
     cancels_itself = False
 
-    def __init__(self, model: str, options: VadOptions, keys: Keys) -> None:
-        super().__init__("wss://api.x.ai/v1/realtime", options, keys)
+    def __init__(self, model: str, options: GrokOptions, keys: Keys) -> None:
+        super().__init__(defaults.GROK, options, keys)
         self.url = with_query(self.url, model=model)
         self._options = options
 
@@ -20,8 +29,9 @@ class GrokAgent(RealtimeAgent):
         session = {
             "instructions": self.prompt,
             "voice": self._options.voice,
-            "turn_detection": {"type": "server_vad", **self._options.turn_settings()},
-            "audio": {"input": pcm, "output": pcm},
+            "turn_detection": {"type": "server_vad", **self.turn},
+            "audio": {"input": pcm | {"transcription": {"model": self._options.transcribe}}, "output": pcm},
+            "reasoning": {"effort": self._options.effort},
         }
         return without_unset(session)
 
@@ -29,8 +39,8 @@ class GrokAgent(RealtimeAgent):
 KIND = Kind(
     "xAI Grok Voice",
     GrokAgent,
-    VadOptions,
+    GrokOptions,
     target="MODEL",
-    default_target="grok-voice-3.0",
+    default_target=defaults.GROK.model,
     keys=("XAI_API_KEY",),
 )

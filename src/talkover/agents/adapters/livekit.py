@@ -13,7 +13,7 @@ from pydantic import Field
 
 from talkover.agents import web
 from talkover.agents.faults import Fault, refusal
-from talkover.agents.interface import Audio, Failure, HangUp, Session, Transcript
+from talkover.agents.interface import KEYPAD, Audio, Failure, HangUp, Session, Transcript
 from talkover.agents.keys import Keys
 from talkover.agents.kind import Extra, Kind
 from talkover.agents.options import Options
@@ -39,7 +39,7 @@ class LiveKitOptions(Options):
 
 class LiveKitAgent(Remote):
     input_rate = RATE
-    continuous = paced = True
+    continuous = paced = keypad = True
 
     def __init__(self, url: str, options: LiveKitOptions, keys: Keys) -> None:
         from livekit import api, rtc
@@ -102,6 +102,9 @@ class LiveKitAgent(Remote):
     async def send_audio(self, frame: Pcm) -> None:
         for half in np.split(frame, 2):  # without a queue, it takes 10 ms at a time
             await self._source.capture_frame(self._rtc.AudioFrame(pcm_bytes(half), RATE, 1, len(half)))
+
+    async def press(self, key: str) -> None:
+        self._start(self._room.local_participant.publish_dtmf(code=KEYPAD.index(key), digit=key))
 
     async def close(self) -> None:
         self._closing = True
@@ -167,11 +170,11 @@ class LiveKitAgent(Remote):
             self._end("the agent left the room", participant.disconnect_reason)
 
     def _end(self, what: str, reason: int | None) -> None:
-        """An agent hangs up by deleting the room. One that only leaves may have crashed."""
+        """An agent hangs up by deleting the room or removing the caller. One that leaves may have crashed."""
         reasons = self._rtc.DisconnectReason
         if self._closing:
             return
-        if reason == reasons.ROOM_DELETED:
+        if reason in (reasons.ROOM_DELETED, reasons.PARTICIPANT_REMOVED):
             self.report(HangUp())
         else:
             self.report(Failure(f"{what} ({reasons.Name(reason)})" if reason in reasons.values() else what))

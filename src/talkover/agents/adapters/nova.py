@@ -10,13 +10,13 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import Field
 
-from talkover.agents import remote
+from talkover.agents import defaults, remote
 from talkover.agents.faults import Fault
-from talkover.agents.interface import Audio, Clear, Event, Failure, Session, Transcript
+from talkover.agents.interface import Audio, Clear, Event, Failure, HangUp, Session, Transcript
 from talkover.agents.keys import Keys
 from talkover.agents.kind import Extra, Kind
-from talkover.agents.options import Options
 from talkover.agents.prompts import GREET_NOW, prompt_for
+from talkover.agents.provider import LimitOptions
 from talkover.agents.web import check_address
 from talkover.agents.wire import (
     Json,
@@ -35,6 +35,7 @@ from talkover.core.http import is_loopback
 
 INPUT_RATE, OUTPUT_RATE = 16_000, 24_000
 _ROUTINE = ("completionStart", "completionEnd", "usageEvent", "userSpeechStart", "userSpeechEnd")
+_CLOSE_S = 2.0  # for each step of closing
 _TEXT = {"mediaType": "text/plain"}
 _LPCM = {
     "mediaType": "audio/lpcm",
@@ -45,11 +46,11 @@ _LPCM = {
 }
 
 
-class NovaOptions(Options):
+class NovaOptions(LimitOptions):
     region: str = Field("us-east-1", pattern="^[a-z0-9-]+$", description="the AWS region")
     url: str | None = Field(None, description="another Bedrock endpoint")
     prompt: str | None = Field(None, description="the system prompt, in place of the default ones")
-    voice: str = Field("matthew", description="the provider's name for a voice")
+    voice: str = Field(defaults.NOVA.voice, description="the provider's name for a voice")
     end_sensitivity: Literal["low", "medium", "high"] | None = Field(
         None, description="to the end of a turn: low, medium or high"
     )
@@ -59,6 +60,7 @@ class NovaOptions(Options):
 
 
 class NovaAgent(remote.Remote):
+    named_as = "nova:MODEL"
     input_rate = INPUT_RATE
 
     def __init__(self, model: str, options: NovaOptions, keys: Keys) -> None:
@@ -70,6 +72,7 @@ class NovaAgent(remote.Remote):
             )
         super().__init__(options.url or "", keys)
         self._model, self._options = model, options
+        self.max_call_s = options.max_call_s or defaults.NOVA.max_call_s
         self._link = BedrockStream(model, options.region, options.url, keys)
         self._prompt = {"promptName": str(uuid.uuid4())}
         self._microphone = self._content()
@@ -122,20 +125,31 @@ class NovaAgent(remote.Remote):
         await self._send("audioInput", self._microphone | {"content": to_base64(pcm_bytes(frame))})
 
     async def close(self) -> None:
+        """The stream is ended in order, and the reader is cancelled only if it outlasts the connection."""
+        say_goodbye = self.connected and not self.ended
+        self.ended = self.ended or HangUp()  # ours, so nothing that follows is reported
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_CLOSE_S):
+                if say_goodbye:
+                    await self._say_goodbye()
+                await self._link.end_input()
+        await self._wait_for_reader()
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_CLOSE_S):
+                await self._link.close()
+        await self._wait_for_reader()
         if self._reader:
             self._reader.cancel()
-        with contextlib.suppress(TimeoutError, Fault):
-            async with asyncio.timeout(2):
-                if self.connected and not self.ended:
-                    for name, body in {
-                        "contentEnd": self._microphone,
-                        "promptEnd": self._prompt,
-                        "sessionEnd": {},
-                    }.items():
-                        await self._link.send(_message(name, body))
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(2):
-                await self._link.close()
+
+    async def _say_goodbye(self) -> None:
+        with contextlib.suppress(Fault):
+            await self._link.send(_message("contentEnd", self._microphone))
+            await self._link.send(_message("promptEnd", self._prompt))
+            await self._link.send(_message("sessionEnd", {}))
+
+    async def _wait_for_reader(self) -> None:
+        if self._reader:
+            await asyncio.wait([self._reader], timeout=_CLOSE_S)
 
     def _content(self) -> Json:
         return self._prompt | {"contentName": str(uuid.uuid4())}
@@ -159,7 +173,7 @@ class NovaAgent(remote.Remote):
         try:
             await self._link.accepted()
             self.step_done("answer from Bedrock")
-            while not self.ended and (message := await self._link.receive()) is not None:
+            while not isinstance(self.ended, Failure) and (message := await self._link.receive()) is not None:
                 await self.deliver(self.decode(message))
             self.report(Failure("Bedrock ended the stream, as it does after 8 minutes"))
         except Fault as fault:
@@ -216,7 +230,7 @@ KIND = Kind(
     NovaAgent,
     NovaOptions,
     target="MODEL",
-    default_target="amazon.nova-2-5-sonic",
+    default_target=defaults.NOVA.model,
     keys=("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"),
     optional_keys=("AWS_SESSION_TOKEN",),
     extra=Extra("nova", ("aws_sdk_bedrock_runtime", "awscrt"), python=(3, 12)),

@@ -4,6 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from talkover.agents import defaults
 from talkover.agents.adapters.realtime import RATE, RealtimeAgent, VadOptions
 from talkover.agents.keys import Keys
 from talkover.agents.kind import Kind
@@ -44,10 +45,12 @@ class OpenAiOptions(VadOptions):
 
 
 class OpenAiAgent(RealtimeAgent):
+    named_as = "openai:MODEL"
+
     def __init__(
         self, model: str, options: OpenAiOptions, keys: Keys, key_header: str = "Authorization: Bearer"
     ) -> None:
-        super().__init__("wss://api.openai.com/v1/realtime", options, keys, key_header)
+        super().__init__(defaults.OPENAI_REALTIME, options, keys, key_header)
         if "deployment=" not in self.url:
             self.url = with_query(self.url, model=model)
         self.input_rate = options.input_rate
@@ -66,7 +69,7 @@ class OpenAiAgent(RealtimeAgent):
                 "voice": options.voice,
                 "input_audio_format": "pcm16",
                 "output_audio_format": "pcm16",
-                "turn_detection": options.turn_settings(),
+                "turn_detection": self.turn,
             }
             return without_unset(
                 common | flat | {f"input_audio_{name}": value for name, value in listening.items()}
@@ -74,7 +77,7 @@ class OpenAiAgent(RealtimeAgent):
         audio = {
             "input": {
                 "format": {"type": "audio/pcm", "rate": self.input_rate},
-                "turn_detection": options.turn_settings(),
+                "turn_detection": self.turn,
                 **listening,
             },
             "output": {"format": {"type": "audio/pcm", "rate": RATE}, "voice": options.voice},
@@ -87,6 +90,6 @@ KIND = Kind(
     OpenAiAgent,
     OpenAiOptions,
     target="MODEL",
-    default_target="gpt-realtime-2.1",
+    default_target=defaults.OPENAI_REALTIME.model,
     keys=("OPENAI_API_KEY",),
 )

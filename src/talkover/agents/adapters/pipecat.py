@@ -32,6 +32,8 @@ class PipecatOptions(SocketOptions):
 
 
 class PipecatAgent(SocketAgent):
+    keypad = True
+
     def __init__(self, url: str, options: PipecatOptions, keys: Keys) -> None:
         check_address(url, ("ws", "wss"), "pipecat:ws://localhost:7860/ws-client")
         super().__init__(url, options, keys)
@@ -49,6 +51,11 @@ class PipecatAgent(SocketAgent):
 
     async def send_audio(self, frame: Pcm) -> None:
         await self.send(audio_frame(frame, self.input_rate))
+
+    async def press(self, key: str) -> None:
+        if not self._has_rtvi:
+            self.report(Note("a key was pressed, but the bot has no RTVI to take it", warning=True))
+        await self.send(rtvi_frame("dtmf", {"buttons": [key]}))
 
     def decode(self, message: Message) -> Iterable[Event]:
         kind, body = read_frame(message)

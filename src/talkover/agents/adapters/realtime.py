@@ -6,11 +6,12 @@ from typing import Any
 from pydantic import Field
 
 from talkover.agents.adapters.truncation import SpokenItems
+from talkover.agents.defaults import Provider
 from talkover.agents.faults import classify, describe
 from talkover.agents.interface import Audio, Clear, Event, Failure, Note, Session, Transcript
 from talkover.agents.keys import Keys
 from talkover.agents.prompts import GREET_NOW
-from talkover.agents.provider import ProviderAgent, ProviderOptions
+from talkover.agents.provider import MUTE_AFTER_S, ProviderAgent, ProviderOptions
 from talkover.agents.wire import (
     Json,
     Message,
@@ -26,7 +27,9 @@ from talkover.core.files import dig
 
 RATE = 24_000
 _HARMLESS = ("response_cancel_not_active", "conversation_already_has_active_response")
+_GREETING_S = 2.0  # a response that is created later than this is not the greeting that we asked for
 _AFTER_CUT = "talkover_cut"  # the id of what we send on an interruption, to know the errors that it causes
+_DETECTED = tuple(f"input_audio_buffer.{name}" for name in ("speech_started", "speech_stopped", "committed"))
 _ROUTINE = ("response.", "conversation.", "input_audio_buffer.", "rate_limits.")
 
 
@@ -52,11 +55,12 @@ class RealtimeAgent(ProviderAgent):
     cancels_itself = True  # whether the server ends the response in progress when the caller speaks
 
     def __init__(
-        self, url: str, options: VadOptions, keys: Keys, key_header: str = "Authorization: Bearer"
+        self, service: Provider, options: VadOptions, keys: Keys, key_header: str = "Authorization: Bearer"
     ) -> None:
-        super().__init__(url, options, keys, key_header)
-        self._truncate, self._turn = options.truncate, options.turn_settings()
-        self._interrupts = self._turn.get("interrupt_response", True)
+        super().__init__(service, options, keys, key_header)
+        self._truncate, self.turn = options.truncate, options.turn_settings()
+        self._detection_in_doubt = self._detected_speech = False
+        self._interrupts = self.turn.get("interrupt_response", True)
         self._stream, self._items = PcmStream(), SpokenItems()
         self._created: Any = None
         self._responding = False
@@ -81,12 +85,21 @@ class RealtimeAgent(ProviderAgent):
                 await self.send({"type": "conversation.item.truncate", "event_id": _AFTER_CUT, **cut})
         await super().hear(frame, played_s)
 
+    async def close(self) -> None:
+        if self._detection_in_doubt and not self._detected_speech and self.sent_s >= MUTE_AFTER_S:
+            self.report(
+                Failure("the server's turn detection is off: it never noticed the caller", fatal=True)
+            )
+        await super().close()
+
     async def send_audio(self, frame: Pcm) -> None:
         await self.send({"type": "input_audio_buffer.append", "audio": to_base64(pcm_bytes(frame))})
 
     def decode(self, message: Message) -> Iterable[Event]:
         event = read_json(message)
-        match kind := event.get("type"):
+        kind = event.get("type")
+        self._detected_speech = self._detected_speech or kind in _DETECTED
+        match kind:
             case "response.output_audio.delta" | "response.audio.delta":
                 yield from self._audio(event)
             case "input_audio_buffer.speech_started" if self._interrupts:
@@ -98,6 +111,7 @@ class RealtimeAgent(ProviderAgent):
                         self.answer({"type": "response.cancel", "event_id": _AFTER_CUT})
                 yield Clear()
             case "response.created":
+                self._detected_speech = self._detected_speech or self.sent_s > _GREETING_S
                 self._responding, self._response = True, dig(event, "response", "id")
                 self._stream.restart()
             case "response.done":
@@ -105,7 +119,8 @@ class RealtimeAgent(ProviderAgent):
             case "response.output_audio_transcript.done" | "response.audio_transcript.done":
                 yield Transcript(str(event.get("transcript", "")))
             case "conversation.item.input_audio_transcription.completed":
-                yield Transcript(str(event.get("transcript", "")), "caller")
+                if event.get("status") != "in_progress":  # Grok sends its drafts under this type too
+                    yield Transcript(str(event.get("transcript", "")), "caller")
             case "session.created" | "conversation.created":  # Grok may send only the second
                 self._created = dig(event, "session", "model") or self._created
                 self.step_done("session.created")
@@ -146,14 +161,18 @@ class RealtimeAgent(ProviderAgent):
         turn = holder.get("turn_detection", {})
         sound = dig(session, "audio", "output", "format") or session.get("output_audio_format")
         if isinstance(sound, dict):
-            playable = sound.get("type", "audio/pcm") == "audio/pcm" and sound.get("rate", RATE) == RATE
+            playable = sound.get("type") in ("audio/pcm", None) and sound.get("rate") in (RATE, None)
         else:
             playable = sound is None or str(sound).startswith("pcm")
         if not playable:
             yield Failure(f"the server will send {sound}, not the 24 kHz PCM that was asked for", fatal=True)
-        if turn is None:
-            yield Failure("the server's turn detection is off. Try -o turn_detection=server_vad", fatal=True)
-        for name, asked in self._turn.items():
+        # Null means "off" to OpenAI, and "not set" to servers that only repeat what they were sent.
+        self._detection_in_doubt = turn is None
+        if turn is None and not self.turn:
+            self.turn = {"type": "server_vad"}
+            self.answer({"type": "session.update", "session": self.session()})
+            return
+        for name, asked in self.turn.items():
             echoed = dig(turn, name)
             if echoed is not None and (round(echoed, 4) if isinstance(echoed, float) else echoed) != asked:
                 yield Note(f"the server runs turn_detection.{name} = {echoed}, not the {asked} asked for")

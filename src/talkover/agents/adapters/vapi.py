@@ -1,12 +1,14 @@
 """A Vapi assistant over its WebSocket transport. It keeps its saved settings unless told otherwise."""
 
+import math
 from collections.abc import Iterable
 from urllib.parse import quote
 
 from pydantic import Field
 
-from talkover.agents.faults import classify, describe
-from talkover.agents.interface import Audio, Clear, Event, HangUp, Note, Session, Transcript
+from talkover.agents import defaults
+from talkover.agents.faults import Fault, classify, describe
+from talkover.agents.interface import Audio, Clear, Event, Failure, HangUp, Note, Session, Transcript
 from talkover.agents.keys import Keys
 from talkover.agents.kind import Kind
 from talkover.agents.provider import ProviderAgent, ProviderOptions
@@ -24,6 +26,8 @@ _ROUTINE = (
     "assistant.started",
 )
 _HANG_UPS = ("assistant-ended-call", "assistant-said-end-call-phrase", "assistant-forwarded-call")
+_LONGEST_S = 43_200  # that maxDurationSeconds takes
+_LIMIT_MARGIN = 2  # times the expected length, since a slow assistant makes a call longer
 _TURN_PLANS = ("startSpeakingPlan", "stopSpeakingPlan")
 
 
@@ -35,9 +39,13 @@ class VapiOptions(ProviderOptions):
     )
     brief: bool = Field(False, description="send the default prompts in place of its own")
     rate: int = Field(16_000, ge=8_000, le=48_000, multiple_of=50, description="in Hz; 24000 for GPT-Live")
-    wait_ms: int | None = Field(None, ge=0, description="how long it waits before speaking")
-    interrupt_ms: int | None = Field(None, ge=0, description="how much of the caller's speech makes it stop")
-    interrupt_words: int | None = Field(None, ge=0, description="how many of the caller's words make it stop")
+    wait_ms: int | None = Field(None, ge=0, le=5_000, description="how long it waits before speaking")
+    interrupt_ms: int | None = Field(
+        None, ge=0, le=500, description="how much of the caller's speech makes it stop"
+    )
+    interrupt_words: int | None = Field(
+        None, ge=0, le=10, description="how many of the caller's words make it stop"
+    )
     clear: bool = Field(False, description="discard the queued audio when it reports an interruption")
     variable: dict[str, str] = Field({}, description="a template variable")
 
@@ -47,9 +55,11 @@ class VapiAgent(ProviderAgent):
     paced = True
 
     def __init__(self, assistant: str, options: VapiOptions, keys: Keys) -> None:
-        super().__init__("https://api.vapi.ai", options, keys)
+        super().__init__(defaults.VAPI, options, keys)
         self.input_rate, self.continuous = options.rate, not options.clear
         self._assistant, self._options = assistant, options
+        if not self.url.startswith("ws"):  # we create the call, and raise its limit where it needs more
+            self.max_call_s = options.max_call_s or _LONGEST_S
         self._stream = PcmStream()
 
     async def locate(self) -> None:
@@ -65,7 +75,12 @@ class VapiAgent(ProviderAgent):
             "transport": {"provider": "vapi.websocket", "audioFormat": sound},
         }
         call = await self.request(f"{api}/call", without_unset(request))
+        if dig(call, "subscriptionLimits", "concurrencyBlocked"):
+            raise Fault(Failure("the account's limit of calls at once is reached", busy=True))
         running = saved | overrides
+        if self._options.interrupt_ms is not None and dig(running, "stopSpeakingPlan", "numWords"):
+            unused = "interrupt_ms had no effect, since the assistant counts words. Add -o interrupt_words=0"
+            self.report(Note(unused, warning=True))
         settings = {name: running.get(name) for name in ("transcriber", *_TURN_PLANS, "firstMessageMode")}
         voice = {name: dig(running, "voice", name) for name in ("provider", "voiceId")}
         self.report(Session(dig(running, "model", "model"), without_unset({**settings, "voice": voice})))
@@ -79,6 +94,7 @@ class VapiAgent(ProviderAgent):
             "voice": {"provider": provider, "voiceId": voice} if voice else None,
             "firstMessageMode": None if self.briefing.greet else "assistant-waits-for-user",
             "variableValues": options.variable,
+            "maxDurationSeconds": self._longer_limit_s(saved),
         }
         start = {"waitSeconds": _seconds(options.wait_ms)}
         stop = {"voiceSeconds": _seconds(options.interrupt_ms), "numWords": options.interrupt_words}
@@ -91,11 +107,16 @@ class VapiAgent(ProviderAgent):
             overrides["model"] = model | {"messages": [{"role": "system", "content": self.prompt}]}
         return without_unset(overrides)
 
+    def _longer_limit_s(self, saved: Json) -> int | None:
+        needed_s = math.ceil(_LIMIT_MARGIN * (self.briefing.expected_s or 0))
+        limit_s = saved.get("maxDurationSeconds") or defaults.VAPI.max_call_s
+        return min(needed_s, _LONGEST_S) if isinstance(limit_s, int | float) and needed_s > limit_s else None
+
     async def send_audio(self, frame: Pcm) -> None:
         await self.send(pcm_bytes(frame))
 
     async def say_goodbye(self) -> None:
-        await self.send({"type": "hangup"})
+        await self.send({"type": "end-call"})
 
     def decode(self, message: Message) -> Iterable[Event]:
         if isinstance(message, bytes):

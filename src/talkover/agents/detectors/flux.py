@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from pydantic import Field
 
-from talkover.agents import web
+from talkover.agents import defaults, web
 from talkover.agents.decisions import Decision
 from talkover.agents.faults import classify, describe
 from talkover.agents.interface import Event, Note, Session, Transcript
@@ -18,23 +18,24 @@ from talkover.audio.pcm import Pcm
 
 class FluxOptions(SocketOptions):
     url: str | None = Field(None, description="another server that speaks this protocol")
-    threshold: float = Field(0.7, ge=0, le=1, description="how sure it must be that a turn is over")
-    silence_ms: int = Field(5000, ge=0, description="the silence that ends a turn however unsure it is")
+    threshold: float = Field(0.7, ge=0.5, le=1, description="how sure it must be that a turn is over")
+    silence_ms: int = Field(
+        5000, ge=500, le=60_000, description="the silence that ends a turn however unsure it is"
+    )
 
     def connection(self) -> ProviderOptions:
-        return ProviderOptions(url=self.url, header=self.header, prompt=None, voice=None)
+        return ProviderOptions(url=self.url, header=self.header, prompt=None, voice=None, max_call_s=None)
 
     def needs_keys(self, target: str) -> bool:
         return self.connection().needs_keys(target)
 
 
 class FluxAgent(ProviderAgent):
+    named_as = "flux:MODEL"
     decides = True
 
     def __init__(self, model: str, options: FluxOptions, keys: Keys) -> None:
-        super().__init__(
-            "wss://api.deepgram.com/v2/listen", options.connection(), keys, "Authorization: Token"
-        )
+        super().__init__(defaults.FLUX, options.connection(), keys, "Authorization: Token")
         self._session = Session(
             model, {"eot_threshold": options.threshold, "eot_timeout_ms": options.silence_ms}
         )
@@ -77,6 +78,6 @@ KIND = Kind(
     FluxAgent,
     FluxOptions,
     target="MODEL",
-    default_target="flux-general-en",
+    default_target=defaults.FLUX.model,
     keys=("DEEPGRAM_API_KEY",),
 )

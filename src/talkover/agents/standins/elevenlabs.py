@@ -36,5 +36,5 @@ class ElevenLabsSide(ServerSide):
         self._event_id += 1
 
     def interrupt(self) -> None:
-        self.send({"type": "interruption", "interruption_event": {"event_id": self._event_id}})
         self._event_id += 1
+        self.send({"type": "interruption", "interruption_event": {"event_id": self._event_id}})

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 from talkover.models.client import Client
 from talkover.models.interface import Reply
-from talkover.models.journal import Journal
-from talkover.models.pool import RequestPool
 from talkover.models.registry import ChatModel
 from talkover.recovery import NAME
 from talkover.recovery.scoring import checks, judges
@@ -64,9 +62,10 @@ class RecoveryPlan:
         }
 
 
-def replier(plan: RecoveryPlan, journal: Journal, pool: RequestPool) -> Callable[[Point, int], Reply]:
+def replier(plan: RecoveryPlan, client: Client | None) -> Callable[[Point, int], Reply]:
     if isinstance(plan.model, StoredReplies):
         replies = plan.model.replies
         return lambda point, epoch: Reply(replies[point.id, epoch])
-    client, audio = Client(plan.model, "model", journal, pool), plan.data.input == "audio"
+    assert client
+    audio = plan.data.input == "audio"
     return lambda point, epoch: client.ask(point.request(audio, plan.prompt), f"{point.id} {epoch}")

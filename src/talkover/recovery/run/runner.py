@@ -13,6 +13,7 @@ from talkover.core.version import __version__
 from talkover.models.client import Client
 from talkover.models.journal import JOURNAL, Journal
 from talkover.models.pool import RequestPool
+from talkover.models.registry import ChatModel
 from talkover.recovery.run.requests import RecoveryPlan, replier
 from talkover.recovery.run.result import SAMPLES, is_recovery, read_samples, write_samples
 from talkover.recovery.scoring.samples import ReplySample
@@ -50,7 +51,8 @@ def run_samples(
             write_samples(folder, samples)
         journal = Journal(folder.path)
         judge = Client(plan.judge, "judge", journal, pool) if plan.judge else None
-        scorer = Scorer(plan.data, replier(plan, journal, pool), judge, plan.both_orders)
+        model = Client(plan.model, "model", journal, pool) if isinstance(plan.model, ChatModel) else None
+        scorer = Scorer(plan.data, replier(plan, model), judge, plan.both_orders)
         pool.run(lambda job: scorer.score(*job), jobs, on_progress, lambda job: bool(job[1].failed))
         samples = [sample.model_copy() for sample in samples]  # after Ctrl-C, a thread may still be at work
         if not journal.usage() and (cause := _why_no_answer(plan, samples, pool)):
@@ -61,6 +63,8 @@ def run_samples(
             if pool.stopped_by and sample.failed == NOT_FINISHED:
                 sample.failed = f"not finished, since the run stopped: {pool.stopped_by}"
         write_samples(folder, samples)
+        if notes := [note for client in (model, judge) if client for note in client.notes()]:
+            info.agent["notes"] = [*info.agent.get("notes", []), *notes]
         info.model = used["model"] if (used := journal.usage().get("model")) else None
         folder.write_info(info)
 
@@ -68,7 +72,7 @@ def run_samples(
 def _why_no_answer(plan: RecoveryPlan, samples: Sequence[ReplySample], pool: RequestPool) -> str | None:
     cause = pool.stopped_by or next((s.failed for s in samples if s.failed != NOT_FINISHED), None)
     hint = " If the model takes no audio, add --input text." if plan.data.input == "audio" else ""
-    return cause and f"{cause}. Check the name, the address and the key.{hint}"
+    return cause and f"{cause}.{hint}"
 
 
 def _check_resumable(folder: RunFolder, old: RunInfo, new: RunInfo) -> None:

@@ -12,6 +12,7 @@ import numpy as np
 from pydantic import Field
 
 from talkover.agents import web
+from talkover.agents.defaults import SPEECH
 from talkover.agents.keys import read_keys
 from talkover.agents.options import Options, parse_options
 from talkover.agents.secrets import Scrubber, hide_in_urls
@@ -21,29 +22,13 @@ from talkover.core import http
 from talkover.core.errors import InputError
 from talkover.core.files import MB, digest
 from talkover.scripts.cache import Line, cache_folder
-from talkover.scripts.sets.renders import CEKURA, RATE, Render, read_render, write_render
+from talkover.scripts.sets.renders import RATE, Render, read_render, write_render
 from talkover.scripts.sets.segments import loud_runs
 
 TIMEOUT_S = 120.0
 RETRY_WAITS_S = (1.0, 4.0, 15.0)
 _MAX_BYTES = 50 * MB
 _MAX_S = 600.0
-
-# The address, the model, the key's variable, and the voices. Those of ElevenLabs are Cekura's.
-_DEFAULTS = {
-    "elevenlabs": (
-        "https://api.elevenlabs.io/v1",
-        CEKURA[1],
-        "ELEVENLABS_API_KEY",
-        {"f-us": "EXAVITQu4vr4xnSDxMaL", "m-us": "CwhRBWXzGAHq8TQ4Fs17", "f-gb": "Xb7hH8MSUJpSbSDYk0k2"},
-    ),
-    "openai": (
-        "https://api.openai.com/v1",
-        "gpt-4o-mini-tts",
-        "OPENAI_API_KEY",
-        {"f-us": "nova", "m-us": "onyx", "f-gb": "fable"},
-    ),
-}
 
 
 class ServiceOptions(Options):
@@ -54,19 +39,21 @@ class ServiceOptions(Options):
 
 class SpeechService:
     def __init__(self, name: str, given: Mapping[str, Any]) -> None:
-        url, model, key_name, voices = _DEFAULTS[name]
+        service = SPEECH[name]
+        url, key_name = service.url, service.key
         try:
             options = parse_options(ServiceOptions, given, name)
             web.check_address(options.url or url, ("http", "https"), f"-o url={url}")
         except InputError as error:
             raise InputError(str(error).replace(" agent", " renderer")) from None
-        self.model = options.model or model
-        self.voices = voices | options.voice
+        self.model = options.model or service.model
+        self.voices = service.voices | options.voice
         self._name, self._key_name = name, key_name
         self._url = (options.url or url).rstrip("/").removesuffix("/audio/speech")
         self._key = read_keys([key_name]).get(key_name, "")
         self._scrub = Scrubber(self._url, {}, [self._key] if self._key else [])
         self._needs_key = options.url is None
+        self._retired = "" if options.url else service.retired
         self._cache = cache_folder() / "services" / digest(self._url)
 
     def speak(self, line: Line) -> Render:
@@ -74,6 +61,10 @@ class SpeechService:
         theirs = replace(line, voice=self.voices[line.voice])
         with contextlib.suppress(InputError):
             return read_render(self._cache, theirs)
+        if self._retired:
+            raise InputError(
+                f"{self._retired}. Name a server that speaks it with -o url=, or choose another --renderer."
+            )
         if self._needs_key and not self._key:
             raise InputError(f"{self._name} needs {self._key_name}, in the environment or in a .env file.")
         render = Render(self._elevenlabs(theirs) if self._name == "elevenlabs" else self._openai(theirs))
@@ -118,5 +109,7 @@ class SpeechService:
         if status < 300 and not media_type.startswith(("application/json", "text/html")):
             return answer.body
         words = " ".join(self._scrub(answer.body[:10_000].decode(errors="replace")).split())[:300]
-        fix = f"Check {self._key_name}" if status in (401, 403) else "Check -o url, -o model and the voice"
+        fix = "Check -o url, or name another model with -o model=NAME or voice with -o voice.f-us=NAME"
+        if status in (401, 403):
+            fix = f"Check {self._key_name}"
         raise InputError(f"{where} answered HTTP {status} with no audio ({words}). {fix}, and build again.")
