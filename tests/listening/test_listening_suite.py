@@ -66,6 +66,37 @@ def test_the_stored_format(config):
     assert "two-word rule was left out for the agent" in " ".join(result["notes"])
 
 
+def test_the_second_format_gives_the_stored_metrics(config):
+    shutil.copytree(FIXTURE.with_name("listening-2"), config, dirs_exist_ok=True)
+    result = score(config)
+    assert per_minute(result, "human") == 3  # its segments alone would give 6
+    assert result["listening"]["word_rule"]["human"]
+    assert not [note for note in result["notes"] if "human" in note]
+
+
+@pytest.mark.parametrize(
+    ("entry", "expected", "note"),
+    [
+        (
+            {"listener": HUMAN, "metrics": {"backchannels_per_min": 0.67, "full_turns": 2}},
+            (0.67, 9),
+            "talk_share",
+        ),
+        ({"bc_per_min": 1, "full_turns_per_90s": 4.5, "talk_share": 0.1}, (1, 4.5), "latency_s"),
+        ({"listener": HUMAN, "metrics": {"talk_share": 15}}, (6, 4.5), "cannot be '15'"),
+    ],
+)
+def test_the_published_human_is_read_and_not_worked_out(config, entry, expected, note):
+    shutil.rmtree(config / "transcripts")
+    write_json(config / "reference.json", {id_: {"speaker": SPEAKER} | entry for id_ in ("w1", "w2")})
+    result = score(config)
+    assert (
+        per_minute(result, "human"),
+        result["listening"]["human"]["full_turns_per_90s"]["value"],
+    ) == expected
+    assert note in " ".join(result["notes"])
+
+
 def objects(pairs, start="start", end="end"):
     return [{start: a, end: b, "score": 1} for a, b in pairs]
 
@@ -224,10 +255,10 @@ def test_what_is_held_out_or_excluded_is_not_written(recordings, cli, tmp_path):
         cut_windows(recordings, out=tmp_path, config="slip", hold_out=["clinc"])
 
 
-@pytest.mark.parametrize("line", ["Smith, José", '"Smith, José"'])
-def test_an_entry_with_a_comma_stays_whole(recordings, cli, tmp_path, line):
+@pytest.mark.parametrize("line", ["Smith, José", '"Smith, José"', "#1234.wav", "# 12"])
+def test_an_entry_with_a_comma_or_a_hash_stays_whole(recordings, cli, tmp_path, line):
     folder = shutil.copytree(recordings, tmp_path / "calls")
-    (folder / "José Smith.wav").rename(folder / "Smith, José.wav")
+    (folder / "José Smith.wav").rename(folder / (line.strip('"').removesuffix(".wav") + ".wav"))
     (tmp_path / "held.csv").write_text(f"{line}\r\n\r\n", "utf-8-sig")
     done = cli("set", "windows", folder, "--out", tmp_path, "--hold-out", tmp_path / "held.csv", "--json")
     assert list(done.json["windows"]["sessions"].values()) == [str(folder / "clinic.wav")]
@@ -242,7 +273,8 @@ def test_sensitive_words(recordings, tmp_path, monkeypatch, phrase, kept):
     monkeypatch.setattr(windows, "silero_segments", lambda _: [])
     writer = windows.DatasetWriter(tmp_path, windows.Recogniser("", "en"), [phrase])
     writer.add(windows.Source(recordings / "clinic.wav"), [windows.Excerpt("a", "s", 1, windows.Span(0, 90))])
-    assert len([path for path in tmp_path.rglob("*") if path.is_file()]) == 3 * kept
+    assert len([path for path in tmp_path.rglob("*") if path.is_file()]) == 2 * kept
+    assert not kept or "cafe" in (tmp_path / "transcripts" / "a.json").read_text()
 
 
 @pytest.mark.parametrize("streams", [False, True])

@@ -1,7 +1,10 @@
 """The generator's logic, with a scripted writer. No test here shows how well a real model writes."""
 
 import json
+import os
 import re
+import subprocess
+import sys
 from collections import defaultdict
 from pathlib import Path
 
@@ -143,6 +146,21 @@ def test_a_sound_conversation_is_exported_in_the_published_layout_and_can_be_run
     assert not again.asked
     with pytest.raises(InputError, match="other settings"):
         generate(again, seed=1)
+
+
+def test_hugging_face_datasets_loads_each_config_by_name(tmp_path):
+    pytest.importorskip("datasets")
+    generate(Scripted())
+    code = "import datasets as d, sys; print([len(d.load_dataset('set', c)['test']) for c in sys.argv[1:]])"
+    offline = os.environ | {
+        "HF_HOME": str(tmp_path / "hf"),
+        "HF_HUB_OFFLINE": "1",
+        "HF_DATASETS_OFFLINE": "1",
+    }
+    done = subprocess.run(
+        [sys.executable, "-c", code, "conversations", "baseline"], capture_output=True, text=True, env=offline
+    )
+    assert done.stdout.strip() == "[1, 2]", done.stderr
 
 
 def test_a_users_own_prompt_is_kept_as_it_is(tmp_path):

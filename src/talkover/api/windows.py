@@ -140,7 +140,17 @@ def _held_out(sessions: dict[Source, str], names: Sequence[str]) -> set[str]:
     for source, session in sessions.items():
         for name in (session, *(n for path in source.files for n in (path, path.name, path.stem))):
             known.setdefault(plain(name), set()).add(session)
-    for name in names:
-        if plain(name) not in known:
-            raise InputError(f"--hold-out: there is no session '{name}'. {suggest(plain(name), known)}")
-    return {session for name in names for session in known[plain(name)]}
+    entries = [name for name in names if plain(name) in known or not is_comment(name)]  # a file may be "# 12"
+    if names and not entries:
+        raise InputError("--hold-out: lists only comments. Write one session on each line, or leave it out.")
+    if unknown := next((name for name in entries if plain(name) not in known), None):
+        hint = " A comment needs a space after its '#'." if unknown.startswith("#") else ""
+        raise InputError(
+            f"--hold-out: there is no session '{unknown}'. {suggest(plain(unknown), known)}{hint}"
+        )
+    return {session for name in entries for session in known[plain(name)]}
+
+
+def is_comment(line: str) -> bool:
+    """`# a note` is, and `#1234.wav` is not."""
+    return bool(re.match(r"#+(\s|$)", line))

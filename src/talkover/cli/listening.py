@@ -86,7 +86,7 @@ def windows(
             caller=caller,
             agent=agent,
             agent_offset_s=agent_offset,
-            hold_out=_entries(hold_out),
+            hold_out=_entries(hold_out, with_comments=True),
             exclude_windows=_entries(exclude_windows),
             exclude_words=_entries(exclude_words),
             transcribe=transcribe,
@@ -105,11 +105,13 @@ def windows(
     finish(result, as_json)
 
 
-def _entries(path: Path | None) -> list[str]:
+def _entries(path: Path | None, *, with_comments: bool = False) -> list[str]:
     """One entry a line. A spreadsheet puts quotes round one that holds a comma or a quote."""
+    from talkover.api.windows import is_comment
+
     lines = [line.strip() for line in read_text(path, MB // 10).splitlines()] if path else []
     cells = (line[1:-1].replace('""', '"') if line[:1] == line[-1:] == '"' else line for line in lines)
-    entries = [cell.strip() for cell in cells if cell.strip() and not cell.startswith("#")]
+    entries = [cell.strip() for cell in cells if cell.strip() and (with_comments or not is_comment(cell))]
     if path and not entries:
         raise InputError(f"{path}: lists nothing. Write one entry on each line, or leave the option out.")
     return entries

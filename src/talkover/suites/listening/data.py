@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import cast
 
 from talkover.audio.pcm import Floats
 from talkover.audio.segments import silero_segments
@@ -14,12 +15,23 @@ from talkover.core.errors import InputError, suggest
 from talkover.core.figures import in_id_order
 from talkover.core.spans import Span, span_at
 from talkover.suites.listening.metrics import ListenerMetrics, listener_metrics, midpoint
-from talkover.suites.listening.reference import E, Entry, Reference, as_spans, read_entries, read_words
+from talkover.suites.listening.reference import (
+    E,
+    Entry,
+    Reference,
+    as_spans,
+    read_entries,
+    read_words,
+    stored_format,
+    stored_metrics,
+)
 
 AUDIO, REFERENCE, WINDOWS, TRANSCRIPTS = "speaker_audio", "reference.json", "windows.json", "transcripts"
 BUILTIN = Path(__file__).parent / "monologues"
 MAX_WINDOW_S = 1800
 
+_NEEDED = {"backchannels_per_min", "full_turns", "talk_share"}  # for a human with no segments
+_PUBLISHED = (*sorted(_NEEDED), "latency_s", "mid_speech_share")
 _WITHOUT_REFERENCE = "So there is no human reference, and the speaker's speech is taken from the audio."
 
 
@@ -32,13 +44,17 @@ class Window:
     duration_s: float
     speaker: list[Span]
     listener: list[Span] | None  # the human
-    words: list[Word] | None  # the human's
+    words: list[Word] | None  # the human's, which only our first format has
+    stored: Mapping[str, float | None]  # the human's metrics, as far as the reference states them
+    word_rule: bool  # whether those follow the two-word rule
 
     @property
     def human(self) -> ListenerMetrics | None:
-        if self.listener is None:
+        """The stored metrics come first, since the words that they counted are not published."""
+        if self.listener is None and not self.stored.keys() >= _NEEDED:
             return None
-        return listener_metrics(self.speaker, self.listener, self.duration_s, self.words)
+        found = listener_metrics(self.speaker, self.listener or [], self.duration_s, self.words)
+        return cast(ListenerMetrics, {**found, **self.stored})
 
 
 @dataclass
@@ -68,8 +84,16 @@ class Config:
             self.notes.append(
                 f"{self.folder / AUDIO} lacks listed windows, which are left out: {first_few(absent)}."
             )
-        windows = [self._window(id_, references.get(id_), sessions.get(id_)) for id_ in ids]
-        if references and (bare := [window.id for window in windows if window.listener is None]):
+        version = stored_format(self.folder / REFERENCE) if references else None
+        windows = [self._window(id_, references.get(id_), sessions.get(id_), version) for id_ in ids]
+        if lacking := [
+            name for name in _PUBLISHED if any(w.stored and name not in w.stored for w in windows)
+        ]:
+            self.notes.append(
+                f"{self.folder / REFERENCE} does not store the human's {', '.join(lacking)} for every window. "
+                "Those are worked out from its segments where it has any, without the two-word rule."
+            )
+        if references and (bare := [window.id for window in windows if window.human is None]):
             self.notes.append(
                 f"{self.folder / REFERENCE} has no speaker_segments and listener_segments, in seconds, for "
                 f"{_with_keys(bare, references)}. So they have no human reference."
@@ -79,10 +103,10 @@ class Config:
                 f"{self.folder / WINDOWS} names no session for {_with_keys(alone, sessions)}. "
                 "So each counts as a session."
             )
-        if wordless := [w.id for w in windows if w.listener is not None and w.words is None]:
+        if wordless := [w.id for w in windows if w.human and not w.word_rule]:
             self.notes.append(
                 f"the two-word rule was left out for the human in {len(wordless)} of {len(windows)} windows, "
-                "which have no transcript of the listener."
+                "which have neither the listener's words nor metrics that counted them."
             )
         return windows
 
@@ -95,7 +119,9 @@ class Config:
             self.notes.append(f"{error} {consequence}")
             return {}
 
-    def _window(self, id_: str, reference: Reference | None, entry: Entry | None) -> Window:
+    def _window(
+        self, id_: str, reference: Reference | None, entry: Entry | None, version: int | None
+    ) -> Window:
         signal, warnings = read_window(self.files[id_])
         self.notes += warnings
         duration_s = len(signal) / RATE
@@ -103,6 +129,13 @@ class Config:
         speaker, listener = as_spans(reference.speaker, duration_s), as_spans(reference.listener, duration_s)
         if speaker is None:
             speaker = silero_segments(signal)
+        stored, words = {}, None
+        try:
+            stored = {} if version == 1 else stored_metrics(reference, self.folder / REFERENCE, duration_s)
+        except InputError as error:
+            self.notes.append(f"{error} Until then they are worked out from its segments.")
+        if listener is not None and not stored and version in (None, 1):
+            words = self._words(id_, speaker, listener, duration_s)
         return Window(
             id=id_,
             session=(entry.session if entry else None) or reference.session or id_,
@@ -111,13 +144,15 @@ class Config:
             duration_s=duration_s,
             speaker=speaker,
             listener=listener,
-            words=None if listener is None else self._words(id_, speaker, listener, duration_s),
+            words=words,
+            stored=stored,
+            word_rule=reference.word_rule if stored else words is not None,
         )
 
     def _words(
         self, id_: str, speaker: list[Span], listener: list[Span], duration_s: float
     ) -> list[Word] | None:
-        """The listener's words. None if most fall in the speaker's speech, and so are the speaker's."""
+        """The listener's words, as in our first format. None if most fall in the speaker's speech."""
         if not (path := self.folder / TRANSCRIPTS / f"{id_}.json").exists():
             return None
         try:

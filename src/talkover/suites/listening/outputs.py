@@ -55,7 +55,7 @@ def score_outputs(
             f"the two-word rule was left out for the agent in {wordless} of {len(scored)} windows, "
             "which have no transcript. Give --transcripts or --transcribe."
         )
-    word_rule = WordRule(agent=not wordless, human=all(window.words is not None for window in windows))
+    word_rule = WordRule(agent=not wordless, human=all(window.word_rule for window in windows))
     return Summary(window_figures(scored, config.name, len(config.files), None, word_rule), notes), failed
 
 

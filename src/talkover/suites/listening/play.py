@@ -54,7 +54,7 @@ def plan(selection: Selection) -> list[PlannedCall]:
                     duration_s=window.duration_s,
                     speaker=list(window.speaker),
                     human=window.human,
-                    human_words=window.words is not None,
+                    human_words=window.word_rule,
                     config=config.name,
                     prompt=selection.prompt,
                     notes=config.notes,

@@ -3,16 +3,28 @@
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AliasChoices, BaseModel, ConfigDict, Field, model_validator
+from pydantic import (
+    AliasChoices,
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    model_validator,
+)
 
 from talkover.audio.transcribe import Word
 from talkover.core.errors import InputError
-from talkover.core.files import MB, read_json
+from talkover.core.files import MB, dig, read_json
 from talkover.core.spans import Span
 from talkover.core.validation import validate
-from talkover.suites.listening.metrics import midpoint
+from talkover.suites.listening.metrics import WINDOW_S, midpoint
 
+FORMAT = 2
 _SLACK_S = 1.0
+_MAX_BYTES = 100 * MB
+_MAX_TURNS = 10_000
+_MAY_BE_NONE = ("latency_s", "latency_in_silence_s", "mid_speech_share")
 _CONFIG = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True)
 
 
@@ -57,6 +69,54 @@ class Reference(Entry):
         list[_Segment] | None,
         _named("listener_segments", "human_listener_segments", "human_segments", "listener"),
     ] = None
+    metrics: Annotated[
+        object, _named("human_metrics", "metrics", "listener_metrics", "reference_metrics")
+    ] = None
+    word_rule: bool = True
+
+
+class _StoredMetrics(BaseModel):
+    model_config = _CONFIG
+
+    backchannels_per_min: Annotated[
+        NonNegativeFloat | None, _named("backchannels_per_min", "backchannels_per_minute", "bc_per_min")
+    ] = None
+    full_turns_per_90s: NonNegativeFloat | None = None
+    full_turns: Annotated[
+        NonNegativeInt | None, _named("full_turns", "n_full_turns"), Field(le=_MAX_TURNS)
+    ] = None
+    talk_share: Annotated[float | None, Field(ge=0, le=1)] = None
+    latency_s: Annotated[NonNegativeFloat | None, _named("latency_s", "median_latency_s", "latency")] = None
+    latency_in_silence_s: NonNegativeFloat | None = None
+    mid_speech_share: Annotated[float | None, Field(ge=0, le=1)] = None
+    mid_speech_turns: NonNegativeInt | None = None
+
+
+def stored_metrics(reference: Reference, path: Path, duration_s: float) -> dict[str, float | None]:
+    """Those of the human's metrics that the reference states or implies. Raises InputError on a wrong one."""
+    source = f"{path}: the metrics of '{reference.id}'"
+    stored = validate(_StoredMetrics, reference.metrics or reference.model_extra or {}, source)
+    per_90s = WINDOW_S / duration_s
+    if stored.full_turns is None and stored.full_turns_per_90s is not None:
+        stored.full_turns = min(round(stored.full_turns_per_90s / per_90s), _MAX_TURNS)
+    if stored.full_turns is not None and stored.full_turns_per_90s is None:
+        stored.full_turns_per_90s = round(stored.full_turns * per_90s, 6)
+    if (
+        stored.full_turns is not None
+        and stored.mid_speech_share is not None
+        and stored.mid_speech_turns is None
+    ):
+        stored.mid_speech_turns = round(stored.mid_speech_share * stored.full_turns)
+    stated = stored.model_dump(exclude_unset=True)
+    return {name: value for name, value in stated.items() if value is not None or name in _MAY_BE_NONE}
+
+
+def stored_format(path: Path) -> int | None:
+    """None for a file that talkover did not write."""
+    found = dig(read_json(path, _MAX_BYTES), "format")
+    if isinstance(found, int) and found > FORMAT:
+        raise InputError(f"{path}: has format {found}, from a later talkover. Upgrade talkover.")
+    return found if isinstance(found, int) else None
 
 
 E = TypeVar("E", bound=Entry)
@@ -64,7 +124,7 @@ E = TypeVar("E", bound=Entry)
 
 def read_entries(path: Path, model: type[E], ids: set[str]) -> dict[str, E]:
     """The file's windows by id. It holds a list of them or a map by id, at the top or under "windows"."""
-    data = read_json(path, 100 * MB)
+    data = read_json(path, _MAX_BYTES)
     items = data.get("windows", data) if isinstance(data, dict) else data
     if isinstance(items, dict):
         items = [item | {"window_id": id_} for id_, item in items.items() if isinstance(item, dict)]

@@ -23,16 +23,14 @@ from talkover.core.files import digest, write_bytes, write_json
 from talkover.core.spans import Span, crop, join, total
 from talkover.suites.listening.data import AUDIO, REFERENCE, TRANSCRIPTS, WINDOWS
 from talkover.suites.listening.metrics import WINDOW_S, ListenerMetrics, listener_metrics
-from talkover.suites.listening.reference import words_json
+from talkover.suites.listening.reference import FORMAT, words_json
 
-FORMAT = 1
 MIN_TIME_SHARE = 0.5  # the speaker's share of the window
 MIN_SPEECH_SHARE = 2 / 3  # the speaker's share of all the speech in it
 
 _LEAD_S = 0.25
 _KEEP_S = 0.1  # around a side's own speech, where the rest is silenced
 _UNSPACED = "\u0e00-\u0eff\u3040-\u9fff"  # Thai, Lao, Japanese and Chinese: each character is a word
-_SPEAKER_TRANSCRIPTS = "speaker_transcripts"
 
 
 @dataclass(frozen=True)
@@ -56,6 +54,7 @@ class _Reference(TypedDict):
     speaker_segments: list[Span]
     listener_segments: list[Span]
     human_metrics: ListenerMetrics
+    word_rule: bool  # whether those counted the listener's words, which are not kept
 
 
 def session_id(source: Source) -> str:
@@ -117,7 +116,7 @@ class DatasetWriter:
         self._folder, self._recogniser = folder, recogniser
         self._sensitive = [_searchable(phrase) for phrase in sensitive]
         self._references: dict[str, _Reference] = {}
-        for name in (AUDIO, *((TRANSCRIPTS, _SPEAKER_TRANSCRIPTS) if recogniser else ())):
+        for name in (AUDIO, TRANSCRIPTS) if recogniser else (AUDIO,):
             (folder / name).mkdir(parents=True)
 
     def add(self, source: Source, excerpts: Sequence[Excerpt]) -> None:
@@ -141,14 +140,14 @@ class DatasetWriter:
             if any(phrase in text for phrase in self._sensitive for text in texts):
                 self.sensitive_windows.append(excerpt.id)
                 return
-            write_json(self._folder / _SPEAKER_TRANSCRIPTS / f"{excerpt.id}.json", words_json(speaker_words))
-            write_json(self._folder / TRANSCRIPTS / f"{excerpt.id}.json", words_json(listener_words))
+            write_json(self._folder / TRANSCRIPTS / f"{excerpt.id}.json", words_json(speaker_words))
         write_bytes(self._folder / AUDIO / f"{excerpt.id}.wav", encode(speaker, RATE, "WAV"))
         talks, responds = (silero_segments(to_float(track)) for track in (speaker, listener))
         self._references[excerpt.id] = {
             "speaker_segments": talks,
             "listener_segments": responds,
             "human_metrics": listener_metrics(talks, responds, WINDOW_S, listener_words),
+            "word_rule": listener_words is not None,
         }
         self.listed.append(
             {
