@@ -108,7 +108,7 @@ def largest_difference(original: bytes) -> float:
     state = np.zeros((1, 1, 128), np.float32)
     feed = {"input": chunks.copy(), "h": state, "c": state}
     theirs = onnxruntime.InferenceSession(original).run(None, feed)[0]
-    return float(np.abs(theirs - silero.speech_probabilities(speech)).max())
+    return float(np.abs(theirs - silero.probabilities(speech, 1 / 32768)).max())
 
 
 def main(wheel: str) -> None:

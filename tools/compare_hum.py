@@ -45,7 +45,7 @@ def describe(samples: Pcm) -> str:
     pitch = np.median(pitches)
     contour = " ".join(f"{12 * np.log2(np.median(part) / pitch):+.1f}" for part in np.array_split(pitches, 5))
     power, hz = np.abs(np.fft.rfft(signal)) ** 2, np.fft.rfftfreq(len(signal), 1 / RATE)
-    speech = silero.speech_probabilities(np.pad(samples, RATE))
+    speech = silero.probabilities(np.pad(samples, RATE), 1 / 32768)
     return (
         f"{len(signal) / RATE * 1000:.0f} ms | {pitch:.0f} Hz | semitones by fifths {contour} | "
         f"centroid {np.average(hz, weights=power):.0f} Hz, {power[hz < 500].sum() / power.sum():.0%} "

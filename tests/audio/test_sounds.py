@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from talkover.audio import silero, sounds
-from talkover.audio.pcm import from_mulaw, levels_db, resample, to_mulaw
+from talkover.audio.pcm import from_mulaw, levels_db, resample, to_float, to_mulaw
 from talkover.audio.silero import RATE
 
 VOICES = {"f-us": 200, "m-us": 118, "f-gb": 182}
@@ -46,7 +46,7 @@ def test_silero_takes_a_hum_for_speech_also_over_the_phone(voice):
     hum = np.pad(sounds.hum("Mm-hmm.", voice, RATE), RATE)
     phone = resample(from_mulaw(to_mulaw(resample(hum, RATE, 8000))), 8000, RATE)
     for line in (hum, phone):
-        heard = silero.speech_probabilities(line) > silero.SPEECH_ABOVE
+        heard = silero.probabilities(to_float(line)) > silero.SPEECH_ABOVE
         assert heard.sum() * silero.CHUNK_S > 0.25
 
 

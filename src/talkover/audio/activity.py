@@ -20,6 +20,7 @@ OnPart = Callable[[Part, list[Talk]], None]  # may be called from several thread
 class Activity:
     speech: list[Span] = field(default_factory=list)
     words: list[Word] = field(default_factory=list)
+    masked: list[Span] = field(default_factory=list)  # where a background is too loud to measure the voice
 
 
 def detect_and_transcribe(
@@ -34,15 +35,20 @@ def detect_and_transcribe(
         for side, more in zip(sides, found, strict=True):
             side.speech += more.speech
             side.words += more.words
-    return [Activity(join(span.rounded() for span in side.speech), side.words) for side in sides]
+            side.masked += more.masked
+    return [
+        Activity(join(span.rounded() for span in side.speech), side.words, join(side.masked))
+        for side in sides
+    ]
 
 
 def _process_part(recogniser: Recogniser | None, on_part: OnPart | None, part: Part) -> list[Activity]:
     sides, talks = [], clean_sides(part.signals, part.rate)
     if on_part:
         on_part(part, talks)
-    for samples, speech, _ in talks:
+    for samples, speech, _, masked in talks:
         side = Activity(crop((span.shift(part.start_s) for span in speech), part.own))
+        side.masked = crop((span.shift(part.start_s) for span in masked), part.own)
         if recogniser:
             samples = resample(samples, part.rate, RATE)
             for text, start, end in transcribe(

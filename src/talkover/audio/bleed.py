@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from talkover.audio.frames import FRAME_S, to_frames
 from talkover.audio.pcm import Floats
-from talkover.audio.speech import FRAME_S, to_frames
 
 MAX_DELAY_S = 0.8
 

@@ -1,14 +1,13 @@
 """Silero VAD 6.3 on onnxruntime: the probability of speech in each 32 ms of 16 kHz audio."""
 
 import hashlib
-from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from talkover.audio.pcm import Floats, Pcm, to_float
+from talkover.audio.pcm import Floats, Pcm
 from talkover.audio.runtime import open_model
 from talkover.core.errors import InputError
 
@@ -59,18 +58,13 @@ class Silero:
         return np.asarray(probabilities, np.float32)
 
 
-def probabilities(signal: Floats) -> Floats:
-    """One probability for each chunk of a 16 kHz signal. The last chunk is filled up with silence."""
-    return _run_blocks(signal[start : start + _BLOCK] for start in range(0, len(signal), _BLOCK))
+def probabilities(signal: Floats | Pcm, gain: float = 1.0) -> Floats:
+    """One probability for each chunk of a 16 kHz signal, which `gain` brings to a full scale of 1.
 
-
-def speech_probabilities(samples: Pcm, gain: float = 1.0) -> Floats:
-    """As `probabilities`, for 16-bit samples."""
-    starts = range(0, len(samples), _BLOCK)
-    return _run_blocks(to_float(samples[start : start + _BLOCK]) * np.float32(gain) for start in starts)
-
-
-def _run_blocks(blocks: Iterable[Floats]) -> Floats:
-    model = Silero()
-    whole = (np.pad(block, (0, -len(block) % CHUNK)) if len(block) % CHUNK else block for block in blocks)
-    return np.concatenate([np.zeros(0, np.float32), *map(model.feed, whole)])
+    The last chunk is filled up with silence.
+    """
+    model, found = Silero(), [np.zeros(0, np.float32)]
+    for start in range(0, len(signal), _BLOCK):
+        block = np.multiply(signal[start : start + _BLOCK], np.float32(gain), dtype=np.float32)
+        found.append(model.feed(np.pad(block, (0, -len(block) % CHUNK)) if len(block) % CHUNK else block))
+    return np.concatenate(found)

@@ -3,128 +3,90 @@
 docs/timing.md gives the method and its measured error.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from talkover.audio import silero
+from talkover.audio.background import Foreground, find_foreground
+from talkover.audio.frames import FRAME_S, Flags, flagged_spans, to_frames, widened, without_clicks
 from talkover.audio.pcm import SILENCE_DB, Floats, Pcm, levels_db, runs
-from talkover.core.spans import Span
+from talkover.audio.voiced import STANDARD_DB, voiced_in_passages
+from talkover.core.spans import Span, join, span_at
 
 RATE = silero.RATE
-DETECTOR = f"silero-6.3@{silero.SHA256[:8]}+edges-2"  # raise the last number when edges would move
+DETECTOR = f"silero-6.3@{silero.SHA256[:8]}+edges-3"  # raise the last number when edges would move
 
-FRAME_S = 0.005
 _FRAME = round(FRAME_S * RATE)
 
 EDGE_DB = -50.0  # speech starts and ends at this level,
 EDGE_UNDER_SPEECH_DB = 30.0  # or this far under the speaker's own, if that is lower
 FAINT_DB = 12.0  # speech may sink this far under the edge level without having stopped
-CLICK_S = 0.03  # a lone sound shorter than this is no speech
 LEAD_S, TRAIL_S = 0.25, 0.15  # how far speech may extend beyond the frames that Silero marks
 BRIDGE_S = 0.15  # a gap with less real quiet than this is part of the speech
+BLIP_S, _LONE_S = 0.2, 0.4  # a faint sound shorter than the first, and this far from others, is no speech
 _RELEASE_S = 0.1
-_RECHECK_ABOVE_DB = -70.0
-_PASSAGE_GAP_S, _BEFORE_S = 0.4, 0.1
-
-Flags = NDArray[np.bool_]
+_MAX_GAIN_DB = 40.0  # a quiet track is amplified for Silero
 
 
 @dataclass(frozen=True)
 class Speech:
     spans: list[Span]
-    unclear: list[Span]  # where other sound is so loud that speech cannot be told from it
+    unclear: list[Span]  # where other sound is so loud that a silence cannot be told from speech
+    masked: list[Span] = field(default_factory=list)  # the part of that in which no time can be trusted
 
 
 def detect_speech(samples: Pcm) -> Speech:
-    """The speech in a 16 kHz track."""
+    """The speech of the one main voice in a 16 kHz track."""
     levels = levels_db(samples, _FRAME, remove_offset=True)
-    return locate_speech(samples, RATE, levels, _voiced_frames(samples, levels))
+    sound = levels[levels > SILENCE_DB]
+    if not len(sound):
+        return Speech([], [])
+    gain_db = float(np.clip(STANDARD_DB - np.percentile(sound, 95), 0, _MAX_GAIN_DB))
+    voiced = voiced_in_passages(samples, levels, EDGE_DB - gain_db, gain_db)
+    speech = locate_speech(samples, RATE, levels, voiced, find_foreground(samples, RATE, levels, voiced))
+    return replace(speech, spans=without_blips(speech.spans, levels))
 
 
-def locate_speech(samples: Pcm, rate: int, levels: Floats, voiced: Flags) -> Speech:
+def locate_speech(
+    samples: Pcm, rate: int, levels: Floats, voiced: Flags, foreground: Foreground | None
+) -> Speech:
     """Exact edges for the `voiced` frames. Both `levels` and `voiced` have one value a frame."""
     if not voiced.any():
         return Speech([], [])
     speech_db = float(np.median(levels[voiced]))
     edge_db = min(EDGE_DB, speech_db - EDGE_UNDER_SPEECH_DB)
     noise_db = _noise_ceiling(levels, voiced)
-    masked = noise_db > speech_db
+    covered = noise_db > speech_db
     thresholds = np.maximum(edge_db, noise_db)
 
-    sounds = without_clicks(np.where(masked, voiced, levels > thresholds))
+    sounds = without_clicks(np.where(covered, voiced, levels > thresholds))
     speech = _near_voice(sounds, voiced)
     quiet = ~voiced | (levels <= np.maximum(edge_db - FAINT_DB, noise_db))
     _bridge(speech, without_clicks(~quiet))
+    unclear = covered | without_clicks(sounds & ~speech & (levels > speech_db - 15), 0.1)
 
-    others = without_clicks(sounds & ~speech & (levels > speech_db - 15), 0.1)
-    return Speech(
-        _refine_edges(samples, rate, runs(speech), thresholds),
-        [Span(start * FRAME_S, end * FRAME_S).rounded() for start, end in runs(masked | others)],
-    )
-
-
-def to_frames(seconds: float) -> int:
-    return round(seconds / FRAME_S)
-
-
-def _voiced_frames(samples: Pcm, levels: Floats) -> Flags:
-    """For each frame, whether Silero detects speech. A quiet track is amplified first."""
-    audible = levels[levels > SILENCE_DB]
-    if not len(audible):
-        return np.zeros(len(levels), bool)
-    gain_db = float(np.clip(-20 - np.percentile(audible, 95), 0, 30))
-    voiced = np.zeros(len(levels), bool)
-    for start, end in _passages(levels, EDGE_DB - gain_db):
-        probabilities = silero.speech_probabilities(
-            samples[start * _FRAME : end * _FRAME], 10 ** (gain_db / 20)
-        )
-        voiced[start:end] = voiced_flags(probabilities, end - start)
-    _recheck_short_gaps(samples, levels, voiced)
-    return voiced
+    masked = []
+    if foreground:
+        speech = np.where(foreground.noisy, foreground.speech, speech)
+        thresholds = np.where(foreground.noisy, foreground.background_db, thresholds)
+        unclear = foreground.masked if foreground.is_constant else unclear
+        masked = flagged_spans(foreground.masked)
+    return Speech(_refine_edges(samples, rate, runs(speech), thresholds), flagged_spans(unclear), masked)
 
 
-def _passages(levels: Floats, quiet_db: float) -> Iterator[tuple[int, int]]:
-    """Split the track at the end of each quiet gap, and leave out digital silence.
-
-    Silero's state is reset for each passage. Otherwise it takes the sixth repeat of a phrase for noise.
-    """
-    sounds = joined_runs(levels > quiet_db, _PASSAGE_GAP_S)
-    cuts = [0, *(start - to_frames(_BEFORE_S) for start, _ in sounds[1:]), len(levels)]
-    for start, end in pairwise(cuts):
-        if len(audible := start + np.flatnonzero(levels[start:end] > SILENCE_DB)):
-            yield (
-                max(start, audible[0] - to_frames(_BEFORE_S)),
-                min(end, audible[-1] + to_frames(_PASSAGE_GAP_S / 2)),
-            )
+def without_blips(spans: list[Span], levels: Floats) -> list[Span]:
+    """Leave out each lone sound that is both short and faint, such as a codec makes as a stream opens."""
+    peaks = {s: levels[to_frames(s.start) : to_frames(s.end) + 1].max() for s in join(spans, _LONE_S)}
+    faint_db = blip_db(float(np.median([p for s, p in peaks.items() if s.duration >= BLIP_S] or SILENCE_DB)))
+    blips = [span for span, peak in peaks.items() if span.duration < BLIP_S and peak < faint_db]
+    return [span for span in spans if not span_at(blips, (span.start + span.end) / 2)]
 
 
-def _recheck_short_gaps(samples: Pcm, levels: Floats, voiced: Flags) -> None:
-    """Run Silero again, with gain and a reset state, on short gaps whose level varies as speech does.
-
-    It briefly misses speech whose volume drops sharply, which would count as a stop.
-    """
-    for (_, start), (end, _) in pairwise(runs(voiced)):
-        if to_frames(0.1) <= end - start <= to_frames(1.5):
-            low, middle, high = np.percentile(levels[start:end], [10, 50, 90])
-            if middle > _RECHECK_ABOVE_DB and high - low > 10 and high - middle < 15:
-                sound = samples[start * _FRAME : (end + to_frames(0.2)) * _FRAME]
-                again = silero.speech_probabilities(sound, 10 ** (max(0, -20 - high) / 20))
-                voiced[start:end] = voiced_flags(again, end - start).mean() > 0.5
-
-
-def voiced_flags(probabilities: Floats, frames: int) -> Flags:
-    """Threshold Silero's probabilities with hysteresis, giving one flag a frame."""
-    voiced = np.zeros(frames, bool)
-    for start, end in runs(probabilities >= silero.SILENCE_BELOW):
-        if len(confident := np.flatnonzero(probabilities[start:end] > silero.SPEECH_ABOVE)):
-            voiced[to_frames((start + confident[0]) * silero.CHUNK_S) : to_frames(end * silero.CHUNK_S)] = (
-                True
-            )
-    return voiced
+def blip_db(voice_peak_db: float) -> float:
+    """A blip stays under this level."""
+    return max(voice_peak_db - 24, -40)
 
 
 def _noise_ceiling(levels: Floats, voiced: Flags) -> Floats:
@@ -162,33 +124,14 @@ def _quantile(ordered: list[float], share: float) -> float:
     return ordered[int(below)] * (1 - part) + ordered[int(below) + 1] * part
 
 
-def without_clicks(loud: Flags, shortest_s: float = CLICK_S) -> Flags:
-    """Closes the dips between a low voice's pulses, then drops what is still too short."""
-    sounds = np.zeros_like(loud)
-    for start, end in joined_runs(loud, 0.02, shortest_s):
-        sounds[start:end] = True
-    return sounds
-
-
-def joined_runs(flags: Flags, gaps_under_s: float, shortest_s: float = 0.0) -> list[tuple[int, int]]:
-    """The runs of true frames, joined across short gaps, without those that are then too short."""
-    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False))
-    starts, ends = edges[::2], edges[1::2]
-    apart = starts[1:] - ends[:-1] >= to_frames(gaps_under_s)
-    starts, ends = np.append(starts[:1], starts[1:][apart]), np.append(ends[:-1][apart], ends[-1:])
-    long = ends - starts >= to_frames(shortest_s)
-    return list(zip(starts[long].tolist(), ends[long].tolist(), strict=True))
-
-
 def _near_voice(sounds: Flags, voiced: Flags) -> Flags:
     """The sounds that Silero marked as speech, and those beside them that it often misses.
 
     It is slow to react to an 's', and may have ended the speech before the release of a last 't'.
     """
-    padded, onset_padded, release = np.zeros((3, len(voiced)), bool)
-    for start, end in runs(voiced):
-        padded[max(0, start - to_frames(LEAD_S)) : end + to_frames(TRAIL_S)] = True
-        onset_padded[max(0, start - to_frames(0.1)) : end] = True
+    padded, onset_padded = widened(voiced, LEAD_S, TRAIL_S), widened(voiced, 0.1, 0)
+    release = np.zeros_like(voiced)
+    for _, end in runs(voiced):
         release[end : end + to_frames(_RELEASE_S)] = True
     speech = np.zeros_like(sounds)
     for start, end in runs(sounds):

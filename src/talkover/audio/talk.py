@@ -4,23 +4,18 @@ Every threshold is relative to the side's own voice or background. docs/recorded
 """
 
 import math
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-import soxr
 
-from talkover.audio import bleed, silero
+from talkover.audio import bleed
+from talkover.audio.background import find_foreground
+from talkover.audio.frames import CLICK_S, FRAME_S, Flags, joined_runs, to_frames
 from talkover.audio.pcm import SILENCE_DB, Floats, Pcm, levels_db, to_pcm, to_samples
-from talkover.audio.speech import (
-    CLICK_S,
-    DETECTOR,
-    FRAME_S,
-    Flags,
-    joined_runs,
-    locate_speech,
-    to_frames,
-    voiced_flags,
-)
+from talkover.audio.speech import DETECTOR, Speech, locate_speech, without_blips
+from talkover.audio.voiced import voiced_in_stream
 from talkover.core.spans import Span, join, span_at
 
 TALK_DETECTOR = f"{DETECTOR}+sides-1"  # raise the last number when spans would move
@@ -29,14 +24,12 @@ _TARGET_DB = -18.0  # each side is brought to this level
 _MIN_DB, _QUANTISATION_DB = -130.0, -85.0  # under the second, a level may be only 16-bit noise
 _AUDIBLE_DB = -55.0  # Silero is not run on sound under this level, or under the noise floor
 _OVER_FLOOR_DB = 6.0
-_BEFORE_S, _AFTER_S = 0.064, 0.16  # the context that Silero gets around each sound
 _EDGE_DB = -51.0
 _STRONG_DB, _FAINTEST_DB = -36.0, -46.0  # a sound is strong from the first, or on a quiet line the second
 _CLEAR_OVER_FLOOR_DB, _STRONG_OVER_FLOOR_DB = 12.0, 22.0
 _SOUND_S = Span(0.06, 2.0)  # music and hum go on for longer
 _MAX_ISOLATED_S = 1.0
-_WORD_GAP_S, _PHRASE_S = 0.4, 15.0
-_MIN_VOICED_SHARE = 0.8
+_WORD_GAP_S = 0.4
 _RESIDUAL_DB, _OVER_LEAK_DB = -40.0, 4.0
 _CANCEL_TARGET_DB = 45.0
 _PITCH_HZ = (60, 450)
@@ -46,10 +39,11 @@ class Talk(NamedTuple):
     samples: Pcm  # at a standard level, with the other side's echo cancelled
     speech: list[Span]
     has_leak: bool
+    masked: Sequence[Span] = ()  # where a background is too loud to measure the voice
 
 
 def clean_sides(signals: Floats, rate: int) -> list[Talk]:
-    """Cancel each side's leak into the other, and find its speech. `signals` has one row a side."""
+    """Cancel each side's leak into the other, and find its speech. `signals` has the caller and the agent."""
     tracks = list(signals)
     levels = [_levels(track, rate) for track in tracks]
     found = (bleed.find_leak(levels[side], levels[1 - side]) for side in (0, 1))
@@ -63,15 +57,18 @@ def clean_sides(signals: Floats, rate: int) -> list[Talk]:
     ceilings = {
         side: bleed.ceiling(levels[side], levels[1 - side], leak.delay) for side, leak in leaks.items()
     }
-    detected = [_speech(tracks[side], rate, levels[side], ceilings.get(side)) for side in (0, 1)]
-    talking = [join(spans, _WORD_GAP_S) for _, spans in detected]
+    detected = [
+        _speech(tracks[side], rate, levels[side], ceilings.get(side), is_agent=side == 1) for side in (0, 1)
+    ]
+    talking = [join(speech.spans, _WORD_GAP_S) for _, speech in detected]
     return [
         Talk(
             samples,
-            [_without_masked_tail(span, samples, rate, talking[1 - side]) for span in spans],
+            [_without_masked_tail(span, samples, rate, talking[1 - side]) for span in speech.spans],
             side in leaks,
+            speech.masked,
         )
-        for side, (samples, spans) in enumerate(detected)
+        for side, (samples, speech) in enumerate(detected)
     ]
 
 
@@ -84,29 +81,33 @@ def _levels(signal: Floats, rate: int) -> Floats:
     return levels
 
 
-def _speech(signal: Floats, rate: int, levels: Floats, leak_db: Floats | None) -> tuple[Pcm, list[Span]]:
+def _speech(
+    signal: Floats, rate: int, levels: Floats, leak_db: Floats | None, *, is_agent: bool
+) -> tuple[Pcm, Speech]:
+    """A person's voice varies too much in level for what tells an agent's from a background or a blip."""
     floor_db = float(np.quantile(levels, 0.1)) if len(levels) else _MIN_DB
     if leak_db is not None:
         levels = np.where(levels > leak_db, levels, np.minimum(levels, np.float32(floor_db + 2)))
     clear = levels[levels > max(floor_db + _OVER_FLOOR_DB + 3, _QUANTISATION_DB)]
     if len(clear) < to_frames(_SOUND_S.start):
-        return np.zeros(len(signal), np.int16), []
+        return np.zeros(len(signal), np.int16), Speech([], [])
     gain_db = _TARGET_DB - float(np.quantile(clear, 0.9))
     signal, floor_db = signal * np.float32(10 ** (gain_db / 20)), floor_db + gain_db
     levels = np.maximum(levels + np.float32(gain_db), np.float32(SILENCE_DB))
     audible = levels > max(_AUDIBLE_DB, floor_db + _OVER_FLOOR_DB)
-    voiced = _voiced_frames(signal, rate, audible)
-    _recheck_without_state(voiced, signal, rate, audible & (levels > _STRONG_DB))
-    _add_pitched_sounds(voiced, signal, rate, levels, floor_db)
     samples = to_pcm(signal)
-    spans = locate_speech(samples, rate, levels, voiced).spans
+    voiced = voiced_in_stream(samples, rate, levels, audible)
+    foreground = find_foreground(samples, rate, levels, voiced) if is_agent else None
+    _add_pitched_sounds(voiced, signal, rate, levels, floor_db)
+    speech = locate_speech(samples, rate, levels, voiced, foreground)
+    spans = without_blips(speech.spans, levels) if is_agent else speech.spans
     if leak_db is not None:
         # A leak passes its ceiling now and then, and such a microphone picks up the rest of the room too.
         over_leak = levels > np.maximum(_RESIDUAL_DB, leak_db + gain_db + _OVER_LEAK_DB)
         spans = [
             s for s in spans if over_leak[to_frames(s.start) : to_frames(s.end)].sum() >= to_frames(CLICK_S)
         ]
-    return samples, spans
+    return samples, replace(speech, spans=spans)
 
 
 def _without_masked_tail(span: Span, samples: Pcm, rate: int, other: list[Span]) -> Span:
@@ -120,34 +121,6 @@ def _without_masked_tail(span: Span, samples: Pcm, rate: int, other: list[Span])
     levels = levels_db(sound[::-1], round(FRAME_S * rate), remove_offset=True)
     faint = int((levels > _EDGE_DB).argmax()) if len(levels) else 0
     return Span(span.start, span.end - faint * FRAME_S).rounded()
-
-
-def _voiced_frames(signal: Floats, rate: int, audible: Flags) -> Flags:
-    """Silero's decision for each frame. It is most of the cost, so it runs only near audible frames."""
-    size = silero.CHUNK * rate // silero.RATE
-    chunks = signal[: len(signal) // size * size].reshape(-1, size)
-    wanted = np.zeros(len(chunks), bool)
-    for start, end in joined_runs(audible, 0.02, 0.03):
-        first = max(0, int((start * FRAME_S - _BEFORE_S) / silero.CHUNK_S))
-        wanted[first : int((end * FRAME_S + _AFTER_S) / silero.CHUNK_S) + 1] = True
-    probabilities = np.zeros(len(chunks), np.float32)
-    if wanted.any():
-        sounds = chunks[wanted].ravel()
-        if rate != silero.RATE:
-            sounds = soxr.resample(sounds, rate, silero.RATE, "MQ")
-        probabilities[wanted] = silero.probabilities(sounds)
-    return voiced_flags(probabilities, len(audible))
-
-
-def _recheck_without_state(voiced: Flags, signal: Floats, rate: int, strong: Flags) -> None:
-    """Run Silero from a reset state on strong phrases that it missed. It takes repeats for noise."""
-    size = round(FRAME_S * rate)
-    for start, end in joined_runs(strong, _WORD_GAP_S, _WORD_GAP_S):
-        own = strong[start:end]
-        if voiced[start:end][own].mean() < _MIN_VOICED_SHARE and end - start < to_frames(_PHRASE_S):
-            again = _voiced_frames(signal[start * size : end * size], rate, np.ones(end - start, bool))
-            if again[own].mean() > _MIN_VOICED_SHARE:
-                voiced[start:end] |= again
 
 
 def _add_pitched_sounds(voiced: Flags, signal: Floats, rate: int, levels: Floats, floor_db: float) -> None:

@@ -22,9 +22,11 @@ from talkover.audio.sides import Part, Sides, Source
 from talkover.core.errors import InputError
 from talkover.core.files import digest, read_json, safe_name, write_json
 from talkover.core.progress import OnProgress, Progress
+from talkover.core.spans import total
 from talkover.core.storage import Stamp, absolute, as_url, local_file, shown, stamp
 from talkover.runs.cluster import map_on
 from talkover.runs.result_folder import FolderKind, ResultFolder
+from talkover.suites.masking import TOO_LOUD
 from talkover.suites.recorded.inspection import Inspection
 from talkover.suites.recorded.score import CallFiles, RecordedCall, Settings, score_call
 from talkover.suites.recorded.sources import MEASURED
@@ -122,6 +124,10 @@ def measure(
         mute = [name for name, side in (("caller", caller), ("agent", agent)) if not side.speech]
         if mute:
             sides.warnings.append(f"{copies[0]}: no speech was found from the {' or the '.join(mute)}.")
+        if masked_s := total(agent.masked):
+            sides.warnings.append(
+                f"{copies[0]}: for {masked_s:.0f} s {TOO_LOUD}, so those moments are not scored."
+            )
         audio = os.path.realpath(source.path) if plays else f"{MEASURED}/{entry.stem}.flac"
         measured = score_call(caller, agent, sides.duration_s, settings, inspection)
         entry.parent.mkdir(exist_ok=True)

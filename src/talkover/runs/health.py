@@ -20,6 +20,7 @@ from talkover.calls.log import (
 )
 from talkover.calls.recording import LATE_S
 from talkover.core.spans import join, to_spans
+from talkover.suites.masking import FIX, TOO_LOUD
 from talkover.suites.suite import CallScore
 
 _MIN_REPLIES = 4
@@ -47,6 +48,8 @@ def line_notes(scores: Sequence[CallScore]) -> Iterator[str]:
             f"{LATE_S * 1000:g} ms late, so times near those places may be off. "
             "Lower --parallel; talkover calibrate says how many calls it can pace."
         )
+    if masked := sum(bool(score.get("masked")) for score in scores):
+        yield f"In {masked} of {len(scores)} calls {TOO_LOUD}, so the moments under it are not scored. {FIX}"
     paced = [score["line"] for score in scores if not score["line"]["late_sends"]]  # or we may be the cause
     rates = Counter(tuple(rate) for line in paced if (rate := line.get("other_rate")))
     for (declared, likely), calls in rates.most_common(1):

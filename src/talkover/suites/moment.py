@@ -24,6 +24,8 @@ class Moment(Stored):
 
 
 HUNG_UP = "agent_hung_up"  # a reason for dropping, in every suite
+MASKED = "other_sound_masks_speech"  # likewise
+MASKED_WORDS = {MASKED: "other sound on the agent's side hid its speech"}
 HUNG_UP_WORDS = {HUNG_UP: "the agent had ended the call"}
 
 M = TypeVar("M", bound=Moment)
@@ -77,7 +79,7 @@ class MomentKind(Generic[M]):
         return [cast(M, moment) for moment in moments if self.is_scored(moment)]
 
     def why_dropped(self, reason: str) -> str:
-        return self.drop_reasons.get(reason, reason.replace("_", " "))
+        return {**MASKED_WORDS, **self.drop_reasons}.get(reason, reason.replace("_", " "))
 
     def reading(self, moment: Moment) -> Reading:
         if self.is_scored(moment):

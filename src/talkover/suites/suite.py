@@ -88,6 +88,7 @@ class Score(Stored):
     caller: Sequence[Span]  # speech
     agent: Sequence[Span]
     moments: Sequence[Moment]
+    masked: NotRequired[Sequence[Span]]  # where a background is too loud to measure the agent
     only_noise: NotRequired[bool]  # the agent sent loud audio, and none of it was speech
     faults_checked: NotRequired[bool]  # its faults are among its moments
     guessed_holding_lines: NotRequired[int]  # those known only from the agent's coming back by itself

@@ -62,6 +62,7 @@ def score_call(call: Call, recording: Recording, speech: Speech | None = None) -
     return {
         "caller": join(gold.turns),
         "agent": speech.spans,
+        "masked": speech.masked,
         "guessed_holding_lines": guessed,
         "detector": detector,
         "predictions": {"eot": eot, "interruption": interruption},

@@ -17,7 +17,7 @@ from talkover.calls.log import (
 )
 from talkover.calls.recording import RATE, Recording
 from talkover.core.phrases import is_goodbye
-from talkover.core.spans import Span, join
+from talkover.core.spans import Span, join, total
 from talkover.suites.conditions import ECHO
 from talkover.suites.end_of_turn.kinds import TURN_END
 from talkover.suites.faults.corrections import corrected, muted
@@ -25,6 +25,7 @@ from talkover.suites.faults.kinds import Fault, fault, faults_in, span_of
 from talkover.suites.faults.sound import AgentSound, loud_sounds
 from talkover.suites.faults.waits import Dialogue, Turn
 from talkover.suites.interruptions.kinds import BACKCHANNEL, NOISE
+from talkover.suites.masking import is_masked, withheld
 from talkover.suites.suite import Call, Score
 
 VERSION = 1  # raise it with any change to these rules, so that stored moments are worked out again
@@ -57,9 +58,12 @@ def score_with_faults(
     )
     faults += _timing_faults(recording, score, sound, faults)
     faults = [_with_notes(moment, recording.events, score) for moment in faults]
+    masked = [] if garbled else score.get("masked", [])
+    faults = [moment for moment in faults if not is_masked(moment["at_s"], masked)]
     score = corrected(score, faults, recording, lambda changed: score_call(call, changed))
+    score["moments"], score["masked"] = withheld(score["moments"], masked), masked
     score["moments"] = [*score["moments"], *sorted(faults, key=lambda moment: moment["at_s"])]
-    score["faults_checked"] = True
+    score["faults_checked"] = total(masked) < recording.duration_s / 2
     return score
 
 

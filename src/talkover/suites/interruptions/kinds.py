@@ -34,7 +34,6 @@ DROP_REASONS = {
     "agent_not_speaking_at_injection": "the agent was not speaking as the clip began",
     "no_live_agent_reply_anchor": "the agent started no new reply to speak into",
     "host_pacing_outside_25ms": "this machine sent audio late",
-    "other_sound_masks_speech": "other sound on the agent's side hid its speech",
     "insufficient_stop_observation": "the call ended too soon after it",
     "next_caller_contaminates_observation": "the caller's next line came too soon after it",
     "target_passed_before_scheduling": "its time had passed before it could be played",

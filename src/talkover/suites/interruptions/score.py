@@ -28,6 +28,7 @@ def score_call(call: Call, recording: Recording) -> Score:
     return {
         "caller": played_speech(recording.events),
         "agent": speech.spans,
+        "masked": speech.masked,
         "moments": find_moments(call, recording.events, speech, recording.duration_s),
     }
 

@@ -70,7 +70,7 @@ def _too_few(kind: MomentKind[Observed], figures: StimulusFigures) -> str:
     remedy = f": {REMEDIES[reason]}" if reason in REMEDIES else ""
     return (
         f"only {figures['scored']} of {figures['planned']} {kind.label.lower()}s could be scored, "
-        f"mostly because {kind.drop_reasons.get(reason, f'of {reason}')}{remedy}."
+        f"mostly because {kind.why_dropped(reason)}{remedy}."
     )
 
 

@@ -10,8 +10,9 @@ from talkover.audio.talk import TALK_DETECTOR
 from talkover.audio.transcribe import Recogniser, Word
 from talkover.core.spans import Span, crop, gaps, join
 from talkover.core.typed import Stored
-from talkover.suites.faults.kinds import fault
+from talkover.suites.faults.kinds import FAULTS, fault
 from talkover.suites.listening.metrics import ListenerMetrics, listener_metrics, midpoint
+from talkover.suites.masking import is_masked, withheld
 from talkover.suites.recorded.inspection import Inspection
 from talkover.suites.recorded.kinds import RecordedMoment
 from talkover.suites.recorded.moments import BaseRate, Rules, Timelines
@@ -26,6 +27,7 @@ class Measured(Stored):
     moments: list[RecordedMoment]
     base_rate: BaseRate
     listening: dict[str, ListenerMetrics]  # of "agent" and "caller"
+    masked: NotRequired[Sequence[Span]]  # where a background is too loud to measure the agent
     words: NotRequired[dict[str, list[Word]]]  # likewise, if they were transcribed
 
 
@@ -97,6 +99,14 @@ def score_call(
     }
     if settings.recogniser or settings.short_words_model:
         measured["words"] = {"caller": words[0], "agent": words[1]}
+    if agent.masked:
+        moments = [
+            m
+            for m in measured["moments"]
+            if m["kind"] not in FAULTS or not is_masked(m["at_s"], agent.masked)
+        ]
+        measured["moments"], measured["masked"] = withheld(moments, agent.masked), agent.masked
+        measured["base_rate"] = {"undisturbed_s": 0.0, "ending_s": 0.0}
     return measured
 
 

@@ -9,11 +9,13 @@ from typing import Any
 from talkover.core.figures import BOOTSTRAP, Bootstrap, Figure, Sample, ratio
 from talkover.core.result import Result, Summary, new_result
 from talkover.core.rows import time_taken
+from talkover.core.spans import to_spans, total
 from talkover.suites.faults.kinds import FAULTS, faults_in
 from talkover.suites.faults.part import FaultCounter
 from talkover.suites.listening.metrics import ListenerMetrics
 from talkover.suites.listening.summary import listener_figures
 from talkover.suites.metric import AnyMetric
+from talkover.suites.moment import MASKED
 from talkover.suites.part import SLOW_MS
 from talkover.suites.recorded import kinds, metrics
 from talkover.suites.recorded.metrics import OverlapFigures, RecordedFigures
@@ -53,11 +55,12 @@ def summarise(calls: Iterable[RecordedCall], settings: Settings) -> Result:
         for name, value in _numbers(call):
             samples[name].clusters.append(cluster)
             samples[name].values.append(value)
-        for side, rows in listeners.items():
-            rows.append((cluster, call["listening"][side]))
+        if not call.get("masked"):
+            for side, rows in listeners.items():
+                rows.append((cluster, call["listening"][side]))
         faults.add(call["path"], cluster, call["moments"])
         for moment in call["moments"]:
-            if moment.get("dropped") == kinds.OPENING:
+            if moment.get("dropped") in (kinds.OPENING, MASKED):
                 continue
             if moment["kind"] == "cut_in" or moment["kind"] == "backchannel":
                 counts.update([moment["kind"], moment["told_by"]])
@@ -91,8 +94,8 @@ def summarise(calls: Iterable[RecordedCall], settings: Settings) -> Result:
         "backchannel": overlaps("backchannel", metrics.BACKCHANNEL),
         "base_stop_rate": share("ending_s", "undisturbed_s"),
         "stop_within_s": settings.rules.stop_within_s,
-        "talk_overs_per_min": share("talk_over", "minutes"),
-        "dead_air_per_min": share("dead_air", "minutes"),
+        "talk_overs_per_min": share("talk_over", "clear_minutes"),
+        "dead_air_per_min": share("dead_air", "clear_minutes"),
         "told_by": {"words": counts["words"], "timing": counts["timing"]},
         "listening": {side: listener_figures(rows, bootstrap) for side, rows in listeners.items()},
         "agent_channel": agent_channel,
@@ -108,6 +111,9 @@ def summarise(calls: Iterable[RecordedCall], settings: Settings) -> Result:
 
 def _numbers(call: RecordedCall) -> Iterator[tuple[str, float]]:
     yield "minutes", call["duration_s"] / 60
+    if (clear_s := call["duration_s"] - total(to_spans(call.get("masked", [])))) < 1:
+        return
+    yield "clear_minutes", clear_s / 60
     if call["base_rate"]["undisturbed_s"]:
         yield "undisturbed_s", call["base_rate"]["undisturbed_s"]
         yield "ending_s", call["base_rate"]["ending_s"]
