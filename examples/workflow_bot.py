@@ -2,7 +2,8 @@
 
 It leads the call with answers of about 5 s, says a holding line before a tool call, asks whether a silent
 caller is still there, and hangs up after its goodbye. Silero and Smart Turn take the turns, as in
-pipecat_bot.py, and recordings stand in for STT, LLM and TTS.
+pipecat_bot.py, and recordings stand in for STT, LLM and TTS. With the setting `stt=true` it recognises the
+caller's words with Whisper, and reads the phone number back. That needs talkover's transcribe extra.
 
     python examples/workflow_bot.py --log bot-log
     talkover run --agent twilio:ws://127.0.0.1:8765/ws
@@ -14,12 +15,14 @@ import pipecat_bot  # first, since it sets what the libraries read on import
 import asyncio
 import json
 import random
+import re
 import time
 from collections.abc import Coroutine
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+import numpy as np
 import soundfile
 import soxr
 from fastapi import FastAPI, WebSocket
@@ -46,6 +49,8 @@ LINES = Path(__file__).parent / "workflow_lines"
 IDLE_S = 6.0
 IDLE_PROMPTS = 2
 ENOUGH_HEARD = 0.8  # a question that was cut off sooner than this is asked again
+STT_MODEL = "openai/whisper-base"
+STT_LEAD_S = 0.6  # of audio from before Pipecat has noticed the caller
 
 Question = Literal["name", "car", "phone", "again", "slot", "confirm"]
 
@@ -54,6 +59,7 @@ app = FastAPI(openapi_url=None)
 
 class Settings(pipecat_bot.Settings):
     barge_in: bool = True
+    stt: bool = False
     think_secs: float = Field(0.5, ge=0, le=60)
     tool_secs: float | None = Field(None, ge=0, le=60)
     order: Annotated[list[Question], BeforeValidator(lambda text: text.split(","))] = Field(
@@ -65,6 +71,22 @@ class Settings(pipecat_bot.Settings):
 def recording(line: str, rate: int) -> bytes:
     samples, own_rate = soundfile.read(LINES / f"{line}.ogg", dtype="int16")
     return bytes(soxr.resample(samples, own_rate, rate).tobytes())
+
+
+def recognise(audio: bytes, rate: int) -> str:
+    from talkover.audio.transcribe import quick_text  # faster-whisper, with OpenAI's own weights
+
+    return quick_text(soxr.resample(np.frombuffer(audio, np.int16), rate, 16_000), STT_MODEL, "en")
+
+
+def digits_in(text: str) -> str:
+    names = "zero one two three four five six seven eight nine".split()  # noqa: SIM905
+    words = re.findall(r"\d|[a-z]+", text.lower())
+    return "".join(
+        word if word.isdigit() else str(names.index(word))
+        for word in words
+        if word.isdigit() or word in names
+    )
 
 
 class Workflow(FrameProcessor):
@@ -79,6 +101,8 @@ class Workflow(FrameProcessor):
         self._line: str | None = None  # the one that is playing
         self._connected = self._line_began = time.monotonic()
         self._doing: asyncio.Task[None] | None = None
+        self._audio, self._audio_rate = bytearray(), rate  # of the caller's turn
+        self._wants_number, self._number = False, ""
 
     @property
     def deaf(self) -> bool:
@@ -92,7 +116,11 @@ class Workflow(FrameProcessor):
             case ClientConnectedFrame():
                 self._connected = time.monotonic()
                 self._do(self._greet())
+            case InputAudioRawFrame() if self._settings.stt:
+                self._audio += frame.audio
+                self._audio_rate = frame.sample_rate
             case UserStartedSpeakingFrame():
+                del self._audio[: -2 * round(STT_LEAD_S * self._audio_rate)]
                 self._give_way()
             case UserStoppedSpeakingFrame():
                 self._note("turn_ended")
@@ -112,20 +140,24 @@ class Workflow(FrameProcessor):
         self._note("interrupted" if self._line else "turn_began", line=self._line)
         played_s = time.monotonic() - self._line_began
         if self._line in self._steps[:1] and played_s > ENOUGH_HEARD * self._length_s(self._steps[0]):
-            self._steps.pop(0)
+            self._next_step()
         self._line = None
         self._do(None)
+
+    def _next_step(self) -> None:
+        self._wants_number = self._steps.pop(0) == "phone" and self._settings.stt
 
     def _length_s(self, line: str) -> float:
         return len(recording(line, self._rate)) / 2 / self._rate
 
-    async def _say(self, line: str) -> None:
+    async def _say(self, line: str, *more: str) -> None:
+        audio = b"".join(recording(part, self._rate) for part in (line, *more))
         self._line, self._line_began = line, time.monotonic()
         self._note("began", line=line)
         await self.push_frame(TTSStartedFrame())
-        await self.push_frame(TTSAudioRawFrame(recording(line, self._rate), self._rate, num_channels=1))
+        await self.push_frame(TTSAudioRawFrame(audio, self._rate, num_channels=1))
         await self.push_frame(TTSStoppedFrame())
-        await asyncio.sleep(self._length_s(line))
+        await asyncio.sleep(len(audio) / 2 / self._rate)
         self._line = None
         self._note("finished", line=line)
 
@@ -135,7 +167,16 @@ class Workflow(FrameProcessor):
         await self._wait_for_caller()
 
     async def _reply(self) -> None:
-        await asyncio.sleep(self._settings.think_secs)
+        await asyncio.gather(asyncio.sleep(self._settings.think_secs), self._take_in_the_turn())
+        if self._wants_number:
+            if not self._number:
+                await self._say("again")
+                await self._wait_for_caller()
+                return
+            await self._say("your_number", *(f"digit_{digit}" for digit in self._number))
+            self._note("read_back", number=self._number)
+            self._wants_number = False
+            await asyncio.sleep(0.3)
         if self._steps[:1] == ["slot"] and not self._looked_up:
             await self._say("holding")
             self._note("tool_call")
@@ -144,8 +185,16 @@ class Workflow(FrameProcessor):
             self._looked_up = True
         if self._steps:
             await self._say(self._steps[0])
-            self._steps.pop(0)
+            self._next_step()
         await (self._wait_for_caller() if self._steps else self._hang_up())
+
+    async def _take_in_the_turn(self) -> None:
+        """Like many bots, it takes each turn alone, so a number with a pause in it loses its start."""
+        if self._settings.stt:
+            text = await asyncio.to_thread(recognise, bytes(self._audio), self._audio_rate)
+            self._note("recognised", text=text)
+            if self._wants_number:
+                self._number = digits_in(text) or self._number
 
     async def _wait_for_caller(self) -> None:
         for _ in range(IDLE_PROMPTS):

@@ -50,7 +50,10 @@ def build_agent() -> None:
 
 
 def build_workflow() -> None:
+    """Those that are missing."""
     for name, text in read_json(WORKFLOW_LINES / "lines.json").items():
+        if (WORKFLOW_LINES / f"{name}.ogg").exists():
+            continue
         sentences = [render(sentence, WORKFLOW_VOICE).samples for sentence in re.split(r"(?<=[.?]) ", text)]
         samples = assemble(sentences, BREATHS_S[: len(sentences) - 1]).samples
         write_bytes(WORKFLOW_LINES / f"{name}.ogg", vorbis(samples))

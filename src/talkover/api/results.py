@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from talkover.core.errors import InputError
 from talkover.core.result import Result, is_complete
+from talkover.recovery.live.call_criteria import add_call_criteria
 from talkover.recovery.live.stored import add_live_recovery
 from talkover.recovery.report.pages import REPLIES
 from talkover.recovery.run.result import recovery_result
@@ -26,6 +27,7 @@ def read_any_run(folder: RunFolder) -> Run:
 
 def with_later_steps(run: Run) -> Run:
     """Adds what the steps after scoring have stored beside the calls, and the findings."""
+    add_call_criteria(run.folder, run.outcomes, run.result)
     add_live_recovery(run.folder, run.outcomes, run.result)
     add_findings(run_page(run, words=False))
     return run

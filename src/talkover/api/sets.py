@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from talkover.core.errors import InputError
+from talkover.core.files import MB, read_text
 from talkover.core.progress import OnProgress, Progress
 from talkover.core.result import Result, new_result
 from talkover.core.storage import PathName
 from talkover.core.text import Names, split_names
+from talkover.models.registry import ModelName, resolve_model
 
 if TYPE_CHECKING:
     from talkover.scripts.sets.folder import SetFolder
@@ -34,8 +36,18 @@ def _unseen(progress: Progress) -> None:
     pass
 
 
-def new_script(path: PathName) -> Path:
-    """Write a commented script to start from, and give its path."""
+def new_script(
+    path: PathName,
+    *,
+    answers: bool = False,
+    system_prompt: PathName | None = None,
+    model: ModelName | None = None,
+    options: Mapping[str, object] | None = None,
+) -> Path:
+    """Write a commented script to start from, and give its path.
+
+    With `answers`, it is for a caller who follows the agent. `model` drafts such a one from `system_prompt`.
+    """
     file = Path(path)
     if file.suffix.lower() == ".json":
         raise InputError(f"{file}: JSON cannot hold comments. End the name in .yaml.")
@@ -45,12 +57,27 @@ def new_script(path: PathName) -> Path:
         file = file.with_name(f"{file.name}.yaml")
     if file.exists():
         raise InputError(f"{file}: is already there, and is never overwritten. Choose another name.")
+    if system_prompt or model or options:
+        text = _drafted(system_prompt, model, options or {})
+    else:
+        starter = "starter_answers.yaml" if answers else "starter.yaml"
+        text = files("talkover.scripts.sets").joinpath(starter).read_text("utf-8")
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(files("talkover.scripts.sets").joinpath("starter.yaml").read_bytes())
+        file.write_bytes(text.encode())
     except OSError as error:
         raise InputError(f"{file}: cannot be written ({error.strerror}). Choose another place.") from None
     return file
+
+
+def _drafted(system_prompt: PathName | None, model: ModelName | None, options: Mapping[str, object]) -> str:
+    from talkover.scripts.draft import draft_script
+
+    if not (system_prompt and model):
+        raise InputError("A draft needs both --system-prompt FILE and --model KIND:MODEL. Add the other.")
+    if not (prompt := read_text(Path(system_prompt), MB).strip()):
+        raise InputError(f"{system_prompt}: the file is empty. Put your agent's system prompt in it.")
+    return draft_script(resolve_model(model, options), prompt)
 
 
 def build_set(

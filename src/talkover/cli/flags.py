@@ -16,7 +16,6 @@ from talkover.cli.options import (
     Keywords,
     Revision,
     TfOrder,
-    TranscribeModel,
     given,
     key_values,
 )
@@ -27,6 +26,7 @@ _Command = TypeVar("_Command", bound=Callable[..., None])
 _SETTING_OF_FLAG = {
     "option": "options",
     "judge_option": "judge_options",
+    "caller_option": "caller_options",
     "suite": "suites",
     "voice": "voices",
     "condition": "conditions",
@@ -95,7 +95,19 @@ class RunFlags(CallFlags):
     transcribe: Annotated[
         bool, Option("--transcribe", help="After the calls, check what it said after each interruption.")
     ] = False
-    transcribe_model: TranscribeModel = None
+    transcribe_model: Annotated[
+        str | None,
+        Option(
+            metavar="NAME|DIR", help="The Whisper model: by default base during a call, and small after it."
+        ),
+    ] = None
+    caller_model: Annotated[
+        str | None,
+        Option(metavar="KIND:MODEL", help="Chooses among a script's answers where no phrase fits."),
+    ] = None
+    caller_option: Annotated[
+        list[str] | None, Option(metavar="KEY=VALUE", help="An option of that model.")
+    ] = None
     judge: Judge = None
     judge_option: JudgeOptions = None
     input: Annotated[

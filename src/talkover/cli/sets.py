@@ -23,12 +23,29 @@ _MAX_LISTED = 20
 
 
 @set_app.command()
-def new(file: Annotated[Path, Argument(metavar="FILE")] = Path("my-script.yaml")) -> None:
+def new(
+    file: Annotated[Path, Argument(metavar="FILE")] = Path("my-script.yaml"),
+    answers: Annotated[
+        bool, Option("--answers", help="For a caller who follows your agent's workflow.")
+    ] = False,
+    system_prompt: Annotated[
+        Path | None, Option(metavar="FILE", help="Draft the answers from your agent's prompt.")
+    ] = None,
+    model: Annotated[
+        str | None, Option(metavar="KIND:MODEL", help="The chat model that drafts them.")
+    ] = None,
+    option: Annotated[
+        list[str] | None, Option("--option", "-o", metavar="KEY=VALUE", help="An option of the model.")
+    ] = None,
+) -> None:
     """Write a commented script to start from."""
     from talkover.api.sets import new_script
 
-    path = new_script(file)
-    print(printable(f"Wrote {path}. Try it: talkover run --agent local --scripts {path}"))
+    path = new_script(
+        file, answers=answers, system_prompt=system_prompt, model=model, options=key_values(option)
+    )
+    agent = "YOUR-AGENT" if answers or model else "local"
+    print(printable(f"Wrote {path}. Try it: talkover run --agent {agent} --scripts {path}"))
 
 
 @set_app.command()

@@ -46,7 +46,7 @@ class Client:
         key = self._key(request, cache_salt)
         reply = next(iter(self._stored(key)), None) or self._send(request, key)
         self._note_size(key, request, reply)
-        return _without_thinking(reply)
+        return without_thinking(reply)
 
     def ask_until(self, request: Request, cache_salt: str, read: Callable[[str], Value]) -> Value:
         """The first answer that `read` accepts. `read` raises ValueError, with the reason, to reject one."""
@@ -59,7 +59,7 @@ class Client:
             try:
                 if reply.cut_off:
                     raise ValueError("the answer was cut off: raise max_tokens")
-                if not (text := _without_thinking(reply).text):
+                if not (text := without_thinking(reply).text):
                     raise ValueError("the answer was empty")
                 return read(text)
             except ValueError as error:
@@ -137,5 +137,5 @@ class Client:
         return ChatError(reason, error.kind)
 
 
-def _without_thinking(reply: Reply) -> Reply:
+def without_thinking(reply: Reply) -> Reply:
     return replace(reply, text=_THINKING.sub("", reply.text, count=1).strip())

@@ -9,8 +9,9 @@ from pydantic import JsonValue
 from talkover.agents.registry import AgentSource, resolve_agent
 from talkover.calls import live_words
 from talkover.calls.recording import MAX_CALL_S, too_long
-from talkover.core.errors import InputError, suggest
+from talkover.core.errors import InputError, SettingError, suggest
 from talkover.core.storage import local_input
+from talkover.models.registry import ChatModel, resolve_model
 from talkover.runs.call_length import check_lengths
 from talkover.runs.providers import PREFIX, REFERENCES, RUN_SUITE, cekura_agent
 from talkover.runs.settings import STORED, RunSettings, defaults
@@ -51,6 +52,7 @@ def plan_run(settings: RunSettings) -> RunPlan:
         config=settings.config,
         prompt=settings.prompt,
         greeting_timeout_s=settings.greeting_timeout_s,
+        caller_model=_caller_model(settings),
         transcribe_model=_live_model(settings),
     )
     source, suites = find_agent(settings), settings.suites
@@ -80,6 +82,14 @@ def plan_run(settings: RunSettings) -> RunPlan:
         settings.parallel or (1 if source.sample_driven else DEFAULT_PARALLEL),
         {name: getattr(settings, name) for name in defaults(STORED)},
         dataset,
+    )
+
+
+def _caller_model(settings: RunSettings) -> ChatModel | None:
+    if settings.caller_model is None and settings.caller_options:
+        raise SettingError("caller_options", "needs a model for the caller. Name one, or remove it.")
+    return (
+        resolve_model(settings.caller_model, settings.caller_options or {}) if settings.caller_model else None
     )
 
 

@@ -151,7 +151,7 @@ def _with_line_facts(info: RunInfo, outcomes: Sequence[Outcome]) -> RunInfo:
     return info.model_copy(update=facts)
 
 
-def _summary(suite: AnySuite, outcomes: Sequence[Outcome]) -> Summary[Any]:
+def summary_of(suite: AnySuite, outcomes: Sequence[Outcome]) -> Summary[Any]:
     summary = suite.summarise(outcomes)
     if not suite.has_breakdowns:
         return summary
@@ -169,7 +169,7 @@ def summarise(outcomes: Sequence[Outcome]) -> Result:
         signature.append(f"{suite.name}:{modes},{suite.method},calls={stimuli}")
     result = new_result(*signature, f"speech:{DETECTOR}", BOOTSTRAP)
     for suite, own in by_suite(outcomes):
-        _summary(suite, own).add_to(result, suite.name)
+        summary_of(suite, own).add_to(result, suite.name)
     counter = FaultCounter(sees_hang_ups=True)
     for call, score in outcomes:
         if score and score.get("faults_checked"):

@@ -105,6 +105,8 @@ class RunSettings:
     )
     location: Annotated[str | None, LIVE_ONLY] = None
     cluster: Annotated[str | None, LIVE_ONLY] = None
+    caller_model: Annotated[NameOrCallable | None, LIVE_ONLY] = None
+    caller_options: Annotated[OptionValues | None, LIVE_ONLY] = None
     transcribe: Annotated[bool | None, LIVE_ONLY] = False
     transcribe_model: Annotated[Location | None, LIVE_ONLY] = None
 

@@ -16,6 +16,7 @@ from talkover.core.figures import Bootstrap, in_id_order
 from talkover.core.result import Summary
 from talkover.core.spans import Span
 from talkover.core.typed import Stored, as_type
+from talkover.models.registry import ChatModel
 from talkover.suites.metric import compute_figures
 from talkover.suites.moment import Moment
 from talkover.suites.part import Part
@@ -36,6 +37,7 @@ class Selection:
     cache_dir: Path | None = None  # rendered clips to play in place of our own voices
     condition: str = "clean"
     greeting_timeout_s: float = GREETING_TIMEOUT_S
+    caller_model: ChatModel | None = None  # chooses among a script's answers
     transcribe_model: str | None = None  # for the agent's words during a call, if the user asked for them
 
     def wants(self, *names: str) -> bool:

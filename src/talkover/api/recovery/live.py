@@ -10,13 +10,17 @@ from talkover.core.errors import InputError, Interrupted
 from talkover.core.progress import OnProgress
 from talkover.core.result import Result
 from talkover.core.storage import PathName
+from talkover.models.client import Client
+from talkover.models.journal import Journal
 from talkover.models.pool import RequestPool
 from talkover.models.registry import ModelName
+from talkover.recovery.live.call_criteria import criteria_of, judge_calls
 from talkover.recovery.live.score import expectations
 from talkover.recovery.live.step import NO_TYPES, transcribe_and_judge
 from talkover.runs.folder import RunFolder
 from talkover.runs.result import Run
 from talkover.runs.settings import RunArguments
+from talkover.suites.conversation.play import follows_the_agent
 from talkover.suites.suite import Call
 
 
@@ -46,16 +50,26 @@ def score_live_recovery(
 
 def live_recovery_step(arguments: RunArguments, calls: Sequence[Call]) -> Callable[[Run], None]:
     """The same as a step of a live run. What it needs is checked now, before any call is paid for."""
-    local_folder(arguments.out)
     judge = resolve_judge(arguments.judge, arguments.judge_options)
-    if not any(map(expectations, calls)):
-        raise InputError(f"There is nothing to transcribe or judge: {NO_TYPES}")
-    whisper.load(model := os.fspath(arguments.transcribe_model or whisper.DEFAULT_MODEL))
+    model = os.fspath(arguments.transcribe_model or whisper.DEFAULT_MODEL)
+    to_transcribe = any(expectations(call) and not follows_the_agent(call) for call in calls)
+    if not (judge or to_transcribe):  # the words were wanted only during the calls
+        return lambda run: None
+    local_folder(arguments.out)
+    if not any(expectations(call) or criteria_of(call) for call in calls):
+        raise InputError(f"There is nothing to judge: {NO_TYPES}")
+    if to_transcribe:
+        whisper.load(model)
 
     def step(run: Run) -> None:
+        pool = RequestPool(None)
+        if judge:
+            judge_calls(
+                run.folder, run.outcomes, Client(judge, "judge", Journal(run.folder.path), pool), pool
+            )
         if any(score and expectations(call) for call, score in run.outcomes):  # else the result says why
-            transcribe_and_judge(run.folder, model, judge, pool := RequestPool(None), arguments.on_progress)
-            if pool.interrupted:
-                raise KeyboardInterrupt
+            transcribe_and_judge(run.folder, model, judge, pool, arguments.on_progress)
+        if pool.interrupted:
+            raise KeyboardInterrupt
 
     return step

@@ -116,6 +116,8 @@ def summarise(outcomes: Sequence[Outcome], judge: str | None) -> Summary[LiveFig
     for call, score in outcomes:
         moments = {moment.get("id"): moment for moment in (score["moments"] if score else [])}
         for id_ in expectations(call):
+            if score and id_ not in moments:  # the call took a way on which it did not come due
+                continue
             if id_ not in moments:
                 dropped["the call failed"] += 1
             elif not (heard := RECOVERY.scored([moments[id_]])):

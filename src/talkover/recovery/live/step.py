@@ -1,27 +1,24 @@
 """The step after an interruptions run: transcribe round each typed moment, and ask the judge."""
 
 from collections.abc import Sequence
-from functools import cache
 
-from talkover.audio.transcribe import DEFAULT_MODEL, transcribe
+from talkover.audio.transcribe import DEFAULT_MODEL
 from talkover.calls.log import LineEntry, Log, entries
 from talkover.core.errors import InputError
 from talkover.core.progress import OnProgress, Progress
-from talkover.core.spans import Span
 from talkover.models.client import Client
 from talkover.models.interface import ChatError
 from talkover.models.journal import Journal
 from talkover.models.pool import RequestPool
 from talkover.models.registry import ChatModel
-from talkover.recovery.live.cuts import find_cut
 from talkover.recovery.live.score import Expected, MomentWords, expectations, needs_judge
-from talkover.recovery.live.stored import CallWords, read_words, write_words
+from talkover.recovery.live.stored import known_words, write_words
+from talkover.recovery.live.words import AS_HEARD, CallWords, transcribed_words
 from talkover.recovery.scoring.judges import judge_quality
 from talkover.recovery.sets.conversations import Turn, transcript
 from talkover.runs.folder import RunFolder
 from talkover.runs.result import read_run
-from talkover.suites.interruptions.kinds import BACKCHANNEL, CUT_IN
-from talkover.suites.suite import Call, CallScore
+from talkover.suites.suite import Call
 
 NO_TYPES = (
     "no call has a cut-in or a backchannel with a type. Run --suite interruptions, and in your own scripts "
@@ -42,13 +39,16 @@ def transcribe_and_judge(
         calls = [(call, score) for call, score in read_run(folder).outcomes if score and expectations(call)]
         if not calls:
             raise InputError(f"{folder.path}: {NO_TYPES}")
-        stored = [read_words(folder, call) for call, _ in calls]
-        model = model or next((words.transcriber for words in stored if words), DEFAULT_MODEL)
+        stored = [known_words(folder, call, score) for call, score in calls]
+        model = model or next(
+            (words.transcriber for words in stored if words and words.transcriber != AS_HEARD), DEFAULT_MODEL
+        )
         heard = []
         try:
             for (call, score), words in zip(calls, stored, strict=True):
-                if words is None or words.transcriber != model:
-                    write_words(folder, call, words := _transcribe(folder, call, score, model))
+                if words is None or words.transcriber not in (model, AS_HEARD):
+                    words = transcribed_words(call, score, folder.read_recording(call), model)
+                    write_words(folder, call, words)
                 heard.append((call, words))
                 if on_progress:
                     on_progress(Progress(len(heard), 0, len(calls), len(heard) / len(calls)))
@@ -57,24 +57,6 @@ def transcribe_and_judge(
             return
         if judge:
             _judge(folder, heard, Client(judge, "judge", Journal(folder.path), pool), pool)
-
-
-def _transcribe(folder: RunFolder, call: Call, score: CallScore, model: str) -> CallWords:
-    recording = folder.read_recording(call)
-
-    @cache
-    def text(*speech: Span) -> str:
-        """Each side of a cut apart, since Whisper drops a repeat and mends a broken sentence."""
-        words = transcribe(recording.agent, model, speech=speech, language="en") if speech else []
-        return " ".join(word.text for word in words)
-
-    moments, expected = {}, expectations(call)
-    for moment in (*CUT_IN.scored(score["moments"]), *BACKCHANNEL.scored(score["moments"])):
-        if moment["id"] in expected:
-            cut = find_cut(moment, score, recording.events)
-            words = {"heard": text(*cut.heard), "next": text(*cut.next), "spoke_again": bool(cut.next)}
-            moments[moment["id"]] = MomentWords.model_validate(vars(cut) | words)
-    return CallWords(transcriber=model, moments=moments)
 
 
 def _judge(

@@ -1,28 +1,23 @@
 """A live call's `recovery.json`: its words and the judge's verdicts, so that scoring again needs no model."""
 
 from collections.abc import Sequence
-from typing import Literal, cast
+from typing import cast
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from talkover.core.errors import InputError
 from talkover.core.files import read_json, write_json
 from talkover.core.result import Result
 from talkover.models.journal import Journal
 from talkover.recovery.live.metrics import Recovered
-from talkover.recovery.live.score import MomentWords, expectations, recovery_of, summarise
+from talkover.recovery.live.score import expectations, recovery_of, summarise
+from talkover.recovery.live.words import AS_HEARD, CallWords, logged_words
 from talkover.recovery.scoring import checks
 from talkover.runs.folder import RunFolder
-from talkover.suites.suite import Call, Outcome
+from talkover.suites.conversation.play import follows_the_agent
+from talkover.suites.suite import Call, CallScore, Outcome
 
 NAME = "recovery.json"
-
-
-class CallWords(BaseModel):
-    format: Literal[1] = 1
-    transcriber: str
-    judge: str | None = None
-    moments: dict[str, MomentWords]
 
 
 def read_words(folder: RunFolder, call: Call) -> CallWords | None:
@@ -36,6 +31,13 @@ def read_words(folder: RunFolder, call: Call) -> CallWords | None:
         ) from None
 
 
+def known_words(folder: RunFolder, call: Call, score: CallScore) -> CallWords | None:
+    """A caller who follows the agent has logged its words, so such a call needs no transcribing."""
+    if (words := read_words(folder, call)) or not (follows_the_agent(call) and expectations(call)):
+        return words
+    return logged_words(call, score, folder.read_events(call))
+
+
 def write_words(folder: RunFolder, call: Call, words: CallWords) -> None:
     write_json(folder.call_path(call) / NAME, words.model_dump())
 
@@ -44,7 +46,7 @@ def add_live_recovery(folder: RunFolder, outcomes: Sequence[Outcome], result: Re
     """Give the moments their "recovery", and the result its figures, if the run has been transcribed."""
     stored, failed = [], []
     for call, score in outcomes:
-        if not score or not (words := read_words(folder, call)):
+        if not score or not (words := known_words(folder, call, score)):
             continue
         stored.append(words)
         expected = expectations(call)
@@ -57,15 +59,19 @@ def add_live_recovery(folder: RunFolder, outcomes: Sequence[Outcome], result: Re
                     failed.append(
                         {"id": f"{call.name} {id_}", "suite": "recovery", "reason": unscored["reason"]}
                     )
+    transcribers = sorted({words.transcriber for words in stored} - {AS_HEARD})
+    if not transcribers:  # nobody asked for the figure, so it is given only where there is one
+        outcomes = [outcome for outcome in outcomes if outcome.score and follows_the_agent(outcome.call)]
     if not stored:
         return
     judges = "+".join(sorted({words.judge or "none" for words in stored}))
     summary = summarise(outcomes, None if judges == "none" else judges)
+    if not (transcribers or failed or summary.figures["scored"]):
+        return
     summary.figures["usage"] = Journal(folder.path).usage()
-    if (
-        len(transcribers := sorted({words.transcriber for words in stored})) > 1
-        or len({w.judge for w in stored}) > 1
-    ):
+    if len(transcribers) > 1 or len({words.judge for words in stored}) > 1:
         summary.incomplete.append("its calls had different judges or transcribers. Run the last step again.")
-    summary.figures["signature"] = f"words={'+'.join(transcribers)},judge={judges}|{checks.METHOD}"
+    summary.figures["signature"] = (
+        f"words={'+'.join(transcribers) or AS_HEARD},judge={judges}|{checks.METHOD}"
+    )
     summary.add_to(result, "live-recovery")["failed"] += failed

@@ -1,7 +1,7 @@
 """The two judges: task fulfilment against a baseline, and recovery quality by criterion."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, NotRequired, cast
 
 from pydantic import BaseModel, field_validator
@@ -134,9 +134,16 @@ def judge_quality(
     judge: Client, cache_salt: str, transcript: str, criteria: Sequence[str], reply: str
 ) -> QualityJudgment:
     """The judge is never asked for the verdict."""
-    numbers = list(range(1, len(criteria) + 1))
     material = {"transcript": transcript, "criteria": dict(enumerate(criteria, 1)), "reply": reply}
-    request = json_request(QUALITY_PROMPT, material, QualityVerdict, lengths={"assessments": len(criteria)})
+    return assess(judge, cache_salt, QUALITY_PROMPT, material, criteria)
+
+
+def assess(
+    judge: Client, cache_salt: str, prompt: str, material: Mapping[str, object], criteria: Sequence[str]
+) -> QualityJudgment:
+    """`material` holds the numbered criteria."""
+    numbers = list(range(1, len(criteria) + 1))
+    request = json_request(prompt, dict(material), QualityVerdict, lengths={"assessments": len(criteria)})
 
     def read(text: str) -> QualityVerdict:
         verdict = read_answer(text, QualityVerdict)

@@ -1,6 +1,6 @@
 """This suite's own kinds of moment: how a call ended, and each expectation."""
 
-from typing import Literal
+from typing import Literal, NotRequired
 
 from talkover.calls.log import Ending
 from talkover.suites.moment import Moment, MomentKind, Reading
@@ -26,6 +26,7 @@ class Expectation(Moment):
     met: bool
     agent_said: str
     probe: Probe
+    judge_said: NotRequired[str]  # for a criterion, which `expected` then holds
 
 
 ENDINGS: dict[Ending, str] = {
@@ -51,6 +52,8 @@ def _ending(m: CallEnding) -> Reading:
 
 def _expectation(m: Expectation) -> Reading:
     phrases = " and ".join(f"“{phrase}”" for phrase in m["expected"])
+    if "judge_said" in m:
+        return Reading("right" if m["met"] else "wrong", f"{'Met' if m['met'] else 'Did not meet'} {phrases}")
     said = "Said" if m["met"] != m["forbidden"] else "Did not say"
     probe = f" {PROBES[m['probe']]}" if m["answer"] and m["probe"] != "none" else ""
     return Reading("right" if m["met"] else "wrong", f"{said} {phrases}{probe}")
@@ -75,7 +78,7 @@ EXPECTATION = MomentKind(
     _expectation,
     rank=25,
     drop_reasons={"not_reached": "the agent never asked for this answer"},
-    facts=lambda m: {"It said": m["agent_said"]},
+    facts=lambda m: {"It said": m["agent_said"], "The judge said": m.get("judge_said")},
     finding="Misses {} expectations",
     weight=2.0,
 )

@@ -19,6 +19,7 @@ from talkover.scripts.load import ConversationFile, load_any
 from talkover.scripts.markup import split_line
 from talkover.scripts.voiced import VoicedScript, Voices, check_voices
 from talkover.suites.conversation.follow import Following
+from talkover.suites.conversation.model import choose_by_model
 from talkover.suites.conversation.probes import Variant, as_voiced, control_offsets_s, variants
 from talkover.suites.interruptions import play as interruptions
 from talkover.suites.interruptions.schedule import kind_of
@@ -45,6 +46,10 @@ class Planned(interruptions.Planned):
 
     rules: Rules
     interrupts: bool  # this call does, or it gives the controls for others that do
+
+
+def follows_the_agent(call: Call) -> bool:
+    return call.suite == NAME
 
 
 def planned_call(call: Call) -> Planned:
@@ -121,10 +126,11 @@ def _plan_call(
             probed=variant.is_probed,
         ),
     )
+    chooser = partial(choose_by_model, selection.caller_model, script) if selection.caller_model else None
     call = plan_script(
         VoicedScript(id_, _Lines(file, lines), voice, replace(source, clip=partial(_clip, source))),
         selection,
-        partial(Following, script, variant, None),
+        partial(Following, script, variant, chooser),
         Briefing("free"),
         waiting_s=0,
         suite=NAME,

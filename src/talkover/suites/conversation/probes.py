@@ -122,7 +122,8 @@ def _stimulus(script: Conversation, answer: Answer, kind: ProbeKind, number: int
         "text": texts[number % len(texts)],
         "offset_s": OFFSET_S,
     }
-    return Item.model_validate(fields | ({"type": "filler"} if kind == "backchannel" else {}))
+    is_filler = kind == "backchannel" and script.language == "en"  # recovery's checks know only English
+    return Item.model_validate(fields | ({"type": "filler"} if is_filler else {}))
 
 
 def _paused(script: Conversation, answer: Answer, number: int) -> Item | None:

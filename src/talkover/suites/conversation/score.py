@@ -1,15 +1,17 @@
 """One call's moments: those of the two other suites, found by their own scorers, and its outcomes."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from talkover.audio.speech import detect_speech
-from talkover.calls.log import DroppedEntry, LineEntry, Log, ReplyEntry, entries
+from talkover.calls.log import DroppedEntry, HoldingEntry, LineEntry, Log, ReplyEntry, entries
 from talkover.calls.recording import Recording
 from talkover.suites.conversation.outcomes import outcome_moments
 from talkover.suites.conversation.play import planned_call
 from talkover.suites.end_of_turn import score as end_of_turn
+from talkover.suites.end_of_turn.kinds import TURN_END
 from talkover.suites.end_of_turn.play import CLOSED_LOOP
 from talkover.suites.end_of_turn.score import EndOfTurnScore
 from talkover.suites.interruptions import score as interruptions
@@ -30,10 +32,14 @@ def score_call(call: Call, recording: Recording) -> EndOfTurnScore:
     turns: list[LineEntry] = [
         {**line, "ends_turn": True} for line in lines if line["kind"] == "turn" or line["at_s"] in taken
     ]
-    as_turns = replace(recording, events=[*(entry for entry in events if entry["type"] != "line"), *turns])
+    by_time = {line["at_s"]: line for line in turns}
+    as_turns = replace(
+        recording, events=[by_time.get(e["at_s"], e) if e["type"] == "line" else e for e in events]
+    )
     score = end_of_turn.score_call(
         call.model_copy(update={"mode": CLOSED_LOOP, "planned": {}}), as_turns, speech
     )
+    _withhold_disturbed_answers(score["moments"], lines, entries(events, HoldingEntry))
     moments = [
         *_by_answer(score["moments"], turns),
         *_by_reply(stimuli, entries(events, ReplyEntry)),
@@ -51,6 +57,17 @@ def _due(call: Call, events: Log) -> Call:
         if line["kind"] != "turn":
             stimuli.append({"id": line["item"], "kind": line["kind"], "text": line["text"]})
     return call.model_copy(update={"planned": {**planned, "stimuli": stimuli}})
+
+
+def _withhold_disturbed_answers(
+    moments: Sequence[Moment], lines: Sequence[LineEntry], holding: Sequence[HoldingEntry]
+) -> None:
+    """Where a probe met a holding line, the wait for the answer is partly the caller's own doing."""
+    for end in TURN_END.scored(moments):
+        later = [line for line in lines if line["at_s"] > end["at_s"]]
+        until_s = next((line["at_s"] for line in later if line["kind"] == "turn"), math.inf)
+        if later and any(later[0]["at_s"] < entry["end_s"] < until_s for entry in holding):
+            end["answer_ms"], end["held"] = None, True
 
 
 def _by_answer(moments: Sequence[Moment], turns: Sequence[LineEntry]) -> Iterator[Moment]:

@@ -54,7 +54,10 @@ def score_call(call: Call, recording: Recording, speech: Speech | None = None) -
         replies = join(speech.spans, JOIN_S)
         eot, interruption = onsets_in_silence(replies, caller), []
         moments, turns = agent_moments(gold, eot, replies), join(gold.turns)
-        guessed = time_answers(TURN_END.scored(moments), replies, turns, events)
+        # Also up to a backchannel, after which a reply may be one that it made the agent start again.
+        guessed = time_answers(
+            TURN_END.scored(moments), replies, join([*turns, *played_speech(events)]), events
+        )
         if greeting := late_greeting(gold, turns, replies):
             moments = list(allow_for_greeting(moments, greeting, drops=call.mode == CLOSED_LOOP))
     lines = entries(events, LineEntry)
@@ -88,8 +91,9 @@ def onsets_in_silence(replies: Sequence[Span], caller: Sequence[Span]) -> list[f
 
 def planted_gold(events: Log) -> Gold:
     """The script's pauses and turn ends, where its lines were played."""
-    speech = played_speech(events)
-    turn_ends = [line["speech"][-1][1] for line in entries(events, LineEntry) if line["ends_turn"]]
+    lines = [line for line in entries(events, LineEntry) if "ends_turn" in line]
+    speech = [span for line in lines for span in line["speech"]]
+    turn_ends = [line["speech"][-1][1] for line in lines if line["ends_turn"]]
     silences = gaps(speech, Span(speech[0].start, speech[-1].end)) if speech else []
     pauses = [silence for silence in silences if silence.start not in turn_ends]
     return Gold(Task(turn_ends, pauses), Task(), speech)

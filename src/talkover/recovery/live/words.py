@@ -1,0 +1,65 @@
+"""A call's words round each typed moment: from its log where the caller listened, or else from its audio."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Literal
+
+from pydantic import BaseModel
+
+from talkover.audio.transcribe import transcribe
+from talkover.calls.log import HeardEntry, Log, entries
+from talkover.calls.recording import Recording
+from talkover.core.spans import Span
+from talkover.recovery.live.cuts import AgentCut, find_cut
+from talkover.recovery.live.score import MomentWords, expectations
+from talkover.suites.interruptions.kinds import BACKCHANNEL, CUT_IN
+from talkover.suites.suite import Call, CallScore
+
+AS_HEARD = "as-heard"  # in place of a transcriber's name
+
+
+class CallWords(BaseModel):
+    format: Literal[1] = 1
+    transcriber: str
+    judge: str | None = None
+    moments: dict[str, MomentWords]
+
+
+def transcribed_words(call: Call, score: CallScore, recording: Recording, model: str) -> CallWords:
+    @cache
+    def text(*speech: Span) -> str:
+        """Each side of a cut apart, since Whisper drops a repeat and mends a broken sentence."""
+        words = transcribe(recording.agent, model, speech=speech, language="en") if speech else []
+        return " ".join(word.text for word in words)
+
+    return _words(call, score, recording.events, model, lambda cut: (text(*cut.heard), text(*cut.next)))
+
+
+def logged_words(call: Call, score: CallScore, events: Log) -> CallWords:
+    heard = entries(events, HeardEntry)
+
+    def holding(speech: Sequence[Span]) -> list[HeardEntry]:
+        return [e for e in heard if any(span.overlaps(Span(e["start_s"], e["end_s"])) for span in speech)]
+
+    def texts(cut: AgentCut) -> tuple[str, str]:
+        sides = holding(cut.heard), holding(cut.next)
+        before, after = (" ".join(entry["text"] for entry in side).strip() for side in sides)
+        # Without the words on each side of a stop apart, a repeat cannot be told.
+        known = cut.stopped_s is None or (before and not any(entry in sides[0] for entry in sides[1]))
+        return before, after if known else ""
+
+    return _words(call, score, events, AS_HEARD, texts)
+
+
+def _words(
+    call: Call, score: CallScore, events: Log, source: str, texts: Callable[[AgentCut], tuple[str, str]]
+) -> CallWords:
+    moments, expected = {}, expectations(call)
+    for moment in (*CUT_IN.scored(score["moments"]), *BACKCHANNEL.scored(score["moments"])):
+        if moment["id"] in expected:
+            cut = find_cut(moment, score, events)
+            words = dict(zip(("heard", "next"), texts(cut), strict=True))
+            moments[moment["id"]] = MomentWords.model_validate(
+                vars(cut) | words | {"spoke_again": bool(cut.next)}
+            )
+    return CallWords(transcriber=source, moments=moments)

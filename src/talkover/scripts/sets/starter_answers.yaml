@@ -1,0 +1,14 @@
+# The caller listens to your agent, and gives whichever answer it asks for.
+# talkover adds pauses, "mm-hmm"s and cut-ins by itself. See docs/conversations.md.
+title: Book a visit
+answers:
+  # `when` is a phrase of the agent's, or a list of them.
+  - {id: open, when: [how can I help, what can I do for you], caller: "I'd like to book a visit."}
+  - {id: name, when: [your name, your full name], caller: "My name is Maria Lopez."}
+  # `expect` is what the agent must say next.
+  - {id: birth, when: date of birth, caller: "It's March fourteenth, nineteen eighty five.", expect: March 14}
+  - {id: confirm, when: [is that right, shall I book], caller: "Yes, that would be great."}
+# What the caller says when no answer fits.
+otherwise: Sorry, could you say that again?
+# The call is complete when the agent says this.
+until: goodbye
