@@ -7,7 +7,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from talkover.api.recovery.live import run_with_live_recovery
+import talkover
 from talkover.audio.transcribe import DEFAULT_MODEL
 
 # After a filler, only resuming is right.
@@ -21,13 +21,13 @@ def main() -> None:
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         for way in WAYS:
-            part = run_with_live_recovery(
+            part = talkover.run(
                 "local",
                 options={"after_stop": way, "interrupt_ms": 100},
                 suites="interruptions",
                 ids="listening-along,taking-notes",
                 voices="f-us",
-                transcribe=arguments.model,
+                transcribe_model=arguments.model,
                 out=(arguments.out or Path(scratch)) / way,
             )["live_recovery"]
             passed = round(part["pass_rate"]["value"] * part["scored"])

@@ -158,6 +158,6 @@ def test_a_wrong_script_is_named_before_any_call(tmp_path, old, new, message):
     (tmp_path / "okay.yaml").write_text(SCRIPT.replace(old, new))
     with pytest.raises(InputError, match=message):
         talkover.run(
-            "local", suites="interruptions", transcribe=True, out="run", scripts=tmp_path / "okay.yaml"
+            "local", suites="interruptions", judge="ollama:m", out="run", scripts=tmp_path / "okay.yaml"
         )
     assert not (tmp_path / "run").exists()
