@@ -1,9 +1,9 @@
 """Many live calls from one process, against the local agent on a socket in another.
 
-    python benchmarks/live_calls.py [suite] [many]
+    python benchmarks/live_calls.py [suite] [many] [many-twilio]
 
 `suite` holds a run's length against its longest call. `many` makes 200 calls at once, beside a bare loop
-that only sends frames.
+that only sends frames. `many-twilio` makes them over Twilio's protocol in place of `pcm`.
 """
 
 import asyncio
@@ -13,6 +13,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -53,16 +54,21 @@ async def bare_loop(url: str, seconds: int = 20) -> float:
     return float(np.percentile(lateness, 99)) * 1000
 
 
-def many(url: str, folder: Path) -> None:
-    print(f"a bare loop of {MANY} sockets: p99 lateness {uvloop.run(bare_loop(url)):.1f} ms")
+def many(url: str, folder: Path, protocol: str = "pcm") -> None:
+    if protocol == "pcm":
+        print(f"a bare loop of {MANY} sockets: p99 lateness {uvloop.run(bare_loop(url)):.1f} ms")
     flags = ("--repeats", 5, "--parallel", MANY, "--out", out := folder / "many")
-    spent = cost(*TALKOVER, "run", "--agent", f"pcm:{url}", *flags, allow=(0, 3))
+    spent = cost(*TALKOVER, "run", "--agent", f"{protocol}:{url}", *flags, allow=(0, 3))
     result = json.loads((out / "result.json").read_text())
     logs = [json.loads(file.read_text()) for file in out.glob("calls/*/events.json")]
     p99s = [entry["p99_ms"] for log in logs for entry in log if entry["type"] == "pacing"]
     most = max(entry["open_calls"] for log in logs for entry in log if entry["type"] == "load")
     dropped = sum((Counter(result["interruptions"][kind]["dropped"]) for kind in KINDS), Counter())
-    hold(f"calls at once, of {len(logs)} ({spent.cpu_s / spent.wall_s:.2f} cores)", most, at_least=MANY)
+    hold(
+        f"{protocol} calls at once, of {len(logs)} ({spent.cpu_s / spent.wall_s:.2f} cores)",
+        most,
+        at_least=MANY,
+    )
     hold("  p99 lateness of the median call, ms", float(np.median(p99s)), at_most=5)
     hold("  p99 lateness of the worst call, ms", max(p99s), at_most=5)
     hold(
@@ -73,11 +79,17 @@ def many(url: str, folder: Path) -> None:
     hold("  MB", spent.peak_mb, at_most=1500)
 
 
+PARTS = {
+    "suite": ("pcm", suite),
+    "many": ("pcm", many),
+    "many-twilio": ("twilio", partial(many, protocol="twilio")),
+}
+
 if __name__ == "__main__":
-    with (
-        server(*TALKOVER, "serve", "--protocol", "pcm", "--port", 0) as said,
-        tempfile.TemporaryDirectory() as name,
-    ):
-        for part in sys.argv[1:] or ("suite", "many"):
-            {"suite": suite, "many": many}[part](re.search(r"ws://\S+", said)[0], Path(name))
+    for protocol, measure in (PARTS[name] for name in sys.argv[1:] or PARTS):
+        with (
+            server(*TALKOVER, "serve", "--protocol", protocol, "--port", 0) as said,
+            tempfile.TemporaryDirectory() as name,
+        ):
+            measure(re.search(r"ws://\S+", said)[0], Path(name))
     sys.exit(exit_status())

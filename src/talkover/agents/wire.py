@@ -1,6 +1,7 @@
 """What the protocols are written in: JSON, base64 and PCM16. Readers raise ValueError if malformed."""
 
 import base64
+import binascii
 import json
 from typing import Any
 
@@ -31,14 +32,17 @@ def without_unset(content: Json) -> Json:
 
 
 def to_base64(data: bytes) -> str:
-    return base64.b64encode(data).decode()
+    return binascii.b2a_base64(data, newline=False).decode()
 
 
 def from_base64(text: object) -> bytes:
     """Decodes either alphabet, also with line breaks or without padding."""
     if not isinstance(text, str):
         raise ValueError("its audio is missing")
-    plain = text.replace("\n", "").replace("\r", "").rstrip("=")
+    try:
+        return binascii.a2b_base64(text, strict_mode=True)  # the usual form, read several times as fast
+    except ValueError:
+        plain = text.replace("\n", "").replace("\r", "").rstrip("=")
     try:
         return base64.b64decode(plain + "=" * (-len(plain) % 4), b"-_", validate=True)
     except ValueError:

@@ -1,8 +1,8 @@
 """A telephone carrier's media stream on a WebSocket. We play the carrier's side, and dial the bot."""
 
 import uuid
-from binascii import b2a_base64
 from collections.abc import Iterable
+from functools import cached_property
 
 from pydantic import Field
 
@@ -10,7 +10,7 @@ from talkover.agents.interface import Audio, Clear, Event, Mark
 from talkover.agents.keys import Keys
 from talkover.agents.web import check_address
 from talkover.agents.websocket import SocketAgent, SocketOptions
-from talkover.agents.wire import Json, Message, PcmStream, from_base64, pcm_bytes, read_json
+from talkover.agents.wire import Json, Message, PcmStream, from_base64, pcm_bytes, read_json, to_base64
 from talkover.audio.pcm import Pcm, from_mulaw, to_mulaw
 from talkover.core.files import dig
 
@@ -44,6 +44,7 @@ class TelephoneAgent(SocketAgent):
         self.pcm = PcmStream()
         self._sequence = self._chunks = 0
         self.first_timestamp_ms = 0
+        self._last_frame, self._payload = b"", ""
 
     def event(self, name: str, /, **fields: object) -> Json:
         """The next numbered message."""
@@ -51,17 +52,22 @@ class TelephoneAgent(SocketAgent):
         number = str(self._sequence) if self.quoted_numbers else self._sequence
         return {"event": name, self.sequence_key: number, self.stream_key: self.stream_id, **fields}
 
+    @cached_property
+    def _media_template(self) -> str:
+        """Nothing in it needs escaping, and `json.dumps` would take most of a frame's time."""
+        number = '"%d"' if self.quoted_numbers else "%d"
+        return (
+            f'{{"event":"media","{self.sequence_key}":{number},"{self.stream_key}":"{self.stream_id}",'
+            f'"media":{{"track":"inbound","chunk":{number},"timestamp":"%d","payload":"%s"}}}}'
+        )
+
     async def send_audio(self, frame: Pcm) -> None:
-        """The JSON is built by hand: nothing in it needs escaping, and `json.dumps` is slow."""
-        payload = b2a_base64(to_mulaw(frame) if self.mulaw else pcm_bytes(frame), newline=False).decode()
-        timestamp_ms, quote = self.first_timestamp_ms + 20 * self._chunks, '"' if self.quoted_numbers else ""
+        if (data := pcm_bytes(frame)) != self._last_frame:  # most frames are the same silence
+            self._last_frame, self._payload = data, to_base64(to_mulaw(frame) if self.mulaw else data)
+        timestamp_ms = self.first_timestamp_ms + 20 * self._chunks
         self._sequence += 1
         self._chunks += 1
-        await self.send(
-            f'{{"event":"media","{self.sequence_key}":{quote}{self._sequence}{quote},'
-            f'"{self.stream_key}":"{self.stream_id}","media":{{"track":"inbound",'
-            f'"chunk":{quote}{self._chunks}{quote},"timestamp":"{timestamp_ms}","payload":"{payload}"}}}}'
-        )
+        await self.send(self._media_template % (self._sequence, self._chunks, timestamp_ms, self._payload))
 
     async def mark_played(self, name: str) -> None:
         await self.send(self.event("mark", mark={"name": name}))
