@@ -13,7 +13,7 @@ import pytest
 import typer.main
 
 from talkover.cli import app
-from talkover.scripts.load import ScriptFile
+from talkover.scripts.load import ScriptFile, load_any
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", ROOT / "examples" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -55,10 +55,19 @@ def test_links_lead_somewhere(page):
 
 def test_the_example_scripts_load(tmp_path):
     examples = blocks(ROOT / "docs" / "scripts.md", "yaml")
-    assert len(examples) == 3
+    assert len(examples) == 4
     for text in examples:
         (tmp_path / "example.yaml").write_text(text, encoding="utf-8")
         assert ScriptFile(tmp_path / "example.yaml").script.caller_items
+
+
+def test_the_example_conversations_load(tmp_path):
+    pages = (ROOT / "README.md", ROOT / "docs" / "conversations.md")
+    examples = [text for page in pages for text in blocks(page, "yaml")]
+    assert len(examples) == 3
+    for text in examples:
+        (tmp_path / "example.yaml").write_text(text, encoding="utf-8")
+        assert load_any(tmp_path / "example.yaml")[0].script.answers
 
 
 def test_the_python_example_runs(tmp_path):

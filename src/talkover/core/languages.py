@@ -107,4 +107,4 @@ def other_language(text: str, code: str) -> str | None:
     words = re.findall(r"[\w']+", text.casefold().replace("\u2019", "'"))
     counts = {name: sum(word in common.split() for word in words) for name, common in _COMMON_WORDS.items()}
     likeliest = max(counts, key=counts.__getitem__)
-    return likeliest if counts[likeliest] >= max(2, 2 * counts[LANGUAGES[code].name] + 1) else None
+    return likeliest if counts[likeliest] >= max(3, 2 * counts[LANGUAGES[code].name] + 1) else None

@@ -14,6 +14,13 @@ MAX_LETTERS = 1500  # of a longer text, only the end is searched
 _VOWELS = "aeiouyh"
 _ALIKE = {letter: group for group in (_VOWELS, "bp", "dt", "fvw", "szx", "ckqg", "mn") for letter in group}
 _NEVER = 1000.0
+_MONTH = "(january|february|march|april|may|june|july|august|september|october|november|december)"
+_ENGLISH_FORMS = (
+    (r"(?<=\d )oh?\b(?= \d)", "0"),
+    (r"\bdouble (\d)\b", r"\1 \1"),
+    (rf"\b(?:the )?(\d\d?) of {_MONTH}\b", r"\2 \1"),
+    (rf"\b{_MONTH} the (?=\d)", r"\1 "),
+)
 
 
 class Match(NamedTuple):
@@ -30,7 +37,10 @@ def normal_words(text: str, language: str = "en") -> tuple[str, ...]:
 
         text = re.sub(r"(?<=\d)(?:[ºª°]|ème|ère|er)", "", alpha2digit(text, language, 0))
     bare = "".join(c for c in unicodedata.normalize("NFD", text) if not unicodedata.combining(c))
-    return tuple(re.sub(r"(\D)\1+", r"\1", word.replace("'", "")) for word in words(bare))
+    plain = " ".join(words(bare))
+    for pattern, form in _ENGLISH_FORMS if language == "en" else ():
+        plain = re.sub(pattern, form, plain)
+    return tuple(re.sub(r"([^\d ])\1+", r"\1", plain.replace("'", "")).split())
 
 
 def find_phrase(phrase: str, text: str, language: str = "en", tolerance: float = LOOSE) -> Match | None:

@@ -120,8 +120,9 @@ class Following(ScriptedCaller):
             patience_s = self._patience_s(choice)
             if choice.step is Step.HOLD and not stretch.cut_off:
                 self.holding.log(stretch.span, "words")
-        if silence and not self._heard:  # the agent let it pass, so its question still stands
-            return (yield from caller.wait_for(_THINKING.submit(self._after_silence, silence)))
+        if silence and (not self._heard or choice.step is Step.STILL_HERE):  # its question still stands
+            other = yield from caller.wait_for(_THINKING.submit(self._after_silence, silence))
+            return other if other.answer else choice
         if choice.step is Step.NO_MATCH and self._chooser and self._heard:
             choice = yield from self._ask_the_model(self._chooser)
         return choice
