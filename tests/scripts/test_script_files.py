@@ -39,6 +39,8 @@ def test_only_the_lines_are_needed_and_they_stay_text(tmp_path):
         ("- caller: Note: this\n", "s.yaml:1: not valid YAML"),
         ("- agent: Hi\n", "the caller never speaks"),
         ("", "empty"),
+        ("```yaml\n- caller: Hi\n```\n", "Remove the ``` lines"),
+        ("title:\xa0A call\nitems:\n- caller: Hi\n", "Line 1 has a no-break space"),
         ("[" * 50 + "]" * 50, "over the limit"),
     ],
 )

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, get_type_hints
 
 from talkover.core.errors import InputError, suggest
-from talkover.core.files import MB, read_text
+from talkover.core.files import MB, pasting_fix, read_text
 
 FILE = Path("talkover.toml")
 COMMANDS = ("run", "tune", "check", "analyze", "serve")
@@ -17,12 +17,12 @@ Defaults = dict[str, str | list[str]]  # as they would be typed
 
 def defaults(commands: Mapping[str, Any], command: str) -> Defaults:
     """By parameter name. `tune` also takes what it shares with [run], but for `out`."""
+    text = read_text(FILE, MB)
     try:
-        tables = tomllib.loads(read_text(FILE, MB))
+        tables = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(
-            f'{FILE}: not valid TOML ({error}). Put text in quotes, like agent = "local".'
-        ) from None
+        fix = pasting_fix(text) or 'Put text in quotes, like agent = "local".'
+        raise InputError(f"{FILE}: not valid TOML ({error}). {fix}") from None
     for name, table in tables.items():
         if name not in COMMANDS or not isinstance(table, dict):
             raise InputError(

@@ -44,6 +44,18 @@ def read_text(path: Path, max_bytes: int) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def pasting_fix(text: str) -> str | None:
+    """For text that does not parse: the fix for what copying from a web page or a chat leaves in it."""
+    if not text.strip():
+        return "The file is empty."
+    if text.lstrip().startswith("```"):
+        return "Remove the ``` lines round it."
+    if found := re.search(r"(?m)(^ *|[:=,-] ?)\xa0", text):
+        line = text.count("\n", 0, found.end()) + 1
+        return f"Line {line} has a no-break space. Type an ordinary one in its place."
+    return None
+
+
 def parse_json(text: str, path: Path) -> Any:
     def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         seen: dict[str, Any] = {}
@@ -58,7 +70,7 @@ def parse_json(text: str, path: Path) -> Any:
     except json.JSONDecodeError as error:
         raise InputError(
             f"{path}:{error.lineno}: not valid JSON ({error.msg}, column {error.colno}). "
-            "Check the commas, quotes and brackets there."
+            + (pasting_fix(text) or "Check the commas, quotes and brackets there.")
         ) from None
     except (RecursionError, ValueError):
         raise InputError(f"{path}: nested too deeply, or a number is too long. Check the file.") from None

@@ -8,7 +8,7 @@ from pathlib import Path
 import yaml
 
 from talkover.core.errors import InputError
-from talkover.core.files import MB, parse_json, read_text
+from talkover.core.files import MB, parse_json, pasting_fix, read_text
 
 MAX_BYTES = 1 * MB
 MAX_DEPTH = 20
@@ -33,6 +33,8 @@ _TEXT_KEYS = (*SPOKEN_KEYS, "agent", "title", "audio")
 _STANDARD_TAGS = [
     f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "null", "seq", "map")
 ]
+
+_SYNTAX_FIX = "Indent with spaces, not tabs, and quote text that holds ': ' or starts with a symbol."
 
 Location = Sequence[str | int]
 
@@ -59,7 +61,7 @@ class Document:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             raise InputError(
                 f"{self.path}:{line}: not valid YAML ({error.problem}). "
-                "Indent with spaces, and put quotes around text that holds ': ' or starts with a symbol."
+                + (pasting_fix(text) or _SYNTAX_FIX)
             ) from None
         except (yaml.YAMLError, ValueError, OverflowError):
             raise InputError(f"{self.path}: holds a character that YAML does not allow. Remove it.") from None
