@@ -16,7 +16,7 @@ from talkover.runs.live import Dialled, LocalCalls, resumed, score_dialled
 from talkover.runs.opening import open_run
 from talkover.runs.plan import plan_run
 from talkover.runs.result import rescore_here, score_again
-from talkover.runs.settings import RunArguments, RunSettings
+from talkover.runs.settings import ALL, RunArguments, RunSettings
 from talkover.runs.spread import ClusterCalls, rescore_on
 
 
@@ -36,6 +36,10 @@ def run_live(arguments: RunArguments) -> Result:
             from talkover.api.recovery.live import live_recovery_step
 
             steps.append(live_recovery_step(arguments, calls.info.calls))
+        elif ALL in arguments.suites:
+            from talkover.api.recovery.live import optional_recovery_step
+
+            steps.append(optional_recovery_step(arguments, calls.info.calls))
         with RunFolder.writing(arguments.out) as folder:
             info, interrupted = resumed(folder, calls.info), False
             info.name = arguments.name or info.name

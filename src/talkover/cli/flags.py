@@ -40,7 +40,7 @@ class CallFlags:
     option: AgentOptions = None
     suite: Annotated[
         list[str] | None,
-        Option(metavar="A,B", help="Such as end-of-turn, interruptions, listening or recovery."),
+        Option(metavar="A,B", help="all, or such as end-of-turn, interruptions, listening or recovery."),
     ] = None
     dataset: Annotated[
         Path | None, Option(metavar="PATH", help="A dataset's folder, or its id on the hub.")

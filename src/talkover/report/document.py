@@ -14,9 +14,10 @@ from importlib.resources import files
 from pathlib import Path
 
 from talkover.core.outputs import write_output
-from talkover.core.rows import Row, Section
+from talkover.core.rows import Row, Section, star_note
 from talkover.core.version import __version__
 from talkover.report.markup import Content, Html, markup, tag
+from talkover.suites.part import Table
 
 _LOGO = Html(
     '<svg viewBox="0 0 26 16" aria-hidden="true"><rect class="caller" width="17" height="7" rx="3.5"/>'
@@ -96,14 +97,34 @@ def notice(title: str, lines: Iterable[Content], *, serious: bool = False) -> Ht
     return box if items else None
 
 
-def table(columns: Sequence[str], rows: Iterable[Sequence[Content]], *, text_columns: int = 1) -> Html:
-    """The first `text_columns` are set to the left, and the others to the right, as numbers."""
+def table(
+    columns: Sequence[str], rows: Iterable[Sequence[Content]], *, text_columns: int = 1, stacks: bool = False
+) -> Html:
+    """The first `text_columns` are set to the left, and the others to the right, as numbers.
+
+    One that `stacks` is too wide for a phone, where each row becomes a block of labelled cells.
+    """
 
     def cells(name: str, row: Sequence[Content]) -> Html:
-        return tag("tr", "", (tag(name, "" if i < text_columns else "number", c) for i, c in enumerate(row)))
+        labels = columns if stacks and name == "td" else [None] * len(columns)
+        return tag(
+            "tr",
+            "",
+            (
+                tag(name, "" if i < text_columns else "number", cell, data_label=label)
+                for i, (label, cell) in enumerate(zip(labels, row, strict=True))
+            ),
+        )
 
-    body = tag("tbody", "", (cells("td", row) for row in rows))
-    return tag("div", "scroll", tag("table", "", tag("thead", "", cells("th", columns)), body), tabindex=0)
+    head, body = tag("thead", "", cells("th", columns)), tag("tbody", "", (cells("td", row) for row in rows))
+    return tag("div", "scroll", tag("table", "stacks" if stacks else "", head, body), tabindex=0)
+
+
+def table_part(own: Table) -> Html:
+    rows = ([figure_cell(cell) if isinstance(cell, Row) else cell for cell in row] for row in own.rows)
+    star = star_note(cell for row in own.rows for cell in row if isinstance(cell, Row))
+    content = table(own.columns, rows, text_columns=own.text_columns, stacks=True)
+    return part(own.title, card("", content, caption=f"{own.caption} {star}".strip()))
 
 
 def figure_cell(row: Row) -> Html:

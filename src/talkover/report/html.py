@@ -9,7 +9,7 @@ from talkover.core.rows import NO_INTERVAL, plain, star_note
 from talkover.report.behaviours import basis, behaviours, not_tested
 from talkover.report.cautions import cautions
 from talkover.report.charts import breakdowns, charts
-from talkover.report.document import card, grid, notice, part, remark, section_card
+from talkover.report.document import card, grid, notice, part, remark, section_card, table_part
 from talkover.report.findings import faults, findings
 from talkover.report.markup import Content, Html, tag
 from talkover.report.page import Page, with_every_call
@@ -25,6 +25,7 @@ from talkover.report.sections import sections
 from talkover.report.verdicts import Verdict, verdicts
 from talkover.runs.result_folder import REPORT
 from talkover.suites.part import Behaviour, Finding
+from talkover.suites.registry import parts_of
 
 
 def write_report(page: Page, out: Path | None = None) -> None:
@@ -57,6 +58,7 @@ def render(page: Page, audio: FindAudio, notes: Sequence[str] = (), links_from: 
         (notice(title, lines, serious=serious) for title, lines, serious in cautions(result, notes)),
         _behaviours(page, kinds),
         _findings(page, counted, kinds),
+        (table_part(own) for one, figures in parts_of(result) for own in one.tables(figures)),
         (part(title, content) for title, content in parts.items() if content),
     ]
     about: dict[str, Content] = dict(page.about)

@@ -14,7 +14,7 @@ from talkover.core.storage import local_input
 from talkover.models.registry import ChatModel, resolve_model
 from talkover.runs.call_length import check_lengths
 from talkover.runs.providers import PREFIX, REFERENCES, RUN_SUITE, cekura_agent
-from talkover.runs.settings import STORED, RunSettings, defaults
+from talkover.runs.settings import ALL, STORED, RunSettings, defaults
 from talkover.scripts.hub import locate
 from talkover.scripts.manifest import check_manifest, read_manifest
 from talkover.scripts.tags import other_ids
@@ -58,7 +58,11 @@ def plan_run(settings: RunSettings) -> RunPlan:
     source, suites = find_agent(settings), settings.suites
     if not suites and str(settings.agent).startswith(PREFIX):
         suites = [RUN_SUITE]
-    if source.make().decides:
+    if is_all := ALL in suites:
+        for name in set(suites) - {ALL}:
+            find_suite(name)
+        suites = ()
+    if decides := source.make().decides:
         if not all(find_suite(name).takes_detectors for name in suites):
             able = " or ".join(name for name in SUITES if find_suite(name).takes_detectors)
             raise InputError(f"A detector makes no sound, so it can run only --suite {able}.")
@@ -72,7 +76,8 @@ def plan_run(settings: RunSettings) -> RunPlan:
     selection = replace(
         selection, ids=[*settings.ids, *(aliases[id_] for id_ in settings.ids if id_ in aliases)]
     )
-    calls = _first(_calls(suites, selection, settings.conditions, aliases), settings.limit)
+    others = [name for name in SUITES if name not in DEFAULT] if is_all and not decides else []
+    calls = _first(_calls(suites, others, selection, settings.conditions, aliases), settings.limit)
     if long := next((planned for planned in calls if planned.expected_s > MAX_CALL_S), None):
         raise InputError(f"The call '{long.call.name}' {too_long(long.expected_s)}")
     check_lengths(calls, source.description["name"], source.make().max_call_s)
@@ -117,9 +122,16 @@ def _repeated(planned: PlannedCall, repeat: int, prompt: str | None) -> PlannedC
 
 
 def _calls(
-    names: Sequence[str], selection: Selection, conditions: Sequence[str], aliases: Mapping[str, str]
+    names: Sequence[str],
+    others: Sequence[str],
+    selection: Selection,
+    conditions: Sequence[str],
+    aliases: Mapping[str, str],
 ) -> list[PlannedCall]:
-    """With no suite named, those of the default ones that have any calls."""
+    """With no suite named, those of the default ones that have any calls.
+
+    The `others` play their built-in audio, since a user's scripts or dataset are not for them.
+    """
     suites = list({suite.name: suite for suite in map(find_suite, names or DEFAULT)}.values())
     if conditions:
         check_conditions(conditions)
@@ -129,6 +141,8 @@ def _calls(
             if condition != CLEAN and not suite.takes_conditions:
                 raise InputError(f"The {suite.name} suite plays its audio as it is. Leave out --condition.")
             calls += suite.plan(replace(selection, condition=condition))
+    for name in others:
+        calls += find_suite(name).plan(Selection(ids=selection.ids, prompt=selection.prompt))
     _check_ids(calls, suites, selection, aliases)
     for suite in suites:
         if not any(planned.call.suite == suite.name for planned in calls) and (names or not calls):

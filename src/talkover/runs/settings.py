@@ -22,6 +22,7 @@ from talkover.core.text import split_names
 from talkover.suites.suite import GREETING_TIMEOUT_S
 
 RECOVERY = "recovery"
+ALL = "all"  # every behaviour that can be tested live
 MAX_REPEATS = 1000
 MAX_PARALLEL = 1000
 MAX_LIMIT = 1_000_000

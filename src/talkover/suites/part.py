@@ -71,6 +71,17 @@ class Bars:
     rows: Sequence[Row]
 
 
+@dataclass(frozen=True)
+class Table:
+    """For the page, where figures need more than one column."""
+
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str | Row]]  # a `Row` is shown with its interval and count
+    text_columns: int = 1
+    caption: str = ""
+
+
 Chart = Curve | Spread | Bars
 
 
@@ -149,6 +160,9 @@ class Part(Generic[F]):
 
     def findings(self, figures: F) -> Iterable[Finding]:
         """Beyond those that its kinds of moment give."""
+        return ()
+
+    def tables(self, figures: F) -> Iterable[Table]:
         return ()
 
     def charts(self, figures: F) -> Iterable[Chart]:

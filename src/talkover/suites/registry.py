@@ -34,7 +34,7 @@ DEFAULT = ("end-of-turn", "interruptions", "conversation")  # run when no suite 
 def find_suite(name: str) -> AnySuite:
     if place := SUITES.get(name.replace("_", "-")):
         return cast(AnySuite, resolve_name(place))
-    raise InputError(f"There is no suite '{name}'. {suggest(name, SUITES)}")
+    raise InputError(f"There is no suite '{name}'. {suggest(name, [*SUITES, 'recovery', 'all'])}")
 
 
 def by_suite(outcomes: Sequence[Outcome]) -> list[tuple[AnySuite, list[Outcome]]]:

@@ -73,3 +73,12 @@ def live_recovery_step(arguments: RunArguments, calls: Sequence[Call]) -> Callab
             raise KeyboardInterrupt
 
     return step
+
+
+def optional_recovery_step(arguments: RunArguments, calls: Sequence[Call]) -> Callable[[Run], None]:
+    """For `--suite all`. If recovery cannot be tested, the rest still is, and a note says why."""
+    try:
+        return live_recovery_step(arguments, calls)
+    except InputError as error:
+        note = f"What it says after an interruption was not tested. {error}"
+        return lambda run: run.result["notes"].append(note)

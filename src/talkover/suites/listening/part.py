@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from talkover.core.rows import Row, Unit, show, time_taken
+from talkover.core.rows import Row, Unit, bounds, show, time_taken
 from talkover.suites.listening.metrics import FullTurn, ListenerBackchannel, Response
-from talkover.suites.listening.summary import ListeningFigures, Name
+from talkover.suites.listening.published import published_humans
+from talkover.suites.listening.summary import ListenerFigures, ListeningFigures, Name
 from talkover.suites.metric import AnyMetric, Metric
 from talkover.suites.moment import MomentKind, Reading, lasting
-from talkover.suites.part import LISTENS, Behaviour, Finding, Part, Spread
+from talkover.suites.part import LISTENS, Behaviour, Finding, Part, Spread, Table
 
 # A listener's metrics. They are medians over windows, and so no statistic of moments.
 _LISTENER: dict[Name, tuple[str, Unit]] = {
@@ -17,6 +18,13 @@ _LISTENER: dict[Name, tuple[str, Unit]] = {
     "latency_s": ("Wait before a full turn", "s"),
     "latency_in_silence_s": ("Wait, for turns begun in silence", "s"),
     "mid_speech_share": ("Full turns begun mid-speech", "rate"),
+}
+_MEANINGS: dict[Name, str] = {
+    "backchannels_per_min": "Short sounds such as “mm-hmm”, while the speaker goes on. False starts do not count.",
+    "full_turns_per_90s": "All its other responses, in which it takes the floor.",
+    "talk_share": "How much of the time it is the one talking.",
+    "latency_s": "From the speaker's last words to the start of its turn.",
+    "mid_speech_share": "Its turns that began while the speaker was talking.",
 }
 # Not the mid-speech share: it is pooled over all turns, so a median of windows would be another figure.
 _PLOTTED: tuple[Name, ...] = ("backchannels_per_min", "full_turns_per_90s", "talk_share", "latency_s")
@@ -81,6 +89,50 @@ def _has_false_starts(figures: ListeningFigures) -> bool:
     return any(window["agent"].get("false_starts_per_min") for window in figures["windows"])
 
 
+def _without_false_starts(figures: ListeningFigures) -> ListenerFigures:
+    """The agent's figures, to hold against people's."""
+    if not _has_false_starts(figures):
+        return figures["agent"]
+    return {**figures["agent"], "backchannels_per_min": WHOLE_BACKCHANNELS.figure(figures)}
+
+
+def _human_range(name: Name, figures: ListeningFigures) -> str:
+    values = sorted({row[name] for row in published_humans(figures["config"]).values()})
+    unit = _LISTENER[name][1]
+    return " to ".join(f"{value:g}" if unit == "number" else show(value, unit) for value in values)
+
+
+def _unlike_published(figures: ListeningFigures) -> Iterator[Finding]:
+    """Only a figure whose whole interval is under half, or over twice, what people did."""
+    for name in _MEANINGS:
+        (label, unit), figure = _LISTENER[name], _without_false_starts(figures)[name]
+        people = [row[name] for row in published_humans(figures["config"]).values()]
+        if figure and (ends := bounds(figure)) and (ends[1] < min(people) / 2 or ends[0] > 2 * max(people)):
+            text = (
+                f"{label}: {show(figure['value'], unit)}, against {_human_range(name, figures)} for people."
+            )
+            if name != "mid_speech_share" or ends[0] > max(people):  # cutting in less than people is no fault
+                yield _finding(text, name, figure["value"], sum(people) / len(people))
+
+
+_ADVICE: dict[tuple[Name, bool], str] = {  # by whether the agent's figure is the higher
+    (
+        "backchannels_per_min",
+        False,
+    ): "Use a model that can speak while it listens, or play short acknowledgements in pauses.",
+    ("talk_share", True): "Ask for shorter answers while the caller is telling a story.",
+}
+_TOO_EAGER = {("full_turns_per_90s", True), ("latency_s", False), ("mid_speech_share", True)}
+
+
+def _finding(text: str, name: Name, ours: float, theirs: float) -> Finding:
+    kind, case = BACKCHANNEL if name == "backchannels_per_min" else FULL_TURN, (name, ours > theirs)
+    weight = 0.6 * abs(ours - theirs) / (ours + theirs or 1)
+    return Finding(
+        text, kind.name, weight, "wait_longer" if case in _TOO_EAGER else None, _ADVICE.get(case, "")
+    )
+
+
 class ListeningPart(Part[ListeningFigures]):
     name = "listening"
     figures_type = ListeningFigures
@@ -120,9 +172,31 @@ class ListeningPart(Part[ListeningFigures]):
             row = WHOLE_BACKCHANNELS.row(figures, LISTENS)
         yield Behaviour(row, [r for r in beside if r.figure], BACKCHANNEL.name, "backchannels a minute")
 
+    def basis(self, figures: ListeningFigures) -> Iterator[str]:
+        if figures["partial"]:
+            yield f"Listening is partial: {figures['scored']} of {figures['planned']} windows were scored."
+        if not figures["human"]:
+            rate, share = (_human_range(name, figures) for name in ("backchannels_per_min", "talk_share"))
+            yield f"People in LISTENER-BENCH give {rate} backchannels a minute, and talk {share} of the time."
+
+    def tables(self, figures: ListeningFigures) -> Iterator[Table]:
+        published = published_humans(figures["config"])
+        measured = {"The agent": _without_false_starts(figures)}
+        if figures["human"]:
+            measured["The human listener"] = figures["human"]
+        rows: list[list[str | Row]] = []
+        for name, meaning in _MEANINGS.items():
+            label, unit = _LISTENER[name]
+            ours = (Row(label, own[name], unit) for own in measured.values())
+            rows.append([label, meaning, *ours, *(show(row[name], unit) for row in published.values())])
+        columns = ["", "", *measured, *(f"People: {config.replace('_', ' ')}" for config in published)]
+        caption = "The figures for people are those that LISTENER-BENCH published, on its own conversations."
+        yield Table("How it listens", columns, rows, text_columns=2, caption=caption)
+
     def findings(self, figures: ListeningFigures) -> Iterator[Finding]:
-        """Where the agent clearly differs from the human listener."""
+        """Where the agent clearly differs from the human listener, or with none, from the published ones."""
         if not figures["human"] or not figures["difference"]:
+            yield from _unlike_published(figures)
             return
         for name, (label, unit) in _LISTENER.items():
             agent, human, gap = figures["agent"][name], figures["human"][name], figures["difference"][name]
@@ -133,8 +207,7 @@ class ListeningPart(Part[ListeningFigures]):
             if gap["ci95"] and not gap["ci95"][0] <= 0 <= gap["ci95"][1]:
                 ours, theirs = agent["value"], human["value"]
                 text = f"{label}: {show(ours, unit)}, against the human listener's {show(theirs, unit)}."
-                kind = BACKCHANNEL if name == "backchannels_per_min" else FULL_TURN
-                yield Finding(text, kind.name, 0.6 * abs(ours - theirs) / (ours + theirs or 1))
+                yield _finding(text, name, ours, theirs)
 
     def charts(self, figures: ListeningFigures) -> Iterator[Spread]:
         listeners = {

@@ -20,3 +20,8 @@ _ROWS = {
 def published_rows(config: str) -> dict[str, dict[str, float]]:
     """By listener. Empty for any config but the two published ones."""
     return {name: dict(zip(_KEYS, row, strict=True)) for name, row in _ROWS.get(config, {}).items()}
+
+
+def published_humans(config: str) -> dict[str, dict[str, float]]:
+    """The human listeners' row of that config, or for any other config, of both."""
+    return {name: published_rows(name)["Human"] for name in ([config] if config in _ROWS else _ROWS)}
