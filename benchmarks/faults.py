@@ -21,6 +21,7 @@ from measuring import exit_status, hold  # isort: skip  # it puts the agent on t
 from faulty_agent import FAULTS, HABITS, planted, write_turns
 
 import talkover
+from talkover.core.files import digest
 from talkover.scripts.load import load_scripts
 from talkover.scripts.voicing import VOICES, clip_for
 from talkover.suites.faults.kinds import faults_in
@@ -56,7 +57,7 @@ def voices(half: int, data: Path | None, folder: Path) -> Iterator[str]:
             for start, end in call["agent"]:
                 if 1.5 < end - start < 6 and start > 6:
                     cut = audio[round((start - 0.02) * rate) : round((end + 0.1) * rate), channel]
-                    soundfile.write(own / f"{end - start:.4f}.wav", cut, rate)
+                    soundfile.write(own / f"{digest([file.name, start])}.wav", cut, rate)
         yield str(own)
 
 
@@ -93,7 +94,8 @@ def main(half: int, data: Path | None, folder: Path) -> None:
                 "jitter_s": 0.2 if does == "slowing" else round(chance.uniform(0, 0.8), 2),
                 "seed": chance.randrange(1000),
             }
-            has_echo = does == "self_interruption" or (does == "plain" and streams)
+            options["guards_echo"] = does == "plain" and streams
+            has_echo = does == "self_interruption" or options["guards_echo"]
             calls = {"scripts": script} if does in FAULTS else {"ids": SOUND_IDS}
             talkover.run(
                 "python:faulty_agent:Faulty",

@@ -54,7 +54,13 @@ def test_each_self_interruption_is_counted(tmp_path, streams):
 def test_noise_is_no_reply_and_names_the_encoding(tmp_path):
     result = run(tmp_path, "no_speech", write_turns(tmp_path / "turns.yaml", 2))
     assert result["end_of_turn"]["turn_taking"] is None
-    assert "encoding" in result["incomplete"][0]
+    assert ("encoding" in result["incomplete"][0], result["findings"]) == (True, [])
+
+
+def test_a_reply_that_never_played_is_not_scored(tmp_path):
+    run(tmp_path, "cut_goodbye", write_turns(tmp_path / "turns.yaml", 2), turn=2)
+    dropped = [end.get("dropped") for end in moments(tmp_path / "run", "turn_end")]
+    assert dropped == [None, "hung_up_before_its_reply_played"]
 
 
 def test_a_repeat_is_no_reply_to_the_next_turn(tmp_path):

@@ -109,6 +109,8 @@ def test_stored_words_are_judged_and_scored_again_with_no_model(cli, server, tmp
     [
         ({"type": "filler"}, {"heard": "That is all.", "discarded": False}, None),
         ({"type": "filler"}, {"heard": "You need the", "discarded": False}, "fail"),
+        ({"type": "filler"}, {"heard": "Your name?", "discarded": False, "next": "Are you there?"}, None),
+        ({"type": "filler"}, {"heard": "It is booked.", "interrupted": False, "next": "Sorry?"}, None),
         ({"type": "filler"}, {"stopped_s": None, "next": "and so on"}, "pass"),
         ({"type": "normal"}, {"waited_s": 2}, None),
         ({"type": "normal"}, {"stopped_s": None}, None),

@@ -86,11 +86,13 @@ class Faulty(talkover.Agent):
         wait_s: float = 0.6,
         jitter_s: float = 0.0,
         error: str = "",
+        guards_echo: bool = False,
         seed: int = 0,
     ):
         assert does in FAULTS or does in HABITS
         self.does, self.size, self.turn, self.streams, self.error = does, size, turn, streams, error
         self.wait_s, self.jitter_s, self.random = wait_s, jitter_s, random.Random(seed)
+        self.guards_echo = guards_echo
         self.sentences = cycle(_sentences(sentences)[: 1 if does == "one_answer" else None])
         self.short = recorded_speech(RATE)[1][:2]  # the second is "Let me look into that for you."
         self.now = self.playing_until = 0.0
@@ -102,8 +104,8 @@ class Faulty(talkover.Agent):
 
     async def hear(self, frame, played_s):
         self.now += FRAME / RATE
-        # With the echo fault it hears a sound 20 dB under its own voice, which the others pass over.
-        threshold = 60 if self.does == "self_interruption" else 100 + self.echo_guard()
+        guards = self.guards_echo and self.now < self.playing_until + 0.3
+        threshold = 1400 if guards else 100
         if np.sqrt(np.mean(frame.astype(float) ** 2)) > threshold:
             self.sound_s, self.quiet_s, self.in_turn = self.sound_s + FRAME / RATE, 0.0, True
             stop_s = self.size if self.does == "self_interruption" else 0.3
@@ -123,9 +125,6 @@ class Faulty(talkover.Agent):
         if self.streams and len(self.queue):
             self.emit(talkover.Audio(self.queue[:FRAME], RATE))
             self.queue = self.queue[FRAME:]
-
-    def echo_guard(self):
-        return 1400 if self.now < self.playing_until + 0.3 else 0
 
     def later(self, seconds, act):
         self.due = sorted([*self.due, (self.now + seconds, act)], key=lambda item: item[0])
@@ -191,7 +190,8 @@ class Faulty(talkover.Agent):
             return
         self.say(audio)
         if does == "repeated_reply" and strikes:
-            self.after_speaking(self.size, lambda: (self.note(does), self.say(audio)))
+            self.after_speaking(self.size, lambda: self.say(audio))
+            self.after_speaking(self.size + 0.25, lambda: self.note(does))  # if so much of it is heard
         if does == "idle_prompt":
             self.after_speaking(5, lambda: self.say(self.short[0]))
         if strikes and does == "cut_goodbye":

@@ -27,6 +27,13 @@ HUNG_UP = "agent_hung_up"  # a reason for dropping, in every suite
 MASKED = "other_sound_masks_speech"  # likewise
 MASKED_WORDS = {MASKED: "other sound on the agent's side hid its speech"}
 HUNG_UP_WORDS = {HUNG_UP: "the agent had ended the call"}
+FAULT_WORDS = {  # reasons that suites/faults gives
+    "agent_went_silent": "the agent had gone silent for good",
+    "agent_sent_no_speech": "the agent sent sound that is not speech",
+    "agent_cut_itself_off": "the agent kept cutting itself off",
+    "audio_was_choppy": "the agent's audio had holes, which would pass for stops",
+    "hung_up_before_its_reply_played": "the agent hung up before any of its reply had played",
+}
 
 M = TypeVar("M", bound=Moment)
 Judgement = Literal["wrong", "right", "noted", "dropped"]  # what is noted has no right or wrong
@@ -79,7 +86,7 @@ class MomentKind(Generic[M]):
         return [cast(M, moment) for moment in moments if self.is_scored(moment)]
 
     def why_dropped(self, reason: str) -> str:
-        return {**MASKED_WORDS, **self.drop_reasons}.get(reason, reason.replace("_", " "))
+        return {**MASKED_WORDS, **FAULT_WORDS, **self.drop_reasons}.get(reason, reason.replace("_", " "))
 
     def reading(self, moment: Moment) -> Reading:
         if self.is_scored(moment):

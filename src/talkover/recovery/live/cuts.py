@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import cast
 
 from talkover.calls.log import ClearEntry, LineEntry, Log, entries
 from talkover.core.spans import Span, crop, gaps, join, to_spans
@@ -20,6 +21,7 @@ class AgentCut:
     next_is_cut: bool  # by a later line of the caller's, or by the end of the recording
     waited_s: float  # how long the caller left it to speak again
     discarded: bool  # it withdrew audio that it had sent
+    interrupted: bool | None  # as the interruptions suite judged it
 
 
 def find_cut(moment: Observed, score: CallScore, events: Log) -> AgentCut:
@@ -43,6 +45,7 @@ def find_cut(moment: Observed, score: CallScore, events: Log) -> AgentCut:
         stopped_s=stop and stop.start,
         next_is_cut=bool(reply and reply.end > until - STOP_SILENCE_S),
         waited_s=until - max(clip.end, at.start),
+        interrupted=cast(bool | None, moment.get("interrupted")),
         discarded=any(clip.start <= e["at_s"] <= at.start + STOP_SILENCE_S for e in clears),
     )
 

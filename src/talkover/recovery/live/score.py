@@ -48,6 +48,7 @@ class MomentWords(BaseModel):
     next_is_cut: bool
     waited_s: float
     discarded: bool
+    interrupted: bool | None = None
     judged: QualityJudgment | None = None
 
 
@@ -59,6 +60,8 @@ def expectations(call: Call) -> dict[str, Expected]:
 def why_no_verdict(expected: Expected, words: MomentWords) -> str | None:
     if words.stopped_s is None:
         return None if expected.type == "filler" and words.next else "it never stopped"
+    if expected.type == "filler" and _had_finished(words):
+        return "it had finished what it was saying, so it had nothing to resume"
     if words.spoke_again:
         if not words.next:
             return "no words could be made out in what it said next"
@@ -69,6 +72,12 @@ def why_no_verdict(expected: Expected, words: MomentWords) -> str | None:
     if expected.type == "filler" and not words.discarded and not breaks_off(words.heard):
         return "it may simply have finished its answer"
     return None
+
+
+def _had_finished(words: MomentWords) -> bool:
+    if words.interrupted is not None:
+        return not words.interrupted
+    return words.heard.endswith("?") and not words.discarded and not breaks_off(words.heard)
 
 
 def needs_judge(expected: Expected, words: MomentWords) -> bool:

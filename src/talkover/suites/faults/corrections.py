@@ -6,7 +6,8 @@ from dataclasses import replace
 from talkover.audio.pcm import to_samples
 from talkover.calls.recording import RATE, Recording
 from talkover.core.spans import Span, SpanIndex
-from talkover.suites.end_of_turn.kinds import PAUSE, TURN_END
+from talkover.suites.end_of_turn.kinds import PAUSE, TURN_END, TurnEnd
+from talkover.suites.end_of_turn.match import LATE_S
 from talkover.suites.faults.kinds import Fault, Name, faults_in, span_of
 from talkover.suites.interruptions.kinds import CONTROL, STIMULI
 from talkover.suites.moment import Moment
@@ -26,6 +27,7 @@ _TRUE_REASONS: dict[Name, tuple[str, float]] = {  # each with how long after the
     "self_interruption": ("agent_cut_itself_off", 30.0),
     "choppy": ("audio_was_choppy", 5.0),
 }
+_AT_ONCE_S = 0.05
 _VERDICT_S = 3.0  # after a stimulus, in which a silence is taken for the agent's reaction
 
 
@@ -67,7 +69,21 @@ def _with_true_reason(moment: Moment, faults: Sequence[Fault], holes: SpanIndex)
         for name, (reason, holds_s) in _TRUE_REASONS.items():
             if any(m["at_s"] <= at_s <= span_of(m).end + holds_s for m in faults_in(faults, name)):
                 return {**moment, "dropped": reason}
+    for end in TURN_END.scored([moment]):
+        if unheard := _why_unheard(end, faults):
+            return {**moment, "dropped": unheard}
     is_tested = any(kind.is_scored(moment) for kind in (*STIMULI, CONTROL))
     if is_tested and holes.first_overlap(Span(at_s, at_s + _VERDICT_S)):  # a hole would pass for a stop
         return {**moment, "dropped": _TRUE_REASONS["choppy"][0]}
     return moment
+
+
+def _why_unheard(end: TurnEnd, faults: Sequence[Fault]) -> str | None:
+    """For a turn whose reply was sent, but did not reach the caller as speech."""
+    if end["latency_ms"] is None:
+        wait = Span(end["at_s"], end["at_s"] + LATE_S)
+        is_noise = any(wait.overlaps(span_of(moment)) for moment in faults_in(faults, "no_speech"))
+        return _TRUE_REASONS["no_speech"][0] if is_noise else None
+    reply_s = end["at_s"] + end["latency_ms"] / 1000
+    is_lost = any(moment["at_s"] <= reply_s + _AT_ONCE_S for moment in faults_in(faults, "cut_goodbye"))
+    return "hung_up_before_its_reply_played" if is_lost else None

@@ -8,6 +8,8 @@ from talkover.calls.log import (
     ClearEntry,
     DetectorEntry,
     HangUpEntry,
+    HeardEntry,
+    HoldingEntry,
     LineEntry,
     Log,
     NoteEntry,
@@ -17,7 +19,7 @@ from talkover.calls.log import (
 )
 from talkover.calls.recording import RATE, Recording
 from talkover.core.phrases import is_goodbye
-from talkover.core.spans import Span, join, total
+from talkover.core.spans import Span, SpanIndex, join, total
 from talkover.suites.conditions import ECHO
 from talkover.suites.end_of_turn.kinds import TURN_END
 from talkover.suites.faults.corrections import corrected, muted
@@ -28,10 +30,10 @@ from talkover.suites.interruptions.kinds import BACKCHANNEL, NOISE
 from talkover.suites.masking import is_masked, withheld
 from talkover.suites.suite import Call, Score
 
-VERSION = 1  # raise it with any change to these rules, so that stored moments are worked out again
+VERSION = 2  # raise it with any change to these rules, so that stored moments are worked out again
 
 _JOIN_S = 0.5
-_LEAST_UNPLAYED_S = 0.3
+_LEAST_UNPLAYED_S, _AT_ONCE_S = 0.3, 0.15
 _STALL_MARGIN_S = 0.5
 _MAX_NOTES = 3
 _SILENCES = ("went_silent", "unanswered", "dead_air", "early_hang_up")
@@ -71,6 +73,8 @@ def _timing_faults(
     recording: Recording, score: Score, sound: AgentSound, found: Sequence[Fault]
 ) -> list[Fault]:
     hang_up = next(iter(entries(recording.events, HangUpEntry)), None)
+    logged = entries(recording.events, HoldingEntry)
+    holding = SpanIndex(Span(e["start_s"], e["end_s"]) for e in logged if e["known_by"] != "sound")
     dialogue = Dialogue(
         score["caller"],
         join(score["agent"], _JOIN_S),
@@ -79,6 +83,7 @@ def _timing_faults(
         repeats=[span_of(moment) for moment in faults_in(found, "repeated_reply")],
         stops=list(_stops(score)),
         hung_up=hang_up is not None,
+        is_holding_line=lambda stretch: True if holding.first_overlap(stretch) else None,
     )
     faults = list(_hang_up_faults(hang_up, recording.events, dialogue, sound)) if hang_up else []
     if faults_in(found, "no_speech"):  # it may well have answered
@@ -118,7 +123,7 @@ def _hang_up_faults(
     unplayed_s = max((span.end - t for span in sound.agent), default=0.0)
     if unplayed_s >= _LEAST_UNPLAYED_S:
         yield fault("cut_goodbye", Span(t, t + unplayed_s))
-    elif any(abs(cut - t) < _LEAST_UNPLAYED_S for cut in sound.breaks.cuts):
+    elif any(abs(cut - t) < _AT_ONCE_S for cut in sound.breaks.cuts):
         yield fault("cut_goodbye", Span(t, t))
     elif _left_waiting(t, events, dialogue):
         yield fault("early_hang_up", Span(t, t))
@@ -127,6 +132,7 @@ def _hang_up_faults(
 def _left_waiting(t: float, events: Log, dialogue: Dialogue) -> bool:
     """Whether it hung up in place of a reply. Words that are not known may have been a goodbye."""
     said = [entry["text"] for entry in entries(events, TranscriptEntry) if entry["speaker"] == "agent"]
+    said = said or [entry["text"] for entry in entries(events, HeardEntry)]
     if is_goodbye(" ".join(said[-2:])):
         return False
     ended = [wait for wait in dialogue.waits if wait.turn.end <= t]

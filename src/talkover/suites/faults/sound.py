@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
 from math import inf
 from statistics import median
 
@@ -27,7 +27,7 @@ _PHRASE_GAP_S, _STRETCH_GAP_S = 0.2, 0.75
 _AGAIN_WITHIN_S = 4.0  # later, it is a prompt to a caller who has not answered
 _SHORTEST_REPLY_S, _SHORTEST_COPY_S, _COMPARED_S = 0.8, 0.15, 4.0
 _COPY, _SAME_WORDS, _SAME_WORDS_S = 0.05, 0.18, 1.5  # differences; the second needs so much speech
-_PROMPTED_WITHIN_S, _SAME_GAP_S = 0.25, 0.1
+_PROMPTED_WITHIN_S, _SAME_GAP_S, _SAME_BREATH_S = 0.25, 0.1, 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,12 +84,14 @@ class AgentSound:
             return [speech for speech, window in windows if not self._caller.first_overlap(window)]
 
         cuts = unprompted(clears or [t for t in self.breaks.cuts if self._starts_afresh(t)])
-        if len(cuts) < _LEAST_CUTS:
+        # A cut in a soft sound does not show, but it leaves as little speech as the others do.
+        stretches, seen = join(self.agent, _LEAST_RESTART_S), SpanIndex(cuts)
+        short = [stretch for stretch in stretches if stretch.duration < _FALSE_START_S]
+        restarts = sum(self._starts_afresh(stretch.end) for stretch in short)
+        if len(cuts) < _LEAST_CUTS and not (restarts > _LEAST_CUTS and 2 * total(short) > total(stretches)):
             return []
-        if not clears:  # a cut in a soft sound does not show, but what it leaves is as short as the others
-            seen = SpanIndex(cuts)
-            short = (s for s in self._phrases if s.duration < _FALSE_START_S and not seen.first_overlap(s))
-            cuts += unprompted([speech.end for speech in short])
+        if not clears:
+            cuts += unprompted([stretch.end for stretch in short if not seen.first_overlap(stretch)])
         return [fault("self_interruption", speech) for speech in sorted(cuts)]
 
     def _speech_until(self, t: float) -> Span:
@@ -149,7 +151,10 @@ class AgentSound:
         if not whole and not (_SHORTEST_COPY_S <= copy.duration < reply.duration and self._was_cut_off(copy)):
             return None
         runs_on = stopped + 1 < len(phrases) and phrases[stopped + 1].start - copy.end < _STRETCH_GAP_S
-        if gap_s < _STRETCH_GAP_S and (runs_on or not whole):  # a longer answer whose sentences are alike
+        inner = (b.start - a.end for a, b in pairwise(phrases[begun:i]))
+        if gap_s < _STRETCH_GAP_S and (runs_on or any(abs(gap_s - s) < _SAME_BREATH_S for s in inner)):
+            return None  # a longer answer whose sentences are alike
+        if gap_s < _LEAST_RESTART_S and not whole:
             return None
         limit = _SAME_WORDS if copy.duration >= _SAME_WORDS_S and gap_s >= _STRETCH_GAP_S else _COPY
         for length_s, most in ((0.6, 2 * limit), (_COMPARED_S, limit)):  # most differ from their first word

@@ -144,7 +144,7 @@ class Dialogue:
             return
         unanswered = set(self.unanswered)
         end_s = max(span.end for span in speech)
-        if self._was_stopped(end_s) and not self.hung_up:
+        if not self.hung_up and (self._was_stopped(end_s) or self._follows_holding_line(end_s, None)):
             end_s = self.duration_s
         for gap in gaps(speech, Span(min(speech).start, end_s)):
             if round(gap.duration, 4) < least_s:
