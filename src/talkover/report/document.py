@@ -90,10 +90,15 @@ def remark(text: str) -> Html | None:
     return tag("p", "remark", text) if text else None
 
 
-def notice(title: str, lines: Iterable[Content], *, serious: bool = False) -> Html | None:
+def notice(title: str, lines: Iterable[Content], *, serious: bool = False, good: bool = False) -> Html | None:
     """What the reader must know before trusting the figures. Nothing, where there are no lines."""
     items = [tag("li", "", line) for line in lines]
-    box = tag("div", "notice serious" if serious else "notice", tag("h2", "", title), tag("ul", "", items))
+    box = tag(
+        "div",
+        "notice serious" if serious else "notice good" if good else "notice",
+        tag("h2", "", title),
+        tag("ul", "", items),
+    )
     return box if items else None
 
 

@@ -17,9 +17,9 @@ from talkover.report.player import (
     FindAudio,
     browser,
     linked_audio,
+    page_link,
     player_data,
     playing_document,
-    relative_url,
 )
 from talkover.report.sections import sections
 from talkover.report.verdicts import Verdict, verdicts
@@ -61,10 +61,8 @@ def render(page: Page, audio: FindAudio, notes: Sequence[str] = (), links_from: 
         (table_part(own) for one, figures in parts_of(result) for own in one.tables(figures)),
         (part(title, content) for title, content in parts.items() if content),
     ]
-    about: dict[str, Content] = dict(page.about)
-    if links_from:
-        for name, (text, file) in page.related.items():
-            about[name] = tag("a", "", text, href=relative_url(file.resolve(), links_from.resolve()))
+    related = {name: page_link(text, file, links_from) for name, (text, file) in page.related.items()}
+    about = {**page.about, **(related if links_from else {})}
     data = player_data(page.calls, moments, audio)
     return playing_document(
         page.title, about, body, data, [title for title, content in parts.items() if content]

@@ -40,16 +40,23 @@ def linked_audio(folder: Path) -> FindAudio:
         if not call.audio:
             return AudioLinks(None)
         file = call.audio.parent.resolve() / call.audio.name
-        return AudioLinks(relative_url(file, folder), None if file.is_relative_to(folder) else file.as_uri())
+        return AudioLinks(_relative_url(file, folder), None if file.is_relative_to(folder) else file.as_uri())
 
     return find
 
 
-def relative_url(file: Path, folder: Path) -> str:
+def _relative_url(file: Path, folder: Path) -> str:
     try:
         return quote(os.fsencode(os.path.relpath(file, folder).replace(os.sep, "/")))
     except ValueError:  # on another drive
         return file.as_uri()
+
+
+def page_link(text: str, page: Path, folder: Path | None) -> Content:
+    """From a page in `folder`. It is plain text on a page that has to stand alone, which has no folder."""
+    if folder is None:
+        return text
+    return tag("a", "", text, href=_relative_url(page.parent.resolve() / page.name, folder.resolve()))
 
 
 def browser(name: str) -> Html:
