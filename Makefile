@@ -38,5 +38,5 @@ $(BIN)/uv:
 	@touch $@
 
 .venv/dev: pyproject.toml constraints.txt | $(BIN)/uv
-	$(INSTALL) '.[dev,cluster,kokoro,livekit,moshi,pipecat-example,transcribe]'
+	$(INSTALL) '.[dev,cluster,kokoro,livekit,livekit-agent,moshi,pipecat-example,sip,transcribe,webrtc]'
 	@touch $@ .venv/core

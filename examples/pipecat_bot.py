@@ -57,6 +57,7 @@ from pipecat.serializers.protobuf import ProtobufFrameSerializer
 from pipecat.serializers.telnyx import TelnyxFrameSerializer
 from pipecat.serializers.twilio import TwilioFrameSerializer
 from pipecat.serializers.vonage import VonageFrameSerializer
+from pipecat.transports.base_transport import BaseTransport
 from pipecat.transports.websocket.fastapi import FastAPIWebsocketParams, FastAPIWebsocketTransport
 from pipecat.turns.user_stop import (
     BaseUserTurnStopStrategy,
@@ -173,17 +174,23 @@ async def run_pipeline(
         websocket,
         FastAPIWebsocketParams(audio_in_enabled=True, audio_out_enabled=True, serializer=serializer),
     )
+    await run_on(transport, params, steps, rtvi=isinstance(serializer, ProtobufFrameSerializer))
+
+
+async def run_on(
+    transport: BaseTransport, params: PipelineParams, steps: list[FrameProcessor], rtvi: bool
+) -> None:
     worker = PipelineWorker(
         Pipeline([transport.input(), *steps, transport.output()]),
         params=params,
         # These three only watch frames go by, and take about a third of the event loop's time.
-        enable_rtvi=isinstance(serializer, ProtobufFrameSerializer),
+        enable_rtvi=rtvi,
         enable_turn_tracking=False,
         idle_timeout_secs=None,
     )
 
     @transport.event_handler("on_client_disconnected")
-    async def on_client_disconnected(transport: FastAPIWebsocketTransport, client: WebSocket) -> None:
+    async def on_client_disconnected(transport: BaseTransport, client: object) -> None:
         await worker.cancel()
 
     runner = WorkerRunner(handle_sigint=False)

@@ -1,10 +1,24 @@
+import contextlib
 import os
 
+import peers
 import pytest
 
 from talkover.calls import line
 
-_KEYS = ("OPENAI", "AZURE", "XAI", "GEMINI", "ELEVENLABS", "DEEPGRAM", "VAPI", "LIVEKIT", "AWS")
+_KEYS = (
+    "SIP_",
+    "TURN_",
+    "OPENAI",
+    "AZURE",
+    "XAI",
+    "GEMINI",
+    "ELEVENLABS",
+    "DEEPGRAM",
+    "VAPI",
+    "LIVEKIT",
+    "AWS",
+)
 _KEYS += ("TWILIO", "PLIVO")
 
 
@@ -20,3 +34,18 @@ def no_real_keys(monkeypatch, tmp_path):
 def patient_line(monkeypatch):
     """A busy machine must not give a call another reason to fail."""
     monkeypatch.setattr(line, "MAX_STALL_S", 30)
+
+
+@pytest.fixture(scope="module")
+def start():
+    """Starts a peer until the module's end. The module runs in a network namespace that has only loopback."""
+
+    def enter(peer, *args):
+        try:
+            return started.enter_context(peer(*args))
+        except peers.Unavailable as why:
+            pytest.skip(str(why))
+
+    with contextlib.ExitStack() as started:
+        enter(peers.only_loopback)
+        yield enter

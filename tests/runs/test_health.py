@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from released_surface import breaks, key_paths, snapshot
 
+from talkover.agents.standins import SIDES
 from talkover.calls.sample_rate import SampleRateCheck
 from talkover.runs.health import line_notes
 
@@ -43,9 +44,9 @@ def test_a_busy_machine_is_noted():
     assert "in 1 of 2 calls" in note
 
 
-def test_calibrate_measures_every_protocol(cli):
+def test_calibrate_measures_every_socket_protocol(cli):
     """Whether the errors are on target is for the machine to say, and not for a test."""
-    done = cli("calibrate", "--seconds", 6, "--max-calls", 2, "--json")
+    done = cli("calibrate", "--protocol", ",".join(SIDES), "--seconds", 6, "--max-calls", 2, "--json")
     measured = done.json["calibration"]
     lost = [failure for failure in done.json["failed"] if "stretches of speech" not in failure["reason"]]
     assert (lost, len(measured["protocols"]) >= 7, measured["capacity"][0]["calls"]) == ([], True, 2)

@@ -78,6 +78,19 @@ class RoundTrip:
     ms: float
 
 
+PacketFaultKind = Literal["lost", "late", "reordered", "lost_outbound"]  # the last are the caller's packets
+
+
+@dataclass(frozen=True)
+class PacketFault:
+    """Packets that did not come as they were sent. A moment that they spoil is dropped."""
+
+    kind: PacketFaultKind
+    packets: int
+    began_ago_s: float
+    duration_s: float
+
+
 @dataclass(frozen=True)
 class Session:
     """The model and the settings that the server says it runs. They must hold no secret."""
@@ -86,7 +99,9 @@ class Session:
     settings: Mapping[str, Any] = field(default_factory=dict)
 
 
-Event = Audio | Clear | Mark | Transcript | HangUp | Failure | Note | RoundTrip | Session | Decision
+Event = (
+    Audio | Clear | Mark | Transcript | HangUp | Failure | Note | RoundTrip | PacketFault | Session | Decision
+)
 
 
 @dataclass(frozen=True)
@@ -119,6 +134,12 @@ class Agent:
 
     max_call_s: float | None = None
     """How long its provider lets a call last. A run with longer calls is refused before any is made."""
+
+    connect_timeout_s: float | None = None
+    """For one that may need over 30 s to connect."""
+
+    phone_number: str | None = None
+    """The number that it dials, if any. A run then needs the user's confirmation."""
 
     emit: Callable[[Event], None]
     """Sends an event to the line. Set before `connect`; call it on the event loop's thread."""

@@ -19,6 +19,10 @@ class Options(BaseModel):
         """False where the kind's keys can be done without, as for a server on this machine."""
         return True
 
+    def needs_extra(self) -> bool:
+        """False where the kind's extra can be done without."""
+        return True
+
 
 class OptionInfo(TypedDict):
     name: str

@@ -25,6 +25,7 @@ ENTRY_POINTS = "talkover.agents"
 _ADAPTERS = (
     *("pcm", "twilio", "pipecat", "livekit"),
     *("telnyx", "plivo", "exotel", "vonage"),
+    *("sip", "webrtc", "livekit-agent"),
     *("openai", "azure", "grok", "gpt-live", "gemini", "nova", "moshi"),
     *("elevenlabs", "deepgram", "vapi"),
 )
@@ -82,7 +83,7 @@ def resolve_agent(agent: str | Callable[..., Agent], options: Mapping[str, objec
     try:
         parsed = parse_options(kind.options, options, shown if name == "python" else name)
         missing = [key for key in kind.keys if key not in keys and parsed.needs_keys(target)]
-        if problems := _needs(name, kind.extra, missing):
+        if problems := _needs(name, kind.extra if parsed.needs_extra() else None, missing):
             raise InputError("\n".join(problems))
         make = partial(kind.make, target, parsed, keys)
         trial = _checked(make(), shown)

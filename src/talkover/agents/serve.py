@@ -1,5 +1,6 @@
 """A sample-driven agent on a socket, behind the server's side of any socket protocol."""
 
+import asyncio
 import contextlib
 from collections import deque
 from collections.abc import Callable
@@ -14,6 +15,7 @@ from talkover.agents.local import LocalAgent, LocalOptions
 from talkover.agents.standins import SIDES
 from talkover.agents.standins.side import NOTHING, ServerSide
 from talkover.agents.websocket import ANSWERS_HEADER, GREET_HEADER
+from talkover.agents.wire import Message, pcm_bytes
 from talkover.audio.pcm import Pcm, resample
 from talkover.core.errors import InputError, suggest
 
@@ -43,7 +45,13 @@ async def start_server(
         )
 
     async def handle(connection: ServerConnection) -> None:
-        call = _Call(connection, SIDES[protocol](rate), factory(side.input_rate, side.output_rate))
+        agent = factory(side.input_rate, side.output_rate)
+        if connection.request:
+            asked = connection.request.headers.get_all
+            agent.briefing = Briefing(
+                "long" if "long" in asked(ANSWERS_HEADER) else "short", "no" not in asked(GREET_HEADER)
+            )
+        call = _Call(connection, SIDES[protocol](rate), agent)
         with contextlib.suppress(ConnectionClosed):
             try:
                 await call.answer()
@@ -62,10 +70,32 @@ def port_of(server: Server) -> int:
     return int(next(iter(server.sockets)).getsockname()[1])
 
 
+class StreamedCall:
+    """A call with no WebSocket: for each frame that it hears, it plays one of the agent's."""
+
+    def __init__(self, side: ServerSide, factory: Factory, play: Callable[[Pcm], None]) -> None:
+        self._heard: asyncio.Queue[bytes] = asyncio.Queue()
+        self._play = play
+        self.answer = _Call(self, side, factory(side.input_rate, side.output_rate)).answer
+
+    def hear(self, samples: Pcm) -> None:
+        self._heard.put_nowait(pcm_bytes(samples))
+
+    async def recv(self) -> bytes:
+        return await self._heard.get()
+
+    async def send(self, message: Message) -> None:
+        assert isinstance(message, bytes)
+        self._play(np.frombuffer(message, "<i2"))
+
+    async def close(self, code: int) -> None:
+        """These stand-ins leave hanging up to the caller."""
+
+
 class _Call:
     """Time is counted in the caller's frames: with each, 20 ms of the agent's audio has played."""
 
-    def __init__(self, connection: ServerConnection, side: ServerSide, agent: Agent) -> None:
+    def __init__(self, connection: ServerConnection | StreamedCall, side: ServerSide, agent: Agent) -> None:
         self._connection, self._side, self._agent = connection, side, agent
         self._events: deque[Event] = deque()
         self._queued = NOTHING
@@ -73,11 +103,6 @@ class _Call:
         self._marks: deque[tuple[int, str]] = deque()
         self._replying = False
         agent.emit = self._events.append
-        if connection.request:
-            asked = connection.request.headers.get_all
-            agent.briefing = Briefing(
-                "long" if "long" in asked(ANSWERS_HEADER) else "short", "no" not in asked(GREET_HEADER)
-            )
 
     async def answer(self) -> None:
         side, heard = self._side, NOTHING

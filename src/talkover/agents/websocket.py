@@ -14,7 +14,7 @@ from websockets.frames import Close, CloseCode
 
 from talkover.agents import link, web
 from talkover.agents.faults import Fault, classify, refusal, with_hint
-from talkover.agents.interface import Event, Failure, HangUp, RoundTrip
+from talkover.agents.interface import Briefing, Event, Failure, HangUp, RoundTrip
 from talkover.agents.keys import Keys
 from talkover.agents.options import Options
 from talkover.agents.remote import Remote, reading_failure
@@ -27,6 +27,10 @@ QUIET_LINK_S = 5.0  # a link that carried nothing for this long is pinged before
 # A test bot has no prompt, but may honour these.
 ANSWERS_HEADER = "Talkover-Answers"  # short or long
 GREET_HEADER = "Talkover-Greet"  # yes or no
+
+
+def briefing_headers(briefing: Briefing) -> dict[str, str]:
+    return {ANSWERS_HEADER: briefing.answers, GREET_HEADER: "yes" if briefing.greet else "no"}
 
 
 class SocketOptions(Options):
@@ -92,12 +96,8 @@ class SocketAgent(Remote):
     async def open(self) -> None:
         await self.locate()
         self.scrubber.add_address(self.url)
-        briefing = {
-            ANSWERS_HEADER: self.briefing.answers,
-            GREET_HEADER: "yes" if self.briefing.greet else "no",
-        }
         try:
-            self._socket = await link.dial(self.url, briefing | self.headers)
+            self._socket = await link.dial(self.url, briefing_headers(self.briefing) | self.headers)
         except InvalidStatus as error:
             status, body = error.response.status_code, bytes(error.response.body or b"")
             reason = f"{hide_in_urls(self.url)} answered HTTP {status} in place of opening a WebSocket"

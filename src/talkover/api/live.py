@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+from dataclasses import replace
 from functools import partial
 from typing import TypedDict
 
@@ -64,7 +65,7 @@ def run_live(arguments: RunArguments) -> Result:
 
 def dry_run(settings: RunSettings) -> Estimate:
     """The calls and minutes that `run` would use. Nothing is dialled or written."""
-    planned = plan_run(settings)
+    planned = plan_run(replace(settings, yes=True))
     lengths = [call.expected_s / 60 for call in planned.calls]
     minutes, waiting = sum(lengths), max(sum(lengths) / planned.parallel, *lengths)
     calls = pluralise(len(lengths), "call")

@@ -43,7 +43,7 @@ def tune(arguments: TuneArguments) -> Result:
             grid.apply(setting, agent, arguments.options or {}) for setting in settings_grid
         )
     ]
-    planned = plan_run(variants[0])
+    planned = plan_run(variants[0], runs=len(variants))
     for variant in variants:
         find_agent(variant)  # a wrong value is named before any call
     calls = [call.call for call in planned.calls]

@@ -1,4 +1,4 @@
-"""Mono 16-bit samples: conversion, resampling, levels and G.711 mu-law."""
+"""Mono 16-bit samples: conversion, resampling, levels and G.711."""
 
 import math
 
@@ -73,3 +73,27 @@ def to_mulaw(samples: Pcm) -> bytes:
 
 def from_mulaw(data: bytes) -> Pcm:
     return _FROM_MULAW.take(np.frombuffer(data, np.uint8))
+
+
+def _alaw_tables() -> tuple[NDArray[np.uint8], Pcm]:
+    code = np.arange(256) ^ 0x55
+    segment = (code >> 4) & 7
+    size = (((code & 0x0F) << 4) + np.where(segment, 0x108, 8)) << np.maximum(segment - 1, 0)
+    decode = np.where(code & 0x80, size, -size).astype(np.int16)
+
+    value = np.arange(65536).astype(np.uint16).view(np.int16).astype(np.int32) >> 3  # A-law takes 13 bits
+    size = np.where(value < 0, ~value, value)
+    segment = np.log2(np.maximum(size, 16)).astype(np.int32) - 4
+    encode = ((segment << 4) | ((size >> np.maximum(segment, 1)) & 0x0F)) ^ np.where(value < 0, 0x55, 0xD5)
+    return encode.astype(np.uint8), decode
+
+
+_TO_ALAW, _FROM_ALAW = _alaw_tables()
+
+
+def to_alaw(samples: Pcm) -> bytes:
+    return _TO_ALAW.take(samples.view(np.uint16)).tobytes()
+
+
+def from_alaw(data: bytes) -> Pcm:
+    return _FROM_ALAW.take(np.frombuffer(data, np.uint8))

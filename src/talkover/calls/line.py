@@ -18,6 +18,7 @@ from talkover.agents.interface import (
     HangUp,
     Mark,
     Note,
+    PacketFault,
     RoundTrip,
     Session,
     Transcript,
@@ -67,7 +68,7 @@ class Line:
 
     async def connect(self) -> None:
         try:
-            async with asyncio.timeout(PATIENCE_S):
+            async with asyncio.timeout(self._agent.connect_timeout_s or PATIENCE_S):
                 await self._agent.connect()
         except (Exception, SystemExit) as error:
             self._fail(_reason(error, "connect"))
@@ -202,6 +203,13 @@ class Line:
                 self._log(note | {"warning": True} if warning else note)
             case RoundTrip(ms):
                 self._log(log.RoundTripEntry(type="round_trip", at_s=at_s, ms=ms))
+            case PacketFault(fault, packets, ago_s, duration_s):
+                at_s, end_s = (round(max(0.0, now - ago_s + s), 4) for s in (0, duration_s))
+                self._log(
+                    log.PacketFaultEntry(
+                        type="packet_fault", at_s=at_s, end_s=end_s, kind=fault, packets=packets
+                    )
+                )
             case Session(model, settings):
                 model = None if model is None else str(model)
                 self._log(log.SessionEntry(type="session", at_s=at_s, model=model, settings=dict(settings)))

@@ -5,6 +5,7 @@ from typing import Literal, NotRequired, TypeVar, cast, get_args, get_type_hints
 
 from typing_extensions import ReadOnly
 
+from talkover.agents.interface import PacketFaultKind
 from talkover.core.spans import Span
 from talkover.core.typed import Stored, as_type
 
@@ -150,6 +151,13 @@ class PacingEntry(Entry):
 class RoundTripEntry(Entry):
     type: Literal["round_trip"]
     ms: float
+
+
+class PacketFaultEntry(Entry):
+    type: Literal["packet_fault"]
+    kind: PacketFaultKind
+    packets: int
+    end_s: float
 
 
 class LoadEntry(Entry):

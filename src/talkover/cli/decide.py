@@ -1,5 +1,6 @@
 """`talkover compare`, `check` and `tune`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,7 +11,7 @@ from talkover.cli.apps import app
 from talkover.cli.flags import CallFlags, as_settings, with_flags
 from talkover.cli.options import new_folder
 from talkover.cli.output import Json, finish
-from talkover.cli.progress import progress_bar
+from talkover.cli.work import with_progress
 from talkover.core.errors import InputError
 
 
@@ -71,9 +72,7 @@ def tune(
     from talkover.decisions.tuning import is_confirmed
 
     out = out or new_folder()
-    with progress_bar("runs") as on_progress:
-        result = talkover.tune(
-            agent, vary=vary, budget=budget or (), out=out, on_progress=on_progress, **as_settings(flags)
-        )
+    work = partial(talkover.tune, agent, vary=vary, budget=budget or (), out=out, **as_settings(flags))
+    result = with_progress(work, "runs")
     no_answer = not is_confirmed(result)
     finish(result, as_json, out, gate_failed=no_answer and not result["incomplete"])

@@ -84,6 +84,7 @@ class CallFlags:
         float | None,
         Option(metavar="SECONDS", help="How long to wait for a greeting to start: 4 by default."),
     ] = None
+    yes: Annotated[bool, Option("--yes", help="Dial a phone number without asking first.")] = False
     location: Annotated[str | None, Option(metavar="LABEL", help="Where you call from, for the record.")] = (
         None
     )

@@ -88,7 +88,7 @@ def _describe(entry: "KindInfo", *, in_full: bool) -> str:
 @app.command()
 def calibrate(
     protocol: Annotated[
-        list[str] | None, Option(metavar="A,B", help="By default, every socket protocol.")
+        list[str] | None, Option(metavar="A,B", help="By default, all that are installed.")
     ] = None,
     seconds: Annotated[float, Option(metavar="S", help="The length of each call. 600 shows the drift.")] = 40,
     max_calls: Annotated[

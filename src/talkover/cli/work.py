@@ -2,13 +2,28 @@
 
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
 from talkover.cli.output import finish, say
 from talkover.cli.progress import progress_bar
-from talkover.core.errors import Interrupted
+from talkover.core.errors import InputError, Interrupted, Unconfirmed
 from talkover.core.result import Result
+
+
+def with_progress(work: Callable[..., Result], unit: str) -> Result:
+    """At a terminal, it asks before a phone number is dialled."""
+    try:
+        with progress_bar(unit) as on_progress:
+            return work(on_progress=on_progress)
+    except Unconfirmed as unconfirmed:
+        if not sys.stdin.isatty():
+            raise
+        print(f"{unconfirmed.args[0]} Go ahead? [y/N] ", end="", file=sys.stderr, flush=True)
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise InputError("No call was made.") from None
+    return with_progress(partial(work, yes=True), unit)
 
 
 def work_and_finish(
@@ -17,8 +32,7 @@ def work_and_finish(
     """For work that can be stopped and resumed. It is given `on_progress`."""
 
     try:
-        with progress_bar(unit) as on_progress:
-            result = work(on_progress=on_progress)
+        result = with_progress(work, unit)
     except Interrupted as stop:
         result = stop.result
     if result["failed"] and out:

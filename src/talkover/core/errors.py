@@ -21,6 +21,13 @@ class SettingError(InputError):
         return " ".join(self.args)
 
 
+class Unconfirmed(InputError):
+    """A run would dial a phone number. Its argument says how many calls and minutes that takes."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0]} To go ahead, add --yes (in Python, yes=True)."
+
+
 class CallError(TalkoverError):
     """A call broke. It is listed as failed and never scored."""
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import importlib
 import json
 import sys
 from collections.abc import Iterator, Sequence
@@ -20,7 +21,7 @@ from talkover.agents.known_delay import (
 )
 from talkover.agents.registry import resolve_agent
 from talkover.agents.serve import port_of, start_server
-from talkover.agents.standins import SIDES, agent_for
+from talkover.agents.standins import OTHER_SIDES, SIDES, agent_for
 from talkover.agents.standins.side import ServerSide
 from talkover.audio import silero
 from talkover.audio.pcm import Pcm, resample, to_samples
@@ -37,6 +38,8 @@ from talkover.runs.background import start_python
 from talkover.runs.pacing import low_latency_interpreter
 from talkover.suites.interruptions.stops import STOP_SILENCE_S
 
+PROTOCOLS = SIDES | OTHER_SIDES
+_SERVERLESS = "livekit-agent"  # each of its calls starts a process, and needs no server
 TARGET_MS = 10.0
 PACED_MS = 5.0  # the lateness that 99% of frames must stay under
 _LEAD_S = 0.01  # puts the clip's edges in mid-frame, so that a codec's ringing cannot move them to the next
@@ -88,12 +91,22 @@ def known_delay_server(protocols: Sequence[str]) -> Iterator[dict[str, int]]:
 
 def _serve() -> None:
     async def listen() -> None:
-        servers = {name: await start_server(name, KnownDelayAgent, "127.0.0.1", 0) for name in sys.argv[1:]}
-        print(json.dumps({name: port_of(server) for name, server in servers.items()}), flush=True)
-        await asyncio.to_thread(sys.stdin.read)  # returns when the parent process ends
+        async with contextlib.AsyncExitStack() as servers:
+            print(json.dumps({name: await _listen(name, servers) for name in sys.argv[1:]}), flush=True)
+            await asyncio.to_thread(sys.stdin.read)  # returns when the parent process ends
 
     with low_latency_interpreter():
         run_loop(listen())
+
+
+async def _listen(protocol: str, servers: contextlib.AsyncExitStack) -> int:
+    if protocol == _SERVERLESS:
+        return 0
+    if protocol in SIDES:
+        return port_of(await start_server(protocol, KnownDelayAgent, "127.0.0.1", 0))
+    stand_in = importlib.import_module(f"talkover.agents.standins.{protocol}")  # it needs its extra
+    KnownDelayAgent(PROTOCOLS[protocol].input_rate, PROTOCOLS[protocol].output_rate)  # loads its reply
+    return int(await servers.enter_async_context(stand_in.listen(KnownDelayAgent)))
 
 
 def _make_calls(ports: Sequence[tuple[str, int]], lines: int) -> list[Line]:
@@ -114,9 +127,14 @@ def _make_calls(ports: Sequence[tuple[str, int]], lines: int) -> list[Line]:
             yield from caller.play(clips[caller.rate])
         yield from caller.wait_until(_start_s(lines))
 
+    starting = {line for line, (protocol, _) in zip(calls, ports, strict=True) if protocol == _SERVERLESS}
+
     async def call(line: Line, delay_s: float) -> None:
+        while starting and line not in starting:  # a process that starts would hold up the other calls
+            await asyncio.sleep(FRAME_S)
         await asyncio.sleep(delay_s)
         await line.connect()
+        starting.discard(line)
         if not line.failure:
             await line.talk(plan, limit_s=float("inf"))
         await line.close()
@@ -152,8 +170,8 @@ def measure_protocols(
 
 def _errors(protocol: str, found: list[Span]) -> TimingErrors:
     lines = len(found)
-    true = _true_replies(SIDES[protocol](RATE), lines)
-    transport_ms = SIDES[protocol].delay_ms
+    true = _true_replies(PROTOCOLS[protocol](RATE), lines)
+    transport_ms = PROTOCOLS[protocol].delay_ms
     replies, stops = ((np.array(found) - np.array(true)) * 1000 - transport_ms).T
     fifth = max(1, lines // 5)
     drift_ms = float(np.median(replies[-fifth:]) - np.median(replies[:fifth]))
@@ -194,6 +212,7 @@ def _spread(errors_ms: Values) -> ErrorSpread:
 
 def measure_capacity(protocol: str, port: int, most: int) -> Iterator[CapacityStep]:
     """Raise the number of concurrent calls until their frames are sent late."""
+    most = min(most, _STEPS[0]) if protocol == _SERVERLESS else most
     for count in [*(step for step in _STEPS if step < most), most]:
         calls = _make_calls([(protocol, port)] * count, round(_STEP_S / PERIOD_S))
         p99_ms = (

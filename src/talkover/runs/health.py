@@ -14,17 +14,26 @@ from talkover.calls.log import (
     Log,
     NoteEntry,
     OtherRateEntry,
+    PacketFaultEntry,
     RoundTripEntry,
     SessionEntry,
     entries,
 )
 from talkover.calls.recording import LATE_S
 from talkover.core.spans import join, to_spans
+from talkover.core.text import pluralise
 from talkover.suites.masking import FIX, TOO_LOUD
+from talkover.suites.moment import BAD_PACKETS
 from talkover.suites.suite import CallScore
 
 _MIN_REPLIES = 4
 _RISE_MS = 100
+_PACKET_FAULTS = {
+    "lost": "lost",
+    "late": "late",
+    "reordered": "out of order",
+    "lost_outbound": "of the caller's lost",
+}
 _MAX_WARNINGS = 5
 
 
@@ -37,8 +46,29 @@ def line_facts(events: Log) -> dict[str, Any]:
         "server_settings": next((entry["settings"] for entry in sessions if entry["settings"]), {}),
         "other_rate": next(([e["declared"], e["likely"]] for e in entries(events, OtherRateEntry)), None),
         "warnings": sorted({entry["text"] for entry in entries(events, NoteEntry) if entry.get("warning")}),
+        "packet_faults": _packet_faults(events),
         "open_calls": [[entry["at_s"], entry["open_calls"]] for entry in entries(events, LoadEntry)],
     }
+
+
+def _packet_faults(events: Log) -> dict[str, int]:
+    packets: Counter[str] = Counter()
+    for entry in entries(events, PacketFaultEntry):
+        packets[entry["kind"]] += entry["packets"]
+    return dict(packets)
+
+
+def _packet_note(scores: Sequence[CallScore]) -> str | None:
+    calls = [Counter(faults) for score in scores if (faults := score["line"].get("packet_faults"))]
+    if not calls:
+        return None
+    packets = sum(calls, Counter[str]())
+    counts = ", ".join(f"{packets[kind]} {words}" for kind, words in _PACKET_FAULTS.items() if packets[kind])
+    dropped = sum(moment.get("dropped") == BAD_PACKETS for score in scores for moment in score["moments"])
+    return (
+        f"In {len(calls)} of {len(scores)} calls, the audio packets did not all come as sent: {counts}. "
+        f"That left {pluralise(dropped, 'moment')} unscored. The cause is the network or a busy machine."
+    )
 
 
 def line_notes(scores: Sequence[CallScore]) -> Iterator[str]:
@@ -61,6 +91,8 @@ def line_notes(scores: Sequence[CallScore]) -> Iterator[str]:
     warnings = Counter(text for score in scores for text in score["line"].get("warnings", []))
     for text, calls in warnings.most_common(_MAX_WARNINGS):
         yield f"In {calls} of {len(scores)} calls, {text}."
+    if packets := _packet_note(scores):
+        yield packets
     if rise := _rise_with_load([reply for score in scores for reply in _replies(score)]):
         yield rise
 

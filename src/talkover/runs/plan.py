@@ -1,5 +1,6 @@
 """From what the user asked for to the calls of a run. Whatever is wrong is named here, before any call."""
 
+import math
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,8 +10,9 @@ from pydantic import JsonValue
 from talkover.agents.registry import AgentSource, resolve_agent
 from talkover.calls import live_words
 from talkover.calls.recording import MAX_CALL_S, too_long
-from talkover.core.errors import InputError, SettingError, suggest
+from talkover.core.errors import InputError, SettingError, Unconfirmed, suggest
 from talkover.core.storage import local_input
+from talkover.core.text import pluralise
 from talkover.models.registry import ChatModel, resolve_model
 from talkover.runs.call_length import check_lengths
 from talkover.runs.providers import PREFIX, REFERENCES, RUN_SUITE, cekura_agent
@@ -42,7 +44,8 @@ def find_agent(settings: RunSettings) -> AgentSource:
     return resolve_agent(agent, options)
 
 
-def plan_run(settings: RunSettings) -> RunPlan:
+def plan_run(settings: RunSettings, runs: int = 1) -> RunPlan:
+    """`runs` is how many such runs the user is asked about, if they dial a phone number."""
     selection = Selection(
         dataset=None if settings.dataset is None else locate(settings.dataset, settings.revision),
         scripts=None if settings.scripts is None else local_input(settings.scripts),
@@ -62,7 +65,8 @@ def plan_run(settings: RunSettings) -> RunPlan:
         for name in set(suites) - {ALL}:
             find_suite(name)
         suites = ()
-    if decides := source.make().decides:
+    agent = source.make()
+    if decides := agent.decides:
         if not all(find_suite(name).takes_detectors for name in suites):
             able = " or ".join(name for name in SUITES if find_suite(name).takes_detectors)
             raise InputError(f"A detector makes no sound, so it can run only --suite {able}.")
@@ -80,7 +84,14 @@ def plan_run(settings: RunSettings) -> RunPlan:
     calls = _first(_calls(suites, others, selection, settings.conditions, aliases), settings.limit)
     if long := next((planned for planned in calls if planned.expected_s > MAX_CALL_S), None):
         raise InputError(f"The call '{long.call.name}' {too_long(long.expected_s)}")
-    check_lengths(calls, source.description["name"], source.make().max_call_s)
+    check_lengths(calls, source.description["name"], agent.max_call_s)
+    if (number := agent.phone_number) and not settings.yes:
+        times = runs * settings.repeats
+        minutes = math.ceil(times * sum(planned.expected_s for planned in calls) / 60)
+        raise Unconfirmed(
+            f"This dials {number} for {pluralise(times * len(calls), 'call')}, about "
+            f"{pluralise(minutes, 'minute')} in all, which your trunk may bill."
+        )
     return RunPlan(
         source,
         [_repeated(planned, n + 1, settings.prompt) for n in range(settings.repeats) for planned in calls],

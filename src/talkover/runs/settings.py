@@ -104,6 +104,7 @@ class RunSettings:
     greeting_timeout_s: Annotated[Number, _between(0, MAX_GREETING_TIMEOUT_S), LIVE_ONLY, STORED] = (
         GREETING_TIMEOUT_S
     )
+    yes: Annotated[bool, LIVE_ONLY] = False  # to dialling a phone number
     location: Annotated[str | None, LIVE_ONLY] = None
     cluster: Annotated[str | None, LIVE_ONLY] = None
     caller_model: Annotated[NameOrCallable | None, LIVE_ONLY] = None

@@ -40,6 +40,8 @@ Judgement = Literal["wrong", "right", "noted", "dropped"]  # what is noted has n
 # What the agent needs to do differently. report/advice.py names the setting for each kind of agent.
 Remedy = Literal["wait_longer", "reply_sooner", "stop_sooner", "stop_less", "resume", "track_what_was_heard"]
 
+BAD_PACKETS = "packets_were_lost_or_late"  # a reason for dropping a moment of any kind
+
 
 class Reading(NamedTuple):
     """A moment in plain words."""

@@ -105,6 +105,7 @@ class LineFacts(Stored):
     server_settings: dict[str, object]
     other_rate: NotRequired[list[int] | None]  # declared, and likely
     warnings: NotRequired[list[str]]  # from the adapter
+    packet_faults: NotRequired[dict[str, int]]  # packets, by the kind of fault
     open_calls: NotRequired[list[tuple[float, int]]]  # from each time on
 
 

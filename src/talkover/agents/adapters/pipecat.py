@@ -8,27 +8,19 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
+from talkover.agents.adapters import rtvi
 from talkover.agents.adapters.pipecat_frames import audio_frame, read_frame, rtvi_frame
-from talkover.agents.faults import classify, describe
-from talkover.agents.interface import Audio, Clear, Event, Note, Session, Transcript
+from talkover.agents.interface import Audio, Clear, Event, Note, Transcript
 from talkover.agents.keys import Keys
 from talkover.agents.kind import Kind
 from talkover.agents.web import check_address
 from talkover.agents.websocket import SocketAgent, SocketOptions
-from talkover.agents.wire import Json, Message, PcmStream, read_json
+from talkover.agents.wire import Message, PcmStream, read_json
 from talkover.audio.pcm import Pcm
-from talkover.core.files import dig
-
-RTVI_VERSION = "2.5.0"
-_ROUTINE = ("bot-", "user-", "vad-", "metrics", "server-message", "llm-function-call")
 
 
-class PipecatOptions(SocketOptions):
+class PipecatOptions(rtvi.RtviOptions, SocketOptions):
     rate: int = Field(16_000, ge=8_000, le=48_000, multiple_of=50, description="the bot's input rate, in Hz")
-    ready_ms: int = Field(
-        3_000, ge=0, le=15_000, description="how long to wait for bot-ready, which needs RTVI"
-    )
-    ignore_errors: bool = Field(False, description="go on after an error that the bot does not call fatal")
 
 
 class PipecatAgent(SocketAgent):
@@ -43,11 +35,8 @@ class PipecatAgent(SocketAgent):
         self._has_rtvi = self._has_interruption_frames = False
 
     async def handshake(self) -> None:
-        await self.send(
-            rtvi_frame("client-ready", {"version": RTVI_VERSION, "about": {"library": "talkover"}})
-        )
-        if not await self.wait_for_step("bot-ready", self._options.ready_ms / 1000):
-            self.report(Note("no bot-ready came, so the call began without it"))
+        await self.send(rtvi_frame(*rtvi.CLIENT_READY))
+        await rtvi.wait_until_ready(self, self._options)
 
     async def send_audio(self, frame: Pcm) -> None:
         await self.send(audio_frame(frame, self.input_rate))
@@ -61,7 +50,7 @@ class PipecatAgent(SocketAgent):
         kind, body = read_frame(message)
         match kind:
             case "audio":
-                self.step_done("bot-ready")  # waiting any longer would queue its greeting up
+                self.step_done(rtvi.READY)  # waiting any longer would queue its greeting up
                 if body.audio:
                     yield self._audio(body)
             case "interruption":
@@ -98,32 +87,14 @@ class PipecatAgent(SocketAgent):
             message = read_json(text)
         except ValueError:  # a bot may send any value of its own here
             message = {}
-        if message.get("label") == "rtvi-ai":
-            self._has_rtvi = True
-            yield from self._rtvi(message)
-        else:
+        if message.get("label") != rtvi.LABEL:
             yield from self.unknown("message")
-
-    def _rtvi(self, message: Json) -> Iterable[Event]:
-        data = message.get("data")
-        match kind := message.get("type"):
-            case "bot-ready":
-                yield Session(None, {"rtvi": dig(data, "version"), "about": dig(data, "about")})
-                self.step_done(kind)
-            case "bot-interrupted" if (
-                not self._has_interruption_frames
-            ):  # a second clear could hit a new reply
-                yield Clear()
-            case "user-transcription" if dig(data, "final"):
-                yield Transcript(str(dig(data, "text") or ""), "caller")
-            case "bot-tts-text":
-                self.add_words(f"{dig(data, 'text') or ''} ")
-            case "error" if dig(data, "fatal") or not self._options.ignore_errors:
-                yield classify(f"the bot reported {describe(data)}")  # its silence would not be its choice
-            case "error" | "error-response":
-                yield Note(f"the bot reported {describe(data)}")
-            case _ if not str(kind).startswith(_ROUTINE):
-                yield from self.unknown(kind)
+            return
+        self._has_rtvi = True
+        # After an interruption frame, a second clear could hit a new reply.
+        if message.get("type") == "bot-interrupted" and not self._has_interruption_frames:
+            yield Clear()
+        yield from rtvi.read_message(self, message, self._options)
 
 
 KIND = Kind("A Pipecat bot on its protobuf WebSocket transport", PipecatAgent, PipecatOptions, target="URL")

@@ -1,11 +1,11 @@
 """Pipecat's protobuf `Frame`, with only the fields that we use. Protobuf skips the others."""
 
-import json
 from typing import Any
 
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 from google.protobuf.message import DecodeError
 
+from talkover.agents.adapters.rtvi import write_message
 from talkover.agents.wire import Json, Message, pcm_bytes
 from talkover.audio.pcm import Pcm
 
@@ -60,7 +60,7 @@ def audio_frame(samples: Pcm, rate: int) -> bytes:
 
 
 def rtvi_frame(kind: str, data: Json) -> bytes:
-    return _frame(message={"data": json.dumps({"label": "rtvi-ai", "type": kind, "id": kind, "data": data})})
+    return _frame(message={"data": write_message(kind, data)})
 
 
 def interruption_frame() -> bytes:

@@ -1,6 +1,6 @@
 """The bot's side of Pipecat's WebSocket transport."""
 
-from talkover.agents.adapters.pipecat import RTVI_VERSION
+from talkover.agents.adapters import rtvi
 from talkover.agents.adapters.pipecat_frames import audio_frame, interruption_frame, read_frame, rtvi_frame
 from talkover.agents.standins.side import NOTHING, ServerSide
 from talkover.agents.wire import Message, read_json
@@ -20,7 +20,7 @@ class PipecatSide(ServerSide):
             return self.caller_stream.samples(body.audio)
         if kind == "message" and read_json(body.data).get("type") == "client-ready":
             self.started = True
-            self.send(rtvi_frame("bot-ready", {"version": RTVI_VERSION}))
+            self.send(rtvi_frame("bot-ready", {"version": rtvi.VERSION}))
         return NOTHING
 
     def audio(self, samples: Pcm) -> None:

@@ -24,6 +24,7 @@ from talkover.suites.conditions import ECHO
 from talkover.suites.end_of_turn.kinds import TURN_END
 from talkover.suites.faults.corrections import corrected, muted
 from talkover.suites.faults.kinds import Fault, fault, faults_in, span_of
+from talkover.suites.faults.packets import damaged, without_spoiled
 from talkover.suites.faults.sound import AgentSound, loud_sounds
 from talkover.suites.faults.waits import Dialogue, Turn
 from talkover.suites.interruptions.kinds import BACKCHANNEL, NOISE
@@ -56,7 +57,8 @@ def score_with_faults(
     faults += sound.faults(
         has_echo=ECHO in call.condition.split("+"),
         clears=[entry["at_s"] for entry in entries(recording.events, ClearEntry) if entry["discarded_s"]],
-        stalls=[Span(a - _STALL_MARGIN_S, b + _STALL_MARGIN_S) for a, b in late_sends(recording.events)],
+        stalls=[Span(a - _STALL_MARGIN_S, b + _STALL_MARGIN_S) for a, b in late_sends(recording.events)]
+        + damaged(recording.events),
     )
     faults += _timing_faults(recording, score, sound, faults)
     faults = [_with_notes(moment, recording.events, score) for moment in faults]
@@ -65,6 +67,7 @@ def score_with_faults(
     score = corrected(score, faults, recording, lambda changed: score_call(call, changed))
     score["moments"], score["masked"] = withheld(score["moments"], masked), masked
     score["moments"] = [*score["moments"], *sorted(faults, key=lambda moment: moment["at_s"])]
+    score["moments"] = without_spoiled(score, recording.events)
     score["faults_checked"] = total(masked) < recording.duration_s / 2
     return score
 

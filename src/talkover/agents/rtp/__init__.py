@@ -1,0 +1,1 @@
+"""Audio in RTP packets, as SIP and WebRTC both carry it."""

@@ -1,0 +1,179 @@
+"""Real SIP and WebRTC peers, and the network namespace that they run in, since some open wildcard sockets."""
+
+import contextlib
+import ctypes
+import os
+import shutil
+import subprocess
+import sys
+import time
+from importlib.util import find_spec
+from pathlib import Path
+
+import psutil
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+USERNAME, PASSWORD = "maria", "planted-0123456789"
+PROXY, PROXY_TLS, AGENT, SIPP, RUNNER, BOT = 5060, 5061, 5070, 5080, 7860, 8765  # ports
+_CLONE_NEWNET = 0x40000000
+
+
+class Unavailable(Exception):
+    pass
+
+
+def program(name):
+    if not (path := shutil.which(name, path=f"{os.environ['PATH']}:/usr/sbin")):
+        raise Unavailable(f"{name} is not installed. .ci/run names its Debian package")
+    return path
+
+
+def module(name):
+    if not find_spec(name):
+        raise Unavailable(f"the Python package {name} is not installed")
+
+
+@contextlib.contextmanager
+def only_loopback():
+    """Moves this thread, and with it the threads and processes that it starts."""
+    if sys.platform != "linux":
+        raise Unavailable("network namespaces need Linux")
+    libc, ip = ctypes.CDLL(None), program("ip")
+    with open("/proc/thread-self/ns/net") as outside:  # noqa: PTH123
+        if libc.unshare(_CLONE_NEWNET):
+            raise Unavailable(
+                "no network namespace can be made. Try: unshare -rn make test ARGS=tests/transports"
+            )
+        try:
+            subprocess.run([ip, "link", "set", "lo", "up"], check=True)
+            # aiortc never offers 127.0.0.1, and baresip wants an address that is not that.
+            subprocess.run([ip, "address", "add", "127.0.0.2/8", "dev", "lo"], check=True)
+            yield
+        finally:
+            libc.setns(outside.fileno(), _CLONE_NEWNET)
+
+
+@contextlib.contextmanager
+def running(command, port, log):
+    """Until it is left, with whatever it forks. It is ready once it has bound the port."""
+    with log.open("w") as output:
+        process = subprocess.Popen(
+            list(map(str, command)), stdin=subprocess.DEVNULL, stdout=output, stderr=output, cwd=log.parent
+        )
+    try:
+        deadline = time.monotonic() + 120
+        while not _is_bound(port):
+            assert process.poll() is None, log.read_text()
+            assert time.monotonic() < deadline, log.read_text()
+            time.sleep(0.05)
+        yield process
+    finally:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            for one in [*psutil.Process(process.pid).children(recursive=True), process]:
+                one.kill()
+        process.wait()
+
+
+def _is_bound(port):
+    """Read, since trying to bind it could get in the peer's way."""
+    rows = {kind: Path(f"/proc/thread-self/net/{kind}").read_text().splitlines() for kind in ("tcp", "udp")}
+    listening = rows["udp"] + [row for row in rows["tcp"] if row.split()[3] == "0A"]
+    return any(row.split()[1].endswith(f":{port:04X}") for row in listening)
+
+
+def sipp(folder, scenario=None):
+    """Without a scenario it answers, and sends each RTP packet straight back."""
+    play = ["-sf", scenario, "-m", 1] if scenario else ["-sn", "uas"]
+    places = ["-i", "127.0.0.1", "-p", SIPP, "-mi", "127.0.0.1", "-mp", 6000, "-ci", "127.0.0.1"]
+    return running([program("sipp"), *play, *places, "-rtp_echo", "-nostdin"], SIPP, folder / "sipp.log")
+
+
+_KAMAILIO = """#!KAMAILIO
+children=1
+tcp_children=1
+auto_aliases=no
+enable_tls=yes
+listen=udp:127.0.0.1:{PROXY}
+listen=tcp:127.0.0.1:{PROXY}
+listen=tls:127.0.0.1:{PROXY_TLS}
+loadmodule "tls.so"
+loadmodule "tm.so"
+loadmodule "sl.so"
+loadmodule "rr.so"
+loadmodule "pv.so"
+loadmodule "siputils.so"
+loadmodule "auth.so"
+modparam("tls", "certificate", "{folder}/certificate.pem")
+modparam("tls", "private_key", "{folder}/key.pem")
+modparam("tls", "tls_method", "TLSv1.2+")
+modparam("auth", "qop", "auth")
+request_route {{
+    if ($rm == "CANCEL") {{ if (t_check_trans()) t_relay(); exit; }}
+    if (has_totag()) {{
+        if (loose_route() || ($rm == "ACK" && t_check_trans())) t_relay();
+        exit;
+    }}
+    if ($au != "{USERNAME}" || !pv_proxy_authenticate("trunk", "{PASSWORD}", "0")) {{
+        proxy_challenge("trunk", "1");
+        exit;
+    }}
+    consume_credentials();
+    if ($rU == "busy") {{ sl_send_reply("486", "Busy Here"); exit; }}
+    if ($rU == "declines") {{ sl_send_reply("603", "Decline"); exit; }}
+    record_route();
+    $ru = "sip:" + $rU + "@127.0.0.2:{AGENT}";
+    t_relay();
+}}
+"""
+
+
+def kamailio(folder):
+    """A trunk in front of the port AGENT. Its certificate is `folder / "certificate.pem"`."""
+    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=trunk"
+    files = "-addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out certificate.pem"
+    subprocess.run([program("openssl"), *request.split(), *files.split()], cwd=folder, capture_output=True)
+    (config := folder / "kamailio.cfg").write_text(_KAMAILIO.format(folder=folder, **globals()))
+    command = [program("kamailio"), "-f", config, "-DD", "-E", "-Y", folder, "--atexit=no"]
+    return running(command, PROXY_TLS, folder / "kamailio.log")
+
+
+def baresip(folder):
+    """Debian's. It echoes calls to `echo`, `secure` (only SRTP) and `wideband` (only G.722)."""
+    modules = ["g711", "g722", "srtp", "aubridge"]
+    (folder / "config").write_text(
+        f"sip_listen 127.0.0.2:{AGENT}\nnet_interface 127.0.0.2\nmodule_path /usr/lib/baresip/modules\n"
+        "call_max_calls 16\naudio_player aubridge,nil\naudio_source aubridge,nil\n"
+        + "".join(f"module {name}.so\n" for name in modules)
+        + "module_tmp account.so\nmodule_app echo.so\n"
+    )
+    accounts = {"echo": "", "secure": ";mediaenc=srtp-mand", "wideband": ";audio_codecs=G722/16000/1"}
+    (folder / "accounts").write_text(
+        "".join(f"<sip:{name}@127.0.0.2>;regint=0{rest}\n" for name, rest in accounts.items())
+    )
+    return running([program("baresip"), "-f", folder, "-v"], AGENT, folder / "baresip.log")
+
+
+def gateway(folder, agent):
+    """baresip-python, with a sample-driven agent behind it."""
+    module("baresip")
+    command = [sys.executable, Path(__file__).with_name("sip_gateway.py"), AGENT, agent]
+    return running(command, AGENT, folder / "gateway.log")
+
+
+def pipecat_runner(folder):
+    module("pipecat")
+    command = [
+        sys.executable,
+        EXAMPLES / "runner_bot.py",
+        "-t",
+        "webrtc",
+        "--host",
+        "127.0.0.1",
+        "--port",
+        RUNNER,
+    ]
+    return running(command, RUNNER, folder / "runner.log")
+
+
+def pipecat_bot(folder):
+    return running([sys.executable, EXAMPLES / "pipecat_bot.py", "--port", BOT], BOT, folder / "bot.log")
