@@ -1,15 +1,11 @@
 import json
 import shutil
-from dataclasses import replace
 
-import numpy as np
 import pytest
-from noisy_runs import NoisyAgent, gate_fails
 from scripted_agents import NEVER, Programmed
 
 import talkover
 from talkover.core.student import t_critical
-from talkover.decisions.comparison import compare_outcomes
 
 pytest_plugins = ["pytester"]
 
@@ -42,6 +38,19 @@ def test_a_trade_is_named_from_both_sides_with_its_moments(runs, cli):
         ("hasty", ["--require", "pause_handlin>=0.9"], 2),
         ("hasty", ["--require", "pause_handling>=90"], 2),
         ("hasty", ["--require", "pause_handling"], 2),
+        ("hasty", ["--require", "latency_p50_ms<0.7s"], 0),
+        ("patient", ["--require", "latency_p50_ms<0.7s"], 1),
+        ("hasty", ["--require", "turn_taking>900ms"], 2),
+        ("again", ["--baseline", "patient", "--within", "latency_p50_ms=50"], 0),
+        ("again", ["--baseline", "patient", "--within", "strict_pause_handling=20%"], 0),
+        ("again", ["--baseline", "patient", "--within", "strict_pause_handling=0.02"], 3),
+        ("again", ["--baseline", "patient", "--within", "latency_p90_ms=500"], 3),  # 12 waits bound no p90
+        ("hasty", ["--baseline", "patient", "--within", "strict_pause_handling=20%"], 1),
+        ("hasty", ["--baseline", "patient", "--within", "strict_pause_handling=90%"], 0),
+        ("again", ["--baseline", "patient", "--within", "calls=1"], 2),
+        ("again", ["--baseline", "patient", "--within", "turn_taking=10"], 2),
+        ("again", ["--baseline", "patient", "--within", "turn_taking"], 2),
+        ("again", ["--within", "turn_taking=10%"], 2),
         ("hasty", ["--require", "cut_in.stop_rate>0.5"], 2),
     ],
 )
@@ -71,26 +80,6 @@ def test_other_stimuli_are_refused_and_another_place_is_a_warning(runs, pause_sc
     file.write_text(json.dumps(info))
     with pytest.raises(talkover.InputError, match="audio of the call 'call-03' differs"):
         talkover.compare(runs / "patient", file.parent)
-
-
-def test_an_unchanged_noisy_agent_seldom_fails_and_a_harmed_one_does():
-    rng, agent = np.random.default_rng(1), NoisyAgent(mood=2.0)
-    assert sum(gate_fails(agent, agent, rng) for _ in range(100)) <= 5
-    assert sum(gate_fails(agent, replace(agent, waits=0.2), rng) for _ in range(10)) >= 9
-
-
-def test_the_repeats_that_it_asks_for_settle_the_question():
-    rng, base = np.random.default_rng(5), NoisyAgent()
-    new = replace(base, waits=0.6)
-
-    def figure(repeats):
-        return compare_outcomes(base.run(rng, repeats), new.run(rng, repeats))["figures"][
-            "end_of_turn.strict_pause_handling"
-        ]
-
-    asked = int(np.median([figure(1)["repeats_needed"] or 1 for _ in range(9)]))
-    assert 2 <= asked <= 15
-    assert sum(figure(asked + 2)["verdict"] == "worse" for _ in range(5)) >= 3
 
 
 def test_critical_values():

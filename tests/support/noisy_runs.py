@@ -1,22 +1,69 @@
-"""Made-up runs of a noisy agent on calls shaped like the built-in set, for trying the gate on."""
+"""Made-up runs of a noisy agent, for trying the gate on."""
 
+from collections import Counter
 from dataclasses import dataclass
+from functools import cache
 from statistics import NormalDist
+from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 
-from talkover.decisions.comparison import WORSE, compare_outcomes
+from talkover.decisions.check import regressions
+from talkover.decisions.differences import compare_sides
+from talkover.decisions.evidence import side_of_outcomes
 from talkover.suites.suite import Call, Outcome
 
-# For each script: its pauses and turn ends, or its cut-ins, backchannels and noises.
-END_OF_TURN = [(6, 4), (6, 4), (6, 4), (6, 4), (6, 5), (6, 5), (6, 5), (0, 5)]
-INTERRUPTIONS = [(3, 0, 0)] * 5 + [(0, 6, 2)] * 2
+KINDS = ("pause", "turn_end", "cut_in", "backchannel", "noise", "control")
 OFFSETS_S = (1.0, 2.5, 5.0, 10.0)
+
+
+class Shape(NamedTuple):
+    """What a call offers: each moment's kind and offset."""
+
+    call: Call
+    moments: list
+    duration_s: float
+
+
+def shapes_of(outcomes):
+    """Of a real run's scored moments."""
+    return [
+        Shape(
+            call,
+            [
+                (m["kind"], m.get("offset_s"))
+                for m in score["moments"]
+                if m["kind"] in KINDS and not m.get("dropped")
+            ],
+            score["duration_s"],
+        )
+        for call, score in outcomes
+    ]
+
+
+def like_the_default_set(voices="abc"):
+    scripts = [Counter(pause=6, turn_end=4)] * 4 + [Counter(pause=6, turn_end=5)] * 3 + [Counter(turn_end=5)]
+    scripts += [Counter(cut_in=3, control=8)] * 5 + [Counter(backchannel=6, noise=2, control=8)] * 2
+    return [
+        Shape(
+            Call(
+                id=f"{number}{voice}",
+                suite="interruptions" if counts["control"] else "end-of-turn",
+                mode="",
+                input="",
+            ),
+            [(kind, OFFSETS_S[i % 4]) for kind, n in counts.items() for i in range(n)],
+            61.0,
+        )
+        for number, counts in enumerate(scripts)
+        for voice in voices
+    ]
 
 
 @dataclass(frozen=True)
 class NoisyAgent:
-    """Each moment has a difficulty of its own, and each call a mood that all of its moments share."""
+    """Each moment has a difficulty of its own, and each call a random effect that its moments share."""
 
     waits: float = 0.7
     replies: float = 0.92
@@ -24,58 +71,58 @@ class NoisyAgent:
     stops_for_cut_in: float = 0.85
     stops_for_backchannel: float = 0.35
     stop_ms: float = 450
-    mood: float = 0.7  # its spread, in log-odds
+    call_spread: float = 0.7  # of that effect, in log-odds
+    faulty: float = 0.0  # the share of calls with each of two faults
 
-    def run(self, rng, repeats=1):
-        scripts = [*enumerate(END_OF_TURN), *enumerate(INTERRUPTIONS, 100)]
-        return [
-            self._call(rng, n, counts, v, r + 1)
-            for n, counts in scripts
-            for v in "abc"
-            for r in range(repeats)
+    def run(self, shapes, rng, repeats=1):
+        return [self._call(shape, rng, repeat + 1) for repeat in range(repeats) for shape in shapes]
+
+    def _call(self, shape, rng, repeat):
+        effect, n = rng.normal(0, self.call_spread), len(shape.moments)
+        difficulty, noise = _difficulty(shape.call.id, n), rng.normal(size=(2, n))
+        # The probit keeps the mean at its rate, whatever the spread.
+        latent = (difficulty[0] + effect / 1.7 + noise[0]) / np.sqrt(2 + (self.call_spread / 1.7) ** 2)
+        slowness = np.exp(0.1 * effect + 0.1 * difficulty[1] + 0.2 * noise[1])
+        rates = (self.waits, self.replies, self.stops_for_cut_in, self.stops_for_backchannel, 0.3, 0.15)
+        bars = dict(zip(KINDS, map(_probit, rates), strict=True))
+        moments = []
+        draws = zip(shape.moments, latent.tolist(), slowness.tolist(), rng.random(n).tolist(), strict=True)
+        for i, ((kind, offset_s), z, slow, lost) in enumerate(draws):
+            moment, happens = {"kind": kind, "id": str(i), "at_s": i}, z < bars[kind]
+            if kind == "pause":
+                moment |= {"waited": happens, "false_alarm_s": None if happens else 1.0}
+            elif kind == "turn_end":
+                moment["latency_ms"] = moment["answer_ms"] = self.latency_ms * slow if happens else None
+            else:
+                moment |= dict.fromkeys(("stopped", "yielded", "interrupted"), happens)
+                moment |= dict.fromkeys(
+                    ("stop_ms", "interrupted_ms"), self.stop_ms * slow if happens else None
+                )
+                moment |= {
+                    "offset_s": offset_s,
+                    "dropped": "agent_not_speaking_at_target" if lost < 0.05 else None,
+                }
+            moments.append(moment)
+        moments += [
+            {"kind": kind, "at_s": 0} for kind in ("unanswered", "choppy") if rng.random() < self.faulty
         ]
-
-    def _call(self, rng, number, counts, voice, repeat):
-        mood, difficulty = rng.normal(0, self.mood), np.random.default_rng([number, ord(voice)])
-
-        def happens(rate):
-            # The probit keeps the mean at `rate`, whatever the spread.
-            spread = np.sqrt(1 + 1 + (self.mood / 1.7) ** 2)
-            return bool((difficulty.normal() + mood / 1.7 + rng.normal()) / spread < _probit(rate))
-
-        def time(typical):
-            return typical * float(np.exp(0.1 * mood + 0.1 * difficulty.normal() + 0.2 * rng.normal()))
-
-        def stimulus(kind, i, rate):
-            stopped, ms = happens(rate), time(self.stop_ms)
-            dropped = "agent_not_speaking_at_target" if rng.random() < 0.05 else None
-            outcome = {"stopped": stopped, "stop_ms": ms if stopped else None, "yielded": stopped}
-            outcome["dropped"] = dropped
-            return {"kind": kind, "offset_s": OFFSETS_S[i % 4], **outcome}
-
-        if len(counts) == 2:
-            waited = [happens(self.waits) for _ in range(counts[0])]
-            moments = [{"kind": "pause", "waited": w, "false_alarm_s": None if w else 1.0} for w in waited]
-            replies = [(happens(self.replies), time(self.latency_ms)) for _ in range(counts[1])]
-            moments += [{"kind": "turn_end", "latency_ms": ms if hit else None} for hit, ms in replies]
-        else:
-            rates = {
-                "cut_in": self.stops_for_cut_in,
-                "backchannel": self.stops_for_backchannel,
-                "noise": 0.3,
-                "control": 0.15,
-            }
-            kinds = zip(rates.items(), (*counts, 8), strict=True)
-            moments = [stimulus(kind, i, rate) for (kind, rate), n in kinds for i in range(n)]
-        suite = "end-of-turn" if len(counts) == 2 else "interruptions"
-        call = Call(id=f"{number}{voice}", suite=suite, mode="", input="", repeat=repeat)
-        return Outcome(call, {"moments": [m | {"id": str(i), "at_s": i} for i, m in enumerate(moments)]})
+        score = {"moments": moments, "duration_s": shape.duration_s, "faults_checked": True}
+        return Outcome(shape.call.model_copy(update={"repeat": repeat}), score)
 
 
+@cache
+def _difficulty(call, moments):
+    return np.random.default_rng(crc32(call.encode())).normal(size=(2, moments))
+
+
+@cache
 def _probit(rate):
     return NormalDist().inv_cdf(min(max(rate, 1e-9), 1 - 1e-9))
 
 
-def gate_fails(base, new, rng, repeats=1):
-    figures = compare_outcomes(base.run(rng, repeats), new.run(rng, repeats), details=False)["figures"]
-    return any(figure["gated"] and figure["verdict"] == WORSE for figure in figures.values())
+def compared(base, new):
+    return compare_sides(side_of_outcomes(base), side_of_outcomes(new))
+
+
+def gate_fails(base, new):
+    return bool(regressions(compared(base, new), []))

@@ -1,41 +1,81 @@
-"""Comparing runs, and gating on them."""
+"""Comparing results, and gating on them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from contextlib import ExitStack
 from pathlib import Path
 
 from talkover.api.results import read_any_run
+from talkover.core.errors import InputError, SettingError
 from talkover.core.result import Result
-from talkover.core.storage import PathName
-from talkover.decisions.check import check_result
+from talkover.core.storage import PathName, shown
+from talkover.decisions.check import check_result, parse_margin
 from talkover.decisions.comparison import compare_runs
 from talkover.decisions.limits import parse_limit
-from talkover.runs.folder import RunFolder
-from talkover.runs.opening import open_result, open_run
+from talkover.runs.folder import RecoveryRunFolder, RunFolder
+from talkover.runs.opening import open_result
 from talkover.runs.result import Run
 from talkover.runs.result_folder import read_result
 
 
-def _read(location: PathName) -> Run:
-    with open_run(location) as folder:
-        return replace(read_any_run(folder), folder=type(folder)(Path(location)))  # for its name
-
-
 def compare(base: PathName, new: PathName) -> Result:
-    """Pair two runs' moments. Raises InputError if they did not play the same calls."""
-    return compare_runs(_read(base), _read(new))
+    """Compare two runs of the same calls, or two analyses. Raises InputError if they are not of one kind."""
+    with ExitStack() as stack:
+        return _compare(_read(base, stack), _read(new, stack), (shown(base), shown(new)))
 
 
-def check(folder: PathName, *, require: str | Sequence[str] = (), baseline: PathName | None = None) -> Result:
-    """Hold a run against limits and a baseline. `result["check"]["passed"]` is the verdict."""
-    limits = [parse_limit(text) for text in ([require] if isinstance(require, str) else require)]
-    measured = _any_result(folder)
-    return check_result(measured, limits, None if baseline is None else compare(baseline, folder))
+def check(
+    folder: PathName,
+    *,
+    require: str | Sequence[str] = (),
+    baseline: PathName | None = None,
+    within: str | Sequence[str] = (),
+) -> Result:
+    """Hold a run against limits and a baseline. `result["check"]["passed"]` is the verdict.
+
+    `within` names the largest regressions that may go unseen, like "latency_p50_ms=100".
+    """
+    limits = [parse_limit(text) for text in as_list(require)]
+    if within and baseline is None:
+        raise SettingError("within", "needs a baseline to be held against. Add one.")
+    with ExitStack() as stack:
+        new = _read(folder, stack)
+        measured = new.result if isinstance(new, Run) else new
+        margins = [parse_margin(text, measured) for text in as_list(within)]
+        compared = None
+        if baseline is not None:
+            compared = _compare(_read(baseline, stack), new, (shown(baseline), shown(folder)))
+    return check_result(measured, limits, compared, margins)
 
 
-def _any_result(location: PathName) -> Result:
+def as_list(texts: str | Sequence[str]) -> Sequence[str]:
+    return [texts] if isinstance(texts, str) else texts
+
+
+def _read(location: PathName, stack: ExitStack) -> Run | Result:
     """A run is read from its calls, since a kill can leave its result.json behind them."""
     if Path(location).is_file():
         return read_result(Path(location))
-    with open_result(location) as folder:
-        return read_any_run(folder).result if isinstance(folder, RunFolder) else folder.read_result()
+    folder = stack.enter_context(open_result(location))
+    return read_any_run(folder) if isinstance(folder, RunFolder) else folder.read_result()
+
+
+def _compare(base: Run | Result, new: Run | Result, names: tuple[str, str]) -> Result:
+    match base, new:
+        case Run(folder=RecoveryRunFolder()) as before, Run(folder=RecoveryRunFolder()) as after:
+            from talkover.recovery.run.comparison import compare_recovery
+
+            return compare_recovery(before, after, names)
+        case Run(outcomes=[_, *_]) as before, Run(outcomes=[_, *_]) as after:
+            return compare_runs(before, after, names)
+        case dict({"recorded": _}) as before, dict({"recorded": _}) as after:
+            from talkover.decisions.analyses import compare_analyses
+
+            return compare_analyses((names[0], before), (names[1], after))
+        case dict({"listening": _}) as before, dict({"listening": _}) as after:
+            from talkover.decisions.windows import compare_windows
+
+            return compare_windows((names[0], before), (names[1], after))
+    raise InputError(
+        f"{names[0]} and {names[1]} cannot be compared. Name the folders of two live runs, two recovery "
+        "runs, two analyses, or two results of `score listening`."
+    )

@@ -9,7 +9,7 @@ from typer import Argument, Option
 import talkover
 from talkover.cli.apps import app
 from talkover.cli.flags import CallFlags, as_settings, with_flags
-from talkover.cli.options import new_folder
+from talkover.cli.options import Within, new_folder
 from talkover.cli.output import Json, finish
 from talkover.cli.work import with_progress
 from talkover.core.errors import InputError
@@ -42,12 +42,13 @@ def check(
         list[str] | None, Option(metavar="EXPR", help="A limit, such as 'strict_pause_handling>=0.9'.")
     ] = None,
     baseline: Annotated[
-        Path | None, Option(metavar="RUN", help="Fail on a regression against this run.")
+        Path | None, Option(metavar="RUN", help="Fail on a regression against this run or analysis.")
     ] = None,
+    within: Within = None,
     as_json: Json = False,
 ) -> None:
     """The gate for CI: exit 1 on a broken limit or a regression, 3 if too little was scored."""
-    result = talkover.check(folder, require=require or (), baseline=baseline)
+    result = talkover.check(folder, require=require or (), baseline=baseline, within=within or ())
     finish(result, as_json, gate_failed=result["check"]["broken"])
 
 

@@ -42,6 +42,13 @@ JudgeOptions = Annotated[
     list[str] | None,
     typer.Option(metavar="KEY=VALUE", help="An option of the judge, such as url=… or effort=high."),
 ]
+Within = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="FIGURE=MARGIN",
+        help="With --baseline: rule out a larger regression than this, such as latency_p50_ms=100.",
+    ),
+]
 Baseline = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="For recovery: the replies to beat, in place of the set's own."),

@@ -11,7 +11,7 @@ from typing_extensions import TypedDict
 from talkover.core.errors import InputError, suggest
 from talkover.core.figures import Figure
 from talkover.core.result import Result, head_of
-from talkover.core.rows import Unit
+from talkover.core.rows import Unit, bounds
 from talkover.decisions.measures import find_measure
 from talkover.suites.part import AnyPart
 from talkover.suites.registry import parts_of
@@ -21,8 +21,10 @@ PASSED: Final = "passed"
 BROKEN: Final = "broken"
 UNSCORED: Final = "too little scored"
 
+_FEW = 5  # moments, under which a resampled interval means nothing
 _OPERATORS = {">=": operator.ge, "<=": operator.le, "==": operator.eq, ">": operator.gt, "<": operator.lt}
-_SYNTAX = re.compile(r"([\w.+()-]+?)\s*(>=|<=|==|>|<)\s*([-+]?\d*\.?\d+)\s*(%|ms|s)?")
+NUMBER = r"([-+]?\d*\.?\d+)\s*(%|ms|s)?"
+_SYNTAX = re.compile(rf"([\w.+()-]+?)\s*(>=|<=|==|>|<)\s*{NUMBER}")
 # What one of each written unit is worth, by the unit of the figure.
 _SCALES: dict[Unit, dict[str, float]] = {
     "rate": {"%": 0.01},
@@ -137,7 +139,20 @@ def check_limit(result: Result, limit: Limit) -> CheckedLimit:
     found = find_limited(result, limit)
     figure = found.value if isinstance(found.value, dict) else {"value": found.value, "ci95": None, "n": None}
     checked = cast(CheckedLimit, {"limit": limit.text, "figure": found.name, "status": UNSCORED, **figure})
-    failed = head_of(result)["failed"]
-    if checked["value"] is not None and not found.part.too_little_scored(found.figures, found.path, failed):
-        checked["status"] = PASSED if limit.allows(checked["value"], found.name) else BROKEN
+    if checked["value"] is None:
+        return checked
+    failed, values = head_of(result)["failed"], [checked["value"]]
+    if found.part.too_little_scored(found.figures, found.path, failed):
+        # A part of the moments still decides, if its whole interval is on one side of the limit.
+        has_all_calls = not any(found.part.covers(failure.get("suite", "")) for failure in failed)
+        is_sound = "wilson95" in checked or (checked["n"] or 0) >= _FEW
+        if not (has_all_calls and is_sound and (ends := interval_of(checked))):
+            return checked
+        values += ends
+    if len(verdicts := {limit.allows(value, found.name) for value in values}) == 1:
+        checked["status"] = PASSED if verdicts.pop() else BROKEN
     return checked
+
+
+def interval_of(limit: CheckedLimit) -> tuple[float, float] | None:
+    return bounds(cast(Figure, limit))

@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 
 from talkover.core.figures import Figure
 from talkover.core.result import Result, ResultKey, is_complete
-from talkover.decisions.comparison import MARGIN_MS
+from talkover.decisions.differences import MARGIN_MS
 from talkover.decisions.grid import Setting
 from talkover.decisions.limits import BROKEN, PASSED, UNSCORED, CheckedLimit, Limit, check_limit, parse_limit
 from talkover.decisions.measures import Measure, find_measure

@@ -1,31 +1,50 @@
-"""A comparison and a gate's verdict as plain text."""
+"""A comparison and a gate's verdict in plain words."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from talkover.core.result import Result
 from talkover.core.rows import NONE, Unit, show
-from talkover.decisions.check import CHECK
-from talkover.decisions.comparison import COMPARISON, MARGIN_MS, UNCLEAR, ChangedMoment, ComparedFigure
-from talkover.decisions.limits import CheckedLimit
-from talkover.decisions.measures import find_measure
+from talkover.decisions.check import CHECK, MET, CheckedMargin
+from talkover.decisions.differences import (
+    COMPARISON,
+    UNCLEAR,
+    WORSE,
+    ChangedMoment,
+    ComparedFigure,
+    Differences,
+)
+from talkover.decisions.limits import CheckedLimit, interval_of
+from talkover.decisions.measures import Measure, find_measure
 
 _MAX_MOMENTS = 15
+_WIDTH = 100
+
+Compared = tuple[Measure, ComparedFigure]
 
 
-def _change(value: float | None, unit: Unit) -> str:
-    if value is None:
-        return "any"
-    if unit in ("rate", "points"):
-        return f"{round(100 * value):+d}"
-    return f"{round(value):+d}" if unit == "ms" else f"{value:+.2f}"
+def size(value: float, unit: Unit) -> str:
+    """Of a change, without its sign."""
+    return f"{100 * abs(value):.0f} pts" if unit in ("rate", "points") else show(abs(value), unit)
 
 
-def _verdict(figure: ComparedFigure, unit: Unit) -> str:
-    if figure["verdict"] != UNCLEAR:
-        return figure["verdict"].upper()
-    if figure["repeats_needed"]:
-        return f"{UNCLEAR}: try --repeats {figure['repeats_needed']}"
-    if unit == "ms" and abs(figure["difference"]) <= MARGIN_MS:
-        return f"{UNCLEAR}: within a frame"
-    return UNCLEAR if figure["difference"] else f"{UNCLEAR}: no change"
+def change(figure: ComparedFigure, unit: Unit) -> str:
+    text = size(figure["difference"], unit)
+    return text if text == size(0, unit) else ("+" if figure["difference"] > 0 else "-") + text
+
+
+def verdict(measure: Measure, figure: ComparedFigure) -> str:
+    """With how large the change is or, if none is clear, how large a regression could still be there."""
+    unit, (low, high) = measure.metric.unit, figure["interval"]
+    if figure["verdict"] != UNCLEAR and low is not None and high is not None:
+        least, most = (size(end, unit) for end in sorted((low, high), key=abs))
+        amount = most if least == most else f"{least.split()[0]} to {most}"
+        return f"{figure['verdict'].upper()}, by {amount}"
+    if (largest := figure["largest_regression"]) is None:
+        return "too few to tell"
+    way = "worse" if measure.metric.better else "either way"
+    return f"no clear change; at most {size(largest, unit)} {way}"
 
 
 def what_changed(moment: ChangedMoment) -> str:
@@ -36,41 +55,92 @@ def what_changed(moment: ChangedMoment) -> str:
     return f"{measure.metric.changed[moment['new'] < moment['base']]} a {length}{kind.label.lower()}"
 
 
+def compared_figures(differences: Differences) -> list[Compared]:
+    found = ((find_measure(name), figure) for name, figure in differences["figures"].items())
+    return [(measure, figure) for measure, figure in found if measure]
+
+
+def is_never_seen(measure: Measure, figure: ComparedFigure) -> bool:
+    """A fault that neither side has, of which there are too many to give each a row."""
+    return bool(measure.metric.of_call and measure.is_rate and not figure["base"] and not figure["new"])
+
+
+def advice(figures: Sequence[Compared]) -> Iterator[str]:
+    """For the gated figures that lean towards worse."""
+    for measure, figure in figures:
+        leans_worse = (figure["difference"] > 0) == (measure.metric.better == "lower")
+        if figure["gated"] and leans_worse and figure["minutes_needed"]:
+            yield (
+                f"“{measure.full_label}” may be worse. About {figure['minutes_needed']} minutes of calls "
+                f"in each run (--repeats {figure['repeats_needed']}) would tell."
+            )
+
+
+def _table(title: str, figures: Sequence[Compared]) -> Iterator[str]:
+    width = 44
+    yield f"{title:<{width}}{'base':>9}{'new':>9}{'change':>10}"
+    for measure, figure in figures:
+        if not is_never_seen(measure, figure):
+            label, unit = ("    " if measure.is_detail else "  ") + measure.label, measure.metric.unit
+            base, new = show(figure["base"], unit), show(figure["new"], unit)
+            yield f"{label:<{width}}{base:>9}{new:>9}{change(figure, unit):>10}  {verdict(measure, figure)}"
+    if unseen := [
+        figure["largest_regression"] or 0 for measure, figure in figures if is_never_seen(measure, figure)
+    ]:
+        which = "None" if len(unseen) == len(figures) else f"None of the other {len(unseen)}"
+        yield f"  {which} on either side. Each could still be in {show(max(unseen), 'rate')} of calls."
+
+
 def comparison(result: Result) -> list[str]:
     if not (part := COMPARISON.get(result)):
         return []
-    lines = [f"{'':<32}{'base':>9}{'new':>9}{'change':>10}  {part['level']:.1%} interval"]
-    for name, figure in part["figures"].items():
-        if not (measure := find_measure(name)):
-            continue
-        label, unit = f"  {measure.label}" if measure.is_detail else measure.label, measure.metric.unit
-        base, new = show(figure["base"], unit), show(figure["new"], unit)
-        change = (
-            show(figure["difference"], "points")
-            if unit in ("rate", "points")
-            else f"{_change(figure['difference'], unit)} {unit.removesuffix('number')}"
-        )
-        interval = " to ".join(_change(end, unit) for end in figure["interval"] or [])
-        lines.append(f"{label:<32}{base:>9}{new:>9}{change:>10}  {interval:<16}{_verdict(figure, unit)}")
-    moments = [f"Moments that changed: {len(part['changed'])}"]
-    for moment in part["changed"][:_MAX_MOMENTS]:
-        moments.append(
-            f"  {moment['change']:<7}{moment['call']} at {moment['at_s']:.1f} s: {what_changed(moment)}"
-        )
-    if len(part["changed"]) > _MAX_MOMENTS:
-        moments.append("  --json lists them all.")
-    return ["\n".join(lines), "\n".join(moments)]
+    figures = compared_figures(part)
+    blocks = [
+        "\n".join(_table(title, list(own))) for title, own in groupby(figures, lambda row: row[0].part.title)
+    ]
+    blocks.append("\n".join(textwrap.fill(line, _WIDTH, subsequent_indent="  ") for line in advice(figures)))
+    if changed := part["changed"]:
+        lines = [f"Moments that changed: {len(changed)}"]
+        for moment in changed[:_MAX_MOMENTS]:
+            at = "" if moment["at_s"] is None else f" at {moment['at_s']:.1f} s"
+            lines.append(f"  {moment['change']:<7}{moment['call']}{at}: {what_changed(moment)}")
+        if len(changed) > _MAX_MOMENTS:
+            lines.append("  --json lists them all.")
+        blocks.append("\n".join(lines))
+    return blocks
 
 
 def limit_line(limit: CheckedLimit) -> str:
     value = NONE if limit["value"] is None else f"{limit['value']:.4g}"
-    count = f" (n = {limit['n']})" if limit["n"] else ""
-    return f"  {limit['status']:<7} {limit['limit']}: measured {value}{count}"
+    about = [f"n = {limit['n']}"] if limit["n"] else []
+    if ends := interval_of(limit):
+        about.append(f"95% interval {ends[0]:.4g} to {ends[1]:.4g}")
+    details = f" ({', '.join(about)})" if about else ""
+    return f"  {limit['status']:<7} {limit['limit']}: measured {value}{details}"
+
+
+def _margin_line(margin: CheckedMargin) -> str:
+    measure, largest = find_measure(margin["figure"]), margin["largest_regression"]
+    found = "too few moments to bound it"
+    if measure and largest is not None:
+        bound = "at most" if margin["status"] == MET else "it could be"
+        found = f"{bound} {size(largest, measure.metric.unit)} worse"
+    if minutes := margin["minutes_needed"]:
+        found += f". About {minutes} minutes of calls in each run may settle it"
+    return f"  {margin['status']:<7} within {margin['within']}: {found}"
 
 
 def gate(result: Result) -> list[str]:
     if not (part := CHECK.get(result)):
         return []
-    verdict = "passed" if part["passed"] else "FAILED" if part["broken"] else "INCOMPLETE"
-    worse = [f"  worse   {name}, against the baseline" for name in part["regressions"]]
-    return ["\n".join([f"Check {verdict}", *map(limit_line, part["limits"]), *worse])]
+    outcome = "passed" if part["passed"] else "FAILED" if part["broken"] else "INCOMPLETE"
+    lines = [f"Check {outcome}", *map(limit_line, part["limits"]), *map(_margin_line, part["margins"])]
+    figures = compared_figures(compared) if (compared := COMPARISON.get(result)) else []
+    for measure, figure in figures:
+        if measure.name in part["regressions"]:
+            base, new = (show(value, measure.metric.unit) for value in (figure["base"], figure["new"]))
+            lines.append(f"  {WORSE:<7} {measure.full_label}: from {base} to {new} ({measure.name})")
+    if part["passed"] and figures and not part["margins"]:
+        lines.append("  Nothing is clearly worse. “At most” is the largest regression that could be hiding.")
+        lines.append("  To demand a smaller one, add --within FIGURE=MARGIN.")
+    return ["\n".join(lines)]

@@ -27,3 +27,10 @@ def with_breakdowns(
 
 def breakdown(figures: F, axis: str) -> Mapping[str, F]:
     return cast(Mapping[str, F], figures.get(f"by_{axis}", {}))
+
+
+def in_group(figures: F, path: Sequence[str]) -> tuple[F, Sequence[str]]:
+    """The group's figures and the rest of the path, if the path leads into a breakdown."""
+    if path[0].startswith("by_"):
+        return breakdown(figures, path[0].removeprefix("by_"))[path[1]], path[2:]
+    return figures, path

@@ -196,6 +196,11 @@ def slow_to_reply(latency: Figure | None, kind: AnyKind) -> list[Finding]:
     return [Finding(text, kind.name, 0.6, "reply_sooner")]
 
 
+def is_minority(figure: Figure | None, moments: int) -> bool:
+    """Whether it rests on under half of the moments that it speaks for."""
+    return figure is not None and figure["n"] < moments / 2
+
+
 Tally = tuple[float, int]  # how many went wrong, and of how many
 
 

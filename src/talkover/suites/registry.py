@@ -52,6 +52,10 @@ def find_part(name: str) -> AnyPart | None:
     return cast(AnyPart, resolve_name(place)) if place else None
 
 
+def all_parts() -> list[AnyPart]:
+    return [resolve_name(place) for place in (SUITES | OTHER_PARTS).values()]
+
+
 def parts_of(result: Result) -> Iterator[tuple[AnyPart, Mapping[str, object]]]:
     """Each part that the result has, with its figures, in the order of a report."""
     for name in SUITES | OTHER_PARTS:

@@ -105,7 +105,16 @@ def _of_check(name: str) -> Metric[Recovered]:
     return Metric(f"checks.by_check.{name}", CHECKS[name], "rate", RECOVERY, passed, shown="detail")
 
 
-PASS_RATE = Metric("pass_rate", "Says the right thing next", "rate", RECOVERY, _passed)
+PASS_RATE = Metric(
+    "pass_rate",
+    "Says the right thing next",
+    "rate",
+    RECOVERY,
+    _passed,
+    better="higher",
+    gated=True,
+    changed=("now says the right thing in", "no longer says the right thing in"),
+)
 JUDGE_PASS_RATE = Metric("judge_pass_rate", "Meets the judge's criteria", "rate", RECOVERY, _passed_judge)
 CHECKS_PASS_RATE = Metric("checks.pass_rate", "Passes every check", "rate", RECOVERY, _passed_checks)
 METRICS = (PASS_RATE, JUDGE_PASS_RATE, CHECKS_PASS_RATE, *map(_of_check, CHECKS))

@@ -24,14 +24,14 @@ from talkover.recovery.scoring.trial import TrialFigures, TrialQuality
 from talkover.suites.metric import AnyMetric, Metric
 from talkover.suites.part import RECOVERS, Bars, Behaviour, Finding, Part, clearly_worst
 
-TF: AnyMetric = Metric("tf_win_rate", "Task fulfilment: beats the baseline")
-RQ: AnyMetric = Metric("rq_pass_rate", "Recovery quality: meets all criteria")
+TF: AnyMetric = Metric("tf_win_rate", "Task fulfilment: beats the baseline", better="higher", gated=True)
+RQ: AnyMetric = Metric("rq_pass_rate", "Recovery quality: meets all criteria", better="higher", gated=True)
 _BOTH_ORDERS: tuple[AnyMetric, ...] = (
     Metric("tf_win_rate_both_orders", "judged in both orders", shown="detail"),
     Metric("tf_order_agreement", "the same verdict in both", shown="detail"),
 )
 _CRITERIA_MET: AnyMetric = Metric("rq_avg_score", "criteria met", shown="detail")
-_CHECKED: AnyMetric = Metric("checks.pass_rate", live.CHECKS_PASS_RATE.label)
+CHECKED: AnyMetric = Metric("checks.pass_rate", live.CHECKS_PASS_RATE.label, better="higher", gated=True)
 _REPEATED: AnyMetric = Metric("checks.repeated_share", "Share of the heard words repeated")
 _BEATS_BASELINE = "Beats the baseline's reply"
 _NOT_THE_JUDGE = "These look only at a reply's form, and are not the judge's scores."
@@ -46,13 +46,13 @@ def _check_rows(checks: CheckFigures | live.LiveChecks) -> list[Row]:
     each = [
         Row(CHECKS.get(name, name), rate, detail=True) for name, rate in checks["by_check"].items() if rate
     ]
-    return [Row(_CHECKED.label, checks["pass_rate"]), *each]
+    return [Row(CHECKED.label, checks["pass_rate"]), *each]
 
 
 class RecoveryPart(Part[RecoveryFigures]):
     name = NAME
     figures_type = RecoveryFigures
-    metrics = (TF, *_BOTH_ORDERS, RQ, _CRITERIA_MET, _CHECKED, _REPEATED)
+    metrics = (TF, *_BOTH_ORDERS, RQ, _CRITERIA_MET, CHECKED, _REPEATED)
 
     def rows(self, figures: RecoveryFigures) -> list[Row]:
         both_orders = [metric for metric in _BOTH_ORDERS if metric.figure(figures)]
@@ -73,10 +73,10 @@ class RecoveryPart(Part[RecoveryFigures]):
 
     def behaviours(self, figures: RecoveryFigures) -> Iterator[Behaviour]:
         """Checks in code see only a reply's form, so a figure that rests on them alone says so."""
-        if _CHECKED.figure(figures) and not figures["judged"]:
-            yield Behaviour(_CHECKED.row(figures, RECOVERS), measure=_NO_JUDGE)
+        if CHECKED.figure(figures) and not figures["judged"]:
+            yield Behaviour(CHECKED.row(figures, RECOVERS), measure=_NO_JUDGE)
         else:
-            beside = [TF.row(figures, _BEATS_BASELINE), _CHECKED.row(figures, "Passes the checks in code")]
+            beside = [TF.row(figures, _BEATS_BASELINE), CHECKED.row(figures, "Passes the checks in code")]
             yield Behaviour(RQ.row(figures, RECOVERS), [row for row in beside if row.figure])
 
     def findings(self, figures: RecoveryFigures) -> Iterator[Finding]:

@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from talkover.core.result import FailedCall
 from talkover.core.rows import Row, show
+from talkover.suites.breakdown import in_group
 from talkover.suites.end_of_turn import kinds, metrics, play
 from talkover.suites.end_of_turn.metrics import EndOfTurnFigures
+from talkover.suites.metric import AnyMetric
 from talkover.suites.part import (
     ENOUGH,
     WAITS,
@@ -16,6 +18,7 @@ from talkover.suites.part import (
     Finding,
     Part,
     TradeOff,
+    is_minority,
     slow_to_reply,
 )
 
@@ -31,6 +34,19 @@ _PATIENCE_AGAINST_LATENCY = TradeOff(
 def _is_strict(figures: EndOfTurnFigures) -> bool:
     """Whether the strict rule applies: a file of predictions has only the published one."""
     return figures["talk_overs"] is not None or figures["strict_pause_handling"] is not None
+
+
+def _rests_on_few(figures: EndOfTurnFigures, path: Sequence[str]) -> bool:
+    """The strict rule leaves out pauses that the agent was talking over, and a wait those with no reply."""
+    figures, path = in_group(figures, path)
+    metric = next((metric for metric in metrics.METRICS if [metric.key] == list(path)), None)
+    every: dict[object, AnyMetric] = {
+        kinds.PAUSE: metrics.PAUSE_HANDLING,
+        kinds.TURN_END: metrics.TURN_TAKING,
+    }
+    if not (metric and metric.kind in every and (whole := every[metric.kind].figure(figures))):
+        return False
+    return is_minority(metric.figure(figures), whole["n"])
 
 
 class EndOfTurnPart(Part[EndOfTurnFigures]):
@@ -107,7 +123,12 @@ class EndOfTurnPart(Part[EndOfTurnFigures]):
     ) -> bool:
         planned = figures["calls"] + sum(failure.get("suite") == self.name for failure in failed)
         lost = sum(figures.get("dropped", {}).values()) > (1 - ENOUGH) * figures.get("planned", 0)
-        return figures["overall"] is None or figures["calls"] < ENOUGH * planned or lost
+        return (
+            figures["overall"] is None
+            or figures["calls"] < ENOUGH * planned
+            or lost
+            or _rests_on_few(figures, path)
+        )
 
     def limit_notes(self, figures: EndOfTurnFigures, path: Sequence[str]) -> Iterator[str]:
         if list(path) == [metrics.PAUSE_HANDLING.key] and figures["strict_pause_handling"]:

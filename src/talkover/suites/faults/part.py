@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import NotRequired
 
 from talkover.core.figures import Bootstrap, Figure, Sample
@@ -13,6 +14,7 @@ from talkover.suites.faults.kinds import FAULTS, Fault, Name, faults_in
 from talkover.suites.metric import Metric
 from talkover.suites.moment import Moment
 from talkover.suites.part import Behaviour, Finding, Part
+from talkover.suites.suite import CallScore
 
 _EXAMPLES = 3
 _MAX_NOTE = 200
@@ -76,10 +78,17 @@ def _example(call: str, own: Sequence[Fault]) -> Example:
     return {**example, "notes": moment["notes"]} if "notes" in moment else example
 
 
+def _has(name: Name, score: CallScore) -> bool | None:
+    return bool(faults_in(score["moments"], name)) if score.get("faults_checked") else None
+
+
 class FaultsPart(Part[Figures]):
     name = "faults"
     figures_type = Figures
-    metrics = tuple(Metric(f"{name}.call_rate", kind.label) for name, kind in FAULTS.items())
+    metrics = tuple(
+        Metric(f"{name}.call_rate", kind.label, of_call=partial(_has, name), better="lower", gated=True)
+        for name, kind in FAULTS.items()
+    )
     kinds = tuple(kind.moment_kind(rank) for rank, kind in enumerate(FAULTS.values()))
 
     def covers(self, suite: str) -> bool:

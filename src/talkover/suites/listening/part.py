@@ -1,11 +1,12 @@
 """The listening figures and kinds of moment, in plain words."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from talkover.core.rows import Row, Unit, bounds, show, time_taken
 from talkover.suites.listening.metrics import FullTurn, ListenerBackchannel, Response
 from talkover.suites.listening.published import published_humans
-from talkover.suites.listening.summary import ListenerFigures, ListeningFigures, Name
+from talkover.suites.listening.summary import POOLED, ListenerFigures, ListeningFigures, Name
 from talkover.suites.metric import AnyMetric, Metric
 from talkover.suites.moment import MomentKind, Reading, lasting
 from talkover.suites.part import LISTENS, Behaviour, Finding, Part, Spread, Table
@@ -42,6 +43,21 @@ def side_by_side(agent: str, other: str, label: str, difference: str | None = No
                 "points" if unit == "rate" else unit,
                 shown="detail",
             )
+
+
+def _compared(metric: AnyMetric) -> AnyMetric:
+    """Runs are compared on the agent's figures. Only taking the floor is plainly worse."""
+    listener, name = metric.key.split(".")
+    if listener != "agent":
+        return metric
+    gated = name in ("full_turns_per_90s", "mid_speech_share")
+    return replace(
+        metric,
+        statistic="mean" if name == POOLED else "percentile",
+        of_call=lambda score: score["metrics"][name],
+        better="lower" if gated else None,
+        gated=gated,
+    )
 
 
 def _read_turn(turn: FullTurn) -> Reading:
@@ -139,7 +155,7 @@ class ListeningPart(Part[ListeningFigures]):
     metrics = (
         WHOLE_BACKCHANNELS,
         FALSE_STARTS,
-        *side_by_side("agent", "human", "the human listener", "difference"),
+        *map(_compared, side_by_side("agent", "human", "the human listener", "difference")),
     )
     kinds = (FULL_TURN, BACKCHANNEL, FALSE_START)
 

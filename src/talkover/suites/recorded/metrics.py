@@ -1,6 +1,7 @@
 """The metrics of recorded calls, and the type of their figures."""
 
 from dataclasses import replace
+from operator import itemgetter
 from typing import NotRequired
 
 from talkover.core.figures import Figure
@@ -9,6 +10,7 @@ from talkover.suites.listening.summary import ListenerFigures
 from talkover.suites.metric import AnyMetric, Metric
 from talkover.suites.moment import MomentKind
 from talkover.suites.recorded import kinds
+from talkover.suites.suite import CallScore
 
 
 class OverlapFigures(Stored):
@@ -44,6 +46,7 @@ class RecordedFigures(Stored):
 
 def _overlap(key: str, kind: MomentKind[kinds.Overlap], sound: str, plot: str | None) -> list[AnyMetric]:
     """The stop rate, and the typical and slow times to stop."""
+    should_stop = kind is kinds.CUT_IN
     typical = Metric(
         f"{key}.stop_p50_ms",
         "typical time to stop (p50)",
@@ -51,17 +54,36 @@ def _overlap(key: str, kind: MomentKind[kinds.Overlap], sound: str, plot: str | 
         kind,
         lambda m: m["stop_ms"],
         "percentile",
+        better="lower" if should_stop else None,
+        gated=should_stop,
         shown="detail",
         plotted_as=plot,
     )
     slow = replace(
-        typical, key=f"{key}.stop_p90_ms", label="slow time to stop (p90)", percentile=90, plotted_as=None
+        typical,
+        key=f"{key}.stop_p90_ms",
+        label="slow time to stop (p90)",
+        percentile=90,
+        gated=False,
+        plotted_as=None,
     )
     return [
-        Metric(f"{key}.stop_rate", f"Stops for a {sound}", "rate", kind, lambda m: m["stopped"]),
+        Metric(
+            f"{key}.stop_rate",
+            f"Stops for a {sound}",
+            "rate",
+            kind,
+            lambda m: m["stopped"],
+            better="higher" if should_stop else "lower",
+            gated=should_stop,
+        ),
         typical,
         slow,
     ]
+
+
+def _talk_overs_per_min(call: CallScore) -> float:
+    return 60 * len(kinds.TALK_OVER.scored(call["moments"])) / call["duration_s"]
 
 
 LATENCY = Metric(
@@ -71,6 +93,8 @@ LATENCY = Metric(
     kinds.REPLY,
     lambda m: m["latency_ms"],
     "percentile",
+    better="lower",
+    gated=True,
     plotted_as="From the caller's end to a reply",
 )
 SLOW_LATENCY = replace(
@@ -88,5 +112,13 @@ CUT_IN = _overlap("cut_in", kinds.CUT_IN, "cut-in", "From a cut-in to a stop")
 BACKCHANNEL = _overlap("backchannel", kinds.BACKCHANNEL_OR_SHORT_SOUND, "backchannel", None)
 OF_MOMENTS = (LATENCY, SLOW_LATENCY, ANSWER_LATENCY, SLOW_ANSWER_LATENCY, *CUT_IN, *BACKCHANNEL)
 BASE_RATE: AnyMetric = Metric("base_stop_rate", "Ends that soon anyway")
-TALK_OVERS: AnyMetric = Metric("talk_overs_per_min", "Talk-overs a minute", "number")
+TALK_OVERS: AnyMetric = Metric(
+    "talk_overs_per_min",
+    "Talk-overs a minute",
+    "number",
+    of_call=_talk_overs_per_min,
+    call_weight=itemgetter("duration_s"),
+    better="lower",
+    gated=True,
+)
 DEAD_AIR: AnyMetric = Metric("dead_air_per_min", "Dead air, times a minute", "number")

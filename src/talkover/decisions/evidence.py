@@ -1,0 +1,123 @@
+"""What one side of a comparison has for each figure."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
+from typing import NamedTuple, cast
+
+from talkover.decisions.estimate import Observation
+from talkover.decisions.measures import Measure, compared_measures
+from talkover.suites.moment import Moment
+from talkover.suites.part import AnyKind, AnyPart
+from talkover.suites.registry import all_parts
+from talkover.suites.suite import Outcome
+
+
+class ScoredCall(NamedTuple):
+    key: Hashable  # the same for its repeats, and in the other run
+    name: str
+    suite: str
+    score: Mapping[str, object]  # with its "moments" and "duration_s"
+    repeat: int = 1
+
+
+class Source(NamedTuple):
+    call: ScoredCall
+    moment: Moment
+
+
+@dataclass
+class Evidence:
+    observations: list[Observation] = field(default_factory=list)
+    sources: list[Source] = field(default_factory=list)  # of each, for a figure of moments
+    controls: dict[float, list[float]] = field(default_factory=dict)  # by stratum
+
+
+@dataclass(frozen=True)
+class Side:
+    evidence: Mapping[Measure, Evidence]
+    minutes: float | None = None  # of calls that more could be made of
+    repeats: int = 1
+
+
+def side_of_outcomes(outcomes: Sequence[Outcome]) -> Side:
+    calls = [
+        ScoredCall((call.suite, call.id, call.condition), call.name, call.suite, score, call.repeat)
+        for call, score in outcomes
+        if score
+    ]
+    minutes = sum(score["duration_s"] for _, score in outcomes if score) / 60
+    return Side(gather(calls, all_parts()), minutes, max((call.repeat for call in calls), default=1))
+
+
+def gather(calls: Iterable[ScoredCall], parts: Iterable[AnyPart]) -> dict[Measure, Evidence]:
+    """Reads each call once. A figure that no call has a value for is left out."""
+    measures = {part: list(compared_measures(part)) for part in parts}
+    found = {measure: Evidence() for own in measures.values() for measure in own}
+    for call in calls:
+        by_kind: dict[object, list[tuple[None, Moment]]] = {}
+        for measure in (m for part, own in measures.items() if part.covers(call.suite) for m in own):
+            _add(found[measure], measure, call, by_kind)
+    for measure, evidence in found.items():
+        if measure.metric.controls:
+            _take_off_controls(evidence, measure)
+    return {measure: evidence for measure, evidence in found.items() if evidence.observations}
+
+
+def _add(
+    evidence: Evidence, measure: Measure, call: ScoredCall, by_kind: dict[object, list[tuple[None, Moment]]]
+) -> None:
+    """`by_kind` keeps the call's moments of each kind, so that they are sifted once."""
+    metric = measure.metric
+
+    def rows(kind: AnyKind) -> list[tuple[None, Moment]]:
+        if kind not in by_kind:
+            by_kind[kind] = [(None, m) for m in kind.scored(cast(Sequence[Moment], call.score["moments"]))]
+        return by_kind[kind]
+
+    if metric.of_call:
+        if (value := metric.of_call(call.score)) is not None:
+            weight = metric.call_weight(call.score)
+            evidence.observations.append(Observation(call.key, None, value, call.repeat, weight))
+    elif metric.kind:
+        for number, (_, moment, value) in enumerate(metric.observed(rows(metric.kind))):
+            evidence.observations.append(Observation(call.key, moment.get("id", number), value, call.repeat))
+            if metric.changed or metric.controls:
+                evidence.sources.append(Source(call, moment))
+    if metric.controls:
+        for stratum, samples in metric.by_stratum(rows(metric.controls.kind), of_controls=True).items():
+            evidence.controls.setdefault(stratum, []).extend(value for _, value in samples)
+
+
+def _take_off_controls(evidence: Evidence, measure: Measure) -> None:
+    """As in the run's own excess, a moment whose stratum has no controls is left out."""
+    assert measure.metric.controls
+    rates = {stratum: fmean(values) for stratum, values in evidence.controls.items()}
+    matched = [
+        (seen._replace(value=seen.value - rates[stratum]), source)
+        for seen, source in zip(evidence.observations, evidence.sources, strict=True)
+        if (stratum := measure.metric.controls.stratum(source.moment)) is not None and stratum in rates
+    ]
+    evidence.observations = [seen for seen, _ in matched]
+    evidence.sources = [source for _, source in matched]
+
+
+def control_variance(measure: Measure, base: Evidence, new: Evidence) -> float:
+    """The controls' own noise in the difference of an excess, which all the moments of a stratum share."""
+    if not (controls := measure.metric.controls):
+        return 0.0
+    in_base = {(seen.call, seen.id) for seen in base.observations}
+    strata = Counter(
+        controls.stratum(source.moment)
+        for seen, source in zip(new.observations, new.sources, strict=True)
+        if (seen.call, seen.id) in in_base
+    )
+    variance = 0.0
+    for stratum, count in strata.items():
+        sides = [side.controls.get(stratum, []) for side in (base, new) if stratum is not None]
+        rate = fmean(value for own in sides for value in own)
+        variance += (
+            (count / strata.total()) ** 2 * rate * (1 - rate) * sum(1 / max(1, len(own)) for own in sides)
+        )
+    return variance

@@ -1,0 +1,52 @@
+"""Comparing two runs of the recovery suite, reply by reply."""
+
+from talkover.core.errors import InputError
+from talkover.core.result import Result
+from talkover.decisions.comparison import new_comparison
+from talkover.decisions.differences import compare_sides
+from talkover.decisions.estimate import Observation
+from talkover.decisions.evidence import Evidence, Side
+from talkover.decisions.measures import Measure
+from talkover.recovery.report.parts import CHECKED, RECOVERY, RQ, TF
+from talkover.recovery.run.result import read_samples
+from talkover.recovery.scoring.records import Judgment
+from talkover.runs.result import Run
+
+# The settings that must be the same, each with what it stands for.
+_SAME = {
+    "points": "set of interruptions",
+    "checks": "version of the checks in code",
+    "judge": "judge",
+    "judge_options": "judge's options",
+    "prompts": "version of the judge's prompts",
+    "baseline": "baseline's replies",
+}
+
+
+def compare_recovery(base: Run, new: Run, names: tuple[str, str]) -> Result:
+    for key, what in _SAME.items():
+        if base.info.settings.get(key) != new.info.settings.get(key):
+            raise InputError(
+                f"{names[0]} and {names[1]} cannot be compared: they differ in the {what}. "
+                "Run both with the same --dataset, --ids, --judge and --baseline."
+            )
+    differences = compare_sides(_side(base), _side(new))
+    return new_comparison(differences, (names[0], base.result), (names[1], new.result))
+
+
+def _side(run: Run) -> Side:
+    """A conversation takes the place of a call, and an epoch that of a repeat."""
+    evidence = {Measure(RECOVERY, metric): Evidence() for metric in (RQ, TF, CHECKED)}
+    for sample in read_samples(run.folder):
+        judgment = Judgment.model_validate(sample.judgment_row()) if sample.judgment else None
+        values = (
+            judgment.rq_pass if judgment else None,
+            judgment.tf_win_score if judgment else None,
+            None if sample.reply is None else all(sample.checks.values()),
+        )
+        for own, value in zip(evidence.values(), values, strict=True):
+            if value is not None:
+                own.observations.append(
+                    Observation(sample.conversation_id, sample.sample_id, value, sample.epoch)
+                )
+    return Side(evidence)
