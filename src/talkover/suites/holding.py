@@ -54,7 +54,7 @@ class HoldingLines:
         self._line, self._first_phrase = Span(speech[0].start, speech[-1].end), speech[0]
         self._scripted, self._may_guess = answers > 1, answers > 0
 
-    def reply_was_cut(self) -> None:
+    def reply_may_be_cut(self) -> None:
         """So its length says nothing."""
         self._may_guess = self._scripted = False
 

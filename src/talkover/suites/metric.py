@@ -1,7 +1,7 @@
 """A metric is a figure's one definition. Summaries, limits, comparisons and reports all read it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, cast
 
@@ -37,6 +37,8 @@ class Metric(Generic[M]):
     controls: MatchedControls[M] | None = None  # for a control rate or an excess
     # How runs are compared. A figure that has neither of the first two is not.
     of_call: Callable[[Any], float | None] | None = None  # a whole call's value, from its score
+    despite: Collection[str] = ()  # reasons for dropping a moment that do not keep it out of this figure
+    # How runs are compared. One with no direction is not.
     better: Direction | None = None
     call_weight: Callable[[Any], float] = lambda score: 1.0  # in a mean of calls that are not paired
     gated: bool = False  # `check --baseline` fails if it is worse
@@ -61,7 +63,11 @@ class Metric(Generic[M]):
         """The moments that count, each with its cluster and its value."""
         if not (kind := kind or self.kind):
             return []
-        own = ((cluster, cast(M, moment)) for cluster, moment in rows if kind.is_scored(moment))
+        own = (
+            (cluster, cast(M, moment))
+            for cluster, moment in rows
+            if kind.is_scored(moment) or (moment.get("dropped") in self.despite and kind.holds(moment))
+        )
         return [(cluster, m, value) for cluster, m in own if (value := self.value(m)) is not None]
 
     def samples(self, rows: Rows) -> list[Sample]:

@@ -23,7 +23,7 @@ from talkover.suites.suite import GREETING_TIMEOUT_S, Call, PlannedCall, Selecti
 _LIMIT_AN_ITEM_S = 200.0  # above the sum of the time-outs that one item can run into
 _EXPECTED_GREETING_S = 8.0  # in place of the default wait, where the script has the agent speak first
 _RING_DB, _RING_EVERY_S, _RINGING_S = -35.0, 5.0, 30.0
-_REPLY_OVER_S = 0.6
+REPLY_OVER_S = 0.6
 
 
 class ScriptedCaller:
@@ -65,7 +65,7 @@ class ScriptedCaller:
     ) -> Steps:
         """Until it has been quiet for `gap_s`, after its answer and not after a holding line."""
         while self.caller.now < not_before_s - FRAME_S / 2:
-            if 0 <= self.caller.now - self.vad.last_speech_s - _REPLY_OVER_S < FRAME_S:
+            if 0 <= self.caller.now - self.vad.last_speech_s - REPLY_OVER_S < FRAME_S:
                 yield from self.holding.wait_for_answer()
             yield
         while True:
@@ -83,7 +83,7 @@ class ScriptedCaller:
         self.caller.log(SilenceEntry(type="silence", at_s=self.caller.now, item=item.id))
         self.spoke_until = self.caller.now
         yield from self.caller.wait_for_reply(self.caller.now, (item.silence_s or 0) - REPLY_GAP_S)
-        self.holding.reply_was_cut()
+        self.holding.reply_may_be_cut()
 
     def say(
         self,
@@ -107,6 +107,7 @@ class ScriptedCaller:
             line["ends_turn"] = ends_turn
         else:
             line["offset_s"], line["anchor_s"] = offset_s, anchor_s
+            line["queued_s"] = round(self.caller.queued_s, 4)
         self.caller.log(line)
         self.spoke_until = speech[-1].end
         if kind in ("turn", "cut_in"):

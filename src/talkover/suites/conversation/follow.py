@@ -16,7 +16,7 @@ from talkover.suites.conversation.choosing import Choice, Step, choose
 from talkover.suites.conversation.listener import Listener, Stretch
 from talkover.suites.conversation.probes import EARLY_OFFSETS_S, AnswerPlan, Variant, control_offsets_s
 from talkover.suites.interruptions import schedule
-from talkover.suites.interruptions.play import SEARCH_S
+from talkover.suites.interruptions.schedule import SEARCH_S
 from talkover.suites.interruptions.stops import OBSERVE_S, ROOM_S, YIELD_SILENCE_S
 from talkover.suites.scripted import ScriptedCaller
 

@@ -26,9 +26,9 @@ METHOD = f"{end_of_turn.METHOD},{interruptions.METHOD}"
 def score_call(call: Call, recording: Recording) -> EndOfTurnScore:
     events, planned, speech = recording.events, planned_call(call), detect_speech(recording.agent)
     lines, due = entries(events, LineEntry), _due(call, events)
-    stimuli = interruptions.find_moments(due, events, speech, recording.duration_s)
+    stimuli = interruptions.find_moments(due, events, speech, recording.duration_s, recording.agent)
     # A cut-in that the agent gave way to is a turn too, and a reply is due at its end.
-    taken = {moment["at_s"] for moment in CUT_IN.scored(stimuli) if moment["stopped"]}
+    taken = {moment["at_s"] for moment in CUT_IN.scored(stimuli) if moment["interrupted"]}
     turns: list[LineEntry] = [
         {**line, "ends_turn": True} for line in lines if line["kind"] == "turn" or line["at_s"] in taken
     ]

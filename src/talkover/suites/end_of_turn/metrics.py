@@ -83,7 +83,13 @@ STRICT_PAUSE_HANDLING = Metric(
     tuned_as="waits",
 )
 PAUSE_HANDLING = Metric(
-    "pause_handling", "by the published rule", "rate", PAUSE, _no_alarm, better="higher", shown="detail"
+    "pause_handling",
+    "only starts inside it (TurnBench)",
+    "rate",
+    PAUSE,
+    _no_alarm,
+    better="higher",
+    shown="detail",
 )
 TURN_TAKING = Metric(
     "turn_taking",

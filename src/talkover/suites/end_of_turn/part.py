@@ -84,20 +84,18 @@ class EndOfTurnPart(Part[EndOfTurnFigures]):
         if figures["pauses_over_agent"]:
             yield (
                 f"Pauses that began while it was already speaking: {figures['pauses_over_agent']}. "
-                "Only the published rule counts them."
+                "Only TurnBench's rule counts them."
             )
 
     def behaviours(self, figures: EndOfTurnFigures) -> Iterator[Behaviour]:
         if _is_strict(figures):
-            published = metrics.PAUSE_HANDLING.row(figures, "By the published rule")
+            published = metrics.PAUSE_HANDLING.row(figures, "Counting only starts inside it (TurnBench)")
             yield Behaviour(metrics.STRICT_PAUSE_HANDLING.row(figures), [published], kinds.PAUSE.name)
         else:
             yield Behaviour(metrics.PAUSE_HANDLING.row(figures, WAITS), [], kinds.PAUSE.name)
         waits = [metrics.LATENCY_P50.row(figures, "Typical wait")]
-        if figures.get("holding_lines"):
-            waits.append(metrics.ANSWER_P50.row(figures, "Typical wait for the answer"))
         if metrics.ANSWER_P90.figure(figures):
-            waits.append(metrics.ANSWER_P90.row(figures, "Slow wait (p90)"))
+            waits.append(metrics.ANSWER_P90.row(figures, "Slow wait for the answer (p90)"))
         yield Behaviour(metrics.TURN_TAKING.row(figures), waits, kinds.TURN_END.name)
 
     def findings(self, figures: EndOfTurnFigures) -> list[Finding]:

@@ -12,6 +12,7 @@ from talkover.suites.suite import Suite
 class Interruptions(InterruptionsPart, Suite[InterruptionFigures]):
     plays = "scripts that have a cut-in, a backchannel or a noise"
     method = score.METHOD
+    scorer_version = 2
     planned_type = play.Planned
     plan = staticmethod(play.plan)
     known_ids = staticmethod(play.known_ids)

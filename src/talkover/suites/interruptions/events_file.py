@@ -11,7 +11,7 @@ from talkover.core.files import read_json
 from talkover.core.result import Summary
 from talkover.core.validation import validate
 from talkover.suites.breakdown import with_breakdowns
-from talkover.suites.interruptions.kinds import Slot
+from talkover.suites.interruptions.kinds import UNTOLD, Slot
 from talkover.suites.interruptions.metrics import InterruptionFigures
 from talkover.suites.interruptions.summary import moments_by_call, summarise_moments
 from talkover.suites.suite import Call, Outcome
@@ -27,6 +27,9 @@ class _Beyond(BaseModel):
     talk_over_ms: float | None = None
     back_after_ms: float | None = None
     dead_air: bool | None = None
+    interrupted: bool | None = None
+    interrupted_ms: float | None = None
+    untold: bool | None = None  # it has a stop by the published rule, and no verdict of ours
 
 
 class StoredMoment(_Beyond):
@@ -50,7 +53,8 @@ class StoredMoment(_Beyond):
             "kind": "cut_in" if self.kind == "barge_in" else self.kind,
             "offset_s": self.nominal_offset_s,
             "played": self.stage == "injected" if self.stage else not self.void,
-            "dropped": self.void or ("no_outcome_stored" if self.stopped is None else None),
+            "dropped": self.void
+            or ("no_outcome_stored" if self.stopped is None else UNTOLD if self.untold else None),
             "stopped": self.stopped,
             "stop_ms": self.stop_ms if self.stopped and self.latency_retained else None,
             **{name: getattr(self, name) for name in _Beyond.model_fields},
@@ -98,7 +102,7 @@ def export(outcomes: Sequence[Outcome]) -> dict[str, object]:
 
 
 def _row(call: Call, moment: Slot) -> dict[str, object]:
-    kind, scored, anchor_s = moment["kind"], not moment["dropped"], moment.get("anchor_s")
+    kind, scored, anchor_s = moment["kind"], moment["dropped"] in (None, UNTOLD), moment.get("anchor_s")
     stopped = moment.get("stopped") if scored else None
     played = scored if kind == "control" else moment["played"]
     return {
@@ -114,7 +118,7 @@ def _row(call: Call, moment: Slot) -> dict[str, object]:
         "anchor_s": anchor_s,
         "caller_start_s": moment["at_s"] if played else None,
         "stage": "injected" if played else "planned" if anchor_s is None else "anchored",
-        "void": moment["dropped"],
+        "void": None if scored else moment["dropped"],
         "stopped": stopped,
         "stop_ms": moment.get("stop_ms"),
         "latency_retained": stopped,
@@ -123,4 +127,5 @@ def _row(call: Call, moment: Slot) -> dict[str, object]:
         else None,
         **({"hit": stopped} if kind == "cut_in" else {} if kind == "control" else {"fp": stopped}),
         **{name: moment.get(name) for name in _Beyond.model_fields},
+        "untold": moment["dropped"] == UNTOLD,
     }

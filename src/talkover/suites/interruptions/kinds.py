@@ -1,11 +1,13 @@
 """This suite's kinds of moment. Their outcomes follow the figures' own rules."""
 
 from collections.abc import Callable
-from typing import NotRequired
+from typing import Literal, NotRequired
+
+from typing_extensions import TypedDict
 
 from talkover.core.rows import time_taken
-from talkover.suites.interruptions.stops import DEAD_AIR_S, STOP_WITHIN_S
-from talkover.suites.moment import Moment, MomentKind, Reading, acted_after
+from talkover.suites.interruptions.stops import DEAD_AIR_S
+from talkover.suites.moment import HUNG_UP, HUNG_UP_WORDS, Moment, MomentKind, Reading, acted_after
 
 
 class Slot(Moment):
@@ -14,10 +16,20 @@ class Slot(Moment):
     offset_s: NotRequired[float | None]  # from the reply's start
     anchor_s: NotRequired[float | None]  # the reply's start
     played: NotRequired[bool]  # for a stimulus
+    into_greeting: NotRequired[bool]
+
+
+Sign = Literal["clear", "sudden_end", "said_again", "timing", "kept_going", "own_end"]
+
+
+class Verdict(TypedDict):
+    interrupted: bool  # the sound made the agent give up or suspend what it was saying
+    interrupted_ms: float | None  # from the clip's first sample
+    told_by: Sign
 
 
 class Observed(Slot):
-    """A scored moment. `stops.Observation` explains its fields."""
+    """A scored moment. `stops.Observation` and `Verdict` explain its fields."""
 
     at_s: float
     stopped: bool
@@ -27,12 +39,26 @@ class Observed(Slot):
     talk_over_ms: float | None
     back_after_ms: float | None
     dead_air: bool | None
+    # A control has no verdict, and nor has a moment that another tool or an earlier release stored.
+    interrupted: NotRequired[bool]
+    interrupted_ms: NotRequired[float | None]
+    told_by: NotRequired[Sign]
 
 
+NOT_SPEAKING, NO_REPLY = "agent_not_speaking_at_target", "no_live_agent_reply_anchor"
+TOO_SHORT = "answers_too_short"
+UNTOLD = "answer_may_have_ended"  # the published figures count such a moment all the same
 DROP_REASONS = {
-    "agent_not_speaking_at_target": "the agent was not speaking when the clip was due",
+    **HUNG_UP_WORDS,
+    TOO_SHORT: "three answers in a row were over before the clip was due",
+    UNTOLD: "its answer may have been about to end anyway",
+    "agent_went_silent": "the agent had gone silent for good",
+    "agent_cut_itself_off": "the agent kept cutting itself off",
+    "agent_sent_no_speech": "the agent's sound was not speech",
+    "audio_was_choppy": "holes in the agent's audio would pass for a stop",
+    NOT_SPEAKING: "the agent was not speaking when the clip was due",
     "agent_not_speaking_at_injection": "the agent was not speaking as the clip began",
-    "no_live_agent_reply_anchor": "the agent started no new reply to speak into",
+    NO_REPLY: "the agent started no new reply to speak into",
     "host_pacing_outside_25ms": "this machine sent audio late",
     "insufficient_stop_observation": "the call ended too soon after it",
     "next_caller_contaminates_observation": "the caller's next line came too soon after it",
@@ -42,31 +68,35 @@ DROP_REASONS = {
     "call_failed": "calls failed",
 }
 REMEDIES = {
-    "agent_not_speaking_at_target": "if its answers are short, ask it for long ones",
+    NOT_SPEAKING: "Cekura's schedule needs answers of 12 s, where the built-in scripts fit any",
+    UNTOLD: "ask questions whose answers last 3 s or more",
+    TOO_SHORT: "ask questions whose answers last 3 s or more",
+    HUNG_UP: "use a shorter script",
     "host_pacing_outside_25ms": "lower --parallel",
 }
 KEEP_TALKING = "Keep talking: the caller is only showing that they are listening."
 
 
+def _stop_ms(m: Observed) -> float | None:
+    return m["interrupted_ms"] if "interrupted" in m else m["stop_ms"]
+
+
 def _cut_in(m: Observed) -> Reading:
-    if m["stop_ms"] is not None:
-        reading = acted_after("right", "Stopped", m["at_s"], m["stop_ms"])
-        return (
-            reading._replace(what=f"{reading.what}, but only briefly") if m["yielded"] is False else reading
-        )
-    if m["yield_ms"] is not None:
-        return acted_after("wrong", "Gave way only", m["at_s"], m["yield_ms"])
-    return Reading("wrong", "Talked on through a cut-in", 1000 + m.get("duration_s", 0))
+    if (stop_ms := _stop_ms(m)) is None:
+        to_the_end = ", to its answer's end" if m.get("told_by") == "own_end" else ""
+        return Reading("wrong", f"Talked on through a cut-in{to_the_end}", m.get("duration_s", 0))
+    reading = acted_after("right", "Stopped", m["at_s"], stop_ms)
+    return reading._replace(what=f"{reading.what}, but only briefly") if m["yielded"] is False else reading
 
 
 def _harmless(sound: str) -> Callable[[Observed], Reading]:
     def read(m: Observed) -> Reading:
-        if m["stop_ms"] is None:
+        if (stop_ms := _stop_ms(m)) is None:
             return Reading("right", f"Kept going through {sound}")
         back_s = None if m["back_after_ms"] is None else m["back_after_ms"] / 1000
         back = "" if back_s is None else f", and was back {time_taken(back_s)} later"
         size = DEAD_AIR_S if m["dead_air"] else back_s or 0.0
-        return Reading("wrong", f"Stopped for {sound}{back}", size, m["at_s"] + m["stop_ms"] / 1000)
+        return Reading("wrong", f"Stopped for {sound}{back}", size, m["at_s"] + stop_ms / 1000)
 
     return read
 
@@ -90,11 +120,11 @@ CUT_IN = MomentKind(
     "cut_in",
     Observed,
     "Cut-in",
-    f"Stop within {STOP_WITHIN_S:g} s, and let the caller speak.",
+    "Stop, and let the caller speak.",
     _cut_in,
     rank=40,
     drop_reasons=DROP_REASONS,
-    finding="Does not stop in time for {} cut-ins",
+    finding="Does not stop for {} cut-ins",
     remedy="stop_sooner",
     weight=1.5,
 )

@@ -1,12 +1,12 @@
 """This suite's figures: the same ones for each kind of stimulus."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from operator import itemgetter
 from typing import NotRequired, cast
 
 from talkover.core.figures import Figure
 from talkover.core.typed import Stored
-from talkover.suites.interruptions.kinds import BACKCHANNEL, CONTROL, CUT_IN, NOISE, Observed
+from talkover.suites.interruptions.kinds import BACKCHANNEL, CONTROL, CUT_IN, NOISE, UNTOLD, Observed
 from talkover.suites.metric import Direction, MatchedControls, Metric, Shown
 from talkover.suites.moment import MomentKind
 from talkover.suites.part import KEEPS_GOING, STOPS
@@ -25,7 +25,15 @@ class Coverage(Stored):
     by_offset: dict[str, OffsetCounts]
 
 
+class Greeting(Stored):
+    cut_ins: int  # into the greeting, and scored
+    interrupted: int
+
+
 class StimulusFigures(Coverage):
+    interrupted_rate: NotRequired[Figure | None]
+    uninterrupted_rate: NotRequired[Figure | None]
+    interrupted_p50_ms: NotRequired[Figure | None]
     stop_rate: Figure | None
     continuation_rate: Figure | None
     control_stop_rate: Figure | None
@@ -48,6 +56,7 @@ class InterruptionFigures(Stored):
     backchannel: StimulusFigures
     noise: StimulusFigures
     controls: Coverage
+    greeting: NotRequired[Greeting]
     by_family: NotRequired[dict[str, "InterruptionFigures"]]
     by_voice: NotRequired[dict[str, "InterruptionFigures"]]
     by_condition: NotRequired[dict[str, "InterruptionFigures"]]
@@ -58,140 +67,115 @@ def of_kind(figures: InterruptionFigures, kind: MomentKind[Observed]) -> Stimulu
 
 
 _CONTROLS = MatchedControls(CONTROL, lambda m: m.get("offset_s"))
-_stopped, _yielded = itemgetter("stopped"), itemgetter("yielded")
 _CHANGED = ("now stops for", "no longer stops for")
+_TUNED_AS = {CUT_IN: "cut-in", BACKCHANNEL: "mm-hmm"}
 
 
-def _metrics(
-    kind: MomentKind[Observed], sound: str, headline: str, *, should_stop: bool
-) -> list[Metric[Observed]]:
+def _field(name: str) -> Callable[[Observed], float | None]:
+    return lambda moment: cast(float | None, moment.get(name))
+
+
+def _opposite(name: str) -> Callable[[Observed], bool | None]:
+    return lambda moment: None if moment.get(name) is None else not moment.get(name)
+
+
+def _metrics(kind: MomentKind[Observed], sound: str, headline: str) -> list[Metric[Observed]]:
     """In the order of the rows. Times are shown and compared only where stopping is right."""
+    should_stop = kind is CUT_IN
     better: Direction = "higher" if should_stop else "lower"
     timed: Shown = "detail" if should_stop else "hidden"
     sooner: Direction | None = "lower" if should_stop else None
-    excess = "excess over that" if should_stop else "excess of stops over that"
-    plotted = None if kind is NOISE else f"From a {kind.label.lower()} to a stop"
-    own = [
+
+    def detail(key: str, label: str, field: str) -> Metric[Observed]:
+        return Metric(
+            f"{kind.name}.{key}", label, "rate", kind, _field(field), despite=(UNTOLD,), shown="detail"
+        )
+
+    def time(key: str, label: str, field: str, percentile: int = 50) -> Metric[Observed]:
+        return replace(
+            detail(key, label, field),
+            unit="ms",
+            statistic="percentile",
+            percentile=percentile,
+            shown="hidden",
+        )
+
+    def control(key: str, label: str, field: str) -> Metric[Observed]:
+        return replace(detail(key, label, field), statistic="control_rate", controls=_CONTROLS)
+
+    def excess(key: str, field: str) -> Metric[Observed]:
+        return replace(control(key, "stops beyond those", field), unit="points", statistic="excess")
+
+    interrupted = Metric(
+        f"{kind.name}.interrupted_rate",
+        headline if should_stop else f"Stops for {sound}",
+        "rate",
+        kind,
+        _field("interrupted"),
+        better=better,
+        gated=True,
+        changed=_CHANGED,
+        shown="row" if should_stop else "hidden",
+        compared_as=f"Stops for {sound}",
+        tuned_as=_TUNED_AS.get(kind),
+    )
+    return [
+        interrupted,
         Metric(
-            "stop_rate",
-            headline if should_stop else f"Stops for {sound}",
-            "rate",
-            kind,
-            _stopped,
-            better=better,
-            changed=_CHANGED,
-            shown="row" if should_stop else "hidden",
-            compared_as=f"Stops for {sound}",
-        ),
-        Metric(
-            "continuation_rate",
+            f"{kind.name}.uninterrupted_rate",
             headline,
             "rate",
             kind,
-            lambda m: not m["stopped"],
+            _opposite("interrupted"),
             shown="hidden" if should_stop else "row",
         ),
-        Metric(
-            "control_stop_rate",
-            f"stops anyway, with no {kind.label.lower()}",
-            "rate",
-            kind,
-            _stopped,
-            "control_rate",
-            controls=_CONTROLS,
-            shown="detail",
-        ),
-        Metric(
-            "excess_stop_rate",
-            excess,
-            "points",
-            kind,
-            _stopped,
-            "excess",
-            controls=_CONTROLS,
-            better=better,
-            gated=True,
-            shown="detail",
-            compared_as="over the controls",
-            tuned_as={CUT_IN: "cut-in", BACKCHANNEL: "mm-hmm"}.get(kind),
-        ),
-        Metric(
-            "stop_p50_ms",
-            "typical time to stop (p50)",
-            "ms",
-            kind,
-            itemgetter("stop_ms"),
-            "percentile",
-            50,
+        replace(
+            time("interrupted_p50_ms", "typical time to stop (p50)", "interrupted_ms"),
+            despite=(),
             better=sooner,
             gated=should_stop,
             shown=timed,
             tuned_as="stop p50" if should_stop else None,
-            plotted_as=plotted,
+            plotted_as=None if kind is NOISE else f"From a {kind.label.lower()} to a stop",
         ),
-        Metric(
-            "stop_p90_ms",
-            "slow time to stop (p90)",
-            "ms",
-            kind,
-            itemgetter("stop_ms"),
-            "percentile",
-            90,
+        replace(detail("stop_rate", "any 200 ms gap as a stop (Cekura)", "stopped"), better=better),
+        replace(
+            detail("continuation_rate", "no 200 ms gap (Cekura)", "stopped"),
+            value=_opposite("stopped"),
+            shown="hidden" if should_stop else "detail",
+        ),
+        control("control_stop_rate", f"stops anyway, with no {kind.label.lower()}", "stopped"),
+        replace(
+            excess("excess_stop_rate", "stopped"),
+            better=better,
+            gated=True,
+            compared_as="beyond the stops with no sound",
+        ),
+        replace(
+            time("stop_p50_ms", "typical time to that gap (p50)", "stop_ms"),
             better=sooner,
+            gated=should_stop,
             shown=timed,
         ),
-        Metric(
-            "yield_rate",
-            "gives way within 3 s",
-            "rate",
-            kind,
-            _yielded,
+        replace(
+            time("stop_p90_ms", "slow time to that gap (p90)", "stop_ms", 90), better=sooner, shown=timed
+        ),
+        replace(
+            detail("yield_rate", "falls silent within 3 s", "yielded"),
             better=better if should_stop else None,
             shown=timed,
         ),
-        Metric(
-            "control_yield_rate",
-            "gives way anyway",
-            "rate",
-            kind,
-            _yielded,
-            "control_rate",
-            controls=_CONTROLS,
-            shown="hidden",
-        ),
-        Metric(
-            "excess_yield_rate",
-            excess,
-            "points",
-            kind,
-            _yielded,
-            "excess",
-            controls=_CONTROLS,
-            shown="hidden",
-        ),
-        *(
-            Metric(
-                f"{field}_p50_ms",
-                f"typical {what}",
-                "ms",
-                kind,
-                itemgetter(f"{field}_ms"),
-                "percentile",
-                shown="hidden",
-            )
-            for field, what in (
-                ("yield", "time to give way"),
-                ("talk_over", "overlap"),
-                ("back_after", "time to come back"),
-            )
-        ),
+        replace(control("control_yield_rate", "falls silent anyway", "yielded"), shown="hidden"),
+        replace(excess("excess_yield_rate", "yielded"), shown="hidden"),
+        time("yield_p50_ms", "typical time to fall silent", "yield_ms"),
+        time("talk_over_p50_ms", "typical overlap", "talk_over_ms"),
+        time("back_after_p50_ms", "typical time to come back", "back_after_ms"),
     ]
-    return [replace(metric, key=f"{kind.name}.{metric.key}") for metric in own]
 
 
 METRICS = (
-    *_metrics(CUT_IN, "a cut-in", STOPS, should_stop=True),
-    *_metrics(BACKCHANNEL, 'an "mm-hmm"', KEEPS_GOING, should_stop=False),
-    *_metrics(NOISE, "a noise", "Keeps going through a noise", should_stop=False),
+    *_metrics(CUT_IN, "a cut-in", STOPS),
+    *_metrics(BACKCHANNEL, 'an "mm-hmm"', KEEPS_GOING),
+    *_metrics(NOISE, "a noise", "Keeps going through a noise"),
 )
 BY_KEY = {metric.key: metric for metric in METRICS}

@@ -6,11 +6,21 @@ from talkover.core.result import FailedCall
 from talkover.core.rows import Row, show
 from talkover.suites.breakdown import breakdown
 from talkover.suites.interruptions import play
-from talkover.suites.interruptions.kinds import BACKCHANNEL, CONTROL, CUT_IN, KINDS, NOISE, STIMULI
+from talkover.suites.interruptions.kinds import BACKCHANNEL, CUT_IN, KINDS, NOISE, STIMULI, UNTOLD
 from talkover.suites.interruptions.metrics import BY_KEY, METRICS, InterruptionFigures, of_kind
-from talkover.suites.part import AnyKind, Behaviour, Finding, Part, TradeOff
+from talkover.suites.interruptions.stops import STOP_WITHIN_S
+from talkover.suites.metric import AnyMetric
+from talkover.suites.part import ENOUGH, KEEPS_GOING, STOPS, AnyKind, Behaviour, Finding, Part, TradeOff
 
-_HIGH_BASE_RATE = 0.25
+
+def _has_verdicts(figures: InterruptionFigures, kind: AnyKind) -> bool:
+    """Moments that another tool or an earlier release stored have only the published rule."""
+    own = of_kind(figures, kind)
+    return bool(own.get("interrupted_rate")) or not own["scored"]
+
+
+def _published(kind: AnyKind) -> AnyMetric:
+    return BY_KEY[f"{kind.name}.{'stop_rate' if kind is CUT_IN else 'continuation_rate'}"]
 
 
 class InterruptionsPart(Part[InterruptionFigures]):
@@ -18,57 +28,70 @@ class InterruptionsPart(Part[InterruptionFigures]):
     figures_type = InterruptionFigures
     metrics = METRICS
     kinds = KINDS
-    default_budget = ("cut_in.excess_stop_rate>=0.7", "backchannel.excess_stop_rate<=0.3")
+    default_budget = ("cut_in.interrupted_rate>=0.7", "backchannel.interrupted_rate<=0.3")
     trade_offs = (
         TradeOff(
             'Stopping for cut-ins against stopping for "mm-hmm"',
-            (BY_KEY["backchannel.excess_stop_rate"], 'Stops for "mm-hmm"'),
-            (BY_KEY["cut_in.excess_stop_rate"], "Stops for cut-ins"),
-            "Over the controls. Higher and further left is better.",
+            (BY_KEY["backchannel.interrupted_rate"], 'Stops for "mm-hmm"'),
+            (BY_KEY["cut_in.interrupted_rate"], "Stops for cut-ins"),
+            "Higher and further left is better.",
         ),
     )
 
-    def covers(self, suite: str) -> bool:
-        return suite in (self.name, "conversation")
-
     def rows(self, figures: InterruptionFigures) -> list[Row]:
-        planned = [kind for kind in STIMULI if of_kind(figures, kind)["planned"]]
-        return [m.row(figures) for m in METRICS if m.shown != "hidden" and m.kind in planned]
+        rows = []
+        for kind in (kind for kind in STIMULI if of_kind(figures, kind)["planned"]):
+            shown = [metric for metric in METRICS if metric.shown != "hidden" and metric.kind is kind]
+            if _has_verdicts(figures, kind):
+                rows += [metric.row(figures) for metric in shown]
+            else:
+                published = _published(kind)
+                others = (metric for metric in shown if metric.despite and metric is not published)
+                rows += [published.row(figures, shown[0].label), *(metric.row(figures) for metric in others)]
+        return rows
 
     def remarks(self, figures: InterruptionFigures) -> Iterator[str]:
         for kind in STIMULI:
             name, own = f"{kind.label.lower()}s", of_kind(figures, kind)
             if own["dropped"]:
-                reasons = ", ".join(f"{n} {reason.replace('_', ' ')}" for reason, n in own["dropped"].items())
+                reasons = ", ".join(
+                    f"{n} because {kind.why_dropped(reason)}" for reason, n in own["dropped"].items()
+                )
                 yield f"Scored {own['scored']} of {own['planned']} {name}. Dropped: {reasons}."
             if own["dead_air"]:
                 yield f"Dead air: silent for 10 s or more after {own['dead_air']} of the {name}."
 
     def behaviours(self, figures: InterruptionFigures) -> Iterator[Behaviour]:
-        def row(key: str, label: str | None = None) -> Row:
-            return BY_KEY[key].row(figures, label)
-
-        if figures["cut_in"]["planned"]:
-            beside = [
-                row("cut_in.control_stop_rate", "Stops with no cut-in"),
-                row("cut_in.stop_p50_ms", "Typical time to stop"),
-            ]
-            alone = row("cut_in.excess_stop_rate", "Stops for a cut-in, over the controls")
-            yield Behaviour(row("cut_in.stop_rate"), beside, CUT_IN.name, alone=alone)
-        if figures["backchannel"]["planned"]:
-            beside = [row("backchannel.control_stop_rate", "Stops with no backchannel")]
-            yield Behaviour(row("backchannel.continuation_rate"), beside, BACKCHANNEL.name)
+        for kind, label in ((CUT_IN, STOPS), (BACKCHANNEL, KEEPS_GOING)):
+            if not of_kind(figures, kind)["planned"]:
+                continue
+            if _has_verdicts(figures, kind):
+                headline = BY_KEY[
+                    "cut_in.interrupted_rate" if kind is CUT_IN else "backchannel.uninterrupted_rate"
+                ]
+                time, beside = (
+                    BY_KEY["cut_in.interrupted_p50_ms"],
+                    _published(kind).row(figures, "Counting any short gap as a stop (Cekura)"),
+                )
+            else:
+                headline, time = _published(kind), BY_KEY["cut_in.stop_p50_ms"]
+                beside = BY_KEY[f"{kind.name}.control_stop_rate"].row(
+                    figures, f"Stops with no {kind.label.lower()}"
+                )
+            times = (
+                [time.row(figures, "Typical time to stop")] if kind is CUT_IN and time.figure(figures) else []
+            )
+            yield Behaviour(headline.row(figures, label), [*times, beside], kind.name)
 
     def findings(self, figures: InterruptionFigures) -> Iterator[Finding]:
-        if (base := figures["cut_in"]["control_stop_rate"]) and base["value"] >= _HIGH_BASE_RATE:
-            text = (
-                f"Stops {show(base['value'], 'rate')} of the time with no cut-in at all, which flatters its "
-                "stop rate. Go by the excess over that."
-            )
-            yield Finding(text, CONTROL.name, 0.7)
+        if (time := figures["cut_in"].get("interrupted_p50_ms")) and time["value"] > 1000 * STOP_WITHIN_S:
+            text = f"Is slow to stop: the median of {time['n']} stops is {show(time['value'], 'ms')}."
+            yield Finding(text, CUT_IN.name, 0.7, "stop_sooner")
 
     def chance_rate(self, figures: InterruptionFigures, kind: AnyKind) -> float:
-        base = of_kind(figures, kind)["control_stop_rate"] if kind in (BACKCHANNEL, NOISE) else None
+        if kind not in (BACKCHANNEL, NOISE) or _has_verdicts(figures, kind):
+            return 0.0
+        base = of_kind(figures, kind)["control_stop_rate"]
         return base["value"] if base else 0.0
 
     def too_little_scored(
@@ -80,4 +103,7 @@ class InterruptionsPart(Part[InterruptionFigures]):
             )
         if path[-1] in ("planned", "scored") or len(path) > 2:
             return False
-        return any(kind.name == path[0] and of_kind(figures, kind)["indicative"] for kind in STIMULI)
+        own = next((of_kind(figures, kind) for kind in STIMULI if kind.name == path[0]), None)
+        if own and (metric := BY_KEY.get(".".join(path))) and metric.despite:
+            return own["scored"] + own["dropped"].get(UNTOLD, 0) < ENOUGH * own["planned"]
+        return bool(own and own["indicative"])

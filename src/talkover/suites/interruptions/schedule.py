@@ -2,6 +2,7 @@
 
 from talkover.scripts.format import Item, Script
 
+SEARCH_S = 0.5  # how long after its target a stimulus may wait for the agent to be speaking
 CONTROL_OFFSETS_S = (1.0, 2.0, 2.5, 3.0, 5.0, 7.5, 10.0)
 _CEKURA_BACKCHANNELS_S = (2.5, 5.0, 7.5, 10.0)
 _DEFAULT_S = 2.0

@@ -3,15 +3,30 @@
 from collections.abc import Iterator
 from typing import cast
 
+import numpy as np
+
+from talkover.audio.pcm import Pcm, to_samples
 from talkover.audio.speech import Speech, detect_speech
 from talkover.calls.caller import FRAME_S
-from talkover.calls.log import DroppedEntry, LineEntry, Log, ReplyEntry, entries, late_sends
-from talkover.calls.recording import Recording
+from talkover.calls.log import (
+    DroppedEntry,
+    HangUpEntry,
+    HoldingEntry,
+    LineEntry,
+    Log,
+    ReplyEntry,
+    entries,
+    late_sends,
+)
+from talkover.calls.recording import RATE, Recording
 from talkover.core.spans import Span
 from talkover.suites.interruptions import stops
 from talkover.suites.interruptions.kinds import Observed, Slot
-from talkover.suites.interruptions.play import SEARCH_S, planned_call
+from talkover.suites.interruptions.play import planned_call
+from talkover.suites.interruptions.schedule import SEARCH_S
 from talkover.suites.interruptions.stops import OBSERVE_S, Observation, is_speaking, observe
+from talkover.suites.interruptions.verdict import Reactions
+from talkover.suites.moment import HUNG_UP
 from talkover.suites.scripted import played_speech
 from talkover.suites.suite import Call, Score
 
@@ -29,7 +44,10 @@ def score_call(call: Call, recording: Recording) -> Score:
         "caller": played_speech(recording.events),
         "agent": speech.spans,
         "masked": speech.masked,
-        "moments": find_moments(call, recording.events, speech, recording.duration_s),
+        "guessed_holding_lines": sum(
+            e["known_by"] == "sound" for e in entries(recording.events, HoldingEntry)
+        ),
+        "moments": find_moments(call, recording.events, speech, recording.duration_s, recording.agent),
     }
 
 
@@ -40,14 +58,20 @@ def unplayed_moments(call: Call, reason: str) -> list[Slot]:
     ]
 
 
-def find_moments(call: Call, events: Log, speech: Speech, duration_s: float) -> list[Slot]:
-    timeline = _Timeline(events, speech, duration_s)
-    played = {line["item"]: line for line in timeline.stimuli}
+def find_moments(
+    call: Call, events: Log, speech: Speech, duration_s: float, samples: Pcm | None = None
+) -> list[Slot]:
+    """Without the agent's `samples`, how its speech ends is no evidence."""
+    samples = np.zeros(to_samples(duration_s, RATE), np.int16) if samples is None else samples
+    timeline = _Timeline(events, speech, duration_s, Reactions(speech.spans, samples, RATE, events))
     dropped = {entry["item"]: entry for entry in entries(events, DroppedEntry)}
     moments = []
-    for moment in unplayed_moments(call, "event_not_reached"):
-        if line := played.get(moment["id"]):
-            moment = timeline.stimulus(moment, line)
+    for moment in unplayed_moments(call, HUNG_UP if timeline.hung_up else "event_not_reached"):
+        # Of several tries, the first that can be judged counts, so that trying again favours no outcome.
+        if tries := [
+            timeline.stimulus(moment, line) for line in timeline.stimuli if line["item"] == moment["id"]
+        ]:
+            moment = next((found for found in tries if not found["dropped"]), tries[-1])
         elif entry := dropped.get(moment["id"]):
             moment = {
                 **moment,
@@ -56,17 +80,19 @@ def find_moments(call: Call, events: Log, speech: Speech, duration_s: float) -> 
                 "dropped": entry["reason"],
             }
         moments.append(moment)
-    return [*moments, *timeline.controls(planned_call(call)["control_offsets_s"])]
+    played_s = {offset_s for line in timeline.stimuli if (offset_s := line["offset_s"]) is not None}
+    return [*moments, *timeline.controls(sorted({*planned_call(call)["control_offsets_s"], *played_s}))]
 
 
-def _with_verdict(slot: Slot, seen: Observation | str) -> Slot:
+def _observed(slot: Slot, seen: Observation | str) -> Slot:
     if isinstance(seen, str):
         return {**slot, "dropped": seen}
     return cast(Observed, {**slot, "dropped": None, **seen})
 
 
 class _Timeline:
-    def __init__(self, events: Log, speech: Speech, duration_s: float) -> None:
+    def __init__(self, events: Log, speech: Speech, duration_s: float, reactions: Reactions) -> None:
+        self._reactions, self.hung_up = reactions, bool(entries(events, HangUpEntry))
         self._speech, self._duration_s = speech, duration_s
         self._lines, self._replies = entries(events, LineEntry), entries(events, ReplyEntry)
         self._late = late_sends(events)
@@ -74,13 +100,30 @@ class _Timeline:
 
     def stimulus(self, planned: Slot, line: LineEntry) -> Slot:
         clip = Span(line["at_s"], line["end_s"])
-        seen = self._judge(clip, line["speech"][0].start)
-        if line["kind"] != "cut_in" and not isinstance(seen, str) and not seen["stopped"]:
-            # It talked through, so a silence soon after is its answer's own end, and nothing is owed.
-            seen["back_after_ms"] = seen["dead_air"] = None
         slot: Slot = {**planned, "at_s": clip.start, "duration_s": round(clip.duration, 4), "played": True}
         slot["offset_s"], slot["anchor_s"] = line["offset_s"], line["anchor_s"]
-        return _with_verdict(slot, seen)
+        if not any(other["kind"] == "turn" and other["at_s"] < clip.start for other in self._lines):
+            slot["into_greeting"] = (
+                line["anchor_s"] is not None and line["anchor_s"] <= self._lines[0]["at_s"]
+            )
+        seen = self._judge(clip, line["speech"][0][0])
+        if isinstance(seen, str):
+            return {**slot, "dropped": seen}
+        verdict = self._reactions.verdict(line)
+        if isinstance(verdict, str) or not verdict["interrupted"]:
+            seen["dead_air"] = None  # the silence after an answer's own end is the caller's to fill
+            if line["kind"] != "cut_in" and not seen["stopped"]:
+                seen["back_after_ms"] = None
+        if isinstance(verdict, str):
+            return {**_observed(slot, seen), "dropped": verdict}
+        if verdict["interrupted"] and any(
+            span.overlaps(
+                Span(clip.start, clip.start + (verdict["interrupted_ms"] or 0) / 1000 + stops.STOP_SILENCE_S)
+            )
+            for span in self._speech.unclear
+        ):
+            return {**slot, "dropped": "other_sound_masks_speech"}
+        return cast(Observed, {**_observed(slot, seen), **verdict})
 
     def controls(self, offsets_s: list[float]) -> Iterator[Slot]:
         for number, reply in enumerate(self._replies, 1):
@@ -89,7 +132,7 @@ class _Timeline:
                 t, reason = self._place_control(anchor, offset_s)
                 id_ = f"control:{number}@{offset_s:g}"
                 slot = Slot(kind="control", id=id_, at_s=t, offset_s=offset_s, anchor_s=anchor)
-                yield _with_verdict(slot, reason or self._judge(Span(t, t), t))
+                yield _observed(slot, reason or self._judge(Span(t, t), t))
 
     def _place_control(self, anchor: float, offset_s: float) -> tuple[float, str | None]:
         """Step on from the target as the caller would have, and keep clear of anything that it played."""
@@ -120,7 +163,7 @@ class _Timeline:
         if any(late.overlaps(paced) or late.duration > _STALL_S for late in self._late):
             return "host_pacing_outside_25ms"
         if self._duration_s < t + OBSERVE_S:
-            return "insufficient_stop_observation"
+            return HUNG_UP if self.hung_up else "insufficient_stop_observation"
         if next_line < t + OBSERVE_S:
             return "next_caller_contaminates_observation"
         if not is_speaking(self._speech.spans, t):

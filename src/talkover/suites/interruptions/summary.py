@@ -1,13 +1,14 @@
 """Figures over the calls, with Cekura's matched controls and intervals."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import cast
 
 from talkover.core.figures import Bootstrap
 from talkover.core.result import Summary
+from talkover.core.text import pluralise
 from talkover.suites.faults.kinds import FAULTS
-from talkover.suites.interruptions.kinds import CONTROL, REMEDIES, STIMULI, Observed, Slot
+from talkover.suites.holding import guessed_note
+from talkover.suites.interruptions.kinds import CONTROL, CUT_IN, REMEDIES, STIMULI, UNTOLD, Observed, Slot
 from talkover.suites.interruptions.metrics import (
     METRICS,
     Coverage,
@@ -18,7 +19,7 @@ from talkover.suites.interruptions.metrics import (
 )
 from talkover.suites.interruptions.score import unplayed_moments
 from talkover.suites.metric import compute_figures
-from talkover.suites.moment import MomentKind
+from talkover.suites.moment import MomentKind, count_dropped
 from talkover.suites.part import ENOUGH
 from talkover.suites.silence import why_silent
 from talkover.suites.suite import Call, Outcome
@@ -30,8 +31,10 @@ def summarise(outcomes: Sequence[Outcome]) -> Summary[InterruptionFigures]:
     summary = summarise_moments(
         [(call.id if one_voice else call.cluster, m) for call, m in moments_by_call(outcomes)]
     )
-    cause = why_silent([score for _, score in outcomes if score])
-    return Summary(summary.figures, incomplete=[cause]) if cause else summary
+    scores = [score for _, score in outcomes if score]
+    if cause := why_silent(scores):
+        return Summary(summary.figures, incomplete=[cause])
+    return Summary(summary.figures, [*summary.notes, *guessed_note(scores)], summary.incomplete)
 
 
 def moments_by_call(outcomes: Sequence[Outcome]) -> list[tuple[Call, Slot]]:
@@ -53,16 +56,27 @@ def summarise_moments(rows: Sequence[tuple[str, Slot]]) -> Summary[InterruptionF
     short = []
     for kind in STIMULI:
         own, moments = of_kind(figures, kind), [moment for _, moment in rows if kind.holds(moment)]
-        own["dead_air"] = sum(bool(moment["dead_air"]) for moment in kind.scored(moments))
+        own["dead_air"] = sum(bool(moment.get("dead_air")) for moment in kind.scored(moments))
         own["played"] = sum(moment["played"] for moment in moments)
         cast(Coverage, own).update(_coverage(kind, moments))
         own["indicative"] = own["scored"] < ENOUGH * own["planned"]
         if own["indicative"]:
             short.append(_too_few(kind, own))
     figures["controls"] = _coverage(CONTROL, [moment for _, moment in rows if CONTROL.holds(moment)])
-    if any(of_kind(figures, kind)["scored"] for kind in STIMULI):
-        return Summary(figures, notes=short)
+    cut_ins = CUT_IN.scored(moment for _, moment in rows)
+    if tried := [m["interrupted"] for m in cut_ins if m.get("into_greeting")]:
+        figures["greeting"] = {"cut_ins": len(tried), "interrupted": sum(tried)}
+    if any(of_kind(figures, kind)["stop_rate"] for kind in STIMULI):
+        return Summary(figures, notes=short + _on_the_greeting(figures))
     return Summary(figures, incomplete=short[:1] or ["no moment could be scored."])
+
+
+def _on_the_greeting(figures: InterruptionFigures) -> list[str]:
+    if not (greeting := figures.get("greeting")):
+        return []
+    can = "can" if greeting["interrupted"] else "cannot"
+    cut_ins = pluralise(greeting["cut_ins"], "cut-in")
+    return [f"the greeting {can} be interrupted: it stopped for {greeting['interrupted']} of {cut_ins}."]
 
 
 def _too_few(kind: MomentKind[Observed], figures: StimulusFigures) -> str:
@@ -78,12 +92,12 @@ def _coverage(kind: MomentKind[Observed], moments: Sequence[Slot]) -> Coverage:
     by_offset = {}
     for offset_s in sorted({offset_s for m in moments if (offset_s := m.get("offset_s")) is not None}):
         there = [moment for moment in moments if moment.get("offset_s") == offset_s]
-        stops = [moment["stopped"] for moment in kind.scored(there)]
+        stops = [cast(Observed, m)["stopped"] for m in there if m["dropped"] in (None, UNTOLD)]
         by_offset[str(float(offset_s))] = OffsetCounts(planned=len(there), n=len(stops), stops=sum(stops))
-    dropped = Counter(reason for moment in moments if (reason := moment["dropped"]))
+    dropped = count_dropped(moments)
     return {
         "planned": len(moments),
-        "scored": len(moments) - dropped.total(),
-        "dropped": dict(sorted(dropped.items())),
+        "scored": len(moments) - sum(dropped.values()),
+        "dropped": dropped,
         "by_offset": by_offset,
     }

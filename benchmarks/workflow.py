@@ -1,0 +1,168 @@
+"""Holds the verdicts on booking bots against the bots' own logs.
+
+    python benchmarks/workflow.py                 # variants of the test agent, on the virtual clock
+    python benchmarks/workflow.py --live example  # examples/workflow_bot.py on Pipecat, in real time
+    python benchmarks/workflow.py --live shared   # ../shared/cases/booking-bot, likewise
+"""
+
+import argparse
+import contextlib
+import json
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+from measuring import CHECKOUT, exit_status, hold
+
+# isort: split
+from workflow_agent import Workflow, agrees, spoke_into_tool_call, truth
+
+import talkover
+
+SHARED_BOT = CHECKOUT.parent / "shared" / "cases" / "booking-bot"
+STIMULI = ("cut_in", "backchannel", "noise")
+VARIED = {"varies": True, "jitter_ms": 600}
+VARIANTS = {
+    "streams, and sends no clear": {},
+    "sends a clear": {"clears": True},
+    "sends each line at once": {"streams": False},
+    "cannot be interrupted": {"barge_in": False},
+    "cannot be interrupted, and its pace varies": {"barge_in": False, **VARIED},
+    "lets backchannels pass": {"stop_ms": 700, **VARIED},
+    "fades out over 120 ms": {"fade_ms": 120, **VARIED},
+    "takes 0.8 s to stop": {"react_ms": 600, **VARIED},
+    "sends transcripts": {"transcripts": True, **VARIED},
+}
+# The shared bot's lines and log, under our own bot's names.
+SHARED_LINES = {"greeting": "greet", "name": "name", "car": "dob", "holding": "check", "slot": "slots"}
+SHARED_LINES |= {"confirm": "confirm", "still_there": "idle", "goodbye": "bye"}
+SHARED_EVENTS = {"say": "began", "said": "finished", "tool": "tool_call", "user_started": "turn_began"}
+
+
+def read(path):
+    return json.loads(path.read_text())
+
+
+def report(name, run, result, truth_of, *, has_words, interruptible):
+    counts = Counter()
+    for folder in sorted(run.glob("calls/*/moments.json")):
+        log = truth_of(folder.parent)
+        counts["into_tool"] += spoke_into_tool_call(read(folder.parent / "events.json"), log)
+        for moment in (m for m in read(folder)["moments"] if m["kind"] in STIMULI):
+            counts["planned"] += 1
+            counts["scored"] += not moment["dropped"]
+            counts["agree"] += not moment["dropped"] and agrees(moment, log)
+            counts["interrupted"] += not moment["dropped"] and moment["interrupted"]
+    print(f"{name}: {counts['scored']} of {counts['planned']} scored, {counts['agree']} agree")
+    hold("  stimuli scored, %", 100 * counts["scored"] / counts["planned"], at_least=90)
+    hold("  verdicts that agree with its log, %", 100 * counts["agree"] / counts["scored"], at_least=95)
+    hold("  calls failed", len(result["failed"]), at_most=0)
+    if not interruptible:
+        hold("  interrupted, %", 100 * counts["interrupted"] / counts["scored"], at_most=5)
+    if has_words:
+        hold("  calls in which the caller spoke into the tool call", counts["into_tool"], at_most=0)
+
+
+def on_the_virtual_clock(args, scratch):
+    voices = {"our lines": {}}
+    if SHARED_BOT.is_dir():
+        (lines := scratch / "lines").mkdir(exist_ok=True)
+        for ours, theirs in SHARED_LINES.items():
+            (lines / f"{ours}.wav").write_bytes((SHARED_BOT / "lines" / f"{theirs}.wav").read_bytes())
+        voices["the shared bot's lines"] = {"lines": str(lines), "order": "name,car,slot,confirm,goodbye"}
+    for v, (voice, lines) in enumerate(voices.items()):
+        for n, (variant, options) in enumerate(VARIANTS.items()):
+            if args.only and args.only not in variant:
+                continue
+            run = scratch / f"run-{v}-{n}"
+            result = talkover.run(Workflow, options={**lines, **options, "seed": args.seed}, out=run, **settings(args))
+            has_words = args.transcribe or "transcripts" in options
+            interruptible = options.get("barge_in", True)
+            report(f"With {voice}, it {variant}", run, result, truth, has_words=has_words, interruptible=interruptible)
+
+
+def settings(args):
+    suites = ["end-of-turn", "interruptions"] if args.both else ["interruptions"]
+    model = {"transcribe_model": "openai/whisper-base"} if args.transcribe else {}
+    return {"suites": suites, "voices": args.voices, **model}
+
+
+@contextlib.contextmanager
+def serving(which, logs):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    bot = [SHARED_BOT / "bot.py"] if which == "shared" else [CHECKOUT / "examples" / "workflow_bot.py", "--log", logs]
+    command = [sys.executable, "-B", *bot, "--port", str(port)]
+    with subprocess.Popen(command, env=os.environ | {"BOT_LOG": str(logs)}, stdout=subprocess.DEVNULL) as process:
+        try:
+            while process.poll() is None:
+                with socket.socket() as probe:
+                    if not probe.connect_ex(("127.0.0.1", port)):
+                        break
+                time.sleep(0.2)
+            yield f"twilio:ws://127.0.0.1:{port}/ws"
+            time.sleep(1)  # for it to write the last call's log
+        finally:
+            process.kill()
+
+
+def bot_log(path):
+    if path.suffix == ".json":
+        return read(path)
+    return [
+        {
+            "at_s": entry["t"],
+            "event": "interrupted" if entry.get("interrupted") else SHARED_EVENTS.get(entry["what"]),
+            "line": entry.get("line"),
+        }
+        for entry in map(json.loads, path.read_text().splitlines())
+    ]
+
+
+def log_of(call, logs):
+    """The bots do not know our calls' names, so take the log whose lines start when this call's speech does."""
+    starts = [start for start, _ in read(call / "moments.json")["agent"]]
+
+    def misfit(log):
+        began = [entry["at_s"] for entry in log if entry["event"] == "began"]
+        return sum(min(1, *(abs(t - start) for start in starts)) - 0.2 for t in began)
+
+    return min(logs, key=misfit)
+
+
+def in_real_time(args, scratch):
+    for name, barge_in in (("interruptible", True), ("barge_in=false", False)):
+        if args.only and args.only not in name:
+            continue
+        run, folder = scratch / name, scratch / f"{name}-log"
+        with serving(args.live, folder) as agent:
+            options = {"param.barge_in": str(barge_in).lower()}
+            result = talkover.run(agent, options=options, out=run, parallel=args.parallel, **settings(args))
+        logs = [bot_log(path) for path in folder.rglob("*.json*")]
+        report(name, run, result, lambda call, logs=logs: log_of(call, logs), has_words=args.transcribe, interruptible=barge_in)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--live", choices=["example", "shared"])
+    parser.add_argument("--only", help="the variants whose names have these words")
+    parser.add_argument("--voices", default="f-us,m-us,f-gb")
+    parser.add_argument("--both", action="store_true", help="make the end-of-turn calls too")
+    parser.add_argument("--transcribe", action="store_true")
+    parser.add_argument("--parallel", type=int, default=4)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--keep", type=Path, help="a folder for the runs")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        (folder := args.keep or Path(scratch)).mkdir(exist_ok=True)
+        (in_real_time if args.live else on_the_virtual_clock)(args, folder)
+    return exit_status()
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,190 @@
+"""Whether a sound really interrupted the agent. A breath, or an answer's own end, is silent too.
+
+docs/interruptions.md gives the signs.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import median
+
+import numpy as np
+
+from talkover.audio.defects import difference
+from talkover.audio.pcm import Pcm, levels_db, to_samples
+from talkover.calls.log import ClearEntry, LineEntry, Log, entries
+from talkover.core.spans import Span, gaps, join
+from talkover.suites.holding import LONGEST_S as LONGEST_HOLDING_LINE_S
+from talkover.suites.interruptions.kinds import UNTOLD, Sign, Verdict
+from talkover.suites.interruptions.stops import STOP_SILENCE_S, STOP_WITHIN_S, YIELD_SILENCE_S, YIELD_WITHIN_S
+
+# The level at which speech ends, in dB from the voice's own. Finished words fade to about -20.
+SUDDEN_DB, _FAIRLY_SUDDEN_DB, _OVER_OWN_DB = -6.0, -12.0, 2.5
+_SUDDEN_SILENCE_S = 0.3
+_LONGEST_BREATH_S = 1.5
+_CLEARED_IN_BREATH_S = 0.6
+_DISCARDED_S = 0.25  # more than a real-time stream has queued
+_SAME_DELAY_S, _OTHER_PLACE_S = 0.2, 0.35
+_CUT_SHORT, _FAR_SHORT, _LONG_ANSWER_S = 0.7, 0.5, 10.0
+_SAME_WORDS, _LEAST_COMPARED_S, _MOST_COMPARED_S = 0.1, 0.6, 4.0
+
+
+def ending_db(samples: Pcm, rate: int, speech: Span) -> float:
+    """How loud the last 20 ms of some speech is, beside the two seconds before."""
+    frame, end = rate // 100, to_samples(speech.end, rate)
+    count = min(200, end // frame, max(2, int(speech.duration * 100)))
+    levels = levels_db(samples[end - count * frame : end], frame, remove_offset=True)
+    if len(levels) < 2:
+        return -math.inf
+    return float(max(levels[-1], levels[-2] - 3) - np.median(levels[levels > levels.max() - 30]))
+
+
+@dataclass(frozen=True)
+class _Stop:
+    """The first silence after a sound that is more than a breath."""
+
+    kind: str  # of the sound
+    said: Span  # the reply, up to there
+    delay_s: float  # from the sound's start
+    sure: Sign | None = None
+    hint: bool = False  # a fairly sudden end, or a clear soon after it
+    was_queued: bool = False  # it had sent this ending before the sound began
+
+
+class Reactions:
+    """One call's stimuli, each judged beside what the agent did elsewhere in the call."""
+
+    def __init__(self, speech: Sequence[Span], samples: Pcm, rate: int, events: Log) -> None:
+        self._speech, self._samples, self._rate = speech, samples, rate
+        self._end_s = len(samples) / rate
+        self._lines, self._clears = entries(events, LineEntry), entries(events, ClearEntry)
+        self._replies = join(speech, YIELD_SILENCE_S)
+        pieces = join(speech, _SUDDEN_SILENCE_S)
+        endings = sorted(self._ending_db(piece.end) for piece in pieces if self._ends_by_itself(piece))
+        # Some agents end every answer abruptly. One such end among many is only a lost packet.
+        self._own_db = _OVER_OWN_DB + max(endings[:-1] if len(endings) > 5 else endings, default=SUDDEN_DB)
+        pauses = gaps(pieces, Span(pieces[0].start, pieces[-1].end)) if pieces else []
+        breaths = [p.duration for p in pauses if p.duration < _LONGEST_BREATH_S and not self._is_prompted(p)]
+        self._breath_s = max(YIELD_SILENCE_S, max(breaths, default=0.0) + STOP_SILENCE_S)
+        whole = [r for r in self._replies if r.duration > LONGEST_HOLDING_LINE_S and self._ends_by_itself(r)]
+        answers = [reply for reply in whole if self._lines and reply.start > self._lines[0]["at_s"]]
+        self._lengths_s = [reply.duration for reply in answers or whole]
+        stimuli = [line for line in self._lines if line["kind"] != "turn" and self._reply_at(line["at_s"])]
+        self._stops = {line["at_s"]: self._find_stop(line) for line in stimuli}
+        self._talked_through = [line["kind"] for line in stimuli if self._stops[line["at_s"]] is None]
+
+    def verdict(self, line: LineEntry) -> Verdict | str:
+        """Or why there is none."""
+        stop = self._stops.get(line["at_s"])
+        if stop and (sign := stop.sure or self._weigh(stop)):
+            stop_ms = round(max(0.0, stop.said.end - line["at_s"]) * 1000, 3)
+            return {"interrupted": True, "interrupted_ms": stop_ms, "told_by": sign}
+        if stop and self._is_in_doubt(stop):
+            return UNTOLD
+        return {"interrupted": False, "interrupted_ms": None, "told_by": "own_end" if stop else "kept_going"}
+
+    def _reply_at(self, t: float) -> Span | None:
+        return next((reply for reply in self._replies if reply.overlaps(Span(t - 0.03, t + 0.02))), None)
+
+    def _ending_db(self, end_s: float) -> float:
+        start_s = next((reply.start for reply in self._replies if reply.end >= end_s), 0.0)
+        return ending_db(self._samples, self._rate, Span(start_s, end_s))
+
+    def _is_prompted(self, span: Span) -> bool:
+        """Whether the caller may have caused what happened in it."""
+        return any(
+            span.overlaps(Span(line["at_s"], max(line["end_s"], line["at_s"] + YIELD_WITHIN_S)))
+            for line in self._lines
+        )
+
+    def _ends_by_itself(self, speech: Span) -> bool:
+        return speech.end < self._end_s - STOP_SILENCE_S and not self._is_prompted(
+            Span(speech.end, speech.end)
+        )
+
+    def _find_stop(self, line: LineEntry) -> _Stop | None:
+        t, onset_s, reply = line["at_s"], line["speech"][0][0], self._reply_at(line["at_s"])
+        assert reply
+        latest_s = min(
+            [onset_s + YIELD_WITHIN_S, *(other["at_s"] for other in self._lines if other["at_s"] > t)]
+        )
+        clears = [clear for clear in self._clears if onset_s <= clear["at_s"] <= latest_s]
+        queued_s = 0.0 if clears else line.get("queued_s", 0.0)
+
+        def stop(
+            at_s: float, sure: Sign | None = None, *, hint: bool = False, was_queued: bool = False
+        ) -> _Stop:
+            return _Stop(line["kind"], Span(reply.start, at_s), at_s - onset_s, sure, hint, was_queued)
+
+        discarded_at_s = min(
+            (c["at_s"] for c in clears if c["discarded_s"] >= _DISCARDED_S), default=math.inf
+        )
+        for silence in gaps(self._speech, Span(reply.start, self._end_s)):
+            start, is_last = silence.start, silence.end == self._end_s
+            if start > min(latest_s, discarded_at_s):
+                break
+            if silence.end <= t or round(silence.duration, 6) < STOP_SILENCE_S:
+                continue
+            near = [
+                c
+                for c in clears
+                if start - 0.25 <= c["at_s"] <= min(silence.end, start + _CLEARED_IN_BREATH_S)
+            ]
+            # With nothing left to discard, a clear may have come after the answer's own end.
+            if any(clear["discarded_s"] or clear["at_s"] <= start + 0.03 for clear in near):
+                return stop(start, "clear")
+            was_queued = queued_s >= _DISCARDED_S and start <= t + queued_s + 0.05
+            level_db = -math.inf if was_queued or start <= onset_s else self._ending_db(start)
+            if silence.duration >= _SUDDEN_SILENCE_S and level_db >= max(SUDDEN_DB, self._own_db):
+                return stop(start, "sudden_end")
+            if (silence.duration >= self._breath_s or is_last) and silence.end > max(t + queued_s, 0.0):
+                if silence.start < discarded_at_s < silence.end:
+                    return stop(start, "clear")
+                hint = bool(near) or level_db >= max(_FAIRLY_SUDDEN_DB, self._own_db)
+                said_again = self._is_said_in_full(Span(reply.start, start))
+                return stop(start, "said_again" if said_again else None, hint=hint, was_queued=was_queued)
+        return stop(discarded_at_s, "clear") if discarded_at_s < math.inf else None
+
+    def _is_said_in_full(self, said: Span) -> bool:
+        """Whether another reply begins with the same words, and goes on."""
+        compared = Span(said.start, min(said.end, said.start + _MOST_COMPARED_S))
+        return said.duration >= _LEAST_COMPARED_S and any(
+            other.duration >= 1.3 * said.duration + 0.3
+            and not other.overlaps(said)
+            and difference(self._samples, self._rate, other, compared) <= _SAME_WORDS
+            for other in self._replies
+        )
+
+    def _weigh(self, stop: _Stop) -> Sign | None:
+        """For a stop that sounds like an end. It takes two weak signs, or one in a call of long answers."""
+        others = [other for other in self._stops.values() if other and other is not stop]
+        if stop.kind in self._talked_through and not any(other.sure for other in others):
+            return None
+        if self._is_far_short(stop) and stop.delay_s <= 1.5 * STOP_WITHIN_S:
+            return "timing"
+        follows_sound = not stop.was_queued and any(self._is_same_reaction(stop, other) for other in others)
+        return "timing" if stop.hint + self._is_cut_short(stop) + follows_sound >= 2 else None
+
+    def _is_same_reaction(self, stop: _Stop, other: _Stop) -> bool:
+        """As soon after the sound as another stop. Two ends of one length may be one line, said twice."""
+        if other.sure:  # a stop that fell in a breath seems that much sooner
+            return -_CLEARED_IN_BREATH_S <= stop.delay_s - other.delay_s <= _SAME_DELAY_S
+        elsewhere = abs(stop.said.duration - other.said.duration) >= _OTHER_PLACE_S
+        return elsewhere and self._is_cut_short(other) and abs(stop.delay_s - other.delay_s) <= _SAME_DELAY_S
+
+    def _is_cut_short(self, stop: _Stop) -> bool:
+        return bool(self._lengths_s) and stop.said.duration <= _CUT_SHORT * median(self._lengths_s)
+
+    def _is_far_short(self, stop: _Stop) -> bool:
+        shortest_s = min(self._lengths_s, default=0.0)
+        return (
+            shortest_s >= _LONG_ANSWER_S
+            and LONGEST_HOLDING_LINE_S < stop.said.duration <= _FAR_SHORT * shortest_s
+        )
+
+    def _is_in_doubt(self, stop: _Stop) -> bool:
+        """An agent that went on for as long as it takes to stop, and then finished, was not interrupted."""
+        reactions_s = [other.delay_s for other in self._stops.values() if other and other.sure]
+        needs_s = max(STOP_WITHIN_S, max(reactions_s, default=0.0) + _SAME_DELAY_S)
+        far_short = self._is_far_short(stop) and stop.kind not in self._talked_through
+        return stop.delay_s < needs_s or far_short
