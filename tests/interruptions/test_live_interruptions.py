@@ -61,9 +61,9 @@ def test_cekuras_scripts_get_cekuras_offsets(tmp_path):
     assert found[4]["dropped"] == "beyond_schedule"
 
 
-def test_a_dropped_cut_in_does_not_take_the_next_with_it(tmp_path):
+def test_on_cekuras_schedule_a_dropped_cut_in_does_not_take_the_next_with_it(tmp_path):
     items = [QUESTION, ANSWER, stimulus("cut_in", 8), ANSWER, stimulus("cut_in", 1), ANSWER]
-    result, found = run(tmp_path, items, reply_s=3.0)
+    result, found = run(tmp_path, items, keys={"schema_version": 2}, reply_s=2.6)
     assert [m["dropped"] for m in found] == ["agent_not_speaking_at_target", None]
     assert result["interruptions"]["cut_in"]["dropped"] == {"agent_not_speaking_at_target": 1}
     assert "1 of 2 cut-ins" in result["notes"][0]
