@@ -1,8 +1,8 @@
 """Holds the verdicts on booking bots against the bots' own logs.
 
-    python benchmarks/workflow.py                 # variants of the test agent, on the virtual clock
-    python benchmarks/workflow.py --live example  # examples/workflow_bot.py on Pipecat, in real time
-    python benchmarks/workflow.py --live shared   # ../shared/cases/booking-bot, likewise
+python benchmarks/workflow.py                 # variants of the test agent, on the virtual clock
+python benchmarks/workflow.py --live example  # examples/workflow_bot.py on Pipecat, in real time
+python benchmarks/workflow.py --live shared   # ../shared/cases/booking-bot, likewise
 """
 
 import argparse
@@ -80,10 +80,19 @@ def on_the_virtual_clock(args, scratch):
             if args.only and args.only not in variant:
                 continue
             run = scratch / f"run-{v}-{n}"
-            result = talkover.run(Workflow, options={**lines, **options, "seed": args.seed}, out=run, **settings(args))
+            result = talkover.run(
+                Workflow, options={**lines, **options, "seed": args.seed}, out=run, **settings(args)
+            )
             has_words = args.transcribe or "transcripts" in options
             interruptible = options.get("barge_in", True)
-            report(f"With {voice}, it {variant}", run, result, truth, has_words=has_words, interruptible=interruptible)
+            report(
+                f"With {voice}, it {variant}",
+                run,
+                result,
+                truth,
+                has_words=has_words,
+                interruptible=interruptible,
+            )
 
 
 def settings(args):
@@ -96,9 +105,15 @@ def settings(args):
 def serving(which, logs):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    bot = [SHARED_BOT / "bot.py"] if which == "shared" else [CHECKOUT / "examples" / "workflow_bot.py", "--log", logs]
+    bot = (
+        [SHARED_BOT / "bot.py"]
+        if which == "shared"
+        else [CHECKOUT / "examples" / "workflow_bot.py", "--log", logs]
+    )
     command = [sys.executable, "-B", *bot, "--port", str(port)]
-    with subprocess.Popen(command, env=os.environ | {"BOT_LOG": str(logs)}, stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        command, env=os.environ | {"BOT_LOG": str(logs)}, stdout=subprocess.DEVNULL
+    ) as process:
         try:
             while process.poll() is None:
                 with socket.socket() as probe:
@@ -144,7 +159,14 @@ def in_real_time(args, scratch):
             options = {"param.barge_in": str(barge_in).lower()}
             result = talkover.run(agent, options=options, out=run, parallel=args.parallel, **settings(args))
         logs = [bot_log(path) for path in folder.rglob("*.json*")]
-        report(name, run, result, lambda call, logs=logs: log_of(call, logs), has_words=args.transcribe, interruptible=barge_in)
+        report(
+            name,
+            run,
+            result,
+            lambda call, logs=logs: log_of(call, logs),
+            has_words=args.transcribe,
+            interruptible=barge_in,
+        )
 
 
 def main():

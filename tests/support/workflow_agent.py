@@ -33,7 +33,9 @@ def truth(call_folder):
 
 def agrees(moment, log):
     """Whether a scored stimulus has the verdict of the bot's log, by what became of the line that it met."""
-    later = (e for e in log if e["at_s"] > moment["at_s"] - 0.05 and e["event"] in ("interrupted", "finished"))
+    later = (
+        e for e in log if e["at_s"] > moment["at_s"] - 0.05 and e["event"] in ("interrupted", "finished")
+    )
     end = next(later, None)
     in_reach = end and end["at_s"] <= moment["at_s"] + min(3.0, moment["duration_s"] + 1.2)
     return moment["interrupted"] == bool(in_reach and end["event"] == "interrupted")
@@ -43,7 +45,9 @@ def spoke_into_tool_call(events, log):
     """Whether the caller made any sound between a holding line and the bot's next line."""
     lines = [(e["at_s"], e["end_s"]) for e in events if e["type"] == "line"]
     for called_s in (e["at_s"] for e in log if e["event"] == "tool_call"):
-        back_s = next((e["at_s"] for e in log if e["event"] == "began" and e["at_s"] >= called_s), called_s + 4)
+        back_s = next(
+            (e["at_s"] for e in log if e["event"] == "began" and e["at_s"] >= called_s), called_s + 4
+        )
         if any(start < back_s and called_s < end for start, end in lines):
             return True
     return False

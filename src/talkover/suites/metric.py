@@ -35,10 +35,9 @@ class Metric(Generic[M]):
     statistic: Literal["mean", "percentile", "control_rate", "excess"] = "mean"
     percentile: float = 50
     controls: MatchedControls[M] | None = None  # for a control rate or an excess
+    despite: Collection[str] = ()  # reasons for dropping a moment that do not keep it out of this figure
     # How runs are compared. A figure that has neither of the first two is not.
     of_call: Callable[[Any], float | None] | None = None  # a whole call's value, from its score
-    despite: Collection[str] = ()  # reasons for dropping a moment that do not keep it out of this figure
-    # How runs are compared. One with no direction is not.
     better: Direction | None = None
     call_weight: Callable[[Any], float] = lambda score: 1.0  # in a mean of calls that are not paired
     gated: bool = False  # `check --baseline` fails if it is worse
