@@ -73,6 +73,11 @@ def waits_s(events: Entries, speech: list[list[float]]) -> list[float]:
     return [t - max(end for start, end in speech if start < t) for t in turns]
 
 
+def during_recognition(t: float, events: Entries) -> bool:
+    """Recognition starts half a second after the agent's speech ends."""
+    return any(e["type"] == "heard" and e["end_s"] + 0.5 <= t <= e["at_s"] for e in events)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
@@ -82,7 +87,7 @@ def main() -> int:
     parser.add_argument("--parallel", type=int, default=2)
     parser.add_argument("--out", type=Path, help="keep the runs here; the same folder resumes")
     arguments = parser.parse_args()
-    right, waits, kinds, minutes, late = [], [], Counter(), 0.0, 0
+    right, waits, kinds, minutes, late = [], [], Counter(), 0.0, Counter()
     with tempfile.TemporaryDirectory() as scratch:
         for case in arguments.cases:
             out = (arguments.out or Path(scratch)) / case
@@ -100,7 +105,7 @@ def main() -> int:
                 waits += waits_s(events, score["agent"])
                 kinds.update(m["kind"] for m in score["moments"] if is_scored(m))
                 minutes += score["duration_s"] / 60
-                late += sum(e["type"] == "late_send" for e in events)
+                late.update(during_recognition(e["at_s"], events) for e in events if e["type"] == "late_send")
             print(
                 f"{case}: {sum(own)} of {len(own)} calls reached the goodbye with the right answers",
                 flush=True,
@@ -110,7 +115,8 @@ def main() -> int:
         print(f"{dict(kinds)} in {minutes:.1f} minutes. The median wait is {np.median(waits):.2f} s.")
         hold("calls that went right", np.mean(right), at_least=0.95)
         hold("the caller's wait at p95, in seconds", np.percentile(waits, 95), at_most=2)
-        hold("frames that were late by 25 ms or more", late, at_most=0)
+        print(f"{late[True]} frames were late while their own call waited for recognition.")
+        hold("frames late by 25 ms or more", late.total(), at_most=0)
         hold("scored moments a minute", kinds.total() / minutes, at_least=12)
         hold(
             "share of cut-ins and backchannels", sum(kinds[k] for k in STIMULI) / kinds.total(), at_least=0.25

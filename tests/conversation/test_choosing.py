@@ -61,7 +61,13 @@ def test_a_phrase_is_always_found_in_a_text_that_holds_it(before, phrase, after)
 
 
 def script(**more):
-    answers = {"help": "can I help", "name": "name", "last": "last name", "birth": "date of birth", "day": "Thursday"}
+    answers = {
+        "help": "can I help",
+        "name": "name",
+        "last": "last name",
+        "birth": "date of birth",
+        "day": "Thursday",
+    }
     listed = [{"id": id_, "when": when, "caller": "Yes."} for id_, when in answers.items()]
     return Conversation.model_validate({"answers": listed, **more})
 
@@ -85,6 +91,7 @@ def script(**more):
         ("See you on Thursday. Goodbye.", "help", Step.FINISH),
         ("Before we say goodbye, what is your name?", "help", "name"),
         ("Say goodbye to end the call. Can I help?", "", "help"),
+        ("I will take care of that.", "help", Step.NO_MATCH),
         ("", "", Step.NO_MATCH),
     ],
 )
@@ -92,6 +99,12 @@ def script(**more):
 def test_the_caller_answers_what_is_asked_now(said, used, expected, until):
     choice = choose(script(until=until), said, used.split())
     assert (choice.answer.id if choice.answer else choice.step) == expected
+
+
+def test_a_mere_mention_of_a_used_answer_is_doubted():
+    assert choose(script(), "Thanks, I have your date of birth.", ["birth"]).doubtful
+    assert not choose(script(), "Sorry, what is your date of birth.", ["birth"]).doubtful
+    assert not choose(script(), "Next is your date of birth.", ["help"]).doubtful
 
 
 @pytest.mark.parametrize(

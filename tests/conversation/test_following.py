@@ -120,6 +120,11 @@ def test_a_call_that_does_not_reach_its_end_is_no_pass(tmp_path, order, more, sa
     assert result["conversation"]["completion_rate"]["value"] == 0
 
 
+def test_the_clean_call_alone_is_a_complete_run(tmp_path):
+    result = run(tmp_path, BOOK, options=SHORT, ids="book-f-us-clean")
+    assert (result["incomplete"], result["conversation"]["calls"]) == ([], 1)
+
+
 def test_an_agent_that_does_not_greet_is_spoken_to(tmp_path):
     run(tmp_path, PLAIN, options={**SHORT, "greet_after_s": -1, "idle_s": 20})
     assert items(tmp_path) == ["(opening)", "name"]
@@ -151,7 +156,11 @@ class Announces(Workflow):
 
 def test_a_transcript_counts_only_once_it_has_been_played(tmp_path):
     run(tmp_path, PLAIN, Announces, {"order": "slot,goodbye"})
-    [asked] = [e["at_s"] for e in truth(next(tmp_path.glob("run/calls/*"))) if e["event"] == "finished" and e["line"] == "slot"]
+    [asked] = [
+        e["at_s"]
+        for e in truth(next(tmp_path.glob("run/calls/*")))
+        if e["event"] == "finished" and e["line"] == "slot"
+    ]
     assert items(tmp_path) == ["open", "slot"]
     assert 0.5 < lines(tmp_path)[1]["at_s"] - asked < 1.4
 
@@ -161,16 +170,29 @@ class LosesSplitAnswers(Workflow):
 
     def give_way(self):
         self.turns = getattr(self, "turns", 0) + (self.steps[:1] == ["car"] and self.line is None)
-        if self.turns > 1 or (self.turns and self.line == "car" and self.length - len(self.unplayed) < 12_000):
+        if self.turns > 1 or (
+            self.turns and self.line == "car" and self.length - len(self.unplayed) < 12_000
+        ):
             self.steps = ["goodbye"]
         super().give_way()
 
 
 def test_expectations_show_what_a_pause_costs(tmp_path):
-    script = BOOK.replace('Lopez."', 'Lopez.", expect: make and model') + "never: two openings\nexpect: 7 o'clock\n"
-    result = run(tmp_path, script + "probes: {kinds: pause, pauses_s: 0.9}", LosesSplitAnswers, {"order": "name,car,goodbye"})
+    script = (
+        BOOK.replace('Lopez."', 'Lopez.", expect: make and model')
+        + "never: two openings\nexpect: 7 o'clock\n"
+    )
+    result = run(
+        tmp_path,
+        script + "probes: {kinds: pause, pauses_s: 0.9}",
+        LosesSplitAnswers,
+        {"order": "name,car,goodbye"},
+    )
     figures = result["conversation"]["probes"]
-    assert (figures["none"]["expectation_rate"]["value"], figures["pause"]["expectation_rate"]["value"]) == (1, 0)
+    assert (figures["none"]["expectation_rate"]["value"], figures["pause"]["expectation_rate"]["value"]) == (
+        1,
+        0,
+    )
     assert figures["pause"]["cost"]["value"] == 1
     clean = moments(tmp_path, "clean")
     assert (clean["call:never-1"]["met"], clean["call:expect-1"]["met"]) == (True, False)
@@ -188,7 +210,12 @@ def test_the_user_can_place_a_cut_in_and_an_early_answer(tmp_path):
     assert said[:4] == [("open", "turn"), ("fix", "cut_in"), ("name", "turn"), ("slot", "cut_in")]
     assert moments(tmp_path)["fix"]["interrupted"]
     assert moments(tmp_path)["slot"]["interrupted"]
-    assert json.loads((tmp_path / "run/result.json").read_text())["live_recovery"]["by_type"]["correction"]["value"] == 0
+    assert (
+        json.loads((tmp_path / "run/result.json").read_text())["live_recovery"]["by_type"]["correction"][
+            "value"
+        ]
+        == 0
+    )
 
 
 def test_a_model_chooses_where_no_phrase_fits_and_a_judge_rules_on_the_call(tmp_path):
@@ -260,7 +287,11 @@ def test_keys_go_as_events_or_else_as_tones(tmp_path, agent, script):
 def test_an_ordinary_script_can_stay_silent(tmp_path):
     script = "- agent: Hello.\n- silence_s: 9\n- agent: Still there?\n- caller: Yes, I'm still here.\n- agent: Goodbye."
     result = run(tmp_path, script, options={"order": "goodbye"})
-    [prompt] = [e for e in truth(next(tmp_path.glob("run/calls/*"))) if e["line"] == "still_there" and e["event"] == "finished"]
+    [prompt] = [
+        e
+        for e in truth(next(tmp_path.glob("run/calls/*")))
+        if e["line"] == "still_there" and e["event"] == "finished"
+    ]
     assert 0.5 < lines(tmp_path)[0]["at_s"] - prompt["at_s"] < 1.5
     assert result["end_of_turn"]["turn_taking"]["n"] == 1
     assert not any(fault["count"] for fault in result["faults"].values())
@@ -268,4 +299,6 @@ def test_an_ordinary_script_can_stay_silent(tmp_path):
 
 def test_a_voice_of_another_language_gets_a_warning(tmp_path):
     result = run(tmp_path, "language: es\nvoices: [f-us]\nitems:\n- caller: Hello?", options=SHORT)
-    assert any("f-us speaks English, but the script's language is Spanish" in note for note in result["notes"])
+    assert any(
+        "f-us speaks English, but the script's language is Spanish" in note for note in result["notes"]
+    )

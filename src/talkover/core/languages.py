@@ -15,6 +15,7 @@ class Language:
     what: str  # a cut-in that asks for a repeat
     backchannels: tuple[str, ...]
     # What an agent says, with "|" between the phrases. For English, `phrases.py` knows the last two.
+    requests: str  # mark a question that was written or recognised with no question mark
     asks_to_repeat: str
     goodbyes: str
     idle_prompts: str = ""
@@ -30,10 +31,11 @@ LANGUAGES = {
         "Yes, I'm still here.",
         "Sorry, what was that?",
         ("Mm-hmm.", "Okay.", "Right."),
+        "what|which|who|when|can you|could you|can I|may I|please|tell me|say|again|press|enter|need",
         "didn't catch|did not catch|didn't quite|didn't get that|didn't understand|did not understand|"
         "didn't hear|couldn't hear|missed that|say that again|say it again|once more|one more time|"
         "you repeat|please repeat|try again|come again",
-        "goodbye|bye|have a good day|have a great day|have a nice day|have a wonderful day|take care",
+        "goodbye|bye|have a good day|have a great day|have a nice day|have a wonderful day",
     ),
     "es": Language(
         "Spanish",
@@ -43,6 +45,7 @@ LANGUAGES = {
         "Sí, sigo aquí.",
         "Perdone, ¿cómo dice?",
         ("Mm-hmm.", "Ajá.", "Claro."),
+        "cuál|cómo|puede|podría|por favor|dígame|diga|pulse|marque|necesito|de nuevo",
         "repetir|repetirlo|repita|otra vez|no le he entendido|no he entendido|no entendí|no le entendí",
         "adiós|hasta luego|hasta pronto|que tenga un buen día",
         "sigue ahí|sigues ahí|está ahí|sigue en línea|me oye|me escucha",
@@ -56,6 +59,7 @@ LANGUAGES = {
         "Oui, je suis toujours là.",
         "Pardon, vous dites ?",
         ("Mm-hmm.", "D'accord.", "Ouais."),
+        "quel|quelle|pouvez|pourriez|veuillez|plaît|dites|tapez|appuyez|besoin",
         "répéter|répétez|encore une fois|pas compris|pas bien compris|pas entendu|pas bien entendu",
         "au revoir|à bientôt|bonne journée|bonne soirée",
         "toujours là|encore là|toujours en ligne|vous m'entendez",
@@ -69,6 +73,7 @@ LANGUAGES = {
         "Sì, sono ancora qui.",
         "Scusi, come ha detto?",
         ("Mm-hmm.", "Certo.", "Va bene."),
+        "qual|quale|può|potrebbe|per favore|dica|prema|digiti|bisogno|di nuovo",
         "ripetere|ripeta|ancora una volta|non ho capito|non ho sentito",
         "arrivederci|a presto|buona giornata|buona serata",
         "ancora lì|ancora in linea|ci sei ancora|mi sente",
@@ -82,6 +87,7 @@ LANGUAGES = {
         "Sim, ainda estou aqui.",
         "Desculpe, como disse?",
         ("Mm-hmm.", "Certo.", "Tá bom."),
+        "qual|pode|poderia|por favor|diga|informe|digite|pressione|preciso|de novo",
         "repetir|repita|mais uma vez|não entendi|não percebi|não ouvi",
         "adeus|tchau|até logo|até breve|tenha um bom dia",
         "ainda está aí|está aí|ainda está na linha|está me ouvindo",

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path, PurePosixPath
 
-from talkover.calls.log import LineEntry, TranscriptEntry, entries
+from talkover.calls.log import HeardEntry, LineEntry, TranscriptEntry, entries
 from talkover.core.errors import InputError
 from talkover.core.result import Result
 from talkover.report.markup import Html
@@ -117,13 +117,15 @@ def page_call(folder: RunFolder, call: Call, score: CallScore, *, words: bool = 
 
 
 def _words(folder: RunFolder, call: Call) -> list[tuple[float, str, str]]:
-    """The script's lines, phrase by phrase, and what the agent transcribed."""
+    """The script's lines, phrase by phrase, and the agent's words, by its transcripts or as recognised."""
     try:
         events = folder.read_events(call)
     except InputError:  # the moments can be shown without the words
         return []
     words = [phrase for line in entries(events, LineEntry) for phrase in _phrases(line)]
     heard = [(e["at_s"], e["speaker"], e["text"]) for e in entries(events, TranscriptEntry)]
+    if recognised := [(e["start_s"], "agent", e["text"]) for e in entries(events, HeardEntry) if e["text"]]:
+        heard = heard if any(speaker == "agent" for _, speaker, _ in heard) else recognised
     return sorted(words + [w for w in heard if w[1] == "agent" or not words], key=lambda w: w[0])
 
 

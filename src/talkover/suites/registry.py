@@ -40,9 +40,10 @@ def find_suite(name: str) -> AnySuite:
 def by_suite(outcomes: Sequence[Outcome]) -> list[tuple[AnySuite, list[Outcome]]]:
     """Each suite with the calls that its figures take in: its own, and those that also count in it."""
     groups: dict[str, list[Outcome]] = {}
-    for outcome in outcomes:
-        for name in (outcome.call.suite, *find_suite(outcome.call.suite).also_counts_in(outcome.call)):
-            groups.setdefault(name, []).append(outcome)
+    for name in dict.fromkeys(call.suite for call, _ in outcomes):
+        own = [outcome for outcome in outcomes if outcome.call.suite == name]
+        for counted_in in (name, *find_suite(name).also_counts_in(own)):
+            groups.setdefault(counted_in, []).extend(own)
     return [(find_suite(name), own) for name, own in groups.items()]
 
 

@@ -155,8 +155,8 @@ class Suite(Part[F], ABC, Generic[F, S]):
         figures = compute_figures(self.metrics, rows, Bootstrap(in_id_order({call.id for call, _ in scored})))
         return Summary(cast(F, figures), incomplete=[] if scored else ["no call finished."])
 
-    def also_counts_in(self, call: Call) -> Sequence[str]:
-        """The other suites whose figures take in this call's moments. Their `covers` must agree."""
+    def also_counts_in(self, outcomes: Sequence[Outcome]) -> Sequence[str]:
+        """The other suites whose figures take in these calls' moments. Their `covers` must agree."""
         return ()
 
     def export(self, outcomes: Sequence[Outcome]) -> Mapping[str, object]:

@@ -14,6 +14,7 @@ from talkover.suites.conversation import metrics, play, score
 from talkover.suites.conversation.kinds import ENDING, ENDINGS, EXPECTATION, PROBES, CallEnding
 from talkover.suites.conversation.metrics import ConversationFigures
 from talkover.suites.end_of_turn.score import EndOfTurnScore
+from talkover.suites.interruptions.kinds import STIMULI
 from talkover.suites.metric import compute_figures
 from talkover.suites.part import ENOUGH, Bars, Behaviour, Finding
 from talkover.suites.suite import Call, Outcome, Suite
@@ -34,8 +35,10 @@ class Conversations(Suite[ConversationFigures, EndOfTurnScore]):
     known_ids = staticmethod(play.known_ids)
     score = staticmethod(score.score_call)
 
-    def also_counts_in(self, call: Call) -> list[str]:
-        return ["end-of-turn", "interruptions"] if play.planned_call(call)["interrupts"] else ["end-of-turn"]
+    def also_counts_in(self, outcomes: Sequence[Outcome]) -> list[str]:
+        moments = (moment for _, own in self.scores(outcomes) for moment in own["moments"])
+        interrupted = any(kind.holds(moment) for moment in moments for kind in STIMULI)
+        return ["end-of-turn", "interruptions"] if interrupted else ["end-of-turn"]
 
     def summarise(self, outcomes: Sequence[Outcome]) -> Summary[ConversationFigures]:
         scored = self.scores(outcomes)

@@ -28,6 +28,7 @@ class Choice(NamedTuple):
     step: Step
     answer: Answer | None = None
     asked: bool = False  # the words end in a question, so the agent is likely done
+    doubtful: bool = False  # it may only be mentioning what it has already been told
 
 
 class _Found(NamedTuple):
@@ -50,7 +51,8 @@ def choose(script: Conversation, text: str, used: Collection[str]) -> Choice:
         return Choice(Step.HOLD)
     # "I have your name. Where do you live?" does not ask for the name again.
     if found and (in_question or found.sentence == len(sentences) - 1 or found.answer.id not in used):
-        return Choice(Step.ANSWER, found.answer, asked)
+        is_request = in_question or has_phrase(LANGUAGES[language].requests, sentences[-1], language, 0)
+        return Choice(Step.ANSWER, found.answer, asked, found.answer.id in used and not is_request)
     if is_idle_prompt(text) or has_phrase(LANGUAGES[language].idle_prompts, text, language):
         return Choice(Step.STILL_HERE, asked=True)
     if has_phrase(LANGUAGES[language].asks_to_repeat, text, language):

@@ -24,7 +24,7 @@ from talkover.suites.scripted import ScriptedCaller
 Chooser = Callable[[str, Sequence[str]], Answer | None]
 
 # How long the agent must have been silent before the caller acts on its words.
-_AFTER_QUESTION_S, _AFTER_STATEMENT_S, _AFTER_UNKNOWN_QUESTION_S, _AFTER_UNKNOWN_S = 0.6, 1.2, 1.5, 5.0
+_AFTER_QUESTION_S, _AFTER_STATEMENT_S, _AFTER_UNKNOWN_QUESTION_S, _AFTER_UNKNOWN_S = 0.8, 1.2, 1.5, 5.0
 _AFTER_CUT_OFF_S, _AFTER_HOLDING_S = 4.0, 30.0
 _CLEAR_S = OBSERVE_S + 0.05  # no line starts sooner after a stimulus or a control
 _HEARING_S = 0.7  # how long before an early answer the caller starts to make out the question
@@ -167,6 +167,8 @@ class Following(ScriptedCaller):
             if self._chooser:
                 return _AFTER_QUESTION_S if choice.asked else _AFTER_UNKNOWN_QUESTION_S
             return _AFTER_UNKNOWN_QUESTION_S if choice.asked else _AFTER_UNKNOWN_S
+        if choice.doubtful:
+            return _AFTER_UNKNOWN_S
         if choice.answer and choice.answer.gap_s is not None:
             return choice.answer.gap_s
         return _AFTER_QUESTION_S if choice.asked else _AFTER_STATEMENT_S

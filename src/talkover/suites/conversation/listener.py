@@ -11,6 +11,7 @@ from talkover.core.spans import Span
 TRANSCRIPT = "transcript"
 _LETTERS_A_S = (5, 20)  # speech is no slower, and no faster
 _SPARE_LETTERS = 8
+_SHORTEST_WORD_S = 0.2
 _STOPS_WITHIN_S = 0.6  # of the caller's last word, if the caller cut it off
 _LATE_TRANSCRIPT_S = 2.0
 
@@ -50,6 +51,9 @@ class Listener:
         """All that the agent has said since the last time. It is logged."""
         caller, span = self._caller, self.unheard
         self.heard_until, cut_off = span.end, self._was_cut_off(span)
+        if span.duration < _SHORTEST_WORD_S:  # Whisper would make words of it, often "Bye."
+            self._logged_until = span.end
+            return Stretch(span, "", cut_off)
         if not caller.transcriber:
             yield from self._wait_for_transcript()
         self._read_transcripts()

@@ -45,7 +45,6 @@ class Planned(interruptions.Planned):
     """Which of its stimuli come due depends on the way that the call takes."""
 
     rules: Rules
-    interrupts: bool  # this call does, or it gives the controls for others that do
 
 
 def follows_the_agent(call: Call) -> bool:
@@ -114,9 +113,6 @@ def _plan_call(
         stimuli=[{"id": item.id, "kind": kind_of(item), "text": item.text} for item in stimuli],
         control_offsets_s=control_offsets_s(script),
         recovery={item.id: item.recovery for item in stimuli if item.type},
-        interrupts=any(
-            plan.stimuli or plan.early for own in variants(script) for plan in own.answers.values()
-        ),
         rules=Rules(
             language=script.language,
             expect={answer.id: answer.expect for answer in script.answers},

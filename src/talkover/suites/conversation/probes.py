@@ -108,7 +108,7 @@ def _probed(script: Conversation, answer: Answer, index: int, number: int) -> An
         first,
         stimuli,
         early=answer.early,
-        may_be_early=not (has_pauses or answer.expect),
+        may_be_early=not (has_pauses or answer.expect or answer.keys),
         reply_open=reply_open,
     )
 
