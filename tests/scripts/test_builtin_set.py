@@ -1,7 +1,9 @@
 """The shipped scripts and clips. A label that is off here is off in everyone's figures."""
 
+import runpy
 from collections import Counter
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,11 +12,14 @@ from talkover.audio.pcm import levels_db, resample, runs, to_samples
 from talkover.audio.speech import RATE, detect_speech
 from talkover.scripts import cache, voicing
 from talkover.scripts.format import Item
-from talkover.scripts.load import load_scripts
-from talkover.scripts.markup import normal_text, split_line
+from talkover.scripts.load import GATING, load_scripts
+from talkover.scripts.markup import split_line
 
 SCRIPTS = [file.script for file in load_scripts()]
 ITEMS = [item for script in SCRIPTS for item in script.caller_items]
+GATING_ITEMS = list(
+    {item.text: item for file in load_scripts(GATING) for item in file.script.caller_items}.values()
+)
 
 
 @pytest.fixture(scope="module", params=voicing.VOICES)
@@ -23,7 +28,7 @@ def clips(request, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv(cache.FOLDER_VARIABLE, str(tmp_path_factory.mktemp("empty")))
         patch.setattr(voicing, "render", lambda *line: pytest.fail(f"{line}: run tools/build_clips.py"))
-        return [(item, voicing.clip_for(item, request.param)) for item in ITEMS]
+        return [(item, voicing.clip_for(item, request.param)) for item in ITEMS + GATING_ITEMS]
 
 
 def speech_of(clips):
@@ -48,8 +53,8 @@ def test_each_voice_has_enough_of_every_moment():
 
 
 def test_only_the_clips_in_use_ship_and_they_are_small():
-    spoken = filter(voicing.is_spoken, ITEMS)
-    keys = {cache.Line(v, normal_text(i.text), i.speed).key for i in spoken for v in voicing.VOICES}
+    tool = runpy.run_path(str(Path(__file__).parents[2] / "tools" / "build_clips.py"))
+    keys = {line.key for line in tool["caller_lines"]()}
     files = list(voicing.SHIPPED.glob("*/*"))
     assert {path.name for path in files} == {key + suffix for key in keys for suffix in (".ogg", ".json")}
     assert sum(path.stat().st_size for path in files) < 10_000_000

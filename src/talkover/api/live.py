@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TypedDict
 
+from talkover.api.gating import Gate, Settings, read_baseline, with_calls_of
 from talkover.api.results import publish, publish_again, read_any_run, with_later_steps
 from talkover.core.errors import Interrupted
 from talkover.core.result import Result
@@ -16,7 +17,7 @@ from talkover.runs.folder import RecoveryRunFolder, RunFolder
 from talkover.runs.live import Dialled, LocalCalls, resumed, score_dialled
 from talkover.runs.opening import open_run
 from talkover.runs.plan import plan_run
-from talkover.runs.result import rescore_here, score_again
+from talkover.runs.result import Run, rescore_here, score_again
 from talkover.runs.settings import ALL, RunArguments, RunSettings
 from talkover.runs.spread import ClusterCalls, rescore_on
 
@@ -30,8 +31,10 @@ class Estimate(TypedDict):
 
 def run_live(arguments: RunArguments) -> Result:
     """Plan, dial, score, run the steps after scoring, and publish."""
+    arguments, base = _with_baseline(arguments)
     with connect(arguments.cluster) as client:
         calls = ClusterCalls(client, arguments) if client else LocalCalls(arguments)
+        gate = Gate(base, arguments, calls.info.calls) if base else None
         steps = []
         if arguments.transcribe or arguments.transcribe_model or arguments.judge or arguments.judge_options:
             from talkover.api.recovery.live import live_recovery_step
@@ -43,9 +46,14 @@ def run_live(arguments: RunArguments) -> Result:
             steps.append(optional_recovery_step(arguments, calls.info.calls))
         with RunFolder.writing(arguments.out) as folder:
             info, interrupted = resumed(folder, calls.info), False
-            info.name = arguments.name or info.name
+            info.name, info.stopped_early = arguments.name or info.name, False
             try:
-                dialled = calls.dial(folder, info)
+                # A cluster's workers cannot be stopped early, so its gate looks only at the end.
+                dialled = (
+                    calls.dial(folder, info, gate)
+                    if isinstance(calls, LocalCalls)
+                    else calls.dial(folder, info)
+                )
             except KeyboardInterrupt:
                 if not folder.exists:
                     raise
@@ -60,12 +68,19 @@ def run_live(arguments: RunArguments) -> Result:
                 result = publish(with_later_steps(run))
     if interrupted:
         raise Interrupted(result)
-    return result
+    return gate.add_verdict(run) if gate else result
+
+
+def _with_baseline(settings: Settings) -> tuple[Settings, Run | None]:
+    if settings.baseline is None:
+        return settings, None
+    base = read_baseline(settings)
+    return with_calls_of(base, settings), base
 
 
 def dry_run(settings: RunSettings) -> Estimate:
     """The calls and minutes that `run` would use. Nothing is dialled or written."""
-    planned = plan_run(replace(settings, yes=True))
+    planned = plan_run(replace(_with_baseline(settings)[0], yes=True))
     lengths = [call.expected_s / 60 for call in planned.calls]
     minutes, waiting = sum(lengths), max(sum(lengths) / planned.parallel, *lengths)
     calls = pluralise(len(lengths), "call")

@@ -92,12 +92,12 @@ def build_set(
     on_progress: OnProgress = _unseen,
 ) -> Result:
     """Voice a script or a folder of them, by default the built-in ones, into the new dataset `out`."""
-    from talkover.scripts.load import BUILTIN, load_scripts
+    from talkover.scripts.load import BUILTIN, find_scripts, load_scripts
     from talkover.scripts.sets import build
     from talkover.scripts.sets.renderers import choose_renderer
 
     chosen = choose_renderer(renderer, options or {})
-    loaded = load_scripts(BUILTIN if scripts is None else Path(scripts))
+    loaded = load_scripts(BUILTIN if scripts is None else find_scripts(scripts))
     for file in loaded:
         if live_only := next((item for item in file.script.items if item.keys or item.silence_s), None):
             raise file.error(

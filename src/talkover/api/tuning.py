@@ -6,7 +6,7 @@ from dataclasses import replace
 from pydantic.dataclasses import dataclass
 
 from talkover.api.live import run_live
-from talkover.core.errors import InputError
+from talkover.core.errors import InputError, SettingError
 from talkover.core.files import safe_name
 from talkover.core.progress import Progress
 from talkover.core.result import Result, new_result
@@ -35,6 +35,8 @@ def tune(arguments: TuneArguments) -> Result:
         raise InputError(
             "The recovery suite makes no live calls, so it cannot be tuned. Make a run for each."
         )
+    if arguments.baseline is not None:
+        raise SettingError("baseline", "is for a single run. A tuning is held to its budget.")
     settings_grid = grid.parse_grid([vary] if isinstance(vary, str) else vary)
     limits = [parse_limit(text) for text in ([budget] if isinstance(budget, str) else budget)]
     variants = [

@@ -9,13 +9,13 @@ from typer import Option
 
 from talkover.cli.options import (
     AgentOptions,
-    Baseline,
     Cluster,
     Judge,
     JudgeOptions,
     Keywords,
     Revision,
     TfOrder,
+    Within,
     given,
     key_values,
 )
@@ -46,9 +46,9 @@ class CallFlags:
         Path | None, Option(metavar="PATH", help="A dataset's folder, or its id on the hub.")
     ] = None
     revision: Revision = None
-    scripts: Annotated[Path | None, Option(metavar="PATH", help="Your own script, or a folder of them.")] = (
-        None
-    )
+    scripts: Annotated[
+        Path | None, Option(metavar="PATH", help="Your own script, a folder of them, or builtin:gating.")
+    ] = None
     cache_dir: Annotated[
         Path | None, Option(metavar="DIR", help="Play the clips in this render cache of Cekura's.")
     ] = None
@@ -115,7 +115,14 @@ class RunFlags(CallFlags):
         str | None, Option(metavar="audio|text", help="For recovery: audio if the set has any.")
     ] = None
     audio_dir: Annotated[Path | None, Option(metavar="DIR", help="For recovery: a JSONL set's audio.")] = None
-    baseline: Baseline = None
+    baseline: Annotated[
+        Path | None,
+        Option(
+            metavar="RUN",
+            help="A run to gate against, stopping once that is decided. For recovery: replies to beat.",
+        ),
+    ] = None
+    within: Within = None
     tf_order: TfOrder = None
     cluster: Cluster = None
 

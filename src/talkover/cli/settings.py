@@ -16,7 +16,7 @@ Defaults = dict[str, str | list[str]]  # as they would be typed
 
 
 def defaults(commands: Mapping[str, Any], command: str) -> Defaults:
-    """By parameter name. `tune` also takes what it shares with [run], but for `out`."""
+    """By parameter name. `tune` also takes what it shares with [run], but for `out` and the gate."""
     text = read_text(FILE, MB)
     try:
         tables = tomllib.loads(text)
@@ -32,7 +32,7 @@ def defaults(commands: Mapping[str, Any], command: str) -> Defaults:
     if command != "tune":
         return own
     shared = _values(commands["run"], "run", tables.get("run", {}))
-    return {name: value for name, value in shared.items() if name != "out"} | own
+    return {name: value for name, value in shared.items() if name not in ("out", "baseline", "within")} | own
 
 
 def _values(command: Any, name: str, table: Mapping[str, object]) -> Defaults:

@@ -39,4 +39,4 @@ def work_and_finish(
         say(f"The finished {unit} are kept in {out}. To do the rest, run the same command on that folder.")
     if out and (replies := out / "replies.html").is_file():
         print(f"Every reply: {replies}\n", file=sys.stderr if as_json else sys.stdout)
-    finish(result, as_json, out, details=details)
+    finish(result, as_json, out, gate_failed=result.get("check", {}).get("broken", False), details=details)

@@ -32,9 +32,11 @@ def compare_runs(base: Run, new: Run, names: tuple[str, str], risk: float = RISK
             raise InputError(f"{names[0]} and {names[1]} cannot be compared: {reason}.")
     # A silent agent waits through every pause, which is not "better".
     unscored = {suite.name for suite in suites for run in (base, new) if _has_no_score(suite, run)}
-    made = {_key(call) for call, _ in base.outcomes} & {_key(call) for call, _ in new.outcomes}
+    made = {call_key(call) for call, _ in base.outcomes} & {call_key(call) for call, _ in new.outcomes}
     sides = [
-        side_of_outcomes([o for o in run.outcomes if o.call.suite not in unscored and _key(o.call) in made])
+        side_of_outcomes(
+            [o for o in run.outcomes if o.call.suite not in unscored and call_key(o.call) in made]
+        )
         for run in (base, new)
     ]
     differences = compare_sides(*sides, risk=risk)
@@ -49,7 +51,8 @@ def compare_runs(base: Run, new: Run, names: tuple[str, str], risk: float = RISK
     return result
 
 
-def _key(call: Call) -> tuple[str, str, str]:
+def call_key(call: Call) -> tuple[str, str, str]:
+    """The same for a call's repeats, and in another run."""
     return call.suite, call.id, call.condition
 
 
@@ -86,7 +89,7 @@ def refuse_other_calls(base: Sequence[Call], new: Sequence[Call], base_name: str
 
 
 def _other_calls(base: Sequence[Call], new: Sequence[Call], base_name: str, new_name: str) -> str | None:
-    before, after = ({_key(call): call for call in calls} for calls in (base, new))
+    before, after = ({call_key(call): call for call in calls} for calls in (base, new))
     for what, index in (("suite", 0), ("condition", 2), ("call", 1)):
         for own, other, name in ((before, after, base_name), (after, before, new_name)):
             if only := sorted({key[index] for key in own} - {key[index] for key in other}):

@@ -40,6 +40,7 @@ class Dialer:
         self.capacity = Capacity(parallel)
         self.retries = 0
         self.stopped: str | None = None  # why the remaining calls were not made
+        self.decided = False  # no more calls are needed, nor the open ones
         self._agent, self._on_answer, self._save, self._on_progress = agent, on_answer, save, on_progress
         self._waiting: deque[PlannedCall] = deque()
         self._open: dict[Line, PlannedCall] = {}
@@ -57,7 +58,7 @@ class Dialer:
         # One thread each, so that they leave the interpreter to the live calls most of the time.
         with ThreadPoolExecutor(1) as self._loader, ThreadPoolExecutor(1) as self._saver:
             try:
-                while tasks or (self._waiting and not self.stopped):
+                while not self.decided and (tasks or (self._waiting and not self.stopped)):
                     # The first call goes alone, so that a wrong address is one error and not many.
                     limit = self.capacity.limit if self._answered else 1
                     while self._waiting and len(tasks) < limit and not self.stopped:

@@ -51,6 +51,7 @@ class RunInfo(BaseModel):
     round_trip_ms: float | None = None
     parallel: int = 1
     retries: int = 0
+    stopped_early: bool = False  # its gate was decided, so the calls that it lacks were not needed
     versions: dict[str, str] = {}
 
 

@@ -2,12 +2,11 @@
 
 import contextlib
 import platform
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
-from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple, Protocol, cast
 
 from talkover.audio import silero
 from talkover.audio.speech import DETECTOR
@@ -37,6 +36,15 @@ class Dialled(NamedTuple):
     retries: int
     parallel: int  # the calls at once that the agent turned out to take
     stopped: str | None  # why the remaining calls were not made
+    decided: bool = False  # or they were not needed
+
+
+class Watcher(Protocol):
+    """Chooses the order of a run's calls, and says when it has had enough of them."""
+
+    def begin(self, calls: Sequence[PlannedCall], folder: RunFolder) -> list[PlannedCall]: ...
+
+    def is_decided_after(self, call: Call) -> bool: ...
 
 
 def describe(plan: RunPlan, location: str | None) -> RunInfo:
@@ -59,13 +67,15 @@ class LocalCalls:
         self._plan, self._on_progress = plan_run(arguments), arguments.on_progress or (lambda _: None)
         self.info = describe(self._plan, arguments.location)
 
-    def dial(self, folder: RunFolder, info: RunInfo) -> Dialled:
-        return dial(self._plan, folder, self._on_progress, info)
+    def dial(self, folder: RunFolder, info: RunInfo, watcher: Watcher | None = None) -> Dialled:
+        return dial(self._plan, folder, self._on_progress, info, watcher)
 
 
 def score_dialled(folder: RunFolder, dialled: Dialled) -> Run:
     """The run as it stands after dialling. The folder must be locked."""
     unfinished = f"not made, since the run stopped: {dialled.stopped}" if dialled.stopped else NOT_FINISHED
+    if (info := folder.read_info()).stopped_early != dialled.decided:
+        _begin(folder, info.model_copy(update={"stopped_early": dialled.decided}))
     run = read_run(folder, unfinished=unfinished, store=True)
     run.info.retries += dialled.retries
     run.info.parallel = dialled.parallel
@@ -74,17 +84,25 @@ def score_dialled(folder: RunFolder, dialled: Dialled) -> Run:
     return run
 
 
-def dial(plan: RunPlan, folder: RunFolder, on_progress: OnProgress, info: RunInfo) -> Dialled:
+def dial(
+    plan: RunPlan, folder: RunFolder, on_progress: OnProgress, info: RunInfo, watcher: Watcher | None = None
+) -> Dialled:
     """Make the calls that the folder lacks, from this process."""
     silero.load()
-    waiting = [planned for planned in plan.calls if not folder.is_finished(planned.call)]
+    calls = watcher.begin(plan.calls, folder) if watcher else plan.calls
+    waiting = [planned for planned in calls if not folder.is_finished(planned.call)]
     with contextlib.ExitStack() as stack:
         work: Work = here
         if not plan.agent.sample_driven:
             stack.enter_context(low_latency_interpreter())
         if len(waiting) > _FEW and (plan.agent.sample_driven or plan.parallel > _FEW):
             work = stack.enter_context(background(__name__, low_priority=not plan.agent.sample_driven))
-        save = partial(_save, folder, plan.agent.scrub, work)
+
+        def save(planned: PlannedCall, line: Line) -> None:
+            _save(folder, plan.agent.scrub, work, planned, line)
+            if watcher and watcher.is_decided_after(planned.call):
+                dialer.decided = True
+
         dialer = Dialer(plan.agent, plan.parallel, lambda: _begin(folder, info), save, on_progress)
         try:
             run_loop(dialer.run(waiting))
@@ -92,7 +110,8 @@ def dial(plan: RunPlan, folder: RunFolder, on_progress: OnProgress, info: RunInf
             dialer.stopped = f"the agent called sys.exit({error.code!r})"
             if not folder.exists:
                 raise InputError(f"No call was made: {plan.agent.scrub(dialer.stopped)}.") from None
-    return Dialled(dialer.retries, dialer.capacity.limit, dialer.stopped and plan.agent.scrub(dialer.stopped))
+    stopped = dialer.stopped and plan.agent.scrub(dialer.stopped)
+    return Dialled(dialer.retries, dialer.capacity.limit, stopped, decided=dialer.decided or not calls)
 
 
 def _versions() -> dict[str, str]:

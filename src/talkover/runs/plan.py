@@ -18,6 +18,7 @@ from talkover.runs.call_length import check_lengths
 from talkover.runs.providers import PREFIX, REFERENCES, RUN_SUITE, cekura_agent
 from talkover.runs.settings import ALL, STORED, RunSettings, defaults
 from talkover.scripts.hub import locate
+from talkover.scripts.load import find_scripts
 from talkover.scripts.manifest import check_manifest, read_manifest
 from talkover.scripts.tags import other_ids
 from talkover.suites.conditions import CLEAN, check_conditions
@@ -48,7 +49,7 @@ def plan_run(settings: RunSettings, runs: int = 1) -> RunPlan:
     """`runs` is how many such runs the user is asked about, if they dial a phone number."""
     selection = Selection(
         dataset=None if settings.dataset is None else locate(settings.dataset, settings.revision),
-        scripts=None if settings.scripts is None else local_input(settings.scripts),
+        scripts=None if settings.scripts is None else find_scripts(settings.scripts),
         cache_dir=None if settings.cache_dir is None else local_input(settings.cache_dir),
         voices=settings.voices,
         ids=settings.ids,

@@ -102,11 +102,19 @@ def _summed_up(
     """`scores` are by the `id` of their call."""
     outcomes, failed = [], []
     for call in info.calls:
-        score = scores.get(id(call)) or folder.failure(call) or unfinished
+        score = scores.get(id(call)) or folder.failure(call)
+        if not score and info.stopped_early:
+            continue
+        score = score or unfinished
         outcomes.append(Outcome(call, None if isinstance(score, str) else score))
         if isinstance(score, str):
             failed.append({"id": call.name, "suite": call.suite, "reason": score})
-    result = summarise(outcomes) | {"agent": info.agent.get("name"), "failed": failed}
+    result: Result = summarise(outcomes) | {"agent": info.agent.get("name"), "failed": failed}
+    if len(outcomes) < len(info.calls):
+        result["notes"].append(
+            f"The run stopped after {len(outcomes)} of its {len(info.calls)} calls, once its gate was "
+            "decided. To make the rest, run it again on this folder with no baseline."
+        )
     return Run(folder, _with_line_facts(info, outcomes), outcomes, result)
 
 

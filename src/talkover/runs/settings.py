@@ -95,6 +95,7 @@ class RunSettings:
     parallel: Annotated[Integer, _between(1, MAX_PARALLEL)] | None = None
     judge: NameOrCallable | None = None
     judge_options: OptionValues | None = None
+    baseline: Location | None = None  # a run to gate against or, for recovery, the replies to beat
 
     scripts: Annotated[Location | None, LIVE_ONLY] = None
     limit: Annotated[Annotated[Integer, _between(1, MAX_LIMIT)] | None, LIVE_ONLY] = None
@@ -105,6 +106,7 @@ class RunSettings:
         GREETING_TIMEOUT_S
     )
     yes: Annotated[bool, LIVE_ONLY] = False  # to dialling a phone number
+    within: Annotated[NameList, LIVE_ONLY] = ()
     location: Annotated[str | None, LIVE_ONLY] = None
     cluster: Annotated[str | None, LIVE_ONLY] = None
     caller_model: Annotated[NameOrCallable | None, LIVE_ONLY] = None
@@ -114,7 +116,6 @@ class RunSettings:
 
     input: Annotated[Literal["audio", "text"] | None, RECOVERY_ONLY] = None
     audio_dir: Annotated[Location | None, RECOVERY_ONLY] = None
-    baseline: Annotated[Location | None, RECOVERY_ONLY] = None
     tf_order: Annotated[Literal["published", "both"], RECOVERY_ONLY] = "published"
 
     def __post_init__(self) -> None:
@@ -130,6 +131,8 @@ class RunSettings:
         for name, default in defaults(other).items():
             if getattr(self, name) not in (None, default):
                 raise SettingError(name, f"is for {other}. Remove it.")
+        if self.within and self.baseline is None:
+            raise SettingError("within", "needs a baseline to be held against. Add one.")
 
     @property
     def is_recovery(self) -> bool:

@@ -10,6 +10,7 @@ from pydantic_core import ErrorDetails
 
 from talkover.calls.recording import MAX_CALL_S, too_long
 from talkover.core.errors import InputError, suggest
+from talkover.core.storage import PathName, local_input
 from talkover.core.validation import first_problem
 from talkover.scripts.conversation import FIRST_USE, OPENING, OTHERWISE, Answer, Conversation, Probes
 from talkover.scripts.document import Document, Location
@@ -17,6 +18,8 @@ from talkover.scripts.format import Item, Pairing, Script, Timing
 from talkover.scripts.markup import split_line
 
 BUILTIN = Path(__file__).parent / "builtin"
+GATING = BUILTIN / "gating"
+GATING_NAME = "builtin:gating"  # in place of a path
 _SUFFIXES = (".yaml", ".yml", ".json")
 _MODELS: dict[str, type[BaseModel]] = {
     "items": Item,
@@ -87,6 +90,10 @@ def load_any(path: Path) -> list[ScriptFile | ConversationFile]:
                 f"{file.path}: its id '{file.script.id}' is also that of {first.path}. Change one."
             )
     return list(files.values())
+
+
+def find_scripts(location: PathName) -> Path:
+    return GATING if str(location) == GATING_NAME else local_input(location)
 
 
 def load_scripts(path: Path = BUILTIN) -> list[ScriptFile]:

@@ -1,0 +1,60 @@
+"""A gate that looks at a run while it is made: in which order to call, when to look, and when to stop."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from talkover.decisions.check import MET, Margin, check_margin, regression_seen, regressions
+from talkover.decisions.differences import EARLY_RISK, Differences
+from talkover.decisions.measures import compared_measures
+from talkover.suites.registry import all_parts
+from talkover.suites.suite import Outcome
+
+_FIRST_LOOK = 4  # calls
+
+
+def telling_order(base: Sequence[Outcome], seconds: Sequence[float]) -> list[int]:
+    """The places of the baseline's calls, those first that add the most evidence a second.
+
+    It goes by how many moments were scored, and by the calls' planned lengths. Going by what the agent did
+    would pick the calls where the baseline was lucky, and any new run would look worse.
+    """
+    parts = [part for part in all_parts() if any(part.covers(call.suite) for call, _ in base)]
+    measures = (measure for part in parts for measure in compared_measures(part))
+    kinds = list(dict.fromkeys(m.metric.kind for m in measures if m.metric.gated and m.metric.kind))
+    counts = np.array(
+        [[len(kind.scored(score["moments"])) if score else 0 for kind in kinds] for _, score in base], float
+    ).reshape(len(base), len(kinds))
+    total, lengths, order = np.zeros(len(kinds)), np.array(seconds), list[int]()
+    for _ in base:
+        gains = (np.sqrt(total + counts) - np.sqrt(total)).sum(axis=1) / lengths  # errors fall with the root
+        gains[order] = -1
+        order.append(int(gains.argmax()))
+        total += counts[order[-1]]
+    return order
+
+
+def early_looks(calls: int) -> Mapping[int, float]:
+    """After how many calls to look (4, 6, 8, 12, 16, 24 and so on), and each look's share of the risk."""
+    sizes = [
+        n
+        for k in range(calls.bit_length())
+        for n in (_FIRST_LOOK << k, _FIRST_LOOK * 3 // 2 << k)
+        if n < calls
+    ]
+    return {size: EARLY_RISK / len(sizes) for size in sizes}
+
+
+def is_decided(differences: Differences, margins: Sequence[Margin]) -> bool:
+    """Whether the gate has failed, or every margin is met."""
+    checked = [check_margin(margin, differences) for margin in margins]
+    worse = set(regressions(differences, checked))
+    figures = differences["figures"]
+    # More calls may yet show that such a regression is within its margin.
+    may_pass = {
+        margin.measure.name
+        for margin in margins
+        if margin.measure.name in worse
+        and regression_seen(margin.measure, figures[margin.measure.name]) < margin.size
+    }
+    return bool(worse - may_pass) or (bool(checked) and all(margin["status"] == MET for margin in checked))
