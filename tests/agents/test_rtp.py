@@ -68,7 +68,7 @@ def test_a_stall_is_counted_and_leaves_no_delay_behind():
 def test_small_jitter_is_no_fault_and_loses_next_to_nothing():
     jitter = random.Random(1)
     counts, _, backlog_s, played = receive([(n, t + jitter.uniform(0, 0.015)) for n, t in steady().items()])
-    assert (counts, played) == ({}, 200)
+    assert (counts, played) == ({}, pytest.approx(200, abs=1))
     assert backlog_s <= 0.015
 
 
@@ -77,6 +77,10 @@ def test_a_sender_that_pauses_in_silence_is_not_late(timestamps_go_on):
     times = {number: t + 3 * (number >= 100) for number, t in steady().items()}
     timestamps = {number: number + 150 for number in range(100, 200)} if timestamps_go_on else {}
     assert receive(times.items(), timestamps=timestamps) == ({}, [], pytest.approx(0), 200)
+
+
+def test_audio_that_is_sent_ahead_of_time_is_all_played():
+    assert receive([(number, t / 2) for number, t in steady().items()])[::3] == ({}, 200)
 
 
 def test_a_new_numbering_is_no_loss():

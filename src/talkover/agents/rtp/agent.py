@@ -32,7 +32,7 @@ class RtpOptions(SocketOptions):
 class RtpAgent(Remote):
     """An adapter adds `samples`, `is_there` and `hang_up`, and calls `receive` and `receive_reports`."""
 
-    continuous = True
+    continuous = paced = True
 
     def __init__(self, address: str, options: RtpOptions, keys: Keys) -> None:
         super().__init__(address, keys, {f"header.{name}": value for name, value in options.header.items()})

@@ -13,8 +13,8 @@ from talkover.audio.pcm import Pcm
 
 _REORDER_S = 0.3  # a packet that is still missing after this long is lost
 _MAX_DROPOUT, _MAX_MISORDER = 3_000, 100  # a larger jump is a new numbering: RFC 3550, appendix A.1
-_STEADY_S = 0.5  # a backlog that no packet has needed for this long is skipped
-_BACKLOG_S = 0.008  # a smaller one is left alone
+_STEADY_S = 0.2  # a backlog that no packet has needed for this long is skipped
+_BACKLOG_S = 0.003  # a smaller one is left alone
 
 
 @dataclass
@@ -46,6 +46,7 @@ class Reception:
         self._arrived = self._audio_arrived = self._steady_since = 0.0
         self._next_timestamp: int | None = None
         self._least_queued, self._to_skip = math.inf, 0
+        self._waited_s = 0.0  # the part of the backlog that comes from waiting for packets
 
     def in_order(self, packet: Packet, now: float) -> bool:
         """Count any packet of the stream. False for a duplicate, and for one whose turn has passed."""
@@ -68,13 +69,17 @@ class Reception:
     def play(self, timestamp: int, samples: Pcm, now: float) -> Pcm:
         """What to play of a packet that came in order."""
         queued_s = max(0.0, self.play_end - now)
-        paused = 0 if self._next_timestamp is None else difference(timestamp, self._next_timestamp, 32)
-        overdue_s = now - self.play_end - paused / self._rate
+        overdue_s = 0.0
+        if self._next_timestamp is not None:  # a sender's timestamps go on while it suppresses silence
+            overdue_s = (
+                now - self.play_end - max(0, difference(timestamp, self._next_timestamp, 32)) / self._rate
+            )
         if self._stall and now - self._audio_arrived < len(samples) / self._rate / 2:
             self._stall.packets += 1
-        elif self._stall and (self._stall.packets == 1 or queued_s <= _BACKLOG_S):
+        elif self._stall and (self._stall.packets == 1 or min(queued_s, self._waited_s) <= _BACKLOG_S):
             self._end_stall(self._stall, now)
-        if overdue_s > self._late_s and self._next_timestamp is not None and not self._stall:
+        self._waited_s += max(0.0, overdue_s)
+        if overdue_s > self._late_s and not self._stall:
             self._stall = _Stall(now - overdue_s)
         self._audio_arrived, self._next_timestamp = now, timestamp + len(samples)
         samples = samples[self._skipped(len(samples), queued_s, now) :]
@@ -100,10 +105,15 @@ class Reception:
             self._faults.append(("late", stall.packets, stall.start, now))
 
     def _skipped(self, available: int, queued_s: float, now: float) -> int:
+        """Never what a sender has sent ahead of time, which is all to be heard."""
         self._least_queued = min(self._least_queued, queued_s)
         if now - self._steady_since >= _STEADY_S:
-            self._to_skip = round(self._least_queued * self._rate) if self._least_queued > _BACKLOG_S else 0
+            spare_s = min(self._least_queued, self._waited_s)
+            self._to_skip = round(spare_s * self._rate) if spare_s > _BACKLOG_S else 0
+            if not self._stall:
+                self._waited_s = min(self._waited_s, max(queued_s, self._late_s))
             self._steady_since, self._least_queued = now, math.inf
         skipped = min(self._to_skip, available, int(queued_s * self._rate))
         self._to_skip -= skipped
+        self._waited_s -= skipped / self._rate
         return skipped
