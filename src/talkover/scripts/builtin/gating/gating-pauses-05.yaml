@@ -10,5 +10,5 @@ items:
   - agent: A short answer.
   - caller: My last name is <0.5s> spelled with <1.4s> two L's.
   - agent: A short answer.
-  - caller: I'd like to add <0.8s> one more <1s> person.
+  - caller: I'd like to add <0.8s> one more <1s> name.
   - agent: A short answer.

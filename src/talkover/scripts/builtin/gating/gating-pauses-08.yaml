@@ -8,7 +8,7 @@ items:
   - agent: A short answer.
   - caller: My number is five <0.5s> two eight <1.2s> six one.
   - agent: A short answer.
-  - caller: I'd like to add <0.8s> one more <1s> person.
+  - caller: I'd like to add <0.8s> one more <1s> name.
   - agent: A short answer.
   - caller: I'd prefer <0.7s> some time after <2s> lunch.
   - agent: A short answer.
