@@ -126,11 +126,10 @@ def test_our_runs_rank_beside_them(runs, tmp_path, cli):
     assert "ranks are rough" in done.json["notes"][0]
 
 
-def test_a_star_on_the_leaderboard_is_explained(tmp_path, cli):
+def test_intervals_from_few_calls_are_widened_on_the_leaderboard(tmp_path, cli):
     done = cli("report", stored_run(tmp_path / "a", "a", 1), stored_run(tmp_path / "b", "b", 2), cwd=tmp_path)
     for text in (done.out, (tmp_path / "leaderboard.html").read_text()):
-        assert "%*" in text
-        assert "* Probably too narrow" in text
+        assert "64% to 100%" in text
 
 
 def t2_file(path, voice, stops):

@@ -1,11 +1,17 @@
 import json
+import math
 import shutil
 
 import pytest
 from scripted_agents import NEVER, Programmed
 
 import talkover
+from talkover.api.ranking import rank_runs
+from talkover.core.figures import Bootstrap
+from talkover.core.rows import bounds
 from talkover.core.student import t_critical
+from talkover.decisions.limits import check_limit, parse_limit
+from talkover.report.terminal import summary
 
 pytest_plugins = ["pytester"]
 
@@ -130,3 +136,46 @@ def test_the_pytest_plug_in(pytester, pause_scripts):
     outcome = pytester.runpytest_subprocess("--talkover-agent", "local")
     outcome.assert_outcomes(passed=1, failed=1)
     outcome.stdout.fnmatch_lines(["*broken*strict_pause_handling>=0.9: measured 0.5*"])
+
+
+@pytest.mark.parametrize(
+    ("figure", "scored", "limit", "status"),
+    [
+        ("strict_pause_handling", [1], ">=0.9", "too little scored"),
+        ("strict_pause_handling", [0] * 5, ">=0.9", "broken"),
+        ("strict_pause_handling", [1] * 5, ">=0.5", "passed"),
+        ("strict_pause_handling", [1] * 20, ">=0.9", "passed"),
+        ("latency_p50_ms", [600], "<800", "too little scored"),
+    ],
+)
+def test_a_limit_on_a_few_of_the_moments_is_decided_only_by_their_whole_interval(
+    runs, figure, scored, limit, status
+):
+    result = json.loads((runs / "hasty" / "result.json").read_text())
+    samples = list(enumerate(scored))
+    bootstrap = Bootstrap(range(len(scored)))
+    result["end_of_turn"][figure] = (
+        bootstrap.percentile(samples, 50) if "_ms" in figure else bootstrap.rate(samples)
+    )
+    assert check_limit(result, parse_limit(figure + limit))["status"] == status
+
+
+def test_a_mean_of_rates_that_never_varied_has_a_width(runs):
+    overall = json.loads((runs / "hasty" / "result.json").read_text())["end_of_turn"]["overall"]
+    low, high = bounds(overall)
+    assert overall["ci95"] == [0.75, 0.75]
+    # Half of 24 pauses and all 12 turn ends. Wilson's bounds are 0.314 to 0.686, and 0.758 to 1.
+    assert (low, high) == pytest.approx((0.75 - math.hypot(0.186, 0.242) / 2, 0.75 + 0.186 / 2), abs=0.001)
+
+
+def test_the_leaderboard_marks_ranks_that_cannot_be_told_apart(runs, tmp_path):
+    twin = shutil.copytree(runs / "again", tmp_path / "twin") / "run.json"
+    info = json.loads(twin.read_text())
+    twin.write_text(json.dumps(info | {"agent": {"name": "twin", "fingerprint": "other"}}))
+    result = rank_runs([runs / "hasty", runs / "patient", twin.parent])
+    assert {row["system"]: row["tied_with"] for row in result["leaderboard"]} == {
+        "local silence_ms=1200": ["twin"],
+        "twin": ["local silence_ms=1200"],
+        "local silence_ms=600": [],
+    }
+    assert "1~" in summary(result)

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from material import ANSWER, write_script
 
@@ -29,7 +31,7 @@ def test_it_recommends_the_fastest_within_the_budget_and_confirms_on_other_calls
     )
     assert (tuning["chosen_on"], tuning["confirmed_on"]) == (["call-00", "call-02"], ["call-01", "call-03"])
     assert "Cutting in against latency" in (tmp_path / "report.html").read_text()
-    assert "* The interval" in (tmp_path / "report.html").read_text()
+    assert "* Probably too narrow" in (tmp_path / "report.html").read_text()
     none = cli("tune", *flags, "--budget", "latency_p50_ms<100", "--out", tmp_path)
     assert (none.code, "No setting is within the budget" in none.out) == (1, True)
 
@@ -70,3 +72,21 @@ def test_ranges_reach_their_end_and_placeholders_are_filled():
     assert len(parse_grid(["x=100:300:100", "y=a,b"])) == 6
     agent, options = apply({"a": "1", "b": "2", "c": "3"}, "pcm:ws://h/?a={a}", {"param.b": "{b}"})
     assert (agent, options) == ("pcm:ws://h/?a=1", {"param.b": "2", "c": "3"})
+
+
+def test_a_default_limit_that_no_setting_meets_is_not_said_to_hold(pause_scripts, tmp_path, cli):
+    flags = (
+        "--agent",
+        "local",
+        "-o",
+        "silence_ms=300",
+        "--scripts",
+        pause_scripts,
+        "--ids",
+        "call-00,call-01",
+    )
+    done = cli("tune", *flags, "--vary", "interrupt_ms=400,500", "--out", tmp_path)
+    assert ("budget holds" in done.out, "met only in part" in done.out) == (False, True)
+    assert re.search(
+        r"broken +strict_pause_handling>=0.5: measured 0 \(n = \d, 95% interval 0 to 0.\d+", done.out
+    )

@@ -66,8 +66,11 @@ def tune(arguments: TuneArguments) -> Result:
     with TuningFolder.writing(arguments.out) as folder:
         results = [trial(number, name, choose_on, number) for number, name in enumerate(names)]
         result = new_result(results[0]["signature"])
-        if not limits:
-            limits, result["notes"] = tuning.default_budget(results)
+        limits, left_out = (limits, []) if limits else tuning.default_budget(results)
+        result["notes"] += [
+            f"The default limit {limit.text} is left out, since no setting is seen to meet or move it."
+            for limit in left_out
+        ]
         trials: list[tuning.Trial] = [
             {"setting": setting, **tuning.describe(name, measured, limits)}
             for setting, name, measured in zip(settings_grid, names, results, strict=True)
@@ -76,7 +79,7 @@ def tune(arguments: TuneArguments) -> Result:
         if best := tuning.fastest(trials):
             names.append(f"confirm-{best['run']}")
             results.append(trial(trials.index(best), names[-1], confirm_on, len(variants)))
-            confirmed = tuning.confirmation(names[-1], results[-1], limits)
+            confirmed = tuning.confirmation(names[-1], results[-1], limits, left_out)
         for name, measured in zip(names, results, strict=True):
             result["failed"] += [failure | {"run": name} for failure in measured["failed"]]
             result["notes"] += [f"{name}: {text}" for text in (*measured["incomplete"], *measured["notes"])]
@@ -87,6 +90,7 @@ def tune(arguments: TuneArguments) -> Result:
             if isinstance(agent, str)
             else planned.agent.description["name"],
             "budget": [limit.text for limit in limits],
+            "left_out": [limit.text for limit in left_out],
             "chosen_on": choose_on,
             "confirmed_on": confirm_on,
             "trials": trials,

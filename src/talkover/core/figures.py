@@ -6,7 +6,7 @@ moments of one call are not independent.
 
 import math
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
-from typing import Any, NotRequired, TypedDict
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,7 +30,7 @@ class Figure(TypedDict):
     ci95: list[float] | None
     n: int
     caution: NotRequired[str]  # why ci95 is likely too narrow
-    wilson95: NotRequired[list[float]]  # a second interval for such a rate
+    wilson95: NotRequired[list[float]]  # a second interval for such a rate, or a sum of rates
     effective_n: NotRequired[int]  # for a control rate, whose n counts the stimuli: the controls behind it
 
 
@@ -43,6 +43,28 @@ def wilson(successes: float, n: float) -> list[float]:
     centre = (successes + _Z**2 / 2) / (n + _Z**2)
     half = _Z * math.sqrt(successes * (n - successes) / n + _Z**2 / 4) / (n + _Z**2)
     return [centre - half if successes else 0.0, centre + half if successes < n else 1.0]
+
+
+class Term(NamedTuple):
+    """A rate, and its weight in a sum of rates."""
+
+    weight: float
+    rate: float
+    n: float
+
+
+def mean_of_rates(groups: Sequence[Sequence[Sample]]) -> list[Term]:
+    own = [group for group in groups if group]
+    return [Term(1 / len(own), sum(value for _, value in group) / len(group), len(group)) for group in own]
+
+
+def widened(figure: Figure | None, terms: Sequence[Term]) -> Figure | None:
+    """A weighted sum of rates gets a second interval where a single rate would: Newcombe's, from Wilson's."""
+    if figure and "caution" in figure:
+        moves = [sorted(weight * (end - rate) for end in wilson(rate * n, n)) for weight, rate, n in terms]
+        down, up = (math.hypot(*side) for side in zip(*moves, strict=True))
+        figure["wilson95"] = [figure["value"] - down, figure["value"] + up]
+    return figure
 
 
 def add_caution(figure: Figure, clusters: int, noun: str) -> None:

@@ -73,7 +73,9 @@ def _add(
 
     def rows(kind: AnyKind) -> list[tuple[None, Moment]]:
         if kind not in by_kind:
-            by_kind[kind] = [(None, m) for m in kind.scored(cast(Sequence[Moment], call.score["moments"]))]
+            by_kind[kind] = [
+                (None, m) for m in cast(Sequence[Moment], call.score["moments"]) if kind.holds(m)
+            ]
         return by_kind[kind]
 
     if metric.of_call:

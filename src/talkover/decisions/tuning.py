@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import Final, Literal
+from typing import Final, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -10,14 +10,24 @@ from talkover.core.figures import Figure
 from talkover.core.result import Result, ResultKey, is_complete
 from talkover.decisions.differences import MARGIN_MS
 from talkover.decisions.grid import Setting
-from talkover.decisions.limits import BROKEN, PASSED, UNSCORED, CheckedLimit, Limit, check_limit, parse_limit
+from talkover.decisions.limits import (
+    BROKEN,
+    PASSED,
+    UNSCORED,
+    CheckedLimit,
+    Limit,
+    check_limit,
+    interval_of,
+    parse_limit,
+)
 from talkover.decisions.measures import Measure, find_measure
 from talkover.runs.result import summarise
 from talkover.suites.registry import parts_of
 from talkover.suites.suite import Call, Outcome
 
-Verdict = Literal["holds", "within its interval", "fails", "too little scored"]
+Verdict = Literal["holds", "holds in part", "within its interval", "fails", "too little scored"]
 HOLDS: Final = "holds"
+HOLDS_IN_PART: Final = "holds in part"  # but for the default limits that were left out
 UNCLEAR: Final = "within its interval"
 FAILS: Final = "fails"
 _MOVED = 0.2
@@ -37,11 +47,13 @@ class Trial(Measured):
 
 class Confirmation(Measured):
     verdict: Verdict
+    left_out: NotRequired[list[CheckedLimit]]
 
 
 class Tuning(TypedDict):
     agent: str
     budget: list[str]
+    left_out: NotRequired[list[str]]  # the default limits that could not guide the choice
     chosen_on: list[str]
     confirmed_on: list[str]
     trials: list[Trial]
@@ -57,9 +69,9 @@ def blank_result(calls: Sequence[Call]) -> Result:
     return summarise([Outcome(call, None) for call in calls])
 
 
-def default_budget(results: Sequence[Result]) -> tuple[list[Limit], list[str]]:
-    """Without the limits that these settings neither meet nor move: those are another option's business."""
-    limits, notes = [], []
+def default_budget(results: Sequence[Result]) -> tuple[list[Limit], list[Limit]]:
+    """The limits to choose by, and those that were not measured, or that no setting meets or moves."""
+    limits, left_out = [], []
     for limit in (parse_limit(text) for part, _ in parts_of(results[0]) for text in part.default_budget):
         checked = [check_limit(result, limit) for result in results]
         values = [own["value"] for own in checked if own["value"] is not None]
@@ -68,9 +80,9 @@ def default_budget(results: Sequence[Result]) -> tuple[list[Limit], list[str]]:
             or max(values) - min(values) >= _MOVED
         ):
             limits.append(limit)
-        elif values:
-            notes.append(f"No setting meets or moves the default limit {limit.text}, so it is left out.")
-    return limits, notes
+        else:
+            left_out.append(limit)
+    return limits, left_out
 
 
 def _shown(result: Result) -> Iterable[Measure]:
@@ -109,15 +121,20 @@ def fastest(trials: Sequence[Trial]) -> Trial | None:
     return next(iter(chosen), None)
 
 
-def confirmation(run: str, result: Result, budget: Sequence[Limit]) -> Confirmation:
+def confirmation(
+    run: str, result: Result, budget: Sequence[Limit], left_out: Sequence[Limit]
+) -> Confirmation:
     """A limit that the new calls miss has failed only if their whole interval misses it."""
     described = describe(run, result, budget)
     verdict: Verdict = HOLDS if described["within_budget"] else UNCLEAR if described["complete"] else UNSCORED
     for limit, checked in zip(budget, described["limits"], strict=True):
-        ends = [*(checked["ci95"] or []), *checked.get("wilson95", [])]
+        ends = interval_of(checked) or ()
         if checked["status"] == BROKEN and not any(limit.allows(end, checked["figure"]) for end in ends):
             verdict = FAILS
-    return {**described, "verdict": verdict}
+    others = [check_limit(result, limit) for limit in left_out]
+    if verdict == HOLDS and others:
+        verdict = HOLDS_IN_PART
+    return {**described, "verdict": verdict, "left_out": others}
 
 
 def is_confirmed(result: Result) -> bool:

@@ -80,7 +80,8 @@ def _table(title: str, figures: Sequence[Compared]) -> Iterator[str]:
     width = 44
     yield f"{title:<{width}}{'base':>9}{'new':>9}{'change':>10}"
     for measure, figure in figures:
-        if not is_never_seen(measure, figure):
+        is_of_interest = figure["gated"] or figure["verdict"] != UNCLEAR or not measure.is_detail
+        if is_of_interest and not is_never_seen(measure, figure):
             label, unit = ("    " if measure.is_detail else "  ") + measure.label, measure.metric.unit
             base, new = show(figure["base"], unit), show(figure["new"], unit)
             yield f"{label:<{width}}{base:>9}{new:>9}{change(figure, unit):>10}  {verdict(measure, figure)}"

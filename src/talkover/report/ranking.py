@@ -12,6 +12,11 @@ from talkover.runs.cekura_files import StoredFigure
 
 _MAX_LISTED = 20
 _KEY = "The rank is by end of turn alone: the published overall score, averaged over conditions."
+_TIES = "~ These calls cannot tell this rank from another: more calls might swap them."
+
+
+def rank(row: Standing) -> str:
+    return str(row["rank"] or "-") + ("~" if row["tied_with"] else "")
 
 
 def _remarks(row: Standing) -> str:
@@ -22,6 +27,8 @@ def _remarks(row: Standing) -> str:
         remarks.append(f"{Row('', row['private_overall']).value} on the private set")
     if row["possibly_tuned"]:
         remarks.append("possibly tuned to the public set")
+    if row["tied_with"]:
+        remarks.append(f"too close to call against {' and '.join(row['tied_with'])}")
     return ", ".join(remarks)
 
 
@@ -34,7 +41,8 @@ def _figures(row: Standing) -> tuple[Row, Row]:
 
 
 def _key(rows: list[Standing]) -> str:
-    return f"{_KEY}\n{star_note(figure for row in rows for figure in _figures(row))}".strip()
+    ties = _TIES if any(row["tied_with"] for row in rows) else ""
+    return "\n".join(filter(None, [_KEY, ties, star_note(f for row in rows for f in _figures(row))]))
 
 
 def leaderboard_text(result: Result) -> list[str]:
@@ -45,7 +53,7 @@ def leaderboard_text(result: Result) -> list[str]:
         overall, cut_in = (f"{f.value} ({f.interval})" if f.figure else f.value for f in _figures(row))
         cells.append(
             (
-                str(row["rank"] or "-"),
+                rank(row),
                 row["system"],
                 overall,
                 cut_in,
@@ -64,7 +72,7 @@ def write_leaderboard(path: Path, result: Result) -> None:
     conditions = sorted({condition for row in rows for condition in row["by_condition"]})
     cells = (
         [
-            str(row["rank"] or "-"),
+            rank(row),
             row["system"],
             row["model"] or "",
             _dates(row),

@@ -9,7 +9,16 @@ from talkover.core.text import pluralise
 from talkover.decisions.grid import Setting
 from talkover.decisions.limits import UNSCORED
 from talkover.decisions.measures import Measure
-from talkover.decisions.tuning import FAILS, HOLDS, TUNING, UNCLEAR, Trial, Tuning, shown_measures
+from talkover.decisions.tuning import (
+    FAILS,
+    HOLDS,
+    HOLDS_IN_PART,
+    TUNING,
+    UNCLEAR,
+    Trial,
+    Tuning,
+    shown_measures,
+)
 from talkover.report import plots
 from talkover.report.decisions import limit_line
 from talkover.report.document import card, figure_cell, grid, notice, part, remark, table, write_document
@@ -42,18 +51,21 @@ def _conclusion(tuning: Tuning) -> list[str]:
     lines = [
         f"Budget, on {pluralise(len(tuning['chosen_on']), 'call')}: {', '.join(tuning['budget']) or 'none'}"
     ]
+    if left_out := tuning.get("left_out"):
+        lines.append(f"Left out of the choice, since no setting meets them: {', '.join(left_out)}")
     if not (tuning["recommended"] and (confirmed := tuning["confirmation"])):
         return [*lines, "No setting is within the budget. Widen --vary, or give another --budget."]
     return [
         *lines,
         f"Recommended: {_name(tuning['recommended'])}, the fastest within it.",
         f"On {len(tuning['confirmed_on'])} other calls, the budget {_CONFIRMED[confirmed['verdict']]}",
-        *map(limit_line, confirmed["limits"]),
+        *map(limit_line, [*confirmed["limits"], *confirmed.get("left_out", [])]),
     ]
 
 
 _CONFIRMED = {
     HOLDS: "holds:",
+    HOLDS_IN_PART: "is met only in part, since no setting here meets the rest:",
     UNCLEAR: "is missed, though by less than the interval:",
     FAILS: "FAILS, so do not rely on this setting:",
     UNSCORED: "could not be checked:",

@@ -7,7 +7,7 @@ from typing import Any, Generic, Literal, cast
 
 import numpy as np
 
-from talkover.core.figures import Bootstrap, Figure, Sample, ratio, wilson
+from talkover.core.figures import Bootstrap, Figure, Sample, Term, mean_of_rates, ratio, widened, wilson
 from talkover.core.rows import Row, Unit
 from talkover.suites.moment import M, Moment, MomentKind
 
@@ -106,15 +106,17 @@ class Metric(Generic[M]):
             matched += own
             squared_weights += len(own) ** 2 / len(base)
         base_rate = ratio(expected, count)
+        if not matched:
+            return None
+        # Controls weigh unequally, so they count for fewer: Kish's effective sample size.
+        controls_term = Term(1, float(base_rate[0]), len(matched) ** 2 / squared_weights)
         if self.statistic == "excess":
-            return bootstrap.figure(ratio(happened, count) - base_rate, matched)
-        control = bootstrap.figure(base_rate, matched)
-        if control:
-            # Controls weigh unequally, so they count for fewer: Kish's effective sample size.
-            n = len(matched) ** 2 / squared_weights
-            control["effective_n"] = round(n)
+            excess = bootstrap.figure(ratio(happened, count) - base_rate, matched)
+            return widened(excess, [*mean_of_rates([matched]), controls_term._replace(weight=-1)])
+        if control := bootstrap.figure(base_rate, matched):
+            control["effective_n"] = round(controls_term.n)
             if "caution" in control:
-                control["wilson95"] = wilson(control["value"] * n, n)
+                control["wilson95"] = wilson(control["value"] * controls_term.n, controls_term.n)
         return control
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Literal, TypeVar, cast
 
-from talkover.core.figures import Bootstrap, Sample, Values, in_id_order
+from talkover.core.figures import Bootstrap, Sample, Values, in_id_order, mean_of_rates, widened
 from talkover.core.result import Summary
 from talkover.suites.end_of_turn import metrics
 from talkover.suites.end_of_turn.kinds import PAUSE, TALK_OVER, TURN_END
@@ -66,7 +66,8 @@ def summarise_moments(calls: Calls, source: Source = "predictions") -> EndOfTurn
     figures = cast(EndOfTurnFigures, compute_figures(metrics.METRICS, rows, bootstrap))
     quiet, replied = metrics.PAUSE_HANDLING.samples(rows), metrics.TURN_TAKING.samples(rows)
     rates = [bootstrap.means(samples) for samples in (quiet, replied) if samples]
-    figures["overall"] = bootstrap.figure(overall_score(rates), quiet + replied) if rates else None
+    overall = bootstrap.figure(overall_score(rates), quiet + replied) if rates else None
+    figures["overall"] = widened(overall, mean_of_rates([quiet, replied]))
     figures["eot"] = _counts(replied, quiet)
     figures["interruption"] = _counts(
         metrics.INTERRUPTION_HANDLING.samples(rows), metrics.BACKCHANNEL_HANDLING.samples(rows)

@@ -4,13 +4,23 @@ from collections.abc import Iterator, Sequence
 
 from talkover.core.result import FailedCall
 from talkover.core.rows import Row, show
-from talkover.suites.breakdown import breakdown
+from talkover.suites.breakdown import in_group
 from talkover.suites.interruptions import play
 from talkover.suites.interruptions.kinds import BACKCHANNEL, CUT_IN, KINDS, NOISE, STIMULI, UNTOLD
 from talkover.suites.interruptions.metrics import BY_KEY, METRICS, InterruptionFigures, of_kind
 from talkover.suites.interruptions.stops import STOP_WITHIN_S
 from talkover.suites.metric import AnyMetric
-from talkover.suites.part import ENOUGH, KEEPS_GOING, STOPS, AnyKind, Behaviour, Finding, Part, TradeOff
+from talkover.suites.part import (
+    ENOUGH,
+    KEEPS_GOING,
+    STOPS,
+    AnyKind,
+    Behaviour,
+    Finding,
+    Part,
+    TradeOff,
+    is_minority,
+)
 
 
 def _has_verdicts(figures: InterruptionFigures, kind: AnyKind) -> bool:
@@ -37,6 +47,9 @@ class InterruptionsPart(Part[InterruptionFigures]):
             "Higher and further left is better.",
         ),
     )
+
+    def covers(self, suite: str) -> bool:
+        return suite in (self.name, "conversation")
 
     def rows(self, figures: InterruptionFigures) -> list[Row]:
         rows = []
@@ -97,13 +110,14 @@ class InterruptionsPart(Part[InterruptionFigures]):
     def too_little_scored(
         self, figures: InterruptionFigures, path: Sequence[str], failed: Sequence[FailedCall]
     ) -> bool:
-        if path[0].startswith("by_"):
-            return self.too_little_scored(
-                breakdown(figures, path[0].removeprefix("by_"))[path[1]], path[2:], failed
-            )
+        figures, path = in_group(figures, path)
         if path[-1] in ("planned", "scored") or len(path) > 2:
             return False
         own = next((of_kind(figures, kind) for kind in STIMULI if kind.name == path[0]), None)
-        if own and (metric := BY_KEY.get(".".join(path))) and metric.despite:
+        metric = BY_KEY.get(".".join(path))
+        # A time to stop rests only on the stops.
+        if own and metric and metric.unit == "ms" and is_minority(metric.figure(figures), own["scored"]):
+            return True
+        if own and metric and metric.despite:
             return own["scored"] + own["dropped"].get(UNTOLD, 0) < ENOUGH * own["planned"]
         return bool(own and own["indicative"])
