@@ -24,7 +24,7 @@ def counts(result):
     [
         ("went_silent", 0, {"went_silent": 1, "unanswered": 3}),
         ("unanswered", 0, {"unanswered": 1}),
-        ("dead_air", 4, {"dead_air": 1}),
+        ("dead_air", 5, {"dead_air": 1}),
         ("repeated_reply", 0.4, {"repeated_reply": 1}),
         ("choppy", 0.2, {"choppy": 5}),
         ("slowing", 0.2, {"slowing": 1}),

@@ -25,7 +25,7 @@ RATE, FRAME = 16_000, 320
 FAULTS = {
     "went_silent": (0, 0),
     "unanswered": (0, 0),
-    "dead_air": (3.3, 7),
+    "dead_air": (4.8, 7),
     "repeated_reply": (0.3, 0.9),  # before the repeat
     "choppy": (0.05, 0.45),  # each hole
     "self_interruption": (0.06, 0.4),  # of sound that stops it

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from typing import cast
 
 from talkover.calls.log import ClearEntry, LineEntry, Log, entries
 from talkover.core.spans import Span, crop, gaps, join, to_spans
@@ -45,7 +44,7 @@ def find_cut(moment: Observed, score: CallScore, events: Log) -> AgentCut:
         stopped_s=stop and stop.start,
         next_is_cut=bool(reply and reply.end > until - STOP_SILENCE_S),
         waited_s=until - max(clip.end, at.start),
-        interrupted=cast(bool | None, moment.get("interrupted")),
+        interrupted=moment.get("interrupted"),
         discarded=any(clip.start <= e["at_s"] <= at.start + STOP_SILENCE_S for e in clears),
     )
 

@@ -34,6 +34,8 @@ from talkover.suites.suite import Call, Score
 VERSION = 2  # raise it with any change to these rules, so that stored moments are worked out again
 
 _JOIN_S = 0.5
+# A reply after 3 s is a miss already, and a turn detector that is unsure waits that long on purpose.
+_DEAD_AIR_S = 4.5
 _LEAST_UNPLAYED_S, _AT_ONCE_S = 0.3, 0.15
 _STALL_MARGIN_S = 0.5
 _MAX_NOTES = 3
@@ -91,7 +93,7 @@ def _timing_faults(
     faults = list(_hang_up_faults(hang_up, recording.events, dialogue, sound)) if hang_up else []
     if faults_in(found, "no_speech"):  # it may well have answered
         return faults_in(faults, "cut_goodbye")
-    return faults + dialogue.faults() + faults_in(dialogue.silences())
+    return faults + dialogue.faults() + faults_in(dialogue.silences(_DEAD_AIR_S))
 
 
 def _turns(events: Log, score: Score) -> list[Turn]:

@@ -154,7 +154,7 @@ class AgentSound:
         inner = (b.start - a.end for a, b in pairwise(phrases[begun:i]))
         if gap_s < _STRETCH_GAP_S and (runs_on or any(abs(gap_s - s) < _SAME_BREATH_S for s in inner)):
             return None  # a longer answer whose sentences are alike
-        if gap_s < _LEAST_RESTART_S and not whole:
+        if gap_s < _LEAST_RESTART_S and self._was_cut_off(copy):
             return None
         limit = _SAME_WORDS if copy.duration >= _SAME_WORDS_S and gap_s >= _STRETCH_GAP_S else _COPY
         for length_s, most in ((0.6, 2 * limit), (_COMPARED_S, limit)):  # most differ from their first word

@@ -14,8 +14,7 @@ from talkover.core.spans import Span, gaps, join, span_at
 from talkover.core.student import t_tail
 from talkover.suites.faults.kinds import Fault, fault
 
-DEAD_AIR_S = 3.0
-HOLDING_GRACE_S = 2.0  # a caller who was asked to wait does so for this much longer
+AFTER_HOLDING_LINE_S = 5.0  # a caller who was asked to wait does so for this long
 BLIP_S = 0.2  # a lone sound shorter than this is no word
 
 _STOPPING_S = 0.6  # speech that ends this soon after the caller's turn does not answer it
@@ -137,7 +136,7 @@ class Dialogue:
             last = fault("slowing", Span(timed[-1].turn.end, timed[-1].turn.end + float(latencies[-1])))
             yield {**last, "from_ms": round(1000 * first_s), "to_ms": round(1000 * (first_s + rise_s))}
 
-    def silences(self, least_s: float = DEAD_AIR_S) -> Iterator[Fault]:
+    def silences(self, least_s: float) -> Iterator[Fault]:
         """Those between the first and the last speech, each with the side that was waited for."""
         speech = [*self.caller, *self.spoken]
         if not speech:
@@ -154,7 +153,7 @@ class Dialogue:
             if wait in unanswered:
                 moment["excused"] = "counted_as_unanswered"
             elif self._follows_holding_line(gap.start, wait):
-                if gap.duration < least_s + HOLDING_GRACE_S:
+                if gap.duration < AFTER_HOLDING_LINE_S:
                     moment["excused"] = "holding_line"
             elif not (self._was_stopped(gap.start) or (wait and self._is_owed(wait, gap.start))):
                 moment["waiting_for"] = "caller"

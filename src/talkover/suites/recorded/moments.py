@@ -13,7 +13,7 @@ from talkover.core.phrases import is_goodbye, is_holding_line
 from talkover.core.spans import Span, crop, gaps, total
 from talkover.core.typed import Stored
 from talkover.suites.faults.kinds import Fault, faults_in, is_fault, span_of
-from talkover.suites.faults.waits import BLIP_S, DEAD_AIR_S, Dialogue, Turn
+from talkover.suites.faults.waits import BLIP_S, Dialogue, Turn
 from talkover.suites.listening.metrics import words_in
 from talkover.suites.recorded.kinds import OPENING, Overlap, RecordedMoment, Reply, TalkOver
 from talkover.suites.recorded.words import is_acknowledgement, keeps_the_turn
@@ -33,7 +33,7 @@ class Rules:
     backchannel_s: float = 1.0
     late_backchannel_s: float = 0.3  # after the agent's end
     stop_within_s: float = 3.0
-    dead_air_s: float = DEAD_AIR_S
+    dead_air_s: float = 3.0
 
     def __post_init__(self) -> None:
         for name, seconds in asdict(self).items():
