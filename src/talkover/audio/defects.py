@@ -18,6 +18,7 @@ _EDGE_FRAMES = 3  # a codec or a resampler spreads a cut over this many
 _LOUD_UNDER_VOICE_DB, _QUIET_UNDER_VOICE_DB, _EMPTY_UNDER_VOICE_DB = 8.0, 33.0, 48.0
 _OVER_FLOOR_DB, _LEAST_FALL_DB = 6.0, 20.0
 _SHORTEST_HOLE_S, _LONGEST_HOLE_S = 0.01, 5.0
+_CLOSURE_UNDER_VOICE_DB, _LONGEST_CLOSURE_S = 42.0, 0.2
 _ENDED_S = 0.15
 
 _BLOCK_S = 0.1
@@ -51,12 +52,15 @@ def find_breaks(samples: Pcm, rate: int, speech: Sequence[Span]) -> Breaks:
     breaks, spans = Breaks([], []), SpanIndex(speech)
     for i in np.flatnonzero((before > loud_db) & (ends - starts >= _SHORTEST_HOLE_S / _FRAME_S)):
         # The closure of a "p" or a "t" can be as sudden, but it is not empty.
-        if np.median(levels[starts[i] : ends[i]]) > max(floor_db, voice_db - _EMPTY_UNDER_VOICE_DB):
+        inside_db = np.median(levels[starts[i] : ends[i]])
+        if inside_db > max(floor_db, voice_db - _EMPTY_UNDER_VOICE_DB):
             continue
+        # Where the floor is high enough to cover a closure, only its length tells a hole from one.
+        shortest_s = _LONGEST_CLOSURE_S if inside_db > voice_db - _CLOSURE_UNDER_VOICE_DB else 0.0
         gap = Span(float(starts[i] * _FRAME_S), float(ends[i] * _FRAME_S)).rounded()
         if not spans.first_overlap(Span(gap.start - _ENDED_S, gap.start)):  # a tone ends at once too
             continue
-        if after[i] > loud_db and gap.duration <= _LONGEST_HOLE_S:
+        if after[i] > loud_db and shortest_s <= gap.duration <= _LONGEST_HOLE_S:
             breaks.holes.append(gap)
         if gap.duration >= _ENDED_S:
             breaks.cuts.append(gap.start)

@@ -9,18 +9,13 @@ from talkover.core.spans import Span, SpanIndex
 from talkover.suites.end_of_turn.kinds import PAUSE, TURN_END, TurnEnd
 from talkover.suites.end_of_turn.match import LATE_S
 from talkover.suites.faults.kinds import Fault, Name, faults_in, span_of
-from talkover.suites.interruptions.kinds import CONTROL, STIMULI
+from talkover.suites.interruptions.kinds import CONTROL, NO_REPLY, NOT_SPEAKING, STIMULI, TOO_SHORT, UNTOLD
 from talkover.suites.moment import Moment
 from talkover.suites.suite import Score
 
 _MARGIN_S = 0.1
 # Reasons that say only that there was no speech to test. A fault nearby says why there was none.
-_NO_SPEECH_TO_TEST = (
-    "agent_not_speaking_at_target",
-    "agent_not_speaking_at_injection",
-    "no_live_agent_reply_anchor",
-    "answers_too_short",
-)
+_NO_SPEECH_TO_TEST = (NOT_SPEAKING, "agent_not_speaking_at_injection", NO_REPLY, TOO_SHORT, UNTOLD)
 _TRUE_REASONS: dict[Name, tuple[str, float]] = {  # each with how long after the fault it holds
     "no_speech": ("agent_sent_no_speech", 30.0),
     "went_silent": ("agent_went_silent", 0.0),

@@ -142,6 +142,7 @@ class Dialogue:
         if not speech:
             return
         unanswered = set(self.unanswered)
+        silent_from_s = min((moment["at_s"] for moment in self._went_silent()), default=inf)
         end_s = max(span.end for span in speech)
         if not self.hung_up and (self._was_stopped(end_s) or self._follows_holding_line(end_s, None)):
             end_s = self.duration_s
@@ -150,7 +151,7 @@ class Dialogue:
                 continue
             moment: Fault = {**fault("dead_air", gap), "waiting_for": "agent"}
             wait = self._wait_at(gap.start)
-            if wait in unanswered:
+            if wait in unanswered or (gap.start >= silent_from_s and self._was_stopped(gap.start)):
                 moment["excused"] = "counted_as_unanswered"
             elif self._follows_holding_line(gap.start, wait):
                 if gap.duration < AFTER_HOLDING_LINE_S:
