@@ -1,12 +1,13 @@
 """Tests how a voice agent converses. docs/python.md describes these names; all others are private."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
 
-from talkover.core.errors import CallError, InputError, TalkoverError
 from talkover.core.version import __version__
 
+TYPE_CHECKING = False  # not typing's, since Ctrl-C prints a traceback until the command line has started
 if TYPE_CHECKING:
+    from typing import Any
+
     from talkover.agents.decisions import Decision
     from talkover.agents.interface import (
         Agent,
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from talkover.api.running import run
     from talkover.api.scoring import score_end_of_turn, score_interruptions
     from talkover.api.tuning import tune
+    from talkover.core.errors import CallError, InputError, TalkoverError
     from talkover.core.figures import Figure
     from talkover.core.progress import Progress
     from talkover.core.result import Result
@@ -91,12 +93,13 @@ _MODULES = {
     "analyze": "api.recorded",
     "report_run": "api.reporting",
     "tune": "api.tuning",
+    **dict.fromkeys(("CallError", "InputError", "TalkoverError"), "core.errors"),
     **dict.fromkeys(("check", "compare"), "api.deciding"),
     **dict.fromkeys(("score_end_of_turn", "score_interruptions"), "api.scoring"),
 }
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> "Any":
     """Imported on first use, so that `talkover --help` loads no numerical library."""
     if name not in __all__:
         raise AttributeError(f"module 'talkover' has no attribute '{name}'")

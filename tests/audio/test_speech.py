@@ -114,6 +114,35 @@ def test_a_stop_under_sound_as_loud_as_speech_is_dropped(sound):
     assert {m["dropped"] for m in found} == {"other_sound_masks_speech"}
 
 
+def test_a_burst_just_before_speech_goes_on_is_speech():
+    def with_burst(at):
+        parts = [np.zeros(16 * 190), noise(-14, 16 * 20), np.zeros(16 * 25)]
+        return np.concatenate([VOICE[:at], *parts, VOICE[at:]]).astype(np.float32)
+
+    assert {m["stopped"] for m in judged((with_burst(at), at) for at in cuts())} == {False}
+
+
+def test_speech_that_sinks_into_a_lines_hiss_is_no_stop():
+    def sunk(at):
+        signal = VOICE + 0
+        signal[at : at + RATE // 2] *= 0.1
+        return signal + noise(-54, len(signal))
+
+    found = judged((sunk(at), at) for at in cuts())
+    assert not [m for m in found if not m["dropped"] and m["stopped"]]
+
+
+def test_a_stop_is_dropped_where_loud_noise_takes_over():
+    def with_tail(at):
+        signal = stopped_at(at)
+        signal[at + RATE // 50 :] = noise(-33, len(signal) - at - RATE // 50)
+        return signal
+
+    assert {m["dropped"] for m in judged((with_tail(at), at) for at in cuts())} == {
+        "other_sound_masks_speech"
+    }
+
+
 def test_words_that_keep_being_repeated_are_still_speech():
     """With its memory, Silero goes deaf to these at the sixth time."""
     rng, parts = np.random.default_rng(0), []

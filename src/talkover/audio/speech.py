@@ -10,7 +10,7 @@ import numpy as np
 
 from talkover.audio import silero
 from talkover.audio.background import Foreground, find_foreground
-from talkover.audio.frames import FRAME_S, Flags, flagged_spans, to_frames, widened, without_clicks
+from talkover.audio.frames import CLICK_S, FRAME_S, Flags, flagged_spans, to_frames, widened, without_clicks
 from talkover.audio.pcm import SILENCE_DB, Floats, Pcm, levels_db, runs
 from talkover.audio.voiced import STANDARD_DB, voiced_in_passages
 from talkover.core.spans import Span, join, span_at
@@ -26,7 +26,10 @@ FAINT_DB = 12.0  # speech may sink this far under the edge level without having 
 LEAD_S, TRAIL_S = 0.25, 0.15  # how far speech may extend beyond the frames that Silero marks
 BRIDGE_S = 0.15  # a gap with less real quiet than this is part of the speech
 BLIP_S, _LONE_S = 0.2, 0.4  # a faint sound shorter than the first, and this far from others, is no speech
+NEAR_SPEECH_DB = 15.0  # other sound that comes this near the speech could be, or hide, a soft word
 _RELEASE_S = 0.1
+_BURST_GAP_S = 0.05
+_IN_A_WORD_S = 0.3
 _MAX_GAIN_DB = 40.0  # a quiet track is amplified for Silero
 
 
@@ -65,7 +68,9 @@ def locate_speech(
     speech = _near_voice(sounds, voiced)
     quiet = ~voiced | (levels <= np.maximum(edge_db - FAINT_DB, noise_db))
     _bridge(speech, without_clicks(~quiet))
-    unclear = covered | without_clicks(sounds & ~speech & (levels > speech_db - 15), 0.1)
+    _add_bursts(speech, levels > thresholds)
+    unclear = covered | without_clicks(sounds & ~speech & (levels > speech_db - NEAR_SPEECH_DB), 0.1)
+    unclear |= _sunk_into_noise(speech, levels, edge_db, noise_db > edge_db)
 
     masked = []
     if foreground:
@@ -73,6 +78,7 @@ def locate_speech(
         thresholds = np.where(foreground.noisy, foreground.background_db, thresholds)
         unclear = foreground.masked if foreground.is_constant else unclear
         masked = flagged_spans(foreground.masked)
+    unclear = unclear | _taken_over_by_noise(speech, levels, speech_db - NEAR_SPEECH_DB)
     return Speech(_refine_edges(samples, rate, runs(speech), thresholds), flagged_spans(unclear), masked)
 
 
@@ -143,6 +149,37 @@ def _bridge(speech: Flags, faint_speech: Flags) -> None:
     """Fill the gaps that never fall quiet for long, so that speech which only gets softer has not stopped."""
     for (_, start), (end, _) in pairwise(runs(speech)):
         speech[start:end] = bytes(to_frames(BRIDGE_S)) not in faint_speech[start:end].tobytes()
+
+
+def _add_bursts(speech: Flags, loud: Flags) -> None:
+    """A short burst just before speech goes on, as after the closure of a 'p', is speech and no click."""
+    for (_, start), (end, _) in pairwise(runs(speech)):
+        first = max(start, end - to_frames(_BURST_GAP_S + CLICK_S))
+        if end - start <= to_frames(_IN_A_WORD_S) and (bursts := runs(loud[first:end])):
+            onset, offset = bursts[-1]
+            if onset and first + offset > end - to_frames(_BURST_GAP_S):
+                speech[first + onset : end] = True
+
+
+def _sunk_into_noise(speech: Flags, levels: Floats, edge_db: float, noisy: Flags) -> Flags:
+    """Short gaps that start with 100 ms of what would be speech on a clean line: it may only be softer."""
+    sunk, block = np.zeros_like(speech), to_frames(0.025)
+    for (_, start), (end, _) in pairwise(runs(speech)):
+        if to_frames(0.2) <= end - start <= to_frames(1.0) and noisy[start]:
+            blocks = np.median(levels[start : end - (end - start) % block].reshape(-1, block), axis=1)
+            above = blocks[: to_frames(0.3) // block] > max(edge_db, blocks.min() + 4)
+            sunk[start:end] = any(last - first >= 4 for first, last in runs(above))
+    return sunk
+
+
+def _taken_over_by_noise(speech: Flags, levels: Floats, loud_db: float) -> Flags:
+    """Where a loud sound that was not there under the speech follows its end."""
+    taken, length = np.zeros_like(speech), to_frames(0.2)
+    for _, end in runs(speech):
+        after, before = np.sort(levels[end : end + length]), levels[max(0, end - to_frames(1.0)) : end]
+        if len(after) == length and after[length // 4] > loud_db and not speech[end : end + length].any():
+            taken[end : end + length] = before.min() < after[length // 4] - 10
+    return taken
 
 
 def _refine_edges(samples: Pcm, rate: int, found: list[tuple[int, int]], thresholds: Floats) -> list[Span]:
