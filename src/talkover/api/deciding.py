@@ -6,21 +6,46 @@ from pathlib import Path
 
 from talkover.api.results import read_any_run
 from talkover.core.errors import InputError, SettingError
+from talkover.core.outputs import check_output, writing
 from talkover.core.result import Result
-from talkover.core.storage import PathName, shown
+from talkover.core.storage import PathName, as_url, shown
 from talkover.decisions.check import check_result, parse_margin
 from talkover.decisions.comparison import compare_runs
 from talkover.decisions.limits import parse_limit
+from talkover.report.page import Page, run_page
 from talkover.runs.folder import RecoveryRunFolder, RunFolder
 from talkover.runs.opening import open_result
 from talkover.runs.result import Run
 from talkover.runs.result_folder import read_result
 
 
-def compare(base: PathName, new: PathName) -> Result:
-    """Compare two runs of the same calls, or two analyses. Raises InputError if they are not of one kind."""
+def compare(base: PathName, new: PathName, *, out: PathName | None = None, format: str = "html") -> Result:
+    """Compare two runs of the same calls, or two analyses. Raises InputError if they are not of one kind.
+
+    `out` is a page to write. It links to the audio, or holds it if `format` is "single".
+    """
+    if format not in ("html", "single"):
+        raise SettingError("format", f"cannot be '{format}' for a comparison. Use html or single.")
+    if out is not None:
+        check_output(Path(out))
+    # A copy of a run in a bucket is gone afterwards, so a page cannot link to its audio.
+    single = out is not None and (format == "single" or bool(as_url(base) or as_url(new)))
     with ExitStack() as stack:
-        return _compare(_read(base, stack), _read(new, stack), (shown(base), shown(new)))
+        before, after = (_read(location, stack, audio=single) for location in (base, new))
+        result = _compare(before, after, (shown(base), shown(new)))
+        if out is not None:
+            from talkover.report.comparison import write_comparison
+
+            with writing(Path(out)):
+                write_comparison(Path(out), result, _page(before, base), _page(after, new), single=single)
+        return result
+
+
+def _page(side: Run | Result, location: PathName) -> Page | None:
+    if isinstance(side, Run):
+        return run_page(side)
+    folder = Path(location)
+    return Page(folder, side.get("name") or folder.resolve().name, {}, side, []) if folder.is_dir() else None
 
 
 def check(
@@ -51,11 +76,11 @@ def as_list(texts: str | Sequence[str]) -> Sequence[str]:
     return [texts] if isinstance(texts, str) else texts
 
 
-def _read(location: PathName, stack: ExitStack) -> Run | Result:
+def _read(location: PathName, stack: ExitStack, *, audio: bool = False) -> Run | Result:
     """A run is read from its calls, since a kill can leave its result.json behind them."""
     if Path(location).is_file():
         return read_result(Path(location))
-    folder = stack.enter_context(open_result(location))
+    folder = stack.enter_context(open_result(location, audio=audio))
     return read_any_run(folder) if isinstance(folder, RunFolder) else folder.read_result()
 
 

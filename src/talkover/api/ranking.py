@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from talkover.api.scoring import open_dataset
-from talkover.core.errors import InputError
 from talkover.core.figures import BOOTSTRAP
+from talkover.core.outputs import writing
 from talkover.core.result import Result, new_result
 from talkover.core.storage import PathName
 from talkover.decisions.entrants import read_entrants
@@ -21,22 +21,28 @@ def rank_runs(
     private: Sequence[PathName] = (),
     dataset: PathName | None = None,
     out: PathName | None = None,
+    links: bool = True,
 ) -> Result:
-    """Runs of the same system are joined. `private` ones are on a private set; `out` is a page to write."""
+    """Runs of the same system are joined. `private` ones are on a private set.
+
+    `out` is a page to write, which `links` to the runs' own.
+    """
     named = {Path(folder).resolve(): (Path(folder), False) for folder in folders}
     named |= {Path(folder).resolve(): (Path(folder), True) for folder in private}
     result = leaderboard(read_entrants(named.values(), None if dataset is None else open_dataset(dataset)[0]))
     if out is not None:
-        try:
-            write_leaderboard(Path(out), result)
-        except OSError as error:
-            raise InputError(f"{out}: cannot be written ({error.strerror}). Choose another --out.") from None
+        with writing(Path(out)):
+            write_leaderboard(Path(out), result, links=links)
     return result
 
 
-def side_by_side(folders: Sequence[PathName]) -> Result:
+def side_by_side(folders: Sequence[PathName], out: Path | None = None) -> Result:
     """A row for each run, as Cekura's `compare` gives for its own."""
-    return leaderboard(read_entrants([(Path(folder), False) for folder in folders], None, join=False))
+    result = leaderboard(read_entrants([(Path(folder), False) for folder in folders], None, join=False))
+    if out:
+        with writing(out):
+            write_leaderboard(out, result)
+    return result
 
 
 def reproduce(folder: PathName, dataset: PathName) -> Result:

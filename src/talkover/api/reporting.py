@@ -7,7 +7,7 @@ from pathlib import Path
 from talkover.api.recorded import analysis_page
 from talkover.api.results import any_run_page, read_any_run
 from talkover.core.errors import InputError, suggest
-from talkover.core.outputs import write_output
+from talkover.core.outputs import write_output, writing
 from talkover.core.result import Result
 from talkover.core.storage import PathName
 from talkover.recovery.report.pages import replies_card
@@ -46,15 +46,13 @@ def report_run(folder: PathName, *, format: str = "html", out: PathName | None =
         page, path = read_page(stored), report_path(stored.path, format, None if out is None else Path(out))
         if format == "single" and isinstance(stored, RecoveryRunFolder):
             page = replace(page, replies=replies_card(read_samples(stored)))
-        try:
+        with writing(path):
             if format in ("html", "single") and isinstance(stored, TuningFolder):
-                write_tuning(path, page.result)
+                write_tuning(path, page.result, stored.path if format == "html" else None, page.title)
             elif format in ("html", "single") and _has_a_page_of_its_own(stored, page.result):
                 write_output(path, (stored.path / REPORT).read_bytes())
             else:
                 _FORMATS[format][1](page, path)
-        except OSError as error:
-            raise InputError(f"{path}: cannot be written ({error.strerror}). Choose another --out.") from None
         return page.result
 
 
@@ -80,7 +78,8 @@ def read_page(folder: ResultFolder) -> Page:
         return any_run_page(read_any_run(folder))
     if isinstance(folder, AnalysisFolder):
         return with_moved_audio(analysis_page(folder))
-    page = Page(folder.path, title_of(folder), {}, folder.read_result(), [])
+    result = folder.read_result()
+    page = Page(folder.path, title_of(folder, result.get("name")), {}, result, [])
     try:
         render(page, lambda _: AudioLinks(None))  # which reads every key that any format needs
     except (AttributeError, LookupError, TypeError, ValueError):

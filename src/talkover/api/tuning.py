@@ -12,6 +12,7 @@ from talkover.core.progress import Progress
 from talkover.core.result import Result, new_result
 from talkover.decisions import grid, tuning
 from talkover.decisions.limits import UNSCORED, find_limited, parse_limit
+from talkover.report.page import title_of
 from talkover.report.tuning import write_tuning
 from talkover.runs.plan import find_agent, plan_run
 from talkover.runs.result_folder import REPORT, RESULT, TuningFolder
@@ -97,6 +98,8 @@ def tune(arguments: TuneArguments) -> Result:
             "recommended": best["setting"] if best else None,
             "confirmation": confirmed,
         }
+        if arguments.name:
+            result["name"] = arguments.name
         folder.write_json(RESULT, tuning.TUNING.set(result, found))
-        write_tuning(folder.output(REPORT), result)
+        write_tuning(folder.output(REPORT), result, folder.path, title_of(folder, arguments.name))
     return result

@@ -22,6 +22,13 @@ def compare(
     run: Annotated[
         list[Path] | None, Option(metavar="DIR", help="Cekura's way to name them: give it twice.")
     ] = None,
+    out: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="A page that plays each changed moment, before and after."),
+    ] = None,
+    file_format: Annotated[
+        str, Option("--format", metavar="FORMAT", help="html; or single, a page with the audio inside.")
+    ] = "html",
     as_json: Json = False,
 ) -> None:
     """Say of each figure whether it got better or worse, and which moments changed."""
@@ -31,8 +38,8 @@ def compare(
     if len(runs := [*(run or []), *filter(None, (base, new))]) != 2:
         raise InputError("Name two runs: talkover compare BASE NEW")
     if FolderKind.CEKURA_RUN in map(kind_of, runs):
-        finish(side_by_side(runs), as_json)
-    finish(talkover.compare(*runs), as_json)
+        finish(side_by_side(runs, out), as_json, out)
+    finish(talkover.compare(*runs, out=out, format=file_format), as_json, out)
 
 
 @app.command()

@@ -56,4 +56,5 @@ def report(
             f"A leaderboard cannot be written as '{file_format}'. Leave out --format, or use --json."
         )
     out = out or Path("leaderboard.html")
-    finish(rank_runs(named, private=private or (), dataset=dataset, out=out), as_json, out)
+    ranked = rank_runs(named, private=private or (), dataset=dataset, out=out, links=file_format == "html")
+    finish(ranked, as_json, out)

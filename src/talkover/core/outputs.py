@@ -5,7 +5,8 @@ Our files are known by how they start, so this holds for those of any release, w
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 
@@ -44,6 +45,15 @@ def write_output(path: Path, content: bytes | Iterable[bytes]) -> None:
         raise _would_be_lost(path, "is another kind of talkover's output")
     path.parent.mkdir(parents=True, exist_ok=True)
     write_chunks(path.resolve(), chain([head], chunks))  # resolved, so that a link stays one
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Names the file that `--out` asked for, if the system refuses it."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written ({error.strerror}). Choose another --out.") from None
 
 
 def write_result(path: Path, result: Result) -> None:

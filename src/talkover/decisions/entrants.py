@@ -46,12 +46,13 @@ class Entrant:
     dates: set[str] = field(default_factory=set)
     runs: list[str] = field(default_factory=list)
     calls: list[CallCounts] = field(default_factory=list)
+    turns: list[tuple[tuple[str, str], Moment]] = field(default_factory=list)  # each with its call's cluster
     stimuli: list[tuple[str, str, Moment]] = field(default_factory=list)  # script, condition, moment
     notes: list[str] = field(default_factory=list)
 
     def add(self, other: "Entrant") -> None:
         self.dates |= other.dates
-        for name in ("runs", "calls", "stimuli", "notes"):
+        for name in ("runs", "calls", "turns", "stimuli", "notes"):
             getattr(self, name).extend(getattr(other, name))
 
 
@@ -100,11 +101,11 @@ def _ours(folder: Path) -> Entrant:
     if failed := len(run.result["failed"]):
         entrant.notes.append(f"{folder}: {pluralise(failed, 'call')} failed. Failed calls are left out.")
     if dig(run.result, "end_of_turn", "overall"):
-        entrant.calls = [
-            CallCounts((call.script or call.id, call.voice), call.condition, eot_counts(score["moments"]))
-            for call, score in run.outcomes
-            if score and call.suite == "end-of-turn"
-        ]
+        for call, score in run.outcomes:
+            if score and call.suite == "end-of-turn":
+                cluster = (call.script or call.id, call.voice)
+                entrant.calls.append(CallCounts(cluster, call.condition, eot_counts(score["moments"])))
+                entrant.turns += [(cluster, moment) for moment in score["moments"]]
     own = [outcome for outcome in run.outcomes if outcome.call.suite == "interruptions"]
     entrant.stimuli = [(call.script, call.condition, moment) for call, moment in moments_by_call(own)]
     return entrant
@@ -122,8 +123,9 @@ def _cekuras(folder: Path, info: object, dataset: Dataset | None) -> Entrant:
     entrant = _with_settings(name, dig(info, "model", "provenance", "model"), dig(info, "model", "config"))
     entrant.notes += [f"{folder}: {note}" for note in failure_notes(info)]
     report = stored_file(folder, "report.json")
+    moments = cekura.rescore(folder, dataset)["caller"] if dataset else {}
     if dataset:
-        counts = {id_: eot_counts(own) for id_, own in cekura.rescore(folder, dataset)["caller"].items()}
+        counts = {id_: eot_counts(own) for id_, own in moments.items()}
         tags = {id_: dataset_tags(own) for id_, own in dataset.tags().items()}
     else:
         counts, tags = _stored_counts(folder, report), {}
@@ -133,7 +135,9 @@ def _cekuras(folder: Path, info: object, dataset: Dataset | None) -> Entrant:
     conditions = dig(report, "breakdowns", "condition") or {"clean": None}
     for id_, own in counts.items():
         tag = tags.get(id_) or _guessed_tags(id_, list(conditions), counts)
-        entrant.calls.append(CallCounts((tag["script"] or id_, tag["voice"]), tag["condition"], own))
+        cluster = (tag["script"] or id_, tag["voice"])
+        entrant.calls.append(CallCounts(cluster, tag["condition"], own))
+        entrant.turns += [(cluster, moment) for moment in moments.get(id_, ())]
     return entrant
 
 

@@ -22,8 +22,10 @@ from talkover.core.result import Result, ResultKey, new_result
 from talkover.core.rows import bounds
 from talkover.decisions.entrants import CallCounts, Entrant
 from talkover.decisions.estimate import Observation, paired, unpaired
+from talkover.suites.end_of_turn.metrics import LATENCY_P50
 from talkover.suites.end_of_turn.summary import overall_score
 from talkover.suites.interruptions.metrics import BY_KEY
+from talkover.suites.metric import AnyMetric, Rows
 from talkover.suites.part import ENOUGH
 
 
@@ -37,7 +39,9 @@ class Standing(TypedDict):
     set: Literal["public", "private"]
     overall: Figure | None
     by_condition: dict[str, Figure | None]
+    latency_p50_ms: Figure | None
     cut_in_handling: Figure | None
+    stop_p50_ms: Figure | None
     indicative: bool
     private_overall: Figure | None
     public_minus_private: Figure | None
@@ -130,7 +134,9 @@ def _row(entrant: Entrant, private: Entrant | None) -> Standing:
         "set": "private" if entrant.private else "public",
         "overall": _overall(entrant, conditions),
         "by_condition": {condition: _overall(entrant, [condition]) for condition in conditions},
+        "latency_p50_ms": _pooled(LATENCY_P50, entrant.turns),
         "cut_in_handling": cut_in_handling,
+        "stop_p50_ms": _pooled(BY_KEY["cut_in.stop_p50_ms"], [(s, m) for s, _, m in entrant.stimuli]),
         "indicative": indicative,
         "private_overall": None,
         "public_minus_private": None,
@@ -149,6 +155,12 @@ def _row(entrant: Entrant, private: Entrant | None) -> Standing:
         row["private_overall"], row["public_minus_private"] = _overall(private, shared), gap
         row["possibly_tuned"] = ends[0] > 0 if gap and (ends := bounds(gap)) and len(unseen) > 1 else None
     return row
+
+
+def _pooled(metric: AnyMetric, rows: Rows) -> Figure | None:
+    """Over all conditions."""
+    clusters = sorted({cluster for cluster, _ in rows}, key=str)
+    return metric.compute(rows, Bootstrap(clusters)) if rows else None
 
 
 def _samples(entrant: Entrant, conditions: Sequence[str]) -> list[Sample]:

@@ -125,6 +125,10 @@ def table(
     return tag("div", "scroll", tag("table", "stacks" if stacks else "", head, body), tabindex=0)
 
 
+def definitions(terms: Mapping[str, str]) -> Html:
+    return tag("dl", "definitions", ((tag("dt", "", term), tag("dd", "", terms[term])) for term in terms))
+
+
 def table_part(own: Table) -> Html:
     rows = ([figure_cell(cell) if isinstance(cell, Row) else cell for cell in row] for row in own.rows)
     star = star_note(cell for row in own.rows for cell in row if isinstance(cell, Row))

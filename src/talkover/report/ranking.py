@@ -7,11 +7,33 @@ from talkover.core.result import Result
 from talkover.core.rows import Row, star_note
 from talkover.decisions.leaderboard import LEADERBOARD, Standing
 from talkover.report import plots
-from talkover.report.document import card, figure_cell, notice, part, table, write_document
+from talkover.report.document import (
+    card,
+    definitions,
+    figure_cell,
+    grid,
+    notice,
+    part,
+    remark,
+    table,
+    write_document,
+)
+from talkover.report.markup import Content, tag
+from talkover.report.player import page_link
 from talkover.runs.cekura_files import StoredFigure
+from talkover.runs.result_folder import REPORT
 
 _MAX_LISTED = 20
 _KEY = "The rank is by end of turn alone: the published overall score, averaged over conditions."
+_COLUMNS = {
+    "End of turn": "The mean of two rates: how often it replies when the caller is done, and how often it "
+    "does not take a pause for the end. Higher is better.",
+    "Wait for a reply": "The median time from the end of the caller's turn to the reply. A system can raise "
+    "its score by waiting longer, so read the two together.",
+    "Cut-in handling": "The mean of two rates, as Cekura publishes it: how often it stops when cut in on, "
+    "and how often it keeps going through “mm-hmm”. Higher is better.",
+    "Time to stop": "The median time from the start of a cut-in until it falls silent.",
+}
 _TIES = "~ These calls cannot tell this rank from another: more calls might swap them."
 
 
@@ -36,8 +58,14 @@ def _dates(row: Standing) -> str:
     return " to ".join(dict.fromkeys([*row["dates"][:1], *row["dates"][-1:]]))
 
 
-def _figures(row: Standing) -> tuple[Row, Row]:
-    return Row("", row["overall"]), Row("", row["cut_in_handling"])
+def _figures(row: Standing) -> list[Row]:
+    """In the order of the columns."""
+    return [
+        Row("", row["overall"]),
+        Row("", row["latency_p50_ms"], "ms"),
+        Row("", row["cut_in_handling"]),
+        Row("", row["stop_p50_ms"], "ms"),
+    ]
 
 
 def _key(rows: list[Standing]) -> str:
@@ -48,14 +76,16 @@ def _key(rows: list[Standing]) -> str:
 def leaderboard_text(result: Result) -> list[str]:
     if not (rows := LEADERBOARD.get(result)):
         return []
-    cells = [("#", "system", "end of turn", "cut-in handling", "model", "run on", "")]
+    cells = [("#", "system", "end of turn", "wait", "cut-in handling", "model", "run on", "")]
     for row in rows:
-        overall, cut_in = (f"{f.value} ({f.interval})" if f.figure else f.value for f in _figures(row))
+        scores, times = _figures(row)[::2], _figures(row)[1::2]
+        overall, cut_in = (f"{f.value} ({f.interval})" if f.figure else f.value for f in scores)
         cells.append(
             (
                 rank(row),
                 row["system"],
                 overall,
+                times[0].value,
                 cut_in,
                 row["model"] or "-",
                 _dates(row),
@@ -67,30 +97,40 @@ def leaderboard_text(result: Result) -> list[str]:
     return ["\n".join([*lines, *(textwrap.fill(line, 100) for line in _key(rows).splitlines())])]
 
 
-def write_leaderboard(path: Path, result: Result) -> None:
+def _system(row: Standing, links_from: Path | None) -> Content:
+    def link(run: Path) -> Content:
+        return page_link(run.resolve().name, run / REPORT, links_from if (run / REPORT).is_file() else None)
+
+    runs = [[", " if number else "", link(Path(run))] for number, run in enumerate(row["runs"])]
+    facts = " · ".join(filter(None, [row["model"], _dates(row), _remarks(row)]))
+    return [tag("strong", "", row["system"]), tag("small", "", runs, f" · {facts}" if facts else None)]
+
+
+def write_leaderboard(path: Path, result: Result, *, links: bool = True) -> None:
     rows = LEADERBOARD.get(result) or []
     conditions = sorted({condition for row in rows for condition in row["by_condition"]})
     cells = (
-        [
-            rank(row),
-            row["system"],
-            row["model"] or "",
-            _dates(row),
-            _remarks(row),
-            figure_cell(Row("", row["overall"])),
-            *(Row("", row["by_condition"].get(condition)).value for condition in conditions),
-            figure_cell(Row("", row["cut_in_handling"])),
-        ]
+        [rank(row), _system(row, path.parent if links else None), *map(figure_cell, _figures(row))]
         for row in rows
     )
-    columns = ["Rank", "System", "Model", "Run on", "", "End of turn", *conditions, "Cut-in handling"]
-    bars = plots.bars([Row(row["system"], row["overall"]) for row in rows], width=700)
-    ranking = part(
-        "Ranking",
-        card("", table(columns, cells, text_columns=5), caption=_key(rows)),
-        card("End of turn", bars),
+    ranking = table(["Rank", "System", *_COLUMNS], cells, text_columns=2, stacks=True)
+    by_condition = (
+        [row["system"], *(figure_cell(Row("", row["by_condition"].get(name))) for name in conditions)]
+        for row in rows
     )
-    write_document(path, "Leaderboard", {}, [notice("Notes", result["notes"]), ranking])
+    bars = plots.bars([Row(row["system"], row["overall"]) for row in rows])
+    body = [
+        notice("Notes", result["notes"]),
+        part(
+            "Ranking",
+            card("", ranking, map(remark, _key(rows).splitlines())),
+            grid([card("End of turn", bars), card("What the columns mean", definitions(_COLUMNS))]),
+            card("End of turn, by condition", table(["System", *conditions], by_condition, stacks=True))
+            if len(conditions) > 1
+            else None,
+        ),
+    ]
+    write_document(path, "Leaderboard", {}, body)
 
 
 def reproduction_text(result: Result) -> list[str]:

@@ -3,6 +3,8 @@
 import base64
 import io
 import logging
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +18,7 @@ from talkover.core.outputs import write_output
 from talkover.core.text import printable
 from talkover.report.html import render
 from talkover.report.page import Page, PageCall
-from talkover.report.player import AudioLinks
+from talkover.report.player import AudioLinks, FindAudio
 from talkover.report.verdicts import verdicts
 
 MAX_BYTES = 18 * MB  # as an attachment it grows by a third, and mail often stops at 25 MB
@@ -30,16 +32,26 @@ log = logging.getLogger(__name__)
 
 
 def write_single(page: Page, out: Path, max_bytes: int = MAX_BYTES) -> None:
-    """Calls get their audio in the order of their worst moments, while there is room."""
+    worst_first = [*(v.call for v in verdicts(page)), *page.calls]
+    write_output(out, with_audio_inside(page.folder, worst_first, partial(render, page), max_bytes))
+
+
+def with_audio_inside(
+    source: Path,
+    calls: Sequence[PageCall],
+    render: Callable[[FindAudio, Sequence[str]], bytes],
+    max_bytes: int = MAX_BYTES,
+) -> bytes:
+    """The calls get their audio in the order given, while there is room. `render` is given notes on that."""
     limit = f"{max_bytes / MB:g} MB"
-    room = max_bytes - len(render(page, lambda _: AudioLinks(None))) - _NOTE_BYTES
+    room = max_bytes - len(render(lambda _: AudioLinks(None), ())) - _NOTE_BYTES
     if room < 0:
         raise InputError(
-            f"{page.folder}: its report is over the limit of {limit} for a single file, even with no audio. "
+            f"{source}: its report is over the limit of {limit} for a single file, even with no audio. "
             "Send the folder instead."
         )
-    worst_first = {id(call): call for call in (*(v.call for v in verdicts(page)), *page.calls) if call.audio}
-    files = [call.audio for call in page.calls if call.audio]
+    worst_first = {id(call): call for call in calls if call.audio}
+    files = [call.audio for call in worst_first.values() if call.audio]
     if missing := [file for file in files if not file.is_file()]:
         others = f", as are {len(missing) - 1} more" if len(missing) > 1 else ""
         raise InputError(f"{missing[0]}: is missing{others}, so a single file would lack audio. Put it back.")
@@ -67,7 +79,7 @@ def write_single(page: Page, out: Path, max_bytes: int = MAX_BYTES) -> None:
         )
     for note in notes:
         log.info(note)
-    write_output(out, render(page, lambda call: AudioLinks(urls.get(id(call))), notes))
+    return render(lambda call: AudioLinks(urls.get(id(call))), notes)
 
 
 def _data_url(call: PageCall) -> str:

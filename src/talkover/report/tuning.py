@@ -1,14 +1,16 @@
 """What `tune` found, as text and as a page."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import cast
 
+from talkover.core.figures import Figure
 from talkover.core.result import Result
-from talkover.core.rows import Row, bounds, star_note
+from talkover.core.rows import NONE, Row, bounds, show, star_note
 from talkover.core.text import pluralise
 from talkover.decisions.grid import Setting
-from talkover.decisions.limits import UNSCORED
-from talkover.decisions.measures import Measure
+from talkover.decisions.limits import BROKEN, PASSED, UNSCORED, CheckedLimit
+from talkover.decisions.measures import Measure, find_measure
 from talkover.decisions.tuning import (
     FAILS,
     HOLDS,
@@ -20,9 +22,24 @@ from talkover.decisions.tuning import (
     shown_measures,
 )
 from talkover.report import plots
-from talkover.report.decisions import limit_line
-from talkover.report.document import card, figure_cell, grid, notice, part, remark, table, write_document
-from talkover.report.markup import Html, tag
+from talkover.report.decisions import limit_line, size
+from talkover.report.document import (
+    card,
+    definitions,
+    figure_cell,
+    grid,
+    notice,
+    part,
+    remark,
+    table,
+    write_document,
+)
+from talkover.report.markup import Content, Html, markup, tag
+from talkover.report.player import page_link
+from talkover.runs.result_folder import REPORT
+
+Link = Callable[[str, str], Content]  # from a text and a run's folder name
+_TONES: dict[str, str] = {HOLDS: "better", PASSED: "better", FAILS: "worse", BROKEN: "worse"}
 
 
 def _name(setting: Setting) -> str:
@@ -30,11 +47,26 @@ def _name(setting: Setting) -> str:
 
 
 def _column(measure: Measure) -> str:
-    return measure.metric.tuned_as or measure.metric.key
+    return measure.metric.tuned_as or measure.label
+
+
+def _measures(tuning: Tuning) -> list[Measure]:
+    """Without the faults that no setting has."""
+    return [
+        measure
+        for measure in shown_measures(tuning["trials"])
+        if not measure.metric.of_call
+        or measure.metric.better != "lower"
+        or any(row.figure and row.figure["value"] for t in tuning["trials"] for row in _rows(t, [measure]))
+    ]
+
+
+def _meanings(measures: Sequence[Measure]) -> dict[str, str]:
+    return {_column(m): m.full_label for m in measures if _column(m) != m.full_label}
 
 
 def _key(measures: Sequence[Measure]) -> str:
-    return "\n".join(f"{_column(measure)} = {measure.full_label}" for measure in measures)
+    return "\n".join(f"{column} = {meaning}" for column, meaning in _meanings(measures).items())
 
 
 def _rows(trial: Trial, measures: Sequence[Measure]) -> list[Row]:
@@ -47,12 +79,17 @@ def _status(trial: Trial, tuning: Tuning) -> str:
     return "within budget" if trial["within_budget"] else "" if trial["complete"] else "too little scored"
 
 
-def _conclusion(tuning: Tuning) -> list[str]:
+def _budget(tuning: Tuning) -> list[str]:
     lines = [
         f"Budget, on {pluralise(len(tuning['chosen_on']), 'call')}: {', '.join(tuning['budget']) or 'none'}"
     ]
     if left_out := tuning.get("left_out"):
         lines.append(f"Left out of the choice, since no setting meets them: {', '.join(left_out)}")
+    return lines
+
+
+def _conclusion(tuning: Tuning) -> list[str]:
+    lines = _budget(tuning)
     if not (tuning["recommended"] and (confirmed := tuning["confirmation"])):
         return [*lines, "No setting is within the budget. Widen --vary, or give another --budget."]
     return [
@@ -75,7 +112,7 @@ _CONFIRMED = {
 def text(result: Result) -> list[str]:
     if not (tuning := TUNING.get(result)):
         return []
-    measures = shown_measures(tuning["trials"])
+    measures = _measures(tuning)
     rows = [(trial, _rows(trial, measures)) for trial in tuning["trials"]]
     widths = [max(10, len(_column(measure)) + 2) for measure in measures]
     width = max(len(_name(trial["setting"])) for trial, _ in rows)
@@ -107,35 +144,88 @@ def _trade_offs(tuning: Tuning, measures: Sequence[Measure]) -> Iterator[Html]:
                 yield card(trade.title, plots.scatter({"Settings": points}, *axes), caption=trade.caption)
 
 
-def write_tuning(path: Path, result: Result) -> None:
+def _cost(tuning: Tuning, measures: Sequence[Measure]) -> Html | None:
+    """The recommended setting's figures, beside the best that any setting reached."""
+    chosen = next(trial for trial in tuning["trials"] if trial["setting"] == tuning["recommended"])
+    rows = []
+    for measure, own in zip(measures, _rows(chosen, measures), strict=True):
+        sign = {"higher": 1, "lower": -1, None: 0}[measure.metric.better]
+        measured = [trial for trial in tuning["trials"] if measure.name in trial["figures"]]
+        if not own.figure or not sign:
+            continue
+        best = max(measured, key=lambda trial: sign * trial["figures"][measure.name]["value"])
+        top, unit = best["figures"][measure.name], measure.metric.unit
+        gap, cost = size(top["value"] - own.figure["value"], unit), markup("nothing")
+        if gap != size(0, unit):
+            where = f"{_name(best['setting'])} gives {show(top['value'], unit)}"
+            cost = markup(tag("strong", "", gap), tag("small", "", where))
+        rows.append([measure.full_label, figure_cell(own), cost])
+    return table(["", "With this setting", "What it costs"], rows, stacks=True) if rows else None
+
+
+def _recommendation(tuning: Tuning, measures: Sequence[Measure], link: Link) -> Iterator[Html]:
+    if not (tuning["recommended"] and (confirmed := tuning["confirmation"])):
+        reasons = (tag("p", "", line) for line in _conclusion(tuning))
+        yield card("", tag("p", "lead", "No setting is recommended"), reasons)
+        return
+    verdict = _CONFIRMED[confirmed["verdict"]].rstrip(":")
+    held = f"On {len(tuning['confirmed_on'])} other calls, the budget {verdict}."
+    toned = tag("span", _TONES.get(confirmed["verdict"], ""), held)
+    yield card(
+        "",
+        tag("p", "lead", _name(tuning["recommended"])),
+        tag("p", "", "It is the fastest setting within the budget. ", toned),
+        _cost(tuning, measures),
+        caption="A cost is how far the best setting for that figure is ahead.",
+    )
+    limits = [_limit_row(limit) for limit in (*confirmed["limits"], *confirmed.get("left_out", []))]
+    run = link("The confirmation run", confirmed["run"])
+    yield card(
+        "Confirmation",
+        tag("p", "", run, " tried the setting on calls that had no part in the choice."),
+        table(["Limit", "Measured", "Outcome"], limits, stacks=True) if limits else None,
+        map(remark, _budget(tuning)),
+    )
+
+
+def _limit_row(limit: CheckedLimit) -> list[Content]:
+    measure, value = find_measure(limit["figure"]), limit["value"]
+    name = [measure.full_label, tag("small", "", limit["limit"])] if measure else limit["limit"]
+    measured: Content = NONE if value is None else f"{value:.4g}"
+    if measure and value is not None and limit["n"]:
+        measured = figure_cell(Row("", cast(Figure, limit), measure.metric.unit))
+    return [name, measured, tag("span", _TONES.get(limit["status"], ""), limit["status"])]
+
+
+def write_tuning(path: Path, result: Result, runs: Path | None, title: str) -> None:
+    """`runs` is the folder that holds the runs. Without it, the page links to none."""
+
+    def link(text: str, run: str) -> Content:
+        return page_link(text, runs / run / REPORT, path.parent) if runs else text
+
     tuning: Tuning = result[TUNING.name]
-    measures = shown_measures(tuning["trials"])
+    measures = _measures(tuning)
     rows = [(trial, _rows(trial, measures)) for trial in tuning["trials"]]
     cells = (
-        [
-            tag("a", "", _name(t["setting"]), href=f"{t['run']}/report.html"),
-            _status(t, tuning),
-            *map(figure_cell, figures),
-        ]
-        for t, figures in rows
+        [[link(_name(t["setting"]), t["run"]), tag("small", "", _status(t, tuning))], *map(figure_cell, own)]
+        for t, own in rows
     )
-    key = f"{_key(measures)} {star_note(row for _, figures in rows for row in figures)}"
+    settings = card(
+        "",
+        table(["Setting", *map(_column, measures)], cells, stacks=True),
+        caption=star_note(row for _, figures in rows for row in figures),
+    )
+    columns = card("What the columns mean", definitions(_meanings(measures)))
+    problems = [*result["incomplete"], *(f"{f['id']}: {f['reason']}" for f in result["failed"])]
     body = [
-        notice(
-            "Incomplete",
-            [*result["incomplete"], *(f"{f['id']}: {f['reason']}" for f in result["failed"])],
-            serious=True,
-        ),
-        part("Recommendation", card("", (tag("p", "", line) for line in _conclusion(tuning)))),
+        notice("Incomplete", problems, serious=True),
+        part("Recommended setting", _recommendation(tuning, measures, link), first=True),
         part(
             "Trade-offs",
             grid(list(_trade_offs(tuning, measures))),
-            remark("The recommended setting is ringed."),
+            remark("The recommended setting is ringed." if tuning["recommended"] else ""),
         ),
-        part(
-            "Settings",
-            card("", table(["Setting", "", *map(_column, measures)], cells, text_columns=2), caption=key),
-        ),
-        notice("Notes", result["notes"]),
+        part("All settings", settings, columns),
+        part("Notes", notice("From the runs", result["notes"])) if result["notes"] else None,
     ]
-    write_document(path, "Tuning", {"Agent": tuning["agent"]}, body)
+    write_document(path, f"Tuning: {title}", {"Agent": tuning["agent"]}, body)
