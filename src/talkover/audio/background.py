@@ -12,8 +12,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from talkover.audio.frames import FRAME_S, Flags, joined_runs, smoothed, to_frames
+from talkover.audio.frames import FRAME_S, Flags, joined_runs, smoothed, to_frames, widened
 from talkover.audio.pcm import Floats, Pcm, runs
+from talkover.core.spans import Span
 
 # Levels are in dB relative to the voice's, over windows of `_SMOOTH_S`.
 _SMOOTH_S = 0.05
@@ -30,6 +31,8 @@ _CLEAR_S = 0.3  # further than this from a sure syllable, a frame is taken for b
 _NEAR_S = 10.0  # how much background on each side of a turn describes it
 _REACH_S = 0.4  # how far speech may extend beyond a sure syllable
 _NOTE_S = 0.3
+_ONSET_DB, _KEY_DB = -11.0, -24.0
+_TYPED_S = Span(0.45, 0.08)  # before an onset
 _HIDDEN_TAIL_S = 0.04  # added to a word that fades into the background
 _HIDDEN_GAP_S = 0.09  # what the hidden ends of two words add to the gap between them
 _GAP_S = 0.2
@@ -69,17 +72,21 @@ def find_foreground(samples: Pcm, rate: int, levels: Floats, voiced: Flags) -> F
     audible = away & (smooth > _AUDIBLE_DB)
     is_constant = _is_behind_most([t for t in turns if smooth[t[0] : t[1]].max() > 0], away, audible)
     noisy = np.ones_like(voiced) if is_constant else _noisy_gaps(turns, audible, voiced)
+    typing = np.zeros_like(voiced) if is_constant else _typing_before(turns, levels, smooth)
+    noisy |= widened(typing, _CLEAR_S, _TYPED_S.end)
     if not noisy.any():
         return None
 
-    beside = np.flatnonzero(away & noisy)
+    beside = np.flatnonzero((away & noisy) | typing)
     high_db = float(np.quantile(smooth[beside], _HIGH))
     hiding = float(np.interp(high_db, [_AUDIBLE_DB - 5, -16], [0, 1])) if is_constant else 0.0
-    sure_db = float(np.clip(high_db + _OVER_SURE_DB, *_SURE_DB)) if is_constant else _SURE_DB[0]
+    sure_db = float(np.clip(high_db + _OVER_SURE_DB, *_SURE_DB))
+    if not is_constant:  # Silero is seldom misled by such a sound, so it need not be outweighed
+        sure_db = min(sure_db, _ONSET_DB)
     sure = _sure_syllables(smooth, voiced, float(np.clip(high_db + _OVER_PEAK_DB, *_PEAK_DB)), sure_db)
     sure &= levels > sure_db
     bands = _band_levels(samples, rate, len(levels)) - voice_db
-    if len(clear := np.flatnonzero(noisy & _between_turns(sure))) >= to_frames(0.5):
+    if is_constant and len(clear := np.flatnonzero(_between_turns(sure))) >= to_frames(0.5):
         beside = clear
     speech = np.zeros_like(voiced)
     masked = np.full(len(levels), is_constant and np.quantile(smooth[beside], _HIGH) > _MASKING_DB)
@@ -160,6 +167,18 @@ def _noisy_gaps(turns: list[tuple[int, int]], audible: Flags, voiced: Flags) -> 
         if sound.sum() >= to_frames(_LEAST_BACKGROUND_S) and voiced[start:end][sound].mean() < 0.3:
             noisy[start:end] = True
     return noisy
+
+
+def _typing_before(turns: list[tuple[int, int]], levels: Floats, smooth: Floats) -> Flags:
+    """The moments before the onsets, if most hold the clicks that some agents play while they think."""
+    typing, typed = np.zeros(len(levels), bool), 0
+    keys = (levels > _KEY_DB) & (levels > np.roll(levels, 2) + 8) & (levels > np.roll(levels, -6) + 4)
+    for start, end in turns[1:]:
+        onset = start + int((smooth[start:end] > _ONSET_DB).argmax())
+        window = slice(onset - to_frames(_TYPED_S.start), onset - to_frames(_TYPED_S.end))
+        typing[window] = np.median(smooth[window]) > _AUDIBLE_DB
+        typed += len(joined_runs(keys[window], 0.04)) >= 2
+    return typing & (typed >= max(2, len(turns) / 2 - 1))
 
 
 def _extended(sure: Flags, over_db: Floats) -> Flags:

@@ -20,6 +20,7 @@ _OVER_FLOOR_DB, _LEAST_FALL_DB = 6.0, 20.0
 _SHORTEST_HOLE_S, _LONGEST_HOLE_S = 0.01, 5.0
 _CLOSURE_UNDER_VOICE_DB, _LONGEST_CLOSURE_S = 42.0, 0.2
 _ENDED_S = 0.15
+_CLOSURE_UNDER_VOICE_DB = 36.0
 
 _BLOCK_S = 0.1
 _LOUD_DB = -24.0
@@ -58,6 +59,8 @@ def find_breaks(samples: Pcm, rate: int, speech: Sequence[Span]) -> Breaks:
         # Where the floor is high enough to cover a closure, only its length tells a hole from one.
         shortest_s = _LONGEST_CLOSURE_S if inside_db > voice_db - _CLOSURE_UNDER_VOICE_DB else 0.0
         gap = Span(float(starts[i] * _FRAME_S), float(ends[i] * _FRAME_S)).rounded()
+        if gap.duration < _ENDED_S and floor_db > voice_db - _CLOSURE_UNDER_VOICE_DB:
+            continue  # under a background, or from a very quiet agent, a closure seems empty too
         if not spans.first_overlap(Span(gap.start - _ENDED_S, gap.start)):  # a tone ends at once too
             continue
         if after[i] > loud_db and shortest_s <= gap.duration <= _LONGEST_HOLE_S:
