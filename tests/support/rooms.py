@@ -5,8 +5,11 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from workflow_agent import FRAME, LINES, Workflow, recording
 
 import talkover
+from talkover.agents.local import recorded_speech
+from talkover.audio.pcm import to_float, to_pcm
 from talkover.audio.stream import read_mono
 
 RATE = 16_000
@@ -15,8 +18,12 @@ _CLIPS = Path(talkover.__file__).parent / "scripts" / "builtin" / "clips" / "kok
 
 @cache
 def sentences(voice, count=24):
-    """Whole sentences of one of the built-in caller's voices."""
-    clips = [json.loads(path.read_bytes()) for path in sorted(_CLIPS.glob("*.json"))]
+    """Whole sentences of the local agent, the example workflow bot, or a built-in caller's voice."""
+    if voice == "local":
+        return [to_float(sentence) for sentence in recorded_speech(RATE)[1][4:]]
+    if voice == "workflow":
+        return [to_float(recording(LINES, line)) for line in ("name", "car", "phone", "slot", "confirm")]
+    clips = (json.loads(path.read_bytes()) for path in sorted(_CLIPS.glob("*.json")))
     chosen = [c for c in clips if c["voice"] == voice and not c["pauses"] and 30 < len(c["text"]) < 90]
     return [read_mono(_CLIPS / clip["file"], RATE, 60)[0] for clip in chosen[:count]]
 
@@ -107,4 +114,74 @@ SOUNDS = {sound.__name__: sound for sound in (chatter, talker, traffic, typing, 
 
 @cache
 def background(name, seed=0, seconds=24):
+    """One of `SOUNDS`, or an audio file: its first half for an even seed, and its second for an odd one."""
+    if name not in SOUNDS:
+        return np.array_split(read_mono(Path(name), RATE, 600)[0], 2)[seed % 2]
     return SOUNDS[name](seconds * RATE, np.random.default_rng(seed)).astype(np.float32)
+
+
+def constructed_call(voice, turns=6, seed=0, wait_s=None):
+    """The caller's and the agent's tracks. Every third reply is cut in on, and stops 400 ms later."""
+    random, asks = np.random.default_rng(seed), sentences("f-gb" if voice == "m-us" else "m-us")
+    answers, tracks = sentences(voice), np.zeros((2, (25 * turns + 20) * RATE), np.float32)
+    _add(tracks[1], RATE // 2, answers[-1])
+    at = 2 * RATE + len(answers[-1])
+    for turn in range(turns):
+        ask, answer = asks[(seed + turn) % len(asks)], answers[turn % len(answers)]
+        _add(tracks[0], at, ask)
+        at += len(ask) + int((wait_s or random.uniform(0.5, 1.5)) * RATE)
+        is_cut = turn % 3 == 1
+        answer = answer[: np.flatnonzero(abs(answer[: int(1.8 * RATE)]) > 0.1)[-1]] if is_cut else answer
+        _add(tracks[1], at, answer)
+        at += len(answer) + int((-0.4 if is_cut else random.uniform(1, 2)) * RATE)
+    return tracks[:, : at + 2 * RATE]
+
+
+class InARoom(Workflow):
+    """The workflow bot, in an unbroken stream with a background `down_db` under its voice."""
+
+    def __init__(self, sound="", down_db=20.0, gain_db=0.0, seed=0, only_thinking=False, think_ms=300):
+        super().__init__(stop_ms=500, seed=seed, think_ms=think_ms)
+        voice = np.concatenate(sentences("workflow"))
+        self.room = under(voice, background(sound, seed), down_db) if sound else 0 * voice
+        self.gain, self.only_thinking, self.frames = 10 ** (gain_db / 20), only_thinking, 0
+        self.thinking = False
+
+    def note(self, event, line=None):
+        self.thinking = event in ("turn_ended", "tool_call")
+        super().note(event, line)
+
+    async def hear(self, frame, played_s):
+        events, emit, mix = [], self.emit, np.zeros(FRAME)
+        self.emit = events.append
+        await super().hear(frame, played_s)
+        self.emit, self.frames = emit, self.frames + 1
+        for event in events:
+            if isinstance(event, talkover.Audio):
+                _add(mix, 0, to_float(event.samples))
+            else:
+                emit(event)
+        if self.thinking or not self.only_thinking:
+            mix += self.room.take(np.arange(FRAME) + self.frames * FRAME, mode="wrap")
+        emit(talkover.Audio(to_pcm(mix * self.gain), RATE))
+
+
+def figures(result, prefix=""):
+    """Each figure and each count of faults, by its dotted path, without the breakdowns."""
+    for key, value in result.items():
+        if isinstance(value, dict) and "value" in value:
+            yield prefix + key, value["value"]
+        elif isinstance(value, dict) and not key.startswith("by_") and key != "listening":
+            yield from figures(value, f"{prefix}{key}.")
+        elif key == "count":
+            yield prefix + key, value
+
+
+def differences(clean, noisy):
+    """The figures that are given and are not the clean ones: a time by over 50 ms, or a rate by a point."""
+    before = dict(figures(clean))
+    return {
+        name: (before.get(name), value)
+        for name, value in figures(noisy)
+        if name not in before or abs(value - before[name]) > (50 if name.endswith("_ms") else 0.0101)
+    }

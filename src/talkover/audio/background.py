@@ -12,34 +12,32 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from talkover.audio.frames import FRAME_S, Flags, joined_runs, smoothed, to_frames, widened
+from talkover.audio.frames import FRAME_S, Flags, bridged, joined_runs, smoothed, to_frames, widened
 from talkover.audio.pcm import Floats, Pcm, runs
-from talkover.core.spans import Span
 
 # Levels are in dB relative to the voice's, over windows of `_SMOOTH_S`.
 _SMOOTH_S = 0.05
 _AUDIBLE_DB = -31.0
-_MASKING_DB = -12.3  # a background that reaches this cannot be told from the weaker syllables
-_NEVER_QUIET_DB = -17.0  # speech alone falls under this for more than a twentieth of the time
-_PEAK_DB, _SURE_DB = (-14.0, -5.0), (-18.0, -8.0)  # each from the faintest background to the loudest
-_OVER_PEAK_DB, _OVER_SURE_DB = 7.0, 1.5
 _HIGH = 0.98  # the quantile that stands for a background's highest level
+_MASKING_DB = -12.3  # a background that reaches this cannot be told from the weaker syllables
+_NEVER_QUIET_DB = -17.0  # speech alone is under this for more than a twentieth of the time
+# A phrase must reach the first level, and a syllable is sure from the second. Both follow the background.
+_PEAK_RANGE_DB, _PEAK_OVER_DB = (-14.0, -5.0), 7.0
+_SURE_RANGE_DB, _SURE_OVER_DB = (-18.0, -8.0), 1.5
+_ONSET_DB, _KEY_DB = -11.0, -24.0
 
 _SHORTEST_S, _LEAST_BACKGROUND_S = 10.0, 3.0  # less says too little of the levels
 _TURN_GAP_S = 0.8
-_CLEAR_S = 0.3  # further than this from a sure syllable, a frame is taken for background
-_NEAR_S = 10.0  # how much background on each side of a turn describes it
-_REACH_S = 0.4  # how far speech may extend beyond a sure syllable
+_BEFORE_S, _REACH_S = 0.3, 0.4  # speech seldom starts earlier, or ends later, than its sure syllables
+_NEAR_S = 10.0  # this much background on each side of a turn describes it
 _NOTE_S = 0.3
-_ONSET_DB, _KEY_DB = -11.0, -24.0
-_TYPED_S = Span(0.45, 0.08)  # before an onset
-_HIDDEN_TAIL_S = 0.04  # added to a word that fades into the background
-_HIDDEN_GAP_S = 0.09  # what the hidden ends of two words add to the gap between them
+_TYPED_FROM_S, _TYPED_UNTIL_S = 0.45, 0.08  # before an onset
 _GAP_S = 0.2
+_HIDDEN_TAIL_S, _HIDDEN_GAP_S = 0.04, 0.09  # what a background hides of a fading word, and adds to a gap
 
 _WINDOW_S = 0.024
 _BANDS_HZ = (60, 190, 320, 500, 750, 1050, 1450, 1950, 2600, 3300, 4000, 5500)  # where each starts
-_BAND_MARGIN_DB, _BAND_FLOOR_DB = 4.0, -34.0
+_MARGIN_DB, _BAND_FLOOR_DB = 4.0, -34.0
 _EVIDENCE_DB = (-1.8, 18.0)  # the most that one frame counts against speech, and for it
 _ABRUPT_S, _ABRUPT_DB = 0.025, 10.0
 
@@ -54,62 +52,69 @@ class Foreground(NamedTuple):
     is_constant: bool  # or else it plays only between turns
 
 
+class _Track(NamedTuple):
+    voice_db: np.float32
+    levels: Floats
+    smooth: Floats
+    voiced: Flags
+
+
 def find_foreground(samples: Pcm, rate: int, levels: Floats, voiced: Flags) -> Foreground | None:
     """None where there is no background to speak of."""
     if not voiced.any() or len(levels) < to_frames(_SHORTEST_S):
         return None
     smooth = smoothed(levels, _SMOOTH_S)
     voice_db, least_peak_db = _voice_levels(smooth, voiced)
-    levels, smooth = levels - voice_db, smooth - voice_db
-    first_db = float(np.clip(least_peak_db - voice_db, *_PEAK_DB))
-    strong = _sure_syllables(smooth, voiced, first_db, first_db - 3)
-    turns, away = joined_runs(strong, _TURN_GAP_S), _between_turns(strong)
+    track = _Track(voice_db, levels - voice_db, smooth - voice_db, voiced)
+    peak_db = float(np.clip(least_peak_db - voice_db, *_PEAK_RANGE_DB))
+    strong = _sure_syllables(track, peak_db, peak_db - 3)
+    turns, away, everywhere = joined_runs(strong, _TURN_GAP_S), _between_turns(strong), np.ones_like(voiced)
     if not turns or away.sum() < max(to_frames(_LEAST_BACKGROUND_S), len(away) / 20):
-        if np.quantile(smooth, 0.05) < _NEVER_QUIET_DB:
-            return None
-        everywhere = np.ones_like(voiced)
-        return Foreground(everywhere, strong, everywhere, levels + voice_db, True)
-    audible = away & (smooth > _AUDIBLE_DB)
-    is_constant = _is_behind_most([t for t in turns if smooth[t[0] : t[1]].max() > 0], away, audible)
-    noisy = np.ones_like(voiced) if is_constant else _noisy_gaps(turns, audible, voiced)
-    typing = np.zeros_like(voiced) if is_constant else _typing_before(turns, levels, smooth)
-    noisy |= widened(typing, _CLEAR_S, _TYPED_S.end)
+        never_quiet = np.quantile(track.smooth, 0.05) >= _NEVER_QUIET_DB
+        return Foreground(everywhere, strong, everywhere, levels, True) if never_quiet else None
+    audible = away & (track.smooth > _AUDIBLE_DB)
+    if _is_behind_most([(a, b) for a, b in turns if track.smooth[a:b].max() > 0], away, audible):
+        return _separate(track, _band_levels(samples, rate, len(levels)), away, None)
+    typing = _typing_before(turns, track)
+    noisy = _noisy_gaps(turns, audible, voiced) | widened(typing, _BEFORE_S, _TYPED_UNTIL_S)
     if not noisy.any():
         return None
+    return _separate(track, _band_levels(samples, rate, len(levels)), (away & noisy) | typing, noisy)
 
-    beside = np.flatnonzero((away & noisy) | typing)
-    high_db = float(np.quantile(smooth[beside], _HIGH))
-    hiding = float(np.interp(high_db, [_AUDIBLE_DB - 5, -16], [0, 1])) if is_constant else 0.0
-    sure_db = float(np.clip(high_db + _OVER_SURE_DB, *_SURE_DB))
-    if not is_constant:  # Silero is seldom misled by such a sound, so it need not be outweighed
+
+def _separate(track: _Track, bands: Floats, alone: Flags, only_in: Flags | None) -> Foreground:
+    """`alone` marks frames of nothing but background, which plays throughout unless `only_in` is given."""
+    is_constant, noisy = only_in is None, np.ones_like(alone) if only_in is None else only_in
+    high_db = float(np.quantile(track.smooth[alone], _HIGH))
+    sure_db = float(np.clip(high_db + _SURE_OVER_DB, *_SURE_RANGE_DB))
+    if not is_constant:  # Silero is seldom misled by such a sound, so the voice need not be far above it
         sure_db = min(sure_db, _ONSET_DB)
-    sure = _sure_syllables(smooth, voiced, float(np.clip(high_db + _OVER_PEAK_DB, *_PEAK_DB)), sure_db)
-    sure &= levels > sure_db
-    bands = _band_levels(samples, rate, len(levels)) - voice_db
-    if is_constant and len(clear := np.flatnonzero(_between_turns(sure))) >= to_frames(0.5):
-        beside = clear
-    speech = np.zeros_like(voiced)
-    masked = np.full(len(levels), is_constant and np.quantile(smooth[beside], _HIGH) > _MASKING_DB)
-    background_db = np.zeros_like(levels)
-    turns = joined_runs(sure, _TURN_GAP_S)
+    sure = _sure_syllables(track, float(np.clip(high_db + _PEAK_OVER_DB, *_PEAK_RANGE_DB)), sure_db)
+    sure &= track.levels > sure_db
+    if is_constant and (between := _between_turns(sure)).sum() >= to_frames(0.5):
+        alone = between
+    hiding = float(np.interp(high_db, [_AUDIBLE_DB - 5, -16], [0, 1])) if is_constant else 0.0
+    masked = np.full(len(sure), is_constant and np.quantile(track.smooth[alone], _HIGH) > _MASKING_DB)
+    speech, background_db = np.zeros_like(sure), np.zeros_like(track.levels)
+    beside, turns, bands = np.flatnonzero(alone), joined_runs(sure, _TURN_GAP_S), bands - track.voice_db
     for number, (start, end) in enumerate(turns):
         at = int(np.searchsorted(beside, start))
         near = beside[max(0, at - to_frames(_NEAR_S)) : at + to_frames(_NEAR_S) : 2]
         turn = slice(max(0, start - to_frames(_REACH_S)), end + to_frames(_REACH_S))
-        ceilings = np.maximum(np.quantile(bands[near], _HIGH, axis=0) + _BAND_MARGIN_DB, _BAND_FLOOR_DB)
-        background_db[turn] = ceiling_db = np.quantile(levels[near], _HIGH)
+        ceilings = np.maximum(np.quantile(bands[near], _HIGH, axis=0) + _MARGIN_DB, _BAND_FLOOR_DB)
         over_db = (bands[turn] - ceilings).max(axis=1)
-        if end - start < to_frames(_NOTE_S) and np.median(over_db[sure[turn]]) < _BAND_MARGIN_DB:
+        stands_out = np.median(over_db[sure[turn]]) >= _MARGIN_DB
+        if end - start < to_frames(_NOTE_S / 3 if stands_out else _NOTE_S):
             noisy[turn] = True  # Silero takes a note of music for a syllable now and then
             continue
+        background_db[turn] = ceiling_db = np.quantile(track.levels[near], _HIGH)
         found = _extended(sure[turn], over_db)
-        speech[turn] |= _with_exact_edges(found, levels[turn] - ceiling_db, hiding * _HIDDEN_TAIL_S)
-        if is_constant and np.quantile(smooth[near], _HIGH) > _MASKING_DB + 2:  # it grew louder here
+        speech[turn] |= _with_exact_edges(found, track.levels[turn] - ceiling_db, hiding * _HIDDEN_TAIL_S)
+        if is_constant and np.quantile(track.smooth[near], _HIGH) > _MASKING_DB + 2:  # it grew louder here
             until = turns[number + 1][0] if number + 1 < len(turns) else None
             masked[turns[number - 1][1] if number else 0 : until] = True
-    for start, end in joined_runs(speech, _GAP_S + hiding * _HIDDEN_GAP_S):
-        speech[start:end] = True
-    return Foreground(noisy, speech, masked, background_db + voice_db, is_constant)
+    speech = bridged(speech, _GAP_S + hiding * _HIDDEN_GAP_S)
+    return Foreground(noisy, speech, masked, background_db + track.voice_db, is_constant)
 
 
 def _voice_levels(smooth: Floats, voiced: Flags) -> tuple[np.float32, np.float32]:
@@ -124,11 +129,11 @@ def _voice_levels(smooth: Floats, voiced: Flags) -> tuple[np.float32, np.float32
     return np.float32(usual - 3), np.float32(over_background)
 
 
-def _sure_syllables(smooth: Floats, voiced: Flags, peak_db: float, sure_db: float) -> Flags:
+def _sure_syllables(track: _Track, peak_db: float, sure_db: float) -> Flags:
     """The voiced frames over `sure_db`, in the phrases that reach `peak_db`."""
-    loud, sure = voiced & (smooth > sure_db), np.zeros_like(voiced)
+    loud, sure = track.voiced & (track.smooth > sure_db), np.zeros_like(track.voiced)
     for start, end in joined_runs(loud, 0.15, 0.06):
-        if smooth[start:end].max() > peak_db:
+        if track.smooth[start:end].max() > peak_db:
             sure[start:end] = loud[start:end]
     return sure
 
@@ -136,7 +141,7 @@ def _sure_syllables(smooth: Floats, voiced: Flags, peak_db: float, sure_db: floa
 def _between_turns(sure: Flags) -> Flags:
     between = np.ones_like(sure)
     for start, end in joined_runs(sure, _TURN_GAP_S):
-        between[max(0, start - to_frames(_CLEAR_S)) : end + to_frames(_REACH_S)] = False
+        between[max(0, start - to_frames(_BEFORE_S)) : end + to_frames(_REACH_S)] = False
     return between
 
 
@@ -166,16 +171,17 @@ def _noisy_gaps(turns: list[tuple[int, int]], audible: Flags, voiced: Flags) -> 
         sound = audible[start:end]
         if sound.sum() >= to_frames(_LEAST_BACKGROUND_S) and voiced[start:end][sound].mean() < 0.3:
             noisy[start:end] = True
-    return noisy
+    return bridged(noisy, _NOTE_S)
 
 
-def _typing_before(turns: list[tuple[int, int]], levels: Floats, smooth: Floats) -> Flags:
+def _typing_before(turns: list[tuple[int, int]], track: _Track) -> Flags:
     """The moments before the onsets, if most hold the clicks that some agents play while they think."""
+    levels, smooth = track.levels, track.smooth
     typing, typed = np.zeros(len(levels), bool), 0
     keys = (levels > _KEY_DB) & (levels > np.roll(levels, 2) + 8) & (levels > np.roll(levels, -6) + 4)
     for start, end in turns[1:]:
         onset = start + int((smooth[start:end] > _ONSET_DB).argmax())
-        window = slice(onset - to_frames(_TYPED_S.start), onset - to_frames(_TYPED_S.end))
+        window = slice(onset - to_frames(_TYPED_FROM_S), onset - to_frames(_TYPED_UNTIL_S))
         typing[window] = np.median(smooth[window]) > _AUDIBLE_DB
         typed += len(joined_runs(keys[window], 0.04)) >= 2
     return typing & (typed >= max(2, len(turns) / 2 - 1))
@@ -200,7 +206,7 @@ def _with_exact_edges(found: Flags, over_db: Floats, tail_s: float) -> Flags:
     """The spectrum's window smears an abrupt edge, so the level places that. A fading end goes on unseen."""
     speech, abrupt = np.zeros_like(found), to_frames(_ABRUPT_S)
     for start, end in joined_runs(found, 0.05):
-        inside = start + np.flatnonzero(over_db[start:end] > _BAND_MARGIN_DB)
+        inside = start + np.flatnonzero(over_db[start:end] > _MARGIN_DB)
         first = inside[0] if len(inside) and inside[0] - start <= abrupt else start
         ends_abruptly = len(inside) and over_db[max(start, end - abrupt - 2) : end].max() > _ABRUPT_DB
         speech[first : inside[-1] + 1 if ends_abruptly else end + to_frames(tail_s)] = True

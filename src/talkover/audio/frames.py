@@ -30,12 +30,17 @@ def joined_runs(flags: Flags, gaps_under_s: float, shortest_s: float = 0.0) -> l
     return list(zip(starts[long].tolist(), ends[long].tolist(), strict=True))
 
 
+def bridged(flags: Flags, gaps_under_s: float, shortest_s: float = 0.0) -> Flags:
+    """As `joined_runs`, with one flag a frame."""
+    joined = np.zeros_like(flags)
+    for start, end in joined_runs(flags, gaps_under_s, shortest_s):
+        joined[start:end] = True
+    return joined
+
+
 def without_clicks(loud: Flags, shortest_s: float = CLICK_S) -> Flags:
     """Closes the dips between a low voice's pulses, then drops what is still too short."""
-    sounds = np.zeros_like(loud)
-    for start, end in joined_runs(loud, 0.02, shortest_s):
-        sounds[start:end] = True
-    return sounds
+    return bridged(loud, 0.02, shortest_s)
 
 
 def widened(flags: Flags, before_s: float, after_s: float) -> Flags:
