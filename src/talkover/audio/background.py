@@ -167,6 +167,7 @@ def _noisy_gaps(turns: list[tuple[int, int]], audible: Flags, voiced: Flags) -> 
     A short one may be speech that Silero missed.
     """
     noisy = np.zeros_like(voiced)
+    turns = [(start, end) for start, end in turns if end - start >= to_frames(_NOTE_S)]  # or it may be a note
     for (_, start), (end, _) in pairwise([(0, 0), *turns, (len(voiced), 0)]):
         sound = audible[start:end]
         if sound.sum() >= to_frames(_LEAST_BACKGROUND_S) and voiced[start:end][sound].mean() < 0.3:
