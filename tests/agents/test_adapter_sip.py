@@ -10,6 +10,7 @@ import socket
 import subprocess
 import sys
 import threading
+from types import SimpleNamespace
 
 import numpy as np
 import peers
@@ -243,6 +244,29 @@ ALIVE = [expect("OPTIONS"), reply("200 OK", to="[last_To:]")]
 def test_no_audio_at_all_is_not_silence(scripted):
     made = scripted([*answer(port=9), *ALIVE, *BYE], seconds=1.2)
     assert "one-way audio: no packet came" in made.failure.reason
+
+
+def test_an_answer_that_never_takes_audio(scripted, monkeypatch):
+    monkeypatch.setattr(sip, "TWO_WAY_S", 0.2)
+    made = scripted([*answer(direction="sendonly"), *BYE], seconds=10)
+    assert "does not both send and receive" in made.failure.reason
+
+
+def test_the_servers_of_a_name_are_tried_in_order(trunk, monkeypatch):
+    import dns.asyncresolver
+    import dns.rrset
+
+    async def resolve(name, kind, **options):
+        records = ["20 0 5060 127.0.0.1", "10 0 9 127.0.0.1"]
+        return SimpleNamespace(
+            rrset=dns.rrset.from_text_list(asked.append(name) or name, 60, "IN", kind, records)
+        )
+
+    asked = []
+    monkeypatch.setattr(dns.asyncresolver, "resolve", resolve)
+    monkeypatch.setattr(dialog, "T1_S", 0.02)
+    made = call("sip:echo@trunk.invalid", **LOGIN)
+    assert (asked, made.failure, heard_s(made) > 0.1) == (["_sip._udp.trunk.invalid"], None, True)
 
 
 def test_a_crash_in_mid_call(scripted, monkeypatch):

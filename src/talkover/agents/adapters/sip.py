@@ -2,89 +2,35 @@
 
 import asyncio
 import contextlib
-import ipaddress
-import re
 import time
-from typing import Literal
-from urllib.parse import unquote
 
 import numpy as np
-from pydantic import Field, IPvAnyAddress, field_validator
 
 from talkover.agents import web
 from talkover.agents.faults import Fault
 from talkover.agents.interface import Failure, HangUp, Note, RoundTrip, Session
 from talkover.agents.keys import Keys
 from talkover.agents.kind import Extra, Kind
-from talkover.agents.rtp.agent import RtpAgent, RtpOptions
+from talkover.agents.rtp.agent import STOPPED_S, RtpAgent
 from talkover.agents.rtp.packets import Packet, Report, difference, ntp_time, short_time
-from talkover.agents.secrets import is_secret, shown_mistake
-from talkover.agents.sip.channel import is_ip_address, locate
-from talkover.agents.sip.dialog import ALLOW, Dialog, Parties
-from talkover.agents.sip.digest import Login
-from talkover.agents.sip.message import Message, Uri, read_uri
+from talkover.agents.sip.channel import locate
+from talkover.agents.sip.dialog import ALLOW, Dialog
+from talkover.agents.sip.message import Message
+from talkover.agents.sip.options import SipOptions, phone_number, read_address, read_parties
 from talkover.agents.sip.refusals import PASSWORD, ended_by, refused
 from talkover.agents.sip.sdp import CODECS, read_sdp
 from talkover.agents.websocket import briefing_headers
 from talkover.audio.pcm import Pcm
-from talkover.core.errors import CallError, InputError
+from talkover.core.errors import CallError
 from talkover.core.http import connection_problem
 
 PROBE_TIMEOUT_S = 5.0
+TWO_WAY_S = 3.0
 REPORT_EVERY_S = 2.5
 _KEEP_ALIVE_S = 20.0
 _MAX_SERVERS = 3
-_USER = r"[\w.!~*'()&=+$,;?/%-]+"  # RFC 3261, section 25.1
 _GONE = (408, 481)  # how a proxy or a restarted agent says that the call is no more
 _ANSWERED = "an answer"
-_EXAMPLE = "sip:agent@example.com, or sip:+15550100123@trunk.example.com:5060"
-
-
-class SipOptions(RtpOptions):
-    transport: Literal["udp", "tcp", "tls"] | None = Field(None, description="udp, unless the address says")
-    srtp: bool = Field(False, description="encrypt the audio, with the keys in the SDP")
-    codec: Literal["pcmu", "pcma"] | None = Field(None, description="offer only pcmu or pcma")
-    username: str | None = Field(None, pattern=r"^[!#-\[\]-~]+$", description=f"to log in with {PASSWORD}")
-    caller: str | None = Field(None, description="the number or name to call from, or USER@HOST")
-    proxy: str | None = Field(None, description="HOST[:PORT] of an outbound proxy")
-    public_address: IPvAnyAddress | None = Field(None, description="this machine's address outside its NAT")
-    rtp_ports: str = Field("16384-32767", description="the UDP ports to take audio on, two for each call")
-    ring_s: float = Field(25, gt=0, le=120, description="how long to let it ring")
-    early_media: bool = Field(False, description="start the call at the first audio, even before an answer")
-
-    @field_validator("rtp_ports")
-    @classmethod
-    def _is_range(cls, text: str) -> str:
-        ends = re.fullmatch(r"(\d{1,5})-(\d{1,5})", text)
-        if not ends or not 0 < int(ends[1]) + int(ends[1]) % 2 < int(ends[2]) < 65_536:
-            raise ValueError("it should be like 16384-32767, with an even port and the next one in it")
-        return text
-
-
-def _read_address(text: str, what: str) -> Uri:
-    try:
-        uri = read_uri(f"sip:{text}")
-    except ValueError:
-        uri = None
-    if re.match(r"[^@]*:.*@", text) or any(map(is_secret, re.findall(r"[;?&]([\w-]+)=", text))):
-        raise InputError(f"{what} must hold no password and no second 'sip:'. Put a password in {PASSWORD}.")
-    if not uri or not re.fullmatch(f"({_USER})?", uri.user, re.ASCII) or "?" in text.rpartition("@")[2]:
-        raise InputError(
-            f"{what} is no SIP address: '{shown_mistake(text)}'. An agent is written like {_EXAMPLE}"
-        )
-    return uri
-
-
-def phone_number(uri: Uri, address: str) -> str | None:
-    """The number, if a call may cost money or ring a stranger. An extension on a private network does not."""
-    number = unquote(uri.user).partition(";")[0]
-    if not re.fullmatch(r"[+*#\d().-]*\d[*#\d().-]*", number):
-        return None
-    private = uri.host == "localhost" or (
-        is_ip_address(uri.host) and ipaddress.ip_address(uri.host).is_private
-    )
-    short = sum(map(str.isdigit, number)) < 7 and "+" not in number and ";user=phone" not in address.lower()
-    return None if private and short else number
 
 
 class SipAgent(RtpAgent):
@@ -94,17 +40,18 @@ class SipAgent(RtpAgent):
         from talkover.agents.sip.media import Media  # it needs the extra
 
         target = target.removeprefix("//")
-        uri = _read_address(target, "The agent")
+        uri = read_address(target, "The agent")
         super().__init__(target, options, keys)
         self._options, self._address = options, f"sip:{target}"
-        self._server = _read_address(options.proxy, "The option 'proxy'") if options.proxy else uri
-        self._parties = _parties(target, uri, self._server, options, keys)
+        self._server = read_address(options.proxy, "The option 'proxy'") if options.proxy else uri
+        self._parties = read_parties(target, uri, self._server, options, keys)
         self.phone_number = phone_number(uri, target)
         self._dial_s = options.ring_s + (1 + 2 * _MAX_SERVERS) * web.CONNECT_TIMEOUT_S
         self.connect_timeout_s = self._dial_s
         codecs = {number: name for name, number in CODECS.items() if options.codec in (None, name.lower())}
         self._media = Media(codecs, options.srtp, self._on_packet, self._on_reports)
         self._dialog: Dialog | None = None
+        self._was_two_way = False
         self._early_packets = self._round_trips = 0
         self._early_media: asyncio.Task[None] | None = None
         self._report_s, self._keep_alive_s = 0.5, _KEEP_ALIVE_S
@@ -134,6 +81,7 @@ class SipAgent(RtpAgent):
         software = response.get("server") or response.get("user-agent") or None
         self.report(Session(None, settings | {"codec": self._media.codec[1], "software": software}))
         self.step_done(_ANSWERED)
+        self.start(self._expect_two_way())
         assert self._dialog
         lost = await asyncio.shield(self._dialog.channel.lost)
         self.report(Failure(f"the connection broke: {connection_problem(lost)}"))
@@ -199,14 +147,24 @@ class SipAgent(RtpAgent):
             raise CallError(f"the agent's audio cannot be set up: {error}") from None
         self.keypad = theirs.keypad_type is not None
         on_hold = not (theirs.sends and theirs.receives)
-        if on_hold != self.on_hold and self.connected:
-            self.report(
-                Note("the agent put the call on hold" if on_hold else "the agent took the call off hold")
-            )
+        if on_hold != self.on_hold and self._was_two_way and self.connected:
+            held = Note("the agent put the caller on hold, where it may hear nothing", warning=True)
+            self.report(held if on_hold else Note("the agent took the caller off hold"))
         self.on_hold = on_hold
+        self._was_two_way |= not on_hold
+
+    async def _expect_two_way(self) -> None:
+        """Some switches answer on hold, and open the audio with a re-INVITE."""
+        await asyncio.sleep(TWO_WAY_S)
+        if not self._was_two_way:
+            self.report(Failure("one-way audio: the agent's SDP does not both send and receive"))
 
     def _on_request(self, request: Message) -> Message | None:
         match request.method:
+            case "BYE" if self.reception.source is None and self.sent_s > STOPPED_S:
+                self.report(
+                    Failure(f"one-way audio: it hung up, and no packet had come. {self.why_no_audio()}")
+                )
             case "BYE":
                 self.report(ended_by(request) or HangUp())
             case "INVITE" | "UPDATE" | "ACK":
@@ -294,28 +252,6 @@ class SipAgent(RtpAgent):
                 await dialog.end()
         finally:
             self._media.close()
-
-
-def _parties(target: str, uri: Uri, server: Uri, options: SipOptions, keys: Keys) -> Parties:
-    transport = options.transport or server.transport or uri.transport or "udp"
-    if transport not in ("udp", "tcp", "tls"):
-        raise InputError(f"SIP over '{transport}' is not supported. Use udp, tcp or tls.")
-    if options.username and PASSWORD not in keys:
-        raise InputError(f"-o username= needs {PASSWORD}, in the environment or in a .env file.")
-    caller = options.caller or (options.username or "talkover").partition("@")[0]
-    if "@" not in caller:
-        caller += f"@[{uri.host}]" if ":" in uri.host else f"@{uri.host}"
-    if not _read_address(caller, "The option 'caller'").user:
-        raise InputError("The option 'caller' needs a number or a name before its '@'.")
-    suffix = "" if transport == "udp" else f";transport={transport}"
-    return Parties(
-        f"sip:{target}" + ("" if uri.transport or options.proxy else suffix),
-        f"sip:{caller}",
-        transport,
-        Login(options.username, keys[PASSWORD]) if options.username else None,
-        options.proxy and f"sip:{options.proxy}" + ("" if server.transport else suffix),
-        str(options.public_address) if options.public_address else None,
-    )
 
 
 KIND = Kind(

@@ -71,7 +71,7 @@ class Media:
                 break
         else:
             raise OSError(f"no two ports from {ports[0]} to {ports[-1]} are free for audio")
-        loop = asyncio.get_running_loop()
+        loop, self._sockets = asyncio.get_running_loop(), []
         for one in pair:
             transport, _ = await loop.create_datagram_endpoint(lambda: Datagrams(self._receive), sock=one)
             self._sockets.append(transport)

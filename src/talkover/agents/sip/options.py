@@ -1,0 +1,90 @@
+"""What the user says about a SIP call: its options, and who calls whom through which server."""
+
+import ipaddress
+import re
+from typing import Literal
+from urllib.parse import unquote
+
+from pydantic import Field, IPvAnyAddress, field_validator
+
+from talkover.agents.keys import Keys
+from talkover.agents.rtp.agent import RtpOptions
+from talkover.agents.secrets import is_secret, shown_mistake
+from talkover.agents.sip.channel import is_ip_address
+from talkover.agents.sip.dialog import Parties
+from talkover.agents.sip.digest import Login
+from talkover.agents.sip.message import Uri, read_uri
+from talkover.agents.sip.refusals import PASSWORD
+from talkover.core.errors import InputError
+
+_USER = r"[\w.!~*'()&=+$,;?/%-]+"  # RFC 3261, section 25.1
+_EXAMPLE = "sip:agent@example.com, or sip:+15550100123@trunk.example.com:5060"
+
+
+class SipOptions(RtpOptions):
+    transport: Literal["udp", "tcp", "tls"] | None = Field(None, description="udp, unless the address says")
+    srtp: bool = Field(False, description="encrypt the audio, with the keys in the SDP")
+    codec: Literal["pcmu", "pcma"] | None = Field(None, description="offer only pcmu or pcma")
+    username: str | None = Field(None, pattern=r"^[!#-\[\]-~]+$", description=f"to log in with {PASSWORD}")
+    caller: str | None = Field(None, description="the number or name to call from, or USER@HOST")
+    proxy: str | None = Field(None, description="HOST[:PORT] of an outbound proxy")
+    public_address: IPvAnyAddress | None = Field(None, description="this machine's address outside its NAT")
+    rtp_ports: str = Field("16384-32767", description="the UDP ports to take audio on, two for each call")
+    ring_s: float = Field(25, gt=0, le=120, description="how long to let it ring")
+    early_media: bool = Field(False, description="start the call at the first audio, even before an answer")
+
+    @field_validator("rtp_ports")
+    @classmethod
+    def _is_range(cls, text: str) -> str:
+        ends = re.fullmatch(r"(\d{1,5})-(\d{1,5})", text)
+        if not ends or not 0 < int(ends[1]) + int(ends[1]) % 2 < int(ends[2]) < 65_536:
+            raise ValueError("it should be like 16384-32767, with an even port and the next one in it")
+        return text
+
+
+def read_address(text: str, what: str) -> Uri:
+    try:
+        uri = read_uri(f"sip:{text}")
+    except ValueError:
+        uri = None
+    if re.match(r"[^@]*:.*@", text) or any(map(is_secret, re.findall(r"[;?&]([\w-]+)=", text))):
+        raise InputError(f"{what} must hold no password and no second 'sip:'. Put a password in {PASSWORD}.")
+    if not uri or not re.fullmatch(f"({_USER})?", uri.user, re.ASCII) or "?" in text.rpartition("@")[2]:
+        raise InputError(
+            f"{what} is no SIP address: '{shown_mistake(text)}'. An agent is written like {_EXAMPLE}"
+        )
+    return uri
+
+
+def phone_number(uri: Uri, address: str) -> str | None:
+    """The number, if a call may cost money or ring a stranger. An extension on a private network does not."""
+    number = unquote(uri.user).partition(";")[0]
+    if not re.fullmatch(r"[+*#\d().-]*\d[*#\d().-]*", number):
+        return None
+    private = uri.host == "localhost" or (
+        is_ip_address(uri.host) and ipaddress.ip_address(uri.host).is_private
+    )
+    short = sum(map(str.isdigit, number)) < 7 and "+" not in number and ";user=phone" not in address.lower()
+    return None if private and short else number
+
+
+def read_parties(target: str, uri: Uri, server: Uri, options: SipOptions, keys: Keys) -> Parties:
+    transport = options.transport or server.transport or uri.transport or "udp"
+    if transport not in ("udp", "tcp", "tls"):
+        raise InputError(f"SIP over '{transport}' is not supported. Use udp, tcp or tls.")
+    if options.username and PASSWORD not in keys:
+        raise InputError(f"-o username= needs {PASSWORD}, in the environment or in a .env file.")
+    caller = options.caller or (options.username or "talkover").partition("@")[0]
+    if "@" not in caller:
+        caller += f"@[{uri.host}]" if ":" in uri.host else f"@{uri.host}"
+    if not read_address(caller, "The option 'caller'").user:
+        raise InputError("The option 'caller' needs a number or a name before its '@'.")
+    suffix = "" if transport == "udp" else f";transport={transport}"
+    return Parties(
+        f"sip:{target}" + ("" if uri.transport or options.proxy else suffix),
+        f"sip:{caller}",
+        transport,
+        Login(options.username, keys[PASSWORD]) if options.username else None,
+        options.proxy and f"sip:{options.proxy}" + ("" if server.transport else suffix),
+        str(options.public_address) if options.public_address else None,
+    )
