@@ -1,25 +1,23 @@
-"""SIP, WebRTC and LiveKit agent files against their real peers, in a network namespace that has only loopback.
+"""Our timing error over SIP, WebRTC and a LiveKit agent file, and that of baresip-python as the caller.
 
-    python benchmarks/transports.py timing|peers|same-bot|frameworks|baresip [FLAGS FOR talkover run]
+    python benchmarks/transports.py timing|baresip
 
-It needs root or `unshare -rn`, and the Debian packages that .ci/run names.
+It makes a network namespace that has only loopback, so it needs root or `unshare -rn`, and sipp.
 """
 
 import asyncio
-import json
-import os
-import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Awaitable, Callable
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
-from measuring import SUPPORT, TALKOVER, exit_status, hold
+from measuring import exit_status, hold
 
 # isort: split
 import peers
-from material import moments
 
 from talkover.agents.registry import resolve_agent
 from talkover.calls.caller import Caller, Steps
@@ -28,21 +26,11 @@ from talkover.calls.line import Line
 from talkover.runs import calibration
 from talkover.runs.pacing import low_latency_interpreter
 
+T = TypeVar("T")
 AT_ONCE = {"sip": 8, "webrtc": 4, "livekit-agent": 2}
 LINES, BEEPS = 30, 40
 BEEP = (8000 * np.cos(np.arange(160) * 0.4)).astype(np.int16)
 ECHO = f"sip:echo@127.0.0.1:{peers.SIPP}"
-TWILIO, WEBRTC = f"twilio:ws://127.0.0.1:{peers.BOT}/ws", f"webrtc:http://127.0.0.1:{peers.RUNNER}"
-LIVEKIT = f"livekit-agent:{peers.EXAMPLES / 'livekit_agent.py'}"
-BOOKING = ("--scripts", peers.EXAMPLES / "book.yaml")
-WEBRTC_ADDS_MS = 80 + 2 * 6.5  # the bot's jitter buffer, and Opus each way
-FIGURES = {
-    "end_of_turn": ("strict_pause_handling", "turn_taking", "latency_p50_ms", "latency_p90_ms"),
-    "interruptions.cut_in": ("interrupted_rate", "stop_p50_ms"),
-    "interruptions.backchannel": ("interrupted_rate",),
-    "interruptions.noise": ("interrupted_rate",),
-    "conversation": ("completion_rate",),
-}
 
 
 def p95(errors: list[float]) -> float:
@@ -66,8 +54,8 @@ def timing(folder: Path) -> None:
     hold(f"sipp's echo, 8 at once: p95 error of {len(delays)} beeps, ms", p95(delays), at_most=10)
 
 
-async def at_once(call: object) -> list[float]:
-    async def staggered(number: int) -> list[float]:
+async def at_once(call: Callable[[], Awaitable[list[T]]]) -> list[T]:
+    async def staggered(number: int) -> list[T]:
         await asyncio.sleep(number * 0.137)
         return await call()
 
@@ -95,8 +83,9 @@ def baresip(folder: Path) -> None:
     """baresip-python as the caller: whether its delay is steady enough to be taken out."""
     import baresip as stack
 
-    async def echo(phone: stack.UserAgent) -> list[float]:
-        call, sent, heard = await phone.dial(ECHO), [], []
+    async def echo(phone: stack.UserAgent) -> list[tuple[float, float]]:
+        """For each beep, its delay, and how much of that was audio that the stack said it had queued."""
+        call, sent, queued, heard = await phone.dial(ECHO), [], [], []
         await call.wait_established()
 
         async def listen() -> None:
@@ -110,13 +99,15 @@ def baresip(folder: Path) -> None:
         listening, began = asyncio.create_task(listen()), time.perf_counter()
         for frame in range(25 * BEEPS):
             await asyncio.sleep(began + frame / 50 - time.perf_counter())
-            sent += [time.perf_counter()] * (frame % 25 == 10)
-            call.audio.write((BEEP * (frame % 25 == 10)).tobytes())
+            if is_beep := frame % 25 == 10:
+                sent.append(time.perf_counter())
+                queued.append(call.audio.info().tx_buffered / 16)
+            call.audio.write((BEEP * is_beep).tobytes())
         listening.cancel()
         await call.hangup()
-        return [(back - out) * 1000 for out, back in zip(sent, heard, strict=False)]
+        return [((back - out) * 1000, ms) for out, back, ms in zip(sent, heard, queued, strict=True)]
 
-    async def calls() -> list[float]:
+    async def calls() -> list[tuple[float, float]]:
         runtime, no_buffer = stack.Runtime(), "audio_jitter_buffer_type off"
         await runtime.start(stack.Config("127.0.0.1", max_concurrent_calls=None, extra_config_text=no_buffer))
         phone = await stack.UserAgent.create(
@@ -127,100 +118,20 @@ def baresip(folder: Path) -> None:
         return delays
 
     with peers.sipp(folder):
-        delays = np.array(asyncio.run(calls()))
-    print(f"{len(delays)} beeps came back after {delays.min():.0f} to {delays.max():.0f} ms.")
-    print(f"With their median taken out, the p95 error is {p95(delays - np.median(delays)):.0f} ms.")
-
-
-def run(out: Path, agent: str, *flags: object) -> Path:
-    """Prints its figures."""
-    command = [
-        *TALKOVER,
-        "run",
-        "--agent",
-        agent,
-        "--out",
-        out,
-        "--json",
-        "--parallel",
-        2,
-        *flags,
-        *sys.argv[2:],
-    ]
-    result = json.loads(subprocess.run(list(map(str, command)), stdout=subprocess.PIPE).stdout)
-    hold(f"{out.name}: calls that failed", len(result["failed"]), at_most=0)
-    for part, names in FIGURES.items():
-        figures = result
-        for key in part.split("."):
-            figures = figures.get(key) or {}
-        for name in filter(figures.get, names):
-            print(f"  {part}.{name}: {figures[name]}")
-    print(
-        *(f"  {text}\n" for text in [*result["failed"], *result["incomplete"], *result["notes"]]),
-        sep="",
-        end="",
-    )
-    return out
-
-
-def real_peers(folder: Path) -> None:
-    """Both default suites and a conversation on each kind."""
-    os.environ |= {"SIP_PASSWORD": peers.PASSWORD, "PYTHONPATH": str(SUPPORT)}
-    sip = ("sip:agent@127.0.0.1", "-o", f"username={peers.USERNAME}")
-    with peers.kamailio(folder):
-        with peers.gateway(folder, "local"):
-            run(folder / "sip", *sip)
-        with peers.gateway(folder, "python:workflow_agent:Workflow"):
-            run(folder / "sip-conversation", *sip, *BOOKING)
-    with peers.pipecat_runner(folder):
-        run(folder / "webrtc", WEBRTC)
-        run(folder / "webrtc-conversation", WEBRTC, "-o", "param.bot=workflow", *BOOKING)
-    run(folder / "livekit", LIVEKIT)
-    run(folder / "livekit-conversation", f"livekit-agent:{SUPPORT / 'livekit_booking.py'}", *BOOKING)
-
-
-def same_bot(folder: Path) -> None:
-    """Turns end on a plain timeout, since Smart Turn judges a phone line's 8 kHz differently."""
-    timeout = ("-o", "param.smart_turn=false")
-    with peers.pipecat_bot(folder):
-        twilio = run(folder / "twilio", TWILIO, *timeout)
-    with peers.pipecat_runner(folder):
-        webrtc = run(folder / "webrtc", WEBRTC, *timeout)
-    for kind, key in [("turn_end", "latency_ms"), ("cut_in", "stop_ms"), ("pause", "waited")]:
-        both = zip(moments(twilio, kind), moments(webrtc, kind), strict=True)
-        pairs = np.array([(a[key], b[key]) for a, b in both if all(is_known(m, key) for m in (a, b))], float)
-        if key == "waited":
-            hold(
-                f"pauses with the same verdict, of {len(pairs)}",
-                np.mean(pairs[:, 0] == pairs[:, 1]),
-                at_least=0.9,
-            )
-            continue
-        more_ms = np.median(pairs[:, 1] - pairs[:, 0])
-        print(f"{key} is {more_ms:.0f} ms more over WebRTC, in the median of {len(pairs)} pairs")
-        hold(f"{key}: off the stated {WEBRTC_ADDS_MS:g} ms by", abs(more_ms - WEBRTC_ADDS_MS), at_most=20)
-
-
-def is_known(moment: dict[str, object], key: str) -> bool:
-    return not moment.get("dropped") and moment.get(key) is not None
-
-
-def frameworks(folder: Path) -> None:
-    """LiveKit's and Pipecat's default turn-taking, with the same recorded answers."""
-    run(folder / "livekit", LIVEKIT)
-    with peers.pipecat_bot(folder):
-        run(folder / "pipecat", f"pipecat:ws://127.0.0.1:{peers.BOT}/pipecat")
+        delays, queued = np.array(asyncio.run(calls())).T
+    print(f"{len(delays)} beeps came back after {delays.min():.1f} to {delays.max():.1f} ms.")
+    by_call = delays.reshape(-1, BEEPS)
+    for taken_out, rest in {
+        "one fixed delay": delays,
+        "that, and the audio that it reports as queued": delays - queued,
+        "each call's own delay, which only an echo shows": by_call - np.median(by_call, 1, keepdims=True),
+    }.items():
+        print(f"p95 error, less {taken_out}: {p95(rest - np.median(rest)):.1f} ms")
 
 
 if __name__ == "__main__":
-    parts = {
-        "timing": timing,
-        "peers": real_peers,
-        "same-bot": same_bot,
-        "frameworks": frameworks,
-        "baresip": baresip,
-    }
-    if sys.argv[1:2] not in [[name] for name in parts]:
+    parts = {"timing": timing, "baresip": baresip}
+    if sys.argv[1:] not in [[name] for name in parts]:
         sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as temporary, peers.only_loopback():
         parts[sys.argv[1]](Path(temporary))

@@ -1,4 +1,4 @@
-"""The booking bot's lines as a LiveKit agent file. LiveKit takes the turns, and deletes the room at the end."""
+"""The booking bot's lines as a LiveKit agent file. It deletes the room after its goodbye."""
 
 import asyncio
 import json

@@ -175,5 +175,5 @@ def pipecat_runner(folder):
     return running(command, RUNNER, folder / "runner.log")
 
 
-def pipecat_bot(folder):
-    return running([sys.executable, EXAMPLES / "pipecat_bot.py", "--port", BOT], BOT, folder / "bot.log")
+def pipecat_bot(folder, file):
+    return running([sys.executable, EXAMPLES / file, "--port", BOT], BOT, folder / "bot.log")

@@ -1,0 +1,131 @@
+"""Both default suites and a conversation on each kind, against its real peer.
+
+    python benchmarks/real_peers.py [PART…] [--keep FOLDER] [FLAGS FOR talkover run]
+
+A part is a kind, KIND-conversation, `same-bot` or `frameworks`. With --keep, a second start resumes the runs.
+It makes a network namespace that has only loopback, so it needs root or `unshare -rn`, and the Debian
+packages that .ci/run names.
+"""
+
+import argparse
+import contextlib
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from measuring import SUPPORT, TALKOVER, exit_status, hold
+
+# isort: split
+import peers
+from material import moments
+
+from talkover.core.files import dig
+
+KINDS = ("sip", "webrtc", "livekit-agent", "telnyx", "plivo", "exotel", "vonage")
+ROUTES = {"vonage": "vonage", "pipecat": "pipecat"}
+# Smart Turn judges a phone line's 8 kHz differently, which is the bot's doing and not the transport's.
+PLAIN_TIMEOUT = ("-o", "param.smart_turn=false")
+WEBRTC_ADDS_MS = 80 + 2 * 6.5  # the bot's jitter buffer, and Opus each way
+# These show that audio and the signal to stop get through. How well the bot takes turns is not the point.
+OF_THE_SUITES = {"end_of_turn.turn_taking": 0.5, "interruptions.cut_in.interrupted_rate": 0.8}
+OF_A_CONVERSATION = {"conversation.completion_rate": 1.0}
+FIGURES = (
+    "end_of_turn.strict_pause_handling",
+    "end_of_turn.turn_taking",
+    "end_of_turn.latency_p50_ms",
+    "end_of_turn.latency_p90_ms",
+    "interruptions.cut_in.interrupted_rate",
+    "interruptions.cut_in.stop_p50_ms",
+    "interruptions.backchannel.interrupted_rate",
+    "interruptions.noise.interrupted_rate",
+    "conversation.completion_rate",
+)
+
+
+@contextlib.contextmanager
+def peer(kind: str, booking: bool, folder: Path) -> Iterator[tuple[str, ...]]:
+    """Gives the agent and its options."""
+    if kind == "sip":
+        os.environ |= {"SIP_PASSWORD": peers.PASSWORD, "PYTHONPATH": os.pathsep.join(sys.path)}
+        agent = "python:workflow_agent:Workflow" if booking else "local"
+        with peers.kamailio(folder), peers.gateway(folder, agent):
+            yield "sip:agent@127.0.0.1", "-o", f"username={peers.USERNAME}"
+    elif kind == "webrtc":
+        with peers.pipecat_runner(folder):
+            yield f"webrtc:http://127.0.0.1:{peers.RUNNER}", *("-o", "param.bot=workflow") * booking
+    elif kind == "livekit-agent":
+        file = SUPPORT / "livekit_booking.py" if booking else peers.EXAMPLES / "livekit_agent.py"
+        yield (f"{kind}:{file}",)
+    else:
+        with peers.pipecat_bot(folder, "workflow_bot.py" if booking else "pipecat_bot.py"):
+            yield (f"{kind}:ws://127.0.0.1:{peers.BOT}/{ROUTES.get(kind, 'ws')}",)
+
+
+def run(name: str, kind: str, *flags: str, booking: bool = False) -> Path:
+    """Prints its figures, and gives its folder."""
+    (folder := work / name).mkdir(parents=True, exist_ok=True)
+    scripts = ("--scripts", peers.EXAMPLES / "book.yaml") * booking
+    with peer(kind, booking, folder) as agent:
+        command = (*TALKOVER, "run", "--agent", *agent, *scripts, *flags, "--parallel", 2, *run_flags)
+        done = subprocess.run([*map(str, command), "--out", folder / "run", "--json"], stdout=subprocess.PIPE)
+    result = json.loads(done.stdout)
+    hold(f"{name}: exit status", done.returncode, at_most=0)
+    hold(f"{name}: calls that failed", len(result["failed"]), at_most=0)
+    for key, least in (OF_A_CONVERSATION if booking else OF_THE_SUITES).items():
+        hold(f"  {key}", dig(result, *key.split("."), "value") or 0, at_least=least)
+    for key in FIGURES:
+        if figure := dig(result, *key.split(".")):
+            print(f"  {key}: {figure}")
+    for text in [*result["failed"], *result["incomplete"], *result["notes"]]:
+        print(f"  {text}")
+    return folder / "run"
+
+
+def same_bot() -> None:
+    runs = [run(f"{kind}-timeout", kind, *PLAIN_TIMEOUT) for kind in ("twilio", "webrtc")]
+
+    def pairs(kind: str, key: str) -> np.ndarray:
+        values = [
+            [None if moment.get("dropped") else moment.get(key) for moment in moments(one, kind)]
+            for one in runs
+        ]
+        return np.array([pair for pair in zip(*values, strict=True) if None not in pair], float)
+
+    for kind, key in [("turn_end", "latency_ms"), ("cut_in", "stop_ms")]:
+        more_ms = np.median(differences := np.diff(pairs(kind, key)))
+        print(f"{key} is {more_ms:.0f} ms more over WebRTC, in the median of {len(differences)} pairs")
+        hold(f"{key}: off the stated {WEBRTC_ADDS_MS:g} ms by", abs(more_ms - WEBRTC_ADDS_MS), at_most=20)
+    for kind, key in [("pause", "waited"), ("backchannel", "interrupted"), ("noise", "interrupted")]:
+        same = np.diff(pairs(kind, key)) == 0
+        hold(f"{kind}: the same verdict, of {len(same)}", np.mean(same), at_least=0.9)
+
+
+def measure(part: str) -> None:
+    if part == "same-bot":
+        same_bot()
+    elif part == "frameworks":
+        run("livekit-agent", "livekit-agent")
+        run("pipecat", "pipecat")
+    else:
+        run(part, part.removesuffix("-conversation"), booking=part.endswith("-conversation"))
+
+
+if __name__ == "__main__":
+    known = [*KINDS, *(f"{kind}-conversation" for kind in KINDS), "same-bot", "frameworks"]
+    parser = argparse.ArgumentParser(usage=__doc__, allow_abbrev=False)
+    parser.add_argument("--keep", type=Path)
+    given, rest = parser.parse_known_args()
+    first_flag = next((at for at, word in enumerate(rest) if word.startswith("-")), len(rest))
+    parts, run_flags = rest[:first_flag] or known, rest[first_flag:]
+    if not set(parts) <= set(known):
+        parser.error(f"the parts are {', '.join(known)}")
+    with tempfile.TemporaryDirectory() as temporary, peers.only_loopback():
+        work = (given.keep or Path(temporary)).resolve()
+        for part in parts:
+            measure(part)
+    sys.exit(exit_status())
