@@ -28,10 +28,13 @@ NEEDS = {
     "formats": "analyze call.m4a",
     "hub": "run --agent local --dataset some/set --dry-run",
     "livekit": "run --agent livekit:ws://127.0.0.1:9 --dry-run",
+    "livekit-agent": "run --agent livekit-agent:agent.py --dry-run",
     "moshi": "run --agent moshi --dry-run",
     "nova": "run --agent nova --dry-run",
+    "sip": "run --agent sip:agent@127.0.0.1:9 --dry-run",
     "smart-turn": "run --agent smart-turn --ids phone-number --dry-run",
     "transcribe": "analyze call.wav --transcribe --model openai/whisper-tiny",
+    "webrtc": "run --agent webrtc:http://127.0.0.1:9 --dry-run",
 }
 
 
@@ -68,6 +71,7 @@ def check_extras(folder: Path, core: Path, wheel: Path) -> None:
     (folder / "new.yaml").write_text(
         "items:\n  - caller: Nobody has said this line before.\n  - agent: No.\n"
     )
+    (folder / "agent.py").touch()
     (folder / "call.m4a").write_bytes(b"\0\0\0\x18ftypM4A " + bytes(100))
     soundfile.write(folder / "call.wav", np.zeros((16_000, 2), np.int16), 8000)
     extras = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]["optional-dependencies"]

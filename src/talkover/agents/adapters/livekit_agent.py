@@ -68,7 +68,7 @@ class LiveKitFileAgent(Remote):
             stdout=asyncio.subprocess.PIPE,
             stderr=None if self._options.show_log else asyncio.subprocess.DEVNULL,
             env={**os.environ, **{name.upper().replace("-", "_"): wish for name, wish in wishes.items()}},
-            start_new_session=True,  # so that Ctrl-C reaches only us, and the call is closed in order
+            process_group=0,  # so that Ctrl-C reaches only us, and the call is closed in order
         )
         assert self._worker.stdin
         self._input = self._worker.stdin
