@@ -17,11 +17,13 @@ from talkover.runs.folder import RecoveryRunFolder, RunFolder
 from talkover.runs.opening import open_result
 from talkover.runs.result import Run
 from talkover.runs.result_folder import read_result
+from talkover.suites.groups.selection import parse_group, select_group
 
 
 def compare(base: PathName, new: PathName, *, out: PathName | None = None, format: str = "html") -> Result:
     """Compare two runs of the same calls, or two analyses. Raises InputError if they are not of one kind.
 
+    Either may be one group of an analysis, like "analysis:version=2".
     `out` is a page to write. It links to the audio, or holds it if `format` is "single".
     """
     if format not in ("html", "single"):
@@ -44,7 +46,7 @@ def compare(base: PathName, new: PathName, *, out: PathName | None = None, forma
 def _page(side: Run | Result, location: PathName) -> Page | None:
     if isinstance(side, Run):
         return run_page(side)
-    folder = Path(location)
+    folder = Path(group.analysis if (group := parse_group(location)) else location)
     return Page(folder, side.get("name") or folder.resolve().name, {}, side, []) if folder.is_dir() else None
 
 
@@ -78,6 +80,9 @@ def as_list(texts: str | Sequence[str]) -> Sequence[str]:
 
 def _read(location: PathName, stack: ExitStack, *, audio: bool = False) -> Run | Result:
     """A run is read from its calls, since a kill can leave its result.json behind them."""
+    if group := parse_group(location):
+        whole = _read(group.analysis, stack)
+        return select_group(whole.result if isinstance(whole, Run) else whole, group)
     if Path(location).is_file():
         return read_result(Path(location))
     folder = stack.enter_context(open_result(location, audio=audio))

@@ -14,12 +14,16 @@ from talkover.core.result import Result
 from talkover.core.spans import to_spans
 from talkover.core.storage import PathName, shown
 from talkover.core.table import write_csv
+from talkover.core.text import Names
 from talkover.report.findings import add_findings
+from talkover.report.groups import write_groups
 from talkover.report.html import write_report
 from talkover.report.page import Page, PageCall, title_of
 from talkover.runs.analysis import MAX_JOBS, AnalysisFolder, StoredCalls, measure_all
 from talkover.runs.cluster import connect
 from talkover.runs.result_folder import REPORT, RESULT
+from talkover.suites.groups.facts import find_facts
+from talkover.suites.groups.summary import add_groups
 from talkover.suites.listening.metrics import words_in
 from talkover.suites.recorded.moments import Rules
 from talkover.suites.recorded.score import RecordedCall, Settings
@@ -63,6 +67,9 @@ def analyze(
     backchannel_s: float = Rules.backchannel_s,
     stop_within_s: float = Rules.stop_within_s,
     dead_air_s: float = Rules.dead_air_s,
+    metadata: PathName | None = None,
+    by: Names = (),
+    date_order: str | None = None,
     jobs: int = 1,
     cluster: str | None = None,
     on_progress: OnProgress | None = None,
@@ -72,11 +79,15 @@ def analyze(
     The agent is on the right unless `agent_channel` is "left". `agent_offset_s` is how much later than the
     caller's its file starts. The folder `out` keeps each call's result, so the same `out` measures only new
     and changed files. `jobs` over 1 starts processes, so call it under `if __name__ == "__main__":`.
+    `by` names fields to group by: columns of the file `metadata`, "folder", "date", "week" or "month".
     Files that cannot be read are listed under "failed". Raises InputError if none can.
     """
     check_range("--jobs", jobs, 1, MAX_JOBS)
     rules = Rules(join_s, backchannel_s, stop_within_s=stop_within_s, dead_air_s=dead_air_s)
     sources = find_sources(as_paths(paths), agent_channel, as_path(caller), as_path(agent), agent_offset_s)
+    facts = None
+    if by or metadata:
+        facts = find_facts([s.path for s in sources], as_paths(paths), as_path(metadata), by, date_order)
     if transcribe_short and not transcribe:
         settings = Settings(rules, short_words_model=short_words_model(model, language))
     else:
@@ -93,11 +104,15 @@ def analyze(
         result = summarise(calls, settings)
         result["recorded"]["agent_channel"] = calls[0].get("agent_channel")
         result |= {"calls": calls, "failed": reasons, "name": name}
+        if facts:
+            add_groups(result, facts, [source not in failed for source in sources], settings)
         page = _page(folder, result)
         add_findings(page)
         result["findings"] = page.result["findings"]
         folder.write_json(RESULT, result)
-        write_csv(folder.output("moments.csv"), _COLUMNS, _rows(calls))
+        columns = [*_COLUMNS, *(f"facts.{field}" for field in (facts.fields if facts else ()))]
+        write_csv(folder.output("moments.csv"), columns, _rows(result["calls"]))
+        write_groups(result, folder.output("groups.csv"))
         write_report(page, folder.output(REPORT))
         if folder.mirror.url and not isinstance(calls, list):  # their local copies are about to go
             result["calls"] = []
@@ -127,7 +142,9 @@ def nothing_read(reasons: Sequence[str]) -> InputError:
 
 
 def _rows(calls: Sequence[RecordedCall]) -> Iterator[dict[str, object]]:
-    return ({"path": call["path"], **moment} for call in calls for moment in call["moments"])
+    for call in calls:
+        facts = {f"facts.{field}": value for field, value in call.get("facts", {}).items()}
+        yield from ({"path": call["path"], **facts, **moment} for moment in call["moments"])
 
 
 def analysis_page(folder: AnalysisFolder) -> Page:
@@ -164,6 +181,7 @@ def _page_call(folder: Path, call: RecordedCall) -> PageCall:
         id=call["path"],
         suite="recorded",
         remark=" ".join([why_ranked(call), *call["warnings"]]).strip(),
+        tags=call.get("facts", {}),
         duration_s=call["duration_s"],
         audio=folder / call["audio"],
         caller=call["caller"],

@@ -47,6 +47,16 @@ def analyze(
     backchannel: Annotated[float, Option(metavar="SECONDS", help="A backchannel is shorter.")] = 1.0,
     stop_within: Annotated[float, Option(metavar="SECONDS", help="A later end is no stop.")] = 3.0,
     dead_air: Annotated[float, Option(metavar="SECONDS", help="Silence this long is dead air.")] = 3.0,
+    metadata: Annotated[
+        Path | None, Option(metavar="FILE", help="A CSV or JSON file of facts about each call.")
+    ] = None,
+    by: Annotated[
+        list[str] | None,
+        Option(metavar="FIELD", help="Group by a column of --metadata, or by folder, date, week or month."),
+    ] = None,
+    date_order: Annotated[
+        str | None, Option(metavar="dmy|mdy", help="How --metadata writes a date such as 03/04/2026.")
+    ] = None,
     jobs: Annotated[int | None, Option(metavar="N", help="Cores to use: all by default.")] = None,
     cluster: Cluster = None,
     out: Annotated[
@@ -78,6 +88,9 @@ def analyze(
             backchannel_s=backchannel,
             stop_within_s=stop_within,
             dead_air_s=dead_air,
+            metadata=metadata,
+            by=by or (),
+            date_order=date_order,
             jobs=min(local_cores(), MAX_JOBS) if jobs is None else jobs,
             cluster=cluster,
             on_progress=on_progress,

@@ -31,7 +31,10 @@ def compare(
     ] = "html",
     as_json: Json = False,
 ) -> None:
-    """Say of each figure whether it got better or worse, and which moments changed."""
+    """Say of each figure whether it got better or worse, and which moments changed.
+
+    BASE and NEW are two runs, two analyses, or two groups of one, such as analysis:version=2.
+    """
     from talkover.api.ranking import side_by_side
     from talkover.runs.result_folder import FolderKind, kind_of
 
@@ -49,7 +52,7 @@ def check(
         list[str] | None, Option(metavar="EXPR", help="A limit, such as 'strict_pause_handling>=0.9'.")
     ] = None,
     baseline: Annotated[
-        Path | None, Option(metavar="RUN", help="Fail on a regression against this run or analysis.")
+        Path | None, Option(metavar="RUN", help="Fail on a regression against this run, analysis or group.")
     ] = None,
     within: Within = None,
     as_json: Json = False,

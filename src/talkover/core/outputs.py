@@ -21,7 +21,7 @@ _OUR_STARTS = re.compile(
     r"(<!doctype html>)\n.*? · talkover</title>"
     r"|(## talkover)"
     r'|<\?xml [^>]*>\s*<(testsuites) name="talkover'
-    r"|\ufeff((?:suite|path),\w+),"
+    r"|\ufeff((?:suite|path|field),\w+),"
     r'|\{\s*"format": ?\d+,\s*"signature": ?"([\w-]*(?::[a-z]+(?=[,|"]))?)',
     re.DOTALL,
 )

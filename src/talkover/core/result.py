@@ -19,6 +19,7 @@ class FailedCall(TypedDict):
     reason: str
     suite: NotRequired[str]
     run: NotRequired[str]  # in a comparison
+    facts: NotRequired[dict[str, str]]  # in an analysis with groups
 
 
 class ResultHead(TypedDict):

@@ -11,6 +11,7 @@ from talkover.report.cautions import cautions
 from talkover.report.charts import breakdowns, charts
 from talkover.report.document import card, grid, notice, part, remark, section_card, table_part
 from talkover.report.findings import faults, findings
+from talkover.report.groups import group_tables, trend_plots
 from talkover.report.markup import Content, Html, tag
 from talkover.report.page import Page, with_every_call
 from talkover.report.player import (
@@ -42,6 +43,7 @@ def render(page: Page, audio: FindAudio, notes: Sequence[str] = (), links_from: 
     result, kinds = page.result, {v.kind.name for v in moments}
     plots, tables = charts(result, counted), sections(result)
     parts: dict[str, Content] = {
+        "Over time": list(trend_plots(result)),
         "Moments": browser("moments") if moments else None,
         "Replies": page.replies,
         "Plots": [*([grid(plots)] if plots else []), *breakdowns(result)],
@@ -59,6 +61,7 @@ def render(page: Page, audio: FindAudio, notes: Sequence[str] = (), links_from: 
         _behaviours(page, kinds),
         _findings(page, counted, kinds),
         (table_part(own) for one, figures in parts_of(result) for own in one.tables(figures)),
+        map(table_part, group_tables(result)),
         (part(title, content) for title, content in parts.items() if content),
     ]
     related = {name: page_link(text, file, links_from) for name, (text, file) in page.related.items()}

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from talkover.core.outputs import write_output
-from talkover.core.rows import star_note
+from talkover.core.rows import Row, star_note
 from talkover.core.text import printable
 from talkover.report.behaviours import basis, behaviours, not_tested
 from talkover.report.cautions import cautions
 from talkover.report.findings import faults, findings
+from talkover.report.groups import group_tables
 from talkover.report.page import Page, with_every_call
 from talkover.report.sections import sections
 from talkover.report.verdicts import Verdict, verdicts
@@ -56,6 +57,9 @@ def write_markdown(page: Page, out: Path) -> None:
     blocks += map(literal, [star_note(b.row for b in behaviours(result)), *basis(result), not_tested(result)])
     if found := findings(result, moments):
         blocks.append(f"### What matters most\n\n{_bullets(map(_with_advice, found))}")
+    for own in group_tables(result):
+        grouped = [[_with_interval(c) if isinstance(c, Row) else c for c in row] for row in own.rows]
+        blocks += [f"### {literal(own.title)}", table(own.columns, grouped), literal(own.caption)]
     if wrong := [v for v in moments if v.outcome == "wrong"]:
         rows = [
             (v.what, v.words, v.call.id, f"{v.span.start:.1f} s" if v.span else "") for v in _worst(wrong)
@@ -71,6 +75,10 @@ def write_markdown(page: Page, out: Path) -> None:
     figures.append(literal(star_note(row for section in sections(result) for row in section.rows)))
     blocks.append(_folded("All figures", [*figures, f"Signature: `{signature}`"]))
     write_output(out, ("\n\n".join(filter(None, blocks)) + "\n").encode(errors="replace"))
+
+
+def _with_interval(row: Row) -> str:
+    return f"{row.value} ({row.interval}, n = {row.count})" if row.figure else row.value
 
 
 def _with_advice(finding: Finding) -> str:

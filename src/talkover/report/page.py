@@ -25,7 +25,7 @@ class PageCall:
     suite: str  # or "recorded"
     title: str = ""
     remark: str = ""  # such as a warning about its file
-    tags: Mapping[str, str] = field(default_factory=dict)  # family, voice, condition
+    tags: Mapping[str, str] = field(default_factory=dict)  # family, voice and condition, or its facts
     duration_s: float = 0.0
     audio: Path | None = None  # both sides, in a file that a browser plays. It may be missing
     caller: Sequence[Sequence[float]] = ()  # spans of speech
@@ -52,7 +52,13 @@ def with_every_call(page: Page) -> Page:
     """A page of recorded calls may hold only the worst. Whatever is counted must take in the others."""
     shown = {call.id for call in page.calls}
     others = (
-        PageCall(call["path"], "recorded", duration_s=call["duration_s"], moments=call["moments"])
+        PageCall(
+            call["path"],
+            "recorded",
+            tags=call.get("facts", {}),
+            duration_s=call["duration_s"],
+            moments=call["moments"],
+        )
         for call in page.result.get("calls", [])
         if call["path"] not in shown
     )

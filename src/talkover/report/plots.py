@@ -28,6 +28,7 @@ class Axis:
     label: str
     unit: Unit = "number"
     limits: tuple[float, float] | None = None
+    ticks: Mapping[float, str] | None = None  # in place of round ones, within `limits`
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Point:
     interval: Sequence[float] | None = None  # of y
     label: str = ""
     chosen: bool = False  # ringed, as for a recommended setting
+    hint: str = ""  # what its tooltip calls it, where it has no label
 
 
 Series = Mapping[str, Sequence[Point]]  # by name, which a legend shows where there are several
@@ -112,10 +114,13 @@ class _Scale:
         step = next(power * k for k in (1, 2, 5, 10) if (high - low) / (power * k) <= 6.001)
         first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
         self.ticks = [round(i * step, 12) for i in range(first, last + 1)]
+        self.limits = (self.ticks[0], self.ticks[-1])
+        if axis.ticks:
+            self.ticks, self.limits = list(axis.ticks), (low, high)
         self._ends = (start, end)
 
     def __call__(self, value: float) -> float:
-        return float(np.interp(value, (self.ticks[0], self.ticks[-1]), self._ends))
+        return float(np.interp(value, self.limits, self._ends))
 
 
 def _tick(value: float, unit: Unit) -> str:
@@ -145,10 +150,11 @@ def _heading(name: str, figures: str, y: float, left: float, right: float) -> Ht
 
 
 def _x_axis(scale: _Scale, axis: Axis, top: float, bottom: float) -> Iterator[Html]:
-    yield tag("path", "axis", d=f"M{scale(scale.ticks[0]):.1f} {bottom}H{_RIGHT}")
+    yield tag("path", "axis", d=f"M{scale(scale.limits[0]):.1f} {bottom}H{_RIGHT}")
     for tick in scale.ticks:
         yield tag("path", "rule", d=f"M{scale(tick):.1f} {top}V{bottom + 4}")
-        yield tag("text", "", _tick(tick, axis.unit), x=scale(tick), y=bottom + 18, text_anchor="middle")
+        text = axis.ticks[tick] if axis.ticks else _tick(tick, axis.unit)
+        yield tag("text", "", text, x=scale(tick), y=bottom + 18, text_anchor="middle")
     yield tag("text", "", _title(axis), x=_RIGHT, y=bottom + 38, text_anchor="end")
 
 
@@ -162,7 +168,7 @@ def _xy(series: Series, x: Axis, y: Axis, *, joined: bool) -> Html:
         parts.append(tag("text", "", _tick(tick, y.unit), x=_LEFT - 8, y=up(tick) + 4, text_anchor="end"))
 
     def said(p: Point) -> str:
-        return f"{p.label or show(p.x, x.unit)}: {show(p.y, y.unit)}"
+        return f"{p.label or p.hint or show(p.x, x.unit)}: {show(p.y, y.unit)}"
 
     legend = []
     for number, (name, own) in enumerate(series.items()):

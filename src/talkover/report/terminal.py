@@ -10,6 +10,7 @@ from talkover.report import calibration, decisions, ranking, tuning
 from talkover.report.behaviours import basis, behaviours, not_tested
 from talkover.report.cautions import cautions
 from talkover.report.findings import faults, stored_findings
+from talkover.report.groups import group_sections, groups_text
 from talkover.report.sections import sections
 from talkover.suites.part import Behaviour
 
@@ -30,7 +31,12 @@ def summary(result: Result, *, details: bool = True) -> str:
     headlines = [] if details else behaviours(result)
     blocks = [
         _listed("Faults", [f"{fault.text} {fault.advice}" for fault in faults(result)]),
-        *(_headlines(headlines, basis(result)) if headlines else _tables(sections(result))),
+        *(
+            _headlines(headlines, basis(result))
+            if headlines
+            else _tables([*sections(result), *group_sections(result)])
+        ),
+        *(groups_text(result) if headlines else ()),
         _findings(result),
         *(block for part in _OTHER_PARTS for block in part(result)),
         *(_listed(caution.title, caution.lines) for caution in cautions(result)),

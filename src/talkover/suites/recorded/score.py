@@ -41,6 +41,7 @@ class CallFiles(Stored):
 class RecordedCall(CallFiles, Measured):
     warnings: list[str]
     audio: str  # the file that a report plays
+    facts: NotRequired[dict[str, str]]  # in a result with groups: its date, and its group by each field
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Recorded calls in groups: the facts about each call, and the figures of each group."""

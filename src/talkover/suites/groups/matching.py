@@ -1,0 +1,159 @@
+"""Which row of the metadata is about which call."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from urllib.parse import unquote, urlsplit
+
+from talkover.audio.stream import SUFFIXES
+from talkover.core.errors import InputError
+from talkover.suites.groups.metadata import Metadata, Row, squashed
+
+_MIN_ID = 6  # letters of an id that is only a part of a name. A shorter one could be there by chance
+_MAX_CELL = 2000
+_NAMES_A_FILE = re.compile("file|path|recording|audio")
+_NAMES_AN_ID = re.compile(r"id$|call|name|\(key\)")
+
+Parts = tuple[str, ...]  # of a path, from the file's name upwards
+
+
+@dataclass(frozen=True)
+class Matches:
+    column: str  # that names the calls
+    rows: dict[int, Row]  # by the call's number
+    spare: list[Row]  # that are about no call
+
+
+def match(metadata: Metadata, paths: Sequence[str]) -> Matches:
+    """`paths` are absolute. Raises InputError if no row is about any, or if it is unclear which is."""
+    calls = [_parts(path) for path in paths]
+    by_name: defaultdict[str, list[int]] = defaultdict(list)
+    for number, parts in enumerate(calls):
+        by_name[_loose(parts[0])].append(number)
+    if not (column := _naming_column(metadata, by_name)):
+        by_name = _by_id(metadata, calls)
+        if not (column := _naming_column(metadata, by_name)):
+            raise InputError(
+                f"{metadata.path}: no column names any of the calls. Add one that holds each call's file "
+                f"name, such as {paths[0].rpartition('/')[2]}."
+            )
+    rows: defaultdict[str, list[Row]] = defaultdict(list)
+    for row in metadata.rows:
+        if column in row.cells:
+            rows[_loose(_parts(row.cells[column])[0])].append(row)
+    fits = [
+        fit
+        for name in rows.keys() & by_name.keys()
+        for fit in _fits(rows[name], column, {number: calls[number] for number in by_name[name]}, paths)
+    ]
+    # Files that were downloaded lie in other folders than their rows say. If any agree, these were not.
+    has_folders = any(fit.folders for fit in fits)
+    found = _best_rows([fit for fit in fits if not (has_folders and fit.other_folder)], column)
+    used = {row.cells[column] for row in found.values()}
+    return Matches(column, found, [row for row in metadata.rows if row.cells.get(column) not in used])
+
+
+def _parts(name: str) -> Parts:
+    if re.match("https?://[^][/]*/", name):
+        name = unquote(urlsplit(name).path)
+    parts = re.split(r"[/\\]", unicodedata.normalize("NFC", name[:_MAX_CELL]))
+    return tuple(part for part in reversed(parts) if part not in ("", ".", "..")) or ("",)
+
+
+def _stem(name: str) -> str:
+    return name.rpartition(".")[0] if name.lower().endswith(SUFFIXES) else name
+
+
+def _loose(name: str) -> str:
+    """A spreadsheet saves the id 007 as 7, and pandas as 7.0."""
+    stem = _stem(name).casefold()
+    return number[1] if (number := re.fullmatch(r"0*(\d{1,20})(\.0)?", stem)) else stem
+
+
+def _naming_column(metadata: Metadata, names: Iterable[str]) -> str | None:
+    """The one that names the most calls. One that is called `file` comes before a column of row numbers."""
+    known, found = set(names), defaultdict(set)
+    for row in metadata.rows:
+        for column, cell in row.cells.items():
+            if (name := _loose(_parts(cell)[0])) in known:
+                found[column].add(name)
+    most = max(map(len, found.values()), default=0)
+
+    def rank(column: str) -> tuple[bool, int, bool]:
+        name, count = squashed(column), len(found[column])
+        return bool(_NAMES_A_FILE.search(name)) and count > most / 2, count, bool(_NAMES_AN_ID.search(name))
+
+    return max(found, key=rank, default=None)
+
+
+def _by_id(metadata: Metadata, calls: Sequence[Parts]) -> defaultdict[str, list[int]]:
+    """For ids that are a part of the file's name, or its folder's name. Each must fit one call alone."""
+    cells = {_loose(cell) for row in metadata.rows for cell in row.cells.values() if len(cell) < 200}
+    found = [set(map(_loose, _ids_in(parts))) & cells for parts in calls]
+    counts = Counter(name for names in found for name in names)
+    return defaultdict(
+        list, {name: [n] for n, names in enumerate(found) for name in names if counts[name] == 1}
+    )
+
+
+def _ids_in(call: Parts) -> Iterator[str]:
+    stem = _stem(call[0])
+    words = list(re.finditer(r"[^\W_]+", stem))
+    for number, first in enumerate(words):
+        ids = (stem[first.start() : last.end()] for last in words[number:])
+        yield from (own for own in ids if len(own) >= _MIN_ID)
+    yield from call[1:2]
+
+
+@dataclass(frozen=True)
+class _Fit:
+    row: Row
+    call: int
+    folders: int  # in which the row and the call agree, from the file upwards
+    other_folder: bool  # the row names one, and the call is not in it
+    spelling: int  # 2 for the very same name, and 1 for the same without its suffix
+
+    @property
+    def closeness(self) -> tuple[int, int]:
+        return self.folders, self.spelling
+
+
+def _fits(rows: Sequence[Row], column: str, calls: dict[int, Parts], paths: Sequence[str]) -> Iterator[_Fit]:
+    """The closest call for each row, among rows and calls that all have one name."""
+    by_folders: defaultdict[Parts, list[int]] = defaultdict(list)
+    for number, parts in calls.items():
+        for depth in range(len(parts)):
+            by_folders[tuple(map(str.casefold, parts[1 : depth + 1]))].append(number)
+    for row in rows:
+        name, *above = _parts(row.cells[column])
+        folders = tuple(map(str.casefold, above))
+        depth = max(depth for depth in range(len(folders) + 1) if folders[:depth] in by_folders)
+        if depth < len(folders) and len(by_folders[folders[:depth]]) > 2:
+            continue
+        spellings = {
+            n: (calls[n][0] == name) + (_stem(calls[n][0]) == _stem(name))
+            for n in by_folders[folders[:depth]]
+        }
+        most = max(spellings.values())
+        first, *others = (number for number, spelling in spellings.items() if spelling == most)
+        if not others:
+            yield _Fit(row, first, depth, bool(folders) and not depth, most)
+        elif depth == len(folders):
+            raise InputError(
+                f"{row.place}: '{row.cells[column]}' could be {paths[first]} or {paths[others[0]]}. "
+                "Write enough of each call's path to tell them apart."
+            )
+
+
+def _best_rows(fits: Iterable[_Fit], column: str) -> dict[int, Row]:
+    best: dict[int, _Fit] = {}
+    for fit in sorted(fits, key=lambda fit: (fit.closeness, -fit.call), reverse=True):
+        first = best.setdefault(fit.call, fit)
+        if first.closeness == fit.closeness and first.row.cells != fit.row.cells:
+            raise InputError(
+                f"{fit.row.place}: '{fit.row.cells[column]}' has a row already, with other facts "
+                f"({first.row.place}). Keep one row a call."
+            )
+    return {number: best[number].row for number in sorted(best)}

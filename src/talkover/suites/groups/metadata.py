@@ -1,0 +1,133 @@
+"""A user's file of facts about calls, as CSV, JSON or JSON Lines. Every value is read as text."""
+
+import csv
+import statistics
+import unicodedata
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from talkover.core.errors import InputError
+from talkover.core.files import MB, parse_json, pasting_fix, read_text
+from talkover.core.records import DELIMITERS, TITLE_LINES, column_name, csv_rows, json_rows
+from talkover.core.storage import local_file
+
+MAX_BYTES = 100 * MB
+MAX_VALUES = 5_000_000
+MAX_COLUMNS = 1000
+MAX_DEPTH = 8
+_KEY = "(key)"  # the column for the keys of a JSON object of rows
+_BLANK = ("", "null", "nan", "n/a", "#n/a")  # not "NA" or "none", which may be a region or an outcome
+_SAMPLE_LINES = 4 * TITLE_LINES
+_SAMPLE_LETTERS = 20_000  # of each
+
+
+class Row(NamedTuple):
+    place: str
+    cells: dict[str, str]  # those that are not blank
+
+
+@dataclass(frozen=True)
+class Metadata:
+    path: Path
+    columns: list[str]
+    rows: list[Row]
+
+    def column(self, name: str) -> str | None:
+        """By its name however spelt, or by the end of a nested one's, if only one ends so."""
+        wanted = squashed(name)
+        found = [own for own in self.columns if squashed(own) == wanted]
+        found = found or [own for own in self.columns if squashed(own).endswith(f".{wanted}")]
+        return found[0] if len(found) == 1 else None
+
+
+def squashed(name: str) -> str:
+    """The same for `startedAt`, `started_at` and `Started at`."""
+    return column_name(unicodedata.normalize("NFKC", name)).replace("_", "")
+
+
+def read_metadata(path: Path) -> Metadata:
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
+        raise InputError(f"{path}: is a workbook. Save its sheet as CSV, and give --metadata that file.")
+    with local_file(path) as copy:
+        text = read_text(copy, MAX_BYTES)
+    if not text.strip() or text.lstrip().startswith("```"):
+        raise InputError(f"{path}: is not CSV or JSON. {pasting_fix(text)}")
+    is_json = text.lstrip().startswith(("{", "[")) or path.suffix.lower() in (".json", ".jsonl")
+    rows, size = [], 0
+    columns: dict[str, None] = {}
+    for place, found in _objects(text, path) if is_json else csv_rows(text, path, *_layout(text, path)):
+        columns |= dict.fromkeys(found)
+        if (size := size + max(1, len(found))) > MAX_VALUES or len(columns) > MAX_COLUMNS:
+            raise InputError(
+                f"{path}: over the limit of {MAX_VALUES:,} values or {MAX_COLUMNS:,} columns. "
+                "Export only the columns and the rows that you need."
+            )
+        tidied = (
+            (name, unicodedata.normalize("NFC", " ".join(cell.split()))) for name, cell in found.items()
+        )
+        rows.append(Row(place, {name: cell for name, cell in tidied if cell.lower() not in _BLANK}))
+    if not rows:
+        raise InputError(f"{path}: has no rows. Check that it is the right file.")
+    return Metadata(path, list(columns), rows)
+
+
+def _layout(text: str, path: Path) -> tuple[int, str]:
+    """The header's line, and the delimiter. A title or a comment has fewer cells than most rows."""
+    lines = {
+        number: line[:_SAMPLE_LETTERS]
+        for number, line in enumerate(text.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES])
+        if line.strip(f" {DELIMITERS}") and not line.lower().startswith(("# ", "sep=", '"sep='))
+    }
+    layouts = []
+    for delimiter in DELIMITERS if lines else ():
+        # The first cell is left out, since that is where a title stands, and an index has no name.
+        filled = {
+            number: sum(bool(cell.strip()) for cell in next(csv.reader([line], delimiter=delimiter))[1:])
+            for number, line in lines.items()
+        }
+        usual = statistics.median_low([count for count in filled.values() if count] or [1])
+        if (header := next((n for n, count in filled.items() if count >= usual), TITLE_LINES)) < TITLE_LINES:
+            layouts.append((sum(delimiter in line for line in lines.values()), -header, usual, delimiter))
+    if not layouts:
+        raise InputError(
+            f"{path}: is neither JSON nor a table. It needs a header, a column that names each call's "
+            "file, and a column for each fact."
+        )
+    _, header, _, delimiter = max(layouts)
+    return -header, delimiter
+
+
+def _objects(text: str, path: Path) -> Iterator[tuple[str, dict[str, str]]]:
+    is_lines = path.suffix.lower() != ".json" or text.partition("\n")[0].rstrip().endswith("}")
+    rows = json_rows(text, path) if is_lines else iter([(str(path), parse_json(text, path))])
+    first = list(islice(rows, 2))
+    for place, row in _unwrapped(first[0][1], path) if len(first) == 1 else chain(first, rows):
+        if not isinstance(row, dict):
+            raise InputError(f'{place}: is not an object. Write each like {{"file": "a.wav", "version": 2}}.')
+        yield place, dict(_flattened(row))
+
+
+def _unwrapped(whole: object, path: Path) -> Iterator[tuple[str, object]]:
+    """The rows of a list, of an object of rows by call, or of an API's answer that holds a list of them."""
+    if isinstance(whole, dict):
+        if whole and all(isinstance(row, dict) for row in whole.values()):
+            return ((f"{path}, '{key}'", {_KEY: key, **row}) for key, row in whole.items())
+        lists = [own for own in whole.values() if isinstance(own, list) and own and isinstance(own[0], dict)]
+        whole = max(lists, key=len, default=[whole])
+    rows = whole if isinstance(whole, list) else [whole]
+    return ((f"{path}, row {number}", row) for number, row in enumerate(rows, 1))
+
+
+def _flattened(row: Mapping[str, object], above: tuple[str, ...] = ()) -> Iterator[tuple[str, str]]:
+    """Nested names are joined by dots. A list is no fact."""
+    if len(above) >= MAX_DEPTH:
+        return
+    for key, value in row.items():
+        names = (*above, column_name(key))
+        if isinstance(value, dict):
+            yield from _flattened(value, names)
+        elif not isinstance(value, list):
+            yield ".".join(names), "" if value is None else str(value)
