@@ -63,3 +63,36 @@ def markup_page(run_page, tmp_path):
     }
     (tmp_path / "out").mkdir()
     return Page(tmp_path / "out", MARKUP, {MARKUP: MARKUP}, result, [call])
+
+
+# Playwright holds an event loop on this thread, which would break any later test that makes a call.
+@pytest.fixture(scope="module")
+def browser(run_page):
+    api = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
+    with api.sync_playwright() as playwright:
+        try:
+            chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        except api.Error:
+            pytest.skip("there is no chromium on PATH, and Playwright has none of its own")
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def visit(browser):
+    """Every visit also checks that the page raised no error and asked the network for nothing."""
+    problems, tabs = [], []
+
+    def visit(path, address="", **options):
+        tabs.append(tab := browser.new_page(**options))
+        tab.on("pageerror", lambda error: problems.append(error))
+        tab.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
+        tab.on("console", lambda m: "Content Security" in m.text and problems.append(m.text))
+        tab.on("request", lambda r: r.url.startswith(("file:", "data:")) or problems.append(r.url))
+        tab.goto(path.as_uri() + address)
+        return tab
+
+    yield visit
+    for tab in tabs:
+        tab.close()
+    assert not problems

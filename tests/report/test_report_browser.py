@@ -3,62 +3,15 @@
 import json
 import re
 import shutil
-import time
 from dataclasses import replace
 
 import pytest
+from report_browser import PHONE, audio, expect, play_until
 
 import talkover
 from talkover.report.html import write_report
 from talkover.report.single import write_single
 from talkover.report.verdicts import verdicts
-
-api = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
-expect = api.expect
-expect.set_options(timeout=20_000)
-
-
-# Playwright holds an event loop on this thread, which would break any later test that makes a call.
-@pytest.fixture(scope="module")
-def browser(run_page):
-    with api.sync_playwright() as playwright:
-        try:
-            chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        except api.Error:
-            pytest.skip("there is no chromium on PATH, and Playwright has none of its own")
-        yield chromium
-        chromium.close()
-
-
-@pytest.fixture
-def visit(browser):
-    """Every visit also checks that the page raised no error and asked the network for nothing."""
-    problems, tabs = [], []
-
-    def visit(path, address="", **options):
-        tabs.append(tab := browser.new_page(**options))
-        tab.on("pageerror", lambda error: problems.append(error))
-        tab.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
-        tab.on("console", lambda m: "Content Security" in m.text and problems.append(m.text))
-        tab.on("request", lambda r: r.url.startswith(("file:", "data:")) or problems.append(r.url))
-        tab.goto(path.as_uri() + address)
-        return tab
-
-    yield visit
-    for tab in tabs:
-        tab.close()
-    assert not problems
-
-
-def audio(tab, name):
-    return tab.locator("audio").evaluate(f"audio => audio.{name}")
-
-
-def play_until(tab, seconds):
-    deadline = time.monotonic() + 30
-    while audio(tab, "currentTime") < seconds:
-        assert time.monotonic() < deadline, tab.locator("#player").inner_text()
-        tab.wait_for_timeout(30)
 
 
 def rows(tab):
@@ -214,9 +167,6 @@ def test_a_thousand_calls_make_no_more_elements_than_ten(visit, run_page, tmp_pa
         return tab.locator("#moments *, #calls *").count()
 
     assert elements(1000) == elements(10)
-
-
-PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
 
 
 def position(tab):

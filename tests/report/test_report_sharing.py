@@ -1,13 +1,14 @@
 """The summary in the terminal, a run's name, and pages that move."""
 
 import json
+import re
 import shutil
 
 import pytest
 from test_report_formats import page_data
 
 import talkover
-from talkover.agents.registry import resolve_agent
+from talkover.agents import registry
 from talkover.report import advice
 from talkover.report.terminal import summary
 
@@ -25,18 +26,10 @@ def test_findings_are_in_the_result(run_folder):
     assert result["findings"][0]["text"] in summary(result)
 
 
-def test_the_options_that_advice_names_exist():
-    from talkover.agents.registry import _find
-
-    for kind, remedies in advice._BY_KIND.items():
-        named = {
-            word.partition("=")[0].strip(".,") for text in remedies.values() for word in text.split("-o ")[1:]
-        }
-        if named:
-            assert {name.split()[0].strip(".,") for name in named} <= _find(
-                kind
-            ).options.model_fields.keys(), kind
-    assert resolve_agent("local", {}).description["name"] in advice._BY_KIND
+@pytest.mark.parametrize("kind", advice._BY_KIND)
+def test_the_options_that_advice_names_exist(kind):
+    named = {name for text in advice._BY_KIND[kind].values() for name in re.findall(r"-o (\w+)", text)}
+    assert named <= registry._find(kind).options.model_fields.keys()
 
 
 def test_a_page_is_titled_by_its_name_or_its_folder(cli, run_folder, tmp_path):

@@ -1,8 +1,9 @@
 """Two sides' evidence as verdicts: each figure is better, worse, or has not enough evidence."""
 
+import heapq
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from statistics import fmean
 from typing import Final, Literal
 
@@ -23,6 +24,7 @@ UNCLEAR: Final = "not enough evidence"
 EARLY_RISK, RISK = 0.01, 0.04
 MARGIN_MS = 20.0  # one frame: a smaller shift is no change
 MAX_ADVISED_MINUTES = 480
+_MOST_SHIFTED = 5
 _POWER_Z = 0.84  # for 80%
 _LEAST_SHIFT = {"ms": MARGIN_MS, "s": MARGIN_MS / 1000}
 
@@ -64,6 +66,7 @@ class Differences(TypedDict):
     minutes: float | None  # of the new run's calls
     figures: dict[str, ComparedFigure]
     changed: list[ChangedMoment]
+    shifted: list[ChangedMoment]  # for each typical time that clearly moved, the moments that moved most
 
 
 class Comparison(Differences):
@@ -90,18 +93,41 @@ def compare_sides(base: Side, new: Side, *, is_paired: bool = True, risk: float 
         moment
         for measure in estimates
         if is_paired and measure.metric.changed
-        for moment in _changed(measure, base.evidence[measure], new.evidence[measure])
+        # With repeats, only what changed more often than not.
+        for moment in _changed(measure, base.evidence[measure], new.evidence[measure], 0.5)
     ]
-    distinct: dict[Hashable, ChangedMoment] = {}  # one moment can change several figures
-    for moment in changed:
-        distinct.setdefault((moment["suite"], moment["call"], moment["kind"], moment["at_s"]), moment)
+    figures = {m.name: _figure(m, estimate, tail, risk, new) for m, estimate in estimates.items()}
+    shifted = [
+        moment
+        for measure in estimates
+        if is_paired and measure.percentile == 50 and measure.metric.gated
+        for moment in _most_shifted(measure, figures[measure.name], base, new)
+    ]
     return {
         "paired": is_paired,
         "level": 1 - 2 * tail,
         "minutes": new.minutes,
-        "figures": {m.name: _figure(m, estimate, tail, risk, new) for m, estimate in estimates.items()},
-        "changed": sorted(distinct.values(), key=lambda moment: moment["change"] != WORSE),
+        "figures": figures,
+        "changed": _distinct(changed),
+        "shifted": _distinct(shifted),
     }
+
+
+def _distinct(moments: Iterable[ChangedMoment]) -> list[ChangedMoment]:
+    """One moment can change several figures. The worse ones come first."""
+    distinct: dict[Hashable, ChangedMoment] = {}
+    for moment in moments:
+        distinct.setdefault((moment["suite"], moment["call"], moment["kind"], moment["at_s"]), moment)
+    return sorted(distinct.values(), key=lambda moment: moment["change"] != WORSE)
+
+
+def _most_shifted(measure: Measure, figure: ComparedFigure, base: Side, new: Side) -> list[ChangedMoment]:
+    least = _LEAST_SHIFT.get(measure.metric.unit)
+    if figure["verdict"] == UNCLEAR or not least:
+        return []
+    moved = _changed(measure, base.evidence[measure], new.evidence[measure], least)
+    same_way = (moment for moment in moved if moment["change"] == figure["verdict"])
+    return heapq.nlargest(_MOST_SHIFTED, same_way, key=lambda moment: abs(moment["new"] - moment["base"]))
 
 
 def _direction(measure: Measure, change: float) -> Verdict:
@@ -162,13 +188,13 @@ def _by_moment(evidence: Evidence) -> Mapping[Hashable, list[tuple[float, Source
     return repeats
 
 
-def _changed(measure: Measure, base: Evidence, new: Evidence) -> Iterator[ChangedMoment]:
+def _changed(measure: Measure, base: Evidence, new: Evidence, least: float) -> Iterator[ChangedMoment]:
     before = _by_moment(base)
     for key, after in _by_moment(new).items():
         if key not in before:
             continue
         was, now = (fmean(value for value, _ in side) for side in (before[key], after))
-        if abs(now - was) >= 0.5:  # with repeats, only what changed more often than not
+        if abs(now - was) >= least:
             _, old = min(before[key], key=lambda seen: seen[0] * (now - was))
             _, (call, moment) = max(after, key=lambda seen: seen[0] * (now - was))
             yield {

@@ -85,7 +85,7 @@ def _add(
     elif metric.kind:
         for number, (_, moment, value) in enumerate(metric.observed(rows(metric.kind))):
             evidence.observations.append(Observation(call.key, moment.get("id", number), value, call.repeat))
-            if metric.changed or metric.controls:
+            if metric.changed or metric.controls or (metric.gated and measure.part.plays_a_caller):
                 evidence.sources.append(Source(call, moment))
     if metric.controls:
         for stratum, samples in metric.by_stratum(rows(metric.controls.kind), of_controls=True).items():

@@ -38,7 +38,8 @@ def write_comparison(
 ) -> None:
     """A side that was read from a result file has no page. A `single` file has its audio, and no links."""
     compared: Comparison = result[COMPARISON.name]
-    changes = list(_changes(compared["changed"], base, new)) if base and new else []
+    changed = sorted([*compared["changed"], *compared["shifted"]], key=lambda m: m["change"] != WORSE)
+    changes = list(_changes(changed, base, new)) if base and new else []
     moments = [verdict for change in changes for verdict in (change.before, change.after)]
     calls = list({id(verdict.call): verdict.call for verdict in moments}.values())
     figures = decisions.compared_figures(compared)
@@ -82,6 +83,9 @@ def _changes(changed: Sequence[ChangedMoment], base: Page, new: Page) -> Iterato
             # A cut-in has a verdict for each question about it, and the figure asks one of them.
             old, now = (next((v for v in side if v.kind is kind), side[0]) for side in (sides[0], sides[1]))
             what = decisions.what_changed(moment)
+            if measure and kind and measure.percentile:
+                shift = decisions.size(moment["new"] - moment["base"], measure.metric.unit)
+                what = f"{kind.label}: now {shift} {'slower' if moment['new'] > moment['base'] else 'faster'}"
             yield Change(moment["change"], what[:1].upper() + what[1:], old, now)
 
 

@@ -1,6 +1,7 @@
 """A leaderboard, and the check of a stored report, as text and as a page."""
 
 import textwrap
+from collections.abc import Iterable
 from pathlib import Path
 
 from talkover.core.result import Result
@@ -32,7 +33,7 @@ _COLUMNS = {
     "its score by waiting longer, so read the two together.",
     "Cut-in handling": "The mean of two rates, as Cekura publishes it: how often it stops when cut in on, "
     "and how often it keeps going through “mm-hmm”. Higher is better.",
-    "Time to stop": "The median time from the start of a cut-in until it falls silent.",
+    "Time to stop": "The median time from the start of a cut-in until it falls silent, by Cekura's rule.",
 }
 _TIES = "~ These calls cannot tell this rank from another: more calls might swap them."
 
@@ -68,9 +69,9 @@ def _figures(row: Standing) -> list[Row]:
     ]
 
 
-def _key(rows: list[Standing]) -> str:
+def _key(rows: list[Standing], shown: Iterable[Row]) -> str:
     ties = _TIES if any(row["tied_with"] for row in rows) else ""
-    return "\n".join(filter(None, [_KEY, ties, star_note(f for row in rows for f in _figures(row))]))
+    return "\n".join(filter(None, [_KEY, ties, star_note(shown)]))
 
 
 def leaderboard_text(result: Result) -> list[str]:
@@ -94,7 +95,8 @@ def leaderboard_text(result: Result) -> list[str]:
         )
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     lines = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in cells]
-    return ["\n".join([*lines, *(textwrap.fill(line, 100) for line in _key(rows).splitlines())])]
+    key = _key(rows, (score for row in rows for score in _figures(row)[::2]))
+    return ["\n".join([*lines, *(textwrap.fill(line, 100) for line in key.splitlines())])]
 
 
 def _system(row: Standing, links_from: Path | None) -> Content:
@@ -118,12 +120,13 @@ def write_leaderboard(path: Path, result: Result, *, links: bool = True) -> None
         [row["system"], *(figure_cell(Row("", row["by_condition"].get(name))) for name in conditions)]
         for row in rows
     )
+    key = _key(rows, (figure for row in rows for figure in _figures(row)))
     bars = plots.bars([Row(row["system"], row["overall"]) for row in rows])
     body = [
         notice("Notes", result["notes"]),
         part(
             "Ranking",
-            card("", ranking, map(remark, _key(rows).splitlines())),
+            card("", ranking, map(remark, key.splitlines())),
             grid([card("End of turn", bars), card("What the columns mean", definitions(_COLUMNS))]),
             card("End of turn, by condition", table(["System", *conditions], by_condition, stacks=True))
             if len(conditions) > 1

@@ -25,7 +25,6 @@ from talkover.report import plots
 from talkover.report.decisions import limit_line, size
 from talkover.report.document import (
     card,
-    definitions,
     figure_cell,
     grid,
     notice,
@@ -61,12 +60,8 @@ def _measures(tuning: Tuning) -> list[Measure]:
     ]
 
 
-def _meanings(measures: Sequence[Measure]) -> dict[str, str]:
-    return {_column(m): m.full_label for m in measures if _column(m) != m.full_label}
-
-
 def _key(measures: Sequence[Measure]) -> str:
-    return "\n".join(f"{column} = {meaning}" for column, meaning in _meanings(measures).items())
+    return "\n".join(f"{_column(m)} = {m.full_label}" for m in measures if _column(m) != m.full_label)
 
 
 def _rows(trial: Trial, measures: Sequence[Measure]) -> list[Row]:
@@ -212,10 +207,9 @@ def write_tuning(path: Path, result: Result, runs: Path | None, title: str) -> N
     )
     settings = card(
         "",
-        table(["Setting", *map(_column, measures)], cells, stacks=True),
+        table(["Setting", *(m.label[:1].upper() + m.label[1:] for m in measures)], cells, stacks=True),
         caption=star_note(row for _, figures in rows for row in figures),
     )
-    columns = card("What the columns mean", definitions(_meanings(measures)))
     problems = [*result["incomplete"], *(f"{f['id']}: {f['reason']}" for f in result["failed"])]
     body = [
         notice("Incomplete", problems, serious=True),
@@ -225,7 +219,9 @@ def write_tuning(path: Path, result: Result, runs: Path | None, title: str) -> N
             grid(list(_trade_offs(tuning, measures))),
             remark("The recommended setting is ringed." if tuning["recommended"] else ""),
         ),
-        part("All settings", settings, columns),
-        part("Notes", notice("From the runs", result["notes"])) if result["notes"] else None,
+        part("All settings", settings),
+        part("Notes", card("", (tag("p", "", note) for note in result["notes"])))
+        if result["notes"]
+        else None,
     ]
     write_document(path, f"Tuning: {title}", {"Agent": tuning["agent"]}, body)

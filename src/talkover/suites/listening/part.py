@@ -21,7 +21,7 @@ _LISTENER: dict[Name, tuple[str, Unit]] = {
     "mid_speech_share": ("Full turns begun mid-speech", "rate"),
 }
 _MEANINGS: dict[Name, str] = {
-    "backchannels_per_min": "Short sounds such as “mm-hmm”, while the speaker goes on. False starts do not count.",
+    "backchannels_per_min": "Short sounds such as “mm-hmm” while the speaker goes on, but no false starts.",
     "full_turns_per_90s": "All its other responses, in which it takes the floor.",
     "talk_share": "How much of the time it is the one talking.",
     "latency_s": "From the speaker's last words to the start of its turn.",
