@@ -116,7 +116,9 @@ def analyze(
         write_report(page, folder.output(REPORT))
         if folder.mirror.url and not isinstance(calls, list):  # their local copies are about to go
             result["calls"] = []
-            result["notes"].append(f"The {len(calls):,} calls are listed in {folder.mirror.url}/{RESULT}.")
+            result["notes"].append(
+                f"The {len(calls):,} calls are listed in {shown(folder.mirror.url)}/{RESULT}."
+            )
     return result
 
 

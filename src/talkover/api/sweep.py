@@ -12,7 +12,7 @@ from talkover.core.gold import SPEAKERS
 from talkover.core.outputs import check_output, write_result
 from talkover.core.progress import OnProgress
 from talkover.core.result import Result, new_result
-from talkover.core.storage import PathName
+from talkover.core.storage import PathName, shown
 from talkover.scripts.hub import locate
 from talkover.scripts.manifest import check_manifest
 
@@ -83,6 +83,6 @@ def sweep(
     if out is not None:
         check_output(Path(out, "sweep.json"), Path(out, PAGE))
         write_result(Path(out, "sweep.json"), result)
-        about = {"Dataset": str(dataset), "Probabilities": str(probs), "Method": result["signature"]}
+        about = {"Dataset": shown(dataset), "Probabilities": str(probs), "Method": result["signature"]}
         write_page(Path(out, PAGE), result, about)
     return result

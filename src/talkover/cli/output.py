@@ -29,13 +29,13 @@ def finish(
     details: bool = True,
 ) -> NoReturn:
     """`report` is the page that was written, or its folder."""
-    from talkover.core.storage import as_url
+    from talkover.core.storage import as_url, shown
     from talkover.report.terminal import summary
 
     sys.stdout.writelines(json_chunks(result) if as_json else [summary(result, details=details), "\n"])
     sys.stdout.flush()
-    if report and (url := as_url(report)):
-        print(f"\nSaved in {url}", file=sys.stderr if as_json else sys.stdout)
+    if report and as_url(report):
+        print(f"\nSaved in {shown(report)}", file=sys.stderr if as_json else sys.stdout)
     elif report and (page := report / "report.html" if report.is_dir() else report).is_file():
         print(printable(f"\nReport: {page}"), file=sys.stderr if as_json else sys.stdout)
     raise typer.Exit(GATE_FAILED if gate_failed else DONE if is_complete(result) else INCOMPLETE)

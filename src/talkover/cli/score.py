@@ -75,9 +75,10 @@ def write_probs(
 ) -> None:
     """Write a turn detector's probabilities on a dataset, to sweep its threshold."""
     from talkover.api import sweep
+    from talkover.core.storage import shown
 
     with progress_bar() as on_progress:
         sweep.write_probs(
             agent, dataset, out=out, options=key_values(option), task=task, on_progress=on_progress
         )
-    say(f"Wrote {out}. Sweep it: talkover score end-of-turn --dataset {dataset} --probs {out}")
+    say(f"Wrote {out}. Sweep it: talkover score end-of-turn --dataset {shown(dataset)} --probs {out}")

@@ -10,6 +10,7 @@ from talkover.cli.output import finish, say
 from talkover.cli.progress import progress_bar
 from talkover.core.errors import InputError, Interrupted, Unconfirmed
 from talkover.core.result import Result
+from talkover.core.storage import shown
 
 
 def with_progress(work: Callable[..., Result], unit: str) -> Result:
@@ -36,7 +37,9 @@ def work_and_finish(
     except Interrupted as stop:
         result = stop.result
     if result["failed"] and out:
-        say(f"The finished {unit} are kept in {out}. To do the rest, run the same command on that folder.")
+        say(
+            f"The finished {unit} are kept in {shown(out)}. To do the rest, run the same command on that folder."
+        )
     if out and (replies := out / "replies.html").is_file():
         print(f"Every reply: {replies}\n", file=sys.stderr if as_json else sys.stdout)
     finish(result, as_json, out, gate_failed=result.get("check", {}).get("broken", False), details=details)

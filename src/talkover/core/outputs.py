@@ -13,7 +13,7 @@ from pathlib import Path
 from talkover.core.errors import InputError
 from talkover.core.files import json_chunks, write_chunks
 from talkover.core.result import Result
-from talkover.core.storage import as_url
+from talkover.core.storage import as_url, shown
 
 _HEAD_BYTES = 16_384
 # A file is replaced only by one with the same groups, so a table of moments never replaces one of calls.
@@ -73,8 +73,8 @@ def check_output(*paths: Path) -> None:
 
 
 def refuse_url(path: Path) -> None:
-    if url := as_url(path):
-        raise InputError(f"{url}: this command writes only on this machine. Give --out a local path.")
+    if as_url(path):
+        raise InputError(f"{shown(path)}: this command writes only on this machine. Give --out a local path.")
 
 
 def is_ours(path: Path) -> bool:

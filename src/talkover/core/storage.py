@@ -20,6 +20,7 @@ PathName = str | PathLike[str]
 
 # A Path keeps only one slash of the two. One letter is a Windows drive.
 _URL = re.compile(r"([a-z][a-z0-9+]+):(/+)(.*)")
+_PASSWORD = re.compile(r"(?<=://)([^/:@]*):[^/]*@")
 
 
 def as_url(location: PathName) -> str | None:
@@ -31,7 +32,8 @@ def as_url(location: PathName) -> str | None:
 
 
 def shown(location: PathName) -> str:
-    return as_url(location) or os.fspath(location)
+    """For messages and results, so a URL loses its password."""
+    return _PASSWORD.sub(r"\1@", url) if (url := as_url(location)) else os.fspath(location)
 
 
 def absolute(location: PathName) -> str:
@@ -51,16 +53,18 @@ def _remote(url: str) -> Iterator[tuple[Any, str]]:
 
         system, path = url_to_fs(url, use_listings_cache=False)
     except ImportError:
-        raise missing_extra("cluster", f"{url}: reading or writing there") from None
+        raise missing_extra("cluster", f"{shown(url)}: reading or writing there") from None
     except ValueError:
-        raise InputError(f"{url}: fsspec knows no such protocol. Write it like s3://bucket/folder.") from None
+        raise InputError(
+            f"{shown(url)}: fsspec knows no such protocol. Write it like s3://bucket/folder."
+        ) from None
     try:
         yield system, path.rstrip("/")
     except InputError:
         raise
     except Exception as error:  # each store's client has errors of its own
         cause = str(error).splitlines()[0][:200] if str(error) else ""
-        raise OSError(errno.EIO, f"{type(error).__name__}: {cause}", url) from None
+        raise OSError(errno.EIO, f"{type(error).__name__}: {cause}", shown(url)) from None
 
 
 def _stamp(info: Mapping[str, Any]) -> Stamp:
@@ -76,7 +80,7 @@ def listing(url: str) -> dict[str, Stamp]:
             found = system.find(root, detail=True)
     except OSError as error:
         raise InputError(
-            f"{url}: cannot be read ({error.strerror}). Check the address and the keys."
+            f"{shown(url)}: cannot be read ({error.strerror}). Check the address and the keys."
         ) from None
     names = {
         path.removeprefix(root).strip("/"): info for path, info in found.items() if info["type"] == "file"
@@ -113,7 +117,7 @@ def local_file(location: PathName) -> Iterator[Path]:
         try:
             _download(url, [""], [copy])
         except OSError as error:
-            raise InputError(f"{url}: cannot be read ({error.strerror}).") from None
+            raise InputError(f"{shown(url)}: cannot be read ({error.strerror}).") from None
         yield copy
 
 
@@ -122,7 +126,7 @@ def local_input(location: PathName) -> Path:
     if not (url := as_url(location)):
         return Path(location)
     if not (files := listing(url)):
-        raise InputError(f"{url}: there is nothing there. Check the address.")
+        raise InputError(f"{shown(url)}: there is nothing there. Check the address.")
     kept = platformdirs.user_cache_path("talkover") / "inputs" / digest([url, files])
     if not kept.is_dir():
         kept.parent.mkdir(parents=True, exist_ok=True)
@@ -194,5 +198,5 @@ def mirrored(location: PathName, *, pull: bool, last: str, deferred: tuple[str, 
                 mirror.pull()
             yield mirror
         except InputError as error:
-            raise InputError(str(error).replace(str(mirror.path), url)) from None
+            raise InputError(str(error).replace(str(mirror.path), shown(url))) from None
         mirror.push()

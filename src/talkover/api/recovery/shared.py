@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from talkover.core.errors import InputError
-from talkover.core.storage import PathName, as_url
+from talkover.core.storage import PathName, as_url, shown
 from talkover.models.registry import ChatModel, ModelName, resolve_model
 from talkover.runs.folder import RunFolder
 
@@ -16,8 +16,10 @@ SAMPLING = {"temperature": 1.0, "top_p": 0.9, "max_tokens": 4096}  # as publishe
 
 def local_folder(name: PathName) -> Path:
     """The journal of requests is added to line by line, which an object store cannot do."""
-    if url := as_url(name):
-        raise InputError(f"{url}: recovery needs a folder on this machine. Use one, and copy it afterwards.")
+    if as_url(name):
+        raise InputError(
+            f"{shown(name)}: recovery needs a folder on this machine. Use one, and copy it afterwards."
+        )
     return Path(name)
 
 
