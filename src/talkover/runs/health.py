@@ -4,7 +4,6 @@ import math
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -24,7 +23,7 @@ from talkover.core.spans import join, to_spans
 from talkover.core.text import pluralise
 from talkover.suites.masking import FIX, TOO_LOUD
 from talkover.suites.moment import BAD_PACKETS
-from talkover.suites.suite import CallScore
+from talkover.suites.suite import CallScore, LineFacts
 
 _MIN_REPLIES = 4
 _RISE_MS = 100
@@ -37,7 +36,7 @@ _PACKET_FAULTS = {
 _MAX_WARNINGS = 5
 
 
-def line_facts(events: Log) -> dict[str, Any]:
+def line_facts(events: Log) -> LineFacts:
     sessions = entries(events, SessionEntry)[::-1]
     return {
         "late_sends": len(entries(events, LateSendEntry)),
@@ -47,7 +46,7 @@ def line_facts(events: Log) -> dict[str, Any]:
         "other_rate": next(([e["declared"], e["likely"]] for e in entries(events, OtherRateEntry)), None),
         "warnings": sorted({entry["text"] for entry in entries(events, NoteEntry) if entry.get("warning")}),
         "packet_faults": _packet_faults(events),
-        "open_calls": [[entry["at_s"], entry["open_calls"]] for entry in entries(events, LoadEntry)],
+        "open_calls": [(entry["at_s"], entry["open_calls"]) for entry in entries(events, LoadEntry)],
     }
 
 
