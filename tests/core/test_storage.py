@@ -10,7 +10,7 @@ fsspec = pytest.importorskip("fsspec")
 
 
 def test_a_stores_password_is_in_no_message():
-    with pytest.raises(InputError, match="^memory://maria@store/none: has no run"):
+    with pytest.raises(InputError, match=r"^memory://maria@store/none: has no run"):
         talkover.score_run("memory://maria:hunter22@store/none")
 
 
