@@ -28,8 +28,10 @@ from talkover.core.errors import CallError, InputError
 _READY = "its session's start"
 _EXIT_S = 5.0
 # The worker's package is imported without talkover, whose other modules must not shadow any of the agent's.
+# It ignores Ctrl-C, so that we close the call in order.
 _START = (
-    "import sys; sys.path[0] = sys.exec_prefix; sys.path.append(sys.argv[1]); "
+    "import signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN); "
+    "sys.path[0] = sys.exec_prefix; sys.path.append(sys.argv[1]); "
     "from livekit_worker.main import main; sys.path.pop(); main(sys.argv[2])"
 )
 
@@ -68,7 +70,6 @@ class LiveKitFileAgent(Remote):
             stdout=asyncio.subprocess.PIPE,
             stderr=None if self._options.show_log else asyncio.subprocess.DEVNULL,
             env={**os.environ, **{name.upper().replace("-", "_"): wish for name, wish in wishes.items()}},
-            process_group=0,  # so that Ctrl-C reaches only us, and the call is closed in order
         )
         assert self._worker.stdin
         self._input = self._worker.stdin
