@@ -16,6 +16,9 @@ _ALIKE = {letter: group for group in (_VOWELS, "bp", "dt", "fvw", "szx", "ckqg",
 _NEVER = 1000.0
 _MONTH = "(january|february|march|april|may|june|july|august|september|october|november|december)"
 _ENGLISH_FORMS = (
+    (r"\bok\b", "okay"),
+    (r"\bdr\b", "doctor"),
+    (r"\bmr\b", "mister"),
     (r"(?<=\d )oh?\b(?= \d)", "0"),
     (r"\bdouble (\d)\b", r"\1 \1"),
     (rf"\b(?:the )?(\d\d?) of {_MONTH}\b", r"\2 \1"),

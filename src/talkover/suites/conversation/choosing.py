@@ -2,7 +2,8 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from enum import Enum, auto
 from itertools import accumulate
 from typing import NamedTuple
@@ -11,8 +12,12 @@ from talkover.core.languages import LANGUAGES
 from talkover.core.matching import LOOSE, STRICT, Match, find_phrase, has_phrase, normal_words
 from talkover.core.phrases import is_holding_line, is_idle_prompt
 from talkover.scripts.conversation import Answer, Conversation
+from talkover.suites.conversation.listener import Stretch, text_of
+
+MATCHING = ThreadPoolExecutor(16, "chooser")  # it takes longer than the live loop can spare
 
 _SENTENCE_END = re.compile(r"(?<=[.!?…])(?<!\b[DM]r\.)(?<!\bMs\.)(?<!\bMrs\.)\s+")
+_CLAUSE_END = re.compile(r"[,;] | (?:and|or|so) (?=I\b|we\b|let\b)")
 
 
 class Step(Enum):
@@ -28,7 +33,7 @@ class Choice(NamedTuple):
     step: Step
     answer: Answer | None = None
     asked: bool = False  # the words end in a question, so the agent is likely done
-    doubtful: bool = False  # it may only be mentioning what it has already been told
+    doubtful: bool = False  # it may only be mentioning the answer's subject, and go on
 
 
 class _Found(NamedTuple):
@@ -48,7 +53,12 @@ def choose(script: Conversation, text: str, used: Collection[str]) -> Choice:
     if used and _has_ended(script, sentences, found.sentence if found and in_question else None):
         return Choice(Step.FINISH)
     if not asked and _is_holding(language, text, sentences[-1]):
+        wanted = _best(script, list(_requests(language, sentences)), used)
+        if wanted and wanted.answer.id not in used:
+            return Choice(Step.ANSWER, wanted.answer, doubtful=True)
         return Choice(Step.HOLD)
+    if found and has_phrase(LANGUAGES[language].asks_to_repeat, sentences[found.sentence], language):
+        return Choice(Step.ANSWER, found.answer, asked)  # "I didn't catch your name."
     # "I have your name. Where do you live?" does not ask for the name again.
     if found and (in_question or found.sentence == len(sentences) - 1 or found.answer.id not in used):
         is_request = in_question or has_phrase(LANGUAGES[language].requests, sentences[-1], language, 0)
@@ -58,6 +68,17 @@ def choose(script: Conversation, text: str, used: Collection[str]) -> Choice:
     if has_phrase(LANGUAGES[language].asks_to_repeat, text, language):
         return Choice(Step.REPEAT, asked=asked)
     return Choice(Step.NO_MATCH, asked=asked)
+
+
+def choose_by_latest(script: Conversation, heard: Sequence[Stretch], used: Collection[str]) -> Choice:
+    """What the agent said after it was last cut off counts first."""
+    start = max((i + 1 for i, stretch in enumerate(heard[:-1]) if stretch.cut_off), default=0)
+    choice = choose(script, text_of(heard[start:]), used)
+    if start and choice.step in (Step.NO_MATCH, Step.STILL_HERE):
+        earlier = choose(script, text_of(heard), used)
+        if earlier.step is Step.FINISH or (earlier.answer and earlier.answer.id not in used):
+            return earlier._replace(asked=choice.asked)
+    return choice
 
 
 def _has_ended(script: Conversation, sentences: list[str], question: int | None) -> bool:
@@ -73,6 +94,14 @@ def _is_holding(language: str, text: str, last_sentence: str) -> bool:
     if language == "en":
         return is_holding_line(text)
     return has_phrase(LANGUAGES[language].holding_lines, last_sentence, language)
+
+
+def _requests(language: str, sentences: list[str]) -> Iterator[str]:
+    """The clauses that ask for something, as in "Tell me your name and I'll look you up."."""
+    for clause in (clause for sentence in sentences for clause in _CLAUSE_END.split(sentence)):
+        asks = clause.endswith("?") or has_phrase(LANGUAGES[language].requests, clause, language, 0)
+        if (asks and not _is_holding(language, clause, clause)) or "me get your" in clause:
+            yield clause
 
 
 def _best(script: Conversation, sentences: list[str], used: Collection[str]) -> _Found | None:

@@ -1,7 +1,7 @@
 """The agent's words, stretch by stretch: from its transcripts if they were played, or else recognised."""
 
 import re
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from typing import NamedTuple
 
 from talkover.calls.caller import Caller, Steps
@@ -20,6 +20,10 @@ class Stretch(NamedTuple):
     span: Span
     text: str
     cut_off: bool
+
+
+def text_of(heard: Sequence[Stretch]) -> str:
+    return " ".join(stretch.text for stretch in heard)
 
 
 class Listener:

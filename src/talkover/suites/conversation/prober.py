@@ -1,0 +1,148 @@
+"""Playing a call's probes into the agent's replies, and finding where an answer can be given early."""
+
+from collections.abc import Collection, Generator, Mapping, Sequence
+from typing import NamedTuple
+
+from talkover.calls.caller import FRAME_S, Steps
+from talkover.calls.log import DroppedEntry, ReplyEntry
+from talkover.core.spans import Span
+from talkover.scripts.conversation import Answer, Conversation
+from talkover.scripts.format import Item
+from talkover.suites.conversation.choosing import MATCHING, choose
+from talkover.suites.conversation.listener import Listener, Stretch
+from talkover.suites.conversation.probes import EARLY_OFFSETS_S, AnswerPlan, control_offsets_s
+from talkover.suites.interruptions.schedule import SEARCH_S, kind_of
+from talkover.suites.interruptions.stops import OBSERVE_S, ROOM_S, YIELD_SILENCE_S
+from talkover.suites.scripted import ScriptedCaller
+
+_CLEAR_S = OBSERVE_S + 0.05  # no line starts sooner after a stimulus or a control
+_HEARING_S = 0.7  # how long before an early answer the caller starts to make out the question
+
+
+class EarlyAnswer(NamedTuple):
+    answer: Answer
+    offset_s: float
+    anchor_s: float  # where the reply began
+
+
+class Prober:
+    def __init__(
+        self, rules: Conversation, plans: Mapping[str, AnswerPlan], voice: ScriptedCaller, listener: Listener
+    ) -> None:
+        self.clear_at = 0.0  # a turn that started sooner would spoil a stimulus or a control
+        self._rules, self._plans, self._voice, self._listener = rules, plans, voice, listener
+        self._caller, self._vad = voice.caller, voice.vad
+        self._control_offsets_s = control_offsets_s(rules)
+        self._turn: str | None = None  # the caller's last, such as "name#2"
+        self._replies = 0  # since that turn
+        self._anchor: float | None = None  # where the last of them began
+        self._due: AnswerPlan | None = None  # whose probes go into them
+        self._stimuli: list[Item] = []  # those of its probes that are left
+
+    def begin_turn(self, name: str, due: AnswerPlan | None) -> None:
+        """The user's own stimuli for the turn before are dropped, if they are still unplayed."""
+        for item in self._stimuli if self._due and self._due.written else ():
+            self._drop(item)
+        self._turn, self._replies, self._anchor = name, 0, None
+        self._due, self._stimuli = due, list(due.stimuli) if due else []
+
+    def probe(
+        self, heard: Sequence[Stretch], given: Collection[str]
+    ) -> Generator[None, None, EarlyAnswer | None]:
+        """Play what is due into the speech that has just begun. `heard` is what came since the last turn."""
+        start = self._listener.unheard.start
+        if start < self._voice.spoke_until or not any(reply.start == start for reply in self._vad.replies):
+            return None  # it began over the caller, or merely goes on
+        after_a_breath = heard and not heard[-1].cut_off and start - heard[-1].span.end < ROOM_S / 2
+        if not after_a_breath:
+            self._begin_reply(start)
+            if self._stimuli and self._due and not self._due.written:  # talkover's own: one for each reply
+                yield from self._stimulate(self._stimuli[0], start)
+                return None
+        if self._anchor is None:
+            return None
+        while self._stimuli and self._due and self._due.written:
+            if not (yield from self._stimulate(self._stimuli[0], self._anchor)):
+                return None
+        return (yield from self._listen_for_early_answer(self._anchor, given))
+
+    def keep_controls(self) -> None:
+        """Call it at a break in the reply, so that the next turn leaves its last control whole."""
+        if self._anchor is not None:
+            times = (self._anchor + offset_s for offset_s in self._control_offsets_s)
+            last = max((t for t in times if t <= self._vad.last_speech_s), default=0.0)
+            self.clear_at = max(self.clear_at, last + _CLEAR_S)
+
+    def play(self, item: Item, kind: str, offset_s: float | None, anchor_s: float) -> Steps:
+        self.clear_at = self._caller.now + _CLEAR_S
+        yield from self._voice.say(item, kind, offset_s=offset_s, anchor_s=anchor_s)
+
+    def _begin_reply(self, start_s: float) -> None:
+        self._anchor, self._replies = start_s, self._replies + 1
+        self._caller.log(
+            ReplyEntry(
+                type="reply",
+                at_s=self._caller.now,
+                item=f"{self._turn or '#0'}.{self._replies}",
+                start_s=start_s,
+                has_controls=self._turn is not None,
+            )
+        )
+
+    def _stimulate(self, item: Item, anchor_s: float) -> Generator[None, None, bool]:
+        """Whether it was played. If the agent falls silent first, it is kept for the next speech."""
+        if not (yield from self._wait_for_target(anchor_s + (item.offset_s or 0.0))):
+            return False
+        self._stimuli.remove(item)
+        yield from self.play(item, kind_of(item), item.offset_s, anchor_s)
+        return True
+
+    def _drop(self, item: Item) -> None:
+        self._caller.log(
+            DroppedEntry(
+                type="dropped",
+                at_s=self._caller.now,
+                item=item.id,
+                reason="no_live_agent_reply_anchor"
+                if self._anchor is None
+                else "agent_not_speaking_at_target",
+                offset_s=item.offset_s,
+                anchor_s=self._anchor,
+            )
+        )
+
+    def _wait_for_target(self, target_s: float) -> Generator[None, None, bool]:
+        caller = self._caller
+        while caller.now <= target_s + SEARCH_S:
+            if caller.now >= target_s - FRAME_S / 2 and self._vad.speaking(caller.now):
+                return True
+            if caller.now - self._vad.last_speech_s >= YIELD_SILENCE_S:
+                break
+            yield
+        return False
+
+    def _listen_for_early_answer(
+        self, anchor_s: float, given: Collection[str]
+    ) -> Generator[None, None, EarlyAnswer | None]:
+        caller, any_will_do = self._caller, bool(self._due and self._due.reply_open)
+        wanted = {
+            id_
+            for id_, plan in self._plans.items()
+            if id_ not in given and (plan.early or (any_will_do and plan.may_be_early))
+        }
+        if not (wanted and caller.transcriber):
+            return None
+        for offset_s in EARLY_OFFSETS_S:
+            target_s = anchor_s + offset_s
+            if max(caller.now, self.clear_at) > target_s - _HEARING_S:
+                continue
+            if not (yield from self._wait_for_target(target_s - _HEARING_S)):
+                return None
+            span = Span(self._listener.unheard.start, caller.now)
+            text = yield from caller.wait_for(caller.start_hearing(span))
+            answer = (yield from caller.wait_for(MATCHING.submit(choose, self._rules, text, given))).answer
+            if answer and answer.id in wanted and (yield from self._wait_for_target(target_s)):
+                caller.log_heard(span, text, caller.transcriber.model)
+                self._listener.skip_to(caller.now)
+                return EarlyAnswer(answer, offset_s, anchor_s)
+        return None
