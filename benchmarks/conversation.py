@@ -31,9 +31,7 @@ Entries = list[dict[str, Any]]
 def call_the_bot(case: str, out: Path, voices: list[str], parallel: int) -> dict[str, Any]:
     script, options = SCRIPT, {"param.order": ORDERS.get(case, ORDERS["usual"])}
     if case == READ_BACK:
-        script, options["param.stt"] = out / SCRIPT.name, "true"
-        out.mkdir(parents=True, exist_ok=True)
-        script.write_text(SCRIPT.read_text().replace('six eight."', 'six eight.", expect: 555 0168'))
+        script, options = SCRIPT.with_name("read-back.yaml"), {"param.order": "phone", "param.stt": "true"}
     bot = (sys.executable, CHECKOUT / "examples" / "workflow_bot.py", "--port", 0, "--log", out / "bot")
     with server(*bot) as first_line:
         agent = f"twilio:{first_line.split()[-1]}"

@@ -87,9 +87,9 @@ def quick_text(samples: Pcm, model: str, language: str, workers: int = LIVE_WORK
 
     It takes a quarter of the time of `transcribe`, since the window is no longer than the speech needs.
     """
+    whisper = load_live(model, language, workers)  # first, since it names a missing extra
     from faster_whisper.tokenizer import Tokenizer
 
-    whisper = load_live(model, language, workers)
     tokenizer = Tokenizer(whisper.hf_tokenizer, whisper.model.is_multilingual, "transcribe", language)
     texts = []
     for clip in np.array_split(to_float(samples), max(1, math.ceil(len(samples) / RATE / _WINDOW_S))):

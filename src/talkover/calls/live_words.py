@@ -4,6 +4,8 @@ import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 
+import numpy as np
+
 from talkover.audio import transcribe
 from talkover.audio.pcm import Pcm, resample
 from talkover.audio.speech import RATE
@@ -18,12 +20,15 @@ class LiveTranscriber:
     def __init__(self, model: str, language: str) -> None:
         self.model, self._language = model, language
         self._workers = ThreadPoolExecutor(transcribe.LIVE_WORKERS, "transcriber")
-        self._lock = threading.Lock()
+        self._lock, self._warm = threading.Lock(), False
 
     def load(self) -> None:
         """Raises InputError. Call it before a call, which cannot wait for a model to load."""
         with self._lock:
             transcribe.load_live(self.model, self._language)
+            if not self._warm:  # its first request takes twice as long as later ones
+                self.submit(np.zeros(RATE // 10, np.int16), RATE).result()
+                self._warm = True
 
     def submit(self, samples: Pcm, rate: int) -> Future[str]:
         return self._workers.submit(
