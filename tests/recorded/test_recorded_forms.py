@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from talkover.agents.local import recorded_speech
+from talkover.api.recorded import analyze
 from talkover.audio import sides
 from talkover.audio.files import decode
 from talkover.audio.stream import open_audio
@@ -53,6 +54,59 @@ def test_m4a_and_webm(scene, measured, tmp_path, name, codec):
     call = measured(tmp_path / name)
     scene.check(call["moments"])
     assert call["warnings"] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "raw", "subtype"),
+    [
+        ("call.raw", "s16le:8000:2", "PCM_16"),
+        ("CALL.UL", "MULAW:8000:2", "ULAW"),
+        ("a.pcm", "f32le:8000:2", "FLOAT"),
+    ],
+)
+def test_a_headerless_file_beside_one_with_a_header(scene, tmp_path, name, raw, subtype):
+    scene.write(tmp_path / name, 8000, subtype, "RAW")
+    scene.write(tmp_path / "named-wrongly.raw", 16_000, "PCM_16", "WAV")
+    result = analyze(tmp_path, out=tmp_path / "out", raw=raw)
+    assert (len(result["calls"]), result["notes"]) == (2, [])
+    for call in result["calls"]:
+        scene.check(call["moments"])
+
+
+@pytest.mark.parametrize(
+    ("raw", "cause"),
+    [
+        (None, "has no header.*--raw s16le:8000:2"),
+        ("s16le", "the encoding, the rate and 1 or 2 channels"),
+        ("ulaw:8000:2", "Did you mean 'mulaw'"),
+        ("s16le:8:2", "a rate of 8 Hz"),
+    ],
+)
+def test_a_headerless_file_needs_its_format(measured, tmp_path, raw, cause):
+    (tmp_path / "call.raw").write_bytes(bytes(32_000))
+    with pytest.raises(InputError, match=cause):
+        measured(tmp_path, raw=raw)
+
+
+def test_another_format_measures_a_headerless_file_again(scene, measured, tmp_path):
+    path = scene.write(tmp_path / "call.raw", 8000, "PCM_16", "RAW")
+    assert "--raw may give the wrong format" in measured(path, raw="mulaw:8000:2")["warnings"][-1]
+    scene.check(measured(path, raw="s16le:8000:2")["moments"])
+
+
+@pytest.mark.parametrize(
+    ("name", "gains"),
+    [
+        ("near.wav", [[1, 0.7], [0.7, 1]]),
+        ("uneven.flac", [[0.3, 0.1], [0.4, 0.9]]),
+        ("wide.mp3", [[1, 0.4], [0.4, 1]]),
+        ("caller-on-both.wav", [[1, 1], [0, 1]]),
+    ],
+)
+def test_a_panned_mix_is_taken_apart(scene, measured, tmp_path, name, gains):
+    call = measured(scene.write(tmp_path / name, change=lambda audio: 0.7 * audio @ gains))
+    scene.check(call["moments"])
+    assert "is a panned mix" in call["warnings"][0]
 
 
 def leak(down_db, delay_s):

@@ -59,6 +59,7 @@ def analyze(
     caller: PathName | None = None,
     agent: PathName | None = None,
     agent_offset_s: float = 0.0,
+    raw: str | None = None,
     transcribe: bool = False,
     transcribe_short: bool = False,
     model: str | None = None,
@@ -84,7 +85,9 @@ def analyze(
     """
     check_range("--jobs", jobs, 1, MAX_JOBS)
     rules = Rules(join_s, backchannel_s, stop_within_s=stop_within_s, dead_air_s=dead_air_s)
-    sources = find_sources(as_paths(paths), agent_channel, as_path(caller), as_path(agent), agent_offset_s)
+    sources = find_sources(
+        as_paths(paths), agent_channel, as_path(caller), as_path(agent), agent_offset_s, raw
+    )
     facts = None
     if by or metadata:
         facts = find_facts([s.path for s in sources], as_paths(paths), as_path(metadata), by, date_order)

@@ -2,12 +2,14 @@
 
 import contextlib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
+from talkover.audio.headerless import RawFormat
+from talkover.audio.panning import find_panning
 from talkover.audio.pcm import Floats, to_samples
 from talkover.audio.stream import AudioStream, open_audio
 from talkover.core.errors import InputError
@@ -20,6 +22,7 @@ SEPARATE_TRACKS = (
     "Pipecat: AudioBufferProcessor with num_channels=2), or give one file a side with --caller and --agent."
 )
 
+_RELATED = 0.01  # under this squared correlation, the channels are no panned mix
 _SAME_SIGNAL = 0.98  # the squared correlation of two channels that hold one mix, after lossy coding
 _SAME_LEVEL_DB = 12.0  # further apart, the fainter one is taken for bleed
 
@@ -33,6 +36,7 @@ class Source:
     agent_path: Path | None = None
     agent_offset_s: float = 0.0  # how much later than the caller's the agent's file starts
     stamp: Stamp | None = field(default=None, compare=False)  # of `path`, where a listing gave it
+    raw: RawFormat | None = None  # of a file with no header
 
     @property
     def files(self) -> list[Path]:
@@ -57,25 +61,39 @@ class Sides:
         self.duration_s = 0.0
         self.warnings: list[str] = []
         self._source, self._rate = source, rate
+        self._names = " and ".join(map(str, source.files))
+        self._unmixing: Floats | None = None
 
     def parts(self) -> Iterator[Part]:
         products = np.zeros((2, 2))
         with contextlib.ExitStack() as stack:
-            streams = [stack.enter_context(open_audio(path)) for path in self._source.files]
+            streams = [stack.enter_context(open_audio(path, self._source.raw)) for path in self._source.files]
             rate = self._rate or (8000 if all(stream.rate == 8000 for stream in streams) else 16_000)
             blocks = self._pair(streams, rate) if self._source.agent_path else self._stereo(streams[0], rate)
             for part in _parts(blocks, rate):
-                caller, agent = part.signals[:, ::7]
-                caller, agent = caller - caller.mean(), agent - agent.mean()
-                products += [[np.einsum("i,i", a, b) for a in (caller, agent)] for b in (caller, agent)]
+                own = _products(part)
+                if self._unmixing is None and own[0, 1] ** 2 > _RELATED * own[0, 0] * own[1, 1]:
+                    self._check_panning(part)
+                if self._unmixing is not None:
+                    part = replace(part, signals=self._unmixing @ part.signals)
+                    own = _products(part)
+                products += own
                 self.duration_s = part.own.end
                 yield part
         self.warnings += [warning for stream in streams for warning in stream.warnings]
         if _is_one_mix(products):
-            names = " and ".join(map(str, self._source.files))
             raise InputError(
-                f"{names}: the two channels are identical, so it is a mono mix. {SEPARATE_TRACKS}"
+                f"{self._names}: the two channels are identical, so it is a mono mix. {SEPARATE_TRACKS}"
             )
+
+    def _check_panning(self, part: Part) -> None:
+        if not (panning := find_panning(part.signals, part.rate)):
+            return
+        found = f"{self._names}: is a panned mix, with a voice on both channels"
+        if not panning.is_exact:
+            raise InputError(f"{found}, and they cannot be taken apart exactly. {SEPARATE_TRACKS}")
+        self.warnings.append(f"{found}. They were taken apart, each to the side that it leans to.")
+        self._unmixing = panning.unmixing
 
     def _stereo(self, stream: AudioStream, rate: int) -> Iterator[Floats]:
         if stream.channels == 1:
@@ -144,6 +162,11 @@ def _parts(blocks: Iterable[Floats], rate: int) -> Iterator[Part]:
     if frames:
         signals, held = joined(), []
         yield Part(signals, rate, start_s, Span(own_s, start_s + frames / rate))
+
+
+def _products(part: Part) -> np.typing.NDArray[np.float64]:
+    sides = [side - side.mean() for side in part.signals[:, ::7]]
+    return np.array([[np.einsum("i,i", a, b) for a in sides] for b in sides], np.float64)
 
 
 def _is_one_mix(products: np.typing.NDArray[np.float64]) -> bool:

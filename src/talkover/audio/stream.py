@@ -12,8 +12,10 @@ import numpy as np
 import soundfile
 import soxr
 
+from talkover.audio import headerless
 from talkover.audio.containers import PaddedLength, inspect
 from talkover.audio.files import MAX_RATE, MIN_RATE, ForwardFile, unreadable
+from talkover.audio.headerless import RawFormat
 from talkover.audio.pcm import Floats
 from talkover.core.errors import InputError, missing_extra
 
@@ -23,6 +25,7 @@ SUFFIXES = (
 )
 MAX_HOURS = 24
 
+_HEADERS = (b"RIFF", b"RIFX", b"RF64", b"fLaC", b"OggS", b"FORM", b".snd", b"caff")
 _BLOCK = 1 << 15
 _UNKNOWN_FRAMES = 1 << 62
 _MAX_FLOAT = 1e6  # some tools write floats at the scale of 16-bit integers; beyond this it is damage
@@ -58,7 +61,8 @@ class AudioStream:
 
 
 @contextlib.contextmanager
-def open_audio(path: Path) -> Iterator[AudioStream]:
+def open_audio(path: Path, raw: RawFormat | None = None) -> Iterator[AudioStream]:
+    """`raw` is for a file that has a headerless suffix, or none that we know, and no header."""
     stream = AudioStream(str(path))
     with contextlib.ExitStack() as stack:
         try:
@@ -72,17 +76,32 @@ def open_audio(path: Path) -> Iterator[AudioStream]:
         if not head:
             raise InputError(f"{path}: is empty. Export the recording again.")
         container = "mov" if head[4:8] == b"ftyp" else "matroska" if head[:4] == b"\x1aE\xdf\xa3" else None
-        stack.enter_context(_with_av(file, container, stream) if container else _with_sndfile(file, stream))
+        has_header = container or head[:4] in _HEADERS or path.suffix.lower() in SUFFIXES
+        if not has_header and not raw and path.suffix.lower() in headerless.SUFFIXES:
+            raise InputError(
+                f"{path}: has no header. Save it as WAV, or give talkover analyze its encoding, rate and "
+                f"channels, as in {headerless.EXAMPLE}."
+            )
+        stack.enter_context(
+            _with_av(file, container, stream)
+            if container
+            else _with_sndfile(file, stream, None if has_header else raw)
+        )
         if not MIN_RATE <= stream.rate <= MAX_RATE:
             raise InputError(f"{path}: its rate is {stream.rate} Hz. Resample it to between 8 and 192 kHz.")
         yield stream
 
 
 @contextlib.contextmanager
-def _with_sndfile(file: BinaryIO, stream: AudioStream) -> Iterator[None]:
-    source, is_cut = inspect(file)
+def _with_sndfile(file: BinaryIO, stream: AudioStream, raw: RawFormat | None) -> Iterator[None]:
+    source, is_cut = (file, False) if raw else inspect(file)
     try:
-        sound = ForwardFile(source)
+        if raw:
+            is_cut = file.seek(0, os.SEEK_END) % (raw.sample_bytes * raw.channels) != 0
+            file.seek(0)
+            sound = ForwardFile(file, "r", raw.rate, raw.channels, raw.subtype, raw.endian, "RAW")
+        else:
+            sound = ForwardFile(source)
     except soundfile.LibsndfileError as error:
         raise unreadable(stream.name, error) from None
 

@@ -33,6 +33,10 @@ def analyze(
     caller: CallerFile = None,
     agent: AgentFile = None,
     agent_offset: AgentOffset = 0.0,
+    raw: Annotated[
+        str | None,
+        Option(metavar="ENCODING:RATE:CHANNELS", help="Of files with no header, such as s16le:8000:2."),
+    ] = None,
     transcribe: Transcribe = False,
     transcribe_short: Annotated[
         bool,
@@ -80,6 +84,7 @@ def analyze(
             caller=caller,
             agent=agent,
             agent_offset_s=agent_offset,
+            raw=raw,
             transcribe=transcribe,
             transcribe_short=transcribe_short,
             model=model,

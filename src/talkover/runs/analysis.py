@@ -80,7 +80,8 @@ def _stamps(source: Source) -> list[Stamp]:
 
 
 def _stamp(source: Source, settings: Settings) -> str:
-    return digest([_stamps(source), source.agent_left, float(source.agent_offset_s), settings.signature])
+    how = [source.agent_left, float(source.agent_offset_s), settings.signature, *(source.raw or ())]
+    return digest([_stamps(source), *how])
 
 
 def _names(source: Source) -> CallFiles:
@@ -124,6 +125,8 @@ def measure(
         mute = [name for name, side in (("caller", caller), ("agent", agent)) if not side.speech]
         if mute:
             sides.warnings.append(f"{copies[0]}: no speech was found from the {' or the '.join(mute)}.")
+        if source.raw and (mute or inspection.noise(agent.speech)):
+            sides.warnings.append(f"{copies[0]}: if it has no header, --raw may give the wrong format.")
         if masked_s := total(agent.masked):
             sides.warnings.append(
                 f"{copies[0]}: for {masked_s:.0f} s {TOO_LOUD}, so those moments are not scored."

@@ -6,16 +6,19 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from talkover.audio import headerless
 from talkover.audio.sides import Source
 from talkover.audio.stream import SUFFIXES
 from talkover.core.errors import InputError, suggest
 from talkover.core.files import read_json
 from talkover.core.storage import Stamp, absolute, as_url, listing, shown
-from talkover.core.text import printable
+from talkover.core.text import pluralise, printable
 
 MEASURED = "measured"  # in an output folder
 MAX_OFFSET_S = 600
 _CHANNELS = ("left", "right")
+_AUDIO_SUFFIXES = (*SUFFIXES, *headerless.SUFFIXES)
+_LOG = logging.getLogger(__name__)
 
 
 def find_sources(
@@ -24,7 +27,9 @@ def find_sources(
     caller: Path | None,
     agent: Path | None,
     agent_offset_s: float,
+    raw: str | None = None,
 ) -> list[Source]:
+    raw_format = None if raw is None else headerless.parse_raw_format(raw)
     if agent_channel is not None and agent_channel.lower() not in _CHANNELS:
         raise InputError(f"--agent-channel cannot be '{agent_channel}'. {suggest(agent_channel, _CHANNELS)}")
     if not abs(agent_offset_s) <= MAX_OFFSET_S:
@@ -32,7 +37,7 @@ def find_sources(
             f"--agent-offset cannot be {agent_offset_s:g}. Give seconds, up to {MAX_OFFSET_S} either way."
         )
     if caller and agent and not paths and agent_channel is None:
-        return [Source(caller, agent_path=agent, agent_offset_s=agent_offset_s)]
+        return [Source(caller, agent_path=agent, agent_offset_s=agent_offset_s, raw=raw_format)]
     if caller or agent or agent_offset_s or not paths:
         raise InputError(
             "Give files or folders of two-channel calls, with --agent-channel if need be; "
@@ -43,10 +48,14 @@ def find_sources(
         found = _remote_files(url) if (url := as_url(path)) else dict.fromkeys(_local_files(path))
         if not found:
             raise InputError(f"{shown(path)}: holds no audio file. These count: {', '.join(SUFFIXES)}.")
+        known = {f: s for f, s in found.items() if f.suffix.lower() not in headerless.SUFFIXES}
+        if not raw_format and 0 < len(known) < len(found):
+            left_out = pluralise(len(found) - len(known), "file")
+            _LOG.info("Left out %s with no header in %s. See --raw.", left_out, printable(shown(path)))
+            found = known
         for file, stamp in found.items():
-            sources.setdefault(
-                absolute(file), Source(file, str(agent_channel).lower() == "left", stamp=stamp)
-            )
+            source = Source(file, str(agent_channel).lower() == "left", stamp=stamp, raw=raw_format)
+            sources.setdefault(absolute(file), source)
     return list(sources.values())
 
 
@@ -81,7 +90,7 @@ def _remote_files(url: str) -> dict[Path, Stamp | None]:
     def is_call(name: str) -> bool:
         parts = name.split("/")
         return (
-            name.lower().endswith(SUFFIXES)
+            name.lower().endswith(_AUDIO_SUFFIXES)
             and MEASURED not in parts
             and not name.startswith(runs)
             and not any(p[0] == "." for p in parts if p)
@@ -103,7 +112,7 @@ def _audio_files(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
         is_run = "run.json" in names and Path(parent) != folder and _is_run(Path(parent))
         if is_run:
-            logging.getLogger(__name__).info("Left out %s, which is a run of talkover's.", printable(parent))
+            _LOG.info("Left out %s, which is a run of talkover's.", printable(parent))
         if is_run or (real := os.path.realpath(parent)) in seen:  # a link may lead in a circle
             folders.clear()
             continue
@@ -112,5 +121,5 @@ def _audio_files(folder: Path) -> Iterator[Path]:
             folders.remove(MEASURED)
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         for name in sorted(names):
-            if not name.startswith(".") and name.lower().endswith(SUFFIXES):
+            if not name.startswith(".") and name.lower().endswith(_AUDIO_SUFFIXES):
                 yield Path(parent, name)
