@@ -36,6 +36,7 @@ VARIANTS = {
     "lets backchannels pass": {"stop_ms": 700, **VARIED},
     "fades out over 120 ms": {"fade_ms": 120, **VARIED},
     "takes 0.8 s to stop": {"react_ms": 600, **VARIED},
+    "starts its tool call again": {"retries_tool": True, **VARIED},
     "sends transcripts": {"transcripts": True, **VARIED},
 }
 # The shared bot's lines and log, under our own bot's names.

@@ -68,6 +68,7 @@ class Workflow(talkover.Agent):
         think_ms=300,
         jitter_ms=0,  # up to this much more, for each reply
         tool_s=3.0,
+        retries_tool=False,  # if the caller speaks into it
         idle_s=6.0,
         greet_after_s=0.0,  # negative for no greeting
         transcripts=False,
@@ -150,6 +151,7 @@ class Workflow(talkover.Agent):
         if self.steps[:1] == ["slot"] and not self.looked_up:
             yield from self.say("holding")
             self.note("tool_call")
+            self.looked_up = not self.retries_tool
             yield from self.wait(self.tool_s)
             self.looked_up = True
         if self.steps:

@@ -191,8 +191,9 @@ class Line:
                 if self.first_audio_s is None and self._playout.received:
                     self.first_audio_s = now
             case Clear():
+                idle_s = round(max(0.0, now - self._playout.end_s), 4)
                 discarded_s = round(self._playout.clear(now), 4)
-                self._log(log.ClearEntry(type="clear", at_s=at_s, discarded_s=discarded_s))
+                self._log(log.ClearEntry(type="clear", at_s=at_s, discarded_s=discarded_s, idle_s=idle_s))
             case Mark(name):
                 self._playout.mark(name, now)
             case Transcript(text, speaker):

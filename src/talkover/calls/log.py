@@ -93,6 +93,7 @@ class GaveUpEntry(Entry):
 class ClearEntry(Entry):
     type: Literal["clear"]
     discarded_s: float
+    idle_s: NotRequired[float]  # since the last of the agent's audio played
 
 
 class TranscriptEntry(Entry):

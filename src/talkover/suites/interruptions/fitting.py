@@ -26,11 +26,11 @@ from talkover.suites.interruptions.stops import (
     YIELD_SILENCE_S,
     YIELD_WITHIN_S,
 )
-from talkover.suites.interruptions.verdict import SUDDEN_DB, ending_db
+from talkover.suites.interruptions.verdict import LEAST_CHANCE_S, SUDDEN_DB, ending_db, was_sending
 
 _SHORT_S = 8.0
 _STEP_S = 0.25  # offsets are multiples of it, so that controls can match them
-_EARLY_S, _LATER_S = 1.0, 1.5  # in turn, which shows whether a stop follows the sound
+_USUAL_S = 1.5  # by when most holding lines are over
 _APART_S = 1.75  # stimuli in one answer
 _MAX_MISSES, _MAX_PLAYS, _MAX_UNCLEAR = 3, 4, 2  # of one stimulus
 _COMES_BACK_S = 4.5  # after a stop that may have been its answer's end: too soon for "are you still there?"
@@ -46,7 +46,7 @@ class FittingCaller(ScheduledCaller):
         self._to_do: list[Item] = []
         self._misses: Counter[str] = Counter()
         self._unclear: Counter[str] = Counter()
-        self._fitted = False
+        self._fitted = self._has_stopped = False
         yield from super().converse()
         if not self._fitted and self._unclear_so_far() and self._is_time_to_fit():
             self._anchor = None
@@ -107,7 +107,7 @@ class FittingCaller(ScheduledCaller):
 
     def _cleared(self, line: LineEntry, reply: Span) -> bool:
         clears = self.caller.logged(ClearEntry, line["at_s"])
-        return any(clear["discarded_s"] and clear["at_s"] <= reply.end + 0.6 for clear in clears)
+        return any(was_sending(clear) and clear["at_s"] <= reply.end + 0.6 for clear in clears)
 
     def _ending(self, line: LineEntry) -> Ending | None:
         """A rough verdict, to decide whether to try again. None while the answer goes on."""
@@ -122,7 +122,8 @@ class FittingCaller(ScheduledCaller):
                 return "cut"
         if delay_s <= YIELD_WITHIN_S and self._cleared(line, reply):
             return "cut"
-        return "outlasted" if delay_s >= STOP_WITHIN_S + 0.05 else "unclear"
+        needs_s = STOP_WITHIN_S if self._has_stopped else LEAST_CHANCE_S
+        return "outlasted" if delay_s >= needs_s + 0.05 else "unclear"
 
     def _unclear_so_far(self) -> list[Item]:
         turns = [line["at_s"] for line in self.caller.logged(LineEntry) if line["kind"] == "turn"]
@@ -219,18 +220,17 @@ class FittingCaller(ScheduledCaller):
         """None if the answer in hand is unlikely to have room."""
         assert self._anchor is not None
         lengths_s, written_s = self._lengths_s(), schedule.offset_s(self.script, item) or 0.0
-        shortest_s = min(lengths_s, default=2 * _LATER_S)
+        shortest_s, longest_s = min(lengths_s, default=_USUAL_S + 1), max(lengths_s, default=_SHORT_S)
         if shortest_s >= _SHORT_S:
             offset_s = min(written_s, shortest_s - ROOM_S)
-        elif self._misses[item.id]:
-            offset_s = _EARLY_S / 2 ** self._misses[item.id]
+        elif self._unclear[item.id] and longest_s >= LONGEST_HOLDING_LINE_S + 2 * OBSERVE_S:
+            offset_s = LONGEST_HOLDING_LINE_S + _STEP_S  # past any holding line
+        elif self._misses[item.id] or self._unclear[item.id]:
+            offset_s = min(_USUAL_S, shortest_s - STOP_WITHIN_S) / 2 ** max(1, self._misses[item.id])
         else:
-            usual_s = _EARLY_S if len(self._stimuli()) % 2 else _LATER_S
-            offset_s = min(
-                max(written_s, _STEP_S) + self._unclear[item.id] / 2, usual_s, shortest_s - OBSERVE_S - 0.15
-            )
-            if self.caller.transcriber and shortest_s > LONGEST_HOLDING_LINE_S:
-                offset_s = _LATER_S
+            # Stops at two places in an answer show whether they follow the sound.
+            later_s = len(self._stimuli()) % 2 / 2 if self._has_stopped else 0.0
+            offset_s = min(_USUAL_S + later_s, shortest_s - 0.9)
         offset_s = max(_STEP_S, offset_s // _STEP_S * _STEP_S)
         earliest_s = self.caller.now - self._anchor - _STEP_S / 2
         if self._played:
@@ -238,7 +238,7 @@ class FittingCaller(ScheduledCaller):
         if offset_s >= earliest_s:
             return offset_s
         offset_s = math.ceil(earliest_s / _STEP_S) * _STEP_S
-        return offset_s if offset_s + OBSERVE_S <= max(lengths_s, default=_SHORT_S) else None
+        return offset_s if offset_s + OBSERVE_S <= longest_s else None
 
     def _next_free_s(self) -> float:
         return max(self._stimulus_s + _APART_S, self.spoke_until + CLEAR_S)
@@ -255,7 +255,7 @@ class FittingCaller(ScheduledCaller):
                 break
             yield
         ending, is_cut_in = self._ending(line), item.kind == "barge_in"
-        self._watched = None
+        self._watched, self._has_stopped = None, self._has_stopped or ending == "cut"
         if is_cut_in and not self._reply_to(item) and ending != "unclear":
             return ending
         if is_cut_in or ending in ("cut", "unclear"):

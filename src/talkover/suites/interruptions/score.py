@@ -21,7 +21,7 @@ from talkover.calls.log import (
 from talkover.calls.recording import RATE, Recording
 from talkover.core.spans import Span
 from talkover.suites.interruptions import stops
-from talkover.suites.interruptions.kinds import Observed, Slot
+from talkover.suites.interruptions.kinds import UNTOLD, Observed, Slot
 from talkover.suites.interruptions.play import planned_call
 from talkover.suites.interruptions.schedule import SEARCH_S
 from talkover.suites.interruptions.stops import OBSERVE_S, Observation, is_speaking, observe
@@ -67,11 +67,10 @@ def find_moments(
     dropped = {entry["item"]: entry for entry in entries(events, DroppedEntry)}
     moments = []
     for moment in unplayed_moments(call, HUNG_UP if timeline.hung_up else "event_not_reached"):
-        # Of several tries, the first that can be judged counts, so that trying again favours no outcome.
         if tries := [
             timeline.stimulus(moment, line) for line in timeline.stimuli if line["item"] == moment["id"]
         ]:
-            moment = next((found for found in tries if not found["dropped"]), tries[-1])
+            moment = min(tries, key=_doubt)
         elif entry := dropped.get(moment["id"]):
             moment = {
                 **moment,
@@ -82,6 +81,13 @@ def find_moments(
         moments.append(moment)
     played_s = {offset_s for line in timeline.stimuli if (offset_s := line["offset_s"]) is not None}
     return [*moments, *timeline.controls(sorted({*planned_call(call)["control_offsets_s"], *played_s}))]
+
+
+def _doubt(moment: Slot) -> int:
+    """Of several tries, the first with the least doubt counts, whatever its outcome."""
+    if moment["dropped"]:
+        return 2 if moment["dropped"] == UNTOLD else 3
+    return int(moment.get("told_by") == "timing")
 
 
 def _observed(slot: Slot, seen: Observation | str) -> Slot:

@@ -20,13 +20,20 @@ from talkover.suites.interruptions.stops import STOP_SILENCE_S, STOP_WITHIN_S, Y
 
 # The level at which speech ends, in dB from the voice's own. Finished words fade to about -20.
 SUDDEN_DB, _FAIRLY_SUDDEN_DB, _OVER_OWN_DB = -6.0, -12.0, 2.5
-_SUDDEN_SILENCE_S = 0.3
+_SUDDEN_SILENCE_S, _RESTART_S = 0.3, 0.5
+LEAST_CHANCE_S = 0.75  # to stop in, for an agent that has shown no sign of stopping
 _LONGEST_BREATH_S = 1.5
+_QUICKEST_S = 0.15  # no agent reacts sooner
 _CLEARED_IN_BREATH_S = 0.6
 _DISCARDED_S = 0.25  # more than a real-time stream has queued
-_SAME_DELAY_S, _OTHER_PLACE_S = 0.2, 0.35
+_SAME_DELAY_S, _OTHER_PLACE_S, _SAME_LENGTH_S = 0.2, 0.35, 0.02
 _CUT_SHORT, _FAR_SHORT, _LONG_ANSWER_S = 0.7, 0.5, 10.0
 _SAME_WORDS, _LEAST_COMPARED_S, _MOST_COMPARED_S = 0.1, 0.6, 4.0
+
+
+def was_sending(clear: ClearEntry) -> bool:
+    """Otherwise it came after the answer's own end."""
+    return clear["discarded_s"] > 0 or clear.get("idle_s", math.inf) <= 0.03
 
 
 def ending_db(samples: Pcm, rate: int, speech: Span) -> float:
@@ -47,8 +54,8 @@ class _Stop:
     said: Span  # the reply, up to there
     delay_s: float  # from the sound's start
     sure: Sign | None = None
-    hint: bool = False  # a fairly sudden end, or a clear soon after it
-    was_queued: bool = False  # it had sent this ending before the sound began
+    hint: bool = False  # the end is fairly sudden
+    is_own: bool = False  # the ending was sent before the agent could react
 
 
 class Reactions:
@@ -112,9 +119,9 @@ class Reactions:
         queued_s = 0.0 if clears else line.get("queued_s", 0.0)
 
         def stop(
-            at_s: float, sure: Sign | None = None, *, hint: bool = False, was_queued: bool = False
+            at_s: float, sure: Sign | None = None, *, hint: bool = False, is_own: bool = False
         ) -> _Stop:
-            return _Stop(line["kind"], Span(reply.start, at_s), at_s - onset_s, sure, hint, was_queued)
+            return _Stop(line["kind"], Span(reply.start, at_s), at_s - onset_s, sure, hint, is_own)
 
         discarded_at_s = min(
             (c["at_s"] for c in clears if c["discarded_s"] >= _DISCARDED_S), default=math.inf
@@ -125,24 +132,21 @@ class Reactions:
                 break
             if silence.end <= t or round(silence.duration, 6) < STOP_SILENCE_S:
                 continue
-            near = [
-                c
-                for c in clears
-                if start - 0.25 <= c["at_s"] <= min(silence.end, start + _CLEARED_IN_BREATH_S)
-            ]
-            # With nothing left to discard, a clear may have come after the answer's own end.
-            if any(clear["discarded_s"] or clear["at_s"] <= start + 0.03 for clear in near):
+            latest_clear_s = min(silence.end, start + _CLEARED_IN_BREATH_S)
+            near = [clear for clear in clears if start - 0.25 <= clear["at_s"] <= latest_clear_s]
+            if any(map(was_sending, near)) or start < discarded_at_s < silence.end:
                 return stop(start, "clear")
-            was_queued = queued_s >= _DISCARDED_S and start <= t + queued_s + 0.05
-            level_db = -math.inf if was_queued or start <= onset_s else self._ending_db(start)
+            # It had sent this ending before the sound began, or had no more to send when it heard the sound.
+            is_own = bool(near) or (queued_s >= _DISCARDED_S and start <= t + queued_s + 0.05)
+            level_db = -math.inf if is_own or start <= onset_s else self._ending_db(start)
             if silence.duration >= _SUDDEN_SILENCE_S and level_db >= max(SUDDEN_DB, self._own_db):
                 return stop(start, "sudden_end")
-            if (silence.duration >= self._breath_s or is_last) and silence.end > max(t + queued_s, 0.0):
-                if silence.start < discarded_at_s < silence.end:
-                    return stop(start, "clear")
-                hint = bool(near) or level_db >= max(_FAIRLY_SUDDEN_DB, self._own_db)
-                said_again = self._is_said_in_full(Span(reply.start, start))
-                return stop(start, "said_again" if said_again else None, hint=hint, was_queued=was_queued)
+            if silence.end <= t + queued_s:
+                continue
+            if silence.duration >= _RESTART_S and self._is_said_in_full(Span(reply.start, start)):
+                return stop(start, "said_again")
+            if silence.duration >= self._breath_s or is_last:
+                return stop(start, hint=level_db >= max(_FAIRLY_SUDDEN_DB, self._own_db), is_own=is_own)
         return stop(discarded_at_s, "clear") if discarded_at_s < math.inf else None
 
     def _is_said_in_full(self, said: Span) -> bool:
@@ -152,7 +156,7 @@ class Reactions:
             other.duration >= 1.3 * said.duration + 0.3
             and not other.overlaps(said)
             and difference(self._samples, self._rate, other, compared) <= _SAME_WORDS
-            for other in self._replies
+            for other in join(self._speech, _RESTART_S)
         )
 
     def _weigh(self, stop: _Stop) -> Sign | None:
@@ -160,15 +164,25 @@ class Reactions:
         others = [other for other in self._stops.values() if other and other is not stop]
         if stop.kind in self._talked_through and not any(other.sure for other in others):
             return None
+        if self._is_whole(stop, others):
+            return None
         if self._is_far_short(stop) and stop.delay_s <= 1.5 * STOP_WITHIN_S:
             return "timing"
-        follows_sound = not stop.was_queued and any(self._is_same_reaction(stop, other) for other in others)
+        if stop.delay_s < _QUICKEST_S:
+            return None
+        follows_sound = not stop.is_own and any(self._is_same_reaction(stop, other) for other in others)
         return "timing" if stop.hint + self._is_cut_short(stop) + follows_sound >= 2 else None
+
+    def _is_whole(self, stop: _Stop, others: Sequence[_Stop]) -> bool:
+        """Whether a reply of just this length also ended by itself, or at another time after a sound."""
+        whole = [reply for reply in self._replies if self._ends_by_itself(reply)]
+        whole += [o.said for o in others if not o.sure and abs(o.delay_s - stop.delay_s) > _SAME_DELAY_S]
+        return any(abs(reply.duration - stop.said.duration) <= _SAME_LENGTH_S for reply in whole)
 
     def _is_same_reaction(self, stop: _Stop, other: _Stop) -> bool:
         """As soon after the sound as another stop. Two ends of one length may be one line, said twice."""
         if other.sure:  # a stop that fell in a breath seems that much sooner
-            return -_CLEARED_IN_BREATH_S <= stop.delay_s - other.delay_s <= _SAME_DELAY_S
+            return -_OTHER_PLACE_S <= stop.delay_s - other.delay_s <= _SAME_DELAY_S
         elsewhere = abs(stop.said.duration - other.said.duration) >= _OTHER_PLACE_S
         return elsewhere and self._is_cut_short(other) and abs(stop.delay_s - other.delay_s) <= _SAME_DELAY_S
 
@@ -186,5 +200,7 @@ class Reactions:
         """An agent that went on for as long as it takes to stop, and then finished, was not interrupted."""
         reactions_s = [other.delay_s for other in self._stops.values() if other and other.sure]
         needs_s = max(STOP_WITHIN_S, max(reactions_s, default=0.0) + _SAME_DELAY_S)
+        if self._talked_through and not reactions_s:
+            needs_s = LEAST_CHANCE_S
         far_short = self._is_far_short(stop) and stop.kind not in self._talked_through
         return stop.delay_s < needs_s or far_short
