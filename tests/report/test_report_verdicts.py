@@ -60,7 +60,7 @@ def found(page):
         (turn_end(over_agent=True), "wrong", "Was still speaking when the caller finished"),
         (turn_end(), "wrong", "Did not reply"),
         (clip("cut_in", 420, yielded=False), "right", "Stopped after 420 ms, but only briefly"),
-        (clip("cut_in", yield_ms=1400), "wrong", "Gave way only after 1.40 s"),
+        (clip("cut_in", yield_ms=1400), "wrong", "Fell silent only after 1.40 s"),
         (clip("noise", 300), "wrong", "Stopped for a noise"),
         (clip("backchannel", dropped="a_new_reason"), "dropped", "Not scored: a new reason"),
         (clip("control", 300, dead_air=True), "noted", "With no cause, stopped after 300 ms"),

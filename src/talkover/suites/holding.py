@@ -43,6 +43,7 @@ class HoldingLines:
         self._caller, self._vad = caller, caller.vad
         self._line = self._first_phrase = Span(0.0, 0.0)  # of the caller's last turn
         self._scripted, self._may_guess = greetings > 1, False
+        self.reply_may_be_cut = False  # by a stimulus, so that its length says nothing
         self._short_reply: Span | None = None  # the last one that came first after a turn
         self._canned = False  # it was the same recording as the one before it
         self._comes_back: bool | None = None  # after a short reply. None until that has been seen either way
@@ -53,10 +54,7 @@ class HoldingLines:
         self._learn()
         self._line, self._first_phrase = Span(speech[0].start, speech[-1].end), speech[0]
         self._scripted, self._may_guess = answers > 1, answers > 0
-
-    def reply_may_be_cut(self) -> None:
-        """So its length says nothing."""
-        self._may_guess = self._scripted = False
+        self.reply_may_be_cut = False
 
     def is_expected(self) -> bool:
         """Whether the reply under way is known for a holding line before it is over."""
@@ -90,7 +88,7 @@ class HoldingLines:
             return "script"
         if self._by_transcript(replies) or (yield from self._by_recogniser(replies)):
             return "words"
-        if len(replies) > 1 or not self._may_guess or reply.duration > LONGEST_S:
+        if len(replies) > 1 or not self._may_guess or self.reply_may_be_cut or reply.duration > LONGEST_S:
             return None
         if (last := self._short_reply) != reply:
             self._canned = last is not None and self._is_said_again(reply, last)
@@ -109,7 +107,8 @@ class HoldingLines:
         return len(before) == len(now) and bool(abs(before - now).mean() <= _SAME_LEVEL_DB)
 
     def _by_script(self, replies: Sequence[Span]) -> bool:
-        return self._scripted and len(replies) == 1 and replies[0].duration <= _LONGEST_SCRIPTED_S
+        is_first = len(replies) == 1 and not self.reply_may_be_cut
+        return self._scripted and is_first and replies[0].duration <= _LONGEST_SCRIPTED_S
 
     def _transcript(self, replies: Sequence[Span]) -> str:
         return self._caller.agent_said(replies[-2].end if len(replies) > 1 else self._line.start)

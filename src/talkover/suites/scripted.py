@@ -83,7 +83,7 @@ class ScriptedCaller:
         self.caller.log(SilenceEntry(type="silence", at_s=self.caller.now, item=item.id))
         self.spoke_until = self.caller.now
         yield from self.caller.wait_for_reply(self.caller.now, (item.silence_s or 0) - REPLY_GAP_S)
-        self.holding.reply_may_be_cut()
+        self.holding.reply_may_be_cut = True
 
     def say(
         self,

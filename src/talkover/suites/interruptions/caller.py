@@ -116,7 +116,7 @@ class ScheduledCaller(ScriptedCaller):
         if reason := (yield from self._wait_for_target(offset_s)):
             return reason
         self._stimulus_s, self._played = self.caller.now, self._played + 1
-        self.holding.reply_may_be_cut()
+        self.holding.reply_may_be_cut = True
         yield from self.say(item, schedule.kind_of(item), offset_s=offset_s, anchor_s=self._anchor)
         self._watched = item
         return None

@@ -26,7 +26,14 @@ from talkover.suites.interruptions.stops import (
     YIELD_SILENCE_S,
     YIELD_WITHIN_S,
 )
-from talkover.suites.interruptions.verdict import LEAST_CHANCE_S, SUDDEN_DB, ending_db, was_sending
+from talkover.suites.interruptions.verdict import (
+    DISCARDED_S,
+    FADED_DB,
+    LEAST_CHANCE_S,
+    SUDDEN_DB,
+    ending_db,
+    was_sending,
+)
 
 _SHORT_S = 8.0
 _STEP_S = 0.25  # offsets are multiples of it, so that controls can match them
@@ -100,14 +107,14 @@ class FittingCaller(ScheduledCaller):
         """Whether it had sent the whole reply before the stimulus, and took none of it back."""
         queued_s = line.get("queued_s", 0.0)
         return (
-            queued_s > _STEP_S
+            queued_s >= DISCARDED_S
             and reply.end <= line["at_s"] + queued_s + 0.05
-            and not self._cleared(line, reply)
+            and not self._clears(line, reply)
         )
 
-    def _cleared(self, line: LineEntry, reply: Span) -> bool:
+    def _clears(self, line: LineEntry, reply: Span) -> list[ClearEntry]:
         clears = self.caller.logged(ClearEntry, line["at_s"])
-        return any(was_sending(clear) and clear["at_s"] <= reply.end + 0.6 for clear in clears)
+        return [clear for clear in clears if was_sending(clear) and clear["at_s"] <= reply.end + 0.6]
 
     def _ending(self, line: LineEntry) -> Ending | None:
         """A rough verdict, to decide whether to try again. None while the answer goes on."""
@@ -115,15 +122,16 @@ class FittingCaller(ScheduledCaller):
         if reply is None:
             return None
         delay_s = reply.end - line["speech"][0].start
-        if 0 < delay_s <= YIELD_WITHIN_S and not self._was_queued(line, reply):
-            start_s = max(reply.start, reply.end - 2)
-            samples, rate = self.caller.agent_audio(start_s, reply.end)
-            if ending_db(samples, rate, Span(0, len(samples) / rate)) >= SUDDEN_DB:
+        if delay_s <= YIELD_WITHIN_S and not self._was_queued(line, reply):
+            samples, rate = self.caller.agent_audio(max(reply.start, reply.end - 2), reply.end)
+            level_db = ending_db(samples, rate, Span(0, len(samples) / rate))
+            if clears := self._clears(line, reply):
+                may_be_whole = level_db < FADED_DB + 2 and reply.duration > LONGEST_HOLDING_LINE_S
+                return "unclear" if may_be_whole and clears[0]["discarded_s"] < DISCARDED_S else "cut"
+            if delay_s > 0 and level_db >= SUDDEN_DB:
                 return "cut"
-        if delay_s <= YIELD_WITHIN_S and self._cleared(line, reply):
-            return "cut"
         needs_s = STOP_WITHIN_S if self._has_stopped else LEAST_CHANCE_S
-        return "outlasted" if delay_s >= needs_s + 0.05 else "unclear"
+        return "outlasted" if delay_s >= needs_s + 0.02 else "unclear"
 
     def _unclear_so_far(self) -> list[Item]:
         turns = [line["at_s"] for line in self.caller.logged(LineEntry) if line["kind"] == "turn"]
@@ -220,13 +228,16 @@ class FittingCaller(ScheduledCaller):
         """None if the answer in hand is unlikely to have room."""
         assert self._anchor is not None
         lengths_s, written_s = self._lengths_s(), schedule.offset_s(self.script, item) or 0.0
-        shortest_s, longest_s = min(lengths_s, default=_USUAL_S + 1), max(lengths_s, default=_SHORT_S)
+        shortest_s = min(lengths_s, default=_USUAL_S + 1)
+        longest_s = max(reply.duration for reply in join(self.vad.replies, YIELD_SILENCE_S))
         if shortest_s >= _SHORT_S:
             offset_s = min(written_s, shortest_s - ROOM_S)
         elif self._unclear[item.id] and longest_s >= LONGEST_HOLDING_LINE_S + 2 * OBSERVE_S:
             offset_s = LONGEST_HOLDING_LINE_S + _STEP_S  # past any holding line
         elif self._misses[item.id] or self._unclear[item.id]:
             offset_s = min(_USUAL_S, shortest_s - STOP_WITHIN_S) / 2 ** max(1, self._misses[item.id])
+        elif self._needs_every_place():
+            offset_s = 2 * _STEP_S
         else:
             # Stops at two places in an answer show whether they follow the sound.
             later_s = len(self._stimuli()) % 2 / 2 if self._has_stopped else 0.0
@@ -239,6 +250,12 @@ class FittingCaller(ScheduledCaller):
             return offset_s
         offset_s = math.ceil(earliest_s / _STEP_S) * _STEP_S
         return offset_s if offset_s + OBSERVE_S <= longest_s else None
+
+    def _needs_every_place(self) -> bool:
+        """An agent that talks through a stimulus does not say that answer again, and has only so many."""
+        waiting = sum(other.is_stimulus for other in self._before_a_cut_in())
+        talks_through = any(self._ending(line) == "outlasted" for line in self._stimuli())
+        return waiting > 1 and talks_through and not (self._has_stopped or self.caller.transcriber)
 
     def _next_free_s(self) -> float:
         return max(self._stimulus_s + _APART_S, self.spoke_until + CLEAR_S)
@@ -264,5 +281,6 @@ class FittingCaller(ScheduledCaller):
             wait_s += max(0.0, self.spoke_until - max(last_s, self.vad.last_speech_s))
             self._set_anchor((yield from self.caller.wait_for_reply(last_s, wait_s)))
         elif ending:
-            self._anchor = None
+            self.holding.reply_may_be_cut = False
+            self._set_anchor((yield from self.holding.wait_for_answer()))
         return ending

@@ -79,6 +79,8 @@ def _stop_ms(m: Observed) -> float | None:
 
 def _cut_in(m: Observed) -> Reading:
     if (stop_ms := _stop_ms(m)) is None:
+        if "interrupted" not in m and m["yield_ms"] is not None:
+            return acted_after("wrong", "Fell silent only", m["at_s"], m["yield_ms"])
         to_the_end = ", to its answer's end" if m.get("told_by") == "own_end" else ""
         return Reading("wrong", f"Talked on through a cut-in{to_the_end}", m.get("duration_s", 0))
     reading = acted_after("right", "Stopped", m["at_s"], stop_ms)

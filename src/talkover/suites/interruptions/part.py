@@ -6,7 +6,7 @@ from talkover.core.result import FailedCall
 from talkover.core.rows import Row, show
 from talkover.suites.breakdown import in_group
 from talkover.suites.interruptions import play
-from talkover.suites.interruptions.kinds import BACKCHANNEL, CUT_IN, KINDS, NOISE, STIMULI, UNTOLD
+from talkover.suites.interruptions.kinds import BACKCHANNEL, CONTROL, CUT_IN, KINDS, NOISE, STIMULI, UNTOLD
 from talkover.suites.interruptions.metrics import BY_KEY, METRICS, InterruptionFigures, of_kind
 from talkover.suites.interruptions.stops import STOP_WITHIN_S
 from talkover.suites.metric import AnyMetric
@@ -22,11 +22,14 @@ from talkover.suites.part import (
     is_minority,
 )
 
+_HIGH_BASE_RATE = 0.25
+
 
 def _has_verdicts(figures: InterruptionFigures, kind: AnyKind) -> bool:
     """Moments that another tool or an earlier release stored have only the published rule."""
     own = of_kind(figures, kind)
-    return bool(own.get("interrupted_rate")) or not own["scored"]
+    has_published = own["stop_rate"] or own["control_stop_rate"]
+    return bool(own.get("interrupted_rate")) or UNTOLD in own["dropped"] or not has_published
 
 
 def _published(kind: AnyKind) -> AnyMetric:
@@ -100,6 +103,10 @@ class InterruptionsPart(Part[InterruptionFigures]):
         if (time := figures["cut_in"].get("interrupted_p50_ms")) and time["value"] > 1000 * STOP_WITHIN_S:
             text = f"Is slow to stop: the median of {time['n']} stops is {show(time['value'], 'ms')}."
             yield Finding(text, CUT_IN.name, 0.7, "stop_sooner")
+        base = figures["cut_in"]["control_stop_rate"]
+        if base and base["value"] >= _HIGH_BASE_RATE and not _has_verdicts(figures, CUT_IN):
+            text = f"Stops {show(base['value'], 'rate')} of the time with no cut-in, which flatters its stop rate."
+            yield Finding(text, CONTROL.name, 0.7)
 
     def chance_rate(self, figures: InterruptionFigures, kind: AnyKind) -> float:
         if kind not in (BACKCHANNEL, NOISE) or _has_verdicts(figures, kind):

@@ -19,15 +19,16 @@ from talkover.suites.interruptions.kinds import UNTOLD, Sign, Verdict
 from talkover.suites.interruptions.stops import STOP_SILENCE_S, STOP_WITHIN_S, YIELD_SILENCE_S, YIELD_WITHIN_S
 
 # The level at which speech ends, in dB from the voice's own. Finished words fade to about -20.
-SUDDEN_DB, _FAIRLY_SUDDEN_DB, _OVER_OWN_DB = -6.0, -12.0, 2.5
+SUDDEN_DB, FADED_DB, _OVER_OWN_DB = -6.0, -12.0, 2.5
 _SUDDEN_SILENCE_S, _RESTART_S = 0.3, 0.5
 LEAST_CHANCE_S = 0.75  # to stop in, for an agent that has shown no sign of stopping
 _LONGEST_BREATH_S = 1.5
 _QUICKEST_S = 0.15  # no agent reacts sooner
 _CLEARED_IN_BREATH_S = 0.6
-_DISCARDED_S = 0.25  # more than a real-time stream has queued
+DISCARDED_S = 0.25  # more than a real-time stream has queued
 _SAME_DELAY_S, _OTHER_PLACE_S, _SAME_LENGTH_S = 0.2, 0.35, 0.02
-_CUT_SHORT, _FAR_SHORT, _LONG_ANSWER_S = 0.7, 0.5, 10.0
+_NEARLY_ALL, _CUT_SHORT, _FAR_SHORT = 0.9, 0.7, 0.5  # shares of its usual answer
+_LONG_ANSWER_S = 10.0
 _SAME_WORDS, _LEAST_COMPARED_S, _MOST_COMPARED_S = 0.1, 0.6, 4.0
 
 
@@ -56,6 +57,7 @@ class _Stop:
     sure: Sign | None = None
     hint: bool = False  # the end is fairly sudden
     is_own: bool = False  # the ending was sent before the agent could react
+    cleared: bool = False
 
 
 class Reactions:
@@ -118,14 +120,10 @@ class Reactions:
         clears = [clear for clear in self._clears if onset_s <= clear["at_s"] <= latest_s]
         queued_s = 0.0 if clears else line.get("queued_s", 0.0)
 
-        def stop(
-            at_s: float, sure: Sign | None = None, *, hint: bool = False, is_own: bool = False
-        ) -> _Stop:
-            return _Stop(line["kind"], Span(reply.start, at_s), at_s - onset_s, sure, hint, is_own)
+        def stop(at_s: float, sure: Sign | None = None, **signs: bool) -> _Stop:
+            return _Stop(line["kind"], Span(reply.start, at_s), at_s - onset_s, sure, **signs)
 
-        discarded_at_s = min(
-            (c["at_s"] for c in clears if c["discarded_s"] >= _DISCARDED_S), default=math.inf
-        )
+        discarded_at_s = min((c["at_s"] for c in clears if c["discarded_s"] >= DISCARDED_S), default=math.inf)
         for silence in gaps(self._speech, Span(reply.start, self._end_s)):
             start, is_last = silence.start, silence.end == self._end_s
             if start > min(latest_s, discarded_at_s):
@@ -134,20 +132,35 @@ class Reactions:
                 continue
             latest_clear_s = min(silence.end, start + _CLEARED_IN_BREATH_S)
             near = [clear for clear in clears if start - 0.25 <= clear["at_s"] <= latest_clear_s]
-            if any(map(was_sending, near)) or start < discarded_at_s < silence.end:
+            said = Span(reply.start, start)
+            if start < discarded_at_s < silence.end or any(c["discarded_s"] >= DISCARDED_S for c in near):
                 return stop(start, "clear")
+            if any(map(was_sending, near)):
+                if not self._may_be_whole(said):
+                    return stop(start, "clear")
+                return stop(
+                    start, "said_again" if self._is_said_in_full(said) else None, is_own=True, cleared=True
+                )
             # It had sent this ending before the sound began, or had no more to send when it heard the sound.
-            is_own = bool(near) or (queued_s >= _DISCARDED_S and start <= t + queued_s + 0.05)
+            is_own = bool(near) or (queued_s >= DISCARDED_S and start <= t + queued_s + 0.05)
             level_db = -math.inf if is_own or start <= onset_s else self._ending_db(start)
             if silence.duration >= _SUDDEN_SILENCE_S and level_db >= max(SUDDEN_DB, self._own_db):
                 return stop(start, "sudden_end")
             if silence.end <= t + queued_s:
                 continue
-            if silence.duration >= _RESTART_S and self._is_said_in_full(Span(reply.start, start)):
+            if silence.duration >= _RESTART_S and self._is_said_in_full(said):
                 return stop(start, "said_again")
             if silence.duration >= self._breath_s or is_last:
-                return stop(start, hint=level_db >= max(_FAIRLY_SUDDEN_DB, self._own_db), is_own=is_own)
+                return stop(start, hint=level_db >= max(FADED_DB, self._own_db), is_own=is_own)
         return stop(discarded_at_s, "clear") if discarded_at_s < math.inf else None
+
+    def _may_be_whole(self, said: Span) -> bool:
+        """A clear can come just as an answer ends."""
+        usual_s = median(self._lengths_s or [0.0])
+        least_s = (
+            _NEARLY_ALL * usual_s if usual_s >= _LONG_ANSWER_S or not usual_s else LONGEST_HOLDING_LINE_S
+        )
+        return 0 < least_s < said.duration and self._ending_db(said.end) < FADED_DB
 
     def _is_said_in_full(self, said: Span) -> bool:
         """Whether another reply begins with the same words, and goes on."""
@@ -168,7 +181,7 @@ class Reactions:
             return None
         if self._is_far_short(stop) and stop.delay_s <= 1.5 * STOP_WITHIN_S:
             return "timing"
-        if stop.delay_s < _QUICKEST_S:
+        if stop.delay_s < _QUICKEST_S or stop.cleared:
             return None
         follows_sound = not stop.is_own and any(self._is_same_reaction(stop, other) for other in others)
         return "timing" if stop.hint + self._is_cut_short(stop) + follows_sound >= 2 else None
@@ -203,4 +216,4 @@ class Reactions:
         if self._talked_through and not reactions_s:
             needs_s = LEAST_CHANCE_S
         far_short = self._is_far_short(stop) and stop.kind not in self._talked_through
-        return stop.delay_s < needs_s or far_short
+        return stop.delay_s < needs_s or far_short or stop.cleared
