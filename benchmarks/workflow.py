@@ -1,6 +1,7 @@
 """Holds the verdicts on booking bots against the bots' own logs.
 
 python benchmarks/workflow.py                 # variants of the test agent, on the virtual clock
+python benchmarks/workflow.py --unscripted    # agents that never repeat an answer, in other voices
 python benchmarks/workflow.py --live example  # examples/workflow_bot.py on Pipecat, in real time
 python benchmarks/workflow.py --live shared   # ../shared/cases/booking-bot, likewise
 """
@@ -9,6 +10,7 @@ import argparse
 import contextlib
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -20,11 +22,13 @@ from pathlib import Path
 from measuring import CHECKOUT, exit_status, hold
 
 # isort: split
+from unscripted_agent import Unscripted
 from workflow_agent import Workflow, agrees, spoke_into_tool_call, truth
 
 import talkover
 
-SHARED_BOT = CHECKOUT.parent / "shared" / "cases" / "booking-bot"
+SHARED = CHECKOUT.parent / "shared"
+SHARED_BOT = SHARED / "cases" / "booking-bot"
 STIMULI = ("cut_in", "backchannel", "noise")
 VARIED = {"varies": True, "jitter_ms": 600}
 VARIANTS = {
@@ -39,6 +43,15 @@ VARIANTS = {
     "starts its tool call again": {"retries_tool": True, **VARIED},
     "sends transcripts": {"transcripts": True, **VARIED},
 }
+UNSCRIPTED = {
+    "stops at once": {},
+    "fades out": {"fade_ms": 100},
+    "pauses and resumes": {"resumes_ms": 500},
+    "cannot be interrupted": {"barge_in": False},
+    "lets backchannels pass": {"stop_ms": 700},
+}
+# Each with the shortest and longest gap between its sentences. The real agents keep their own gaps.
+SPEAKERS = {"m-us": (0.15, 0.5), "f-gb": (0.5, 1.1), "clinic-bot-calls": (), "voxprobe-calls": ()}
 # The shared bot's lines and log, under our own bot's names.
 SHARED_LINES = {"greeting": "greet", "name": "name", "car": "dob", "holding": "check", "slot": "slots"}
 SHARED_LINES |= {"confirm": "confirm", "still_there": "idle", "goodbye": "bye"}
@@ -78,7 +91,7 @@ def on_the_virtual_clock(args, scratch):
         voices["the shared bot's lines"] = {"lines": str(lines), "order": "name,car,slot,confirm,goodbye"}
     for v, (voice, lines) in enumerate(voices.items()):
         for n, (variant, options) in enumerate(VARIANTS.items()):
-            if args.only and args.only not in variant:
+            if args.only and not re.search(args.only, f"{voice}, it {variant}"):
                 continue
             run = scratch / f"run-{v}-{n}"
             result = talkover.run(
@@ -94,6 +107,24 @@ def on_the_virtual_clock(args, scratch):
                 has_words=has_words,
                 interruptible=interruptible,
             )
+
+
+def unscripted(args, scratch):
+    for speaker, gaps_s in SPEAKERS.items():
+        if not (gaps_s or (SHARED / "data" / speaker).is_dir()):
+            continue
+        for variant, options in UNSCRIPTED.items():
+            name = f"As {speaker}, it {variant}"
+            if args.only and not re.search(args.only, name):
+                continue
+            run = scratch / f"{speaker}-{variant}".replace(" ", "-")
+            voice = (
+                {"voice": speaker, "gaps_s": gaps_s} if gaps_s else {"calls": str(SHARED / "data" / speaker)}
+            )
+            result = talkover.run(
+                Unscripted, options={**voice, **options, "seed": args.seed}, out=run, **settings(args)
+            )
+            report(name, run, result, truth, has_words=False, interruptible=options.get("barge_in", True))
 
 
 def settings(args):
@@ -153,7 +184,7 @@ def log_of(call, logs):
 
 def in_real_time(args, scratch):
     for name, barge_in in (("interruptible", True), ("barge_in=false", False)):
-        if args.only and args.only not in name:
+        if args.only and not re.search(args.only, name):
             continue
         run, folder = scratch / name, scratch / f"{name}-log"
         with serving(args.live, folder) as agent:
@@ -173,7 +204,8 @@ def in_real_time(args, scratch):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--live", choices=["example", "shared"])
-    parser.add_argument("--only", help="the variants whose names have these words")
+    parser.add_argument("--only", help="the variants whose names match this pattern")
+    parser.add_argument("--unscripted", action="store_true")
     parser.add_argument("--voices", default="f-us,m-us,f-gb")
     parser.add_argument("--both", action="store_true", help="make the end-of-turn calls too")
     parser.add_argument("--transcribe", action="store_true")
@@ -183,7 +215,7 @@ def main():
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         (folder := args.keep or Path(scratch)).mkdir(exist_ok=True)
-        (in_real_time if args.live else on_the_virtual_clock)(args, folder)
+        (in_real_time if args.live else unscripted if args.unscripted else on_the_virtual_clock)(args, folder)
     return exit_status()
 
 

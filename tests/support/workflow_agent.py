@@ -121,10 +121,14 @@ class Workflow(talkover.Agent):
     def wait(self, seconds):
         yield from range(round(seconds * 50))
 
-    def say(self, line):
+    def voiced(self, line):
         samples = recording(self.lines, line)
-        if self.varies:
-            samples = soxr.resample(samples, RATE, RATE * self.random.uniform(0.88, 1.12))
+        return (
+            soxr.resample(samples, RATE, RATE * self.random.uniform(0.88, 1.12)) if self.varies else samples
+        )
+
+    def say(self, line, samples=None):
+        samples = self.voiced(line) if samples is None else samples
         self.line, self.unplayed, self.length = line, samples, len(samples)
         self.note("began", line)
         if self.transcripts:

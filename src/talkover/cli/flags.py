@@ -94,7 +94,10 @@ class RunFlags(CallFlags):
     """And those of `run` alone."""
 
     transcribe: Annotated[
-        bool, Option("--transcribe", help="After the calls, check what it said after each interruption.")
+        bool,
+        Option(
+            "--transcribe", help="Recognise holding lines, and check what it said after each interruption."
+        ),
     ] = False
     transcribe_model: Annotated[
         str | None,

@@ -139,7 +139,9 @@ ANSWER_P50 = Metric(
     gated=True,
     shown="detail",
 )
-ANSWER_P90 = replace(ANSWER_P50, key="answer_latency_p90_ms", label="slow wait (p90)", percentile=90)
+ANSWER_P90 = replace(
+    ANSWER_P50, key="answer_latency_p90_ms", label="slow wait for the answer (p90)", percentile=90
+)
 OVERALL: AnyMetric = Metric("overall", "Published overall score")
 INTERRUPTION_HANDLING = Metric("interruption_handling", "Spots a cut-in", "rate", INTERRUPTION, _hit)
 BACKCHANNEL_HANDLING = Metric(

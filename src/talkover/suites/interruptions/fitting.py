@@ -10,6 +10,7 @@ from collections.abc import Generator, Sequence
 from itertools import takewhile
 from typing import Literal
 
+from talkover.audio.pcm import levels_db
 from talkover.calls.caller import Steps
 from talkover.calls.log import ClearEntry, LateSendEntry, LineEntry
 from talkover.core.phrases import is_holding_line
@@ -43,6 +44,7 @@ _MAX_MISSES, _MAX_PLAYS, _MAX_UNCLEAR = 3, 4, 2  # of one stimulus
 _COMES_BACK_S = 4.5  # after a stop that may have been its answer's end: too soon for "are you still there?"
 _OPENING_S = 1.1  # of an answer, which is transcribed before anything is played into it
 _LONGEST_HELD_S = 4.0
+_MET_UNDER_PEAK_DB = 30.0
 
 # What became of the answer: it was cut off, ended after the agent had time to stop, or ended sooner.
 Ending = Literal["cut", "outlasted", "unclear"]
@@ -196,13 +198,14 @@ class FittingCaller(ScheduledCaller):
                 yield from self._drop(item, TOO_SHORT)
             return
         played_s, ending = self._stimulus_s, (yield from self._watch(item))
+        missed = not self._met_speech(played_s)
         self._unclear[item.id] += is_first and ending == "unclear"
         was_late = any(
             late["at_s"] <= played_s + OBSERVE_S for late in self.caller.logged(LateSendEntry, played_s - 1)
         )
         plays = sum(line["item"] == item.id for line in self._stimuli())
         if (
-            (ending != "unclear" and not was_late)
+            (ending != "unclear" and not was_late and not missed)
             or self._unclear[item.id] >= _MAX_UNCLEAR
             or plays >= _MAX_PLAYS
         ):
@@ -211,6 +214,15 @@ class FittingCaller(ScheduledCaller):
                 self._trigger = item
                 if not self._reply_to(item):  # the caller goes on
                     self._anchor = None
+
+    def _met_speech(self, at_s: float) -> bool:
+        """A breath, or the tail of a word, can pass for speech until what follows it is known."""
+
+        def peak_db(within_s: float) -> float:
+            samples, rate = self.caller.agent_audio(max(0.0, at_s - within_s), at_s + within_s)
+            return float(levels_db(samples, rate // 100, remove_offset=True).max())
+
+        return peak_db(0.1) >= peak_db(0.5) - _MET_UNDER_PEAK_DB
 
     def _pass_holding_line(self) -> Steps:
         """The recogniser hears a reply's opening, so that no stimulus goes into a holding line."""

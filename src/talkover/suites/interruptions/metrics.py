@@ -104,7 +104,9 @@ def _metrics(kind: MomentKind[Observed], sound: str, headline: str) -> list[Metr
         return replace(detail(key, label, field), statistic="control_rate", controls=_CONTROLS)
 
     def excess(key: str, field: str) -> Metric[Observed]:
-        return replace(control(key, "stops beyond those", field), unit="points", statistic="excess")
+        return replace(
+            control(key, "extra gaps that the sound causes", field), unit="points", statistic="excess"
+        )
 
     interrupted = Metric(
         f"{kind.name}.interrupted_rate",
@@ -138,27 +140,27 @@ def _metrics(kind: MomentKind[Observed], sound: str, headline: str) -> list[Metr
             tuned_as="stop p50" if should_stop else None,
             plotted_as=None if kind is NOISE else f"From a {kind.label.lower()} to a stop",
         ),
-        replace(detail("stop_rate", "any 200 ms gap as a stop (Cekura)", "stopped"), better=better),
+        replace(detail("stop_rate", "has a 200 ms gap just after (Cekura)", "stopped"), better=better),
         replace(
-            detail("continuation_rate", "no 200 ms gap (Cekura)", "stopped"),
+            detail("continuation_rate", "has no 200 ms gap just after (Cekura)", "stopped"),
             value=_opposite("stopped"),
             shown="hidden" if should_stop else "detail",
         ),
-        control("control_stop_rate", f"stops anyway, with no {kind.label.lower()}", "stopped"),
+        control("control_stop_rate", "has such a gap when nobody speaks", "stopped"),
         replace(
             excess("excess_stop_rate", "stopped"),
             better=better,
             gated=True,
-            compared_as="beyond the stops with no sound",
+            compared_as=f"200 ms gaps caused by {sound}",
         ),
         replace(
-            time("stop_p50_ms", "typical time to that gap (p50)", "stop_ms"),
+            time("stop_p50_ms", "typical time to a 200 ms gap (p50)", "stop_ms"),
             better=sooner,
             gated=should_stop,
             shown=timed,
         ),
         replace(
-            time("stop_p90_ms", "slow time to that gap (p90)", "stop_ms", 90), better=sooner, shown=timed
+            time("stop_p90_ms", "slow time to a 200 ms gap (p90)", "stop_ms", 90), better=sooner, shown=timed
         ),
         replace(
             detail("yield_rate", "falls silent within 3 s", "yielded"),

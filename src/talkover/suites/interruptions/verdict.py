@@ -5,7 +5,8 @@ docs/interruptions.md gives the signs.
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import combinations
 from statistics import median
 
 import numpy as np
@@ -27,8 +28,10 @@ _QUICKEST_S = 0.15  # no agent reacts sooner
 _CLEARED_IN_BREATH_S = 0.6
 DISCARDED_S = 0.25  # more than a real-time stream has queued
 _SAME_DELAY_S, _OTHER_PLACE_S, _SAME_LENGTH_S = 0.2, 0.35, 0.02
+_SAME_START_S, _SAME_SILENCE_S = 0.1, 0.3  # of two pauses that a sound caused
 _NEARLY_ALL, _CUT_SHORT, _FAR_SHORT = 0.9, 0.7, 0.5  # shares of its usual answer
 _LONG_ANSWER_S = 10.0
+_BY_CAUSE_TO_STOP = ("noise", "backchannel", "cut_in")
 _SAME_WORDS, _LEAST_COMPARED_S, _MOST_COMPARED_S = 0.1, 0.6, 4.0
 
 
@@ -58,6 +61,7 @@ class _Stop:
     hint: bool = False  # the end is fairly sudden
     is_own: bool = False  # the ending was sent before the agent could react
     cleared: bool = False
+    silent_s: float = math.inf
 
 
 class Reactions:
@@ -80,6 +84,7 @@ class Reactions:
         self._lengths_s = [reply.duration for reply in answers or whole]
         stimuli = [line for line in self._lines if line["kind"] != "turn" and self._reply_at(line["at_s"])]
         self._stops = {line["at_s"]: self._find_stop(line) for line in stimuli}
+        self._add_pauses(stimuli)
         self._talked_through = [line["kind"] for line in stimuli if self._stops[line["at_s"]] is None]
 
     def verdict(self, line: LineEntry) -> Verdict | str:
@@ -121,7 +126,9 @@ class Reactions:
         queued_s = 0.0 if clears else line.get("queued_s", 0.0)
 
         def stop(at_s: float, sure: Sign | None = None, **signs: bool) -> _Stop:
-            return _Stop(line["kind"], Span(reply.start, at_s), at_s - onset_s, sure, **signs)
+            found = _Stop(line["kind"], Span(reply.start, at_s), at_s - onset_s, sure, **signs)
+            back_s = next((span.start for span in self._speech if span.start > at_s), math.inf)
+            return replace(found, silent_s=back_s - at_s)
 
         discarded_at_s = min((c["at_s"] for c in clears if c["discarded_s"] >= DISCARDED_S), default=math.inf)
         for silence in gaps(self._speech, Span(reply.start, self._end_s)):
@@ -154,6 +161,38 @@ class Reactions:
                 return stop(start, hint=level_db >= max(FADED_DB, self._own_db), is_own=is_own)
         return stop(discarded_at_s, "clear") if discarded_at_s < math.inf else None
 
+    def _add_pauses(self, stimuli: Sequence[LineEntry]) -> None:
+        """An agent that pauses for a sound, and soon resumes, leaves a gap no longer than a breath.
+
+        Such gaps give themselves away by beginning as soon after each sound, and lasting as long.
+        """
+        stops = [stop for stop in self._stops.values() if stop]
+        pauses = {line["at_s"]: pause for line in stimuli if (pause := self._find_pause(line))}
+        gapless = {s["kind"] for s in stimuli if not (s["at_s"] in pauses or self._stops[s["at_s"]])}
+        for at_s, pause in pauses.items():
+            alike = [
+                other
+                for other in (*stops, *pauses.values())
+                if abs(other.delay_s - pause.delay_s) <= _SAME_START_S
+                and abs(other.silent_s - pause.silent_s) <= _SAME_SILENCE_S
+            ]
+            elsewhere = any(abs(o.said.duration - pause.said.duration) >= _OTHER_PLACE_S for o in alike)
+            if any(other.sure for other in alike) or (elsewhere and pause.kind not in gapless):
+                self._stops[at_s] = replace(pause, sure="timing")
+
+    def _find_pause(self, line: LineEntry) -> _Stop | None:
+        """A gap soon after the sound that passed for a breath."""
+        onset_s, reply, stop = line["speech"][0][0], self._reply_at(line["at_s"]), self._stops[line["at_s"]]
+        if not reply or (stop and stop.sure) or line.get("queued_s", 0.0) >= DISCARDED_S:
+            return None
+        latest_s = min(STOP_WITHIN_S, stop.delay_s - STOP_SILENCE_S if stop else math.inf)
+        for gap in gaps(self._speech, Span(reply.start, self._end_s)):
+            if _QUICKEST_S <= gap.start - onset_s <= latest_s and gap.duration >= _RESTART_S:
+                return _Stop(
+                    line["kind"], Span(reply.start, gap.start), gap.start - onset_s, silent_s=gap.duration
+                )
+        return None
+
     def _may_be_whole(self, said: Span) -> bool:
         """A clear can come just as an answer ends."""
         usual_s = median(self._lengths_s or [0.0])
@@ -175,7 +214,7 @@ class Reactions:
     def _weigh(self, stop: _Stop) -> Sign | None:
         """For a stop that sounds like an end. It takes two weak signs, or one in a call of long answers."""
         others = [other for other in self._stops.values() if other and other is not stop]
-        if stop.kind in self._talked_through and not any(other.sure for other in others):
+        if self._talks_through(stop.kind) and not any(other.sure for other in others):
             return None
         if self._is_whole(stop, others):
             return None
@@ -183,8 +222,24 @@ class Reactions:
             return "timing"
         if stop.delay_s < _QUICKEST_S or stop.cleared:
             return None
+        if not stop.is_own and self._is_one_of_three(stop, others):
+            return "timing"
         follows_sound = not stop.is_own and any(self._is_same_reaction(stop, other) for other in others)
         return "timing" if stop.hint + self._is_cut_short(stop) + follows_sound >= 2 else None
+
+    def _talks_through(self, kind: str) -> bool:
+        """Whether it went on through such a sound, or through one that gives more cause to stop."""
+        return any(
+            other in _BY_CAUSE_TO_STOP[_BY_CAUSE_TO_STOP.index(kind) :] for other in self._talked_through
+        )
+
+    def _is_one_of_three(self, stop: _Stop, others: Sequence[_Stop]) -> bool:
+        """Answers of three lengths do not all end by chance just as soon after a sound."""
+        alike = [o for o in others if not o.is_own and abs(o.delay_s - stop.delay_s) <= _SAME_START_S]
+        return stop.delay_s <= STOP_WITHIN_S and any(
+            min(np.diff(sorted(s.said.duration for s in (stop, *pair)))) >= _OTHER_PLACE_S
+            for pair in combinations(alike, 2)
+        )
 
     def _is_whole(self, stop: _Stop, others: Sequence[_Stop]) -> bool:
         """Whether a reply of just this length also ended by itself, or at another time after a sound."""
