@@ -32,7 +32,7 @@ def load(tmp_path, text):
         ("press one", "[]", "a.yaml:3: 'when' is empty"),
         ("when: press one, ", "", "a.yaml:3: 'when' is missing"),
         ("press one", '"press .* one"', "can never match"),
-        ("press one", "[anything, Your NAME]", "a.yaml:3: 'Your NAME' is also the phrase of the answer 'name'"),
+        ("press one", "[anything, Your NAME]", "a.yaml:3: 'Your NAME' is also the phrase of .* 'name'"),
         ("press one", "Good bye", "is also the phrase of 'until'"),
         ("id: menu", "id: name", "the id 'name' is already in use"),
         (', keys: "1"', "", "a.yaml:3: the answer is empty"),

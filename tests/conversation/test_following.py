@@ -202,7 +202,10 @@ def test_expectations_show_what_a_pause_costs(tmp_path):
 
 @needs_whisper
 def test_the_user_can_place_a_cut_in_and_an_early_answer(tmp_path):
-    cut_in = 'then: {id: fix, caller: "It\'s a blue Honda Civic.", kind: cut_in, offset_s: 1, type: correction, new_value: Honda}'
+    cut_in = (
+        'then: {id: fix, caller: "It\'s a blue Honda Civic.", kind: cut_in, offset_s: 1, '
+        "type: correction, new_value: Honda}"
+    )
     script = PLAIN.replace('my car."', f'my car.", {cut_in}').replace('at two."', 'at two.", early: true')
     options = {"order": "name,slot,goodbye", "transcripts": False}
     run(tmp_path, script, options=options, transcribe_model=None)
@@ -285,7 +288,10 @@ def test_keys_go_as_events_or_else_as_tones(tmp_path, agent, script):
 
 
 def test_an_ordinary_script_can_stay_silent(tmp_path):
-    script = "- agent: Hello.\n- silence_s: 9\n- agent: Still there?\n- caller: Yes, I'm still here.\n- agent: Goodbye."
+    script = (
+        "- agent: Hello.\n- silence_s: 9\n- agent: Still there?\n"
+        "- caller: Yes, I'm still here.\n- agent: Goodbye."
+    )
     result = run(tmp_path, script, options={"order": "goodbye"})
     [prompt] = [
         e
