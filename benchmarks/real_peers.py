@@ -73,8 +73,10 @@ def run(name: str, kind: str, *flags: str, booking: bool = False) -> Path:
     with peer(kind, booking, folder) as agent:
         command = (*TALKOVER, "run", "--agent", *agent, *scripts, *flags, "--parallel", 2, *run_flags)
         done = subprocess.run([*map(str, command), "--out", folder / "run", "--json"], stdout=subprocess.PIPE)
-    result = json.loads(done.stdout)
     hold(f"{name}: exit status", done.returncode, at_most=0)
+    if not done.stdout:  # it has said why
+        return folder / "run"
+    result = json.loads(done.stdout)
     hold(f"{name}: calls that failed", len(result["failed"]), at_most=0)
     for key, least in (OF_A_CONVERSATION if booking else OF_THE_SUITES).items():
         hold(f"  {key}", dig(result, *key.split("."), "value") or 0, at_least=least)

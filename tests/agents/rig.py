@@ -130,9 +130,21 @@ class Call:
 
 
 async def dial(
-    agent, options, seconds=1.0, *, briefing=QUIET, speech=(), keys="", done_at=np.inf, clock=None
+    agent,
+    options,
+    seconds=1.0,
+    *,
+    briefing=QUIET,
+    speech=(),
+    keys="",
+    done_at=np.inf,
+    clock=None,
+    until_heard=False,
 ):
-    """`speech` holds the start and length of each tone that the caller makes. `keys` are pressed last."""
+    """`speech` holds the start and length of each tone that the caller makes. `keys` are pressed last.
+
+    With `until_heard`, the call ends early once sound has come back, however slow a real peer is.
+    """
     source, clock = resolve_agent(agent, options), clock or LockStep()
     clock.agent = agent = source.make()
     agent.briefing = briefing
@@ -142,6 +154,8 @@ async def dial(
         for start_s, length_s in speech:
             yield from caller.wait_until(start_s)
             yield from caller.play(tone(length_s, caller.rate))
+            if until_heard and np.count_nonzero(abs(line.tracks().recording().agent) > 1000) > RATE // 10:
+                return
         yield from caller.wait_until(seconds)
 
     line = Line(agent, clock)

@@ -16,10 +16,11 @@ import numpy as np
 import peers
 import pytest
 from material import ANSWER, write_script
-from rig import dial
+from rig import QUIET, dial
 
 from talkover.agents import web
 from talkover.agents.adapters import sip
+from talkover.agents.interface import Briefing
 from talkover.agents.registry import resolve_agent
 from talkover.agents.rtp import agent as rtp
 from talkover.agents.sip import dialog
@@ -37,6 +38,12 @@ SILENCE = np.zeros(160, np.int16)
 def call(agent, seconds=0.8, speech=((0.1, 0.2),), done_at=float("inf"), **options):
     silero.load()  # or the first call would stall
     return asyncio.run(dial(agent, options, seconds, speech=speech, done_at=done_at, clock=RealClock()))
+
+
+def call_until_heard(agent, briefing=QUIET, **options):
+    silero.load()
+    how = {"speech": [(n * 0.4 + 0.1, 0.2) for n in range(100)], "clock": RealClock(), "until_heard": True}
+    return asyncio.run(dial(agent, options, briefing=briefing, **how))
 
 
 def heard_s(made):
@@ -61,14 +68,19 @@ def password(monkeypatch):
     [
         ("echo@127.0.0.1", {}),
         ("echo@127.0.0.1;transport=tcp", {"codec": "pcma"}),
-        ("echo@trunk.invalid", {"proxy": "127.0.0.1"}),
+        ("echo@trunk.invalid", {"proxy": "sip:127.0.0.1", "transport": "UDP", "codec": "PCMU"}),
     ],
 )
 def test_baresip_echoes_through_a_trunk_that_wants_a_login(trunk, agent, options):
-    made = call(f"sip:{agent}", 1.0, **LOGIN, **options)
-    assert made.failure is None
-    assert heard_s(made) == pytest.approx(0.2, abs=0.1)
+    made = call_until_heard(f"sip:{agent}", **LOGIN, **options)
+    assert (made.failure, heard_s(made) > 0.1) == (None, True)
     assert made.log("session")[0]["settings"]["codec"] == options.get("codec", "pcmu").upper()
+
+
+def test_an_agent_behind_baresip_python_greets(start, trunk):
+    start(peers.gateway, trunk, "local")
+    made = call_until_heard("sip:agent@127.0.0.1", Briefing(greet=True), **LOGIN)
+    assert (made.failure, bool(made.sounds)) == (None, True)
 
 
 def test_tls_and_srtp_with_a_trusted_certificate_and_no_password_in_any_file(trunk, cli, tmp_path):
@@ -103,7 +115,7 @@ def test_a_refusal_names_its_cause(trunk, user, options, verdict, cause):
 
 
 def test_a_wrong_password(trunk, monkeypatch):
-    monkeypatch.setenv("SIP_PASSWORD", "another-one")
+    monkeypatch.setenv("SIP_PASSWORD", "another öne")
     assert "password is wrong" in call("sip:echo@127.0.0.1", **LOGIN).failure.reason
 
 
@@ -265,7 +277,7 @@ def test_the_servers_of_a_name_are_tried_in_order(trunk, monkeypatch):
     asked = []
     monkeypatch.setattr(dns.asyncresolver, "resolve", resolve)
     monkeypatch.setattr(dialog, "T1_S", 0.02)
-    made = call("sip:echo@trunk.invalid", **LOGIN)
+    made = call_until_heard("sip:echo@trunk.invalid", **LOGIN)
     assert (asked, made.failure, heard_s(made) > 0.1) == (["_sip._udp.trunk.invalid"], None, True)
 
 
@@ -376,6 +388,11 @@ def test_a_tcp_server_that_is_not_sip(start, sent, cause):
         ("sip:maria@host;password=planted", {}, "Put a password in SIP_PASSWORD"),
         ("sip:a@host", {"proxy": "maria:planted@host"}, "Put a password in SIP_PASSWORD"),
         ("sip:+15550100123", {}, "is no SIP address"),
+        ("sip:a@host", {"password": "planted"}, "Put it in SIP_PASSWORD"),
+        ("sips:a@host", {}, "-o transport=tls"),
+        ("tel:+15550100123", {}, "through your SIP trunk"),
+        ("+1 555 0100", {}, "through your SIP trunk"),
+        ("sip:a@host", {"header.from": "<sip:b@host>"}, "writes 'from' itself"),
         ("sip:a b@host", {}, "is no SIP address"),
         ("sip:a@host:99999", {}, "is no SIP address"),
         ("sip:a@host;transport=ws", {}, "Use udp, tcp or tls"),
@@ -397,7 +414,9 @@ def test_wrong_input_is_named(agent, options, message):
         ("555-0100@10.0.0.1", "555-0100"),
         ("112@trunk.invalid", "112"),
         ("1001@10.0.0.1;user=phone", "1001"),
+        ("9911@10.0.0.1", "9911"),
         ("1001@10.0.0.1", None),
+        ("1000@10.0.0.1", None),
         ("agent7@trunk.invalid", None),
     ],
 )

@@ -14,7 +14,7 @@ import psutil
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 USERNAME, PASSWORD = "maria", "planted-0123456789"
-PROXY, PROXY_TLS, AGENT, SIPP, RUNNER, BOT = 5060, 5061, 5070, 5080, 7860, 8765  # ports
+PROXY, PROXY_TLS, BARESIP, GATEWAY, SIPP, RUNNER, BOT = 5060, 5061, 5070, 5074, 5080, 7860, 8765  # ports
 _CLONE_NEWNET = 0x40000000
 
 
@@ -54,15 +54,15 @@ def only_loopback():
 
 
 @contextlib.contextmanager
-def running(command, port, log):
-    """Until it is left, with whatever it forks. It is ready once it has bound the port."""
+def running(command, port, log, says=""):
+    """Until it is left, with whatever it forks. It is ready once it has bound the port and said `says`."""
     with log.open("w") as output:
         process = subprocess.Popen(
             list(map(str, command)), stdin=subprocess.DEVNULL, stdout=output, stderr=output, cwd=log.parent
         )
     try:
         deadline = time.monotonic() + 120
-        while not _is_bound(port):
+        while not (_is_bound(port) and says in log.read_text()):
             assert process.poll() is None, log.read_text()
             assert time.monotonic() < deadline, log.read_text()
             time.sleep(0.05)
@@ -121,14 +121,15 @@ request_route {{
     if ($rU == "busy") {{ sl_send_reply("486", "Busy Here"); exit; }}
     if ($rU == "declines") {{ sl_send_reply("603", "Decline"); exit; }}
     record_route();
-    $ru = "sip:" + $rU + "@127.0.0.2:{AGENT}";
+    if ($rU == "agent") $ru = "sip:agent@127.0.0.1:{GATEWAY}";
+    else $ru = "sip:" + $rU + "@127.0.0.2:{BARESIP}";
     t_relay();
 }}
 """
 
 
 def kamailio(folder):
-    """A trunk in front of the port AGENT. Its certificate is `folder / "certificate.pem"`."""
+    """A trunk in front of `baresip` and `gateway`. Its certificate is `folder / "certificate.pem"`."""
     request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=trunk"
     files = "-addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out certificate.pem"
     subprocess.run([program("openssl"), *request.split(), *files.split()], cwd=folder, capture_output=True)
@@ -141,7 +142,7 @@ def baresip(folder):
     """Debian's. It echoes calls to `echo`, `secure` (only SRTP) and `wideband` (only G.722)."""
     modules = ["g711", "g722", "srtp", "aubridge"]
     (folder / "config").write_text(
-        f"sip_listen 127.0.0.2:{AGENT}\nnet_interface 127.0.0.2\nmodule_path /usr/lib/baresip/modules\n"
+        f"sip_listen 127.0.0.2:{BARESIP}\nnet_interface 127.0.0.2\nmodule_path /usr/lib/baresip/modules\n"
         "call_max_calls 16\naudio_player aubridge,nil\naudio_source aubridge,nil\n"
         + "".join(f"module {name}.so\n" for name in modules)
         + "module_tmp account.so\nmodule_app echo.so\n"
@@ -150,14 +151,14 @@ def baresip(folder):
     (folder / "accounts").write_text(
         "".join(f"<sip:{name}@127.0.0.2>;regint=0{rest}\n" for name, rest in accounts.items())
     )
-    return running([program("baresip"), "-f", folder, "-v"], AGENT, folder / "baresip.log")
+    return running([program("baresip"), "-f", folder, "-v"], BARESIP, folder / "baresip.log")
 
 
 def gateway(folder, agent):
-    """baresip-python, with a sample-driven agent behind it."""
+    """baresip-python, which puts a sample-driven agent behind calls to `agent`."""
     module("baresip")
-    command = [sys.executable, Path(__file__).with_name("sip_gateway.py"), AGENT, agent]
-    return running(command, AGENT, folder / "gateway.log")
+    command = [sys.executable, Path(__file__).with_name("sip_gateway.py"), GATEWAY, agent]
+    return running(command, GATEWAY, folder / "gateway.log", says="ready")
 
 
 def pipecat_runner(folder):

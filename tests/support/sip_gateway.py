@@ -27,7 +27,6 @@ async def answer(call, source):
         await call.hangup()
 
     streamed.close = hang_up
-    call.on_dtmf(lambda event: print("key", event.digit, flush=True))
     await call.answer()
     await call.wait_established()
     talking = asyncio.create_task(streamed.answer())
@@ -43,14 +42,15 @@ async def main(port, agent):
     source, runtime, calls = resolve_agent(agent, {}), baresip.Runtime(), []
     await runtime.start(
         baresip.Config(
-            net_interface="127.0.0.2",
+            net_interface="127.0.0.1",
             max_concurrent_calls=None,
             expose_headers=(ANSWERS, GREET),
-            extra_config_text=f"sip_listen 127.0.0.2:{port}",
+            extra_config_text=f"sip_listen 127.0.0.1:{port}",
         )
     )
-    phone = await baresip.UserAgent.create(runtime, baresip.Account("agent", "127.0.0.2", "", reg_interval=0))
+    phone = await baresip.UserAgent.create(runtime, baresip.Account("agent", "127.0.0.1", "", reg_interval=0))
     phone.on_incoming(lambda call: calls.append(asyncio.create_task(answer(call, source))))
+    print("ready", flush=True)
     await asyncio.Future()
 
 

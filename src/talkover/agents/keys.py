@@ -26,6 +26,6 @@ def read_keys(names: Iterable[str]) -> dict[str, str]:
         saved = read_key_file(path)
         found = {name: key or saved.get(name, "") for name, key in found.items()}
     for name, key in found.items():
-        if not re.fullmatch(r"[!-~]*", key):
+        if not (key.isprintable() if name.endswith("_PASSWORD") else re.fullmatch(r"[!-~]*", key)):
             raise InputError(f"{name} holds a space or a character that no key has. Copy the key again.")
     return {name: key for name, key in found.items() if key}

@@ -1,6 +1,7 @@
 """From `KIND[:TARGET]` and its options to a maker of agents."""
 
 import importlib
+import re
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -175,8 +176,13 @@ def _find(name: str) -> Kind:
         return kind
     if name in ("ws", "wss", "http", "https"):
         raise InputError(
-            f"Say which protocol the bot speaks: --agent twilio:{name}://…, pipecat:ws://… or pcm:ws://…"
+            f"Say which protocol the bot speaks: --agent twilio:{name}://…, webrtc:http://…, "
+            "pipecat:ws://… or pcm:ws://…"
         )
+    if name == "sips":
+        raise InputError("For SIP over TLS, write --agent sip:USER@HOST -o transport=tls")
+    if name == "tel" or re.fullmatch(r"\+?\d[\d ().-]*", name):
+        raise InputError("A phone number is dialled through your SIP trunk. Write --agent sip:NUMBER@HOST")
     points = entry_points(group=ENTRY_POINTS)
     if name not in points.names:
         raise InputError(

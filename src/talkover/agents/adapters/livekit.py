@@ -34,7 +34,7 @@ class LiveKitOptions(Options):
     metadata: str = Field("", description="the job's metadata, for an agent with a name")
 
     def needs_keys(self, target: str) -> bool:
-        return not http.is_loopback(target)
+        return "://" in target and not http.is_loopback(target)  # a wrong address is named first
 
 
 class LiveKitAgent(Remote):
@@ -44,7 +44,7 @@ class LiveKitAgent(Remote):
     def __init__(self, url: str, options: LiveKitOptions, keys: Keys) -> None:
         from livekit import api, rtc
 
-        web.check_address(url, ("ws", "wss"), "livekit:wss://NAME.livekit.cloud")
+        web.check_address(url, ("ws", "wss"), "livekit:wss://NAME.livekit.cloud or livekit-agent:agent.py")
         grants = api.VideoGrants(room_join=True, room=f"talkover-{uuid.uuid4().hex[:12]}")
         token = api.AccessToken(*(keys.get(name, default) for name, default in _KEYS.items()))
         token = token.with_identity(_CALLER).with_grants(grants).with_ttl(timedelta(hours=1))

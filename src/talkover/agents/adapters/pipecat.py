@@ -27,7 +27,9 @@ class PipecatAgent(SocketAgent):
     keypad = True
 
     def __init__(self, url: str, options: PipecatOptions, keys: Keys) -> None:
-        check_address(url, ("ws", "wss"), "pipecat:ws://localhost:7860/ws-client")
+        check_address(
+            url, ("ws", "wss"), "pipecat:ws://localhost:7860/ws-client or webrtc:http://localhost:7860"
+        )
         super().__init__(url, options, keys)
         self.input_rate = options.rate
         self._options = options

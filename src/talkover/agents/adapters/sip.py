@@ -45,7 +45,7 @@ class SipAgent(RtpAgent):
         self._options, self._address = options, f"sip:{target}"
         self._server = read_address(options.proxy, "The option 'proxy'") if options.proxy else uri
         self._parties = read_parties(target, uri, self._server, options, keys)
-        self.phone_number = phone_number(uri, target)
+        self.phone_number = phone_number(uri, self._server, target)
         self._dial_s = options.ring_s + (1 + 2 * _MAX_SERVERS) * web.CONNECT_TIMEOUT_S
         self.connect_timeout_s = self._dial_s
         codecs = {number: name for name, number in CODECS.items() if options.codec in (None, name.lower())}

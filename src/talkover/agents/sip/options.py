@@ -5,7 +5,7 @@ import re
 from typing import Literal
 from urllib.parse import unquote
 
-from pydantic import Field, IPvAnyAddress, field_validator
+from pydantic import Field, IPvAnyAddress, field_validator, model_validator
 
 from talkover.agents.keys import Keys
 from talkover.agents.rtp.agent import RtpOptions
@@ -18,6 +18,8 @@ from talkover.agents.sip.refusals import PASSWORD
 from talkover.core.errors import InputError
 
 _USER = r"[\w.!~*'()&=+$,;?/%-]+"  # RFC 3261, section 25.1
+_OWN_HEADERS = ("via", "from", "to", "call-id", "cseq", "contact", "content-type", "content-length")
+_EMERGENCY = r"[09]?(000|11\d|911|999)"  # also after the digit that gets an outside line
 _EXAMPLE = "sip:agent@example.com, or sip:+15550100123@trunk.example.com:5060"
 
 
@@ -32,6 +34,30 @@ class SipOptions(RtpOptions):
     rtp_ports: str = Field("16384-32767", description="the UDP ports to take audio on, two for each call")
     ring_s: float = Field(25, gt=0, le=120, description="how long to let it ring")
     early_media: bool = Field(False, description="start the call at the first audio, even before an answer")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _no_password(cls, given: dict[str, object]) -> dict[str, object]:
+        if "password" in given:
+            raise InputError(f"A password is no option. Put it in {PASSWORD}, in the environment or in .env.")
+        return given
+
+    @field_validator("transport", "codec", mode="before")
+    @classmethod
+    def _in_any_case(cls, value: object) -> object:
+        return value.lower() if isinstance(value, str) else value
+
+    @field_validator("caller", "proxy")
+    @classmethod
+    def _without_scheme(cls, address: str | None) -> str | None:
+        return address and address.removeprefix("sip:")
+
+    @field_validator("header")
+    @classmethod
+    def _not_ours(cls, headers: dict[str, str]) -> dict[str, str]:
+        if ours := [name for name in headers if name.lower() in _OWN_HEADERS]:
+            raise ValueError(f"talkover writes '{ours[0]}' itself. See the options 'caller' and 'proxy'")
+        return headers
 
     @field_validator("rtp_ports")
     @classmethod
@@ -56,16 +82,18 @@ def read_address(text: str, what: str) -> Uri:
     return uri
 
 
-def phone_number(uri: Uri, address: str) -> str | None:
+def phone_number(uri: Uri, server: Uri, address: str) -> str | None:
     """The number, if a call may cost money or ring a stranger. An extension on a private network does not."""
     number = unquote(uri.user).partition(";")[0]
     if not re.fullmatch(r"[+*#\d().-]*\d[*#\d().-]*", number):
         return None
-    private = uri.host == "localhost" or (
-        is_ip_address(uri.host) and ipaddress.ip_address(uri.host).is_private
-    )
     short = sum(map(str.isdigit, number)) < 7 and "+" not in number and ";user=phone" not in address.lower()
-    return None if private and short else number
+    is_extension = short and _is_private(uri.host) and _is_private(server.host)
+    return None if is_extension and not re.fullmatch(_EMERGENCY, number) else number
+
+
+def _is_private(host: str) -> bool:
+    return host == "localhost" or (is_ip_address(host) and ipaddress.ip_address(host).is_private)
 
 
 def read_parties(target: str, uri: Uri, server: Uri, options: SipOptions, keys: Keys) -> Parties:
