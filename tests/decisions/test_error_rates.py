@@ -89,3 +89,16 @@ def test_groups_of_the_same_calls_seldom_differ(sizes):
 
     estimates = [unpaired(*map(group, sizes), 50, is_rate=False) for _ in range(200)]
     assert sum(abs(estimate.significant_sign(0.025)) for estimate in estimates) <= 14
+
+
+@pytest.mark.parametrize("calls", [12, 400])
+def test_long_waits_for_tools_do_not_hide_a_slower_group(calls):
+    rng = np.random.default_rng(7)
+
+    def group(slower_ms):
+        tools = (rng.random((calls, 6)) < 0.2) * rng.uniform(2000, 4000, (calls, 6))
+        return observed(rng.normal(900 + slower_ms, 80, (calls, 1)) + rng.normal(0, 150, (calls, 6)) + tools)
+
+    estimates = [unpaired(group(0), group(400), 50, is_rate=False) for _ in range(10)]
+    assert all(estimate.significant_sign(0.01) == 1 for estimate in estimates)
+    assert sum(abs(e.shift - 400) < e.margin_of_error(0.01) for e in estimates) >= 9

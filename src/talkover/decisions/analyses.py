@@ -6,24 +6,29 @@ from talkover.core.errors import InputError
 from talkover.core.result import Result
 from talkover.core.text import pluralise
 from talkover.decisions.comparison import new_comparison
-from talkover.decisions.differences import Differences, compare_sides
+from talkover.decisions.differences import UNCLEAR, compare_sides
 from talkover.decisions.evidence import ScoredCall, Side, gather
+from talkover.decisions.measures import Measure
 from talkover.suites.faults.part import PART as FAULTS
+from talkover.suites.recorded.metrics import BACKCHANNEL
 from talkover.suites.recorded.part import PART as RECORDED
 from talkover.suites.recorded.score import RecordedCall
 
-
-def compare_calls(base: Iterable[RecordedCall], new: Iterable[RecordedCall]) -> Differences:
-    """Any two groups of calls that were measured alike. Each call is read once."""
-    return compare_sides(_side(base), _side(new), is_paired=False)
+MIN_CALLS = 3  # on each side. With fewer, no figure could be found to differ
 
 
-def _side(calls: Iterable[RecordedCall]) -> Side:
+def side_of_calls(calls: Iterable[RecordedCall]) -> Side:
     scored = (
         ScoredCall(number, call["path"], RECORDED.name, {**call, "faults_checked": True})
         for number, call in enumerate(calls)
     )
     return Side(gather(scored, [RECORDED, FAULTS]))
+
+
+def _side(result: Result) -> Side:
+    """Without the figures that the analysis withholds, such as who hung up."""
+    evidence = side_of_calls(result["calls"]).evidence
+    return Side({measure: own for measure, own in evidence.items() if measure.figure(result)})
 
 
 def compare_analyses(base: tuple[str, Result], new: tuple[str, Result]) -> Result:
@@ -34,7 +39,16 @@ def compare_analyses(base: tuple[str, Result], new: tuple[str, Result]) -> Resul
             f"{base_name} and {new_name} cannot be compared: they were measured with other settings, or by "
             "another version of talkover. Run analyze again on both, with the same flags."
         )
-    result = new_comparison(compare_calls(before["calls"], after["calls"]), base, new)
+    differences = compare_sides(_side(before), _side(after), is_paired=False)
+    stops = differences["figures"].get(Measure(RECORDED, BACKCHANNEL[0]).name)
+    if stops and stops["verdict"] != UNCLEAR and not after["recorded"]["told_by"]["words"]:
+        stops["verdict"] = "higher" if stops["difference"] > 0 else "lower"  # the sound may have been "wait"
+    result = new_comparison(differences, base, new)
+    result["incomplete"] += [
+        f"{name} has {pluralise(count, 'call')}, and a comparison needs {MIN_CALLS} on each side."
+        for name, own in (base, new)
+        if (count := len(own["calls"])) < MIN_CALLS
+    ]
     if shared := {call["path"] for call in before["calls"]} & {call["path"] for call in after["calls"]}:
         result["notes"].append(
             f"Both have {pluralise(len(shared), 'file')} of the same path. Shared calls hide a change."

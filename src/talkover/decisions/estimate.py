@@ -9,6 +9,7 @@ import numpy as np
 
 from talkover.core.figures import Places, Values
 from talkover.core.student import t_critical
+from talkover.decisions.ranks import RankShift
 
 _MAX_DF = 200
 _MIN_DIFFERING = 3  # fewer pairs than this that differ could never show a change
@@ -167,9 +168,10 @@ def unpaired(
     """Between two sets of different calls. None if either has no values."""
     if not base or not new:
         return None
-    band = None if percentile is None else _band(min(len(base), len(new)), percentile)
+    band = None if percentile is None or percentile == 50 else _band(min(len(base), len(new)), percentile)
     raw = [np.array([o.value for o in side], float) for side in (base, new)]
-    values = [_contributions(own, band) for own in raw] if band else raw
+    ranked = RankShift(*raw) if percentile == 50 else None
+    values = ranked.ranks if ranked else [_contributions(own, band) for own in raw] if band else raw
     weights = [np.array([o.weight for o in side]) for side in (base, new)]
     calls = [_numbered([o.call for o in side]) for side in (base, new)]
     means = [float(np.average(own, weights=weight)) for own, weight in zip(values, weights, strict=True)]
@@ -192,8 +194,8 @@ def unpaired(
         base=figures[0],
         new=figures[1],
         n=len(base) + len(new),
-        shift=means[1] - means[0],
-        error=math.sqrt(sum(variances)),
+        shift=ranked.shift if ranked else means[1] - means[0],
+        error=ranked.error(math.sqrt(sum(variances))) if ranked else math.sqrt(sum(variances)),
         df=min(df, (len(base) + len(new)) * (band[1] - band[0]) - 2) if band else df,
         testable=min(counts) >= _MIN_DIFFERING and float(np.ptp(np.concatenate(raw))) > 0,
         independent_n=min(sizes) if is_rate else None,

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from datetime import date
 from pathlib import Path
 
+from talkover.core.figures import FEW_CLUSTERS
 from talkover.core.outputs import is_ours
 from talkover.core.result import Result
 from talkover.core.rows import Row, Section, bounds
@@ -14,7 +15,7 @@ from talkover.report.markup import Content, Html
 from talkover.report.plots import Axis, Point, line
 from talkover.suites.faults.kinds import FAULTS
 from talkover.suites.groups.facts import NO_GROUP
-from talkover.suites.groups.summary import GROUPS, HEADLINES, GroupFigures, Trend, groups_by
+from talkover.suites.groups.summary import GROUPS, HEADLINES, MAX_LINES, GroupFigures, Trend, groups_by
 from talkover.suites.metric import AnyMetric
 from talkover.suites.part import Table
 from talkover.suites.recorded.part import PART
@@ -22,6 +23,7 @@ from talkover.suites.recorded.part import PART
 _MAX_ROWS = 20  # of a summary
 _MAX_NAME = 24
 _MAX_TICKS = 5
+_AXES = {"ms": "Wait", "rate": "Share of cut-ins", "number": "Times a minute"}
 
 
 def _fields(result: Result) -> Iterator[tuple[str, Mapping[str, GroupFigures]]]:
@@ -92,8 +94,10 @@ def trend_plots(result: Result) -> Iterator[Content]:
     for trend in groups["trends"]:
         yield grid(_trend_cards(trend))
         said = [f"Each point is one {trend['period']}'s calls, and the whiskers are 95% intervals."]
-        if trend["field"] and (count := len(groups_by(result, trend["field"]))) > len(trend["lines"]):
-            said.append(f"The lines are the {len(trend['lines'])} largest of {count} groups.")
+        if trend["field"] and len(groups_by(result, trend["field"])) > len(trend["lines"]) == MAX_LINES:
+            said.append(f"Only the {MAX_LINES} largest groups are plotted.")
+        if any(point["calls"] < FEW_CLUSTERS for own in trend["lines"].values() for point in own):
+            said.append(f"Some points have under {FEW_CLUSTERS} calls, so their intervals may be too narrow.")
         said.append(f"The dates come from {groups['dates_from']}.")
         if undated := groups["calls_without_date"]:
             said.append(f"The plots leave out {pluralise(undated, 'call')} with no date.")
@@ -107,7 +111,7 @@ def _trend_cards(trend: Trend) -> Iterator[Html]:
     for day in days:
         if not ticks or day.toordinal() - max(ticks) >= (days[-1] - days[0]).days / _MAX_TICKS:
             ticks[day.toordinal()] = f"{day:%b %Y}" if trend["period"] == "month" else f"{day.day} {day:%b}"
-    title = {"day": f"Day, {years}", "week": f"Week, by its Monday, {years}", "month": "Month"}
+    title = {"day": f"Day, {years}", "week": f"Week beginning, {years}", "month": "Month"}
     margin = (days[-1] - days[0]).days / 25
     limits = (days[0].toordinal() - margin, days[-1].toordinal() + margin)
     across = Axis(title[trend["period"]], limits=limits, ticks=ticks)
@@ -129,7 +133,7 @@ def _trend_cards(trend: Trend) -> Iterator[Html]:
         }
         if any(series.values()):
             heading = f"{label}, by {trend['field']}" if trend["field"] else label
-            yield card(heading, line(series, across, Axis(label, metric.unit)))
+            yield card(heading, line(series, across, Axis(_AXES[metric.unit], metric.unit)))
 
 
 def write_groups(result: Result, path: Path) -> None:

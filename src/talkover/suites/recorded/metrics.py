@@ -1,16 +1,16 @@
 """The metrics of recorded calls, and the type of their figures."""
 
 from dataclasses import replace
-from operator import itemgetter
 from typing import NotRequired
 
 from talkover.core.figures import Figure
+from talkover.core.spans import to_spans, total
 from talkover.core.typed import Stored
 from talkover.suites.listening.summary import ListenerFigures
 from talkover.suites.metric import AnyMetric, Metric
 from talkover.suites.moment import MomentKind
 from talkover.suites.recorded import kinds
-from talkover.suites.suite import CallScore
+from talkover.suites.recorded.score import Measured
 
 
 class OverlapFigures(Stored):
@@ -76,14 +76,21 @@ def _overlap(key: str, kind: MomentKind[kinds.Overlap], sound: str, plot: str | 
             lambda m: m["stopped"],
             better="higher" if should_stop else "lower",
             gated=should_stop,
+            compared_as=None if should_stop else "Stops after a short sound",
         ),
         typical,
         slow,
     ]
 
 
-def _talk_overs_per_min(call: CallScore) -> float:
-    return 60 * len(kinds.TALK_OVER.scored(call["moments"])) / call["duration_s"]
+def clear_s(call: Measured) -> float:
+    """For how long no background hid the agent."""
+    return call["duration_s"] - total(to_spans(call.get("masked", [])))
+
+
+def _talk_overs_per_min(call: Measured) -> float | None:
+    seconds = clear_s(call)
+    return 60 * len(kinds.TALK_OVER.scored(call["moments"])) / seconds if seconds >= 1 else None
 
 
 LATENCY = Metric(
@@ -117,7 +124,7 @@ TALK_OVERS: AnyMetric = Metric(
     "Talk-overs a minute",
     "number",
     of_call=_talk_overs_per_min,
-    call_weight=itemgetter("duration_s"),
+    call_weight=clear_s,
     better="lower",
     gated=True,
 )

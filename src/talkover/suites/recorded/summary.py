@@ -9,7 +9,6 @@ from typing import Any
 from talkover.core.figures import BOOTSTRAP, Bootstrap, Figure, Sample, ratio
 from talkover.core.result import Result, Summary, new_result
 from talkover.core.rows import time_taken
-from talkover.core.spans import to_spans, total
 from talkover.suites.faults.kinds import FAULTS, faults_in
 from talkover.suites.faults.part import FaultCounter
 from talkover.suites.listening.metrics import ListenerMetrics
@@ -111,7 +110,7 @@ def summarise(calls: Iterable[RecordedCall], settings: Settings) -> Result:
 
 def _numbers(call: RecordedCall) -> Iterator[tuple[str, float]]:
     yield "minutes", call["duration_s"] / 60
-    if (clear_s := call["duration_s"] - total(to_spans(call.get("masked", [])))) < 1:
+    if (clear_s := metrics.clear_s(call)) < 1:
         return
     yield "clear_minutes", clear_s / 60
     if call["base_rate"]["undisturbed_s"]:
