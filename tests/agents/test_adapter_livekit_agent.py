@@ -11,12 +11,13 @@ from rig import dial
 from talkover.agents.interface import Audio, Clear, HangUp, Transcript
 from talkover.agents.local import recorded_speech
 from talkover.agents.registry import resolve_agent
-from talkover.calls.clock import RealClock
+from talkover.calls.clock import RealClock, run_loop
 from talkover.core.errors import InputError
 
 pytest.importorskip("livekit.agents", reason="needs the livekit-agent extra")
 
 RATE = 24_000
+PATIENT = {"start_s": 300}
 HEAD = """
 import asyncio, os, numpy as np
 from livekit import agents, rtc
@@ -52,7 +53,7 @@ async def entrypoint(context):
     events = []
 
     async def call():
-        agent = resolve_agent(file, {"python": sys.executable}).make()
+        agent = resolve_agent(file, PATIENT | {"python": sys.executable}).make()
         agent.emit = events.append
         await agent.connect()
         speech = np.pad(recorded_speech(RATE)[1][4][: RATE * 9 // 10], (RATE // 5, 20 * RATE))
@@ -105,9 +106,21 @@ if __name__ == "__main__":
     ids=["import", "entrypoint", "killed", "hook"],
 )
 def test_a_crash_is_not_silence(start, text, cause):
-    made = asyncio.run(dial(agent_file(text), {}, 20, done_at=0, clock=RealClock()))
+    made = asyncio.run(dial(agent_file(text), PATIENT, 20, done_at=0, clock=RealClock()))
     assert made.verdict == "failed"
     assert cause in made.failure.reason
+
+
+def test_a_slow_start_is_limited_by_our_option_alone(start):
+    """Under uvloop, as in a run. The file's own limit stands for LiveKit's 10 s on a busy machine."""
+    file = agent_file("""
+import time
+server = agents.AgentServer(setup_fnc=lambda process: time.sleep(0.3), initialize_process_timeout=0.01)
+@server.rtc_session()
+async def entrypoint(context):
+    await agents.AgentSession(vad=None).start(agents.Agent(instructions=""), room=context.room)
+""")
+    assert run_loop(dial(file, PATIENT, 0.1, clock=RealClock())).failure is None
 
 
 def test_a_worker_that_never_starts(start):

@@ -42,12 +42,15 @@ def only_loopback():
     with open("/proc/thread-self/ns/net") as outside:  # noqa: PTH123
         if libc.unshare(_CLONE_NEWNET):
             raise Unavailable(
-                "no network namespace can be made. Try: unshare -rn make test ARGS=tests/transports"
+                "no network namespace can be made. Try: unshare -rn make test ARGS=tests/agents"
             )
         try:
-            subprocess.run([ip, "link", "set", "lo", "up"], check=True)
-            # aiortc never offers 127.0.0.1, and baresip wants an address that is not that.
-            subprocess.run([ip, "address", "add", "127.0.0.2/8", "dev", "lo"], check=True)
+            # aiortc never offers 127.0.0.1, and Debian's baresip wants an address that is not that.
+            for command in ("link set lo up", "address add 127.0.0.2/8 dev lo"):
+                if (
+                    done := subprocess.run([ip, *command.split()], capture_output=True, text=True)
+                ).returncode:
+                    raise Unavailable(f"a network namespace cannot be set up: {done.stderr.strip()}")
             yield
         finally:
             libc.setns(outside.fileno(), _CLONE_NEWNET)

@@ -15,6 +15,7 @@ from .audio import Captions, Microphone, Speaker
 from .pipe import Kind, Pipe, describe
 
 _KEYPAD = "0123456789*#ABCD"
+_START_S = 600.0  # a busy machine can miss LiveKit's 10 s, and the option start_s sets the limit
 _SHUTDOWN_S = 3.0  # for the agent's own callbacks
 
 
@@ -27,6 +28,7 @@ def run_job(server: Any, pipe: Pipe) -> None:
     server._job_executor_type = agents.JobExecutorType.THREAD
     # Its health check and metrics would otherwise listen on every interface, and on one port for all calls.
     server._host, server._port, server._prometheus_port = "127.0.0.1", 0, None
+    server._initialize_process_timeout = _START_S
     logging.basicConfig(level=logging.INFO)
     logging.getLogger().addHandler(_Exceptions(pipe))
 
