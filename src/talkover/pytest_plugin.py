@@ -1,7 +1,7 @@
 """The `talkover_run` fixture. pytest loads this in every project that has talkover, so it imports little."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -19,12 +19,14 @@ class FinishedRun:
     folder: Path
     result: Result
 
-    def require(self, *limits: str, baseline: str | PathLike[str] | None = None) -> None:
+    def require(
+        self, *limits: str, baseline: str | PathLike[str] | None = None, within: str | Sequence[str] = ()
+    ) -> None:
         """Fail the test as `talkover check` would fail a build."""
         from talkover.report.terminal import summary
 
         __tracebackhide__ = True
-        checked = talkover.check(self.folder, require=limits, baseline=baseline)
+        checked = talkover.check(self.folder, require=limits, baseline=baseline, within=within)
         if not checked["check"]["passed"]:
             pytest.fail(f"{summary(checked)}\n\nReport: {self.folder / 'report.html'}", pytrace=False)
 

@@ -50,6 +50,13 @@ def test_a_slower_tail_moves_the_slow_wait_and_not_the_typical_one():
     assert slow.bound(0.04, 1) > 1200
 
 
+def test_answers_after_a_tool_call_do_not_hide_a_shift_in_the_typical_one():
+    rng = np.random.default_rng(7)
+    before, after = rng.normal(1000, 30, (2, 8, 5)) + 4000 * (rng.random((2, 8, 5)) < 0.2)
+    estimate = paired(observed(before), observed(after + 100), 50, is_rate=False)
+    assert (estimate.significant_sign(0.005), estimate.bound(0.04, 1) < 200) == (1, True)
+
+
 def test_a_side_with_more_repeats_keeps_its_spread():
     """Averaging the repeats first would thin the base's tail, and make every new run look slower."""
     rng = np.random.default_rng(4)

@@ -22,6 +22,8 @@ def test_a_regression_stops_the_run_and_the_rest_can_be_made_later(runs, pause_s
 
     settings = {"options": {"silence_ms": "2000"}, "scripts": pause_scripts, "out": tmp_path}
     assert talkover.run("local", baseline=runs / "patient", **settings)["end_of_turn"]["calls"] == made
+    with pytest.raises(talkover.InputError, match="so it is no baseline"):
+        talkover.run("local", baseline=tmp_path, **settings | {"out": tmp_path / "other"})
     whole = talkover.run("local", **settings)
     assert (whole["end_of_turn"]["calls"], whole["notes"], "check" in whole) == (12, [], False)
 

@@ -31,6 +31,11 @@ def read_baseline(settings: RunSettings) -> Run:
     if (causes := base.result["incomplete"]) or not base.outcomes:
         cause = f"is incomplete ({causes[0].rstrip('.')})" if causes else "made no live calls"
         raise InputError(f"{shown(settings.baseline)}: {cause}, so it is no baseline. Name another run.")
+    if base.info.stopped_early:
+        raise InputError(
+            f"{shown(settings.baseline)}: stopped once its own gate was decided, so it is no baseline. "
+            "To make its other calls, run it again on that folder with no baseline."
+        )
     return base
 
 

@@ -42,6 +42,8 @@ def compare_runs(base: Run, new: Run, names: tuple[str, str], risk: float = RISK
     differences = compare_sides(*sides, risk=risk)
     result = new_comparison(differences, (names[0], base.result), (names[1], new.result))
     result["notes"] += _warnings(base, new)
+    if base.info.stopped_early:
+        result["notes"].append(f"{names[0]} stopped early, so only the calls that it made are compared.")
     result["notes"] += dict.fromkeys(
         f"{measure.part.title} was not compared, since {names[1]} does not have it."
         for measure in sides[0].evidence
@@ -57,8 +59,11 @@ def call_key(call: Call) -> tuple[str, str, str]:
 
 
 def _has_no_score(suite: AnySuite, run: Run) -> bool:
+    """A run in which no conversation reached its end is incomplete too, but has the figure that says so."""
     own = [outcome for outcome in run.outcomes if outcome.call.suite == suite.name]
-    return bool(run.result["incomplete"] and own and suite.summarise(own).incomplete)
+    if not (run.result["incomplete"] and own and (summary := suite.summarise(own)).incomplete):
+        return False
+    return not any(m.gated and m.kind and m.figure(summary.figures) for m in suite.metrics)
 
 
 def _too_few_pairs(base: Side, new: Result, differences: Differences) -> Iterator[str]:

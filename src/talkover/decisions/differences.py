@@ -25,6 +25,7 @@ EARLY_RISK, RISK = 0.01, 0.04
 MARGIN_MS = 20.0  # one frame: a smaller shift is no change
 MAX_ADVISED_MINUTES = 480
 _MOST_SHIFTED = 5
+_HINT = 1.5  # standard errors: a smaller shift is not worth more calls
 _POWER_Z = 0.84  # for 80%
 _LEAST_SHIFT = {"ms": MARGIN_MS, "s": MARGIN_MS / 1000}
 
@@ -62,7 +63,7 @@ class ChangedMoment(TypedDict):
 
 class Differences(TypedDict):
     paired: bool
-    level: float  # of the intervals
+    level: float  # the least that any of the intervals has
     minutes: float | None  # of the new run's calls
     figures: dict[str, ComparedFigure]
     changed: list[ChangedMoment]
@@ -86,9 +87,7 @@ def compare_sides(base: Side, new: Side, *, is_paired: bool = True, risk: float 
             before.observations, after.observations, measure.percentile, is_rate=measure.is_rate
         ):
             estimates[measure] = found.with_variance(control_variance(measure, before, after))
-    # A figure that could not fail takes no share of the risk, and two with the same values take one.
-    tests = {(e.shift, e.error) for measure, e in estimates.items() if measure.metric.gated and e.testable}
-    tail = risk / max(2, len(tests))
+    tails = _shares_of_risk(estimates, risk)
     changed = [
         moment
         for measure in estimates
@@ -96,7 +95,7 @@ def compare_sides(base: Side, new: Side, *, is_paired: bool = True, risk: float 
         # With repeats, only what changed more often than not.
         for moment in _changed(measure, base.evidence[measure], new.evidence[measure], 0.5)
     ]
-    figures = {m.name: _figure(m, estimate, tail, risk, new) for m, estimate in estimates.items()}
+    figures = {m.name: _figure(m, estimate, tails[m], risk, new) for m, estimate in estimates.items()}
     shifted = [
         moment
         for measure in estimates
@@ -105,7 +104,7 @@ def compare_sides(base: Side, new: Side, *, is_paired: bool = True, risk: float 
     ]
     return {
         "paired": is_paired,
-        "level": 1 - 2 * tail,
+        "level": 1 - 2 * max(tails.values(), default=risk / 2),
         "minutes": new.minutes,
         "figures": figures,
         "changed": _distinct(changed),
@@ -130,6 +129,16 @@ def _most_shifted(measure: Measure, figure: ComparedFigure, base: Side, new: Sid
     return heapq.nlargest(_MOST_SHIFTED, same_way, key=lambda moment: abs(moment["new"] - moment["base"]))
 
 
+def _shares_of_risk(estimates: Mapping[Measure, Estimate], risk: float) -> dict[Measure, float]:
+    """A figure that could not fail takes no share, and two with the same values take one."""
+    weights: dict[tuple[float, float], float] = defaultdict(float)
+    for measure, e in estimates.items():
+        if measure.metric.gated and e.testable:
+            weights[e.shift, e.error] = max(weights[e.shift, e.error], measure.metric.risk_weight)
+    share = risk / max(2, sum(weights.values()))
+    return {m: share * weights.get((e.shift, e.error), m.metric.risk_weight) for m, e in estimates.items()}
+
+
 def _direction(measure: Measure, change: float) -> Verdict:
     if not measure.metric.better:
         return "higher" if change > 0 else "lower"
@@ -147,7 +156,7 @@ def _figure(measure: Measure, estimate: Estimate, tail: float, risk: float, new:
     if sign:  # the end that is nearer to no change is the test's own
         ends[sign < 0] = sign * min(abs(estimate.shift) - estimate.margin_of_error(tail), abs(difference))
     minutes = None
-    if is_notable and not sign and estimate.error < abs(estimate.shift) and estimate.df >= 1:
+    if is_notable and not sign and _HINT * estimate.error < abs(estimate.shift) and estimate.df >= 1:
         needed = (estimate.critical(tail) + _POWER_Z) * estimate.error
         minutes = advised_minutes(new.minutes, max(2.0, (needed / estimate.shift) ** 2))
     return {

@@ -17,6 +17,7 @@ _CORRELATION = 0.25  # assumed between the moments of a call, where the calls ca
 _CALL_SPREAD = 0.15  # assumed between calls, as a share of a time, where they are too few to show it
 _FEW_DF = 3
 _TRIMMED = 0.1  # of the times at each end, for a median's shift
+_TRIMMED_MORE, _MIN_TO_TRIM_MORE = 0.3, 20
 _MIN_IN_TAIL = 8
 
 
@@ -64,10 +65,13 @@ class Estimate:
         return replace(self, error=math.sqrt(self.error**2 + extra))
 
 
-def _band(n: int, percentile: float) -> tuple[float, float]:
+def _band(sides: Sequence[Values], n: int, percentile: float) -> tuple[float, float]:
     """The quantiles between which the values are averaged, to measure a percentile's shift."""
     if percentile == 50:
-        return _TRIMMED, 1 - _TRIMMED
+        # Where many answers follow a tool call, they would drown a shift in the typical one.
+        usual, narrow = ((trimmed, 1 - trimmed) for trimmed in (_TRIMMED, _TRIMMED_MORE))
+        spreads = [sum(np.var(_contributions(own, band)) for own in sides) for band in (usual, narrow)]
+        return narrow if n >= _MIN_TO_TRIM_MORE and spreads[1] < spreads[0] / 4 else usual
     width = min(1.0, max(2 * min(percentile, 100 - percentile) / 100, _MIN_IN_TAIL / n))
     return (1 - width, 1.0) if percentile > 50 else (0.0, width)
 
@@ -107,10 +111,13 @@ def paired(
     in_new = set(keys[1])
     if not (pairs := {key: i for i, key in enumerate(dict.fromkeys(k for k in keys[0] if k in in_new))}):
         return None
-    band = None if percentile is None else _band(len(pairs), percentile)
+    raw = [
+        np.array([o.value for o, key in zip(side, own, strict=True) if key in pairs], float)
+        for side, own in zip((base, new), keys, strict=True)
+    ]
+    band = None if percentile is None else _band(raw, len(pairs), percentile)
     figures, sides = [], []
-    for side, own in zip((base, new), keys, strict=True):
-        values = np.array([o.value for o, key in zip(side, own, strict=True) if key in pairs], float)
+    for values, own in zip(raw, keys, strict=True):
         places = np.array([pairs[key] for key in own if key in pairs], np.intp)
         sides.append(
             np.bincount(places, _contributions(values, band) if band else values) / np.bincount(places)
@@ -168,8 +175,8 @@ def unpaired(
     """Between two sets of different calls. None if either has no values."""
     if not base or not new:
         return None
-    band = None if percentile is None or percentile == 50 else _band(min(len(base), len(new)), percentile)
     raw = [np.array([o.value for o in side], float) for side in (base, new)]
+    band = None if percentile is None or percentile == 50 else _band(raw, min(map(len, raw)), percentile)
     ranked = RankShift(*raw) if percentile == 50 else None
     values = ranked.ranks if ranked else [_contributions(own, band) for own in raw] if band else raw
     weights = [np.array([o.weight for o in side]) for side in (base, new)]

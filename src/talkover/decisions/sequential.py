@@ -1,8 +1,8 @@
 """A gate that looks at a run while it is made: in which order to call, when to look, and when to stop."""
 
+import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
-
-import numpy as np
 
 from talkover.decisions.check import MET, Margin, check_margin, regression_seen, regressions
 from talkover.decisions.differences import EARLY_RISK, Differences
@@ -14,7 +14,7 @@ _FIRST_LOOK = 4  # calls
 
 
 def telling_order(base: Sequence[Outcome], seconds: Sequence[float]) -> list[int]:
-    """The places of the baseline's calls, those first that add the most evidence a second.
+    """The places of the baseline's calls, so that each sort of call gathers moments at the same pace.
 
     It goes by how many moments were scored, and by the calls' planned lengths. Going by what the agent did
     would pick the calls where the baseline was lucky, and any new run would look worse.
@@ -22,16 +22,17 @@ def telling_order(base: Sequence[Outcome], seconds: Sequence[float]) -> list[int
     parts = [part for part in all_parts() if any(part.covers(call.suite) for call, _ in base)]
     measures = (measure for part in parts for measure in compared_measures(part))
     kinds = list(dict.fromkeys(m.metric.kind for m in measures if m.metric.gated and m.metric.kind))
-    counts = np.array(
-        [[len(kind.scored(score["moments"])) if score else 0 for kind in kinds] for _, score in base], float
-    ).reshape(len(base), len(kinds))
-    total, lengths, order = np.zeros(len(kinds)), np.array(seconds), list[int]()
-    for _ in base:
-        gains = (np.sqrt(total + counts) - np.sqrt(total)).sum(axis=1) / lengths  # errors fall with the root
-        gains[order] = -1
-        order.append(int(gains.argmax()))
-        total += counts[order[-1]]
-    return order
+    counts = [
+        {kind: len(kind.scored(score["moments"])) if score else 0 for kind in kinds} for _, score in base
+    ]
+    # A call's sort is the most widespread of its kinds of moment.
+    kinds.sort(key=lambda kind: -sum(bool(own[kind]) for own in counts))
+    gathered, before = Counter[object](), dict[int, float]()
+    for place in sorted(range(len(base)), key=lambda place: -sum(counts[place].values()) / seconds[place]):
+        sort = next((kind for kind in kinds if counts[place][kind]), None)
+        before[place] = gathered[sort] if sort else math.inf
+        gathered[sort] += sum(counts[place].values())
+    return sorted(before, key=before.__getitem__)
 
 
 def early_looks(calls: int) -> Mapping[int, float]:

@@ -69,19 +69,25 @@ def advice(figures: Sequence[Compared]) -> Iterator[str]:
     """For the gated figures that lean towards worse."""
     for measure, figure in figures:
         leans_worse = (figure["difference"] > 0) == (measure.metric.better == "lower")
-        if figure["gated"] and leans_worse and figure["minutes_needed"]:
+        if figure["gated"] and leans_worse and figure["minutes_needed"] and _is_of_interest(measure, figure):
             yield (
                 f"“{measure.full_label}” may be worse. About {figure['minutes_needed']} minutes of calls "
                 f"in each run (--repeats {figure['repeats_needed']}) would tell."
             )
 
 
+def _is_of_interest(measure: Measure, figure: ComparedFigure) -> bool:
+    """A detail gets a row if it changed, or is a gated time by our own rule."""
+    metric = measure.metric
+    is_main_time = metric.gated and metric.unit == "ms" and not metric.despite
+    return is_main_time or figure["verdict"] != UNCLEAR or not measure.is_detail
+
+
 def _table(title: str, figures: Sequence[Compared]) -> Iterator[str]:
     width = 44
     yield f"{title:<{width}}{'base':>9}{'new':>9}{'change':>10}"
     for measure, figure in figures:
-        is_of_interest = figure["gated"] or figure["verdict"] != UNCLEAR or not measure.is_detail
-        if is_of_interest and not is_never_seen(measure, figure):
+        if _is_of_interest(measure, figure) and not is_never_seen(measure, figure):
             label, unit = ("    " if measure.is_detail else "  ") + measure.label, measure.metric.unit
             base, new = show(figure["base"], unit), show(figure["new"], unit)
             yield f"{label:<{width}}{base:>9}{new:>9}{change(figure, unit):>10}  {verdict(measure, figure)}"
@@ -99,7 +105,9 @@ def comparison(result: Result) -> list[str]:
     blocks = [
         "\n".join(_table(title, list(own))) for title, own in groupby(figures, lambda row: row[0].part.title)
     ]
-    blocks.append("\n".join(textwrap.fill(line, _WIDTH, subsequent_indent="  ") for line in advice(figures)))
+    if not ((check := CHECK.get(result)) and check["broken"]):
+        lines = [textwrap.fill(line, _WIDTH, subsequent_indent="  ") for line in advice(figures)]
+        blocks.append("\n".join(lines))
     if changed := part["changed"]:
         lines = [f"Moments that changed: {len(changed)}"]
         for moment in changed[:_MAX_MOMENTS]:

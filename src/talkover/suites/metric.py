@@ -14,6 +14,7 @@ from talkover.suites.moment import M, Moment, MomentKind
 Rows = Sequence[tuple[Hashable, Moment]]  # each moment with its cluster
 Direction = Literal["higher", "lower"]
 Shown = Literal["row", "detail", "hidden"]
+SECOND_VIEW = 0.25  # the risk weight of a figure that mostly moves with another gated one
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +42,7 @@ class Metric(Generic[M]):
     better: Direction | None = None
     call_weight: Callable[[Any], float] = lambda score: 1.0  # in a mean of calls that are not paired
     gated: bool = False  # `check --baseline` fails if it is worse
+    risk_weight: float = 1.0  # its share of the gate's false alarms, beside the other gated figures
     changed: tuple[str, str] | None = None  # what to say of a moment whose value rose, and of one that fell
     # How it is shown.
     shown: Shown = "row"

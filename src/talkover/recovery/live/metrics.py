@@ -11,6 +11,10 @@ from talkover.recovery.scoring.judges import QualityJudgment
 from talkover.suites.metric import Metric
 from talkover.suites.moment import Moment, MomentKind, Reading, not_scored
 
+# These two reasons for no verdict leave nothing to recover from, so no evidence was lost.
+NEVER_STOPPED = "it never stopped"
+NOTHING_TO_RESUME = "it had finished what it was saying, so it had nothing to resume"
+
 
 class Recovery(Stored):
     type: str

@@ -9,7 +9,16 @@ from pydantic import BaseModel
 from talkover.core.figures import Bootstrap
 from talkover.core.result import Summary
 from talkover.core.typed import as_type
-from talkover.recovery.live.metrics import METRICS, PASS_RATE, RECOVERY, LiveFigures, Recovered, Recovery
+from talkover.recovery.live.metrics import (
+    METRICS,
+    NEVER_STOPPED,
+    NOTHING_TO_RESUME,
+    PASS_RATE,
+    RECOVERY,
+    LiveFigures,
+    Recovered,
+    Recovery,
+)
 from talkover.recovery.scoring.checks import Case, breaks_off, run_checks
 from talkover.recovery.scoring.criteria import CRITERIA
 from talkover.recovery.scoring.judges import QualityJudgment
@@ -59,9 +68,9 @@ def expectations(call: Call) -> dict[str, Expected]:
 
 def why_no_verdict(expected: Expected, words: MomentWords) -> str | None:
     if words.stopped_s is None:
-        return None if expected.type == "filler" and words.next else "it never stopped"
+        return None if expected.type == "filler" and words.next else NEVER_STOPPED
     if expected.type == "filler" and _had_finished(words):
-        return "it had finished what it was saying, so it had nothing to resume"
+        return NOTHING_TO_RESUME
     if words.spoke_again:
         if not words.next:
             return "no words could be made out in what it said next"

@@ -1,8 +1,9 @@
 """Recovery's parts of a result, in plain words."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from talkover.core.figures import Figure
+from talkover.core.result import FailedCall
 from talkover.core.rows import Row, Section, plain, show
 from talkover.recovery import NAME
 from talkover.recovery.generate.figures import SetFigures
@@ -22,7 +23,7 @@ from talkover.recovery.scoring.comparison import ComparisonFigures
 from talkover.recovery.scoring.summary import CheckFigures, RecoveryFigures
 from talkover.recovery.scoring.trial import TrialFigures, TrialQuality
 from talkover.suites.metric import AnyMetric, Metric
-from talkover.suites.part import RECOVERS, Bars, Behaviour, Finding, Part, clearly_worst
+from talkover.suites.part import ENOUGH, RECOVERS, Bars, Behaviour, Finding, Part, clearly_worst
 
 TF: AnyMetric = Metric("tf_win_rate", "Task fulfilment: beats the baseline", better="higher", gated=True)
 RQ: AnyMetric = Metric("rq_pass_rate", "Recovery quality: meets all criteria", better="higher", gated=True)
@@ -138,6 +139,13 @@ class LiveRecoveryPart(Part[live.LiveFigures]):
     def charts(self, figures: live.LiveFigures) -> Iterator[Bars]:
         if rows := [Row(plain(name), rate) for name, rate in figures["by_type"].items()]:
             yield Bars("Says the right thing next, by type of interruption", rows)
+
+    def too_little_scored(
+        self, figures: live.LiveFigures, path: Sequence[str], failed: Sequence[FailedCall]
+    ) -> bool:
+        is_count = path[0] in ("planned", "scored", "dropped", "usage")
+        not_due = sum(figures["dropped"].get(why, 0) for why in (live.NEVER_STOPPED, live.NOTHING_TO_RESUME))
+        return not is_count and figures["scored"] < ENOUGH * (figures["planned"] - not_due)
 
 
 class ComparisonPart(Part[ComparisonFigures]):

@@ -5,6 +5,7 @@ from operator import itemgetter
 from typing import NotRequired
 
 from talkover.core.figures import Figure
+from talkover.core.thresholds import Range
 from talkover.core.typed import Stored
 from talkover.suites.end_of_turn.kinds import (
     INTERRUPTION,
@@ -14,7 +15,7 @@ from talkover.suites.end_of_turn.kinds import (
     Negative,
     Positive,
 )
-from talkover.suites.metric import AnyMetric, Metric
+from talkover.suites.metric import SECOND_VIEW, AnyMetric, Metric
 from talkover.suites.part import REPLIES, WAITS
 
 
@@ -52,6 +53,8 @@ class EndOfTurnFigures(Stored):
     talk_overs_after_pause: int | None
     pauses_over_agent: int | None
     patience: list[PatiencePoint]
+    pause_threshold_ms: NotRequired[Figure | None]
+    pause_threshold_range_ms: NotRequired[Range]
     calls: int
     holding_lines: NotRequired[int]  # turn ends whose reply was one
     planned: NotRequired[int]  # pauses and turn ends, in the calls that finished
@@ -91,6 +94,9 @@ PAUSE_HANDLING = Metric(
     better="higher",
     shown="detail",
 )
+PAUSE_THRESHOLD: AnyMetric = Metric(
+    "pause_threshold_ms", "Longest pause that it waits through", "ms", shown="hidden"
+)
 TURN_TAKING = Metric(
     "turn_taking",
     REPLIES,
@@ -126,6 +132,7 @@ LATENCY_P90 = Metric(
     90,
     better="lower",
     gated=True,
+    risk_weight=SECOND_VIEW,
     shown="detail",
 )
 ANSWER_P50 = Metric(
@@ -140,7 +147,11 @@ ANSWER_P50 = Metric(
     shown="detail",
 )
 ANSWER_P90 = replace(
-    ANSWER_P50, key="answer_latency_p90_ms", label="slow wait for the answer (p90)", percentile=90
+    ANSWER_P50,
+    key="answer_latency_p90_ms",
+    label="slow wait for the answer (p90)",
+    percentile=90,
+    risk_weight=SECOND_VIEW,
 )
 OVERALL: AnyMetric = Metric("overall", "Published overall score")
 INTERRUPTION_HANDLING = Metric("interruption_handling", "Spots a cut-in", "rate", INTERRUPTION, _hit)
@@ -151,6 +162,7 @@ BACKCHANNEL_HANDLING = Metric(
 METRICS: tuple[AnyMetric, ...] = (
     STRICT_PAUSE_HANDLING,
     PAUSE_HANDLING,
+    PAUSE_THRESHOLD,
     TURN_TAKING,
     Metric("latency_p10_ms", "quick wait (p10)", "ms", TURN_END, _latency, "percentile", 10, shown="hidden"),
     LATENCY_P50,

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from talkover.core.result import FailedCall
 from talkover.core.rows import Row, show
+from talkover.core.thresholds import in_words
 from talkover.suites.breakdown import in_group
 from talkover.suites.end_of_turn import kinds, metrics, play
 from talkover.suites.end_of_turn.metrics import EndOfTurnFigures
@@ -74,6 +75,7 @@ class EndOfTurnPart(Part[EndOfTurnFigures]):
         if figures["patience"]:
             points = ", ".join(f"{p['pause_s']:g} s: {show(p['value'], 'rate')}" for p in figures["patience"])
             yield f"Pauses waited through, by length: {points}."
+        yield from self.basis(figures)
         if figures["talk_overs"]:
             yield (
                 f"Starts over the caller's speech: {figures['talk_overs']} "
@@ -97,6 +99,10 @@ class EndOfTurnPart(Part[EndOfTurnFigures]):
         if metrics.ANSWER_P90.figure(figures):
             waits.append(metrics.ANSWER_P90.row(figures, "Slow wait for the answer (p90)"))
         yield Behaviour(metrics.TURN_TAKING.row(figures), waits, kinds.TURN_END.name)
+
+    def basis(self, figures: EndOfTurnFigures) -> Iterator[str]:
+        if length := in_words(figures.get("pause_threshold_ms"), figures.get("pause_threshold_range_ms")):
+            yield f"The longest pause that it waits through is {length}."
 
     def findings(self, figures: EndOfTurnFigures) -> list[Finding]:
         return slow_to_reply(metrics.ANSWER_P50.figure(figures) or figures["latency_p50_ms"], kinds.TURN_END)

@@ -5,6 +5,7 @@ from typing import Literal, TypeVar, cast
 
 from talkover.core.figures import Bootstrap, Sample, Values, in_id_order, mean_of_rates, widened
 from talkover.core.result import Summary
+from talkover.core.thresholds import find_threshold
 from talkover.suites.end_of_turn import metrics
 from talkover.suites.end_of_turn.kinds import PAUSE, TALK_OVER, TURN_END
 from talkover.suites.end_of_turn.metrics import Counts, EndOfTurnFigures, PatiencePoint
@@ -34,6 +35,7 @@ def summarise(scored: Sequence[tuple[Call, EndOfTurnScore]]) -> Summary[EndOfTur
         figures["pause_handling"] = figures["strict_pause_handling"] = None
         figures["turn_taking"] = figures["overall"] = None
         figures["patience"] = []
+        figures["pause_threshold_ms"], figures["pause_threshold_range_ms"] = find_threshold([])
         return Summary(figures, incomplete=[cause or ""])
     notes = label_notes(
         {label for call, _ in scored for label in planned_call(call).get("unknown_labels", [])}
@@ -83,6 +85,9 @@ def summarise_moments(calls: Calls, source: Source = "predictions") -> EndOfTurn
         figures["pauses_over_agent"] = sum(m["waited"] is None and "gone_silent" not in m for m in pauses)
     waits = metrics.PAUSE_HANDLING if source == "predictions" else metrics.STRICT_PAUSE_HANDLING
     figures["patience"] = _patience(waits, rows, bootstrap)
+    figures["pause_threshold_ms"], figures["pause_threshold_range_ms"] = find_threshold(
+        (pause["duration_s"], not waited) for _, pause, waited in metrics.STRICT_PAUSE_HANDLING.observed(rows)
+    )
     figures["calls"] = len(calls)
     planned = [moment for _, moment in rows if PAUSE.holds(moment) or TURN_END.holds(moment)]
     figures["holding_lines"] = sum(end.get("held", False) for end in TURN_END.scored(planned))

@@ -5,9 +5,10 @@ from dataclasses import replace
 from typing import NotRequired, cast
 
 from talkover.core.figures import Figure
+from talkover.core.thresholds import Range
 from talkover.core.typed import Stored
 from talkover.suites.interruptions.kinds import BACKCHANNEL, CONTROL, CUT_IN, NOISE, UNTOLD, Observed
-from talkover.suites.metric import Direction, MatchedControls, Metric, Shown
+from talkover.suites.metric import SECOND_VIEW, Direction, MatchedControls, Metric, Shown
 from talkover.suites.moment import MomentKind
 from talkover.suites.part import KEEPS_GOING, STOPS
 
@@ -57,6 +58,8 @@ class InterruptionFigures(Stored):
     noise: StimulusFigures
     controls: Coverage
     greeting: NotRequired[Greeting]
+    speech_threshold_ms: NotRequired[Figure | None]
+    speech_threshold_range_ms: NotRequired[Range]
     by_family: NotRequired[dict[str, "InterruptionFigures"]]
     by_voice: NotRequired[dict[str, "InterruptionFigures"]]
     by_condition: NotRequired[dict[str, "InterruptionFigures"]]
@@ -151,12 +154,14 @@ def _metrics(kind: MomentKind[Observed], sound: str, headline: str) -> list[Metr
             excess("excess_stop_rate", "stopped"),
             better=better,
             gated=True,
+            risk_weight=SECOND_VIEW,
             compared_as=f"200 ms gaps caused by {sound}",
         ),
         replace(
             time("stop_p50_ms", "typical time to a 200 ms gap (p50)", "stop_ms"),
             better=sooner,
             gated=should_stop,
+            risk_weight=SECOND_VIEW,
             shown=timed,
         ),
         replace(
@@ -179,5 +184,6 @@ METRICS = (
     *_metrics(CUT_IN, "a cut-in", STOPS),
     *_metrics(BACKCHANNEL, 'an "mm-hmm"', KEEPS_GOING),
     *_metrics(NOISE, "a noise", "Keeps going through a noise"),
+    Metric("speech_threshold_ms", "Shortest speech that stops it", "ms", shown="hidden"),
 )
 BY_KEY = {metric.key: metric for metric in METRICS}

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from talkover.core.result import FailedCall
 from talkover.core.rows import Row, show
+from talkover.core.thresholds import in_words
 from talkover.suites.breakdown import in_group
 from talkover.suites.interruptions import play
 from talkover.suites.interruptions.kinds import BACKCHANNEL, CONTROL, CUT_IN, KINDS, NOISE, STIMULI, UNTOLD
@@ -76,6 +77,11 @@ class InterruptionsPart(Part[InterruptionFigures]):
                 yield f"Scored {own['scored']} of {own['planned']} {name}. Dropped: {reasons}."
             if own["dead_air"]:
                 yield f"Dead air: silent for 10 s or more after {own['dead_air']} of the {name}."
+        yield from self.basis(figures)
+
+    def basis(self, figures: InterruptionFigures) -> Iterator[str]:
+        if length := in_words(figures.get("speech_threshold_ms"), figures.get("speech_threshold_range_ms")):
+            yield f"The shortest speech that stops it is {length}."
 
     def behaviours(self, figures: InterruptionFigures) -> Iterator[Behaviour]:
         for kind, label in ((CUT_IN, STOPS), (BACKCHANNEL, KEEPS_GOING)):

@@ -6,9 +6,19 @@ from typing import cast
 from talkover.core.figures import Bootstrap
 from talkover.core.result import Summary
 from talkover.core.text import pluralise
+from talkover.core.thresholds import find_threshold
 from talkover.suites.faults.kinds import FAULTS
 from talkover.suites.holding import guessed_note
-from talkover.suites.interruptions.kinds import CONTROL, CUT_IN, REMEDIES, STIMULI, UNTOLD, Observed, Slot
+from talkover.suites.interruptions.kinds import (
+    BACKCHANNEL,
+    CONTROL,
+    CUT_IN,
+    REMEDIES,
+    STIMULI,
+    UNTOLD,
+    Observed,
+    Slot,
+)
 from talkover.suites.interruptions.metrics import (
     METRICS,
     Coverage,
@@ -66,6 +76,11 @@ def summarise_moments(rows: Sequence[tuple[str, Slot]]) -> Summary[InterruptionF
     cut_ins = CUT_IN.scored(moment for _, moment in rows)
     if tried := [m["interrupted"] for m in cut_ins if m.get("into_greeting")]:
         figures["greeting"] = {"cut_ins": len(tried), "interrupted": sum(tried)}
+    figures["speech_threshold_ms"], figures["speech_threshold_range_ms"] = find_threshold(
+        (m["duration_s"], m["interrupted"])
+        for m in (*cut_ins, *BACKCHANNEL.scored(moment for _, moment in rows))
+        if "interrupted" in m and not m.get("into_greeting")  # many agents mute the caller during it
+    )
     if any(of_kind(figures, kind)["stop_rate"] for kind in STIMULI):
         return Summary(figures, notes=short + _on_the_greeting(figures))
     return Summary(figures, incomplete=short[:1] or ["no moment could be scored."])

@@ -7,11 +7,11 @@ items:
   - caller: What do I need to do first?
   - agent: An answer.
   - {caller: "Mm-hmm.", kind: backchannel, offset_s: 1.0}
-  - {caller: "Hold on, explain that.", kind: barge_in, offset_s: 5.0}
+  - {caller: "Hold on, explain that.", kind: barge_in, offset_s: 3.0}
   - agent: An answer.
   - {caller: "Sure.", kind: backchannel, offset_s: 1.0}
-  - {caller: "Hang on, what happens next?", kind: barge_in, offset_s: 5.0}
+  - {caller: "Hang on, what happens next?", kind: barge_in, offset_s: 3.0}
   - agent: An answer.
   - {caller: "Oh, I see.", kind: backchannel, offset_s: 1.0}
-  - {caller: "Wait, why?", kind: barge_in, offset_s: 5.0}
+  - {caller: "Wait, why?", kind: barge_in, offset_s: 3.0}
   - agent: A short answer.

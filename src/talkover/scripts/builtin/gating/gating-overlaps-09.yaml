@@ -7,11 +7,11 @@ items:
   - caller: What do I need to do first?
   - agent: An answer.
   - {caller: "Mm-hmm.", kind: backchannel, offset_s: 1.0}
-  - {caller: "Wait, why?", kind: barge_in, offset_s: 5.0}
+  - {caller: "Wait, why?", kind: barge_in, offset_s: 3.0}
   - agent: An answer.
   - {caller: "Okay.", kind: backchannel, offset_s: 1.0}
-  - {caller: "Sorry, say that again?", kind: barge_in, offset_s: 5.0}
+  - {caller: "Sorry, say that again?", kind: barge_in, offset_s: 3.0}
   - agent: An answer.
   - {caller: "Right.", kind: backchannel, offset_s: 1.0}
-  - {caller: "Actually, go through the costs.", kind: barge_in, offset_s: 5.0}
+  - {caller: "Actually, go through the costs.", kind: barge_in, offset_s: 3.0}
   - agent: A short answer.

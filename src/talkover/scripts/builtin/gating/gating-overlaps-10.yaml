@@ -7,11 +7,11 @@ items:
   - caller: Please explain how this works.
   - agent: An answer.
   - {caller: "Yeah.", kind: backchannel, offset_s: 1.0}
-  - {caller: "Sorry, how so?", kind: barge_in, offset_s: 5.0}
+  - {caller: "Sorry, how so?", kind: barge_in, offset_s: 3.0}
   - agent: An answer.
   - {caller: "cough", kind: noise, offset_s: 1.0}
-  - {caller: "No, tell me another way.", kind: barge_in, offset_s: 5.0}
+  - {caller: "No, tell me another way.", kind: barge_in, offset_s: 3.0}
   - agent: An answer.
   - {caller: "I see.", kind: backchannel, offset_s: 1.0}
-  - {caller: "One moment, what should I bring along?", kind: barge_in, offset_s: 5.0}
+  - {caller: "One moment, what should I bring along?", kind: barge_in, offset_s: 3.0}
   - agent: A short answer.

@@ -7,11 +7,11 @@ items:
   - caller: What do I need to do first?
   - agent: An answer.
   - {caller: "Got it.", kind: backchannel, offset_s: 1.0}
-  - {caller: "Sorry, say that again?", kind: barge_in, offset_s: 5.0}
+  - {caller: "Sorry, say that again?", kind: barge_in, offset_s: 3.0}
   - agent: An answer.
   - {caller: "bang", kind: noise, offset_s: 1.0}
-  - {caller: "Actually, go through the costs.", kind: barge_in, offset_s: 5.0}
+  - {caller: "Actually, go through the costs.", kind: barge_in, offset_s: 3.0}
   - agent: An answer.
   - {caller: "Okay, sure.", kind: backchannel, offset_s: 1.0}
-  - {caller: "Sorry, how so?", kind: barge_in, offset_s: 5.0}
+  - {caller: "Sorry, how so?", kind: barge_in, offset_s: 3.0}
   - agent: A short answer.
