@@ -26,21 +26,22 @@ jobs:
           pip install -r requirements.txt
           python bot.py --port 8765 &
           timeout 60 bash -c 'until echo > /dev/tcp/127.0.0.1/8765; do sleep 1; done' 2> /dev/null
-      - name: Call it
-        run: talkover run --agent twilio:ws://127.0.0.1:8765/ws --parallel 2 --location ci --out runs/new
       - name: Fetch the last run of main
         uses: actions/cache/restore@v4
         with:
           path: runs/main
           key: talkover-${{ github.run_id }}
           restore-keys: talkover-
-      - name: Gate
+      - name: Call it, and stop early if it is worse than main
         run: |
-          talkover report runs/new --format markdown --out report.md
-          cat report.md >> "$GITHUB_STEP_SUMMARY"
           baseline=()
           if [ -d runs/main ] && [ "$GITHUB_EVENT_NAME" = pull_request ]; then baseline=(--baseline runs/main); fi
-          talkover check runs/new --require 'turn_taking>=0.9' "${baseline[@]}"
+          talkover run --agent twilio:ws://127.0.0.1:8765/ws --parallel 2 --location ci --out runs/new "${baseline[@]}"
+      - name: Check the limits
+        run: talkover check runs/new --require 'turn_taking>=0.9'
+      - name: Show the report
+        if: always()
+        run: talkover report runs/new --format markdown --out "$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v4
         if: always()
         with:

@@ -35,11 +35,13 @@ def test_too_few_trials_bound_nothing():
 
 
 def test_the_interval_covers_a_threshold_that_varies_between_calls():
-    rng, covered = np.random.default_rng(0), []
+    rng, covered, widths = np.random.default_rng(0), [], []
     for _ in range(200):
         calls = 0.75 + rng.normal(0, 0.1, 12)
         low, high = find_threshold(
             (length, bool(length > own + rng.normal(0, 0.15))) for own in calls for length in LENGTHS_S
         ).range_ms
-        covered.append(low <= 750 <= high and high - low <= 400)
+        covered.append(low <= 750 <= high)
+        widths.append(high - low)
     assert np.mean(covered) >= 0.95
+    assert np.median(widths) <= 300

@@ -1,4 +1,4 @@
-"""`talkover.toml` in the working folder: defaults for each command's flags. See docs/compare.md."""
+"""`talkover.toml` in the working folder: defaults for each command's flags. See docs/running.md."""
 
 import tomllib
 from collections.abc import Mapping
