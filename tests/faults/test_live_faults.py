@@ -70,6 +70,7 @@ def test_a_repeat_is_no_reply_to_the_next_turn(tmp_path):
     result = run(tmp_path, "repeated_reply", script, size=2.0, turn=2)
     replied = [end["latency_ms"] is not None for end in moments(tmp_path / "run", "turn_end")]
     assert (counts(result)["repeated_reply"], replied) == (1, [True, True, False, True])
+    assert "busy saying its last reply again" in " ".join(summary(result).split())
 
 
 def test_a_dead_agent_earns_no_credit_for_waiting(tmp_path):

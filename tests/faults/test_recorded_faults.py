@@ -38,6 +38,13 @@ def after_two_turns(caller=(), agent=(), tail_s=1, caller_says="", agent_says=""
         ({"caller": [(17, 19)], "agent": [(23, 26)]}, "agent", ["dead_air"]),
         ({"caller": [(17, 19), (23, 25)]}, "agent", ["unanswered"]),
         ({"caller": [(17, 19), (23.5, 26)], "agent": [(23, 24)]}, "agent", []),  # the caller's own pause?
+        ({"caller": [(17, 19), (24, 24.6)], "agent": [(23, 24.3)]}, "agent", []),
+        ({"caller": [(17, 19), (24, 24.3)], "agent": [(23, 27)]}, "agent", ["dead_air"]),  # "mm-hmm"
+        (
+            {"caller": [(17, 19)], "agent": [(20, 26), (33, 34)], "agent_says": "Thank you."},
+            "caller",
+            [],
+        ),
         ({"caller": [(17, 19)], "agent": [(20, 21.5), (28, 32)]}, "agent", ["dead_air"]),  # a holding line
         ({"caller": [(17, 19)], "agent": [(20, 21.5), (25, 29)]}, "agent", []),
         ({"caller": [(17, 19)], "agent": [(20, 21.5), (28, 32)], "agent_says": "Your name?"}, "caller", []),
@@ -69,6 +76,11 @@ def test_the_end_of_the_call(call, faults):
     assert [moment["kind"] for moment in faults_in(after_two_turns(**call))] == faults
 
 
+def test_a_turn_that_a_dead_agent_leaves_unanswered_has_that_cause():
+    found = after_two_turns([(17, 19), (22, 24), (30, 32), (35, 37)], [(25, 29)], tail_s=6)
+    assert [m.get("due_to") for m in faults_in(found, "unanswered")] == [None, "went_silent", "went_silent"]
+
+
 def test_the_answer_is_timed_past_a_holding_line():
     reply, _ = after_two_turns([(17, 19)], [(20, 21.5), (25, 29)])
     assert (reply["latency_ms"], reply["answer_ms"]) == (1000, 6000)
@@ -93,6 +105,12 @@ def lose_packets(samples, every=12):
     return np.where(np.arange(len(samples)) // 320 % every == 5, 0, samples)
 
 
+def with_one_hole(samples):
+    """A reply with a hole in a loud sound, and a long turn of the caller's."""
+    before, after = np.split(samples, [RATE + np.abs(samples[RATE : 2 * RATE]).argmax()])
+    return (1, 1.2, before), (1, 0.3, after), (0, 1.5, np.concatenate(SENTENCES[4:7]))
+
+
 def said_anew(samples):
     """The same words at another pace: one 10 ms frame in twelve is left out, with the joins smoothed."""
     frames = np.lib.stride_tricks.sliding_window_view(samples, 320)[::160] * np.hanning(320)
@@ -106,6 +124,9 @@ def said_anew(samples):
         ([(1, 0.8, SENTENCES[1]), (1, 1.5, SENTENCES[2])], {}),
         ([(1, 0.8, SENTENCES[1]), (1, 1.5, said_anew(SENTENCES[1]))], {"repeated_reply": 1}),
         ([(1, 0.8, SENTENCES[1]), (1, 6, SENTENCES[1])], {}),  # to a caller who has not answered
+        ([(1, 0.8, SENTENCES[1]), (1, 0.07, SENTENCES[1])], {"repeated_reply": 1}),  # both were queued
+        ([(1, 0.8, np.tile(SENTENCES[1], 4))], {}),  # a test bot's long answer
+        ([piece for n in (1, 2, 3) for piece in with_one_hole(SENTENCES[n])], {"choppy": 3}),
         ([(1, 0.8, lose_packets(np.concatenate(SENTENCES[1:3])))], {"choppy": 1}),
         ([(1, 0.8, SENTENCES[1].byteswap())], {"no_speech": 1}),
     ],
@@ -147,6 +168,19 @@ def test_a_short_sound_blames_nobody_until_words_tell(shared, tmp_path):
     assert [(m["kind"], m["told_by"]) for m in firsts] == [("cut_in", "words"), ("backchannel", "words")]
 
 
+def test_quick_words_hear_a_holding_line_at_the_end_of_a_long_reply(shared, tmp_path):
+    """The mechanic ends 7 s of speech with "one second", and is silent for 5 s."""
+    pytest.importorskip("faster_whisper")
+    sides = (next(shared.glob(f"data/aws-auto-repair/*_{side}.wav")) for side in ("caller", "agent"))
+    audio = [soundfile.read(side, start=100 * 8000, stop=121 * 8000)[0] for side in sides]
+    soundfile.write(tmp_path / "call.wav", np.stack(audio, axis=1), 8000)
+    result = talkover.analyze(
+        tmp_path / "call.wav", out=tmp_path / "out", transcribe_short=True, dead_air_s=2
+    )
+    first = next(m for m in result["calls"][0]["moments"] if m["kind"] == "dead_air")
+    assert (round(first["at_s"]), first["waiting_for"]) == (14, "agent")
+
+
 def test_the_faults_of_real_calls(shared, tmp_path):
     """The callers of the clinic are slow, and its agent prompts them after 10 s. One reply takes 13 s."""
     calls = [
@@ -156,3 +190,4 @@ def test_the_faults_of_real_calls(shared, tmp_path):
     result = talkover.analyze(calls, agent_channel="left", out=tmp_path)
     found = [[(m["kind"], round(m["at_s"])) for m in faults_in(call["moments"])] for call in result["calls"]]
     assert found == [[("dead_air", 26)], [("dead_air", 26)]]
+    assert str(shared) not in summary(result)

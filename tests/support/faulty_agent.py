@@ -26,7 +26,7 @@ FAULTS = {
     "went_silent": (0, 0),
     "unanswered": (0, 0),
     "dead_air": (4.8, 7),
-    "repeated_reply": (0.3, 0.9),  # before the repeat
+    "repeated_reply": (0, 0.9),  # before the repeat
     "choppy": (0.05, 0.45),  # each hole
     "self_interruption": (0.06, 0.4),  # of sound that stops it
     "slowing": (0.1, 0.3),  # more at each turn

@@ -29,6 +29,7 @@ _SHORTEST_NOISE_S = 0.6  # no hiss in speech lasts so long
 _BAND_HZ = (250, 3400)  # what a telephone line carries
 
 _HOP_S, _BANDS, _RANGE_DB = 0.02, 16, 35.0
+_NEAR_S, _OPENING_S = 0.2, 0.5
 
 
 class Breaks(NamedTuple):
@@ -87,6 +88,22 @@ def find_garbled(signal: Floats, rate: int) -> list[Span]:
         if 2 * np.count_nonzero(flat > (_FLAT_IF_BLARING if blaring else _FLAT)) > len(flat):
             found.append(Span((start - 1) * _BLOCK_S, (end + 1) * _BLOCK_S).rounded())
     return crop(join(found, _SHORTEST_NOISE_S), Span(0, len(signal) / rate))
+
+
+def next_copy_s(samples: Pcm, rate: int, sound: Span) -> float:
+    """The time near the end of `sound` from which the level runs most as it did from its start."""
+
+    def levels(start_s: float, length_s: float) -> Floats:
+        part = samples[to_samples(start_s, rate) : to_samples(start_s + length_s, rate)]
+        return levels_db(part, frame).astype(np.float32)
+
+    frame, earliest_s = round(_FRAME_S * rate), sound.end - _NEAR_S
+    opening, near = levels(sound.start, _OPENING_S), levels(earliest_s, _OPENING_S + 2 * _NEAR_S)
+    if not 0 < len(opening) <= len(near):
+        return sound.end
+    floor_db = opening.max() - _RANGE_DB
+    windows = np.lib.stride_tricks.sliding_window_view(near.clip(floor_db), len(opening))
+    return earliest_s + int(np.abs(windows - opening.clip(floor_db)).sum(axis=1).argmin()) * frame / rate
 
 
 def difference(samples: Pcm, rate: int, first: Span, second: Span) -> float:

@@ -22,6 +22,12 @@ Name = Literal[
     "slowing",
 ]
 
+Origin = Literal["went_silent", "repeated_reply"]  # faults that leave turns unanswered
+_ORIGINS: dict[Origin, str] = {
+    "went_silent": "it had gone silent for good.",
+    "repeated_reply": "it was busy saying its last reply again.",
+}
+
 
 class Fault(Moment):
     kind: Name
@@ -29,6 +35,7 @@ class Fault(Moment):
     duration_s: float
     notes: NotRequired[list[str]]  # for a silence: the log's notes from then, such as a provider's error
     turns: NotRequired[int]  # went_silent: how many of the caller's turns followed
+    due_to: NotRequired[Origin]  # unanswered
     holes: NotRequired[int]  # choppy
     from_ms: NotRequired[float]  # slowing: the trend of the wait for a reply, at the first and the last
     to_ms: NotRequired[float]
@@ -64,6 +71,9 @@ class FaultKind:
     what: Callable[[Fault], str]
     cause: str
 
+    def likely_cause(self, due_to: Origin | None) -> str:
+        return _ORIGINS[due_to] if due_to else self.cause
+
     def moment_kind(self, rank: int) -> MomentKind[Fault]:
         return MomentKind(
             self.name,
@@ -74,7 +84,10 @@ class FaultKind:
             rank=rank,
             matches=lambda m: m["kind"] == self.name and is_fault(m),
             words="before",
-            facts=lambda m: {"The log has": m.get("notes"), "Likely cause": self.cause},
+            facts=lambda m: {
+                "The log has": m.get("notes"),
+                "Likely cause": self.likely_cause(m.get("due_to")),
+            },
             only_wrong=True,
         )
 

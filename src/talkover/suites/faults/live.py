@@ -31,7 +31,7 @@ from talkover.suites.interruptions.kinds import BACKCHANNEL, NOISE
 from talkover.suites.masking import is_masked, withheld
 from talkover.suites.suite import Call, Score
 
-VERSION = 2  # raise it with any change to these rules, so that stored moments are worked out again
+VERSION = 3  # raise it with any change to these rules, so that stored moments are worked out again
 
 _JOIN_S = 0.5
 # A reply after 3 s is a miss already, and a turn detector that is unsure waits that long on purpose.

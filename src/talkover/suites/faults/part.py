@@ -3,14 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import partial
+from pathlib import PurePath
 from typing import NotRequired
 
 from talkover.core.figures import Bootstrap, Figure, Sample
 from talkover.core.result import FailedCall, Summary
 from talkover.core.rows import Section
-from talkover.core.text import pluralise
 from talkover.core.typed import Stored
-from talkover.suites.faults.kinds import FAULTS, Fault, Name, faults_in
+from talkover.suites.faults.kinds import FAULTS, Fault, Name, Origin, faults_in
 from talkover.suites.metric import Metric
 from talkover.suites.moment import Moment
 from talkover.suites.part import Behaviour, Finding, Part
@@ -25,6 +25,7 @@ class Example(Stored):
     call: str
     at_s: float
     notes: NotRequired[list[str]]
+    due_to: NotRequired[Origin]
 
 
 class FaultFigures(Stored):
@@ -53,7 +54,7 @@ class FaultCounter:
         for name in {moment["kind"] for moment in own}:
             self._faulty[name].add(len(self._clusters))
             examples = [*self._examples[name], _example(call, faults_in(own, name))]
-            self._examples[name] = sorted(examples, key=lambda e: "notes" not in e)[:_EXAMPLES]
+            self._examples[name] = sorted(examples, key=_telling, reverse=True)[:_EXAMPLES]
         self._clusters.append(cluster)
 
     def summary(self, bootstrap: Bootstrap | None = None) -> Summary[Figures]:
@@ -72,10 +73,18 @@ class FaultCounter:
 
 
 def _example(call: str, own: Sequence[Fault]) -> Example:
-    """The longest, unless the log explains another."""
-    moment = max(own, key=lambda m: ("notes" in m, m["duration_s"]))
+    moment = max(own, key=lambda m: (_telling(m), m["duration_s"]))
     example = Example(call=call, at_s=moment["at_s"])
-    return {**example, "notes": moment["notes"]} if "notes" in moment else example
+    if "notes" in moment:
+        example["notes"] = moment["notes"]
+    if "due_to" in moment:
+        example["due_to"] = moment["due_to"]
+    return example
+
+
+def _telling(place: Fault | Example) -> tuple[bool, bool]:
+    """The best example is a fault in its own right, and one that the log explains."""
+    return "due_to" not in place, "notes" in place
 
 
 def _has(name: Name, score: CallScore) -> bool | None:
@@ -107,9 +116,11 @@ class FaultsPart(Part[Figures]):
             if not own or not own["count"] or not own["call_rate"]:
                 continue
             times = "" if own["count"] == own["calls"] else f" {own['count']:,} times,"
-            calls = f"{own['calls']:,} of {pluralise(own['call_rate']['n'], 'call')}"
-            text = f"{kind.label}{times} in {calls}. {_where(own['examples'][0])}"
-            yield Finding(text, name, len(FAULTS) - rank, advice=f"Likely cause: {kind.cause}")
+            checked, example = own["call_rate"]["n"], own["examples"][0]
+            calls = "the one call" if checked == 1 else f"{own['calls']:,} of {checked:,} calls"
+            text = f"{kind.label}{times} in {calls}. {_where(example)}"
+            cause = kind.likely_cause(example.get("due_to"))
+            yield Finding(text, name, len(FAULTS) - rank, advice=f"Likely cause: {cause}")
 
     def too_little_scored(self, figures: Figures, path: Sequence[str], failed: Sequence[FailedCall]) -> bool:
         return not any(own["call_rate"] for own in figures.values())
@@ -121,7 +132,8 @@ class FaultsPart(Part[Figures]):
 
 
 def _where(example: Example) -> str:
-    place = f"Listen to {example['call']} at {example['at_s']:.1f} s"
+    name = PurePath(*PurePath(example["call"]).parts[-2:])  # platforms may give each file the same name
+    place = f"Listen to {name} at {example['at_s']:.1f} s"
     notes = "; ".join(note[:_MAX_NOTE].rstrip(".") for note in example.get("notes", []))
     return f"{place}, where the log has: {notes}." if notes else f"{place}."
 

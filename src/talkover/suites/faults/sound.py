@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 from math import inf
 from statistics import median
 
-from talkover.audio.defects import Breaks, difference, find_breaks
+from talkover.audio.defects import Breaks, difference, find_breaks, next_copy_s
 from talkover.audio.pcm import Floats, Pcm, levels_db, runs, to_pcm
 from talkover.core.spans import Span, SpanIndex, join, total
 from talkover.suites.faults.kinds import Fault, fault
@@ -19,6 +19,7 @@ _AUDIBLE_DB = -35.0
 
 _HOLES_APART_S = 12.0
 _ENOUGH_HOLES = ((2, 0.9), (3, 0.04))  # so many, each so long. Real voices have a stray short one
+_ENOUGH_LONG_HOLES, _LONG_HOLE_S = 3, 0.15  # however far apart
 _ENOUGH_SHORT_HOLES, _SHORT_HOLES_APART_S = 8, 2.0
 
 _LEAST_CUTS, _FALSE_START_S, _LEAST_RESTART_S = 2, 1.2, 0.45
@@ -70,9 +71,11 @@ class AgentSound:
             # It may have paused for the caller, or been stopped and begun another reply.
             and not (hole.duration > _PHRASE_GAP_S and caller.first_overlap(Span(hole.start - 1, hole.end)))
         ]
-        sure = [hole for run in _runs(holes, _HOLES_APART_S) if _are_enough(run) for hole in run]
+        sure = {hole for run in _runs(holes, _HOLES_APART_S) if _are_enough(run) for hole in run}
+        if len(long := [hole for hole in holes if hole.duration >= _LONG_HOLE_S]) >= _ENOUGH_LONG_HOLES:
+            sure.update(long)
         starts = [span.start for span in self.caller]
-        for _, group in groupby(sure, key=lambda hole: bisect_right(starts, hole.start)):
+        for _, group in groupby(sorted(sure), key=lambda hole: bisect_right(starts, hole.start)):
             own = list(group)
             yield {**fault("choppy", Span(own[0].start, own[-1].end)), "holes": len(own)}
 
@@ -108,6 +111,27 @@ class AgentSound:
         return not self._caller.first_overlap(Span(t, self.agent[i].start))
 
     def _repeats(self) -> list[Fault]:
+        found = self._after_a_pause()
+        known = SpanIndex(found)
+        for stretch in join(self.agent, _STRETCH_GAP_S):
+            if not known.first_overlap(stretch) and self._is_doubled(stretch):
+                found.append(Span(stretch.start + stretch.duration / 2, stretch.end))
+        return [fault("repeated_reply", copy) for copy in sorted(found)]
+
+    def _is_doubled(self, stretch: Span) -> bool:
+        """Whether it is two copies of a reply, as when both were queued at once."""
+
+        def recurs(times: int) -> bool:
+            first = Span(stretch.start, stretch.start + stretch.duration / times)
+            if first.duration < _SHORTEST_REPLY_S:
+                return False
+            start_s = next_copy_s(self.samples, self.rate, first)
+            return self._is_same(first, Span(start_s, min(stretch.end, start_s + first.duration)), _COPY)
+
+        # A test bot may loop one sentence to make a long answer.
+        return recurs(2) and not any(recurs(times) for times in (4, 6, 10))
+
+    def _after_a_pause(self) -> list[Span]:
         """The same reply again, where nothing that the caller said can have asked for it."""
         phrases, said = self._phrases, join(self.caller, _PHRASE_GAP_S)
         found: list[tuple[Span, float, float | None]] = []  # with its gap, and the wait since the caller
@@ -130,7 +154,7 @@ class AgentSound:
             gap_s for _, gap_s, wait_s in found if wait_s is None or not too_soon_s <= wait_s <= too_late_s
         ]
         return [
-            fault("repeated_reply", copy)
+            copy
             for copy, gap_s, wait_s in found
             if gap_s in unasked or (usual_s and any(abs(gap_s - other) < _SAME_GAP_S for other in unasked))
         ]
@@ -157,11 +181,14 @@ class AgentSound:
         if gap_s < _LEAST_RESTART_S and self._was_cut_off(copy):
             return None
         limit = _SAME_WORDS if copy.duration >= _SAME_WORDS_S and gap_s >= _STRETCH_GAP_S else _COPY
+        return copy if self._is_same(reply, copy, limit) else None
+
+    def _is_same(self, reply: Span, copy: Span, limit: float) -> bool:
         for length_s, most in ((0.6, 2 * limit), (_COMPARED_S, limit)):  # most differ from their first word
-            part = Span(start_s, min(copy.end, start_s + length_s))
+            part = Span(copy.start, min(copy.end, copy.start + length_s))
             if difference(self.samples, self.rate, reply, part) > most:
-                return None
-        return copy
+                return False
+        return True
 
     def _was_cut_off(self, speech: Span) -> bool:
         """Whether the caller was speaking as it ended, or had just been."""

@@ -106,16 +106,29 @@ class Dialogue:
 
     def faults(self) -> list[Fault]:
         """All but dead air, which is among the `silences`."""
-        unanswered = [fault("unanswered", wait.span) for wait in self.unanswered]
-        return [*self._went_silent(), *unanswered, *self._slowing()]
+        return [*self._went_silent(), *map(self._as_unanswered, self.unanswered), *self._slowing()]
 
-    def _went_silent(self) -> Iterator[Fault]:
+    def _as_unanswered(self, wait: Wait) -> Fault:
+        moment = fault("unanswered", wait.span)
+        if wait.turn.end + _STOPPING_S >= self._silent_from_s:
+            moment["due_to"] = "went_silent"
+        elif any(wait.span.overlaps(repeat) for repeat in self.repeats):
+            moment["due_to"] = "repeated_reply"
+        return moment
+
+    @cached_property
+    def _silent_from_s(self) -> float:
+        """When it went silent for good, or infinity."""
         last_s = self.spoken[-1].end if self.spoken else self.caller[0].start if self.caller else 0.0
         after = [wait for wait in self.unanswered if wait.turn.end + _STOPPING_S >= last_s]
         # One turn may just have been missed.
-        if len(after) > 1 or (after and (after[0].span.duration >= _SILENT_S or not self.spoken)):
-            turns = sum(turn.end + _STOPPING_S >= last_s for turn in self.turns)
-            yield {**fault("went_silent", Span(last_s, self.duration_s)), "turns": turns}
+        is_sure = len(after) > 1 or (after and (after[0].span.duration >= _SILENT_S or not self.spoken))
+        return last_s if is_sure else inf
+
+    def _went_silent(self) -> Iterator[Fault]:
+        if self._silent_from_s < inf:
+            turns = sum(turn.end + _STOPPING_S >= self._silent_from_s for turn in self.turns)
+            yield {**fault("went_silent", Span(self._silent_from_s, self.duration_s)), "turns": turns}
 
     def _slowing(self) -> Iterator[Fault]:
         """A rise that a t test on the correlation finds. Theil and Sen's line gives its size."""
@@ -142,7 +155,6 @@ class Dialogue:
         if not speech:
             return
         unanswered = set(self.unanswered)
-        silent_from_s = min((moment["at_s"] for moment in self._went_silent()), default=inf)
         end_s = max(span.end for span in speech)
         if not self.hung_up and (self._was_stopped(end_s) or self._follows_holding_line(end_s, None)):
             end_s = self.duration_s
@@ -151,7 +163,7 @@ class Dialogue:
                 continue
             moment: Fault = {**fault("dead_air", gap), "waiting_for": "agent"}
             wait = self._wait_at(gap.start)
-            if wait in unanswered or (gap.start >= silent_from_s and self._was_stopped(gap.start)):
+            if wait in unanswered or (gap.start >= self._silent_from_s and self._was_stopped(gap.start)):
                 moment["excused"] = "counted_as_unanswered"
             elif self._follows_holding_line(gap.start, wait):
                 if gap.duration < AFTER_HOLDING_LINE_S:

@@ -103,14 +103,18 @@ class Timelines:
 
     def _silences(self) -> Iterator[Fault]:
         for moment in self.dialogue.silences(self.rules.dead_air_s):
-            end_s = span_of(moment).end
-            following = _begun_before(self.dialogue.caller, end_s + WENT_ON_S)
-            went_on = (
-                following and following.start >= end_s and following.duration >= self.rules.backchannel_s
-            )
-            if went_on and is_fault(moment) and moment["duration_s"] < _LONGEST_PAUSE_S:
+            is_brief = is_fault(moment) and moment["duration_s"] < _LONGEST_PAUSE_S
+            if is_brief and self._caller_went_on(span_of(moment).end):
                 moment["excused"] = "caller_went_on"  # so it may have been their own pause
             yield moment
+
+    def _caller_went_on(self, reply_s: float) -> bool:
+        """Whether the caller took the turn back: they spoke at length, or outlasted the reply."""
+        following = _begun_before(self.dialogue.caller, reply_s + WENT_ON_S)
+        reply = _begun_before(self.agent, reply_s + BLIP_S)
+        if not following or not reply or following.start < reply_s:
+            return False
+        return following.duration >= self.rules.backchannel_s or following.start < reply.end < following.end
 
     def _as_turn(self, stretch: Span) -> Turn:
         if is_goodbye(self._text(self.caller_words, stretch)):
@@ -126,7 +130,9 @@ class Timelines:
 
     def _is_holding_line(self, stretch: Span) -> bool | None:
         text = self._text(self.agent_words, stretch)
-        return (is_holding_line(text) or is_acknowledgement(text.split())) if text else None
+        if not text:
+            return None
+        return is_holding_line(text) or self._is_backchannel(stretch, words_in(self.agent_words, stretch))
 
     @staticmethod
     def _text(words: Sequence[Word], stretch: Span) -> str:

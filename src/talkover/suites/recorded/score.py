@@ -17,7 +17,7 @@ from talkover.suites.recorded.inspection import Inspection
 from talkover.suites.recorded.kinds import RecordedMoment
 from talkover.suites.recorded.moments import BaseRate, Rules, Timelines
 
-SCORER_VERSION = 2  # raise it with any change to the moments, so that stored calls are measured again
+SCORER_VERSION = 3  # raise it with any change to the moments, so that stored calls are measured again
 
 
 class Measured(Stored):

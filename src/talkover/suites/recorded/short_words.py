@@ -23,6 +23,7 @@ _MARGIN_S = 0.1
 _SHORTEST_S = 0.15
 _LONGEST_S = (2.0, 3.5)  # of the caller's, and of the agent's, whose holding lines are longer
 _SAME_SIDE_GAP_S = 2.0
+_LAST_WORDS_S = 2.0
 
 
 def short_words_model(model: str | None, language: str) -> str:
@@ -43,10 +44,11 @@ def short_words(
         first, last = (to_samples(max(0.0, t), part.rate) for t in (start - _MARGIN_S, end + _MARGIN_S))
         return quick_text(resample(talks[side].samples[first:last], part.rate, RATE), model, "en", _WORKERS)
 
-    stretches = [join(talk.speech, rules.join_s) for talk in talks]
     jobs = [
         (side, stretch)
-        for side, stretch in _unclear(stretches[0], stretches[1], rules, len(talks[0].samples) / part.rate)
+        for side, stretch in _unclear(
+            talks[0].speech, talks[1].speech, rules, len(talks[0].samples) / part.rate
+        )
         if part.own.start <= part.start_s + stretch.start < part.own.end
     ]
     words: list[list[Word]] = [[], []]
@@ -71,13 +73,29 @@ def _unclear(
     caller: Sequence[Span], agent: Sequence[Span], rules: Rules, duration_s: float
 ) -> Iterator[tuple[int, Span]]:
     """The caller's sounds over the agent, and either side's last words before a long silence."""
-    speaking = SpanIndex(Span(start, end + rules.late_backchannel_s) for start, end in agent)
-    in_order = sorted((stretch, side) for side, own in enumerate((caller, agent)) for stretch in own)
+    sides = [join(speech, rules.join_s) for speech in (caller, agent)]
+    speaking = SpanIndex(Span(start, end + rules.late_backchannel_s) for start, end in sides[1])
+    in_order = sorted((s, side) for side, own in enumerate(sides) for s in own if s.duration >= _SHORTEST_S)
     quiet_from_s = -inf
     for (stretch, side), (after, next_side) in pairwise([*in_order, (Span(duration_s, duration_s), -1)]):
         quiet_from_s = max(quiet_from_s, stretch.end)
         gap_s = after.start - stretch.end if stretch.end == quiet_from_s else 0.0
         overlaps = not side and speaking.strictly_holds(stretch.start)
         long_s = min(_SAME_SIDE_GAP_S, rules.dead_air_s) if side == next_side else rules.dead_air_s
-        if _SHORTEST_S <= stretch.duration < _LONGEST_S[side] and (overlaps or gap_s >= long_s):
-            yield side, stretch
+        if stretch.duration < _LONGEST_S[side]:
+            if overlaps or gap_s >= long_s:
+                yield side, stretch
+        elif side and gap_s >= _SAME_SIDE_GAP_S and _is_left_to_the_agent(after, next_side):
+            yield side, _last_words(stretch, agent)
+
+
+def _is_left_to_the_agent(after: Span, next_side: int) -> bool:
+    """After its holding line the agent goes on by itself, or the caller says little more than "hello?"."""
+    return next_side != 0 or after.duration < _LONGEST_S[0]
+
+
+def _last_words(stretch: Span, speech: Sequence[Span]) -> Span:
+    """The end of a long stretch, from a pause if it has one there."""
+    earliest_s = stretch.end - _LONGEST_S[1]
+    starts = (span.start for span in speech if earliest_s <= span.start <= stretch.end - _LAST_WORDS_S)
+    return Span(next(starts, earliest_s), stretch.end)
