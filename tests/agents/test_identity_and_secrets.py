@@ -110,7 +110,9 @@ def test_a_run_of_the_first_release_resumes(script, tmp_path):
     file.write_text(json.dumps(info))
     with pytest.raises(talkover.InputError, match="other settings"):
         run(bypass_ms=0, max_tokens=5)
-    assert not run(bypass_ms=0)["failed"]
+    for result in (run(bypass_ms=0), run(bypass_ms=0)):
+        assert not result["failed"]
+        assert sum("did not record the value of bypass_ms," in note for note in result["notes"]) == 1
     with pytest.raises(talkover.InputError, match="other settings"):
         run(bypass_ms=900)
 

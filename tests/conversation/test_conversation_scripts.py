@@ -92,3 +92,7 @@ def test_a_model_drafts_a_script_and_a_draft_that_would_not_load_is_asked_for_ag
     assert [answer.caller for answer in load_any(path)[0].script.answers] == [name["caller"]]
     assert json.loads(asked[1][1]["content"]) == {"system_prompt": "You book visits."}
     assert load_any(new_script(tmp_path / "starter", answers=True))[0].script.answers
+
+
+def test_a_key_with_no_value_has_its_default(tmp_path):
+    assert load(tmp_path, f"title:\notherwise:\nprobes:\n{SCRIPT}") == load(tmp_path, SCRIPT)

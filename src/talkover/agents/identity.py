@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl
 
 from typing_extensions import TypedDict
 
-from talkover.agents.secrets import is_credential, split_address
+from talkover.agents.secrets import HIDDEN, is_credential, split_address
 from talkover.core.files import digest
 
 # The first release left out every header, and every name that held one of these anywhere.
@@ -41,3 +41,17 @@ def fingerprints(
         "fingerprint": hashed(is_credential),
         "fingerprint_v1": hashed(lambda name, _: _LEFT_OUT_AT_FIRST.search(name)),
     }
+
+
+def unrecorded_notes(stored: Mapping[str, object]) -> list[str]:
+    """A warning if the first release stored this description, and left out options that are no secrets."""
+    options = stored.get("options")
+    if "fingerprint_v1" in stored or not isinstance(options, dict):
+        return []
+    names = [name for name in options if _LEFT_OUT_AT_FIRST.search(name) and not is_credential(name, HIDDEN)]
+    if not names:
+        return []
+    return [
+        f"An earlier talkover made this run and did not record the value of {', '.join(names)}, so a change "
+        "cannot be noticed. To test another value, use a new output folder."
+    ]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, cast
 
+from talkover.agents.identity import unrecorded_notes
 from talkover.agents.secrets import is_secret
 from talkover.core.errors import InputError
 from talkover.core.files import dig, digest
@@ -98,6 +99,7 @@ def _ours(folder: Path) -> Entrant:
     name = " ".join([str(agent.get("name")), *options, *(["(own prompt)"] if prompt else [])])
     entrant = Entrant(name, run.info.model, False, f"{agent.get('fingerprint')} {run.info.model} {prompt}")
     entrant.notes += [f"{folder}: {cause}" for cause in run.result["incomplete"]]
+    entrant.notes += [f"{folder}: {note}" for note in agent.get("notes") or unrecorded_notes(agent)]
     if failed := len(run.result["failed"]):
         entrant.notes.append(f"{folder}: {pluralise(failed, 'call')} failed. Failed calls are left out.")
     if dig(run.result, "end_of_turn", "overall"):

@@ -8,6 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, cast
 
+from talkover.agents.identity import unrecorded_notes
 from talkover.audio import silero
 from talkover.audio.speech import DETECTOR
 from talkover.calls.clock import run_loop
@@ -133,8 +134,9 @@ def resumed(folder: RunFolder, new: RunInfo) -> RunInfo:
     old = folder.read_info()
     if other := difference(old, new):
         raise cannot_resume(folder.path, other)
-    if old.agent != new.agent:  # the first release told fewer agents apart
-        _begin(folder, old := old.model_copy(update={"agent": new.agent}))
+    if "fingerprint_v1" not in old.agent:  # the first release told fewer agents apart
+        agent = {**new.agent, "notes": unrecorded_notes(old.agent)}
+        _begin(folder, old := old.model_copy(update={"agent": agent}))
     return old
 
 

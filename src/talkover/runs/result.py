@@ -115,6 +115,7 @@ def _summed_up(
             f"The run stopped after {len(outcomes)} of its {len(info.calls)} calls, once its gate was "
             "decided. To make the rest, run it again on this folder with no baseline."
         )
+    result["notes"] += info.agent.get("notes", [])
     return Run(folder, _with_line_facts(info, outcomes), outcomes, result)
 
 

@@ -62,6 +62,14 @@ class ScriptModel(BaseModel):
         extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True, str_strip_whitespace=True
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _without_empty_keys(cls, data: object) -> object:
+        """A key with no value has its default. This runs after a subclass's own validator."""
+        if not isinstance(data, dict):
+            return data
+        return {key: value for key, value in data.items() if value is not None or key not in cls.model_fields}
+
 
 class Item(ScriptModel):
     """One line of a script."""
@@ -106,7 +114,7 @@ class Item(ScriptModel):
             data["kind"] = "barge_in"
         if isinstance(data.get("criteria"), str):
             data["criteria"] = [data["criteria"]]
-        return {key: value for key, value in data.items() if value is not None or key not in cls.model_fields}
+        return data
 
     @property
     def is_stimulus(self) -> bool:
@@ -162,8 +170,8 @@ class Script(ScriptModel):
             return {"items": data}
         if not isinstance(data, dict):
             return data
-        data = {key: value for key, value in data.items() if value is not None or key not in cls.model_fields}
-        if isinstance(data.get("voices"), list) and "pairings" not in data:
+        if isinstance(data.get("voices"), list) and data.get("pairings") is None:
+            data = dict(data)
             data["pairings"] = data.pop("voices")
         return data
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import cast
 
+from talkover.agents.identity import unrecorded_notes
 from talkover.core.errors import InputError
 from talkover.core.progress import OnProgress
 from talkover.core.result import NOT_FINISHED
@@ -46,6 +47,8 @@ def run_samples(
         if not is_new:
             _check_resumable(folder, old := folder.read_info(), info)
             info.date, info.name = old.date, name or old.name
+            if unrecorded := unrecorded_notes(old.agent):
+                info.agent["notes"] = [*info.agent.get("notes", []), *unrecorded]
         folder.write_info(info)
         if is_new:
             write_samples(folder, samples)
