@@ -9,6 +9,7 @@ import soundfile
 from workflow_agent import WORDS, Workflow, truth
 
 import talkover
+from talkover.audio import transcribe
 from talkover.audio.whisper_files import is_on_disk
 from talkover.calls.live_words import DEFAULT_MODEL
 
@@ -163,6 +164,44 @@ def test_a_transcript_counts_only_once_it_has_been_played(tmp_path):
     ]
     assert items(tmp_path) == ["open", "slot"]
     assert 0.5 < lines(tmp_path)[1]["at_s"] - asked < 1.4
+
+
+class TranscribesWholeLines(Workflow):
+    """So the caller waits in vain for the words of a line that it cut off."""
+
+    def say(self, line):
+        self.transcripts = False
+        yield from super().say(line)
+        self.emit(talkover.Transcript(WORDS[line]))
+
+
+def test_a_probe_is_on_time_while_the_caller_still_waits_for_earlier_words(tmp_path):
+    script = BOOK + "probes: {calls: 2, kinds: [cut_in, backchannel]}"
+    run(tmp_path, script, TranscribesWholeLines, SHORT, ids="book-f-us-2")
+    probes = [line for line in lines(tmp_path) if line["item"].startswith("open:")]
+    assert [line["at_s"] - line["anchor_s"] for line in probes] == pytest.approx([0.8, 0.8], abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("unhinted", "hinted", "answer"),
+    [
+        ("What is your fool main?", "What is your full name?", "name"),
+        ("What is your pool game?", "What is your pool game?", "(otherwise)"),
+        ("Where do you live?", "What is your full name?", "(otherwise)"),
+    ],
+)
+@needs_whisper
+def test_only_a_near_miss_is_heard_again_with_a_hint(tmp_path, monkeypatch, unhinted, hinted, answer):
+    def recognise(samples, *_, hint):
+        return hinted if hint else "" if not samples.any() else next(words)
+
+    words = iter([WORDS["greeting"], unhinted, WORDS["goodbye"]])
+    monkeypatch.setattr(transcribe, "quick_text", recognise)
+    result = run(
+        tmp_path, PLAIN + "expect: full name", options={**SHORT, "transcripts": False}, transcribe_model=None
+    )
+    assert items(tmp_path) == ["open", answer]
+    assert result["conversation"]["expectation_rate"]["value"] == 0
 
 
 class LosesSplitAnswers(Workflow):

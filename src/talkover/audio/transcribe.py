@@ -28,6 +28,7 @@ _GAP_S = 0.5
 LIVE_WORKERS = max(1, (os.cpu_count() or 1) // 2)
 _MIN_LIVE_WINDOW_S = 12  # in a shorter one, Whisper repeats itself and loses words
 _TOKENS_A_SECOND = 10
+_HINT_TOKENS = 150
 _REPEATED = re.compile(r"(?:^|(?<=[.?!] ))([^.?!]+[.?!])(?: \1)+")
 
 
@@ -82,15 +83,17 @@ def load_live(model: str, language: str, workers: int = LIVE_WORKERS) -> Any:
     return whisper
 
 
-def quick_text(samples: Pcm, model: str, language: str, workers: int = LIVE_WORKERS) -> str:
+def quick_text(samples: Pcm, model: str, language: str, workers: int = LIVE_WORKERS, hint: str = "") -> str:
     """The words of one stretch of speech at 16 kHz, with no times.
 
     It takes a quarter of the time of `transcribe`, since the window is no longer than the speech needs.
+    Where the sound is unclear, Whisper leans to the words of the `hint`.
     """
     whisper = load_live(model, language, workers)  # first, since it names a missing extra
     from faster_whisper.tokenizer import Tokenizer
 
     tokenizer = Tokenizer(whisper.hf_tokenizer, whisper.model.is_multilingual, "transcribe", language)
+    lead = [tokenizer.sot_prev, *tokenizer.encode(f" {hint}")[-_HINT_TOKENS:]] if hint else []
     texts = []
     for clip in np.array_split(to_float(samples), max(1, math.ceil(len(samples) / RATE / _WINDOW_S))):
         seconds = len(clip) / RATE
@@ -98,9 +101,11 @@ def quick_text(samples: Pcm, model: str, language: str, workers: int = LIVE_WORK
         features = whisper.feature_extractor(np.pad(_levelled(clip), (0, window_s * RATE - len(clip))))
         [found] = whisper.model.generate(
             whisper.encode(features[:, : window_s * 100]),
-            [[*tokenizer.sot_sequence, tokenizer.no_timestamps]],
+            [[*lead, *tokenizer.sot_sequence, tokenizer.no_timestamps]],
             beam_size=1,
-            max_length=min(448, 2 * round(10 + _TOKENS_A_SECOND * seconds)),  # half is kept for a prompt
+            max_length=min(
+                448, 2 * (len(lead) + round(10 + _TOKENS_A_SECOND * seconds))
+            ),  # half is kept for a prompt
         )
         texts.append(_REPEATED.sub(r"\1", tokenizer.decode(found.sequences_ids[0]).strip()))
     return " ".join(texts)

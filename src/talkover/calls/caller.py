@@ -8,7 +8,7 @@ A suite's plan is a generator. Each `yield` lets one 20 ms frame go by, so that 
 
 from collections.abc import Callable, Generator
 from concurrent.futures import Future
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -30,6 +30,22 @@ _MARGIN_S = 0.15  # round speech that is transcribed
 
 T = TypeVar("T")
 Steps = Generator[None, None, None]
+
+
+class Task(Generic[T]):
+    """Steps that go on beside others, a frame at a time."""
+
+    result: T
+
+    def __init__(self, steps: Generator[None, None, T]) -> None:
+        self._steps = self._run(steps)
+
+    def _run(self, steps: Generator[None, None, T]) -> Steps:
+        self.result = yield from steps
+
+    def step(self) -> bool:
+        """Whether it has more to do."""
+        return next(self._steps, False) is None
 
 
 class Caller:
@@ -113,10 +129,10 @@ class Caller:
         """How much of the agent's audio has arrived and not yet played."""
         return self._playout.queued_s(self.now)
 
-    def start_hearing(self, span: Span) -> Future[str]:
+    def start_hearing(self, span: Span, hint: str = "") -> Future[str]:
         """Have the `transcriber` work on a span of the agent's track."""
         assert self.transcriber
-        return self.transcriber.submit(*self.agent_audio(span.start - _MARGIN_S, span.end + _MARGIN_S))
+        return self.transcriber.submit(*self.agent_audio(span.start - _MARGIN_S, span.end + _MARGIN_S), hint)
 
     def hear(self, span: Span) -> Generator[None, None, str]:
         """The words in a span of the agent's track, which are logged."""

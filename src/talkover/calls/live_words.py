@@ -30,9 +30,11 @@ class LiveTranscriber:
                 self.submit(np.zeros(RATE // 10, np.int16), RATE).result()
                 self._warm = True
 
-    def submit(self, samples: Pcm, rate: int) -> Future[str]:
+    def submit(self, samples: Pcm, rate: int, hint: str = "") -> Future[str]:
         return self._workers.submit(
-            lambda: transcribe.quick_text(resample(samples, rate, RATE), self.model, self._language)
+            lambda: transcribe.quick_text(
+                resample(samples, rate, RATE), self.model, self._language, hint=hint
+            )
         )
 
 

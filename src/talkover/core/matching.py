@@ -46,14 +46,17 @@ def normal_words(text: str, language: str = "en") -> tuple[str, ...]:
     return tuple(re.sub(r"([^\d ])\1+", r"\1", plain.replace("'", "")).split())
 
 
-def find_phrase(phrase: str, text: str, language: str = "en", tolerance: float = LOOSE) -> Match | None:
+def find_phrase(
+    phrase: str, text: str, language: str = "en", tolerance: float = LOOSE, slack: float = 0.0
+) -> Match | None:
     """The closest run of whole words, and the last of equals. Digits must be exact, however grouped.
 
     It is an edit distance in which a vowel, or a consonant that sounds alike, counts as half an edit.
+    `slack` allows that many edits more, however short the phrase.
     """
     target, said = "".join(normal_words(phrase, language)), normal_words(text, language)
     letters, edges = "".join(said), {0, *accumulate(map(len, said))}
-    allowed = min(tolerance, max(0, len(target) - 3) / 4)
+    allowed = min(tolerance, max(0, len(target) - 3) / 4) + slack
     best = None
     for start in sorted(edge for edge in edges if edge >= len(letters) - MAX_LETTERS):
         row = list(accumulate(map(_omission, target), initial=0.0))

@@ -16,6 +16,7 @@ from talkover.suites.conversation.listener import Stretch, text_of
 
 MATCHING = ThreadPoolExecutor(16, "chooser")  # it takes longer than the live loop can spare
 
+_NEAR_MISS_EDITS = 1.75
 _SENTENCE_END = re.compile(r"(?<=[.!?…])(?<!\b[DM]r\.)(?<!\bMs\.)(?<!\bMrs\.)\s+")
 _CLAUSE_END = re.compile(r"[,;] | (?:and|or|so) (?=I\b|we\b|let\b)")
 
@@ -79,6 +80,17 @@ def choose_by_latest(script: Conversation, heard: Sequence[Stretch], used: Colle
         if earlier.step is Step.FINISH or (earlier.answer and earlier.answer.id not in used):
             return earlier._replace(asked=choice.asked)
     return choice
+
+
+def near_misses(script: Conversation, text: str, used: Collection[str]) -> dict[str, Answer]:
+    """The phrases of new answers that the text comes close to, as "last main" does to "last name"."""
+    return {
+        phrase: answer
+        for answer in script.answers
+        if answer.id not in used
+        for phrase in "|".join(answer.when).split("|")
+        if find_phrase(phrase, text, script.language, LOOSE, _NEAR_MISS_EDITS)
+    }
 
 
 def _has_ended(script: Conversation, sentences: list[str], question: int | None) -> bool:

@@ -3,14 +3,21 @@
 from collections import Counter
 from collections.abc import Callable, Generator, Mapping, Sequence
 
-from talkover.calls.caller import REPLY_TIMEOUT_S, Caller, Steps
+from talkover.calls.caller import REPLY_TIMEOUT_S, Caller, Steps, Task
 from talkover.calls.log import Ending, EndingEntry, NoteEntry, SilenceEntry
 from talkover.calls.online_vad import REPLY_GAP_S
 from talkover.scripts.clip import Clip
 from talkover.scripts.conversation import FIRST_USE, OPENING, OTHERWISE, STILL_HERE, Answer, Conversation
 from talkover.scripts.format import Item
 from talkover.scripts.voiced import VoicedScript
-from talkover.suites.conversation.choosing import MATCHING, Choice, Step, choose, choose_by_latest
+from talkover.suites.conversation.choosing import (
+    MATCHING,
+    Choice,
+    Step,
+    choose,
+    choose_by_latest,
+    near_misses,
+)
 from talkover.suites.conversation.listener import Listener, Stretch, text_of
 from talkover.suites.conversation.prober import EarlyAnswer, Prober
 from talkover.suites.conversation.probes import AnswerPlan, Variant
@@ -97,25 +104,59 @@ class Following(ScriptedCaller):
         silence = self._last_silence()
         patience_s = silence.silence_s if silence and silence.silence_s else REPLY_TIMEOUT_S
         while (yield from self._wait_for_speech(patience_s)) and caller.now < deadline:
-            if early := (yield from self._prober.probe(self._heard, self._given)):
+            early = yield from self._prober.probe(self._given)
+            if not early:
+                yield from caller.wait_for_quiet(REPLY_GAP_S)
+                self._prober.note_break()
+                choice, early = yield from self._hear_while_probing()
+            if early:
                 yield from self._answer(early.answer, early)
                 return (yield from self._listen())
-            yield from caller.wait_for_quiet(REPLY_GAP_S)
-            self._prober.keep_controls()
-            stretch = yield from self._listener.hear()
-            self._heard.append(stretch)
-            choice = yield from caller.wait_for(
-                MATCHING.submit(choose_by_latest, self._rules, self._heard, self._given)
-            )
             patience_s = self._patience_s(choice)
-            if choice.step is Step.HOLD and not stretch.cut_off:
-                self.holding.log(stretch.span, "words")
         if silence and (not self._heard or choice.step is Step.STILL_HERE):  # its question still stands
             other = yield from caller.wait_for(MATCHING.submit(self._after_silence, silence))
             return other if other.answer else choice
         if choice.step is Step.NO_MATCH and self._chooser and self._heard:
             choice = yield from self._ask_the_model(self._chooser)
         return choice
+
+    def _hear(self) -> Generator[None, None, Choice]:
+        self._heard.append(stretch := (yield from self._listener.hear()))
+        choosing = MATCHING.submit(choose_by_latest, self._rules, self._heard, self._given)
+        choice = yield from self.caller.wait_for(choosing)
+        if choice.step is Step.HOLD and not stretch.cut_off:
+            self.holding.log(stretch.span, "words")
+        if choice.step is Step.NO_MATCH and stretch.recognised and not stretch.cut_off:
+            return (yield from self._hear_again(stretch)) or choice
+        return choice
+
+    def _hear_again(self, stretch: Stretch) -> Generator[None, None, Choice | None]:
+        """With the phrases that it nearly matched as a hint. Expectations never see the words that result."""
+        caller, rules = self.caller, self._rules
+        near = yield from caller.wait_for(MATCHING.submit(near_misses, rules, stretch.text, self._given))
+        if not near or self._listener.has_more:
+            return None
+        text = yield from caller.wait_for(caller.start_hearing(stretch.span, ", ".join(near)))
+        choice = yield from caller.wait_for(MATCHING.submit(choose, rules, text, self._given))
+        if choice.answer not in near.values():
+            return None
+        self._heard[-1] = stretch._replace(text=text)
+        return choice
+
+    def _hear_while_probing(self) -> Generator[None, None, tuple[Choice, EarlyAnswer | None]]:
+        """If the agent speaks again before its last words are known, the probes still come on time."""
+        hearing = Task(self._hear())
+        while hearing.step():
+            if self._listener.has_more:
+                probing = Task(self._prober.probe(self._given))
+                while probing.step():
+                    yield
+                    hearing.step()
+                while hearing.step():
+                    yield
+                return hearing.result, probing.result
+            yield
+        return hearing.result, None
 
     def _last_silence(self) -> Item | None:
         plan = self._plans.get(self._last_turn)

@@ -20,6 +20,7 @@ class Stretch(NamedTuple):
     span: Span
     text: str
     cut_off: bool
+    recognised: bool = False  # the text is not the agent's own transcript
 
 
 def text_of(heard: Sequence[Stretch]) -> str:
@@ -39,10 +40,10 @@ class Listener:
 
     @property
     def unheard(self) -> Span:
-        """Only if it `has_more`."""
-        vad = self._caller.vad
-        start = next(reply.start for reply in vad.replies if reply.end > self.heard_until)
-        return Span(max(start, self.heard_until), vad.last_speech_s)
+        """It is empty if what seemed to be speech has since proved to be the agent's background."""
+        vad, since = self._caller.vad, self.heard_until
+        start = max(since, next((reply.start for reply in vad.replies if reply.end > since), since))
+        return Span(start, max(start, vad.last_speech_s))
 
     def skip_to(self, t: float) -> None:
         self.heard_until = self._logged_until = t
@@ -54,7 +55,7 @@ class Listener:
     def hear(self) -> Generator[None, None, Stretch]:
         """All that the agent has said since the last time. It is logged."""
         caller, span = self._caller, self.unheard
-        self.heard_until, cut_off = span.end, self._was_cut_off(span)
+        self.heard_until, cut_off = span.end, self.was_cut_off(span)
         if span.duration < _SHORTEST_WORD_S:  # Whisper would make words of it, often "Bye."
             self._logged_until = span.end
             return Stretch(span, "", cut_off)
@@ -65,14 +66,14 @@ class Listener:
         is_whole = not (cut_off or self._unplayed) and _letters(played) >= _LETTERS_A_S[0] * span.duration
         if cut_off or caller.transcriber:
             self._unplayed.clear()
-        if caller.transcriber and not is_whole:
+        if recognised := bool(caller.transcriber and not is_whole):
             played = yield from caller.hear(span)
         else:
             caller.log_heard(span, played, TRANSCRIPT)
         self._logged_until = span.end
-        return Stretch(span, played, cut_off)
+        return Stretch(span, played, cut_off, recognised)
 
-    def _was_cut_off(self, span: Span) -> bool:
+    def was_cut_off(self, span: Span) -> bool:
         clears = self._caller.logged(ClearEntry, span.end - _STOPS_WITHIN_S)
         lines = self._caller.logged(LineEntry)[-1:]
         return any(clear["discarded_s"] > _STOPS_WITHIN_S for clear in clears) or any(

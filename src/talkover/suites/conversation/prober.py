@@ -1,6 +1,6 @@
 """Playing a call's probes into the agent's replies, and finding where an answer can be given early."""
 
-from collections.abc import Collection, Generator, Mapping, Sequence
+from collections.abc import Collection, Generator, Mapping
 from typing import NamedTuple
 
 from talkover.calls.caller import FRAME_S, Steps
@@ -9,7 +9,7 @@ from talkover.core.spans import Span
 from talkover.scripts.conversation import Answer, Conversation
 from talkover.scripts.format import Item
 from talkover.suites.conversation.choosing import MATCHING, choose
-from talkover.suites.conversation.listener import Listener, Stretch
+from talkover.suites.conversation.listener import Listener
 from talkover.suites.conversation.probes import EARLY_OFFSETS_S, AnswerPlan, control_offsets_s
 from talkover.suites.interruptions.schedule import SEARCH_S, kind_of
 from talkover.suites.interruptions.stops import OBSERVE_S, ROOM_S, YIELD_SILENCE_S
@@ -36,6 +36,8 @@ class Prober:
         self._turn: str | None = None  # the caller's last, such as "name#2"
         self._replies = 0  # since that turn
         self._anchor: float | None = None  # where the last of them began
+        self._break_s: float | None = None  # where that reply last fell silent, unless it was cut off
+        self._seen_s = -1.0  # the start of the last speech that was considered
         self._due: AnswerPlan | None = None  # whose probes go into them
         self._stimuli: list[Item] = []  # those of its probes that are left
 
@@ -43,18 +45,18 @@ class Prober:
         """The user's own stimuli for the turn before are dropped, if they are still unplayed."""
         for item in self._stimuli if self._due and self._due.written else ():
             self._drop(item)
-        self._turn, self._replies, self._anchor = name, 0, None
+        self._turn, self._replies, self._anchor, self._break_s = name, 0, None, None
         self._due, self._stimuli = due, list(due.stimuli) if due else []
 
-    def probe(
-        self, heard: Sequence[Stretch], given: Collection[str]
-    ) -> Generator[None, None, EarlyAnswer | None]:
-        """Play what is due into the speech that has just begun. `heard` is what came since the last turn."""
+    def probe(self, given: Collection[str]) -> Generator[None, None, EarlyAnswer | None]:
+        """Play what is due into the speech that has just begun."""
         start = self._listener.unheard.start
+        if start == self._seen_s:
+            return None
+        self._seen_s = start
         if start < self._voice.spoke_until or not any(reply.start == start for reply in self._vad.replies):
             return None  # it began over the caller, or merely goes on
-        after_a_breath = heard and not heard[-1].cut_off and start - heard[-1].span.end < ROOM_S / 2
-        if not after_a_breath:
+        if self._break_s is None or start - self._break_s >= ROOM_S / 2:  # a breath does not end a reply
             self._begin_reply(start)
             if self._stimuli and self._due and not self._due.written:  # talkover's own: one for each reply
                 yield from self._stimulate(self._stimuli[0], start)
@@ -66,8 +68,10 @@ class Prober:
                 return None
         return (yield from self._listen_for_early_answer(self._anchor, given))
 
-    def keep_controls(self) -> None:
-        """Call it at a break in the reply, so that the next turn leaves its last control whole."""
+    def note_break(self) -> None:
+        """Call it when the agent has fallen silent. The next turn then leaves the last control whole."""
+        span = self._listener.unheard
+        self._break_s = None if self._listener.was_cut_off(span) else span.end
         if self._anchor is not None:
             times = (self._anchor + offset_s for offset_s in self._control_offsets_s)
             last = max((t for t in times if t <= self._vad.last_speech_s), default=0.0)
