@@ -44,6 +44,9 @@ FORMS = {
     "typed": "\ufeff"
     + CLEAN.replace(",", " , ").replace("agent version", "AGENT_VERSION").replace("ë", "e\u0308"),
     "row numbers": "".join(f"{n or ''},{line}\n" for n, line in enumerate(CLEAN.splitlines())),
+    "transcripts": CLEAN.replace(",", ";")
+    .replace("\n", ';"Hi, yes, I, um, well\nBye, then, you, all"\n')
+    .replace("1.1", "1,1"),
     "ids": CLEAN.replace(".wav", "").replace("file", "id"),
     "windows paths": re.sub(r"(\w)\.wav", r"C:\\export\\\1.WAV", CLEAN),
     "addresses": re.sub(r"(\w)\.wav", r"https://example.test/rec/\1.mp3?token=1/2", CLEAN),
@@ -147,7 +150,9 @@ def test_row_numbers_are_not_taken_for_the_calls(facts):
 
 
 def test_what_does_not_match_is_counted_and_named(facts):
-    text = "file,region\na.wav,NA\nb.wav,na\nb.wav,na\nhttps://me:pw@example.test/z.wav?key=secret,EU\n,EU\n"
+    text = (
+        "file,region\na.wav,NA\nb.wav,NA.\nb.wav,NA.\nhttps://me:pw@example.test/z.wav?key=secret,EU\n,EU\n"
+    )
     found = facts(text, "region")
     assert found.values["region"] == ["NA", "NA", "(none)"]
     assert found.notes == [

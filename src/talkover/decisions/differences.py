@@ -87,7 +87,9 @@ def compare_sides(base: Side, new: Side, *, is_paired: bool = True, risk: float 
             before.observations, after.observations, measure.percentile, is_rate=measure.is_rate
         ):
             estimates[measure] = found.with_variance(control_variance(measure, before, after))
-    tails = _shares_of_risk(estimates, risk)
+    # Groups of calls are compared in order to explore, so there the risk covers any figure, and both ways.
+    sharing = [measure for measure in estimates if measure.metric.gated or not is_paired]
+    tails = _shares_of_risk(estimates, sharing, risk if is_paired else risk / 2)
     changed = [
         moment
         for measure in estimates
@@ -129,11 +131,13 @@ def _most_shifted(measure: Measure, figure: ComparedFigure, base: Side, new: Sid
     return heapq.nlargest(_MOST_SHIFTED, same_way, key=lambda moment: abs(moment["new"] - moment["base"]))
 
 
-def _shares_of_risk(estimates: Mapping[Measure, Estimate], risk: float) -> dict[Measure, float]:
+def _shares_of_risk(
+    estimates: Mapping[Measure, Estimate], sharing: list[Measure], risk: float
+) -> dict[Measure, float]:
     """A figure that could not fail takes no share, and two with the same values take one."""
     weights: dict[tuple[float, float], float] = defaultdict(float)
     for measure, e in estimates.items():
-        if measure.metric.gated and e.testable:
+        if measure in sharing and e.testable:
             weights[e.shift, e.error] = max(weights[e.shift, e.error], measure.metric.risk_weight)
     share = risk / max(2, sum(weights.values()))
     return {m: share * weights.get((e.shift, e.error), m.metric.risk_weight) for m, e in estimates.items()}

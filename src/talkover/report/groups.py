@@ -75,7 +75,7 @@ def groups_text(result: Result) -> Iterator[str]:
     for field, _ in _fields(result):
         groups, others = _few(result, field)
         shown = _headlines(groups)
-        heads = [label.replace(" for a ", " a ").split(" a ")[0] for label in shown]
+        heads = [label.removesuffix(" for a cut-in").removesuffix(" a minute") for label in shown]
         cells = [[f"By {field}", "Calls", *heads[:1], *(["95% interval"] if heads else []), *heads[1:]]]
         for name, figures in groups.items():
             rows = [metric.row(figures) for metric in shown.values()]
@@ -85,6 +85,8 @@ def groups_text(result: Result) -> Iterator[str]:
         widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
         lines = ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in cells]
         remarks = ["Stops are for a cut-in. Talk-overs and dead air are times a minute.", others]
+        if field in result[GROUPS.name]["by_date"]:
+            remarks.append(f"The dates come from {result[GROUPS.name]['dates_from']}.")
         yield "\n".join([*lines, *(f"  {text}" for text in remarks if text)])
 
 

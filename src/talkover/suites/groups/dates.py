@@ -4,6 +4,7 @@ import contextlib
 import re
 from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, date, datetime, timedelta
+from itertools import islice
 from typing import Literal
 
 from dateutil import parser
@@ -56,17 +57,19 @@ def date_column(metadata: Metadata) -> str | None:
 
     def sample(column: str) -> Iterable[str]:
         cells = (row.cells[column] for row in metadata.rows if column in row.cells)
-        return (cell for _, cell in zip(range(_SAMPLE_ROWS), cells, strict=False))
+        return islice(cells, _SAMPLE_ROWS)
 
     def is_day(cell: str) -> bool:
         return bool(read_day(cell, "dmy") or read_day(cell, "mdy"))
 
-    for pattern in _COLUMNS:
-        for column in sorted(metadata.columns, key=lambda name: name.count(".")):
-            if re.fullmatch(pattern, squashed(column).rpartition(".")[2]) and any(
-                map(is_day, sample(column))
-            ):
-                return column
+    named = [
+        (column.count("."), rank, column)
+        for rank, pattern in enumerate(_COLUMNS)
+        for column in metadata.columns
+        if re.fullmatch(pattern, squashed(column).rpartition(".")[2]) and any(map(is_day, sample(column)))
+    ]
+    if named:
+        return min(named)[2]
     written = [
         column
         for column in metadata.columns

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -80,7 +81,7 @@ def find_facts(
     date_column = dates.date_column(metadata) if metadata else None
     columns = {name: metadata.column(name) if metadata else None for name in fields}
     for name, column in columns.items():
-        if column is None and squashed(name) in dates.PERIODS:
+        if squashed(name) in dates.PERIODS and squashed(column or "") != squashed(name):
             facts.periods[name] = dates.PERIODS[squashed(name)]
         elif column is None and not _FOLDER.fullmatch(squashed(name)):
             raise _no_such_field(name, metadata)
@@ -213,11 +214,14 @@ def _day_changed(file: Path) -> date | None:
 
 
 def _one_spelling(cells: Sequence[str]) -> list[str]:
-    """Values that differ only in case are one group, under its commonest spelling."""
+    """Values that differ only in case, in width or by a full stop are one group, as most often spelt."""
+    counts = Counter(cells)
     spellings = {"true": "true", "false": "false"}  # which spreadsheets save in capitals
-    for cell, _ in Counter(cells).most_common():
-        spellings.setdefault(cell.casefold(), cell[:_MAX_VALUE])
-    return [spellings[cell.casefold()] for cell in cells]
+    names = {}
+    for cell in sorted(counts, key=lambda cell: (-counts[cell], len(cell.encode()), cell.isupper())):
+        same = unicodedata.normalize("NFKC", cell).casefold().removesuffix(".")
+        names[cell] = spellings.setdefault(same, cell[:_MAX_VALUE])
+    return [names[cell] for cell in cells]
 
 
 def _folders(paths: Sequence[str], named: Sequence[Path], level: int) -> list[str]:

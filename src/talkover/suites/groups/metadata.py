@@ -1,6 +1,8 @@
 """A user's file of facts about calls, as CSV, JSON or JSON Lines. Every value is read as text."""
 
 import csv
+import io
+import re
 import statistics
 import unicodedata
 from collections.abc import Iterator, Mapping
@@ -20,8 +22,8 @@ MAX_COLUMNS = 1000
 MAX_DEPTH = 8
 _KEY = "(key)"  # the column for the keys of a JSON object of rows
 _BLANK = ("", "null", "nan", "n/a", "#n/a")  # not "NA" or "none", which may be a region or an outcome
-_SAMPLE_LINES = 4 * TITLE_LINES
-_SAMPLE_LETTERS = 20_000  # of each
+_DECIMAL_COMMA = re.compile(r"^(-?\d+),(\d+)$")
+_SAMPLE_ROWS, _SAMPLE_LETTERS = 40, 100_000
 
 
 class Row(NamedTuple):
@@ -58,7 +60,7 @@ def read_metadata(path: Path) -> Metadata:
     is_json = text.lstrip().startswith(("{", "[")) or path.suffix.lower() in (".json", ".jsonl")
     rows, size = [], 0
     columns: dict[str, None] = {}
-    for place, found in _objects(text, path) if is_json else csv_rows(text, path, *_layout(text, path)):
+    for place, found in _objects(text, path) if is_json else _table(text, path):
         columns |= dict.fromkeys(found)
         if (size := size + max(1, len(found))) > MAX_VALUES or len(columns) > MAX_COLUMNS:
             raise InputError(
@@ -74,23 +76,38 @@ def read_metadata(path: Path) -> Metadata:
     return Metadata(path, list(columns), rows)
 
 
+def _table(text: str, path: Path) -> Iterator[tuple[str, dict[str, str]]]:
+    header, delimiter = _layout(text, path)
+    for place, cells in csv_rows(text, path, header, delimiter):
+        if delimiter == ";":  # which spreadsheets use where they write 1.5 as 1,5
+            yield place, {name: _DECIMAL_COMMA.sub(r"\1.\2", cell) for name, cell in cells.items()}
+        else:
+            yield place, cells
+
+
+def _first_rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """Each with its first line, but not the empty ones or the comments."""
+    reader, line = (
+        csv.reader(io.StringIO(text[:_SAMPLE_LETTERS]), delimiter=delimiter, skipinitialspace=True),
+        0,
+    )
+    for row in islice(reader, _SAMPLE_ROWS):
+        if any(map(str.strip, row)) and not re.match("# .|sep=", row[0]):
+            yield line, row
+        line = reader.line_num
+
+
 def _layout(text: str, path: Path) -> tuple[int, str]:
-    """The header's line, and the delimiter. A title or a comment has fewer cells than most rows."""
-    lines = {
-        number: line[:_SAMPLE_LETTERS]
-        for number, line in enumerate(text.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES])
-        if line.strip(f" {DELIMITERS}") and not line.lower().startswith(("# ", "sep=", '"sep='))
-    }
+    """The header's line, and the delimiter. A title has fewer cells than most rows."""
     layouts = []
-    for delimiter in DELIMITERS if lines else ():
+    for delimiter in DELIMITERS:
+        rows = dict(_first_rows(text, delimiter))
         # The first cell is left out, since that is where a title stands, and an index has no name.
-        filled = {
-            number: sum(bool(cell.strip()) for cell in next(csv.reader([line], delimiter=delimiter))[1:])
-            for number, line in lines.items()
-        }
+        filled = {line: sum(bool(cell.strip()) for cell in row[1:]) for line, row in rows.items()}
         usual = statistics.median_low([count for count in filled.values() if count] or [1])
         if (header := next((n for n, count in filled.items() if count >= usual), TITLE_LINES)) < TITLE_LINES:
-            layouts.append((sum(delimiter in line for line in lines.values()), -header, usual, delimiter))
+            regular = statistics.fmean(len(row) == len(rows[header]) for row in rows.values())
+            layouts.append((regular, -header, usual, delimiter))
     if not layouts:
         raise InputError(
             f"{path}: is neither JSON nor a table. It needs a header, a column that names each call's "

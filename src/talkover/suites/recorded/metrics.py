@@ -65,6 +65,7 @@ def _overlap(key: str, kind: MomentKind[kinds.Overlap], sound: str, plot: str | 
         label="slow time to stop (p90)",
         percentile=90,
         gated=False,
+        risk_weight=0.25,
         plotted_as=None,
     )
     return [
@@ -76,6 +77,7 @@ def _overlap(key: str, kind: MomentKind[kinds.Overlap], sound: str, plot: str | 
             lambda m: m["stopped"],
             better="higher" if should_stop else "lower",
             gated=should_stop,
+            risk_weight=1 if should_stop else 0.25,
             compared_as=None if should_stop else "Stops after a short sound",
         ),
         typical,
@@ -105,7 +107,13 @@ LATENCY = Metric(
     plotted_as="From the caller's end to a reply",
 )
 SLOW_LATENCY = replace(
-    LATENCY, key="latency_p90_ms", label="slow wait (p90)", percentile=90, shown="detail", plotted_as=None
+    LATENCY,
+    key="latency_p90_ms",
+    label="slow wait (p90)",
+    percentile=90,
+    shown="detail",
+    plotted_as=None,
+    risk_weight=0.25,
 )
 ANSWER_LATENCY = replace(
     LATENCY,
