@@ -111,16 +111,22 @@ def test_a_crash_is_not_silence(start, text, cause):
     assert cause in made.failure.reason
 
 
-def test_a_slow_start_is_limited_by_our_option_alone(start):
+def test_a_busy_machine_may_start_slowly_and_is_noted(start):
     """Under uvloop, as in a run. The file's own limit stands for LiveKit's 10 s on a busy machine."""
     file = agent_file("""
 import time
 server = agents.AgentServer(setup_fnc=lambda process: time.sleep(0.3), initialize_process_timeout=0.01)
 @server.rtc_session()
 async def entrypoint(context):
-    await agents.AgentSession(vad=None).start(agents.Agent(instructions=""), room=context.room)
+    agents.inference.vad.SLOW_INFERENCE_THRESHOLD = 0
+    agents.inference.vad.logger.addFilter(lambda record: "slower" not in record.msg or end())
+    def end():
+        return asyncio.get_running_loop().call_later(0.2, context.delete_room)
+    await agents.AgentSession().start(agents.Agent(instructions=""), room=context.room)
 """)
-    assert run_loop(dial(file, PATIENT, 0.1, clock=RealClock())).failure is None
+    made = run_loop(dial(file, PATIENT, 60, done_at=0, clock=RealClock()))
+    assert made.failure is None
+    assert [note["text"][-16:] for note in made.log("note") if note.get("warning")] == ["Lower --parallel"]
 
 
 def test_a_worker_that_never_starts(start):

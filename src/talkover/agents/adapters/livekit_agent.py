@@ -27,6 +27,7 @@ from talkover.core.errors import CallError, InputError
 
 _READY = "its session's start"
 _EXIT_S = 5.0
+_OVERLOADED = "LiveKit's VAD fell behind on this machine, so the agent may seem slow. Lower --parallel"
 # The worker's package is imported without talkover, whose other modules must not shadow any of the agent's.
 # It ignores Ctrl-C, so that we close the call in order.
 _START = (
@@ -140,6 +141,8 @@ class LiveKitFileAgent(Remote):
                 yield classify(f"the agent reported an error: {text}")
             case pipe.Kind.ERROR | pipe.Kind.NOTE:
                 yield Note(text)
+            case pipe.Kind.OVERLOADED:
+                yield Note(_OVERLOADED, warning=True)
             case pipe.Kind.CRASH:
                 yield classify(f"{self._file.name} crashed: {text}")
             case pipe.Kind.HANG_UP:

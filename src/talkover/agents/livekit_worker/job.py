@@ -30,7 +30,7 @@ def run_job(server: Any, pipe: Pipe) -> None:
     server._host, server._port, server._prometheus_port = "127.0.0.1", 0, None
     server._initialize_process_timeout = _START_S
     logging.basicConfig(level=logging.INFO)
-    logging.getLogger().addHandler(_Exceptions(pipe))
+    logging.getLogger().addHandler(_Log(pipe))
 
     async def launch() -> None:
         await started.wait()
@@ -130,17 +130,21 @@ class _Job:
         session.on("close", closed)
 
 
-class _Exceptions(logging.Handler):
+class _Log(logging.Handler):
     """LiveKit only logs an exception in an agent's node or hook, and the agent then says nothing.
 
-    That of a tool goes back to the model, which can still answer.
+    That of a tool goes back to the model, which can still answer. Its log also tells of a slow VAD.
     """
 
     def __init__(self, pipe: Pipe) -> None:
-        super().__init__(logging.ERROR)
-        self._pipe = pipe
+        super().__init__(logging.WARNING)
+        self._pipe, self._overloaded = pipe, False
 
     def emit(self, record: logging.LogRecord) -> None:
-        if record.name == "livekit.agents" and record.exc_info and (error := record.exc_info[1]):
+        if "slower than realtime" in str(record.msg) and not self._overloaded:
+            self._overloaded = True
+            self._pipe.send(Kind.OVERLOADED)
+        error = record.exc_info and record.exc_info[1]
+        if error and record.name == "livekit.agents" and record.levelno >= logging.ERROR:
             kind = Kind.NOTE if hasattr(record, "function") else Kind.ERROR
             self._pipe.say(kind, f"{record.getMessage()}: {describe(error)}")

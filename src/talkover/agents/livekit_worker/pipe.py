@@ -25,6 +25,7 @@ class Kind(enum.IntEnum):
     ERROR = 8  # the session goes on, but its silence would not be its choice
     CRASH = 9
     HANG_UP = 10
+    OVERLOADED = 11
 
 
 def pack(kind: Kind, data: bytes) -> bytes:
