@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from talkover.core.errors import InputError
-from talkover.core.spans import Span
+from talkover.core.spans import Span, total
 from talkover.suites.recorded.kinds import RecordedMoment
 from talkover.suites.recorded.moments import WENT_ON_S, Timelines
 
@@ -16,6 +16,7 @@ EXPECTED = {
 NEAR_S = 2.0
 _LONGEST_PAUSE_S = 3.5
 _LONGEST_TURN_S = 60.0
+_HELLO_S = 1.0  # what the agent says after no more than this is still its greeting
 _BY_KIND = {
     "talk_over": "wait",
     "cut_in": "stop",
@@ -50,6 +51,11 @@ def find_replay(call: Timelines, at_s: float, expect: str | None) -> Replay:
             f"has a silence at {t:.1f} that was the caller's own, since the agent had spoken last. "
             "There is nothing of the agent's to test there. Choose another moment."
         )
+    if moment.get("excused") == "caller_went_on" and not expect:
+        raise InputError(
+            f"has a silence at {t:.1f} that may have been the caller's own pause, since they then went on. "
+            "Choose --expect wait or reply."
+        )
     went_on = moment["kind"] == "reply" and any(0 < s.start - t <= WENT_ON_S for s in call.caller)
     expect = expect or ("wait" if went_on else _BY_KIND[moment["kind"]])
     is_stimulus = moment["kind"] in ("cut_in", "backchannel")
@@ -61,7 +67,7 @@ def find_replay(call: Timelines, at_s: float, expect: str | None) -> Replay:
             )
         stimulus = Span(t, t + moment["duration_s"])
         turn = _turn(call, answer.start, go_on=False)
-        if not turn:
+        if not turn or (answer == call.agent[0] and total(turn) < _HELLO_S):
             return Replay(moment, expect, [], stimulus, t - call.agent[0].start)
         return Replay(moment, expect, turn, stimulus, t - answer.start)
     # A cut-in may be the rest of a turn that the agent took to be over.

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
 from math import inf
 
 from talkover.audio.pcm import resample, to_samples
@@ -13,6 +12,7 @@ from talkover.audio.talk import Talk
 from talkover.audio.transcribe import Word, load_live, quick_text
 from talkover.core.errors import InputError
 from talkover.core.spans import Span, SpanIndex, join
+from talkover.suites.faults.waits import BLIP_S
 from talkover.suites.recorded.moments import Rules
 from talkover.suites.recorded.words import is_telling
 
@@ -23,7 +23,8 @@ _MARGIN_S = 0.1
 _SHORTEST_S = 0.15
 _LONGEST_S = (2.0, 3.5)  # of the caller's, and of the agent's, whose holding lines are longer
 _SAME_SIDE_GAP_S = 2.0
-_LAST_WORDS_S = 2.0
+_HELLO_S, _PROMPT_S, _PROMPT_AFTER_S = 1.5, 4.0, 6.0
+_LAST_WORDS_S = (2.0, 5.5)  # the least and the most
 
 
 def short_words_model(model: str | None, language: str) -> str:
@@ -77,25 +78,33 @@ def _unclear(
     speaking = SpanIndex(Span(start, end + rules.late_backchannel_s) for start, end in sides[1])
     in_order = sorted((s, side) for side, own in enumerate(sides) for s in own if s.duration >= _SHORTEST_S)
     quiet_from_s = -inf
-    for (stretch, side), (after, next_side) in pairwise([*in_order, (Span(duration_s, duration_s), -1)]):
+    for number, (stretch, side) in enumerate(in_order):
+        later = (in_order[i] for i in range(number + 1, len(in_order)))
+        after, next_side = next(
+            ((s, own) for s, own in later if s.end > stretch.end and s.duration >= BLIP_S),
+            (Span(duration_s, duration_s), -1),
+        )
         quiet_from_s = max(quiet_from_s, stretch.end)
         gap_s = after.start - stretch.end if stretch.end == quiet_from_s else 0.0
-        overlaps = not side and speaking.strictly_holds(stretch.start)
-        long_s = min(_SAME_SIDE_GAP_S, rules.dead_air_s) if side == next_side else rules.dead_air_s
+        is_long = gap_s >= (
+            min(_SAME_SIDE_GAP_S, rules.dead_air_s) if side == next_side else rules.dead_air_s
+        )
         if stretch.duration < _LONGEST_S[side]:
-            if overlaps or gap_s >= long_s:
+            if is_long or (not side and speaking.strictly_holds(stretch.start)):
                 yield side, stretch
-        elif side and gap_s >= _SAME_SIDE_GAP_S and _is_left_to_the_agent(after, next_side):
+        elif side and is_long and _may_follow_a_holding_line(after, next_side, gap_s):
             yield side, _last_words(stretch, agent)
 
 
-def _is_left_to_the_agent(after: Span, next_side: int) -> bool:
-    """After its holding line the agent goes on by itself, or the caller says little more than "hello?"."""
-    return next_side != 0 or after.duration < _LONGEST_S[0]
+def _may_follow_a_holding_line(after: Span, side: int, gap_s: float) -> bool:
+    """The caller's "hello?" may, or the agent's answer. Its late "are you still there?" does not."""
+    if side == 1:
+        return gap_s < _PROMPT_AFTER_S or after.duration >= _PROMPT_S
+    return after.duration < _HELLO_S and (side == 0 or gap_s >= _PROMPT_AFTER_S)
 
 
 def _last_words(stretch: Span, speech: Sequence[Span]) -> Span:
     """The end of a long stretch, from a pause if it has one there."""
-    earliest_s = stretch.end - _LONGEST_S[1]
-    starts = (span.start for span in speech if earliest_s <= span.start <= stretch.end - _LAST_WORDS_S)
+    latest_s, earliest_s = (max(stretch.start, stretch.end - seconds) for seconds in _LAST_WORDS_S)
+    starts = (span.start for span in speech if earliest_s <= span.start <= latest_s)
     return Span(next(starts, earliest_s), stretch.end)
