@@ -17,7 +17,9 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 from measuring import CHECKOUT, exit_status, hold
 
@@ -29,6 +31,7 @@ import talkover
 
 SHARED = CHECKOUT.parent / "shared"
 SHARED_BOT = SHARED / "cases" / "booking-bot"
+BotLog = list[dict[str, Any]]
 STIMULI = ("cut_in", "backchannel", "noise")
 VARIED = {"varies": True, "jitter_ms": 600}
 VARIANTS = {
@@ -47,6 +50,7 @@ UNSCRIPTED = {
     "stops at once": {},
     "fades out": {"fade_ms": 100},
     "pauses and resumes": {"resumes_ms": 500},
+    "pauses for 2 s": {"resumes_ms": 2000},
     "cannot be interrupted": {"barge_in": False},
     "lets backchannels pass": {"stop_ms": 700},
 }
@@ -58,12 +62,14 @@ SHARED_LINES |= {"confirm": "confirm", "still_there": "idle", "goodbye": "bye"}
 SHARED_EVENTS = {"say": "began", "said": "finished", "tool": "tool_call", "user_started": "turn_began"}
 
 
-def read(path):
+def read(path: Path) -> Any:
     return json.loads(path.read_text())
 
 
-def report(name, run, result, truth_of, *, has_words, interruptible):
-    counts = Counter()
+def report(
+    name: str, run: Path, truth_of: Callable[[Path], BotLog], *, has_words: bool, interruptible: bool
+) -> None:
+    counts, result = Counter(), read(run / "result.json")
     for folder in sorted(run.glob("calls/*/moments.json")):
         log = truth_of(folder.parent)
         counts["into_tool"] += spoke_into_tool_call(read(folder.parent / "events.json"), log)
@@ -71,18 +77,18 @@ def report(name, run, result, truth_of, *, has_words, interruptible):
             counts["planned"] += 1
             counts["scored"] += not moment["dropped"]
             counts["agree"] += not moment["dropped"] and agrees(moment, log)
-            counts["interrupted"] += not moment["dropped"] and moment["interrupted"]
     print(f"{name}: {counts['scored']} of {counts['planned']} scored, {counts['agree']} agree")
     hold("  stimuli scored, %", 100 * counts["scored"] / counts["planned"], at_least=90)
     hold("  verdicts that agree with its log, %", 100 * counts["agree"] / counts["scored"], at_least=95)
     hold("  calls failed", len(result["failed"]), at_most=0)
     if not interruptible:
-        hold("  interrupted, %", 100 * counts["interrupted"] / counts["scored"], at_most=5)
+        rates = (result["interruptions"][kind]["interrupted_rate"] for kind in STIMULI)
+        hold("  highest interrupted_rate, %", 100 * max(rate["value"] for rate in rates if rate), at_most=5)
     if has_words:
         hold("  calls in which the caller spoke into the tool call", counts["into_tool"], at_most=0)
 
 
-def on_the_virtual_clock(args, scratch):
+def on_the_virtual_clock(args: argparse.Namespace, scratch: Path) -> None:
     voices = {"our lines": {}}
     if SHARED_BOT.is_dir():
         (lines := scratch / "lines").mkdir(exist_ok=True)
@@ -94,22 +100,19 @@ def on_the_virtual_clock(args, scratch):
             if args.only and not re.search(args.only, f"{voice}, it {variant}"):
                 continue
             run = scratch / f"run-{v}-{n}"
-            result = talkover.run(
-                Workflow, options={**lines, **options, "seed": args.seed}, out=run, **settings(args)
-            )
+            talkover.run(Workflow, options={**lines, **options, "seed": args.seed}, out=run, **settings(args))
             has_words = args.transcribe or "transcripts" in options
             interruptible = options.get("barge_in", True)
             report(
                 f"With {voice}, it {variant}",
                 run,
-                result,
                 truth,
                 has_words=has_words,
                 interruptible=interruptible,
             )
 
 
-def unscripted(args, scratch):
+def unscripted(args: argparse.Namespace, scratch: Path) -> None:
     for speaker, gaps_s in SPEAKERS.items():
         if not (gaps_s or (SHARED / "data" / speaker).is_dir()):
             continue
@@ -121,20 +124,20 @@ def unscripted(args, scratch):
             voice = (
                 {"voice": speaker, "gaps_s": gaps_s} if gaps_s else {"calls": str(SHARED / "data" / speaker)}
             )
-            result = talkover.run(
+            talkover.run(
                 Unscripted, options={**voice, **options, "seed": args.seed}, out=run, **settings(args)
             )
-            report(name, run, result, truth, has_words=False, interruptible=options.get("barge_in", True))
+            report(name, run, truth, has_words=False, interruptible=options.get("barge_in", True))
 
 
-def settings(args):
+def settings(args: argparse.Namespace) -> dict[str, object]:
     suites = ["end-of-turn", "interruptions"] if args.both else ["interruptions"]
     model = {"transcribe_model": "openai/whisper-base"} if args.transcribe else {}
     return {"suites": suites, "voices": args.voices, **model}
 
 
 @contextlib.contextmanager
-def serving(which, logs):
+def serving(which: str, logs: Path) -> Iterator[str]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     bot = (
@@ -158,7 +161,7 @@ def serving(which, logs):
             process.kill()
 
 
-def bot_log(path):
+def bot_log(path: Path) -> BotLog:
     if path.suffix == ".json":
         return read(path)
     return [
@@ -171,37 +174,36 @@ def bot_log(path):
     ]
 
 
-def log_of(call, logs):
-    """The bots do not know our calls' names, so take the log whose lines start when this call's speech does."""
+def log_of(call: Path, logs: list[BotLog]) -> BotLog:
+    """The bots do not know our calls' names, so take the log whose lines start with this call's speech."""
     starts = [start for start, _ in read(call / "moments.json")["agent"]]
 
-    def misfit(log):
+    def misfit(log: BotLog) -> float:
         began = [entry["at_s"] for entry in log if entry["event"] == "began"]
         return sum(min(1, *(abs(t - start) for start in starts)) - 0.2 for t in began)
 
     return min(logs, key=misfit)
 
 
-def in_real_time(args, scratch):
+def in_real_time(args: argparse.Namespace, scratch: Path) -> None:
     for name, barge_in in (("interruptible", True), ("barge_in=false", False)):
         if args.only and not re.search(args.only, name):
             continue
         run, folder = scratch / name, scratch / f"{name}-log"
         with serving(args.live, folder) as agent:
             options = {"param.barge_in": str(barge_in).lower()}
-            result = talkover.run(agent, options=options, out=run, parallel=args.parallel, **settings(args))
+            talkover.run(agent, options=options, out=run, parallel=args.parallel, **settings(args))
         logs = [bot_log(path) for path in folder.rglob("*.json*")]
         report(
             name,
             run,
-            result,
             lambda call, logs=logs: log_of(call, logs),
             has_words=args.transcribe,
             interruptible=barge_in,
         )
 
 
-def main():
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--live", choices=["example", "shared"])
     parser.add_argument("--only", help="the variants whose names match this pattern")

@@ -56,7 +56,8 @@ def test_the_caller_waits_through_a_holding_line_and_times_the_answer(tmp_path, 
     result, call = run(tmp_path, items, order="slot,confirm,goodbye", transcripts=transcripts)
     held = moments(tmp_path / "run", "turn_end")[0]
     began_s = next(e["at_s"] for e in truth(call) if e["event"] == "began" and e["line"] == "slot")
-    assert held["held"] and held["latency_ms"] < 1500
+    assert held["held"]
+    assert held["latency_ms"] < 1500
     assert held["at_s"] + held["answer_ms"] / 1000 == pytest.approx(began_s, abs=0.15)
     assert result["end_of_turn"]["answer_latency_p90_ms"]["value"] > 3000
     assert not spoke_into_it(call)

@@ -111,7 +111,8 @@ class InterruptionsPart(Part[InterruptionFigures]):
             yield Finding(text, CUT_IN.name, 0.7, "stop_sooner")
         base = figures["cut_in"]["control_stop_rate"]
         if base and base["value"] >= _HIGH_BASE_RATE and not _has_verdicts(figures, CUT_IN):
-            text = f"Stops {show(base['value'], 'rate')} of the time with no cut-in, which flatters its stop rate."
+            share = show(base["value"], "rate")
+            text = f"Stops {share} of the time with no cut-in, which flatters its stop rate."
             yield Finding(text, CONTROL.name, 0.7)
 
     def chance_rate(self, figures: InterruptionFigures, kind: AnyKind) -> float:
