@@ -14,17 +14,23 @@ from talkover.audio.speech import detect_speech
 from talkover.core.spans import join
 
 SHORT_SOUND_MS = 700
+CALLER_PEAK = 500
 
 
 @cache
 def real_answers(folder):
-    """What the agent on the left channel of these recorded calls said, with its own pauses."""
+    """What the agent on the left channel of these recorded calls said, with its own pauses.
+
+    An answer that the caller spoke into may have been cut off, so it is left out.
+    """
     answers = []
     for path in sorted(Path(folder).rglob("*.mp3")):
         both, rate = soundfile.read(path, dtype="int16")
-        track = soxr.resample(both[:, 0].copy(), rate, RATE)
+        track, caller = (soxr.resample(side.copy(), rate, RATE) for side in both.T)
         spans = [span for span in join(detect_speech(track).spans, 1.2) if 2.5 < span.duration < 12]
-        answers += [track[to_samples(start, RATE) : to_samples(end + 0.06, RATE)] for start, end in spans]
+        for start, end in spans:
+            if np.abs(caller[to_samples(end - 1, RATE) : to_samples(end, RATE)]).max() < CALLER_PEAK:
+                answers.append(track[to_samples(start, RATE) : to_samples(end + 0.06, RATE)])
     return answers
 
 

@@ -8,6 +8,7 @@ import math
 from collections import Counter
 from collections.abc import Generator, Sequence
 from itertools import takewhile
+from statistics import median_high
 from typing import Literal
 
 from talkover.audio.pcm import levels_db
@@ -36,7 +37,7 @@ from talkover.suites.interruptions.verdict import (
     was_sending,
 )
 
-_SHORT_S = 8.0
+_SHORT_S, _LONG_S = 8.0, 11.0  # a long answer has room for every built-in offset
 _STEP_S = 0.25  # offsets are multiples of it, so that controls can match them
 _USUAL_S = 1.5  # by when most holding lines are over
 _APART_S = 1.75  # stimuli in one answer
@@ -75,9 +76,10 @@ class FittingCaller(ScheduledCaller):
     def _is_time_to_fit(self) -> bool:
         """One short answer among long ones changes nothing, unless a stimulus could cost a tool call."""
         lengths_s = self._lengths_s()
-        if not lengths_s or max(lengths_s) >= _SHORT_S:
+        if not lengths_s or median_high(lengths_s) >= _LONG_S:
             return False
-        return len(lengths_s) > 1 or bool(self.caller.transcriber or self._unclear_so_far())
+        all_short = max(lengths_s) < _SHORT_S
+        return bool((all_short and (len(lengths_s) > 1 or self.caller.transcriber)) or self._unclear_so_far())
 
     def _stimuli(self) -> list[LineEntry]:
         return [line for line in self.caller.logged(LineEntry) if line["kind"] != "turn"]
@@ -138,8 +140,16 @@ class FittingCaller(ScheduledCaller):
     def _unclear_so_far(self) -> list[Item]:
         turns = [line["at_s"] for line in self.caller.logged(LineEntry) if line["kind"] == "turn"]
         played = [line for line in self._stimuli() if turns and line["at_s"] > turns[0]]
-        ids = {line["item"] for line in played if self._ending(line) == "unclear"}
+        ids = {line["item"] for line in played if self._ending(line) == "unclear" or self._is_spoilt(line)}
         return [item for item in self.script.stimuli if item.id in ids]
+
+    def _is_spoilt(self, line: LineEntry) -> bool:
+        """Whether the scorer will drop it because our audio was late, or the agent was not speaking."""
+        until_s = max(line["at_s"] + OBSERVE_S, line["end_s"])
+        was_late = any(
+            late["at_s"] <= until_s for late in self.caller.logged(LateSendEntry, line["at_s"] - 1)
+        )
+        return was_late or not self._met_speech(line["at_s"])
 
     def _fit(self, items: Sequence[Item]) -> Steps:
         self._fitted = True
@@ -197,18 +207,12 @@ class FittingCaller(ScheduledCaller):
                 self._to_do.remove(item)
                 yield from self._drop(item, TOO_SHORT)
             return
-        played_s, ending = self._stimulus_s, (yield from self._watch(item))
-        missed = not self._met_speech(played_s)
+        line = self._stimuli()[-1]
+        ending = yield from self._watch(item)
         self._unclear[item.id] += is_first and ending == "unclear"
-        was_late = any(
-            late["at_s"] <= played_s + OBSERVE_S for late in self.caller.logged(LateSendEntry, played_s - 1)
-        )
-        plays = sum(line["item"] == item.id for line in self._stimuli())
-        if (
-            (ending != "unclear" and not was_late and not missed)
-            or self._unclear[item.id] >= _MAX_UNCLEAR
-            or plays >= _MAX_PLAYS
-        ):
+        plays = sum(other["item"] == item.id for other in self._stimuli())
+        is_settled = ending != "unclear" and not self._is_spoilt(line)
+        if is_settled or self._unclear[item.id] >= _MAX_UNCLEAR or plays >= _MAX_PLAYS:
             self._to_do.remove(item)
             if item.kind == "barge_in":
                 self._trigger = item

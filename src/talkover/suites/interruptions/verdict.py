@@ -28,7 +28,7 @@ _QUICKEST_S = 0.15  # no agent reacts sooner
 _CLEARED_IN_BREATH_S = 0.6
 DISCARDED_S = 0.25  # more than a real-time stream has queued
 _SAME_DELAY_S, _OTHER_PLACE_S, _SAME_LENGTH_S = 0.2, 0.35, 0.02
-_SAME_START_S, _SAME_SILENCE_S = 0.1, 0.3  # of two pauses that a sound caused
+_SHORTEST_PAUSE_S, _SAME_START_S, _SAME_SILENCE_S = 0.4, 0.1, 0.3  # of pauses that a sound caused
 _NEARLY_ALL, _CUT_SHORT, _FAR_SHORT = 0.9, 0.7, 0.5  # shares of its usual answer
 _LONG_ANSWER_S = 10.0
 _BY_CAUSE_TO_STOP = ("noise", "backchannel", "cut_in")
@@ -187,7 +187,7 @@ class Reactions:
             return None
         latest_s = min(STOP_WITHIN_S, stop.delay_s - STOP_SILENCE_S if stop else math.inf)
         for gap in gaps(self._speech, Span(reply.start, self._end_s)):
-            if _QUICKEST_S <= gap.start - onset_s <= latest_s and gap.duration >= _RESTART_S:
+            if _QUICKEST_S <= gap.start - onset_s <= latest_s and gap.duration >= _SHORTEST_PAUSE_S:
                 return _Stop(
                     line["kind"], Span(reply.start, gap.start), gap.start - onset_s, silent_s=gap.duration
                 )
