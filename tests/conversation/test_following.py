@@ -260,6 +260,14 @@ def test_the_user_can_place_a_cut_in_and_an_early_answer(tmp_path):
     )
 
 
+@needs_whisper
+def test_an_early_answer_that_the_agent_talked_through_is_given_again(tmp_path):
+    script = PLAIN.replace("[two openings, which day]", "two openings, early: true")
+    run(tmp_path, script, options={"order": "slot,goodbye", "barge_in": False}, transcribe_model=None)
+    said = [(line["item"], line["kind"]) for line in lines(tmp_path)]
+    assert said == [("open", "turn"), ("slot", "cut_in"), ("slot", "turn")]
+
+
 def test_a_model_chooses_where_no_phrase_fits_and_a_judge_rules_on_the_call(tmp_path):
     asked = []
 

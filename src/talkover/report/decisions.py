@@ -52,7 +52,9 @@ def what_changed(moment: ChangedMoment) -> str:
     if not (measure and measure.metric.changed and (kind := measure.metric.kind)):
         return moment["kind"]
     length = f"{moment['duration_s']:.1f} s " if moment["duration_s"] and kind.words == "around" else ""
-    return f"{measure.metric.changed[moment['new'] < moment['base']]} a {length}{kind.label.lower()}"
+    noun = length + kind.label.lower()
+    article = "an" if noun[0] in "aeiou" else "a"
+    return f"{measure.metric.changed[moment['new'] < moment['base']]} {article} {noun}"
 
 
 def compared_figures(differences: Differences) -> list[Compared]:

@@ -54,6 +54,7 @@ class Following(ScriptedCaller):
         self._turns: Counter[str] = Counter()  # by the line's id
         self._last_turn = ""
         self._asked = ""  # what the caller last met with silence
+        self._early_until: float | None = None  # the end of the last turn, if that was an early answer
         self._ended = False
 
     def converse(self) -> Steps:
@@ -73,7 +74,7 @@ class Following(ScriptedCaller):
                 return "completed"
             if self._turns.total() >= self._rules.max_turns:
                 return "turn_limit"
-            if choice.step is Step.REPEAT and self._given:
+            if (choice.step is Step.REPEAT and self._given) or self._missed_early_answer(choice):
                 choice = Choice(Step.ANSWER, next(a for a in self._rules.answers if a.id == self._given[-1]))
             if choice.answer:
                 misses = 0
@@ -84,6 +85,13 @@ class Following(ScriptedCaller):
                 return "diverged" if self._heard else "silent"
             else:
                 yield from self._say_own_line(OTHERWISE)
+
+    def _missed_early_answer(self, choice: Choice) -> bool:
+        """An agent that cannot be interrupted finishes its question, and then waits for the answer."""
+        if self._early_until is None:
+            return False
+        later = sum(stretch.span.start > self._early_until for stretch in self._heard)
+        return (choice.step, later) in ((Step.NO_MATCH, 0), (Step.STILL_HERE, 1))
 
     def _end(self, ending: Ending) -> None:
         self._ended = True
@@ -214,6 +222,7 @@ class Following(ScriptedCaller):
         self._begin_turn(answer.id, due)
         if early:
             yield from self._prober.play(plan.plain, "cut_in", early.offset_s, early.anchor_s)
+            self._early_until = self.spoke_until
         elif due and plan.first != plan.plain:
             yield from self.say(plan.first, clip_id=answer.id + FIRST_USE)
         elif not answer.silence_s:
@@ -225,5 +234,5 @@ class Following(ScriptedCaller):
 
     def _begin_turn(self, id_: str, due: AnswerPlan | None = None) -> None:
         self._turns[id_] += 1
-        self._last_turn, self._heard = id_, []
+        self._last_turn, self._heard, self._early_until = id_, [], None
         self._prober.begin_turn(f"{id_}#{self._turns[id_]}", due)
