@@ -17,7 +17,7 @@ from material import silence, speech
 import talkover
 from talkover.api.listening import score_listening
 from talkover.api.ranking import rank_runs
-from talkover.api.recovery.judgments import score_recovery
+from talkover.api.recovery.judgments import score_judge, score_recovery
 from talkover.cli.options import new_folder
 from talkover.suites.recorded.sources import find_sources
 
@@ -88,6 +88,20 @@ def test_no_command_replaces_a_users_file_in_its_folder(scripts, tmp_path, comma
         work[command](out.parent)
     assert file.read_text() == '{"mine": true}'
     assert {path.name for path in out.parent.iterdir()} == {"measured", name}
+
+
+@pytest.mark.parametrize("content", ['{"url": "/mine"}', '{"url": "/mine"}\n', "mine"])
+def test_a_users_requests_file_is_not_added_to(tmp_path, content):
+    (file := tmp_path / "requests.jsonl").write_text(content)
+    with pytest.raises(talkover.InputError, match="is not talkover's record"):
+        score_judge(lambda messages: "{}", out=tmp_path)
+    assert file.read_text() == content
+
+
+def test_a_users_result_file_is_not_called_damaged(tmp_path):
+    (tmp_path / "result.json").write_text("mine")
+    with pytest.raises(talkover.InputError, match="holds other files"):
+        talkover.run("local", ids="wait", out=tmp_path)
 
 
 def test_a_failed_rescoring_keeps_the_good_result(run):

@@ -11,6 +11,7 @@ from typing import Literal
 from pydantic import TypeAdapter
 from typing_extensions import TypedDict
 
+from talkover.core.errors import InputError
 from talkover.models.interface import Reply
 
 FORMAT: Literal[1] = 1
@@ -47,6 +48,11 @@ class Journal:
             with contextlib.suppress(ValueError):  # a kill may leave half a line
                 entry = _ENTRY.validate_python(json.loads(line))
                 self._entries[entry.key].append(entry)
+        is_first_half_line = b"\n" not in data and data.startswith(b"{") and not data.endswith(b"}")
+        if data and not self._entries and not is_first_half_line:
+            raise InputError(
+                f"{self._path}: is not talkover's record of requests. Move it, or choose another --out."
+            )
 
     def replies(self, key: str, max_tokens: int | None) -> list[Reply]:
         """The stored replies, except those that a different `max_tokens` cut off."""

@@ -87,9 +87,12 @@ def _inferred_kind(path: Path) -> FolderKind | None:
     if is_analysis(path):
         return FolderKind.ANALYSIS
     if (path / RESULT).is_file():
-        match read_json(path / RESULT, _MAX_RESULT_BYTES):
-            case {"tuning": _}:
-                return FolderKind.TUNING
+        with contextlib.suppress(
+            InputError
+        ):  # it may be a user's own file. Whatever reads it says what is wrong
+            match read_json(path / RESULT, _MAX_RESULT_BYTES):
+                case {"tuning": _}:
+                    return FolderKind.TUNING
         return FolderKind.FIGURES
     return FolderKind.CEKURA_RUN if has_cekura_files else None
 

@@ -1,5 +1,6 @@
 """The analyses over several models: depth, open against closed weights, audio against text, and fillers."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -34,6 +35,12 @@ class Facts(LenientModel):
     input: Literal["audio", "text"] | None = None
     model: str | None = None  # the same for its audio run and its text run
     baseline: bool = False
+
+    @field_validator("family", "model")
+    @classmethod
+    def _composed(cls, text: str | None) -> str | None:
+        """Rows are grouped by these, so an accent must have one form."""
+        return text and unicodedata.normalize("NFC", text)
 
     @model_validator(mode="before")
     @classmethod
