@@ -96,7 +96,7 @@ def main(half: int, data: Path | None, folder: Path) -> None:
             }
             options["guards_echo"] = does == "plain" and streams
             has_echo = does == "self_interruption" or options["guards_echo"]
-            calls = {"scripts": script} if does in FAULTS else {"ids": SOUND_IDS}
+            calls = {"scripts": script} if does in FAULTS else {"ids": [chance.choice(SOUND_IDS)]}
             talkover.run(
                 "python:faulty_agent:Faulty",
                 options=options,

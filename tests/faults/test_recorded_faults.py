@@ -33,6 +33,8 @@ def after_two_turns(caller=(), agent=(), tail_s=1, caller_says="", agent_says=""
     ("call", "waiting_for", "faults"),
     [
         ({"caller": [(21, 23)]}, "caller", []),
+        ({"caller": [(13.4, 15.9)], "agent": [(22, 23)]}, "caller", []),  # it talked through a cut-in
+        ({"caller": [(15.0, 16.1)], "agent": [(22, 25)]}, "agent", ["dead_air"]),  # it stopped for one
         ({"agent": [(22, 23)]}, "caller", []),  # "Are you still there?"
         ({"caller": [(15.7, 16.2), (22, 24)]}, "caller", []),  # "mm-hmm" as the agent ends
         ({"caller": [(17, 19)], "agent": [(23, 26)]}, "agent", ["dead_air"]),

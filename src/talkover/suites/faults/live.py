@@ -27,11 +27,11 @@ from talkover.suites.faults.kinds import Fault, fault, faults_in, span_of
 from talkover.suites.faults.packets import damaged, without_spoiled
 from talkover.suites.faults.sound import AgentSound, loud_sounds
 from talkover.suites.faults.waits import Dialogue, Turn
-from talkover.suites.interruptions.kinds import BACKCHANNEL, NOISE
+from talkover.suites.interruptions.kinds import BACKCHANNEL, CUT_IN, NOISE
 from talkover.suites.masking import is_masked, withheld
 from talkover.suites.suite import Call, Score
 
-VERSION = 3  # raise it with any change to these rules, so that stored moments are worked out again
+VERSION = 4  # raise it with any change to these rules, so that stored moments are worked out again
 
 _JOIN_S = 0.5
 # A reply after 3 s is a miss already, and a turn detector that is unsure waits that long on purpose.
@@ -101,11 +101,13 @@ def _turns(events: Log, score: Score) -> list[Turn]:
     lines = entries(events, LineEntry)
     if not lines:
         return sorted(Turn(end["at_s"], end["at_s"]) for end in TURN_END.scored(score["moments"]))
-    return [
+    ignored = [m["at_s"] for m in CUT_IN.scored(score["moments"]) if m.get("interrupted") is False]
+    turns = (
         Turn(line["speech"][0][0], line["speech"][-1][1], _least_last_wait_s(line))
         for line in lines
         if line["kind"] in ("turn", "cut_in") and line.get("ends_turn", True) and line["speech"]
-    ]
+    )
+    return [turn._replace(ignored=any(abs(t - turn.start) < _AT_ONCE_S for t in ignored)) for turn in turns]
 
 
 def _least_last_wait_s(line: LineEntry) -> float:

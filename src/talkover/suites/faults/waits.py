@@ -19,6 +19,7 @@ BLIP_S = 0.2  # a lone sound shorter than this is no word
 
 _STOPPING_S = 0.6  # speech that ends this soon after the caller's turn does not answer it
 _LEAST_WAIT_S, _TIMES_USUAL = 2.2, 2.0  # a caller who goes on sooner had only paused
+_SLOWEST_STOP_S = 2.0
 _SILENT_S = 10.0
 _HOLDING_LINE_S, _ANSWER_TIMES_LONGER = 3.0, 1.25
 _LEAST_REPLIES = 4
@@ -35,6 +36,7 @@ class Turn(NamedTuple):
     start: float
     end: float
     least_last_wait_s: float = 0.0  # if the call ends sooner after it, it may have been a goodbye
+    ignored: bool = False  # it is known not to have interrupted the agent
 
 
 class Wait(NamedTuple):
@@ -43,7 +45,7 @@ class Wait(NamedTuple):
     turn: Turn
     until_s: float
     reply: Span | None  # the agent's first stretch
-    talked_on: bool  # the agent was speaking as the turn ended, and went on
+    talked_on: bool  # the agent spoke through the turn, or past its end, so it may not have heard it
 
     @property
     def span(self) -> Span:
@@ -88,8 +90,16 @@ class Dialogue:
             if going_on and max(turn.start, turn.end - _STOPPING_S) <= going_on.start < turn.end:
                 own = going_on  # a reply that came a little early
             reply = own if own.start < until_s else None
-            waits.append(Wait(turn, until_s, reply, going_on is not None and going_on.start < turn.end))
+            talked_on = (going_on is not None and going_on.start < turn.end) or self._talked_through(turn)
+            waits.append(Wait(turn, until_s, reply, talked_on))
         return waits
+
+    def _talked_through(self, turn: Turn) -> bool:
+        """Whether it finished its own speech about when a cut-in ended. That is a failure to stop."""
+        stretch = span_at(self.spoken, turn.start + BLIP_S)
+        if not stretch or stretch.end < turn.end - _STOPPING_S:
+            return False
+        return turn.ignored or stretch.end - turn.start >= _SLOWEST_STOP_S
 
     @cached_property
     def unanswered(self) -> list[Wait]:
