@@ -32,7 +32,7 @@ def fill(folder: Path, call: dict[str, object], count: int) -> None:
         ]
         entry = {
             "format": analysis.FORMAT,
-            "stamp": analysis._stamp(source, Settings(Rules())),
+            "stamp": analysis.call_stamp(source, Settings(Rules()).signature),
             "call": call | {"moments": moments},
         }
         out.entry(source).write_text(json.dumps(entry))

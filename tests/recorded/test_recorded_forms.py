@@ -67,7 +67,7 @@ def test_m4a_and_webm(scene, measured, tmp_path, name, codec):
 def test_a_headerless_file_beside_one_with_a_header(scene, tmp_path, name, raw, subtype):
     scene.write(tmp_path / name, 8000, subtype, "RAW")
     scene.write(tmp_path / "named-wrongly.raw", 16_000, "PCM_16", "WAV")
-    result = analyze(tmp_path, out=tmp_path / "out", raw=raw)
+    result = analyze(tmp_path, out=tmp_path / "out", raw=raw, agent_channel="right")
     assert (len(result["calls"]), result["notes"]) == (2, [])
     for call in result["calls"]:
         scene.check(call["moments"])

@@ -22,13 +22,14 @@ from talkover.report.page import Page, PageCall, title_of
 from talkover.runs.analysis import MAX_JOBS, AnalysisFolder, StoredCalls, measure_all
 from talkover.runs.cluster import connect
 from talkover.runs.result_folder import REPORT, RESULT
+from talkover.runs.speakers import find_agents, score_mixes, swapped_note, unsure_note
 from talkover.suites.groups.facts import find_facts
 from talkover.suites.groups.summary import add_groups
 from talkover.suites.listening.metrics import words_in
 from talkover.suites.recorded.moments import Rules
 from talkover.suites.recorded.score import RecordedCall, Settings
 from talkover.suites.recorded.short_words import short_words_model
-from talkover.suites.recorded.sources import find_sources
+from talkover.suites.recorded.sources import check_agent_channel, find_sources
 from talkover.suites.recorded.summary import summarise, trouble_s, why_ranked
 
 PAGE_CALLS = 200
@@ -48,6 +49,12 @@ _COLUMNS = (
     "dropped",
 )
 _MAX_REASONS = 30
+_AGENT_PLACES = {
+    "left": "left channel",
+    "right": "right channel",
+    "auto": "its channel was found for each call",
+    None: "one of two voices in a mono mix",
+}
 
 
 def analyze(
@@ -60,6 +67,7 @@ def analyze(
     agent: PathName | None = None,
     agent_offset_s: float = 0.0,
     raw: str | None = None,
+    mono: bool = False,
     transcribe: bool = False,
     transcribe_short: bool = False,
     model: str | None = None,
@@ -77,35 +85,48 @@ def analyze(
 ) -> Result:
     """Measure files and folders of two-channel calls, or the mono files `caller` and `agent`.
 
-    The agent is on the right unless `agent_channel` is "left". `agent_offset_s` is how much later than the
-    caller's its file starts. The folder `out` keeps each call's result, so the same `out` measures only new
+    The agent is on the right unless `agent_channel` is "left" or "auto". `agent_offset_s` is how much later
+    than the caller's its file starts. `raw` is the format of files with no header, such as "s16le:8000:2".
+    `mono` takes every file as a mix, in which the agent speaks "first" or "second", or by default is found.
+    The folder `out` keeps each call's result, so the same `out` measures only new
     and changed files. `jobs` over 1 starts processes, so call it under `if __name__ == "__main__":`.
     `by` names fields to group by: columns of the file `metadata`, "folder", "date", "week" or "month".
     Files that cannot be read are listed under "failed". Raises InputError if none can.
     """
     check_range("--jobs", jobs, 1, MAX_JOBS)
     rules = Rules(join_s, backchannel_s, stop_within_s=stop_within_s, dead_air_s=dead_air_s)
-    sources = find_sources(
-        as_paths(paths), agent_channel, as_path(caller), as_path(agent), agent_offset_s, raw
-    )
+    channel = check_agent_channel(agent_channel, mono=mono)
+    if (finds_agent := mono or channel == "auto") and (caller or agent):
+        raise InputError("--caller and --agent name the two sides. Leave out --mono and --agent-channel.")
+    if mono and (transcribe or transcribe_short):
+        raise InputError("--mono gives no words. Leave out --transcribe and --transcribe-short.")
+    given = None if finds_agent else channel
+    sources = find_sources(as_paths(paths), given, as_path(caller), as_path(agent), agent_offset_s, raw, mono)
     facts = None
     if by or metadata:
         facts = find_facts([s.path for s in sources], as_paths(paths), as_path(metadata), by, date_order)
     if transcribe_short and not transcribe:
         settings = Settings(rules, short_words_model=short_words_model(model, language))
     else:
-        settings = Settings(rules, recogniser(transcribe, model, language))
+        settings = Settings(rules, recogniser(transcribe, model, language), mono=mono)
     with connect(cluster) as client, AnalysisFolder.writing(out) as folder:
-        failed = measure_all(sources, folder, settings, jobs, client, on_progress or (lambda _: None))
-        calls: Sequence[RecordedCall] = StoredCalls(
-            folder, [source for source in sources if source not in failed]
+        workers, failed = (jobs, client, on_progress or (lambda _: None)), dict[Source, str]()
+        if finds_agent:
+            sources, failed = find_agents(sources, folder, *workers, channel)
+        readable = [source for source in sources if source not in failed]
+        failed |= (
+            score_mixes(readable, folder, settings)
+            if mono
+            else measure_all(readable, folder, settings, *workers)
         )
+        readable = [source for source in readable if source not in failed]
+        calls: Sequence[RecordedCall] = StoredCalls(folder, readable)
         if not calls:
             raise nothing_read([failed[source] for source in sources])
         calls = list(calls) if len(calls) <= CALLS_IN_MEMORY else calls
         reasons = failures({source: failed[source] for source in sources if source in failed})
         result = summarise(calls, settings)
-        result["recorded"]["agent_channel"] = calls[0].get("agent_channel")
+        result["notes"][:0] = unsure_note(readable) if channel or mono or agent else swapped_note(calls)
         result |= {"calls": calls, "failed": reasons, "name": name}
         if facts:
             add_groups(result, facts, [source not in failed for source in sources], settings)
@@ -169,7 +190,7 @@ def _page(folder: AnalysisFolder, result: Result) -> Page:
     worst_only = f", of which the worst {PAGE_CALLS} are shown" if len(calls) > PAGE_CALLS else ""
     about = {
         "Recorded calls": f"{len(calls):,}{worst_only}",
-        "Agent": f"{part['agent_channel']} channel" if part["agent_channel"] else calls[0]["agent_path"],
+        "Agent": calls[0].get("agent_path") or _AGENT_PLACES[part["agent_channel"]],
     }
     title = title_of(folder, result.get("name"))
     return Page(folder.path, title, about, result, [_page_call(folder.path, call) for call in worst])

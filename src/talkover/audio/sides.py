@@ -1,7 +1,7 @@
 """The two sides of a recorded call, from one file or two, on one clock and a few minutes at a time."""
 
 import contextlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
@@ -19,7 +19,8 @@ from talkover.core.storage import Stamp
 PART_S, CONTEXT_S = 180, 3
 SEPARATE_TRACKS = (
     "Record each side on a channel of its own (Twilio: RecordingChannels=dual; Vapi: the stereo recording; "
-    "Pipecat: AudioBufferProcessor with num_channels=2), or give one file a side with --caller and --agent."
+    "Pipecat: AudioBufferProcessor with num_channels=2), or give one file a side with --caller and --agent. "
+    "For estimates from a mix, add --mono."
 )
 
 _RELATED = 0.01  # under this squared correlation, the channels are no panned mix
@@ -29,14 +30,16 @@ _SAME_LEVEL_DB = 12.0  # further apart, the fainter one is taken for bleed
 
 @dataclass(frozen=True)
 class Source:
-    """A two-channel file, or the caller's file and the agent's."""
+    """A two-channel file, the caller's file and the agent's, or a mix."""
 
     path: Path
-    agent_left: bool = False
+    agent_left: bool = False  # or in a mix, the first to speak
     agent_path: Path | None = None
     agent_offset_s: float = 0.0  # how much later than the caller's the agent's file starts
     stamp: Stamp | None = field(default=None, compare=False)  # of `path`, where a listing gave it
     raw: RawFormat | None = None  # of a file with no header
+    mono: bool = False
+    agent_is_sure: bool | None = None  # if its side was found, and not given
 
     @property
     def files(self) -> list[Path]:
@@ -47,7 +50,7 @@ class Source:
 class Part:
     """Some minutes of a call, with context either side."""
 
-    signals: Floats  # two rows: the caller and the agent
+    signals: Floats  # two rows: the caller and the agent, or a mix twice
     rate: int
     start_s: float  # of the first sample
     own: Span  # without the context, on the call's clock
@@ -61,10 +64,10 @@ class Sides:
         self.duration_s = 0.0
         self.warnings: list[str] = []
         self._source, self._rate = source, rate
-        self._names = " and ".join(map(str, source.files))
+        self.names = " and ".join(map(str, source.files))
         self._unmixing: Floats | None = None
 
-    def parts(self) -> Iterator[Part]:
+    def parts(self) -> Generator[Part, None, None]:
         products = np.zeros((2, 2))
         with contextlib.ExitStack() as stack:
             streams = [stack.enter_context(open_audio(path, self._source.raw)) for path in self._source.files]
@@ -72,7 +75,8 @@ class Sides:
             blocks = self._pair(streams, rate) if self._source.agent_path else self._stereo(streams[0], rate)
             for part in _parts(blocks, rate):
                 own = _products(part)
-                if self._unmixing is None and own[0, 1] ** 2 > _RELATED * own[0, 0] * own[1, 1]:
+                are_related = own[0, 1] ** 2 > _RELATED * own[0, 0] * own[1, 1]
+                if are_related and self._unmixing is None and not self._source.mono:
                     self._check_panning(part)
                 if self._unmixing is not None:
                     part = replace(part, signals=self._unmixing @ part.signals)
@@ -81,21 +85,23 @@ class Sides:
                 self.duration_s = part.own.end
                 yield part
         self.warnings += [warning for stream in streams for warning in stream.warnings]
-        if _is_one_mix(products):
+        if _is_one_mix(products) and not self._source.mono:
             raise InputError(
-                f"{self._names}: the two channels are identical, so it is a mono mix. {SEPARATE_TRACKS}"
+                f"{self.names}: the two channels are identical, so it is a mono mix. {SEPARATE_TRACKS}"
             )
 
     def _check_panning(self, part: Part) -> None:
         if not (panning := find_panning(part.signals, part.rate)):
             return
-        found = f"{self._names}: is a panned mix, with a voice on both channels"
+        found = f"{self.names}: is a panned mix, with a voice on both channels"
         if not panning.is_exact:
             raise InputError(f"{found}, and they cannot be taken apart exactly. {SEPARATE_TRACKS}")
         self.warnings.append(f"{found}. They were taken apart, each to the side that it leans to.")
         self._unmixing = panning.unmixing
 
     def _stereo(self, stream: AudioStream, rate: int) -> Iterator[Floats]:
+        if self._source.mono:
+            return (np.tile(block.mean(axis=1), (2, 1)) for block in stream.blocks(rate))
         if stream.channels == 1:
             raise InputError(
                 f"{stream.name}: is mono, and a mix does not tell who speaks when. {SEPARATE_TRACKS}"

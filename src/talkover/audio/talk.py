@@ -42,8 +42,15 @@ class Talk(NamedTuple):
     masked: Sequence[Span] = ()  # where a background is too loud to measure the voice
 
 
-def clean_sides(signals: Floats, rate: int) -> list[Talk]:
-    """Cancel each side's leak into the other, and find its speech. `signals` has the caller and the agent."""
+def speech_in_mix(signal: Floats, rate: int) -> list[Span]:
+    return _speech(signal, rate, _levels(signal, rate), None, is_agent=False)[1].spans
+
+
+def clean_sides(signals: Floats, rate: int, agents: Sequence[int] = (1,)) -> list[Talk]:
+    """Cancel each side's leak into the other, and find its speech.
+
+    `signals` has the caller and the agent, unless `agents` says that either row may be the agent.
+    """
     tracks = list(signals)
     levels = [_levels(track, rate) for track in tracks]
     found = (bleed.find_leak(levels[side], levels[1 - side]) for side in (0, 1))
@@ -58,7 +65,8 @@ def clean_sides(signals: Floats, rate: int) -> list[Talk]:
         side: bleed.ceiling(levels[side], levels[1 - side], leak.delay) for side, leak in leaks.items()
     }
     detected = [
-        _speech(tracks[side], rate, levels[side], ceilings.get(side), is_agent=side == 1) for side in (0, 1)
+        _speech(tracks[side], rate, levels[side], ceilings.get(side), is_agent=side in agents)
+        for side in (0, 1)
     ]
     talking = [join(speech.spans, _WORD_GAP_S) for _, speech in detected]
     return [

@@ -28,11 +28,18 @@ Language = Annotated[str, Option(metavar="CODE", help="The language to transcrib
 def analyze(
     paths: Recordings = None,
     agent_channel: Annotated[
-        str | None, Option(metavar="left|right", help="Where the agent is: on the right by default.")
+        str | None,
+        Option(
+            metavar="left|right|auto",
+            help="Where the agent is: right by default. With --mono, it speaks first or second.",
+        ),
     ] = None,
     caller: CallerFile = None,
     agent: AgentFile = None,
     agent_offset: AgentOffset = 0.0,
+    mono: Annotated[
+        bool, Option("--mono", help="Estimate waits, dead air and talk share from mixed calls.")
+    ] = False,
     raw: Annotated[
         str | None,
         Option(metavar="ENCODING:RATE:CHANNELS", help="Of files with no header, such as s16le:8000:2."),
@@ -85,6 +92,7 @@ def analyze(
             agent=agent,
             agent_offset_s=agent_offset,
             raw=raw,
+            mono=mono,
             transcribe=transcribe,
             transcribe_short=transcribe_short,
             model=model,

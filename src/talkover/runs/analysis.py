@@ -6,7 +6,7 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -42,18 +42,35 @@ _MAX_THREADS = 2  # for one call; each holds some minutes of audio
 class AnalysisFolder(ResultFolder):
     kind = FolderKind.ANALYSIS
 
-    def entry(self, source: Source) -> Path:
+    def entry(self, source: Source, holds: str = "call") -> Path:
+        """The file that holds the measured call, or what an earlier step found in it."""
         where = digest([absolute(path) for path in source.files])
-        return self.path / MEASURED / f"{safe_name(source.path.stem)}-{where}.json"
+        name = safe_name(source.path.stem) + ("" if holds == "call" else f".{holds}")
+        return self.path / MEASURED / f"{name}-{where}.json"
+
+    def write_entry(
+        self, source: Source, stamp: str, content: Mapping[str, object], holds: str = "call"
+    ) -> None:
+        (entry := self.entry(source, holds)).parent.mkdir(exist_ok=True)
+        write_json(entry, {"format": FORMAT, "stamp": stamp, holds: content})
+        self.mirror.push(entry)
+
+    def read_entry(self, source: Source, stamp: str, holds: str = "call") -> Mapping[str, object] | None:
+        match read_json(self.entry(source, holds)):
+            case {"format": format_, "stamp": stored, **rest} if (format_, stored) == (FORMAT, stamp):
+                return content if isinstance(content := rest.get(holds), dict) else None
+        return None
 
     def read_call(self, source: Source, settings: Settings) -> RecordedCall | None:
         """None unless it was measured from these very files, with these settings."""
         with contextlib.suppress(InputError):
-            match read_json(self.entry(source)):
-                case {"format": format_, "stamp": stored_stamp, "call": dict(call)}:
-                    if (format_, stored_stamp) == (FORMAT, _stamp(source, settings)):
-                        return cast(RecordedCall, {**_names(source), **call})
+            if call := self.read_entry(source, call_stamp(source, settings.signature)):
+                return cast(RecordedCall, {**_names(source), **call})
         return None
+
+
+# Takes a source, the folder, a number of threads and the source as it was named. Gives why it failed.
+Step = Callable[[Source, AnalysisFolder, int, Source], str | None]
 
 
 class StoredCalls(Sequence[RecordedCall]):
@@ -79,8 +96,8 @@ def _stamps(source: Source) -> list[Stamp]:
         raise InputError(f"{error.filename}: cannot be read ({error.strerror}). Check the path.") from None
 
 
-def _stamp(source: Source, settings: Settings) -> str:
-    how = [source.agent_left, float(source.agent_offset_s), settings.signature, *(source.raw or ())]
+def call_stamp(source: Source, method: str) -> str:
+    how = [source.agent_left, float(source.agent_offset_s), method, *(source.raw or ())]
     return digest([_stamps(source), *how])
 
 
@@ -89,67 +106,89 @@ def _names(source: Source) -> CallFiles:
         return CallFiles(
             path=shown(source.path), agent_path=shown(source.agent_path), agent_offset_s=source.agent_offset_s
         )
-    return {"path": shown(source.path), "agent_channel": "left" if source.agent_left else "right"}
+    names = CallFiles(path=shown(source.path))
+    if source.mono:
+        names["agent_speaks"] = "first" if source.agent_left else "second"
+    else:
+        names["agent_channel"] = "left" if source.agent_left else "right"
+    return names if source.agent_is_sure is None else {**names, "agent_is_sure": source.agent_is_sure}
 
 
 def _moved(source: Source, files: Sequence[Path]) -> Source:
     return replace(source, path=files[0], agent_path=files[1] if source.agent_path else None)
 
 
-def measure(
-    source: Source, folder: AnalysisFolder, settings: Settings, threads: int = 1, named: Source | None = None
-) -> str | None:
-    """Write the call's file. Gives the reason if it cannot be measured, with the file names of `named`."""
-    entry = folder.entry(source)
-    copies: list[Path] = []
-    plays = (
-        not source.agent_path
-        and source.path.suffix.lower() in _PLAYS_IN_A_BROWSER
-        and not as_url(source.path)
-    )
-    draft = folder.path / f".{entry.stem}.part"
+class Reading:
+    """One call's files while they are read, which may be local copies. Messages use the names of `named`."""
 
-    def renamed(text: str) -> str:
-        for copy, path in zip(copies, (named or source).files, strict=False):
+    def __init__(self, source: Source, folder: AnalysisFolder, named: Source) -> None:
+        self._source, self._folder, self._named = source, folder, named
+        self._copies: list[Path] = []
+        self._stem = folder.entry(source).stem + ("-mono" if source.mono else "")
+        self._draft = folder.path / f".{self._stem}.part"
+        self._plays = (
+            not source.agent_path
+            and source.path.suffix.lower() in _PLAYS_IN_A_BROWSER
+            and not as_url(source.path)
+        )
+
+    @contextlib.contextmanager
+    def sides(self) -> Iterator[Sides]:
+        with contextlib.ExitStack() as stack:
+            stack.callback(self._draft.unlink, missing_ok=True)
+            self._copies += [stack.enter_context(local_file(path)) for path in self._source.files]
+            yield Sides(_moved(self._source, self._copies))
+
+    def parts(self, sides: Sides) -> Iterator[Part]:
+        return sides.parts() if self._plays else _copied(sides.parts(), self._draft)
+
+    def keep_audio(self) -> str:
+        """The file that the report plays, once `parts` has been read."""
+        if self._plays:
+            return os.path.realpath(self._source.path)
+        (self._folder.path / MEASURED).mkdir(exist_ok=True)
+        audio = f"{MEASURED}/{self._stem}.flac"
+        self._folder.mirror.push(self._draft.replace(self._folder.path / audio))
+        return audio
+
+    def renamed(self, text: str) -> str:
+        for copy, path in zip(self._copies, self._named.files, strict=False):
             text = text.replace(str(copy), shown(path))
         return text
 
+
+def measure(
+    settings: Settings, source: Source, folder: AnalysisFolder, threads: int, named: Source
+) -> str | None:
+    """Write the call's file. Gives the reason if it cannot be measured, with the file names of `named`."""
+    reading, name = Reading(source, folder, named), shown(named.path)
     try:
-        as_it_was = _stamp(source, settings)  # first, so that a file that is still growing is measured again
-        with contextlib.ExitStack() as stack:
-            copies += [stack.enter_context(local_file(path)) for path in source.files]
-            sides = Sides(_moved(source, copies))
-            parts = sides.parts() if plays else _copied(sides.parts(), draft)
+        as_it_was = call_stamp(source, settings.signature)  # first, in case the file is still growing
+        with reading.sides() as sides:
             inspection = Inspection(settings.rules, settings.short_words_model, threads)
-            caller, agent = detect_and_transcribe(parts, settings.recogniser, threads, inspection)
-        mute = [name for name, side in (("caller", caller), ("agent", agent)) if not side.speech]
-        if mute:
-            sides.warnings.append(f"{copies[0]}: no speech was found from the {' or the '.join(mute)}.")
-        if source.raw and (mute or inspection.noise(agent.speech)):
-            sides.warnings.append(f"{copies[0]}: if it has no header, --raw may give the wrong format.")
-        if masked_s := total(agent.masked):
-            sides.warnings.append(
-                f"{copies[0]}: for {masked_s:.0f} s {TOO_LOUD}, so those moments are not scored."
+            caller, agent = detect_and_transcribe(
+                reading.parts(sides), settings.recogniser, threads, inspection
             )
-        audio = os.path.realpath(source.path) if plays else f"{MEASURED}/{entry.stem}.flac"
+            audio = reading.keep_audio()
+        warnings = list(map(reading.renamed, sides.warnings))
+        mute = [who for who, side in (("caller", caller), ("agent", agent)) if not side.speech]
+        if mute:
+            warnings.append(f"{name}: no speech was found from the {' or the '.join(mute)}.")
+        if source.raw and (mute or inspection.noise(agent.speech)):
+            warnings.append(f"{name}: if it has no header, --raw may give the wrong format.")
+        if masked_s := total(agent.masked):
+            warnings.append(f"{name}: for {masked_s:.0f} s {TOO_LOUD}, so those moments are not scored.")
         measured = score_call(caller, agent, sides.duration_s, settings, inspection)
-        entry.parent.mkdir(exist_ok=True)
-        if not plays:
-            folder.mirror.push(draft.replace(folder.path / audio))
-        call = {**measured, "warnings": list(map(renamed, sides.warnings)), "audio": audio}
-        write_json(entry, {"format": FORMAT, "stamp": as_it_was, "call": call})
-        folder.mirror.push(entry)
+        folder.write_entry(source, as_it_was, {**measured, "warnings": warnings, "audio": audio})
     except InputError as error:
-        return renamed(str(error))
-    finally:
-        draft.unlink(missing_ok=True)
+        return reading.renamed(str(error))
     return None
 
 
-def _measure_elsewhere(out: str, settings: Settings, threads: int, job: tuple[Source, Source]) -> str | None:
+def _elsewhere(step: Step, out: str, threads: int, job: tuple[Source, Source]) -> str | None:
     """In another process, which may have another working folder, or be on another machine."""
     with AnalysisFolder.on_worker(out) as folder:
-        return measure(job[1], folder, settings, threads, named=job[0])
+        return step(job[1], folder, threads, job[0])
 
 
 def _copied(parts: Iterable[Part], path: Path) -> Iterator[Part]:
@@ -177,14 +216,34 @@ def measure_all(
 ) -> dict[Source, str]:
     """Measure the calls that the folder lacks, on `jobs` cores or a cluster. Gives each failure's reason."""
     waiting = [source for source in sources if not folder.read_call(source, settings)]
-    sizes = {source: _size(source) for source in waiting}
-    waiting.sort(key=sizes.__getitem__, reverse=True)  # so that no long call starts last
-    all_bytes = sum(sizes.values())
     # The recogniser uses the cores itself, and each process would hold a copy of it.
-    cores = 1 if settings.recogniser or client else jobs
+    cores = 1 if settings.recogniser else jobs
+    failed = map_calls(partial(measure, settings), waiting, folder, cores, client, on_progress)
+    for source in waiting:
+        if source not in failed and not folder.read_call(source, settings):
+            failed[source] = changed(source)
+    return failed
+
+
+def changed(source: Source) -> str:
+    return f"{shown(source.path)}: changed while it was measured. Run again."
+
+
+def map_calls(
+    step: Step,
+    sources: Sequence[Source],
+    folder: AnalysisFolder,
+    jobs: int,
+    client: Any,
+    on_progress: OnProgress,
+) -> dict[Source, str]:
+    """Take each call through a step that writes to the folder. Gives each failure's reason."""
+    sizes = {source: _size(source) for source in sources}
+    waiting = sorted(sources, key=sizes.__getitem__, reverse=True)  # so that no long call starts last
+    all_bytes, cores = sum(sizes.values()), 1 if client else jobs
     processes = min(cores, len(waiting)) if all_bytes > _WORTH_PROCESSES_BYTES else 1
     out = folder.mirror.url or absolute(folder.path)
-    work = partial(_measure_elsewhere, out, settings, min(cores // processes, _MAX_THREADS))
+    work = partial(_elsewhere, step, out, min(cores // processes, _MAX_THREADS))
     todo = [(source, _moved(source, [Path(absolute(path)) for path in source.files])) for source in waiting]
     failed, done_bytes = {}, 0
     with _executor(processes) as executor:
@@ -198,9 +257,6 @@ def measure_all(
             done_bytes += sizes[source]
             on_progress(Progress(done, len(failed), len(waiting), done_bytes / all_bytes))
     folder.mirror.pull()
-    for source in waiting:
-        if source not in failed and not folder.read_call(source, settings):
-            failed[source] = f"{shown(source.path)}: changed while it was measured. Run again."
     return failed
 
 

@@ -18,6 +18,7 @@ from talkover.suites.suite import CallScore
 
 _EXAMPLES = 3
 _MAX_NOTE = 200
+IN_A_MIX: tuple[Name, ...] = ("dead_air",)  # all that a mono recording shows
 _ONLY_LIVE: tuple[Name, ...] = ("early_hang_up", "cut_goodbye")
 
 
@@ -41,8 +42,8 @@ Figures = dict[str, FaultFigures]  # by kind
 class FaultCounter:
     """Takes one call at a time, and keeps only its numbers."""
 
-    def __init__(self, *, sees_hang_ups: bool) -> None:
-        self._kinds = [name for name in FAULTS if sees_hang_ups or name not in _ONLY_LIVE]
+    def __init__(self, *, sees_hang_ups: bool, only: Sequence[Name] = ()) -> None:
+        self._kinds = only or [name for name in FAULTS if sees_hang_ups or name not in _ONLY_LIVE]
         self._clusters: list[Hashable] = []  # of each call
         self._faulty: dict[Name, set[int]] = defaultdict(set)  # places in that list
         self._counts: Counter[Name] = Counter()
@@ -88,6 +89,8 @@ def _telling(place: Fault | Example) -> tuple[bool, bool]:
 
 
 def _has(name: Name, score: CallScore) -> bool | None:
+    if "agent_speaks" in score and name not in IN_A_MIX:
+        return None
     return bool(faults_in(score["moments"], name)) if score.get("faults_checked") else None
 
 

@@ -41,7 +41,9 @@ class RecordedFigures(Stored):
     dead_air_per_min: Figure | None  # in which the caller waited for the agent
     told_by: ToldBy
     listening: dict[str, ListenerFigures]  # of "agent" and "caller"
-    agent_channel: str | None
+    agent_channel: str | None  # "auto" if it was found for each call
+    mono: NotRequired[bool]  # if so, every figure is an estimate
+    agent_talk_share: NotRequired[Figure | None]  # of a mono mix
 
 
 def _overlap(key: str, kind: MomentKind[kinds.Overlap], sound: str, plot: str | None) -> list[AnyMetric]:
@@ -91,7 +93,7 @@ def clear_s(call: Measured) -> float:
 
 
 def _talk_overs_per_min(call: Measured) -> float | None:
-    seconds = clear_s(call)
+    seconds = 0 if "agent_speaks" in call else clear_s(call)  # a mono mix hides them
     return 60 * len(kinds.TALK_OVER.scored(call["moments"])) / seconds if seconds >= 1 else None
 
 
@@ -136,4 +138,5 @@ TALK_OVERS: AnyMetric = Metric(
     better="lower",
     gated=True,
 )
+TALK_SHARE: AnyMetric = Metric("agent_talk_share", "The agent's share of the talk")
 DEAD_AIR: AnyMetric = Metric("dead_air_per_min", "Dead air, times a minute", "number")

@@ -18,12 +18,15 @@ from talkover.suites.recorded.metrics import (
     SLOW_ANSWER_LATENCY,
     SLOW_LATENCY,
     TALK_OVERS,
+    TALK_SHARE,
     RecordedFigures,
 )
 
 _LISTENING = tuple(side_by_side("listening.agent", "listening.caller", "the caller"))
 # Their waits follow other rules than the wait for a reply, and a reader would not know which to believe.
 _LISTENING_SHOWN = tuple(metric for metric in _LISTENING if metric.unit != "s")
+# From benchmarks/speakers.py.
+MONO_ERROR = "These are estimates from a mono mix."
 
 
 def _short_sound(figures: RecordedFigures) -> str:
@@ -34,16 +37,21 @@ def _short_sound(figures: RecordedFigures) -> str:
 class RecordedPart(Part[RecordedFigures]):
     name = "recorded"
     figures_type = RecordedFigures
-    metrics = (*OF_MOMENTS, BASE_RATE, TALK_OVERS, DEAD_AIR, *_LISTENING)
+    metrics = (*OF_MOMENTS, BASE_RATE, TALK_OVERS, DEAD_AIR, TALK_SHARE, *_LISTENING)
     kinds = (kinds.CUT_IN, kinds.TALK_OVER, kinds.BACKCHANNEL, kinds.SHORT_SOUND, kinds.REPLY, kinds.SILENCE)
     plays_a_caller = False
 
     def rows(self, figures: RecordedFigures) -> list[Row]:
         within, base = f"Stops within {figures['stop_within_s']:g} s", figures["base_stop_rate"]
-        return [
+        waits = [
             LATENCY.row(figures),
             SLOW_LATENCY.row(figures),
             *(m.row(figures) for m in (ANSWER_LATENCY, SLOW_ANSWER_LATENCY) if figures.get("holding_lines")),
+        ]
+        if figures.get("mono"):
+            return [*waits, DEAD_AIR.row(figures), TALK_SHARE.row(figures)]
+        return [
+            *waits,
             CUT_IN[0].row(figures, f"{within} of a cut-in"),
             Row("ends anyway, with no cut-in", base, detail=True),
             *(time.row(figures) for time in CUT_IN[1:]),
@@ -54,13 +62,20 @@ class RecordedPart(Part[RecordedFigures]):
         ]
 
     def sections(self, figures: RecordedFigures) -> Iterator[Section]:
+        if figures.get("mono"):
+            yield Section("Estimates from mono recordings", self.rows(figures), list(self.basis(figures)))
+            return
         yield Section("Recorded calls", self.rows(figures), list(self.remarks(figures)))
         whole = "Each side as the other's listener, over whole calls."
         yield Section("How the agent listens", [metric.row(figures) for metric in _LISTENING_SHOWN], [whole])
 
     def basis(self, figures: RecordedFigures) -> Iterator[str]:
         size = f"{pluralise(figures['calls'], 'call')}, {figures['duration_s'] / 60:,.1f} minutes."
-        if channel := figures["agent_channel"]:
+        if figures.get("mono"):
+            size += f" {MONO_ERROR} A mix does not show stops, backchannels or talk-overs."
+        elif (channel := figures["agent_channel"]) == "auto":
+            size += " The agent's channel was found for each call."
+        elif channel:
             other = "left" if channel == "right" else "right"
             size += (
                 f" The agent was taken from the {channel} channel; if not so, use --agent-channel {other}."
@@ -85,6 +100,17 @@ class RecordedPart(Part[RecordedFigures]):
         beside = [SLOW_LATENCY.row(figures, "Slow wait (p90)")]
         if figures.get("holding_lines"):
             beside.append(SLOW_ANSWER_LATENCY.row(figures, "Slow wait, past “let me check”"))
+        if figures.get("mono"):
+            yield Behaviour(
+                LATENCY.row(figures, REPLIES), beside, kinds.REPLY.name, "typical wait, estimated"
+            )
+            yield Behaviour(
+                DEAD_AIR.row(figures, "Leaves dead air"), [], "dead_air", "times a minute, estimated"
+            )
+            yield Behaviour(
+                TALK_SHARE.row(figures, "Does the talking"), [], kinds.REPLY.name, "of the talk, estimated"
+            )
+            return
         yield Behaviour(LATENCY.row(figures, REPLIES), beside, kinds.REPLY.name, "typical wait")
         within, anyway = f"within {figures['stop_within_s']:g} s", BASE_RATE.row(figures)
         time = CUT_IN[1].row(figures, "Typical time to stop")

@@ -26,7 +26,7 @@ class Measured(Stored):
     agent: Sequence[Span]
     moments: list[RecordedMoment]
     base_rate: BaseRate
-    listening: dict[str, ListenerMetrics]  # of "agent" and "caller"
+    listening: dict[str, ListenerMetrics]  # of "agent" and "caller", except in a mono mix
     masked: NotRequired[Sequence[Span]]  # where a background is too loud to measure the agent
     words: NotRequired[dict[str, list[Word]]]  # likewise, if they were transcribed
 
@@ -34,6 +34,8 @@ class Measured(Stored):
 class CallFiles(Stored):
     path: str
     agent_channel: NotRequired[str]  # of a two-channel file
+    agent_speaks: NotRequired[str]  # of a mono mix: "first" or "second"
+    agent_is_sure: NotRequired[bool]  # of either, if it was found and not given
     agent_path: NotRequired[str]  # of a pair of mono files
     agent_offset_s: NotRequired[float]
 
@@ -49,12 +51,14 @@ class Settings:
     rules: Rules
     recogniser: Recogniser | None = None
     short_words_model: str | None = None  # with no recogniser: for only the stretches that need words
+    mono: bool = False
 
     @property
     def signature(self) -> str:
         words = f"{self.recogniser.model},{self.recogniser.language}" if self.recogniser else "none"
         words = f"{self.short_words_model},short" if self.short_words_model else words
-        return f"recorded:{self.rules}|words:{words}|speech:{TALK_DETECTOR}|scorer={SCORER_VERSION}"
+        kind = "mono" if self.mono else "recorded"
+        return f"{kind}:{self.rules}|words:{words}|speech:{TALK_DETECTOR}|scorer={SCORER_VERSION}"
 
     @property
     def words_decide(self) -> bool:

@@ -28,6 +28,7 @@ def find_sources(
     agent: Path | None,
     agent_offset_s: float,
     raw: str | None = None,
+    mono: bool = False,
 ) -> list[Source]:
     raw_format = None if raw is None else headerless.parse_raw_format(raw)
     if agent_channel is not None and agent_channel.lower() not in _CHANNELS:
@@ -54,9 +55,22 @@ def find_sources(
             _LOG.info("Left out %s with no header in %s. See --raw.", left_out, printable(shown(path)))
             found = known
         for file, stamp in found.items():
-            source = Source(file, str(agent_channel).lower() == "left", stamp=stamp, raw=raw_format)
+            source = Source(
+                file, str(agent_channel).lower() == "left", stamp=stamp, raw=raw_format, mono=mono
+            )
             sources.setdefault(absolute(file), source)
     return list(sources.values())
+
+
+def check_agent_channel(agent_channel: str | None, *, mono: bool) -> str | None:
+    """As `analyze` takes it, in lower case."""
+    choices = ("auto", "first", "second") if mono else (*_CHANNELS, "auto")
+    if agent_channel is not None and agent_channel.lower() not in choices:
+        when = " with --mono" if mono else ""
+        raise InputError(
+            f"--agent-channel cannot be '{agent_channel}'{when}. {suggest(agent_channel, choices)}"
+        )
+    return agent_channel and agent_channel.lower()
 
 
 def is_analysis(folder: Path) -> bool:

@@ -10,7 +10,7 @@ from talkover.core.figures import BOOTSTRAP, Bootstrap, Figure, Sample, ratio
 from talkover.core.result import Result, Summary, new_result
 from talkover.core.rows import time_taken
 from talkover.suites.faults.kinds import FAULTS, faults_in
-from talkover.suites.faults.part import FaultCounter
+from talkover.suites.faults.part import IN_A_MIX, FaultCounter
 from talkover.suites.listening.metrics import ListenerMetrics
 from talkover.suites.listening.summary import listener_figures
 from talkover.suites.metric import AnyMetric
@@ -48,13 +48,14 @@ def summarise(calls: Iterable[RecordedCall], settings: Settings) -> Result:
     samples: defaultdict[str, _Samples] = defaultdict(_Samples)
     listeners: dict[str, list[tuple[int, ListenerMetrics]]] = {"agent": [], "caller": []}
     counts: Counter[str] = Counter()
-    warnings, agent_channel, faults = [], None, FaultCounter(sees_hang_ups=False)
+    warnings, agent_channel = [], None
+    faults = FaultCounter(sees_hang_ups=False, only=IN_A_MIX if settings.mono else ())
     for number, call in enumerate(calls):
         cluster = number % MAX_CLUSTERS
         for name, value in _numbers(call):
             samples[name].clusters.append(cluster)
             samples[name].values.append(value)
-        if not call.get("masked"):
+        if not (call.get("masked") or settings.mono):
             for side, rows in listeners.items():
                 rows.append((cluster, call["listening"][side]))
         faults.add(call["path"], cluster, call["moments"])
@@ -64,7 +65,8 @@ def summarise(calls: Iterable[RecordedCall], settings: Settings) -> Result:
             if moment["kind"] == "cut_in" or moment["kind"] == "backchannel":
                 counts.update([moment["kind"], moment["told_by"]])
             counts["holding_lines"] += "answer_ms" in moment
-        agent_channel = agent_channel or call.get("agent_channel")
+        if "agent_channel" in call:
+            agent_channel = "auto" if "agent_is_sure" in call else call["agent_channel"]
         warnings += call["warnings"]
     bootstrap = Bootstrap(range(min(len(samples["minutes"]), MAX_CLUSTERS)))
 
@@ -99,6 +101,9 @@ def summarise(calls: Iterable[RecordedCall], settings: Settings) -> Result:
         "listening": {side: listener_figures(rows, bootstrap) for side, rows in listeners.items()},
         "agent_channel": agent_channel,
     }
+    if settings.mono:
+        figures["mono"], figures["talk_overs_per_min"] = True, None
+        figures["agent_talk_share"] = share("agent_s", "talk_s")
     if len(warnings) > _MAX_WARNINGS:
         warnings[_MAX_WARNINGS:] = [
             f"result.json has {len(warnings) - _MAX_WARNINGS} more warnings, by call."
@@ -113,6 +118,9 @@ def _numbers(call: RecordedCall) -> Iterator[tuple[str, float]]:
     if (clear_s := metrics.clear_s(call)) < 1:
         return
     yield "clear_minutes", clear_s / 60
+    if "agent_speaks" in call:
+        yield "agent_s", (agent_s := total(to_spans(call["agent"])))
+        yield "talk_s", agent_s + total(to_spans(call["caller"]))
     if call["base_rate"]["undisturbed_s"]:
         yield "undisturbed_s", call["base_rate"]["undisturbed_s"]
         yield "ending_s", call["base_rate"]["ending_s"]
