@@ -86,7 +86,8 @@ def find_roles(timings: Sequence[Timing], voices: Floats) -> list[Role]:
 
     def own_clues(number: int) -> list[float]:
         first, second = matches(number).sum(axis=(0, 1)).tolist()
-        most = max(first, second)
+        if (most := max(first, second)) <= 2 * min(first, second):  # both recur, as with a simulated caller
+            return [*timings[number], 0.0]
         return [*timings[number], _RECURRENCE * (second - first) / (most + 1) * min(1, most / enough)]
 
     their_clues, roles = np.array([own_clues(number) for number in compared]), []

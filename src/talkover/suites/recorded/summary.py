@@ -9,6 +9,7 @@ from typing import Any
 from talkover.core.figures import BOOTSTRAP, Bootstrap, Figure, Sample, ratio
 from talkover.core.result import Result, Summary, new_result
 from talkover.core.rows import time_taken
+from talkover.core.spans import to_spans, total
 from talkover.suites.faults.kinds import FAULTS, faults_in
 from talkover.suites.faults.part import IN_A_MIX, FaultCounter
 from talkover.suites.listening.metrics import ListenerMetrics
