@@ -12,6 +12,8 @@ from pathlib import Path
 import pytest
 import typer.main
 
+from talkover.audio.whisper_files import is_on_disk
+from talkover.calls.live_words import DEFAULT_MODEL
 from talkover.cli import app
 from talkover.scripts.load import ScriptFile, load_any
 
@@ -70,6 +72,11 @@ def test_the_example_conversations_load(tmp_path):
         assert load_any(tmp_path / "example.yaml")[0].script.answers
 
 
+def test_the_tutorial_shows_its_script_as_it_is():
+    [shown] = blocks(ROOT / "docs" / "tutorial.md", "yaml")
+    assert (ROOT / "examples" / "book.yaml").read_text().endswith(shown)
+
+
 def test_the_python_example_runs(tmp_path):
     example = blocks(ROOT / "docs" / "python.md", "python")[0]
     printed = subprocess.check_output([sys.executable, "-c", example], cwd=tmp_path, text=True)
@@ -78,9 +85,10 @@ def test_the_python_example_runs(tmp_path):
 
 @pytest.mark.alone
 @pytest.mark.skipif(not find_spec("pipecat"), reason="needs the pipecat-example extra")
+@pytest.mark.skipif(not is_on_disk(DEFAULT_MODEL), reason=f"needs {DEFAULT_MODEL}")
 def test_the_tutorial(cli, tmp_path):
-    shutil.copytree(ROOT / "examples" / "dictation", tmp_path / "examples" / "dictation")
-    start = [sys.executable, ROOT / "examples" / "pipecat_bot.py", "--port", "0"]
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    start = [sys.executable, ROOT / "examples" / "workflow_bot.py", "--port", "0"]
     with subprocess.Popen(start, stdout=subprocess.PIPE, text=True) as bot:
         try:
             address = re.search(r"127\.0\.0\.1:\d+", bot.stdout.readline())[0]
@@ -91,9 +99,7 @@ def test_the_tutorial(cli, tmp_path):
                 said.append(done.out)
         finally:
             bot.terminate()
-    phone_calls = tmp_path.glob("runs/default/calls/*phone-number*/moments.json")
-    assert any(
-        m.get("waited") is False for file in phone_calls for m in json.loads(file.read_text())["moments"]
-    )
-    assert "Recommended: wait=1.8" in said[1]
-    assert "worse   end_of_turn.strict_pause_handling" in said[-1]
+    assert 'worse   Stops for an "mm-hmm"' in said[-2]
+    assert (tmp_path / "compare.html").is_file()
+    probes = json.loads((tmp_path / "runs/read-back/result.json").read_text())["conversation"]["probes"]
+    assert probes["pause"]["cost"]["value"] > 0

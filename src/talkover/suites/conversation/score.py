@@ -45,7 +45,8 @@ def score_call(call: Call, recording: Recording) -> EndOfTurnScore:
         *_by_reply(stimuli, entries(events, ReplyEntry)),
         *outcome_moments(call.script, planned["rules"], events, recording.duration_s),
     ]
-    return {**score, "caller": played_speech(events), "moments": moments}
+    # This caller goes by the words, so the note on guessed holding lines does not apply.
+    return {**score, "caller": played_speech(events), "moments": moments, "guessed_holding_lines": 0}
 
 
 def _due(call: Call, events: Log) -> Call:

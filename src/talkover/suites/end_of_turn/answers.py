@@ -22,7 +22,14 @@ def time_answers(ends: Sequence[TurnEnd], replies: Sequence[Span], turns: Sequen
         Span(e["start_s"], e["end_s"]) for e in entries(events, HoldingEntry) if e["known_by"] != "sound"
     ]
     known = {reply for reply in replies if any(reply.overlaps(line) for line in logged)}
-    guessed = {own[0] for own in said if len(own) > 1 and came_back_by_itself(*own[:2])} - known
+    heard = [Span(e["start_s"], e["end_s"]) for e in entries(events, HeardEntry)]
+    guessed = {
+        own[0]
+        for end, own in zip(ends, said, strict=True)
+        if len(own) > 1 and came_back_by_itself(*own[:2])
+        # One that began over the caller, and whose words are no holding line, was merely cut off.
+        if not (end["over_agent"] and any(own[0].overlaps(span) for span in heard))
+    } - known
     for end, own in zip(ends, said, strict=True):
         # The caller may have spoken too soon after a line that proved elsewhere to be a holding line.
         held = [r in known or any(abs(r.duration - g.duration) <= _SAME_LINE_S for g in guessed) for r in own]
