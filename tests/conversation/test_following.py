@@ -294,6 +294,8 @@ def test_a_model_that_fails_is_reported_and_the_caller_goes_on(tmp_path):
     result = run(tmp_path, script, options=SHORT, caller_model=lambda messages: "Certainly!")
     assert items(tmp_path) == ["open", "(otherwise)"]
     assert any("the caller's model" in note for note in result["notes"])
+    with pytest.raises(talkover.InputError, match="other settings: its caller_model is"):
+        run(tmp_path, script, options=SHORT)
 
 
 class Keypad(Workflow):

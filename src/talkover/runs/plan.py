@@ -22,6 +22,7 @@ from talkover.scripts.load import find_scripts
 from talkover.scripts.manifest import check_manifest, read_manifest
 from talkover.scripts.tags import other_ids
 from talkover.suites.conditions import CLEAN, check_conditions
+from talkover.suites.conversation.play import follows_the_agent
 from talkover.suites.registry import DEFAULT, SUITES, AnySuite, find_suite
 from talkover.suites.suite import PlannedCall, Selection
 
@@ -97,9 +98,20 @@ def plan_run(settings: RunSettings, runs: int = 1) -> RunPlan:
         source,
         [_repeated(planned, n + 1, settings.prompt) for n in range(settings.repeats) for planned in calls],
         settings.parallel or (1 if source.sample_driven else DEFAULT_PARALLEL),
-        {name: getattr(settings, name) for name in defaults(STORED)},
+        {name: getattr(settings, name) for name in defaults(STORED)} | _caller_settings(calls, selection),
         dataset,
     )
+
+
+def _caller_settings(calls: Sequence[PlannedCall], selection: Selection) -> dict[str, JsonValue]:
+    """The models by which a caller follows the agent. With others, a call may take another way."""
+    if not any(follows_the_agent(planned.call) for planned in calls):
+        return {}
+    model = selection.caller_model
+    return {
+        "caller_model": f"{model.name} ({model.description['fingerprint']})" if model else None,
+        "transcribe_model": selection.transcribe_model or live_words.DEFAULT_MODEL,
+    }
 
 
 def _caller_model(settings: RunSettings) -> ChatModel | None:
