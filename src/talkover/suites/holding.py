@@ -29,9 +29,8 @@ def guessed_note(scores: Sequence[Score]) -> list[str]:
     if not (count := sum(score.get("guessed_holding_lines", 0) for score in scores)):
         return []
     return [
-        f"after {pluralise(count, 'short line')}, the agent came back by itself with more, so the caller "
-        "took such lines for holding lines. It may have spoken too soon after others: with --transcribe, "
-        "it goes by their words."
+        f"the agent came back by itself after {pluralise(count, 'short line')}, so the caller took such "
+        "lines for holding lines. It can miss some, unless --transcribe gives it the words."
     ]
 
 
