@@ -62,6 +62,11 @@ DROP_REASONS = {
     "event_not_reached": "the call ended before it",
     "beyond_schedule": "the schedule had no place left for it",
     "call_failed": "calls failed",
+    "agent_never_answered": "the agent never answered",
+    "reply_already_stimulated": "a clip had already been played into that reply",
+    "stimulus_inside_control_window": "a clip was played just after it",
+    "caller_audio_near_control": "the caller spoke too near it",
+    "anchor_reply_replaced_before_injection": "the agent had begun another reply",
 }
 REMEDIES = {
     NOT_SPEAKING: "Cekura's schedule needs answers of 12 s, where the built-in scripts fit any",
