@@ -5,6 +5,7 @@ import gc
 import sys
 import time
 from collections.abc import Iterator
+from importlib import import_module
 
 _BUSY_SHARE = 0.55  # of a core. Above it, work on the other core is enough to make frames late
 _MEASURE_S = 0.5
@@ -14,6 +15,7 @@ _MAX_WAIT_S = 20.0
 @contextlib.contextmanager
 def low_latency_interpreter() -> Iterator[None]:
     """By default a busy thread keeps the interpreter for 5 ms at a time, and a full collection for longer."""
+    import_module("numpy.ma")  # or the first call to end would import it, and hold up the others
     interval = sys.getswitchinterval()
     sys.setswitchinterval(0.0002)
     gc.freeze()
