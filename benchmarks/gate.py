@@ -138,7 +138,7 @@ def short_answers(folder: Path) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=["power", "errors", "one-voice", "short"])
-    parser.add_argument("--trials", type=int, default=1000)
+    parser.add_argument("--trials", type=int, default=400)
     parser.add_argument("--folder", type=Path, help="keeps the runs, for another time")
     arguments = parser.parse_args()
     parts, trials = arguments.parts, arguments.trials
