@@ -22,7 +22,6 @@ from measuring import SUPPORT, TALKOVER, exit_status, hold
 
 # isort: split
 import peers
-from material import moments
 
 from talkover.core.files import dig
 
@@ -82,34 +81,40 @@ def run(name: str, kind: str, *flags: str, booking: bool = False) -> Path:
         hold(f"  {key}", dig(result, *key.split("."), "value") or 0, at_least=least)
     for key in FIGURES:
         if figure := dig(result, *key.split(".")):
-            print(f"  {key}: {figure}")
+            print(f"  {key}: {figure['value']:.2f} of {figure['n']}, within {figure['ci95']}")
     for text in [*result["failed"], *result["incomplete"], *result["notes"]]:
         print(f"  {text}")
     return folder / "run"
 
 
-def same_bot() -> None:
-    runs = [run(f"{kind}-timeout", kind, *PLAIN_TIMEOUT) for kind in ("twilio", "webrtc")]
+def pairs(runs: list[Path], kind: str, key: str) -> np.ndarray:
+    """The two values of each moment that was scored in both runs."""
+    first, second = (
+        {
+            (file.parent.name, moment["id"]): moment[key]
+            for file in one.glob("calls/*/moments.json")
+            for moment in json.loads(file.read_text())["moments"]
+            if moment["kind"] == kind and not moment.get("dropped") and moment.get(key) is not None
+        }
+        for one in runs
+    )
+    return np.array([(first[place], second[place]) for place in first.keys() & second], float).reshape(-1, 2)
 
-    def pairs(kind: str, key: str) -> np.ndarray:
-        values = [
-            [None if moment.get("dropped") else moment.get(key) for moment in moments(one, kind)]
-            for one in runs
-        ]
-        return np.array([pair for pair in zip(*values, strict=True) if None not in pair], float)
 
+def same_bot(runs: list[Path]) -> None:
+    """The runs are Twilio's and WebRTC's."""
     for kind, key in [("turn_end", "latency_ms"), ("cut_in", "stop_ms")]:
-        more_ms = np.median(differences := np.diff(pairs(kind, key)))
+        more_ms = np.median(differences := np.diff(pairs(runs, kind, key)))
         print(f"{key} is {more_ms:.0f} ms more over WebRTC, in the median of {len(differences)} pairs")
         hold(f"{key}: off the stated {WEBRTC_ADDS_MS:g} ms by", abs(more_ms - WEBRTC_ADDS_MS), at_most=20)
-    for kind, key in [("pause", "waited"), ("backchannel", "interrupted"), ("noise", "interrupted")]:
-        same = np.diff(pairs(kind, key)) == 0
+    for kind, key in [("pause", "waited"), *((kind, "interrupted") for kind in ("cut_in", "backchannel"))]:
+        same = np.diff(pairs(runs, kind, key)) == 0
         hold(f"{kind}: the same verdict, of {len(same)}", np.mean(same), at_least=0.9)
 
 
 def measure(part: str) -> None:
     if part == "same-bot":
-        same_bot()
+        same_bot([run(f"{kind}-timeout", kind, *PLAIN_TIMEOUT) for kind in ("twilio", "webrtc")])
     elif part == "frameworks":
         run("livekit-agent", "livekit-agent")
         run("pipecat", "pipecat")
