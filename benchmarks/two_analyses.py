@@ -125,5 +125,5 @@ for name, own in bots.items():
     hold(f"  drawn from the replies in {name}", drawn_calls_fail(own, SLOWER_S), at_least=80)
     hold("    and with no change", drawn_calls_fail(own, 0), at_most=5)
 hold("  the recordings, which are of people and of two bots", slower_calls_fail(whole), at_least=80)
-print(f"    and 2 s slower: {slower_calls_fail(whole, 2):.0f}")
+print(f"    and if they are 2.5 s slower: {slower_calls_fail(whole, 2.5):.0f}")
 sys.exit(exit_status())

@@ -8,7 +8,7 @@ import numpy as np
 from talkover.core.figures import Values
 
 _MAX_VALUES = 500  # of a side, which are evenly spaced ranks if it has more
-_REACH = 2.5  # standard errors, about as far as an interval goes
+_REACH = 2  # standard errors either side
 
 
 class RankShift:
@@ -25,10 +25,9 @@ class RankShift:
 
     def error(self, rank_error: float) -> float:
         """The shift's standard error, from that of the difference in mean rank."""
-        if not (reach := min(0.5, _REACH * rank_error)):
-            return 0.0
+        reach = np.tanh(2 * _REACH * rank_error) / 2  # on the logit scale, since ranks end at 0 and 1
         low, high = np.quantile(self._differences, [0.5 - reach, 0.5 + reach])
-        return float(high - low) * rank_error / (2 * reach)
+        return float(high - low) / (2 * _REACH)
 
 
 def _thinned(values: Values) -> Values:

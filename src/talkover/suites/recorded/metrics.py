@@ -7,7 +7,7 @@ from talkover.core.figures import Figure
 from talkover.core.spans import to_spans, total
 from talkover.core.typed import Stored
 from talkover.suites.listening.summary import ListenerFigures
-from talkover.suites.metric import AnyMetric, Metric
+from talkover.suites.metric import SECOND_VIEW, AnyMetric, Metric
 from talkover.suites.moment import MomentKind
 from talkover.suites.recorded import kinds
 from talkover.suites.recorded.score import Measured
@@ -67,7 +67,7 @@ def _overlap(key: str, kind: MomentKind[kinds.Overlap], sound: str, plot: str | 
         label="slow time to stop (p90)",
         percentile=90,
         gated=False,
-        risk_weight=0.25,
+        risk_weight=SECOND_VIEW,
         plotted_as=None,
     )
     return [
@@ -79,7 +79,7 @@ def _overlap(key: str, kind: MomentKind[kinds.Overlap], sound: str, plot: str | 
             lambda m: m["stopped"],
             better="higher" if should_stop else "lower",
             gated=should_stop,
-            risk_weight=1 if should_stop else 0.25,
+            risk_weight=1 if should_stop else SECOND_VIEW,
             compared_as=None if should_stop else "Stops after a short sound",
         ),
         typical,
@@ -115,7 +115,7 @@ SLOW_LATENCY = replace(
     percentile=90,
     shown="detail",
     plotted_as=None,
-    risk_weight=0.25,
+    risk_weight=SECOND_VIEW,
 )
 ANSWER_LATENCY = replace(
     LATENCY,
