@@ -55,10 +55,12 @@ def render(page: Page, audio: FindAudio, notes: Sequence[str] = (), links_from: 
         ],
     }
     broken = [_finding(fault, kinds, fault.advice) for fault in faults(result)]
+    warnings = cautions(result, notes)
     body = [
         part("Faults", tag("ol", "card findings faults", broken), first=True) if broken else None,
-        (notice(title, lines, serious=serious) for title, lines, serious in cautions(result, notes)),
+        (notice(title, lines, serious=True) for title, lines, serious in warnings if serious),
         _behaviours(page, kinds),
+        (notice(title, lines) for title, lines, serious in warnings if not serious),
         _findings(page, counted, kinds),
         (table_part(own) for one, figures in parts_of(result) for own in one.tables(figures)),
         map(table_part, group_tables(result)),
