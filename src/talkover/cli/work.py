@@ -38,7 +38,8 @@ def work_and_finish(
         result = stop.result
     if result["failed"] and out:
         say(
-            f"The finished {unit} are kept in {shown(out)}. To do the rest, run the same command on that folder."
+            f"The finished {unit} are kept in {shown(out)}. "
+            "To do the rest, run the same command on that folder."
         )
     if out and (replies := out / "replies.html").is_file():
         print(f"Every reply: {replies}\n", file=sys.stderr if as_json else sys.stdout)

@@ -60,8 +60,7 @@ class Document:
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             raise InputError(
-                f"{self.path}:{line}: not valid YAML ({error.problem}). "
-                + (pasting_fix(text) or _SYNTAX_FIX)
+                f"{self.path}:{line}: not valid YAML ({error.problem}). " + (pasting_fix(text) or _SYNTAX_FIX)
             ) from None
         except (yaml.YAMLError, ValueError, OverflowError):
             raise InputError(f"{self.path}: holds a character that YAML does not allow. Remove it.") from None

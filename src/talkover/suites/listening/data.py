@@ -90,8 +90,8 @@ class Config:
             name for name in _PUBLISHED if any(w.stored and name not in w.stored for w in windows)
         ]:
             self.notes.append(
-                f"{self.folder / REFERENCE} does not store the human's {', '.join(lacking)} for every window. "
-                "Those are worked out from its segments where it has any, without the two-word rule."
+                f"{self.folder / REFERENCE} does not store the human's {', '.join(lacking)} for every "
+                "window. Those are worked out from its segments where it has any, without the two-word rule."
             )
         if references and (bare := [window.id for window in windows if window.human is None]):
             self.notes.append(
