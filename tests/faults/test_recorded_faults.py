@@ -95,11 +95,12 @@ def test_a_collision_at_the_opening_counts_against_nobody():
 
 def write_call(path, *pieces):
     """Each piece is a side, the silence before it, and its samples."""
-    blocks = [
-        np.outer(np.concatenate([np.zeros(round(gap_s * RATE)), samples]), np.arange(2) == side)
-        for side, gap_s, samples in (*pieces, (0, 1, []))
-    ]
-    soundfile.write(path, np.concatenate(blocks) / 32768, RATE)
+    tracks, end = np.zeros((120 * RATE, 2)), 0
+    for side, gap_s, samples in pieces:
+        start = end + round(gap_s * RATE)
+        end = start + len(samples)
+        tracks[start:end, side] = samples
+    soundfile.write(path, tracks[: end + RATE] / 32768, RATE)
     return path
 
 
@@ -128,6 +129,7 @@ def said_anew(samples):
         ([(1, 0.8, SENTENCES[1]), (1, 6, SENTENCES[1])], {}),  # to a caller who has not answered
         ([(1, 0.8, SENTENCES[1]), (1, 0.07, SENTENCES[1])], {"repeated_reply": 1}),  # both were queued
         ([(1, 0.8, np.tile(SENTENCES[1], 4))], {}),  # a test bot's long answer
+        ([(1, 0.8, np.tile(SENTENCES[1], 2)), (0, -0.3, SENTENCES[6])], {}),  # likewise, cut off
         ([piece for n in (1, 2, 3) for piece in with_one_hole(SENTENCES[n])], {"choppy": 3}),
         ([(1, 0.8, lose_packets(np.concatenate(SENTENCES[1:3])))], {"choppy": 1}),
         ([(1, 0.8, SENTENCES[1].byteswap())], {"no_speech": 1}),

@@ -128,8 +128,8 @@ class AgentSound:
             start_s = next_copy_s(self.samples, self.rate, first)
             return self._is_same(first, Span(start_s, min(stretch.end, start_s + first.duration)), _COPY)
 
-        # A test bot may loop one sentence to make a long answer.
-        return recurs(2) and not any(recurs(times) for times in (4, 6, 10))
+        # A test bot may loop one sentence to make a long answer, and be cut off after two.
+        return not self._was_cut_off(stretch) and recurs(2) and not any(recurs(times) for times in (4, 6, 10))
 
     def _after_a_pause(self) -> list[Span]:
         """The same reply again, where nothing that the caller said can have asked for it."""
