@@ -18,7 +18,7 @@ from talkover.suites.groups.facts import NO_GROUP
 from talkover.suites.groups.summary import GROUPS, HEADLINES, MAX_LINES, GroupFigures, Trend, groups_by
 from talkover.suites.metric import AnyMetric
 from talkover.suites.part import Table
-from talkover.suites.recorded.part import PART
+from talkover.suites.recorded.part import MONO_ERROR, PART
 
 _MAX_ROWS = 20  # of a summary
 _MAX_NAME = 24
@@ -29,6 +29,10 @@ _AXES = {"ms": "Wait", "rate": "Share of cut-ins", "number": "Times a minute"}
 def _fields(result: Result) -> Iterator[tuple[str, Mapping[str, GroupFigures]]]:
     groups = GROUPS.get(result)
     return ((field, groups_by(result, field)) for field in (groups["by"] if groups else ()))
+
+
+def _is_mono(result: Result) -> bool:
+    return bool(result["recorded"].get("mono"))
 
 
 def _headlines(groups: Mapping[str, GroupFigures]) -> dict[str, AnyMetric]:
@@ -59,7 +63,8 @@ def group_tables(result: Result) -> Iterator[Table]:
             for name, figures in groups.items()
         ]
         caption = "The typical wait is the median, and the slow wait is p90. The intervals are 95% intervals."
-        yield Table(f"By {field}", ["Group", "Calls", *shown], rows, caption=f"{others} {caption}".strip())
+        said = [others, caption, MONO_ERROR if _is_mono(result) else ""]
+        yield Table(f"By {field}", ["Group", "Calls", *shown], rows, caption=" ".join(filter(None, said)))
 
 
 def group_sections(result: Result) -> Iterator[Section]:
@@ -84,7 +89,8 @@ def groups_text(result: Result) -> Iterator[str]:
             cells.append([f"  {short}", f"{figures['calls']:,}", *first, *(row.value for row in rows[1:])])
         widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
         lines = ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in cells]
-        remarks = ["Stops are for a cut-in. Talk-overs and dead air are times a minute.", others]
+        units = "Stops are for a cut-in. Talk-overs and dead air are times a minute."
+        remarks = [f"{MONO_ERROR} Dead air is times a minute." if _is_mono(result) else units, others]
         if field in result[GROUPS.name]["by_date"]:
             remarks.append(f"The dates come from {result[GROUPS.name]['dates_from']}.")
         yield "\n".join([*lines, *(f"  {text}" for text in remarks if text)])
@@ -100,6 +106,8 @@ def trend_plots(result: Result) -> Iterator[Content]:
             said.append(f"Only the {MAX_LINES} largest groups are plotted.")
         if any(point["calls"] < FEW_CLUSTERS for own in trend["lines"].values() for point in own):
             said.append(f"Some points have under {FEW_CLUSTERS} calls, so their intervals may be too narrow.")
+        if _is_mono(result):
+            said.append(MONO_ERROR)
         said.append(f"The dates come from {groups['dates_from']}.")
         if undated := groups["calls_without_date"]:
             said.append(f"The plots leave out {pluralise(undated, 'call')} with no date.")

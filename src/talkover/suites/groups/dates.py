@@ -32,6 +32,7 @@ _SAMPLE_ROWS = 20
 _MAX_LETTERS = 60
 _SPREADSHEET_DAY_0 = datetime(1899, 12, 30)
 _YEAR_LAST = re.compile(r"(?<![\d:./-])(\d\d?)([/.-])(\d\d?)\2(\d{4}|\d\d)(?!\d)")
+_TIME_OF_DAY = re.compile(r"[\d\s:,.apm]*", re.IGNORECASE)  # with no offset
 _IN_A_PATH = re.compile(
     r"(?<!\d)(20\d\d)([-_./])(?:month=)?(\d\d)[-_./](?:day=)?(\d\d)(?!\d)"
     r"|(?<![\da-f])(20\d\d)()(\d\d)(\d\d)(?:\d{4}|\d{6})?(?![\da-f])",  # and not within a hexadecimal id
@@ -126,6 +127,8 @@ def _read_time(cell: str, order: str) -> datetime:
     if found := _YEAR_LAST.search(cell):  # put in order here, since the parser swaps what does not fit
         day, month = (found[1], found[3]) if order == "dmy" else (found[3], found[1])
         written = date(int(found[4].rjust(3, "0").rjust(4, "2")), int(month), int(day))
+        if _TIME_OF_DAY.fullmatch(cell.replace(found[0], "")):  # the parser is slow, and not needed
+            return datetime.combine(written, datetime.min.time())
         cell = cell.replace(found[0], written.isoformat())
     # The parser fills in whatever is missing, which two different defaults show.
     one, other = (
