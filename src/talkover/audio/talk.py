@@ -6,15 +6,16 @@ Every threshold is relative to the side's own voice or background. docs/recorded
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from talkover.audio import bleed
 from talkover.audio.background import find_foreground
-from talkover.audio.frames import CLICK_S, FRAME_S, Flags, joined_runs, to_frames
+from talkover.audio.frames import CLICK_S, FRAME_S, Flags, joined_runs, smoothed, to_frames
 from talkover.audio.pcm import SILENCE_DB, Floats, Pcm, levels_db, to_pcm, to_samples
-from talkover.audio.speech import DETECTOR, Speech, locate_speech, without_blips
+from talkover.audio.speech import DETECTOR, EDGE_UNDER_SPEECH_DB, Speech, locate_speech, without_blips
 from talkover.audio.voiced import voiced_in_stream
 from talkover.core.spans import Span, join, span_at
 
@@ -30,6 +31,7 @@ _CLEAR_OVER_FLOOR_DB, _STRONG_OVER_FLOOR_DB = 12.0, 22.0
 _SOUND_S = Span(0.06, 2.0)  # music and hum go on for longer
 _MAX_ISOLATED_S = 1.0
 _WORD_GAP_S = 0.4
+_TAIL_S, _TAIL_WINDOW_S, _TAIL_OVER_NOISE_DB = 0.3, 0.02, 5.0
 _RESIDUAL_DB, _OVER_LEAK_DB = -40.0, 4.0
 _CANCEL_TARGET_DB = 45.0
 _PITCH_HZ = (60, 450)
@@ -43,7 +45,19 @@ class Talk(NamedTuple):
 
 
 def speech_in_mix(signal: Floats, rate: int) -> list[Span]:
-    return _speech(signal, rate, _levels(signal, rate), None, is_agent=False)[1].spans
+    """A quiet speaker's last "s" lies just over the other line's noise, so each end is followed to that."""
+    levels = _levels(signal, rate)
+    spans = _speech(signal, rate, levels, None, is_agent=False)[1].spans
+    smooth, tail = smoothed(levels, _TAIL_WINDOW_S) if spans else levels, to_frames(_TAIL_S)
+    for number, (span, after) in enumerate(pairwise([*spans, Span(len(levels) * FRAME_S, math.inf)])):
+        gap = smooth[to_frames(span.end) : to_frames(min(after.start, span.end + 4 * _TAIL_S))]
+        if len(gap) < 2 * tail:
+            continue
+        voice_db = np.median(levels[to_frames(span.start) : to_frames(span.end) + 1])
+        sounding = gap[:tail] > max(np.median(gap[tail:]) + _TAIL_OVER_NOISE_DB, voice_db - EDGE_UNDER_SPEECH_DB)
+        frames = int(sounding.argmin()) - to_frames(_TAIL_WINDOW_S)  # none if it goes on, as noise does
+        spans[number] = Span(span.start, span.end + max(0, frames) * FRAME_S).rounded()
+    return spans
 
 
 def clean_sides(signals: Floats, rate: int, agents: Sequence[int] = (1,)) -> list[Talk]:

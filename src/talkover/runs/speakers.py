@@ -27,7 +27,7 @@ from talkover.suites.recorded.roles import Role, find_roles, seem_swapped, timin
 from talkover.suites.recorded.score import RecordedCall, Settings
 
 MAX_MONO_HOURS = 4
-_METHOD = f"{TALK_DETECTOR}+speakers-1"  # raise the last number when what is stored would change
+_METHOD = f"{TALK_DETECTOR}+speakers-2"  # raise the last number when what is stored would change
 _NAMED, _MAX_CHECKED = 3, 1000
 _NOT_TWO_VOICES = {
     0: "has too little speech to tell two voices apart",

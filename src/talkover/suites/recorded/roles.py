@@ -22,7 +22,7 @@ _LEAST_REPLIES, _LEAST_SPREAD_S, _REGULARITY = 3, 0.1, 1.3
 _SAME_VOICE, _RECURRENCE, _ENOUGH_CALLS = 0.93, 3.5, 5
 _MAX_COMPARED = 500  # each call's voices are compared with those of this many calls
 _SURE, _DOUBT = 2.5, 1.0
-_SUSPECT, _SUSPECT_SHARE = 0.5, 0.1
+_SUSPECT, _SUSPECT_SHARE = 0.5, 0.05
 
 
 class Role(NamedTuple):
