@@ -33,7 +33,7 @@ _CHANGE_COSTS = ((0.0, 0.15, 0.5), (5.0, 2.0, 0.3))  # by the seconds of silence
 
 
 class Speakers(NamedTuple):
-    count: int  # 3 stands for three or more. The rest is empty unless it is 2
+    number: int  # 3 stands for three or more. The rest is empty unless it is 2
     speech: Sequence[list[Span]] = ()  # of the one who speaks first, and of the other
     voices: Sequence[Floats] = ()  # their embeddings
     notice: Sequence[Span] = ()

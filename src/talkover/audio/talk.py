@@ -54,7 +54,8 @@ def speech_in_mix(signal: Floats, rate: int) -> list[Span]:
         if len(gap) < 2 * tail:
             continue
         voice_db = np.median(levels[to_frames(span.start) : to_frames(span.end) + 1])
-        sounding = gap[:tail] > max(np.median(gap[tail:]) + _TAIL_OVER_NOISE_DB, voice_db - EDGE_UNDER_SPEECH_DB)
+        noise_db = np.median(gap[tail:])
+        sounding = gap[:tail] > max(noise_db + _TAIL_OVER_NOISE_DB, voice_db - EDGE_UNDER_SPEECH_DB)
         frames = int(sounding.argmin()) - to_frames(_TAIL_WINDOW_S)  # none if it goes on, as noise does
         spans[number] = Span(span.start, span.end + max(0, frames) * FRAME_S).rounded()
     return spans

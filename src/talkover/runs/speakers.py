@@ -59,7 +59,8 @@ def find_agents(
     """The sources with the agent's side set, and the reason for each that cannot be read."""
     waiting = [source for source in sources if not _stored(source, folder)]
     failed = map_calls(_listen, waiting, folder, jobs, client, on_progress)
-    heard, timings, voices = [], [], np.zeros((len(sources), 2, SIZE), np.float16)
+    heard: list[Source] = []
+    timings, voices = [], np.zeros((len(sources), 2, SIZE), np.float16)
     for source in sources:
         if source in failed:
             continue
@@ -122,9 +123,9 @@ def _in_mix(reading: Reading, sides: Sides) -> MixedSpeakers:
         mels.append(mel_frames(part.signals[0], part.rate)[first : max(first + 1, last)])
         speech += crop((s.shift(part.start_s) for s in speech_in_mix(part.signals[0], part.rate)), part.own)
     speakers = find_speakers(np.concatenate(mels), join(span.rounded() for span in speech))
-    if speakers.count != 2:
+    if speakers.number != 2:
         raise InputError(
-            f"{sides.names}: {_NOT_TWO_VOICES[speakers.count]}. Listen to it, or use separate tracks."
+            f"{sides.names}: {_NOT_TWO_VOICES[speakers.number]}. Listen to it, or use separate tracks."
         )
     return {
         "speech": speakers.speech,

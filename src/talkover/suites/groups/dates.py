@@ -131,6 +131,7 @@ def _read_time(cell: str, order: str) -> datetime:
             return datetime.combine(written, datetime.min.time())
         cell = cell.replace(found[0], written.isoformat())
     # The parser fills in whatever is missing, which two different defaults show.
+    one: datetime
     one, other = (
         parser.parse(cell, default=datetime(2000 + n, n, n), tzinfos=lambda _, offset: offset) for n in (1, 3)
     )

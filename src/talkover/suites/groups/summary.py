@@ -107,7 +107,8 @@ def add_groups(result: Result, facts: Facts, is_measured: Sequence[bool], settin
     trends = []
     if period := _period(days, facts):
         starts = [day and first_day(day, period) for day in days]
-        for field in [name for name in fields if name not in facts.periods] or [None]:
+        plotted: list[str | None] = [name for name in fields if name not in facts.periods]
+        for field in plotted or [None]:
             values = fields[field] if field else ["All calls"] * len(starts)
             sizes = Counter(value for value, start in zip(values, starts, strict=True) if start)
             largest = sorted(sizes, key=lambda value: (value == NO_GROUP, -sizes[value]))[:MAX_LINES]

@@ -58,7 +58,7 @@ def _regularity(first: Sequence[Span], second: Sequence[Span]) -> float:
     waits = _waits(first, second), _waits(second, first)
     if (count := min(map(len, waits))) < _LEAST_REPLIES:
         return 0.0
-    spreads = [_LEAST_SPREAD_S + np.median(abs(own - np.median(own))) for own in waits]
+    spreads = [_LEAST_SPREAD_S + np.median(abs(np.array(own) - np.median(own))) for own in waits]
     return float(np.clip(log(spreads[0] / spreads[1]) * sqrt(count) / 2, -_REGULARITY, _REGULARITY))
 
 
