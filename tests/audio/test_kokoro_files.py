@@ -13,8 +13,8 @@ def _no_hub(monkeypatch):
     monkeypatch.delenv(FOLDER_VARIABLE, raising=False)
 
 
-def test_the_three_voices_ship():
-    assert [fetch(f"voices/{name}.bin").stat().st_size for name in CALLER_VOICES.values()] == [522_240] * 3
+def test_every_callers_voice_ships():
+    assert {fetch(f"voices/{name}.bin").stat().st_size for name in CALLER_VOICES.values()} == {522_240}
 
 
 def test_a_chosen_folder_is_used_and_what_it_lacks_is_named(monkeypatch, tmp_path):

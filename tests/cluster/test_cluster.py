@@ -106,7 +106,8 @@ def test_analyze_equals_one_machine_and_does_only_new_files(cli, cluster, s3, tm
 
 def test_a_wrong_address_is_named(cli, s3, tmp_path):
     done = cli("score", "s3://bucket/nothing", env=s3.env)
-    assert (done.code, "s3://bucket/nothing: is no run folder" in done.err) == (2, True)
+    assert done.code == 2
+    assert "s3://bucket/nothing: has no run.json" in done.err
     done = cli(
         "run", "--agent", "local", "--out", "s3://bucket/run", env=s3.env | {"AWS_SECRET_ACCESS_KEY": "wrong"}
     )

@@ -40,7 +40,7 @@ def by_name(result, key):
 
 
 def test_auto_finds_the_voice_that_recurs_even_where_the_caller_opens(tmp_path):
-    for number, (caller, side) in enumerate((("m-us", "left"), ("f-gb", "right"), ("workflow", "left"))):
+    for number, (caller, side) in enumerate((("m-us", "left"), ("f-gb", "right"), ("f-us", "left"))):
         audio = call(caller=caller, greets=number > 0, first_line=number)
         write(tmp_path / "calls" / f"{number}.wav", audio[:, :: -1 if side == "left" else 1])
     (tmp_path / "calls" / "broken.wav").write_text("not audio")

@@ -174,7 +174,7 @@ def test_a_file_named_raw_is_read_by_its_content(tmp_path):
         [tmp_path / "bare.raw", write_call(tmp_path / "call.raw", format="WAV")], out=tmp_path / "out"
     )
     assert len(result["calls"]) == 1
-    assert "cannot be read as audio" in result["failed"][0]["reason"]
+    assert "has no header" in result["failed"][0]["reason"]
 
 
 def test_a_full_disk_in_analyze_is_incomplete(tmp_path):

@@ -58,5 +58,5 @@ def test_a_slow_line_opens_with_its_own_first_sound():
 
 
 def test_a_line_with_nothing_to_say_is_named():
-    with pytest.raises(InputError, match="nothing that can be said"):
+    with pytest.raises(InputError, match="nothing that this voice can say"):
         kokoro.speak(["Hello", "..."], "f-us")

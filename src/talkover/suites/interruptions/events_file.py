@@ -22,6 +22,8 @@ NAME = "t2-events.json"
 class _Beyond(BaseModel):
     """What our moments have beyond Cekura's."""
 
+    duration_s: float | None = None
+    into_greeting: bool | None = None
     yielded: bool | None = None
     yield_ms: float | None = None
     talk_over_ms: float | None = None

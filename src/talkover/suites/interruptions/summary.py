@@ -79,8 +79,8 @@ def summarise_moments(rows: Sequence[tuple[str, Slot]]) -> Summary[InterruptionF
     figures["speech_threshold_ms"], figures["speech_threshold_range_ms"] = find_threshold(
         (m["duration_s"], m["interrupted"])
         for m in (*cut_ins, *BACKCHANNEL.scored(moment for _, moment in rows))
-        if "interrupted" in m
-        and "duration_s" in m  # which t2-events.json lacks
+        if m.get("interrupted") is not None
+        and m.get("duration_s")  # which Cekura's own files lack
         and not m.get("into_greeting")  # many agents mute the caller during it
     )
     if any(of_kind(figures, kind)["stop_rate"] for kind in STIMULI):

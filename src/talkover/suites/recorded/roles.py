@@ -1,4 +1,4 @@
-"""Which of a call's two speakers is the agent. docs/recorded.md gives the method.
+"""Which of a call's two speakers is the agent. docs/speakers.md gives the method.
 
 Evidence is in rough log odds: positive for the second speaker, who is on the right of a two-channel file.
 """
