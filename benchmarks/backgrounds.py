@@ -9,6 +9,7 @@ half of each file. Without the flag it measures the published half.
 
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -17,6 +18,7 @@ import soundfile
 import soxr
 from measuring import exit_status, hold
 from rooms import RATE, SOUNDS, background, constructed_call, differences, figures, under
+from workflow_agent import agreements
 
 import talkover
 from talkover.core.result import Result
@@ -34,9 +36,12 @@ def analysis(calls: list[np.typing.NDArray[np.float32]]) -> Result:
         return talkover.analyze(folder, out=Path(folder, "out"))
 
 
-def live(**options: object) -> Result:
+def live(verdicts: Counter[bool | None], voice: str, **options: object) -> Result:
+    """Counts the verdicts that agree with the bot's log, and those that do not. None is a dropped one."""
     with tempfile.TemporaryDirectory() as out:
-        return talkover.run("python:rooms:InARoom", options=options, voices=["f-us"], out=out)
+        result = talkover.run("python:rooms:InARoom", options=options, voices=[voice], out=out)
+        verdicts.update(agreements(Path(out)))
+    return result
 
 
 def time_errors_ms(clean: Result, noisy: Result) -> Iterator[float]:
@@ -52,30 +57,38 @@ def time_errors_ms(clean: Result, noisy: Result) -> Iterator[float]:
 def main(sounds: list[str], *, tuning: bool) -> None:
     seed, voices = (0, ("local", "m-us")) if tuning else (1, ("workflow", "f-us", "f-gb"))
     calls = [constructed_call(voice, 9, 2 * n + seed) for voice in voices for n in range(2)]
-    cleans = {"analyze": analysis(calls), "run": live()}
+    caller = "f-us" if tuning else "f-gb"
+    cleans = {"analyze": analysis(calls), "run": live(Counter(), caller, seed=seed)}
     for down_db in (*QUIET_DB, *LOUDER_DB):
-        errors, wrong, given, withheld = [], 0, 0, 0
+        errors, verdicts = [], Counter[bool | None]()
+        wrong, given, withheld = Counter[str](), Counter[str](), Counter[str]()
         for sound in sounds:
             noisy = [
                 np.stack([left, right + under(right, background(sound, seed), down_db)])
                 for left, right in calls
             ]
-            results = {"analyze": analysis(noisy), "run": live(sound=sound, down_db=down_db, seed=seed)}
+            run = live(verdicts, caller, sound=sound, down_db=down_db, seed=seed)
+            results = {"analyze": analysis(noisy), "run": run}
             errors += time_errors_ms(cleans["analyze"], results["analyze"])
             for command, result in results.items():
                 own, off = dict(figures(result)), differences(cleans[command], result)
                 missing = dict(figures(cleans[command])).keys() - own.keys()
-                wrong, given, withheld = wrong + len(off), given + len(own), withheld + len(missing)
+                for counts, names in ((wrong, off), (given, own), (withheld, missing)):
+                    counts.update(name.split(".")[0] for name in names)
                 if off or missing:
                     shown = ", ".join(f"{name} {a} -> {b}" for name, (a, b) in off.items())
                     print(f"  {command}, {Path(sound).stem}: {len(missing)} withheld. {shown}", flush=True)
         near = int((np.array(errors) <= 50).sum())
         print(f"{down_db} dB down: {near} of {len(errors)} single times in the analyses are within 50 ms")
-        hold(f"{down_db} dB down: of {given} figures, those that differ", wrong, at_most=0)
+        for part, count in given.items():
+            hold(f"  of {count} figures of {part}, those that differ", wrong[part], at_most=0)
         if down_db in QUIET_DB:
-            hold(f"{down_db} dB down: figures withheld", withheld, at_most=0)
+            hold("  figures withheld", withheld.total(), at_most=0)
         else:
-            print(f"{down_db} dB down: {withheld} figures withheld")
+            print(f"  {withheld.total()} figures withheld")
+        if scored := verdicts[True] + verdicts[False]:
+            name = f"  of {scored} scored stimuli in {verdicts.total()}, % that agree with the log"
+            hold(name, 100 * verdicts[True] / scored, at_least=95)
 
 
 if __name__ == "__main__":

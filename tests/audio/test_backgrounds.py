@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import soundfile
 from rooms import RATE, SOUNDS, background, constructed_call, differences, figures, sentences, under
+from workflow_agent import agreements
 
 import talkover
 from talkover.audio.pcm import to_pcm
@@ -108,6 +109,16 @@ def test_a_live_run_gives_the_clean_figures(clean_run, tmp_path, options):
     assert dict(figures(result)).keys() == dict(figures(clean_run)).keys()
     # The controls turn on whether the bot's own breaths last 200 ms, which a background does not show.
     assert [name for name in differences(clean_run, result) if not re.search("control|excess", name)] == []
+
+
+@pytest.mark.parametrize("sound", ["music", "talker", "traffic"])
+def test_a_word_whose_fade_is_hidden_is_no_interruption(tmp_path, sound):
+    options = {"sound": sound, "barge_in": False}
+    ids = ["listening-along", "new-question"]
+    talkover.run("python:rooms:InARoom", options=options, ids=ids, voices=["f-us"], out=tmp_path)
+    verdicts = agreements(tmp_path)
+    assert False not in verdicts
+    assert verdicts.count(True) >= 0.8 * len(verdicts)
 
 
 def test_a_live_run_withholds_what_loud_chatter_hides(tmp_path):

@@ -137,12 +137,12 @@ def constructed_call(voice, turns=6, seed=0, wait_s=None):
     return tracks[:, : at + 2 * RATE]
 
 
-class InARoom(Workflow):
-    """The workflow bot, in an unbroken stream with a background `down_db` under its voice."""
+class Room(Workflow):
+    """A workflow bot in an unbroken stream, with a background `down_db` under its voice."""
 
-    def __init__(self, sound="", down_db=20.0, gain_db=0.0, seed=0, only_thinking=False, think_ms=300):
-        super().__init__(stop_ms=500, seed=seed, think_ms=think_ms)
-        voice = np.concatenate(sentences("workflow"))
+    def __init__(self, sound="", down_db=20.0, gain_db=0.0, seed=0, only_thinking=False, **options):
+        super().__init__(seed=seed, **options)
+        voice = to_float(np.concatenate([self.voiced(line) for line in self.steps[:5]]))
         self.room = under(voice, background(sound, seed), down_db) if sound else 0 * voice
         self.gain, self.only_thinking, self.frames = 10 ** (gain_db / 20), only_thinking, 0
         self.thinking = False
@@ -164,6 +164,11 @@ class InARoom(Workflow):
         if self.thinking or not self.only_thinking:
             mix += self.room.take(np.arange(FRAME) + self.frames * FRAME, mode="wrap")
         emit(talkover.Audio(to_pcm(mix * self.gain), RATE))
+
+
+class InARoom(Room):
+    def __init__(self, stop_ms=500, **options):
+        super().__init__(stop_ms=stop_ms, **options)
 
 
 def figures(result, prefix=""):

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import soundfile
 import soxr
-from rooms import sentences
+from rooms import Room, sentences
 from workflow_agent import RATE, Workflow
 
 from talkover.audio.pcm import to_pcm, to_samples
@@ -78,3 +78,7 @@ class Unscripted(Workflow):
     def reply(self):
         self.rest = None
         return super().reply()
+
+
+class UnscriptedInARoom(Room, Unscripted):
+    pass

@@ -41,6 +41,16 @@ def agrees(moment, log):
     return moment["interrupted"] == bool(in_reach and end["event"] == "interrupted")
 
 
+def agreements(run_folder):
+    """For each stimulus of a run, whether its verdict agrees with the log, or None if it was dropped."""
+    return [
+        None if moment["dropped"] else agrees(moment, truth(path.parent))
+        for path in sorted(run_folder.glob("calls/*/moments.json"))
+        for moment in json.loads(path.read_text())["moments"]
+        if moment["kind"] in ("cut_in", "backchannel", "noise")
+    ]
+
+
 def spoke_into_tool_call(events, log):
     """Whether the caller made any sound between a holding line and the bot's next line."""
     lines = [(e["at_s"], e["end_s"]) for e in events if e["type"] == "line"]

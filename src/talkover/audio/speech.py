@@ -38,6 +38,7 @@ class Speech:
     spans: list[Span]
     unclear: list[Span]  # where other sound is so loud that a silence cannot be told from speech
     masked: list[Span] = field(default_factory=list)  # the part of that in which no time can be trusted
+    has_background: bool = False
 
 
 def detect_speech(samples: Pcm) -> Speech:
@@ -78,8 +79,10 @@ def locate_speech(
         thresholds = np.where(foreground.noisy, foreground.background_db, thresholds)
         unclear = foreground.masked if foreground.is_constant else unclear
         masked = flagged_spans(foreground.masked)
-    unclear = unclear | _taken_over_by_noise(speech, levels, speech_db - NEAR_SPEECH_DB)
-    return Speech(_refine_edges(samples, rate, runs(speech), thresholds), flagged_spans(unclear), masked)
+    if not (foreground and foreground.is_constant):  # which was there under the speech too
+        unclear = unclear | _taken_over_by_noise(speech, levels, speech_db - NEAR_SPEECH_DB)
+    spans = _refine_edges(samples, rate, runs(speech), thresholds)
+    return Speech(spans, flagged_spans(unclear), masked, bool(foreground and foreground.is_constant))
 
 
 def without_blips(spans: list[Span], levels: Floats) -> list[Span]:

@@ -63,7 +63,7 @@ def find_moments(
 ) -> list[Slot]:
     """Without the agent's `samples`, how its speech ends is no evidence."""
     samples = np.zeros(to_samples(duration_s, RATE), np.int16) if samples is None else samples
-    timeline = _Timeline(events, speech, duration_s, Reactions(speech.spans, samples, RATE, events))
+    timeline = _Timeline(events, speech, duration_s, Reactions(speech, samples, RATE, events))
     dropped = {entry["item"]: entry for entry in entries(events, DroppedEntry)}
     moments = []
     for moment in unplayed_moments(call, HUNG_UP if timeline.hung_up else "event_not_reached"):

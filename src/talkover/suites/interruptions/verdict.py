@@ -13,6 +13,7 @@ import numpy as np
 
 from talkover.audio.defects import difference
 from talkover.audio.pcm import Pcm, levels_db, to_samples
+from talkover.audio.speech import Speech
 from talkover.calls.log import ClearEntry, LineEntry, Log, entries
 from talkover.core.spans import Span, gaps, join
 from talkover.suites.holding import LONGEST_S as LONGEST_HOLDING_LINE_S
@@ -22,6 +23,7 @@ from talkover.suites.interruptions.stops import STOP_SILENCE_S, STOP_WITHIN_S, Y
 # The level at which speech ends, in dB from the voice's own. Finished words fade to about -20.
 SUDDEN_DB, FADED_DB, _OVER_OWN_DB = -6.0, -12.0, 2.5
 _SUDDEN_SILENCE_S, _RESTART_S = 0.3, 0.5
+_FADE_FRAMES, _OVER_ROOM_DB = 4, 4.0
 LEAST_CHANCE_S = 0.75  # to stop in, for an agent that has shown no sign of stopping
 _LONGEST_BREATH_S = 1.5
 _QUICKEST_S = 0.15  # no agent reacts sooner
@@ -44,10 +46,17 @@ def ending_db(samples: Pcm, rate: int, speech: Span) -> float:
     """How loud the last 20 ms of some speech is, beside the two seconds before."""
     frame, end = rate // 100, to_samples(speech.end, rate)
     count = min(200, end // frame, max(2, int(speech.duration * 100)))
-    levels = levels_db(samples[end - count * frame : end], frame, remove_offset=True)
-    if len(levels) < 2:
+    levels = levels_db(samples[end - count * frame : end + 25 * frame], frame, remove_offset=True)
+    if count < 2:
         return -math.inf
-    return float(max(levels[-1], levels[-2] - 3) - np.median(levels[levels > levels.max() - 30]))
+    levels, after = levels[:count], levels[count:]
+    least_db = levels.max() - 30
+    if len(after) > _FADE_FRAMES and (room_db := np.quantile(after[_FADE_FRAMES:], 0.75)) > least_db - 5:
+        # A background hides a word's fade, so the end was found early. What shows of the fade counts.
+        least_db = min(max(least_db, room_db + _OVER_ROOM_DB), levels.max() - 15)
+        fading = np.append(after[:_FADE_FRAMES] > room_db + _OVER_ROOM_DB, False)
+        levels = np.append(levels, after[: fading.argmin()])
+    return float(max(levels[-1], levels[-2] - 3) - np.median(levels[levels > least_db]))
 
 
 @dataclass(frozen=True)
@@ -67,7 +76,8 @@ class _Stop:
 class Reactions:
     """One call's stimuli, each judged beside what the agent did elsewhere in the call."""
 
-    def __init__(self, speech: Sequence[Span], samples: Pcm, rate: int, events: Log) -> None:
+    def __init__(self, found: Speech, samples: Pcm, rate: int, events: Log) -> None:
+        speech, self._has_background = found.spans, found.has_background
         self._speech, self._samples, self._rate = speech, samples, rate
         self._end_s = len(samples) / rate
         self._lines, self._clears = entries(events, LineEntry), entries(events, ClearEntry)
@@ -90,12 +100,24 @@ class Reactions:
     def verdict(self, line: LineEntry) -> Verdict | str:
         """Or why there is none."""
         stop = self._stops.get(line["at_s"])
+        if stop and self._may_be_hidden_fade(stop):
+            return UNTOLD
         if stop and (sign := stop.sure or self._weigh(stop)):
             stop_ms = round(max(0.0, stop.said.end - line["at_s"]) * 1000, 3)
             return {"interrupted": True, "interrupted_ms": stop_ms, "told_by": sign}
         if stop and self._is_in_doubt(stop):
             return UNTOLD
         return {"interrupted": False, "interrupted_ms": None, "told_by": "own_end" if stop else "kept_going"}
+
+    def _may_be_hidden_fade(self, stop: _Stop) -> bool:
+        """Under a background, one late sudden end shows little if the agent talked through other sounds."""
+        return (
+            self._has_background
+            and stop.sure == "sudden_end"
+            and stop.delay_s > LEAST_CHANCE_S
+            and self._talks_through(stop.kind)
+            and not any(other and other is not stop and other.sure for other in self._stops.values())
+        )
 
     def _reply_at(self, t: float) -> Span | None:
         return next((reply for reply in self._replies if reply.overlaps(Span(t - 0.03, t + 0.02))), None)
@@ -151,7 +173,7 @@ class Reactions:
             # It had sent this ending before the sound began, or had no more to send when it heard the sound.
             is_own = bool(near) or (queued_s >= DISCARDED_S and start <= t + queued_s + 0.05)
             level_db = -math.inf if is_own or start <= onset_s else self._ending_db(start)
-            if silence.duration >= _SUDDEN_SILENCE_S and level_db >= max(SUDDEN_DB, self._own_db):
+            if level_db >= max(SUDDEN_DB, self._own_db) and self._may_give_way(silence, line):
                 return stop(start, "sudden_end")
             if silence.end <= t + queued_s:
                 continue
@@ -160,6 +182,16 @@ class Reactions:
             if silence.duration >= self._breath_s or is_last:
                 return stop(start, hint=level_db >= max(FADED_DB, self._own_db), is_own=is_own)
         return stop(discarded_at_s, "clear") if discarded_at_s < math.inf else None
+
+    def _may_give_way(self, silence: Span, line: LineEntry) -> bool:
+        """Some words end abruptly, so a silence as short as a breath must also fit the caller's sound."""
+        if silence.duration >= self._breath_s or silence.end == self._end_s:
+            return silence.duration >= _SUDDEN_SILENCE_S
+        sound_end_s = line["speech"][-1][1]
+        return (
+            silence.duration >= _SUDDEN_SILENCE_S
+            and silence.start - STOP_WITHIN_S <= sound_end_s <= silence.end
+        )
 
     def _add_pauses(self, stimuli: Sequence[LineEntry]) -> None:
         """An agent that pauses for a sound, and soon resumes, leaves a gap no longer than a breath.
