@@ -7,7 +7,7 @@ from pathlib import Path
 from talkover.core.figures import FEW_CLUSTERS
 from talkover.core.outputs import is_ours
 from talkover.core.result import Result
-from talkover.core.rows import Row, Section, bounds
+from talkover.core.rows import Row, Section, bounds, star_note
 from talkover.core.table import write_csv
 from talkover.core.text import pluralise
 from talkover.report.document import card, grid, remark
@@ -82,8 +82,10 @@ def groups_text(result: Result) -> Iterator[str]:
         shown = _headlines(groups)
         heads = [label.removesuffix(" for a cut-in").removesuffix(" a minute") for label in shown]
         cells = [[f"By {field}", "Calls", *heads[:1], *(["95% interval"] if heads else []), *heads[1:]]]
+        with_intervals: list[Row] = []
         for name, figures in groups.items():
             rows = [metric.row(figures) for metric in shown.values()]
+            with_intervals += rows[:1]
             first = [text for row in rows[:1] for text in (row.value, row.interval)]
             short = name if len(name) <= _MAX_NAME else f"{name[:8]}…{name[9 - _MAX_NAME :]}"
             cells.append([f"  {short}", f"{figures['calls']:,}", *first, *(row.value for row in rows[1:])])
@@ -91,6 +93,7 @@ def groups_text(result: Result) -> Iterator[str]:
         lines = ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in cells]
         units = "Stops are for a cut-in. Talk-overs and dead air are times a minute."
         remarks = [f"{MONO_ERROR} Dead air is times a minute." if _is_mono(result) else units, others]
+        remarks.append(star_note(with_intervals))
         if field in result[GROUPS.name]["by_date"]:
             remarks.append(f"The dates come from {result[GROUPS.name]['dates_from']}.")
         yield "\n".join([*lines, *(f"  {text}" for text in remarks if text)])

@@ -51,12 +51,23 @@ class LiveFigures(Stored):
     signature: NotRequired[str]
 
 
+_FAILED = {
+    "answered": "said nothing",
+    "continued": "did not go on from the cut",
+    "fresh_start": "went on as if nothing had been said",
+    "no_repeat": "repeated what the caller had heard",
+    "uses_new_value": "did not use the corrected value",
+    "drops_old_value": "kept the old value",
+    "brief": "was not brief",
+}
+
+
 def _read(m: Recovered) -> Reading:
-    failed = [name.replace("_", " ") for name, ok in m["recovery"]["checks"].items() if not ok]
+    failed = [_FAILED[name] for name, ok in m["recovery"]["checks"].items() if not ok]
     if m["recovery"]["verdict"] == "pass":
         return Reading("right", "Said the right thing next")
     if m["recovery"]["verdict"] == "fail":
-        why = f" (failed: {', '.join(failed)})" if failed else ""
+        why = f": it {', and '.join(failed)}" if failed else ""
         return Reading("wrong", f"Said the wrong thing next{why}", len(failed))
     return not_scored("what it said next could not be judged")
 

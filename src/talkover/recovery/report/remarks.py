@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from talkover.core.rows import NONE, show
+from talkover.core.text import pluralise
 from talkover.models.journal import Usage
 from talkover.recovery.scoring.comparison import AudioAgainstText, DepthFigures
 from talkover.recovery.scoring.statistics import TTest
@@ -31,7 +32,7 @@ def over_conversations(figures: RecoveryFigures) -> list[str]:
 def usage_remarks(usage: Mapping[str, Usage]) -> list[str]:
     lines = []
     for role, used in usage.items():
-        line = f"The {role} answered {used['requests']:,} requests"
+        line = f"The {role} answered {pluralise(used['requests'], 'request')}"
         if used["input_tokens"] is not None:
             line += f", with {used['input_tokens']:,} tokens in and {used['output_tokens']:,} out"
             line += f" ({used['uncounted']} requests gave no count)" if used["uncounted"] else ""

@@ -169,7 +169,7 @@ FAULTS: dict[Name, FaultKind] = {
         ),
         FaultKind(
             "slowing",
-            "Slows down through the call",
+            "Gets slower from reply to reply",
             "Reply as quickly at the end of the call as at its start.",
             lambda m: (
                 f"Its wait grew from {time_taken(m['from_ms'] / 1000)} to {time_taken(m['to_ms'] / 1000)}"

@@ -110,7 +110,7 @@ def summarise(calls: Iterable[RecordedCall], settings: Settings) -> Result:
             f"result.json has {len(warnings) - _MAX_WARNINGS} more warnings, by call."
         ]
     result = new_result(settings.signature, BOOTSTRAP)
-    Summary(figures, [f"warning: {warning}" for warning in warnings]).add_to(result, "recorded")
+    Summary(figures, warnings).add_to(result, "recorded")
     return faults.summary(bootstrap).add_to(result, "faults")
 
 
