@@ -121,8 +121,9 @@ def test_a_word_whose_fade_is_hidden_is_no_interruption(tmp_path, sound):
     assert verdicts.count(True) >= 0.8 * len(verdicts)
 
 
-def test_a_live_run_withholds_what_loud_chatter_hides(tmp_path):
-    result = run(tmp_path, sound="chatter", down_db=5)
+@pytest.mark.parametrize(("sound", "down_db"), [("chatter", 5), ("typing", 14), ("traffic", 13)])
+def test_a_live_run_withholds_what_a_loud_background_hides(tmp_path, sound, down_db):
+    result = run(tmp_path, sound=sound, down_db=down_db)
     assert result["end_of_turn"]["turn_taking"] is result["interruptions"]["cut_in"]["stop_rate"] is None
     assert "hid its speech" in result["incomplete"][0]
     assert any("too loud" in note for note in result["notes"])

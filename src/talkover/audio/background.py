@@ -20,6 +20,7 @@ _SMOOTH_S = 0.05
 _AUDIBLE_DB = -31.0
 _HIGH = 0.98  # the quantile that stands for a background's highest level
 _MASKING_DB = -12.3  # a background that reaches this cannot be told from the weaker syllables
+_MISLEADING_DB = -19.7  # a mean level from which the live caller mistimes its lines, and stops are misjudged
 _NEVER_QUIET_DB = -17.0  # speech alone is under this for more than a twentieth of the time
 # A phrase must reach the first level, and a syllable is sure from the second. Both follow the background.
 _PEAK_RANGE_DB, _PEAK_OVER_DB = (-14.0, -5.0), 7.0
@@ -80,6 +81,17 @@ def find_foreground(samples: Pcm, rate: int, levels: Floats, voiced: Flags) -> F
     if not noisy.any():
         return None
     return _separate(track, _band_levels(samples, rate, len(levels)), (away & noisy) | typing, noisy)
+
+
+def masked_for_live_calls(foreground: Foreground, levels: Floats, voiced: Flags) -> Foreground:
+    """A live call's figures need more than the edges of phrases, so a fainter background spoils them."""
+    alone = levels[_between_turns(foreground.speech)]
+    if not foreground.is_constant or not len(alone):
+        return foreground
+    sounding = alone[alone > np.quantile(alone, 0.99) - 30]
+    voice_db = _voice_levels(smoothed(levels, _SMOOTH_S), voiced)[0]
+    is_loud = 10 * np.log10(np.mean(10 ** (sounding / 10))) > voice_db + _MISLEADING_DB
+    return foreground._replace(masked=foreground.masked | is_loud)
 
 
 def _separate(track: _Track, bands: Floats, alone: Flags, only_in: Flags | None) -> Foreground:

@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from talkover.audio import silero
-from talkover.audio.background import Foreground, find_foreground
+from talkover.audio.background import Foreground, find_foreground, masked_for_live_calls
 from talkover.audio.frames import CLICK_S, FRAME_S, Flags, flagged_spans, to_frames, widened, without_clicks
 from talkover.audio.pcm import SILENCE_DB, Floats, Pcm, levels_db, runs
 from talkover.audio.voiced import STANDARD_DB, voiced_in_passages
@@ -49,7 +49,9 @@ def detect_speech(samples: Pcm) -> Speech:
         return Speech([], [])
     gain_db = float(np.clip(STANDARD_DB - np.percentile(sound, 95), 0, _MAX_GAIN_DB))
     voiced = voiced_in_passages(samples, levels, EDGE_DB - gain_db, gain_db)
-    speech = locate_speech(samples, RATE, levels, voiced, find_foreground(samples, RATE, levels, voiced))
+    if foreground := find_foreground(samples, RATE, levels, voiced):
+        foreground = masked_for_live_calls(foreground, levels, voiced)
+    speech = locate_speech(samples, RATE, levels, voiced, foreground)
     return replace(speech, spans=without_blips(speech.spans, levels))
 
 
