@@ -84,15 +84,26 @@ def power(shapes: list[Shape], trials: int) -> None:
         hold(about, 100 * caught[figure] / trials, at_least=80)
 
 
+def true_changes(agent: NoisyAgent, shapes: list[Shape]) -> list[tuple[float, str]]:
+    """By how much each figure is really worse, from 200 repeats with the same random numbers.
+
+    It is not always the setting's change: an agent that stops less often is timed only in its quick calls.
+    """
+    sides = (own.run(shapes, np.random.default_rng(3), 200) for own in (agent, harmed(agent)))
+    figures = compare_sides(*map(side_of_outcomes, sides))["figures"]
+    return [(figures[figure]["difference"], figure) for _, figure in TARGETS.values()]
+
+
 def error_rates(name: str, shapes: list[Shape], spread: float, repeats: int, trials: int) -> None:
     """For --within, each figure is worse by just its margin, which is the hardest case."""
     rng, agent = np.random.default_rng(2), NoisyAgent(call_spread=spread, faulty=0.05)
     failed = wrongly_met = 0
+    margins = true_changes(agent, shapes)
     for _ in range(trials):
         base = looks(agent.run(shapes, rng, repeats))
         failed += any(regressions(look, []) for look in compared(base, agent.run(shapes, rng, repeats)))
         seen = compared(base, harmed(agent).run(shapes, rng, repeats))
-        wrongly_met += sum(any(is_met(look, *target) for look in seen) for target in TARGETS.values())
+        wrongly_met += sum(any(is_met(look, *margin) for look in seen) for margin in margins)
     print(f"{name}, call-to-call spread {spread:g}, --repeats {repeats}")
     hold("  unchanged: % failed at any look", 100 * failed / trials, at_most=5)
     hold("  margins wrongly met at any look, %", 100 * wrongly_met / trials / len(TARGETS), at_most=5)

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import itertools
 import json
 import os
 import pty
@@ -296,19 +297,24 @@ def echo(change):
     """On port 7000. `change(number, packet)` gives the packets to send back."""
 
     def serve():
-        with contextlib.suppress(OSError):
-            for number in range(10_000):
+        numbers = itertools.count()
+        while not done.is_set():
+            with contextlib.suppress(TimeoutError):
                 packet, sender = port.recvfrom(2_000)
-                for sent in change(number, packet):
+                for sent in change(next(numbers), packet):
                     port.sendto(sent, sender)
 
+    done = threading.Event()
     with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as port:
         port.bind(("127.0.0.1", 7000))
-        port.settimeout(30)
-        threading.Thread(target=serve, daemon=True).start()
-        yield
-        with contextlib.suppress(OSError):
-            port.shutdown(socket.SHUT_RDWR)
+        port.settimeout(0.1)
+        (thread := threading.Thread(target=serve)).start()
+        try:
+            yield
+        finally:
+            # A thread that still waits on the socket would keep the port from the next test.
+            done.set()
+            thread.join()
 
 
 def test_lost_late_and_reordered_packets_reach_the_log(scripted):

@@ -106,7 +106,7 @@ def test_worst_first(make_page):
 
 
 def test_a_good_stop_can_still_be_followed_by_silence_or_the_wrong_words(make_page):
-    recovery = {"verdict": "fail", "next": "As I said", "checks": {"takes_up": False, "no_repeat": True}}
+    recovery = {"verdict": "fail", "next": "As I said", "checks": {"answered": True, "no_repeat": False}}
     recovery |= {"type": "normal", "stopped_at_s": 10.3, "heard": "It is", "judge": None, "unscored": None}
     page = make_page(
         clip("cut_in", 300, dead_air=True, recovery=recovery),
@@ -115,6 +115,7 @@ def test_a_good_stop_can_still_be_followed_by_silence_or_the_wrong_words(make_pa
     )
     silence, words, stop = verdicts(page)
     assert [v.outcome for v in (silence, words, stop)] == ["wrong", "wrong", "right"]
+    assert words.what == "Said the wrong thing next: it repeated what the caller had heard"
     assert words.facts["It said next"] == "As I said"
 
 
