@@ -90,7 +90,7 @@ def true_changes(agent: NoisyAgent, shapes: list[Shape]) -> list[tuple[float, st
     It is not always the setting's change: an agent that stops less often is timed only in its quick calls.
     """
     sides = (own.run(shapes, np.random.default_rng(3), 200) for own in (agent, harmed(agent)))
-    figures = compare_sides(*map(side_of_outcomes, sides))["figures"]
+    figures = compare_sides(*map(side_of_outcomes, sides), is_paired=False)["figures"]
     return [(figures[figure]["difference"], figure) for _, figure in TARGETS.values()]
 
 
