@@ -18,6 +18,7 @@ from material import (
     write_script,
 )
 from typer.testing import CliRunner
+from workflow_agent import Workflow
 
 import talkover
 from talkover.cli import app
@@ -211,6 +212,50 @@ class Results:
     @cached_property
     def analysis(self):
         return talkover.analyze([self._call], out="analysis")
+
+    @cached_property
+    def groups(self):
+        names = [shutil.copy(self._call, f"call-{n}.wav") for n in range(6)]
+        rows = [f"{name},v{n % 2},2026-03-0{n + 1}" for n, name in enumerate(names)]
+        Path("calls.csv").write_text("\n".join(["file,version,date", *rows]))
+        return {
+            "analysis": talkover.analyze(names, metadata="calls.csv", by="version,date", out="groups"),
+            "compare": talkover.compare("groups:version=v0", "groups:version=v1"),
+        }
+
+    @cached_property
+    def mono(self):
+        soundfile.write("mix.wav", self._two_voices(), 16_000)
+        return talkover.analyze("mix.wav", mono=True, agent_channel="first", out="mono")
+
+    @staticmethod
+    def _two_voices():
+        return soundfile.read(FIXTURES / "conversation-1/run/calls/conversation-book-f-us/audio.flac")[
+            0
+        ].mean(1)
+
+    @cached_property
+    def conversation(self):
+        script = (FIXTURES / "conversation-1" / "book.yaml").read_text().replace("probes: off", "")
+        Path("book.yaml").write_text(script)
+        options = {"order": "name,goodbye", "transcripts": True}
+        return talkover.run(
+            Workflow, options=options, scripts="book.yaml", transcribe_model="none", out="conversation"
+        )
+
+    @cached_property
+    def conversation_folder(self):
+        assert not self.conversation["failed"]
+        calls = sorted(Path("conversation/calls").iterdir())
+        return {name: [read(call / f"{name}.json") for call in calls] for name in ("events", "moments")}
+
+    @cached_property
+    def gated_run(self):
+        settings = {"scripts": self._scripts, "within": "latency_p50_ms=100"}
+        talkover.run("local", scripts=self._scripts, out="ungated")
+        return talkover.run(
+            "local", options={"silence_ms": 2000}, baseline="ungated", out="gated", **settings
+        )
 
     @cached_property
     def compare(self):

@@ -1,4 +1,4 @@
-"""Folders that commit 2a537c4 wrote, less their report.html. Each opens, and resumes with no new work."""
+"""Folders that releases wrote, less their report.html. Each opens, and resumes with no new work."""
 
 import shutil
 from pathlib import Path
@@ -36,6 +36,16 @@ def test_a_listening_run(enter):
     assert (kept(stored, resumed["listening"]), recordings()) == (stored, before)
     Path("run/calls/listening-w1/moments.json").unlink()
     assert kept(stored, talkover.score_run("run")["listening"]) == stored
+
+
+def test_a_conversation_run(enter):
+    enter("conversation-1")
+    stored, before = read("run/result.json")["conversation"], recordings()
+    assert stored["expectation_rate"]["n"] == 2
+    settings = {"options": {"order": "name,goodbye", "transcripts": "true"}, "transcribe_model": "none"}
+    resumed = talkover.run("python:workflow_agent:Workflow", scripts="book.yaml", out="run", **settings)
+    assert (kept(stored, resumed["conversation"]), recordings()) == (stored, before)
+    assert kept(stored, talkover.score_run("run")["conversation"]) == stored
 
 
 def test_a_tuning_folder(enter):

@@ -1,4 +1,4 @@
-"""What commit 2a537c4 released must keep working. Adding passes, and removing fails."""
+"""What commit 1edb60d released must keep working. Adding passes, and removing fails."""
 
 import sys
 
@@ -58,7 +58,7 @@ def test_a_removed_name_or_member_is_noticed(monkeypatch):
     ],
 )
 def test_a_changed_signature_is_noticed(changed, found):
-    released = {fact for fact in snapshot("python") if fact.split(": ")[0] == "compare"}
+    released = set(argument_facts("compare", lambda base, new: None))
     assert breaks(released, set(argument_facts("compare", changed))) == found
 
 
