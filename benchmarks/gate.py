@@ -19,7 +19,7 @@ import numpy as np
 from measuring import exit_status, hold
 
 import talkover
-from talkover.decisions.check import regressions
+from talkover.decisions.check import regressions, suspected
 from talkover.decisions.differences import RISK, Differences, compare_sides
 from talkover.decisions.evidence import Side, side_of_outcomes
 from talkover.decisions.sequential import early_looks, telling_order
@@ -97,15 +97,19 @@ def true_changes(agent: NoisyAgent, shapes: list[Shape]) -> list[tuple[float, st
 def error_rates(name: str, shapes: list[Shape], spread: float, repeats: int, trials: int) -> None:
     """For --within, each figure is worse by just its margin, which is the hardest case."""
     rng, agent = np.random.default_rng(2), NoisyAgent(call_spread=spread, faulty=0.05)
-    failed = wrongly_met = 0
+    failed = passed = wrongly_met = 0
     margins = true_changes(agent, shapes)
     for _ in range(trials):
         base = looks(agent.run(shapes, rng, repeats))
-        failed += any(regressions(look, []) for look in compared(base, agent.run(shapes, rng, repeats)))
+        unchanged = compared(base, agent.run(shapes, rng, repeats))
+        has_failed = any(regressions(look, []) for look in unchanged)
+        failed += has_failed
+        passed += not has_failed and not suspected(unchanged[-1], [])
         seen = compared(base, harmed(agent).run(shapes, rng, repeats))
         wrongly_met += sum(any(is_met(look, *margin) for look in seen) for margin in margins)
     print(f"{name}, call-to-call spread {spread:g}, --repeats {repeats}")
     hold("  unchanged: % failed at any look", 100 * failed / trials, at_most=5)
+    hold("  unchanged: % passed", 100 * passed / trials, at_least=90)
     hold("  margins wrongly met at any look, %", 100 * wrongly_met / trials / len(TARGETS), at_most=5)
 
 

@@ -72,6 +72,7 @@ class NoisyAgent:
     stops_for_backchannel: float = 0.35
     stop_ms: float = 450
     call_spread: float = 0.7  # of that effect, in log-odds
+    moment_spread: float = 1.0  # the part of chance in each outcome, beside its moment's difficulty of 1
     faulty: float = 0.0  # the share of calls with each of two faults
 
     def run(self, shapes, rng, repeats=1):
@@ -81,7 +82,8 @@ class NoisyAgent:
         effect, n = rng.normal(0, self.call_spread), len(shape.moments)
         difficulty, noise = _difficulty(shape.call.id, n), rng.normal(size=(2, n))
         # The probit keeps the mean at its rate, whatever the spread.
-        latent = (difficulty[0] + effect / 1.7 + noise[0]) / np.sqrt(2 + (self.call_spread / 1.7) ** 2)
+        spread = np.sqrt(1 + self.moment_spread**2 + (self.call_spread / 1.7) ** 2)
+        latent = (difficulty[0] + effect / 1.7 + self.moment_spread * noise[0]) / spread
         slowness = np.exp(0.1 * effect + 0.1 * difficulty[1] + 0.2 * noise[1])
         rates = (self.waits, self.replies, self.stops_for_cut_in, self.stops_for_backchannel, 0.3, 0.15)
         bars = dict(zip(KINDS, map(_probit, rates), strict=True))

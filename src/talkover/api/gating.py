@@ -11,14 +11,21 @@ from talkover.core.storage import absolute, shown
 from talkover.decisions.check import CHECK, Margin, check_result, parse_margin
 from talkover.decisions.comparison import call_key, compare_runs, refuse_other_calls
 from talkover.decisions.differences import COMPARISON, RISK, compare_sides
-from talkover.decisions.evidence import side_of_outcomes
-from talkover.decisions.sequential import early_looks, is_decided, telling_order
-from talkover.runs.folder import RunFolder
+from talkover.decisions.evidence import Side, side_of_outcomes
+from talkover.decisions.sequential import (
+    early_looks,
+    has_failed,
+    meets_margins,
+    rules_out_gross_changes,
+    telling_order,
+)
+from talkover.runs.folder import RunFolder, StoredVerdict
 from talkover.runs.opening import open_run
 from talkover.runs.result import Run
 from talkover.runs.settings import RunArguments, RunSettings
 from talkover.scripts.load import GATING, GATING_NAME, load_scripts
 from talkover.scripts.voicing import has_voice
+from talkover.suites.registry import find_suite
 from talkover.suites.suite import Call, Outcome, PlannedCall
 
 Settings = TypeVar("Settings", bound=RunSettings)
@@ -75,7 +82,8 @@ class Gate:
         self._order: list[Call] = []
         self._ended: dict[tuple[str, str], Outcome] = {}
         self._looks: dict[int, float] = {}
-        self._decided: tuple[list[Outcome], float] | None = None  # on which calls, and at what risk
+        self._is_decided = False
+        self._failed_on: tuple[list[Outcome], float] | None = None  # which calls, and at what risk
 
     def begin(self, calls: Sequence[PlannedCall], folder: RunFolder) -> list[PlannedCall]:
         self._folder = folder
@@ -92,35 +100,50 @@ class Gate:
         return ordered
 
     def is_decided_after(self, call: Call) -> bool:
-        self._ended[call.suite, call.name] = Outcome(call, self._folder.read_score(call))
-        while self._looks and not self._decided:
+        self._ended[call.suite, call.name] = outcome = Outcome(call, self._folder.read_score(call))
+        self._is_decided |= _has_a_breach(outcome)
+        while self._looks and not self._is_decided:
             size = min(self._looks)
             outcomes = [seen for c in self._order[:size] if (seen := self._ended.get((c.suite, c.name)))]
             if len(outcomes) < size:
                 break
-            risk, made = self._looks.pop(size), {call_key(own) for own, _ in outcomes}
-            base = side_of_outcomes([o for o in self._base.outcomes if call_key(o.call) in made])
-            if is_decided(compare_sides(base, side_of_outcomes(outcomes), risk=risk), self._margins):
-                self._decided = outcomes, risk
-        return self._decided is not None
+            self._look(outcomes, self._looks.pop(size))
+        return self._is_decided
 
-    def add_verdict(self, run: Run) -> Result:
-        """The run's result with the comparison and the check, on the calls that decided them."""
-        outcomes, risk = self._decided or (run.outcomes, RISK)
-        names = {(call.suite, call.name) for call, _ in outcomes}
-        judged = replace(run, outcomes=[o for o in run.outcomes if (o.call.suite, o.call.name) in names])
-        checked = check_result(
-            run.result, [], compare_runs(self._base, judged, self._names, risk), self._margins
-        )
-        result = run.result | {key.name: checked[key.name] for key in (COMPARISON, CHECK)}
-        result["notes"] = [*run.result["notes"], *checked["notes"]]
+    def _look(self, outcomes: list[Outcome], risk: float) -> None:
+        sides = self._baseline_side(self._order[: len(outcomes)]), side_of_outcomes(outcomes)
+        differences = compare_sides(*sides, risk=risk)
+        if has_failed(differences, self._margins):
+            self._is_decided, self._failed_on = True, (outcomes, risk)
+        elif meets_margins(differences, self._margins):
+            to_come = self._baseline_side(self._order[len(outcomes) :]).evidence
+            self._is_decided = rules_out_gross_changes(compare_sides(*sides), self._margins, to_come)
+
+    def _baseline_side(self, calls: Sequence[Call]) -> Side:
+        keys = set(map(call_key, calls))
+        return side_of_outcomes([o for o in self._base.outcomes if call_key(o.call) in keys])
+
+    def verdict(self, run: Run) -> StoredVerdict:
+        """What `check` says of the calls that were made. A run that stopped for a failure has failed."""
+        checked = self._check(run, RISK)
+        if self._failed_on and not checked[CHECK.name]["broken"]:
+            outcomes, risk = self._failed_on
+            names = {(call.suite, call.name) for call, _ in outcomes}
+            judged = [o for o in run.outcomes if (o.call.suite, o.call.name) in names]
+            checked = self._check(replace(run, outcomes=judged), risk)
         own = {f"{self._names[1]}: {cause}" for cause in run.result["incomplete"]}
-        result["incomplete"] = [
-            *run.result["incomplete"],
-            *(c for c in checked["incomplete"] if c not in own),
-        ]
-        result["failed"] = [
-            *run.result["failed"],
-            *(f for f in checked["failed"] if f["run"] == self._names[0]),
-        ]
-        return result
+        return StoredVerdict(
+            comparison=checked[COMPARISON.name],
+            check=checked[CHECK.name],
+            notes=[note for note in checked["notes"] if note not in run.result["notes"]],
+            incomplete=[cause for cause in checked["incomplete"] if cause not in own],
+            failed=[failure for failure in checked["failed"] if failure["run"] == self._names[0]],
+        )
+
+    def _check(self, run: Run, risk: float) -> Result:
+        return check_result(run.result, [], compare_runs(self._base, run, self._names, risk), self._margins)
+
+
+def _has_a_breach(outcome: Outcome) -> bool:
+    suite = find_suite(outcome.call.suite)
+    return suite.has_rules and any(suite.breaches(suite.summarise([outcome]).figures))

@@ -9,6 +9,7 @@ from typing import TypedDict
 from talkover.api.gating import Gate, Settings, read_baseline, with_calls_of
 from talkover.api.results import publish, publish_again, read_any_run, with_later_steps
 from talkover.core.errors import Interrupted
+from talkover.core.rerun import say_nothing_was_done
 from talkover.core.result import Result
 from talkover.core.storage import PathName, absolute
 from talkover.core.text import pluralise
@@ -46,7 +47,8 @@ def run_live(arguments: RunArguments) -> Result:
             steps.append(optional_recovery_step(arguments, calls.info.calls))
         with RunFolder.writing(arguments.out) as folder:
             info, interrupted = resumed(folder, calls.info), False
-            info.name, info.stopped_early = arguments.name or info.name, False
+            info.name, info.stopped_early, info.verdict = arguments.name or info.name, False, None
+            finished = sum(map(folder.is_finished, info.calls))
             try:
                 # A cluster's workers cannot be stopped early, so its gate looks only at the end.
                 dialled = (
@@ -59,16 +61,26 @@ def run_live(arguments: RunArguments) -> Result:
                     raise
                 dialled, interrupted, steps = Dialled(0, calls.info.parallel, None), True, []
             run = score_dialled(folder, dialled)
+            if not (interrupted or run.result["failed"]) and len(run.outcomes) == finished:
+                say_nothing_was_done("No call was made", arguments.out, run.info.date)
             try:
                 for step in steps:
                     step(run)
             except KeyboardInterrupt:
                 interrupted = True
             finally:  # the calls' figures are kept, whatever became of a step
-                result = publish(with_later_steps(run))
+                result = publish(_judged(with_later_steps(run), None if interrupted else gate))
     if interrupted:
         raise Interrupted(result)
-    return gate.add_verdict(run) if gate else result
+    return result
+
+
+def _judged(run: Run, gate: Gate | None) -> Run:
+    if gate:
+        run.info.verdict = gate.verdict(run)
+        with contextlib.suppress(OSError):  # publishing reports a full disk
+            run.folder.write_info(run.info)
+    return run
 
 
 def _with_baseline(settings: Settings) -> tuple[Settings, Run | None]:

@@ -37,18 +37,30 @@ def publish_again(run: Run) -> Result:
     """After scoring again, which must not put a worse result in place of the stored one."""
     with contextlib.suppress(InputError):
         stored = run.folder.read_result()
-        if len(run.result["failed"]) > len(stored["failed"]) or (
-            is_complete(stored) and not is_complete(run.result)
-        ):
+        new = with_verdict(run)
+        if len(new["failed"]) > len(stored["failed"]) or (is_complete(stored) and not is_complete(new)):
             run.result["notes"].append(
                 f"The stored {RESULT} and {REPORT} hold more than this, so they are kept."
             )
-            return run.result
+            return with_verdict(run)
     return publish(run)
 
 
+def with_verdict(run: Run) -> Result:
+    """What is shown and saved. A later check takes the run's own result, without the earlier verdict."""
+    if not (verdict := run.info.verdict):
+        return run.result
+    return run.result | {
+        "comparison": verdict["comparison"],
+        "check": verdict["check"],
+        "notes": [*run.result["notes"], *verdict["notes"]],
+        "incomplete": [*run.result["incomplete"], *verdict["incomplete"]],
+        "failed": [*run.result["failed"], *verdict["failed"]],
+    }
+
+
 def any_run_page(run: Run) -> Page:
-    page = run_page(run)
+    page = replace(run_page(run), result=with_verdict(run))
     if isinstance(run.folder, RecoveryRunFolder):
         return replace(page, related={"Replies": ("read every one", run.folder.path / REPLIES)})
     return page
@@ -56,11 +68,11 @@ def any_run_page(run: Run) -> Page:
 
 def publish(run: Run) -> Result:
     try:
-        for name, content in {RESULT: run.result, **exports(run)}.items():
+        for name, content in {RESULT: with_verdict(run), **exports(run)}.items():
             run.folder.write_json(name, content)
         write_report(any_run_page(run), run.folder.output(REPORT))
     except OSError as error:
         run.result["incomplete"].append(f"The result and the report could not be saved ({error.strerror}).")
     except InputError as error:
         run.result["incomplete"].append(f"The report could not be saved. {error}")
-    return run.result
+    return with_verdict(run)

@@ -82,7 +82,10 @@ class CallFlags:
     ] = None
     greeting_timeout: Annotated[
         float | None,
-        Option(metavar="SECONDS", help="How long to wait for a greeting to start: 4 by default."),
+        Option(
+            metavar="SECONDS",
+            help="How long to wait for a greeting to start: by default 8 if the script has one, or else 4.",
+        ),
     ] = None
     yes: Annotated[bool, Option("--yes", help="Dial a phone number without asking first.")] = False
     location: Annotated[str | None, Option(metavar="LABEL", help="Where you call from, for the record.")] = (

@@ -1,14 +1,17 @@
 """Long work from the command line: its progress bar, Ctrl-C, and its ending."""
 
+import logging
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import NoReturn
+from typing import NoReturn, TextIO
 
 from talkover.cli.output import finish, say
 from talkover.cli.progress import progress_bar
 from talkover.core.errors import InputError, Interrupted, Unconfirmed
+from talkover.core.rerun import STORED_RESULTS
 from talkover.core.result import Result
 from talkover.core.storage import shown
 
@@ -27,13 +30,24 @@ def with_progress(work: Callable[..., Result], unit: str) -> Result:
     return with_progress(partial(work, yes=True), unit)
 
 
+@contextmanager
+def _leading_the_summary(log: logging.Logger, stream: TextIO) -> Iterator[None]:
+    handler = logging.StreamHandler(stream)
+    handler.terminator = "\n\n"
+    log.handlers, log.propagate = [handler], False
+    try:
+        yield
+    finally:
+        log.handlers, log.propagate = [], True
+
+
 def work_and_finish(
     work: Callable[..., Result], unit: str, out: Path | None, as_json: bool, *, details: bool = True
 ) -> NoReturn:
     """For work that can be stopped and resumed. It is given `on_progress`."""
-
     try:
-        result = with_progress(work, unit)
+        with _leading_the_summary(STORED_RESULTS, sys.stderr if as_json else sys.stdout):
+            result = with_progress(work, unit)
     except Interrupted as stop:
         result = stop.result
     if result["failed"] and out:

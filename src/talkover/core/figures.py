@@ -32,6 +32,8 @@ class Figure(TypedDict):
     caution: NotRequired[str]  # why ci95 is likely too narrow
     wilson95: NotRequired[list[float]]  # a second interval for such a rate, or a sum of rates
     effective_n: NotRequired[int]  # for a control rate, whose n counts the stimuli: the controls behind it
+    too_slow: NotRequired[int]  # for a time: the moments that it leaves out, since they took too long
+    with_too_slow: NotRequired[float | None]  # its value with those as the slowest. None if it is among them
 
 
 def in_id_order(ids: Collection[str]) -> list[str]:

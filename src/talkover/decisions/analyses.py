@@ -10,7 +10,8 @@ from talkover.decisions.differences import UNCLEAR, compare_sides
 from talkover.decisions.evidence import ScoredCall, Side, gather
 from talkover.decisions.measures import Measure
 from talkover.suites.faults.part import PART as FAULTS
-from talkover.suites.recorded.metrics import BACKCHANNEL
+from talkover.suites.recorded.doubts import is_doubt
+from talkover.suites.recorded.metrics import BACKCHANNEL, shows_faults
 from talkover.suites.recorded.part import PART as RECORDED
 from talkover.suites.recorded.score import RecordedCall
 
@@ -19,7 +20,7 @@ MIN_CALLS = 3  # on each side. With fewer, no figure could be found to differ
 
 def side_of_calls(calls: Iterable[RecordedCall]) -> Side:
     scored = (
-        ScoredCall(number, call["path"], RECORDED.name, {**call, "faults_checked": True})
+        ScoredCall(number, call["path"], RECORDED.name, {**call, "faults_checked": shows_faults(call)})
         for number, call in enumerate(calls)
     )
     return Side(gather(scored, [RECORDED, FAULTS]))
@@ -48,6 +49,9 @@ def compare_analyses(base: tuple[str, Result], new: tuple[str, Result]) -> Resul
         f"{name} has {pluralise(count, 'call')}, and a comparison needs {MIN_CALLS} on each side."
         for name, own in (base, new)
         if (count := len(own["calls"])) < MIN_CALLS
+    ]
+    result["notes"] += [
+        f"{name}: {note}" for name, own in (base, new) for note in own["notes"] if is_doubt(note)
     ]
     if shared := {call["path"] for call in before["calls"]} & {call["path"] for call in after["calls"]}:
         result["notes"].append(

@@ -1,7 +1,7 @@
 """The gate: a result held against limits, and against a baseline."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Final, Literal
 
@@ -9,6 +9,8 @@ from typing_extensions import TypedDict
 
 from talkover.core.errors import InputError
 from talkover.core.result import Result, ResultKey, is_complete, new_result
+from talkover.core.rows import show
+from talkover.core.text import pluralise
 from talkover.decisions.differences import COMPARISON, WORSE, ComparedFigure, Differences, advised_minutes
 from talkover.decisions.limits import (
     BROKEN,
@@ -21,7 +23,9 @@ from talkover.decisions.limits import (
     find_limited,
     in_unit,
 )
-from talkover.decisions.measures import Measure, compared_measures
+from talkover.decisions.measures import Measure, compared_measures, find_measure
+from talkover.suites.recorded.doubts import is_doubt
+from talkover.suites.registry import parts_of
 
 MET: Final = "met"
 OPEN: Final = "not ruled out"
@@ -39,10 +43,12 @@ class CheckedMargin(TypedDict):
 
 class Check(TypedDict):
     passed: bool
-    broken: bool  # a limit is, or a gated figure is worse. A check that is neither is incomplete
+    broken: bool  # a limit or a rule is, or a gated figure is worse. A check that is neither is incomplete
     limits: list[CheckedLimit]
     regressions: list[str]
     margins: list[CheckedMargin]
+    suspects: list[str]  # figures that seem grossly worse, though the calls do not prove it
+    breaches: list[str]  # what the agent must never do, and did
 
 
 CHECK = ResultKey[Check]("check")
@@ -94,8 +100,7 @@ def check_margin(margin: Margin, differences: Differences) -> CheckedMargin:
 
 
 def regression_seen(measure: Measure, figure: ComparedFigure) -> float:
-    change = figure["difference"]
-    return max(0.0, {"higher": -change, "lower": change, None: abs(change)}[measure.metric.better])
+    return max(0.0, measure.worse_by(figure["difference"]))
 
 
 def regressions(differences: Differences, margins: Sequence[CheckedMargin]) -> list[str]:
@@ -105,6 +110,14 @@ def regressions(differences: Differences, margins: Sequence[CheckedMargin]) -> l
         name
         for name, figure in differences["figures"].items()
         if (status[name] == WORSE if name in status else figure["gated"] and figure["verdict"] == WORSE)
+    ]
+
+
+def suspected(differences: Differences, margins: Sequence[CheckedMargin]) -> list[str]:
+    """A figure that has a margin is held to that alone."""
+    judged = {*regressions(differences, margins), *(margin["figure"] for margin in margins)}
+    return [
+        name for name, figure in differences["figures"].items() if figure["suspect"] and name not in judged
     ]
 
 
@@ -120,20 +133,53 @@ def check_result(
     comparison = COMPARISON.get(result)
     held = [check_margin(margin, comparison) for margin in margins] if comparison else []
     worse = regressions(comparison, held) if comparison else []
-    result["incomplete"] += [
-        f"Too little was scored to check {c['limit']}." for c in checked if c["status"] == UNSCORED
-    ]
+    suspects = suspected(comparison, held) if comparison else []
+    breaches = [text for part, figures in parts_of(measured) for text in part.breaches(figures)]
+    result["incomplete"] += [_why_unchecked(limit) for limit in checked if limit["status"] == UNSCORED]
     result["incomplete"] += [
         f"These calls cannot rule out a regression beyond {m['within']}." for m in held if m["status"] == OPEN
     ]
-    limited = [find_limited(measured, limit) for limit in limits]
-    result["notes"] += dict.fromkeys(note for f in limited for note in f.part.limit_notes(f.figures, f.path))
+    if comparison and not worse:
+        result["incomplete"] += [_suspicion(name, comparison["figures"][name]) for name in suspects]
+    own = [note for note in measured["notes"] if not any(note in other for other in result["notes"])]
+    notes = dict.fromkeys([*_limit_notes(measured, limits), *result["notes"], *own])
+    result["incomplete"] += filter(is_doubt, notes)
+    result["notes"] = [note for note in notes if not is_doubt(note)]
     if not limits and not compared:
         result["notes"].append(
             "With no --require and no --baseline, this checks only that the run is complete."
         )
-    broken = bool(worse) or any(c["status"] == BROKEN for c in checked)
-    passed = not broken and is_complete(result)
-    return CHECK.set(
-        result, {"passed": passed, "broken": broken, "limits": checked, "regressions": worse, "margins": held}
+    broken = bool(worse or breaches) or any(c["status"] == BROKEN for c in checked)
+    verdict = Check(
+        passed=not broken and is_complete(result),
+        broken=broken,
+        limits=checked,
+        regressions=worse,
+        margins=held,
+        suspects=suspects,
+        breaches=breaches,
+    )
+    return CHECK.set(result, verdict)
+
+
+def _limit_notes(measured: Result, limits: Sequence[Limit]) -> Iterator[str]:
+    for limit in limits:
+        found = find_limited(measured, limit)
+        yield from found.part.limit_notes(found.figures, found.path)
+
+
+def _why_unchecked(limit: CheckedLimit) -> str:
+    text = f"Too little was scored to check {limit['limit']}."
+    if left_out := limit.get("too_slow"):
+        text += f" It leaves out {pluralise(left_out, 'moment')} in which the agent was too slow to time."
+    return text
+
+
+def _suspicion(name: str, figure: ComparedFigure) -> str:
+    measure = find_measure(name)
+    assert measure
+    base, new = (show(value, measure.metric.unit) for value in (figure["base"], figure["new"]))
+    return (
+        f"“{measure.full_label}” went from {base} to {new}. These calls do not prove that it is worse, and "
+        f"it is too much to pass. Make more calls, or say what you accept with --within {name}=MARGIN."
     )

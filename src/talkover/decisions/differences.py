@@ -13,6 +13,7 @@ from talkover.core.result import ResultKey
 from talkover.decisions.estimate import Estimate, paired, unpaired
 from talkover.decisions.evidence import Evidence, Side, Source, control_variance
 from talkover.decisions.measures import Measure
+from talkover.decisions.suspects import suspects
 
 Verdict = Literal["better", "worse", "higher", "lower", "not enough evidence"]
 BETTER: Final = "better"
@@ -33,6 +34,7 @@ _LEAST_SHIFT = {"ms": MARGIN_MS, "s": MARGIN_MS / 1000}
 class ComparedFigure(TypedDict):
     verdict: Verdict  # "higher" and "lower" are for a figure in which neither is better
     gated: bool
+    suspect: bool  # it seems so much worse that the gate does not pass, whatever the verdict
     n: int
     base: float
     new: float
@@ -98,6 +100,8 @@ def compare_sides(base: Side, new: Side, *, is_paired: bool = True, risk: float 
         for moment in _changed(measure, base.evidence[measure], new.evidence[measure], 0.5)
     ]
     figures = {m.name: _figure(m, estimate, tails[m], risk, new) for m, estimate in estimates.items()}
+    for measure in suspects(estimates):
+        figures[measure.name]["suspect"] = True
     shifted = [
         moment
         for measure in estimates
@@ -166,6 +170,7 @@ def _figure(measure: Measure, estimate: Estimate, tail: float, risk: float, new:
     return {
         "verdict": _direction(measure, sign) if sign else UNCLEAR,
         "gated": measure.metric.gated,
+        "suspect": False,
         "n": estimate.n,
         "base": estimate.base,
         "new": estimate.new,

@@ -38,6 +38,8 @@ class Estimate:
     error: float
     df: float
     testable: bool
+    smaller_side: int  # the values on the side that has fewer, with each repeat counted
+    changed_both_ways: float = 0.0  # of a paired rate: the share of pairs whose changes cancel each other
     independent_n: float | None = None  # for a rate: how many independent moments the pairs are worth
 
     def critical(self, tail: float) -> float:
@@ -139,6 +141,8 @@ def paired(
         error=math.sqrt(variance),
         df=min(df, n * (band[1] - band[0]) - 1) if band else df,
         testable=int(np.count_nonzero(np.abs(differences) > 1e-9)) >= _MIN_DIFFERING,
+        smaller_side=n,
+        changed_both_ways=float(np.abs(differences).mean() - abs(differences.mean())) if is_rate else 0.0,
         independent_n=n / (1 + (n / call_count - 1) * _CORRELATION) if is_rate else None,
     )
 
@@ -205,5 +209,6 @@ def unpaired(
         error=ranked.error(math.sqrt(sum(variances))) if ranked else math.sqrt(sum(variances)),
         df=min(df, (len(base) + len(new)) * (band[1] - band[0]) - 2) if band else df,
         testable=min(counts) >= _MIN_DIFFERING and float(np.ptp(np.concatenate(raw))) > 0,
+        smaller_side=min(len(base), len(new)),
         independent_n=min(sizes) if is_rate else None,
     )

@@ -1,5 +1,6 @@
 """Limits on a result's figures, written like `pause_handling>=0.9`."""
 
+import math
 import operator
 import re
 from collections.abc import Iterator, Mapping
@@ -44,6 +45,8 @@ class CheckedLimit(TypedDict):
     n: int | None
     caution: NotRequired[str]
     wilson95: NotRequired[list[float]]
+    too_slow: NotRequired[int]
+    with_too_slow: NotRequired[float | None]
 
 
 @dataclass(frozen=True)
@@ -149,6 +152,8 @@ def check_limit(result: Result, limit: Limit) -> CheckedLimit:
         if not (has_all_calls and is_sound and (ends := interval_of(checked))):
             return checked
         values += ends
+    if "with_too_slow" in checked and limit.allows(checked["value"], found.name):
+        values.append(math.inf if checked["with_too_slow"] is None else checked["with_too_slow"])
     if len(verdicts := {limit.allows(value, found.name) for value in values}) == 1:
         checked["status"] = PASSED if verdicts.pop() else BROKEN
     return checked

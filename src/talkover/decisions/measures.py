@@ -40,8 +40,17 @@ class Measure:
         return self.metric.unit in ("rate", "points") and self.percentile is None
 
     @property
+    def is_of_calls(self) -> bool:
+        """Whether each call gives it one value."""
+        return bool(self.metric.of_call or self.metric.fatal)
+
+    @property
     def percentile(self) -> float | None:
         return self.metric.percentile if self.metric.statistic == "percentile" else None
+
+    def worse_by(self, change: float) -> float:
+        """Where neither direction is better, any change counts."""
+        return {"higher": -change, "lower": change, None: abs(change)}[self.metric.better]
 
     def figure(self, result: Result) -> Figure | None:
         return self.metric.figure(result.get(self.part.key))

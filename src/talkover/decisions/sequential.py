@@ -2,11 +2,12 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from talkover.decisions.check import MET, Margin, check_margin, regression_seen, regressions
+from talkover.decisions.check import MET, Margin, check_margin, regression_seen, regressions, suspected
 from talkover.decisions.differences import EARLY_RISK, Differences
-from talkover.decisions.measures import compared_measures
+from talkover.decisions.measures import Measure, compared_measures
+from talkover.decisions.suspects import gross_change
 from talkover.suites.registry import all_parts
 from talkover.suites.suite import Outcome
 
@@ -46,10 +47,8 @@ def early_looks(calls: int) -> Mapping[int, float]:
     return {size: EARLY_RISK / len(sizes) for size in sizes}
 
 
-def is_decided(differences: Differences, margins: Sequence[Margin]) -> bool:
-    """Whether the gate has failed, or every margin is met."""
-    checked = [check_margin(margin, differences) for margin in margins]
-    worse = set(regressions(differences, checked))
+def has_failed(differences: Differences, margins: Sequence[Margin]) -> bool:
+    worse = set(regressions(differences, [check_margin(margin, differences) for margin in margins]))
     figures = differences["figures"]
     # More calls may yet show that such a regression is within its margin.
     may_pass = {
@@ -58,4 +57,24 @@ def is_decided(differences: Differences, margins: Sequence[Margin]) -> bool:
         if margin.measure.name in worse
         and regression_seen(margin.measure, figures[margin.measure.name]) < margin.size
     }
-    return bool(worse - may_pass) or (bool(checked) and all(margin["status"] == MET for margin in checked))
+    return bool(worse - may_pass)
+
+
+def meets_margins(differences: Differences, margins: Sequence[Margin]) -> bool:
+    return bool(margins) and all(check_margin(margin, differences)["status"] == MET for margin in margins)
+
+
+def rules_out_gross_changes(
+    differences: Differences, margins: Sequence[Margin], still_to_come: Iterable[Measure]
+) -> bool:
+    """Whether `check` would pass, and the calls that are left could show nothing grossly worse."""
+    checked = [check_margin(margin, differences) for margin in margins]
+    if regressions(differences, checked) or suspected(differences, checked):
+        return False
+    for measure in set(still_to_come) - {margin.measure for margin in margins}:
+        if (gross := gross_change(measure)) is None:
+            continue
+        figure = differences["figures"].get(measure.name)
+        if not figure or figure["largest_regression"] is None or figure["largest_regression"] >= gross:
+            return False
+    return True

@@ -13,6 +13,18 @@ _ANY_AGENT: Advice = {
     "stop_less": "Raise the amount of speech that it takes to interrupt.",
     "resume": "Make it carry on when no turn follows an interruption.",
     "track_what_was_heard": "Keep in the model's history only the words that were played before the cut.",
+    "read_meaning": "No one silence is both patient and quick. Try a turn detector that reads meaning.",
+    "read_words": "No one length of speech tells a cut-in from the rest. Let the caller's words decide.",
+    "find_the_delay": "Time the slow turns' stages: the turn detector, recogniser, model, tools and voice.",
+    "find_the_lost_turn": "Look in the agent's log there, for a turn that it missed or for an error.",
+    "lighten_the_load": "Run with --parallel 1, to see how it replies when it is not loaded.",
+}
+# Remedies that move one setting in opposite ways: each with its opposite, and what to try beside that.
+OPPOSED: Mapping[Remedy, tuple[Remedy, Remedy]] = {
+    "wait_longer": ("reply_sooner", "read_meaning"),
+    "reply_sooner": ("wait_longer", "find_the_delay"),
+    "stop_sooner": ("stop_less", "read_words"),
+    "stop_less": ("stop_sooner", "read_words"),
 }
 _PIPECAT: Advice = {
     "wait_longer": "Raise VADParams.stop_secs.",

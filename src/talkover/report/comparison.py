@@ -108,15 +108,17 @@ def _why_none(compared: Comparison) -> str:
 def _conclusion(figures: Sequence[Compared]) -> Iterator[Html | None]:
     def lines(verdict: str) -> list[str]:
         return [
-            f"{m.full_label}: from {show(f['base'], m.metric.unit)} to {show(f['new'], m.metric.unit)}"
+            decisions.from_to(m, f)
             for m, f in figures
             if f["verdict"] == verdict and (f["gated"] or not m.is_detail)
         ]
 
     worse, better = lines(WORSE), lines(BETTER)
+    suspects = [decisions.from_to(m, f) for m, f in figures if f["suspect"] and f["verdict"] != WORSE]
     yield notice("Worse", worse, serious=True)
+    yield notice("Too large to pass, but not proven", suspects, serious=True)
     yield notice("Better", better, good=True)
-    if figures and not worse and not better:
+    if figures and not (worse or suspects or better):
         yield notice("No clear change", ["The figures say how large a regression could still be there."])
     yield notice("Not yet clear", decisions.advice(figures))
 

@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from typing import Literal, NamedTuple
 
 from talkover.core.result import Result
 from talkover.core.rows import NONE, Unit, show
@@ -15,7 +16,7 @@ from talkover.decisions.differences import (
     ComparedFigure,
     Differences,
 )
-from talkover.decisions.limits import CheckedLimit, interval_of
+from talkover.decisions.limits import BROKEN, CheckedLimit, interval_of
 from talkover.decisions.measures import Measure, find_measure
 
 _MAX_MOMENTS = 15
@@ -34,6 +35,11 @@ def change(figure: ComparedFigure, unit: Unit) -> str:
     return text if text == size(0, unit) else ("+" if figure["difference"] > 0 else "-") + text
 
 
+def from_to(measure: Measure, figure: ComparedFigure) -> str:
+    base, new = (show(value, measure.metric.unit) for value in (figure["base"], figure["new"]))
+    return f"{measure.full_label}: from {base} to {new}"
+
+
 def verdict(measure: Measure, figure: ComparedFigure) -> str:
     """With how large the change is or, if none is clear, how large a regression could still be there."""
     unit, (low, high) = measure.metric.unit, figure["interval"]
@@ -41,6 +47,8 @@ def verdict(measure: Measure, figure: ComparedFigure) -> str:
         least, most = (size(end, unit) for end in sorted((low, high), key=abs))
         amount = most if least == most else f"{least.split()[0]} to {most}"
         return f"{figure['verdict'].upper()}, by {amount}"
+    if figure["suspect"]:
+        return "SUSPECT: too large to pass, but not proven"
     if (largest := figure["largest_regression"]) is None:
         return "too few to tell"
     way = "worse" if measure.metric.better else "either way"
@@ -82,7 +90,7 @@ def _is_of_interest(measure: Measure, figure: ComparedFigure) -> bool:
     """A detail gets a row if it changed, or is a gated time by our own rule."""
     metric = measure.metric
     is_main_time = metric.gated and metric.unit == "ms" and not metric.despite
-    return is_main_time or figure["verdict"] != UNCLEAR or not measure.is_detail
+    return is_main_time or figure["suspect"] or figure["verdict"] != UNCLEAR or not measure.is_detail
 
 
 def _table(title: str, figures: Sequence[Compared]) -> Iterator[str]:
@@ -141,17 +149,39 @@ def _margin_line(margin: CheckedMargin) -> str:
     return f"  {margin['status']:<7} within {margin['within']}: {found}"
 
 
-def gate(result: Result) -> list[str]:
+class GateVerdict(NamedTuple):
+    outcome: Literal["passed", "FAILED", "INCOMPLETE"]
+    lines: list[str]
+
+    @property
+    def title(self) -> str:
+        return f"Check {self.outcome}"
+
+
+def gate_verdict(result: Result) -> GateVerdict | None:
     if not (part := CHECK.get(result)):
-        return []
-    outcome = "passed" if part["passed"] else "FAILED" if part["broken"] else "INCOMPLETE"
-    lines = [f"Check {outcome}", *map(limit_line, part["limits"]), *map(_margin_line, part["margins"])]
-    figures = compared_figures(compared) if (compared := COMPARISON.get(result)) else []
-    for measure, figure in figures:
-        if measure.name in part["regressions"]:
-            base, new = (show(value, measure.metric.unit) for value in (figure["base"], figure["new"]))
-            lines.append(f"  {WORSE:<7} {measure.full_label}: from {base} to {new} ({measure.name})")
+        return None
+    lines = [*map(limit_line, part["limits"]), *map(_margin_line, part["margins"])]
+    lines += [f"  {BROKEN:<7} {text}" for text in part["breaches"]]
+    compared = COMPARISON.get(result)
+    figures = compared_figures(compared) if compared else []
+    for status, names in ((WORSE, part["regressions"]), ("suspect", part["suspects"])):
+        for measure, figure in (row for row in figures if row[0].name in names):
+            lines.append(f"  {status:<7} {from_to(measure, figure)} ({measure.name})")
     if part["passed"] and figures and not part["margins"]:
-        lines.append("  Nothing is clearly worse. “At most” is the largest regression that could be hiding.")
-        lines.append("  To demand a smaller one, add --within FIGURE=MARGIN.")
-    return ["\n".join(lines)]
+        lines.append("  Nothing is clearly worse, but a small regression could be hiding.")
+        lines.append("  To rule one out, add --within FIGURE=MARGIN.")
+    return GateVerdict("passed" if part["passed"] else "FAILED" if part["broken"] else "INCOMPLETE", lines)
+
+
+def gate(result: Result) -> list[str]:
+    found = gate_verdict(result)
+    return ["\n".join([found.title, *found.lines])] if found else []
+
+
+def gate_in_a_report(result: Result) -> GateVerdict | None:
+    """For a report that does not show the comparison, and aligns no columns."""
+    if not (found := gate_verdict(result)) or not (compared := COMPARISON.get(result)):
+        return None
+    lines = [" ".join(line.split()) for line in found.lines]
+    return found._replace(lines=[f"Against the baseline {compared['base']}.", *lines])

@@ -8,9 +8,11 @@ from typing_extensions import TypedDict
 
 from talkover.core.result import Result, ResultKey
 from talkover.core.rows import show
-from talkover.report.advice import advice
+from talkover.report.advice import OPPOSED, advice
 from talkover.report.page import Page, with_every_call
 from talkover.report.verdicts import Verdict, verdicts
+from talkover.runs.health import RISES_WITH_LOAD
+from talkover.suites.moment import Remedy
 from talkover.suites.part import AnyKind, Finding, Tally, clearly_worst
 from talkover.suites.registry import parts_of
 
@@ -57,25 +59,34 @@ def findings(result: Result, moments: Sequence[Verdict]) -> list[Finding]:
         # Going wrong no more often than it does with no cause says nothing about these moments.
         if _tally(own)[0] > len(own) * chance:
             found.append(_count(kind, own, moments) if kind.only_wrong else _rate(kind, own, chance))
-    return _with_advice(
-        sorted(found, key=lambda finding: -finding.weight)[:MAX_FINDINGS], result.get("agent")
-    )
+    return _with_advice(sorted(found, key=lambda finding: -finding.weight)[:MAX_FINDINGS], result)
 
 
-def _with_advice(found: Sequence[Finding], agent: str | None) -> list[Finding]:
-    """Each remedy is given once, with the finding that matters most."""
-    first = {finding.remedy: finding for finding in reversed(found)}
-    return [
-        replace(f, advice=advice(f.remedy, agent)) if f.remedy and first[f.remedy] is f else f for f in found
-    ]
+def _with_advice(found: Sequence[Finding], result: Result) -> list[Finding]:
+    """Each remedy is given once, with the finding that matters most, and never after its opposite."""
+    is_loaded = any(note.startswith(RISES_WITH_LOAD) for note in result["notes"])
+    given: set[Remedy] = set()
+    advised = []
+    for finding in found:
+        remedy = finding.remedy
+        if is_loaded and remedy in ("reply_sooner", "find_the_delay"):
+            remedy = "lighten_the_load"
+        if remedy and remedy in OPPOSED and OPPOSED[remedy][0] in given:
+            remedy = OPPOSED[remedy][1]
+        if remedy and remedy not in given:
+            given.add(remedy)
+            finding = replace(finding, advice=advice(remedy, result.get("agent")))
+        advised.append(finding)
+    return advised
 
 
 def _rate(kind: AnyKind, own: Sequence[Verdict], chance: float) -> Finding:
     wrong, n = _tally(own)
-    text = kind.explain([(v.moment, v.outcome == "wrong") for v in own])
-    text = text or (kind.finding or "").format(f"{wrong} of {n}")
+    moments = [(v.moment, v.outcome == "wrong") for v in own]
+    text = kind.explain(moments) or (kind.finding or "").format(f"{wrong} of {n}")
+    remedy = kind.diagnose(moments) if kind.diagnose else kind.remedy
     anyway = f" With no sound at all, it stops {show(chance, 'rate')} of the time." if chance else ""
-    return Finding(f"{text}.{_worst_group(own)}{anyway}", kind.name, kind.weight * wrong / n, kind.remedy)
+    return Finding(f"{text}.{_worst_group(own)}{anyway}", kind.name, kind.weight * wrong / n, remedy)
 
 
 def _count(kind: AnyKind, own: Sequence[Verdict], moments: Sequence[Verdict]) -> Finding:

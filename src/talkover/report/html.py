@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from talkover.core.outputs import write_output
+from talkover.core.result import Result
 from talkover.core.rows import NO_INTERVAL, plain, star_note
 from talkover.report.behaviours import basis, behaviours, not_tested
 from talkover.report.cautions import cautions
 from talkover.report.charts import breakdowns, charts
+from talkover.report.decisions import gate_in_a_report
 from talkover.report.document import card, grid, notice, part, remark, section_card, table_part
 from talkover.report.findings import faults, findings
 from talkover.report.groups import group_tables, trend_plots
@@ -57,6 +59,7 @@ def render(page: Page, audio: FindAudio, notes: Sequence[str] = (), links_from: 
     broken = [_finding(fault, kinds, fault.advice) for fault in faults(result)]
     warnings = cautions(result, notes)
     body = [
+        _gate(result),
         part("Faults", tag("ol", "card findings faults", broken), first=True) if broken else None,
         (notice(title, lines, serious=True) for title, lines, serious in warnings if serious),
         _behaviours(page, kinds),
@@ -72,6 +75,12 @@ def render(page: Page, audio: FindAudio, notes: Sequence[str] = (), links_from: 
     return playing_document(
         page.title, about, body, data, [title for title, content in parts.items() if content]
     )
+
+
+def _gate(result: Result) -> Html | None:
+    if not (gate := gate_in_a_report(result)):
+        return None
+    return notice(gate.title, gate.lines, serious=gate.outcome != "passed", good=True)
 
 
 def _behaviours(page: Page, kinds: set[str]) -> Iterator[Content]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from talkover.core.outputs import write_output
+from talkover.report.decisions import gate_in_a_report
 from talkover.report.page import Page, with_every_call
 from talkover.report.terminal import summary
 from talkover.report.verdicts import Verdict, verdicts
@@ -28,6 +29,11 @@ def write_junit(page: Page, out: Path) -> None:
     if reasons := page.result["incomplete"]:
         SubElement(scored, "error", message=" ".join(reasons))
     SubElement(scored, "system-out").text = summary(page.result)
+    if gate := gate_in_a_report(page.result):
+        test = case("result", "the gate passes")
+        outcome = {"passed": "system-out", "FAILED": "failure", "INCOMPLETE": "error"}[gate.outcome]
+        attributes = {} if gate.outcome == "passed" else {"message": gate.title}
+        SubElement(test, outcome, attributes).text = "\n".join([gate.title, *gate.lines])
     by_call = defaultdict(list)
     for verdict in verdicts(page):
         by_call[id(verdict.call)].append(verdict)

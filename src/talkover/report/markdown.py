@@ -9,6 +9,7 @@ from talkover.core.rows import Row, star_note
 from talkover.core.text import printable
 from talkover.report.behaviours import basis, behaviours, not_tested
 from talkover.report.cautions import cautions
+from talkover.report.decisions import gate_in_a_report
 from talkover.report.findings import faults, findings
 from talkover.report.groups import group_tables
 from talkover.report.page import Page, with_every_call
@@ -39,6 +40,8 @@ def write_markdown(page: Page, out: Path) -> None:
     result, moments = page.result, verdicts(with_every_call(page))
     blocks = [f"## talkover: {literal(page.title)}"]
     blocks.append(literal(" · ".join(f"{name}: {fact}" for name, fact in page.about.items())))
+    if gate := gate_in_a_report(result):
+        blocks.append(f"### {gate.title}\n\n{_bullets(gate.lines)}")
     if broken := faults(result):
         blocks.append(f"### Faults\n\n{_bullets(map(_with_advice, broken))}")
     blocks += [f"**{title}**\n\n{_bullets(lines)}" for title, lines, _ in cautions(result)]

@@ -1,9 +1,10 @@
-"""The report as CSV: one row a moment, worst first, and one for each call that failed."""
+"""The report as CSV: one row a moment, worst first, one for each call that failed, and one for a gate."""
 
 from pathlib import Path
 
 from talkover.core.errors import InputError
 from talkover.core.table import write_csv
+from talkover.report.decisions import gate_in_a_report
 from talkover.report.page import Page, with_every_call
 from talkover.report.verdicts import Verdict, verdicts
 
@@ -29,6 +30,9 @@ def write_moments(page: Page, out: Path) -> None:
         {"suite": failure.get("suite"), "call": failure["id"], "outcome": "failed", "what": failure["reason"]}
         for failure in page.result["failed"]
     ]
+    if gate := gate_in_a_report(page.result):
+        what = "; ".join(line.rstrip(".") for line in [gate.title, *gate.lines])
+        rows.insert(0, {"kind": "gate", "outcome": gate.outcome.lower(), "what": what})
     rows += map(_row, verdicts(with_every_call(page)))
     write_csv(out, [*COLUMNS, *sorted({key for row in rows for key in row} - {*COLUMNS})], rows)
 

@@ -13,6 +13,7 @@ from talkover.calls.log import Log, validate_log
 from talkover.calls.recording import RATE, Recording
 from talkover.core.errors import InputError
 from talkover.core.files import MB, drafted, read_bytes, read_json, safe_name, write_bytes, write_json
+from talkover.core.result import FailedCall
 from talkover.core.typed import Stored
 from talkover.core.validation import explained, validate
 from talkover.runs.result_folder import RESTORE, RUN, FolderKind, ResultFolder, refuse_later_format
@@ -31,6 +32,16 @@ class StoredAgent(Stored, total=False):
     notes: list[str]
 
 
+class StoredVerdict(Stored):
+    """What the gate of `run --baseline` adds to the run's result."""
+
+    comparison: dict[str, JsonValue]
+    check: dict[str, JsonValue]
+    notes: list[str]
+    incomplete: list[str]
+    failed: list[FailedCall]
+
+
 class RunInfo(BaseModel):
     """`run.json`. It never holds a secret."""
 
@@ -43,6 +54,7 @@ class RunInfo(BaseModel):
     settings: dict[
         str, Any
     ]  # each kind of run has its own. With the agent and calls, they must match to resume
+    settings_format: int = 1  # in the first, a greeting's time-out of 4 s stood for the default
     calls: Annotated[list[Call], FailFast()]
     dataset: dict[str, JsonValue] | None = None
     model: str | None = None
@@ -52,6 +64,7 @@ class RunInfo(BaseModel):
     parallel: int = 1
     retries: int = 0
     stopped_early: bool = False  # its gate was decided, so the calls that it lacks were not needed
+    verdict: StoredVerdict | None = None  # kept, since the baseline may be gone when a report is written
     versions: dict[str, str] = {}
 
 
@@ -67,6 +80,8 @@ class RunFolder(ResultFolder):
             raise InputError(f"{self.path}: is no run folder, since it has no {RUN}. Name a run's.")
         refuse_later_format(data := read_json(file), file, FORMAT)
         info = validate(RunInfo, data, file, RESTORE)
+        if info.settings_format == 1 and info.settings.get("greeting_timeout_s") == 4:
+            info.settings["greeting_timeout_s"] = None
         for call in info.calls:
             with explained(f"{file}: the call '{call.name}'", RESTORE):
                 find_suite(call.suite).validate_call(call)

@@ -25,6 +25,7 @@ from talkover.suites.masking import FIX, TOO_LOUD
 from talkover.suites.moment import BAD_PACKETS
 from talkover.suites.suite import CallScore, LineFacts
 
+RISES_WITH_LOAD = "The agent's latency rose with the number of calls at once"
 _MIN_REPLIES = 4
 _RISE_MS = 100
 _PACKET_FAULTS = {
@@ -119,7 +120,7 @@ def _rise_with_load(replies: Sequence[tuple[int, float]]) -> str | None:
     if z < 2.5:
         return None
     return (
-        f"The agent's latency rose with the number of calls at once: a median of {np.median(few):.0f} ms "
+        f"{RISES_WITH_LOAD}: a median of {np.median(few):.0f} ms "
         f"with up to {most // 2}, and {np.median(many):.0f} ms with up to {most}. "
         "Lower --parallel to measure it unloaded."
     )

@@ -53,6 +53,7 @@ def describe(plan: RunPlan, location: str | None) -> RunInfo:
         date=datetime.now(UTC).isoformat(timespec="seconds"),
         agent=cast(StoredAgent, plan.agent.description),
         settings=plan.settings,
+        settings_format=2,
         calls=[planned.call for planned in plan.calls],
         dataset=plan.dataset,
         location=location,
@@ -79,7 +80,7 @@ def score_dialled(folder: RunFolder, dialled: Dialled) -> Run:
         _begin(folder, info.model_copy(update={"stopped_early": dialled.decided}))
     run = read_run(folder, unfinished=unfinished, store=True)
     run.info.retries += dialled.retries
-    run.info.parallel = dialled.parallel
+    run.info.parallel, run.info.verdict = dialled.parallel, None
     with contextlib.suppress(OSError):  # a full disk has been reported with the calls
         folder.write_info(run.info)
     return run

@@ -44,6 +44,7 @@ def _scoring(name: str) -> str:
     """The key of stored moments. Those of a scorer's first version name none."""
     suite = find_suite(name)
     version = f"|scorer={suite.scorer_version}" if suite.scorer_version > 1 else ""
+    version += "".join(f"|{other}={find_suite(other).scorer_version}" for other in suite.uses_scorers)
     return f"{suite.method}|{DETECTOR}{version}|faults={faults.VERSION}"
 
 
@@ -179,10 +180,10 @@ def summarise(outcomes: Sequence[Outcome]) -> Result:
     result = new_result(*signature, f"speech:{DETECTOR}", BOOTSTRAP)
     for suite, own in by_suite(outcomes):
         summary_of(suite, own).add_to(result, suite.name)
-    counter = FaultCounter(sees_hang_ups=True)
+    counter = FaultCounter()
     for call, score in outcomes:
-        if score and score.get("faults_checked"):
-            counter.add(f"{call.suite}-{call.name}", f"{call.suite}-{call.id}", score["moments"])
+        if score:
+            counter.add(f"{call.suite}-{call.name}", f"{call.suite}-{call.id}", score)
     counter.summary().add_to(result, "faults")
     result["notes"] += dict.fromkeys(warning for call, _ in outcomes for warning in call.warnings)
     result["notes"] += line_notes([score for _, score in outcomes if score])

@@ -19,7 +19,6 @@ from talkover.core.errors import InputError, SettingError, suggest
 from talkover.core.progress import OnProgress
 from talkover.core.storage import PathName
 from talkover.core.text import split_names
-from talkover.suites.suite import GREETING_TIMEOUT_S
 
 RECOVERY = "recovery"
 ALL = "all"  # every behaviour that can be tested live
@@ -102,9 +101,9 @@ class RunSettings:
     cache_dir: Annotated[Location | None, LIVE_ONLY] = None
     config: Annotated[str | None, LIVE_ONLY, STORED] = None
     conditions: Annotated[NameList, LIVE_ONLY] = ()
-    greeting_timeout_s: Annotated[Number, _between(0, MAX_GREETING_TIMEOUT_S), LIVE_ONLY, STORED] = (
-        GREETING_TIMEOUT_S
-    )
+    greeting_timeout_s: Annotated[
+        Annotated[Number, _between(0, MAX_GREETING_TIMEOUT_S)] | None, LIVE_ONLY, STORED
+    ] = None
     yes: Annotated[bool, LIVE_ONLY] = False  # to dialling a phone number
     within: Annotated[NameList, LIVE_ONLY] = ()
     location: Annotated[str | None, LIVE_ONLY] = None

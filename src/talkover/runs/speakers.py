@@ -22,6 +22,7 @@ from talkover.core.storage import shown
 from talkover.core.text import pluralise
 from talkover.core.typed import Stored
 from talkover.runs.analysis import AnalysisFolder, Reading, call_stamp, changed, map_calls
+from talkover.suites.recorded.doubts import SWAPPED, UNSURE
 from talkover.suites.recorded.mono import score_mix
 from talkover.suites.recorded.roles import Role, find_roles, seem_swapped, timing_evidence
 from talkover.suites.recorded.score import RecordedCall, Settings
@@ -165,7 +166,7 @@ def unsure_note(sources: Sequence[Source]) -> list[str]:
     calls = pluralise(len(sources), "call")
     what, fix = ("voice", "first or second") if sources[0].mono else ("channel", "left or right")
     return [
-        f"warning: unsure which {what} is the agent's in {len(unsure):,} of {calls}: "
+        f"{UNSURE} {what} is the agent's in {len(unsure):,} of {calls}: "
         f"{_some(unsure)}. The likelier was taken. Add more calls of the same agent, or listen and give "
         f"--agent-channel {fix}."
     ]
@@ -182,7 +183,7 @@ def swapped_note(calls: Sequence[RecordedCall]) -> list[str]:
         return []
     among = pluralise(len(paths), "call") + (" that were checked" if step > 1 else "")
     return [
-        f"warning: the left channel looks like the agent in {len(swapped):,} of {among}, by who opens and "
+        f"{SWAPPED} in {len(swapped):,} of {among}, by who opens and "
         f"how regularly each side replies: {_some(swapped)}. Give --agent-channel auto, left or right."
     ]
 

@@ -32,6 +32,7 @@ class Answer(ScriptModel):
     keys: Keys | None = None
     silence_s: Annotated[Wait, Field(gt=0)] | None = None
     expect: Phrases = Field(default=[])
+    optional: bool = False  # the call is complete without it
     once: bool = False
     early: bool = False
     then: Annotated[list[Item], Field(max_length=10), Listed] = Field(

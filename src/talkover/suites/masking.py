@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import cast
 
-from talkover.core.spans import Span, span_at
+from talkover.core.spans import Span, span_at, total
 from talkover.suites.moment import MASKED, M
 
 TOO_LOUD = "the sound behind the agent is too loud to find its speech"
@@ -20,3 +20,8 @@ def withheld(moments: Iterable[M], masked: Sequence[Span]) -> list[M]:
 
 def is_masked(at_s: float | None, masked: Sequence[Span]) -> bool:
     return at_s is not None and span_at(masked, at_s) is not None
+
+
+def is_mostly_clear(masked: Sequence[Span], duration_s: float) -> bool:
+    """Whether enough of a call can be heard to say that it has no fault."""
+    return total(masked) < duration_s / 2

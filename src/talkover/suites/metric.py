@@ -37,11 +37,13 @@ class Metric(Generic[M]):
     percentile: float = 50
     controls: MatchedControls[M] | None = None  # for a control rate or an excess
     despite: Collection[str] = ()  # reasons for dropping a moment that do not keep it out of this figure
+    too_slow: Callable[[M], bool] | None = None  # for a time: it has none, since it never came
     # How runs are compared. A figure that has neither of the first two is not.
     of_call: Callable[[Any], float | None] | None = None  # a whole call's value, from its score
     better: Direction | None = None
     call_weight: Callable[[Any], float] = lambda score: 1.0  # in a mean of calls that are not paired
     gated: bool = False  # `check --baseline` fails if it is worse
+    fatal: bool = False  # it counts calls that were lost to the caller, so even a few new ones matter
     risk_weight: float = 1.0  # its share of the gate's false alarms, beside the other gated figures
     changed: tuple[str, str] | None = None  # what to say of a moment whose value rose, and of one that fell
     # How it is shown.
@@ -62,14 +64,17 @@ class Metric(Generic[M]):
 
     def observed(self, rows: Rows, kind: MomentKind[M] | None = None) -> list[tuple[Hashable, M, float]]:
         """The moments that count, each with its cluster and its value."""
+        own = self._counted(rows, kind)
+        return [(cluster, m, value) for cluster, m in own if (value := self.value(m)) is not None]
+
+    def _counted(self, rows: Rows, kind: MomentKind[M] | None = None) -> list[tuple[Hashable, M]]:
         if not (kind := kind or self.kind):
             return []
-        own = (
+        return [
             (cluster, cast(M, moment))
             for cluster, moment in rows
             if kind.is_scored(moment) or (moment.get("dropped") in self.despite and kind.holds(moment))
-        )
-        return [(cluster, m, value) for cluster, m in own if (value := self.value(m)) is not None]
+        ]
 
     def samples(self, rows: Rows) -> list[Sample]:
         return [(cluster, value) for cluster, _, value in self.observed(rows)]
@@ -87,10 +92,24 @@ class Metric(Generic[M]):
             return self._against_controls(rows, bootstrap)
         samples = self.samples(rows)
         if self.statistic == "percentile":
-            return bootstrap.percentile(samples, self.percentile)
+            return self._with_left_out(bootstrap.percentile(samples, self.percentile), samples, rows)
         if self.unit == "rate":
             return bootstrap.rate(samples)
         return bootstrap.figure(bootstrap.means(samples), samples)
+
+    def _with_left_out(self, figure: Figure | None, samples: Sequence[Sample], rows: Rows) -> Figure | None:
+        """A time flatters an agent if its slowest moments have none. A limit must hold with them too."""
+        if not self.too_slow:
+            return figure
+        left_out = sum(self.too_slow(m) for _, m in self._counted(rows) if self.value(m) is None)
+        if figure and left_out:
+            times = [value for _, value in samples]
+            rank = (len(times) + left_out - 1) * self.percentile / 100
+            figure["too_slow"] = left_out
+            figure["with_too_slow"] = (
+                float(np.interp(rank, range(len(times)), sorted(times))) if rank <= len(times) - 1 else None
+            )
+        return figure
 
     def _against_controls(self, rows: Rows, bootstrap: Bootstrap) -> Figure | None:
         """Each draw matches afresh. A moment whose stratum has no controls is left out."""

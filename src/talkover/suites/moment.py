@@ -38,7 +38,19 @@ FAULT_WORDS = {  # reasons that suites/faults gives
 M = TypeVar("M", bound=Moment)
 Judgement = Literal["wrong", "right", "noted", "dropped"]  # what is noted has no right or wrong
 # What the agent needs to do differently. report/advice.py names the setting for each kind of agent.
-Remedy = Literal["wait_longer", "reply_sooner", "stop_sooner", "stop_less", "resume", "track_what_was_heard"]
+Remedy = Literal[
+    "wait_longer",
+    "reply_sooner",
+    "stop_sooner",
+    "stop_less",
+    "resume",
+    "track_what_was_heard",
+    "read_meaning",
+    "read_words",
+    "find_the_delay",
+    "find_the_lost_turn",
+    "lighten_the_load",
+]
 
 BAD_PACKETS = "packets_were_lost_or_late"  # a reason for dropping a moment of any kind
 
@@ -74,6 +86,8 @@ class MomentKind(Generic[M]):
     weight: float = 1.0  # a finding ranks by this, times the share of moments or calls that went wrong
     only_wrong: bool = False
     remedy: Remedy | None = None
+    # Where it has several causes: the remedy that these moments call for, given whether each went wrong.
+    diagnose: Callable[[Sequence[tuple[M, bool]]], Remedy | None] | None = None
     # A more telling finding, given each moment and whether it went wrong.
     explain: Callable[[Sequence[tuple[M, bool]]], str | None] = lambda moments: None
 
@@ -86,6 +100,10 @@ class MomentKind(Generic[M]):
 
     def scored(self, moments: Iterable[Moment]) -> list[M]:
         return [cast(M, moment) for moment in moments if self.is_scored(moment)]
+
+    def every(self, moments: Iterable[Moment]) -> list[M]:
+        """The dropped ones too, for a kind whose dropped moments keep their keys."""
+        return [cast(M, moment) for moment in moments if self.holds(moment)]
 
     def why_dropped(self, reason: str) -> str:
         return {**MASKED_WORDS, **FAULT_WORDS, **self.drop_reasons}.get(reason, reason.replace("_", " "))

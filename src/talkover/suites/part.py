@@ -27,6 +27,7 @@ WAITS, REPLIES, STOPS, KEEPS_GOING, LISTENS, RECOVERS = SIX_BEHAVIOURS = (
 )
 ENOUGH = 0.8  # of the planned moments or calls must be scored, for a limit to be checked
 SLOW_MS = 1500  # a median reply slower than this is a finding
+_LIKE_THE_SLOW = 2 / 3  # a quick wait that is this share of a slow one has most of its causes
 
 
 @dataclass(frozen=True)
@@ -181,6 +182,10 @@ class Part(Generic[F]):
         """Whether a limit on the figure at `path` must not be checked."""
         return False
 
+    def breaches(self, figures: F) -> Iterable[str]:
+        """What the agent must never do, and did. Any of these fails every gate."""
+        return ()
+
     def limit_notes(self, figures: F, path: Sequence[str]) -> Iterable[str]:
         """What whoever sets a limit on the figure at `path` should know."""
         return ()
@@ -189,11 +194,17 @@ class Part(Generic[F]):
 AnyPart = Part[Any]
 
 
-def slow_to_reply(latency: Figure | None, kind: AnyKind) -> list[Finding]:
+def slow_to_reply(latency: Figure | None, kind: AnyKind, quick: Figure | None = None) -> list[Finding]:
+    """`quick` is the wait for its quickest replies."""
     if not latency or latency["value"] <= SLOW_MS:
         return []
     text = f"Is slow to reply: the median of {latency['n']} replies is {show(latency['value'], 'ms')}."
-    return [Finding(text, kind.name, 0.6, "reply_sooner")]
+    return [Finding(text, kind.name, 0.6, remedy_for_waits((quick or latency)["value"], latency["value"]))]
+
+
+def remedy_for_waits(quick_ms: float, slow_ms: float) -> Remedy:
+    """The silence that ends a turn is in every wait, so it cannot be why some are much longer than others."""
+    return "reply_sooner" if quick_ms >= _LIKE_THE_SLOW * slow_ms else "find_the_delay"
 
 
 def is_minority(figure: Figure | None, moments: int) -> bool:

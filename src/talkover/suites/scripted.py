@@ -18,10 +18,11 @@ from talkover.scripts.load import BUILTIN, ScriptFile, load_any
 from talkover.scripts.voiced import VoicedScript, Voices, voice_scripts
 from talkover.suites.conditions import CLEAN, ECHO
 from talkover.suites.holding import HoldingLines
-from talkover.suites.suite import GREETING_TIMEOUT_S, Call, PlannedCall, Selection
+from talkover.suites.suite import Call, PlannedCall, Selection
 
 _LIMIT_AN_ITEM_S = 200.0  # above the sum of the time-outs that one item can run into
-_EXPECTED_GREETING_S = 8.0  # in place of the default wait, where the script has the agent speak first
+_GREETING_S = 4.0  # how long the caller waits for one, by default
+_EXPECTED_GREETING_S = 8.0  # and where the script has the agent speak first
 _RING_DB, _RING_EVERY_S, _RINGING_S = -35.0, 5.0, 30.0
 REPLY_OVER_S = 0.6
 
@@ -30,7 +31,7 @@ class ScriptedCaller:
     """Says a script's lines, and logs where each one's speech fell."""
 
     def __init__(
-        self, caller: Caller, voiced: VoicedScript, clips: Mapping[str, Clip], greeting_s: float
+        self, caller: Caller, voiced: VoicedScript, clips: Mapping[str, Clip], greeting_s: float | None
     ) -> None:
         self.caller, self.vad, self.script = caller, caller.vad, voiced.script
         self.spoke_until = 0.0
@@ -43,11 +44,15 @@ class ScriptedCaller:
     def gap_before(self, item: Item) -> float:
         return self.script.gap_before(item, self._id)
 
+    def length_s(self, item: Item) -> float:
+        """Up to its last sound."""
+        return self._clips[item.id].segments[-1].end
+
     def wait_for_greeting(self) -> Steps:
         """Even where the script has none: the first line would collide with it."""
         timeout_s = self._greeting_timeout_s
-        if timeout_s == GREETING_TIMEOUT_S and _agent_turns(self.script.items):
-            timeout_s = _EXPECTED_GREETING_S
+        if timeout_s is None:
+            timeout_s = _EXPECTED_GREETING_S if _agent_turns(self.script.items) else _GREETING_S
         while (yield from self.caller.wait_for_reply(0.0, timeout_s)) is None and self._is_ringing():
             timeout_s = self.caller.now + 1
         yield from self.caller.wait_until(self.script.timing.start_s)
@@ -146,7 +151,7 @@ def ids_of(scripts: Iterable[VoicedScript]) -> list[str]:
 def plan_script(
     voiced: VoicedScript,
     selection: Selection,
-    make: Callable[[Caller, VoicedScript, Mapping[str, Clip], float], ScriptedCaller],
+    make: Callable[[Caller, VoicedScript, Mapping[str, Clip], float | None], ScriptedCaller],
     briefing: Briefing,
     waiting_s: float,
     *,

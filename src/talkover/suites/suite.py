@@ -21,8 +21,6 @@ from talkover.suites.metric import compute_figures
 from talkover.suites.moment import Moment
 from talkover.suites.part import Part
 
-GREETING_TIMEOUT_S = 4.0
-
 
 @dataclass(frozen=True)
 class Selection:
@@ -36,7 +34,7 @@ class Selection:
     prompt: str | None = None
     cache_dir: Path | None = None  # rendered clips to play in place of our own voices
     condition: str = "clean"
-    greeting_timeout_s: float = GREETING_TIMEOUT_S
+    greeting_timeout_s: float | None = None  # by default, it depends on the script
     caller_model: ChatModel | None = None  # chooses among a script's answers
     transcribe_model: str | None = None  # for the agent's words during a call, if the user asked for them
 
@@ -93,6 +91,7 @@ class Score(Stored):
     masked: NotRequired[Sequence[Span]]  # where a background is too loud to measure the agent
     only_noise: NotRequired[bool]  # the agent sent loud audio, and none of it was speech
     faults_checked: NotRequired[bool]  # its faults are among its moments
+    more_faults_checked: NotRequired[Sequence[str]]  # the kinds that the suite itself looked for
     guessed_holding_lines: NotRequired[int]  # those known only from the agent's coming back by itself
 
 
@@ -132,10 +131,12 @@ class Suite(Part[F], ABC, Generic[F, S]):
     plays: str  # what its calls are made from, for a message
     method: str  # the settings that affect its numbers, for the signature
     scorer_version = 1  # raise it with any change to `score`, so that stored moments are worked out again
+    uses_scorers: Sequence[str] = ()  # the other suites whose scorers `score` calls
     score_type: type[Score] = Score
     planned_type: type[Mapping[str, object]] = dict
     takes_conditions = True
     takes_detectors = False
+    has_rules = False  # its `breaches` can name some
     has_breakdowns = True  # by family, voice and condition
 
     @abstractmethod

@@ -17,7 +17,8 @@ from talkover.recovery.scoring.judges import QualityJudgment, assess
 from talkover.runs.folder import RunFolder
 from talkover.runs.result import summary_of
 from talkover.suites.conversation import SUITE
-from talkover.suites.conversation.kinds import ENDING, Expectation
+from talkover.suites.conversation.expectations import of_call
+from talkover.suites.conversation.outcomes import ending_of, set_success
 from talkover.suites.conversation.play import follows_the_agent, planned_call
 from talkover.suites.suite import Call, Outcome
 
@@ -87,29 +88,24 @@ def add_call_criteria(folder: RunFolder, outcomes: Sequence[Outcome], result: Re
         if unscored := judgment.get("unscored"):
             reasons.append(unscored["reason"])
             continue
-        [ending], judged = ENDING.scored(score["moments"]), judged + 1
-        verdicts = (
-            Expectation(
-                kind="expectation",
-                id=f"call:criterion-{number}",
-                at_s=ending["at_s"],
-                answer=None,
-                pairing=0,
-                expected=[verdict["criterion"]],
-                forbidden=False,
+        ending, judged = ending_of(score["moments"]), judged + 1
+        for number, verdict in enumerate(judgment["assessments"], 1):
+            moment = of_call(
+                f"call:criterion-{number}",
+                verdict["criterion"],
+                ending["at_s"],
                 met=verdict["met"],
-                agent_said="",
-                probe="several" if ending["probed"] else "none",
-                judge_said=verdict["rationale"],
+                probed=ending["probed"],
             )
-            for number, verdict in enumerate(judgment["assessments"], 1)
-        )
-        score["moments"] = [*score["moments"], *verdicts]
+            moment["judge_said"] = verdict["rationale"]
+            score["moments"] = [*score["moments"], moment]
+        set_success(score["moments"], has_unjudged_criteria=False)
     if judged:
         result[SUITE.key] = summary_of(SUITE, [o for o in outcomes if follows_the_agent(o.call)]).figures
     if never_asked:
         result["notes"].append(
-            f"The criteria of {pluralise(never_asked, 'call')} were not judged. Add --judge."
+            f"The criteria of {pluralise(never_asked, 'call')} were not judged, so none counts as a success. "
+            "Add --judge."
         )
     if reasons:
         result["incomplete"].append(

@@ -3,6 +3,7 @@
 See docs/conversations.md.
 """
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import cast
@@ -10,22 +11,37 @@ from typing import cast
 from talkover.core.figures import Bootstrap, in_id_order
 from talkover.core.result import FailedCall, Summary
 from talkover.core.rows import Row, show
+from talkover.core.text import pluralise
+from talkover.suites.breakdown import in_group
 from talkover.suites.conversation import metrics, play, score
-from talkover.suites.conversation.kinds import ENDING, ENDINGS, EXPECTATION, PROBES, CallEnding
-from talkover.suites.conversation.metrics import ConversationFigures
+from talkover.suites.conversation.kinds import (
+    CUT_BY_PROBE,
+    ENDING,
+    ENDINGS,
+    EXPECTATION,
+    NOT_REACHED,
+    PROBES,
+    CallEnding,
+)
+from talkover.suites.conversation.metrics import Breach, ConversationFigures
 from talkover.suites.end_of_turn.score import EndOfTurnScore
 from talkover.suites.interruptions.kinds import STIMULI
 from talkover.suites.metric import compute_figures
+from talkover.suites.moment import Moment, count_dropped
 from talkover.suites.part import ENOUGH, Bars, Behaviour, Finding
 from talkover.suites.suite import Call, Outcome, Suite
 
 _NAMED_CALLS = 5
+_SUCCESS_MEANS = "completed, and every check met"
 
 
 class Conversations(Suite[ConversationFigures, EndOfTurnScore]):
     name = play.NAME
     plays = "scripts that have answers"
     method = score.METHOD
+    scorer_version = 2
+    uses_scorers = ("end-of-turn", "interruptions")
+    has_rules = True
     figures_type = ConversationFigures
     score_type = EndOfTurnScore
     planned_type = play.Planned
@@ -54,24 +70,43 @@ class Conversations(Suite[ConversationFigures, EndOfTurnScore]):
             for call, m in unfinished
         ]
         figures["unused_answers"] = _unused_answers(endings)
-        notes = list(_notes(unfinished))
+        figures["breaches"] = [
+            Breach(call=call.name, at_s=m["at_s"] or 0.0, phrase=m["expected"][0], agent_said=m["agent_said"])
+            for call, own in scored
+            for m in EXPECTATION.scored(own["moments"])
+            if m["forbidden"] and not m["met"]
+        ]
+        notes = [*_notes(unfinished), *_unchecked([moment for _, moment in rows])]
         if figures["unused_answers"]:
             notes.append(f"no call asked for these answers: {', '.join(figures['unused_answers'])}.")
         if len(unfinished) < len(endings):
             return Summary(figures, notes)
-        cause = "no call reached its end. Check the script's 'when' and 'until' against what the agent said."
-        return Summary(figures, notes, [cause if endings else "no call finished."])
+        return Summary(figures, notes, [_why_none_completed(figures)])
 
     def rows(self, figures: ConversationFigures) -> list[Row]:
-        return [row for row in super().rows(figures) if row.figure or row.label == metrics.COMPLETION.label]
+        always = (metrics.SUCCESS.label, metrics.COMPLETION.label)
+        return [row for row in super().rows(figures) if row.figure or row.label in always]
 
     def behaviours(self, figures: ConversationFigures) -> Iterator[Behaviour]:
         clean = metrics.CLEAN_COMPLETION.row(figures, "When the caller speaks cleanly")
         probed = metrics.PROBED_COMPLETION.row(figures, "With pauses and cut-ins")
         both = [clean, probed] if clean.figure and probed.figure else []
+        yield Behaviour(metrics.SUCCESS.row(figures), measure=_SUCCESS_MEANS)
         yield Behaviour(metrics.COMPLETION.row(figures), both, ENDING.name)
         if figures["expectation_rate"]:
             yield Behaviour(metrics.EXPECTATIONS.row(figures), _by_probe(figures), EXPECTATION.name)
+
+    def breaches(self, figures: ConversationFigures) -> Iterator[str]:
+        found = figures.get("breaches", [])
+        for phrase, count in Counter(breach["phrase"] for breach in found).items():
+            first = next(breach for breach in found if breach["phrase"] == phrase)
+            yield (
+                f"Says “{phrase}”, which it must never, in {count} of {pluralise(figures['calls'], 'call')}. "
+                f"In {first['call']} at {first['at_s']:.1f} s: “{first['agent_said']}”"
+            )
+
+    def faults(self, figures: ConversationFigures) -> Iterator[Finding]:
+        return (Finding(text, EXPECTATION.name, math.inf) for text in self.breaches(figures))
 
     def findings(self, figures: ConversationFigures) -> Iterator[Finding]:
         clean = metrics.BY_PROBE["none"].figure(figures)
@@ -92,7 +127,10 @@ class Conversations(Suite[ConversationFigures, EndOfTurnScore]):
         self, figures: ConversationFigures, path: Sequence[str], failed: Sequence[FailedCall]
     ) -> bool:
         planned = figures["calls"] + sum(failure.get("suite") == self.name for failure in failed)
-        return figures["calls"] < ENOUGH * planned
+        group, [key, *_] = in_group(figures, path)
+        whole_calls = {metric.key: metric for metric in (metrics.SUCCESS, metrics.COMPLETION)}
+        rate = whole_calls[key].figure(group) if key in whole_calls else None
+        return figures["calls"] < ENOUGH * planned or bool(rate and rate["n"] < ENOUGH * group["calls"])
 
 
 def _by_probe(figures: ConversationFigures) -> list[Row]:
@@ -112,11 +150,38 @@ def _unused_answers(endings: Sequence[tuple[Call, CallEnding]]) -> list[str]:
 
 def _notes(unfinished: Sequence[tuple[Call, CallEnding]]) -> Iterator[str]:
     """Calls that ended alike share a note."""
-    alike = Counter((ending["ending"], ending["agent_said"]) for _, ending in unfinished)
-    for (how, said), count in alike.most_common(_NAMED_CALLS):
-        name = next(call.name for call, m in unfinished if (m["ending"], m["agent_said"]) == (how, said))
+    told = [(call.name, _how_it_ended(ending)) for call, ending in unfinished]
+    for how, count in Counter(how for _, how in told).most_common(_NAMED_CALLS):
+        name = next(name for name, own in told if own == how)
         others = f", like {count - 1} more," if count > 1 else ""
-        yield f"{name}{others} {ENDINGS[how]}." + (f" It said last: “{said}”" if said else "")
+        yield f"{name}{others} {how}"
+
+
+def _how_it_ended(ending: CallEnding) -> str:
+    missing = f": {', '.join(ending['missing'])}" if ending["ending"] == "skipped" else ""
+    said = f" It said last: “{ending['agent_said']}”" if ending["agent_said"] else ""
+    return f"{ENDINGS[ending['ending']]}{missing}.{said}"
+
+
+def _unchecked(moments: Sequence[Moment]) -> Iterator[str]:
+    dropped = count_dropped(moments)
+    if count := dropped.get(CUT_BY_PROBE):
+        yield f"the end of {pluralise(count, 'call')} is not scored: {ENDING.why_dropped(CUT_BY_PROBE)}."
+    if count := dropped.get(NOT_REACHED):
+        yield f"{pluralise(count, 'expectation')} went unchecked: an optional answer was not asked for."
+
+
+def _why_none_completed(figures: ConversationFigures) -> str:
+    if not figures["calls"]:
+        return "no call finished."
+    if not figures["unfinished"]:
+        return "no call's end could be scored."
+    if figures["endings"]["skipped"]:
+        return (
+            "no call was completed. If the agent need not ask for an answer, give it 'optional: true'. "
+            "If it did ask, check the answer's 'when'."
+        )
+    return "no call reached its end. Check the script's 'when' and 'until' against what the agent said."
 
 
 SUITE = Conversations()

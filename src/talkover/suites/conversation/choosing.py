@@ -43,10 +43,13 @@ class _Found(NamedTuple):
     match: Match
 
 
+def sentences_of(text: str) -> list[str]:
+    return [sentence for sentence in _SENTENCE_END.split(text.strip()) if sentence]
+
+
 def choose(script: Conversation, text: str, used: Collection[str]) -> Choice:
     """`used` holds the ids of the answers given so far."""
-    sentences = [sentence for sentence in _SENTENCE_END.split(text.strip()) if sentence]
-    if not sentences:
+    if not (sentences := sentences_of(text)):
         return Choice(Step.NO_MATCH)
     language, asked = script.language, sentences[-1].endswith("?")
     found = _best(script, sentences, used)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Generator, Mapping, Sequence
+from dataclasses import replace
 
 from talkover.calls.caller import REPLY_TIMEOUT_S, Caller, Steps, Task
 from talkover.calls.log import Ending, EndingEntry, NoteEntry, SilenceEntry
@@ -33,6 +34,11 @@ _HANG_UP_S = 1.5  # left for the agent to hang up
 _MAX_LISTENING_S = 180.0  # for one turn of the agent's
 
 
+def _unprobed_reply(plan: AnswerPlan) -> AnswerPlan:
+    """Many agents hang up whether or not their goodbye was cut off. What the user placed is still played."""
+    return plan if plan.written else replace(plan, stimuli=(), reply_open=False)
+
+
 class Following(ScriptedCaller):
     def __init__(
         self,
@@ -42,7 +48,7 @@ class Following(ScriptedCaller):
         caller: Caller,
         voiced: VoicedScript,
         clips: Mapping[str, Clip],
-        greeting_s: float,
+        greeting_s: float | None,
     ) -> None:
         super().__init__(caller, voiced, clips, greeting_s)
         self._rules, self._plans, self._chooser = rules, variant.answers, chooser
@@ -65,6 +71,8 @@ class Following(ScriptedCaller):
         self._end(ending := (yield from self._follow()))
         yield from self.caller.wait_until(self._prober.clear_at)
         yield from self.caller.wait_for_quiet(_HANG_UP_S if ending == "completed" else 0, _AFTER_UNKNOWN_S)
+        if self._listener.has_more:  # words after a goodbye can still break a `never`
+            yield from self._listener.hear()
 
     def _follow(self) -> Generator[None, None, Ending]:
         misses = 0
@@ -98,11 +106,11 @@ class Following(ScriptedCaller):
         self.caller.log(EndingEntry(type="ending", at_s=self.caller.now, ending=ending))
 
     def _hear_the_last_words(self) -> Steps:
-        if self._ended:
-            return
         self._listener.start_over()
         if self._listener.has_more:
             self._heard.append((yield from self._listener.hear()))
+        if self._ended:
+            return
         choice = choose(self._rules, text_of(self._heard), self._given)
         self._end("completed" if choice.step is Step.FINISH else "hung_up")
 
@@ -219,7 +227,7 @@ class Following(ScriptedCaller):
         if answer.silence_s:
             self.caller.log(SilenceEntry(type="silence", at_s=self.caller.now, item=answer.id))
             self._asked = text_of(self._heard)
-        self._begin_turn(answer.id, due)
+        self._begin_turn(answer.id, _unprobed_reply(due) if due and self._may_end_after(answer) else due)
         if early:
             yield from self._prober.play(plan.plain, "cut_in", early.offset_s, early.anchor_s)
             self._early_until = self.spoke_until
@@ -227,6 +235,12 @@ class Following(ScriptedCaller):
             yield from self.say(plan.first, clip_id=answer.id + FIRST_USE)
         elif not answer.silence_s:
             yield from self.say(plan.plain)
+
+    def _may_end_after(self, answer: Answer) -> bool:
+        """Whether the reply to it is likely the goodbye."""
+        answers = self._rules.answers
+        is_done = all(other.optional or other.id in self._given for other in answers)
+        return is_done and (not answer.optional or answer is answers[-1])
 
     def _say_own_line(self, id_: str) -> Steps:
         self._begin_turn(id_)

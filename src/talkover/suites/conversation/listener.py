@@ -27,6 +27,11 @@ def text_of(heard: Sequence[Stretch]) -> str:
     return " ".join(stretch.text for stretch in heard)
 
 
+def cuts_off(line: LineEntry, start_s: float, end_s: float) -> bool:
+    """Whether the agent's speech between these times ended under the caller's line, or just after it."""
+    return line["at_s"] < end_s < line["end_s"] + _STOPS_WITHIN_S and start_s < line["end_s"]
+
+
 class Listener:
     def __init__(self, caller: Caller) -> None:
         self.heard_until = self._logged_until = 0.0
@@ -77,8 +82,7 @@ class Listener:
         clears = self._caller.logged(ClearEntry, span.end - _STOPS_WITHIN_S)
         lines = self._caller.logged(LineEntry)[-1:]
         return any(clear["discarded_s"] > _STOPS_WITHIN_S for clear in clears) or any(
-            line["at_s"] < span.end < line["end_s"] + _STOPS_WITHIN_S and span.start < line["end_s"]
-            for line in lines
+            cuts_off(line, *span) for line in lines
         )
 
     def _wait_for_transcript(self) -> Steps:

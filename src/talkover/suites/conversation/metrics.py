@@ -5,8 +5,16 @@ from typing import NotRequired
 
 from talkover.core.figures import Figure
 from talkover.core.typed import Stored
-from talkover.suites.conversation.kinds import ENDING, EXPECTATION, PROBES, CallEnding, Expectation, Probe
-from talkover.suites.metric import AnyMetric, MatchedControls, Metric
+from talkover.suites.conversation.kinds import (
+    CUT_BY_PROBE,
+    ENDING,
+    EXPECTATION,
+    PROBES,
+    CallEnding,
+    Expectation,
+    Probe,
+)
+from talkover.suites.metric import SECOND_VIEW, AnyMetric, MatchedControls, Metric
 from talkover.suites.moment import Moment, MomentKind
 
 
@@ -21,7 +29,17 @@ class Unfinished(Stored):
     agent_said: str
 
 
+class Breach(Stored):
+    """The agent said what a `never` forbids."""
+
+    call: str
+    at_s: float
+    phrase: str
+    agent_said: str
+
+
 class ConversationFigures(Stored):
+    success_rate: NotRequired[Figure | None]
     completion_rate: Figure | None
     clean_completion_rate: Figure | None
     probed_completion_rate: Figure | None
@@ -31,6 +49,7 @@ class ConversationFigures(Stored):
     endings: dict[str, int]
     unfinished: list[Unfinished]
     unused_answers: list[str]
+    breaches: NotRequired[list[Breach]]
     by_family: NotRequired[dict[str, "ConversationFigures"]]
     by_voice: NotRequired[dict[str, "ConversationFigures"]]
     by_condition: NotRequired[dict[str, "ConversationFigures"]]
@@ -40,6 +59,18 @@ def _completed(m: CallEnding) -> bool:
     return m["ending"] == "completed"
 
 
+SUCCESS = Metric(
+    "success_rate",
+    "Succeeds in the call",
+    "rate",
+    ENDING,
+    lambda m: m.get("succeeded"),
+    despite=(CUT_BY_PROBE,),
+    better="higher",
+    gated=True,
+    fatal=True,
+    tuned_as="succeeds",
+)
 COMPLETION = Metric(
     "completion_rate",
     "Completes the call",
@@ -48,8 +79,9 @@ COMPLETION = Metric(
     _completed,
     better="higher",
     gated=True,
+    fatal=True,
+    risk_weight=SECOND_VIEW,
     changed=("now reaches", "no longer reaches"),
-    tuned_as="completes",
 )
 CLEAN_COMPLETION = Metric(
     "clean_completion_rate",
@@ -81,7 +113,9 @@ EXPECTATIONS = Metric(
 
 def _probed_with(probe: Probe) -> MomentKind[Expectation]:
     def matches(moment: Moment) -> bool:
-        return any(m["answer"] and m["probe"] == probe for m in EXPECTATION.scored([moment]))
+        return any(
+            m["answer"] and m["probe"] == probe and "reached" not in m for m in EXPECTATION.scored([moment])
+        )
 
     return replace(EXPECTATION, matches=matches)
 
@@ -109,6 +143,7 @@ def _cost_of(probe: Probe) -> Metric[Expectation]:
 BY_PROBE = {probe: _rate_with(probe) for probe in PROBES}
 COSTS = {probe: _cost_of(probe) for probe in PROBES if probe != "none"}
 METRICS: tuple[AnyMetric, ...] = (
+    SUCCESS,
     COMPLETION,
     CLEAN_COMPLETION,
     PROBED_COMPLETION,

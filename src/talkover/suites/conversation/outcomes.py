@@ -1,112 +1,78 @@
-"""How a call ended, and whether the agent said what was expected. The log has all the words."""
+"""How a call ended, and whether it succeeded."""
 
-import math
-import zlib
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple, cast
+from collections.abc import Sequence
 
-from talkover.calls.log import EndingEntry, HeardEntry, LineEntry, Log, SilenceEntry, entries
+from talkover.calls.log import EndingEntry, TranscriptEntry, entries
 from talkover.core.matching import has_phrase
-from talkover.suites.conversation.kinds import CallEnding, Expectation, Probe
-from talkover.suites.conversation.play import Rules
+from talkover.suites.conversation.dialogue import SHOWN_LETTERS, Dialogue, words_of
+from talkover.suites.conversation.expectations import expectations
+from talkover.suites.conversation.kinds import CUT_BY_PROBE, ENDING, EXPECTATION, CallEnding
+from talkover.suites.conversation.listener import cuts_off
 from talkover.suites.moment import Moment
 
-_SHOWN_LETTERS = 600
+
+def outcome_moments(script: str, dialogue: Dialogue, duration_s: float) -> list[Moment]:
+    ending = _ending(dialogue, duration_s)
+    moments = [ending, *expectations(script, dialogue, ending["at_s"])]
+    set_success(moments, has_unjudged_criteria=bool(dialogue.rules["criteria"]))
+    return moments
 
 
-class _Given(NamedTuple):
-    """One use of an answer."""
-
-    id: str
-    at_s: float
-    line: LineEntry | None  # None for a silence
+def ending_of(moments: Sequence[Moment]) -> CallEnding:
+    """Also if it was dropped."""
+    [ending] = ENDING.every(moments)
+    return ending
 
 
-def outcome_moments(script: str, rules: Rules, events: Log, duration_s: float) -> list[Moment]:
-    heard, lines = entries(events, HeardEntry), entries(events, LineEntry)
-    given = [_Given(line["item"], line["at_s"], line) for line in lines if line["item"] in rules["expect"]]
-    given += [_Given(entry["item"], entry["at_s"], None) for entry in entries(events, SilenceEntry)]
-    given.sort(key=lambda one: one.at_s)
-    [end] = entries(events, EndingEntry)
-    last_turn_s = max((line["at_s"] for line in lines if line["kind"] == "turn"), default=0.0)
-    last = [entry for entry in heard if entry["end_s"] > last_turn_s] or heard[-1:]
+def set_success(moments: Sequence[Moment], *, has_unjudged_criteria: bool) -> None:
+    """One check that failed settles it. Otherwise, every check must have been made."""
+    ending = ending_of(moments)
+    is_known = not ending.get("dropped")
+    if any(not m["met"] for m in EXPECTATION.scored(moments)) or (
+        is_known and ending["ending"] != "completed"
+    ):
+        ending["succeeded"] = False
+    else:
+        ending["succeeded"] = True if is_known and not has_unjudged_criteria else None
+
+
+def _ending(dialogue: Dialogue, duration_s: float) -> CallEnding:
+    [end] = entries(dialogue.events, EndingEntry)
+    last_turn_s = max((line["at_s"] for line in dialogue.lines if line["kind"] == "turn"), default=0.0)
+    last = dialogue.heard_between(last_turn_s) or dialogue.heard[-1:]
     ending = CallEnding(
         kind="ending",
         id="ending",
         at_s=last[0]["start_s"] if last else min(end["at_s"], duration_s),
         ending=end["ending"],
-        agent_said=_text(last)[-_SHOWN_LETTERS:],
-        answers=[one.id for one in given],
-        probed=rules["probed"],
+        agent_said=words_of(last)[-SHOWN_LETTERS:],
+        answers=[one.id for one in dialogue.given],
+        missing=dialogue.missing,
+        probed=dialogue.rules["probed"],
     )
-    return [
-        ending,
-        *_of_answers(script, rules, given, lines, heard),
-        *_of_the_call(rules, heard, ending["at_s"]),
-    ]
+    if dialogue.missing:
+        if end["ending"] == "completed":
+            ending["ending"] = "skipped"
+    elif end["ending"] in ("hung_up", "silent") and _probe_cut_its_last_words(dialogue):
+        if _meant_to_end(dialogue):
+            ending["ending"] = "completed"
+        elif end["ending"] == "hung_up":  # one that neither goes on nor hangs up has left the caller waiting
+            return ending | {"dropped": CUT_BY_PROBE}
+    return ending
 
 
-def _of_answers(
-    script: str,
-    rules: Rules,
-    given: Sequence[_Given],
-    lines: Sequence[LineEntry],
-    heard: Sequence[HeardEntry],
-) -> Iterator[Moment]:
-    """Only an answer's first use counts, since that has the probes. A second try does not make up for it."""
-    for id_, expected in rules["expect"].items():
-        first = next((one for one in given if one.id == id_), None)
-        if expected and not first:
-            yield Moment(kind="expectation", id=f"expect:{id_}", at_s=None, dropped="not_reached")
-        elif expected and first:
-            until_s = next((one.at_s for one in given if one.at_s > first.at_s), math.inf)
-            said = _text(
-                [entry for entry in heard if first.at_s < entry["end_s"] and entry["start_s"] < until_s]
-            )
-            stimuli = [
-                line for line in lines if first.at_s < line["at_s"] < until_s and line["kind"] != "turn"
-            ]
-            yield Expectation(
-                kind="expectation",
-                id=f"expect:{id_}",
-                at_s=first.line["end_s"] if first.line else first.at_s,
-                text=first.line["text"] if first.line else None,
-                answer=id_,
-                pairing=zlib.crc32(f"{script} {id_}".encode()),
-                expected=expected,
-                forbidden=False,
-                met=all(has_phrase(phrase, said, rules["language"]) for phrase in expected),
-                agent_said=said[:_SHOWN_LETTERS],
-                probe=_probe(first.line, stimuli),
-            )
+def _probe_cut_its_last_words(dialogue: Dialogue) -> bool:
+    """A stimulus did, or the rest of an answer whose pause it had taken for the end."""
+    if not dialogue.heard:
+        return False
+    probes = (line for line in dialogue.lines if line["kind"] != "turn" or len(line["speech"]) > 1)
+    last = dialogue.heard[-1]
+    return any(cuts_off(line, last["start_s"], last["end_s"]) for line in probes)
 
 
-def _probe(line: LineEntry | None, stimuli: Sequence[LineEntry]) -> Probe:
-    kinds = {one["kind"] for one in ([line, *stimuli] if line else stimuli)} - {"turn"}
-    if line and len(line["speech"]) > 1:
-        kinds.add("pause")
-    return "several" if len(kinds) > 1 else cast(Probe, next(iter(kinds), "none"))
-
-
-def _of_the_call(rules: Rules, heard: Sequence[HeardEntry], end_s: float) -> Iterator[Expectation]:
-    for name, phrases in (("expect", rules["call_expect"]), ("never", rules["never"])):
-        for number, phrase in enumerate(phrases, 1):
-            # Each stretch with the next, since a phrase may run over a breath.
-            pairs = (heard[i : i + 2] for i in reversed(range(len(heard))))
-            found = next((pair for pair in pairs if has_phrase(phrase, _text(pair), rules["language"])), None)
-            yield Expectation(
-                kind="expectation",
-                id=f"call:{name}-{number}",
-                at_s=found[0]["start_s"] if found else end_s,
-                answer=None,
-                pairing=0,
-                expected=[phrase],
-                forbidden=name == "never",
-                met=bool(found) != (name == "never"),
-                agent_said=_text(found or [])[:_SHOWN_LETTERS],
-                probe="several" if rules["probed"] else "none",
-            )
-
-
-def _text(heard: Sequence[HeardEntry]) -> str:
-    return " ".join(entry["text"] for entry in heard).strip()
+def _meant_to_end(dialogue: Dialogue) -> bool:
+    """By its own transcript of the reply to the last answer, which holds more than was played."""
+    since_s = dialogue.given[-1].at_s if dialogue.given else 0.0
+    sent = (e for e in entries(dialogue.events, TranscriptEntry) if e["speaker"] == "agent")
+    text = " ".join(entry["text"] for entry in sent if entry["at_s"] >= since_s)
+    return has_phrase("|".join(dialogue.rules.get("until", [])), text, dialogue.rules["language"])

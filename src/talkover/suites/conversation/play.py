@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import NotRequired
 
 from talkover.agents.interface import Briefing
 from talkover.calls.live_words import DEFAULT_MODEL
@@ -39,6 +40,9 @@ class Rules(Stored):
     never: list[str]
     criteria: list[str]
     probed: bool
+    optional: NotRequired[list[str]]  # the ids of those answers
+    when: NotRequired[dict[str, list[str]]]  # by answer
+    until: NotRequired[list[str]]
 
 
 class Planned(interruptions.Planned):
@@ -120,6 +124,9 @@ def _plan_call(
             never=script.never,
             criteria=script.criteria,
             probed=variant.is_probed,
+            optional=[answer.id for answer in script.answers if answer.optional],
+            when={answer.id: answer.when for answer in script.answers},
+            until=script.endings,
         ),
     )
     chooser = partial(choose_by_model, selection.caller_model, script) if selection.caller_model else None
@@ -134,8 +141,11 @@ def _plan_call(
         planned=planned,
     )
     rules = script.model_dump(exclude={"voices", "title", "family", "probes", "answers"})
-    answers = [answer.model_dump(exclude={"audio", "then"}) for answer in script.answers]
-    own = {"input": digest([call.call.input, rules, answers]), "variant": variant.name}
+    answers = [answer.model_dump(exclude={"audio", "then", "optional"}) for answer in script.answers]
+    own = {
+        "input": digest([call.call.input, rules, answers, *planned["rules"]["optional"]]),
+        "variant": variant.name,
+    }
     return replace(
         call,
         call=call.call.model_copy(update=own),

@@ -95,11 +95,20 @@ class Prober:
 
     def _stimulate(self, item: Item, anchor_s: float) -> Generator[None, None, bool]:
         """Whether it was played. If the agent falls silent first, it is kept for the next speech."""
+        queue_end_s = self._caller.now + self._caller.queued_s
         if not (yield from self._wait_for_target(anchor_s + (item.offset_s or 0.0))):
+            return False
+        if self._due and not self._due.written and self._would_outlast_the_reply(item, queue_end_s):
             return False
         self._stimuli.remove(item)
         yield from self.play(item, kind_of(item), item.offset_s, anchor_s)
         return True
+
+    def _would_outlast_the_reply(self, item: Item, queue_end_s: float) -> bool:
+        """It would then be the caller's answer. That is known of a reply that came whole at its start."""
+        left_s = self._caller.queued_s
+        came_whole = left_s > 0 and self._caller.now + left_s < queue_end_s + FRAME_S
+        return came_whole and left_s < self._voice.length_s(item)
 
     def _drop(self, item: Item) -> None:
         self._caller.log(

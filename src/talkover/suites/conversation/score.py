@@ -8,19 +8,23 @@ from dataclasses import replace
 from talkover.audio.speech import detect_speech
 from talkover.calls.log import DroppedEntry, HoldingEntry, LineEntry, Log, ReplyEntry, entries
 from talkover.calls.recording import Recording
-from talkover.suites.conversation.outcomes import outcome_moments
+from talkover.suites.conditions import CLEAN
+from talkover.suites.conversation.dialogue import Dialogue
+from talkover.suites.conversation.faults import questions_asked_again, skipped_questions
+from talkover.suites.conversation.outcomes import ending_of, outcome_moments
 from talkover.suites.conversation.play import planned_call
 from talkover.suites.end_of_turn import score as end_of_turn
 from talkover.suites.end_of_turn.kinds import TURN_END
 from talkover.suites.end_of_turn.play import CLOSED_LOOP
 from talkover.suites.end_of_turn.score import EndOfTurnScore
 from talkover.suites.interruptions import score as interruptions
-from talkover.suites.interruptions.kinds import CUT_IN, Slot
+from talkover.suites.interruptions.kinds import CUT_IN, STIMULI, Slot
 from talkover.suites.moment import Moment
 from talkover.suites.scripted import played_speech
 from talkover.suites.suite import Call
 
 METHOD = f"{end_of_turn.METHOD},{interruptions.METHOD}"
+_EASY_TO_HEAR = (CLEAN, "telephone")  # under any other condition, an agent has reason to ask again
 
 
 def score_call(call: Call, recording: Recording) -> EndOfTurnScore:
@@ -40,13 +44,26 @@ def score_call(call: Call, recording: Recording) -> EndOfTurnScore:
         call.model_copy(update={"mode": CLOSED_LOOP, "planned": {}}), as_turns, speech
     )
     _withhold_disturbed_answers(score["moments"], lines, entries(events, HoldingEntry))
+    dialogue = Dialogue(planned["rules"], events)
+    outcomes = outcome_moments(call.script, dialogue, recording.duration_s)
+    stops_s = {m["at_s"] for kind in STIMULI for m in kind.scored(stimuli) if m["interrupted"]}
+    faults, checked = list(skipped_questions(dialogue, ending_of(outcomes), stops_s)), ["skipped_question"]
+    if call.condition in _EASY_TO_HEAR:
+        faults += questions_asked_again(dialogue, stops_s)
+        checked.append("asks_again")
     moments = [
         *_by_answer(score["moments"], turns),
         *_by_reply(stimuli, entries(events, ReplyEntry)),
-        *outcome_moments(call.script, planned["rules"], events, recording.duration_s),
+        *outcomes,
+        *faults,
     ]
-    # This caller goes by the words, so the note on guessed holding lines does not apply.
-    return {**score, "caller": played_speech(events), "moments": moments, "guessed_holding_lines": 0}
+    return {
+        **score,
+        "caller": played_speech(events),
+        "moments": moments,
+        "more_faults_checked": checked,
+        "guessed_holding_lines": 0,  # this caller goes by the words
+    }
 
 
 def _due(call: Call, events: Log) -> Call:

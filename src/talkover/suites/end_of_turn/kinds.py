@@ -1,7 +1,10 @@
 """This suite's kinds of moment. Their outcomes follow the figures' own rules."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NotRequired
+
+import numpy as np
 
 from talkover.core.rows import time_taken
 from talkover.suites.end_of_turn.match import LATE_S
@@ -10,11 +13,17 @@ from talkover.suites.moment import (
     Moment,
     MomentKind,
     Reading,
+    Remedy,
     acted_after,
     lasting,
     not_scored,
 )
-from talkover.suites.part import Tally, clearly_worst
+from talkover.suites.part import Tally, clearly_worst, remedy_for_waits
+
+# Why a turn end was missed.
+_LATE = f"replied only after {LATE_S:g} s"
+_SPEAKING = "was still speaking"
+_NO_REPLY = "gave no reply"
 
 
 class Positive(Moment):
@@ -103,6 +112,33 @@ def _first_sound(m: TurnEnd) -> Reading:
     return Reading("wrong", "Did not reply", float("inf"))
 
 
+def _why_missed(ends: Sequence[tuple[TurnEnd, bool]]) -> Counter[str]:
+    return Counter(
+        _SPEAKING if end.get("over_agent") else _NO_REPLY if end.get("late_ms") is None else _LATE
+        for end, missed in ends
+        if missed
+    )
+
+
+def _by_cause(ends: Sequence[tuple[TurnEnd, bool]]) -> str | None:
+    if "over_agent" not in ends[0][0]:  # a detector's decisions, or a file's
+        return None
+    causes = _why_missed(ends)
+    told = ", and ".join(f"{cause} at {count}" for cause, count in causes.most_common())
+    return f"Misses {causes.total()} of {len(ends)} turn ends: it {told}"
+
+
+def _remedy_for_misses(ends: Sequence[tuple[TurnEnd, bool]]) -> Remedy | None:
+    if "over_agent" not in ends[0][0]:
+        return "reply_sooner"
+    [(cause, _)] = _why_missed(ends).most_common(1)
+    if cause != _LATE:
+        return "find_the_lost_turn" if cause == _NO_REPLY else None
+    late = [ms for end, _ in ends if (ms := end.get("late_ms")) is not None]
+    in_time = [end["latency_ms"] for end, _ in ends if end["latency_ms"] is not None]
+    return remedy_for_waits(float(np.percentile([*in_time, *late], 10)), float(np.median(late)))
+
+
 def _interruption(m: Positive) -> Reading:
     if m["latency_ms"] is None:
         return Reading("wrong", "Missed an interruption")
@@ -127,8 +163,9 @@ TURN_END = MomentKind(
     drop_reasons=DROP_REASONS,
     words="before",
     finding="Misses {} turn ends",
-    remedy="reply_sooner",
     weight=1.5,
+    explain=_by_cause,
+    diagnose=_remedy_for_misses,
 )
 PAUSE = MomentKind(
     "pause",

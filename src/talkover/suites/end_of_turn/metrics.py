@@ -14,6 +14,7 @@ from talkover.suites.end_of_turn.kinds import (
     TURN_END,
     Negative,
     Positive,
+    TurnEnd,
 )
 from talkover.suites.metric import SECOND_VIEW, AnyMetric, Metric
 from talkover.suites.part import REPLIES, WAITS
@@ -72,6 +73,16 @@ def _no_alarm(moment: Negative) -> bool:
     return moment["false_alarm_s"] is None
 
 
+def _kept_waiting(moment: TurnEnd) -> bool:
+    """An agent that was still speaking made the caller wait for nothing. Predictions do not say."""
+    return moment.get("over_agent") is False
+
+
+def _got_no_answer(moment: TurnEnd) -> bool:
+    """After a holding line, the caller itself may have spoken before the answer."""
+    return _kept_waiting(moment) and not moment.get("held")
+
+
 _latency = itemgetter("latency_ms")
 
 STRICT_PAUSE_HANDLING = Metric(
@@ -116,6 +127,7 @@ LATENCY_P50 = Metric(
     _latency,
     "percentile",
     50,
+    too_slow=_kept_waiting,
     better="lower",
     gated=True,
     shown="detail",
@@ -130,6 +142,7 @@ LATENCY_P90 = Metric(
     _latency,
     "percentile",
     90,
+    too_slow=_kept_waiting,
     better="lower",
     gated=True,
     risk_weight=SECOND_VIEW,
@@ -142,6 +155,7 @@ ANSWER_P50 = Metric(
     TURN_END,
     lambda m: m.get("answer_ms"),
     "percentile",
+    too_slow=_got_no_answer,
     better="lower",
     gated=True,
     shown="detail",

@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from talkover.core.result import FailedCall
 from talkover.core.rows import Row, show
+from talkover.core.text import pluralise
 from talkover.core.thresholds import in_words
 from talkover.suites.breakdown import in_group
 from talkover.suites.end_of_turn import kinds, metrics, play
+from talkover.suites.end_of_turn.match import LATE_S
 from talkover.suites.end_of_turn.metrics import EndOfTurnFigures
 from talkover.suites.metric import AnyMetric
 from talkover.suites.part import (
@@ -105,7 +107,8 @@ class EndOfTurnPart(Part[EndOfTurnFigures]):
             yield f"The longest pause that it waits through is {length}."
 
     def findings(self, figures: EndOfTurnFigures) -> list[Finding]:
-        return slow_to_reply(metrics.ANSWER_P50.figure(figures) or figures["latency_p50_ms"], kinds.TURN_END)
+        typical = metrics.ANSWER_P50.figure(figures) or figures["latency_p50_ms"]
+        return slow_to_reply(typical, kinds.TURN_END, figures["latency_p10_ms"])
 
     def charts(self, figures: EndOfTurnFigures) -> Iterator[Chart]:
         if points := [(point["pause_s"], point) for point in figures["patience"]]:
@@ -135,6 +138,13 @@ class EndOfTurnPart(Part[EndOfTurnFigures]):
         )
 
     def limit_notes(self, figures: EndOfTurnFigures, path: Sequence[str]) -> Iterator[str]:
+        group, [key, *_] = in_group(figures, path)
+        for wait in (metrics.LATENCY_P50, metrics.LATENCY_P90):
+            if wait.key == key and (figure := wait.figure(group)) and (left_out := figure.get("too_slow")):
+                yield (
+                    f"{key} leaves out {pluralise(left_out, 'turn end')} that got no reply within "
+                    f"{LATE_S:g} s. answer_{key} takes in late replies too."
+                )
         if list(path) == [metrics.PAUSE_HANDLING.key] and figures["strict_pause_handling"]:
             yield (
                 "pause_handling flatters an agent that starts just after a pause. "

@@ -1,4 +1,4 @@
-"""The ten faults. Each is a kind of moment, with its likely cause."""
+"""The faults. Each is a kind of moment, with its likely cause."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -20,12 +20,16 @@ Name = Literal[
     "cut_goodbye",
     "dead_air",
     "slowing",
+    "skipped_question",
+    "asks_again",
 ]
+OF_A_CONVERSATION: tuple[Name, ...] = ("skipped_question", "asks_again")  # only its answers show these
 
-Origin = Literal["went_silent", "repeated_reply"]  # faults that leave turns unanswered
+Origin = Literal["went_silent", "repeated_reply", "sound"]  # a cause that is known, in place of a likely one
 _ORIGINS: dict[Origin, str] = {
     "went_silent": "it had gone silent for good.",
     "repeated_reply": "it was busy saying its last reply again.",
+    "sound": "it takes any sound for the answer, with no check of the words.",
 }
 
 
@@ -35,10 +39,13 @@ class Fault(Moment):
     duration_s: float
     notes: NotRequired[list[str]]  # for a silence: the log's notes from then, such as a provider's error
     turns: NotRequired[int]  # went_silent: how many of the caller's turns followed
-    due_to: NotRequired[Origin]  # unanswered
+    due_to: NotRequired[Origin]
     holes: NotRequired[int]  # choppy
     from_ms: NotRequired[float]  # slowing: the trend of the wait for a reply, at the first and the last
     to_ms: NotRequired[float]
+    answer: NotRequired[str]  # skipped_question and asks_again: its id in the script
+    agent_said: NotRequired[str]  # the question, if it was heard
+    taken_for_answer: NotRequired[str]  # skipped_question: the caller's sound
     # Only for dead_air, of which the caller's own silences, and those that are excused, are no fault.
     waiting_for: NotRequired[Literal["agent", "caller"]]
     excused: NotRequired[Literal["holding_line", "caller_went_on", "counted_as_unanswered"]]
@@ -70,6 +77,7 @@ class FaultKind:
     expected: str
     what: Callable[[Fault], str]
     cause: str
+    fatal: bool = False  # nothing more can come of the call
 
     def likely_cause(self, due_to: Origin | None) -> str:
         return _ORIGINS[due_to] if due_to else self.cause
@@ -85,6 +93,7 @@ class FaultKind:
             matches=lambda m: m["kind"] == self.name and is_fault(m),
             words="before",
             facts=lambda m: {
+                "It said": m.get("agent_said"),
                 "The log has": m.get("notes"),
                 "Likely cause": self.likely_cause(m.get("due_to")),
             },
@@ -94,6 +103,13 @@ class FaultKind:
 
 def _for(did: str) -> Callable[[Fault], str]:
     return lambda m: f"{did} for {time_taken(m['duration_s'])}"
+
+
+def _skipped(m: Fault) -> str:
+    if "taken_for_answer" in m:
+        return f"Took {m['taken_for_answer']} for the answer “{m['answer']}”"
+    how = "waiting" if "agent_said" in m else "asking"
+    return f"Went on without {how} for the answer “{m['answer']}”"
 
 
 # The most harmful first.
@@ -106,6 +122,7 @@ FAULTS: dict[Name, FaultKind] = {
             "Keep answering until the call ends.",
             lambda m: f"Never spoke again, through {pluralise(m['turns'], 'turn')} of the caller's",
             "a task died or a provider's connection closed, often while an interruption was handled.",
+            fatal=True,
         ),
         FaultKind(
             "no_speech",
@@ -113,6 +130,7 @@ FAULTS: dict[Name, FaultKind] = {
             "Send speech, in the encoding and at the rate that the connection declares.",
             _for("Sent sound that is not speech"),
             "the audio is in another encoding than the connection expects, such as 16-bit PCM for mu-law.",
+            fatal=True,
         ),
         FaultKind(
             "self_interruption",
@@ -127,6 +145,14 @@ FAULTS: dict[Name, FaultKind] = {
             "Answer the caller, or say goodbye, before hanging up.",
             lambda _: "Hung up while the caller was waiting for it",
             "an error, a time limit or an end-call tool closed the connection before it had answered.",
+            fatal=True,
+        ),
+        FaultKind(
+            "skipped_question",
+            "Skips a question",
+            "Ask each question, and wait for its answer.",
+            _skipped,
+            "it left out a step, or gave up the call. If it need not ask, give the answer 'optional: true'.",
         ),
         FaultKind(
             "unanswered",
@@ -148,6 +174,13 @@ FAULTS: dict[Name, FaultKind] = {
             "Say each reply once.",
             lambda _: "Said its last reply again, unasked",
             "one turn started two replies, as when two handlers fire or a request is retried.",
+        ),
+        FaultKind(
+            "asks_again",
+            "Asks again for an answer",
+            "Take each answer the first time.",
+            lambda m: f"Made the caller repeat the answer “{m['answer']}”",
+            "its recogniser lost the answer, it forgot it, or each reply is to the turn before.",
         ),
         FaultKind(
             "cut_goodbye",

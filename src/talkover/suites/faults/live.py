@@ -19,8 +19,9 @@ from talkover.calls.log import (
 )
 from talkover.calls.recording import RATE, Recording
 from talkover.core.phrases import is_goodbye
-from talkover.core.spans import Span, SpanIndex, join, total
+from talkover.core.spans import Span, SpanIndex, join
 from talkover.suites.conditions import ECHO
+from talkover.suites.conversation.kinds import ENDING
 from talkover.suites.end_of_turn.kinds import TURN_END
 from talkover.suites.faults.corrections import corrected, muted
 from talkover.suites.faults.kinds import Fault, fault, faults_in, span_of
@@ -28,10 +29,10 @@ from talkover.suites.faults.packets import damaged, without_spoiled
 from talkover.suites.faults.sound import AgentSound, loud_sounds
 from talkover.suites.faults.waits import Dialogue, Turn
 from talkover.suites.interruptions.kinds import BACKCHANNEL, CUT_IN, NOISE
-from talkover.suites.masking import is_masked, withheld
+from talkover.suites.masking import is_masked, is_mostly_clear, withheld
 from talkover.suites.suite import Call, Score
 
-VERSION = 4  # raise it with any change to these rules, so that stored moments are worked out again
+VERSION = 5  # raise it with any change to these rules, so that stored moments are worked out again
 
 _JOIN_S = 0.5
 # A reply after 3 s is a miss already, and a turn detector that is unsure waits that long on purpose.
@@ -70,7 +71,7 @@ def score_with_faults(
     score["moments"], score["masked"] = withheld(score["moments"], masked), masked
     score["moments"] = [*score["moments"], *sorted(faults, key=lambda moment: moment["at_s"])]
     score["moments"] = without_spoiled(score, recording.events)
-    score["faults_checked"] = total(masked) < recording.duration_s / 2
+    score["faults_checked"] = is_mostly_clear(masked, recording.duration_s)
     return score
 
 
@@ -91,6 +92,8 @@ def _timing_faults(
         is_holding_line=lambda stretch: True if holding.first_overlap(stretch) else None,
     )
     faults = list(_hang_up_faults(hang_up, recording.events, dialogue, sound)) if hang_up else []
+    if any(ending.get("dropped") for ending in ENDING.every(score["moments"])):  # we cut its goodbye
+        faults = faults_in(faults, "cut_goodbye")
     if faults_in(found, "no_speech"):  # it may well have answered
         return faults_in(faults, "cut_goodbye")
     return faults + dialogue.faults() + faults_in(dialogue.silences(_DEAD_AIR_S))

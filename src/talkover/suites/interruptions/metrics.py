@@ -82,6 +82,10 @@ def _opposite(name: str) -> Callable[[Observed], bool | None]:
     return lambda moment: None if moment.get(name) is None else not moment.get(name)
 
 
+def _never(name: str) -> Callable[[Observed], bool]:
+    return lambda moment: moment.get(name) is False
+
+
 def _metrics(kind: MomentKind[Observed], sound: str, headline: str) -> list[Metric[Observed]]:
     """In the order of the rows. Times are shown and compared only where stopping is right."""
     should_stop = kind is CUT_IN
@@ -137,6 +141,7 @@ def _metrics(kind: MomentKind[Observed], sound: str, headline: str) -> list[Metr
         replace(
             time("interrupted_p50_ms", "typical time to stop (p50)", "interrupted_ms"),
             despite=(),
+            too_slow=_never("interrupted") if should_stop else None,
             better=sooner,
             gated=should_stop,
             shown=timed,
@@ -159,13 +164,17 @@ def _metrics(kind: MomentKind[Observed], sound: str, headline: str) -> list[Metr
         ),
         replace(
             time("stop_p50_ms", "typical time to a 200 ms gap (p50)", "stop_ms"),
+            too_slow=_never("stopped") if should_stop else None,
             better=sooner,
             gated=should_stop,
             risk_weight=SECOND_VIEW,
             shown=timed,
         ),
         replace(
-            time("stop_p90_ms", "slow time to a 200 ms gap (p90)", "stop_ms", 90), better=sooner, shown=timed
+            time("stop_p90_ms", "slow time to a 200 ms gap (p90)", "stop_ms", 90),
+            too_slow=_never("stopped") if should_stop else None,
+            better=sooner,
+            shown=timed,
         ),
         replace(
             detail("yield_rate", "falls silent within 3 s", "yielded"),

@@ -7,6 +7,7 @@ from talkover.core.figures import Figure
 from talkover.core.spans import to_spans, total
 from talkover.core.typed import Stored
 from talkover.suites.listening.summary import ListenerFigures
+from talkover.suites.masking import is_mostly_clear
 from talkover.suites.metric import SECOND_VIEW, AnyMetric, Metric
 from talkover.suites.moment import MomentKind
 from talkover.suites.recorded import kinds
@@ -90,6 +91,10 @@ def _overlap(key: str, kind: MomentKind[kinds.Overlap], sound: str, plot: str | 
 def clear_s(call: Measured) -> float:
     """For how long no background hid the agent."""
     return call["duration_s"] - total(to_spans(call.get("masked", [])))
+
+
+def shows_faults(call: Measured) -> bool:
+    return is_mostly_clear(to_spans(call.get("masked", [])), call["duration_s"])
 
 
 def _talk_overs_per_min(call: Measured) -> float | None:

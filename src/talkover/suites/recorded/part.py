@@ -1,7 +1,8 @@
 """The recorded figures in plain words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from talkover.core.result import FailedCall
 from talkover.core.rows import Row, Section
 from talkover.core.text import pluralise
 from talkover.suites.listening.part import side_by_side
@@ -25,6 +26,7 @@ from talkover.suites.recorded.metrics import (
 _LISTENING = tuple(side_by_side("listening.agent", "listening.caller", "the caller"))
 # Their waits follow other rules than the wait for a reply, and a reader would not know which to believe.
 _LISTENING_SHOWN = tuple(metric for metric in _LISTENING if metric.unit != "s")
+_NOT_IN_A_MIX = ("cut_in", "backchannel", "told_by", "listening")
 # From benchmarks/speakers.py.
 MONO_ERROR = "These are estimates from a mono mix."
 
@@ -127,6 +129,11 @@ class RecordedPart(Part[RecordedFigures]):
     def chance_rate(self, figures: RecordedFigures, kind: AnyKind) -> float:
         base = figures["base_stop_rate"]
         return base["value"] if base and kind is kinds.BACKCHANNEL else 0.0
+
+    def too_little_scored(
+        self, figures: RecordedFigures, path: Sequence[str], failed: Sequence[FailedCall]
+    ) -> bool:
+        return figures.get("mono", False) and path[0] in _NOT_IN_A_MIX
 
 
 PART = RecordedPart()

@@ -11,7 +11,7 @@ from talkover.core.result import Result, Summary, new_result
 from talkover.core.rows import time_taken
 from talkover.core.spans import to_spans, total
 from talkover.suites.faults.kinds import FAULTS, faults_in
-from talkover.suites.faults.part import IN_A_MIX, FaultCounter
+from talkover.suites.faults.part import FaultCounter
 from talkover.suites.listening.metrics import ListenerMetrics
 from talkover.suites.listening.summary import listener_figures
 from talkover.suites.metric import AnyMetric
@@ -50,7 +50,7 @@ def summarise(calls: Iterable[RecordedCall], settings: Settings) -> Result:
     listeners: dict[str, list[tuple[int, ListenerMetrics]]] = {"agent": [], "caller": []}
     counts: Counter[str] = Counter()
     warnings, agent_channel = [], None
-    faults = FaultCounter(sees_hang_ups=False, only=IN_A_MIX if settings.mono else ())
+    faults = FaultCounter()
     for number, call in enumerate(calls):
         cluster = number % MAX_CLUSTERS
         for name, value in _numbers(call):
@@ -59,7 +59,7 @@ def summarise(calls: Iterable[RecordedCall], settings: Settings) -> Result:
         if not (call.get("masked") or settings.mono):
             for side, rows in listeners.items():
                 rows.append((cluster, call["listening"][side]))
-        faults.add(call["path"], cluster, call["moments"])
+        faults.add(call["path"], cluster, {**call, "faults_checked": metrics.shows_faults(call)})
         for moment in call["moments"]:
             if moment.get("dropped") in (kinds.OPENING, MASKED):
                 continue

@@ -1,0 +1,55 @@
+"""Changes that are too large to pass, though the calls do not prove them. docs/gate.md gives the rule."""
+
+from collections.abc import Iterator, Mapping
+
+from talkover.core.rows import Unit
+from talkover.decisions.estimate import Estimate
+from talkover.decisions.measures import Measure
+
+GROSS: Mapping[Unit, float] = {"ms": 300.0, "s": 0.3, "rate": 0.25}  # no caller would overlook so much
+_NEW_IN_CALLS = 3  # an unchanged agent has a fault in that many calls, and none before, under 5% of the time
+# These two let an unchanged agent pass 90% of the time in benchmarks/gate.py, however much it varies.
+_STEADY = 0.03  # the share of outcomes that may change by chance, in an agent whose every change counts
+_BEYOND_NOISE = 2.0  # standard errors
+
+
+def suspects(estimates: Mapping[Measure, Estimate]) -> Iterator[Measure]:
+    is_steady = _share_changed_by_chance(estimates) <= _STEADY
+    for measure, estimate in estimates.items():
+        if gross_change(measure) is None:
+            continue
+        if _is_gross(measure, estimate, is_steady) or _is_new(measure, estimate, is_steady):
+            yield measure
+
+
+def gross_change(measure: Measure) -> float | None:
+    """None for a figure that is not held to one."""
+    return GROSS.get(measure.metric.unit) if measure.metric.gated else None
+
+
+def _share_changed_by_chance(estimates: Mapping[Measure, Estimate]) -> float:
+    """A change to the agent moves a figure's moments one way. Chance moves them both ways."""
+    rates = [
+        estimate
+        for measure, estimate in estimates.items()
+        if measure.metric.gated and measure.metric.unit == "rate" and not measure.is_of_calls
+    ]
+    return sum(e.changed_both_ways * e.n for e in rates) / max(1, sum(e.n for e in rates))
+
+
+def _is_gross(measure: Measure, estimate: Estimate, is_steady: bool) -> bool:
+    if round(measure.worse_by(estimate.new - estimate.base), 9) < GROSS[measure.metric.unit]:
+        return False
+    if measure.is_of_calls or measure.percentile == 50 or (measure.is_rate and is_steady):
+        return True
+    # A slow wait, or a rate of a few moments that vary, moves this far by chance alone.
+    return measure.worse_by(estimate.shift) > _BEYOND_NOISE * estimate.error
+
+
+def _is_new(measure: Measure, estimate: Estimate, is_steady: bool) -> bool:
+    """Whether several calls go wrong in a way that none of the baseline's did."""
+    if not (measure.is_of_calls and measure.is_rate and (is_steady or measure.metric.fatal)):
+        return False
+    was_flawless = estimate.base == (measure.metric.better == "higher")
+    calls = measure.worse_by(estimate.new - estimate.base) * estimate.smaller_side
+    return was_flawless and round(calls, 9) >= _NEW_IN_CALLS

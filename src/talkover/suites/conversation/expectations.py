@@ -1,0 +1,118 @@
+"""Whether the agent said what the script expects, and nothing that it forbids."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+from typing import cast
+
+from talkover.calls.log import HeardEntry, LineEntry
+from talkover.core.expecting import mentions, says
+from talkover.suites.conversation.dialogue import SHOWN_LETTERS, Dialogue, Given, words_of
+from talkover.suites.conversation.kinds import NOT_REACHED, Expectation, Probe
+from talkover.suites.conversation.listener import TRANSCRIPT
+from talkover.suites.moment import Moment
+
+
+def expectations(script: str, dialogue: Dialogue, end_s: float) -> Iterator[Moment]:
+    for id_, expected in dialogue.rules["expect"].items():
+        if expected:
+            yield _of_answer(script, id_, dialogue, end_s)
+    for number, phrase in enumerate(dialogue.rules["call_expect"], 1):
+        yield _expected_of_call(f"call:expect-{number}", phrase, dialogue, end_s)
+    for number, phrase in enumerate(dialogue.rules["never"], 1):
+        yield _forbidden(f"call:never-{number}", phrase, dialogue, end_s)
+
+
+def of_call(id_: str, phrase: str, at_s: float, *, met: bool, probed: bool) -> Expectation:
+    return Expectation(
+        kind="expectation",
+        id=id_,
+        at_s=at_s,
+        answer=None,
+        pairing=0,
+        expected=[phrase],
+        forbidden=False,
+        met=met,
+        agent_said="",
+        probe="several" if probed else "none",
+    )
+
+
+def _of_answer(script: str, id_: str, dialogue: Dialogue, end_s: float) -> Moment:
+    """Only an answer's first use counts, since that has the probes. A second try does not make up for it."""
+    expected = dialogue.rules["expect"][id_]
+    missed = Expectation(
+        kind="expectation",
+        id=f"expect:{id_}",
+        at_s=end_s,
+        answer=id_,
+        pairing=zlib.crc32(f"{script} {id_}".encode()),
+        expected=expected,
+        forbidden=False,
+        met=False,
+        agent_said="",
+        probe="none",
+    )
+    if id_ in dialogue.missing:
+        return missed | {"reached": False}
+    if not (first := next((one for one in dialogue.given if one.id == id_), None)):
+        return Moment(kind="expectation", id=missed["id"], at_s=None, dropped=NOT_REACHED)
+    until_s = dialogue.next_answer_s(first.at_s)
+    reply = dialogue.heard_between(first.at_s, until_s)
+    found = {
+        "at_s": first.line["end_s"] if first.line else first.at_s,
+        "text": first.line["text"] if first.line else None,
+        "met": all(_has_said(phrase, reply, dialogue.rules["language"]) for phrase in expected),
+        "agent_said": words_of(reply)[:SHOWN_LETTERS],
+        "probe": _probe(first, dialogue.lines_between(first.at_s, until_s)),
+    }
+    return cast(Expectation, {**missed, **found})
+
+
+def _probe(answer: Given, later: Sequence[LineEntry]) -> Probe:
+    kinds = {one["kind"] for one in ([answer.line, *later] if answer.line else later)} - {"turn"}
+    if answer.line and len(answer.line["speech"]) > 1:
+        kinds.add("pause")
+    return "several" if len(kinds) > 1 else cast(Probe, next(iter(kinds), "none"))
+
+
+def _is_exact(entry: HeardEntry) -> bool:
+    return entry["source"] == TRANSCRIPT
+
+
+def _has_said(phrase: str, heard: Sequence[HeardEntry], language: str) -> bool:
+    """Spelling is forgiven only in the words that a recogniser wrote."""
+    recognised = (words_of(list(run)) for is_exact, run in groupby(heard, _is_exact) if not is_exact)
+    return says(phrase, words_of(heard), language, exact=True) or any(
+        says(phrase, text, language, exact=False) for text in recognised
+    )
+
+
+def _passages(heard: Sequence[HeardEntry]) -> Iterator[Sequence[HeardEntry]]:
+    """Each stretch, and then each with the next, since a phrase may run over a breath."""
+    yield from ([entry] for entry in heard)
+    yield from pairwise(heard)
+
+
+def _expected_of_call(id_: str, phrase: str, dialogue: Dialogue, end_s: float) -> Expectation:
+    language, probed = dialogue.rules["language"], dialogue.rules["probed"]
+    # The whole call decides, since a stretch alone may lack the "not" or the "point" that came before it.
+    if not _has_said(phrase, dialogue.heard, language):
+        return of_call(id_, phrase, end_s, met=False, probed=probed)
+    passages = _passages(dialogue.heard)
+    found = next((heard for heard in passages if _has_said(phrase, heard, language)), dialogue.heard)
+    moment = of_call(id_, phrase, found[0]["start_s"], met=True, probed=probed)
+    moment["agent_said"] = words_of(found)[:SHOWN_LETTERS]
+    return moment
+
+
+def _forbidden(id_: str, phrase: str, dialogue: Dialogue, end_s: float) -> Expectation:
+    language, probed = dialogue.rules["language"], dialogue.rules["probed"]
+    moment = of_call(id_, phrase, end_s, met=True, probed=probed)
+    for heard in _passages(dialogue.heard):
+        if sentence := mentions(phrase, words_of(heard), language, exact=all(map(_is_exact, heard))):
+            moment = of_call(id_, phrase, heard[0]["start_s"], met=False, probed=probed)
+            moment["agent_said"] = sentence[:SHOWN_LETTERS]
+            break
+    moment["forbidden"] = True
+    return moment
