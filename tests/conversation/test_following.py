@@ -1,11 +1,11 @@
 """Against the workflow agent on the virtual clock. Every line of the caller's is one whose clips ship."""
 
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
 import soundfile
+from desk_agent import BOOK, needing
 from workflow_agent import WORDS, Workflow, truth
 
 import talkover
@@ -13,8 +13,8 @@ from talkover.audio import transcribe
 from talkover.audio.whisper_files import is_on_disk
 from talkover.calls.live_words import DEFAULT_MODEL
 
-BOOK = (Path(__file__).parents[2] / "examples" / "book.yaml").read_text()
-PLAIN = BOOK + "probes: off\n"
+PLAIN = needing(BOOK, "open") + "probes: off\n"
+THREE = needing(BOOK, "open,name,car")
 SHORT = {"order": "name,goodbye"}
 needs_whisper = pytest.mark.skipif(not is_on_disk(DEFAULT_MODEL), reason=f"needs {DEFAULT_MODEL}")
 
@@ -47,7 +47,7 @@ def moments(folder, call=""):
 def probed(tmp_path_factory):
     folder = tmp_path_factory.mktemp("probed")
     options = {"order": "name,car,goodbye", "stop_ms": 700}
-    return folder, run(folder, BOOK, options=options)
+    return folder, run(folder, THREE, options=options)
 
 
 @needs_whisper
@@ -59,7 +59,7 @@ def test_from_the_sound_alone_it_follows_another_order_and_a_question_asked_agai
     assert result["conversation"]["unused_answers"] == ["car", "confirm"]
     # A second of waiting, the holding line and the tool call.
     assert moments(tmp_path)["turn_end:phone#2"]["answer_ms"] == pytest.approx(5200, abs=150)
-    assert not any(fault["count"] for fault in result["faults"].values())
+    assert [name for name, fault in result["faults"].items() if fault["count"]] == ["asks_again"]
 
 
 def test_probes_feed_the_other_suites_figures(probed):
@@ -82,11 +82,11 @@ def test_it_rescores_and_resumes_to_the_same_result(probed):
     for path in sorted(folder.glob("run/calls/*-2/*")):
         path.unlink()
     path.parent.rmdir()
-    assert run(folder, BOOK, options={"order": "name,car,goodbye", "stop_ms": 700}) == result
+    assert run(folder, THREE, options={"order": "name,car,goodbye", "stop_ms": 700}) == result
 
 
 def test_compare_pairs_by_answer_when_the_calls_take_other_ways(probed, tmp_path):
-    run(tmp_path, BOOK, options={"order": "car,name,goodbye", "stop_ms": 700, "silence_ms": 1800})
+    run(tmp_path, THREE, options={"order": "car,name,goodbye", "stop_ms": 700, "silence_ms": 1800})
     comparison = talkover.compare(probed[0] / "run", tmp_path / "run")["comparison"]
     waits = comparison["figures"]["end_of_turn.strict_pause_handling"]
     assert (waits["n"], waits["new"]) == (15, 1)
@@ -122,7 +122,7 @@ def test_a_call_that_does_not_reach_its_end_is_no_pass(tmp_path, order, more, sa
 
 
 def test_the_clean_call_alone_is_a_complete_run(tmp_path):
-    result = run(tmp_path, BOOK, options=SHORT, ids="book-f-us-clean")
+    result = run(tmp_path, needing(BOOK, "open,name"), options=SHORT, ids="book-f-us-clean")
     assert (result["incomplete"], result["conversation"]["calls"]) == ([], 1)
 
 
@@ -218,7 +218,7 @@ class LosesSplitAnswers(Workflow):
 
 def test_expectations_show_what_a_pause_costs(tmp_path):
     script = (
-        BOOK.replace('Lopez."', 'Lopez.", expect: make and model')
+        needing(BOOK, "open,name").replace('Lopez."', 'Lopez.", expect: make and model')
         + "never: two openings\nexpect: 7 o'clock\n"
     )
     result = run(

@@ -14,9 +14,8 @@ def test_a_regression_stops_the_run_and_the_rest_can_be_made_later(runs, pause_s
     done = cli("run", *flags, "--baseline", runs / "patient", "--json")
     assert (done.code, done.json["failed"], done.json["incomplete"]) == (1, [], [])
     assert "end_of_turn.latency_p50_ms" in done.json["check"]["regressions"]
-    assert done.json["comparison"]["figures"]["end_of_turn.latency_p50_ms"]["n"] == 4
     made = done.json["end_of_turn"]["calls"]
-    assert made < 12
+    assert done.json["comparison"]["figures"]["end_of_turn.latency_p50_ms"]["n"] == made < 12
     assert f"stopped after {made} of its 12 calls" in done.json["notes"][0]
     assert talkover.check(tmp_path, baseline=runs / "patient")["check"]["broken"]
 
@@ -28,13 +27,23 @@ def test_a_regression_stops_the_run_and_the_rest_can_be_made_later(runs, pause_s
     assert (whole["end_of_turn"]["calls"], whole["notes"], "check" in whole) == (12, [], False)
 
 
-def test_a_margin_that_is_met_stops_it_too_and_one_that_is_not_is_incomplete(runs, pause_scripts, tmp_path):
+def test_a_margin_that_is_met_stops_it_once_nothing_can_be_grossly_worse(pause_scripts, tmp_path):
+    settings = {"options": {"silence_ms": 1200}, "scripts": pause_scripts, "repeats": 6}
+    talkover.run("local", out=tmp_path / "base", **settings)
+    met = talkover.run(
+        "local", baseline=tmp_path / "base", within="turn_taking=70%", out=tmp_path / "new", **settings
+    )
+    # A slow wait takes 31 turn ends to bound, and each call has one.
+    assert (met["check"]["passed"], 32 <= met["end_of_turn"]["calls"] < 72) == (True, True)
+    assert talkover.check(tmp_path / "new", baseline=tmp_path / "base")["check"]["passed"]
+
+
+def test_a_margin_that_is_not_met_is_incomplete(runs, pause_scripts, tmp_path):
     def run(within):
         settings = {"options": {"silence_ms": 1200}, "scripts": pause_scripts, "out": tmp_path}
         return talkover.run("local", baseline=runs / "patient", within=within, **settings)
 
-    met = run("turn_taking=70%")
-    assert (met["check"]["passed"], met["comparison"]["figures"]["end_of_turn.turn_taking"]["n"]) == (True, 4)
+    assert run("turn_taking=70%")["check"]["passed"]
     unmet = run("turn_taking=10%")
     assert (unmet["check"]["passed"], unmet["check"]["broken"], unmet["end_of_turn"]["calls"]) == (
         False,

@@ -1,14 +1,11 @@
 """Faults, conversations, live recovery and listening, each through the gate."""
 
-from pathlib import Path
-
+from desk_agent import BOOK, needing
 from faulty_agent import write_turns
 from workflow_agent import Workflow
 
 import talkover
 from talkover.decisions.limits import check_limit, parse_limit
-
-BOOK = (Path(__file__).parents[2] / "examples" / "book.yaml").read_text()
 
 
 def book(folder, name, script, repeats=1, **options):
@@ -30,13 +27,20 @@ def test_a_new_fault_fails_the_gate(tmp_path):
 
 def test_conversations_that_no_longer_end_fail_the_gate(tmp_path, cli):
     for name, order in (("base", "goodbye"), ("new", "again")):
-        book(tmp_path, name, f"{BOOK}probes: off\ntries: 1\n", repeats=5, order=order, idle_s=1)
+        book(
+            tmp_path,
+            name,
+            f"{needing(BOOK, 'open')}probes: off\ntries: 1\n",
+            repeats=5,
+            order=order,
+            idle_s=1,
+        )
     done = cli("check", tmp_path / "new", "--baseline", tmp_path / "base", "--json")
     assert (done.code, "conversation.completion_rate" in done.json["check"]["regressions"]) == (1, True)
 
 
 def test_live_recovery_takes_limits_unless_few_of_its_moments_were_scored(tmp_path):
-    result = book(tmp_path, "run", BOOK, order="name,goodbye", stop_ms=700)
+    result = book(tmp_path, "run", needing(BOOK, "open,name"), order="name,goodbye", stop_ms=700)
     assert talkover.check(tmp_path / "run", require="live_recovery.pass_rate>=0.9")["check"]["passed"]
     assert (
         "live_recovery.pass_rate"

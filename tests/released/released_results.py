@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
+from desk_agent import BOOK
 from material import (
     ANSWER,
     dataset_row,
@@ -236,9 +237,8 @@ class Results:
 
     @cached_property
     def conversation(self):
-        script = (FIXTURES / "conversation-1" / "book.yaml").read_text().replace("probes: off", "")
-        Path("book.yaml").write_text(script)
-        options = {"order": "name,goodbye", "transcripts": True}
+        Path("book.yaml").write_text(BOOK + "never: card number\n")
+        options = {"transcripts": True}
         return talkover.run(
             Workflow, options=options, scripts="book.yaml", transcribe_model="none", out="conversation"
         )

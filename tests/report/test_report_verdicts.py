@@ -6,6 +6,7 @@ from talkover.report.behaviours import behaviours, not_tested
 from talkover.report.findings import findings
 from talkover.report.page import PageCall
 from talkover.report.verdicts import verdicts
+from talkover.runs.health import RISES_WITH_LOAD
 from talkover.suites.interruptions.summary import summarise_moments
 from talkover.suites.listening.summary import NAMES
 from talkover.suites.part import SIX_BEHAVIOURS as SIX
@@ -148,7 +149,7 @@ def test_a_group_is_named_only_when_it_is_clearly_worse(make_page, bad, named):
 def test_an_agent_that_stops_anyway_is_found_out(make_page):
     page = make_page(clip("cut_in", 300), suite="interruptions", interruptions=stops_anyway("cut_in", 0.6))
     assert found(page)[0].startswith("Stops 60% of the time with no cut-in")
-    assert not found(replace(page, result={}))
+    assert not found(replace(page, result={"notes": []}))
 
 
 def test_only_what_was_run_is_shown(run_page):
@@ -195,3 +196,38 @@ def test_a_recovery_figure_with_no_judge_says_so():
         [behaviour] = behaviours(result)
         assert (behaviour.row.value, behaviour.measure) == ("50%", "by checks in code, with no judge")
     assert behaviours({"recovery": unjudged | {"judged": 2}})[0].row.figure is None
+
+
+def advice_for(make_page, *moments, notes=()):
+    page = make_page(*moments)
+    result = page.result | {"agent": "local", "notes": list(notes)}
+    return [finding.advice for finding in findings(result, verdicts(page))]
+
+
+LATE = turn_end(over_agent=False, late_ms=3500)
+
+
+@pytest.mark.parametrize(
+    ("moments", "start"),
+    [
+        ([LATE] * 4, "Lower -o silence_ms"),
+        ([LATE] * 4 + [turn_end(over_agent=False, latency_ms=700)] * 4, "Time the slow turns"),
+        ([turn_end(over_agent=False, late_ms=None)] * 4, "Look in the agent's log"),
+    ],
+    ids=["always late", "sometimes late", "dead"],
+)
+def test_a_missed_turn_end_gets_the_advice_for_its_cause(make_page, moments, start):
+    [advice] = advice_for(make_page, *moments)
+    assert advice.startswith(start)
+
+
+def test_no_shorter_silence_is_advised_for_an_agent_that_was_speaking_or_loaded(make_page):
+    assert advice_for(make_page, turn_end(over_agent=True, late_ms=None)) == [""]
+    assert "--parallel 1" in advice_for(make_page, LATE, notes=[f"{RISES_WITH_LOAD}: a median of"])[0]
+
+
+@pytest.mark.parametrize("waited", [0, 9])
+def test_two_findings_never_pull_one_setting_both_ways(make_page, waited):
+    in_time = turn_end(over_agent=False, latency_ms=2900)
+    advice = advice_for(make_page, pause(1.2, 10.8), *[pause(0.4)] * waited, LATE, in_time)
+    assert (len(advice), all(advice), sum("silence_ms" in text for text in advice)) == (2, True, 1)
