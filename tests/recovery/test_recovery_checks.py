@@ -91,6 +91,22 @@ def test_a_value_is_found_however_it_is_said(value, text):
     assert find_value(value, words(text)) == [0]
 
 
+@pytest.mark.parametrize(
+    ("value", "text", "found"),
+    [
+        ("5 mg", "0.5 mg", False),
+        ("5 mg", ".5 mg", False),
+        ("150 dollars", "1.50 dollars", False),
+        ("1.50", "150", False),
+        ("12", "12.50", False),
+        ("12.50", "twelve fifty", True),
+        ("2:15", "2.15", True),
+    ],
+)
+def test_a_decimal_point_is_part_of_a_value(value, text, found):
+    assert bool(find_value(value, words(text))) is found
+
+
 @given(st.sampled_from(TYPES), st.text(max_size=60), st.text(max_size=60), st.booleans())
 def test_any_text_can_be_checked(kind, heard, reply, transcribed):
     checks = run_checks(Case(kind, heard, reply[::-1], heard, reply[:3], heard[:3], None, transcribed), reply)

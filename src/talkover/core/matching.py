@@ -1,12 +1,11 @@
 """Finding a phrase in an agent's words, in spite of case, accents, number spelling and recognition errors."""
 
 import re
-import unicodedata
 from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
-from talkover.core.words import words
+from talkover.core.words import unaccented, words
 
 LOOSE, STRICT = 2.0, 1.0  # the most edits that are forgiven, in a phrase that is long enough
 MAX_LETTERS = 1500  # of a longer text, only the end is searched
@@ -39,11 +38,18 @@ def normal_words(text: str, language: str = "en") -> tuple[str, ...]:
         from text_to_num import alpha2digit
 
         text = re.sub(r"(?<=\d)(?:[ºª°]|ème|ère|er)", "", alpha2digit(text, language, 0))
-    bare = "".join(c for c in unicodedata.normalize("NFD", text) if not unicodedata.combining(c))
-    plain = " ".join(words(bare))
+    plain = " ".join(words(unaccented(text))).replace(".", " ")
     for pattern, form in _ENGLISH_FORMS if language == "en" else ():
         plain = re.sub(pattern, form, plain)
-    return tuple(re.sub(r"([^\d ])\1+", r"\1", plain.replace("'", "")).split())
+    return tuple(_undoubled(plain.replace("'", "")).split())
+
+
+def _undoubled(text: str) -> str:
+    return re.sub(r"([^\d ])\1+", r"\1", text)
+
+
+def _allowed(target: str, tolerance: float) -> float:
+    return min(tolerance, max(0, len(target) - 3) / 4)
 
 
 def find_phrase(
@@ -56,7 +62,7 @@ def find_phrase(
     """
     target, said = "".join(normal_words(phrase, language)), normal_words(text, language)
     letters, edges = "".join(said), {0, *accumulate(map(len, said))}
-    allowed = min(tolerance, max(0, len(target) - 3) / 4) + slack
+    allowed = _allowed(target, tolerance) + slack
     best = None
     for start in sorted(edge for edge in edges if edge >= len(letters) - MAX_LETTERS):
         row = list(accumulate(map(_omission, target), initial=0.0))
@@ -67,6 +73,18 @@ def find_phrase(
             if end in edges and row[-1] <= allowed and (best is None or row[-1] <= best.edits):
                 best = Match(start, end, row[-1])
     return best
+
+
+def is_misspelling(wanted: str, said: str) -> bool:
+    """Whether two runs of letters differ by no more than `find_phrase` forgives when it is strict."""
+    target = _undoubled(wanted)
+    allowed = _allowed(target, STRICT)
+    row = list(accumulate(map(_omission, target), initial=0.0))
+    for letter in _undoubled(said):
+        row = _next_row(row, target, letter)
+        if min(row) > allowed:
+            return False
+    return row[-1] <= allowed
 
 
 def _next_row(above: list[float], target: str, letter: str) -> list[float]:

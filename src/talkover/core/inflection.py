@@ -1,0 +1,28 @@
+"""Whether two words are forms of one."""
+
+import re
+from functools import lru_cache
+
+from talkover.core.vocabulary import VOCABULARIES
+
+_MODALS = {"can", "could", "will", "would", "shall", "should", "may", "might"}  # "could" promises less
+_MIN_STEM = 3
+
+
+def are_forms_of_one_word(one: str, other: str, language: str) -> bool:
+    return not _stems(one, language).isdisjoint(_stems(other, language))
+
+
+@lru_cache(maxsize=20_000)
+def _stems(word: str, language: str) -> frozenset[str]:
+    """The word, and each that it may come from: by the English dictionary, or else by its ending."""
+    if language == "en":
+        from lemminflect import getAllLemmas
+
+        if word in _MODALS:
+            return frozenset({word})
+        if known := getAllLemmas(word):
+            return frozenset({word}).union(*known.values())
+    ending = re.compile(VOCABULARIES[language].endings)
+    cuts = (cut for cut in range(_MIN_STEM, len(word)) if ending.fullmatch(word, cut))
+    return frozenset({word, *(word[:cut] for cut in cuts)})
