@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from talkover.core.errors import InputError
-from talkover.core.files import drafted, read_json, read_own_json, read_text, safe_name
+from talkover.core.files import drafted, read_json, read_text, safe_name
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
@@ -66,8 +66,8 @@ def test_any_unicode_reads_back(tmp_path_factory, text):
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        ("café".encode() + " thé".encode("cp1252"), "mixes UTF-8"),
-        ("don\u2019t say café".encode()[:-1], "mixes UTF-8"),
+        ("café".encode() + " thé".encode("cp1252"), "mix UTF-8"),
+        ("don\u2019t say café".encode()[:-1], "mix UTF-8"),
         (b"\x89PNG\r\n\x1a\n\0\0", "not a text file"),
         (b"\x81\x8d", "not a text file"),
     ],
@@ -78,11 +78,22 @@ def test_damaged_text_is_refused(tmp_path, data, message):
         read_text(tmp_path / "a", 100)
 
 
-def test_our_own_json_is_not_read_as_another_encoding(tmp_path):
-    (tmp_path / "a").write_bytes(b'"caf\xe9"')
-    assert read_json(tmp_path / "a") == "café"
-    with pytest.raises(InputError, match="not UTF-8"):
-        read_own_json(tmp_path / "a")
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+@pytest.mark.parametrize("word", ["Österreich", "Łódź", "Москва", "東京", "£5", "€5", "don\u2019t", "🙂"])
+@pytest.mark.parametrize("stray", [b"\xe9", b"\x80", b"\x92"])
+def test_utf_8_with_one_windows_byte_is_never_garbled(tmp_path, mark, word, stray):
+    rows = "a.wav,plain\n" * 2000
+    (tmp_path / "a").write_bytes(f"{mark}{rows}b.wav,{word}\n{rows}c.wav,x".encode() + stray + b"\n")
+    with pytest.raises(InputError, match=r"[Ss]ave it as UTF-8"):
+        read_text(tmp_path / "a", 100_000)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("rows", [1000, 1_000_000])
+def test_one_accent_at_the_end_of_a_long_file(tmp_path, encoding, rows):
+    text = "a.wav,plain\n" * rows + "b.wav,Zoë\n"
+    (tmp_path / "a").write_bytes(text.encode(encoding))
+    assert read_text(tmp_path / "a", 20_000_000)[-10:] == "b.wav,Zoë\n"
 
 
 def test_a_drafted_folder_appears_whole_or_not_at_all(tmp_path):

@@ -14,8 +14,7 @@ from typing import Any
 from talkover.core.errors import InputError
 
 MB = 1_000_000
-_ENCODINGS = ["utf_32", "utf_16", "utf_8", "cp1252"]  # the first that fits; the first two need their mark
-_UTF8_AS_CP1252 = re.compile("Ã[\xa0-\xbf]|â€|ï»¿")  # an accented letter, a curly quote, a byte order mark
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]  # what editors and spreadsheets save in
 
 
 def read_bytes(path: Path, max_bytes: int) -> bytes:
@@ -34,13 +33,22 @@ def read_text(path: Path, max_bytes: int) -> str:
     from charset_normalizer import from_bytes
 
     data = read_bytes(path, max_bytes)
-    # Its own ranking is not used: in a short file, that takes the UTF-8 of "It is €5" for Windows-1252.
-    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+    match = from_bytes(
+        data,
+        cp_isolation=_ENCODINGS,
+        # How the text looks must not count: by that, the UTF-8 of "It is €5" is taken for Windows-1252.
+        threshold=math.inf,
+        steps=1,
+        chunk_size=1,
+        preemptive_behaviour=False,
+    ).best()
     if match is None or "\0" in (text := str(match)):
         raise InputError(f"{path}: is not a text file. Save it as UTF-8.")
-    if match.encoding == "cp1252" and _UTF8_AS_CP1252.search(text):
-        raise InputError(f"{path}: is damaged, or mixes UTF-8 with another encoding. Save it again as UTF-8.")
+    if match.encoding == "cp1252" and not data.decode(errors="ignore").isascii():
+        raise InputError(
+            f"{path}: seems to mix UTF-8 with another encoding. "
+            "Save it as UTF-8, and retype any character that looks wrong."
+        )
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -77,16 +85,7 @@ def parse_json(text: str, path: Path) -> Any:
 
 
 def read_json(path: Path, max_bytes: int = 200 * MB) -> Any:
-    """A file that a user or another tool wrote."""
     return parse_json(read_text(path, max_bytes), path)
-
-
-def read_own_json(path: Path, max_bytes: int = 200 * MB) -> Any:
-    """A file that talkover wrote, which is UTF-8."""
-    try:
-        return parse_json(read_bytes(path, max_bytes).decode("utf-8-sig"), path)
-    except UnicodeDecodeError:
-        raise InputError(f"{path}: is damaged, since it is not UTF-8. Restore it, or run again.") from None
 
 
 def dig(data: Any, *keys: str) -> Any:
