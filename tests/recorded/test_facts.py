@@ -21,11 +21,21 @@ ROWS = [dict(zip(("file", "agentVersion", "date"), row.split(","), strict=True))
 def facts(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
-    def find(text=None, by="agent_version,date", calls=CALLS, named=("calls",), order=None, name="m.csv"):
+    def find(
+        text=None,
+        by="agent_version,date",
+        calls=CALLS,
+        named=("calls",),
+        order=None,
+        name="m.csv",
+        column=None,
+    ):
         if text is not None:
             Path(name).write_bytes(text if isinstance(text, bytes) else text.encode())
         file = None if text is None else Path(name)
-        return find_facts([Path(call) for call in calls], [Path(path) for path in named], file, by, order)
+        return find_facts(
+            [Path(call) for call in calls], [Path(path) for path in named], file, by, order, column
+        )
 
     return find
 
@@ -96,6 +106,51 @@ def test_a_date_that_reads_both_ways_is_never_guessed(facts):
     assert "--date-order" in not_needed.notes[-1]
 
 
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "2026-03-01T20:30:00-08:00",
+        "2026-03-01 20:30:00 UTC-08:00",
+        "2026-03-01 20:30:00.250UTC-8",
+        "2026-03-01 20:30 utc - 08:00",
+        "2026-03-01 20:30 (UTC\N{MINUS SIGN}08:00)",
+        "2026-03-01 20:30:00 PST-0800",
+        "2026-03-01 20:30:00 -0800 PST",
+        "March 1, 2026 8:30 PM GMT-8",
+        "March 1, 2026 8 PM GMT-8",
+        "March 1, 2026 8:30 PM-08:00",
+        "01.03.2026 20:30 UTC-08:00",
+        "Sun Mar 01 2026 20:30:00 GMT-0800",
+        "Sun Mar 01 20:30:00 GMT-08:00 2026",
+        "Tue Mar 03 2026 00:30:00 GMT+0100 (Central European Standard Time)",
+        "2026-03-03 02:00 UTC+5:30",
+    ],
+)
+def test_an_offset_has_the_sign_that_people_mean(facts, cell):
+    assert facts(dated(cell), "date").values["date"][0] == "2026-03-02"
+
+
+@pytest.mark.parametrize("form", ["26/03/{:02}", "26-03-{:02}", "26.03.{:02}", "26/03/{:02} 14:05 UTC+1"])
+def test_a_short_year_that_may_come_first_is_asked_about(facts, form):
+    text = dated(*map(form.format, (2, 9, 16)))
+    with pytest.raises(InputError, match=r"m.csv:2: '26.03.02.*' could be 2002-03-26 or 2026-03-02. .* ymd"):
+        facts(text, "week")
+    assert facts(text, "week", order="ymd").values["week"] == ["2026-W10", "2026-W11", "2026-W12"]
+    assert facts(text, "date", order="dmy").values["date"][0] == "2002-03-26"
+
+
+@pytest.mark.parametrize("cells", [("26/3/2", "26/03/31"), ("2/3/26", "31/03/26"), ("03/02/26", "03/31/26")])
+def test_one_date_can_show_where_a_short_year_is(facts, cells):
+    assert facts(dated(*cells), "date").values["date"][:2] == ["2026-03-02", "2026-03-31"]
+
+
+@pytest.mark.parametrize("cell", ["260302", "26 03 02", "02 03 2026", "2. 3. 2026"])
+def test_the_order_of_other_numbers_is_not_guessed(facts, cell):
+    found = facts(dated("2026-03-02", cell), "date")
+    assert found.values["date"][1] == "(none)"
+    assert f"could not be read: '{cell}'" in found.notes[-1]
+
+
 def test_a_part_of_a_date_is_named_and_not_completed(facts):
     found = facts(dated("2026-01-01", "March 2026", "14:05"), "week")
     assert found.values["week"] == ["2026-W01", "(none)", "(none)"]
@@ -149,6 +204,49 @@ def test_row_numbers_are_not_taken_for_the_calls(facts):
     assert facts(text, "group", ["1.wav", "2.wav", "3.wav"]).values["group"] == ["y", "x", "(none)"]
 
 
+NUMBERED = [f"{number}.wav" for number in range(1, 6)]
+
+
+def numbered(header, ids=(2, 3, 4, 8, 9)):
+    """The row numbers name all five calls, and the ids only three."""
+    return f"{header},group\n" + "".join(f"{row},{own},of {own}\n" for row, own in enumerate(ids, 1))
+
+
+@pytest.mark.parametrize("numbers", ["No", "#", "id", "row_id", "Call no", "file_number", "Unnamed: 0"])
+@pytest.mark.parametrize("ids", ["call_id", "Call ID", "CallSid", "conversation_id", "file"])
+def test_row_numbers_never_beat_the_calls_ids(facts, numbers, ids):
+    found = facts(numbered(f"{numbers},{ids}"), "group", NUMBERED)
+    assert found.values["group"] == ["(none)", "of 2", "of 3", "of 4", "(none)"]
+    assert found.notes[0] == "Metadata: 2 calls with no row: 1.wav, 5.wav."
+
+
+def test_two_columns_that_could_name_the_calls_are_asked_about(facts):
+    text = numbered("Nr,Anruf")
+    with pytest.raises(InputError, match=r"m.csv:2: .* '1' or '2'. .* or --call-column 'anruf'"):
+        facts(text, "group", NUMBERED)
+    assert facts(text, "group", NUMBERED, column="Anruf").values["group"][1] == "of 2"
+    assert facts(text, "group", NUMBERED, column="Nr").values["group"][1] == "of 3"
+
+
+def test_row_numbers_do_not_stand_in_for_ids_that_name_no_call(facts):
+    with pytest.raises(InputError, match="--call-column 'call_id'"):
+        facts(numbered("No,call_id", ids=(71, 72, 73)), "group", NUMBERED)
+
+
+@pytest.mark.parametrize(
+    ("text", "column"),
+    [
+        ("id,stars,group\n1,2,a\n2,2,b\n3,1,c\n", "id"),
+        ("seconds,call_id,group\n3,1,a\n1,2,b\n2,3,c\n", "call_id"),
+        ("Nr,Datei,group\n1,3.wav,c\n2,1.wav,a\n3,2.wav,b\n", "datei"),
+        ("file,call_id,group\n1.wav,1,a\n,2,b\n,3,c\n", "call_id"),
+    ],
+)
+def test_a_clear_column_is_not_asked_about(facts, text, column):
+    found = facts(text, "group", NUMBERED[:3])
+    assert (found.metadata["call_column"], found.values["group"]) == (column, ["a", "b", "c"])
+
+
 def test_what_does_not_match_is_counted_and_named(facts):
     text = (
         "file,region\na.wav,NA\nb.wav,NA.\nb.wav,NA.\nhttps://me:pw@example.test/z.wav?key=secret,EU\n,EU\n"
@@ -172,6 +270,9 @@ def test_what_does_not_match_is_counted_and_named(facts):
         (CLEAN, {"calls": ["z.wav"]}, "no column names any of the calls.*z.wav"),
         (dated("31/03/2026", "03/31/2026"), {"by": "date"}, "has the day first, and .* the month"),
         (CLEAN + "d.wav,1,5,2026-03-02\n", {}, "m.csv:5: has more cells"),
+        (CLEAN, {"column": "fiel"}, "no column 'fiel' for --call-column. Did you mean 'file'"),
+        (CLEAN, {"column": "date"}, "the column 'date' names none of the calls"),
+        (None, {"column": "file"}, "names a column of --metadata"),
         ("file,version\n", {}, "has no rows"),
         ("a.wav\nb.wav\n", {}, "needs a header"),
         ("", {}, "empty"),

@@ -1,6 +1,7 @@
 """Groups from the audio to the gate: two versions of an agent, of which the second is 400 ms slower."""
 
 import csv
+import html
 import json
 import shutil
 from pathlib import Path
@@ -73,6 +74,7 @@ def test_each_group_is_in_every_output(work):
     talkover.report_run(work / "out", format="markdown")
     texts = [(work / "out" / name).read_text("utf-8") for name in ("report.html", "report.md")]
     for text in (*texts, summary(result), summary(result, details=False)):
+        assert "by its column 'id'" in " ".join(html.unescape(text).split())
         assert "by version" in text.lower()
         assert wait in text
         assert "1 row with no call: gone" in text

@@ -54,6 +54,14 @@ def _few(result: Result, field: str) -> tuple[Mapping[str, GroupFigures], str]:
     return {name: own for name, own in groups.items() if name in kept}, said
 
 
+def _matched_by(result: Result) -> list[str]:
+    """Another column would give other groups, so the reader is told which was used."""
+    groups = GROUPS.get(result)
+    if not groups or not (used := groups["metadata"]):
+        return []
+    return [f"Calls were matched to {used['file']} by its column '{used['call_column']}'."]
+
+
 def group_tables(result: Result) -> Iterator[Table]:
     for field, _ in _fields(result):
         groups, others = _few(result, field)
@@ -63,16 +71,16 @@ def group_tables(result: Result) -> Iterator[Table]:
             for name, figures in groups.items()
         ]
         caption = "The typical wait is the median, and the slow wait is p90. The intervals are 95% intervals."
-        said = [others, caption, MONO_ERROR if _is_mono(result) else ""]
+        said = [others, caption, MONO_ERROR if _is_mono(result) else "", *_matched_by(result)]
         yield Table(f"By {field}", ["Group", "Calls", *shown], rows, caption=" ".join(filter(None, said)))
 
 
 def group_sections(result: Result) -> Iterator[Section]:
     """For `--details`: each figure of every group, with its interval and count."""
     for field, groups in _fields(result):
-        for label, metric in _headlines(groups).items():
+        for number, (label, metric) in enumerate(_headlines(groups).items()):
             rows = [metric.row(figures, name) for name, figures in groups.items()]
-            yield Section(f"{label}, by {field}", rows, [])
+            yield Section(f"{label}, by {field}", rows, [] if number else _matched_by(result))
 
 
 def groups_text(result: Result) -> Iterator[str]:
@@ -97,6 +105,7 @@ def groups_text(result: Result) -> Iterator[str]:
         if field in result[GROUPS.name]["by_date"]:
             remarks.append(f"The dates come from {result[GROUPS.name]['dates_from']}.")
         yield "\n".join([*lines, *(f"  {text}" for text in remarks if text)])
+    yield from _matched_by(result)
 
 
 def trend_plots(result: Result) -> Iterator[Content]:

@@ -4,6 +4,7 @@ import contextlib
 import re
 from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, date, datetime, timedelta
+from functools import partial
 from itertools import islice
 from typing import Literal
 
@@ -14,7 +15,7 @@ from talkover.suites.groups.metadata import Metadata, Row, squashed
 
 Period = Literal["day", "week", "month"]
 PERIODS: dict[str, Period] = {"date": "day", "day": "day", "week": "week", "month": "month"}  # by field
-ORDERS = ("dmy", "mdy")
+ORDERS = {"dmy": "day", "mdy": "month", "ymd": "year"}  # with what comes first
 NAME_OF: dict[Period, Callable[[date], str]] = {
     "day": date.isoformat,
     "week": lambda day: f"{day:%G-W%V}",
@@ -29,9 +30,17 @@ _COLUMNS = (
 )
 _YEARS = range(1990, 2100)
 _SAMPLE_ROWS = 20
-_MAX_LETTERS = 60
+_MAX_LETTERS = 100  # JavaScript writes out the zone's name
 _SPREADSHEET_DAY_0 = datetime(1899, 12, 30)
-_YEAR_LAST = re.compile(r"(?<![\d:./-])(\d\d?)([/.-])(\d\d?)\2(\d{4}|\d\d)(?!\d)")
+_THREE_NUMBERS = re.compile(r"(?<![\d:./-])(\d\d?)([/.-])(\d\d?)\2(\d{4}|\d\d?)(?!\d)")  # in any order
+_FULL_YEAR_FIRST = re.compile(r"(?<![\d+-])\d{4}[-/. ]+\d\d?[-/. ]+\d|^\d{8}")
+_ZONE = r"(?:ut|utc|[a-z]{2,4}t)"
+_NAMED_OFFSET = re.compile(  # after a time, as in 20:30 UTC-08:00, -0800 PST or GMT-0800 (Pacific Time)
+    rf"(?P<time>:\d\d(?:[.,]\d+)?|\d ?[ap]m)[ ,(]*{_ZONE}? ?(?P<sign>[+-]) ?(?P<offset>\d[\d:]*)"
+    rf"\)?(?: \(.*\)| {_ZONE}\b)?",
+    re.IGNORECASE,
+)
+_WORDS = parser.parserinfo()
 _TIME_OF_DAY = re.compile(r"[\d\s:,.apm]*", re.IGNORECASE)  # with no offset
 _IN_A_PATH = re.compile(
     r"(?<!\d)(20\d\d)([-_./])(?:month=)?(\d\d)[-_./](?:day=)?(\d\d)(?!\d)"
@@ -61,7 +70,7 @@ def date_column(metadata: Metadata) -> str | None:
         return islice(cells, _SAMPLE_ROWS)
 
     def is_day(cell: str) -> bool:
-        return bool(read_day(cell, "dmy") or read_day(cell, "mdy"))
+        return any(read_day(cell, order) for order in ORDERS)
 
     named = [
         (column.count("."), rank, column)
@@ -82,29 +91,48 @@ def date_column(metadata: Metadata) -> str | None:
 
 
 def date_order(rows: Sequence[Row], column: str) -> str:
-    """As a day over 12 shows it, or dots. Raises InputError where the column could be read both ways."""
-    shown: dict[str, Row] = {}
+    """The order that fits every date. Raises InputError if none does, or if two give different days."""
+    first_rows: dict[str, Row] = {}
     for row in rows:
-        if found := _YEAR_LAST.search(row.cells.get(column, "")):
-            first, second = int(found[1]), int(found[3])
-            if min(first, second) <= 12 and first != second:
-                order = "mdy" if second > 12 else "dmy" if first > 12 or found[2] == "." else "either"
-                shown.setdefault(order, row)
-    match [order for order in ORDERS if order in shown]:
-        case [order]:
-            return order
-        case [_, _]:
-            day, month = (shown[order] for order in ORDERS)
+        if found := _THREE_NUMBERS.search(row.cells.get(column, "")):
+            first_rows.setdefault(found[0], row)
+    readings = [(row, days) for written, row in first_rows.items() if (days := _readings(written))]
+    orders, shown_by = list(ORDERS), None
+    for row, days in readings:
+        fitting = [order for order in orders if order in days]
+        if shown_by and not fitting:
             raise InputError(
-                f"{day.place}: '{day.cells[column]}' has the day first, and '{month.cells[column]}' "
-                f"({month.place}) the month. Write every date like 2026-03-31."
+                f"{shown_by.place}: '{shown_by.cells[column]}' has the {ORDERS[orders[0]]} first, and "
+                f"'{row.cells[column]}' ({row.place}) the {ORDERS[next(iter(days))]}. "
+                "Write every date like 2026-03-31."
             )
-    if unclear := shown.get("either"):
-        raise InputError(
-            f"{unclear.place}: '{unclear.cells[column]}' could have the day or the month first. "
-            "Add --date-order dmy or --date-order mdy."
-        )
-    return ORDERS[0]
+        if fitting != orders:
+            orders, shown_by = fitting, row
+    for row, days in readings:
+        if len({days[order] for order in orders}) > 1:
+            meanings = " or ".join(dict.fromkeys(str(days[order]) for order in orders))
+            flags = " or ".join(f"--date-order {order}" for order in orders)
+            raise InputError(f"{row.place}: '{row.cells[column]}' could be {meanings}. Add {flags}.")
+    return orders[0]
+
+
+def _readings(written: str) -> dict[str, date]:
+    """The day that three numbers are in each order that they can have."""
+    days = {}
+    for order in ORDERS:
+        with contextlib.suppress(ValueError):
+            days[order] = _in_order(written, order)
+    if "." in written and "dmy" in days:  # those who write dots do not put the month first
+        days.pop("mdy", None)
+    return days
+
+
+def _in_order(written: str, order: str) -> date:
+    parts = dict(zip(order, re.split(r"\D", written), strict=True))
+    if len(parts["y"]) == 1:
+        raise ValueError(written)
+    century = 2000 if len(parts["y"]) == 2 else 0
+    return date(century + int(parts["y"]), int(parts["m"]), int(parts["d"]))
 
 
 def read_day(cell: str, order: str) -> date | None:
@@ -124,17 +152,19 @@ def _read_time(cell: str, order: str) -> datetime:
         return datetime.fromtimestamp(int(unix[1]), UTC)
     with contextlib.suppress(ValueError):
         return datetime.fromisoformat(cell)
-    if found := _YEAR_LAST.search(cell):  # put in order here, since the parser swaps what does not fit
-        day, month = (found[1], found[3]) if order == "dmy" else (found[3], found[1])
-        written = date(int(found[4].rjust(3, "0").rjust(4, "2")), int(month), int(day))
+    if found := _THREE_NUMBERS.search(cell):  # put in order here, since the parser swaps what does not fit
+        written = _in_order(found[0], order)
         if _TIME_OF_DAY.fullmatch(cell.replace(found[0], "")):  # the parser is slow, and not needed
             return datetime.combine(written, datetime.min.time())
         cell = cell.replace(found[0], written.isoformat())
+    if not _FULL_YEAR_FIRST.search(cell) and not any(map(_WORDS.month, re.findall("[A-Za-z]+", cell))):
+        raise ValueError(cell)  # the parser would guess the order of 260302
+    # The parser reads UTC-08:00 as POSIX does, which is eight hours ahead. People mean behind.
+    cell = _NAMED_OFFSET.sub(r"\g<time> \g<sign>\g<offset>", cell.replace("\N{MINUS SIGN}", "-"))
     # The parser fills in whatever is missing, which two different defaults show.
-    one: datetime
-    one, other = (
-        parser.parse(cell, default=datetime(2000 + n, n, n), tzinfos=lambda _, offset: offset) for n in (1, 3)
-    )
+    parse = partial(parser.parse, cell, yearfirst=order == "ymd", tzinfos=lambda _, offset: offset)
+    one: datetime = parse(default=datetime(2001, 1, 1))
+    other = parse(default=datetime(2003, 3, 3))
     if one != other:
         raise ValueError(cell)
     return one

@@ -17,7 +17,7 @@ from talkover.core.errors import InputError, suggest
 from talkover.core.storage import as_url, shown
 from talkover.core.text import Names, pluralise, split_names
 from talkover.suites.groups import dates
-from talkover.suites.groups.matching import Matches, match
+from talkover.suites.groups.matching import Matches, match, shown_call
 from talkover.suites.groups.metadata import Metadata, read_metadata, squashed
 
 NO_GROUP = "(none)"
@@ -68,6 +68,7 @@ def find_facts(
     metadata_file: Path | None,
     by: Names,
     date_order: str | None,
+    call_column: str | None = None,
 ) -> Facts:
     """`files` are the calls in the paths that were `named`. Raises InputError before any is measured."""
     fields = list({squashed(name): re.sub(r"\s+", "_", name) for name in split_names(by)}.values())
@@ -75,9 +76,11 @@ def find_facts(
         raise InputError(f"--by takes up to {MAX_FIELDS} fields. Leave some out.")
     if date_order not in (None, *dates.ORDERS):
         raise InputError(f"--date-order cannot be '{date_order}'. Choose from: {', '.join(dates.ORDERS)}.")
+    if call_column and not metadata_file:
+        raise InputError("--call-column names a column of --metadata. Add that file.")
     facts, paths = Facts(), [_whole(file) for file in files]
     metadata = read_metadata(metadata_file) if metadata_file else None
-    matches = match(metadata, paths) if metadata else None
+    matches = match(metadata, paths, _chosen_column(metadata, call_column)) if metadata else None
     date_column = dates.date_column(metadata) if metadata else None
     columns = {name: metadata.column(name) if metadata else None for name in fields}
     for name, column in columns.items():
@@ -114,6 +117,15 @@ def find_facts(
     return facts
 
 
+def _chosen_column(metadata: Metadata, name: str | None) -> str | None:
+    if not name:
+        return None
+    if column := metadata.column(name):
+        return column
+    fix = suggest(name.lower(), metadata.columns)
+    raise InputError(f"{metadata.path}: has no column '{name}' for --call-column. {fix}")
+
+
 def _whole(path: Path) -> str:
     """Links are not followed, since it is the names that the user sees which are facts."""
     return as_url(path) or Path(os.path.abspath(path)).as_posix()  # noqa: PTH100
@@ -138,7 +150,8 @@ def _some(names: Sequence[str], rest: str = "") -> str:
 def _note_unmatched(facts: Facts, metadata: Metadata, matches: Matches, files: Sequence[Path]) -> None:
     calls = [shown(file) for number, file in enumerate(files) if number not in matches.rows]
     rows = [
-        SpareRow(place=row.place, call=_call_named(row.cells.get(matches.column))) for row in matches.spare
+        SpareRow(place=row.place, call=shown_call(row.cells.get(matches.column, "")) or None)
+        for row in matches.spare
     ]
     facts.metadata = MetadataUse(
         file=shown(metadata.path),
@@ -153,11 +166,6 @@ def _note_unmatched(facts: Facts, metadata: Metadata, matches: Matches, files: S
     if rows:
         names = [row["call"] or row["place"] for row in rows]
         facts.notes.append(f"Metadata: {pluralise(len(rows), 'row')} with no call: {_some(names, rest)}.")
-
-
-def _call_named(cell: str | None) -> str | None:
-    """A recording's address may hold a password, or a signature that gives access to it."""
-    return cell and re.sub(r"^(https?://)(?:[^/]*@)?([^?]*).*", r"\1\2", cell)[:_MAX_VALUE]
 
 
 def _add_written_days(

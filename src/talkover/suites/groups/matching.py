@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import unquote, urlsplit
 
@@ -13,8 +13,12 @@ from talkover.suites.groups.metadata import Metadata, Row, squashed
 
 _MIN_ID = 6  # letters of an id that is only a part of a name. A shorter one could be there by chance
 _MAX_CELL = 2000
-_NAMES_A_FILE = re.compile("file|path|recording|audio")
-_NAMES_AN_ID = re.compile(r"id$|call|name|\(key\)")
+_MAX_SHOWN = 200  # letters of a cell in a message
+_FOR_CALLS = re.compile(  # the name of a column that says that it names the calls
+    r"(^|\.)((call|conversation|session|recording)\.?(s|uu)?id"
+    r"|(call|audio|recording)?(file|filename|filepath|path|url)|recording|audio|\(key\))$"
+)
+_MIN_DISTINCT = 0.75  # of the cells of a column of ids. Some rows may be there twice
 
 Parts = tuple[str, ...]  # of a path, from the file's name upwards
 
@@ -26,23 +30,31 @@ class Matches:
     spare: list[Row]  # that are about no call
 
 
-def match(metadata: Metadata, paths: Sequence[str]) -> Matches:
-    """`paths` are absolute. Raises InputError if no row is about any, or if it is unclear which is."""
+def match(metadata: Metadata, paths: Sequence[str], chosen: str | None) -> Matches:
+    """`paths` are absolute, and `chosen` is the column that the user says names them.
+
+    Raises InputError if no row is about any, or if it is unclear which is.
+    """
     calls = [_parts(path) for path in paths]
+    columns = [chosen] if chosen else metadata.columns
     by_name: defaultdict[str, list[int]] = defaultdict(list)
     for number, parts in enumerate(calls):
         by_name[_loose(parts[0])].append(number)
-    if not (column := _naming_column(metadata, by_name)):
+    if not (counts := _calls_named(metadata, columns, by_name)):
         by_name = _by_id(metadata, calls)
-        if not (column := _naming_column(metadata, by_name)):
-            raise InputError(
-                f"{metadata.path}: no column names any of the calls. Add one that holds each call's file "
-                f"name, such as {paths[0].rpartition('/')[2]}."
-            )
+        counts = _calls_named(metadata, columns, by_name)
+    if not counts:
+        example = paths[0].rpartition("/")[2]
+        cause = f"the column '{chosen}' names none" if chosen else "no column names any"
+        raise InputError(
+            f"{metadata.path}: {cause} of the calls. Add one that holds each call's file name, "
+            f"such as {example}."
+        )
+    column = chosen or _naming_column(metadata, counts, by_name)
     rows: defaultdict[str, list[Row]] = defaultdict(list)
     for row in metadata.rows:
         if column in row.cells:
-            rows[_loose(_parts(row.cells[column])[0])].append(row)
+            rows[_name_in(row.cells[column])].append(row)
     fits = [
         fit
         for name in rows.keys() & by_name.keys()
@@ -72,20 +84,76 @@ def _loose(name: str) -> str:
     return number[1] if (number := re.fullmatch(r"0*(\d{1,20})(\.0)?", stem)) else stem
 
 
-def _naming_column(metadata: Metadata, names: Iterable[str]) -> str | None:
-    """The one that names the most calls. One that is called `file` comes before a column of row numbers."""
-    known, found = set(names), defaultdict(set)
+def _name_in(cell: str) -> str:
+    return _loose(_parts(cell)[0])
+
+
+def _cells(metadata: Metadata, column: str) -> list[str]:
+    return [row.cells[column] for row in metadata.rows if column in row.cells]
+
+
+def _calls_named(metadata: Metadata, columns: Sequence[str], names: Container[str]) -> dict[str, int]:
+    """How many of the names each column holds, if it holds any."""
+    counts = {
+        column: sum(name in names for name in set(map(_name_in, set(_cells(metadata, column)))))
+        for column in columns
+    }
+    return {column: count for column, count in counts.items() if count}
+
+
+def _naming_column(metadata: Metadata, counts: Mapping[str, int], names: Container[str]) -> str:
+    """Any column of numbers names some calls by chance, so what a column says of itself comes first."""
+    signs = {column: _signs_of_naming(metadata, column) for column in counts}
+    best = max(counts, key=lambda column: (signs[column], counts[column]))
+    agreeing = [best]
+    for other in (column for column in metadata.columns if column != best):
+        if other in counts:
+            is_rival = signs[other] == signs[best] and _could_be_ids(_cells(metadata, other))
+        else:  # it names no call, but that is no reason to trust row numbers
+            is_rival = not signs[best] and _is_for_calls(other) and _are_row_numbers(_cells(metadata, best))
+        if not is_rival and not signs.get(other):
+            continue
+        if not (row := _disagreement(metadata, best, other, names)):
+            agreeing.append(other)
+        elif is_rival:
+            raise InputError(
+                f"{row.place}: could be about the call '{shown_call(row.cells[best])}' or "
+                f"'{shown_call(row.cells[other])}'. Add --call-column '{best}' or --call-column '{other}'."
+            )
+    return max(agreeing, key=lambda column: counts.get(column, 0))
+
+
+def _is_for_calls(column: str) -> bool:
+    return bool(_FOR_CALLS.search(squashed(column)))
+
+
+def _signs_of_naming(metadata: Metadata, column: str) -> int:
+    """One for its name, and one for holding names of audio files."""
+    has_files = any(_parts(cell)[0].lower().endswith(SUFFIXES) for cell in _cells(metadata, column))
+    return _is_for_calls(column) + has_files
+
+
+def _could_be_ids(cells: Sequence[str]) -> bool:
+    return len(set(cells)) >= _MIN_DISTINCT * len(cells)
+
+
+def _are_row_numbers(cells: Sequence[str]) -> bool:
+    numbers = [str(number) for number in range(len(cells) + 1)]
+    return sorted(map(_loose, cells)) in (sorted(numbers[:-1]), sorted(numbers[1:]))
+
+
+def _disagreement(metadata: Metadata, one: str, other: str, names: Container[str]) -> Row | None:
+    """The first row in which one of the columns names a call, and the other something else."""
     for row in metadata.rows:
-        for column, cell in row.cells.items():
-            if (name := _loose(_parts(cell)[0])) in known:
-                found[column].add(name)
-    most = max(map(len, found.values()), default=0)
+        named = {_name_in(row.cells[column]) for column in (one, other) if column in row.cells}
+        if len(named) > 1 and any(name in names for name in named):
+            return row
+    return None
 
-    def rank(column: str) -> tuple[bool, int, bool]:
-        name, count = squashed(column), len(found[column])
-        return bool(_NAMES_A_FILE.search(name)) and count > most / 2, count, bool(_NAMES_AN_ID.search(name))
 
-    return max(found, key=rank, default=None)
+def shown_call(cell: str) -> str:
+    """A recording's address may hold a password, or a signature that gives access to it."""
+    return re.sub(r"^(https?://)(?:[^/]*@)?([^?]*).*", r"\1\2", cell)[:_MAX_SHOWN]
 
 
 def _by_id(metadata: Metadata, calls: Sequence[Parts]) -> defaultdict[str, list[int]]:
