@@ -79,6 +79,7 @@ def analyze(
     metadata: PathName | None = None,
     by: Names = (),
     date_order: str | None = None,
+    call_column: str | None = None,
     jobs: int = 1,
     cluster: str | None = None,
     on_progress: OnProgress | None = None,
@@ -103,8 +104,9 @@ def analyze(
     given = None if finds_agent else channel
     sources = find_sources(as_paths(paths), given, as_path(caller), as_path(agent), agent_offset_s, raw, mono)
     facts = None
-    if by or metadata:
-        facts = find_facts([s.path for s in sources], as_paths(paths), as_path(metadata), by, date_order)
+    if by or metadata or call_column:
+        files = [source.path for source in sources]
+        facts = find_facts(files, as_paths(paths), as_path(metadata), by, date_order, call_column)
     if transcribe_short and not transcribe:
         settings = Settings(rules, short_words_model=short_words_model(model, language))
     else:

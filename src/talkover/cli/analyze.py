@@ -66,7 +66,10 @@ def analyze(
         Option(metavar="FIELD", help="Group by a column of --metadata, or by folder, date, week or month."),
     ] = None,
     date_order: Annotated[
-        str | None, Option(metavar="dmy|mdy", help="How --metadata writes a date such as 03/04/2026.")
+        str | None, Option(metavar="dmy|mdy|ymd", help="How --metadata writes a date such as 03/04/26.")
+    ] = None,
+    call_column: Annotated[
+        str | None, Option(metavar="NAME", help="The column of --metadata that names the calls.")
     ] = None,
     jobs: Annotated[int | None, Option(metavar="N", help="Cores to use: all by default.")] = None,
     cluster: Cluster = None,
@@ -104,6 +107,7 @@ def analyze(
             metadata=metadata,
             by=by or (),
             date_order=date_order,
+            call_column=call_column,
             jobs=min(local_cores(), MAX_JOBS) if jobs is None else jobs,
             cluster=cluster,
             on_progress=on_progress,
