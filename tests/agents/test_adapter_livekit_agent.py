@@ -102,8 +102,15 @@ if __name__ == "__main__":
             OLDER_STYLE.format(on_enter='raise OSError(os.environ["ACME_API_KEY"])', entrypoint=""),
             "OSError: *** (line 12)",
         ),
+        (
+            OLDER_STYLE.format(
+                on_enter='raise OSError(os.environ["CRM_API_KEY"].encode())',
+                entrypoint=r'os.environ["CRM_API_KEY"] = "planted-9876543210\n"',
+            ),
+            r"OSError: b'***\n' (line 12)",
+        ),
     ],
-    ids=["import", "entrypoint", "killed", "hook"],
+    ids=["import", "entrypoint", "killed", "hook", "escaped key"],
 )
 def test_a_crash_is_not_silence(start, text, cause):
     made = asyncio.run(dial(agent_file(text), PATIENT, 20, done_at=0, clock=RealClock()))

@@ -245,6 +245,15 @@ def test_re_invites_hold_move_and_refresh_the_call_and_a_bye_ends_it(scripted):
     assert [word in note for word, note in zip(words, made.notes, strict=True)] == [True] * 4
 
 
+def test_a_transfer_is_noted_without_its_secrets(scripted):
+    address = "<sip:desk:PLANTED1@127.0.0.1;grant=PLANTED2?X-Token=PLANTED3>;ticket=PLANTED4"
+    refer = request("REFER", 1, f"Refer-To: {address}\nContent-Length: 0")
+    bye = request("BYE", 2, "Content-Length: 0")
+    made = scripted([*answer(), pause(200), refer, expect("603"), bye, expect("200")], seconds=10, done_at=0)
+    shown = "<sip:desk:***@127.0.0.1;grant=***?X-Token=***>"
+    assert made.notes == [f"the agent asked to transfer the call to {shown}"]
+
+
 def test_a_bye_for_a_broken_agent_is_no_hang_up(scripted):
     bye = request("BYE", 1, 'Reason: Q.850;cause=41;text="Temporary failure"\nContent-Length: 0')
     made = scripted([*answer(), pause(200), bye, expect("200")], seconds=10, done_at=0)

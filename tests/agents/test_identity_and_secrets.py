@@ -1,7 +1,11 @@
 import base64
+import html
 import json
+import os
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+from urllib.parse import quote, quote_plus
 
 import pytest
 from material import ANSWER, write_script
@@ -10,7 +14,7 @@ from websockets.sync.server import serve
 import talkover
 from talkover.agents.local import LocalAgent, LocalOptions
 from talkover.agents.registry import resolve_agent
-from talkover.agents.secrets import Scrubber
+from talkover.agents.secrets import Scrubber, hide_in_urls
 from talkover.api.ranking import rank_runs
 from talkover.models.registry import resolve_model
 
@@ -174,3 +178,102 @@ def test_a_mistake_is_named_without_its_secret(agent, option):
 def test_an_unquoted_header_is_not_repeated(cli):
     done = cli("run", "--agent", "local", "-o", "header.Authorization=Bearer", "SECRET")
     assert (done.code, "SECRET" in done.err) == (2, False)
+
+
+ESCAPES = {
+    "plain": str,
+    "repr": repr,
+    "ascii": ascii,
+    "bytes": lambda text: repr(text.encode()),
+    "json": json.dumps,
+    "php": lambda text: json.dumps(text).replace("/", "\\/"),
+    "dotnet": lambda text: json.dumps(text).replace("+", "\\u002B"),
+    "path": quote,
+    "form": quote_plus,
+    "html": html.escape,
+    "jinja": lambda text: html.escape(text).replace("&#x27;", "&#39;"),
+}
+KEYS = ["HEAD-0123-TAIL\n", ' "HEAD/01+23=TAIL"\r\n', "HEAD'\"\\\\<&%25 TAIL", "HEADé€🙂\n\tTAIL"]
+
+
+@pytest.mark.parametrize("key", KEYS)
+@pytest.mark.parametrize("escape", ESCAPES.values(), ids=ESCAPES)
+def test_a_key_is_hidden_however_it_is_stripped_or_escaped(key, escape):
+    scrub = Scrubber("", {}, [key])
+    for text in (escape(key), escape(key.strip(' "\r\n')), escape(escape(key)), repr(escape(key))):
+        shown = scrub(f"bad key {text}, try again")
+        assert ("HEAD" in shown, "TAIL" in shown, shown.endswith(", try again")) == (False, False, True)
+
+
+@pytest.mark.parametrize(
+    ("address", "shown"),
+    [
+        ("<sip:desk:pw99@pbx.test?X-Token=abc>", "<sip:desk:***@pbx.test?X-Token=***>"),
+        ("sip:desk:pa?s;s@pbx.test", "sip:desk:***@pbx.test"),
+        ("SIPS:desk:p@ss@[::1]:5061;transport=tls", "SIPS:desk:***@[::1]:5061;transport=tls"),
+        ("sip:pbx.test:5060?Replaces=a@b%3Bto-tag%3D1&Pin=12", "sip:pbx.test:5060?Replaces=***&Pin=***"),
+        ("<sip:a@pbx.test?Authorization=Bearer abc>", "<sip:a@pbx.test?Authorization=***>"),
+        (
+            "sip:+1555;code=12@pbx.test;user=phone;abc;t=a@b",
+            "sip:+1555;code=***@pbx.test;user=phone;***;t=***",
+        ),
+        ("tel:+15550100;ext=12;postd=pp1234", "tel:+15550100;ext=12;postd=***"),
+        ("sip:agent@[::1]:5060;lr", "sip:agent@[::1]:5060;lr"),
+    ],
+)
+def test_the_secrets_in_a_sip_address_are_hidden(address, shown):
+    assert hide_in_urls(f"moved to {address} now") == f"moved to {shown} now"
+    assert hide_in_urls(shown) == shown
+
+
+def written(folder):
+    return b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
+
+
+@pytest.mark.parametrize("source", ["environment", ".env", "its own file"])
+def test_an_agents_own_key_is_hidden(script, tmp_path, monkeypatch, source):
+    key = "made-up-0123456789\n"
+    monkeypatch.chdir(tmp_path)
+    if source == "environment":
+        monkeypatch.setenv("CRM_API_KEY", key)
+    elif source == ".env":
+        Path(".env").write_text(f"CRM_API_KEY={key}")
+
+    class Leaky(talkover.Agent):
+        sample_driven = True
+
+        async def hear(self, frame, played_s):
+            if source == "its own file":
+                monkeypatch.setenv("CRM_API_KEY", key)
+            raise ValueError(f"illegal header {key.encode()!r}")
+
+    result = talkover.run(Leaky, scripts=script, out="run")
+    assert "illegal header b'***" in result["failed"][0]["reason"]
+    assert b"made-up" not in written(tmp_path / "run")
+
+
+def test_a_key_is_hidden_when_an_import_fails(tmp_path, monkeypatch):
+    monkeypatch.setenv("CRM_TOKEN", "made-up-0123456789")
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "bad_import.py").write_text("import os\nint(os.environ['CRM_TOKEN'])")
+    with pytest.raises(talkover.InputError, match=r"base 10: '\*\*\*'"):
+        resolve_agent("python:bad_import:Bot", {})
+
+
+@pytest.mark.parametrize("model", ["ollama:m", lambda messages: ""])
+def test_a_model_or_a_judge_hides_the_environments_keys(monkeypatch, model):
+    monkeypatch.setenv("VENDORKEY_PROD", "'made/up+0123456789' ")
+    assert resolve_model(model, {}).scrub("bad made%2fup%2b0123456789") == "bad ***"
+
+
+def test_ordinary_values_of_the_environment_are_not_hidden(monkeypatch):
+    values = {
+        "DB_PASSWORD": "password",
+        "PWD": os.fspath(Path.cwd()),
+        "TOKEN_URL": "https://login.example.test/v2",
+        "BAD_PASSWORD_MESSAGE": "Sorry, that is not right",
+    }
+    for name, value in values.items():
+        monkeypatch.setenv(name, value)
+    said = " ".join(values.values())
+    assert resolve_agent("local", {}).scrub(said) == said

@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import ConfigDict, Field, create_model
 
-from talkover.agents.keys import Keys
+from talkover.agents.keys import EnvironmentScrubber, Keys
 from talkover.agents.kind import Kind
 from talkover.agents.options import Options
 from talkover.core.errors import InputError, suggest
@@ -30,8 +30,9 @@ def find(target: str) -> Callable[..., Any]:
     try:
         module = importlib.import_module(module_name)
     except (Exception, SystemExit) as error:  # a script may parse its arguments on import
+        cause = EnvironmentScrubber("", {})(f"{type(error).__name__}: {error}")
         raise InputError(
-            f"The module '{module_name}' cannot be imported ({type(error).__name__}: {error}). "
+            f"The module '{module_name}' cannot be imported ({cause}). "
             "Run talkover in its folder, or put that on PYTHONPATH."
         ) from None
     factory: Callable[..., Any] | None = getattr(module, name, None)

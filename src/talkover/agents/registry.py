@@ -14,10 +14,10 @@ from typing_extensions import TypedDict  # pydantic needs this one before Python
 from talkover.agents import python
 from talkover.agents.identity import Fingerprints, fingerprints
 from talkover.agents.interface import Agent
-from talkover.agents.keys import read_keys
+from talkover.agents.keys import EnvironmentScrubber, read_keys
 from talkover.agents.kind import Extra, Kind
 from talkover.agents.options import OptionInfo, list_options, parse_options
-from talkover.agents.secrets import Scrubber, shown_mistake, shown_options
+from talkover.agents.secrets import shown_mistake, shown_options
 from talkover.core.errors import InputError, missing_extra, suggest
 
 ENTRY_POINTS = "talkover.agents"
@@ -79,7 +79,7 @@ def resolve_agent(agent: str | Callable[..., Agent], options: Mapping[str, objec
     if kind.target and not target:
         raise InputError(f"The agent '{name}' is not complete. Write --agent {name}:{kind.target}")
     keys = read_keys([*kind.keys, *kind.optional_keys])
-    scrub = Scrubber(target, options, keys.values())
+    scrub = EnvironmentScrubber(target, options, keys.values())
     shown = scrub(f"{name}:{target}" if target else name)
     try:
         parsed = parse_options(kind.options, options, shown if name == "python" else name)

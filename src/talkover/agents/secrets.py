@@ -4,7 +4,8 @@ import base64
 import os
 import re
 from collections.abc import Iterable, Mapping
-from urllib.parse import SplitResult, parse_qsl, quote, quote_plus, unquote, urlsplit
+from html.entities import codepoint2name
+from urllib.parse import SplitResult, parse_qsl, quote, unquote, urlsplit
 
 HIDDEN = "***"
 _PASSWORD = r"\w*(?:password|secret)|passwd|pwd|pass(?:code|phrase)|pin"
@@ -25,6 +26,22 @@ _TOKEN = re.compile(r"(?=.*\d)\S{12,}")
 _PUBLIC_QUERY = ("model", "deployment", "api-version")
 _FREE_FORM = ("param.", "form.", "header.")  # options whose names are the user's own
 _SHORTEST_START = 10
+_SIP_ADDRESS = re.compile(r"(?<=<)(?:sips?|tel):[^<>]+(?=>)|\b(?:sips?|tel):[^\s<>\"]+", re.I)
+_SIP_PASSWORD = re.compile(r"^(\w+:[^:@\[]*):(?!\d+[;?])[^@]*(?:@[^@;?]*)*(?=@)")  # and not a port
+_SIP_PARAMETER = re.compile(r";([^;=]*)(=[^;]*)?")
+_PUBLIC_SIP_PARAMETERS = ("transport", "user", "lr", "ob", "maddr", "ttl", "method", "phone-context", "ext")
+_KEY_IN_NAME = re.compile("KEY|TOKEN|SECRET|PASS", re.I)  # anywhere in a variable's, as in OPENAIKEY_PROD
+_ONE_WORD = re.compile(r"[A-Za-z][a-z]{0,13}")
+_SHORTEST_VARIABLE = 8  # letters. A shorter value is more likely a setting than a key
+_QUOTES = "\"'`"
+_BACKSLASHES = r"\\{1,8}"  # each round of escaping doubles them
+_SHORT_ESCAPES = {
+    "\n": f"{_BACKSLASHES}n",
+    "\r": f"{_BACKSLASHES}r",
+    "\t": f"{_BACKSLASHES}t",
+    " ": r"\+|%2b",
+    "'": "&apos;",
+}
 
 
 def _words(name: str) -> list[str]:
@@ -72,7 +89,22 @@ def hide_in_urls(text: str) -> str:
         query = "&".join(f"{k}={_shown_value(k, v)}" if equals else HIDDEN for k, equals, v in pairs)
         return url[1] + host + _TOKEN_IN_PATH.sub(HIDDEN, slash + path) + (f"?{query}" if query else "")
 
-    return _URL.sub(shown, text)
+    return _URL.sub(shown, _SIP_ADDRESS.sub(lambda address: _shown_sip_address(address[0]), text))
+
+
+def _shown_sip_address(address: str) -> str:
+    """A short value may be a PIN here, so only the parameters that route a call are shown."""
+
+    def shown(parameter: re.Match[str]) -> str:
+        if parameter[1].lower() in _PUBLIC_SIP_PARAMETERS:
+            return parameter[0]
+        return f";{parameter[1]}={HIDDEN}" if parameter[2] else f";{HIDDEN}"
+
+    place, _, headers = _SIP_PASSWORD.sub(rf"\1:{HIDDEN}", address).partition("?")
+    place = "@".join(_SIP_PARAMETER.sub(shown, part) for part in place.split("@", 1))
+    pairs = [header.partition("=") for header in headers.split("&") if header]
+    headers = "&".join(f"{name}={HIDDEN}" if equals else HIDDEN for name, equals, _ in pairs)
+    return f"{place}?{headers}" if headers else place
 
 
 def shown_mistake(address: str) -> str:
@@ -106,11 +138,42 @@ def split_address(value: str) -> SplitResult | None:
         return None
 
 
+def _bare(secret: str) -> str:
+    """Without what a paste leaves round it, since the code that repeats it may have stripped that."""
+    return secret.strip().strip(_QUOTES).strip()
+
+
+def _is_key_variable(name: str, value: str) -> bool:
+    """A word, a path or an address is none: hiding those would change what an agent is recorded to say."""
+    if len(value) < _SHORTEST_VARIABLE or _ONE_WORD.fullmatch(value) or _URL.match(value):
+        return False
+    is_named = is_credential(name, value) or (_KEY_IN_NAME.search(name) and _TOKEN.fullmatch(value))
+    return bool(is_named) and not os.path.exists(value)  # noqa: PTH110, since Path's raises for a long name
+
+
+def _spellings(character: str) -> str:
+    """A pattern for a character as it is, or as Python, JSON, a URL or HTML escapes it, once or more."""
+    if character.isascii() and character.isalnum():
+        return character
+    code, utf8 = ord(character), character.encode(errors="replace")
+    utf16 = character.encode("utf-16-be", "surrogatepass").hex(" ", 2).split()
+    escapes = [
+        rf"{_BACKSLASHES}[xu]0*{code:x}",
+        "".join(rf"{_BACKSLASHES}x{byte:02x}" for byte in utf8),
+        "".join(rf"{_BACKSLASHES}u{unit}" for unit in utf16),
+        "".join(f"%(?:25)*{byte:02x}" for byte in utf8),
+        f"&(?:amp;)*(?:#0*{code}|#x0*{code:x}|{codepoint2name.get(code, f'#{code}')});",
+        *([_SHORT_ESCAPES[character]] if character in _SHORT_ESCAPES else []),
+    ]
+    return f"(?:(?i:{'|'.join(escapes)})|(?:{_BACKSLASHES})?{re.escape(character)})"
+
+
 class Scrubber:
     """Hides the secrets that we were given wherever an agent's own words repeat them."""
 
     def __init__(self, target: str, options: Mapping[str, object], keys: Iterable[str] = ()) -> None:
-        self._secrets: list[str] = []
+        self._secrets: dict[str, re.Pattern[str]] = {}  # the longest first, since one may hold another
+        self._starts: list[str] = []
         self._add(keys, shortest=4)
         self.add_values({n: v for n, v in options.items() if is_secret(n) or n.startswith(_FREE_FORM)})
         for value in (target, *options.values()):
@@ -123,6 +186,12 @@ class Scrubber:
             if hidden and (is_secret(name) or name.startswith("header.") or _TOKEN.fullmatch(value)):
                 # The token after "Bearer" too, and each value of a cookie.
                 self._add([value, *value.split()[-1:], *re.findall(r"=([^;\s]+)", value)])
+
+    def add_environment(self, variables: Mapping[str, str]) -> None:
+        """Also hide the keys that an agent's own code may take from these variables."""
+        values = ((name, _bare(value)) for name, value in variables.items())
+        keys = [value for name, value in values if _is_key_variable(name, value)]
+        self._add([*keys, *(key.split()[-1] for key in keys if _AUTH_SCHEME.match(key))])
 
     def add_address(self, address: str) -> None:
         """Also hide the password and the tokens in this address when they are repeated without it."""
@@ -137,25 +206,20 @@ class Scrubber:
 
     def _add(self, secrets: Iterable[str], shortest: int = 6) -> None:
         """Skips very short secrets, since hiding those would hide ordinary words."""
-        forms = {
-            form
-            for s in secrets
-            if len(s) >= shortest
-            for form in (
-                s,
-                quote(s, "", errors="replace"),
-                quote_plus(s, errors="replace"),
-                s.replace("/", "\\/"),
-            )
-        }
-        self._secrets = sorted({*self._secrets, *forms}, key=len, reverse=True)
+        given = {form for secret in secrets for form in (secret.strip(), _bare(secret))}
+        new = {secret for secret in given - self._secrets.keys() if len(secret) >= shortest}
+        known = self._secrets | {secret: re.compile("".join(map(_spellings, secret))) for secret in new}
+        self._secrets = {secret: known[secret] for secret in sorted(known, key=len, reverse=True)}
+        forms = {form for secret in known for form in (secret, quote(secret, "", errors="replace"))}
+        self._starts = sorted((form for form in forms if len(form) > _SHORTEST_START), key=len, reverse=True)
 
     def hide_keys(self, text: str) -> str:
-        for secret in self._secrets:
-            text = text.replace(secret, HIDDEN)
-        for secret in self._secrets:  # the start of one, in a message that was cut short
-            if len(secret) > _SHORTEST_START and (at := text.rfind(secret[:_SHORTEST_START])) >= 0:
-                end = at + len(os.path.commonprefix([secret, text[at:]]))  # noqa: RUF071
+        for pattern in self._secrets.values():
+            text = pattern.sub(HIDDEN, text)
+        for secret in self._starts:  # the start of one, in a message that was cut short
+            at = len(text)
+            while (at := text.rfind(secret[:_SHORTEST_START], 0, at)) >= 0:
+                end = at + len(os.path.commonprefix([secret, text[at : at + len(secret)]]))  # noqa: RUF071
                 if not text[end : end + 1].isalnum():
                     text = text[:at] + HIDDEN + text[end:]
         return text

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from talkover.agents import defaults, python, web
 from talkover.agents.identity import fingerprints
-from talkover.agents.keys import read_keys
+from talkover.agents.keys import EnvironmentScrubber, read_keys
 from talkover.agents.options import parse_options
 from talkover.agents.secrets import Scrubber, shown_mistake, shown_options
 from talkover.core.errors import InputError
@@ -97,21 +97,26 @@ def resolve_model(
         key, max_tokens = _key(name, url, provider, parsed), parsed.max_tokens
         complete = Completions(target, url, _headers("Authorization", "Bearer ", key, parsed), parsed)
     same_model = {k: v for k, v in options.items() if k != "timeout_s" and (sampling or k != "max_tokens")}
-    scrub = Scrubber(url, {k: v for k, v in options.items() if k != "key_env"}, [key])
-    return ChatModel(complete, _describe(name, options, same_model), scrub, urlsplit(url).netloc, max_tokens)
+    scrub = EnvironmentScrubber(url, {k: v for k, v in options.items() if k != "key_env"}, [key])
+    description = _describe(name, options, same_model, scrub)
+    return ChatModel(complete, description, scrub, urlsplit(url).netloc, max_tokens)
 
 
 def _function(function: Callable[..., Any], name: str, options: Mapping[str, Any]) -> ChatModel:
-    description = _describe(name, options, options)
-    return ChatModel(Function(function, options, name), description, Scrubber("", options), None)
+    scrub = EnvironmentScrubber("", options)
+    description = _describe(name, options, options, scrub)
+    return ChatModel(Function(function, options, name), description, scrub, None)
 
 
-def _describe(name: str, options: Mapping[str, Any], same_model: Mapping[str, Any]) -> dict[str, Any]:
+def _describe(
+    name: str, options: Mapping[str, Any], same_model: Mapping[str, Any], scrub: Scrubber
+) -> dict[str, Any]:
     # Limits such as max_tokens are hashed apart, so that the keys of stored requests stay the same.
     limits = {k: str(v) for k, v in same_model.items() if k.endswith("_tokens") and len(str(v)) < 8}
     others = {k: v for k, v in same_model.items() if k not in limits}
     own = fingerprints(name, others, lambda identity: [*identity, limits])
-    return {"name": name, "options": shown_options(options), **own}
+    shown = {option: scrub.hide_keys(value) for option, value in shown_options(options).items()}
+    return {"name": name, "options": shown, **own}
 
 
 def _key(name: str, url: str, provider: _Provider, options: EndpointOptions) -> str:

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import json
 import os
 import shutil
 import signal
@@ -129,6 +130,8 @@ class LiveKitFileAgent(Remote):
             case pipe.Kind.READY:
                 yield Session(None, {"livekit_agents": text})
                 self.step_done(_READY)
+            case pipe.Kind.ENVIRONMENT:
+                self.scrubber.add_environment(json.loads(text))
             case pipe.Kind.CLEAR:
                 yield Clear()
             case pipe.Kind.AGENT_WORDS if text:

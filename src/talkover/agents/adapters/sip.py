@@ -15,7 +15,7 @@ from talkover.agents.rtp.agent import STOPPED_S, RtpAgent
 from talkover.agents.rtp.packets import Packet, Report, difference, ntp_time, short_time
 from talkover.agents.sip.channel import locate
 from talkover.agents.sip.dialog import ALLOW, Dialog
-from talkover.agents.sip.message import Message
+from talkover.agents.sip.message import Message, address_in
 from talkover.agents.sip.options import SipOptions, phone_number, read_address, read_parties
 from talkover.agents.sip.refusals import PASSWORD, ended_by, refused
 from talkover.agents.sip.sdp import CODECS, read_sdp
@@ -170,7 +170,8 @@ class SipAgent(RtpAgent):
             case "INVITE" | "UPDATE" | "ACK":
                 return self._renegotiate(request)
             case "REFER":
-                self.report(Note(f"the agent asked to transfer the call to {request.get('refer-to')}"))
+                address = address_in(request.get("refer-to"))  # what stands round it may hold secrets too
+                self.report(Note(f"the agent asked to transfer the call to <{address}>"))
                 return request.response("603 Decline")
             case "OPTIONS" | "INFO" | "NOTIFY" | "CANCEL":
                 pass

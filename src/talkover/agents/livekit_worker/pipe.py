@@ -1,8 +1,8 @@
 """The messages between the adapter and the worker: a kind, a length, and that many bytes."""
 
 import enum
+import json
 import os
-import re
 import struct
 import sys
 import threading
@@ -11,7 +11,6 @@ from collections.abc import Iterator
 
 RATE = 24_000  # both ways, as in a room
 HEADER = struct.Struct("!BI")
-_SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASS")
 
 
 class Kind(enum.IntEnum):
@@ -26,6 +25,7 @@ class Kind(enum.IntEnum):
     CRASH = 9
     HANG_UP = 10
     OVERLOADED = 11
+    ENVIRONMENT = 12  # as JSON
 
 
 def pack(kind: Kind, data: bytes) -> bytes:
@@ -45,6 +45,7 @@ class Pipe:
     def __init__(self) -> None:
         self._input, self._output = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
         self._lock = threading.Lock()
+        self._environment: dict[str, str] = {}
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
 
@@ -54,10 +55,10 @@ class Pipe:
             self._output.flush()
 
     def say(self, kind: Kind, text: str) -> None:
-        """Only this process knows the keys that the agent has loaded, so they are hidden here."""
-        for name, value in os.environ.items():
-            if len(value) >= 8 and _SECRET_NAME.search(name.upper()):
-                text = text.replace(value, "***")
+        """Only this process knows the keys that the agent has loaded, so it first tells the adapter."""
+        if (environment := dict(os.environ)) != self._environment:
+            self.send(Kind.ENVIRONMENT, json.dumps(environment).encode())
+            self._environment = environment
         self.send(kind, text.encode(errors="replace"))
 
     def __iter__(self) -> Iterator[tuple[Kind, bytes]]:
