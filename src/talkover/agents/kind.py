@@ -1,7 +1,8 @@
 """A kind of agent, as `--agent KIND[:TARGET]` names it. Other packages register theirs by entry point."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from talkover.agents.interface import Agent
@@ -30,3 +31,5 @@ class Kind:
     keys: tuple[str, ...] = ()  # environment variables
     optional_keys: tuple[str, ...] = ()
     extra: Extra | None = None
+    files: Callable[[str], Collection[Path]] | None = None
+    """Takes the target, and gives the user's files that make the agent. A change to one makes another."""

@@ -5,11 +5,14 @@ import inspect
 import sys
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from pydantic import ConfigDict, Field, create_model
 
+from talkover.agents.code import defined_in, with_imports
 from talkover.agents.keys import EnvironmentScrubber, Keys
 from talkover.agents.kind import Kind
 from talkover.agents.options import Options
@@ -19,6 +22,19 @@ _PLAIN_TYPES = {kind.__name__: kind for kind in (bool, int, float, str)}
 
 
 def find(target: str) -> Callable[..., Any]:
+    return _find(target)[1]
+
+
+def files_of(target: str | Callable[..., Any]) -> set[Path]:
+    """The module that `target` names counts too, since it may only pass on another's class."""
+    if not isinstance(target, str):
+        return with_imports(defined_in(target))
+    module, factory = _find(target)
+    named = [Path(file)] if (file := getattr(module, "__file__", None)) else []
+    return with_imports([*named, *defined_in(factory)])
+
+
+def _find(target: str) -> tuple[ModuleType, Callable[..., Any]]:
     module_name, _, name = target.rpartition(":")
     if not module_name or not name:
         raise InputError(f"'python:{target}' names no agent. Write it like python:my_module:MyAgent")
@@ -41,7 +57,7 @@ def find(target: str) -> Callable[..., Any]:
         raise InputError(
             f"The module '{module_name}' has no class or function '{name}'. {suggest(name, public)}"
         )
-    return factory
+    return module, factory
 
 
 class _AnyOptions(Options):
@@ -65,7 +81,12 @@ def kind_of(factory: Callable[..., Any]) -> Kind:
     def make(target: str, options: Options, keys: Keys) -> Any:
         return factory(**{name: value for name, value in options if name in options.model_fields_set})
 
-    return Kind((factory.__doc__ or "").strip().partition("\n")[0], make, model)
+    summary = (factory.__doc__ or "").strip().partition("\n")[0]
+    return Kind(summary, make, model, files=lambda _: files_of(factory))
+
+
+def named_kind(target: str) -> Kind:
+    return replace(kind_of(find(target)), files=files_of)
 
 
 def _type_of(parameter: inspect.Parameter) -> Any:

@@ -67,7 +67,7 @@ def resolve_agent(agent: str | Callable[..., Agent], options: Mapping[str, objec
     """Check the name, options and keys, and make one agent to see that it can be done. Nothing is dialled."""
     if isinstance(agent, str):
         name, _, target = agent.strip().partition(":")
-        kind = python.kind_of(python.find(target)) if name == "python" else _find(name)
+        kind = python.named_kind(target) if name == "python" else _find(name)
     else:
         name, kind = "python", python.kind_of(agent)
         target = f"{agent.__module__}:{getattr(agent, '__qualname__', type(agent).__name__)}"
@@ -88,6 +88,7 @@ def resolve_agent(agent: str | Callable[..., Agent], options: Mapping[str, objec
             raise InputError("\n".join(problems))
         make = partial(kind.make, target, parsed, keys)
         trial = _checked(make(), shown)
+        files = kind.files(target) if kind.files else ()
     except InputError as error:
         raise InputError(scrub.hide_keys(str(error))) from None
     except (Exception, SystemExit) as error:
@@ -96,7 +97,7 @@ def resolve_agent(agent: str | Callable[..., Agent], options: Mapping[str, objec
     description: AgentDescription = {
         "name": shown,
         "options": {option: scrub(value) for option, value in shown_options(options).items()},
-        **fingerprints(target, options, lambda identity: [name, *identity]),
+        **fingerprints(target, options, lambda identity: [name, *identity], files),
     }
     return AgentSource(make, trial.sample_driven, description, scrub)
 

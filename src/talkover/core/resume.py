@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, MutableMapping
 from pathlib import Path
 
 from talkover.core.errors import InputError
+from talkover.core.files import dig
 
 
 def changed_setting(
@@ -19,14 +20,29 @@ def changed_setting(
 
 def changed_agent(old: Mapping[str, object], new: Mapping[str, object]) -> str | None:
     """The same for two descriptions of an agent or a model."""
-    if old.get("fingerprint") == new["fingerprint"]:
-        return None
+    if old.get("fingerprint") == new["fingerprint"] or _same_but_for_folders(old, new):
+        return changed_files(old, new)
     # The first release hashed fewer options, and showed none of their values, so only their names can differ.
     first_release = "fingerprint_v1" not in old and old.get("fingerprint") == new.get("fingerprint_v1")
     if first_release and _setting_names(old) == _setting_names(new):
         return None
     was, now = (f"{agent.get('name')} {agent.get('options') or ''}".strip() for agent in (old, new))
     return f"its agent is {was}, " + ("with other hidden values" if was == now else f"not {now}")
+
+
+def changed_files(old: object, new: object, role: str = "agent") -> str | None:
+    """The same for their files, if the old one lists any."""
+    was, now = (dig(description, "files") or {} for description in (old, new))
+    changed = [name for name in sorted({*was, *now}) if was.get(name) != now.get(name)]
+    if not was or not changed:
+        return None
+    if len(changed) == 1:
+        return f"its {role}'s file {changed[0]} has changed"
+    return f"its {role}'s files {', '.join(changed)} have changed"
+
+
+def _same_but_for_folders(old: Mapping[str, object], new: Mapping[str, object]) -> bool:
+    return "fingerprint_anywhere" in new and old.get("fingerprint_anywhere") == new["fingerprint_anywhere"]
 
 
 def _setting_names(agent: Mapping[str, object]) -> set[str]:
@@ -38,10 +54,14 @@ def _setting_names(agent: Mapping[str, object]) -> set[str]:
 
 
 def keep_first_fingerprints(stored: object, *descriptions: MutableMapping[str, object]) -> None:
-    """A folder of the first release keeps its fingerprints, since its stored requests are keyed by them."""
-    if isinstance(stored, dict) and "fingerprint_v1" not in stored:
-        for description in descriptions:
+    """A folder keeps the fingerprints that it began with, since its stored requests are keyed by them."""
+    if not isinstance(stored, dict):
+        return
+    for description in descriptions:
+        if "fingerprint_v1" not in stored:
             description["fingerprint"] = description.pop("fingerprint_v1", description["fingerprint"])
+        elif _same_but_for_folders(stored, description):
+            description["fingerprint"] = stored["fingerprint"]
 
 
 def cannot_resume(folder: Path, difference: str, holds: str = "a run") -> InputError:

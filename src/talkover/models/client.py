@@ -82,7 +82,7 @@ class Client:
             self._prompt_sizes[key] = sum(len(m.text) for m in request.messages), reply.input_tokens
 
     def _stored(self, key: str) -> list[Reply]:
-        if replies := self._journal.replies(key, self.model.max_tokens):
+        if replies := self._journal.replies(key, self.model.max_tokens, self.model.code):
             self.has_answers = True
         return replies
 
@@ -119,7 +119,7 @@ class Client:
         hide = self.model.scrub.hide_keys
         text = hide(reply.text).encode(errors="replace").decode()  # JSON can hold half a surrogate pair
         reply = replace(reply, text=text, model=reply.model and hide(reply.model))
-        self._journal.add(key, self._role, self.model.max_tokens, reply)
+        self._journal.add(key, self._role, self.model.max_tokens, self.model.code, reply)
         self._limiter.was_answered()
         self._failures, self._is_up, self.has_answers = 0, True, True
         return reply

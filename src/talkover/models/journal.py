@@ -32,6 +32,7 @@ class _Entry(Reply):
     key: str
     role: str
     max_tokens: int | None = None
+    code: str | None = None  # see ChatModel.code
 
 
 _ENTRY = TypeAdapter(_Entry)
@@ -54,12 +55,13 @@ class Journal:
                 f"{self._path}: is not talkover's record of requests. Move it, or choose another --out."
             )
 
-    def replies(self, key: str, max_tokens: int | None) -> list[Reply]:
-        """The stored replies, except those that a different `max_tokens` cut off."""
-        return [e for e in self._entries.get(key, []) if not e.cut_off or e.max_tokens == max_tokens]
+    def replies(self, key: str, max_tokens: int | None, code: str | None) -> list[Reply]:
+        """The stored replies, except those that other code gave, or that a different `max_tokens` cut off."""
+        entries = (entry for entry in self._entries.get(key, []) if entry.code in (None, code))
+        return [entry for entry in entries if not entry.cut_off or entry.max_tokens == max_tokens]
 
-    def add(self, key: str, role: str, max_tokens: int | None, reply: Reply) -> None:
-        entry = _Entry(format=FORMAT, key=key, role=role, max_tokens=max_tokens, **asdict(reply))
+    def add(self, key: str, role: str, max_tokens: int | None, code: str | None, reply: Reply) -> None:
+        entry = _Entry(format=FORMAT, key=key, role=role, max_tokens=max_tokens, code=code, **asdict(reply))
         with self._lock:
             lead = "\n" if self._torn else ""
             self._torn = True

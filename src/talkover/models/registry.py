@@ -1,8 +1,9 @@
 """From `KIND:MODEL` and its options to a turn-based model."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
@@ -12,6 +13,7 @@ from talkover.agents.keys import EnvironmentScrubber, read_keys
 from talkover.agents.options import parse_options
 from talkover.agents.secrets import Scrubber, shown_mistake, shown_options
 from talkover.core.errors import InputError
+from talkover.core.files import digest
 from talkover.models.completions import Completions, CompletionsOptions
 from talkover.models.endpoint import EndpointOptions
 from talkover.models.function import Function
@@ -53,6 +55,11 @@ class ChatModel:
     def name(self) -> str:
         return str(self.description["name"])
 
+    @property
+    def code(self) -> str | None:
+        """A hash of the files of a model that is the user's own function."""
+        return digest(files) if (files := self.description.get("files")) else None
+
 
 def resolve_model(
     model: ModelName, options: Mapping[str, Any], sampling: Mapping[str, Any] | None = None
@@ -63,11 +70,11 @@ def resolve_model(
     """
     if not isinstance(model, str):
         name = f"python:{model.__module__}:{getattr(model, '__qualname__', type(model).__name__)}"
-        return _function(model, name, options)
+        return _function(model, name, options, python.files_of(model))
     name = model.strip()
     kind, _, target = name.partition(":")
     if kind == "python":
-        return _function(python.find(target), name, options)
+        return _function(python.find(target), name, options, python.files_of(target))
     if kind not in _PROVIDERS or not target or "://" in target:
         shown = shown_mistake(name) if "/" in name else name
         raise InputError(
@@ -102,19 +109,25 @@ def resolve_model(
     return ChatModel(complete, description, scrub, urlsplit(url).netloc, max_tokens)
 
 
-def _function(function: Callable[..., Any], name: str, options: Mapping[str, Any]) -> ChatModel:
+def _function(
+    function: Callable[..., Any], name: str, options: Mapping[str, Any], files: Collection[Path]
+) -> ChatModel:
     scrub = EnvironmentScrubber("", options)
-    description = _describe(name, options, options, scrub)
+    description = _describe(name, options, options, scrub, files)
     return ChatModel(Function(function, options, name), description, scrub, None)
 
 
 def _describe(
-    name: str, options: Mapping[str, Any], same_model: Mapping[str, Any], scrub: Scrubber
+    name: str,
+    options: Mapping[str, Any],
+    same_model: Mapping[str, Any],
+    scrub: Scrubber,
+    files: Collection[Path] = (),
 ) -> dict[str, Any]:
     # Limits such as max_tokens are hashed apart, so that the keys of stored requests stay the same.
     limits = {k: str(v) for k, v in same_model.items() if k.endswith("_tokens") and len(str(v)) < 8}
     others = {k: v for k, v in same_model.items() if k not in limits}
-    own = fingerprints(name, others, lambda identity: [*identity, limits])
+    own = fingerprints(name, others, lambda identity: [*identity, limits], files)
     shown = {option: scrub.hide_keys(value) for option, value in shown_options(options).items()}
     return {"name": name, "options": shown, **own}
 

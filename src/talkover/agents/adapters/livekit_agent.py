@@ -14,6 +14,7 @@ import numpy as np
 from pydantic import Field
 
 from talkover.agents import livekit_worker
+from talkover.agents.code import with_imports
 from talkover.agents.faults import classify
 from talkover.agents.interface import Audio, Clear, Event, Failure, HangUp, Note, Session, Transcript
 from talkover.agents.keys import Keys
@@ -158,4 +159,5 @@ KIND = Kind(
     LiveKitAgentOptions,
     target="FILE",
     extra=Extra("livekit-agent", ("livekit.agents",)),
+    files=lambda file: with_imports([Path(file).expanduser()]),
 )

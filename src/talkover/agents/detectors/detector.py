@@ -38,4 +38,6 @@ def _make(target: str, options: DetectorOptions, keys: Keys) -> Agent:
     return DetectorAgent(detector, None, **thresholds)  # type: ignore[arg-type]
 
 
-KIND = Kind("A turn detector of your own", _make, DetectorOptions, target="MODULE:NAME")
+KIND = Kind(
+    "A turn detector of your own", _make, DetectorOptions, target="MODULE:NAME", files=python.files_of
+)

@@ -98,4 +98,5 @@ KIND = Kind(
     SmartTurnOptions,
     target="RELEASE|PATH",
     default_target="v3.2-cpu",
+    files=smart_turn_model.own_files,
 )

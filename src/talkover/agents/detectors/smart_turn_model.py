@@ -57,10 +57,15 @@ class Model:
         return float(self._session.run(None, {"input_features": features[None]})[0].item())
 
 
+def own_files(target: str) -> list[Path]:
+    """Nothing for a release, whose weights stay the same."""
+    return [] if re.fullmatch(r"v\d+\.\d+(-\w+)?", target) else [Path(target).expanduser().absolute()]
+
+
 @cache
 def load(target: str) -> Model:
     """`target` is a release such as `v3.2-cpu`, or the path of a file."""
-    if not re.fullmatch(r"v\d+\.\d+(-\w+)?", target):
+    if own_files(target):
         if not Path(target).expanduser().is_file():
             raise InputError(
                 f"'{target}' is no file. Name an .onnx file, or a release: {', '.join(RELEASES)}."
