@@ -100,7 +100,14 @@ def _stored_summary(path: Path) -> object:
 def combine_sessions(runs: Sequence[PathName], out: PathName) -> Result:
     """As Cekura's `t2-combine`: the folder `out` gets the `t2-summary.json` of one model's runs together."""
     systems = {
-        digest([dig(info, "provider"), dig(info, "model"), dig(info, "agent", "fingerprint")])
+        digest(
+            [
+                dig(info, "provider"),
+                dig(info, "model"),
+                dig(info, "agent", "fingerprint"),
+                dig(info, "agent", "files"),
+            ]
+        )
         for info in (stored_file(Path(run), "run.json") for run in runs)
         if info
     }

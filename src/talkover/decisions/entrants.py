@@ -97,7 +97,8 @@ def _ours(folder: Path) -> Entrant:
     agent, prompt = run.info.agent, run.info.settings.get("prompt")
     options = [f"{key}={value}" for key, value in (agent.get("options") or {}).items()]
     name = " ".join([str(agent.get("name")), *options, *(["(own prompt)"] if prompt else [])])
-    entrant = Entrant(name, run.info.model, False, f"{agent.get('fingerprint')} {run.info.model} {prompt}")
+    key = f"{agent.get('fingerprint')} {agent.get('files')} {run.info.model} {prompt}"
+    entrant = Entrant(name, run.info.model, False, key)
     entrant.notes += [f"{folder}: {cause}" for cause in run.result["incomplete"]]
     entrant.notes += [f"{folder}: {note}" for note in agent.get("notes") or unrecorded_notes(agent)]
     if failed := len(run.result["failed"]):

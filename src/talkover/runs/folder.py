@@ -29,6 +29,7 @@ class StoredAgent(Stored, total=False):
     options: dict[str, str]
     fingerprint: str
     fingerprint_v1: str
+    files: dict[str, str]
     notes: list[str]
 
 

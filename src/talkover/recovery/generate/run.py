@@ -14,7 +14,7 @@ from talkover.core.errors import InputError
 from talkover.core.files import digest, read_json, write_json
 from talkover.core.progress import OnProgress
 from talkover.core.result import NOT_FINISHED, Result, new_result
-from talkover.core.resume import cannot_resume, changed_setting, keep_first_fingerprints
+from talkover.core.resume import cannot_resume, changed_files, changed_setting, keep_first_fingerprints
 from talkover.core.validation import validate
 from talkover.models.client import Client
 from talkover.models.interface import ChatError
@@ -67,6 +67,7 @@ class _StoredAudit(BaseModel):
     settings: dict[str, object]
     conversations: list[object]
     written_by: object = None
+    baseline_by: object = None
 
 
 @dataclass
@@ -96,7 +97,11 @@ def _check_folder(folder: Path, config: GenerationConfig) -> None:
     if (folder / AUDIT).is_file():
         audit = validate(_StoredAudit, read_json(folder / AUDIT), folder / AUDIT, "Choose another --out.")
         keep_first_fingerprints(audit.written_by, config.writer.description, config.baseline.description)
-        if difference := changed_setting(audit.settings, config.settings()):
+        if difference := (
+            changed_setting(audit.settings, config.settings())
+            or changed_files(audit.written_by, config.writer.description, "writer")
+            or changed_files(audit.baseline_by, config.baseline.description, "baseline")
+        ):
             raise cannot_resume(folder, difference, "a set")
         if len(audit.conversations) > config.conversations:
             raise cannot_resume(folder, f"it has {len(audit.conversations)} conversations", "a set")
