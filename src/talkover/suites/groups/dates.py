@@ -34,6 +34,7 @@ _MAX_LETTERS = 100  # JavaScript writes out the zone's name
 _SPREADSHEET_DAY_0 = datetime(1899, 12, 30)
 _THREE_NUMBERS = re.compile(r"(?<![\d:./-])(\d\d?)([/.-])(\d\d?)\2(\d{4}|\d\d?)(?!\d)")  # in any order
 _FULL_YEAR_FIRST = re.compile(r"(?<![\d+-])\d{4}[-/. ]+\d\d?[-/. ]+\d|^\d{8}")
+_TIME_WITHOUT_COLONS = re.compile(r"(?<=\d{4}\D\d\d\D\d\d[ T])(\d\d)([.-])(\d\d)\2(\d\d)")
 _ZONE = r"(?:ut|utc|[a-z]{2,4}t)"
 _NAMED_OFFSET = re.compile(  # after a time, as in 20:30 UTC-08:00, -0800 PST or GMT-0800 (Pacific Time)
     rf"(?P<time>:\d\d(?:[.,]\d+)?|\d ?[ap]m)[ ,(]*{_ZONE}? ?(?P<sign>[+-]) ?(?P<offset>\d[\d:]*)"
@@ -94,7 +95,7 @@ def date_order(rows: Sequence[Row], column: str) -> str:
     """The order that fits every date. Raises InputError if none does, or if two give different days."""
     first_rows: dict[str, Row] = {}
     for row in rows:
-        if found := _THREE_NUMBERS.search(row.cells.get(column, "")):
+        if found := _THREE_NUMBERS.search(_with_colons(row.cells.get(column, ""))):
             first_rows.setdefault(found[0], row)
     readings = [(row, days) for written, row in first_rows.items() if (days := _readings(written))]
     orders, shown_by = list(ORDERS), None
@@ -114,6 +115,11 @@ def date_order(rows: Sequence[Row], column: str) -> str:
             flags = " or ".join(f"--date-order {order}" for order in orders)
             raise InputError(f"{row.place}: '{row.cells[column]}' could be {meanings}. Add {flags}.")
     return orders[0]
+
+
+def _with_colons(cell: str) -> str:
+    """The time in `2026-03-02 14-05-06` would be taken for another date, or for an hour with an offset."""
+    return _TIME_WITHOUT_COLONS.sub(r"\1:\3:\4", cell)
 
 
 def _readings(written: str) -> dict[str, date]:
@@ -139,7 +145,7 @@ def read_day(cell: str, order: str) -> date | None:
     """A time with an offset, or a Unix time, counts in UTC. Any other counts as it is written."""
     if len(cell) <= _MAX_LETTERS:
         with contextlib.suppress(ValueError, ArithmeticError, OSError):
-            time = _read_time(cell, order)
+            time = _read_time(_with_colons(cell), order)
             day = (time.astimezone(UTC) if time.tzinfo else time).date()
             return day if day.year in _YEARS else None
     return None
