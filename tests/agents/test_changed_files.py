@@ -111,7 +111,7 @@ def test_each_kind_knows_its_file_and_what_that_imports(agent, name):
     "take", [lambda own: own["Bot"], lambda own: own["make"], lambda own: partial(own["Bot"])]
 )
 def test_a_class_or_function_of_a_script(take):
-    agent = take(runpy.run_path("desk.py", run_name="__main__"))  # as a cluster's worker gets it
+    agent = take(runpy.run_path("desk.py", run_name="__main__"))
     talkover.run(agent, scripts="scripts", out="a")
     edit("desk.py")
     with pytest.raises(talkover.InputError, match=r"desk\.py has changed.*another output folder"):
@@ -172,3 +172,15 @@ def test_a_changed_judge_is_asked_again():
     assert (first > 0, asked()) == (True, 0)
     edit("desk.py")
     assert asked() == first
+
+
+def test_a_scripts_function_on_a_cluster():
+    distributed = pytest.importorskip("distributed", reason="needs the cluster extra")
+    agent = runpy.run_path("desk.py", run_name="__main__")["make"]
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "n_workers": 1, "threads_per_worker": 1}
+    with distributed.LocalCluster(**local) as cluster:
+        run = partial(talkover.run, agent, scripts="scripts", out="out", cluster=cluster.scheduler_address)
+        assert run()["failed"] == []
+        edit("desk.py")
+        with pytest.raises(talkover.InputError, match=r"desk\.py has changed"):
+            run()

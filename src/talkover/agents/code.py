@@ -32,7 +32,7 @@ def defined_in(factory: Callable[..., Any]) -> list[Path]:
     module = sys.modules.get(own.__module__)
     if hasattr(module, own.__qualname__.partition(".")[0]) and (file := getattr(module, "__file__", None)):
         return [Path(file)]
-    # On a cluster's worker, __main__ is not the script that the class came from. Its methods still know.
+    # Its module may be in no list, as when a script was run by its path. Its methods still know their file.
     return [path for method in filter(inspect.isfunction, vars(own).values()) for path in defined_in(method)]
 
 

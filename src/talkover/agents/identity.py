@@ -59,7 +59,7 @@ def fingerprints(
     }
     if files:
         inputs = _input_files(options)
-        found["files"] = _hashes({*files, *inputs.values()})
+        found["files"] = file_hashes({*files, *inputs.values()})
         moved = {**options, **{name: _ABSOLUTE_FOLDER.sub("", str(options[name])) for name in inputs}}
         found["fingerprint_anywhere"] = hashed(_ABSOLUTE_FOLDER.sub("", target), moved, is_credential)
     return found
@@ -73,7 +73,7 @@ def _input_files(options: Mapping[str, object]) -> dict[str, Path]:
     }
 
 
-def _hashes(files: Collection[Path]) -> dict[str, str]:
+def file_hashes(files: Collection[Path]) -> dict[str, str]:
     """Line ends do not count, since Git changes them from one machine to the next."""
     by_name = defaultdict(list)
     for file in files:

@@ -31,10 +31,10 @@ def changed_agent(old: Mapping[str, object], new: Mapping[str, object]) -> str |
 
 
 def changed_files(old: object, new: object, role: str = "agent") -> str | None:
-    """The same for their files, if the old one lists any."""
+    """The same for their files, if both list any."""
     was, now = (dig(description, "files") or {} for description in (old, new))
     changed = [name for name in sorted({*was, *now}) if was.get(name) != now.get(name)]
-    if not was or not changed:
+    if not (was and now and changed):
         return None
     if len(changed) == 1:
         return f"its {role}'s file {changed[0]} has changed"

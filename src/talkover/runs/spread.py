@@ -8,6 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from talkover.agents.identity import file_hashes
+from talkover.agents.python import files_of
 from talkover.core.errors import InputError
 from talkover.core.progress import Progress
 from talkover.core.storage import absolute
@@ -39,6 +41,9 @@ class ClusterCalls:
         )
         described: tuple[RunInfo, bool] = client.submit(_describe, self._arguments, pure=False).result()
         self.info, self._sample_driven = described
+        # A class or function of a script reaches the workers as code alone, so only we can see its file.
+        if callable(arguments.agent) and (files := files_of(arguments.agent)):
+            self.info.agent.setdefault("files", file_hashes(files))
 
     def dial(self, folder: RunFolder, info: RunInfo) -> Dialled:
         """`parallel` is shared out among the workers, since it is the agent's limit and not a machine's."""
