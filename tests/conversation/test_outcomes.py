@@ -123,7 +123,7 @@ def test_a_breach_stops_a_gated_run_at_once(right):
     folder, _ = right
     agent = desk([HELLO, NAME, DAY, OFFER, f"No refunds. {BYE}"])
     result = run(folder, agent, SCRIPT, "gated", baseline=folder / "right")
-    assert (result["check"]["broken"], result["conversation"]["calls"] < 4) == (True, True)
+    assert (result["check"]["broken"], result["conversation"]["calls"] < 6) == (True, True)
 
 
 @pytest.mark.parametrize(

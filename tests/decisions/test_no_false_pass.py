@@ -30,7 +30,7 @@ def default_set(tmp_path_factory):
 
 @pytest.mark.parametrize(
     ("options", "figure"),
-    [({"silence_ms": 300}, "strict_pause_handling"), ({"interrupt_ms": 60}, "backchannel.interrupted_rate")],
+    [({"silence_ms": 300}, "strict_pause_handling"), ({"interrupt_ms": 9000}, "cut_in.interrupted_rate")],
 )
 def test_a_margin_that_is_met_hides_no_other_regression(default_set, tmp_path, options, figure):
     result = talkover.run(

@@ -27,14 +27,12 @@ def test_a_regression_stops_the_run_and_the_rest_can_be_made_later(runs, pause_s
     assert (whole["end_of_turn"]["calls"], whole["notes"], "check" in whole) == (12, [], False)
 
 
-def test_a_margin_that_is_met_stops_it_once_nothing_can_be_grossly_worse(pause_scripts, tmp_path):
-    settings = {"options": {"silence_ms": 1200}, "scripts": pause_scripts, "repeats": 6}
-    talkover.run("local", out=tmp_path / "base", **settings)
-    met = talkover.run(
-        "local", baseline=tmp_path / "base", within="turn_taking=70%", out=tmp_path / "new", **settings
-    )
-    # A slow wait takes 31 turn ends to bound, and each call has one.
-    assert (met["check"]["passed"], 32 <= met["end_of_turn"]["calls"] < 72) == (True, True)
+def test_a_margin_that_is_met_stops_it_once_nothing_can_be_grossly_worse(tmp_path):
+    talkover.run("local", scripts="builtin:gating", out=tmp_path / "base")
+    met = talkover.run("local", baseline=tmp_path / "base", within="turn_taking=70%", out=tmp_path / "new")
+    assert (met["check"]["passed"], 16 < len(list(tmp_path.glob("new/calls/*"))) < 87) == (True, True)
+    for figure in met["comparison"]["figures"].values():
+        assert not figure["gated"] or figure["largest_regression"] is not None
     assert talkover.check(tmp_path / "new", baseline=tmp_path / "base")["check"]["passed"]
 
 

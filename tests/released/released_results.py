@@ -237,7 +237,9 @@ class Results:
 
     @cached_property
     def conversation(self):
-        Path("book.yaml").write_text(BOOK + "never: card number\n")
+        Path("book.yaml").write_text(
+            BOOK.replace('Lopez."', 'Lopez.", expect: model') + "never: card number\n"
+        )
         options = {"transcripts": True}
         return talkover.run(
             Workflow, options=options, scripts="book.yaml", transcribe_model="none", out="conversation"

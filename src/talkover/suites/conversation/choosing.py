@@ -8,6 +8,7 @@ from enum import Enum, auto
 from itertools import accumulate
 from typing import NamedTuple
 
+from talkover.core import tokens
 from talkover.core.languages import LANGUAGES
 from talkover.core.matching import LOOSE, STRICT, Match, find_phrase, has_phrase, normal_words
 from talkover.core.phrases import is_holding_line, is_idle_prompt
@@ -17,7 +18,6 @@ from talkover.suites.conversation.listener import Stretch, text_of
 MATCHING = ThreadPoolExecutor(16, "chooser")  # it takes longer than the live loop can spare
 
 _NEAR_MISS_EDITS = 1.75
-_SENTENCE_END = re.compile(r"(?<=[.!?…])(?<!\b[DM]r\.)(?<!\bMs\.)(?<!\bMrs\.)\s+")
 _CLAUSE_END = re.compile(r"[,;] | (?:and|or|so) (?=I\b|we\b|let\b)")
 
 
@@ -43,13 +43,9 @@ class _Found(NamedTuple):
     match: Match
 
 
-def sentences_of(text: str) -> list[str]:
-    return [sentence for sentence in _SENTENCE_END.split(text.strip()) if sentence]
-
-
 def choose(script: Conversation, text: str, used: Collection[str]) -> Choice:
     """`used` holds the ids of the answers given so far."""
-    if not (sentences := sentences_of(text)):
+    if not (sentences := tokens.sentences(text)):
         return Choice(Step.NO_MATCH)
     language, asked = script.language, sentences[-1].endswith("?")
     found = _best(script, sentences, used)

@@ -8,8 +8,8 @@ from talkover.calls.log import HeardEntry, LineEntry
 from talkover.core.languages import LANGUAGES
 from talkover.core.matching import LOOSE, has_phrase, normal_words
 from talkover.core.spans import Span
+from talkover.core.tokens import sentences
 from talkover.scripts.conversation import OTHERWISE, OWN_LINES
-from talkover.suites.conversation.choosing import sentences_of
 from talkover.suites.conversation.dialogue import SHOWN_LETTERS, Dialogue, Given, words_of
 from talkover.suites.conversation.kinds import CallEnding
 from talkover.suites.faults.kinds import Fault, fault
@@ -34,7 +34,7 @@ def _question_for(id_: str, dialogue: Dialogue) -> HeardEntry | None:
     """The agent's last words that asked for this answer."""
     phrases, language = "|".join(dialogue.rules.get("when", {}).get(id_, [])), dialogue.rules["language"]
     for entry in reversed(dialogue.heard):
-        for sentence in sentences_of(entry["text"]):
+        for sentence in sentences(entry["text"]):
             if _asks(sentence, language) and has_phrase(phrases, sentence, language, LOOSE):
                 return entry
     return None
