@@ -25,7 +25,10 @@ answer for each thing that the assistant will ask, starting with the reply to it
 that question and in no other, and "caller" is one natural spoken sentence, with numbers written as words. \
 "until" lists phrases with which the assistant ends a successful call. \
 "language" is one of en, es, fr, it and pt."""
-_HEADER = "# A model's draft. Check each `when` against what your agent says. See docs/conversations.md.\n"
+_HEADER = """\
+# A model's draft. Check each `when` against what your agent says.
+# Give `optional: true` to any answer that it need not ask for. See docs/conversations.md.
+"""
 
 
 class DraftAnswer(BaseModel):

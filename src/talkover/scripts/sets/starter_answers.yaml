@@ -8,7 +8,9 @@ answers:
   # `expect` is what the agent must say next.
   - {id: birth, when: date of birth, caller: "It's March fourteenth, nineteen eighty five.", expect: March 14}
   - {id: confirm, when: [is that right, shall I book], caller: "Yes, that would be great."}
+  # The agent must ask for every answer, unless it is `optional`.
+  - {id: more, when: anything else, caller: "No, that's all.", optional: true}
 # What the caller says when no answer fits.
 otherwise: Sorry, could you say that again?
-# The call is complete when the agent says this.
+# The call is over when the agent says this.
 until: goodbye
