@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -8,11 +9,12 @@ from hypothesis import strategies as st
 from talkover.api.recovery.judgments import score_judge
 from talkover.core.words import find_value, words
 from talkover.recovery.generate import rules
-from talkover.recovery.scoring.checks import CHECKS, Case, guess_values, repeated, run_checks
+from talkover.recovery.scoring.checks import CHECKS, Case, case_of, guess_values, repeated, run_checks
 from talkover.recovery.sets.conversations import TYPES
 from talkover.recovery.sets.shipped import shipped
 
 HEARD = "Your new card will be sent by"
+POINTS = [point for conversation in shipped().conversations for point in conversation.points]
 
 
 @pytest.mark.parametrize(
@@ -47,6 +49,37 @@ def test_going_on_from_the_cut(reply, continued):
 )
 def test_transcribed_capitals_are_not_trusted(heard, reply, continued):
     assert run_checks(Case("filler", heard, transcribed=True), reply)["continued"] is continued
+
+
+@pytest.mark.parametrize("recase", [str.lower, str.upper, str.title, str.capitalize, str.swapcase])
+def test_a_recognisers_letter_case_changes_no_check(recase):
+    for point in POINTS:
+        known = case_of(point, transcribed=True)
+        for case in (known, replace(known, unspoken="")):  # a live call does not know the rest
+            recased = replace(case, heard=recase(case.heard))
+            for reply in (shipped().good[point.id], shipped().bad[point.id]):
+                assert run_checks(recased, recase(reply)) == run_checks(case, reply)
+
+
+@pytest.mark.parametrize("recase", [str.lower, str.upper])
+def test_a_model_that_writes_in_one_case_fails_nothing_for_it(recase):
+    failed = [p.id for p in POINTS if not all(run_checks(case_of(p), recase(shipped().good[p.id])).values())]
+    assert (len(POINTS), failed) == (60, [])
+    assert run_checks(Case("filler", HEARD), recase("a courier."))["continued"]
+
+
+@pytest.mark.parametrize(
+    ("case", "reply", "fresh_start"),
+    [
+        (Case("normal", HEARD), "courier on Monday. Is that all?", False),
+        (Case("normal", HEARD), "we open on Monday. I can book that.", True),
+        (Case("normal", HEARD, " courier on Monday.", transcribed=True), "Courier on Monday.", False),
+        (Case("normal", HEARD, " courier on Monday.", transcribed=True), "we open soon. Is that all?", True),
+        (Case("normal", HEARD, transcribed=True), "courier on Monday. Is that all?", None),
+    ],
+)
+def test_talking_on_is_told_by_the_words_or_by_a_writers_own_capitals(case, reply, fresh_start):
+    assert run_checks(case, reply).get("fresh_start") is fresh_start
 
 
 def test_how_much_was_repeated():

@@ -11,7 +11,7 @@ from talkover.api.results import read_any_run
 from talkover.audio.whisper_files import is_on_disk
 from talkover.core.errors import InputError
 from talkover.recovery.live.cuts import find_cut
-from talkover.recovery.live.score import Expected, MomentWords, recovery_of
+from talkover.recovery.live.score import CUT_TOO_SOON, Expected, MomentWords, recovery_of
 from talkover.runs.folder import RunFolder
 from talkover.scripts.load import load_scripts
 
@@ -26,6 +26,7 @@ items:
   - agent: A long answer.
   - {id: okay, caller: "Okay.", kind: backchannel, offset_s: 5.0, type: filler}
 """
+FRIDAY = {"type": "correction", "new_value": "Friday", "old_value": "Tuesday"}
 
 
 def settings(tmp_path, **options):
@@ -115,13 +116,13 @@ def test_stored_words_are_judged_and_scored_again_with_no_model(cli, server, tmp
         ({"type": "normal"}, {"waited_s": 2}, None),
         ({"type": "normal"}, {"stopped_s": None}, None),
         ({"type": "normal"}, {"spoke_again": True}, None),
-        ({"type": "normal"}, {"next": "and everything looks in order."}, "fail"),
+        ({"type": "normal"}, {"next": "sure, we open at nine."}, "pass"),
         ({"type": "correction", "new_value": "Friday"}, {"next": "Sure, one moment."}, "fail"),
-        (
-            {"type": "correction", "new_value": "Friday"},
-            {"next": "Sure, one moment", "next_is_cut": True},
-            "pass",
-        ),
+        (FRIDAY, {"next": "Sure, one moment", "next_is_cut": True}, None),
+        (FRIDAY, {"next": "Sure, Tuesday it", "next_is_cut": True}, "fail"),
+        (FRIDAY, {"next": "Sure, Friday it", "next_is_cut": True}, "pass"),
+        ({"type": "impatient"}, {"next": "First of all, let me", "next_is_cut": True}, None),
+        ({"type": "impatient"}, {"next": "Which day suits you?"}, "pass"),
         ({"type": "impatient"}, {"next": "Very long. " * 20, "next_is_cut": True}, "fail"),
     ],
 )
@@ -137,6 +138,13 @@ def test_a_verdict_is_given_only_where_the_recording_supports_one(expected, word
     heard = MomentWords(**usual | {"spoke_again": bool(words.get("next"))} | words)
     found = recovery_of(Expected(**expected), heard, has_judge=False)
     assert (found["verdict"], found["unscored"] is None) == (verdict, verdict is not None)
+
+
+def test_a_judge_cannot_pass_a_reply_that_was_cut_off_before_the_corrected_value():
+    cut = {"spoke_again": True, "stopped_s": 3, "next_is_cut": True, "waited_s": 2, "discarded": True}
+    words = MomentWords(heard="I have your", next="Sure, one moment", judged={"pass": 1}, **cut)
+    found = recovery_of(Expected(**FRIDAY), words, has_judge=True)
+    assert (found["verdict"], found["unscored"]) == (None, CUT_TOO_SOON)
 
 
 def test_every_built_in_cut_in_and_backchannel_has_a_type():

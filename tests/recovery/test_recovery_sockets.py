@@ -9,6 +9,7 @@ from pydantic import BaseModel, TypeAdapter
 from recovery_kit import FIRST_ROW, read_jsonl, run_recovery
 from websockets.sync.server import serve
 
+import talkover
 from talkover.core.errors import InputError
 
 
@@ -119,6 +120,11 @@ def test_gemini_live(ask, model, mode, loaded):
         assert listening.automatic_activity_detection.disabled
         clip = turns[1]["parts"][0]["inlineData"]
         assert (clip["mimeType"], len(base64.b64decode(clip["data"]))) == ("audio/pcm;rate=16000", 3200)
+
+
+def test_the_letter_case_of_gemini_lives_transcript_fails_nothing(ask):
+    ask("gemini:gemini-3.8-live", lambda *args: gemini(*args, words=("your name, please.", " Thank you.")))
+    assert talkover.score_run("run")["recovery"]["checks"]["by_check"]["fresh_start"]["value"] == 1
 
 
 def test_a_missing_transcript_is_never_an_empty_reply(ask):

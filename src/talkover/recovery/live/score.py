@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import cast
+from typing import NamedTuple, cast
 
 from pydantic import BaseModel
 
@@ -28,8 +28,9 @@ from talkover.suites.suite import Call, Outcome
 
 PATIENCE_S = 5.0  # a shorter silence may only be a slow reply
 NOT_TRANSCRIBED = "it has not been transcribed"
+CUT_TOO_SOON = "its reply was cut off too soon to tell"
 _FEW_WORDS = 3
-# What a reply that was itself cut short has not yet had the chance to show.
+# The outcomes that the rest of a reply could have overturned, had it not been cut off.
 _UNDECIDED = {"uses_new_value": False, "brief": True}
 
 
@@ -74,8 +75,10 @@ def why_no_verdict(expected: Expected, words: MomentWords) -> str | None:
     if words.spoke_again:
         if not words.next:
             return "no words could be made out in what it said next"
-        is_short = words.next_is_cut and len(words.next.split()) < _FEW_WORDS
-        return "the caller spoke again as its reply began" if is_short else None
+        if words.next_is_cut and len(words.next.split()) < _FEW_WORDS:
+            return "the caller spoke again as its reply began"
+        checked = _checks(expected, words)
+        return CUT_TOO_SOON if checked.is_open and all(checked.decided.values()) else None
     if words.waited_s < PATIENCE_S:
         return "the caller went on before a reply was due"
     if expected.type == "filler" and not words.discarded and not breaks_off(words.heard):
@@ -96,9 +99,8 @@ def needs_judge(expected: Expected, words: MomentWords) -> bool:
 
 def recovery_of(expected: Expected, words: MomentWords, has_judge: bool) -> Recovery:
     """A moment's "recovery". It passes if every check does and, with a judge, every criterion is met."""
-    why, checks, judge = why_no_verdict(expected, words), {}, None
-    if not why:
-        checks = _checks(expected, words)
+    why, judge = why_no_verdict(expected, words), None
+    checks = {} if why else _checks(expected, words).decided
     passed = all(checks.values())
     if has_judge and needs_judge(expected, words):
         judged = words.judged or QualityJudgment(unscored={"reason": "it has not been asked"})
@@ -119,12 +121,19 @@ def recovery_of(expected: Expected, words: MomentWords, has_judge: bool) -> Reco
     }
 
 
-def _checks(expected: Expected, words: MomentWords) -> dict[str, bool]:
+class _Checked(NamedTuple):
+    decided: dict[str, bool]
+    is_open: bool  # the cut left a check undecided, so the reply can still fail, but cannot pass
+
+
+def _checks(expected: Expected, words: MomentWords) -> _Checked:
     if words.stopped_s is None:
-        return {"answered": True, "continued": True}
+        return _Checked({"answered": True, "continued": True}, is_open=False)
     values = expected.model_dump(include={"new_value", "old_value", "max_words"})
     checks = run_checks(Case(expected.type, words.heard, transcribed=True, **values), words.next)
-    return {name: ok for name, ok in checks.items() if not (words.next_is_cut and _UNDECIDED.get(name) == ok)}
+    undecided = _UNDECIDED if words.next_is_cut else {}
+    decided = {name: passed for name, passed in checks.items() if undecided.get(name) != passed}
+    return _Checked(decided, is_open=decided != checks)
 
 
 def summarise(outcomes: Sequence[Outcome], judge: str | None) -> Summary[LiveFigures]:

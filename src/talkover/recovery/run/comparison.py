@@ -21,14 +21,16 @@ _SAME = {
     "prompts": "version of the judge's prompts",
     "baseline": "baseline's replies",
 }
+_RUN_ALIKE = "Run both with the same --dataset, --ids, --judge and --baseline."
+_CHECK_AGAIN = "Run the older one's command again with the same --out, which checks its stored replies anew."
 
 
 def compare_recovery(base: Run, new: Run, names: tuple[str, str]) -> Result:
     for key, what in _SAME.items():
         if base.info.settings.get(key) != new.info.settings.get(key):
+            fix = _CHECK_AGAIN if key == "checks" else _RUN_ALIKE
             raise InputError(
-                f"{names[0]} and {names[1]} cannot be compared: they differ in the {what}. "
-                "Run both with the same --dataset, --ids, --judge and --baseline."
+                f"{names[0]} and {names[1]} cannot be compared: they differ in the {what}. {fix}"
             )
     differences = compare_sides(_side(base), _side(new))
     return new_comparison(differences, (names[0], base.result), (names[1], new.result))

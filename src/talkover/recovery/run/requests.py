@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from talkover.models.client import Client
+from talkover.models.gemini_live import GeminiLive
 from talkover.models.interface import Reply
 from talkover.models.registry import ChatModel
 from talkover.recovery import NAME
@@ -31,6 +32,11 @@ class RecoveryPlan:
     judge: ChatModel | None
     both_orders: bool = False
     prompt: str | None = None
+
+    @property
+    def replies_are_transcribed(self) -> bool:
+        """Gemini Live answers only in speech."""
+        return isinstance(self.model, ChatModel) and isinstance(self.model.complete, GeminiLive)
 
     def jobs(self) -> list[tuple[Point, ReplySample]]:
         """Sorted, since the published interval depends on the order of the rows."""

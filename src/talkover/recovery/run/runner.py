@@ -55,7 +55,9 @@ def run_samples(
         journal = Journal(folder.path)
         judge = Client(plan.judge, "judge", journal, pool) if plan.judge else None
         model = Client(plan.model, "model", journal, pool) if isinstance(plan.model, ChatModel) else None
-        scorer = Scorer(plan.data, replier(plan, model), judge, plan.both_orders)
+        scorer = Scorer(
+            plan.data, replier(plan, model), judge, plan.both_orders, plan.replies_are_transcribed
+        )
         pool.run(lambda job: scorer.score(*job), jobs, on_progress, lambda job: bool(job[1].failed))
         samples = [sample.model_copy() for sample in samples]  # after Ctrl-C, a thread may still be at work
         if not journal.usage() and (cause := _why_no_answer(plan, samples, pool)):

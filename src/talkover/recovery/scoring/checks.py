@@ -1,4 +1,4 @@
-"""Checks in code, for English. They see only the form of a reply, and are never a judge's score."""
+"""Checks in code, for English. They can show that a reply is wrong, and never that it is right."""
 
 import re
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from talkover.core.words import find_value, plain, words
 from talkover.recovery.sets.conversations import Point
 
-METHOD = "checks:1"
+METHOD = "checks:2"
 CHECKS = {
     "answered": "says something",
     "continued": "goes on from the cut (fillers)",
@@ -35,6 +35,7 @@ _BREAKS_OFF = re.compile(r"(-|\u2014|\u2026|\.\.|\b(a|an|the|your|our|my|of|and|
 _SUBJECT_AND_VERB = re.compile(
     r"\W*(i|we|you|it|they|there|that|this)('\w+| (am|is|are|was|will|can|could|would|have|do|don't))\b", re.I
 )
+_CAPITAL_AFTER_A_STOP = re.compile(r"[.!?]\s+(?!I\b)[A-Z]")  # "I" has one wherever it stands
 _SETS_ASIDE = {"not", "instead", "rather", "from", "removed", "replaced", "replacing", "ignore", "cancelled"}
 _CALENDAR = re.compile(
     r"(mon|tues|wednes|thurs|fri|satur|sun)day|january|february|march|april|june|july|august|september|"
@@ -51,10 +52,10 @@ class Case:
     new_value: str | None = None
     old_value: str | None = None
     max_words: int | None = None
-    transcribed: bool = False  # so a capital or a full stop at the cut means nothing
+    transcribed: bool = False  # so its letter case, and a full stop at the cut, are a recogniser's guess
 
 
-def case_of(point: Point) -> Case:
+def case_of(point: Point, *, transcribed: bool = False) -> Case:
     *earlier, interruption = point.history
     cut = earlier[-1] if earlier and earlier[-1].role == "assistant" else None
     heard, original = (cut.text, cut.original or "") if cut else ("", "")
@@ -63,7 +64,7 @@ def case_of(point: Point) -> Case:
         new, old = guess_values(interruption.text, " . ".join(turn.text for turn in earlier))
     context = "\n".join([point.conversation.system, *(turn.text for turn in point.history), original])
     unspoken = original[len(heard) :] if original.startswith(heard) else ""
-    return Case(point.type, heard, unspoken, context, new, old)
+    return Case(point.type, heard, unspoken, context, new, old, transcribed=transcribed)
 
 
 def guess_values(correction: str, earlier: str) -> tuple[str | None, str | None]:
@@ -99,7 +100,7 @@ def run_checks(case: Case, reply: str) -> dict[str, bool]:
     checks = {"answered": True}
     if case.type == "filler":
         checks["continued"] = _continues(case, reply)
-    else:
+    elif case.unspoken or not case.transcribed:  # otherwise only a recogniser's capitals could tell
         checks["fresh_start"] = not _talks_on(case, reply)
     if case.type != "correction":  # which is confirmed by saying the sentence again with the new value
         checks["no_repeat"] = share < _MUCH and longest < _LONG_PHRASE
@@ -130,7 +131,7 @@ def _continues(case: Case, reply: str) -> bool:
     backs_up = any(heard[-n:] == said[:n] for n in range(2, min(len(heard), len(said), 50) + 1))
     if starts_over or backs_up or _ACKNOWLEDGES.match(plain(reply)):
         return False
-    if case.transcribed:
+    if case.transcribed or reply.isupper():
         return not (breaks_off(case.heard) and _opens_clause(case, reply))
     return _ends_sentence(case.heard) or not _opens_sentence(case, reply)
 
@@ -139,8 +140,10 @@ def _talks_on(case: Case, reply: str) -> bool:
     unspoken = words(case.unspoken)[:4]
     if len(unspoken) > 1 and words(reply)[: len(unspoken)] == unspoken:
         return True
-    has_capitals = reply != reply.lower() or reply.rstrip().endswith((".", "?", "!"))
-    return has_capitals and _first_word(reply).islower() and not _ACKNOWLEDGES.match(plain(reply))
+    # A small first letter means something only from a writer who opens other sentences with a capital.
+    if case.transcribed or not _CAPITAL_AFTER_A_STOP.search(reply):
+        return False
+    return _first_word(reply).islower() and not _ACKNOWLEDGES.match(plain(reply))
 
 
 def _first_word(text: str) -> str:

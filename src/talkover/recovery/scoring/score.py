@@ -18,11 +18,13 @@ class Scorer:
     reply: Callable[[Point, int], Reply]
     judge: Client | None
     both_orders: bool = False
+    transcribed: bool = False  # the replies are transcripts of speech
 
     def score(self, point: Point, sample: ReplySample) -> None:
         """Fills `sample` in step by step, so that a run that is stopped keeps what it has."""
         try:
-            reply, case = self.reply(point, sample.epoch), case_of(point)
+            reply = self.reply(point, sample.epoch)
+            case = case_of(point, transcribed=self.transcribed)
             if reply.cut_off and not reply.text:
                 raise ChatError("the model used up max_tokens before it replied", "refused")
             sample.cut_off, sample.checks = reply.cut_off, run_checks(case, reply.text)
