@@ -1,13 +1,15 @@
 """Comparing two runs of the same calls."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from talkover.core.errors import InputError
 from talkover.core.result import Result, new_result
 from talkover.decisions.differences import COMPARISON, RISK, Differences, compare_sides
 from talkover.decisions.evidence import Side, side_of_outcomes
 from talkover.runs.result import Run
-from talkover.suites.registry import AnySuite, by_suite
+from talkover.suites.part import AnyPart
+from talkover.suites.registry import AnySuite, by_suite, parts_of
 from talkover.suites.suite import Call
 
 _ROUND_TRIP_MS = 20.0
@@ -39,8 +41,14 @@ def compare_runs(base: Run, new: Run, names: tuple[str, str], risk: float = RISK
         )
         for run in (base, new)
     ]
+    unlike = dict(_unlike_parts(base.result, new.result))
+    sides = [
+        replace(side, evidence={m: seen for m, seen in side.evidence.items() if m.part not in unlike})
+        for side in sides
+    ]
     differences = compare_sides(*sides, risk=risk)
     result = new_comparison(differences, (names[0], base.result), (names[1], new.result))
+    result["incomplete"] += [f"{part.title} was not compared, since {why}." for part, why in unlike.items()]
     result["notes"] += _warnings(base, new)
     if base.info.stopped_early:
         result["notes"].append(f"{names[0]} stopped early, so only the calls that it made are compared.")
@@ -56,6 +64,12 @@ def compare_runs(base: Run, new: Run, names: tuple[str, str], risk: float = RISK
 def call_key(call: Call) -> tuple[str, str, str]:
     """The same for a call's repeats, and in another run."""
     return call.suite, call.id, call.condition
+
+
+def _unlike_parts(base: Result, new: Result) -> Iterator[tuple[AnyPart, str]]:
+    for part, figures in parts_of(new):
+        if (before := part.figures(base)) and (why := part.why_unlike(before, figures)):
+            yield part, why
 
 
 def _has_no_score(suite: AnySuite, run: Run) -> bool:

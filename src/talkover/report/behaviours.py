@@ -16,7 +16,7 @@ def basis(result: Result) -> list[str]:
 
 def not_tested(result: Result) -> str:
     """A sentence that names the other behaviours, with the command for them. Empty if there are none."""
-    tested = {behaviour.row.label for behaviour in behaviours(result)}
+    tested = {behaviour.stands_for or behaviour.row.label for behaviour in behaviours(result)}
     missing = [name.lower() for name in SIX_BEHAVIOURS if name not in tested]
     if not (tested and missing and all(part.plays_a_caller for part, _ in parts_of(result))):
         return ""

@@ -39,6 +39,7 @@ class Behaviour:
     kind: str | None = None  # of the moments behind it
     measure: str = ""  # what the value is, where the name does not say
     alone: Row | None = None  # what to show where there is no room for `beside`, if not `row`
+    stands_for: str = ""  # which of the six it is, where its label claims less
 
 
 @dataclass(frozen=True)
@@ -185,6 +186,10 @@ class Part(Generic[F]):
     def breaches(self, figures: F) -> Iterable[str]:
         """What the agent must never do, and did. Any of these fails every gate."""
         return ()
+
+    def why_unlike(self, base: F, new: F) -> str | None:
+        """Why two runs' figures mean different things, so that this part must not be compared."""
+        return None
 
     def limit_notes(self, figures: F, path: Sequence[str]) -> Iterable[str]:
         """What whoever sets a limit on the figure at `path` should know."""
