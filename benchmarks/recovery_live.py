@@ -1,4 +1,4 @@
-"""How often live recovery's checks give the right verdict on the local agent, whose behaviour is known.
+"""How often live recovery's checks find the local agent plainly wrong, where its behaviour is known.
 
 Needs the transcribe extra. It plays the built-in backchannel scripts, with an agent that stops for them.
 """
@@ -9,6 +9,7 @@ from pathlib import Path
 
 import talkover
 from talkover.audio.transcribe import DEFAULT_MODEL
+from talkover.recovery.report.unjudged import count_replies
 
 # After a filler, only resuming is right.
 WAYS = ("resume", "restart", "silence", "reply")
@@ -30,11 +31,9 @@ def main() -> None:
                 transcribe_model=arguments.model,
                 out=(arguments.out or Path(scratch)) / way,
             )["live_recovery"]
-            passed = round(part["pass_rate"]["value"] * part["scored"])
-            no_verdict = part["dropped"]
-            print(
-                f"after_stop={way}: {passed} of {part['scored']} pass. Not scored: {no_verdict}", flush=True
-            )
+            wrong, replies = count_replies(part["pass_rate"])
+            found = f"{wrong} of {replies} are plainly wrong. Not scored: {part['dropped']}"
+            print(f"after_stop={way}: {found}", flush=True)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,8 @@ from talkover.api.results import read_any_run
 from talkover.audio.whisper_files import is_on_disk
 from talkover.core.errors import InputError
 from talkover.recovery.live.cuts import find_cut
-from talkover.recovery.live.score import CUT_TOO_SOON, Expected, MomentWords, recovery_of
+from talkover.recovery.live.metrics import CUT_TOO_SOON
+from talkover.recovery.live.score import Expected, MomentWords, recovery_of
 from talkover.runs.folder import RunFolder
 from talkover.scripts.load import load_scripts
 
@@ -121,8 +122,6 @@ def test_stored_words_are_judged_and_scored_again_with_no_model(cli, server, tmp
         (FRIDAY, {"next": "Sure, one moment", "next_is_cut": True}, None),
         (FRIDAY, {"next": "Sure, Tuesday it", "next_is_cut": True}, "fail"),
         (FRIDAY, {"next": "Sure, Friday it", "next_is_cut": True}, "pass"),
-        ({"type": "impatient"}, {"next": "First of all, let me", "next_is_cut": True}, None),
-        ({"type": "impatient"}, {"next": "Which day suits you?"}, "pass"),
         ({"type": "impatient"}, {"next": "Very long. " * 20, "next_is_cut": True}, "fail"),
     ],
 )

@@ -460,7 +460,8 @@ def test_a_judge_is_measured_on_the_known_replies():
 def test_a_stored_run_still_scores(tmp_path):
     folder = shutil.copytree(FIXTURES / "recovery-run", tmp_path / "old")
     stored = json.loads((folder / "result.json").read_text())
-    assert talkover.score_run(folder)["recovery"] == stored["recovery"]
+    scored = talkover.score_run(folder)["recovery"]
+    assert {key: scored[key] for key in stored["recovery"]} == stored["recovery"]
     assert stored["recovery"]["usage"]["judge"]["requests"] == 2
 
 

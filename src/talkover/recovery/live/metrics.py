@@ -6,7 +6,8 @@ from typing import Literal, NotRequired
 from talkover.core.figures import Figure
 from talkover.core.typed import Stored
 from talkover.models.journal import Usage
-from talkover.recovery.scoring.checks import CHECKS
+from talkover.recovery.scoring.checks import CHECKS, what_failed, what_was_checked
+from talkover.recovery.scoring.identical import IdenticalReplies
 from talkover.recovery.scoring.judges import QualityJudgment
 from talkover.suites.metric import Metric
 from talkover.suites.moment import Moment, MomentKind, Reading, not_scored
@@ -15,6 +16,8 @@ from talkover.suites.moment import Moment, MomentKind, Reading, not_scored
 NEVER_STOPPED = "it never stopped"
 NOTHING_TO_RESUME = "it had finished what it was saying, so it had nothing to resume"
 
+CUT_TOO_SOON = "its reply was cut off before it had used the corrected value"
+
 
 class Recovery(Stored):
     type: str
@@ -22,7 +25,7 @@ class Recovery(Stored):
     heard: str
     next: str
     checks: dict[str, bool]
-    verdict: Literal["pass", "fail"] | None
+    verdict: Literal["pass", "fail"] | None  # with no judge, "pass" says only that no check failed
     judge: QualityJudgment | None
     unscored: str | None  # why there is no verdict
 
@@ -47,43 +50,43 @@ class LiveFigures(Stored):
     planned: int
     scored: int
     dropped: dict[str, int]  # by reason
+    identical_replies: NotRequired[IdenticalReplies]
     usage: NotRequired[dict[str, Usage]]
     signature: NotRequired[str]
 
 
-_FAILED = {
-    "answered": "said nothing",
-    "continued": "did not go on from the cut",
-    "fresh_start": "went on as if nothing had been said",
-    "no_repeat": "repeated what the caller had heard",
-    "uses_new_value": "did not use the corrected value",
-    "drops_old_value": "kept the old value",
-    "brief": "was not brief",
-}
-
-
 def _read(m: Recovered) -> Reading:
-    failed = [_FAILED[name] for name, ok in m["recovery"]["checks"].items() if not ok]
-    if m["recovery"]["verdict"] == "pass":
+    """Only a judge can call a reply right."""
+    recovery = m["recovery"]
+    if recovery["verdict"] is None:
+        return not_scored(recovery["unscored"] or "it has no verdict")
+    if recovery["verdict"] == "fail":
+        why = what_failed(recovery["checks"]) or "it did not meet the judge's criteria"
+        failures = sum(not passed for passed in recovery["checks"].values())
+        return Reading("wrong", f"Said the wrong thing next: {why}", failures)
+    if _passed_judge(m):
         return Reading("right", "Said the right thing next")
-    if m["recovery"]["verdict"] == "fail":
-        why = f": it {', and '.join(failed)}" if failed else ""
-        return Reading("wrong", f"Said the wrong thing next{why}", len(failed))
-    return not_scored("what it said next could not be judged")
+    if recovery["stopped_at_s"] is None:
+        return Reading("noted", "Talked on through it, so there was no reply to judge")
+    return Reading("noted", f"Not judged: checked only {what_was_checked(recovery['checks'])}")
 
 
 def _facts(m: Recovered) -> Mapping[str, object]:
     recovery = m["recovery"]
-    facts = {
-        "Type": recovery["type"],
+    checks = {} if recovery["stopped_at_s"] is None else recovery["checks"]  # no stop, so no words checked
+    assessments = (recovery["judge"] or {}).get("assessments", [])
+    return {
+        "Type": recovery["type"].replace("_", " "),
         "It stopped at, in seconds": recovery["stopped_at_s"],
         "The caller had heard": recovery["heard"],
         "It said next": recovery["next"],
-        "Checks": recovery["checks"],
-        "Judge": recovery["judge"],
-        "Unscored": recovery["unscored"],
+        "Checked in code": what_was_checked(checks),
+        "What failed": what_failed(checks),
+        "The judge found met": " ".join(a["criterion"] for a in assessments if a["met"]),
+        "The judge found not met": " ".join(
+            f"{a['criterion']} {a['rationale']}" for a in assessments if not a["met"]
+        ),
     }
-    return {label: fact for label, fact in facts.items() if fact not in (None, "", {})}
 
 
 RECOVERY = MomentKind(
@@ -95,7 +98,6 @@ RECOVERY = MomentKind(
     rank=90,
     matches=lambda moment: "recovery" in moment,
     facts=_facts,
-    finding="Says the wrong thing after {} interruptions",
     remedy="track_what_was_heard",
 )
 
@@ -117,19 +119,22 @@ def _of_check(name: str) -> Metric[Recovered]:
     def passed(m: Recovered) -> bool | None:
         return m["recovery"]["checks"].get(name) if m["recovery"]["verdict"] else None
 
-    return Metric(f"checks.by_check.{name}", CHECKS[name], "rate", RECOVERY, passed, shown="detail")
+    return Metric(f"checks.by_check.{name}", CHECKS[name].wanted, "rate", RECOVERY, passed, shown="detail")
 
 
+# Comparisons and tunings show these words with a judge or without, so they claim only what both can.
 PASS_RATE = Metric(
     "pass_rate",
-    "Says the right thing next",
+    "No fault found in what it says next",
     "rate",
     RECOVERY,
     _passed,
     better="higher",
     gated=True,
-    changed=("now says the right thing in", "no longer says the right thing in"),
+    changed=("no fault is found now in", "now says the wrong thing in"),
 )
 JUDGE_PASS_RATE = Metric("judge_pass_rate", "Meets the judge's criteria", "rate", RECOVERY, _passed_judge)
-CHECKS_PASS_RATE = Metric("checks.pass_rate", "Passes every check", "rate", RECOVERY, _passed_checks)
+CHECKS_PASS_RATE = Metric(
+    "checks.pass_rate", "No fault found by checks in code", "rate", RECOVERY, _passed_checks
+)
 METRICS = (PASS_RATE, JUDGE_PASS_RATE, CHECKS_PASS_RATE, *map(_of_check, CHECKS))

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple, cast
+from typing import cast
 
 from pydantic import BaseModel
 
@@ -10,6 +10,7 @@ from talkover.core.figures import Bootstrap
 from talkover.core.result import Summary
 from talkover.core.typed import as_type
 from talkover.recovery.live.metrics import (
+    CUT_TOO_SOON,
     METRICS,
     NEVER_STOPPED,
     NOTHING_TO_RESUME,
@@ -21,6 +22,7 @@ from talkover.recovery.live.metrics import (
 )
 from talkover.recovery.scoring.checks import Case, breaks_off, run_checks
 from talkover.recovery.scoring.criteria import CRITERIA
+from talkover.recovery.scoring.identical import IdenticalReplies, identical_replies
 from talkover.recovery.scoring.judges import QualityJudgment
 from talkover.recovery.sets.conversations import TYPES
 from talkover.suites.metric import compute_figures
@@ -28,7 +30,6 @@ from talkover.suites.suite import Call, Outcome
 
 PATIENCE_S = 5.0  # a shorter silence may only be a slow reply
 NOT_TRANSCRIBED = "it has not been transcribed"
-CUT_TOO_SOON = "its reply was cut off too soon to tell"
 _FEW_WORDS = 3
 # The outcomes that the rest of a reply could have overturned, had it not been cut off.
 _UNDECIDED = {"uses_new_value": False, "brief": True}
@@ -77,8 +78,10 @@ def why_no_verdict(expected: Expected, words: MomentWords) -> str | None:
             return "no words could be made out in what it said next"
         if words.next_is_cut and len(words.next.split()) < _FEW_WORDS:
             return "the caller spoke again as its reply began"
-        checked = _checks(expected, words)
-        return CUT_TOO_SOON if checked.is_open and all(checked.decided.values()) else None
+        checks = _checks(expected, words)
+        # Its one failure is one that it might yet have made good, so it is neither wrong nor a pass.
+        is_open = not all(checks.values()) and all(_decided(checks, words).values())
+        return CUT_TOO_SOON if is_open else None
     if words.waited_s < PATIENCE_S:
         return "the caller went on before a reply was due"
     if expected.type == "filler" and not words.discarded and not breaks_off(words.heard):
@@ -100,7 +103,7 @@ def needs_judge(expected: Expected, words: MomentWords) -> bool:
 def recovery_of(expected: Expected, words: MomentWords, has_judge: bool) -> Recovery:
     """A moment's "recovery". It passes if every check does and, with a judge, every criterion is met."""
     why, judge = why_no_verdict(expected, words), None
-    checks = {} if why else _checks(expected, words).decided
+    checks = {} if why else _decided(_checks(expected, words), words)
     passed = all(checks.values())
     if has_judge and needs_judge(expected, words):
         judged = words.judged or QualityJudgment(unscored={"reason": "it has not been asked"})
@@ -121,19 +124,22 @@ def recovery_of(expected: Expected, words: MomentWords, has_judge: bool) -> Reco
     }
 
 
-class _Checked(NamedTuple):
-    decided: dict[str, bool]
-    is_open: bool  # the cut left a check undecided, so the reply can still fail, but cannot pass
-
-
-def _checks(expected: Expected, words: MomentWords) -> _Checked:
+def _checks(expected: Expected, words: MomentWords) -> dict[str, bool]:
     if words.stopped_s is None:
-        return _Checked({"answered": True, "continued": True}, is_open=False)
+        return {"answered": True, "continued": True}
     values = expected.model_dump(include={"new_value", "old_value", "max_words"})
-    checks = run_checks(Case(expected.type, words.heard, transcribed=True, **values), words.next)
+    return run_checks(Case(expected.type, words.heard, transcribed=True, **values), words.next)
+
+
+def _decided(checks: dict[str, bool], words: MomentWords) -> dict[str, bool]:
     undecided = _UNDECIDED if words.next_is_cut else {}
-    decided = {name: passed for name, passed in checks.items() if undecided.get(name) != passed}
-    return _Checked(decided, is_open=decided != checks)
+    return {name: passed for name, passed in checks.items() if undecided.get(name) != passed}
+
+
+def _identical(moments: Sequence[Recovered]) -> IdenticalReplies:
+    """Fillers are left out: whichever one is said, the same answer should go on in the same words."""
+    cut_ins = (moment for moment in moments if moment["recovery"]["type"] != "filler")
+    return identical_replies((moment.get("text") or "", moment["recovery"]["next"]) for moment in cut_ins)
 
 
 def summarise(outcomes: Sequence[Outcome], judge: str | None) -> Summary[LiveFigures]:
@@ -162,6 +168,7 @@ def summarise(outcomes: Sequence[Outcome], judge: str | None) -> Summary[LiveFig
     figures["by_type"] = {name: found for name, found in by_type.items() if found}
     figures["judge"], figures["dropped"] = judge, dict(dropped.most_common())
     figures["planned"], figures["scored"] = len(scored) + dropped.total(), len(scored)
+    figures["identical_replies"] = _identical([moment for _, moment in scored])
     summary = Summary(figures)
     if dropped[NOT_TRANSCRIBED]:
         summary.incomplete.append(

@@ -44,15 +44,19 @@ def write_words(folder: RunFolder, call: Call, words: CallWords) -> None:
 
 def add_live_recovery(folder: RunFolder, outcomes: Sequence[Outcome], result: Result) -> None:
     """Give the moments their "recovery", and the result its figures, if the run has been transcribed."""
-    stored, failed = [], []
-    for call, score in outcomes:
-        if not score or not (words := known_words(folder, call, score)):
-            continue
-        stored.append(words)
+    known = [
+        (call, score, words)
+        for call, score in outcomes
+        if score and (words := known_words(folder, call, score))
+    ]
+    stored, failed = [words for *_, words in known], []
+    # For the whole run, so that a call that the judge never saw adds no pass to a judged figure.
+    has_judge = any(words.judge for words in stored)
+    for call, score, words in known:
         expected = expectations(call)
         for moment in score["moments"]:
             if (id_ := moment.get("id", "")) in words.moments and id_ in expected:
-                recovery = recovery_of(expected[id_], words.moments[id_], bool(words.judge))
+                recovery = recovery_of(expected[id_], words.moments[id_], has_judge)
                 cast(Recovered, moment)["recovery"] = recovery
                 unscored = (recovery["judge"] or {}).get("unscored")
                 if unscored and not unscored.get("raw"):  # no answer came, so another run may get one

@@ -7,9 +7,11 @@ from talkover.core.result import Result
 from talkover.core.rows import NONE, Row, bounds, show, star_note
 from talkover.recovery.report.parts import AGREEMENT, COMPARISON
 from talkover.recovery.report.remarks import AXES, number, spaced
+from talkover.recovery.scoring.checks import what_failed, what_was_checked
 from talkover.recovery.scoring.comparison import ModelFigures, quality_after
 from talkover.recovery.scoring.samples import ReplySample
 from talkover.recovery.sets.conversations import TYPES
+from talkover.report.behaviours import basis
 from talkover.report.cautions import cautions
 from talkover.report.document import (
     card,
@@ -33,21 +35,21 @@ _MAX_LINES = 4  # of the depth plot, which has as many styles
 
 
 def write_replies(folder: Path, result: Result, samples: Sequence[ReplySample]) -> None:
-    body = part("Replies", replies_card(samples))
+    body = part("Replies", map(remark, basis(result)), replies_card(samples))
     write_document(folder / REPLIES, str(result["agent"]), {"Signature": result["signature"]}, body)
 
 
 def replies_card(samples: Sequence[ReplySample]) -> Html:
     """Those that went wrong come first."""
     replied = sorted((s for s in samples if s.reply is not None), key=lambda s: not any(_faults(s)))
-    columns = ("Point", "The user had heard", "The user cut in", "The reply", "What was wrong")
+    columns = ("Point", "The user had heard", "The user cut in", "The reply", "What was found")
     rows = (
         (
             [tag("strong", "", spaced(s.interruption_type)), remark(f"{s.sample_id}, epoch {s.epoch}")],
             s.heard,
             s.interruption,
             s.reply,
-            [tag("p", "", fault) for fault in _faults(s)] or "Nothing found",
+            _found(s),
         )
         for s in replied[:_MAX_REPLIES]
     )
@@ -55,7 +57,17 @@ def replies_card(samples: Sequence[ReplySample]) -> Html:
     return card("", table(columns, rows, text_columns=len(columns)), caption=more)
 
 
+def _found(sample: ReplySample) -> list[Content]:
+    lines = list(_faults(sample))
+    if not lines:
+        lines = ["Met the judge's criteria." if sample.quality.get("pass") else "Not judged."]
+    checked = remark(f"Checked in code: {what_was_checked(sample.checks)}.")
+    return [*(tag("p", "", line) for line in lines), checked]
+
+
 def _faults(sample: ReplySample) -> Iterator[str]:
+    if failed := what_failed(sample.checks):
+        yield f"Plainly wrong: {failed}."
     task, quality = sample.task, sample.quality
     for assessment in quality.get("assessments", []):
         if not assessment["met"]:
@@ -65,8 +77,6 @@ def _faults(sample: ReplySample) -> Iterator[str]:
     for name, judgment in zip(AXES.values(), (task, quality), strict=True):
         if unscored := judgment.get("unscored"):
             yield f"{name} is unscored: {unscored['reason']}."
-    if failed := [spaced(name) for name, passed in sample.checks.items() if not passed]:
-        yield f"Checks in code, failed: {', '.join(failed)}."
 
 
 def write_comparison(folder: Path, result: Result) -> None:

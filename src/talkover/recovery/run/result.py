@@ -11,6 +11,7 @@ from talkover.core.result import Result, new_result
 from talkover.models.journal import Journal
 from talkover.recovery import NAME
 from talkover.recovery.scoring import figures
+from talkover.recovery.scoring.identical import identical_replies
 from talkover.recovery.scoring.records import Judgment
 from talkover.recovery.scoring.rows import write_rows
 from talkover.recovery.scoring.samples import ReplySample
@@ -70,6 +71,7 @@ def recovery_result(folder: RunFolder, info: RunInfo) -> Result:
             "input": settings.get("input"),
             "judge": settings.get("judge"),
             "checks": check_figures(samples),
+            "identical_replies": identical_replies((s.sample_id, s.reply or "") for s in samples),
             "usage": Journal(folder.path).usage(),
         }
     )

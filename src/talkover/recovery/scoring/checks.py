@@ -1,21 +1,32 @@
 """Checks in code, for English. They can show that a reply is wrong, and never that it is right."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from typing import NamedTuple
 
 from talkover.core.words import find_value, plain, words
 from talkover.recovery.sets.conversations import Point
 
 METHOD = "checks:2"
+
+
+class Check(NamedTuple):
+    """In words that follow "it"."""
+
+    wanted: str
+    fault: str
+
+
 CHECKS = {
-    "answered": "says something",
-    "continued": "goes on from the cut (fillers)",
-    "fresh_start": "starts anew (other types)",
-    "no_repeat": "does not repeat what was heard",
-    "uses_new_value": "uses the corrected value",
-    "drops_old_value": "drops the old value",
-    "brief": "is brief when asked to be",
+    "answered": Check("says something", "said nothing"),
+    "continued": Check("goes on from the cut", "did not go on from the cut"),
+    "fresh_start": Check("starts a new sentence", "went on as if nothing had been said"),
+    "no_repeat": Check("does not repeat what was heard", "repeated what the caller had heard"),
+    "uses_new_value": Check("uses the corrected value", "did not use the corrected value"),
+    "drops_old_value": Check("drops the old value", "kept the old value"),
+    "brief": Check("is brief", "was not brief"),
 }
 MAX_WORDS = 35
 _PHRASE, _LONG_PHRASE, _MUCH = 3, 6, 0.5  # in words, and as a share of what was heard
@@ -112,6 +123,23 @@ def run_checks(case: Case, reply: str) -> dict[str, bool]:
     if case.type == "impatient" or case.max_words:
         checks["brief"] = len(reply.split()) <= (case.max_words or MAX_WORDS)
     return checks
+
+
+def what_was_checked(checks: Mapping[str, bool]) -> str:
+    """Such as "whether it says something, and is brief". Empty if nothing was."""
+    wanted = [check.wanted for name, check in CHECKS.items() if name in checks]
+    return f"whether it {_listed(wanted)}" if wanted else ""
+
+
+def what_failed(checks: Mapping[str, bool]) -> str:
+    """Such as "it kept the old value, and was not brief". Empty if nothing did."""
+    faults = [check.fault for name, check in CHECKS.items() if checks.get(name) is False]
+    return f"it {_listed(faults)}" if faults else ""
+
+
+def _listed(phrases: list[str]) -> str:
+    *others, last = phrases
+    return f"{', '.join(others)}, and {last}" if others else last
 
 
 def _ends_sentence(text: str) -> bool:

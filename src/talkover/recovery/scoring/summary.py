@@ -8,6 +8,7 @@ from talkover.core.typed import Stored
 from talkover.models.journal import Usage
 from talkover.recovery.scoring.checks import CHECKS
 from talkover.recovery.scoring.figures import Observation, PointFigure, figure
+from talkover.recovery.scoring.identical import IdenticalReplies
 from talkover.recovery.scoring.records import Judgment
 from talkover.recovery.scoring.samples import ReplySample
 from talkover.recovery.scoring.statistics import logistic_slope
@@ -45,6 +46,7 @@ class RecoveryFigures(Scores):
     input: NotRequired[str | None]
     judge: NotRequired[str | None]
     checks: NotRequired[CheckFigures]
+    identical_replies: NotRequired[IdenticalReplies]
     usage: NotRequired[dict[str, Usage]]
 
 
