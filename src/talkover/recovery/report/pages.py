@@ -35,7 +35,7 @@ _MAX_LINES = 4  # of the depth plot, which has as many styles
 
 
 def write_replies(folder: Path, result: Result, samples: Sequence[ReplySample]) -> None:
-    body = part("Replies", map(remark, basis(result)), replies_card(samples))
+    body = [map(remark, basis(result)), part("Replies", replies_card(samples))]
     write_document(folder / REPLIES, str(result["agent"]), {"Signature": result["signature"]}, body)
 
 
