@@ -201,3 +201,9 @@ def test_the_wait_for_a_greeting_is_the_one_that_was_given(tmp_path, timeout_s, 
     [log] = tmp_path.glob("run/calls/*/events.json")
     first = next(entry for entry in json.loads(log.read_text()) if entry["type"] == "line")
     assert first["at_s"] == pytest.approx(waits_s, abs=0.05)
+
+
+def test_a_finished_recovery_run_says_that_no_request_was_made(tmp_path, caplog):
+    for is_finished in (False, True):
+        talkover.run(lambda messages: "Certainly.", suites="recovery", out=tmp_path)
+        assert ("No request was made" in caplog.text) == is_finished

@@ -7,10 +7,13 @@ from talkover.api.results import publish, read_any_run
 from talkover.core.errors import InputError, Interrupted, SettingError, suggest
 from talkover.core.files import digest
 from talkover.core.progress import OnProgress
+from talkover.core.rerun import say_nothing_was_done
 from talkover.core.result import Result
 from talkover.core.storage import PathName
+from talkover.models.journal import Journal
 from talkover.models.pool import RequestPool
 from talkover.models.registry import ModelName, resolve_model
+from talkover.recovery import NAME
 from talkover.recovery.report.pages import write_replies
 from talkover.recovery.run.requests import MAX_EPOCHS, RecoveryPlan, StoredReplies
 from talkover.recovery.run.result import read_samples
@@ -112,8 +115,11 @@ def _run(
     plan: RecoveryPlan, out: Path, pool: RequestPool, on_progress: OnProgress | None, name: str | None = None
 ) -> Result:
     with RecoveryRunFolder.writing(out) as folder:
+        answered_before = Journal(folder.path).usage()
         run_samples(plan, folder, pool, on_progress, name)
-        result = publish(read_any_run(folder))
+        result = publish(run := read_any_run(folder))
+        if answered_before and answered_before == result[NAME]["usage"] and not result["failed"]:
+            say_nothing_was_done("No request was made", out, run.info.date)
         write_replies(out, result, read_samples(folder))
     if pool.interrupted:
         raise Interrupted(result)
