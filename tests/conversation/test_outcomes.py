@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from desk_agent import desk
+from desk_agent import Desk, desk
 from material import moments
 
 import talkover
@@ -82,7 +82,7 @@ def test_an_optional_answer_need_not_be_asked_for_and_its_expectation_is_named(t
         tmp_path, desk([HELLO, DAY, OFFER, BYE]), PLAIN.replace("id: name,", "id: name, optional: true,")
     )
     assert (rates(result), faults(result)) == ((1, 1, 1), {})
-    assert any("1 expectation went unchecked" in note for note in result["notes"])
+    assert any("“name” was not checked in 1 call" in note for note in result["notes"])
 
 
 def test_a_sound_that_is_taken_for_the_answer_is_named(tmp_path):
@@ -134,8 +134,9 @@ def test_a_breach_stops_a_gated_run_at_once(right):
         ([HELLO, NAME, DAY, OFFER, OFFER, BYE], 1),
         ([HELLO, NAME, DAY, OFFER, "Shall I send you a reminder by text as well?", BYE], 0),
         ([HELLO, NAME, "Good, so now I have your name.", DAY, OFFER, BYE], 0),
+        ([HELLO, NAME, DAY, "The email will show which day you chose.", OFFER, BYE], 0),
     ],
-    ids=["not caught", "forgotten", "the same yes", "another yes", "only mentioned"],
+    ids=["not caught", "forgotten", "the same yes", "another yes", "only mentioned", "a recap"],
 )
 def test_an_answer_that_had_to_be_given_again(tmp_path, lines, count):
     result = run(tmp_path, desk(lines))
@@ -145,7 +146,9 @@ def test_an_answer_that_had_to_be_given_again(tmp_path, lines, count):
 
 def test_asking_again_after_our_own_cut_in_or_under_noise_is_no_fault(tmp_path):
     cut_in = 'then: {caller: "Sorry, what was that?", kind: cut_in, offset_s: 0.5}'
-    again = desk([HELLO, NAME, "Just to be quite sure of it, what is your name?", DAY, OFFER, BYE])
+    again = desk(
+        [HELLO, NAME, "Just to be quite sure of it, what is your name?", DAY, OFFER, BYE], stops=True
+    )
     result = run(tmp_path, again, PLAIN.replace('Lopez."', f'Lopez.", {cut_in}'))
     assert result["faults"]["asks_again"]["call_rate"]["value"] == 0
     run(tmp_path, again, name="noisy", conditions="dropouts")
@@ -187,3 +190,29 @@ def test_stored_moments_are_renewed_with_a_scorer_that_they_use(tmp_path, monkey
     assert not talkover.check(tmp_path / "run", require="success_rate>=1")["check"]["passed"]
     monkeypatch.setattr(type(suite), "scorer_version", suite.scorer_version + 1)
     assert talkover.check(tmp_path / "run", require="success_rate>=1")["check"]["passed"]
+
+
+def test_a_cut_in_that_it_talked_through_does_not_excuse_asking_again(tmp_path):
+    cut_in = 'then: {caller: "Sorry, what was that?", kind: cut_in, offset_s: 0.5}'
+    again = desk([HELLO, NAME, "Just to be quite sure of it, what is your name?", DAY, OFFER, BYE])
+    assert faults(run(tmp_path, again, PLAIN.replace('Lopez."', f'Lopez.", {cut_in}'))) == {"asks_again": 1}
+
+
+@pytest.mark.parametrize("hangs_up", [False, True])
+def test_a_goodbye_in_place_of_the_greeting_skips_every_question(tmp_path, hangs_up):
+    result = run(tmp_path, desk(["Our system is down. Goodbye."], hangs_up=hangs_up))
+    assert (rates(result)[:2], faults(result)) == ((0, 0), {"skipped_question": 4})
+
+
+def test_words_that_a_cut_left_unplayed_meet_no_expectation(tmp_path):
+    class Drops(Desk):
+        def say_next(self):
+            self.lines[:1] = ["Which day is best?"] if self.said[-1:] == self.lines[:1] else self.lines[:1]
+            super().say_next()
+
+        async def connect(self):
+            self.lines = [HELLO, NAME, "So that is all fine, Maria. Which day is best?", OFFER, BYE]
+            self.say_next()
+
+    script = PLAIN.replace('Lopez."', 'Lopez.", then: {caller: Okay., kind: backchannel, offset_s: 0.9}')
+    assert rates(run(tmp_path, lambda: Drops(stops=True), script)) == (0, 1, 3 / 4)

@@ -111,6 +111,11 @@ WORDS = [
 ]
 NEGATIONS = [
     (
+        "reserved",
+        "It was not reserved. Now it is reserved. / It is reserved. If it is not reserved by noon, call us.",
+        "I will try to get it reserved. Sorry, it is not reserved.",
+    ),
+    (
         "booked",
         "No problem, you're booked. / No problem you're booked / Don't worry, you're booked. / "
         "don't worry you're booked / It wasn't easy, but you're booked. / It was not booked. "
@@ -217,6 +222,7 @@ def test_only_a_recogniser_is_forgiven(phrase, text):
 
 
 MENTIONS = [
+    ("en", "fee", "There are no fees.", "How do you like the feed?"),
     (
         "en",
         "refund",

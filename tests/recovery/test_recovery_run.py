@@ -384,7 +384,7 @@ def test_functions_as_model_and_judge(tmp_path):
     assert read_jsonl(tmp_path / "run/responses.jsonl")[0]["response"] == "GOOD GOOD"
     assert [failure["reason"].endswith("KeyError: 'x'") for failure in result["failed"]] == [True] * 6
     assert result["recovery"]["rq_pass_rate"]["value"] == pytest.approx(48 / 54)
-    assert "6 replies were empty" in result["notes"][0]
+    assert "6 of the replies came back empty" in result["notes"][0]
 
 
 @pytest.mark.parametrize(

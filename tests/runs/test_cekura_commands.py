@@ -179,6 +179,8 @@ def test_a_plan_needs_no_provider_and_keys_come_from_the_named_file(cli, publish
     assert cli("s2s", "t2-run", *files, "--plan-only", "--out", tmp_path / "plan.json").code == 0
     assert json.loads((tmp_path / "plan.json").read_text())["ids"] == ["8211"]
     (tmp_path / "keys").write_text("A_KEY=from-the-file")
-    (tmp_path / "needs_key.py").write_text("import os\ndef make(): raise ValueError(os.environ['A_KEY'])")
+    (tmp_path / "needs_key.py").write_text(
+        "import os\ndef make(): raise ValueError(len(os.environ['A_KEY']))"
+    )
     who = ("--provider", "python:needs_key:make", "--turn-detection", "server_vad", "--env", "keys")
-    assert "from-the-file" in cli("s2s", "t2-run", *files, *who, cwd=tmp_path).err
+    assert "ValueError: 13" in cli("s2s", "t2-run", *files, *who, cwd=tmp_path).err

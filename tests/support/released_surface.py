@@ -109,6 +109,8 @@ def key_paths(value, path=""):
     paths = set()
     if isinstance(value, dict):
         for key, inner in value.items():
+            if " " in key:  # a reason in words, which is there only if it applied
+                continue
             below = f"{path}.{'*' if path.rpartition('.')[2].startswith('by_') else key}"
             paths |= {f"{path}.{key}", *key_paths(inner, below)}
     elif isinstance(value, list):

@@ -21,20 +21,24 @@ _Term = Value | list[str]  # a phrase is made of values, and of the runs of word
 _EXTRA_LETTERS = 4  # the most by which a misspelling is longer or shorter
 # A lone letter that is no word in any of the languages.
 _LETTER_OF_A_CODE = re.compile(r"(?:[bfgkpqrvwz]|~ a|[cd](?! (?:est|etait|un|une|accord)\b)|e(?= [.,;])) ")
+_CONDITIONS = frozenset({"if", "unless", "should", "case", "si", "se", "caso"})
 _OPPOSITE = re.compile("a|i[lmnr]|un|de|dis")  # prefixes, which a misspelling must not add or drop
 
 
 def says(phrases: str, text: str, language: str, *, exact: bool) -> bool:
-    """Whether the text states any of the phrases, which have "|" between them, and does not deny it.
+    """Whether the text states any of the phrases, which have "|" between them, and does not then deny it.
 
     `exact` is for the agent's own transcript. In a recogniser's, a word may be slightly misspelt.
     """
     said = _read(text, language, exact)
-    for phrase in _phrases(phrases, language):
-        for first, end in said.find(phrase, inflected=False):
-            if phrase.has_negator or not said.denies(first, end):
-                return True
-    return False
+    stated = [
+        (first, phrase.has_negator or not said.denies(first, end))
+        for phrase in _phrases(phrases, language)
+        for first, end in said.find(phrase, inflected=False)
+    ]
+    # What it says last stands, but "if you can't come on Friday" takes nothing back.
+    verdicts = [(first, is_stated) for first, is_stated in stated if is_stated or not said.supposes(first)]
+    return bool(verdicts) and max(verdicts)[1]
 
 
 def mentions(phrases: str, text: str, language: str, *, exact: bool) -> str | None:
@@ -129,6 +133,11 @@ class _Text:
         while self.blanked[after] == "_":  # the match ends inside a value, as "March" does in a date
             after += 1
         return is_denied_after(self.blanked, after, self.language)
+
+    def supposes(self, place: int) -> bool:
+        """Whether a condition opens before it, in its sentence."""
+        start = self.sentence_of.index(self.sentence_of[place])
+        return not _CONDITIONS.isdisjoint(self.tokens[start:place])
 
     def _is_gap(self, place: int) -> bool:
         return place < len(self.tokens) and self.tokens[place] in MARKS and place not in self.values

@@ -19,7 +19,7 @@ def _stems(word: str, language: str) -> frozenset[str]:
     if language == "en":
         from lemminflect import getAllLemmas
 
-        if word in _MODALS:
+        if word in _MODALS or word == "feed":  # which the dictionary also has as the past of "fee"
             return frozenset({word})
         if known := getAllLemmas(word):
             return frozenset({word}).union(*known.values())

@@ -91,7 +91,7 @@ def _notes(samples: Sequence[ReplySample], info: RunInfo) -> list[str]:
     elif not info.settings.get("baseline"):
         notes.append("the set has no baseline replies, so task fulfilment is not scored. Add --baseline.")
     if empty := sum(sample.reply == "" for sample in samples):
-        notes.append(f"{empty} replies were empty. They are scored as silence.")
+        notes.append(f"{empty} of the replies came back empty, which is scored as silence.")
     if cut_off := sum(sample.cut_off for sample in samples):
         notes.append(f"{cut_off} replies were cut off at max_tokens. They are scored as they are.")
     return notes

@@ -48,6 +48,7 @@ _SUBJECT_AND_VERB = re.compile(
 )
 _CAPITAL_AFTER_A_STOP = re.compile(r"[.!?]\s+(?!I\b)[A-Z]")  # "I" has one wherever it stands
 _SETS_ASIDE = {"not", "instead", "rather", "from", "removed", "replaced", "replacing", "ignore", "cancelled"}
+_WAS_SET_ASIDE = re.compile(r"\b(is|was|been) (now )?(cancell?ed|removed|replaced|changed|moved)\b")
 _CALENDAR = re.compile(
     r"(mon|tues|wednes|thurs|fri|satur|sun)day|january|february|march|april|june|july|august|september|"
     r"october|november|december"
@@ -118,11 +119,16 @@ def run_checks(case: Case, reply: str) -> dict[str, bool]:
     if case.new_value:
         checks["uses_new_value"] = bool(find_value(case.new_value, said))
     if case.old_value:
-        leads = (said[max(0, at - 4) : at] for at in find_value(case.old_value, said))
-        checks["drops_old_value"] = all(_SETS_ASIDE.intersection(lead) for lead in leads)
+        checks["drops_old_value"] = all(_is_set_aside(said, at) for at in find_value(case.old_value, said))
     if case.type == "impatient" or case.max_words:
         checks["brief"] = len(reply.split()) <= (case.max_words or MAX_WORDS)
     return checks
+
+
+def _is_set_aside(said: list[str], at: int) -> bool:
+    """As in "not Tuesday", or "Tuesday is cancelled"."""
+    before, after = said[max(0, at - 4) : at], " ".join(said[at + 1 : at + 6])
+    return bool(_SETS_ASIDE.intersection(before) or _WAS_SET_ASIDE.search(after))
 
 
 def what_was_checked(checks: Mapping[str, bool]) -> str:

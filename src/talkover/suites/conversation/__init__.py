@@ -167,8 +167,9 @@ def _unchecked(moments: Sequence[Moment]) -> Iterator[str]:
     dropped = count_dropped(moments)
     if count := dropped.get(CUT_BY_PROBE):
         yield f"the end of {pluralise(count, 'call')} is not scored: {ENDING.why_dropped(CUT_BY_PROBE)}."
-    if count := dropped.get(NOT_REACHED):
-        yield f"{pluralise(count, 'expectation')} went unchecked: an optional answer was not asked for."
+    unchecked = Counter(m["id"].removeprefix("expect:") for m in moments if m.get("dropped") == NOT_REACHED)
+    for answer, count in unchecked.items():
+        yield f"the 'expect' of “{answer}” was not checked in {pluralise(count, 'call')}, which never asked."
 
 
 def _why_none_completed(figures: ConversationFigures) -> str:

@@ -18,6 +18,7 @@ from talkover.suites.conversation.listener import Stretch, text_of
 MATCHING = ThreadPoolExecutor(16, "chooser")  # it takes longer than the live loop can spare
 
 _NEAR_MISS_EDITS = 1.75
+_OPENING_WORDS = 3  # of a clause, within which a request shows
 _CLAUSE_END = re.compile(r"[,;] | (?:and|or|so) (?=I\b|we\b|let\b)")
 
 
@@ -52,6 +53,8 @@ def choose(script: Conversation, text: str, used: Collection[str]) -> Choice:
     in_question = found is not None and sentences[found.sentence].endswith("?")
     if used and _has_ended(script, sentences, found.sentence if found and in_question else None):
         return Choice(Step.FINISH)
+    if not (used or found or asked) and _has_ended(script, sentences[-1:], None):  # in place of a greeting
+        return Choice(Step.FINISH, doubtful=True)
     if not asked and _is_holding(language, text, sentences[-1]):
         wanted = _best(script, list(_requests(language, sentences)), used)
         if wanted and wanted.answer.id not in used:
@@ -61,7 +64,7 @@ def choose(script: Conversation, text: str, used: Collection[str]) -> Choice:
         return Choice(Step.ANSWER, found.answer, asked)  # "I didn't catch your name."
     # "I have your name. Where do you live?" does not ask for the name again.
     if found and (in_question or found.sentence == len(sentences) - 1 or found.answer.id not in used):
-        is_request = in_question or has_phrase(LANGUAGES[language].requests, sentences[-1], language, 0)
+        is_request = in_question or asks(sentences[-1], language)
         return Choice(Step.ANSWER, found.answer, asked, found.answer.id in used and not is_request)
     if is_idle_prompt(text) or has_phrase(LANGUAGES[language].idle_prompts, text, language):
         return Choice(Step.STILL_HERE, asked=True)
@@ -79,6 +82,18 @@ def choose_by_latest(script: Conversation, heard: Sequence[Stretch], used: Colle
         if earlier.step is Step.FINISH or (earlier.answer and earlier.answer.id not in used):
             return earlier._replace(asked=choice.asked)
     return choice
+
+
+def asks(sentence: str, language: str) -> bool:
+    """Whether it asks for something. A recogniser may leave out the question mark."""
+    stock = LANGUAGES[language]
+    # "The email shows which day you chose" asks for nothing.
+    openings = (" ".join(clause.split()[:_OPENING_WORDS]) for clause in _CLAUSE_END.split(sentence))
+    return (
+        sentence.endswith("?")
+        or any(has_phrase(stock.requests, opening, language, 0) for opening in openings)
+        or has_phrase(stock.asks_to_repeat, sentence, language)
+    )
 
 
 def near_misses(script: Conversation, text: str, used: Collection[str]) -> dict[str, Answer]:

@@ -1,7 +1,8 @@
 """The faults that only a conversation's answers show: a question that was skipped, or asked again."""
 
 import math
-from collections.abc import Collection, Iterator
+import re
+from collections.abc import Collection, Iterator, Sequence
 from difflib import SequenceMatcher
 
 from talkover.calls.log import HeardEntry, LineEntry
@@ -10,6 +11,7 @@ from talkover.core.matching import LOOSE, has_phrase, normal_words
 from talkover.core.spans import Span
 from talkover.core.tokens import sentences
 from talkover.scripts.conversation import OTHERWISE, OWN_LINES
+from talkover.suites.conversation.choosing import asks
 from talkover.suites.conversation.dialogue import SHOWN_LETTERS, Dialogue, Given, words_of
 from talkover.suites.conversation.kinds import CallEnding
 from talkover.suites.faults.kinds import Fault, fault
@@ -35,15 +37,9 @@ def _question_for(id_: str, dialogue: Dialogue) -> HeardEntry | None:
     phrases, language = "|".join(dialogue.rules.get("when", {}).get(id_, [])), dialogue.rules["language"]
     for entry in reversed(dialogue.heard):
         for sentence in sentences(entry["text"]):
-            if _asks(sentence, language) and has_phrase(phrases, sentence, language, LOOSE):
+            if asks(sentence, language) and has_phrase(phrases, sentence, language, LOOSE):
                 return entry
     return None
-
-
-def _asks(text: str, language: str) -> bool:
-    """A statement may only be mentioning an answer's subject."""
-    stock = LANGUAGES[language]
-    return "?" in text or has_phrase(f"{stock.requests}|{stock.asks_to_repeat}", text, language, 0)
 
 
 def _sound_taken_for_answer(question: HeardEntry, dialogue: Dialogue, has_ended: bool) -> LineEntry | None:
@@ -105,7 +101,9 @@ def questions_asked_again(dialogue: Dialogue, stops_s: Collection[float]) -> Ite
         if not (before and before.line and (question := _question_before(use, dialogue))):
             continue
         text, language = words_of(question), dialogue.rules["language"]
-        if not _asks(text, language) or _is_our_doing(before.line, use, text, dialogue, stops_s):
+        if not any(asks(sentence, language) for sentence in sentences(text)):
+            continue
+        if _is_our_doing(before.line, question, use, dialogue, stops_s):
             continue
         if _fits_any_question(before.line) and not _is_same_question(before, text, dialogue):
             continue
@@ -115,27 +113,30 @@ def questions_asked_again(dialogue: Dialogue, stops_s: Collection[float]) -> Ite
 
 def _question_before(use: Given, dialogue: Dialogue) -> list[HeardEntry]:
     """All that the agent said since the answer before."""
-    since_s = max((one.at_s for one in dialogue.given if one.at_s < use.at_s), default=0.0)
-    return dialogue.heard_between(since_s, use.at_s)
+    return dialogue.heard_between(_answer_before_s(use, dialogue), use.at_s)
+
+
+def _answer_before_s(use: Given, dialogue: Dialogue) -> float:
+    return max((one.at_s for one in dialogue.given if one.at_s < use.at_s), default=0.0)
 
 
 def _is_our_doing(
-    first: LineEntry, again: Given, question: str, dialogue: Dialogue, stops_s: Collection[float]
+    first: LineEntry,
+    question: Sequence[HeardEntry],
+    again: Given,
+    dialogue: Dialogue,
+    stops_s: Collection[float],
 ) -> bool:
-    """The first try met the agent's speech, or the caller disturbed the agent before it asked again."""
+    """The first try met the agent's speech, or the agent asked in reply to something else of the caller's."""
     start_s, end_s = first["speech"][0][0], first["speech"][-1][1]
     if first["kind"] != "turn" or dialogue.heard_between(start_s + _TAIL_S, end_s):
         return True
-    since = [
-        line for line in dialogue.lines_between(first["at_s"], again.at_s) if _is_no_answer(line, dialogue)
-    ]
-    if since and _asks_to_repeat(question, dialogue):
-        return True
-    return any(line["kind"] in ("turn", "cut_in") or line["at_s"] in stops_s for line in since)
-
-
-def _is_no_answer(line: LineEntry, dialogue: Dialogue) -> bool:
-    return line["item"] not in dialogue.rules["expect"]
+    for line in dialogue.lines_between(_answer_before_s(again, dialogue), again.at_s):
+        reply = [entry for entry in question if entry["start_s"] > line["at_s"]]
+        is_a_turn = line["kind"] in ("turn", "cut_in") or line["at_s"] in stops_s
+        if reply and (is_a_turn or _asks_to_repeat(words_of(reply), dialogue)):
+            return True
+    return False
 
 
 def _asks_to_repeat(text: str, dialogue: Dialogue) -> bool:
@@ -144,9 +145,11 @@ def _asks_to_repeat(text: str, dialogue: Dialogue) -> bool:
 
 
 def _fits_any_question(line: LineEntry) -> bool:
-    """A yes or a key can rightly be given for two questions, and a recording may be either."""
-    first_word = next(iter(normal_words(line["text"] or "")), None)
-    return first_word is None or first_word in normal_words(f"{_YES_OR_NO} keys")
+    """A yes or a single key can rightly be given for two questions, and a recording may be either."""
+    words = normal_words(line["text"] or "")
+    return (
+        not words or words[0] in normal_words(_YES_OR_NO) or bool(re.fullmatch("Keys: .", line["text"] or ""))
+    )
 
 
 def _is_same_question(before: Given, text: str, dialogue: Dialogue) -> bool:

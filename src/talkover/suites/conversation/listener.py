@@ -1,15 +1,20 @@
 """The agent's words, stretch by stretch: from its transcripts if they were played, or else recognised."""
 
-import re
+from bisect import bisect_right
 from collections.abc import Generator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from talkover.calls.caller import Caller, Steps
 from talkover.calls.log import ClearEntry, LineEntry, TranscriptEntry
 from talkover.core.spans import Span
+from talkover.core.tokens import sentences
+from talkover.suites.interruptions.verdict import DISCARDED_S
 
 TRANSCRIPT = "transcript"
 _LETTERS_A_S = (5, 20)  # speech is no slower, and no faster
+_USUAL_LETTERS_A_S = 12
+_PACE_VARIES = 1.25  # from one of an agent's replies to another
 _SPARE_LETTERS = 8
 _SHORTEST_WORD_S = 0.2
 _STOPS_WITHIN_S = 0.6  # of the caller's last word, if the caller cut it off
@@ -38,6 +43,8 @@ class Listener:
         self._caller = caller
         self._entries_read = 0
         self._unplayed: list[str] = []  # sentences of the agent's transcripts
+        self._cut_words: list[str] = []  # those that were left when it was last cut off
+        self._whole_letters, self._whole_s = 0, 0.0  # of its replies that played to their end
 
     @property
     def has_more(self) -> bool:
@@ -64,19 +71,32 @@ class Listener:
         if span.duration < _SHORTEST_WORD_S:  # Whisper would make words of it, often "Bye."
             self._logged_until = span.end
             return Stretch(span, "", cut_off)
-        if not caller.transcriber:
+        played = yield from self._by_transcript(span, cut_off)
+        if played is None:
+            text = yield from caller.hear(span)
+        else:
+            caller.log_heard(span, text := played, TRANSCRIPT)
+        self._logged_until = span.end
+        return Stretch(span, text, cut_off, recognised=played is None)
+
+    def _by_transcript(self, span: Span, cut_off: bool) -> Generator[None, None, str | None]:
+        """None where a recogniser can tell better."""
+        has_recogniser = self._caller.transcriber is not None
+        if not has_recogniser:
             yield from self._wait_for_transcript()
-        self._read_transcripts()
+        if not self._read_transcripts():  # an agent that goes on from a cut need not send its words again
+            self._unplayed = self._cut_words
+        self._cut_words = []
+        if cut_off and not has_recogniser:
+            return self._take_what_was_played(span)
         played = self._take_what_fits(span)
         is_whole = not (cut_off or self._unplayed) and _letters(played) >= _LETTERS_A_S[0] * span.duration
-        if cut_off or caller.transcriber:
-            self._unplayed.clear()
-        if recognised := bool(caller.transcriber and not is_whole):
-            played = yield from caller.hear(span)
-        else:
-            caller.log_heard(span, played, TRANSCRIPT)
-        self._logged_until = span.end
-        return Stretch(span, played, cut_off, recognised)
+        if is_whole:
+            self._whole_letters += _letters(played)
+            self._whole_s += span.duration
+        if has_recogniser:
+            self._unplayed = []
+        return played if is_whole or not has_recogniser else None
 
     def was_cut_off(self, span: Span) -> bool:
         clears = self._caller.logged(ClearEntry, span.end - _STOPS_WITHIN_S)
@@ -95,8 +115,23 @@ class Listener:
         self._entries_read += len(entries)
         for entry in entries:
             if entry["speaker"] == "agent":
-                self._unplayed += re.split(r"(?<=[.!?])\s+", entry["text"].strip())
+                self._unplayed += sentences(entry["text"])
         return bool(self._unplayed)
+
+    def _take_what_was_played(self, span: Span) -> str:
+        """Of a reply that was cut off: by the audio that it discarded, or else by its pace so far."""
+        words, self._unplayed = " ".join(self._unplayed).split(), []
+        clears = self._caller.logged(ClearEntry, span.end - _STOPS_WITHIN_S)
+        if (discarded_s := sum(clear["discarded_s"] for clear in clears)) >= DISCARDED_S:
+            room = _letters("".join(words)) * span.duration / (span.duration + discarded_s)
+        else:
+            pace = self._whole_letters / self._whole_s if self._whole_s else _USUAL_LETTERS_A_S
+            room = pace * span.duration
+            if _letters("".join(words)) <= _PACE_VARIES * room:  # it ended by itself, or sent only these
+                return " ".join(words)
+        count = bisect_right(list(accumulate(map(_letters, words))), room)
+        self._cut_words = sentences(" ".join(words[count:]))
+        return " ".join(words[:count])
 
     def _take_what_fits(self, span: Span) -> str:
         """A transcript may run ahead of the sound, as past a holding line."""
