@@ -207,3 +207,34 @@ def test_a_finished_recovery_run_says_that_no_request_was_made(tmp_path, caplog)
     for is_finished in (False, True):
         talkover.run(lambda messages: "Certainly.", suites="recovery", out=tmp_path)
         assert ("No request was made" in caplog.text) == is_finished
+
+
+@pytest.mark.parametrize("at_s", [1.0, 7.0], ids=["in its own speech", "in the caller's turn"])
+def test_an_agent_that_now_drops_3_of_15_calls_does_not_pass(tmp_path, at_s):
+    class Drops(Faulty):
+        calls = itertools.count(1)
+
+        async def connect(self):
+            await super().connect()
+            if not next(self.calls) % 5:
+                self.hang_up_s = at_s
+
+        async def hear(self, frame, played_s):
+            await super().hear(frame, played_s)
+            if self.now > getattr(self, "hang_up_s", 99):
+                self.emit(talkover.HangUp())
+
+    script = write_script(tmp_path / "scripts", [ANSWER, {"say": [6.0]}, ANSWER, {"say": [1.0]}, ANSWER])
+    talkover.run(Faulty, scripts=script, repeats=15, out=tmp_path / "base")
+    result = talkover.run(Drops, scripts=script, repeats=15, baseline=tmp_path / "base", out=tmp_path / "new")
+    assert result["lost_calls"]["call_rate"]["value"] == 3 / 15
+    assert result["faults"]["early_hang_up"]["count"] == (3 if at_s > 1 else 0)
+    assert "lost_calls.call_rate" in result["check"]["suspects"]
+
+
+def test_self_interruption_passes_a_limit_only_if_a_call_had_an_echo(tmp_path):
+    settings = {"scripts": write_turns(tmp_path / "turns.yaml", 1), "options": {"guards_echo": True}}
+    for condition in ("clean", "echo"):
+        talkover.run(Faulty, conditions=condition, out=tmp_path / condition, **settings)
+        checked = talkover.check(tmp_path / condition, require="self_interruption.count<=0")
+        assert checked["check"]["passed"] == (condition == "echo")

@@ -53,6 +53,8 @@ def compare_analyses(base: tuple[str, Result], new: tuple[str, Result]) -> Resul
     result["notes"] += [
         f"{name}: {note}" for name, own in (base, new) for note in own["notes"] if is_doubt(note)
     ]
+    if after["recorded"].get("mono"):
+        result["notes"].append("A mono mix shows no stop, no talk-over, and no fault but dead air.")
     if shared := {call["path"] for call in before["calls"]} & {call["path"] for call in after["calls"]}:
         result["notes"].append(
             f"Both have {pluralise(len(shared), 'file')} of the same path. Shared calls hide a change."

@@ -14,11 +14,11 @@ _BEYOND_NOISE = 2.0  # standard errors
 
 
 def suspects(estimates: Mapping[Measure, Estimate]) -> Iterator[Measure]:
-    is_steady = _share_changed_by_chance(estimates) <= _STEADY
+    chance = _share_changed_by_chance(estimates)
     for measure, estimate in estimates.items():
         if gross_change(measure) is None:
             continue
-        if _is_gross(measure, estimate, is_steady) or _is_new(measure, estimate, is_steady):
+        if _is_gross(measure, estimate, chance) or _is_new(measure, estimate, chance):
             yield measure
 
 
@@ -34,21 +34,24 @@ def _share_changed_by_chance(estimates: Mapping[Measure, Estimate]) -> float:
         for measure, estimate in estimates.items()
         if measure.metric.gated and measure.metric.unit == "rate" and not measure.is_of_calls
     ]
-    return sum(e.changed_both_ways * e.n for e in rates) / max(1, sum(e.n for e in rates))
+    return round(sum(e.changed_both_ways * e.n for e in rates) / max(1, sum(e.n for e in rates)), 9)
 
 
-def _is_gross(measure: Measure, estimate: Estimate, is_steady: bool) -> bool:
-    if round(measure.worse_by(estimate.new - estimate.base), 9) < GROSS[measure.metric.unit]:
+def _is_gross(measure: Measure, estimate: Estimate, chance: float) -> bool:
+    """A figure of a few moments that vary moves this far by chance alone, so it needs more to go on."""
+    gross, shift = GROSS[measure.metric.unit], measure.worse_by(estimate.shift)
+    if (change := round(measure.worse_by(estimate.new - estimate.base), 9)) < gross:
         return False
-    if measure.is_of_calls or measure.percentile == 50 or (measure.is_rate and is_steady):
+    if measure.is_of_calls or shift > _BEYOND_NOISE * estimate.error:
         return True
-    # A slow wait, or a rate of a few moments that vary, moves this far by chance alone.
-    return measure.worse_by(estimate.shift) > _BEYOND_NOISE * estimate.error
+    if measure.is_rate:
+        return chance <= _STEADY and round(change * estimate.smaller_side) > 1  # one moment is no rate
+    return measure.percentile == 50 and (chance <= _STEADY or shift >= gross)
 
 
-def _is_new(measure: Measure, estimate: Estimate, is_steady: bool) -> bool:
+def _is_new(measure: Measure, estimate: Estimate, chance: float) -> bool:
     """Whether several calls go wrong in a way that none of the baseline's did."""
-    if not (measure.is_of_calls and measure.is_rate and (is_steady or measure.metric.fatal)):
+    if not (measure.is_of_calls and measure.is_rate and (chance <= _STEADY or measure.metric.fatal)):
         return False
     was_flawless = estimate.base == (measure.metric.better == "higher")
     calls = measure.worse_by(estimate.new - estimate.base) * estimate.smaller_side

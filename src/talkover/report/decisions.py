@@ -16,7 +16,7 @@ from talkover.decisions.differences import (
     ComparedFigure,
     Differences,
 )
-from talkover.decisions.limits import BROKEN, CheckedLimit, interval_of
+from talkover.decisions.limits import BROKEN, UNSCORED, CheckedLimit, interval_of
 from talkover.decisions.measures import Measure, find_measure
 
 _MAX_MOMENTS = 15
@@ -135,6 +135,8 @@ def limit_line(limit: CheckedLimit) -> str:
     if ends := interval_of(limit):
         about.append(f"95% interval {ends[0]:.4g} to {ends[1]:.4g}")
     details = f" ({', '.join(about)})" if about else ""
+    if limit["status"] == UNSCORED and not about:  # a count of what could not be seen
+        return f"  {limit['status']} {limit['limit']}"
     return f"  {limit['status']:<7} {limit['limit']}: measured {value}{details}"
 
 
@@ -169,7 +171,7 @@ def gate_verdict(result: Result) -> GateVerdict | None:
         for measure, figure in (row for row in figures if row[0].name in names):
             lines.append(f"  {status:<7} {from_to(measure, figure)} ({measure.name})")
     if part["passed"] and figures and not part["margins"]:
-        lines.append("  Nothing is clearly worse, but a small regression could be hiding.")
+        lines.append("  Nothing is clearly worse, but these calls may be too few to show a regression.")
         lines.append("  To rule one out, add --within FIGURE=MARGIN.")
     return GateVerdict("passed" if part["passed"] else "FAILED" if part["broken"] else "INCOMPLETE", lines)
 

@@ -77,7 +77,7 @@ def run_page(run: Run, *, words: bool = True) -> Page:
         "Agent": info.agent["name"],
         "Date": _date(info.date),
         "Options": ", ".join(f"{key}={value}" for key, value in (info.agent.get("options") or {}).items()),
-        "Calls": f"{len(info.calls):,}" if info.calls else None,
+        "Calls": _call_count(run) if info.calls else None,
         "Model": info.model,
         "Location": info.location,
         "Round trip": None if info.round_trip_ms is None else f"{info.round_trip_ms:g} ms",
@@ -90,6 +90,11 @@ def run_page(run: Run, *, words: bool = True) -> Page:
         [page_call(run.folder, call, score, words=words) for call, score in run.outcomes if score],
         related=_tuning_link(run.folder),
     )
+
+
+def _call_count(run: Run) -> str:
+    planned = f"{len(run.info.calls):,}"
+    return f"{len(run.outcomes):,} of {planned}" if run.info.stopped_early else planned
 
 
 def _tuning_link(folder: RunFolder) -> dict[str, tuple[str, Path]]:

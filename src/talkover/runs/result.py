@@ -20,6 +20,7 @@ from talkover.runs.folder import RunFolder, RunInfo
 from talkover.runs.health import line_facts, line_notes
 from talkover.suites.breakdown import with_breakdowns
 from talkover.suites.faults import live as faults
+from talkover.suites.faults import lost
 from talkover.suites.faults.part import FaultCounter
 from talkover.suites.registry import AnySuite, by_suite, find_suite
 from talkover.suites.suite import Call, CallScore, Outcome
@@ -185,6 +186,8 @@ def summarise(outcomes: Sequence[Outcome]) -> Result:
         if score:
             counter.add(f"{call.suite}-{call.name}", f"{call.suite}-{call.id}", score)
     counter.summary().add_to(result, "faults")
+    if lost_calls := lost.summarise(outcomes):
+        lost_calls.add_to(result, lost.PART.name)
     result["notes"] += dict.fromkeys(warning for call, _ in outcomes for warning in call.warnings)
     result["notes"] += line_notes([score for _, score in outcomes if score])
     return result

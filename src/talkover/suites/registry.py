@@ -20,6 +20,7 @@ SUITES = {
 }
 OTHER_PARTS = {
     "faults": "talkover.suites.faults.part:PART",
+    "lost-calls": "talkover.suites.faults.lost:PART",
     "recorded": "talkover.suites.recorded.part:PART",
     "recovery": "talkover.recovery.report.parts:RECOVERY",
     "recovery-comparison": "talkover.recovery.report.parts:COMPARISON",

@@ -91,6 +91,7 @@ class Score(Stored):
     masked: NotRequired[Sequence[Span]]  # where a background is too loud to measure the agent
     only_noise: NotRequired[bool]  # the agent sent loud audio, and none of it was speech
     faults_checked: NotRequired[bool]  # its faults are among its moments
+    has_echo: NotRequired[bool]  # the caller fed the agent's own sound back to it
     more_faults_checked: NotRequired[Sequence[str]]  # the kinds that the suite itself looked for
     guessed_holding_lines: NotRequired[int]  # those known only from the agent's coming back by itself
 

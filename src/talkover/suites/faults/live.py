@@ -32,12 +32,13 @@ from talkover.suites.interruptions.kinds import BACKCHANNEL, CUT_IN, NOISE
 from talkover.suites.masking import is_masked, is_mostly_clear, withheld
 from talkover.suites.suite import Call, Score
 
-VERSION = 5  # raise it with any change to these rules, so that stored moments are worked out again
+VERSION = 6  # raise it with any change to these rules, so that stored moments are worked out again
 
 _JOIN_S = 0.5
 # A reply after 3 s is a miss already, and a turn detector that is unsure waits that long on purpose.
 _DEAD_AIR_S = 4.5
 _LEAST_UNPLAYED_S, _AT_ONCE_S = 0.3, 0.15
+_AFTER_GOODBYE_S = 3.0  # an agent that hangs up later, in the caller's turn, had not said goodbye
 _STALL_MARGIN_S = 0.5
 _MAX_NOTES = 3
 _SILENCES = ("went_silent", "unanswered", "dead_air", "early_hang_up")
@@ -57,8 +58,9 @@ def score_with_faults(
     score["only_noise"] = bool(garbled) and not score["agent"]
     sound = AgentSound(recording.agent, RATE, score["agent"], score["caller"])
     faults = [fault("no_speech", span) for span in garbled]
+    has_echo = ECHO in call.condition.split("+")
     faults += sound.faults(
-        has_echo=ECHO in call.condition.split("+"),
+        has_echo=has_echo,
         clears=[entry["at_s"] for entry in entries(recording.events, ClearEntry) if entry["discarded_s"]],
         stalls=[Span(a - _STALL_MARGIN_S, b + _STALL_MARGIN_S) for a, b in late_sends(recording.events)]
         + damaged(recording.events),
@@ -71,6 +73,7 @@ def score_with_faults(
     score["moments"], score["masked"] = withheld(score["moments"], masked), masked
     score["moments"] = [*score["moments"], *sorted(faults, key=lambda moment: moment["at_s"])]
     score["moments"] = without_spoiled(score, recording.events)
+    score["has_echo"] = has_echo
     score["faults_checked"] = is_mostly_clear(masked, recording.duration_s)
     return score
 
@@ -145,6 +148,9 @@ def _left_waiting(t: float, events: Log, dialogue: Dialogue) -> bool:
     said = said or [entry["text"] for entry in entries(events, HeardEntry)]
     if is_goodbye(" ".join(said[-2:])):
         return False
+    last_s = dialogue.spoken[-1].end if dialogue.spoken else 0.0
+    if any(last_s + _AFTER_GOODBYE_S < t <= turn.end and last_s < turn.start < t for turn in dialogue.turns):
+        return True
     ended = [wait for wait in dialogue.waits if wait.turn.end <= t]
     if not ended:
         return True

@@ -37,6 +37,7 @@ class FaultFigures(Stored):
     calls: int  # that have one
     call_rate: Figure | None  # None if no call could have shown it
     hidden: NotRequired[int]  # calls in which a background would have hidden it
+    provoked: NotRequired[bool]  # self_interruption: false if the calls were live, and none had an echo
     examples: list[Example]  # from the first few of those calls
 
 
@@ -51,6 +52,7 @@ class FaultCounter:
         self._faulty: dict[Name, set[int]] = defaultdict(set)  # places in that list
         self._hidden: Counter[Name] = Counter()
         self._counts: Counter[Name] = Counter()
+        self._has_echo = False
         self._examples: dict[Name, list[Example]] = defaultdict(list)
 
     def add(self, call: str, cluster: Hashable, score: Mapping[str, Any]) -> None:
@@ -64,6 +66,7 @@ class FaultCounter:
         if not score.get("faults_checked"):
             self._hidden.update(name for name in looked_for if name not in found)
             looked_for = list(found)
+        self._has_echo |= score.get("has_echo", True)  # a recording has whatever echo real calls have
         self._calls.append((cluster, looked_for))
 
     def summary(self, bootstrap: Bootstrap | None = None) -> Summary[Figures]:
@@ -84,6 +87,7 @@ class FaultCounter:
                 "hidden": self._hidden[name],
                 "examples": self._examples[name],
             }
+        figures["self_interruption"]["provoked"] = self._has_echo
         return Summary(figures)
 
 
@@ -163,7 +167,9 @@ class FaultsPart(Part[Figures]):
     def too_little_scored(self, figures: Figures, path: Sequence[str], failed: Sequence[FailedCall]) -> bool:
         own = figures[path[0]]
         checked = own["call_rate"]["n"] if own["call_rate"] else 0
-        return not checked or checked < ENOUGH * (checked + own.get("hidden", 0))
+        if not (checked and own.get("provoked", True)):
+            return True
+        return checked < ENOUGH * (checked + own.get("hidden", 0))
 
     def limit_notes(self, figures: Figures, path: Sequence[str]) -> Iterator[str]:
         name, own = path[0], figures[path[0]]
@@ -171,6 +177,8 @@ class FaultsPart(Part[Figures]):
             yield f"{name} could not be looked for in {pluralise(hidden, 'call')}, under their background."
         elif not own["call_rate"]:
             yield f"{name} was not looked for: {_why_not_looked_for(name)}."
+        elif not own.get("provoked", True):
+            yield f"{name} could not show, since no call had an echo. Add --condition echo."
 
 
 def _why_not_looked_for(name: str) -> str:

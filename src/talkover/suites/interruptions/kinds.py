@@ -72,7 +72,7 @@ REMEDIES = {
     NOT_SPEAKING: "Cekura's schedule needs answers of 12 s, where the built-in scripts fit any",
     UNTOLD: "ask questions whose answers last 3 s or more",
     TOO_SHORT: "ask questions whose answers last 3 s or more",
-    HUNG_UP: "use a shorter script",
+    HUNG_UP: "if it meant to, use a shorter script",
     "host_pacing_outside_25ms": "lower --parallel",
 }
 KEEP_TALKING = "Keep talking: the caller is only showing that they are listening."
