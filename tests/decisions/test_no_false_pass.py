@@ -238,3 +238,9 @@ def test_self_interruption_passes_a_limit_only_if_a_call_had_an_echo(tmp_path):
         talkover.run(Faulty, conditions=condition, out=tmp_path / condition, **settings)
         checked = talkover.check(tmp_path / condition, require="self_interruption.count<=0")
         assert checked["check"]["passed"] == (condition == "echo")
+
+
+def test_a_slow_tail_in_two_calls_does_not_pass():
+    base = NoisyAgent(replies=1).run(ONE_VOICE, np.random.default_rng(1))
+    differences = compared(base, changed(base, "turn_end", 6, answer_ms=3900))
+    assert "end_of_turn.answer_latency_p90_ms" in [*regressions(differences, []), *suspected(differences, [])]

@@ -11,6 +11,7 @@ _NEW_IN_CALLS = 3  # an unchanged agent has a fault in that many calls, and none
 # These two let an unchanged agent pass 90% of the time in benchmarks/gate.py, however much it varies.
 _STEADY = 0.03  # the share of outcomes that may change by chance, in an agent whose every change counts
 _BEYOND_NOISE = 2.0  # standard errors
+_TAIL_TIMES = 2.0  # a few tool calls of random length move the slowest waits by more than the typical one
 
 
 def suspects(estimates: Mapping[Measure, Estimate]) -> Iterator[Measure]:
@@ -46,7 +47,9 @@ def _is_gross(measure: Measure, estimate: Estimate, chance: float) -> bool:
         return True
     if measure.is_rate:
         return chance <= _STEADY and round(change * estimate.smaller_side) > 1  # one moment is no rate
-    return measure.percentile == 50 and (chance <= _STEADY or shift >= gross)
+    if measure.percentile == 50:
+        return chance <= _STEADY or shift >= gross
+    return shift >= _TAIL_TIMES * gross
 
 
 def _is_new(measure: Measure, estimate: Estimate, chance: float) -> bool:
