@@ -16,8 +16,8 @@ from measuring import TALKOVER, Cost, cost, exit_status, hold
 
 from talkover.audio.sides import Source
 from talkover.runs import analysis
-from talkover.suites.recorded.moments import Rules
 from talkover.suites.recorded.score import Settings
+from talkover.timeline.rules import Rules
 
 
 def fill(folder: Path, call: dict[str, object], count: int) -> None:

@@ -20,7 +20,10 @@ from talkover.decisions.analyses import side_of_calls
 from talkover.decisions.check import regressions
 from talkover.decisions.differences import UNCLEAR, Differences, compare_sides
 from talkover.decisions.evidence import Evidence, Side
-from talkover.suites.recorded.moments import Rules, Timelines
+from talkover.suites.recorded.moments import find_moments
+from talkover.timeline import from_audio
+from talkover.timeline.call import CallTimeline
+from talkover.timeline.rules import Rules
 
 CALLS, SLOWER_S = 12, 0.4
 DATA, TRIALS = Path(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 300
@@ -29,38 +32,42 @@ rng = np.random.default_rng(0)
 Call = dict[str, object]
 
 
-def measured(*paths: Path, **options: object) -> list[Timelines]:
+def timeline(caller: Sequence[Span], agent: Sequence[Span], duration_s: float) -> CallTimeline:
+    return from_audio.from_audio(from_audio.Side(caller), from_audio.Side(agent), duration_s)
+
+
+def measured(*paths: Path, **options: object) -> list[CallTimeline]:
     with tempfile.TemporaryDirectory() as out:
         calls = talkover.analyze(paths, out=out, **options)["calls"]
-    return [Timelines(to_spans(c["caller"]), to_spans(c["agent"]), c["duration_s"]) for c in calls]
+    return [timeline(to_spans(c["caller"]), to_spans(c["agent"]), c["duration_s"]) for c in calls]
 
 
-def bank_calls() -> Iterator[Timelines]:
+def bank_calls() -> Iterator[CallTimeline]:
     for file in sorted(DATA.glob("harper-valley/transcript/*.json")):
         said = next(own for own in json.loads(file.read_text()) if own["speaker_role"] == "agent")
         sides = {side: DATA / f"harper-valley/audio/{side}/{file.stem}.wav" for side in ("caller", "agent")}
         yield from measured(**sides, agent_offset_s=(said["offset_ms"] - said["start_ms"]) / 1000)
 
 
-def consultations() -> Iterator[Timelines]:
+def consultations() -> Iterator[CallTimeline]:
     def stretches(file: Path) -> list[Span]:
         found = re.findall(r'xmin = (\S+)\s+xmax = (\S+)\s+text = "[^"]', file.read_text())
         return join([Span(float(start), float(end)) for start, end in found], Rules.join_s)
 
     for file in sorted(DATA.glob("primock57-timings/*_doctor.TextGrid")):
         patient, doctor = stretches(file.with_name(file.name.replace("doctor", "patient"))), stretches(file)
-        yield Timelines(patient, doctor, max(patient[-1].end, doctor[-1].end))
+        yield timeline(patient, doctor, max(patient[-1].end, doctor[-1].end))
 
 
-def scored(call: Timelines, slower_s: float = 0.0) -> Call:
-    replies = np.array([m["at_s"] for m in call.moments() if m["kind"] == "reply"])
+def scored(call: CallTimeline, slower_s: float = 0.0) -> Call:
+    replies = np.array([m["at_s"] for m in find_moments(call) if m["kind"] == "reply"])
 
     def later(spans: Sequence[Span]) -> list[Span]:
         delays = (slower_s * int((replies <= span.start + 0.001).sum()) for span in spans)
         return [Span(start + delay, end + delay) for (start, end), delay in zip(spans, delays, strict=True)]
 
-    slow = Timelines(later(call.caller), later(call.agent), call.duration_s + slower_s * len(replies))
-    return {"path": "", "duration_s": slow.duration_s, "moments": slow.moments()}
+    slow = timeline(later(call.caller), later(call.agent), call.duration_s + slower_s * len(replies))
+    return {"path": "", "duration_s": slow.duration_s, "moments": find_moments(slow)}
 
 
 def some(side: Side, numbers: np.ndarray) -> Side:
@@ -89,7 +96,7 @@ def halves_differ(calls: Sequence[Call]) -> float:
     return percent(trial)
 
 
-def slower_calls_fail(calls: Sequence[Timelines], slower_s: float = SLOWER_S) -> float:
+def slower_calls_fail(calls: Sequence[CallTimeline], slower_s: float = SLOWER_S) -> float:
     """The two sides share calls only if there are too few to avoid it."""
     base, new = (side_of_calls(scored(call, delay_s) for call in calls) for delay_s in (0, slower_s))
 
@@ -100,9 +107,9 @@ def slower_calls_fail(calls: Sequence[Timelines], slower_s: float = SLOWER_S) ->
     return percent(trial, TRIALS // 3)
 
 
-def drawn_calls_fail(calls: Sequence[Timelines], slower_s: float) -> float:
+def drawn_calls_fail(calls: Sequence[CallTimeline], slower_s: float) -> float:
     """For an agent that has too few calls: each new one is drawn from all of its replies."""
-    replies = [m for call in calls for m in call.moments() if m["kind"] == "reply"]
+    replies = [m for call in calls for m in find_moments(call) if m["kind"] == "reply"]
 
     def side(more_ms: float) -> Side:
         waits = rng.choice([m["latency_ms"] for m in replies], (CALLS, round(len(replies) / len(calls))))

@@ -20,7 +20,7 @@ from talkover.agents.sip.digest import Challenge, Login
 from talkover.agents.sip.message import address_in, parameter, read_message
 from talkover.agents.sip.sdp import read_sdp
 from talkover.audio.pcm import from_alaw, to_alaw
-from talkover.suites.moment import BAD_PACKETS
+from talkover.timeline.exclusions import BAD_PACKETS
 
 FRAME = np.ones(160, np.int16)
 

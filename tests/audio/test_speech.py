@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from timelines import with_stimulus
 
 from talkover.agents.known_delay import reply
 from talkover.agents.local import recorded_speech
@@ -10,17 +11,10 @@ from talkover.audio.speech import RATE, detect_speech
 from talkover.audio.talk import clean_sides
 from talkover.core.spans import Span, join
 from talkover.suites.interruptions.score import find_moments
-from talkover.suites.suite import Call
 
 SENTENCES = [to_float(sentence) for sentence in recorded_speech(RATE)[1]]
 VOICE = np.concatenate([np.zeros(RATE // 2, np.float32), *SENTENCES[:6]])
-CALL = Call(
-    id="a",
-    suite="interruptions",
-    mode="",
-    input="",
-    planned={"stimuli": [{"id": "cut", "kind": "cut_in", "text": None}], "control_offsets_s": []},
-)
+PLANNED = {"stimuli": [{"id": "cut", "kind": "cut_in", "text": None}], "control_offsets_s": []}
 
 
 def cuts():
@@ -41,10 +35,9 @@ def stopped_at(at):
 def moment(signal, at):
     """What the suite makes of a cut-in 400 ms before sample `at`."""
     t = at / RATE - 0.4
-    line = {"type": "line", "kind": "cut_in", "item": "cut", "at_s": t, "end_s": t + 0.5}
+    line = {"type": "line", "kind": "cut_in", "item": "cut", "text": None, "at_s": t, "end_s": t + 0.5}
     line |= {"speech": [Span(t, t + 0.5)], "offset_s": 1.0, "anchor_s": 0.5}
-    speech = detect_speech(to_pcm(signal))
-    return find_moments(CALL, [line], speech, len(signal) / RATE)[0]
+    return find_moments(PLANNED, with_stimulus(detect_speech(to_pcm(signal)), [line], len(signal) / RATE))[0]
 
 
 def judged(signals):

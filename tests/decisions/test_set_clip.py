@@ -3,10 +3,9 @@ import pytest
 import soundfile
 import yaml
 from material import moments, silence, speech
+from timelines import recorded
 
 import talkover
-from talkover.core.spans import to_spans
-from talkover.suites.recorded.moments import Timelines
 from talkover.suites.recorded.replay import find_replay
 
 
@@ -89,13 +88,13 @@ def test_the_callers_own_silence_is_no_test(cli, greeted, at_s):
 
 
 def test_a_hello_before_the_greeting_is_no_turn():
-    call = Timelines(to_spans([(0.2, 0.7), (4, 6)]), to_spans([(1.5, 4.5), (7, 9)]), 10)
+    call = recorded([(0.2, 0.7), (4, 6)], [(1.5, 4.5), (7, 9)], 10)
     replay = find_replay(call, 4, None)
     assert (replay.turn, replay.offset_s) == ([], 2.5)
 
 
 def test_what_may_be_the_callers_pause_needs_an_expectation():
-    call = Timelines(to_spans([(3, 5), (9, 12)]), to_spans([(0, 2), (8.5, 9.5), (13, 15)]), 16)
+    call = recorded([(3, 5), (9, 12)], [(0, 2), (8.5, 9.5), (13, 15)], 16)
     with pytest.raises(talkover.InputError, match="caller's own pause"):
         find_replay(call, 6, None)
     assert find_replay(call, 6, "wait").turn == [(3, 5), (9, 12)]

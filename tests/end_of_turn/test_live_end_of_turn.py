@@ -6,7 +6,7 @@ from material import ANSWER, dataset_row, moments, silence, speech, write_datase
 from scripted_agents import NEVER, Programmed
 
 import talkover
-from talkover.calls.log import validate_log
+from talkover.calls.log import LineEntry, entries, validate_log
 from talkover.core.gold import Gold, Task, gold_events
 from talkover.core.labels import Annotation
 from talkover.core.spans import Span
@@ -59,7 +59,7 @@ def test_a_silence_timer_fails_just_the_longer_pauses(script, tmp_path):
 def test_the_planted_gold_is_what_the_gold_builder_gives(script, tmp_path):
     talkover.run(Programmed, options={"reply_ms": 1500}, scripts=script, out=tmp_path / "run")
     (folder,) = (tmp_path / "run" / "calls").iterdir()
-    planted = planted_gold(validate_log(json.loads((folder / "events.json").read_text())))
+    planted = planted_gold(entries(validate_log(json.loads((folder / "events.json").read_text())), LineEntry))
     sides = {1: planted.turns, 2: json.loads((folder / "moments.json").read_text())["agent"]}
     built = gold_events(
         {s: [[Annotation(a, b, "Normal Turn") for a, b in own]] * 3 for s, own in sides.items()}

@@ -1,16 +1,14 @@
 import numpy as np
 import pytest
 import soundfile
+from timelines import moments
 
 import talkover
 from talkover.agents.local import recorded_speech
 from talkover.api.recorded import analysis_page
-from talkover.audio.transcribe import Word
-from talkover.core.spans import Span, to_spans
 from talkover.report.terminal import summary
 from talkover.runs.analysis import AnalysisFolder
 from talkover.suites.faults.kinds import faults_in
-from talkover.suites.recorded.moments import Timelines
 
 RATE = 16_000
 SENTENCES = recorded_speech(RATE)[1][4:]
@@ -19,13 +17,9 @@ BEGUN = ([(3, 5), (10, 12)], [(0, 2), (5.8, 9), (12.8, 16)])  # two turns, each 
 
 def after_two_turns(caller=(), agent=(), tail_s=1, caller_says="", agent_says=""):
     """The moments of what follows. The words are those of each side's first further stretch."""
-    words = [
-        [Word(word, *own[0]) for word in says.split()]
-        for own, says in ((caller, caller_says), (agent, agent_says))
-    ]
-    caller, agent = to_spans([*BEGUN[0], *caller]), to_spans([*BEGUN[1], *agent])
-    end_s = max(caller[-1].end, agent[-1].end) + tail_s
-    found = Timelines(caller, agent, end_s, caller_words=words[0], agent_words=words[1]).moments()
+    caller = [*BEGUN[0], *((*first, caller_says) for first in caller[:1]), *caller[1:]]
+    agent = [*BEGUN[1], *((*first, agent_says) for first in agent[:1]), *agent[1:]]
+    found = moments(caller, agent, max(caller[-1][1], agent[-1][1]) + tail_s)
     return [moment for moment in found if moment["at_s"] >= 16]
 
 
@@ -89,7 +83,7 @@ def test_the_answer_is_timed_past_a_holding_line():
 
 
 def test_a_collision_at_the_opening_counts_against_nobody():
-    found = Timelines([Span(0.5, 5)], [Span(0, 4.5), Span(5.3, 9)], 10).moments()
+    found = moments([(0.5, 5)], [(0, 4.5), (5.3, 9)], 10)
     assert [(m["kind"], m["dropped"]) for m in found] == [("cut_in", "opening"), ("reply", "opening")]
 
 

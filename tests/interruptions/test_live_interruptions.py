@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from material import ANSWER, moments, write_script
 from scripted_agents import NEVER, Programmed
+from timelines import with_stimulus
 
 import talkover
 from talkover.audio.speech import Speech
@@ -11,7 +12,6 @@ from talkover.core.spans import Span
 from talkover.suites.interruptions.kinds import Observed
 from talkover.suites.interruptions.score import find_moments
 from talkover.suites.interruptions.summary import summarise_moments
-from talkover.suites.suite import Call
 
 QUESTION = {"say": [1]}
 
@@ -121,11 +121,10 @@ def test_reasons_for_dropping(late, unclear, duration_s, reason):
     planned = {"stimuli": [{"id": "x", "kind": "cut_in", "text": None}], "control_offsets_s": []}
     line = {"type": "line", "item": "x", "kind": "cut_in", "at_s": 5, "end_s": 6, "speech": [Span(5, 6)]}
     events = [
-        line | {"offset_s": 2, "anchor_s": 3},
+        line | {"text": None, "offset_s": 2, "anchor_s": 3},
         *({"type": "late_send", "at_s": t, "late_ms": ms} for t, ms in late),
     ]
-    call = Call(id="1", suite="interruptions", mode="", input="", planned=planned)
-    (moment,) = find_moments(call, events, Speech([Span(3, 5.3)], unclear), duration_s)
+    (moment,) = find_moments(planned, with_stimulus(Speech([Span(3, 5.3)], unclear), events, duration_s))
     assert moment["dropped"] == reason
 
 

@@ -1,16 +1,12 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from timelines import moments, recorded
 
-from talkover.audio.transcribe import Word
-from talkover.core.spans import Span, join, to_spans
-from talkover.suites.recorded.moments import Rules, Timelines
-from talkover.suites.recorded.words import is_acknowledgement
-
-
-def moments(caller, agent, duration_s=None, **more):
-    duration_s = duration_s or max((end for _, end in [*caller, *agent]), default=0) + 2
-    return Timelines(to_spans(caller), to_spans(agent), duration_s, **more).moments()
+from talkover.core.spans import Span, join
+from talkover.suites.recorded.moments import base_rate
+from talkover.timeline.acknowledgements import is_acknowledgement
+from talkover.timeline.rules import Rules
 
 
 def kinds(*timelines, **more):
@@ -53,8 +49,7 @@ def test_a_stop(end_s, duration_s, stopped, stop_ms):
 
 
 def test_words_overrule_timing():
-    words = [Word("Stop.", 2, 2.3), Word("Oh,", 5, 5.4), Word("okay.", 5.8, 6.4)]
-    found = moments([(2, 2.3), (5, 6.4), (9, 9.3)], [(0, 20)], caller_words=words)
+    found = moments([(2, 2.3, "Stop."), (5, 6.4, "Oh, okay."), (9, 9.3)], [(0, 20)])
     assert [(m["kind"], m["told_by"]) for m in found] == [
         ("cut_in", "words"),
         ("backchannel", "words"),
@@ -77,8 +72,8 @@ def test_other_words(text):
 def test_the_base_rate_leaves_out_what_is_near_a_caller():
     # agent   0.........10    20..................40
     # caller                            30
-    timelines = Timelines([Span(30, 31)], [Span(0, 10), Span(20, 40)], 60)
-    assert timelines.base_rate() == {"undisturbed_s": 10 + 7 + 7, "ending_s": 3 + 3}
+    call = recorded([(30, 31)], [(0, 10), (20, 40)], 60)
+    assert base_rate(call, Rules()) == {"undisturbed_s": 10 + 7 + 7, "ending_s": 3 + 3}
 
 
 stretches = st.lists(st.tuples(st.integers(0, 400), st.integers(1, 40)), max_size=12).map(
@@ -91,5 +86,5 @@ def test_moments_move_with_the_call(caller, agent):
     later = moments([s.shift(16) for s in caller], [s.shift(16) for s in agent], 76)
     assert [m | {"at_s": m["at_s"] - 16} for m in later] == moments(caller, agent, 60)
     assert all(m.get("latency_ms", 0) >= 0 and m.get("duration_s", 1) > 0 for m in later)
-    base = Timelines(caller, agent, 60).base_rate()
+    base = base_rate(recorded(caller, agent, 60), Rules())
     assert 0 <= base["ending_s"] <= base["undisturbed_s"]

@@ -1,10 +1,9 @@
 """A whole suite in one file: how soon does the agent answer a call's first line?"""
 
 from talkover.agents.interface import Briefing
-from talkover.audio.speech import detect_speech
 from talkover.suites.metric import Metric
 from talkover.suites.moment import Moment, MomentKind, Reading, acted_after
-from talkover.suites.scripted import ScriptedCaller, chosen_scripts, plan_script, played_speech
+from talkover.suites.scripted import ScriptedCaller, chosen_scripts, plan_script
 from talkover.suites.suite import Suite
 
 
@@ -55,12 +54,10 @@ class Toy(Suite):
             for s in scripts
         ]
 
-    def score(self, call, recording):
-        caller, agent = played_speech(recording.events), detect_speech(recording.agent).spans
-        end = caller[-1].end
-        wait_ms = next((1000 * (span.start - end) for span in agent if span.start > end), None)
-        moment = FirstReply(kind="first_reply", id="first", at_s=end, wait_ms=wait_ms)
-        return {"caller": caller, "agent": agent, "moments": [moment]}
+    def measure(self, call, timeline):
+        wait = timeline.waits[0]
+        wait_ms = None if wait.latency_s is None else 1000 * wait.latency_s
+        return {"moments": [FirstReply(kind="first_reply", id="first", at_s=wait.turn.end, wait_ms=wait_ms)]}
 
 
 SUITE = Toy()

@@ -21,9 +21,9 @@ from talkover.core.storage import PathName
 from talkover.scripts.load import BUILTIN, ScriptFile
 from talkover.scripts.recorded import recorded_clip
 from talkover.suites.moment import Moment
-from talkover.suites.recorded.moments import Rules, Timelines
 from talkover.suites.recorded.replay import EXPECTED, Replay, find_replay
 from talkover.suites.recorded.sources import find_sources
+from talkover.timeline.from_audio import Side, from_audio
 
 _MARGIN_S = 0.05
 _CONTEXT_S = 0.5  # of silence, so that speech detection sees where a clip starts
@@ -63,7 +63,7 @@ def clip_moment(
     )
     sides = Sides(source)
     speech = [side.speech for side in detect_and_transcribe(sides.parts())]
-    call = Timelines(join(speech[0], Rules.join_s), join(speech[1], Rules.join_s), sides.duration_s)
+    call = from_audio(Side(speech[0]), Side(speech[1]), sides.duration_s)
     try:
         replay = find_replay(call, at_s, expect)
     except InputError as error:

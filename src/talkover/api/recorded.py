@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 
 from talkover.audio.sides import Source
-from talkover.audio.transcribe import Word, recogniser
+from talkover.audio.transcribe import Word, recogniser, words_in
 from talkover.core.errors import InputError, check_range
 from talkover.core.progress import OnProgress
 from talkover.core.result import Result
@@ -25,12 +25,11 @@ from talkover.runs.result_folder import REPORT, RESULT
 from talkover.runs.speakers import find_agents, score_mixes, swapped_note, unsure_note
 from talkover.suites.groups.facts import find_facts
 from talkover.suites.groups.summary import add_groups
-from talkover.suites.listening.metrics import words_in
-from talkover.suites.recorded.moments import Rules
 from talkover.suites.recorded.score import RecordedCall, Settings
 from talkover.suites.recorded.short_words import short_words_model
 from talkover.suites.recorded.sources import check_agent_channel, find_sources
 from talkover.suites.recorded.summary import summarise, trouble_s, why_ranked
+from talkover.timeline.rules import Rules
 
 PAGE_CALLS = 200
 CALLS_IN_MEMORY = 5_000

@@ -7,6 +7,7 @@ and each word's times are kept inside the stretch of speech that it came from.
 import math
 import os
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -36,6 +37,15 @@ class Word(NamedTuple):
     text: str  # with its punctuation
     start: float
     end: float
+
+
+def midpoint(word: Word) -> float:
+    return (word.start + word.end) / 2
+
+
+def words_in(words: Sequence[Word], span: Span) -> Sequence[Word]:
+    """The words whose midpoint is in `span`. They must be sorted by midpoint."""
+    return words[bisect_left(words, span.start, key=midpoint) : bisect_right(words, span.end, key=midpoint)]
 
 
 class Recogniser(NamedTuple):

@@ -1,9 +1,9 @@
 """Stretches of time, in seconds, and their arithmetic."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 
 class Span(NamedTuple):
@@ -56,6 +56,40 @@ def span_at(joined: Sequence[Span], t: float) -> Span | None:
     """The span that holds `t`, edges included. `joined` must be sorted and free of overlaps."""
     i = bisect_right(joined, t, key=lambda span: span.start)
     return joined[i - 1] if i and t <= joined[i - 1].end else None
+
+
+class Timeline(tuple[Span, ...]):
+    """Spans in order. To look a time up, none may overlap another, which `joined` sees to."""
+
+    def __new__(cls, spans: Iterable[Span] = ()) -> Self:
+        return super().__new__(cls, sorted(spans))
+
+    def joined(self, gaps_under: float = 0.0) -> "Timeline":
+        return Timeline(join(self, gaps_under))
+
+    def without(self, others: Sequence[Span]) -> "Timeline":
+        return Timeline(part for span in self for part in gaps(others, span))
+
+    def at(self, t: float) -> Span | None:
+        """The span that holds `t`, edges included."""
+        return span_at(self, t)
+
+    def first_from(self, t: float) -> Span | None:
+        """The first that starts at `t` or later."""
+        i = bisect_left(self, t, key=lambda span: span.start)
+        return self[i] if i < len(self) else None
+
+    def last_begun_before(self, t: float) -> Span | None:
+        i = bisect_left(self, t, key=lambda span: span.start)
+        return self[i - 1] if i else None
+
+    def last_ended_by(self, t: float) -> Span | None:
+        i = bisect_right(self, t, key=lambda span: span.end)
+        return self[i - 1] if i else None
+
+    def overlaps(self, window: Span) -> bool:
+        last = self.last_begun_before(window.end)
+        return last is not None and last.overlaps(window)
 
 
 class SpanIndex:

@@ -26,10 +26,10 @@ from talkover.core.spans import total
 from talkover.core.storage import Stamp, absolute, as_url, local_file, shown, stamp
 from talkover.runs.cluster import map_on
 from talkover.runs.result_folder import FolderKind, ResultFolder
-from talkover.suites.masking import TOO_LOUD
 from talkover.suites.recorded.inspection import Inspection
 from talkover.suites.recorded.score import CallFiles, RecordedCall, Settings, score_call
 from talkover.suites.recorded.sources import MEASURED
+from talkover.timeline.exclusions import TOO_LOUD
 
 FORMAT = 1
 MAX_JOBS = 256

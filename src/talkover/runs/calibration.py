@@ -36,7 +36,7 @@ from talkover.core.figures import Values
 from talkover.core.spans import Span, join
 from talkover.runs.background import start_python
 from talkover.runs.pacing import low_latency_interpreter
-from talkover.suites.interruptions.stops import STOP_SILENCE_S
+from talkover.timeline.published import STOP_SILENCE_S
 
 PROTOCOLS = SIDES | OTHER_SIDES
 _SERVERLESS = "livekit-agent"  # each of its calls starts a process, and needs no server

@@ -21,9 +21,8 @@ from talkover.calls.log import (
 from talkover.calls.recording import LATE_S
 from talkover.core.spans import join, to_spans
 from talkover.core.text import pluralise
-from talkover.suites.masking import FIX, TOO_LOUD
-from talkover.suites.moment import BAD_PACKETS
 from talkover.suites.suite import CallScore, LineFacts
+from talkover.timeline.exclusions import BAD_PACKETS, TOO_LOUD, TURN_IT_DOWN
 
 RISES_WITH_LOAD = "The agent's latency rose with the number of calls at once"
 _MIN_REPLIES = 4
@@ -79,7 +78,10 @@ def line_notes(scores: Sequence[CallScore]) -> Iterator[str]:
             "Lower --parallel; talkover calibrate says how many calls it can pace."
         )
     if masked := sum(bool(score.get("masked")) for score in scores):
-        yield f"In {masked} of {len(scores)} calls {TOO_LOUD}, so the moments under it are not scored. {FIX}"
+        yield (
+            f"In {masked} of {len(scores)} calls {TOO_LOUD}, so the moments under it are not scored. "
+            + TURN_IT_DOWN
+        )
     paced = [score["line"] for score in scores if not score["line"]["late_sends"]]  # or we may be the cause
     rates = Counter(tuple(rate) for line in paced if (rate := line.get("other_rate")))
     for (declared, likely), calls in rates.most_common(1):

@@ -19,11 +19,13 @@ from talkover.core.text import pluralise
 from talkover.runs.folder import RunFolder, RunInfo
 from talkover.runs.health import line_facts, line_notes
 from talkover.suites.breakdown import with_breakdowns
-from talkover.suites.faults import live as faults
 from talkover.suites.faults import lost
+from talkover.suites.faults import measure as faults
 from talkover.suites.faults.part import FaultCounter
 from talkover.suites.registry import AnySuite, by_suite, find_suite
+from talkover.suites.scoring import score_live
 from talkover.suites.suite import Call, CallScore, Outcome
+from talkover.timeline import rules
 
 _THREADS = 2
 
@@ -46,7 +48,7 @@ def _scoring(name: str) -> str:
     suite = find_suite(name)
     version = f"|scorer={suite.scorer_version}" if suite.scorer_version > 1 else ""
     version += "".join(f"|{other}={find_suite(other).scorer_version}" for other in suite.uses_scorers)
-    return f"{suite.method}|{DETECTOR}{version}|faults={faults.VERSION}"
+    return f"{suite.method}|{DETECTOR}{version}|faults={faults.VERSION}|rules={rules.VERSION}"
 
 
 def score_recording(call: Call, recording: Recording) -> CallScore:
@@ -55,7 +57,7 @@ def score_recording(call: Call, recording: Recording) -> CallScore:
         "duration_s": recording.duration_s,
         "line": line_facts(recording.events),
     }
-    return cast(CallScore, head | faults.score_with_faults(find_suite(call.suite).score, call, recording))
+    return cast(CallScore, head | score_live(find_suite(call.suite), call, recording))
 
 
 def read_run(folder: RunFolder, *, unfinished: str = NOT_FINISHED, store: bool = False) -> Run:

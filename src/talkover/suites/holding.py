@@ -9,9 +9,8 @@ from talkover.core.phrases import is_holding_line
 from talkover.core.spans import Span
 from talkover.core.text import pluralise
 from talkover.suites.suite import Score
+from talkover.timeline.rules import LEAST_HOLD_S, LONGEST_HOLDING_LINE_S
 
-LONGEST_S = 2.4  # with no words to go by, a longer reply is an answer
-LEAST_WAIT_S = 1.0  # and a shorter silence is a pause within one
 _LONGEST_SCRIPTED_S = 4.0  # a longer reply has both of the script's items in it
 _KNOWN_WAIT_S, _GUESSED_WAIT_S = 20.0, 7.5
 _TRANSCRIBED_S = 6.0  # of a reply's end
@@ -22,7 +21,10 @@ _LONG_ANSWER_S = 3.5  # beside which a short reply stands out
 
 def came_back_by_itself(reply: Span, following: Span) -> bool:
     """For two replies with no caller between them. "Are you still there?" is too short to be an answer."""
-    return reply.duration <= LONGEST_S < following.duration and following.start - reply.end >= LEAST_WAIT_S
+    return (
+        reply.duration <= LONGEST_HOLDING_LINE_S < following.duration
+        and following.start - reply.end >= LEAST_HOLD_S
+    )
 
 
 def guessed_note(scores: Sequence[Score]) -> list[str]:
@@ -87,7 +89,12 @@ class HoldingLines:
             return "script"
         if self._by_transcript(replies) or (yield from self._by_recogniser(replies)):
             return "words"
-        if len(replies) > 1 or not self._may_guess or self.reply_may_be_cut or reply.duration > LONGEST_S:
+        if (
+            len(replies) > 1
+            or not self._may_guess
+            or self.reply_may_be_cut
+            or reply.duration > LONGEST_HOLDING_LINE_S
+        ):
             return None
         if (last := self._short_reply) != reply:
             self._canned = last is not None and self._is_said_again(reply, last)

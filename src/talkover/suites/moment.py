@@ -10,6 +10,7 @@ from typing_extensions import ReadOnly
 from talkover.core.rows import time_taken
 from talkover.core.spans import Span
 from talkover.core.typed import Stored
+from talkover.timeline import exclusions
 
 
 class Moment(Stored):
@@ -22,18 +23,6 @@ class Moment(Stored):
     text: ReadOnly[NotRequired[str | None]]  # the caller's words
     dropped: ReadOnly[NotRequired[str | None]]  # why it does not count
 
-
-HUNG_UP = "agent_hung_up"  # a reason for dropping, in every suite
-MASKED = "other_sound_masks_speech"  # likewise
-MASKED_WORDS = {MASKED: "other sound on the agent's side hid its speech"}
-HUNG_UP_WORDS = {HUNG_UP: "the agent had ended the call"}
-FAULT_WORDS = {  # reasons that suites/faults gives
-    "agent_went_silent": "the agent had gone silent for good",
-    "agent_sent_no_speech": "the agent sent sound that is not speech",
-    "agent_cut_itself_off": "the agent kept cutting itself off",
-    "audio_was_choppy": "the agent's audio had holes, which would pass for stops",
-    "hung_up_before_its_reply_played": "the agent hung up before any of its reply had played",
-}
 
 M = TypeVar("M", bound=Moment)
 Judgement = Literal["wrong", "right", "noted", "dropped"]  # what is noted has no right or wrong
@@ -51,8 +40,6 @@ Remedy = Literal[
     "find_the_lost_turn",
     "lighten_the_load",
 ]
-
-BAD_PACKETS = "packets_were_lost_or_late"  # a reason for dropping a moment of any kind
 
 
 class Reading(NamedTuple):
@@ -106,7 +93,7 @@ class MomentKind(Generic[M]):
         return [cast(M, moment) for moment in moments if self.holds(moment)]
 
     def why_dropped(self, reason: str) -> str:
-        return {**MASKED_WORDS, **FAULT_WORDS, **self.drop_reasons}.get(reason, reason.replace("_", " "))
+        return {**exclusions.IN_WORDS, **self.drop_reasons}.get(reason, reason.replace("_", " "))
 
     def reading(self, moment: Moment) -> Reading:
         if self.is_scored(moment):

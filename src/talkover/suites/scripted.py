@@ -8,10 +8,9 @@ from talkover.agents.interface import Briefing
 from talkover.audio.pcm import levels_db, resample
 from talkover.calls.caller import FRAME_S, QUIET_TIMEOUT_S, Caller, Plan, Steps
 from talkover.calls.live_words import NO_MODEL, LiveTranscriber, live_transcriber
-from talkover.calls.log import LineEntry, Log, SilenceEntry, entries
+from talkover.calls.log import LineEntry, SilenceEntry
 from talkover.calls.online_vad import REPLY_GAP_S
 from talkover.core.files import digest
-from talkover.core.spans import Span, to_spans
 from talkover.scripts.clip import Clip
 from talkover.scripts.format import Item
 from talkover.scripts.load import BUILTIN, ScriptFile, load_any
@@ -213,7 +212,3 @@ def loaded_transcriber(model: str | None, language: str) -> LiveTranscriber | No
     transcriber = live_transcriber(model, language)
     transcriber.load()
     return transcriber
-
-
-def played_speech(events: Log) -> list[Span]:
-    return [span for line in entries(events, LineEntry) for span in to_spans(line["speech"])]

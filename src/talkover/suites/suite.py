@@ -10,6 +10,8 @@ from pydantic import BaseModel, ConfigDict
 from typing_extensions import TypeVar
 
 from talkover.agents.interface import Briefing
+from talkover.audio.pcm import Pcm
+from talkover.audio.speech import Speech, detect_speech
 from talkover.calls.caller import Plan
 from talkover.calls.recording import Recording
 from talkover.core.figures import Bootstrap, in_id_order
@@ -20,6 +22,8 @@ from talkover.models.registry import ChatModel
 from talkover.suites.metric import compute_figures
 from talkover.suites.moment import Moment
 from talkover.suites.part import Part
+from talkover.timeline.call import CallTimeline
+from talkover.timeline.from_live import Planted, played
 
 
 @dataclass(frozen=True)
@@ -82,18 +86,23 @@ class PlannedCall:
     limit_s: float
 
 
-class Score(Stored):
-    """What a suite makes of one recording. It may extend this."""
+class Measures(Stored):
+    """What a suite finds in one call's timeline. It may extend this."""
+
+    moments: Sequence[Moment]
+    more_faults_checked: NotRequired[Sequence[str]]  # the kinds that the suite itself looked for
+    guessed_holding_lines: NotRequired[int]  # those known only from the agent's coming back by itself
+
+
+class Score(Measures):
+    """With what every live call has."""
 
     caller: Sequence[Span]  # speech
     agent: Sequence[Span]
-    moments: Sequence[Moment]
     masked: NotRequired[Sequence[Span]]  # where a background is too loud to measure the agent
     only_noise: NotRequired[bool]  # the agent sent loud audio, and none of it was speech
     faults_checked: NotRequired[bool]  # its faults are among its moments
     has_echo: NotRequired[bool]  # the caller fed the agent's own sound back to it
-    more_faults_checked: NotRequired[Sequence[str]]  # the kinds that the suite itself looked for
-    guessed_holding_lines: NotRequired[int]  # those known only from the agent's coming back by itself
 
 
 class LineFacts(Stored):
@@ -131,8 +140,8 @@ class Suite(Part[F], ABC, Generic[F, S]):
 
     plays: str  # what its calls are made from, for a message
     method: str  # the settings that affect its numbers, for the signature
-    scorer_version = 1  # raise it with any change to `score`, so that stored moments are worked out again
-    uses_scorers: Sequence[str] = ()  # the other suites whose scorers `score` calls
+    scorer_version = 1  # raise it with any change to `measure`, so that stored moments are worked out again
+    uses_scorers: Sequence[str] = ()  # the other suites whose scorers `measure` calls
     score_type: type[Score] = Score
     planned_type: type[Mapping[str, object]] = dict
     takes_conditions = True
@@ -148,7 +157,19 @@ class Suite(Part[F], ABC, Generic[F, S]):
         return [planned.call.id for planned in self.plan(selection)]
 
     @abstractmethod
-    def score(self, call: Call, recording: Recording) -> S: ...
+    def measure(self, call: Call, timeline: CallTimeline) -> Measures: ...
+
+    def planted(self, call: Call, recording: Recording) -> Planted:
+        """Override it if the caller says more than a script's lines."""
+        return played(recording.events)
+
+    def find_speech(self, call: Call, samples: Pcm) -> Speech:
+        """Override it where a published method has a detector of its own."""
+        return detect_speech(samples)
+
+    def excuses(self, fault: Moment, moments: Sequence[Moment]) -> bool:
+        """Whether its own moments show that a fault was the caller's doing."""
+        return False
 
     def summarise(self, outcomes: Sequence[Outcome]) -> Summary[F]:
         """Each metric over the calls. Repeats of a call share its id, and so its cluster."""

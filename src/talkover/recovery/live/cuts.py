@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from talkover.calls.log import ClearEntry, LineEntry, Log, entries
 from talkover.core.spans import Span, crop, gaps, join, to_spans
 from talkover.suites.interruptions.kinds import Observed
-from talkover.suites.interruptions.stops import STOP_SILENCE_S, YIELD_SILENCE_S, YIELD_WITHIN_S
 from talkover.suites.suite import CallScore
+from talkover.timeline.published import STOP_SILENCE_S
+from talkover.timeline.rules import YIELD_SILENCE_S, YIELD_WITHIN_S
 
 _OVER_S = 2.0  # a reply is over after this much silence
 

@@ -49,7 +49,11 @@ class Conversations(Suite[ConversationFigures, EndOfTurnScore]):
     kinds = (ENDING, EXPECTATION)
     plan = staticmethod(play.plan)
     known_ids = staticmethod(play.known_ids)
-    score = staticmethod(score.score_call)
+    measure = staticmethod(score.measure)
+
+    def excuses(self, fault: Moment, moments: Sequence[Moment]) -> bool:
+        cut_its_goodbye = any(ending.get("dropped") for ending in ENDING.every(moments))
+        return cut_its_goodbye and fault["kind"] == "early_hang_up"
 
     def also_counts_in(self, outcomes: Sequence[Outcome]) -> list[str]:
         moments = (moment for _, own in self.scores(outcomes) for moment in own["moments"])

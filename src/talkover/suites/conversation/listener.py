@@ -9,7 +9,7 @@ from talkover.calls.caller import Caller, Steps
 from talkover.calls.log import ClearEntry, LineEntry, TranscriptEntry
 from talkover.core.spans import Span
 from talkover.core.tokens import sentences
-from talkover.suites.interruptions.verdict import DISCARDED_S
+from talkover.timeline.rules import DISCARDED_S
 
 TRANSCRIPT = "transcript"
 _LETTERS_A_S = (5, 20)  # speech is no slower, and no faster

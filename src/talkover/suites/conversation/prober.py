@@ -12,8 +12,9 @@ from talkover.suites.conversation.choosing import MATCHING, choose
 from talkover.suites.conversation.listener import Listener
 from talkover.suites.conversation.probes import EARLY_OFFSETS_S, AnswerPlan, control_offsets_s
 from talkover.suites.interruptions.schedule import SEARCH_S, kind_of
-from talkover.suites.interruptions.stops import OBSERVE_S, ROOM_S, YIELD_SILENCE_S
+from talkover.suites.interruptions.stops import OBSERVE_S, ROOM_S
 from talkover.suites.scripted import ScriptedCaller
+from talkover.timeline.rules import YIELD_SILENCE_S
 
 _CLEAR_S = OBSERVE_S + 0.05  # no line starts sooner after a stimulus or a control
 _HEARING_S = 0.7  # how long before an early answer the caller starts to make out the question

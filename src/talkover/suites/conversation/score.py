@@ -3,49 +3,38 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
-from talkover.audio.speech import detect_speech
 from talkover.calls.log import DroppedEntry, HoldingEntry, LineEntry, Log, ReplyEntry, entries
-from talkover.calls.recording import Recording
 from talkover.suites.conditions import CLEAN
 from talkover.suites.conversation.dialogue import Dialogue
 from talkover.suites.conversation.faults import questions_asked_again, skipped_questions
 from talkover.suites.conversation.outcomes import ending_of, outcome_moments
-from talkover.suites.conversation.play import planned_call
+from talkover.suites.conversation.play import Planned, planned_call
 from talkover.suites.end_of_turn import score as end_of_turn
 from talkover.suites.end_of_turn.kinds import TURN_END
-from talkover.suites.end_of_turn.play import CLOSED_LOOP
-from talkover.suites.end_of_turn.score import EndOfTurnScore
+from talkover.suites.end_of_turn.score import EndOfTurnMeasures
 from talkover.suites.interruptions import score as interruptions
 from talkover.suites.interruptions.kinds import CUT_IN, STIMULI, Slot
 from talkover.suites.moment import Moment
-from talkover.suites.scripted import played_speech
 from talkover.suites.suite import Call
+from talkover.timeline.call import CallTimeline
 
 METHOD = f"{end_of_turn.METHOD},{interruptions.METHOD}"
 _EASY_TO_HEAR = (CLEAN, "telephone")  # under any other condition, an agent has reason to ask again
 
 
-def score_call(call: Call, recording: Recording) -> EndOfTurnScore:
-    events, planned, speech = recording.events, planned_call(call), detect_speech(recording.agent)
-    lines, due = entries(events, LineEntry), _due(call, events)
-    stimuli = interruptions.find_moments(due, events, speech, recording.duration_s, recording.agent)
+def measure(call: Call, timeline: CallTimeline) -> EndOfTurnMeasures:
+    events, lines, planned = timeline.events, timeline.lines, planned_call(call)
+    stimuli = interruptions.find_moments(_due(planned, events), timeline)
     # A cut-in that the agent gave way to is a turn too, and a reply is due at its end.
     taken = {moment["at_s"] for moment in CUT_IN.scored(stimuli) if moment["interrupted"]}
     turns: list[LineEntry] = [
         {**line, "ends_turn": True} for line in lines if line["kind"] == "turn" or line["at_s"] in taken
     ]
-    by_time = {line["at_s"]: line for line in turns}
-    as_turns = replace(
-        recording, events=[by_time.get(e["at_s"], e) if e["type"] == "line" else e for e in events]
-    )
-    score = end_of_turn.score_call(
-        call.model_copy(update={"mode": CLOSED_LOOP, "planned": {}}), as_turns, speech
-    )
+    score = end_of_turn.measure_lines(turns, timeline)
     _withhold_disturbed_answers(score["moments"], lines, entries(events, HoldingEntry))
     dialogue = Dialogue(planned["rules"], events)
-    outcomes = outcome_moments(call.script, dialogue, recording.duration_s)
+    outcomes = outcome_moments(call.script, dialogue, timeline.duration_s)
     stops_s = {m["at_s"] for kind in STIMULI for m in kind.scored(stimuli) if m["interrupted"]}
     faults, checked = list(skipped_questions(dialogue, ending_of(outcomes), stops_s)), ["skipped_question"]
     if call.condition in _EASY_TO_HEAR:
@@ -59,22 +48,20 @@ def score_call(call: Call, recording: Recording) -> EndOfTurnScore:
     ]
     return {
         **score,
-        "caller": played_speech(events),
         "moments": moments,
         "more_faults_checked": checked,
         "guessed_holding_lines": 0,  # this caller goes by the words
     }
 
 
-def _due(call: Call, events: Log) -> Call:
-    """The call with those of its stimuli that came due, and with the answers that were given early."""
-    planned = planned_call(call)
+def _due(planned: Planned, events: Log) -> Planned:
+    """The plan with those of its stimuli that came due, and with the answers that were given early."""
     dropped = {entry["item"] for entry in entries(events, DroppedEntry)}
     stimuli = [item for item in planned["stimuli"] if item["id"] in dropped]
     for line in entries(events, LineEntry):
         if line["kind"] != "turn":
             stimuli.append({"id": line["item"], "kind": line["kind"], "text": line["text"]})
-    return call.model_copy(update={"planned": {**planned, "stimuli": stimuli}})
+    return {**planned, "stimuli": stimuli}
 
 
 def _withhold_disturbed_answers(

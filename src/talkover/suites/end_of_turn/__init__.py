@@ -22,7 +22,8 @@ class EndOfTurn(EndOfTurnPart, Suite[EndOfTurnFigures, EndOfTurnScore]):
     takes_detectors = True
     plan = staticmethod(play.plan)
     known_ids = staticmethod(play.known_ids)
-    score = staticmethod(score.score_call)
+    planted = staticmethod(score.planted)
+    measure = staticmethod(score.measure)
     export = staticmethod(export.export)
 
     def summarise(self, outcomes: Sequence[Outcome]) -> Summary[EndOfTurnFigures]:

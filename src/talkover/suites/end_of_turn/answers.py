@@ -9,9 +9,7 @@ from talkover.core.spans import Span
 from talkover.suites.end_of_turn.kinds import TurnEnd
 from talkover.suites.end_of_turn.match import EARLY_S
 from talkover.suites.holding import came_back_by_itself
-
-_SAME_LINE_S = 0.1
-_TEXT_LEAD_S = 1.5  # a transcript may come this long before its sound
+from talkover.timeline.rules import IDLE_TEXT_LEAD_S, SAME_LINE_S
 
 
 def time_answers(ends: Sequence[TurnEnd], replies: Sequence[Span], turns: Sequence[Span], events: Log) -> int:
@@ -32,7 +30,7 @@ def time_answers(ends: Sequence[TurnEnd], replies: Sequence[Span], turns: Sequen
     } - known
     for end, own in zip(ends, said, strict=True):
         # The caller may have spoken too soon after a line that proved elsewhere to be a holding line.
-        held = [r in known or any(abs(r.duration - g.duration) <= _SAME_LINE_S for g in guessed) for r in own]
+        held = [r in known or any(abs(r.duration - g.duration) <= SAME_LINE_S for g in guessed) for r in own]
         if end["over_agent"] and not any(held[:1]):
             own = []  # it answered before the turn was over, so what comes later is not its answer
         answers = (r for r, holds in zip(own, held, strict=False) if not holds)
@@ -57,4 +55,6 @@ def _idle_prompts(replies: Sequence[Span], events: Log) -> set[Span]:
         *((e["at_s"], e["text"]) for e in entries(events, TranscriptEntry) if e["speaker"] == "agent"),
     ]
     times = [t for t, text in texts if is_idle_prompt(text)]
-    return {r for r in replies if any(r.start - _TEXT_LEAD_S <= t <= r.end + _TEXT_LEAD_S for t in times)}
+    return {
+        r for r in replies if any(r.start - IDLE_TEXT_LEAD_S <= t <= r.end + IDLE_TEXT_LEAD_S for t in times)
+    }

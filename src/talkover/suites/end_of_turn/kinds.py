@@ -9,7 +9,6 @@ import numpy as np
 from talkover.core.rows import time_taken
 from talkover.suites.end_of_turn.match import LATE_S
 from talkover.suites.moment import (
-    HUNG_UP_WORDS,
     Moment,
     MomentKind,
     Reading,
@@ -151,7 +150,7 @@ def _non_interruption(m: Negative) -> Reading:
     return Reading("wrong", "Took a backchannel or a noise for an interruption", 0, m["false_alarm_s"])
 
 
-DROP_REASONS = {**HUNG_UP_WORDS, "late_greeting": "the agent's greeting began over the caller's first line"}
+DROP_REASONS = {"late_greeting": "the agent's greeting began over the caller's first line"}
 
 TURN_END = MomentKind(
     "turn_end",

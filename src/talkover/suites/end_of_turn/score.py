@@ -1,25 +1,28 @@
 """One call's moments: each pause, each turn end, and each time that the agent started over the caller."""
 
-from bisect import bisect_left
-from collections.abc import Sequence
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import cast
 
 from typing_extensions import TypedDict
 
 from talkover.audio.pcm import to_samples
-from talkover.audio.speech import Speech, detect_speech, loud_spans
-from talkover.calls.log import DecisionEntry, DetectorEntry, LineEntry, Log, entries
+from talkover.audio.speech import loud_spans
+from talkover.calls.log import DecisionEntry, DetectorEntry, LineEntry, UnsaidEntry, entries
 from talkover.calls.recording import RATE, Recording
 from talkover.core.gold import Gold, Task
-from talkover.core.spans import Span, SpanIndex, gaps, join, span_at
+from talkover.core.spans import Span, SpanIndex, Timeline, gaps, join, span_at
 from talkover.suites.end_of_turn.answers import time_answers
-from talkover.suites.end_of_turn.dropping import allow_for_greeting, allow_for_hang_up, late_greeting
-from talkover.suites.end_of_turn.kinds import PAUSE, TURN_END, Negative, Pause, Positive, TalkOver
+from talkover.suites.end_of_turn.greeting import allow_for_greeting, late_greeting
+from talkover.suites.end_of_turn.kinds import PAUSE, TALK_OVER, TURN_END, Negative, Pause, Positive, TalkOver
 from talkover.suites.end_of_turn.match import EARLY_S, LATE_S, WINDOW, first_between, match
 from talkover.suites.end_of_turn.play import CLOSED_LOOP, planned_call
 from talkover.suites.moment import Moment
-from talkover.suites.scripted import played_speech
-from talkover.suites.suite import Call, Score
+from talkover.suites.suite import Call, Measures, Score
+from talkover.timeline.call import CallTimeline
+from talkover.timeline.exclusions import HUNG_UP
+from talkover.timeline.from_live import MUTING_MARGIN_S, Planted, played
 
 JOIN_S = 0.5
 METHOD = f"{WINDOW},join={JOIN_S}s"
@@ -31,46 +34,97 @@ class Predictions(TypedDict):
     interruption: list[float]
 
 
-class EndOfTurnScore(Score):
+class EndOfTurnMeasures(Measures):
     detector: bool
     predictions: Predictions
 
 
-def score_call(call: Call, recording: Recording, speech: Speech | None = None) -> EndOfTurnScore:
-    events, speech = recording.events, speech or detect_speech(recording.agent)
+class EndOfTurnScore(Score, EndOfTurnMeasures):
+    pass
+
+
+def planted(call: Call, recording: Recording) -> Planted:
+    if call.mode == CLOSED_LOOP:
+        return Planted(join(played(recording.events).speech))
     planned = planned_call(call)
-    gold = planted_gold(events) if call.mode == CLOSED_LOOP else planned["gold"]
+    sound = loud_spans(recording.caller[: to_samples(planned["duration_s"], RATE)])
+    return Planted(join(planned["gold"].turns), planned["gold"].eot.positives, sound)
+
+
+def measure(call: Call, timeline: CallTimeline) -> EndOfTurnMeasures:
+    if call.mode == CLOSED_LOOP:
+        return measure_lines([line for line in timeline.lines if "ends_turn" in line], timeline)
+    return _measure(planned_call(call)["gold"], timeline.caller_sound, timeline, is_scripted=False)
+
+
+def measure_lines(turns: Sequence[LineEntry], timeline: CallTimeline) -> EndOfTurnMeasures:
+    """`turns` are those of the caller's lines that are, or are part of, a turn."""
+    gold = planted_gold(turns)
+    return _measure(gold, gold.turns, timeline, is_scripted=True)
+
+
+def _measure(
+    gold: Gold, audible: Sequence[Span], timeline: CallTimeline, *, is_scripted: bool
+) -> EndOfTurnMeasures:
     guessed = 0
-    if detector := bool(entries(events, DetectorEntry)):
-        decisions = entries(events, DecisionEntry)
+    if detector := bool(entries(timeline.events, DetectorEntry)):
+        decisions = entries(timeline.events, DecisionEntry)
         eot, interruption = (
             sorted({d["at_s"] for d in decisions if d["kind"] == kind}) for kind in ("eot", "interruption")
         )
         moments = detector_moments(gold, eot, interruption)
     else:
-        caller = gold.turns
-        if call.mode != CLOSED_LOOP:
-            caller = loud_spans(recording.caller[: to_samples(planned["duration_s"], RATE)])
-        replies = join(speech.spans, JOIN_S)
-        eot, interruption = onsets_in_silence(replies, caller), []
-        moments, turns = agent_moments(gold, eot, replies), join(gold.turns)
-        # Also up to a backchannel, after which a reply may be one that it made the agent start again.
-        guessed = time_answers(
-            TURN_END.scored(moments), replies, join([*turns, *played_speech(events)]), events
-        )
-        if greeting := late_greeting(gold, turns, replies):
-            moments = list(allow_for_greeting(moments, greeting, drops=call.mode == CLOSED_LOOP))
-    lines = entries(events, LineEntry)
-    moments = [_with_text(moment, lines) for moment in sorted(moments, key=_time)]
+        eot, interruption = onsets_in_silence(timeline.stretches, audible), []
+        moments, guessed = _of_an_agent(gold, audible, timeline)
+        if greeting := late_greeting(gold, timeline.stretches):
+            moments = list(allow_for_greeting(moments, greeting, drops=is_scripted))
+    moments = [_with_text(moment, timeline.lines) for moment in sorted(moments, key=_time)]
     return {
-        "caller": join(gold.turns),
-        "agent": speech.spans,
-        "masked": speech.masked,
         "guessed_holding_lines": guessed,
         "detector": detector,
         "predictions": {"eot": eot, "interruption": interruption},
-        "moments": list(allow_for_hang_up(moments, events)),
+        "moments": [*moments, *_unsaid(moments, timeline)],
     }
+
+
+def _of_an_agent(gold: Gold, audible: Sequence[Span], timeline: CallTimeline) -> tuple[list[Moment], int]:
+    """With the number of holding lines that were known by sound alone."""
+    replies, end_s = timeline.stretches, timeline.hang_up.at_s if timeline.hang_up else math.inf
+    found = agent_moments(gold, onsets_in_silence(replies, audible), replies)
+    moments = [m for m in found if not TURN_END.holds(m) and not (TALK_OVER.holds(m) and _time(m) > end_s)]
+    # A repeat is no reply. It is still speech over the caller, so only the turn ends leave it out.
+    if repeats := timeline.spans_of("repeated_reply"):
+        muted = [Span(start - MUTING_MARGIN_S, end + MUTING_MARGIN_S) for start, end in repeats]
+        replies = timeline.agent.without(muted).joined(JOIN_S)
+        found = agent_moments(gold, onsets_in_silence(replies, audible), replies)
+    ends = TURN_END.scored(found)
+    # Also up to a backchannel, after which a reply may be one that it made the agent start again.
+    guessed = time_answers(ends, replies, join([*gold.turns, *timeline.caller]), timeline.events)
+    _leave_out_the_pauses_of_a_dead_agent(PAUSE.scored(moments), timeline)
+    return [*ends, *moments], guessed
+
+
+def _leave_out_the_pauses_of_a_dead_agent(pauses: Sequence[Pause], timeline: CallTimeline) -> None:
+    """An agent that never speaks again is not waiting."""
+    last_s = timeline.agent[-1].end if timeline.agent else 0.0
+    unanswered = (wait.turn.end for wait in timeline.waits if wait.unanswered)
+    if timeline.sent_no_speech or not any(t >= last_s and not timeline.masked.at(t) for t in unanswered):
+        return
+    end_s = timeline.hang_up.at_s if timeline.hang_up else math.inf
+    for pause in pauses:
+        if pause["waited"] and last_s <= pause["at_s"] <= end_s - pause["duration_s"]:
+            pause["waited"], pause["gone_silent"] = None, True
+
+
+def _unsaid(moments: Sequence[Moment], timeline: CallTimeline) -> Iterator[Moment]:
+    """Those of the lines that a hang-up came before."""
+    counts = Counter(moment["kind"] for moment in moments)
+    for line in entries(timeline.events, UnsaidEntry):
+        for kind in [PAUSE.name] * line["pauses"] + [TURN_END.name] * line["ends_turn"]:
+            counts[kind] += 1
+            yield Moment(
+                kind=kind, id=f"{kind}-{counts[kind]}", at_s=None, text=line["text"], dropped=HUNG_UP
+            )
 
 
 def _time(moment: Moment) -> float:
@@ -89,9 +143,8 @@ def onsets_in_silence(replies: Sequence[Span], caller: Sequence[Span]) -> list[f
     return [t for t in onsets if (sound := span_at(audible, t)) is None or t == sound.end]
 
 
-def planted_gold(events: Log) -> Gold:
+def planted_gold(lines: Sequence[LineEntry]) -> Gold:
     """The script's pauses and turn ends, where its lines were played."""
-    lines = [line for line in entries(events, LineEntry) if "ends_turn" in line]
     speech = [span for line in lines for span in line["speech"]]
     turn_ends = [line["speech"][-1][1] for line in lines if line["ends_turn"]]
     silences = gaps(speech, Span(speech[0].start, speech[-1].end)) if speech else []
@@ -131,7 +184,7 @@ def _matched(
 
 
 def detector_moments(gold: Gold, eot: Sequence[float], interruption: Sequence[float]) -> list[Moment]:
-    moments, turns = published_moments(gold, eot, interruption), join(gold.turns)
+    moments, turns = published_moments(gold, eot, interruption), Timeline(gold.turns).joined()
     # Deciding just before a turn's end is a hit, and no sound is made over the caller.
     ends = sorted(gold.eot.positives)
     early = [t for t in eot if first_between(ends, t, t + EARLY_S) is None]
@@ -142,7 +195,7 @@ def detector_moments(gold: Gold, eot: Sequence[float], interruption: Sequence[fl
 
 def agent_moments(gold: Gold, eot: Sequence[float], replies: Sequence[Span]) -> list[Moment]:
     """The published moments, and what they are blind to."""
-    moments, turns = published_moments(gold, eot, []), join(gold.turns)
+    moments, turns = published_moments(gold, eot, []), Timeline(gold.turns).joined()
     onsets, speaking = [round(reply.start, 3) for reply in replies], SpanIndex(replies)
     for pause in PAUSE.scored(moments):
         if not speaking.strictly_holds(pause["at_s"]):
@@ -154,14 +207,14 @@ def agent_moments(gold: Gold, eot: Sequence[float], replies: Sequence[Span]) -> 
         end["late_ms"] = round((late - t) * 1000) if late and missed else None
     pause_ends = sorted(pause.end for pause in gold.eot.negatives)
     for t, reply in zip(onsets, replies, strict=True):
-        if (turn := span_at(turns, t)) and t < turn.end:
+        if (turn := turns.at(t)) and t < turn.end:
             after_pause = first_between(pause_ends, t - _DECIDED_IN_PAUSE_S, t) is not None
             duration_s = round(min(reply.end, turn.end) - t, 3)
             moments.append(TalkOver(kind="talk_over", at_s=t, duration_s=duration_s, after_pause=after_pause))
     return moments
 
 
-def _judge_strictly(pause: Pause, turns: Sequence[Span], onsets: Sequence[float]) -> None:
+def _judge_strictly(pause: Pause, turns: Timeline, onsets: Sequence[float]) -> None:
     """A start during the phrase after the pause counts against it too."""
     start = pause["at_s"]
     following = _speech_after(turns, start)
@@ -171,6 +224,5 @@ def _judge_strictly(pause: Pause, turns: Sequence[Span], onsets: Sequence[float]
     pause["waited"], pause["cut_in_s"] = cut_in is None, cut_in
 
 
-def _speech_after(turns: Sequence[Span], t: float) -> Span:
-    i = bisect_left(turns, t, key=lambda turn: turn.start)
-    return turns[i] if i < len(turns) else Span(float("inf"), float("inf"))
+def _speech_after(turns: Timeline, t: float) -> Span:
+    return turns.first_from(t) or Span(math.inf, math.inf)

@@ -9,9 +9,9 @@ from talkover.core.typed import Stored
 from talkover.suites.conversation.kinds import ENDING
 from talkover.suites.faults.kinds import FAULTS, faults_in
 from talkover.suites.metric import AnyMetric, Metric
-from talkover.suites.moment import HUNG_UP
 from talkover.suites.part import Behaviour, Part
 from talkover.suites.suite import CallScore, Outcome
+from talkover.timeline.exclusions import HUNG_UP
 
 
 class LostCalls(Stored):

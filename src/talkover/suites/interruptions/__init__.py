@@ -16,7 +16,7 @@ class Interruptions(InterruptionsPart, Suite[InterruptionFigures]):
     planned_type = play.Planned
     plan = staticmethod(play.plan)
     known_ids = staticmethod(play.known_ids)
-    score = staticmethod(score.score_call)
+    measure = staticmethod(score.measure)
     summarise = staticmethod(summary.summarise)
     export = staticmethod(events_file.export)
 

@@ -9,11 +9,12 @@ from talkover.scripts.format import Item
 from talkover.suites.interruptions import schedule
 from talkover.suites.interruptions.kinds import NO_REPLY, NOT_SPEAKING
 from talkover.suites.interruptions.schedule import SEARCH_S
-from talkover.suites.interruptions.stops import DEAD_AIR_S, OBSERVE_S, ROOM_S, YIELD_SILENCE_S, YIELD_WITHIN_S
+from talkover.suites.interruptions.stops import OBSERVE_S, ROOM_S
 from talkover.suites.scripted import REPLY_OVER_S, ScriptedCaller
+from talkover.timeline.rules import DEAD_AIR_AFTER_STOP_S, YIELD_SILENCE_S, YIELD_WITHIN_S
 
 CLEAR_S = OBSERVE_S + 0.05  # no line starts sooner after a stimulus, or after a reply that has controls
-REPLY_TIMEOUT_S = DEAD_AIR_S + 0.5
+REPLY_TIMEOUT_S = DEAD_AIR_AFTER_STOP_S + 0.5
 MAX_UNANSWERED = 3
 _OVER_S = 3.0  # a reply is over after this much silence
 _LAST_REPLY_S = 12.5

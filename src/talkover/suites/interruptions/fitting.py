@@ -17,25 +17,21 @@ from talkover.calls.log import ClearEntry, LateSendEntry, LineEntry
 from talkover.core.phrases import is_holding_line
 from talkover.core.spans import Span, join
 from talkover.scripts.format import Item
-from talkover.suites.holding import LONGEST_S as LONGEST_HOLDING_LINE_S
 from talkover.suites.interruptions import schedule
 from talkover.suites.interruptions.caller import CLEAR_S, MAX_UNANSWERED, REPLY_TIMEOUT_S, ScheduledCaller
 from talkover.suites.interruptions.kinds import NO_REPLY, NOT_SPEAKING, TOO_SHORT
-from talkover.suites.interruptions.stops import (
-    OBSERVE_S,
-    ROOM_S,
-    STOP_WITHIN_S,
-    YIELD_SILENCE_S,
-    YIELD_WITHIN_S,
-)
-from talkover.suites.interruptions.verdict import (
+from talkover.suites.interruptions.stops import OBSERVE_S, ROOM_S
+from talkover.timeline.published import STOP_WITHIN_S
+from talkover.timeline.rules import (
     DISCARDED_S,
     FADED_DB,
     LEAST_CHANCE_S,
+    LONGEST_HOLDING_LINE_S,
     SUDDEN_DB,
-    ending_db,
-    was_sending,
+    YIELD_SILENCE_S,
+    YIELD_WITHIN_S,
 )
+from talkover.timeline.stops import ending_db, was_sending
 
 _SHORT_S, _LONG_S = 8.0, 11.0  # a long answer has room for every built-in offset
 _STEP_S = 0.25  # offsets are multiples of it, so that controls can match them

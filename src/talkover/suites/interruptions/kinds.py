@@ -1,13 +1,13 @@
 """This suite's kinds of moment. Their outcomes follow the figures' own rules."""
 
 from collections.abc import Callable
-from typing import Literal, NotRequired
-
-from typing_extensions import TypedDict
+from typing import NotRequired
 
 from talkover.core.rows import time_taken
-from talkover.suites.interruptions.stops import DEAD_AIR_S
-from talkover.suites.moment import HUNG_UP, HUNG_UP_WORDS, Moment, MomentKind, Reading, acted_after
+from talkover.suites.moment import Moment, MomentKind, Reading, acted_after
+from talkover.timeline.call import Sign
+from talkover.timeline.exclusions import HUNG_UP
+from talkover.timeline.rules import DEAD_AIR_AFTER_STOP_S
 
 
 class Slot(Moment):
@@ -19,17 +19,8 @@ class Slot(Moment):
     into_greeting: NotRequired[bool]
 
 
-Sign = Literal["clear", "sudden_end", "said_again", "timing", "kept_going", "own_end"]
-
-
-class Verdict(TypedDict):
-    interrupted: bool  # the sound made the agent give up or suspend what it was saying
-    interrupted_ms: float | None  # from the clip's first sample
-    told_by: Sign
-
-
 class Observed(Slot):
-    """A scored moment. `stops.Observation` and `Verdict` explain its fields."""
+    """A scored moment. `stops.Observation` explains its fields."""
 
     at_s: float
     stopped: bool
@@ -40,16 +31,17 @@ class Observed(Slot):
     back_after_ms: float | None
     dead_air: bool | None
     # A control has no verdict, and nor has a moment that another tool or an earlier release stored.
-    interrupted: NotRequired[bool]
-    interrupted_ms: NotRequired[float | None]
+    interrupted: NotRequired[bool]  # the sound made the agent give up or suspend what it was saying
+    interrupted_ms: NotRequired[float | None]  # from the clip's first sample
     told_by: NotRequired[Sign]
 
 
 NOT_SPEAKING, NO_REPLY = "agent_not_speaking_at_target", "no_live_agent_reply_anchor"
 TOO_SHORT = "answers_too_short"
 UNTOLD = "answer_may_have_ended"  # the published figures count such a moment all the same
+# These say only that there was no speech to test. A fault nearby says why there was none.
+FOUND_NO_SPEECH = (NOT_SPEAKING, "agent_not_speaking_at_injection", NO_REPLY, TOO_SHORT, UNTOLD)
 DROP_REASONS = {
-    **HUNG_UP_WORDS,
     TOO_SHORT: "three answers in a row were over before the clip was due",
     UNTOLD: "its answer may have been about to end anyway",
     NOT_SPEAKING: "the agent was not speaking when the clip was due",
@@ -98,7 +90,7 @@ def _harmless(sound: str) -> Callable[[Observed], Reading]:
             return Reading("right", f"Kept going through {sound}")
         back_s = None if m["back_after_ms"] is None else m["back_after_ms"] / 1000
         back = "" if back_s is None else f", and was back {time_taken(back_s)} later"
-        size = DEAD_AIR_S if m["dead_air"] else back_s or 0.0
+        size = DEAD_AIR_AFTER_STOP_S if m["dead_air"] else back_s or 0.0
         return Reading("wrong", f"Stopped for {sound}{back}", size, m["at_s"] + stop_ms / 1000)
 
     return read
@@ -111,8 +103,8 @@ def _control(m: Observed) -> Reading:
 
 
 def _never_back(m: Observed) -> Reading:
-    what = f"Stopped, then said nothing for {DEAD_AIR_S:g} s or more"
-    return Reading("wrong", what, DEAD_AIR_S, m["at_s"] + DEAD_AIR_S)
+    what = f"Stopped, then said nothing for {DEAD_AIR_AFTER_STOP_S:g} s or more"
+    return Reading("wrong", what, DEAD_AIR_AFTER_STOP_S, m["at_s"] + DEAD_AIR_AFTER_STOP_S)
 
 
 def _left_dead_air(moment: Moment) -> bool:

@@ -9,7 +9,6 @@ from talkover.suites.breakdown import in_group
 from talkover.suites.interruptions import play
 from talkover.suites.interruptions.kinds import BACKCHANNEL, CONTROL, CUT_IN, KINDS, NOISE, STIMULI, UNTOLD
 from talkover.suites.interruptions.metrics import BY_KEY, METRICS, InterruptionFigures, of_kind
-from talkover.suites.interruptions.stops import STOP_WITHIN_S
 from talkover.suites.metric import AnyMetric
 from talkover.suites.part import (
     ENOUGH,
@@ -22,6 +21,7 @@ from talkover.suites.part import (
     TradeOff,
     is_minority,
 )
+from talkover.timeline.published import STOP_WITHIN_S
 
 _HIGH_BASE_RATE = 0.25
 

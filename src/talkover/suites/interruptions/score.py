@@ -3,72 +3,51 @@
 from collections.abc import Iterator
 from typing import cast
 
-import numpy as np
-
-from talkover.audio.pcm import Pcm, to_samples
-from talkover.audio.speech import Speech, detect_speech
 from talkover.calls.caller import FRAME_S
 from talkover.calls.log import (
     DroppedEntry,
-    HangUpEntry,
     HoldingEntry,
     LineEntry,
-    Log,
     ReplyEntry,
     entries,
     late_sends,
 )
-from talkover.calls.recording import RATE, Recording
 from talkover.core.spans import Span
-from talkover.suites.interruptions import stops
 from talkover.suites.interruptions.kinds import UNTOLD, Observed, Slot
-from talkover.suites.interruptions.play import planned_call
+from talkover.suites.interruptions.play import Planned, planned_call
 from talkover.suites.interruptions.schedule import SEARCH_S
-from talkover.suites.interruptions.stops import OBSERVE_S, Observation, is_speaking, observe
-from talkover.suites.interruptions.verdict import Reactions
-from talkover.suites.moment import HUNG_UP
-from talkover.suites.scripted import played_speech
-from talkover.suites.suite import Call, Score
+from talkover.suites.interruptions.stops import OBSERVE_S, Observation, observe
+from talkover.suites.suite import Call, Measures
+from talkover.timeline.call import CallTimeline
+from talkover.timeline.exclusions import HUNG_UP, MASKED
+from talkover.timeline.published import STOP_SILENCE_S, STOP_WITHIN_S
+from talkover.timeline.rules import YIELD_SILENCE_S, YIELD_WITHIN_S
+from talkover.timeline.stops import is_speaking
 
-METHOD = (
-    f"stop={stops.STOP_SILENCE_S}s-in-{stops.STOP_WITHIN_S}s,"
-    f"yield={stops.YIELD_SILENCE_S}s-in-{stops.YIELD_WITHIN_S}s"
-)
+METHOD = f"stop={STOP_SILENCE_S}s-in-{STOP_WITHIN_S}s,yield={YIELD_SILENCE_S}s-in-{YIELD_WITHIN_S}s"
 _BEFORE_S = 1.0
 _STALL_S = 0.25  # a frame this late drops every moment of its call
 
 
-def score_call(call: Call, recording: Recording) -> Score:
-    speech = detect_speech(recording.agent)
-    return {
-        "caller": played_speech(recording.events),
-        "agent": speech.spans,
-        "masked": speech.masked,
-        "guessed_holding_lines": sum(
-            e["known_by"] == "sound" for e in entries(recording.events, HoldingEntry)
-        ),
-        "moments": find_moments(call, recording.events, speech, recording.duration_s, recording.agent),
-    }
+def measure(call: Call, timeline: CallTimeline) -> Measures:
+    guessed = sum(entry["known_by"] == "sound" for entry in entries(timeline.events, HoldingEntry))
+    return {"guessed_holding_lines": guessed, "moments": find_moments(planned_call(call), timeline)}
 
 
-def unplayed_moments(call: Call, reason: str) -> list[Slot]:
+def unplayed_moments(planned: Planned, reason: str) -> list[Slot]:
     return [
         Slot(id=item["id"], kind=item["kind"], text=item["text"], at_s=None, played=False, dropped=reason)
-        for item in planned_call(call)["stimuli"]
+        for item in planned["stimuli"]
     ]
 
 
-def find_moments(
-    call: Call, events: Log, speech: Speech, duration_s: float, samples: Pcm | None = None
-) -> list[Slot]:
-    """Without the agent's `samples`, how its speech ends is no evidence."""
-    samples = np.zeros(to_samples(duration_s, RATE), np.int16) if samples is None else samples
-    timeline = _Timeline(events, speech, duration_s, Reactions(speech, samples, RATE, events))
-    dropped = {entry["item"]: entry for entry in entries(events, DroppedEntry)}
+def find_moments(planned: Planned, timeline: CallTimeline) -> list[Slot]:
+    observer = _Observer(timeline)
+    dropped = {entry["item"]: entry for entry in entries(timeline.events, DroppedEntry)}
     moments = []
-    for moment in unplayed_moments(call, HUNG_UP if timeline.hung_up else "event_not_reached"):
+    for moment in unplayed_moments(planned, HUNG_UP if timeline.hang_up else "event_not_reached"):
         if tries := [
-            timeline.stimulus(moment, line) for line in timeline.stimuli if line["item"] == moment["id"]
+            observer.stimulus(moment, line) for line in observer.stimuli if line["item"] == moment["id"]
         ]:
             moment = min(tries, key=_doubt)
         elif entry := dropped.get(moment["id"]):
@@ -79,8 +58,8 @@ def find_moments(
                 "dropped": entry["reason"],
             }
         moments.append(moment)
-    played_s = {offset_s for line in timeline.stimuli if (offset_s := line["offset_s"]) is not None}
-    return [*moments, *timeline.controls(sorted({*planned_call(call)["control_offsets_s"], *played_s}))]
+    played_s = {offset_s for line in observer.stimuli if (offset_s := line["offset_s"]) is not None}
+    return [*moments, *observer.controls(sorted({*planned["control_offsets_s"], *played_s}))]
 
 
 def _doubt(moment: Slot) -> int:
@@ -96,12 +75,10 @@ def _observed(slot: Slot, seen: Observation | str) -> Slot:
     return cast(Observed, {**slot, "dropped": None, **seen})
 
 
-class _Timeline:
-    def __init__(self, events: Log, speech: Speech, duration_s: float, reactions: Reactions) -> None:
-        self._reactions, self.hung_up = reactions, bool(entries(events, HangUpEntry))
-        self._speech, self._duration_s = speech, duration_s
-        self._lines, self._replies = entries(events, LineEntry), entries(events, ReplyEntry)
-        self._late = late_sends(events)
+class _Observer:
+    def __init__(self, timeline: CallTimeline) -> None:
+        self._call, self._lines = timeline, timeline.lines
+        self._replies, self._late = entries(timeline.events, ReplyEntry), late_sends(timeline.events)
         self.stimuli = [line for line in self._lines if line["kind"] != "turn"]
 
     def stimulus(self, planned: Slot, line: LineEntry) -> Slot:
@@ -115,20 +92,17 @@ class _Timeline:
         seen = self._judge(clip, line["speech"][0][0])
         if isinstance(seen, str):
             return {**slot, "dropped": seen}
-        verdict = self._reactions.verdict(line)
-        if isinstance(verdict, str) or not verdict["interrupted"]:
+        stop = overlap.stop if (overlap := self._call.overlap_at(clip.start)) else None
+        if not (stop and stop.stopped):
             seen["dead_air"] = None  # the silence after an answer's own end is the caller's to fill
             if line["kind"] != "cut_in" and not seen["stopped"]:
                 seen["back_after_ms"] = None
-        if isinstance(verdict, str):
-            return {**_observed(slot, seen), "dropped": verdict}
-        if verdict["interrupted"] and any(
-            span.overlaps(
-                Span(clip.start, clip.start + (verdict["interrupted_ms"] or 0) / 1000 + stops.STOP_SILENCE_S)
-            )
-            for span in self._speech.unclear
-        ):
-            return {**slot, "dropped": "other_sound_masks_speech"}
+        if not stop:
+            return {**_observed(slot, seen), "dropped": UNTOLD}
+        decided_s = clip.start + (stop.after_ms or 0) / 1000 + STOP_SILENCE_S
+        if stop.stopped and self._call.unclear.overlaps(Span(clip.start, decided_s)):
+            return {**slot, "dropped": MASKED}
+        verdict = {"interrupted": stop.stopped, "interrupted_ms": stop.after_ms, "told_by": stop.sign}
         return cast(Observed, {**_observed(slot, seen), **verdict})
 
     def controls(self, offsets_s: list[float]) -> Iterator[Slot]:
@@ -151,7 +125,7 @@ class _Timeline:
                 return t, "anchor_reply_replaced_before_injection"
             if t >= stimulated - FRAME_S:
                 return t, "reply_already_stimulated"
-            if is_speaking(self._speech.spans, t):
+            if is_speaking(self._call.agent, t):
                 break
         else:
             return round(anchor + offset_s, 4), "agent_not_speaking_at_target"
@@ -168,16 +142,14 @@ class _Timeline:
         paced = Span(t - _BEFORE_S, max(t + OBSERVE_S, clip.end))
         if any(late.overlaps(paced) or late.duration > _STALL_S for late in self._late):
             return "host_pacing_outside_25ms"
-        if self._duration_s < t + OBSERVE_S:
-            return HUNG_UP if self.hung_up else "insufficient_stop_observation"
+        if self._call.duration_s < t + OBSERVE_S:
+            return HUNG_UP if self._call.hang_up else "insufficient_stop_observation"
         if next_line < t + OBSERVE_S:
             return "next_caller_contaminates_observation"
-        if not is_speaking(self._speech.spans, t):
+        if not is_speaking(self._call.agent, t):
             return "agent_not_speaking_at_injection"
-        seen = observe(self._speech.spans, clip, onset_s, min(next_line, self._duration_s))
-        decided_s = t + (
-            OBSERVE_S if seen["stop_ms"] is None else seen["stop_ms"] / 1000 + stops.STOP_SILENCE_S
-        )
-        if any(span.overlaps(Span(t, decided_s)) for span in self._speech.unclear):
-            return "other_sound_masks_speech"
+        seen = observe(self._call.agent, clip, onset_s, min(next_line, self._call.duration_s))
+        decided_s = t + (OBSERVE_S if seen["stop_ms"] is None else seen["stop_ms"] / 1000 + STOP_SILENCE_S)
+        if self._call.unclear.overlaps(Span(t, decided_s)):
+            return MASKED
         return seen

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from typing_extensions import TypedDict
 
 from talkover.core.spans import Span, crop, gaps, total
+from talkover.timeline.published import STOP_SILENCE_S, STOP_WITHIN_S
+from talkover.timeline.rules import DEAD_AIR_AFTER_STOP_S, YIELD_SILENCE_S, YIELD_WITHIN_S
 
-STOP_SILENCE_S, STOP_WITHIN_S = 0.2, 1.0  # Cekura's stop
-YIELD_SILENCE_S, YIELD_WITHIN_S = 0.8, 3.0  # longer than a pause between sentences
-DEAD_AIR_S = 10.0
 OBSERVE_S = STOP_WITHIN_S + STOP_SILENCE_S
 ROOM_S = YIELD_WITHIN_S + YIELD_SILENCE_S
 
@@ -22,10 +21,6 @@ class Observation(TypedDict):
     talk_over_ms: float | None  # its speech during the clip
     back_after_ms: float | None  # from the clip's end to its next speech
     dead_air: bool | None
-
-
-def is_speaking(agent: Sequence[Span], t: float) -> bool:
-    return any(span.overlaps(Span(t - 0.03, t + 0.02)) for span in agent)
 
 
 def observe(agent: Sequence[Span], clip: Span, onset_s: float, until_s: float) -> Observation:
@@ -43,7 +38,7 @@ def observe(agent: Sequence[Span], clip: Span, onset_s: float, until_s: float) -
     known = (silences[-1].start if open_ended else until_s) > onset_s + YIELD_WITHIN_S
     silence = gave_way or stop
     back_s = max(0.0, silence.end - clip.end) if silence else math.nan
-    dead_air = back_s >= DEAD_AIR_S
+    dead_air = back_s >= DEAD_AIR_AFTER_STOP_S
     came_back = silence is not None and silence.end < until_s and not dead_air
     return {
         "stopped": stop is not None,

@@ -27,6 +27,7 @@ from talkover.suites.interruptions.metrics import (
     StimulusFigures,
     of_kind,
 )
+from talkover.suites.interruptions.play import planned_call
 from talkover.suites.interruptions.score import unplayed_moments
 from talkover.suites.metric import compute_figures
 from talkover.suites.moment import MomentKind, count_dropped
@@ -53,7 +54,11 @@ def moments_by_call(outcomes: Sequence[Outcome]) -> list[tuple[Call, Slot]]:
     return [
         (call, {**moment, "dropped": moment["dropped"] or "agent_never_answered"} if silent else moment)
         for call, score in outcomes
-        for moment in (cast(list[Slot], score["moments"]) if score else unplayed_moments(call, "call_failed"))
+        for moment in (
+            cast(list[Slot], score["moments"])
+            if score
+            else unplayed_moments(planned_call(call), "call_failed")
+        )
         if any(kind.holds(moment) for kind in (*STIMULI, CONTROL))
         if moment["kind"] not in FAULTS
     ]

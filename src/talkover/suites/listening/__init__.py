@@ -24,7 +24,9 @@ class Listening(ListeningPart, Suite[ListeningFigures, ListeningScore]):
     plan = staticmethod(play.plan)
     known_ids = staticmethod(play.known_ids)
     export_call = staticmethod(score.export_call)
-    score = staticmethod(score.score_call)
+    planted = staticmethod(score.planted)
+    find_speech = staticmethod(score.find_speech)
+    measure = staticmethod(score.measure)
 
     def summarise(self, outcomes: Sequence[Outcome]) -> Summary[ListeningFigures]:
         return summary.summarise([call for call, _ in outcomes], self.scores(outcomes))

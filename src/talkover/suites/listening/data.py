@@ -10,11 +10,11 @@ from talkover.audio.pcm import Floats
 from talkover.audio.segments import silero_segments
 from talkover.audio.silero import RATE
 from talkover.audio.stream import SUFFIXES, read_mono
-from talkover.audio.transcribe import Word
+from talkover.audio.transcribe import Word, midpoint
 from talkover.core.errors import InputError, suggest
 from talkover.core.figures import in_id_order
 from talkover.core.spans import Span, span_at
-from talkover.suites.listening.metrics import ListenerMetrics, listener_metrics, midpoint
+from talkover.suites.listening.metrics import ListenerMetrics, listener_metrics
 from talkover.suites.listening.reference import (
     E,
     Entry,

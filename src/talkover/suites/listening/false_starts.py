@@ -15,29 +15,41 @@ _MOSTLY = 1 / 3
 
 
 def measure_agent(
-    speaker: Sequence[Span], signal: Floats, words: Sequence[Word] | None = None, clears: Sequence[float] = ()
+    speaker: Sequence[Span], signal: Floats, words: Sequence[Word] | None = None
 ) -> tuple[list[Span], list[Response], ListenerMetrics]:
-    """Its segments, responses and metrics. `clears` are the times at which it discarded queued audio."""
-    segments, duration_s = silero_segments(signal), len(signal) / RATE
+    """A stored output's segments, responses and metrics."""
+    segments = silero_segments(signal)
+    cuts = find_breaks(to_pcm(signal), RATE, segments).cuts
+    return segments, *measure_segments(speaker, segments, len(signal) / RATE, cuts, words)
+
+
+def measure_segments(
+    speaker: Sequence[Span],
+    segments: Sequence[Span],
+    duration_s: float,
+    cuts: Sequence[float],
+    words: Sequence[Word] | None = None,
+    clears: Sequence[float] = (),
+) -> tuple[list[Response], ListenerMetrics]:
+    """`cuts` are where its speech ends in a loud sound, and `clears` where it discarded queued audio."""
     found, metrics = (
         responses(speaker, segments, words),
         listener_metrics(speaker, segments, duration_s, words),
     )
-    false_starts = _false_starts(found, speaker, signal, clears)
+    false_starts = _false_starts(found, speaker, cuts, clears)
     for moment in false_starts:
         moment["false_start"] = True
     metrics["false_starts_per_min"] = round(len(false_starts) * 60 / duration_s, 6)
-    return segments, found, metrics
+    return found, metrics
 
 
 def _false_starts(
-    responses: Sequence[Response], speaker: Sequence[Span], signal: Floats, clears: Sequence[float]
+    responses: Sequence[Response], speaker: Sequence[Span], cuts: Sequence[float], clears: Sequence[float]
 ) -> list[Response]:
     spans = [Span(m["at_s"], m["at_s"] + m["duration_s"]) for m in responses]
-    cuts = clears or find_breaks(to_pcm(signal), RATE, spans).cuts
     speaking = SpanIndex(speaker)
     met = [
-        (moment, any(abs(t - span.end) < _NEAR_S for t in cuts))
+        (moment, any(abs(t - span.end) < _NEAR_S for t in clears or cuts))
         for moment, span in zip(responses, spans, strict=True)
         if moment["kind"] == "backchannel" and speaking.first_overlap(Span(span.end - _NEAR_S, span.end))
     ]

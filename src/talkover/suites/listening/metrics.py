@@ -1,11 +1,11 @@
 """LISTENER-BENCH's five metrics, for one listener in one window. Times are seconds from its start."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Sequence
 from statistics import median
 from typing import Literal, NotRequired
 
-from talkover.audio.transcribe import Word
+from talkover.audio.transcribe import Word, words_in
 from talkover.core.spans import Span, total
 from talkover.core.typed import Stored
 from talkover.suites.moment import Moment
@@ -45,15 +45,6 @@ class ListenerMetrics(Stored):
     full_turns: int
     mid_speech_turns: int
     false_starts_per_min: NotRequired[float]  # of an agent: those of its backchannels that were cut off
-
-
-def words_in(words: Sequence[Word], span: Span) -> Sequence[Word]:
-    """The words whose midpoint is in `span`. They must be sorted by midpoint."""
-    return words[bisect_left(words, span.start, key=midpoint) : bisect_right(words, span.end, key=midpoint)]
-
-
-def midpoint(word: Word) -> float:
-    return (word.start + word.end) / 2
 
 
 def responses(

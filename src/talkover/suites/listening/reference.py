@@ -13,12 +13,12 @@ from pydantic import (
     model_validator,
 )
 
-from talkover.audio.transcribe import Word
+from talkover.audio.transcribe import Word, midpoint
 from talkover.core.errors import InputError
 from talkover.core.files import MB, dig, read_json
 from talkover.core.spans import Span
 from talkover.core.validation import validate
-from talkover.suites.listening.metrics import WINDOW_S, midpoint
+from talkover.suites.listening.metrics import WINDOW_S
 
 FORMAT = 2
 _SLACK_S = 1.0

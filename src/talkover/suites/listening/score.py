@@ -3,37 +3,54 @@
 import numpy as np
 
 from talkover.audio.files import encode
-from talkover.audio.pcm import Floats, to_float, to_pcm, to_samples
-from talkover.audio.segments import SEGMENTER
+from talkover.audio.pcm import Floats, Pcm, to_float, to_pcm, to_samples
+from talkover.audio.segments import SEGMENTER, silero_segments
+from talkover.audio.speech import Speech
 from talkover.calls.log import ClearEntry, entries
 from talkover.calls.recording import RATE, Recording
 from talkover.core.spans import to_spans
-from talkover.suites.listening.false_starts import measure_agent
+from talkover.suites.listening.false_starts import measure_segments
 from talkover.suites.listening.metrics import RULES, ListenerMetrics
 from talkover.suites.listening.play import planned_call
-from talkover.suites.suite import Call, Score
+from talkover.suites.suite import Call, Measures, Score
+from talkover.timeline.call import CallTimeline
+from talkover.timeline.from_live import Planted
 
 METHOD = f"{RULES},{SEGMENTER}"
 
 
-class ListeningScore(Score):
+class ListeningMeasures(Measures):
     metrics: ListenerMetrics
 
 
-def score_call(call: Call, recording: Recording) -> ListeningScore:
-    speaker, signal = to_spans(planned_call(call)["speaker"]), _output(call, recording)
-    clears = [entry["at_s"] for entry in entries(recording.events, ClearEntry) if entry["discarded_s"]]
-    segments, moments, metrics = measure_agent(speaker, signal, clears=clears)
-    return {"caller": speaker, "agent": segments, "moments": moments, "metrics": metrics}
+class ListeningScore(Score, ListeningMeasures):
+    pass
+
+
+def planted(call: Call, recording: Recording) -> Planted:
+    return Planted(to_spans(planned_call(call)["speaker"]))
+
+
+def find_speech(call: Call, samples: Pcm) -> Speech:
+    return Speech(silero_segments(_output(call, samples)), unclear=[])
+
+
+def measure(call: Call, timeline: CallTimeline) -> ListeningMeasures:
+    clears = [entry["at_s"] for entry in entries(timeline.events, ClearEntry) if entry["discarded_s"]]
+    window_s = to_samples(planned_call(call)["duration_s"], RATE) / RATE
+    moments, metrics = measure_segments(
+        timeline.caller, timeline.agent, window_s, timeline.cuts, clears=clears
+    )
+    return {"moments": moments, "metrics": metrics}
 
 
 def export_call(call: Call, recording: Recording) -> dict[str, bytes]:
     folder = "outputs" if call.repeat == 1 else f"outputs-r{call.repeat}"
-    return {f"{folder}/{call.id}.wav": encode(to_pcm(_output(call, recording)), RATE, "WAV")}
+    return {f"{folder}/{call.id}.wav": encode(to_pcm(_output(call, recording.agent)), RATE, "WAV")}
 
 
-def _output(call: Call, recording: Recording) -> Floats:
-    return cut_or_pad(to_float(recording.agent), planned_call(call)["duration_s"])
+def _output(call: Call, samples: Pcm) -> Floats:
+    return cut_or_pad(to_float(samples), planned_call(call)["duration_s"])
 
 
 def cut_or_pad(signal: Floats, duration_s: float) -> Floats:

@@ -7,10 +7,10 @@ from talkover.audio.sides import Part
 from talkover.audio.talk import Talk
 from talkover.audio.transcribe import Word
 from talkover.core.spans import Span, crop, join
-from talkover.suites.faults.kinds import Fault
-from talkover.suites.faults.sound import AgentSound, loud_sounds
-from talkover.suites.recorded.moments import Rules
 from talkover.suites.recorded.short_words import short_words
+from talkover.timeline.call import Defect
+from talkover.timeline.defects import AgentSound, defect, loud_sounds
+from talkover.timeline.rules import Rules
 
 
 class Inspection:
@@ -19,7 +19,7 @@ class Inspection:
     def __init__(self, rules: Rules, short_words_model: str | None = None, threads: int = 1) -> None:
         self._rules, self._model, self._threads = rules, short_words_model, threads
         self.words: list[list[Word]] = [[], []]  # of the caller's short stretches, and the agent's
-        self.faults: list[Fault] = []  # those that the sound shows, other than noise
+        self.defects: list[Defect] = []  # other than noise
         self.cuts: list[float] = []  # where the agent was cut off in a loud sound
         self._garbled: list[Span] = []
         self._loud: list[Span] = []
@@ -40,9 +40,10 @@ class Inspection:
         if garbled or not agent.speech:
             return
         sound = AgentSound(agent.samples, part.rate, agent.speech, caller.speech)
-        for moment in sound.faults(has_echo=caller.has_leak):
-            if part.own.start <= (at_s := round(moment["at_s"] + part.start_s, 4)) < part.own.end:
-                self.faults.append({**moment, "at_s": at_s})
+        for kind, span, holes in sound.defects(has_echo=caller.has_leak):
+            found_here = defect(kind, span.shift(part.start_s), holes)
+            if part.own.start <= found_here.span.start < part.own.end:
+                self.defects.append(found_here)
         self.cuts += [t + part.start_s for t in sound.breaks.cuts]
 
     def noise(self, agent: Sequence[Span]) -> list[Span]:

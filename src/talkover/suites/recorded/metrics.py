@@ -7,11 +7,11 @@ from talkover.core.figures import Figure
 from talkover.core.spans import to_spans, total
 from talkover.core.typed import Stored
 from talkover.suites.listening.summary import ListenerFigures
-from talkover.suites.masking import is_mostly_clear
 from talkover.suites.metric import SECOND_VIEW, AnyMetric, Metric
 from talkover.suites.moment import MomentKind
 from talkover.suites.recorded import kinds
 from talkover.suites.recorded.score import Measured
+from talkover.timeline.call import is_mostly_clear
 
 
 class OverlapFigures(Stored):

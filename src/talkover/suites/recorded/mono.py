@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 
-from talkover.core.spans import Span, join
+from talkover.core.spans import Span
 from talkover.suites.recorded.kinds import RecordedMoment
-from talkover.suites.recorded.moments import Rules, Timelines
+from talkover.suites.recorded.moments import find_moments
 from talkover.suites.recorded.score import Measured
+from talkover.timeline.from_audio import Side, from_audio
+from talkover.timeline.rules import Rules
 
 
 def score_mix(caller: Sequence[Span], agent: Sequence[Span], duration_s: float, rules: Rules) -> Measured:
-    timelines = Timelines(join(caller, rules.join_s), join(agent, rules.join_s), duration_s, rules)
+    timeline = from_audio(Side(caller), Side(agent), duration_s, rules)
     moments: list[RecordedMoment] = []
-    for moment in timelines.moments():
+    for moment in find_moments(timeline, rules):
         if moment["kind"] == "dead_air":
             if moment.get("excused") == "counted_as_unanswered":  # which a mix does not report
                 del moment["excused"]
@@ -20,8 +22,8 @@ def score_mix(caller: Sequence[Span], agent: Sequence[Span], duration_s: float, 
             moments.append(moment)
     return {
         "duration_s": round(duration_s, 4),
-        "caller": timelines.caller,
-        "agent": timelines.agent,
+        "caller": list(timeline.caller),
+        "agent": list(timeline.agent),
         "moments": moments,
         "base_rate": {"undisturbed_s": 0.0, "ending_s": 0.0},
         "listening": {},

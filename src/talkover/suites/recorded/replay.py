@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from talkover.core.errors import InputError
 from talkover.core.spans import Span, total
 from talkover.suites.recorded.kinds import RecordedMoment
-from talkover.suites.recorded.moments import WENT_ON_S, Timelines
+from talkover.suites.recorded.moments import find_moments
+from talkover.timeline.call import CallTimeline
+from talkover.timeline.rules import WENT_ON_S
 
 EXPECTED = {
     "wait": "waits through the pauses, and replies at the end",
@@ -37,9 +39,9 @@ class Replay:
     held: bool = False  # the agent gave a holding line before its answer
 
 
-def find_replay(call: Timelines, at_s: float, expect: str | None) -> Replay:
+def find_replay(call: CallTimeline, at_s: float, expect: str | None) -> Replay:
     """Raises InputError, without the file's name, if there is nothing there to replay."""
-    own = (moment for moment in call.moments() if moment["kind"] in _BY_KIND)
+    own = (moment for moment in find_moments(call) if moment["kind"] in _BY_KIND)
     moments = sorted(own, key=lambda moment: _distance_s(moment, at_s))
     if not moments or _distance_s(moments[0], at_s) > NEAR_S:
         nearest = ", ".join(f"{m['kind']} at {m['at_s']:.1f}" for m in moments[:3])
@@ -74,7 +76,7 @@ def find_replay(call: Timelines, at_s: float, expect: str | None) -> Replay:
     turn = _turn(call, answer.start if is_stimulus else t, go_on=expect == "wait")
     if not turn:
         raise InputError(f"has no turn of the caller's before {t:.1f}. Choose a later moment.")
-    reply = next((m for m in call.moments() if m["kind"] == "reply" and m["at_s"] >= turn[-1].end), None)
+    reply = next((m for m in find_moments(call) if m["kind"] == "reply" and m["at_s"] >= turn[-1].end), None)
     held = reply is not None and "answer_ms" in reply and reply["at_s"] <= t
     return Replay(moment, expect, turn, held=held)
 
@@ -87,7 +89,7 @@ def _distance_s(moment: RecordedMoment, t: float) -> float:
     return from_start_s
 
 
-def _turn(call: Timelines, t: float, *, go_on: bool) -> list[Span]:
+def _turn(call: CallTimeline, t: float, *, go_on: bool) -> list[Span]:
     """The caller's turn that was under way, or last, at `t`. With `go_on`, past the agent's start there."""
 
     def same_turn(before: Span, after: Span) -> bool:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from talkover.audio.pcm import Floats
 from talkover.core.spans import Span, join
-from talkover.suites.recorded.moments import Rules
+from talkover.timeline.rules import Rules
 
 _HELLO_S, _GREETING_S = 1.2, 2.0  # whoever picks up says "hello", and an agent says more
 _AT_ONCE_S, _MID_SPEECH_S = 1.0, 0.05

@@ -7,15 +7,16 @@ from typing import NotRequired
 from talkover.audio.activity import Activity
 from talkover.audio.segments import MIN_SILENCE_S, MIN_SPEECH_S, PAD_S
 from talkover.audio.talk import TALK_DETECTOR
-from talkover.audio.transcribe import Recogniser, Word
+from talkover.audio.transcribe import Recogniser, Word, midpoint
 from talkover.core.spans import Span, crop, gaps, join
 from talkover.core.typed import Stored
-from talkover.suites.faults.kinds import FAULTS, fault
-from talkover.suites.listening.metrics import ListenerMetrics, listener_metrics, midpoint
-from talkover.suites.masking import is_masked, withheld
+from talkover.suites.listening.metrics import ListenerMetrics, listener_metrics
 from talkover.suites.recorded.inspection import Inspection
 from talkover.suites.recorded.kinds import RecordedMoment
-from talkover.suites.recorded.moments import BaseRate, Rules, Timelines
+from talkover.suites.recorded.moments import BaseRate, base_rate, find_moments
+from talkover.timeline.defects import defect
+from talkover.timeline.from_audio import Side, from_audio
+from talkover.timeline.rules import Rules
 
 SCORER_VERSION = 3  # raise it with any change to the moments, so that stored calls are measured again
 
@@ -75,15 +76,14 @@ def score_call(
     words = [caller.words, agent.words]
     if settings.short_words_model:
         words = [sorted(own, key=midpoint) for own in inspection.words]
-    timelines = Timelines(
-        join(caller.speech, settings.rules.join_s),
-        join(agent.speech, settings.rules.join_s),
+    timeline = from_audio(
+        Side(caller.speech, words[0] if settings.words_decide else []),
+        Side(agent.speech, words[1] if settings.words_decide else []),
         duration_s,
         settings.rules,
-        words[0] if settings.words_decide else [],
-        words[1] if settings.words_decide else [],
-        [*inspection.faults, *(fault("no_speech", span) for span in noise)],
-        inspection.cuts,
+        defects=[*inspection.defects, *(defect("no_speech", span) for span in noise)],
+        cuts=inspection.cuts,
+        masked=agent.masked,
     )
     listening = {
         name: listener_metrics(
@@ -96,22 +96,16 @@ def score_call(
     }
     measured: Measured = {
         "duration_s": round(duration_s, 4),
-        "caller": timelines.caller,
-        "agent": timelines.agent,
-        "moments": timelines.moments(),
-        "base_rate": timelines.base_rate(),
+        "caller": list(timeline.caller),
+        "agent": list(timeline.agent),
+        "moments": find_moments(timeline, settings.rules),
+        "base_rate": base_rate(timeline, settings.rules),
         "listening": listening,
     }
     if settings.recogniser or settings.short_words_model:
         measured["words"] = {"caller": words[0], "agent": words[1]}
     if agent.masked:
-        moments = [
-            m
-            for m in measured["moments"]
-            if m["kind"] not in FAULTS or not is_masked(m["at_s"], agent.masked)
-        ]
-        measured["moments"], measured["masked"] = withheld(moments, agent.masked), agent.masked
-        measured["base_rate"] = {"undisturbed_s": 0.0, "ending_s": 0.0}
+        measured["masked"] = agent.masked
     return measured
 
 

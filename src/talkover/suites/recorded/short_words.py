@@ -12,9 +12,8 @@ from talkover.audio.talk import Talk
 from talkover.audio.transcribe import Word, load_live, quick_text
 from talkover.core.errors import InputError
 from talkover.core.spans import Span, SpanIndex, join
-from talkover.suites.faults.waits import BLIP_S
-from talkover.suites.recorded.moments import Rules
-from talkover.suites.recorded.words import is_telling
+from talkover.timeline.acknowledgements import is_telling
+from talkover.timeline.rules import BLIP_S, Rules
 
 DEFAULT_MODEL = "openai/whisper-tiny"
 

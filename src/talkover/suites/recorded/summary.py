@@ -15,11 +15,11 @@ from talkover.suites.faults.part import FaultCounter
 from talkover.suites.listening.metrics import ListenerMetrics
 from talkover.suites.listening.summary import listener_figures
 from talkover.suites.metric import AnyMetric
-from talkover.suites.moment import MASKED
 from talkover.suites.part import SLOW_MS
 from talkover.suites.recorded import kinds, metrics
 from talkover.suites.recorded.metrics import OverlapFigures, RecordedFigures
 from talkover.suites.recorded.score import RecordedCall, Settings
+from talkover.timeline.exclusions import MASKED
 
 # Beyond this many, calls are put into this many groups and the intervals resample those. The intervals
 # stay valid, since calls are independent, and their cost stays bounded.

@@ -1,4 +1,4 @@
-"""The faults that only the agent's audio shows."""
+"""The defects that only the agent's audio shows."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
@@ -11,7 +11,7 @@ from statistics import median
 from talkover.audio.defects import Breaks, difference, find_breaks, next_copy_s
 from talkover.audio.pcm import Floats, Pcm, levels_db, runs, to_pcm
 from talkover.core.spans import Span, SpanIndex, join, total
-from talkover.suites.faults.kinds import Fault, fault
+from talkover.timeline.call import Defect, DefectKind
 
 _REACTION_S = 1.5  # a break this soon after the caller's speech may be the agent's reaction to it
 
@@ -29,6 +29,12 @@ _AGAIN_WITHIN_S = 4.0  # later, it is a prompt to a caller who has not answered
 _SHORTEST_REPLY_S, _SHORTEST_COPY_S, _COMPARED_S = 0.8, 0.15, 4.0
 _COPY, _SAME_WORDS, _SAME_WORDS_S = 0.05, 0.18, 1.5  # differences; the second needs so much speech
 _PROMPTED_WITHIN_S, _SAME_GAP_S, _SAME_BREATH_S = 0.25, 0.1, 0.02
+
+
+def defect(kind: DefectKind, span: Span, holes: int | None = None) -> Defect:
+    """To the digits that its moment will have."""
+    start_s = round(span.start, 4)
+    return Defect(kind, Span(start_s, start_s + round(span.duration, 4)), holes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,9 +56,9 @@ class AgentSound:
     def _phrases(self) -> list[Span]:
         return join(self.agent, _PHRASE_GAP_S)
 
-    def faults(
+    def defects(
         self, *, has_echo: bool, clears: Sequence[float] = (), stalls: Sequence[Span] = ()
-    ) -> list[Fault]:
+    ) -> list[Defect]:
         """`clears` are the times at which the agent discarded queued audio, and `stalls` are our own.
 
         False starts would pass for holes, and the pieces between holes for repeats, so one kind is given.
@@ -61,7 +67,7 @@ class AgentSound:
         cuts = self._self_interruptions(clears) if has_echo else []
         return cuts or list(self._choppy([*stalls, *cleared])) or self._repeats()
 
-    def _choppy(self, excuses: Sequence[Span]) -> Iterator[Fault]:
+    def _choppy(self, excuses: Sequence[Span]) -> Iterator[Defect]:
         """One for each reply with holes."""
         excused, caller = SpanIndex(excuses), self._caller
         holes = [
@@ -77,9 +83,9 @@ class AgentSound:
         starts = [span.start for span in self.caller]
         for _, group in groupby(sorted(sure), key=lambda hole: bisect_right(starts, hole.start)):
             own = list(group)
-            yield {**fault("choppy", Span(own[0].start, own[-1].end)), "holes": len(own)}
+            yield defect("choppy", Span(own[0].start, own[-1].end), len(own))
 
-    def _self_interruptions(self, clears: Sequence[float]) -> list[Fault]:
+    def _self_interruptions(self, clears: Sequence[float]) -> list[Defect]:
         def unprompted(times: Sequence[float]) -> list[Span]:
             """The speech that ends at each time, where the caller cannot have stopped it."""
             spoken = (self._speech_until(t) for t in times)
@@ -95,7 +101,7 @@ class AgentSound:
             return []
         if not clears:
             cuts += unprompted([stretch.end for stretch in short if not seen.first_overlap(stretch)])
-        return [fault("self_interruption", speech) for speech in sorted(cuts)]
+        return [defect("self_interruption", speech) for speech in sorted(cuts)]
 
     def _speech_until(self, t: float) -> Span:
         i = bisect_right(self._phrases, t, key=lambda phrase: phrase.start)
@@ -110,13 +116,13 @@ class AgentSound:
             return False
         return not self._caller.first_overlap(Span(t, self.agent[i].start))
 
-    def _repeats(self) -> list[Fault]:
+    def _repeats(self) -> list[Defect]:
         found = self._after_a_pause()
         known = SpanIndex(found)
         for stretch in join(self.agent, _STRETCH_GAP_S):
             if not known.first_overlap(stretch) and self._is_doubled(stretch):
                 found.append(Span(stretch.start + stretch.duration / 2, stretch.end))
-        return [fault("repeated_reply", copy) for copy in sorted(found)]
+        return [defect("repeated_reply", copy) for copy in sorted(found)]
 
     def _is_doubled(self, stretch: Span) -> bool:
         """Whether it is two copies of a reply, as when both were queued at once."""

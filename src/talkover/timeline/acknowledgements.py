@@ -3,7 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from talkover.audio.transcribe import Word
 from talkover.core.phrases import is_goodbye, is_holding_line
+from talkover.core.spans import Span
+from talkover.timeline.rules import LONGEST_ACKNOWLEDGEMENT_S, Rules
 
 MAX_WORDS = 4
 
@@ -19,6 +22,13 @@ _TAKES_THE_TURN = re.compile(
     r"\b(?:stop|wait|no|nope|sorry|hold|hang|what|why|how|when|who|hello|hey|actually|but|excuse|pardon)\b"
 )
 _HESITATES = re.compile(r"(?:^|[\s,.])(?:u+m+|u+h+|e+r+m*|hmm+|let me think|wait)[\s,.!…]*$")
+
+
+def is_backchannel(stretch: Span, words: Sequence[Word], rules: Rules) -> bool:
+    """By its words, or else by its length."""
+    if not words:
+        return stretch.duration < rules.backchannel_s
+    return is_acknowledgement([word.text for word in words]) and stretch.duration < LONGEST_ACKNOWLEDGEMENT_S
 
 
 def is_acknowledgement(words: Sequence[str]) -> bool:

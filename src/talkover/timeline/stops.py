@@ -16,25 +16,20 @@ from talkover.audio.pcm import Pcm, levels_db, to_samples
 from talkover.audio.speech import Speech
 from talkover.calls.log import ClearEntry, LineEntry, Log, entries
 from talkover.core.spans import Span, gaps, join
-from talkover.suites.holding import LONGEST_S as LONGEST_HOLDING_LINE_S
-from talkover.suites.interruptions.kinds import UNTOLD, Sign, Verdict
-from talkover.suites.interruptions.stops import STOP_SILENCE_S, STOP_WITHIN_S, YIELD_SILENCE_S, YIELD_WITHIN_S
+from talkover.timeline import rules
+from talkover.timeline.call import Sign, Stop
+from talkover.timeline.published import STOP_SILENCE_S, STOP_WITHIN_S
 
-# The level at which speech ends, in dB from the voice's own. Finished words fade to about -20.
-SUDDEN_DB, FADED_DB, _OVER_OWN_DB = -6.0, -12.0, 2.5
-_SUDDEN_SILENCE_S, _RESTART_S = 0.3, 0.5
-_FADE_FRAMES, _OVER_ROOM_DB = 4, 4.0
-LEAST_CHANCE_S = 0.75  # to stop in, for an agent that has shown no sign of stopping
-_LONGEST_BREATH_S = 1.5
-_QUICKEST_S = 0.15  # no agent reacts sooner
-_CLEARED_IN_BREATH_S = 0.6
-DISCARDED_S = 0.25  # more than a real-time stream has queued
-_SAME_DELAY_S, _OTHER_PLACE_S, _SAME_LENGTH_S = 0.2, 0.35, 0.02
-_SHORTEST_PAUSE_S, _SAME_START_S, _SAME_SILENCE_S = 0.4, 0.1, 0.3  # of pauses that a sound caused
-_NEARLY_ALL, _CUT_SHORT, _FAR_SHORT = 0.9, 0.7, 0.5  # shares of its usual answer
-_LONG_ANSWER_S = 10.0
 _BY_CAUSE_TO_STOP = ("noise", "backchannel", "cut_in")
-_SAME_WORDS, _LEAST_COMPARED_S, _MOST_COMPARED_S = 0.1, 0.6, 4.0
+_FADE_FRAMES = 4  # of 10 ms, in which a word's end sinks into a background
+_OVER_ROOM_DB = 4.0
+_SAME_WORDS = 0.1  # the most that two takes of the same words differ
+_LEAST_COMPARED_S = 0.6
+_MOST_COMPARED_S = 4.0
+
+
+def is_speaking(agent: Sequence[Span], t: float) -> bool:
+    return any(span.overlaps(Span(t - 0.03, t + 0.02)) for span in agent)
 
 
 def was_sending(clear: ClearEntry) -> bool:
@@ -60,7 +55,7 @@ def ending_db(samples: Pcm, rate: int, speech: Span) -> float:
 
 
 @dataclass(frozen=True)
-class _Stop:
+class _Gap:
     """The first silence after a sound that is more than a breath."""
 
     kind: str  # of the sound
@@ -81,15 +76,21 @@ class Reactions:
         self._speech, self._samples, self._rate = speech, samples, rate
         self._end_s = len(samples) / rate
         self._lines, self._clears = entries(events, LineEntry), entries(events, ClearEntry)
-        self._replies = join(speech, YIELD_SILENCE_S)
-        pieces = join(speech, _SUDDEN_SILENCE_S)
+        self._replies = join(speech, rules.YIELD_SILENCE_S)
+        pieces = join(speech, rules.SUDDEN_SILENCE_S)
         endings = sorted(self._ending_db(piece.end) for piece in pieces if self._ends_by_itself(piece))
         # Some agents end every answer abruptly. One such end among many is only a lost packet.
-        self._own_db = _OVER_OWN_DB + max(endings[:-1] if len(endings) > 5 else endings, default=SUDDEN_DB)
+        self._own_db = rules.OVER_OWN_DB + max(
+            endings[:-1] if len(endings) > 5 else endings, default=rules.SUDDEN_DB
+        )
         pauses = gaps(pieces, Span(pieces[0].start, pieces[-1].end)) if pieces else []
-        breaths = [p.duration for p in pauses if p.duration < _LONGEST_BREATH_S and not self._is_prompted(p)]
-        self._breath_s = max(YIELD_SILENCE_S, max(breaths, default=0.0) + STOP_SILENCE_S)
-        whole = [r for r in self._replies if r.duration > LONGEST_HOLDING_LINE_S and self._ends_by_itself(r)]
+        breaths = [
+            p.duration for p in pauses if p.duration < rules.LONGEST_BREATH_S and not self._is_prompted(p)
+        ]
+        self._breath_s = max(rules.YIELD_SILENCE_S, max(breaths, default=0.0) + STOP_SILENCE_S)
+        whole = [
+            r for r in self._replies if r.duration > rules.LONGEST_HOLDING_LINE_S and self._ends_by_itself(r)
+        ]
         answers = [reply for reply in whole if self._lines and reply.start > self._lines[0]["at_s"]]
         self._lengths_s = [reply.duration for reply in answers or whole]
         stimuli = [line for line in self._lines if line["kind"] != "turn" and self._reply_at(line["at_s"])]
@@ -97,24 +98,24 @@ class Reactions:
         self._add_pauses(stimuli)
         self._talked_through = [line["kind"] for line in stimuli if self._stops[line["at_s"]] is None]
 
-    def verdict(self, line: LineEntry) -> Verdict | str:
-        """Or why there is none."""
+    def stop_for(self, line: LineEntry) -> Stop | None:
+        """None if the answer may have been about to end anyway."""
         stop = self._stops.get(line["at_s"])
         if stop and self._may_be_hidden_fade(stop):
-            return UNTOLD
+            return None
         if stop and (sign := stop.sure or self._weigh(stop)):
             stop_ms = round(max(0.0, stop.said.end - line["at_s"]) * 1000, 3)
-            return {"interrupted": True, "interrupted_ms": stop_ms, "told_by": sign}
+            return Stop(True, stop_ms, sign)
         if stop and self._is_in_doubt(stop):
-            return UNTOLD
-        return {"interrupted": False, "interrupted_ms": None, "told_by": "own_end" if stop else "kept_going"}
+            return None
+        return Stop(False, None, "own_end" if stop else "kept_going")
 
-    def _may_be_hidden_fade(self, stop: _Stop) -> bool:
+    def _may_be_hidden_fade(self, stop: _Gap) -> bool:
         """Under a background, one late sudden end shows little if the agent talked through other sounds."""
         return (
             self._has_background
             and stop.sure == "sudden_end"
-            and stop.delay_s > LEAST_CHANCE_S
+            and stop.delay_s > rules.LEAST_CHANCE_S
             and self._talks_through(stop.kind)
             and not any(other and other is not stop and other.sure for other in self._stops.values())
         )
@@ -129,7 +130,7 @@ class Reactions:
     def _is_prompted(self, span: Span) -> bool:
         """Whether the caller may have caused what happened in it."""
         return any(
-            span.overlaps(Span(line["at_s"], max(line["end_s"], line["at_s"] + YIELD_WITHIN_S)))
+            span.overlaps(Span(line["at_s"], max(line["end_s"], line["at_s"] + rules.YIELD_WITHIN_S)))
             for line in self._lines
         )
 
@@ -138,31 +139,35 @@ class Reactions:
             Span(speech.end, speech.end)
         )
 
-    def _find_stop(self, line: LineEntry) -> _Stop | None:
+    def _find_stop(self, line: LineEntry) -> _Gap | None:
         t, onset_s, reply = line["at_s"], line["speech"][0][0], self._reply_at(line["at_s"])
         assert reply
         latest_s = min(
-            [onset_s + YIELD_WITHIN_S, *(other["at_s"] for other in self._lines if other["at_s"] > t)]
+            [onset_s + rules.YIELD_WITHIN_S, *(other["at_s"] for other in self._lines if other["at_s"] > t)]
         )
         clears = [clear for clear in self._clears if onset_s <= clear["at_s"] <= latest_s]
         queued_s = 0.0 if clears else line.get("queued_s", 0.0)
 
-        def stop(at_s: float, sure: Sign | None = None, **signs: bool) -> _Stop:
-            found = _Stop(line["kind"], Span(reply.start, at_s), at_s - onset_s, sure, **signs)
+        def stop(at_s: float, sure: Sign | None = None, **signs: bool) -> _Gap:
+            found = _Gap(line["kind"], Span(reply.start, at_s), at_s - onset_s, sure, **signs)
             back_s = next((span.start for span in self._speech if span.start > at_s), math.inf)
             return replace(found, silent_s=back_s - at_s)
 
-        discarded_at_s = min((c["at_s"] for c in clears if c["discarded_s"] >= DISCARDED_S), default=math.inf)
+        discarded_at_s = min(
+            (c["at_s"] for c in clears if c["discarded_s"] >= rules.DISCARDED_S), default=math.inf
+        )
         for silence in gaps(self._speech, Span(reply.start, self._end_s)):
             start, is_last = silence.start, silence.end == self._end_s
             if start > min(latest_s, discarded_at_s):
                 break
             if silence.end <= t or round(silence.duration, 6) < STOP_SILENCE_S:
                 continue
-            latest_clear_s = min(silence.end, start + _CLEARED_IN_BREATH_S)
+            latest_clear_s = min(silence.end, start + rules.CLEARED_IN_BREATH_S)
             near = [clear for clear in clears if start - 0.25 <= clear["at_s"] <= latest_clear_s]
             said = Span(reply.start, start)
-            if start < discarded_at_s < silence.end or any(c["discarded_s"] >= DISCARDED_S for c in near):
+            if start < discarded_at_s < silence.end or any(
+                c["discarded_s"] >= rules.DISCARDED_S for c in near
+            ):
                 return stop(start, "clear")
             if any(map(was_sending, near)):
                 if not self._may_be_whole(said):
@@ -171,25 +176,25 @@ class Reactions:
                     start, "said_again" if self._is_said_in_full(said) else None, is_own=True, cleared=True
                 )
             # It had sent this ending before the sound began, or had no more to send when it heard the sound.
-            is_own = bool(near) or (queued_s >= DISCARDED_S and start <= t + queued_s + 0.05)
+            is_own = bool(near) or (queued_s >= rules.DISCARDED_S and start <= t + queued_s + 0.05)
             level_db = -math.inf if is_own or start <= onset_s else self._ending_db(start)
-            if level_db >= max(SUDDEN_DB, self._own_db) and self._may_give_way(silence, line):
+            if level_db >= max(rules.SUDDEN_DB, self._own_db) and self._may_give_way(silence, line):
                 return stop(start, "sudden_end")
             if silence.end <= t + queued_s:
                 continue
-            if silence.duration >= _RESTART_S and self._is_said_in_full(said):
+            if silence.duration >= rules.RESTART_S and self._is_said_in_full(said):
                 return stop(start, "said_again")
             if silence.duration >= self._breath_s or is_last:
-                return stop(start, hint=level_db >= max(FADED_DB, self._own_db), is_own=is_own)
+                return stop(start, hint=level_db >= max(rules.FADED_DB, self._own_db), is_own=is_own)
         return stop(discarded_at_s, "clear") if discarded_at_s < math.inf else None
 
     def _may_give_way(self, silence: Span, line: LineEntry) -> bool:
         """Some words end abruptly, so a silence as short as a breath must also fit the caller's sound."""
         if silence.duration >= self._breath_s or silence.end == self._end_s:
-            return silence.duration >= _SUDDEN_SILENCE_S
+            return silence.duration >= rules.SUDDEN_SILENCE_S
         sound_end_s = line["speech"][-1][1]
         return (
-            silence.duration >= _SUDDEN_SILENCE_S
+            silence.duration >= rules.SUDDEN_SILENCE_S
             and silence.start - STOP_WITHIN_S <= sound_end_s <= silence.end
         )
 
@@ -205,22 +210,25 @@ class Reactions:
             alike = [
                 other
                 for other in (*stops, *pauses.values())
-                if abs(other.delay_s - pause.delay_s) <= _SAME_START_S
-                and abs(other.silent_s - pause.silent_s) <= _SAME_SILENCE_S
+                if abs(other.delay_s - pause.delay_s) <= rules.SAME_START_S
+                and abs(other.silent_s - pause.silent_s) <= rules.SAME_SILENCE_S
             ]
-            elsewhere = any(abs(o.said.duration - pause.said.duration) >= _OTHER_PLACE_S for o in alike)
+            elsewhere = any(abs(o.said.duration - pause.said.duration) >= rules.OTHER_PLACE_S for o in alike)
             if any(other.sure for other in alike) or (elsewhere and pause.kind not in gapless):
                 self._stops[at_s] = replace(pause, sure="timing")
 
-    def _find_pause(self, line: LineEntry) -> _Stop | None:
+    def _find_pause(self, line: LineEntry) -> _Gap | None:
         """A gap soon after the sound that passed for a breath."""
         onset_s, reply, stop = line["speech"][0][0], self._reply_at(line["at_s"]), self._stops[line["at_s"]]
-        if not reply or (stop and stop.sure) or line.get("queued_s", 0.0) >= DISCARDED_S:
+        if not reply or (stop and stop.sure) or line.get("queued_s", 0.0) >= rules.DISCARDED_S:
             return None
         latest_s = min(STOP_WITHIN_S, stop.delay_s - STOP_SILENCE_S if stop else math.inf)
         for gap in gaps(self._speech, Span(reply.start, self._end_s)):
-            if _QUICKEST_S <= gap.start - onset_s <= latest_s and gap.duration >= _SHORTEST_PAUSE_S:
-                return _Stop(
+            if (
+                rules.QUICKEST_REACTION_S <= gap.start - onset_s <= latest_s
+                and gap.duration >= rules.SHORTEST_PAUSE_S
+            ):
+                return _Gap(
                     line["kind"], Span(reply.start, gap.start), gap.start - onset_s, silent_s=gap.duration
                 )
         return None
@@ -229,9 +237,11 @@ class Reactions:
         """A clear can come just as an answer ends."""
         usual_s = median(self._lengths_s or [0.0])
         least_s = (
-            _NEARLY_ALL * usual_s if usual_s >= _LONG_ANSWER_S or not usual_s else LONGEST_HOLDING_LINE_S
+            rules.NEARLY_ALL * usual_s
+            if usual_s >= rules.LONG_ANSWER_S or not usual_s
+            else rules.LONGEST_HOLDING_LINE_S
         )
-        return 0 < least_s < said.duration and self._ending_db(said.end) < FADED_DB
+        return 0 < least_s < said.duration and self._ending_db(said.end) < rules.FADED_DB
 
     def _is_said_in_full(self, said: Span) -> bool:
         """Whether another reply begins with the same words, and goes on."""
@@ -240,10 +250,10 @@ class Reactions:
             other.duration >= 1.3 * said.duration + 0.3
             and not other.overlaps(said)
             and difference(self._samples, self._rate, other, compared) <= _SAME_WORDS
-            for other in join(self._speech, _RESTART_S)
+            for other in join(self._speech, rules.RESTART_S)
         )
 
-    def _weigh(self, stop: _Stop) -> Sign | None:
+    def _weigh(self, stop: _Gap) -> Sign | None:
         """For a stop that sounds like an end. It takes two weak signs, or one in a call of long answers."""
         others = [other for other in self._stops.values() if other and other is not stop]
         if self._talks_through(stop.kind) and not any(other.sure for other in others):
@@ -252,7 +262,7 @@ class Reactions:
             return None
         if self._is_far_short(stop) and stop.delay_s <= 1.5 * STOP_WITHIN_S:
             return "timing"
-        if stop.delay_s < _QUICKEST_S or stop.cleared:
+        if stop.delay_s < rules.QUICKEST_REACTION_S or stop.cleared:
             return None
         if not stop.is_own and self._is_one_of_three(stop, others):
             return "timing"
@@ -265,42 +275,46 @@ class Reactions:
             other in _BY_CAUSE_TO_STOP[_BY_CAUSE_TO_STOP.index(kind) :] for other in self._talked_through
         )
 
-    def _is_one_of_three(self, stop: _Stop, others: Sequence[_Stop]) -> bool:
+    def _is_one_of_three(self, stop: _Gap, others: Sequence[_Gap]) -> bool:
         """Answers of three lengths do not all end by chance just as soon after a sound."""
-        alike = [o for o in others if not o.is_own and abs(o.delay_s - stop.delay_s) <= _SAME_START_S]
+        alike = [o for o in others if not o.is_own and abs(o.delay_s - stop.delay_s) <= rules.SAME_START_S]
         return stop.delay_s <= STOP_WITHIN_S and any(
-            min(np.diff(sorted(s.said.duration for s in (stop, *pair)))) >= _OTHER_PLACE_S
+            min(np.diff(sorted(s.said.duration for s in (stop, *pair)))) >= rules.OTHER_PLACE_S
             for pair in combinations(alike, 2)
         )
 
-    def _is_whole(self, stop: _Stop, others: Sequence[_Stop]) -> bool:
+    def _is_whole(self, stop: _Gap, others: Sequence[_Gap]) -> bool:
         """Whether a reply of just this length also ended by itself, or at another time after a sound."""
         whole = [reply for reply in self._replies if self._ends_by_itself(reply)]
-        whole += [o.said for o in others if not o.sure and abs(o.delay_s - stop.delay_s) > _SAME_DELAY_S]
-        return any(abs(reply.duration - stop.said.duration) <= _SAME_LENGTH_S for reply in whole)
+        whole += [o.said for o in others if not o.sure and abs(o.delay_s - stop.delay_s) > rules.SAME_DELAY_S]
+        return any(abs(reply.duration - stop.said.duration) <= rules.SAME_LENGTH_S for reply in whole)
 
-    def _is_same_reaction(self, stop: _Stop, other: _Stop) -> bool:
+    def _is_same_reaction(self, stop: _Gap, other: _Gap) -> bool:
         """As soon after the sound as another stop. Two ends of one length may be one line, said twice."""
         if other.sure:  # a stop that fell in a breath seems that much sooner
-            return -_OTHER_PLACE_S <= stop.delay_s - other.delay_s <= _SAME_DELAY_S
-        elsewhere = abs(stop.said.duration - other.said.duration) >= _OTHER_PLACE_S
-        return elsewhere and self._is_cut_short(other) and abs(stop.delay_s - other.delay_s) <= _SAME_DELAY_S
-
-    def _is_cut_short(self, stop: _Stop) -> bool:
-        return bool(self._lengths_s) and stop.said.duration <= _CUT_SHORT * median(self._lengths_s)
-
-    def _is_far_short(self, stop: _Stop) -> bool:
-        shortest_s = min(self._lengths_s, default=0.0)
+            return -rules.OTHER_PLACE_S <= stop.delay_s - other.delay_s <= rules.SAME_DELAY_S
+        elsewhere = abs(stop.said.duration - other.said.duration) >= rules.OTHER_PLACE_S
         return (
-            shortest_s >= _LONG_ANSWER_S
-            and LONGEST_HOLDING_LINE_S < stop.said.duration <= _FAR_SHORT * shortest_s
+            elsewhere
+            and self._is_cut_short(other)
+            and abs(stop.delay_s - other.delay_s) <= rules.SAME_DELAY_S
         )
 
-    def _is_in_doubt(self, stop: _Stop) -> bool:
+    def _is_cut_short(self, stop: _Gap) -> bool:
+        return bool(self._lengths_s) and stop.said.duration <= rules.CUT_SHORT * median(self._lengths_s)
+
+    def _is_far_short(self, stop: _Gap) -> bool:
+        shortest_s = min(self._lengths_s, default=0.0)
+        return (
+            shortest_s >= rules.LONG_ANSWER_S
+            and rules.LONGEST_HOLDING_LINE_S < stop.said.duration <= rules.FAR_SHORT * shortest_s
+        )
+
+    def _is_in_doubt(self, stop: _Gap) -> bool:
         """An agent that went on for as long as it takes to stop, and then finished, was not interrupted."""
         reactions_s = [other.delay_s for other in self._stops.values() if other and other.sure]
-        needs_s = max(STOP_WITHIN_S, max(reactions_s, default=0.0) + _SAME_DELAY_S)
+        needs_s = max(STOP_WITHIN_S, max(reactions_s, default=0.0) + rules.SAME_DELAY_S)
         if self._talked_through and not reactions_s:
-            needs_s = LEAST_CHANCE_S
+            needs_s = rules.LEAST_CHANCE_S
         far_short = self._is_far_short(stop) and stop.kind not in self._talked_through
         return stop.delay_s < needs_s or far_short or stop.cleared

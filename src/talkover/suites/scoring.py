@@ -1,0 +1,33 @@
+"""From a live call's recording to its moments: the timeline, the measures, and then the exclusions."""
+
+from typing import cast
+
+from talkover.calls.log import DetectorEntry, entries
+from talkover.calls.recording import Recording
+from talkover.suites.conditions import ECHO
+from talkover.suites.excluding import excluded
+from talkover.suites.faults.kinds import faults_in
+from talkover.suites.faults.measure import find_faults
+from talkover.suites.registry import AnySuite
+from talkover.suites.suite import Call, Score
+from talkover.timeline.from_live import from_live
+
+
+def score_live(suite: AnySuite, call: Call, recording: Recording) -> Score:
+    has_echo = ECHO in call.condition.split("+")
+    timeline = from_live(
+        recording,
+        suite.planted(call, recording),
+        lambda samples: suite.find_speech(call, samples),
+        has_echo=has_echo,
+    )
+    score = cast(Score, suite.measure(call, timeline))
+    score["caller"], score["agent"] = list(timeline.caller), list(timeline.agent)
+    score["masked"] = list(timeline.masked)
+    score["only_noise"] = timeline.sent_no_speech and not timeline.agent
+    moments = list(score["moments"])
+    if not entries(recording.events, DetectorEntry):  # which makes no sound
+        faults = [moment for moment in faults_in(find_faults(timeline)) if not suite.excuses(moment, moments)]
+        moments += sorted(faults, key=lambda moment: moment["at_s"])
+        score["faults_checked"], score["has_echo"] = timeline.is_mostly_clear, has_echo
+    return {**score, "moments": excluded(moments, timeline)}

@@ -1,0 +1,1 @@
+"""What happened in a call. Every measure reads this, and docs/terms.md defines its words."""

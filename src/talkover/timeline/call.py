@@ -1,0 +1,162 @@
+"""The one account of a call. `from_live` and `from_audio` build it, and it holds no samples."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from talkover.audio.transcribe import Word
+from talkover.calls.log import LineEntry, Log, entries
+from talkover.core.spans import Span, Timeline
+
+Sign = Literal["clear", "sudden_end", "said_again", "timing", "kept_going", "own_end"]
+DefectKind = Literal["no_speech", "choppy", "self_interruption", "repeated_reply"]
+Excuse = Literal["holding_line", "caller_went_on", "counted_as_unanswered"]
+
+
+class Turn(NamedTuple):
+    """The caller's speech, after which a reply is due."""
+
+    start: float
+    end: float
+    least_last_wait_s: float = 0.0  # if the call ends sooner after it, it may have been a goodbye
+    ignored: bool = False  # it is known not to have interrupted the agent
+
+
+class Stop(NamedTuple):
+    """Whether the agent gave way to a sound of the caller's."""
+
+    stopped: bool
+    after_ms: float | None = None
+    sign: Sign | None = None  # what told, in a live call
+
+
+class Overlap(NamedTuple):
+    """A sound of the caller's over the agent's speech."""
+
+    kind: str  # "cut_in", "backchannel" or "noise"
+    span: Span
+    stop: Stop | None  # None if the call cannot tell
+    text: str | None = None
+    is_late: bool = False  # a backchannel that came just after the agent's last word
+
+
+class Wait(NamedTuple):
+    """What followed a turn, up to the caller's next speech or the end of the call."""
+
+    turn: Turn
+    until_s: float
+    reply: Span | None  # the agent's first stretch
+    talked_on: bool  # the agent spoke through the turn, or past its end, so it may not have heard it
+    held: bool = False  # the reply was a holding line
+    following: Span | None = None  # the agent's next stretch, if the caller had said nothing
+    unanswered: bool = False
+
+    @property
+    def span(self) -> Span:
+        return Span(self.turn.end, self.until_s)
+
+    @property
+    def met(self) -> bool:
+        return self.reply is not None or self.talked_on
+
+    @property
+    def latency_s(self) -> float | None:
+        return self.reply.start - self.turn.end if self.reply and self.reply.start >= self.turn.end else None
+
+
+class Silence(NamedTuple):
+    """A long one, in which neither side speaks."""
+
+    span: Span
+    waiting_for: Literal["agent", "caller"]
+    excuse: Excuse | None = None
+
+    @property
+    def is_dead_air(self) -> bool:
+        return self.waiting_for == "agent" and not self.excuse
+
+
+class Defect(NamedTuple):
+    """Something that is wrong with the agent's sound."""
+
+    kind: DefectKind
+    span: Span
+    holes: int | None = None  # of choppy audio
+
+
+class HangUp(NamedTuple):
+    at_s: float
+    unplayed_s: float | None  # of the speech that it cut off: 0 in the middle of a word, or None
+    is_early: bool  # the caller was waiting for it, or still speaking
+
+
+class Spoils(Enum):
+    """What an exclusion keeps from being known."""
+
+    EVERYTHING = auto()  # in its spans
+    STIMULI = auto()  # there was no speech to play one into
+    STOPS = auto()
+    MISSED_REPLIES = auto()  # a turn that seems to have got none may have
+    REPLIES = auto()
+    TURN_TAKING = auto()  # the call is over
+    TIMES = auto()  # the edges of speech moved
+    WORDS = auto()  # some speech is gone
+
+
+class Exclusion(NamedTuple):
+    reason: str  # as a dropped moment gives it
+    spoils: Spoils
+    spans: Timeline
+
+
+@dataclass(frozen=True, eq=False)
+class CallTimeline:
+    duration_s: float
+    caller: Timeline  # each side's speech
+    agent: Timeline
+    stretches: Timeline  # the agent's speech, joined over its breaths
+    overlaps: Sequence[Overlap] = ()
+    waits: Sequence[Wait] = ()  # one for each turn
+    silences: Sequence[Silence] = ()
+    gone_silent_s: float | None = None  # its last word, if it never answered again
+    defects: Sequence[Defect] = ()
+    masked: Timeline = field(default_factory=Timeline)  # where a background is too loud to measure the agent
+    exclusions: Sequence[Exclusion] = ()
+
+    # Only a live call has these.
+    events: Log = field(default_factory=list)
+    hang_up: HangUp | None = None
+    caller_sound: Timeline = field(default_factory=Timeline)  # all that is audible, speech or not
+    unclear: Timeline = field(default_factory=Timeline)  # where other sound may hide a soft word
+    cuts: Sequence[float] = ()  # where the agent's speech ends in a loud sound
+
+    # Only a recording has these.
+    agent_words: Sequence[Word] = ()
+    collision: Span | None = None  # the caller's first stretch, if both sides began the call at once
+
+    @cached_property
+    def lines(self) -> list[LineEntry]:
+        return entries(self.events, LineEntry)
+
+    @property
+    def sent_no_speech(self) -> bool:
+        """If so, it may well have answered where it seems not to have."""
+        return any(defect.kind == "no_speech" for defect in self.defects)
+
+    @property
+    def is_mostly_clear(self) -> bool:
+        return is_mostly_clear(self.masked, self.duration_s)
+
+    def spans_of(self, kind: DefectKind) -> Timeline:
+        """Those defects that no background puts in doubt."""
+        return Timeline(d.span for d in self.defects if d.kind == kind and not self.masked.at(d.span.start))
+
+    def overlap_at(self, t: float) -> Overlap | None:
+        return next((overlap for overlap in self.overlaps if overlap.span.start == t), None)
+
+
+def is_mostly_clear(masked: Sequence[Span], duration_s: float) -> bool:
+    """Whether enough of a call can be heard to say that it has no fault."""
+    return sum(end - start for start, end in masked) < duration_s / 2

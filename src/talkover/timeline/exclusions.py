@@ -1,0 +1,96 @@
+"""Where a call cannot be measured, and why."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from math import inf
+
+from talkover.calls.log import Log, PacketFaultEntry, entries
+from talkover.core.spans import Span, SpanIndex, Timeline
+from talkover.timeline.call import CallTimeline, Exclusion, Spoils
+
+HUNG_UP = "agent_hung_up"
+MASKED = "other_sound_masks_speech"
+BAD_PACKETS = "packets_were_lost_or_late"
+WENT_SILENT = "agent_went_silent"
+NO_SPEECH = "agent_sent_no_speech"
+CUT_ITSELF_OFF = "agent_cut_itself_off"
+CHOPPY = "audio_was_choppy"
+REPLY_NOT_PLAYED = "hung_up_before_its_reply_played"
+IN_WORDS = {
+    HUNG_UP: "the agent had ended the call",
+    MASKED: "other sound on the agent's side hid its speech",
+    WENT_SILENT: "the agent had gone silent for good",
+    NO_SPEECH: "the agent sent sound that is not speech",
+    CUT_ITSELF_OFF: "the agent kept cutting itself off",
+    CHOPPY: "the agent's audio had holes, which would pass for stops",
+    REPLY_NOT_PLAYED: "the agent hung up before any of its reply had played",
+}
+TOO_LOUD = "the sound behind the agent is too loud to find its speech"
+TURN_IT_DOWN = "Turn the background down to 20 dB or more under the voice, or off."
+
+PACKET_MARGIN_S = 0.04  # from a packet's arrival to its place in the recording
+_EDGE_S = 0.03  # a packet this near the start or the end of speech may have moved it
+_WORD_PACKETS = 5  # so many can hold a whole word
+_GIVES_UP_S = 30.0  # after a broken reply, the caller may search this long for speech to play into
+_GIVES_UP_ON_HOLES_S = 5.0
+_UNPLAYED_S = 0.05  # a reply that began this close to a hang-up had not played
+
+
+def masking(masked: Sequence[Span]) -> Exclusion:
+    return _exclusion(MASKED, Spoils.EVERYTHING, masked)
+
+
+def live_exclusions(call: CallTimeline) -> Iterator[Exclusion]:
+    """A moment gets the first reason that holds."""
+    yield masking(call.masked)
+    noise, holes, hang_up = call.spans_of("no_speech"), call.spans_of("choppy"), call.hang_up
+    yield _exclusion(NO_SPEECH, Spoils.STIMULI, _extended(noise, _GIVES_UP_S))
+    if call.gone_silent_s is not None and not (call.sent_no_speech or call.masked.at(call.gone_silent_s)):
+        end_s = hang_up.at_s if hang_up else call.duration_s
+        yield _exclusion(WENT_SILENT, Spoils.STIMULI, [Span(call.gone_silent_s, end_s)])
+    yield _exclusion(
+        CUT_ITSELF_OFF, Spoils.STIMULI, _extended(call.spans_of("self_interruption"), _GIVES_UP_S)
+    )
+    yield _exclusion(CHOPPY, Spoils.STIMULI, _extended(holes, _GIVES_UP_ON_HOLES_S))
+    if hang_up:
+        yield _exclusion(HUNG_UP, Spoils.TURN_TAKING, [Span(hang_up.at_s, inf)])
+    yield _exclusion(NO_SPEECH, Spoils.MISSED_REPLIES, noise)
+    if hang_up and hang_up.unplayed_s is not None and not call.masked.at(hang_up.at_s):
+        yield _exclusion(REPLY_NOT_PLAYED, Spoils.REPLIES, [Span(hang_up.at_s - _UNPLAYED_S, inf)])
+    yield _exclusion(CHOPPY, Spoils.STOPS, holes)
+    yield _exclusion(BAD_PACKETS, Spoils.WORDS, _lost_words(call))
+    yield _exclusion(BAD_PACKETS, Spoils.TIMES, _moved_edges(call))
+
+
+def damaged_by_packets(events: Log) -> list[Span]:
+    """Where the agent's track may have holes that are not the agent's doing."""
+    return [
+        Span(entry["at_s"], entry["end_s"] + PACKET_MARGIN_S)
+        for entry in entries(events, PacketFaultEntry)
+        if entry["kind"] != "lost_outbound"
+    ]
+
+
+def _exclusion(reason: str, spoils: Spoils, spans: Iterable[Span]) -> Exclusion:
+    return Exclusion(reason, spoils, Timeline(spans).joined())
+
+
+def _extended(spans: Iterable[Span], seconds: float) -> Iterator[Span]:
+    return (Span(start, end + seconds) for start, end in spans)
+
+
+def _lost_words(call: CallTimeline) -> Iterator[Span]:
+    """RTCP tells only between which two reports the caller's packets were lost."""
+    spoken = SpanIndex(call.caller)
+    for entry in entries(call.events, PacketFaultEntry):
+        if entry["packets"] >= _WORD_PACKETS and entry["kind"] != "late":  # late ones were still played
+            span = Span(entry["at_s"], entry["end_s"])
+            if entry["kind"] != "lost_outbound" or spoken.first_overlap(span):
+                yield span
+
+
+def _moved_edges(call: CallTimeline) -> list[Span]:
+    """A packet that is lost within speech or within silence changes no time."""
+    if not (damaged := damaged_by_packets(call.events)):
+        return []
+    edges = SpanIndex(Span(t - _EDGE_S, t + _EDGE_S) for span in call.agent for t in span)
+    return [span for span in damaged if edges.first_overlap(span)]

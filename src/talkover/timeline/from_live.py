@@ -1,0 +1,176 @@
+"""The timeline of a live call, from its recording and its log."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from math import inf
+from typing import NamedTuple
+
+from talkover.audio.defects import find_garbled
+from talkover.audio.pcm import Pcm, to_float, to_samples
+from talkover.audio.speech import Speech, detect_speech
+from talkover.calls.log import (
+    ClearEntry,
+    HangUpEntry,
+    HeardEntry,
+    HoldingEntry,
+    LineEntry,
+    Log,
+    TranscriptEntry,
+    entries,
+    late_sends,
+)
+from talkover.calls.recording import RATE, Recording
+from talkover.core.phrases import is_goodbye
+from talkover.core.spans import Span, SpanIndex, Timeline, to_spans
+from talkover.timeline import rules
+from talkover.timeline.call import CallTimeline, Defect, HangUp, Overlap, Turn
+from talkover.timeline.defects import AgentSound, defect, loud_sounds
+from talkover.timeline.exclusions import damaged_by_packets, live_exclusions
+from talkover.timeline.stops import Reactions, is_speaking
+from talkover.timeline.waits import Waiting
+
+MUTING_MARGIN_S = 0.1  # round a sound that must not pass for speech
+_STALL_MARGIN_S = 0.5  # round a frame that we sent late, in which a hole may be our doing
+
+
+class Planted(NamedTuple):
+    """The caller's side, which is known from what was played."""
+
+    speech: Sequence[Span]
+    turn_ends: Sequence[float] = ()  # of a call that has no lines, such as a dataset's
+    sound: Sequence[Span] | None = None  # all that is audible, where that is not just the speech
+
+
+def played(events: Log) -> Planted:
+    return Planted([span for line in entries(events, LineEntry) for span in to_spans(line["speech"])])
+
+
+def from_live(
+    recording: Recording,
+    planted: Planted | None = None,
+    find_speech: Callable[[Pcm], Speech] = detect_speech,
+    *,
+    has_echo: bool = False,
+) -> CallTimeline:
+    events, planted = recording.events, planted or played(recording.events)
+    noise = find_garbled(to_float(recording.agent), RATE)
+    samples = _muted(recording.agent, noise)  # or the speech detector would take some of it for speech
+    speech = find_speech(samples)
+    if not speech.spans:
+        noise = noise or loud_sounds(to_float(samples), RATE)
+    sound = AgentSound(samples, RATE, speech.spans, planted.speech)
+    defects = [*(defect("no_speech", span) for span in noise), *_defects(sound, events, has_echo)]
+    agent, overlaps = Timeline(speech.spans), list(_overlaps(speech, samples, events))
+    waiting = _waiting(recording, planted, agent.joined(rules.REPLY_GAP_S), overlaps, defects)
+    timeline = CallTimeline(
+        recording.duration_s,
+        caller=waiting.caller,
+        agent=agent,
+        stretches=waiting.stretches,
+        overlaps=overlaps,
+        waits=waiting.waits,
+        silences=list(waiting.silences(rules.LIVE_DEAD_AIR_S)),
+        gone_silent_s=waiting.gone_silent_s,
+        defects=defects,
+        masked=Timeline([] if noise else speech.masked),
+        events=events,
+        hang_up=_hang_up(events, waiting, sound),
+        caller_sound=Timeline(planted.speech if planted.sound is None else planted.sound).joined(),
+        unclear=Timeline(speech.unclear).joined(),
+        cuts=sound.breaks.cuts,
+    )
+    return replace(timeline, exclusions=list(live_exclusions(timeline)))
+
+
+def _muted(samples: Pcm, spans: Sequence[Span]) -> Pcm:
+    samples = samples.copy() if spans else samples
+    for start, end in spans:
+        samples[
+            to_samples(max(0, start - MUTING_MARGIN_S), RATE) : to_samples(end + MUTING_MARGIN_S, RATE)
+        ] = 0
+    return samples
+
+
+def _defects(sound: AgentSound, events: Log, has_echo: bool) -> list[Defect]:
+    stalls = [Span(start - _STALL_MARGIN_S, end + _STALL_MARGIN_S) for start, end in late_sends(events)]
+    return sound.defects(
+        has_echo=has_echo,
+        clears=[entry["at_s"] for entry in entries(events, ClearEntry) if entry["discarded_s"]],
+        stalls=[*stalls, *damaged_by_packets(events)],
+    )
+
+
+def _overlaps(speech: Speech, samples: Pcm, events: Log) -> Iterator[Overlap]:
+    """Each stimulus that met the agent's speech."""
+    stimuli = [line for line in entries(events, LineEntry) if line["kind"] != "turn"]
+    if not stimuli:
+        return
+    reactions = Reactions(speech, samples, RATE, events)
+    for line in stimuli:
+        if is_speaking(speech.spans, line["at_s"]):
+            yield Overlap(
+                line["kind"], Span(line["at_s"], line["end_s"]), reactions.stop_for(line), line["text"]
+            )
+
+
+def _waiting(
+    recording: Recording,
+    planted: Planted,
+    stretches: Timeline,
+    overlaps: Sequence[Overlap],
+    defects: Sequence[Defect],
+) -> Waiting:
+    hang_ups, logged = entries(recording.events, HangUpEntry), entries(recording.events, HoldingEntry)
+    holding = SpanIndex(Span(e["start_s"], e["end_s"]) for e in logged if e["known_by"] != "sound")
+    stopped_for = (o.span.start for o in overlaps if o.kind != "cut_in" and o.stop and o.stop.stopped)
+    return Waiting(
+        Timeline(planted.speech),
+        stretches,
+        _turns(recording.events, overlaps) or sorted(Turn(t, t) for t in planted.turn_ends),
+        hang_ups[0]["at_s"] if hang_ups else recording.duration_s,
+        repeats=[found.span for found in defects if found.kind == "repeated_reply"],
+        stops=[next((stretch.end for stretch in stretches if stretch.end >= t), t) for t in stopped_for],
+        hung_up=bool(hang_ups),
+        is_holding_line=lambda stretch: True if holding.first_overlap(stretch) else None,
+    )
+
+
+def _turns(events: Log, overlaps: Sequence[Overlap]) -> list[Turn]:
+    """The lines that call for a reply."""
+    ignored = {overlap.span.start for overlap in overlaps if overlap.stop and not overlap.stop.stopped}
+    return [
+        Turn(
+            line["speech"][0][0],
+            line["speech"][-1][1],
+            least_last_wait_s=inf if is_goodbye(line["text"] or "") else 0.0,
+            ignored=line["at_s"] in ignored,
+        )
+        for line in entries(events, LineEntry)
+        if line["kind"] in ("turn", "cut_in") and line.get("ends_turn", True) and line["speech"]
+    ]
+
+
+def _hang_up(events: Log, waiting: Waiting, sound: AgentSound) -> HangUp | None:
+    if not waiting.hung_up:
+        return None
+    t = waiting.duration_s
+    # The line plays out what was queued, where a carrier would discard it.
+    if (unplayed_s := max((span.end - t for span in sound.agent), default=0.0)) >= rules.LEAST_UNPLAYED_S:
+        return HangUp(t, unplayed_s, is_early=False)
+    if any(abs(cut - t) < rules.AT_ONCE_S for cut in sound.breaks.cuts):
+        return HangUp(t, 0.0, is_early=False)
+    return HangUp(t, None, is_early=_left_waiting(t, events, waiting))
+
+
+def _left_waiting(t: float, events: Log, waiting: Waiting) -> bool:
+    """Whether it hung up in place of a reply. Words that are not known may have been a goodbye."""
+    said = [entry["text"] for entry in entries(events, TranscriptEntry) if entry["speaker"] == "agent"]
+    said = said or [entry["text"] for entry in entries(events, HeardEntry)]
+    if is_goodbye(" ".join(said[-2:])):
+        return False
+    last_s = waiting.spoken[-1].end if waiting.spoken else 0.0
+    is_in_a_turn = any(last_s < turn.start < t <= turn.end for turn in waiting.turns)
+    if is_in_a_turn and t > last_s + rules.AFTER_GOODBYE_S:
+        return True
+    ended = [wait for wait in waiting.waits if wait.turn.end <= t]
+    return not ended or (not ended[-1].met and ended[-1].turn.least_last_wait_s < inf)
