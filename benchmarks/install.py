@@ -75,7 +75,7 @@ def check_extras(folder: Path, core: Path, wheel: Path) -> None:
     (folder / "call.m4a").write_bytes(b"\0\0\0\x18ftypM4A " + bytes(100))
     soundfile.write(folder / "call.wav", np.zeros((16_000, 2), np.int16), 8000)
     extras = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
-    for extra in sorted(extras.keys() - {"dev", "mono", "pipecat-example"}):
+    for extra in sorted(extras.keys() - {"dev", "pipecat-example"}):
         command, offline = NEEDS[extra].split(), {"HF_HUB_OFFLINE": "1"} if extra == "hub" else {}
         code, output = said(folder, core / "talkover", *command, **offline)
         check(f"{extra}: its install command is printed", code == 2 and f"'.[{extra}]'" in output, output)

@@ -103,22 +103,16 @@ def test_a_changed_agent_neither_resumes_nor_joins_a_row(script, tmp_path):
     assert len({row["system"] for row in rank_runs([tmp_path / name for name in "abc"])["leaderboard"]}) == 3
 
 
-def test_a_run_of_the_first_release_resumes(script, tmp_path):
-    def run(**options):
-        return talkover.run(anything, options=options, scripts=script, out=tmp_path / "run")
+def test_a_run_of_the_first_release_says_what_it_did_not_record(script, tmp_path):
+    def notes():
+        return [note for note in talkover.score_run(folder)["notes"] if "the value of bypass_ms," in note]
 
-    run()  # its fingerprint is what that release gave with bypass_ms too
-    info = json.loads((file := tmp_path / "run" / "run.json").read_text())
-    del info["agent"]["fingerprint_v1"]
-    info["agent"]["options"] = {"bypass_ms": "***"}
-    file.write_text(json.dumps(info))
-    with pytest.raises(talkover.InputError, match="other settings"):
-        run(bypass_ms=0, max_tokens=5)
-    for result in (run(bypass_ms=0), run(bypass_ms=0)):
-        assert not result["failed"]
-        assert sum("did not record the value of bypass_ms," in note for note in result["notes"]) == 1
-    with pytest.raises(talkover.InputError, match="other settings"):
-        run(bypass_ms=900)
+    talkover.run(anything, options={"bypass_ms": 0}, scripts=script, out=(folder := tmp_path / "run"))
+    assert not notes()
+    info = json.loads((folder / "run.json").read_text())
+    del info["stopped_early"]
+    (folder / "run.json").write_text(json.dumps(info))
+    assert len(notes()) == len(notes()) == 1
 
 
 def test_a_webhooks_login_is_sent_and_no_secret_comes_back(script, tmp_path):

@@ -19,7 +19,8 @@ from talkover.decisions.sequential import (
     rules_out_gross_changes,
     telling_order,
 )
-from talkover.runs.folder import RunFolder, StoredVerdict
+from talkover.runs.folder import RunFolder
+from talkover.runs.info import StoredVerdict
 from talkover.runs.opening import open_run
 from talkover.runs.result import Run
 from talkover.runs.settings import RunArguments, RunSettings

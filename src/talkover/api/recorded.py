@@ -7,29 +7,27 @@ from os import PathLike
 from pathlib import Path
 
 from talkover.audio.sides import Source
-from talkover.audio.transcribe import Word, recogniser, words_in
-from talkover.core.errors import InputError, check_range
-from talkover.core.progress import OnProgress
+from talkover.audio.transcribe import Word, words_in
+from talkover.core.errors import InputError
 from talkover.core.result import Result
 from talkover.core.spans import to_spans
 from talkover.core.storage import PathName, shown
 from talkover.core.table import write_csv
-from talkover.core.text import Names
 from talkover.report.findings import add_findings
 from talkover.report.groups import write_groups
 from talkover.report.html import write_report
 from talkover.report.page import Page, PageCall, title_of
-from talkover.runs.analysis import MAX_JOBS, AnalysisFolder, StoredCalls, measure_all
+from talkover.runs.analysis import AnalysisFolder, StoredCalls, measure_all
+from talkover.runs.analysis_settings import AnalysisSettings
+from talkover.runs.arguments import takes
 from talkover.runs.cluster import connect
 from talkover.runs.result_folder import REPORT, RESULT
 from talkover.runs.speakers import find_agents, score_mixes, swapped_note, unsure_note
-from talkover.suites.groups.facts import find_facts
+from talkover.suites.groups.facts import Facts, find_facts
 from talkover.suites.groups.summary import add_groups
-from talkover.suites.recorded.score import RecordedCall, Settings
-from talkover.suites.recorded.short_words import short_words_model
-from talkover.suites.recorded.sources import check_agent_channel, find_sources
+from talkover.suites.recorded.score import RecordedCall
+from talkover.suites.recorded.sources import find_sources
 from talkover.suites.recorded.summary import summarise, trouble_s, why_ranked
-from talkover.timeline.rules import Rules
 
 PAGE_CALLS = 200
 CALLS_IN_MEMORY = 5_000
@@ -56,33 +54,8 @@ _AGENT_PLACES = {
 }
 
 
-def analyze(
-    paths: PathName | Sequence[PathName] = (),
-    *,
-    out: PathName,
-    name: str | None = None,
-    agent_channel: str | None = None,
-    caller: PathName | None = None,
-    agent: PathName | None = None,
-    agent_offset_s: float = 0.0,
-    raw: str | None = None,
-    mono: bool = False,
-    transcribe: bool = False,
-    transcribe_short: bool = False,
-    model: str | None = None,
-    language: str = "en",
-    join_s: float = Rules.join_s,
-    backchannel_s: float = Rules.backchannel_s,
-    stop_within_s: float = Rules.stop_within_s,
-    dead_air_s: float = Rules.dead_air_s,
-    metadata: PathName | None = None,
-    by: Names = (),
-    date_order: str | None = None,
-    call_column: str | None = None,
-    jobs: int = 1,
-    cluster: str | None = None,
-    on_progress: OnProgress | None = None,
-) -> Result:
+@takes(AnalysisSettings)
+def analyze(given: AnalysisSettings) -> Result:
     """Measure files and folders of two-channel calls, or the mono files `caller` and `agent`.
 
     The agent is on the right unless `agent_channel` is "left" or "auto". `agent_offset_s` is how much later
@@ -93,31 +66,16 @@ def analyze(
     `by` names fields to group by: columns of the file `metadata`, "folder", "date", "week" or "month".
     Files that cannot be read are listed under "failed". Raises InputError if none can.
     """
-    check_range("--jobs", jobs, 1, MAX_JOBS)
-    rules = Rules(join_s, backchannel_s, stop_within_s=stop_within_s, dead_air_s=dead_air_s)
-    channel = check_agent_channel(agent_channel, mono=mono)
-    if (finds_agent := mono or channel == "auto") and (caller or agent):
-        raise InputError("--caller and --agent name the two sides. Leave out --mono and --agent-channel.")
-    if mono and (transcribe or transcribe_short):
-        raise InputError("--mono gives no words. Leave out --transcribe and --transcribe-short.")
-    given = None if finds_agent else channel
-    sources = find_sources(as_paths(paths), given, as_path(caller), as_path(agent), agent_offset_s, raw, mono)
-    facts = None
-    if by or metadata or call_column:
-        files = [source.path for source in sources]
-        facts = find_facts(files, as_paths(paths), as_path(metadata), by, date_order, call_column)
-    if transcribe_short and not transcribe:
-        settings = Settings(rules, short_words_model=short_words_model(model, language))
-    else:
-        settings = Settings(rules, recogniser(transcribe, model, language), mono=mono)
-    with connect(cluster) as client, AnalysisFolder.writing(out) as folder:
-        workers, failed = (jobs, client, on_progress or (lambda _: None)), dict[Source, str]()
-        if finds_agent:
-            sources, failed = find_agents(sources, folder, *workers, channel)
+    sources = _sources(given)
+    facts, settings = _facts(given, sources), given.measuring()
+    with connect(given.cluster) as client, AnalysisFolder.writing(given.out) as folder:
+        workers, failed = (given.jobs, client, given.on_progress or (lambda _: None)), dict[Source, str]()
+        if given.finds_agent:
+            sources, failed = find_agents(sources, folder, *workers, given.channel)
         readable = [source for source in sources if source not in failed]
         failed |= (
             score_mixes(readable, folder, settings)
-            if mono
+            if given.mono
             else measure_all(readable, folder, settings, *workers)
         )
         readable = [source for source in readable if source not in failed]
@@ -127,8 +85,9 @@ def analyze(
         calls = list(calls) if len(calls) <= CALLS_IN_MEMORY else calls
         reasons = failures({source: failed[source] for source in sources if source in failed})
         result = summarise(calls, settings)
-        result["notes"][:0] = unsure_note(readable) if channel or mono or agent else swapped_note(calls)
-        result |= {"calls": calls, "failed": reasons, "name": name}
+        is_default_channel = not (given.channel or given.mono or given.agent)
+        result["notes"][:0] = swapped_note(calls) if is_default_channel else unsure_note(readable)
+        result |= {"calls": calls, "failed": reasons, "name": given.name}
         if facts:
             add_groups(result, facts, [source not in failed for source in sources], settings)
         page = _page(folder, result)
@@ -145,6 +104,21 @@ def analyze(
                 f"The {len(calls):,} calls are listed in {shown(folder.mirror.url)}/{RESULT}."
             )
     return result
+
+
+def _sources(given: AnalysisSettings) -> list[Source]:
+    channel, pair = (
+        None if given.finds_agent else given.channel,
+        (as_path(given.caller), as_path(given.agent)),
+    )
+    return find_sources(as_paths(given.paths), channel, *pair, given.agent_offset_s, given.raw, given.mono)
+
+
+def _facts(given: AnalysisSettings, sources: Sequence[Source]) -> Facts | None:
+    if not (given.by or given.metadata or given.call_column):
+        return None
+    files, metadata = [source.path for source in sources], as_path(given.metadata)
+    return find_facts(files, as_paths(given.paths), metadata, given.by, given.date_order, given.call_column)
 
 
 def as_paths(paths: PathName | Sequence[PathName]) -> list[Path]:

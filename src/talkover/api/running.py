@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 from talkover.api import live
 from talkover.core.result import Result
-from talkover.runs.settings import RunArguments, RunSettings, takes
+from talkover.runs.arguments import takes
+from talkover.runs.settings import RunArguments, RunSettings
 
 
 @takes(RunArguments)

@@ -14,9 +14,10 @@ from talkover.decisions import grid, tuning
 from talkover.decisions.limits import UNSCORED, find_limited, parse_limit
 from talkover.report.page import title_of
 from talkover.report.tuning import write_tuning
+from talkover.runs.arguments import takes
 from talkover.runs.plan import find_agent, plan_run
 from talkover.runs.result_folder import REPORT, RESULT, TuningFolder
-from talkover.runs.settings import RunArguments, takes
+from talkover.runs.settings import RunArguments
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -82,7 +82,8 @@ def analyze(
 ) -> None:
     """Measure recorded calls: replies, cut-ins, backchannels, talk-overs and dead air."""
     from talkover.api import recorded
-    from talkover.runs.analysis import MAX_JOBS, local_cores
+    from talkover.runs.analysis import local_cores
+    from talkover.runs.analysis_settings import MAX_JOBS
 
     out = out or new_folder()
     with progress_bar() as on_progress:

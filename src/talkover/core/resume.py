@@ -1,6 +1,5 @@
 """Refusing to resume a folder with settings other than those that it was started with."""
 
-import re
 from collections.abc import Collection, Mapping, MutableMapping
 from pathlib import Path
 
@@ -22,10 +21,6 @@ def changed_agent(old: Mapping[str, object], new: Mapping[str, object]) -> str |
     """The same for two descriptions of an agent or a model."""
     if old.get("fingerprint") == new["fingerprint"] or _same_but_for_folders(old, new):
         return changed_files(old, new)
-    # The first release hashed fewer options, and showed none of their values, so only their names can differ.
-    first_release = "fingerprint_v1" not in old and old.get("fingerprint") == new.get("fingerprint_v1")
-    if first_release and _setting_names(old) == _setting_names(new):
-        return None
     was, now = (f"{agent.get('name')} {agent.get('options') or ''}".strip() for agent in (old, new))
     return f"its agent is {was}, " + ("with other hidden values" if was == now else f"not {now}")
 
@@ -45,22 +40,12 @@ def _same_but_for_folders(old: Mapping[str, object], new: Mapping[str, object]) 
     return "fingerprint_anywhere" in new and old.get("fingerprint_anywhere") == new["fingerprint_anywhere"]
 
 
-def _setting_names(agent: Mapping[str, object]) -> set[str]:
-    options = agent.get("options")
-    return {
-        *(options if isinstance(options, dict) else ()),
-        *re.findall(r"[?&]([^=&]+)=", str(agent.get("name"))),
-    }
-
-
 def keep_first_fingerprints(stored: object, *descriptions: MutableMapping[str, object]) -> None:
-    """A folder keeps the fingerprints that it began with, since its stored requests are keyed by them."""
+    """A moved checkout keeps its first fingerprints, since its stored requests are keyed by them."""
     if not isinstance(stored, dict):
         return
     for description in descriptions:
-        if "fingerprint_v1" not in stored:
-            description["fingerprint"] = description.pop("fingerprint_v1", description["fingerprint"])
-        elif _same_but_for_folders(stored, description):
+        if _same_but_for_folders(stored, description):
             description["fingerprint"] = stored["fingerprint"]
 
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, cast
 
-from talkover.agents.identity import unrecorded_notes
 from talkover.agents.secrets import is_secret
 from talkover.core.errors import InputError
 from talkover.core.files import dig, digest
@@ -100,7 +99,7 @@ def _ours(folder: Path) -> Entrant:
     key = f"{agent.get('fingerprint')} {agent.get('files')} {run.info.model} {prompt}"
     entrant = Entrant(name, run.info.model, False, key)
     entrant.notes += [f"{folder}: {cause}" for cause in run.result["incomplete"]]
-    entrant.notes += [f"{folder}: {note}" for note in agent.get("notes") or unrecorded_notes(agent)]
+    entrant.notes += [f"{folder}: {note}" for note in agent.get("notes", [])]
     if failed := len(run.result["failed"]):
         entrant.notes.append(f"{folder}: {pluralise(failed, 'call')} failed. Failed calls are left out.")
     if dig(run.result, "end_of_turn", "overall"):

@@ -32,7 +32,6 @@ from talkover.suites.recorded.sources import MEASURED
 from talkover.timeline.exclusions import TOO_LOUD
 
 FORMAT = 1
-MAX_JOBS = 256
 
 _PLAYS_IN_A_BROWSER = (".wav", ".flac", ".mp3", ".ogg", ".opus", ".m4a", ".webm")
 _WORTH_PROCESSES_BYTES = 20_000_000

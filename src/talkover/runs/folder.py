@@ -3,70 +3,23 @@
 import contextlib
 import shutil
 from pathlib import Path
-from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, FailFast, JsonValue, ValidationError
+from pydantic import BaseModel, ValidationError
 
 from talkover.audio.files import decode, encode
 from talkover.calls.log import Log, validate_log
 from talkover.calls.recording import RATE, Recording
 from talkover.core.errors import InputError
 from talkover.core.files import MB, drafted, read_bytes, read_json, safe_name, write_bytes, write_json
-from talkover.core.result import FailedCall
-from talkover.core.typed import Stored
 from talkover.core.validation import explained, validate
+from talkover.runs.info import FORMAT, RunInfo
 from talkover.runs.result_folder import RESTORE, RUN, FolderKind, ResultFolder, refuse_later_format
+from talkover.runs.upgrade import upgrade
 from talkover.suites.registry import find_suite
 from talkover.suites.suite import Call, CallScore
 
-FORMAT: Literal[1] = 1
 _MAX_CALL_S = 30 * 3600  # the first release set a call no limit but that of its script
-
-
-class StoredAgent(Stored, total=False):
-    name: str
-    options: dict[str, str]
-    fingerprint: str
-    fingerprint_v1: str
-    files: dict[str, str]
-    notes: list[str]
-
-
-class StoredVerdict(Stored):
-    """What the gate of `run --baseline` adds to the run's result."""
-
-    comparison: dict[str, JsonValue]
-    check: dict[str, JsonValue]
-    notes: list[str]
-    incomplete: list[str]
-    failed: list[FailedCall]
-
-
-class RunInfo(BaseModel):
-    """`run.json`. It never holds a secret."""
-
-    model_config = ConfigDict(extra="allow")
-
-    format: Literal[1] = FORMAT
-    name: str | None = None
-    date: str
-    agent: StoredAgent
-    settings: dict[
-        str, Any
-    ]  # each kind of run has its own. With the agent and calls, they must match to resume
-    settings_format: int = 1  # in the first, a greeting's time-out of 4 s stood for the default
-    calls: Annotated[list[Call], FailFast()]
-    dataset: dict[str, JsonValue] | None = None
-    model: str | None = None
-    server_settings: dict[str, object] = {}
-    location: str | None = None
-    round_trip_ms: float | None = None
-    parallel: int = 1
-    retries: int = 0
-    stopped_early: bool = False  # its gate was decided, so the calls that it lacks were not needed
-    verdict: StoredVerdict | None = None  # kept, since the baseline may be gone when a report is written
-    versions: dict[str, str] = {}
 
 
 class _FailureFile(BaseModel):
@@ -81,8 +34,7 @@ class RunFolder(ResultFolder):
             raise InputError(f"{self.path}: is no run folder, since it has no {RUN}. Name a run's.")
         refuse_later_format(data := read_json(file), file, FORMAT)
         info = validate(RunInfo, data, file, RESTORE)
-        if info.settings_format == 1 and info.settings.get("greeting_timeout_s") == 4:
-            info.settings["greeting_timeout_s"] = None
+        upgrade(info)
         for call in info.calls:
             with explained(f"{file}: the call '{call.name}'", RESTORE):
                 find_suite(call.suite).validate_call(call)

@@ -8,7 +8,6 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, cast
 
-from talkover.agents.identity import unrecorded_notes
 from talkover.audio import silero
 from talkover.audio.speech import DETECTOR
 from talkover.calls.clock import run_loop
@@ -22,7 +21,8 @@ from talkover.core.resume import cannot_resume, changed_agent, changed_setting
 from talkover.core.version import __version__
 from talkover.runs.background import Work, background, here
 from talkover.runs.dialer import Dialer
-from talkover.runs.folder import RunFolder, RunInfo, StoredAgent
+from talkover.runs.folder import RunFolder
+from talkover.runs.info import RunInfo, StoredAgent
 from talkover.runs.pacing import low_latency_interpreter
 from talkover.runs.plan import RunPlan, plan_run
 from talkover.runs.result import Run, read_run, score_recording
@@ -135,9 +135,6 @@ def resumed(folder: RunFolder, new: RunInfo) -> RunInfo:
     old = folder.read_info()
     if other := difference(old, new):
         raise cannot_resume(folder.path, other)
-    if "fingerprint_v1" not in old.agent:  # the first release told fewer agents apart
-        agent = {**new.agent, "notes": unrecorded_notes(old.agent)}
-        _begin(folder, old := old.model_copy(update={"agent": agent}))
     return old
 
 

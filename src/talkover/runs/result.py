@@ -16,8 +16,9 @@ from talkover.core.figures import BOOTSTRAP
 from talkover.core.files import digest
 from talkover.core.result import NOT_FINISHED, Result, Summary, new_result
 from talkover.core.text import pluralise
-from talkover.runs.folder import RunFolder, RunInfo
+from talkover.runs.folder import RunFolder
 from talkover.runs.health import line_facts, line_notes
+from talkover.runs.info import RunInfo
 from talkover.suites.breakdown import with_breakdowns
 from talkover.suites.faults import lost
 from talkover.suites.faults import measure as faults

@@ -14,7 +14,8 @@ from talkover.core.errors import InputError
 from talkover.core.progress import Progress
 from talkover.core.storage import absolute
 from talkover.runs.cluster import map_on
-from talkover.runs.folder import RunFolder, RunInfo
+from talkover.runs.folder import RunFolder
+from talkover.runs.info import RunInfo
 from talkover.runs.live import Dialled, describe, dial, difference
 from talkover.runs.plan import plan_run
 from talkover.runs.result import rescore

@@ -104,7 +104,7 @@ def score_responses(
     ]
     model: dict[str, object] = {
         "name": name_of(path),
-        **dict.fromkeys(("fingerprint", "fingerprint_v1"), digest(sorted(replies.items()))),
+        "fingerprint": digest(sorted(replies.items())),
         "notes": notes,
     }
     plan = RecoveryPlan(StoredReplies(model, replies), data, epochs, judging, _both_orders(tf_order))

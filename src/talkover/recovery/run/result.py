@@ -16,7 +16,8 @@ from talkover.recovery.scoring.records import Judgment
 from talkover.recovery.scoring.rows import write_rows
 from talkover.recovery.scoring.samples import ReplySample
 from talkover.recovery.scoring.summary import check_figures, summarise
-from talkover.runs.folder import RunFolder, RunInfo
+from talkover.runs.folder import RunFolder
+from talkover.runs.info import RunInfo
 
 SAMPLES = "samples.json"
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import cast
 
-from talkover.agents.identity import unrecorded_notes
 from talkover.core.errors import InputError
 from talkover.core.progress import OnProgress
 from talkover.core.result import NOT_FINISHED
@@ -19,7 +18,8 @@ from talkover.recovery.run.requests import RecoveryPlan, replier
 from talkover.recovery.run.result import SAMPLES, is_recovery, read_samples, write_samples
 from talkover.recovery.scoring.samples import ReplySample
 from talkover.recovery.scoring.score import Scorer
-from talkover.runs.folder import RunFolder, RunInfo, StoredAgent
+from talkover.runs.folder import RunFolder
+from talkover.runs.info import RunInfo, StoredAgent
 
 _JUDGING = ("judge", "judge_fingerprint", "baseline", "prompts")  # may change until there is a verdict
 _MAY_CHANGE = ("repeats", "tf_order", "checks", "dataset", "judge_options")  # on resuming
@@ -47,8 +47,6 @@ def run_samples(
         if not is_new:
             _check_resumable(folder, old := folder.read_info(), info)
             info.date, info.name = old.date, name or old.name
-            if unrecorded := unrecorded_notes(old.agent):
-                info.agent["notes"] = [*info.agent.get("notes", []), *unrecorded]
         folder.write_info(info)
         if is_new:
             write_samples(folder, samples)
