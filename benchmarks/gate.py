@@ -22,7 +22,7 @@ import talkover
 from talkover.decisions.check import regressions, suspected
 from talkover.decisions.differences import RISK, Differences, compare_sides
 from talkover.decisions.evidence import Side, side_of_outcomes
-from talkover.decisions.sequential import early_looks, telling_order
+from talkover.decisions.sequential import early_looks, most_informative_first
 from talkover.runs.folder import RunFolder
 from talkover.runs.result import read_run
 from talkover.suites.suite import Outcome
@@ -47,7 +47,9 @@ def harmed(agent: NoisyAgent) -> NoisyAgent:
 
 
 def in_telling_order(shapes: list[Shape], outcomes: Sequence[Outcome]) -> list[Shape]:
-    return [shapes[place] for place in telling_order(outcomes, [shape.duration_s for shape in shapes])]
+    return [
+        shapes[place] for place in most_informative_first(outcomes, [shape.duration_s for shape in shapes])
+    ]
 
 
 @cache

@@ -5,7 +5,7 @@ import json
 import pytest
 
 import talkover
-from talkover.decisions.sequential import early_looks, telling_order
+from talkover.decisions.sequential import early_looks, most_informative_first
 from talkover.suites.suite import Call, Outcome
 
 
@@ -80,7 +80,7 @@ def test_the_order_mixes_the_kinds_of_moment_whatever_the_agent_did():
         kinds = [["pause"] * 4, ["pause"] * 6, [], ["cut_in"] * 2, ["pause"] * 5]
         moments = [[{"kind": kind, "waited": waited[n]} for kind in own] for n, own in enumerate(kinds)]
         call = Call(id="", suite="conversation", mode="", input="")
-        return telling_order([Outcome(call, {"moments": own}) for own in moments], [30] * 5)
+        return most_informative_first([Outcome(call, {"moments": own}) for own in moments], [30] * 5)
 
     assert (
         order([True, False, True, True, False]) == order([False, True, True, True, True]) == [1, 3, 4, 0, 2]

@@ -73,7 +73,7 @@ def test_the_end_of_the_call(call, faults):
 
 
 def test_a_turn_that_a_dead_agent_leaves_unanswered_has_that_cause():
-    found = after_two_turns([(17, 19), (22, 24), (30, 32), (35, 37)], [(25, 29)], tail_s=6)
+    found = after_two_turns([(17, 19), (25, 27), (33, 35), (38, 40)], [(28, 32)], tail_s=6)
     assert [m.get("due_to") for m in faults_in(found, "unanswered")] == [None, "went_silent", "went_silent"]
 
 
@@ -84,7 +84,7 @@ def test_the_answer_is_timed_past_a_holding_line():
 
 def test_a_collision_at_the_opening_counts_against_nobody():
     found = moments([(0.5, 5)], [(0, 4.5), (5.3, 9)], 10)
-    assert [(m["kind"], m["dropped"]) for m in found] == [("cut_in", "opening"), ("reply", "opening")]
+    assert [(m["kind"], m["dropped"]) for m in found] == [("cut_in", "opening")]
 
 
 def write_call(path, *pieces):

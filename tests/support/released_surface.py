@@ -111,6 +111,8 @@ def key_paths(value, path=""):
         for key, inner in value.items():
             if " " in key:  # a reason in words, which is there only if it applied
                 continue
+            if path.endswith(".controls.dropped"):  # which reasons apply depends on where the lines fall
+                continue
             below = f"{path}.{'*' if path.rpartition('.')[2].startswith('by_') else key}"
             paths |= {f"{path}.{key}", *key_paths(inner, below)}
     elif isinstance(value, list):

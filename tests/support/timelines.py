@@ -4,7 +4,7 @@ from talkover.audio.transcribe import Word
 from talkover.core.spans import Span, Timeline
 from talkover.suites.recorded.moments import find_moments
 from talkover.timeline.call import CallTimeline, Overlap, Stop
-from talkover.timeline.from_audio import Side, from_audio
+from talkover.timeline.from_audio import Evidence, Side, from_audio
 
 
 def side(stretches):
@@ -15,7 +15,7 @@ def side(stretches):
 
 def recorded(caller, agent, duration_s=None, **evidence):
     duration_s = duration_s or max((end for _, end, *_ in [*caller, *agent]), default=0) + 2
-    return from_audio(side(caller), side(agent), duration_s, **evidence)
+    return from_audio(side(caller), side(agent), duration_s, evidence=Evidence(**evidence))
 
 
 def with_stimulus(speech, events, duration_s):

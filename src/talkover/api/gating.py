@@ -16,8 +16,8 @@ from talkover.decisions.sequential import (
     early_looks,
     has_failed,
     meets_margins,
+    most_informative_first,
     rules_out_gross_changes,
-    telling_order,
 )
 from talkover.runs.folder import RunFolder
 from talkover.runs.info import StoredVerdict
@@ -90,7 +90,7 @@ class Gate:
         self._folder = folder
         seconds = {call_key(planned.call): planned.expected_s for planned in calls}
         base = list({call_key(o.call): o for o in reversed(self._base.outcomes) if o.score}.values())[::-1]
-        order = telling_order(base, [seconds[call_key(call)] for call, _ in base])
+        order = most_informative_first(base, [seconds[call_key(call)] for call, _ in base])
         rank = {call_key(base[place].call): number for number, place in enumerate(order)}
         ordered = sorted(calls, key=lambda p: (p.call.repeat, rank.get(call_key(p.call), len(rank))))
         self._order = [planned.call for planned in ordered]

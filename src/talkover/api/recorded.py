@@ -44,6 +44,8 @@ _COLUMNS = (
     "waiting_for",
     "answer_ms",
     "dropped",
+    "interrupted",
+    "interrupted_ms",
 )
 _MAX_REASONS = 30
 _AGENT_PLACES = {

@@ -12,14 +12,14 @@ from typing import NamedTuple
 import numpy as np
 
 from talkover.audio import bleed
-from talkover.audio.background import find_foreground
-from talkover.audio.frames import CLICK_S, FRAME_S, Flags, joined_runs, smoothed, to_frames
+from talkover.audio.background import Foreground, find_foreground
+from talkover.audio.frames import CLICK_S, FRAME_S, Flags, joined_runs, smoothed, to_frames, widened
 from talkover.audio.pcm import SILENCE_DB, Floats, Pcm, levels_db, to_pcm, to_samples
 from talkover.audio.speech import DETECTOR, EDGE_UNDER_SPEECH_DB, Speech, locate_speech, without_blips
 from talkover.audio.voiced import voiced_in_stream
 from talkover.core.spans import Span, join, span_at
 
-TALK_DETECTOR = f"{DETECTOR}+sides-1"  # raise the last number when spans would move
+TALK_DETECTOR = f"{DETECTOR}+sides-2"  # raise the last number when spans would move
 
 _TARGET_DB = -18.0  # each side is brought to this level
 _MIN_DB, _QUANTISATION_DB = -130.0, -85.0  # under the second, a level may be only 16-bit noise
@@ -34,6 +34,7 @@ _WORD_GAP_S = 0.4
 _TAIL_S, _TAIL_WINDOW_S, _TAIL_OVER_NOISE_DB = 0.3, 0.02, 5.0
 _RESIDUAL_DB, _OVER_LEAK_DB = -40.0, 4.0
 _CANCEL_TARGET_DB = 45.0
+_MOSTLY_VOICED, _TALK_BEHIND = 0.55, 0.4  # shares of a track, and of what lies between its own phrases
 _PITCH_HZ = (60, 450)
 
 
@@ -42,6 +43,7 @@ class Talk(NamedTuple):
     speech: list[Span]
     has_leak: bool
     masked: Sequence[Span] = ()  # where a background is too loud to measure the voice
+    has_background: bool = False  # behind the caller, only talk counts as one
 
 
 def speech_in_mix(signal: Floats, rate: int) -> list[Span]:
@@ -90,6 +92,7 @@ def clean_sides(signals: Floats, rate: int, agents: Sequence[int] = (1,)) -> lis
             [_without_masked_tail(span, samples, rate, talking[1 - side]) for span in speech.spans],
             side in leaks,
             speech.masked,
+            speech.has_background,
         )
         for side, (samples, speech) in enumerate(detected)
     ]
@@ -120,7 +123,7 @@ def _speech(
     audible = levels > max(_AUDIBLE_DB, floor_db + _OVER_FLOOR_DB)
     samples = to_pcm(signal)
     voiced = voiced_in_stream(samples, rate, levels, audible)
-    foreground = find_foreground(samples, rate, levels, voiced) if is_agent else None
+    foreground = (find_foreground if is_agent else _over_other_talk)(samples, rate, levels, voiced)
     _add_pitched_sounds(voiced, signal, rate, levels, floor_db)
     speech = locate_speech(samples, rate, levels, voiced, foreground)
     spans = without_blips(speech.spans, levels) if is_agent else speech.spans
@@ -131,6 +134,15 @@ def _speech(
             s for s in spans if over_leak[to_frames(s.start) : to_frames(s.end)].sum() >= to_frames(CLICK_S)
         ]
     return samples, replace(speech, spans=spans)
+
+
+def _over_other_talk(samples: Pcm, rate: int, levels: Floats, voiced: Flags) -> Foreground | None:
+    """A caller's voice against people who talk behind it throughout. Silero copes with any other sound."""
+    found = find_foreground(samples, rate, levels, voiced) if voiced.mean() > _MOSTLY_VOICED else None
+    if not (found and found.is_constant):
+        return None
+    between = voiced[~widened(found.speech, _TAIL_S, _TAIL_S)]
+    return found if between.sum() > _TALK_BEHIND * len(between) else None
 
 
 def _without_masked_tail(span: Span, samples: Pcm, rate: int, other: list[Span]) -> Span:

@@ -64,7 +64,7 @@ class Caller:
         self.after_hang_up: Callable[[], Steps] | None = None  # the plan's last steps, with the call over
         self.is_over = False
         self.virtual, self._keypad = virtual, keypad
-        self._playout, self._events = playout, events
+        self._playout, self.events = playout, events
         self._silence = np.zeros(rate // 50, np.int16)
         self._playing = self._silence[:0]
         self._frames = 0
@@ -92,7 +92,7 @@ class Caller:
         return now >= UNDER_WAY_S and self._playout.received
 
     def log(self, entry: Entry) -> None:
-        self._events.append(entry)
+        self.events.append(entry)
 
     def play(self, samples: Pcm) -> Steps:
         """Send a clip, at the line's rate, from this frame on."""
@@ -149,7 +149,7 @@ class Caller:
         )
 
     def logged(self, entry_type: type[E], since_s: float = 0.0) -> list[E]:
-        return [entry for entry in entries(self._events, entry_type) if entry["at_s"] >= since_s]
+        return [entry for entry in entries(self.events, entry_type) if entry["at_s"] >= since_s]
 
     def agent_said(self, since_s: float) -> str:
         """By the agent's own transcripts, which may hold more than has been played."""

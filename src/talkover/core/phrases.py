@@ -6,21 +6,39 @@ _HOLDING = re.compile(
     r"\b(?:"
     r"(?:let me|lemme|let's|i'll|i will|i'm going to|i am going to|i need to|allow me to|while i|while we)"
     r" (?:just |quickly |now |go |go ahead and |double )*"
-    r"(?:check|look|see|find|pull|search|verify|review|fetch|grab|get (?:that|this|those|it|your|you)"
-    r"|bring|(?:take|have) a (?:quick )?look)"
+    r"(?:check|look|see|find|pull|search|verify|review|fetch|grab|get (?:that|this|those|it|your)"
+    r"|get you (?:that|those|the|an?|some)|bring|(?:take|have) a (?:quick )?look)"
     r"|(?:one|just a|just one|give me a|give me one|wait a|in a) (?:quick )?(?:moment|second|sec|minute)"
     r"|^a (?:moment|second)|a moment please|hold on|hang on|hang tight|please (?:hold|wait)|hold please"
     r"|hold the line|bear with me|stand by|(?:put|place) you on (?:a brief )?hold"
-    r"|(?:^|okay |sure |i'm |i am |just )(?:checking|searching|looking (?:that|this|it|into|up|for)|pulling)"
+    r"|(?:^|okay |sure |i'm |i am |just )"
+    r"(?:checking(?! accounts?\b)|searching|looking (?:that|this|it|into|up|for)|pulling)"
     r")\b"
 )
 _NOT_HOLDING = re.compile(r"\bsee you\b|\blook forward\b|\bcheck (?:back|in)\b")
+_CLAUSE_END = re.compile(r"[,;:\u2014]\s|\u2014| - | (?:and|but|so) (?=(?:I|it|you|we|there)\b)")
+# What follows one of these is what the agent will look up, and not what it has found.
+_SUBORDINATE = re.compile(r"\b(?:if|whether|what|when|where|which|who|how|while|until|as|sure)\b.*| that .*")
+_STATES = re.compile(r"\b(?:is|are|was|were|(?:it|that|there|you|we)'(?:s|re))\b ")
+_ALSO_STATES = re.compile(
+    r"^(?:yes|no)\b|\b(?:has|have|i've|found|costs?|opens?|closes?|shows?|looks like)\b"
+)
+_ABOUT_THE_WAIT = re.compile(r"\b(?:moment|seconds?|minutes?|right back|right with|slow|loading|patience)\b")
+_VALUE = re.compile(
+    r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|(?:twen|thir|for|fif)ty"
+    r"|(?:six|seven|eigh|nine)ty|hundred|thousand|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b"
+)
 _COURTESY = re.compile(r"(?:thanks|thank you)(?: for (?:your patience|waiting))?|please|ok|okay|all right")
 _MAX_HOLDING_WORDS = 20
 _GOODBYE = re.compile(
     r"\b(?:good ?bye|bye|take care|(?:have|enjoy) (?:an? |the rest of )?(?:\w+ ){1,2}"
     r"(?:day|evening|afternoon|morning|night|weekend|one)|talk (?:to you )?soon|see you (?:then|soon))\b"
 )
+_TRANSFER = re.compile(
+    r"\b(?:(?:connect|transferr?)(?:ing)? (?:you|your call)|(?:put|putting) you through"
+    r"|(?:being|be) (?:connected|transferred))\b"
+)
+_CANNOT = re.compile(r"\b(?:not|can't|cannot|unable|won't|if|before)\b")
 _STILL_THERE = re.compile(r"\b(?:(?:are you|you) (?:still )?(?:there|with me|on the line)|can you hear me)$")
 
 
@@ -29,18 +47,44 @@ def _plain(text: str) -> str:
 
 
 def _sentences(text: str) -> list[str]:
-    return [part for part in re.findall(r"[^.!?…]+[.!?…]*", text) if _plain(part)]
+    return [part for part in re.findall(r"(?:[^.!?…]|\.(?=\d))+[.!?…]*", text) if _plain(part)]
 
 
-def is_holding_line(text: str) -> bool:
-    """Whether it ends by asking the caller to wait. "Let me check. It opens at nine." has its answer."""
+def asks_to_wait(text: str) -> bool:
+    """Whether it ends so, as "Let me check. It opens at nine" and "Let's see, it is $40" do not."""
     said = [sentence for sentence in _sentences(text) if not _COURTESY.fullmatch(_plain(sentence))]
     if not said or said[-1].endswith("?"):
         return False
     last = _plain(said[-1])
-    return len(last.split()) <= _MAX_HOLDING_WORDS and bool(
-        _HOLDING.search(last) and not _NOT_HOLDING.search(last)
-    )
+    if len(last.split()) > _MAX_HOLDING_WORDS or _NOT_HOLDING.search(last):
+        return False
+    for clause in map(_plain, reversed(_CLAUSE_END.split(said[-1]))):
+        if found := list(_HOLDING.finditer(clause)):
+            return not _STATES.search(_SUBORDINATE.sub("", clause[found[-1].end() :].strip()))
+        if _is_an_answer(clause):
+            return False
+    return False
+
+
+def is_holding_line(text: str) -> bool:
+    """Whether it asks the caller to wait, and has no answer before that either."""
+    clauses = (_plain(clause) for sentence in _sentences(text) for clause in _CLAUSE_END.split(sentence))
+    statements = (clause for clause in clauses if _is_an_answer(clause) and not _HOLDING.search(clause))
+    return asks_to_wait(text) and not any(_VALUE.search(clause) for clause in statements)
+
+
+def _is_an_answer(clause: str) -> bool:
+    main = _SUBORDINATE.sub("", clause)
+    if _ABOUT_THE_WAIT.search(main) and not _VALUE.search(main):
+        return False
+    return bool(_STATES.search(main) or _ALSO_STATES.search(main) or _VALUE.search(main))
+
+
+def is_transfer(text: str) -> bool:
+    if text.rstrip().endswith("?"):
+        return False
+    last = map(_plain, _sentences(text)[-3:])
+    return any(_TRANSFER.search(sentence) and not _CANNOT.search(sentence) for sentence in last)
 
 
 def is_goodbye(text: str) -> bool:

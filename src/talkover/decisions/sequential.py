@@ -14,7 +14,7 @@ from talkover.suites.suite import Outcome
 _FIRST_LOOK = 4  # calls
 
 
-def telling_order(base: Sequence[Outcome], seconds: Sequence[float]) -> list[int]:
+def most_informative_first(base: Sequence[Outcome], seconds: Sequence[float]) -> list[int]:
     """The places of the baseline's calls, so that each sort of call gathers moments at the same pace.
 
     It goes by how many moments were scored, and by the calls' planned lengths. Going by what the agent did

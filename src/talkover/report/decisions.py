@@ -89,7 +89,7 @@ def advice(figures: Sequence[Compared]) -> Iterator[str]:
 def _is_of_interest(measure: Measure, figure: ComparedFigure) -> bool:
     """A detail gets a row if it changed, or is a gated time by our own rule."""
     metric = measure.metric
-    is_main_time = metric.gated and metric.unit == "ms" and not metric.despite
+    is_main_time = metric.gated and metric.unit == "ms" and not metric.counts_when_dropped_for
     return is_main_time or figure["suspect"] or figure["verdict"] != UNCLEAR or not measure.is_detail
 
 

@@ -177,6 +177,9 @@ def measure(
             warnings.append(f"{name}: if it has no header, --raw may give the wrong format.")
         if masked_s := total(agent.masked):
             warnings.append(f"{name}: for {masked_s:.0f} s {TOO_LOUD}, so those moments are not scored.")
+        if inspection.has_talk_behind_caller:
+            effect = "the moments under it are not scored" if caller.masked else "a soft word may be missed"
+            warnings.append(f"{name}: other people talk behind the caller, so {effect}.")
         measured = score_call(caller, agent, sides.duration_s, settings, inspection)
         folder.write_entry(source, as_it_was, {**measured, "warnings": warnings, "audio": audio})
     except InputError as error:

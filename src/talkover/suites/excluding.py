@@ -5,7 +5,7 @@ from math import inf
 from typing import cast
 
 from talkover.core.spans import Span, Timeline
-from talkover.suites.end_of_turn.kinds import PAUSE, TURN_END
+from talkover.suites.end_of_turn.kinds import PAUSE, TALK_OVER, TURN_END
 from talkover.suites.end_of_turn.match import LATE_S
 from talkover.suites.faults.kinds import FAULTS
 from talkover.suites.interruptions.kinds import CONTROL, FOUND_NO_SPEECH, STIMULI
@@ -13,6 +13,11 @@ from talkover.suites.moment import M, Moment
 from talkover.timeline.call import CallTimeline, Spoils
 from talkover.timeline.exclusions import PACKET_MARGIN_S
 from talkover.timeline.rules import YIELD_WITHIN_S
+
+_AFTER_ITS_LEAVE = (
+    *("pause", "turn_end", "talk_over", "reply", "cut_in", "backchannel", "noise"),
+    *("went_silent", "unanswered", "dead_air"),
+)
 
 
 def excluded(moments: Iterable[M], call: CallTimeline) -> list[M]:
@@ -64,6 +69,15 @@ def _was_left_open(moment: Moment, at_s: float, spans: Timeline, call: CallTimel
     return decided_s > spans[0].start
 
 
+def _blames_the_agent(moment: Moment, at_s: float, spans: Timeline, call: CallTimeline) -> bool:
+    is_open = moment["kind"] in _AFTER_ITS_LEAVE and moment.get("dropped") in (None, *FOUND_NO_SPEECH)
+    return is_open and spans.at(at_s) is not None
+
+
+def _is_in_the_overlap(moment: Moment, at_s: float, spans: Timeline, call: CallTimeline) -> bool:
+    return any(kind.is_scored(moment) for kind in (PAUSE, TURN_END, TALK_OVER)) and spans.at(at_s) is not None
+
+
 def _rests_on_speech(moment: Moment, at_s: float, spans: Timeline, call: CallTimeline) -> bool:
     return not moment.get("dropped") and spans.overlaps(_decided_in(moment, at_s, call))
 
@@ -88,6 +102,8 @@ _IS_SPOILED: Mapping[Spoils, Callable[[Moment, float, Timeline, CallTimeline], b
     Spoils.MISSED_REPLIES: _may_have_been_answered,
     Spoils.REPLIES: _has_its_reply_within,
     Spoils.TURN_TAKING: _was_left_open,
+    Spoils.BLAME: _blames_the_agent,
+    Spoils.OVERLAP: _is_in_the_overlap,
     Spoils.WORDS: _rests_on_speech,
     Spoils.TIMES: _rests_on_edges,
 }

@@ -5,11 +5,12 @@ from collections.abc import Generator, Sequence
 from talkover.audio.pcm import levels_db
 from talkover.calls.caller import Caller
 from talkover.calls.log import HoldingEntry, HoldingSign
-from talkover.core.phrases import is_holding_line
+from talkover.core.phrases import asks_to_wait
 from talkover.core.spans import Span
 from talkover.core.text import pluralise
 from talkover.suites.suite import Score
-from talkover.timeline.rules import LEAST_HOLD_S, LONGEST_HOLDING_LINE_S
+from talkover.timeline.replies import came_back_by_itself
+from talkover.timeline.rules import SHORT_REPLY_S
 
 _LONGEST_SCRIPTED_S = 4.0  # a longer reply has both of the script's items in it
 _KNOWN_WAIT_S, _GUESSED_WAIT_S = 20.0, 7.5
@@ -17,14 +18,6 @@ _TRANSCRIBED_S = 6.0  # of a reply's end
 _SECONDS_A_WORD = 0.6  # slower than any voice
 _SAME_LENGTH_S, _OPENING_S, _SAME_LEVEL_DB = 0.03, 0.3, 1.5
 _LONG_ANSWER_S = 3.5  # beside which a short reply stands out
-
-
-def came_back_by_itself(reply: Span, following: Span) -> bool:
-    """For two replies with no caller between them. "Are you still there?" is too short to be an answer."""
-    return (
-        reply.duration <= LONGEST_HOLDING_LINE_S < following.duration
-        and following.start - reply.end >= LEAST_HOLD_S
-    )
 
 
 def guessed_note(scores: Sequence[Score]) -> list[str]:
@@ -89,12 +82,7 @@ class HoldingLines:
             return "script"
         if self._by_transcript(replies) or (yield from self._by_recogniser(replies)):
             return "words"
-        if (
-            len(replies) > 1
-            or not self._may_guess
-            or self.reply_may_be_cut
-            or reply.duration > LONGEST_HOLDING_LINE_S
-        ):
+        if len(replies) > 1 or not self._may_guess or self.reply_may_be_cut or reply.duration > SHORT_REPLY_S:
             return None
         if (last := self._short_reply) != reply:
             self._canned = last is not None and self._is_said_again(reply, last)
@@ -122,7 +110,7 @@ class HoldingLines:
     def _by_transcript(self, replies: Sequence[Span]) -> bool:
         """A reply that is too long for its words has more to it, whose transcript has not come yet."""
         text = self._transcript(replies)
-        return is_holding_line(text) and replies[-1].duration <= 1 + _SECONDS_A_WORD * len(text.split())
+        return asks_to_wait(text) and replies[-1].duration <= 1 + _SECONDS_A_WORD * len(text.split())
 
     def _by_recogniser(self, replies: Sequence[Span]) -> Generator[None, None, bool]:
         reply = replies[-1]
@@ -130,7 +118,7 @@ class HoldingLines:
             return False
         self._transcribed = reply.start
         ending = Span(max(reply.start, reply.end - _TRANSCRIBED_S), reply.end)
-        return is_holding_line((yield from self._caller.hear(ending)))
+        return asks_to_wait((yield from self._caller.hear(ending)))
 
     def _learn(self) -> None:
         """From an agent that spoke again before the caller gave it any cause."""

@@ -14,7 +14,7 @@ from talkover.suites.moment import M, Moment, MomentKind
 Rows = Sequence[tuple[Hashable, Moment]]  # each moment with its cluster
 Direction = Literal["higher", "lower"]
 Shown = Literal["row", "detail", "hidden"]
-SECOND_VIEW = 0.25  # the risk weight of a figure that mostly moves with another gated one
+CORRELATED_WEIGHT = 0.25  # the risk weight of a figure that mostly moves with another gated one
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ class Metric(Generic[M]):
     statistic: Literal["mean", "percentile", "control_rate", "excess"] = "mean"
     percentile: float = 50
     controls: MatchedControls[M] | None = None  # for a control rate or an excess
-    despite: Collection[str] = ()  # reasons for dropping a moment that do not keep it out of this figure
+    counts_when_dropped_for: Collection[str] = ()  # these reasons do not keep a moment out of this figure
     too_slow: Callable[[M], bool] | None = None  # for a time: it has none, since it never came
     # How runs are compared. A figure that has neither of the first two is not.
     of_call: Callable[[Any], float | None] | None = None  # a whole call's value, from its score
@@ -73,7 +73,8 @@ class Metric(Generic[M]):
         return [
             (cluster, cast(M, moment))
             for cluster, moment in rows
-            if kind.is_scored(moment) or (moment.get("dropped") in self.despite and kind.holds(moment))
+            if kind.is_scored(moment)
+            or (moment.get("dropped") in self.counts_when_dropped_for and kind.holds(moment))
         ]
 
     def samples(self, rows: Rows) -> list[Sample]:

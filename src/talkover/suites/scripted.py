@@ -11,6 +11,7 @@ from talkover.calls.live_words import NO_MODEL, LiveTranscriber, live_transcribe
 from talkover.calls.log import LineEntry, SilenceEntry
 from talkover.calls.online_vad import REPLY_GAP_S
 from talkover.core.files import digest
+from talkover.core.spans import Timeline
 from talkover.scripts.clip import Clip
 from talkover.scripts.format import Item
 from talkover.scripts.load import BUILTIN, ScriptFile, load_any
@@ -18,11 +19,15 @@ from talkover.scripts.voiced import VoicedScript, Voices, voice_scripts
 from talkover.suites.conditions import CLEAN, ECHO
 from talkover.suites.holding import HoldingLines
 from talkover.suites.suite import Call, PlannedCall, Selection
+from talkover.timeline.from_live import played
+from talkover.timeline.replies import pauses
+from talkover.timeline.rules import REPLY_PAUSE_S
 
 _LIMIT_AN_ITEM_S = 200.0  # above the sum of the time-outs that one item can run into
 _GREETING_S = 4.0  # how long the caller waits for one, by default
 _EXPECTED_GREETING_S = 8.0  # and where the script has the agent speak first
 _RING_DB, _RING_EVERY_S, _RINGING_S = -35.0, 5.0, 30.0
+_PAUSES_VARY_S = 0.2
 REPLY_OVER_S = 0.6
 
 
@@ -64,6 +69,15 @@ class ScriptedCaller:
         samples, rate = self.caller.agent_audio(now - _RING_EVERY_S, now)
         return bool((levels_db(samples, rate // 10, remove_offset=True) > _RING_DB).sum() >= 3)
 
+    def longest_pause_s(self) -> float:
+        """How long a silence must last to be no pause in this agent's reply. A greeting gets the most."""
+        caller = Timeline(played(self.caller.events).speech)
+        if not (caller or self.caller.logged(SilenceEntry)):
+            return REPLY_PAUSE_S
+        return max(
+            (pause.duration + _PAUSES_VARY_S for pause, _ in pauses(self.vad.replies, caller)), default=0.0
+        )
+
     def let_agent_finish(
         self, gap_s: float, *, not_before_s: float = 0.0, timeout_s: float = QUIET_TIMEOUT_S
     ) -> Steps:
@@ -73,7 +87,7 @@ class ScriptedCaller:
                 yield from self.holding.wait_for_answer()
             yield
         while True:
-            yield from self.caller.wait_for_quiet(gap_s, timeout_s)
+            yield from self._wait_past_its_pauses(gap_s, timeout_s)
             if not self.vad.finished(self.caller.now):
                 return
             last_s = self.vad.last_speech_s
@@ -81,12 +95,21 @@ class ScriptedCaller:
             if self.vad.last_speech_s == last_s and self.vad.finished(self.caller.now):
                 return
 
+    def _wait_past_its_pauses(self, gap_s: float, timeout_s: float) -> Steps:
+        deadline = self.caller.now + timeout_s
+        yield from self.caller.wait_for_quiet(gap_s, timeout_s)
+        while self.vad.replies and self.caller.now < deadline:
+            if self.caller.now - self.vad.last_speech_s >= (pause_s := self.longest_pause_s()):
+                return
+            yield from self.caller.wait_for_quiet(pause_s, deadline - self.caller.now)
+
     def stay_silent(self, item: Item) -> Steps:
         """From the agent's last word, until it speaks again or the item's time is up."""
         yield from self.let_agent_finish(REPLY_GAP_S)
         self.caller.log(SilenceEntry(type="silence", at_s=self.caller.now, item=item.id))
         self.spoke_until = self.caller.now
-        yield from self.caller.wait_for_reply(self.caller.now, (item.silence_s or 0) - REPLY_GAP_S)
+        so_far_s = max(REPLY_GAP_S, self.longest_pause_s() if self.vad.replies else 0.0)
+        yield from self.caller.wait_for_reply(self.caller.now, (item.silence_s or 0) - so_far_s)
         self.holding.reply_may_be_cut = True
 
     def say(
@@ -162,7 +185,7 @@ def plan_script(
     script, clips = voiced.script, voiced.clips()
     speaking_s = sum(len(clip.samples) / clip.rate for clip in clips.values())
     items = [item.model_dump(exclude={"audio"}, exclude_defaults=True) for item in script.items]
-    played = [items, script.timing.model_dump(), [clip.sha256 for clip in clips.values()]]
+    sounds = [items, script.timing.model_dump(), [clip.sha256 for clip in clips.values()]]
 
     def prepare(rate: int) -> Plan:
         own, transcriber = voiced.clips(), loaded_transcriber(selection.transcribe_model, script.language)
@@ -193,7 +216,7 @@ def plan_script(
         family=script.family,
         voice=voiced.voice,
         condition=selection.condition,
-        input=digest(played),
+        input=digest(sounds),
         planned=planned or {},
         warnings=list(voiced.warnings()),
     )

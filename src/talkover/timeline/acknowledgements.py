@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from talkover.audio.transcribe import Word
-from talkover.core.phrases import is_goodbye, is_holding_line
+from talkover.core.phrases import asks_to_wait, is_goodbye
 from talkover.core.spans import Span
 from talkover.timeline.rules import LONGEST_ACKNOWLEDGEMENT_S, Rules
 
@@ -41,7 +41,7 @@ def is_acknowledgement(words: Sequence[str]) -> bool:
 
 def keeps_the_turn(text: str) -> bool:
     """Whether a silence after it is the caller's own: "um", or "sorry, one second"."""
-    return bool(_HESITATES.search(text.lower())) or is_holding_line(text)
+    return bool(_HESITATES.search(text.lower())) or asks_to_wait(text)
 
 
 def is_telling(text: str) -> bool:

@@ -6,12 +6,12 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from talkover.audio.transcribe import Word
 from talkover.calls.log import LineEntry, Log, entries
 from talkover.core.spans import Span, Timeline
 
 Sign = Literal["clear", "sudden_end", "said_again", "timing", "kept_going", "own_end"]
 DefectKind = Literal["no_speech", "choppy", "self_interruption", "repeated_reply"]
+Role = Literal["answer", "holding_line", "idle_prompt", "repeat"]
 Excuse = Literal["holding_line", "caller_went_on", "counted_as_unanswered"]
 
 
@@ -22,6 +22,7 @@ class Turn(NamedTuple):
     end: float
     least_last_wait_s: float = 0.0  # if the call ends sooner after it, it may have been a goodbye
     ignored: bool = False  # it is known not to have interrupted the agent
+    is_over: bool = True  # a recording may not show that the caller had finished
 
 
 class Stop(NamedTuple):
@@ -29,7 +30,7 @@ class Stop(NamedTuple):
 
     stopped: bool
     after_ms: float | None = None
-    sign: Sign | None = None  # what told, in a live call
+    sign: Sign | None = None  # what told
 
 
 class Overlap(NamedTuple):
@@ -39,7 +40,18 @@ class Overlap(NamedTuple):
     span: Span
     stop: Stop | None  # None if the call cannot tell
     text: str | None = None
-    is_late: bool = False  # a backchannel that came just after the agent's last word
+    falls_silent: Stop | None = None  # in a recording: whether its speech soon ended, for whatever cause
+    void: Literal["the_agent_had_just_finished", "too_short_to_be_a_word"] | None = None
+
+
+class Reply(NamedTuple):
+    """The agent's speech, over the pauses between its sentences."""
+
+    span: Span
+    role: Role
+    words: str | None = None  # those that were played
+    asks_to_wait: bool = False  # so the silence after it is the agent's
+    is_guessed: bool = False  # a holding line that only its sound and what followed show
 
 
 class Wait(NamedTuple):
@@ -47,10 +59,10 @@ class Wait(NamedTuple):
 
     turn: Turn
     until_s: float
-    reply: Span | None  # the agent's first stretch
+    reply: Span | None  # the first after the turn
     talked_on: bool  # the agent spoke through the turn, or past its end, so it may not have heard it
     held: bool = False  # the reply was a holding line
-    following: Span | None = None  # the agent's next stretch, if the caller had said nothing
+    answer: Span | None = None  # the first reply that is one
     unanswered: bool = False
 
     @property
@@ -101,6 +113,8 @@ class Spoils(Enum):
     MISSED_REPLIES = auto()  # a turn that seems to have got none may have
     REPLIES = auto()
     TURN_TAKING = auto()  # the call is over
+    BLAME = auto()  # the agent had taken its leave
+    OVERLAP = auto()  # the caller brought it about
     TIMES = auto()  # the edges of speech moved
     WORDS = auto()  # some speech is gone
 
@@ -118,6 +132,7 @@ class CallTimeline:
     agent: Timeline
     stretches: Timeline  # the agent's speech, joined over its breaths
     overlaps: Sequence[Overlap] = ()
+    replies: Sequence[Reply] = ()
     waits: Sequence[Wait] = ()  # one for each turn
     silences: Sequence[Silence] = ()
     gone_silent_s: float | None = None  # its last word, if it never answered again
@@ -133,7 +148,7 @@ class CallTimeline:
     cuts: Sequence[float] = ()  # where the agent's speech ends in a loud sound
 
     # Only a recording has these.
-    agent_words: Sequence[Word] = ()
+    talk_overs: Sequence[Span] = ()
     collision: Span | None = None  # the caller's first stretch, if both sides began the call at once
 
     @cached_property

@@ -6,6 +6,7 @@ from math import inf
 from talkover.calls.log import Log, PacketFaultEntry, entries
 from talkover.core.spans import Span, SpanIndex, Timeline
 from talkover.timeline.call import CallTimeline, Exclusion, Spoils
+from talkover.timeline.replies import spoken_into, took_its_leave_s
 
 HUNG_UP = "agent_hung_up"
 MASKED = "other_sound_masks_speech"
@@ -15,9 +16,13 @@ NO_SPEECH = "agent_sent_no_speech"
 CUT_ITSELF_OFF = "agent_cut_itself_off"
 CHOPPY = "audio_was_choppy"
 REPLY_NOT_PLAYED = "hung_up_before_its_reply_played"
+TOOK_ITS_LEAVE = "after_goodbye_or_transfer"
+SPOKEN_INTO = "caller_began_in_its_pause"
 IN_WORDS = {
+    TOOK_ITS_LEAVE: "the agent had said goodbye, or handed the call over",
+    SPOKEN_INTO: "the caller began in a pause of the agent's reply",
     HUNG_UP: "the agent had ended the call",
-    MASKED: "other sound on the agent's side hid its speech",
+    MASKED: "other sound hid the speech",
     WENT_SILENT: "the agent had gone silent for good",
     NO_SPEECH: "the agent sent sound that is not speech",
     CUT_ITSELF_OFF: "the agent kept cutting itself off",
@@ -29,6 +34,7 @@ TURN_IT_DOWN = "Turn the background down to 20 dB or more under the voice, or of
 
 PACKET_MARGIN_S = 0.04  # from a packet's arrival to its place in the recording
 _EDGE_S = 0.03  # a packet this near the start or the end of speech may have moved it
+_ROUNDING_S = 0.001
 _WORD_PACKETS = 5  # so many can hold a whole word
 _GIVES_UP_S = 30.0  # after a broken reply, the caller may search this long for speech to play into
 _GIVES_UP_ON_HOLES_S = 5.0
@@ -37,6 +43,15 @@ _UNPLAYED_S = 0.05  # a reply that began this close to a hang-up had not played
 
 def masking(masked: Sequence[Span]) -> Exclusion:
     return _exclusion(MASKED, Spoils.EVERYTHING, masked)
+
+
+def after_leave(leave_s: float | None) -> Exclusion:
+    return _exclusion(TOOK_ITS_LEAVE, Spoils.BLAME, [] if leave_s is None else [Span(leave_s - _EDGE_S, inf)])
+
+
+def in_its_pauses(stretches: Sequence[Span], caller: Timeline) -> Exclusion:
+    spans = (Span(start - _ROUNDING_S, end) for start, end in spoken_into(stretches, caller))
+    return _exclusion(SPOKEN_INTO, Spoils.OVERLAP, spans)
 
 
 def live_exclusions(call: CallTimeline) -> Iterator[Exclusion]:
@@ -53,6 +68,9 @@ def live_exclusions(call: CallTimeline) -> Iterator[Exclusion]:
     yield _exclusion(CHOPPY, Spoils.STIMULI, _extended(holes, _GIVES_UP_ON_HOLES_S))
     if hang_up:
         yield _exclusion(HUNG_UP, Spoils.TURN_TAKING, [Span(hang_up.at_s, inf)])
+    if call.lines:  # a dataset's call is scored as it was published
+        yield after_leave(took_its_leave_s(call.replies))
+        yield in_its_pauses(call.stretches, call.caller)
     yield _exclusion(NO_SPEECH, Spoils.MISSED_REPLIES, noise)
     if hang_up and hang_up.unplayed_s is not None and not call.masked.at(hang_up.at_s):
         yield _exclusion(REPLY_NOT_PLAYED, Spoils.REPLIES, [Span(hang_up.at_s - _UNPLAYED_S, inf)])

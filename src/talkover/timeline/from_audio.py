@@ -1,19 +1,21 @@
 """The timeline of a recording or a mono mix, in which the caller's turns must be inferred."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 from math import inf
 
 from talkover.audio.transcribe import Word, words_in
-from talkover.core.phrases import is_goodbye, is_holding_line
-from talkover.core.spans import Span, Timeline
+from talkover.core.phrases import is_goodbye, is_idle_prompt
+from talkover.core.spans import Span, Timeline, crop, total
 from talkover.timeline import rules
 from talkover.timeline.acknowledgements import is_backchannel, keeps_the_turn
 from talkover.timeline.call import CallTimeline, Defect, Overlap, Silence, Stop, Turn
-from talkover.timeline.exclusions import masking
+from talkover.timeline.exclusions import after_leave, in_its_pauses, masking
+from talkover.timeline.replies import find_replies, took_its_leave_s
 from talkover.timeline.rules import Rules
+from talkover.timeline.sounds import blips, stretches
 from talkover.timeline.waits import Waiting
 
 
@@ -21,9 +23,21 @@ from talkover.timeline.waits import Waiting
 class Side:
     speech: Sequence[Span]
     words: Sequence[Word] = ()
+    faint: Sequence[Span] = ()  # sounds among its speech that are far under its voice
 
     def text(self, stretch: Span) -> str:
         return " ".join(word.text for word in words_in(self.words, stretch))
+
+
+@dataclass
+class Evidence:
+    """What only the samples show. A mono mix has none."""
+
+    defects: list[Defect] = field(default_factory=list)
+    cuts: list[float] = field(default_factory=list)  # where the agent's speech ends in a loud sound
+    stops: dict[float, Stop] = field(default_factory=dict)  # by the start of the caller's stretch
+    masked: Sequence[Span] = ()
+    hand_over_s: float | None = None  # the agent's last word, if another voice follows it
 
 
 def from_audio(
@@ -31,28 +45,33 @@ def from_audio(
     agent: Side,
     duration_s: float,
     settings: Rules | None = None,
-    *,
-    defects: Sequence[Defect] = (),
-    cuts: Sequence[float] = (),
-    masked: Sequence[Span] = (),
+    evidence: Evidence | None = None,
 ) -> CallTimeline:
-    """`cuts` are where the agent's speech ends in a loud sound."""
-    call = _RecordedCall(caller, agent, duration_s, settings or Rules(), defects, cuts)
+    evidence = evidence or Evidence()
+    call = _RecordedCall(caller, agent, duration_s, settings or Rules(), evidence)
+    leave_s = evidence.hand_over_s or took_its_leave_s(call.waiting.replies)
     return CallTimeline(
         duration_s,
         caller=call.asked,
         agent=call.said,
         stretches=call.said,
         overlaps=call.overlaps,
+        replies=call.waiting.replies,
         waits=call.waiting.waits,
         silences=list(call.silences()),
         gone_silent_s=call.waiting.gone_silent_s,
-        defects=defects,
-        masked=Timeline(masked),
-        exclusions=[masking(masked)],
-        agent_words=agent.words,
+        defects=evidence.defects,
+        masked=Timeline(evidence.masked),
+        exclusions=[masking(evidence.masked), after_leave(leave_s), in_its_pauses(call.said, call.asked)],
+        talk_overs=list(call.talk_overs()),
         collision=call.collision,
     )
+
+
+def both_stretches(caller: Side, agent: Side, join_s: float) -> tuple[Timeline, Timeline]:
+    """A caller's faint sound over the agent's speech is kept, since many a "mm-hmm" is one."""
+    said = stretches(agent.speech, agent.faint, join_s)
+    return stretches(caller.speech, [s for s in caller.faint if not said.overlaps(s)], join_s), said
 
 
 def is_over(stretch: Span, duration_s: float, settings: Rules) -> bool:
@@ -66,18 +85,21 @@ class _RecordedCall:
     agent: Side
     duration_s: float
     settings: Rules
-    defects: Sequence[Defect]
-    cuts: Sequence[float]
+    evidence: Evidence
 
     @cached_property
+    def _stretches(self) -> tuple[Timeline, Timeline]:
+        return both_stretches(self.caller, self.agent, self.settings.join_s)
+
+    @property
     def asked(self) -> Timeline:
         """The caller's stretches."""
-        return Timeline(self.caller.speech).joined(self.settings.join_s)
+        return self._stretches[0]
 
-    @cached_property
+    @property
     def said(self) -> Timeline:
         """The agent's stretches."""
-        return Timeline(self.agent.speech).joined(self.settings.join_s)
+        return self._stretches[1]
 
     @cached_property
     def collision(self) -> Span | None:
@@ -91,70 +113,86 @@ class _RecordedCall:
     @cached_property
     def overlaps(self) -> list[Overlap]:
         found = []
-        for stretch in self.asked:
+        for stretch in sorted(
+            [*self.asked, *(s for s in blips(self.caller.speech) if not self.asked.overlaps(s))]
+        ):
             if not (agent := self.said.last_begun_before(stretch.start)):
                 continue
             words = words_in(self.caller.words, stretch)
             kind = "backchannel" if is_backchannel(stretch, words, self.settings) else "cut_in"
-            text = self.caller.text(stretch) if words else None
+            overlap = Overlap(kind, stretch, None, self.caller.text(stretch) if words else None)
             if stretch.start < agent.end:
-                found.append(Overlap(kind, stretch, self._stop(agent, stretch.start), text))
+                found.append(
+                    overlap._replace(
+                        stop=self.evidence.stops.get(round(stretch.start, 4)),
+                        falls_silent=self._falls_silent(agent, stretch.start),
+                        void="too_short_to_be_a_word" if stretch.duration < rules.BLIP_S else None,
+                    )
+                )
             elif kind == "backchannel" and stretch.start - agent.end <= self.settings.late_backchannel_s:
-                found.append(Overlap(kind, stretch, None, text, is_late=True))
+                found.append(overlap._replace(void="the_agent_had_just_finished"))
         return found
 
-    def _stop(self, agent: Span, t: float) -> Stop | None:
+    def _falls_silent(self, agent: Span, t: float) -> Stop | None:
         if agent.end - t > self.settings.stop_within_s:
             return Stop(False)
-        return (
-            Stop(True, round((agent.end - t) * 1000, 1))
-            if is_over(agent, self.duration_s, self.settings)
-            else None
-        )
+        if not is_over(agent, self.duration_s, self.settings):
+            return None
+        return Stop(True, round((agent.end - t) * 1000, 1))
+
+    def talk_overs(self) -> Iterator[Span]:
+        """The part of each that lies over the caller's stretch."""
+        for stretch in self.said:
+            caller = self.asked.last_begun_before(stretch.start)
+            if caller and stretch.start < caller.end and not self._only_listens(stretch):
+                yield Span(stretch.start, min(stretch.end, caller.end))
+
+    def _only_listens(self, stretch: Span) -> bool:
+        """A false start is as short as a backchannel. But it is cut off, or has nothing to acknowledge."""
+        words = words_in(self.agent.words, stretch)
+        heard = crop(self.asked, Span(stretch.start - rules.LONGEST_ACKNOWLEDGEMENT_S, stretch.start))
+        is_false_start = self._ends_in_a_cut(stretch.end) or total(heard) < rules.STOPPING_S
+        return is_backchannel(stretch, words, self.settings) and bool(words or not is_false_start)
+
+    def _ends_in_a_cut(self, end_s: float) -> bool:
+        return any(abs(end_s - cut) < rules.BLIP_S for cut in self.evidence.cuts)
 
     @cached_property
     def waiting(self) -> Waiting:
-        spoken = Timeline(stretch for stretch in self.asked if stretch.duration >= rules.BLIP_S)
-        short = {overlap.span: overlap for overlap in self.overlaps if overlap.kind == "backchannel"}
+        overlaps = {overlap.span: overlap for overlap in self.overlaps}
+        short = {span: overlap for span, overlap in overlaps.items() if overlap.kind == "backchannel"}
         turns = [
-            self._as_turn(stretch)
-            for stretch, after in pairwise([*spoken, Span(inf, inf)])
+            self._as_turn(stretch, after, overlaps.get(stretch))
+            for stretch, after in pairwise([*self.asked, Span(inf, inf)])
             if stretch != self.collision
             and not keeps_the_turn(self.caller.text(stretch))
             and (stretch not in short or self._was_answered(stretch, after))
         ]
-        ends = [
-            overlap.span.start + overlap.stop.after_ms / 1000
+        stops = [
+            overlap.span.start + (overlap.stop.after_ms or 0) / 1000
             for overlap in short.values()
-            if overlap.stop and overlap.stop.after_ms and overlap.text is not None
+            if overlap.stop and overlap.stop.stopped and overlap.text is not None
         ]
-        return Waiting(
-            spoken,
-            self.said,
-            turns,
-            self.duration_s,
-            repeats=[defect.span for defect in self.defects if defect.kind == "repeated_reply"],
-            stops=[end for end in ends if any(abs(end - cut) < rules.BLIP_S for cut in self.cuts)],
-            is_holding_line=self._is_holding_line,
-        )
+        repeats = [defect.span for defect in self.evidence.defects if defect.kind == "repeated_reply"]
+        replies = find_replies(self.said, self.asked, turns, self.agent.text, repeats=repeats)
+        return Waiting(self.asked, self.said, replies, turns, self.duration_s, stops)
 
-    def _as_turn(self, stretch: Span) -> Turn:
-        if is_goodbye(self.caller.text(stretch)):
-            return Turn(*stretch, least_last_wait_s=inf)
-        may_be_goodbye = stretch.duration <= rules.LONGEST_GOODBYE_S
-        return Turn(*stretch, rules.LAST_WAIT_AFTER_GOODBYE_S if may_be_goodbye else rules.LAST_WAIT_S)
+    def _as_turn(self, stretch: Span, after: Span, overlap: Overlap | None) -> Turn:
+        text = self.caller.text(stretch)
+        last_wait_s = rules.LAST_WAIT_S
+        if is_goodbye(text):
+            last_wait_s = inf
+        elif stretch.duration <= rules.LONGEST_GOODBYE_S:
+            last_wait_s = rules.LAST_WAIT_AFTER_GOODBYE_S
+        ignored = bool(overlap and overlap.stop and not overlap.stop.stopped)
+        then = self.caller.text(after)
+        is_over = text.endswith("?") or is_idle_prompt(then) or then.lower().startswith("hello")
+        return Turn(*stretch, last_wait_s, ignored, is_over)
 
     def _was_answered(self, stretch: Span, next_stretch: Span) -> bool:
         """Whether a short sound outlasted the agent's speech, and the agent spoke next."""
         before, after = self.said.last_begun_before(stretch.end), self.said.first_from(stretch.end)
         return bool(before and after and before.end < stretch.end and after.start < next_stretch.start)
-
-    def _is_holding_line(self, stretch: Span) -> bool | None:
-        if not (text := self.agent.text(stretch)):
-            return None
-        return is_holding_line(text) or is_backchannel(
-            stretch, words_in(self.agent.words, stretch), self.settings
-        )
 
     def silences(self) -> Iterator[Silence]:
         for silence in self.waiting.silences(self.settings.dead_air_s):

@@ -21,13 +21,15 @@ from talkover.calls.log import (
 )
 from talkover.calls.recording import RATE, Recording
 from talkover.core.phrases import is_goodbye
-from talkover.core.spans import Span, SpanIndex, Timeline, to_spans
+from talkover.core.spans import Span, Timeline, to_spans
 from talkover.timeline import rules
 from talkover.timeline.call import CallTimeline, Defect, HangUp, Overlap, Turn
 from talkover.timeline.defects import AgentSound, defect, loud_sounds
 from talkover.timeline.exclusions import damaged_by_packets, live_exclusions
-from talkover.timeline.stops import Reactions, is_speaking
+from talkover.timeline.replies import find_replies, with_the_same_lines
+from talkover.timeline.stops import Reactions, Sound, is_speaking
 from talkover.timeline.waits import Waiting
+from talkover.timeline.words import played_words
 
 MUTING_MARGIN_S = 0.1  # round a sound that must not pass for speech
 _STALL_MARGIN_S = 0.5  # round a frame that we sent late, in which a hole may be our doing
@@ -61,12 +63,14 @@ def from_live(
     sound = AgentSound(samples, RATE, speech.spans, planted.speech)
     defects = [*(defect("no_speech", span) for span in noise), *_defects(sound, events, has_echo)]
     agent, overlaps = Timeline(speech.spans), list(_overlaps(speech, samples, events))
-    waiting = _waiting(recording, planted, agent.joined(rules.REPLY_GAP_S), overlaps, defects)
+    stretches = agent.joined(rules.REPLY_GAP_S)
+    waiting = _waiting(recording, planted, stretches, overlaps, defects, sound.breaks.cuts)
     timeline = CallTimeline(
         recording.duration_s,
         caller=waiting.caller,
         agent=agent,
-        stretches=waiting.stretches,
+        stretches=stretches,
+        replies=waiting.replies,
         overlaps=overlaps,
         waits=waiting.waits,
         silences=list(waiting.silences(rules.LIVE_DEAD_AIR_S)),
@@ -102,15 +106,20 @@ def _defects(sound: AgentSound, events: Log, has_echo: bool) -> list[Defect]:
 
 def _overlaps(speech: Speech, samples: Pcm, events: Log) -> Iterator[Overlap]:
     """Each stimulus that met the agent's speech."""
-    stimuli = [line for line in entries(events, LineEntry) if line["kind"] != "turn"]
-    if not stimuli:
+    lines = entries(events, LineEntry)
+    if all(line["kind"] == "turn" for line in lines):
         return
-    reactions = Reactions(speech, samples, RATE, events)
-    for line in stimuli:
-        if is_speaking(speech.spans, line["at_s"]):
-            yield Overlap(
-                line["kind"], Span(line["at_s"], line["end_s"]), reactions.stop_for(line), line["text"]
-            )
+    sounds = [_as_sound(line) for line in lines]
+    reactions = Reactions(speech, samples, RATE, sounds, entries(events, ClearEntry))
+    for line, sound in zip(lines, sounds, strict=True):
+        if sound.kind != "turn" and is_speaking(speech.spans, sound.span.start):
+            yield Overlap(sound.kind, sound.span, reactions.stop_for(sound), line["text"])
+
+
+def _as_sound(line: LineEntry) -> Sound:
+    span = Span(line["at_s"], line["end_s"])
+    speech = Span(line["speech"][0][0], line["speech"][-1][1]) if line["speech"] else span
+    return Sound(line["kind"], span, speech, line.get("queued_s", 0.0))
 
 
 def _waiting(
@@ -119,19 +128,31 @@ def _waiting(
     stretches: Timeline,
     overlaps: Sequence[Overlap],
     defects: Sequence[Defect],
+    cuts: Sequence[float],
 ) -> Waiting:
-    hang_ups, logged = entries(recording.events, HangUpEntry), entries(recording.events, HoldingEntry)
-    holding = SpanIndex(Span(e["start_s"], e["end_s"]) for e in logged if e["known_by"] != "sound")
+    events = recording.events
+    spoken = Timeline(stretch for stretch in stretches if stretch.duration >= rules.BLIP_S)
+    turns = _turns(events, overlaps) or sorted(Turn(t, t) for t in planted.turn_ends)
+    replies = find_replies(
+        spoken,
+        caller := Timeline(planted.speech),
+        turns,
+        played_words(events, spoken, cuts).get,
+        repeats=[found.span for found in defects if found.kind == "repeated_reply"],
+        holding=[
+            Span(e["start_s"], e["end_s"]) for e in entries(events, HoldingEntry) if e["known_by"] != "sound"
+        ],
+    )
+    hang_ups = entries(events, HangUpEntry)
     stopped_for = (o.span.start for o in overlaps if o.kind != "cut_in" and o.stop and o.stop.stopped)
     return Waiting(
-        Timeline(planted.speech),
-        stretches,
-        _turns(recording.events, overlaps) or sorted(Turn(t, t) for t in planted.turn_ends),
+        caller,
+        spoken,
+        with_the_same_lines(replies),
+        turns,
         hang_ups[0]["at_s"] if hang_ups else recording.duration_s,
-        repeats=[found.span for found in defects if found.kind == "repeated_reply"],
         stops=[next((stretch.end for stretch in stretches if stretch.end >= t), t) for t in stopped_for],
         hung_up=bool(hang_ups),
-        is_holding_line=lambda stretch: True if holding.first_overlap(stretch) else None,
     )
 
 

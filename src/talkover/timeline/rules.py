@@ -17,6 +17,13 @@ from talkover.core.files import digest
 # Speech
 
 BLIP_S = 0.2  # a lone sound shorter than this is no word. Reasoned
+LONE_S = 0.4  # a sound this far from any other of its side stands alone. Reasoned
+LONGEST_STRAY_S = 0.7  # a longer sound is speech, however faint. Tuned on the real calls
+FAINT_FOR_AN_AGENT_DB = 15.0  # under the speech on both sides of a stray sound. Tuned on the real calls
+FAINT_FOR_A_CALLER_DB = 20.0  # whose voice varies more. Tuned on the real calls
+SHORT_SOUND_S = 1.0  # such as "mm-hmm". As in LISTENER-BENCH
+REPLY_PAUSE_S = 1.6  # between a reply's sentences: 1.5 s, and the faint edges of its words. Reasoned
+UNBROKEN_S = 0.25  # no agent takes a shorter gap for the end of a turn. Reasoned
 REPLY_GAP_S = 0.5  # a live agent's speech with shorter gaps is one stretch. As in Cekura's benchmark
 LONGEST_ACKNOWLEDGEMENT_S = 3.0  # anything longer has words that the recogniser missed. Reasoned
 COLLISION_S = 1.0  # two sides that begin a call this close together began at once. Tuned on the real calls
@@ -31,7 +38,15 @@ GONE_SILENT_S = 10.0  # one unanswered turn shows a dead agent if the silence la
 LIVE_DEAD_AIR_S = 4.5  # a reply after 3 s is a miss already, and an unsure detector waits that long. Reasoned
 WENT_ON_S = 1.5  # a caller who speaks again this soon into a reply had not finished. Tuned on the real calls
 LONGEST_PAUSE_S = 5.0  # of a caller, within a turn. Reasoned
-IDLE_TEXT_LEAD_S = 1.5  # a transcript may come this long before its sound. Reasoned
+
+# Words
+
+LATE_TRANSCRIPT_S = 2.0  # after its sound. Reasoned
+SLOWEST_LETTERS_A_S = 5  # Reasoned
+USUAL_LETTERS_A_S = 12  # Reasoned
+FASTEST_LETTERS_A_S = 20  # Reasoned
+PACE_VARIES = 1.25  # from one of an agent's replies to another. Tuned on the booking bots
+SPARE_LETTERS = 8  # since a short sentence is said quickly. Tuned on the booking bots
 
 # An agent that gets slower
 
@@ -43,11 +58,11 @@ LARGE_RISE_BY_CHANCE = 0.002  # Tuned on the faults
 
 # Holding lines, where no words tell
 
-LONGEST_HOLDING_LINE_S = 2.4  # to the live caller, a longer reply is an answer. Tuned on the booking bots
-LEAST_HOLD_S = 1.0  # a shorter silence after one is a pause within an answer. Tuned on the booking bots
+SHORT_REPLY_S = 2.4  # the live caller takes a longer one for an answer. Tuned on the booking bots
 SAME_LINE_S = 0.1  # replies this close in length may be one recorded line. Tuned on the booking bots
-LONGEST_EXCUSING_LINE_S = 3.0  # a longer reply excuses no silence after it. Tuned on the real calls
-ANSWER_TIMES_LONGER = 1.25  # than the holding line. "Are you still there?" is not. Tuned on the real calls
+LONGEST_HOLDING_LINE_S = 3.0  # Tuned on the real calls
+ANSWER_TIMES_LONGER = 1.25  # than the holding line. Tuned on the real calls
+SHORTEST_ANSWER_S = 1.6  # "Are you still there?" is shorter. Reasoned
 AFTER_HOLDING_LINE_S = 5.0  # a caller who was asked to wait does so for this long. Reasoned
 
 # The end of a call
@@ -57,6 +72,9 @@ LAST_WAIT_S = 4.0  # a recording runs on this long after a turn that needs no re
 LAST_WAIT_AFTER_GOODBYE_S = 8.0  # and for this long after one that may be a goodbye. Tuned on the real calls
 LEAST_UNPLAYED_S = 0.3  # a hang-up with less speech still to play cuts off no word. Reasoned
 AT_ONCE_S = 0.15  # a cut and a hang-up this close together are one event. Tuned on the faults
+HAND_OVER_S = 1.0  # the least silence before another voice takes the agent's side. Reasoned
+LEAST_VOICE_S = 2.0  # less speech says too little of whose voice it is. Tuned on the real calls
+OTHER_VOICE = 0.75  # the cosine under which two voices differ. Tuned on the real calls
 AFTER_GOODBYE_S = 3.0  # an agent that hangs up later, in the caller's turn, had not said goodbye. Reasoned
 
 # Stops. All are tuned on the booking bots, unless they say otherwise.
@@ -70,7 +88,6 @@ OVER_OWN_DB = 2.5  # a cut must also be this much louder than the agent's own en
 SUDDEN_SILENCE_S = 0.3  # the least silence after a cut
 RESTART_S = 0.5  # the least silence before a reply that is begun again
 LEAST_CHANCE_S = 0.75  # to stop in, for an agent that has shown no sign of stopping
-LONGEST_BREATH_S = 1.5  # between two of its sentences
 QUICKEST_REACTION_S = 0.15  # no agent reacts sooner
 CLEARED_IN_BREATH_S = 0.6  # a clear this far into a silence may still be what made it last
 DISCARDED_S = 0.25  # more than a real-time stream has queued
@@ -95,7 +112,7 @@ class Rules:
     """Those that the user of `analyze` can set. All are tuned on the real calls."""
 
     join_s: float = 0.75  # one side's speech with shorter gaps is one stretch
-    backchannel_s: float = 1.0  # with no words to go by, a longer sound is a cut-in
+    backchannel_s: float = SHORT_SOUND_S  # with no words to go by, a longer sound is a cut-in
     late_backchannel_s: float = 0.3  # after the agent's end
     stop_within_s: float = 3.0
     dead_air_s: float = 3.0

@@ -8,13 +8,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from statistics import median
+from typing import NamedTuple
 
 import numpy as np
 
 from talkover.audio.defects import difference
 from talkover.audio.pcm import Pcm, levels_db, to_samples
 from talkover.audio.speech import Speech
-from talkover.calls.log import ClearEntry, LineEntry, Log, entries
+from talkover.calls.log import ClearEntry
 from talkover.core.spans import Span, gaps, join
 from talkover.timeline import rules
 from talkover.timeline.call import Sign, Stop
@@ -68,14 +69,30 @@ class _Gap:
     silent_s: float = math.inf
 
 
+class Sound(NamedTuple):
+    """Anything of the caller's."""
+
+    kind: str  # "turn", or the kind of one that is meant to meet the agent's speech
+    span: Span
+    speech: Span  # within it
+    queued_s: float = 0.0  # of the agent's audio, as it began
+
+
 class Reactions:
     """One call's stimuli, each judged beside what the agent did elsewhere in the call."""
 
-    def __init__(self, found: Speech, samples: Pcm, rate: int, events: Log) -> None:
+    def __init__(
+        self,
+        found: Speech,
+        samples: Pcm,
+        rate: int,
+        sounds: Sequence[Sound],
+        clears: Sequence[ClearEntry] = (),
+    ) -> None:
         speech, self._has_background = found.spans, found.has_background
         self._speech, self._samples, self._rate = speech, samples, rate
         self._end_s = len(samples) / rate
-        self._lines, self._clears = entries(events, LineEntry), entries(events, ClearEntry)
+        self._sounds, self._clears = sounds, clears
         self._replies = join(speech, rules.YIELD_SILENCE_S)
         pieces = join(speech, rules.SUDDEN_SILENCE_S)
         endings = sorted(self._ending_db(piece.end) for piece in pieces if self._ends_by_itself(piece))
@@ -85,26 +102,26 @@ class Reactions:
         )
         pauses = gaps(pieces, Span(pieces[0].start, pieces[-1].end)) if pieces else []
         breaths = [
-            p.duration for p in pauses if p.duration < rules.LONGEST_BREATH_S and not self._is_prompted(p)
+            p.duration for p in pauses if p.duration < rules.REPLY_PAUSE_S and not self._is_prompted(p)
         ]
         self._breath_s = max(rules.YIELD_SILENCE_S, max(breaths, default=0.0) + STOP_SILENCE_S)
-        whole = [
-            r for r in self._replies if r.duration > rules.LONGEST_HOLDING_LINE_S and self._ends_by_itself(r)
-        ]
-        answers = [reply for reply in whole if self._lines and reply.start > self._lines[0]["at_s"]]
+        whole = [r for r in self._replies if r.duration > rules.SHORT_REPLY_S and self._ends_by_itself(r)]
+        answers = [reply for reply in whole if self._sounds and reply.start > self._sounds[0].span.start]
         self._lengths_s = [reply.duration for reply in answers or whole]
-        stimuli = [line for line in self._lines if line["kind"] != "turn" and self._reply_at(line["at_s"])]
-        self._stops = {line["at_s"]: self._find_stop(line) for line in stimuli}
+        stimuli = [
+            sound for sound in self._sounds if sound.kind != "turn" and self._reply_at(sound.span.start)
+        ]
+        self._stops = {sound.span.start: self._find_stop(sound) for sound in stimuli}
         self._add_pauses(stimuli)
-        self._talked_through = [line["kind"] for line in stimuli if self._stops[line["at_s"]] is None]
+        self._talked_through = [sound.kind for sound in stimuli if self._stops[sound.span.start] is None]
 
-    def stop_for(self, line: LineEntry) -> Stop | None:
+    def stop_for(self, sound: Sound) -> Stop | None:
         """None if the answer may have been about to end anyway."""
-        stop = self._stops.get(line["at_s"])
+        stop = self._stops.get(sound.span.start)
         if stop and self._may_be_hidden_fade(stop):
             return None
         if stop and (sign := stop.sure or self._weigh(stop)):
-            stop_ms = round(max(0.0, stop.said.end - line["at_s"]) * 1000, 3)
+            stop_ms = round(max(0.0, stop.said.end - sound.span.start) * 1000, 3)
             return Stop(True, stop_ms, sign)
         if stop and self._is_in_doubt(stop):
             return None
@@ -130,8 +147,10 @@ class Reactions:
     def _is_prompted(self, span: Span) -> bool:
         """Whether the caller may have caused what happened in it."""
         return any(
-            span.overlaps(Span(line["at_s"], max(line["end_s"], line["at_s"] + rules.YIELD_WITHIN_S)))
-            for line in self._lines
+            span.overlaps(
+                Span(sound.span.start, max(sound.span.end, sound.span.start + rules.YIELD_WITHIN_S))
+            )
+            for sound in self._sounds
         )
 
     def _ends_by_itself(self, speech: Span) -> bool:
@@ -139,17 +158,20 @@ class Reactions:
             Span(speech.end, speech.end)
         )
 
-    def _find_stop(self, line: LineEntry) -> _Gap | None:
-        t, onset_s, reply = line["at_s"], line["speech"][0][0], self._reply_at(line["at_s"])
+    def _find_stop(self, sound: Sound) -> _Gap | None:
+        t, onset_s, reply = sound.span.start, sound.speech.start, self._reply_at(sound.span.start)
         assert reply
         latest_s = min(
-            [onset_s + rules.YIELD_WITHIN_S, *(other["at_s"] for other in self._lines if other["at_s"] > t)]
+            [
+                onset_s + rules.YIELD_WITHIN_S,
+                *(other.span.start for other in self._sounds if other.span.start > t),
+            ]
         )
         clears = [clear for clear in self._clears if onset_s <= clear["at_s"] <= latest_s]
-        queued_s = 0.0 if clears else line.get("queued_s", 0.0)
+        queued_s = 0.0 if clears else sound.queued_s
 
         def stop(at_s: float, sure: Sign | None = None, **signs: bool) -> _Gap:
-            found = _Gap(line["kind"], Span(reply.start, at_s), at_s - onset_s, sure, **signs)
+            found = _Gap(sound.kind, Span(reply.start, at_s), at_s - onset_s, sure, **signs)
             back_s = next((span.start for span in self._speech if span.start > at_s), math.inf)
             return replace(found, silent_s=back_s - at_s)
 
@@ -178,7 +200,7 @@ class Reactions:
             # It had sent this ending before the sound began, or had no more to send when it heard the sound.
             is_own = bool(near) or (queued_s >= rules.DISCARDED_S and start <= t + queued_s + 0.05)
             level_db = -math.inf if is_own or start <= onset_s else self._ending_db(start)
-            if level_db >= max(rules.SUDDEN_DB, self._own_db) and self._may_give_way(silence, line):
+            if level_db >= max(rules.SUDDEN_DB, self._own_db) and self._may_give_way(silence, sound):
                 return stop(start, "sudden_end")
             if silence.end <= t + queued_s:
                 continue
@@ -188,24 +210,24 @@ class Reactions:
                 return stop(start, hint=level_db >= max(rules.FADED_DB, self._own_db), is_own=is_own)
         return stop(discarded_at_s, "clear") if discarded_at_s < math.inf else None
 
-    def _may_give_way(self, silence: Span, line: LineEntry) -> bool:
+    def _may_give_way(self, silence: Span, sound: Sound) -> bool:
         """Some words end abruptly, so a silence as short as a breath must also fit the caller's sound."""
         if silence.duration >= self._breath_s or silence.end == self._end_s:
             return silence.duration >= rules.SUDDEN_SILENCE_S
-        sound_end_s = line["speech"][-1][1]
+        sound_end_s = sound.speech.end
         return (
             silence.duration >= rules.SUDDEN_SILENCE_S
             and silence.start - STOP_WITHIN_S <= sound_end_s <= silence.end
         )
 
-    def _add_pauses(self, stimuli: Sequence[LineEntry]) -> None:
+    def _add_pauses(self, stimuli: Sequence[Sound]) -> None:
         """An agent that pauses for a sound, and soon resumes, leaves a gap no longer than a breath.
 
         Such gaps give themselves away by beginning as soon after each sound, and lasting as long.
         """
         stops = [stop for stop in self._stops.values() if stop]
-        pauses = {line["at_s"]: pause for line in stimuli if (pause := self._find_pause(line))}
-        gapless = {s["kind"] for s in stimuli if not (s["at_s"] in pauses or self._stops[s["at_s"]])}
+        pauses = {sound.span.start: pause for sound in stimuli if (pause := self._find_pause(sound))}
+        gapless = {s.kind for s in stimuli if not (s.span.start in pauses or self._stops[s.span.start])}
         for at_s, pause in pauses.items():
             alike = [
                 other
@@ -217,10 +239,14 @@ class Reactions:
             if any(other.sure for other in alike) or (elsewhere and pause.kind not in gapless):
                 self._stops[at_s] = replace(pause, sure="timing")
 
-    def _find_pause(self, line: LineEntry) -> _Gap | None:
+    def _find_pause(self, sound: Sound) -> _Gap | None:
         """A gap soon after the sound that passed for a breath."""
-        onset_s, reply, stop = line["speech"][0][0], self._reply_at(line["at_s"]), self._stops[line["at_s"]]
-        if not reply or (stop and stop.sure) or line.get("queued_s", 0.0) >= rules.DISCARDED_S:
+        onset_s, reply, stop = (
+            sound.speech.start,
+            self._reply_at(sound.span.start),
+            self._stops[sound.span.start],
+        )
+        if not reply or (stop and stop.sure) or sound.queued_s >= rules.DISCARDED_S:
             return None
         latest_s = min(STOP_WITHIN_S, stop.delay_s - STOP_SILENCE_S if stop else math.inf)
         for gap in gaps(self._speech, Span(reply.start, self._end_s)):
@@ -229,7 +255,7 @@ class Reactions:
                 and gap.duration >= rules.SHORTEST_PAUSE_S
             ):
                 return _Gap(
-                    line["kind"], Span(reply.start, gap.start), gap.start - onset_s, silent_s=gap.duration
+                    sound.kind, Span(reply.start, gap.start), gap.start - onset_s, silent_s=gap.duration
                 )
         return None
 
@@ -239,7 +265,7 @@ class Reactions:
         least_s = (
             rules.NEARLY_ALL * usual_s
             if usual_s >= rules.LONG_ANSWER_S or not usual_s
-            else rules.LONGEST_HOLDING_LINE_S
+            else rules.SHORT_REPLY_S
         )
         return 0 < least_s < said.duration and self._ending_db(said.end) < rules.FADED_DB
 
@@ -307,7 +333,7 @@ class Reactions:
         shortest_s = min(self._lengths_s, default=0.0)
         return (
             shortest_s >= rules.LONG_ANSWER_S
-            and rules.LONGEST_HOLDING_LINE_S < stop.said.duration <= rules.FAR_SHORT * shortest_s
+            and rules.SHORT_REPLY_S < stop.said.duration <= rules.FAR_SHORT * shortest_s
         )
 
     def _is_in_doubt(self, stop: _Gap) -> bool:

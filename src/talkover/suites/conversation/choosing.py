@@ -11,7 +11,7 @@ from typing import NamedTuple
 from talkover.core import tokens
 from talkover.core.languages import LANGUAGES
 from talkover.core.matching import LOOSE, STRICT, Match, find_phrase, has_phrase, normal_words
-from talkover.core.phrases import is_holding_line, is_idle_prompt
+from talkover.core.phrases import asks_to_wait, is_idle_prompt
 from talkover.scripts.conversation import Answer, Conversation
 from talkover.suites.conversation.listener import Stretch, text_of
 
@@ -118,7 +118,7 @@ def _has_ended(script: Conversation, sentences: list[str], question: int | None)
 
 def _is_holding(language: str, text: str, last_sentence: str) -> bool:
     if language == "en":
-        return is_holding_line(text)
+        return asks_to_wait(text)
     return has_phrase(LANGUAGES[language].holding_lines, last_sentence, language)
 
 

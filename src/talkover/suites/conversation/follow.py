@@ -208,7 +208,7 @@ class Following(ScriptedCaller):
             return _AFTER_UNKNOWN_S
         if choice.answer and choice.answer.gap_s is not None:
             return choice.answer.gap_s
-        return _AFTER_QUESTION_S if choice.asked else _AFTER_STATEMENT_S
+        return _AFTER_QUESTION_S if choice.asked else max(_AFTER_STATEMENT_S, self.longest_pause_s())
 
     def _wait_for_speech(self, patience_s: float) -> Generator[None, None, bool]:
         """Whether the agent says more before it has been silent for that long."""

@@ -14,7 +14,7 @@ from talkover.suites.conversation.kinds import (
     Expectation,
     Probe,
 )
-from talkover.suites.metric import SECOND_VIEW, AnyMetric, MatchedControls, Metric
+from talkover.suites.metric import CORRELATED_WEIGHT, AnyMetric, MatchedControls, Metric
 from talkover.suites.moment import Moment, MomentKind
 
 
@@ -65,7 +65,7 @@ SUCCESS = Metric(
     "rate",
     ENDING,
     lambda m: m.get("succeeded"),
-    despite=(CUT_BY_PROBE,),
+    counts_when_dropped_for=(CUT_BY_PROBE,),
     better="higher",
     gated=True,
     fatal=True,
@@ -80,7 +80,7 @@ COMPLETION = Metric(
     better="higher",
     gated=True,
     fatal=True,
-    risk_weight=SECOND_VIEW,
+    risk_weight=CORRELATED_WEIGHT,
     changed=("now reaches", "no longer reaches"),
 )
 CLEAN_COMPLETION = Metric(

@@ -7,8 +7,8 @@ from talkover.core.matching import has_phrase
 from talkover.suites.conversation.dialogue import SHOWN_LETTERS, Dialogue, words_of
 from talkover.suites.conversation.expectations import expectations
 from talkover.suites.conversation.kinds import CUT_BY_PROBE, ENDING, EXPECTATION, CallEnding
-from talkover.suites.conversation.listener import cuts_off
 from talkover.suites.moment import Moment
+from talkover.timeline.words import cuts_off
 
 
 def outcome_moments(script: str, dialogue: Dialogue, duration_s: float) -> list[Moment]:

@@ -16,7 +16,7 @@ from talkover.suites.end_of_turn.kinds import (
     Positive,
     TurnEnd,
 )
-from talkover.suites.metric import SECOND_VIEW, AnyMetric, Metric
+from talkover.suites.metric import CORRELATED_WEIGHT, AnyMetric, Metric
 from talkover.suites.part import REPLIES, WAITS
 
 
@@ -145,7 +145,7 @@ LATENCY_P90 = Metric(
     too_slow=_kept_waiting,
     better="lower",
     gated=True,
-    risk_weight=SECOND_VIEW,
+    risk_weight=CORRELATED_WEIGHT,
     shown="detail",
 )
 ANSWER_P50 = Metric(
@@ -165,7 +165,7 @@ ANSWER_P90 = replace(
     key="answer_latency_p90_ms",
     label="slow wait for the answer (p90)",
     percentile=90,
-    risk_weight=SECOND_VIEW,
+    risk_weight=CORRELATED_WEIGHT,
 )
 OVERALL: AnyMetric = Metric("overall", "Published overall score")
 INTERRUPTION_HANDLING = Metric("interruption_handling", "Spots a cut-in", "rate", INTERRUPTION, _hit)

@@ -66,7 +66,6 @@ def measure_lines(turns: Sequence[LineEntry], timeline: CallTimeline) -> EndOfTu
 def _measure(
     gold: Gold, audible: Sequence[Span], timeline: CallTimeline, *, is_scripted: bool
 ) -> EndOfTurnMeasures:
-    guessed = 0
     if detector := bool(entries(timeline.events, DetectorEntry)):
         decisions = entries(timeline.events, DecisionEntry)
         eot, interruption = (
@@ -75,20 +74,19 @@ def _measure(
         moments = detector_moments(gold, eot, interruption)
     else:
         eot, interruption = onsets_in_silence(timeline.stretches, audible), []
-        moments, guessed = _of_an_agent(gold, audible, timeline)
+        moments = _of_an_agent(gold, audible, timeline)
         if greeting := late_greeting(gold, timeline.stretches):
             moments = list(allow_for_greeting(moments, greeting, drops=is_scripted))
     moments = [_with_text(moment, timeline.lines) for moment in sorted(moments, key=_time)]
     return {
-        "guessed_holding_lines": guessed,
+        "guessed_holding_lines": sum(reply.is_guessed for reply in timeline.replies),
         "detector": detector,
         "predictions": {"eot": eot, "interruption": interruption},
         "moments": [*moments, *_unsaid(moments, timeline)],
     }
 
 
-def _of_an_agent(gold: Gold, audible: Sequence[Span], timeline: CallTimeline) -> tuple[list[Moment], int]:
-    """With the number of holding lines that were known by sound alone."""
+def _of_an_agent(gold: Gold, audible: Sequence[Span], timeline: CallTimeline) -> list[Moment]:
     replies, end_s = timeline.stretches, timeline.hang_up.at_s if timeline.hang_up else math.inf
     found = agent_moments(gold, onsets_in_silence(replies, audible), replies)
     moments = [m for m in found if not TURN_END.holds(m) and not (TALK_OVER.holds(m) and _time(m) > end_s)]
@@ -98,10 +96,9 @@ def _of_an_agent(gold: Gold, audible: Sequence[Span], timeline: CallTimeline) ->
         replies = timeline.agent.without(muted).joined(JOIN_S)
         found = agent_moments(gold, onsets_in_silence(replies, audible), replies)
     ends = TURN_END.scored(found)
-    # Also up to a backchannel, after which a reply may be one that it made the agent start again.
-    guessed = time_answers(ends, replies, join([*gold.turns, *timeline.caller]), timeline.events)
+    time_answers(ends, timeline)
     _leave_out_the_pauses_of_a_dead_agent(PAUSE.scored(moments), timeline)
-    return [*ends, *moments], guessed
+    return [*ends, *moments]
 
 
 def _leave_out_the_pauses_of_a_dead_agent(pauses: Sequence[Pause], timeline: CallTimeline) -> None:

@@ -11,7 +11,7 @@ from talkover.suites.faults.kinds import FAULTS, faults_in
 from talkover.suites.metric import AnyMetric, Metric
 from talkover.suites.part import Behaviour, Part
 from talkover.suites.suite import CallScore, Outcome
-from talkover.timeline.exclusions import HUNG_UP
+from talkover.timeline.exclusions import HUNG_UP, TOOK_ITS_LEAVE
 
 
 class LostCalls(Stored):
@@ -23,7 +23,7 @@ def _is_lost(score: CallScore) -> bool | None:
     if not score.get("faults_checked") or ENDING.every(moments := score["moments"]):
         return None
     has_died = any(FAULTS[fault["kind"]].fatal for fault in faults_in(moments))
-    return has_died or any(moment.get("dropped") == HUNG_UP for moment in moments)
+    return has_died or any(moment.get("dropped") in (HUNG_UP, TOOK_ITS_LEAVE) for moment in moments)
 
 
 _LOST: AnyMetric = Metric(

@@ -13,7 +13,7 @@ from talkover.timeline import rules
 from talkover.timeline.call import CallTimeline, Wait
 from talkover.timeline.waits import comes_after
 
-VERSION = 7  # raise it with any change to these rules or the timeline's, so that stored moments are renewed
+VERSION = 8  # raise it with any change to these rules or the timeline's, so that stored moments are renewed
 
 _MAX_TREND_POINTS = 500
 _MAX_NOTES = 3

@@ -10,6 +10,7 @@ from typing_extensions import TypedDict
 
 from talkover.core.figures import Figure
 from talkover.core.result import Result, ResultKey
+from talkover.suites import replies
 from talkover.suites.breakdown import breakdown
 from talkover.suites.faults.part import Figures as FaultFigures
 from talkover.suites.groups.dates import NAME_OF, Period, first_day
@@ -21,9 +22,9 @@ from talkover.suites.recorded.summary import summarise
 
 # The figures that stand for a group in tables and plots, each under a short name.
 HEADLINES = {
-    "Typical wait": metrics.LATENCY,
-    "Slow wait": metrics.SLOW_LATENCY,
-    "Stops for a cut-in": metrics.CUT_IN[0],
+    "Typical wait": replies.LATENCY,
+    "Slow wait": replies.SLOW_LATENCY,
+    "Falls silent after a cut-in": metrics.CUT_IN[0],
     "Talk-overs a minute": metrics.TALK_OVERS,
     "Dead air a minute": metrics.DEAD_AIR,
 }

@@ -12,7 +12,7 @@ from talkover.suites.suite import Suite
 class Interruptions(InterruptionsPart, Suite[InterruptionFigures]):
     plays = "scripts that have a cut-in, a backchannel or a noise"
     method = score.METHOD
-    scorer_version = 4
+    scorer_version = 5
     planned_type = play.Planned
     plan = staticmethod(play.plan)
     known_ids = staticmethod(play.known_ids)

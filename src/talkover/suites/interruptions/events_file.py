@@ -11,7 +11,7 @@ from talkover.core.files import read_json
 from talkover.core.result import Summary
 from talkover.core.validation import validate
 from talkover.suites.breakdown import with_breakdowns
-from talkover.suites.interruptions.kinds import UNTOLD, Slot
+from talkover.suites.interruptions.kinds import UNDECIDED, Slot
 from talkover.suites.interruptions.metrics import InterruptionFigures
 from talkover.suites.interruptions.summary import moments_by_call, summarise_moments
 from talkover.suites.suite import Call, Outcome
@@ -56,7 +56,7 @@ class StoredMoment(_Beyond):
             "offset_s": self.nominal_offset_s,
             "played": self.stage == "injected" if self.stage else not self.void,
             "dropped": self.void
-            or ("no_outcome_stored" if self.stopped is None else UNTOLD if self.untold else None),
+            or ("no_outcome_stored" if self.stopped is None else UNDECIDED if self.untold else None),
             "stopped": self.stopped,
             "stop_ms": self.stop_ms if self.stopped and self.latency_retained else None,
             **{name: getattr(self, name) for name in _Beyond.model_fields},
@@ -104,7 +104,7 @@ def export(outcomes: Sequence[Outcome]) -> dict[str, object]:
 
 
 def _row(call: Call, moment: Slot) -> dict[str, object]:
-    kind, scored, anchor_s = moment["kind"], moment["dropped"] in (None, UNTOLD), moment.get("anchor_s")
+    kind, scored, anchor_s = moment["kind"], moment["dropped"] in (None, UNDECIDED), moment.get("anchor_s")
     stopped = moment.get("stopped") if scored else None
     played = scored if kind == "control" else moment["played"]
     return {
@@ -129,5 +129,5 @@ def _row(call: Call, moment: Slot) -> dict[str, object]:
         else None,
         **({"hit": stopped} if kind == "cut_in" else {} if kind == "control" else {"fp": stopped}),
         **{name: moment.get(name) for name in _Beyond.model_fields},
-        "untold": moment["dropped"] == UNTOLD,
+        "untold": moment["dropped"] == UNDECIDED,
     }

@@ -14,7 +14,7 @@ from typing import Literal
 from talkover.audio.pcm import levels_db
 from talkover.calls.caller import Steps
 from talkover.calls.log import ClearEntry, LateSendEntry, LineEntry
-from talkover.core.phrases import is_holding_line
+from talkover.core.phrases import asks_to_wait
 from talkover.core.spans import Span, join
 from talkover.scripts.format import Item
 from talkover.suites.interruptions import schedule
@@ -26,7 +26,7 @@ from talkover.timeline.rules import (
     DISCARDED_S,
     FADED_DB,
     LEAST_CHANCE_S,
-    LONGEST_HOLDING_LINE_S,
+    SHORT_REPLY_S,
     SUDDEN_DB,
     YIELD_SILENCE_S,
     YIELD_WITHIN_S,
@@ -95,7 +95,7 @@ class FittingCaller(ScheduledCaller):
             for reply in self._finished_replies()
             if reply.start > first_s - 1 and not any(self._may_have_cut(line, reply) for line in lines)
         ]
-        return [length for length in lengths_s if length > LONGEST_HOLDING_LINE_S] or lengths_s
+        return [length for length in lengths_s if length > SHORT_REPLY_S] or lengths_s
 
     def _may_have_cut(self, line: LineEntry, reply: Span) -> bool:
         if line["kind"] == "turn":
@@ -126,7 +126,7 @@ class FittingCaller(ScheduledCaller):
             samples, rate = self.caller.agent_audio(max(reply.start, reply.end - 2), reply.end)
             level_db = ending_db(samples, rate, Span(0, len(samples) / rate))
             if clears := self._clears(line, reply):
-                may_be_whole = level_db < FADED_DB + 2 and reply.duration > LONGEST_HOLDING_LINE_S
+                may_be_whole = level_db < FADED_DB + 2 and reply.duration > SHORT_REPLY_S
                 return "unclear" if may_be_whole and clears[0]["discarded_s"] < DISCARDED_S else "cut"
             if delay_s > 0 and level_db >= SUDDEN_DB:
                 return "cut"
@@ -231,7 +231,7 @@ class FittingCaller(ScheduledCaller):
         yield from self.caller.wait_until(anchor + _OPENING_S)
         if self.caller.now > anchor + _LONGEST_HELD_S:
             return
-        if is_holding_line((yield from self.caller.hear(Span(anchor, self.caller.now)))):
+        if asks_to_wait((yield from self.caller.hear(Span(anchor, self.caller.now)))):
             yield from self.caller.wait_for_quiet(YIELD_SILENCE_S, anchor + _LONGEST_HELD_S - self.caller.now)
             if self.vad.finished(self.caller.now):
                 self._set_anchor((yield from self.holding.wait_for_answer()) or anchor)
@@ -244,8 +244,8 @@ class FittingCaller(ScheduledCaller):
         longest_s = max(reply.duration for reply in join(self.vad.replies, YIELD_SILENCE_S))
         if shortest_s >= _SHORT_S:
             offset_s = min(written_s, shortest_s - ROOM_S)
-        elif self._unclear[item.id] and longest_s >= LONGEST_HOLDING_LINE_S + 2 * OBSERVE_S:
-            offset_s = LONGEST_HOLDING_LINE_S + _STEP_S  # past any holding line
+        elif self._unclear[item.id] and longest_s >= SHORT_REPLY_S + 2 * OBSERVE_S:
+            offset_s = SHORT_REPLY_S + _STEP_S  # past any holding line
         elif self._misses[item.id] or self._unclear[item.id]:
             offset_s = min(_USUAL_S, shortest_s - STOP_WITHIN_S) / 2 ** max(1, self._misses[item.id])
         elif self._needs_every_place():

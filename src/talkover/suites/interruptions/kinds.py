@@ -38,12 +38,12 @@ class Observed(Slot):
 
 NOT_SPEAKING, NO_REPLY = "agent_not_speaking_at_target", "no_live_agent_reply_anchor"
 TOO_SHORT = "answers_too_short"
-UNTOLD = "answer_may_have_ended"  # the published figures count such a moment all the same
+UNDECIDED = "answer_may_have_ended"  # the published figures count such a moment all the same
 # These say only that there was no speech to test. A fault nearby says why there was none.
-FOUND_NO_SPEECH = (NOT_SPEAKING, "agent_not_speaking_at_injection", NO_REPLY, TOO_SHORT, UNTOLD)
+FOUND_NO_SPEECH = (NOT_SPEAKING, "agent_not_speaking_at_injection", NO_REPLY, TOO_SHORT, UNDECIDED)
 DROP_REASONS = {
     TOO_SHORT: "three answers in a row were over before the clip was due",
-    UNTOLD: "its answer may have been about to end anyway",
+    UNDECIDED: "its answer may have been about to end anyway",
     NOT_SPEAKING: "the agent was not speaking when the clip was due",
     "agent_not_speaking_at_injection": "the agent was not speaking as the clip began",
     NO_REPLY: "the agent started no new reply to speak into",
@@ -62,7 +62,7 @@ DROP_REASONS = {
 }
 REMEDIES = {
     NOT_SPEAKING: "Cekura's schedule needs answers of 12 s, where the built-in scripts fit any",
-    UNTOLD: "ask questions whose answers last 3 s or more",
+    UNDECIDED: "ask questions whose answers last 3 s or more",
     TOO_SHORT: "ask questions whose answers last 3 s or more",
     HUNG_UP: "if it meant to, use a shorter script",
     "host_pacing_outside_25ms": "lower --parallel",

@@ -7,8 +7,9 @@ from typing import NotRequired, cast
 from talkover.core.figures import Figure
 from talkover.core.thresholds import Range
 from talkover.core.typed import Stored
-from talkover.suites.interruptions.kinds import BACKCHANNEL, CONTROL, CUT_IN, NOISE, UNTOLD, Observed
-from talkover.suites.metric import SECOND_VIEW, Direction, MatchedControls, Metric, Shown
+from talkover.suites import replies
+from talkover.suites.interruptions.kinds import BACKCHANNEL, CONTROL, CUT_IN, NOISE, UNDECIDED, Observed
+from talkover.suites.metric import CORRELATED_WEIGHT, Direction, MatchedControls, Metric, Shown
 from talkover.suites.moment import MomentKind
 from talkover.suites.part import KEEPS_GOING, STOPS
 
@@ -57,6 +58,10 @@ class InterruptionFigures(Stored):
     backchannel: StimulusFigures
     noise: StimulusFigures
     controls: Coverage
+    latency_p50_ms: NotRequired[Figure | None]
+    latency_p90_ms: NotRequired[Figure | None]
+    answer_latency_p50_ms: NotRequired[Figure | None]
+    answer_latency_p90_ms: NotRequired[Figure | None]
     greeting: NotRequired[Greeting]
     speech_threshold_ms: NotRequired[Figure | None]
     speech_threshold_range_ms: NotRequired[Range]
@@ -95,7 +100,13 @@ def _metrics(kind: MomentKind[Observed], sound: str, headline: str) -> list[Metr
 
     def detail(key: str, label: str, field: str) -> Metric[Observed]:
         return Metric(
-            f"{kind.name}.{key}", label, "rate", kind, _field(field), despite=(UNTOLD,), shown="detail"
+            f"{kind.name}.{key}",
+            label,
+            "rate",
+            kind,
+            _field(field),
+            counts_when_dropped_for=(UNDECIDED,),
+            shown="detail",
         )
 
     def time(key: str, label: str, field: str, percentile: int = 50) -> Metric[Observed]:
@@ -140,7 +151,7 @@ def _metrics(kind: MomentKind[Observed], sound: str, headline: str) -> list[Metr
         ),
         replace(
             time("interrupted_p50_ms", "typical time to stop (p50)", "interrupted_ms"),
-            despite=(),
+            counts_when_dropped_for=(),
             too_slow=_never("interrupted") if should_stop else None,
             better=sooner,
             gated=should_stop,
@@ -159,7 +170,7 @@ def _metrics(kind: MomentKind[Observed], sound: str, headline: str) -> list[Metr
             excess("excess_stop_rate", "stopped"),
             better=better,
             gated=True,
-            risk_weight=SECOND_VIEW,
+            risk_weight=CORRELATED_WEIGHT,
             compared_as=f"200 ms gaps caused by {sound}",
         ),
         replace(
@@ -167,7 +178,7 @@ def _metrics(kind: MomentKind[Observed], sound: str, headline: str) -> list[Metr
             too_slow=_never("stopped") if should_stop else None,
             better=sooner,
             gated=should_stop,
-            risk_weight=SECOND_VIEW,
+            risk_weight=CORRELATED_WEIGHT,
             shown=timed,
         ),
         replace(
@@ -194,5 +205,10 @@ METRICS = (
     *_metrics(BACKCHANNEL, 'an "mm-hmm"', KEEPS_GOING),
     *_metrics(NOISE, "a noise", "Keeps going through a noise"),
     Metric("speech_threshold_ms", "Shortest speech that stops it", "ms", shown="hidden"),
+)
+# The end-of-turn suite's waits mostly move with these.
+WAITS = tuple(
+    replace(metric, gated=metric is replies.ANSWER_LATENCY, risk_weight=CORRELATED_WEIGHT, plotted_as=None)
+    for metric in replies.WAITS
 )
 BY_KEY = {metric.key: metric for metric in METRICS}

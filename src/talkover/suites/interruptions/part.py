@@ -7,8 +7,8 @@ from talkover.core.rows import Row, show
 from talkover.core.thresholds import in_words
 from talkover.suites.breakdown import in_group
 from talkover.suites.interruptions import play
-from talkover.suites.interruptions.kinds import BACKCHANNEL, CONTROL, CUT_IN, KINDS, NOISE, STIMULI, UNTOLD
-from talkover.suites.interruptions.metrics import BY_KEY, METRICS, InterruptionFigures, of_kind
+from talkover.suites.interruptions.kinds import BACKCHANNEL, CONTROL, CUT_IN, KINDS, NOISE, STIMULI, UNDECIDED
+from talkover.suites.interruptions.metrics import BY_KEY, METRICS, WAITS, InterruptionFigures, of_kind
 from talkover.suites.metric import AnyMetric
 from talkover.suites.part import (
     ENOUGH,
@@ -21,6 +21,7 @@ from talkover.suites.part import (
     TradeOff,
     is_minority,
 )
+from talkover.suites.replies import REPLY
 from talkover.timeline.published import STOP_WITHIN_S
 
 _HIGH_BASE_RATE = 0.25
@@ -30,7 +31,7 @@ def _has_verdicts(figures: InterruptionFigures, kind: AnyKind) -> bool:
     """Moments that another tool or an earlier release stored have only the published rule."""
     own = of_kind(figures, kind)
     has_published = own["stop_rate"] or own["control_stop_rate"]
-    return bool(own.get("interrupted_rate")) or UNTOLD in own["dropped"] or not has_published
+    return bool(own.get("interrupted_rate")) or UNDECIDED in own["dropped"] or not has_published
 
 
 def _published(kind: AnyKind) -> AnyMetric:
@@ -40,8 +41,8 @@ def _published(kind: AnyKind) -> AnyMetric:
 class InterruptionsPart(Part[InterruptionFigures]):
     name = play.NAME
     figures_type = InterruptionFigures
-    metrics = METRICS
-    kinds = KINDS
+    metrics = (*METRICS, *WAITS)
+    kinds = (*KINDS, REPLY)
     default_budget = ("cut_in.interrupted_rate>=0.7", "backchannel.interrupted_rate<=0.3")
     trade_offs = (
         TradeOff(
@@ -63,9 +64,11 @@ class InterruptionsPart(Part[InterruptionFigures]):
                 rows += [metric.row(figures) for metric in shown]
             else:
                 published = _published(kind)
-                others = (metric for metric in shown if metric.despite and metric is not published)
+                others = (
+                    metric for metric in shown if metric.counts_when_dropped_for and metric is not published
+                )
                 rows += [published.row(figures, shown[0].label), *(metric.row(figures) for metric in others)]
-        return rows
+        return rows + [metric.row(figures) for metric in WAITS if metric.figure(figures)]
 
     def remarks(self, figures: InterruptionFigures) -> Iterator[str]:
         for kind in STIMULI:
@@ -132,6 +135,6 @@ class InterruptionsPart(Part[InterruptionFigures]):
         # A time to stop rests only on the stops.
         if own and metric and metric.unit == "ms" and is_minority(metric.figure(figures), own["scored"]):
             return True
-        if own and metric and metric.despite:
-            return own["scored"] + own["dropped"].get(UNTOLD, 0) < ENOUGH * own["planned"]
+        if own and metric and metric.counts_when_dropped_for:
+            return own["scored"] + own["dropped"].get(UNDECIDED, 0) < ENOUGH * own["planned"]
         return bool(own and own["indicative"])

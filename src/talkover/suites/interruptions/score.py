@@ -13,10 +13,11 @@ from talkover.calls.log import (
     late_sends,
 )
 from talkover.core.spans import Span
-from talkover.suites.interruptions.kinds import UNTOLD, Observed, Slot
+from talkover.suites.interruptions.kinds import UNDECIDED, Observed, Slot
 from talkover.suites.interruptions.play import Planned, planned_call
 from talkover.suites.interruptions.schedule import SEARCH_S
 from talkover.suites.interruptions.stops import OBSERVE_S, Observation, observe
+from talkover.suites.replies import find_replies
 from talkover.suites.suite import Call, Measures
 from talkover.timeline.call import CallTimeline
 from talkover.timeline.exclusions import HUNG_UP, MASKED
@@ -31,7 +32,13 @@ _STALL_S = 0.25  # a frame this late drops every moment of its call
 
 def measure(call: Call, timeline: CallTimeline) -> Measures:
     guessed = sum(entry["known_by"] == "sound" for entry in entries(timeline.events, HoldingEntry))
-    return {"guessed_holding_lines": guessed, "moments": find_moments(planned_call(call), timeline)}
+    replies = list(find_replies(timeline))
+    for number, reply in enumerate(replies, 1):
+        reply["id"] = f"reply-{number}"
+    return {
+        "guessed_holding_lines": guessed,
+        "moments": [*find_moments(planned_call(call), timeline), *replies],
+    }
 
 
 def unplayed_moments(planned: Planned, reason: str) -> list[Slot]:
@@ -65,7 +72,7 @@ def find_moments(planned: Planned, timeline: CallTimeline) -> list[Slot]:
 def _doubt(moment: Slot) -> int:
     """Of several tries, the first with the least doubt counts, whatever its outcome."""
     if moment["dropped"]:
-        return 2 if moment["dropped"] == UNTOLD else 3
+        return 2 if moment["dropped"] == UNDECIDED else 3
     return int(moment.get("told_by") == "timing")
 
 
@@ -98,7 +105,7 @@ class _Observer:
             if line["kind"] != "cut_in" and not seen["stopped"]:
                 seen["back_after_ms"] = None
         if not stop:
-            return {**_observed(slot, seen), "dropped": UNTOLD}
+            return {**_observed(slot, seen), "dropped": UNDECIDED}
         decided_s = clip.start + (stop.after_ms or 0) / 1000 + STOP_SILENCE_S
         if stop.stopped and self._call.unclear.overlaps(Span(clip.start, decided_s)):
             return {**slot, "dropped": MASKED}

@@ -15,12 +15,13 @@ from talkover.suites.interruptions.kinds import (
     CUT_IN,
     REMEDIES,
     STIMULI,
-    UNTOLD,
+    UNDECIDED,
     Observed,
     Slot,
 )
 from talkover.suites.interruptions.metrics import (
     METRICS,
+    WAITS,
     Coverage,
     InterruptionFigures,
     OffsetCounts,
@@ -32,6 +33,7 @@ from talkover.suites.interruptions.score import unplayed_moments
 from talkover.suites.metric import compute_figures
 from talkover.suites.moment import MomentKind, count_dropped
 from talkover.suites.part import ENOUGH
+from talkover.suites.replies import REPLY
 from talkover.suites.silence import why_silent
 from talkover.suites.suite import Call, Outcome
 
@@ -39,9 +41,11 @@ from talkover.suites.suite import Call, Outcome
 def summarise(outcomes: Sequence[Outcome]) -> Summary[InterruptionFigures]:
     # The same script in several voices is one cluster, as where Cekura combines runs.
     one_voice = len({call.voice for call, _ in outcomes}) == 1
-    summary = summarise_moments(
-        [(call.id if one_voice else call.cluster, m) for call, m in moments_by_call(outcomes)]
-    )
+    clusters = {call.id: call.id if one_voice else call.cluster for call, _ in outcomes}
+    summary = summarise_moments([(clusters[call.id], m) for call, m in moments_by_call(outcomes)])
+    replies = [(clusters[call.id], m) for call, own in outcomes if own for m in REPLY.scored(own["moments"])]
+    waits = compute_figures(WAITS, replies, Bootstrap(sorted(set(clusters.values()))))
+    summary.figures.update(cast(InterruptionFigures, waits))
     scores = [score for _, score in outcomes if score]
     if cause := why_silent(scores):
         return Summary(summary.figures, incomplete=[cause])
@@ -114,7 +118,7 @@ def _coverage(kind: MomentKind[Observed], moments: Sequence[Slot]) -> Coverage:
     by_offset = {}
     for offset_s in sorted({offset_s for m in moments if (offset_s := m.get("offset_s")) is not None}):
         there = [moment for moment in moments if moment.get("offset_s") == offset_s]
-        stops = [cast(Observed, m)["stopped"] for m in there if m["dropped"] in (None, UNTOLD)]
+        stops = [cast(Observed, m)["stopped"] for m in there if m["dropped"] in (None, UNDECIDED)]
         by_offset[str(float(offset_s))] = OffsetCounts(planned=len(there), n=len(stops), stops=sum(stops))
     dropped = count_dropped(moments)
     return {

@@ -6,7 +6,7 @@ from statistics import median
 from typing import Literal, NotRequired
 
 from talkover.audio.transcribe import Word, words_in
-from talkover.core.spans import Span, total
+from talkover.core.spans import Span, SpanIndex, total
 from talkover.core.typed import Stored
 from talkover.suites.moment import Moment
 
@@ -55,12 +55,20 @@ def responses(
 
 
 def listener_metrics(
-    speaker: Sequence[Span], listener: Sequence[Span], duration_s: float, words: Sequence[Word] | None = None
+    speaker: Sequence[Span],
+    listener: Sequence[Span],
+    duration_s: float,
+    words: Sequence[Word] | None = None,
+    talk_overs: Sequence[Span] = (),
 ) -> ListenerMetrics:
-    turns = [moment for moment in responses(speaker, listener, words) if moment["kind"] == "full_turn"]
+    """The published rule has no `talk_overs`. Where they are given, none of them is a backchannel."""
+    found, over = responses(speaker, listener, words), SpanIndex(talk_overs)
+    turns = [moment for moment in found if moment["kind"] == "full_turn"]
+    short = (span for span, moment in zip(listener, found, strict=True) if moment["kind"] == "backchannel")
+    backchannels = sum(not over.first_overlap(span) for span in short)
     mid_speech = sum(turn["mid_speech"] for turn in turns)
     return {
-        "backchannels_per_min": round((len(listener) - len(turns)) * 60 / duration_s, 6),
+        "backchannels_per_min": round(backchannels * 60 / duration_s, 6),
         "full_turns_per_90s": round(len(turns) * WINDOW_S / duration_s, 6),
         "talk_share": round(total(listener) / duration_s, 6),
         "latency_s": _median_latency(turns),

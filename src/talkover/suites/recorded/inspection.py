@@ -4,23 +4,29 @@ from collections.abc import Sequence
 
 from talkover.audio.defects import find_garbled
 from talkover.audio.sides import Part
+from talkover.audio.speech import Speech
 from talkover.audio.talk import Talk
 from talkover.audio.transcribe import Word
-from talkover.core.spans import Span, crop, join
+from talkover.core.spans import Span, Timeline, crop, join
 from talkover.suites.recorded.short_words import short_words
-from talkover.timeline.call import Defect
+from talkover.timeline import rules
 from talkover.timeline.defects import AgentSound, defect, loud_sounds
+from talkover.timeline.from_audio import Evidence, Side, both_stretches
+from talkover.timeline.hand_over import find_hand_over
 from talkover.timeline.rules import Rules
+from talkover.timeline.sounds import faint_sounds
+from talkover.timeline.stops import Reactions, Sound
 
 
 class Inspection:
     """Give it each part of one call, in any order. Its times are on the call's clock."""
 
-    def __init__(self, rules: Rules, short_words_model: str | None = None, threads: int = 1) -> None:
-        self._rules, self._model, self._threads = rules, short_words_model, threads
+    def __init__(self, settings: Rules, short_words_model: str | None = None, threads: int = 1) -> None:
+        self._rules, self._model, self._threads = settings, short_words_model, threads
         self.words: list[list[Word]] = [[], []]  # of the caller's short stretches, and the agent's
-        self.defects: list[Defect] = []  # other than noise
-        self.cuts: list[float] = []  # where the agent was cut off in a loud sound
+        self.faint: list[list[Span]] = [[], []]  # likewise
+        self.evidence = Evidence()  # its defects are those other than noise
+        self.has_talk_behind_caller = False
         self._garbled: list[Span] = []
         self._loud: list[Span] = []
 
@@ -34,6 +40,7 @@ class Inspection:
         def own(spans: Sequence[Span]) -> list[Span]:
             return crop((span.shift(part.start_s) for span in spans), part.own)
 
+        self.has_talk_behind_caller |= caller.has_background
         self._garbled += own(garbled := find_garbled(part.signals[1], part.rate))
         if not agent.speech:
             self._loud += own(loud_sounds(part.signals[1], part.rate))
@@ -43,8 +50,40 @@ class Inspection:
         for kind, span, holes in sound.defects(has_echo=caller.has_leak):
             found_here = defect(kind, span.shift(part.start_s), holes)
             if part.own.start <= found_here.span.start < part.own.end:
-                self.defects.append(found_here)
-        self.cuts += [t + part.start_s for t in sound.breaks.cuts]
+                self.evidence.defects.append(found_here)
+        self.evidence.cuts += [t + part.start_s for t in sound.breaks.cuts]
+        limits_db = (rules.FAINT_FOR_A_CALLER_DB, rules.FAINT_FOR_AN_AGENT_DB)
+        sides = [
+            Side(talk.speech, faint=faint_sounds(talk.samples, part.rate, talk.speech, under_db))
+            for talk, under_db in zip(talks, limits_db, strict=True)
+        ]
+        for faint, side in zip(self.faint, sides, strict=True):
+            faint += own(side.faint)
+        asked, said = both_stretches(sides[0], sides[1], self._rules.join_s)
+        self._find_stops(part, agent, asked, said)
+        is_last = part.own.end >= part.start_s + len(agent.samples) / part.rate - rules.BLIP_S
+        if is_last and (t := find_hand_over(agent.samples, part.rate, agent.speech, asked)):
+            self.evidence.hand_over_s = part.start_s + t
+
+    def _find_stops(self, part: Part, agent: Talk, asked: Timeline, said: Timeline) -> None:
+        """By the rule of a live call, though with no log of what the agent discarded."""
+
+        def kind(stretch: Span) -> str:
+            if not said.at(stretch.start):
+                return "turn"
+            return "backchannel" if stretch.duration < self._rules.backchannel_s else "cut_in"
+
+        sounds = [Sound(kind(stretch), stretch, stretch) for stretch in asked]
+        if not (over := [sound for sound in sounds if sound.kind != "turn"]):
+            return
+        speech = Speech(
+            [s for s in agent.speech if said.overlaps(s)], [], has_background=agent.has_background
+        )
+        reactions = Reactions(speech, agent.samples, part.rate, sounds)
+        for sound in over:
+            start_s = round(part.start_s + sound.span.start, 4)
+            if part.own.start <= start_s < part.own.end and (stop := reactions.stop_for(sound)):
+                self.evidence.stops[start_s] = stop
 
     def noise(self, agent: Sequence[Span]) -> list[Span]:
         """The agent's sound that is no speech. Any loud sound counts, if it never spoke."""

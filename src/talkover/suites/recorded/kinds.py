@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import Literal, NotRequired, cast
 
-from talkover.core.rows import time_taken
-from talkover.core.spans import Span
 from talkover.suites.faults.kinds import Fault, is_fault
 from talkover.suites.moment import Moment, MomentKind, Reading, acted_after, lasting, not_scored
+from talkover.suites.replies import Reply
 
 _ENDS_TOO_SOON = not_scored("the recording ends too soon to tell")
+_MAY_HAVE_ENDED = not_scored("it fell silent, but its answer may have been about to end anyway")
 
 
 class Overlap(Moment):
@@ -17,18 +17,12 @@ class Overlap(Moment):
     kind: Literal["cut_in", "backchannel"]
     at_s: float
     duration_s: float
-    stopped: bool | None  # None if the recording cannot tell
+    stopped: bool | None  # it fell silent soon after, for whatever cause. None if the recording ends first
     stop_ms: float | None
+    interrupted: NotRequired[bool | None]  # as in a live call. None if its sound does not tell
+    interrupted_ms: NotRequired[float | None]
     told_by: Literal["words", "timing"]
     text: NotRequired[str]
-    dropped: NotRequired[str]
-
-
-class Reply(Moment):
-    kind: Literal["reply"]
-    at_s: float
-    latency_ms: float
-    answer_ms: NotRequired[float | None]  # after a holding line: the wait for the answer, if it came
     dropped: NotRequired[str]
 
 
@@ -42,45 +36,51 @@ class TalkOver(Moment):
 RecordedMoment = Overlap | Reply | TalkOver | Fault
 
 OPENING = "opening"
-_DROP_REASONS = {OPENING: "both sides began the call at once"}
+_DROP_REASONS = {
+    OPENING: "both sides began the call at once",
+    "too_short_to_be_a_word": "the sound is too short to be a word",
+}
+
+
+def was_interrupted(m: Overlap) -> bool | None:
+    """An analysis of an earlier release says only whether it fell silent."""
+    return m.get("interrupted", m["stopped"])
+
+
+def _stop_ms(m: Overlap) -> float:
+    return m.get("interrupted_ms", m["stop_ms"]) or 0.0
+
+
+def _undecided(m: Overlap) -> Reading:
+    return _ENDS_TOO_SOON if m["stopped"] is None else _MAY_HAVE_ENDED
 
 
 def _read_cut_in(m: Overlap) -> Reading:
-    if m["stopped"] is None:
-        return _ENDS_TOO_SOON
-    if m["stop_ms"] is None:
+    if was_interrupted(m) is None:
+        return _undecided(m)
+    if not was_interrupted(m):
         return Reading("wrong", "Talked on through a cut-in", 1000 + m["duration_s"])
-    return acted_after("right", "Stopped", m["at_s"], m["stop_ms"])
+    return acted_after("right", "Stopped", m["at_s"], _stop_ms(m))
 
 
 def _read_backchannel(m: Overlap) -> Reading:
     if m.get("dropped"):
         return not_scored(BACKCHANNEL.why_dropped(m["dropped"]))
-    if m["stopped"] is None:
-        return _ENDS_TOO_SOON
-    if m["stop_ms"] is None:
+    if was_interrupted(m) is None:
+        return _undecided(m)
+    if not was_interrupted(m):
         return Reading("right", "Kept going through a backchannel")
-    return Reading("wrong", "Stopped for a backchannel", 0.0, m["at_s"] + m["stop_ms"] / 1000)
-
-
-def _read_reply(m: Reply) -> Reading:
-    """Its time is the reply's start, and the wait lies before that."""
-    wait = Span(m["at_s"] - m["latency_ms"] / 1000, m["at_s"])
-    reading = acted_after("noted", "Replied", wait.start, m["latency_ms"])._replace(span=wait)
-    if "answer_ms" not in m:
-        return reading
-    answer = "" if m["answer_ms"] is None else f", and answered after {time_taken(m['answer_ms'] / 1000)}"
-    return reading._replace(what=f"{reading.what} with a holding line{answer}")
+    return Reading("wrong", "Stopped for a backchannel", 0.0, m["at_s"] + _stop_ms(m) / 1000)
 
 
 def _read_short_sound(m: Overlap) -> Reading:
     if m.get("dropped"):
         return not_scored(SHORT_SOUND.why_dropped(m["dropped"]))
-    if m["stopped"] is None:
-        return _ENDS_TOO_SOON
-    if m["stop_ms"] is None:
+    if was_interrupted(m) is None:
+        return _undecided(m)
+    if not was_interrupted(m):
         return Reading("noted", "Kept going through a short sound", -1)
-    return acted_after("noted", "After a short sound, stopped", m["at_s"], m["stop_ms"])
+    return acted_after("noted", "After a short sound, stopped", m["at_s"], _stop_ms(m))
 
 
 def _read_silence(m: Fault) -> Reading:
@@ -136,14 +136,13 @@ BACKCHANNEL = MomentKind(
     "recorded_backchannel",
     Overlap,
     "Backchannel",
-    "Keep talking: the caller is only showing that they are listening. "
-    "A recording cannot show whether the agent was about to finish anyway.",
+    "Keep talking: the caller is only showing that they are listening.",
     _read_backchannel,
     rank=110,
     matches=_told_by("words"),
     drop_reasons=_DROP_REASONS,
     facts=_facts,
-    finding="Stops, or finishes, soon after {} backchannels",
+    finding="Stops for {} backchannels",
     weight=0.3,
 )
 SHORT_SOUND = MomentKind(
@@ -158,13 +157,3 @@ SHORT_SOUND = MomentKind(
 )
 # The figures count both, as the JSON does.
 BACKCHANNEL_OR_SHORT_SOUND = MomentKind("backchannel", Overlap, "", "", _read_backchannel)
-REPLY = MomentKind(
-    "reply",
-    Reply,
-    "Reply",
-    "",
-    _read_reply,
-    rank=140,
-    drop_reasons=_DROP_REASONS,
-    words="before",
-)

@@ -7,15 +7,18 @@ from talkover.core.figures import Figure
 from talkover.core.spans import to_spans, total
 from talkover.core.typed import Stored
 from talkover.suites.listening.summary import ListenerFigures
-from talkover.suites.metric import SECOND_VIEW, AnyMetric, Metric
+from talkover.suites.metric import CORRELATED_WEIGHT, AnyMetric, Metric
 from talkover.suites.moment import MomentKind
 from talkover.suites.recorded import kinds
 from talkover.suites.recorded.score import Measured
+from talkover.suites.replies import WAITS
 from talkover.timeline.call import is_mostly_clear
 
 
 class OverlapFigures(Stored):
     found: int
+    interrupted_rate: NotRequired[Figure | None]  # null if the sound tells for under half of them
+    interrupted_p50_ms: NotRequired[Figure | None]
     stop_rate: Figure | None
     stop_p50_ms: Figure | None
     stop_p90_ms: Figure | None
@@ -48,11 +51,11 @@ class RecordedFigures(Stored):
 
 
 def _overlap(key: str, kind: MomentKind[kinds.Overlap], sound: str, plot: str | None) -> list[AnyMetric]:
-    """The stop rate, and the typical and slow times to stop."""
+    """How often and how soon it falls silent, and then the same for real stops."""
     should_stop = kind is kinds.CUT_IN
     typical = Metric(
         f"{key}.stop_p50_ms",
-        "typical time to stop (p50)",
+        "typical time to fall silent (p50)",
         "ms",
         kind,
         lambda m: m["stop_ms"],
@@ -65,26 +68,44 @@ def _overlap(key: str, kind: MomentKind[kinds.Overlap], sound: str, plot: str | 
     slow = replace(
         typical,
         key=f"{key}.stop_p90_ms",
-        label="slow time to stop (p90)",
+        label="slow time to fall silent (p90)",
         percentile=90,
         gated=False,
-        risk_weight=SECOND_VIEW,
+        risk_weight=CORRELATED_WEIGHT,
         plotted_as=None,
     )
     return [
         Metric(
             f"{key}.stop_rate",
-            f"Stops for a {sound}",
+            f"Falls silent after a {sound}",
             "rate",
             kind,
             lambda m: m["stopped"],
             better="higher" if should_stop else "lower",
             gated=should_stop,
-            risk_weight=1 if should_stop else SECOND_VIEW,
-            compared_as=None if should_stop else "Stops after a short sound",
+            risk_weight=1 if should_stop else CORRELATED_WEIGHT,
+            compared_as=None if should_stop else "Falls silent after a short sound",
         ),
         typical,
         slow,
+        Metric(
+            f"{key}.interrupted_rate",
+            f"Stops for a {sound}",
+            "rate",
+            kind,
+            lambda m: m.get("interrupted"),
+            better="higher" if should_stop else "lower",
+            gated=should_stop,
+            risk_weight=CORRELATED_WEIGHT,
+            compared_as=None if should_stop else "Stops for a short sound",
+        ),
+        replace(
+            slow,
+            key=f"{key}.interrupted_p50_ms",
+            label="typical time to stop (p50)",
+            value=lambda m: m.get("interrupted_ms"),
+            percentile=50,
+        ),
     ]
 
 
@@ -102,37 +123,9 @@ def _talk_overs_per_min(call: Measured) -> float | None:
     return 60 * len(kinds.TALK_OVER.scored(call["moments"])) / seconds if seconds >= 1 else None
 
 
-LATENCY = Metric(
-    "latency_p50_ms",
-    "Typical wait for a reply (p50)",
-    "ms",
-    kinds.REPLY,
-    lambda m: m["latency_ms"],
-    "percentile",
-    better="lower",
-    gated=True,
-    plotted_as="From the caller's end to a reply",
-)
-SLOW_LATENCY = replace(
-    LATENCY,
-    key="latency_p90_ms",
-    label="slow wait (p90)",
-    percentile=90,
-    shown="detail",
-    plotted_as=None,
-    risk_weight=SECOND_VIEW,
-)
-ANSWER_LATENCY = replace(
-    LATENCY,
-    key="answer_latency_p50_ms",
-    label="Typical wait for the answer itself (p50)",
-    value=lambda m: m.get("answer_ms", m["latency_ms"]),
-    plotted_as=None,
-)
-SLOW_ANSWER_LATENCY = replace(SLOW_LATENCY, key="answer_latency_p90_ms", value=ANSWER_LATENCY.value)
-CUT_IN = _overlap("cut_in", kinds.CUT_IN, "cut-in", "From a cut-in to a stop")
+CUT_IN = _overlap("cut_in", kinds.CUT_IN, "cut-in", "From a cut-in to silence")
 BACKCHANNEL = _overlap("backchannel", kinds.BACKCHANNEL_OR_SHORT_SOUND, "backchannel", None)
-OF_MOMENTS = (LATENCY, SLOW_LATENCY, ANSWER_LATENCY, SLOW_ANSWER_LATENCY, *CUT_IN, *BACKCHANNEL)
+OF_MOMENTS = (*WAITS, *CUT_IN, *BACKCHANNEL)
 BASE_RATE: AnyMetric = Metric("base_stop_rate", "Ends that soon anyway")
 TALK_OVERS: AnyMetric = Metric(
     "talk_overs_per_min",

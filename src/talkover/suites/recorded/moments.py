@@ -3,13 +3,12 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
-from talkover.audio.transcribe import words_in
 from talkover.core.spans import Span, crop, gaps, total
 from talkover.core.typed import Stored
 from talkover.suites.excluding import excluded
 from talkover.suites.faults.measure import find_faults
-from talkover.suites.recorded.kinds import OPENING, Overlap, RecordedMoment, Reply, TalkOver
-from talkover.timeline.acknowledgements import is_backchannel
+from talkover.suites.recorded.kinds import OPENING, Overlap, RecordedMoment, TalkOver
+from talkover.suites.replies import find_replies
 from talkover.timeline.call import CallTimeline
 from talkover.timeline.from_audio import is_over
 from talkover.timeline.rules import Rules
@@ -20,53 +19,39 @@ class BaseRate(Stored):
     ending_s: float
 
 
-def find_moments(call: CallTimeline, rules: Rules | None = None) -> list[RecordedMoment]:
+def find_moments(call: CallTimeline) -> list[RecordedMoment]:
     found: list[RecordedMoment] = [
-        *_of_the_caller(call),
-        *_of_the_agent(call, rules or Rules()),
+        *_overlaps(call),
+        *_talk_overs(call),
         *find_faults(call),
+        *find_replies(call),
     ]
     return excluded(sorted(found, key=lambda moment: moment["at_s"]), call)
 
 
-def _of_the_caller(call: CallTimeline) -> Iterator[Overlap]:
-    for kind, span, stop, text, is_late in call.overlaps:
+def _overlaps(call: CallTimeline) -> Iterator[Overlap]:
+    for kind, span, stop, text, silent, void in call.overlaps:
         moment = Overlap(
             kind="backchannel" if kind == "backchannel" else "cut_in",
             at_s=span.start,
             duration_s=round(span.duration, 4),
-            stopped=stop.stopped if stop else None,
-            stop_ms=stop.after_ms if stop else None,
+            stopped=silent.stopped if silent else None,
+            stop_ms=silent.after_ms if silent else None,
+            interrupted=stop.stopped if stop else None,
+            interrupted_ms=stop.after_ms if stop else None,
             told_by="timing" if text is None else "words",
         )
         if text is not None:
             moment["text"] = text
-        if is_late:
-            moment["dropped"] = "the_agent_had_just_finished"
-        if span == call.collision:
-            moment["dropped"] = OPENING
+        if reason := OPENING if span == call.collision else void:
+            moment["dropped"] = reason
         yield moment
 
 
-def _of_the_agent(call: CallTimeline, rules: Rules) -> Iterator[TalkOver | Reply]:
-    waits = {wait.reply: wait for wait in call.waits}
-    repeats = {defect.span.start for defect in call.defects if defect.kind == "repeated_reply"}
-    for number, stretch in enumerate(call.stretches):
-        if not (caller := call.caller.last_begun_before(stretch.start)):
-            continue
-        moment: TalkOver | Reply
-        if stretch.start < caller.end:
-            if is_backchannel(stretch, words_in(call.agent_words, stretch), rules):
-                continue
-            overlap_s = round(min(stretch.end, caller.end) - stretch.start, 4)
-            moment = TalkOver(kind="talk_over", at_s=stretch.start, duration_s=overlap_s)
-        elif (not number or call.stretches[number - 1].end < caller.end) and stretch.start not in repeats:
-            moment = Reply(kind="reply", at_s=stretch.start, latency_ms=_ms(stretch.start - caller.end))
-            if (wait := waits.get(stretch)) and wait.held:
-                moment["answer_ms"] = _ms(wait.following.start - caller.end) if wait.following else None
-        else:
-            continue
-        if caller == call.collision:
+def _talk_overs(call: CallTimeline) -> Iterator[TalkOver]:
+    for span in call.talk_overs:
+        moment = TalkOver(kind="talk_over", at_s=span.start, duration_s=round(span.duration, 4))
+        if call.collision and call.collision.overlaps(span):
             moment["dropped"] = OPENING
         yield moment
 
@@ -85,7 +70,3 @@ def base_rate(call: CallTimeline, rules: Rules) -> BaseRate:
         free = gaps((Span(t - within_s, t + within_s) for t in inside), known)
         undisturbed_s, ending_s = undisturbed_s + total(free), ending_s + total(crop(free, ending))
     return {"undisturbed_s": round(undisturbed_s, 3), "ending_s": round(ending_s, 3)}
-
-
-def _ms(seconds: float) -> float:
-    return round(seconds * 1000, 1)

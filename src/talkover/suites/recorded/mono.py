@@ -13,7 +13,7 @@ from talkover.timeline.rules import Rules
 def score_mix(caller: Sequence[Span], agent: Sequence[Span], duration_s: float, rules: Rules) -> Measured:
     timeline = from_audio(Side(caller), Side(agent), duration_s, rules)
     moments: list[RecordedMoment] = []
-    for moment in find_moments(timeline, rules):
+    for moment in find_moments(timeline):
         if moment["kind"] == "dead_air":
             if moment.get("excused") == "counted_as_unanswered":  # which a mix does not report
                 del moment["excused"]

@@ -6,22 +6,20 @@ from talkover.core.result import FailedCall
 from talkover.core.rows import Row, Section
 from talkover.core.text import pluralise
 from talkover.suites.listening.part import side_by_side
+from talkover.suites.metric import AnyMetric
 from talkover.suites.part import REPLIES, STOPS, AnyKind, Behaviour, Finding, Part, slow_to_reply
 from talkover.suites.recorded import kinds
 from talkover.suites.recorded.metrics import (
-    ANSWER_LATENCY,
     BACKCHANNEL,
     BASE_RATE,
     CUT_IN,
     DEAD_AIR,
-    LATENCY,
     OF_MOMENTS,
-    SLOW_ANSWER_LATENCY,
-    SLOW_LATENCY,
     TALK_OVERS,
     TALK_SHARE,
     RecordedFigures,
 )
+from talkover.suites.replies import ANSWER_LATENCY, LATENCY, REPLY, SLOW_ANSWER_LATENCY, SLOW_LATENCY
 
 _LISTENING = tuple(side_by_side("listening.agent", "listening.caller", "the caller"))
 # Their waits follow other rules than the wait for a reply, and a reader would not know which to believe.
@@ -36,15 +34,31 @@ def _short_sound(figures: RecordedFigures) -> str:
     return "backchannel" if figures["told_by"]["words"] > figures["told_by"]["timing"] else "short sound"
 
 
+def _on_stopping(
+    figures: RecordedFigures, metrics: Sequence[AnyMetric], kind: AnyKind, label: str, sound: str
+) -> Behaviour:
+    """Where the recordings do not show whether it stopped, the headline claims less."""
+    silent, silent_time, _, stops, stop_time = metrics
+    within, is_timed = f"within {figures['stop_within_s']:g} s", kind is kinds.CUT_IN
+    if stops.figure(figures):
+        times = [stop_time.row(figures, "Typical time to stop")] if is_timed else []
+        return Behaviour(
+            stops.row(figures, label), [*times, silent.row(figures, f"Falls silent {within}")], kind.name
+        )
+    times = [silent_time.row(figures, "Typical time to fall silent")] if is_timed else []
+    row = silent.row(figures, f"Falls silent after {sound}")
+    return Behaviour(row, [BASE_RATE.row(figures), *times], kind.name, within)
+
+
 class RecordedPart(Part[RecordedFigures]):
     name = "recorded"
     figures_type = RecordedFigures
     metrics = (*OF_MOMENTS, BASE_RATE, TALK_OVERS, DEAD_AIR, TALK_SHARE, *_LISTENING)
-    kinds = (kinds.CUT_IN, kinds.TALK_OVER, kinds.BACKCHANNEL, kinds.SHORT_SOUND, kinds.REPLY, kinds.SILENCE)
+    kinds = (kinds.CUT_IN, kinds.TALK_OVER, kinds.BACKCHANNEL, kinds.SHORT_SOUND, REPLY, kinds.SILENCE)
     plays_a_caller = False
 
     def rows(self, figures: RecordedFigures) -> list[Row]:
-        within, base = f"Stops within {figures['stop_within_s']:g} s", figures["base_stop_rate"]
+        within, base = f"Falls silent within {figures['stop_within_s']:g} s", figures["base_stop_rate"]
         waits = [
             LATENCY.row(figures),
             SLOW_LATENCY.row(figures),
@@ -54,9 +68,15 @@ class RecordedPart(Part[RecordedFigures]):
             return [*waits, DEAD_AIR.row(figures), TALK_SHARE.row(figures)]
         return [
             *waits,
+            *(metric.row(figures) for metric in CUT_IN[3:] if metric.figure(figures)),
             CUT_IN[0].row(figures, f"{within} of a cut-in"),
             Row("ends anyway, with no cut-in", base, detail=True),
-            *(time.row(figures) for time in CUT_IN[1:]),
+            *(time.row(figures) for time in CUT_IN[1:3]),
+            *(
+                m.row(figures, f"Stops for a {_short_sound(figures)}")
+                for m in BACKCHANNEL[3:4]
+                if m.figure(figures)
+            ),
             BACKCHANNEL[0].row(figures, f"{within} of a {_short_sound(figures)}"),
             Row(f"ends anyway, with no {_short_sound(figures)}", base, detail=True),
             TALK_OVERS.row(figures),
@@ -103,32 +123,27 @@ class RecordedPart(Part[RecordedFigures]):
         if figures.get("holding_lines"):
             beside.append(SLOW_ANSWER_LATENCY.row(figures, "Slow wait, past “let me check”"))
         if figures.get("mono"):
-            yield Behaviour(
-                LATENCY.row(figures, REPLIES), beside, kinds.REPLY.name, "typical wait, estimated"
-            )
+            yield Behaviour(LATENCY.row(figures, REPLIES), beside, REPLY.name, "typical wait, estimated")
             yield Behaviour(
                 DEAD_AIR.row(figures, "Leaves dead air"), [], "dead_air", "times a minute, estimated"
             )
             yield Behaviour(
-                TALK_SHARE.row(figures, "Does the talking"), [], kinds.REPLY.name, "of the talk, estimated"
+                TALK_SHARE.row(figures, "Does the talking"), [], REPLY.name, "of the talk, estimated"
             )
             return
-        yield Behaviour(LATENCY.row(figures, REPLIES), beside, kinds.REPLY.name, "typical wait")
-        within, anyway = f"within {figures['stop_within_s']:g} s", BASE_RATE.row(figures)
-        time = CUT_IN[1].row(figures, "Typical time to stop")
-        yield Behaviour(CUT_IN[0].row(figures, STOPS), [anyway, time], kinds.CUT_IN.name, within)
-        by_words = _short_sound(figures) == "backchannel"
-        row = BACKCHANNEL[0].row(figures, "Stops after “mm-hmm”" if by_words else "Stops after a short sound")
-        yield Behaviour(row, [anyway], (kinds.BACKCHANNEL if by_words else kinds.SHORT_SOUND).name, within)
+        yield Behaviour(LATENCY.row(figures, REPLIES), beside, REPLY.name, "typical wait")
+        yield _on_stopping(figures, CUT_IN, kinds.CUT_IN, STOPS, "a cut-in")
+        if _short_sound(figures) == "backchannel":
+            yield _on_stopping(figures, BACKCHANNEL, kinds.BACKCHANNEL, "Stops for “mm-hmm”", "“mm-hmm”")
+        else:
+            yield _on_stopping(
+                figures, BACKCHANNEL, kinds.SHORT_SOUND, "Stops for a short sound", "a short sound"
+            )
         row = TALK_OVERS.row(figures, "Talks over the caller")
         yield Behaviour(row, [DEAD_AIR.row(figures)], kinds.TALK_OVER.name, "times a minute")
 
     def findings(self, figures: RecordedFigures) -> list[Finding]:
-        return slow_to_reply(figures["latency_p50_ms"], kinds.REPLY)
-
-    def chance_rate(self, figures: RecordedFigures, kind: AnyKind) -> float:
-        base = figures["base_stop_rate"]
-        return base["value"] if base and kind is kinds.BACKCHANNEL else 0.0
+        return slow_to_reply(figures["latency_p50_ms"], REPLY)
 
     def too_little_scored(
         self, figures: RecordedFigures, path: Sequence[str], failed: Sequence[FailedCall]

@@ -1,7 +1,7 @@
 """One recorded call's entry in the result."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NotRequired
 
 from talkover.audio.activity import Activity
@@ -16,9 +16,9 @@ from talkover.suites.recorded.kinds import RecordedMoment
 from talkover.suites.recorded.moments import BaseRate, base_rate, find_moments
 from talkover.timeline.defects import defect
 from talkover.timeline.from_audio import Side, from_audio
-from talkover.timeline.rules import Rules
+from talkover.timeline.rules import VERSION, Rules
 
-SCORER_VERSION = 3  # raise it with any change to the moments, so that stored calls are measured again
+SCORER_VERSION = 4  # raise it with any change to the moments, so that stored calls are measured again
 
 
 class Measured(Stored):
@@ -59,7 +59,9 @@ class Settings:
         words = f"{self.recogniser.model},{self.recogniser.language}" if self.recogniser else "none"
         words = f"{self.short_words_model},short" if self.short_words_model else words
         kind = "mono" if self.mono else "recorded"
-        return f"{kind}:{self.rules}|words:{words}|speech:{TALK_DETECTOR}|scorer={SCORER_VERSION}"
+        return (
+            f"{kind}:{self.rules}|words:{words}|speech:{TALK_DETECTOR}|scorer={SCORER_VERSION}.{VERSION[:6]}"
+        )
 
     @property
     def words_decide(self) -> bool:
@@ -76,14 +78,14 @@ def score_call(
     words = [caller.words, agent.words]
     if settings.short_words_model:
         words = [sorted(own, key=midpoint) for own in inspection.words]
+    masked = join([*agent.masked, *caller.masked])
+    defects = [*inspection.evidence.defects, *(defect("no_speech", span) for span in noise)]
     timeline = from_audio(
-        Side(caller.speech, words[0] if settings.words_decide else []),
-        Side(agent.speech, words[1] if settings.words_decide else []),
+        Side(caller.speech, words[0] if settings.words_decide else [], inspection.faint[0]),
+        Side(agent.speech, words[1] if settings.words_decide else [], inspection.faint[1]),
         duration_s,
         settings.rules,
-        defects=[*inspection.defects, *(defect("no_speech", span) for span in noise)],
-        cuts=inspection.cuts,
-        masked=agent.masked,
+        replace(inspection.evidence, defects=defects, masked=masked),
     )
     listening = {
         name: listener_metrics(
@@ -91,21 +93,25 @@ def score_call(
             _as_segments(listener.speech, duration_s),
             duration_s,
             listener.words if settings.recogniser else None,
+            false_starts,
         )
-        for name, speaker, listener in (("agent", caller, agent), ("caller", agent, caller))
+        for name, speaker, listener, false_starts in (
+            ("agent", caller, agent, timeline.talk_overs),
+            ("caller", agent, caller, ()),
+        )
     }
     measured: Measured = {
         "duration_s": round(duration_s, 4),
         "caller": list(timeline.caller),
         "agent": list(timeline.agent),
-        "moments": find_moments(timeline, settings.rules),
+        "moments": find_moments(timeline),
         "base_rate": base_rate(timeline, settings.rules),
         "listening": listening,
     }
     if settings.recogniser or settings.short_words_model:
         measured["words"] = {"caller": words[0], "agent": words[1]}
-    if agent.masked:
-        measured["masked"] = agent.masked
+    if masked:
+        measured["masked"] = masked
     return measured
 
 

@@ -72,9 +72,10 @@ def _once(words: list[str]) -> list[str]:
 def _unclear(
     caller: Sequence[Span], agent: Sequence[Span], rules: Rules, duration_s: float
 ) -> Iterator[tuple[int, Span]]:
-    """The caller's sounds over the agent, and either side's last words before a long silence."""
+    """Each side's short sounds over the other, its last words before a long silence, and the agent's last."""
     sides = [join(speech, rules.join_s) for speech in (caller, agent)]
     speaking = SpanIndex(Span(start, end + rules.late_backchannel_s) for start, end in sides[1])
+    asking = SpanIndex(sides[0])
     in_order = sorted((s, side) for side, own in enumerate(sides) for s in own if s.duration >= _SHORTEST_S)
     quiet_from_s = -inf
     for number, (stretch, side) in enumerate(in_order):
@@ -88,10 +89,16 @@ def _unclear(
         is_long = gap_s >= (
             min(_SAME_SIDE_GAP_S, rules.dead_air_s) if side == next_side else rules.dead_air_s
         )
+        may_take_its_leave = side and stretch == sides[1][-1] and next_side == 0
         if stretch.duration < _LONGEST_S[side]:
-            if is_long or (not side and speaking.strictly_holds(stretch.start)):
+            is_over = (asking if side else speaking).strictly_holds(stretch.start)
+            if (
+                is_long
+                or may_take_its_leave
+                or (is_over and (not side or stretch.duration < rules.backchannel_s))
+            ):
                 yield side, stretch
-        elif side and is_long and _may_follow_a_holding_line(after, next_side, gap_s):
+        elif may_take_its_leave or (side and is_long and _may_follow_a_holding_line(after, next_side, gap_s)):
             yield side, _last_words(stretch, agent)
 
 

@@ -10,16 +10,17 @@ from talkover.core.figures import BOOTSTRAP, Bootstrap, Figure, Sample, ratio
 from talkover.core.result import Result, Summary, new_result
 from talkover.core.rows import time_taken
 from talkover.core.spans import to_spans, total
+from talkover.suites import replies
 from talkover.suites.faults.kinds import FAULTS, faults_in
 from talkover.suites.faults.part import FaultCounter
 from talkover.suites.listening.metrics import ListenerMetrics
 from talkover.suites.listening.summary import listener_figures
 from talkover.suites.metric import AnyMetric
-from talkover.suites.part import SLOW_MS
+from talkover.suites.part import SLOW_MS, is_minority
 from talkover.suites.recorded import kinds, metrics
 from talkover.suites.recorded.metrics import OverlapFigures, RecordedFigures
 from talkover.suites.recorded.score import RecordedCall, Settings
-from talkover.timeline.exclusions import MASKED
+from talkover.suites.replies import REPLY
 
 # Beyond this many, calls are put into this many groups and the intervals resample those. The intervals
 # stay valid, since calls are independent, and their cost stays bounded.
@@ -61,7 +62,7 @@ def summarise(calls: Iterable[RecordedCall], settings: Settings) -> Result:
                 rows.append((cluster, call["listening"][side]))
         faults.add(call["path"], cluster, {**call, "faults_checked": metrics.shows_faults(call)})
         for moment in call["moments"]:
-            if moment.get("dropped") in (kinds.OPENING, MASKED):
+            if moment.get("dropped") not in (None, "the_agent_had_just_finished"):
                 continue
             if moment["kind"] == "cut_in" or moment["kind"] == "backchannel":
                 counts.update([moment["kind"], moment["told_by"]])
@@ -81,16 +82,25 @@ def summarise(calls: Iterable[RecordedCall], settings: Settings) -> Result:
         return bootstrap.rate(samples[metric.key])
 
     def overlaps(kind: str, own: Sequence[AnyMetric]) -> OverlapFigures:
-        rate, typical, slow = map(figure, own)
-        return {"found": counts[kind], "stop_rate": rate, "stop_p50_ms": typical, "stop_p90_ms": slow}
+        rate, typical, slow, interrupted, stop_time = map(figure, own)
+        if rate and is_minority(interrupted, rate["n"]):  # those that tell may be unlike the rest
+            interrupted = stop_time = None
+        return {
+            "found": counts[kind],
+            "interrupted_rate": interrupted,
+            "interrupted_p50_ms": stop_time,
+            "stop_rate": rate,
+            "stop_p50_ms": typical,
+            "stop_p90_ms": slow,
+        }
 
     figures: RecordedFigures = {
         "calls": len(samples["minutes"]),
         "duration_s": round(60 * sum(samples["minutes"].values), 3),
-        "latency_p50_ms": figure(metrics.LATENCY),
-        "latency_p90_ms": figure(metrics.SLOW_LATENCY),
-        "answer_latency_p50_ms": figure(metrics.ANSWER_LATENCY),
-        "answer_latency_p90_ms": figure(metrics.SLOW_ANSWER_LATENCY),
+        "latency_p50_ms": figure(replies.LATENCY),
+        "latency_p90_ms": figure(replies.SLOW_LATENCY),
+        "answer_latency_p50_ms": figure(replies.ANSWER_LATENCY),
+        "answer_latency_p90_ms": figure(replies.SLOW_ANSWER_LATENCY),
         "holding_lines": counts["holding_lines"],
         "cut_in": overlaps("cut_in", metrics.CUT_IN),
         "backchannel": overlaps("backchannel", metrics.BACKCHANNEL),
@@ -129,7 +139,9 @@ def _numbers(call: RecordedCall) -> Iterator[tuple[str, float]]:
     for metric in metrics.OF_MOMENTS:
         yield from ((metric.key, value) for _, value in metric.samples(rows))
     yield "talk_over", len(kinds.TALK_OVER.scored(call["moments"]))
-    unanswered = sum(m.get("excused") == "counted_as_unanswered" for m in call["moments"])
+    unanswered = sum(
+        m.get("excused") == "counted_as_unanswered" and not m.get("dropped") for m in call["moments"]
+    )
     yield "dead_air", len(faults_in(call["moments"], "dead_air")) + unanswered
 
 
@@ -144,7 +156,7 @@ def trouble(call: RecordedCall) -> dict[str, float]:
         ):
             seconds[FAULTS[fault["kind"]].label.lower()] += fault["duration_s"]
     after_dead_air = {round(m["at_s"] + m["duration_s"], 2) for m in faults if m["kind"] == "dead_air"}
-    for reply in kinds.REPLY.scored(moments):
+    for reply in REPLY.scored(moments):
         if round(reply["at_s"], 2) not in after_dead_air:
             seconds["replies slowly"] += max(0.0, reply["latency_ms"] - SLOW_MS) / 1000
     for talk_over in kinds.TALK_OVER.scored(moments):
