@@ -40,6 +40,13 @@ def test_talk_behind_the_caller_is_no_cut_in(tmp_path, down_db):
     assert any("talk behind the caller" in note for note in result["notes"])
 
 
+def test_a_remark_in_the_callers_room_is_no_turn(tmp_path):
+    remark = sentences("f-gb")[0] / 16
+    result = analyse(tmp_path, *turns(2), (0, 1, remark), (0, 6, CALLER[3]), (1, 0.9, AGENT[3]))
+    silences = [m["waiting_for"] for m in result["calls"][0]["moments"] if m["kind"] == "dead_air"]
+    assert (counted(result), silences) == (["dead_air"], ["caller"])
+
+
 def test_a_faint_sound_starts_no_reply(tmp_path):
     faint = AGENT[7][RATE // 2 : RATE] / 12
     result = analyse(tmp_path, *turns(2), (0, 0.7, CALLER[3]), (1, 0.5, faint), (1, 1.0, AGENT[3]))

@@ -167,7 +167,9 @@ def _is_behind_most(turns: list[tuple[int, int]], away: Flags, audible: Flags) -
         [slice(max(0, start - side), start) for start, _ in turns],
         [slice(end, end + side) for _, end in turns],
     ):
-        shares = [audible[window].sum() / count for window in windows if (count := away[window].sum())]
+        # A shorter gap may be only a weak syllable of the agent's.
+        gaps = [window for window in windows if away[window].sum() >= to_frames(_NOTE_S)]
+        shares = [audible[gap].sum() / away[gap].sum() for gap in gaps]
         if shares and np.median(shares) < 0.2:
             return False
     return True

@@ -16,7 +16,7 @@ from talkover.audio.voiced import STANDARD_DB, voiced_in_passages
 from talkover.core.spans import Span, join, span_at
 
 RATE = silero.RATE
-DETECTOR = f"silero-6.3@{silero.SHA256[:8]}+edges-3"  # raise the last number when edges would move
+DETECTOR = f"silero-6.3@{silero.SHA256[:8]}+edges-4"  # raise the last number when edges would move
 
 _FRAME = round(FRAME_S * RATE)
 

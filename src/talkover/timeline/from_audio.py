@@ -69,9 +69,10 @@ def from_audio(
 
 
 def both_stretches(caller: Side, agent: Side, join_s: float) -> tuple[Timeline, Timeline]:
-    """A caller's faint sound over the agent's speech is kept, since many a "mm-hmm" is one."""
+    """A caller's short, faint sound over the agent's speech is kept, since many a "mm-hmm" is one."""
     said = stretches(agent.speech, agent.faint, join_s)
-    return stretches(caller.speech, [s for s in caller.faint if not said.overlaps(s)], join_s), said
+    faint = [s for s in caller.faint if s.duration > rules.LONGEST_STRAY_S or not said.overlaps(s)]
+    return stretches(caller.speech, faint, join_s), said
 
 
 def is_over(stretch: Span, duration_s: float, settings: Rules) -> bool:

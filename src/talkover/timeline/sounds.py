@@ -13,20 +13,32 @@ def blips(speech: Sequence[Span]) -> list[Span]:
     return [sound for sound in join(speech, rules.LONE_S) if sound.duration < rules.BLIP_S]
 
 
-def faint_sounds(samples: Pcm, rate: int, speech: Sequence[Span], under_db: float) -> list[Span]:
+def faint_for_an_agent(samples: Pcm, rate: int, speech: Sequence[Span]) -> list[Span]:
     """Short, lone sounds far under the speech both before and after them, since a voice may fade slowly."""
+    peaks = _peaks_db(samples, rate, speech)
+    phrases = Timeline(sound for sound in peaks if sound.duration > rules.LONGEST_STRAY_S)
 
+    def is_faint(sound: Span) -> bool:
+        beside = filter(None, (phrases.last_ended_by(sound.start), phrases.first_from(sound.end)))
+        return peaks[sound] < min(peaks[phrase] for phrase in beside) - rules.FAINT_FOR_AN_AGENT_DB
+
+    return [s for s in peaks if phrases and s.duration <= rules.LONGEST_STRAY_S and is_faint(s)]
+
+
+def faint_for_a_caller(samples: Pcm, rate: int, speech: Sequence[Span]) -> list[Span]:
+    """Lone sounds of any length that are far under their voice, such as a remark in the room."""
+    peaks = _peaks_db(samples, rate, speech)
+    phrases_db = [peak for sound, peak in peaks.items() if sound.duration > rules.LONGEST_STRAY_S]
+    voice_db = np.quantile(phrases_db, 0.75, method="higher") if phrases_db else SILENCE_DB
+    return [sound for sound, peak in peaks.items() if peak < voice_db - rules.FAINT_FOR_A_CALLER_DB]
+
+
+def _peaks_db(samples: Pcm, rate: int, speech: Sequence[Span]) -> dict[Span, float]:
     def peak_db(sound: Span) -> float:
         levels = levels_db(samples[to_samples(sound.start, rate) : to_samples(sound.end, rate)], rate // 50)
         return float(np.max(levels, initial=SILENCE_DB))
 
-    def is_faint(sound: Span) -> bool:
-        beside = filter(None, (phrases.last_ended_by(sound.start), phrases.first_from(sound.end)))
-        return peak_db(sound) < min(map(peak_db, beside)) - under_db
-
-    sounds = join(speech, rules.LONE_S)
-    phrases = Timeline(sound for sound in sounds if sound.duration > rules.LONGEST_STRAY_S)
-    return [s for s in sounds if phrases and s.duration <= rules.LONGEST_STRAY_S and is_faint(s)]
+    return {sound: peak_db(sound) for sound in join(speech, rules.LONE_S)}
 
 
 def stretches(speech: Sequence[Span], faint: Sequence[Span], join_s: float) -> Timeline:

@@ -14,7 +14,7 @@ from talkover.timeline.defects import AgentSound, defect, loud_sounds
 from talkover.timeline.from_audio import Evidence, Side, both_stretches
 from talkover.timeline.hand_over import find_hand_over
 from talkover.timeline.rules import Rules
-from talkover.timeline.sounds import faint_sounds
+from talkover.timeline.sounds import faint_for_a_caller, faint_for_an_agent
 from talkover.timeline.stops import Reactions, Sound
 
 
@@ -52,10 +52,9 @@ class Inspection:
             if part.own.start <= found_here.span.start < part.own.end:
                 self.evidence.defects.append(found_here)
         self.evidence.cuts += [t + part.start_s for t in sound.breaks.cuts]
-        limits_db = (rules.FAINT_FOR_A_CALLER_DB, rules.FAINT_FOR_AN_AGENT_DB)
         sides = [
-            Side(talk.speech, faint=faint_sounds(talk.samples, part.rate, talk.speech, under_db))
-            for talk, under_db in zip(talks, limits_db, strict=True)
+            Side(caller.speech, faint=faint_for_a_caller(caller.samples, part.rate, caller.speech)),
+            Side(agent.speech, faint=faint_for_an_agent(agent.samples, part.rate, agent.speech)),
         ]
         for faint, side in zip(self.faint, sides, strict=True):
             faint += own(side.faint)
