@@ -1,17 +1,15 @@
 """One call's moments: those of the two other suites, found by their own scorers, and its outcomes."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from talkover.calls.log import DroppedEntry, HoldingEntry, LineEntry, Log, ReplyEntry, entries
+from talkover.calls.log import DroppedEntry, LineEntry, Log, ReplyEntry, entries
 from talkover.suites.conditions import CLEAN
 from talkover.suites.conversation.dialogue import Dialogue
 from talkover.suites.conversation.faults import questions_asked_again, skipped_questions
 from talkover.suites.conversation.outcomes import ending_of, outcome_moments
 from talkover.suites.conversation.play import Planned, planned_call
 from talkover.suites.end_of_turn import score as end_of_turn
-from talkover.suites.end_of_turn.kinds import TURN_END
 from talkover.suites.end_of_turn.score import EndOfTurnMeasures
 from talkover.suites.interruptions import score as interruptions
 from talkover.suites.interruptions.kinds import CUT_IN, STIMULI, Slot
@@ -32,7 +30,6 @@ def measure(call: Call, timeline: CallTimeline) -> EndOfTurnMeasures:
         {**line, "ends_turn": True} for line in lines if line["kind"] == "turn" or line["at_s"] in taken
     ]
     score = end_of_turn.measure_lines(turns, timeline)
-    _withhold_disturbed_answers(score["moments"], lines, entries(events, HoldingEntry))
     dialogue = Dialogue(planned["rules"], events)
     outcomes = outcome_moments(call.script, dialogue, timeline.duration_s)
     stops_s = {m["at_s"] for kind in STIMULI for m in kind.scored(stimuli) if m["interrupted"]}
@@ -62,17 +59,6 @@ def _due(planned: Planned, events: Log) -> Planned:
         if line["kind"] != "turn":
             stimuli.append({"id": line["item"], "kind": line["kind"], "text": line["text"]})
     return {**planned, "stimuli": stimuli}
-
-
-def _withhold_disturbed_answers(
-    moments: Sequence[Moment], lines: Sequence[LineEntry], holding: Sequence[HoldingEntry]
-) -> None:
-    """Where a probe met a holding line, the wait for the answer is partly the caller's own doing."""
-    for end in TURN_END.scored(moments):
-        later = [line for line in lines if line["at_s"] > end["at_s"]]
-        until_s = next((line["at_s"] for line in later if line["kind"] == "turn"), math.inf)
-        if later and any(later[0]["at_s"] < entry["end_s"] < until_s for entry in holding):
-            end["answer_ms"], end["held"] = None, True
 
 
 def _by_answer(moments: Sequence[Moment], turns: Sequence[LineEntry]) -> Iterator[Moment]:
