@@ -125,6 +125,6 @@ def test_a_word_whose_fade_is_hidden_is_no_interruption(tmp_path, sound):
 def test_a_live_run_withholds_what_a_loud_background_hides(tmp_path, sound, down_db):
     result = run(tmp_path, sound=sound, down_db=down_db)
     assert result["end_of_turn"]["turn_taking"] is result["interruptions"]["cut_in"]["stop_rate"] is None
-    assert "hid its speech" in result["incomplete"][0]
+    assert "hid the speech" in result["incomplete"][0]
     assert any("too loud" in note for note in result["notes"])
     assert not any(fault["count"] for fault in result["faults"].values())

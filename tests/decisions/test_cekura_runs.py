@@ -188,10 +188,15 @@ def test_our_export_sums_up_to_our_own_figures(tmp_path):
         )
         write_script(tmp_path / "s", [{"say": [1]}, ANSWER, hum, {"say": [1]}, ANSWER, cut_in, ANSWER], name)
     result = talkover.run("local", scripts=tmp_path / "s", out=tmp_path / "run")
-    assert (
-        talkover.score_interruptions([tmp_path / "run" / "t2-events.json"])["interruptions"]
-        == result["interruptions"]
-    )
+    stored = talkover.score_interruptions([tmp_path / "run" / "t2-events.json"])
+    assert stored["interruptions"] == without_waits(result["interruptions"])
+
+
+def without_waits(figures):
+    """Cekura's file has no place for replies."""
+    if not isinstance(figures, dict):
+        return figures
+    return {key: without_waits(value) for key, value in figures.items() if "_wait_" not in key}
 
 
 def edit_json(path, **changes):

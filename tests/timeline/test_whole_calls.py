@@ -67,7 +67,7 @@ def test_a_stop_means_the_same_in_a_run_and_in_its_recordings(tmp_path, barge_in
     recorded = talkover.analyze(tmp_path / "run", out=tmp_path / "out")["recorded"]
     assert live["cut_in"]["interrupted_rate"]["value"] == rate
     assert recorded["cut_in"]["interrupted_rate"]["value"] == rate
-    assert live["latency_p50_ms"]["value"] == pytest.approx(1000, abs=80)  # its silence, and its thinking
+    assert live["reply_wait_p50_ms"]["value"] == pytest.approx(1000, abs=80)  # its silence, and its thinking
 
 
 class Breathy(Workflow):

@@ -167,9 +167,11 @@ def _is_behind_most(turns: list[tuple[int, int]], away: Flags, audible: Flags) -
         [slice(max(0, start - side), start) for start, _ in turns],
         [slice(end, end + side) for _, end in turns],
     ):
-        # A shorter gap may be only a weak syllable of the agent's.
-        gaps = [window for window in windows if away[window].sum() >= to_frames(_NOTE_S)]
-        shares = [audible[gap].sum() / away[gap].sum() for gap in gaps]
+        counts = [(audible[window].sum(), away[window].sum()) for window in windows]
+        # Sound in a short gap may be only a weak syllable of the agent's.
+        shares = [
+            heard / count for heard, count in counts if count >= to_frames(_NOTE_S) or heard < count / 5
+        ]
         if shares and np.median(shares) < 0.2:
             return False
     return True

@@ -126,7 +126,7 @@ def find_figure(result: Result, name: str) -> Found:
         raise InputError(f"The result has no figure '{name}'. {suggest(name, known)}")
     shortest = min(len(found.path) for found in matches)
     if len(matches := [found for found in matches if len(found.path) == shortest]) > 1:
-        choices = ", ".join(".".join(found.path) for found in matches)
+        choices = ", ".join(found.name for found in matches)
         raise InputError(f"'{name}' could be several figures. Write one of: {choices}.")
     return matches[0]
 

@@ -58,10 +58,10 @@ class InterruptionFigures(Stored):
     backchannel: StimulusFigures
     noise: StimulusFigures
     controls: Coverage
-    latency_p50_ms: NotRequired[Figure | None]
-    latency_p90_ms: NotRequired[Figure | None]
-    answer_latency_p50_ms: NotRequired[Figure | None]
-    answer_latency_p90_ms: NotRequired[Figure | None]
+    reply_wait_p50_ms: NotRequired[Figure | None]
+    reply_wait_p90_ms: NotRequired[Figure | None]
+    answer_wait_p50_ms: NotRequired[Figure | None]
+    answer_wait_p90_ms: NotRequired[Figure | None]
     greeting: NotRequired[Greeting]
     speech_threshold_ms: NotRequired[Figure | None]
     speech_threshold_range_ms: NotRequired[Range]
@@ -206,9 +206,16 @@ METRICS = (
     *_metrics(NOISE, "a noise", "Keeps going through a noise"),
     Metric("speech_threshold_ms", "Shortest speech that stops it", "ms", shown="hidden"),
 )
-# The end-of-turn suite's waits mostly move with these.
+# The end-of-turn suite's waits mostly move with these. Their keys differ, since a limit may name only a key.
+_WAIT_KEYS = ("reply_wait_p50_ms", "reply_wait_p90_ms", "answer_wait_p50_ms", "answer_wait_p90_ms")
 WAITS = tuple(
-    replace(metric, gated=metric is replies.ANSWER_LATENCY, risk_weight=CORRELATED_WEIGHT, plotted_as=None)
-    for metric in replies.WAITS
+    replace(
+        metric,
+        key=key,
+        gated=metric is replies.ANSWER_LATENCY,
+        risk_weight=CORRELATED_WEIGHT,
+        plotted_as=None,
+    )
+    for key, metric in zip(_WAIT_KEYS, replies.WAITS, strict=True)
 )
 BY_KEY = {metric.key: metric for metric in METRICS}
