@@ -15,6 +15,8 @@ HOLDING = [
 GOODBYES = [
     "Thanks for calling, and goodbye.",
     "Have a great day!",
+    "Enjoy the rest of your day.",
+    "You have a really good one.",
     "Bye-bye. Thank you.",
     "I'll see you then.",
 ]
@@ -27,6 +29,9 @@ ANSWERS = [
     "Arranging it over the phone will only take a moment of your time.",
     "Let me know if you need more.",
     "Your checking account is open.",
+    "I'll take care of that.",
+    "I have an opening tomorrow morning.",
+    "We have Tuesday afternoon.",
     "Thanks for calling. How can I help?",
     "Before we say goodbye, is there anything else?",
 ]

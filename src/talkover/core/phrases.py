@@ -31,8 +31,10 @@ _VALUE = re.compile(
 _COURTESY = re.compile(r"(?:thanks|thank you)(?: for (?:your patience|waiting))?|please|ok|okay|all right")
 _MAX_HOLDING_WORDS = 20
 _GOODBYE = re.compile(
-    r"\b(?:good ?bye|bye|take care|(?:have|enjoy) (?:an? |the rest of )?(?:\w+ ){1,2}"
-    r"(?:day|evening|afternoon|morning|night|weekend|one)|talk (?:to you )?soon|see you (?:then|soon))\b"
+    r"\b(?:good ?bye|bye|take care(?! of (?!yourself))|talk (?:to you )?soon|see you (?:then|soon)"
+    r"|(?:(?<!we )(?<!\bi )have an? (?:\w+ )?(?:great|good|nice|wonderful|lovely|fantastic|pleasant|blessed"
+    r"|beautiful|excellent|amazing|awesome|happy)|enjoy (?:your|the))"
+    r" (?:rest of (?:your|the) )?(?:day|evening|afternoon|morning|night|weekend|one))\b"
 )
 _TRANSFER = re.compile(
     r"\b(?:(?:connect|transferr?)(?:ing)? (?:you|your call)|(?:put|putting) you through"
