@@ -71,7 +71,7 @@ def takes(
     ]
 
     first = parameters[0].name
-    required = [parameter.name for parameter in parameters[1:] if parameter.default is parameter.empty]
+    required = [parameter.name for parameter in parameters if parameter.default is parameter.empty]
 
     def decorate(function: Callable[[_Settings], _Answer]) -> Callable[_P, _Answer]:
         @functools.wraps(function)
@@ -82,7 +82,8 @@ def takes(
                 )
             if unknown := next((name for name in kwargs if name not in types), None):
                 raise InputError(f"There is no setting '{unknown}'. {suggest(unknown, types)}")
-            if missing := next((name for name in required if name not in kwargs), None):
+            given = {*kwargs, first} if args else set(kwargs)
+            if missing := next((name for name in required if name not in given), None):
                 raise SettingError(missing, "is missing. Add it.")
             try:
                 settings = settings_class(*args, **kwargs)
@@ -99,8 +100,6 @@ def takes(
 def _wrong_setting(error: ValidationError, first: str) -> SettingError:
     problem = error.errors()[0]
     name = first if problem["loc"][0] == 0 else str(problem["loc"][0])
-    if problem["type"] == "missing":
-        return SettingError(name, "is missing. Add it.")
     if name.endswith("options"):  # not repeated in the message, since they may hold a secret
         return SettingError(name, "must be a dict with names as its keys, like {'silence_ms': 500}.")
     fix = problem["msg"].removeprefix("Value error, ").replace("Input should", "It should")

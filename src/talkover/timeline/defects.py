@@ -12,6 +12,7 @@ from talkover.audio.defects import Breaks, difference, find_breaks, next_copy_s
 from talkover.audio.pcm import Floats, Pcm, levels_db, runs, to_pcm
 from talkover.core.spans import Span, SpanIndex, join, total
 from talkover.timeline.call import Defect, DefectKind
+from talkover.timeline.rules import BLIP_S
 
 _REACTION_S = 1.5  # a break this soon after the caller's speech may be the agent's reaction to it
 
@@ -200,6 +201,10 @@ class AgentSound:
         """Whether the caller was speaking as it ended, or had just been."""
         i = bisect_left(self.caller, speech.end, key=lambda span: span.start)
         return bool(i) and self.caller[i - 1].end > max(speech.start, speech.end - _STRETCH_GAP_S)
+
+
+def ends_in_a_cut(speech: Span, cuts: Sequence[float]) -> bool:
+    return any(abs(cut - speech.end) < BLIP_S for cut in cuts)
 
 
 def loud_sounds(signal: Floats, rate: int) -> list[Span]:

@@ -12,6 +12,7 @@ from talkover.core.spans import Span, Timeline, crop, total
 from talkover.timeline import rules
 from talkover.timeline.acknowledgements import is_backchannel, keeps_the_turn
 from talkover.timeline.call import CallTimeline, Defect, Overlap, Silence, Stop, Turn
+from talkover.timeline.defects import ends_in_a_cut
 from talkover.timeline.exclusions import after_leave, in_its_pauses, masking
 from talkover.timeline.replies import find_replies, took_its_leave_s
 from talkover.timeline.rules import Rules
@@ -152,11 +153,8 @@ class _RecordedCall:
         """A false start is as short as a backchannel. But it is cut off, or has nothing to acknowledge."""
         words = words_in(self.agent.words, stretch)
         heard = crop(self.asked, Span(stretch.start - rules.LONGEST_ACKNOWLEDGEMENT_S, stretch.start))
-        is_false_start = self._ends_in_a_cut(stretch.end) or total(heard) < rules.STOPPING_S
+        is_false_start = ends_in_a_cut(stretch, self.evidence.cuts) or total(heard) < rules.STOPPING_S
         return is_backchannel(stretch, words, self.settings) and bool(words or not is_false_start)
-
-    def _ends_in_a_cut(self, end_s: float) -> bool:
-        return any(abs(end_s - cut) < rules.BLIP_S for cut in self.evidence.cuts)
 
     @cached_property
     def waiting(self) -> Waiting:

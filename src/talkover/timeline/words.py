@@ -12,6 +12,7 @@ from talkover.calls.log import ClearEntry, HeardEntry, LineEntry, Log, Transcrip
 from talkover.core.spans import Span, Timeline
 from talkover.core.tokens import sentences
 from talkover.timeline import rules
+from talkover.timeline.defects import ends_in_a_cut
 
 
 class Transcripts:
@@ -118,8 +119,8 @@ def _transcribed(events: Log, stretches: Timeline, cuts: Sequence[float]) -> Ite
         transcripts.begin(stretch)
         if not transcripts.read(stretch, stretch.end):
             transcripts.read(stretch, min(stretch.end + rules.LATE_TRANSCRIPT_S, after.start - rules.BLIP_S))
-        ends_suddenly = any(abs(cut - stretch.end) < rules.BLIP_S for cut in cuts)
-        yield stretch, transcripts.take(stretch, was_cut=ends_suddenly or was_cut_off(events, stretch))[0]
+        was_cut = ends_in_a_cut(stretch, cuts) or was_cut_off(events, stretch)
+        yield stretch, transcripts.take(stretch, was_cut=was_cut)[0]
 
 
 def _letters(text: str) -> int:
