@@ -13,9 +13,10 @@ import json
 import random
 import shutil
 import sys
-import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator
+from difflib import unified_diff
+from math import isclose
 from pathlib import Path
 from typing import Any
 
@@ -32,8 +33,14 @@ from workflow_agent import Workflow  # noqa: E402
 import talkover  # noqa: E402
 from talkover.agents.interface import PacketFault  # noqa: E402
 from talkover.api.sets import build_set  # noqa: E402
+from talkover.report.terminal import summary  # noqa: E402
 
 FEW = "phone-number,looking-it-up,plain-turns,correction,wait,listening-along,taking-notes"
+COMPARED = (
+    ("runs", "workflow-0", "workflow-3"),
+    ("runs", "conversation-0", "conversation-1"),
+    ("scratch", "workflow-0", "workflow-3"),
+)
 SHOWN = 8  # differences, for each output
 Settings = dict[str, Any]
 
@@ -85,6 +92,7 @@ def analyses(folder: Path) -> Iterator[tuple[str, list[Path], Settings]]:
     for run in sorted((folder / "runs").iterdir()):
         if run.name not in ("demo", "gating", "detector", "listening"):
             yield run.name, sorted(run.glob("calls/*/audio.flac"))[:4], {}
+    yield "groups", sorted(folder.glob("runs/workflow-[012]/calls/*/audio.flac")), {"by": "folder"}
     if (data := folder / "data").exists():
         clinic = sorted(data.glob("clinic-bot-calls/*.mp3"))
         others = [*sorted(data.glob("vapi-calls/audio/*")), *sorted(data.glob("ami-clips/audio/*"))]
@@ -96,19 +104,28 @@ def analyses(folder: Path) -> Iterator[tuple[str, list[Path], Settings]]:
 
 def outputs(folder: Path) -> Iterator[tuple[str, Any]]:
     """Each is worked out afresh from the audio."""
-    with tempfile.TemporaryDirectory() as scratch:
-        for run in sorted((folder / "runs").iterdir()):
-            result = talkover.score_run(run)
-            talkover.report_run(run, format="csv", out=(table := Path(scratch, f"{run.name}.csv")))
-            calls = {
-                path.parent.name: scored(read(path)) for path in sorted(run.glob("calls/*/moments.json"))
-            }
-            yield run.name, {"result": result, "calls": calls, "csv": sorted(table.read_text().splitlines())}
-        for base, new in (("workflow-0", "workflow-3"), ("conversation-0", "conversation-1")):
-            yield f"compare-{base}", talkover.compare(folder / "runs" / base, folder / "runs" / new)
-        for name, files, settings in analyses(folder):
-            result = talkover.analyze(files, out=Path(scratch, name), **settings)
-            yield f"analyze-{name}", result | {"calls": [scored(call) for call in result["calls"]]}
+    shutil.rmtree(scratch := folder / "scratch", ignore_errors=True)
+    for run in sorted((folder / "runs").iterdir()):
+        result = talkover.score_run(run)
+        calls = {path.parent.name: scored(read(path)) for path in sorted(run.glob("calls/*/moments.json"))}
+        yield run.name, {"result": result, "calls": calls, **reports(run)}
+    for name, files, settings in analyses(folder):
+        result = talkover.analyze(files, out=scratch / name, **settings)
+        calls = [scored(call) for call in result["calls"]]
+        yield f"analyze-{name}", {**result, "calls": calls, **reports(scratch / name)}
+    for within, base, new in COMPARED:
+        result = talkover.compare(folder / within / base, folder / within / new, out=scratch / "page.html")
+        page = (scratch / "page.html").read_text().split("<")
+        yield f"compare-{within}-{base}", {**result, "text": summary(result).splitlines(), "html": page}
+
+
+def reports(folder: Path) -> dict[str, list[str]]:
+    found = {}
+    for format_, separator in (("csv", "\n"), ("markdown", "\n"), ("html", "<")):
+        result = talkover.report_run(folder, format=format_, out=(file := folder / f"corpus.{format_}"))
+        found[format_] = file.read_text().split(separator)
+        file.unlink()
+    return found | {"text": f"{summary(result, details=False)}\n{summary(result)}".splitlines()}
 
 
 def scored(call: dict[str, Any]) -> dict[str, Any]:
@@ -129,7 +146,9 @@ def differences(old: Any, new: Any, path: str = "") -> Iterator[str]:
     elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         for place, pair in enumerate(zip(old, new, strict=True)):
             yield from differences(*pair, f"{path}/{place}")
-    elif old != new:
+    elif isinstance(old, list) and isinstance(new, list) and all(isinstance(v, str) for v in old + new):
+        yield from (f"{path}: {line[:200]}" for line in unified_diff(old, new, n=0) if line[0] in "+-")
+    elif old != new and not (isinstance(old, float) and isinstance(new, float) and isclose(old, new)):
         yield f"{path}: {str(old)[:150]} -> {str(new)[:150]}"
 
 
