@@ -9,7 +9,7 @@ from pathlib import Path
 
 import talkover
 from talkover.audio.transcribe import DEFAULT_MODEL
-from talkover.recovery.report.unjudged import count_replies
+from talkover.suites.recovery.unjudged import count_replies
 
 # After a filler, only resuming is right.
 WAYS = ("resume", "restart", "silence", "reply")

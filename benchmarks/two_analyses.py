@@ -8,7 +8,7 @@ import json
 import re
 import sys
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -16,11 +16,11 @@ from measuring import exit_status, hold
 
 import talkover
 from talkover.core.spans import Span, join, to_spans
-from talkover.decisions.analyses import side_of_calls
 from talkover.decisions.check import regressions
 from talkover.decisions.differences import UNCLEAR, Differences, compare_sides
-from talkover.decisions.evidence import Evidence, Side
+from talkover.decisions.evidence import Evidence, Side, gather
 from talkover.suites.recorded.moments import find_moments
+from talkover.suites.recorded.summary import scored_recording
 from talkover.timeline import from_audio
 from talkover.timeline.call import CallTimeline
 from talkover.timeline.rules import Rules
@@ -67,7 +67,12 @@ def scored(call: CallTimeline, slower_s: float = 0.0) -> Call:
         return [Span(start + delay, end + delay) for (start, end), delay in zip(spans, delays, strict=True)]
 
     slow = timeline(later(call.caller), later(call.agent), call.duration_s + slower_s * len(replies))
-    return {"path": "", "duration_s": slow.duration_s, "moments": find_moments(slow)}
+    return {"duration_s": slow.duration_s, "moments": find_moments(slow)}
+
+
+def side_of_calls(calls: Iterable[Call]) -> Side:
+    named = ({"path": number, "caller": [], "agent": [], **call} for number, call in enumerate(calls))
+    return Side(gather(map(scored_recording, named)))
 
 
 def some(side: Side, numbers: np.ndarray) -> Side:
@@ -114,7 +119,7 @@ def drawn_calls_fail(calls: Sequence[CallTimeline], slower_s: float) -> float:
     def side(more_ms: float) -> Side:
         waits = rng.choice([m["latency_ms"] for m in replies], (CALLS, round(len(replies) / len(calls))))
         drawn = ([replies[0] | {"latency_ms": ms + more_ms} for ms in own] for own in waits)
-        return side_of_calls({"path": "", "duration_s": 60.0, "moments": moments} for moments in drawn)
+        return side_of_calls({"duration_s": 60.0, "moments": moments} for moments in drawn)
 
     return percent(lambda: regressions(compared(side(0), side(1000 * slower_s)), []), TRIALS // 3)
 

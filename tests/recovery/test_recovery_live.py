@@ -10,11 +10,11 @@ from talkover.api.recovery.live import score_live_recovery
 from talkover.api.results import read_any_run
 from talkover.audio.whisper_files import is_on_disk
 from talkover.core.errors import InputError
-from talkover.recovery.live.cuts import find_cut
-from talkover.recovery.live.metrics import CUT_TOO_SOON
-from talkover.recovery.live.score import Expected, MomentWords, recovery_of
 from talkover.runs.folder import RunFolder
 from talkover.scripts.load import load_scripts
+from talkover.suites.recovery.cuts import find_cut
+from talkover.suites.recovery.metrics import CUT_TOO_SOON
+from talkover.suites.recovery.score import Expected, MomentWords, recovery_of
 
 WHISPER = next(filter(is_on_disk, ["openai/whisper-base", "openai/whisper-small"]), None)
 STORED = Path(__file__).parents[1] / "fixtures" / "recovery-words.json"

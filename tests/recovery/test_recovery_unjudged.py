@@ -13,11 +13,11 @@ from talkover.api.recovery.live import score_live_recovery
 from talkover.api.reporting import report_run
 from talkover.core.errors import InputError
 from talkover.decisions.limits import check_limit, parse_limit
-from talkover.recovery.live.metrics import CUT_TOO_SOON
 from talkover.recovery.scoring.identical import identical_replies
 from talkover.recovery.sets.shipped import shipped
 from talkover.report.findings import stored_findings
 from talkover.report.terminal import summary
+from talkover.suites.recovery.metrics import CUT_TOO_SOON
 
 SENTENCE = "Thank you for calling, how can I help you today?"
 CLAIMS = ("right thing", "Nothing found", "Passes every check")

@@ -6,8 +6,9 @@ import pytest
 import talkover
 from talkover.api.reporting import read_page
 from talkover.core.result import new_result
-from talkover.report.page import Page, PageCall
+from talkover.report.page import Page
 from talkover.runs.folder import RunFolder
+from talkover.suites.scored import ScoredCall
 
 MARKUP = '</script><img src=x onerror=alert(1)><b>bold</b> & "q" <!-- \' `*_[a](b)|'
 
@@ -28,7 +29,7 @@ def run_page(run_folder):
 @pytest.fixture
 def make_page(tmp_path):
     def make(*moments, suite="end-of-turn", calls=None, **result):
-        call = PageCall("a", suite, duration_s=60, caller=[[1, 2]], agent=[[3, 9]], moments=moments)
+        call = ScoredCall("a", suite, duration_s=60, caller=[[1, 2]], agent=[[3, 9]], moments=moments)
         return Page(tmp_path, "Title", {}, new_result("test") | result, [call] if calls is None else calls)
 
     return make

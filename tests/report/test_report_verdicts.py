@@ -4,12 +4,12 @@ import pytest
 
 from talkover.report.behaviours import behaviours, not_tested
 from talkover.report.findings import findings
-from talkover.report.page import PageCall
 from talkover.report.verdicts import verdicts
 from talkover.runs.health import RISES_WITH_LOAD
 from talkover.suites.interruptions.summary import summarise_moments
 from talkover.suites.listening.summary import NAMES
 from talkover.suites.part import SIX_BEHAVIOURS as SIX
+from talkover.suites.scored import ScoredCall
 
 
 def pause(length, cut_in=None, waited=None):
@@ -100,7 +100,7 @@ def test_a_pause_has_the_words_on_both_sides(run_page):
 def test_worst_first(make_page):
     moments = [turn_end(latency_ms=500), clip("noise", 1), pause(2, 11.5), pause(2, 10.2), turn_end()]
     calls = [
-        PageCall("a", "interruptions" if m["kind"] == "noise" else "end-of-turn", moments=[m])
+        ScoredCall("a", "interruptions" if m["kind"] == "noise" else "end-of-turn", moments=[m])
         for m in moments
     ]
     assert [v.moment for v in verdicts(make_page(calls=calls))] == moments[::-1]
@@ -140,7 +140,7 @@ def test_a_finding_names_the_length_at_which_patience_ends(make_page):
 @pytest.mark.parametrize(("bad", "named"), [(18, " Worst in “Numbers”: 18 of 20."), (6, "")])
 def test_a_group_is_named_only_when_it_is_clearly_worse(make_page, bad, named):
     calls = [
-        PageCall(title, "end-of-turn", title, moments=[pause(1, 10.5)] * wrong + [pause(1)] * (20 - wrong))
+        ScoredCall(title, "end-of-turn", title, moments=[pause(1, 10.5)] * wrong + [pause(1)] * (20 - wrong))
         for title, wrong in (("Numbers", bad), ("Stories", 2))
     ]
     assert found(make_page(calls=calls)) == [f"Cuts in on {bad + 2} of 40 pauses.{named}"]

@@ -109,6 +109,7 @@ class NoisyAgent:
             {"kind": kind, "at_s": 0} for kind in ("unanswered", "choppy") if rng.random() < self.faulty
         ]
         score = {"moments": moments, "duration_s": shape.duration_s, "faults_checked": True}
+        score["caller"] = score["agent"] = []
         return Outcome(shape.call.model_copy(update={"repeat": repeat}), score)
 
 

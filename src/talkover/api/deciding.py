@@ -10,8 +10,10 @@ from talkover.core.outputs import check_output, writing
 from talkover.core.result import Result
 from talkover.core.storage import PathName, as_url, shown
 from talkover.decisions.check import check_result, parse_margin
-from talkover.decisions.comparison import compare_runs
+from talkover.decisions.comparison import compare_windows
 from talkover.decisions.limits import parse_limit
+from talkover.decisions.live_runs import compare_runs
+from talkover.decisions.recovery_runs import compare_recovery
 from talkover.report.page import Page, run_page
 from talkover.runs.folder import RecoveryRunFolder, RunFolder
 from talkover.runs.opening import open_result
@@ -92,19 +94,15 @@ def _read(location: PathName, stack: ExitStack, *, audio: bool = False) -> Run |
 def _compare(base: Run | Result, new: Run | Result, names: tuple[str, str]) -> Result:
     match base, new:
         case Run(folder=RecoveryRunFolder()) as before, Run(folder=RecoveryRunFolder()) as after:
-            from talkover.recovery.run.comparison import compare_recovery
-
             return compare_recovery(before, after, names)
         case Run(outcomes=[_, *_]) as before, Run(outcomes=[_, *_]) as after:
             return compare_runs(before, after, names)
         case dict({"recorded": _}) as before, dict({"recorded": _}) as after:
             from talkover.decisions.analyses import compare_analyses
 
-            return compare_analyses((names[0], before), (names[1], after))
+            return compare_analyses(before, after, names)
         case dict({"listening": _}) as before, dict({"listening": _}) as after:
-            from talkover.decisions.windows import compare_windows
-
-            return compare_windows((names[0], before), (names[1], after))
+            return compare_windows(before, after, names)
     raise InputError(
         f"{names[0]} and {names[1]} cannot be compared. Name the folders of two live runs, two recovery "
         "runs, two analyses, or two results of `score listening`."

@@ -9,9 +9,9 @@ from talkover.core.errors import InputError, SettingError
 from talkover.core.result import Result
 from talkover.core.storage import absolute, shown
 from talkover.decisions.check import CHECK, Margin, check_result, parse_margin
-from talkover.decisions.comparison import call_key, compare_runs, refuse_other_calls
 from talkover.decisions.differences import COMPARISON, RISK, compare_sides
 from talkover.decisions.evidence import Side, side_of_outcomes
+from talkover.decisions.live_runs import compare_runs, refuse_other_calls
 from talkover.decisions.sequential import (
     early_looks,
     has_failed,
@@ -88,11 +88,11 @@ class Gate:
 
     def begin(self, calls: Sequence[PlannedCall], folder: RunFolder) -> list[PlannedCall]:
         self._folder = folder
-        seconds = {call_key(planned.call): planned.expected_s for planned in calls}
-        base = list({call_key(o.call): o for o in reversed(self._base.outcomes) if o.score}.values())[::-1]
-        order = most_informative_first(base, [seconds[call_key(call)] for call, _ in base])
-        rank = {call_key(base[place].call): number for number, place in enumerate(order)}
-        ordered = sorted(calls, key=lambda p: (p.call.repeat, rank.get(call_key(p.call), len(rank))))
+        seconds = {planned.call.key: planned.expected_s for planned in calls}
+        base = list({o.call.key: o for o in reversed(self._base.outcomes) if o.score}.values())[::-1]
+        order = most_informative_first(base, [seconds[call.key] for call, _ in base])
+        rank = {base[place].call.key: number for number, place in enumerate(order)}
+        ordered = sorted(calls, key=lambda p: (p.call.repeat, rank.get(p.call.key, len(rank))))
         self._order = [planned.call for planned in ordered]
         self._looks = dict(early_looks(len(ordered)))
         for call in filter(folder.is_finished, self._order):
@@ -121,8 +121,8 @@ class Gate:
             self._is_decided = rules_out_gross_changes(compare_sides(*sides), self._margins, to_come)
 
     def _baseline_side(self, calls: Sequence[Call]) -> Side:
-        keys = set(map(call_key, calls))
-        return side_of_outcomes([o for o in self._base.outcomes if call_key(o.call) in keys])
+        keys = {call.key for call in calls}
+        return side_of_outcomes([o for o in self._base.outcomes if o.call.key in keys])
 
     def verdict(self, run: Run) -> StoredVerdict:
         """What `check` says of the calls that were made. A run that stopped for a failure has failed."""

@@ -7,7 +7,8 @@ from functools import partial
 from typing import TypedDict
 
 from talkover.api.gating import Gate, Settings, read_baseline, with_calls_of
-from talkover.api.results import publish, publish_again, read_any_run, with_later_steps
+from talkover.api.recovery.live import recovery_step
+from talkover.api.results import publish, publish_again, read_any_run, with_findings
 from talkover.core.errors import Interrupted
 from talkover.core.rerun import say_nothing_was_done
 from talkover.core.result import Result
@@ -18,8 +19,8 @@ from talkover.runs.folder import RecoveryRunFolder, RunFolder
 from talkover.runs.live import Dialled, LocalCalls, resumed, score_dialled
 from talkover.runs.opening import open_run
 from talkover.runs.plan import plan_run
-from talkover.runs.result import Run, rescore_here, score_again
-from talkover.runs.settings import ALL, RunArguments, RunSettings
+from talkover.runs.result import Run, read_run, rescore_here, score_again
+from talkover.runs.settings import RunArguments, RunSettings
 from talkover.runs.spread import ClusterCalls, rescore_on
 
 
@@ -36,15 +37,7 @@ def run_live(arguments: RunArguments) -> Result:
     with connect(arguments.cluster) as client:
         calls = ClusterCalls(client, arguments) if client else LocalCalls(arguments)
         gate = Gate(base, arguments, calls.info.calls) if base else None
-        steps = []
-        if arguments.transcribe or arguments.transcribe_model or arguments.judge or arguments.judge_options:
-            from talkover.api.recovery.live import live_recovery_step
-
-            steps.append(live_recovery_step(arguments, calls.info.calls))
-        elif ALL in arguments.suites:
-            from talkover.api.recovery.live import optional_recovery_step
-
-            steps.append(optional_recovery_step(arguments, calls.info.calls))
+        step, notes = recovery_step(arguments, calls.info.calls)
         with RunFolder.writing(arguments.out) as folder:
             info, interrupted = resumed(folder, calls.info), False
             info.name, info.stopped_early, info.verdict = arguments.name or info.name, False, None
@@ -59,17 +52,20 @@ def run_live(arguments: RunArguments) -> Result:
             except KeyboardInterrupt:
                 if not folder.exists:
                     raise
-                dialled, interrupted, steps = Dialled(0, calls.info.parallel, None), True, []
+                dialled, interrupted, step = Dialled(0, calls.info.parallel, None), True, None
             run = score_dialled(folder, dialled)
             if not (interrupted or run.result["failed"]) and len(run.outcomes) == finished:
                 say_nothing_was_done("No call was made", arguments.out, run.info.date)
             try:
-                for step in steps:
+                if step:
                     step(run)
             except KeyboardInterrupt:
                 interrupted = True
-            finally:  # the calls' figures are kept, whatever became of a step
-                result = publish(_judged(with_later_steps(run), None if interrupted else gate))
+            finally:  # the calls' figures are kept, whatever became of the step
+                if step:
+                    run = replace(read_run(folder, unfinished=dialled.unfinished), info=run.info)
+                run.result["notes"] += notes
+                result = publish(_judged(with_findings(run), None if interrupted else gate))
     if interrupted:
         raise Interrupted(result)
     return result
@@ -111,4 +107,4 @@ def score_run(folder: PathName, *, cluster: str | None = None) -> Result:
         if isinstance(stored, RecoveryRunFolder):
             return publish_again(read_any_run(stored))
         scorer = partial(rescore_on, client, absolute(folder)) if client else partial(rescore_here, stored)
-        return publish_again(with_later_steps(score_again(stored, scorer)))
+        return publish_again(with_findings(score_again(stored, scorer)))

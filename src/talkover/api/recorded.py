@@ -3,6 +3,7 @@
 import heapq
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from talkover.core.table import write_csv
 from talkover.report.findings import add_findings
 from talkover.report.groups import write_groups
 from talkover.report.html import write_report
-from talkover.report.page import Page, PageCall, title_of
+from talkover.report.page import Page, title_of
 from talkover.runs.analysis import AnalysisFolder, StoredCalls, measure_all
 from talkover.runs.analysis_settings import AnalysisSettings
 from talkover.runs.arguments import takes
@@ -27,7 +28,8 @@ from talkover.suites.groups.facts import Facts, find_facts
 from talkover.suites.groups.summary import add_groups
 from talkover.suites.recorded.score import RecordedCall
 from talkover.suites.recorded.sources import find_sources
-from talkover.suites.recorded.summary import summarise, trouble_s, why_ranked
+from talkover.suites.recorded.summary import scored_recording, summarise, trouble_s, why_ranked
+from talkover.suites.scored import ScoredCall
 
 PAGE_CALLS = 200
 CALLS_IN_MEMORY = 5_000
@@ -170,25 +172,18 @@ def _page(folder: AnalysisFolder, result: Result) -> Page:
         "Agent": calls[0].get("agent_path") or _AGENT_PLACES[part["agent_channel"]],
     }
     title = title_of(folder, result.get("name"))
-    return Page(folder.path, title, about, result, [_page_call(folder.path, call) for call in worst])
+    shown = {call["path"] for call in worst}
+    others = (scored_recording(call) for call in result["calls"] if call["path"] not in shown)
+    counted = [*(_playable(folder.path, call) for call in worst), *others]
+    return Page(folder.path, title, about, result, counted, listed=PAGE_CALLS)
 
 
-def _page_call(folder: Path, call: RecordedCall) -> PageCall:
+def _playable(folder: Path, call: RecordedCall) -> ScoredCall:
     phrases = []
     for side, stretches in (("caller", call["caller"]), ("agent", call["agent"])):
         words = [Word(*word) for word in call.get("words", {}).get(side, [])]
         for stretch in to_spans(stretches):
             if said := words_in(words, stretch):
                 phrases.append((stretch.start, side, " ".join(word.text for word in said)))
-    return PageCall(
-        id=call["path"],
-        suite="recorded",
-        remark=" ".join([why_ranked(call), *call["warnings"]]).strip(),
-        tags=call.get("facts", {}),
-        duration_s=call["duration_s"],
-        audio=folder / call["audio"],
-        caller=call["caller"],
-        agent=call["agent"],
-        words=sorted(phrases),
-        moments=call["moments"],
-    )
+    remark = " ".join([why_ranked(call), *call["warnings"]]).strip()
+    return replace(scored_recording(call), remark=remark, audio=folder / call["audio"], words=sorted(phrases))

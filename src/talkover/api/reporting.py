@@ -10,8 +10,6 @@ from talkover.core.errors import InputError, suggest
 from talkover.core.outputs import write_output, writing
 from talkover.core.result import Result
 from talkover.core.storage import PathName
-from talkover.recovery.report.pages import replies_card
-from talkover.recovery.run.result import read_samples
 from talkover.report.behaviours import behaviours
 from talkover.report.html import render, write_report
 from talkover.report.junit import write_junit
@@ -19,12 +17,14 @@ from talkover.report.markdown import write_markdown
 from talkover.report.moved import with_moved_audio
 from talkover.report.page import Page, title_of
 from talkover.report.player import AudioLinks
+from talkover.report.recovery import replies_card
 from talkover.report.single import write_single
 from talkover.report.spreadsheet import write_moments
 from talkover.report.tuning import write_tuning
 from talkover.runs.analysis import AnalysisFolder
 from talkover.runs.folder import RecoveryRunFolder, RunFolder
 from talkover.runs.opening import open_result
+from talkover.runs.recovery_result import read_samples
 from talkover.runs.result_folder import REPORT, RESTORE, RESULT, ResultFolder, TuningFolder
 
 # Each format's file in the folder, and its writer.

@@ -5,16 +5,15 @@ from dataclasses import replace
 
 from talkover.core.errors import InputError
 from talkover.core.result import Result, is_complete
-from talkover.recovery.live.call_criteria import add_call_criteria
-from talkover.recovery.live.stored import add_live_recovery
-from talkover.recovery.report.pages import REPLIES
-from talkover.recovery.run.result import recovery_result
 from talkover.report.findings import add_findings
 from talkover.report.html import write_report
 from talkover.report.page import Page, run_page
+from talkover.report.recovery import REPLIES
 from talkover.runs.folder import RecoveryRunFolder, RunFolder
+from talkover.runs.recovery_result import recovery_result
 from talkover.runs.result import Run, exports, read_run
 from talkover.runs.result_folder import REPORT, RESULT
+from talkover.suites.suite import scored_calls
 
 
 def read_any_run(folder: RunFolder) -> Run:
@@ -22,14 +21,11 @@ def read_any_run(folder: RunFolder) -> Run:
     if isinstance(folder, RecoveryRunFolder):
         info = folder.read_info()
         return Run(folder, info, [], recovery_result(folder, info))
-    return with_later_steps(read_run(folder))
+    return with_findings(read_run(folder))
 
 
-def with_later_steps(run: Run) -> Run:
-    """Adds what the steps after scoring have stored beside the calls, and the findings."""
-    add_call_criteria(run.folder, run.outcomes, run.result)
-    add_live_recovery(run.folder, run.outcomes, run.result)
-    add_findings(run_page(run, words=False))
+def with_findings(run: Run) -> Run:
+    add_findings(Page(run.folder.path, "", {}, run.result, scored_calls(run.outcomes)))
     return run
 
 

@@ -63,10 +63,12 @@ class Summary(Generic[T]):
     figures: T
     notes: list[str] = field(default_factory=list)
     incomplete: list[str] = field(default_factory=list)  # why there is no headline
+    failed: list[FailedCall] = field(default_factory=list)
 
     def add_to(self, result: Result, suite: str) -> Result:
         result[suite.replace("-", "_")] = self.figures
         title = suite.replace("-", " ").capitalize()
         result["notes"] += [f"{title}: {note}" for note in self.notes]
         result["incomplete"] += [f"{title} has no score: {cause}" for cause in self.incomplete]
+        result["failed"] += self.failed
         return result

@@ -1,25 +1,19 @@
 """What one side of a comparison has for each figure."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from statistics import fmean
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from talkover.decisions.estimate import Observation
 from talkover.decisions.measures import Measure, compared_measures
 from talkover.suites.moment import Moment
-from talkover.suites.part import AnyKind, AnyPart
-from talkover.suites.registry import all_parts
-from talkover.suites.suite import Outcome
-
-
-class ScoredCall(NamedTuple):
-    key: Hashable  # the same for its repeats, and in the other run
-    name: str
-    suite: str
-    score: Mapping[str, object]  # with its "moments" and "duration_s"
-    repeat: int = 1
+from talkover.suites.part import AnyKind
+from talkover.suites.registry import measures_of, place_in_a_comparison
+from talkover.suites.scored import ScoredCall
+from talkover.suites.suite import Outcome, scored_calls
 
 
 class Source(NamedTuple):
@@ -42,27 +36,28 @@ class Side:
 
 
 def side_of_outcomes(outcomes: Sequence[Outcome]) -> Side:
-    calls = [
-        ScoredCall((call.suite, call.id, call.condition), call.name, call.suite, score, call.repeat)
-        for call, score in outcomes
-        if score
-    ]
-    minutes = sum(score["duration_s"] for _, score in outcomes if score) / 60
-    return Side(gather(calls, all_parts()), minutes, max((call.repeat for call in calls), default=1))
+    calls = scored_calls(outcomes)
+    minutes = sum(call.duration_s for call in calls) / 60
+    return Side(gather(calls), minutes, max((call.repeat for call in calls), default=1))
 
 
-def gather(calls: Iterable[ScoredCall], parts: Iterable[AnyPart]) -> dict[Measure, Evidence]:
+def gather(calls: Iterable[ScoredCall]) -> dict[Measure, Evidence]:
     """Reads each call once. A figure that no call has a value for is left out."""
-    measures = {part: list(compared_measures(part)) for part in parts}
-    found = {measure: Evidence() for own in measures.values() for measure in own}
+
+    @cache
+    def measures(suite: str) -> list[Measure]:
+        return [measure for part in measures_of(suite) for measure in compared_measures(part)]
+
+    found: dict[Measure, Evidence] = defaultdict(Evidence)
     for call in calls:
         by_kind: dict[object, list[tuple[None, Moment]]] = {}
-        for measure in (m for part, own in measures.items() if part.covers(call.suite) for m in own):
+        for measure in measures(call.suite):
             _add(found[measure], measure, call, by_kind)
     for measure, evidence in found.items():
         if measure.metric.controls:
             _take_off_controls(evidence, measure)
-    return {measure: evidence for measure, evidence in found.items() if evidence.observations}
+    in_order = sorted(found, key=lambda measure: place_in_a_comparison(measure.part))
+    return {measure: found[measure] for measure in in_order if found[measure].observations}
 
 
 def _add(
@@ -73,14 +68,12 @@ def _add(
 
     def rows(kind: AnyKind) -> list[tuple[None, Moment]]:
         if kind not in by_kind:
-            by_kind[kind] = [
-                (None, m) for m in cast(Sequence[Moment], call.score["moments"]) if kind.holds(m)
-            ]
+            by_kind[kind] = [(None, m) for m in call.moments if kind.holds(m)]
         return by_kind[kind]
 
     if metric.of_call:
-        if (value := metric.of_call(call.score)) is not None:
-            weight = metric.call_weight(call.score)
+        if (value := metric.of_call(call)) is not None:
+            weight = metric.call_weight(call) if metric.call_weight else 1.0
             evidence.observations.append(Observation(call.key, None, value, call.repeat, weight))
     elif metric.kind:
         for number, (_, moment, value) in enumerate(metric.observed(rows(metric.kind))):

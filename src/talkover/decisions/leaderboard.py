@@ -27,6 +27,7 @@ from talkover.suites.end_of_turn.summary import overall_score
 from talkover.suites.interruptions.metrics import BY_KEY
 from talkover.suites.metric import AnyMetric, Rows
 from talkover.suites.part import ENOUGH
+from talkover.suites.summary import compute_figures
 
 
 class Standing(TypedDict):
@@ -160,7 +161,7 @@ def _row(entrant: Entrant, private: Entrant | None) -> Standing:
 def _pooled(metric: AnyMetric, rows: Rows) -> Figure | None:
     """Over all conditions."""
     clusters = sorted({cluster for cluster, _ in rows}, key=str)
-    return metric.compute(rows, Bootstrap(clusters)) if rows else None
+    return metric.figure(compute_figures([metric], rows, Bootstrap(clusters))) if rows else None
 
 
 def _samples(entrant: Entrant, conditions: Sequence[str]) -> list[Sample]:

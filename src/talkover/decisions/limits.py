@@ -15,7 +15,7 @@ from talkover.core.result import Result, head_of
 from talkover.core.rows import Unit, bounds
 from talkover.decisions.measures import find_measure
 from talkover.suites.part import AnyPart
-from talkover.suites.registry import parts_of
+from talkover.suites.registry import measures_of, parts_of
 
 Status = Literal["passed", "broken", "too little scored"]
 PASSED: Final = "passed"
@@ -147,7 +147,7 @@ def check_limit(result: Result, limit: Limit) -> CheckedLimit:
     failed, values = head_of(result)["failed"], [checked["value"]]
     if found.part.too_little_scored(found.figures, found.path, failed):
         # A part of the moments still decides, if its whole interval is on one side of the limit.
-        has_all_calls = not any(found.part.covers(failure.get("suite", "")) for failure in failed)
+        has_all_calls = not any(found.part in measures_of(failure.get("suite", "")) for failure in failed)
         is_sound = "wilson95" in checked or (checked["n"] or 0) >= _FEW
         if not (has_all_calls and is_sound and (ends := interval_of(checked))):
             return checked

@@ -57,7 +57,7 @@ class Measure:
 
 
 def compared_measures(part: AnyPart) -> Iterator[Measure]:
-    return (Measure(part, metric) for metric in part.metrics if metric.better or metric.of_call)
+    return (Measure(part, metric) for metric in part.metrics if metric.better or metric.compared_either_way)
 
 
 def find_measure(name: str) -> Measure | None:

@@ -8,7 +8,7 @@ from talkover.decisions.check import MET, Margin, check_margin, regression_seen,
 from talkover.decisions.differences import EARLY_RISK, Differences
 from talkover.decisions.measures import Measure, compared_measures
 from talkover.decisions.suspects import gross_change
-from talkover.suites.registry import all_parts
+from talkover.suites.registry import measures_of, place_in_a_comparison
 from talkover.suites.suite import Outcome
 
 _FIRST_LOOK = 4  # calls
@@ -20,7 +20,7 @@ def most_informative_first(base: Sequence[Outcome], seconds: Sequence[float]) ->
     It goes by how many moments were scored, and by the calls' planned lengths. Going by what the agent did
     would pick the calls where the baseline was lucky, and any new run would look worse.
     """
-    parts = [part for part in all_parts() if any(part.covers(call.suite) for call, _ in base)]
+    parts = sorted({part for call, _ in base for part in measures_of(call.suite)}, key=place_in_a_comparison)
     measures = (measure for part in parts for measure in compared_measures(part))
     kinds = list(dict.fromkeys(m.metric.kind for m in measures if m.metric.gated and m.metric.kind))
     counts = [

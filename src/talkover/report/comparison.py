@@ -15,7 +15,7 @@ from talkover.report.cautions import cautions
 from talkover.report.decisions import Compared
 from talkover.report.document import card, notice, part, remark, table
 from talkover.report.markup import Content, Html, tag
-from talkover.report.page import Page, PageCall
+from talkover.report.page import Page
 from talkover.report.player import (
     Change,
     FindAudio,
@@ -28,6 +28,7 @@ from talkover.report.player import (
 from talkover.report.single import with_audio_inside
 from talkover.report.verdicts import Verdict, verdicts
 from talkover.runs.result_folder import REPORT
+from talkover.suites.scored import ScoredCall
 
 _CHANGES, _FIGURES = "Changed moments", "Figures"
 _COLUMNS = ("", "Before", "After", "Change", "n", "Verdict")
@@ -92,7 +93,9 @@ def _changes(changed: Sequence[ChangedMoment], base: Page, new: Page) -> Iterato
 def _by_place(
     page: Page, run: str, wanted: set[tuple[str, str]]
 ) -> dict[tuple[str, str, str, float | None], list[Verdict]]:
-    calls: list[PageCall] = [replace(call, run=run) for call in page.calls if (call.suite, call.id) in wanted]
+    calls: list[ScoredCall] = [
+        replace(call, run=run) for call in page.calls if (call.suite, call.id) in wanted
+    ]
     places: dict[tuple[str, str, str, float | None], list[Verdict]] = {}
     for v in verdicts(replace(page, calls=calls)):
         places.setdefault((v.call.suite, v.call.id, v.moment["kind"], v.moment["at_s"]), []).append(v)

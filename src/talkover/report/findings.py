@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 from talkover.core.result import Result, ResultKey
 from talkover.core.rows import show
 from talkover.report.advice import OPPOSED, advice
-from talkover.report.page import Page, with_every_call
+from talkover.report.page import Page
 from talkover.report.verdicts import Verdict, verdicts
 from talkover.runs.health import RISES_WITH_LOAD
 from talkover.suites.moment import Remedy
@@ -30,7 +30,7 @@ _FINDINGS = ResultKey[list[StoredFinding]]("findings")
 
 def add_findings(page: Page) -> None:
     """Findings need the moments, which a result does not hold, so they are stored in it."""
-    _FINDINGS.set(page.result, _stored(findings(page.result, verdicts(with_every_call(page)))))
+    _FINDINGS.set(page.result, _stored(findings(page.result, verdicts(page))))
 
 
 def stored_findings(result: Result) -> list[StoredFinding]:

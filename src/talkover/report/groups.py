@@ -13,8 +13,8 @@ from talkover.core.text import pluralise
 from talkover.report.document import card, grid, remark
 from talkover.report.markup import Content, Html
 from talkover.report.plots import Axis, Point, line
+from talkover.suites.breakdown import NO_GROUP
 from talkover.suites.faults.kinds import FAULTS
-from talkover.suites.groups.facts import NO_GROUP
 from talkover.suites.groups.summary import GROUPS, HEADLINES, MAX_LINES, GroupFigures, Trend, groups_by
 from talkover.suites.metric import AnyMetric
 from talkover.suites.part import Table

@@ -15,7 +15,7 @@ from talkover.report.document import card, grid, notice, part, remark, section_c
 from talkover.report.findings import faults, findings
 from talkover.report.groups import group_tables, trend_plots
 from talkover.report.markup import Content, Html, tag
-from talkover.report.page import Page, with_every_call
+from talkover.report.page import Page
 from talkover.report.player import (
     FindAudio,
     browser,
@@ -39,8 +39,9 @@ def write_report(page: Page, out: Path | None = None) -> None:
 
 def render(page: Page, audio: FindAudio, notes: Sequence[str] = (), links_from: Path | None = None) -> bytes:
     """`links_from` is the page's folder. Without it, the page links to no other."""
-    counted = [v for v in verdicts(with_every_call(page)) if v.kind.lists_dropped or v.outcome != "dropped"]
-    shown = {id(call) for call in page.calls}
+    counted = [v for v in verdicts(page) if v.kind.lists_dropped or v.outcome != "dropped"]
+    calls = page.calls[: page.listed]
+    shown = {id(call) for call in calls}
     moments = [v for v in counted if id(v.call) in shown]
     result, kinds = page.result, {v.kind.name for v in moments}
     plots, tables = charts(result, counted), sections(result)
@@ -71,7 +72,7 @@ def render(page: Page, audio: FindAudio, notes: Sequence[str] = (), links_from: 
     ]
     related = {name: page_link(text, file, links_from) for name, (text, file) in page.related.items()}
     about = {**page.about, **(related if links_from else {})}
-    data = player_data(page.calls, moments, audio)
+    data = player_data(calls, moments, audio)
     return playing_document(
         page.title, about, body, data, [title for title, content in parts.items() if content]
     )

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from talkover.core.outputs import write_output
 from talkover.report.decisions import gate_in_a_report
-from talkover.report.page import Page, with_every_call
+from talkover.report.page import Page
 from talkover.report.terminal import summary
 from talkover.report.verdicts import Verdict, verdicts
 
@@ -16,7 +16,6 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def write_junit(page: Page, out: Path) -> None:
-    page = with_every_call(page)
     root = Element("testsuites", name=f"talkover: {page.title}")
     suites: dict[str, Element] = {}
 

@@ -12,7 +12,7 @@ from talkover.report.cautions import cautions
 from talkover.report.decisions import gate_in_a_report
 from talkover.report.findings import faults, findings
 from talkover.report.groups import group_tables
-from talkover.report.page import Page, with_every_call
+from talkover.report.page import Page
 from talkover.report.sections import sections
 from talkover.report.verdicts import Verdict, verdicts
 from talkover.suites.part import Finding
@@ -37,7 +37,7 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def write_markdown(page: Page, out: Path) -> None:
-    result, moments = page.result, verdicts(with_every_call(page))
+    result, moments = page.result, verdicts(page)
     blocks = [f"## talkover: {literal(page.title)}"]
     blocks.append(literal(" · ".join(f"{name}: {fact}" for name, fact in page.about.items())))
     if gate := gate_in_a_report(result):

@@ -8,8 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
-from talkover.report.page import Page, PageCall
+from talkover.report.page import Page
 from talkover.runs.result_folder import REPORT
+from talkover.suites.scored import ScoredCall
 
 
 def with_moved_audio(page: Page) -> Page:
@@ -20,7 +21,7 @@ def with_moved_audio(page: Page) -> Page:
     )
 
 
-def _audio(call: PageCall, linked: Path | None) -> Path | None:
+def _audio(call: ScoredCall, linked: Path | None) -> Path | None:
     if not (linked and linked.is_file()):
         return call.audio
     is_another = call.audio and call.audio.is_file() and call.audio.stat().st_size != linked.stat().st_size

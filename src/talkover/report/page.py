@@ -15,24 +15,8 @@ from talkover.runs.folder import RunFolder
 from talkover.runs.result import Run
 from talkover.runs.result_folder import REPORT, FolderKind, ResultFolder, stated_kind
 from talkover.scripts.markup import split_line
-from talkover.suites.moment import Moment
-from talkover.suites.suite import Call, CallScore
-
-
-@dataclass(frozen=True)
-class PageCall:
-    id: str
-    suite: str  # or "recorded"
-    title: str = ""
-    remark: str = ""  # such as a warning about its file
-    tags: Mapping[str, str] = field(default_factory=dict)  # family, voice and condition, or its facts
-    duration_s: float = 0.0
-    audio: Path | None = None  # both sides, in a file that a browser plays. It may be missing
-    caller: Sequence[Sequence[float]] = ()  # spans of speech
-    agent: Sequence[Sequence[float]] = ()
-    words: Sequence[tuple[float, str, str]] = ()  # when, "caller" or "agent", and the text
-    moments: Sequence[Moment] = ()
-    run: str = ""  # on a page of two runs: "before" or "after"
+from talkover.suites.scored import Said, ScoredCall
+from talkover.suites.suite import Call, CallScore, scored_call
 
 
 @dataclass(frozen=True)
@@ -41,28 +25,12 @@ class Page:
     title: str
     about: Mapping[str, str]  # facts for the page's head, such as the date
     result: Result
-    calls: Sequence[PageCall]
+    calls: Sequence[ScoredCall]
     related: Mapping[str, tuple[str, Path]] = field(
         default_factory=dict
     )  # links for the head, with their text
+    listed: int | None = None  # how many of the calls the page can play, if not all. All are counted
     replies: Html | None = None  # for a recovery run, whose evidence is text
-
-
-def with_every_call(page: Page) -> Page:
-    """A page of recorded calls may hold only the worst. Whatever is counted must take in the others."""
-    shown = {call.id for call in page.calls}
-    others = (
-        PageCall(
-            call["path"],
-            "recorded",
-            tags=call.get("facts", {}),
-            duration_s=call["duration_s"],
-            moments=call["moments"],
-        )
-        for call in page.result.get("calls", [])
-        if call["path"] not in shown
-    )
-    return replace(page, calls=[*page.calls, *others])
 
 
 def title_of(folder: ResultFolder, name: str | None = None) -> str:
@@ -70,8 +38,7 @@ def title_of(folder: ResultFolder, name: str | None = None) -> str:
     return name or PurePosixPath(folder.mirror.url or Path(os.path.abspath(folder.path)).as_posix()).name  # noqa: PTH100
 
 
-def run_page(run: Run, *, words: bool = True) -> Page:
-    """`words` reads every call's log."""
+def run_page(run: Run) -> Page:
     info = run.info
     about = {
         "Agent": info.agent["name"],
@@ -87,7 +54,7 @@ def run_page(run: Run, *, words: bool = True) -> Page:
         title_of(run.folder, info.name),
         {name: fact for name, fact in about.items() if fact},
         run.result,
-        [page_call(run.folder, call, score, words=words) for call, score in run.outcomes if score],
+        [_playable(run.folder, call, score) for call, score in run.outcomes if score],
         related=_tuning_link(run.folder),
     )
 
@@ -111,23 +78,12 @@ def _date(stored: str) -> str:
     return stored
 
 
-def page_call(folder: RunFolder, call: Call, score: CallScore, *, words: bool = True) -> PageCall:
-    tags = {"family": call.family, "voice": call.voice, "condition": call.condition}
-    return PageCall(
-        id=call.name,
-        suite=call.suite,
-        title=call.title,
-        tags={name: tag for name, tag in tags.items() if tag},
-        duration_s=score["duration_s"],
-        audio=folder.call_path(call) / "audio.flac",
-        caller=score["caller"],
-        agent=score["agent"],
-        words=_words(folder, call) if words else (),
-        moments=score["moments"],
-    )
+def _playable(folder: RunFolder, call: Call, score: CallScore) -> ScoredCall:
+    audio = folder.call_path(call) / "audio.flac"
+    return replace(scored_call(call, score), audio=audio, words=_words(folder, call))
 
 
-def _words(folder: RunFolder, call: Call) -> list[tuple[float, str, str]]:
+def _words(folder: RunFolder, call: Call) -> list[Said]:
     """The script's lines, phrase by phrase, and the agent's words, by its transcripts or as recognised."""
     try:
         events = folder.read_events(call)
@@ -140,7 +96,7 @@ def _words(folder: RunFolder, call: Call) -> list[tuple[float, str, str]]:
     return sorted(words + [w for w in heard if w[1] == "agent" or not words], key=lambda w: w[0])
 
 
-def _phrases(line: LineEntry) -> list[tuple[float, str, str]]:
+def _phrases(line: LineEntry) -> list[Said]:
     starts, text = [start for start, _ in line["speech"]], line["text"] or ""
     with contextlib.suppress(ValueError):
         return [(start, "caller", phrase) for start, phrase in zip(starts, split_line(text)[0], strict=True)]

@@ -9,8 +9,8 @@ from urllib.parse import quote
 
 from talkover.report.document import asset, document
 from talkover.report.markup import Content, Html, tag
-from talkover.report.page import PageCall
 from talkover.report.verdicts import Verdict
+from talkover.suites.scored import ScoredCall
 
 _SCRIPTS = ("data.js", "player.js", "lists.js", "address.js")
 
@@ -29,14 +29,14 @@ class Change(NamedTuple):
     after: Verdict
 
 
-FindAudio = Callable[[PageCall], AudioLinks]
+FindAudio = Callable[[ScoredCall], AudioLinks]
 
 
 def linked_audio(folder: Path) -> FindAudio:
     """For a page in `folder`. A file outside it gets its full path too, for when the page has moved."""
     folder = folder.resolve()
 
-    def find(call: PageCall) -> AudioLinks:
+    def find(call: ScoredCall) -> AudioLinks:
         if not call.audio:
             return AudioLinks(None)
         file = call.audio.parent.resolve() / call.audio.name
@@ -66,7 +66,7 @@ def browser(name: str) -> Html:
 
 
 def player_data(
-    calls: Sequence[PageCall], moments: Sequence[Verdict], audio: FindAudio, changes: Sequence[Change] = ()
+    calls: Sequence[ScoredCall], moments: Sequence[Verdict], audio: FindAudio, changes: Sequence[Change] = ()
 ) -> Html:
     call_number = {id(call): i for i, call in enumerate(calls)}
     moment_number = {id(verdict): i for i, verdict in enumerate(moments)}
@@ -100,7 +100,7 @@ def playing_document(
     return document(title, about, body, links=links, style=asset("report.css"), script=script)
 
 
-def _call(call: PageCall, audio: AudioLinks) -> dict[str, object]:
+def _call(call: ScoredCall, audio: AudioLinks) -> dict[str, object]:
     tracks = {"caller": call.caller, "agent": call.agent}
     optional = {"run": call.run, "elsewhere": audio.elsewhere}
     return {

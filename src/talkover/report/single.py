@@ -4,6 +4,7 @@ import base64
 import io
 import logging
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -17,9 +18,10 @@ from talkover.core.files import MB
 from talkover.core.outputs import write_output
 from talkover.core.text import printable
 from talkover.report.html import render
-from talkover.report.page import Page, PageCall
+from talkover.report.page import Page
 from talkover.report.player import AudioLinks, FindAudio
 from talkover.report.verdicts import verdicts
+from talkover.suites.scored import ScoredCall
 
 MAX_BYTES = 18 * MB  # as an attachment it grows by a third, and mail often stops at 25 MB
 _RATE = 16_000
@@ -32,13 +34,14 @@ log = logging.getLogger(__name__)
 
 
 def write_single(page: Page, out: Path, max_bytes: int = MAX_BYTES) -> None:
-    worst_first = [*(v.call for v in verdicts(page)), *page.calls]
+    listed = replace(page, calls=page.calls[: page.listed])
+    worst_first = [*(v.call for v in verdicts(listed)), *listed.calls]
     write_output(out, with_audio_inside(page.folder, worst_first, partial(render, page), max_bytes))
 
 
 def with_audio_inside(
     source: Path,
-    calls: Sequence[PageCall],
+    calls: Sequence[ScoredCall],
     render: Callable[[FindAudio, Sequence[str]], bytes],
     max_bytes: int = MAX_BYTES,
 ) -> bytes:
@@ -82,7 +85,7 @@ def with_audio_inside(
     return render(lambda call: AudioLinks(urls.get(id(call))), notes)
 
 
-def _data_url(call: PageCall) -> str:
+def _data_url(call: ScoredCall) -> str:
     assert call.audio
     signal, _ = read_mono(call.audio, _RATE, call.duration_s + 60)
     samples = np.pad(to_pcm(signal), (0, _CODEC_DELAY))[_CODEC_DELAY:]

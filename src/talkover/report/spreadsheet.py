@@ -5,7 +5,7 @@ from pathlib import Path
 from talkover.core.errors import InputError
 from talkover.core.table import write_csv
 from talkover.report.decisions import gate_in_a_report
-from talkover.report.page import Page, with_every_call
+from talkover.report.page import Page
 from talkover.report.verdicts import Verdict, verdicts
 
 COLUMNS = (
@@ -33,7 +33,7 @@ def write_moments(page: Page, out: Path) -> None:
     if gate := gate_in_a_report(page.result):
         what = "; ".join(line.rstrip(".") for line in [gate.title, *gate.lines])
         rows.insert(0, {"kind": "gate", "outcome": gate.outcome.lower(), "what": what})
-    rows += map(_row, verdicts(with_every_call(page)))
+    rows += map(_row, verdicts(page))
     write_csv(out, [*COLUMNS, *sorted({key for row in rows for key in row} - {*COLUMNS})], rows)
 
 

@@ -8,17 +8,18 @@ from functools import cache
 from talkover.core.result import Result
 from talkover.core.rows import plain
 from talkover.core.spans import Span
-from talkover.report.page import Page, PageCall
+from talkover.report.page import Page
 from talkover.suites.moment import Judgement, Moment, MomentKind, Reading
 from talkover.suites.part import AnyKind, AnyPart
-from talkover.suites.registry import find_part, parts_of
+from talkover.suites.registry import measures_of
+from talkover.suites.scored import ScoredCall
 
 _OUTCOME_ORDER = ("wrong", "noted", "right", "dropped")
 
 
 @dataclass(frozen=True)
 class Verdict:
-    call: PageCall
+    call: ScoredCall
     moment: Moment
     part: AnyPart | None  # None for a kind that no part declares
     kind: AnyKind
@@ -66,10 +67,7 @@ def verdicts(page: Page) -> list[Verdict]:
 
 
 def _parts(result: Result, suite: str) -> list[AnyPart]:
-    """Those that describe the moments of that suite's calls."""
-    own = find_part(suite)
-    others = [part for part, _ in parts_of(result) if part is not own and part.covers(suite)]
-    return [own, *others] if own else others
+    return [part for part in measures_of(suite) if part.name == suite or part.figures(result)]
 
 
 def _kinds(parts: Sequence[AnyPart], moment: Moment) -> Iterator[tuple[AnyPart | None, AnyKind]]:

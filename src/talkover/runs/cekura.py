@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple, cast
@@ -18,6 +19,7 @@ from talkover.scripts.dataset import Dataset
 from talkover.scripts.manifest import NAME as MANIFEST
 from talkover.scripts.manifest import file_sha256
 from talkover.scripts.tags import dataset_tags
+from talkover.suites.breakdown import NO_GROUP, grouped
 from talkover.suites.end_of_turn.kinds import Negative, Positive
 from talkover.suites.end_of_turn.metrics import EndOfTurnFigures
 from talkover.suites.end_of_turn.predictions import check_calls, predicted_moments, read_predictions
@@ -101,14 +103,14 @@ def _breakdowns(
 ) -> Report:
     """Along the axes that the stored ones have."""
     tags = dataset.tags()
+
+    def group_of(axis: str, id_: str) -> str:
+        own = tags.get(id_, {})
+        return str((dataset_tags(own)["voice"] if axis == "caller_voice" else own.get(axis)) or NO_GROUP)
+
     breakdowns: dict[str, dict[str, object]] = {}
     for axis in stored if isinstance(stored, dict) and tags else []:
-        groups: dict[str, list[str]] = {}
-        for id_ in moments["all"]:
-            own = tags.get(id_, {})
-            value = dataset_tags(own)["voice"] if axis == "caller_voice" else own.get(axis)
-            groups.setdefault(str(value or "(none)"), []).append(id_)
-        for group, ids in groups.items():
+        for group, ids in grouped(moments["all"], partial(group_of, axis)).items():
             blocks = {
                 name: _block({id_: calls[id_] for id_ in ids}, weights) for name, calls in moments.items()
             }

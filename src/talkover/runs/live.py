@@ -39,6 +39,11 @@ class Dialled(NamedTuple):
     stopped: str | None  # why the remaining calls were not made
     decided: bool = False  # or they were not needed
 
+    @property
+    def unfinished(self) -> str:
+        """The reason to give for a call that was not made."""
+        return f"not made, since the run stopped: {self.stopped}" if self.stopped else NOT_FINISHED
+
 
 class Watcher(Protocol):
     """Chooses the order of a run's calls, and says when it has had enough of them."""
@@ -75,10 +80,9 @@ class LocalCalls:
 
 def score_dialled(folder: RunFolder, dialled: Dialled) -> Run:
     """The run as it stands after dialling. The folder must be locked."""
-    unfinished = f"not made, since the run stopped: {dialled.stopped}" if dialled.stopped else NOT_FINISHED
     if (info := folder.read_info()).stopped_early != dialled.decided:
         _begin(folder, info.model_copy(update={"stopped_early": dialled.decided}))
-    run = read_run(folder, unfinished=unfinished, store=True)
+    run = read_run(folder, unfinished=dialled.unfinished, store=True)
     run.info.retries += dialled.retries
     run.info.parallel, run.info.verdict = dialled.parallel, None
     with contextlib.suppress(OSError):  # a full disk has been reported with the calls

@@ -7,25 +7,25 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from statistics import median
-from typing import Any, cast
+from typing import cast
 
 from talkover.audio.speech import DETECTOR
 from talkover.calls.recording import Recording
 from talkover.core.errors import InputError
 from talkover.core.figures import BOOTSTRAP
 from talkover.core.files import digest
-from talkover.core.result import NOT_FINISHED, Result, Summary, new_result
+from talkover.core.result import NOT_FINISHED, Result, new_result
 from talkover.core.text import pluralise
+from talkover.models.journal import Journal
 from talkover.runs.folder import RunFolder
 from talkover.runs.health import line_facts, line_notes
 from talkover.runs.info import RunInfo
+from talkover.runs.verdicts import with_verdicts
 from talkover.suites.breakdown import with_breakdowns
-from talkover.suites.faults import lost
 from talkover.suites.faults import measure as faults
-from talkover.suites.faults.part import FaultCounter
-from talkover.suites.registry import AnySuite, by_suite, find_suite
+from talkover.suites.registry import AnySuite, by_measure, by_suite, find_suite
 from talkover.suites.scoring import score_live
-from talkover.suites.suite import Call, CallScore, Outcome
+from talkover.suites.suite import Call, CallScore, Outcome, Suite
 from talkover.timeline import rules
 
 _THREADS = 2
@@ -48,7 +48,7 @@ def _scoring(name: str) -> str:
     """The key of stored moments. Those of a scorer's first version name none."""
     suite = find_suite(name)
     version = f"|scorer={suite.scorer_version}" if suite.scorer_version > 1 else ""
-    version += "".join(f"|{other}={find_suite(other).scorer_version}" for other in suite.uses_scorers)
+    version += "".join(f"|{other}={find_suite(other).scorer_version}" for other in suite.borrows)
     return f"{suite.method}|{DETECTOR}{version}|faults={faults.VERSION}|rules={rules.VERSION}"
 
 
@@ -114,7 +114,10 @@ def _summed_up(
         outcomes.append(Outcome(call, None if isinstance(score, str) else score))
         if isinstance(score, str):
             failed.append({"id": call.name, "suite": call.suite, "reason": score})
-    result: Result = summarise(outcomes) | {"agent": info.agent.get("name"), "failed": failed}
+    result = summarise(outcomes := list(with_verdicts(folder, outcomes)))
+    result["agent"], result["failed"] = info.agent.get("name"), [*failed, *result["failed"]]
+    if "live_recovery" in result:
+        result["live_recovery"]["usage"] = Journal(folder.path).usage()
     if len(outcomes) < len(info.calls):
         result["notes"].append(
             f"The run stopped after {len(outcomes)} of its {len(info.calls)} calls, once its gate was "
@@ -128,14 +131,9 @@ def exports(run: Run) -> dict[str, object]:
     """The run in other tools' formats, by file name."""
     return {
         name: content
-        for suite, own in _by_own_suite(run.outcomes)
+        for suite, own in by_suite(run.outcomes).items()
         for name, content in suite.export(own).items()
     }
-
-
-def _by_own_suite(outcomes: Sequence[Outcome]) -> list[tuple[AnySuite, list[Outcome]]]:
-    names = dict.fromkeys(call.suite for call, _ in outcomes)
-    return [(find_suite(name), [o for o in outcomes if o.call.suite == name]) for name in names]
 
 
 def rescore(folder: RunFolder, call: Call) -> CallScore | str:
@@ -165,32 +163,28 @@ def _with_line_facts(info: RunInfo, outcomes: Sequence[Outcome]) -> RunInfo:
     return info.model_copy(update=facts)
 
 
-def summary_of(suite: AnySuite, outcomes: Sequence[Outcome]) -> Summary[Any]:
-    summary = suite.summarise(outcomes)
-    if not suite.has_breakdowns:
-        return summary
-    tagged = [(dict(outcome.call), outcome) for outcome in outcomes]
-    figures = with_breakdowns(summary.figures, tagged, lambda group: suite.summarise(group).figures)
-    return replace(summary, figures=figures)
-
-
 def summarise(outcomes: Sequence[Outcome]) -> Result:
     signature = []
-    for suite, own in _by_own_suite(outcomes):
+    for suite, own in by_suite(outcomes).items():
         calls = [call for call, _ in own]
         modes = "+".join(sorted({call.mode for call in calls}))
         stimuli = digest(sorted({(call.id, call.condition, call.input) for call in calls}))
         signature.append(f"{suite.name}:{modes},{suite.method},calls={stimuli}")
     result = new_result(*signature, f"speech:{DETECTOR}", BOOTSTRAP)
-    for suite, own in by_suite(outcomes):
-        summary_of(suite, own).add_to(result, suite.name)
-    counter = FaultCounter()
-    for call, score in outcomes:
-        if score:
-            counter.add(f"{call.suite}-{call.name}", f"{call.suite}-{call.id}", score)
-    counter.summary().add_to(result, "faults")
-    if lost_calls := lost.summarise(outcomes):
-        lost_calls.add_to(result, lost.PART.name)
+    for measure, own in by_measure(outcomes).items():
+        if summary := measure.summarise(own):
+            figures = (
+                _by_group(measure, summary.figures, own) if isinstance(measure, Suite) else summary.figures
+            )
+            replace(summary, figures=figures).add_to(result, measure.name)
     result["notes"] += dict.fromkeys(warning for call, _ in outcomes for warning in call.warnings)
     result["notes"] += line_notes([score for _, score in outcomes if score])
     return result
+
+
+def _by_group(suite: AnySuite, figures: Mapping[str, object], outcomes: Sequence[Outcome]) -> object:
+    if not suite.has_breakdowns:
+        return figures
+    return with_breakdowns(
+        figures, outcomes, lambda one: vars(one.call), lambda own: suite.summarise(own).figures
+    )

@@ -1,28 +1,40 @@
-"""A suite's figures again for each family, voice and condition."""
+"""Figures again for each group of calls, such as each family, voice and condition."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import TypeVar, cast
 
 from talkover.suites.part import F
 
+NO_GROUP = "(none)"
+
 AXES = ("family", "voice", "condition")
 T = TypeVar("T")
+K = TypeVar("K", bound=Hashable)
+
+
+def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    """In the order in which each group first appears."""
+    groups: dict[K, list[T]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
 
 
 def with_breakdowns(
-    figures: F, tagged: Sequence[tuple[Mapping[str, object], T]], summarise: Callable[[list[T]], F]
+    figures: F,
+    calls: Sequence[T],
+    tags: Callable[[T], Mapping[str, object]],
+    summarise: Callable[[list[T]], F],
 ) -> F:
-    breakdowns = {}
-    for axis in AXES:
-        groups: dict[str, list[T]] = {}
-        for tags, call in tagged:
-            groups.setdefault(str(tags.get(axis) or "(none)"), []).append(call)
-        breakdowns[f"by_{axis}"] = {
-            name: summarise(calls) if len(groups) > 1 else dict(figures)
-            for name, calls in sorted(groups.items())
-            if groups.keys() != {"(none)"}
+    def by(axis: str) -> dict[str, Mapping[str, object]]:
+        groups = grouped(calls, lambda call: str(tags(call).get(axis) or NO_GROUP))
+        if groups.keys() == {NO_GROUP}:
+            return {}
+        return {
+            name: summarise(groups[name]) if len(groups) > 1 else dict(figures) for name in sorted(groups)
         }
-    return cast(F, {**figures, **breakdowns})
+
+    return cast(F, {**figures, **{f"by_{axis}": by(axis) for axis in AXES}})
 
 
 def breakdown(figures: F, axis: str) -> Mapping[str, F]:

@@ -125,10 +125,6 @@ class Part(Generic[F]):
         """Raises pydantic's ValidationError."""
         return cast(F, as_type(self.figures_type or dict, stored))
 
-    def covers(self, suite: str) -> bool:
-        """Whether its kinds describe the moments of that suite's calls."""
-        return suite == self.name
-
     def validate_moment(self, moment: Moment) -> Moment:
         """Against the type of its kind. A dropped one, or one of a kind that we do not know, is kept."""
         for kind in self.kinds:

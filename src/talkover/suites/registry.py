@@ -6,8 +6,9 @@ from typing import Any, cast
 
 from talkover.core.errors import InputError, suggest
 from talkover.core.result import Result
+from talkover.suites.breakdown import grouped
 from talkover.suites.part import AnyPart
-from talkover.suites.suite import Outcome, Suite
+from talkover.suites.suite import CallMeasure, Outcome, Suite
 
 AnySuite = Suite[Any, Any]
 
@@ -22,13 +23,14 @@ OTHER_PARTS = {
     "faults": "talkover.suites.faults.part:PART",
     "lost-calls": "talkover.suites.faults.lost:PART",
     "recorded": "talkover.suites.recorded.part:PART",
-    "recovery": "talkover.recovery.report.parts:RECOVERY",
-    "recovery-comparison": "talkover.recovery.report.parts:COMPARISON",
-    "recovery-agreement": "talkover.recovery.report.parts:AGREEMENT",
-    "judge-trial": "talkover.recovery.report.parts:TRIAL",
-    "live-recovery": "talkover.recovery.report.parts:LIVE_RECOVERY",
-    "recovery-set": "talkover.recovery.report.parts:GENERATED_SET",
+    "recovery": "talkover.suites.recovery.parts:RECOVERY",
+    "recovery-comparison": "talkover.suites.recovery.parts:COMPARISON",
+    "recovery-agreement": "talkover.suites.recovery.parts:AGREEMENT",
+    "judge-trial": "talkover.suites.recovery.parts:TRIAL",
+    "live-recovery": "talkover.suites.recovery.live:MEASURE",
+    "recovery-set": "talkover.suites.recovery.parts:GENERATED_SET",
 }
+_OF_EVERY_CALL = ("faults", "lost-calls", "live-recovery")
 DEFAULT = ("end-of-turn", "interruptions", "conversation")  # run when no suite is named
 
 
@@ -38,14 +40,25 @@ def find_suite(name: str) -> AnySuite:
     raise InputError(f"There is no suite '{name}'. {suggest(name, [*SUITES, 'recovery', 'all'])}")
 
 
-def by_suite(outcomes: Sequence[Outcome]) -> list[tuple[AnySuite, list[Outcome]]]:
-    """Each suite with the calls that its figures take in: its own, and those that also count in it."""
-    groups: dict[str, list[Outcome]] = {}
-    for name in dict.fromkeys(call.suite for call, _ in outcomes):
-        own = [outcome for outcome in outcomes if outcome.call.suite == name]
-        for counted_in in (name, *find_suite(name).also_counts_in(own)):
-            groups.setdefault(counted_in, []).extend(own)
-    return [(find_suite(name), own) for name, own in groups.items()]
+def measures_of(suite: str) -> list[AnyPart]:
+    """The parts that describe the moments of that suite's calls, or of "recorded" ones. Its own is first."""
+    own = find_part(suite)
+    names = (suite, *(own.borrows if isinstance(own, Suite) else ()), *_OF_EVERY_CALL)
+    return [part for name in names if (part := find_part(name))]
+
+
+def by_measure(outcomes: Sequence[Outcome]) -> dict[CallMeasure[Any], list[Outcome]]:
+    """Each measure with the calls that its figures take in."""
+    taken: dict[CallMeasure[Any], list[Outcome]] = {}
+    for suite, own in by_suite(outcomes).items():
+        for measure in (suite, *map(find_suite, suite.borrows)):
+            if measure is suite or measure.takes_in(own):
+                taken.setdefault(measure, []).extend(own)
+    return taken | {cast(CallMeasure[Any], find_part(name)): list(outcomes) for name in _OF_EVERY_CALL}
+
+
+def by_suite(outcomes: Sequence[Outcome]) -> dict[AnySuite, list[Outcome]]:
+    return {find_suite(name): own for name, own in grouped(outcomes, lambda one: one.call.suite).items()}
 
 
 def find_part(name: str) -> AnyPart | None:
@@ -54,8 +67,8 @@ def find_part(name: str) -> AnyPart | None:
     return cast(AnyPart, resolve_name(place)) if place else None
 
 
-def all_parts() -> list[AnyPart]:
-    return [resolve_name(place) for place in (SUITES | OTHER_PARTS).values()]
+def place_in_a_comparison(part: AnyPart) -> tuple[bool, int]:
+    return part.name in _OF_EVERY_CALL, list(SUITES | OTHER_PARTS).index(part.name)
 
 
 def parts_of(result: Result) -> Iterator[tuple[AnyPart, Mapping[str, object]]]:

@@ -19,9 +19,12 @@ from talkover.core.result import Summary
 from talkover.core.spans import Span
 from talkover.core.typed import Stored, as_type
 from talkover.models.registry import ChatModel
-from talkover.suites.metric import compute_figures
+from talkover.recovery.scoring.judges import QualityJudgment
+from talkover.suites.faults.kinds import IN_A_LIVE_CALL, FaultName
 from talkover.suites.moment import Moment
 from talkover.suites.part import Part
+from talkover.suites.scored import ScoredCall
+from talkover.suites.summary import Totals
 from talkover.timeline.call import CallTimeline
 from talkover.timeline.from_live import Planted, played
 
@@ -66,6 +69,11 @@ class Call(BaseModel):
     warnings: Sequence[str] = ()  # about its script
 
     @property
+    def key(self) -> tuple[str, str, str]:
+        """The same for a call's repeats, and in another run."""
+        return self.suite, self.id, self.condition
+
+    @property
     def cluster(self) -> str:
         """Calls that say the same things, in any voice, are not independent."""
         return f"{self.script}-{self.variant}" if self.variant else self.script
@@ -86,15 +94,15 @@ class PlannedCall:
     limit_s: float
 
 
-class Measures(Stored):
+class CallMoments(Stored):
     """What a suite finds in one call's timeline. It may extend this."""
 
     moments: Sequence[Moment]
-    more_faults_checked: NotRequired[Sequence[str]]  # the kinds that the suite itself looked for
+    more_faults_checked: NotRequired[Sequence[FaultName]]  # the kinds that the suite itself looked for
     guessed_holding_lines: NotRequired[int]  # those known only from the agent's coming back by itself
 
 
-class Score(Measures):
+class Score(CallMoments):
     """With what every live call has."""
 
     caller: Sequence[Span]  # speech
@@ -124,6 +132,10 @@ class CallScore(Score):
     scoring: str  # the rules and the speech detector that gave it
     duration_s: float
     line: LineFacts
+    # From the files that later steps leave beside it, which are read with it.
+    criteria: NotRequired[QualityJudgment]
+    transcriber: NotRequired[str]  # of the words round its typed moments
+    judge: NotRequired[str | None]  # of those
 
 
 class Outcome(NamedTuple):
@@ -131,17 +143,50 @@ class Outcome(NamedTuple):
     score: CallScore | None  # None for a call that failed
 
 
+def scored_call(call: Call, score: CallScore) -> ScoredCall:
+    tags = {"family": call.family, "voice": call.voice, "condition": call.condition}
+    makes_sound = "faults_checked" in score  # a detector does not
+    return ScoredCall(
+        call.name,
+        call.suite,
+        call.title,
+        tags={name: tag for name, tag in tags.items() if tag},
+        key=call.key,
+        repeat=call.repeat,
+        duration_s=score["duration_s"],
+        caller=score["caller"],
+        agent=score["agent"],
+        moments=score["moments"],
+        faults_sought=(*IN_A_LIVE_CALL, *score.get("more_faults_checked", ())) if makes_sound else (),
+        shows_faults=score.get("faults_checked", False),
+        has_echo=score.get("has_echo", True),
+        stored=score,
+    )
+
+
+def scored_calls(outcomes: Iterable[Outcome]) -> list[ScoredCall]:
+    return [scored_call(call, score) for call, score in outcomes if score]
+
+
 F = TypeVar("F", bound=Mapping[str, object], default=Mapping[str, object])
 S = TypeVar("S", bound=Score, default=Score)
 
 
-class Suite(Part[F], ABC, Generic[F, S]):
-    """A part whose figures come from live calls. docs/architecture.md shows how to add one."""
+class CallMeasure(Part[F], ABC):
+    """A part whose figures come from the moments of live calls."""
+
+    @abstractmethod
+    def summarise(self, outcomes: Sequence[Outcome]) -> Summary[F] | None:
+        """None if these calls give it nothing."""
+
+
+class Suite(CallMeasure[F], Generic[F, S]):
+    """A measure that plans calls of its own. docs/architecture.md shows how to add one."""
 
     plays: str  # what its calls are made from, for a message
     method: str  # the settings that affect its numbers, for the signature
     scorer_version = 1  # raise it with any change to `measure`, so that stored moments are worked out again
-    uses_scorers: Sequence[str] = ()  # the other suites whose scorers `measure` calls
+    borrows: Sequence[str] = ()  # the other suites whose moments `measure` finds too, and which count them
     score_type: type[Score] = Score
     planned_type: type[Mapping[str, object]] = dict
     takes_conditions = True
@@ -157,7 +202,7 @@ class Suite(Part[F], ABC, Generic[F, S]):
         return [planned.call.id for planned in self.plan(selection)]
 
     @abstractmethod
-    def measure(self, call: Call, timeline: CallTimeline) -> Measures: ...
+    def measure(self, call: Call, timeline: CallTimeline) -> CallMoments: ...
 
     def planted(self, call: Call, recording: Recording) -> Planted:
         """Override it if the caller says more than a script's lines."""
@@ -173,14 +218,15 @@ class Suite(Part[F], ABC, Generic[F, S]):
 
     def summarise(self, outcomes: Sequence[Outcome]) -> Summary[F]:
         """Each metric over the calls. Repeats of a call share its id, and so its cluster."""
-        scored = self.scores(outcomes)
-        rows = [(call.id, moment) for call, score in scored for moment in score["moments"]]
-        figures = compute_figures(self.metrics, rows, Bootstrap(in_id_order({call.id for call, _ in scored})))
+        totals, scored = Totals(self.metrics), [(call, score) for call, score in outcomes if score]
+        for call, score in scored:
+            totals.add(call.id, scored_call(call, score))
+        figures = totals.figures(Bootstrap(in_id_order({call.id for call, _ in scored})))
         return Summary(cast(F, figures), incomplete=[] if scored else ["no call finished."])
 
-    def also_counts_in(self, outcomes: Sequence[Outcome]) -> Sequence[str]:
-        """The other suites whose figures take in these calls' moments. Their `covers` must agree."""
-        return ()
+    def takes_in(self, outcomes: Sequence[Outcome]) -> bool:
+        """Whether these calls, of a suite that borrows it, count in its figures."""
+        return True
 
     def export(self, outcomes: Sequence[Outcome]) -> Mapping[str, object]:
         """JSON files for other tools, by their path in the run folder."""
@@ -194,8 +240,8 @@ class Suite(Part[F], ABC, Generic[F, S]):
         return None
 
     def scores(self, outcomes: Sequence[Outcome]) -> list[tuple[Call, S]]:
-        """Those of its own calls that finished."""
-        return [(call, cast(S, score)) for call, score in outcomes if score and self.covers(call.suite)]
+        """Of the calls that finished."""
+        return [(call, cast(S, score)) for call, score in outcomes if score]
 
     def validate_call(self, call: Call) -> None:
         """Raises pydantic's ValidationError, as does `validate_score`."""

@@ -17,13 +17,13 @@ from talkover.models.journal import Journal
 from talkover.models.pool import RequestPool
 from talkover.models.registry import ModelName
 from talkover.recovery import NAME
-from talkover.recovery.report.pages import write_comparison
 from talkover.recovery.scoring import checks, figures, judges
 from talkover.recovery.scoring.agreement import agree, read_other_rater
 from talkover.recovery.scoring.comparison import Entry, Facts, compare, name_of, read_facts
 from talkover.recovery.scoring.records import read_judgments
 from talkover.recovery.scoring.summary import summarise
 from talkover.recovery.scoring.trial import plan_trials, summarise_trials
+from talkover.report.recovery import write_comparison
 from talkover.runs.folder import RunFolder
 
 Paths = PathName | Sequence[PathName]

@@ -14,14 +14,16 @@ from talkover.models.client import Client
 from talkover.models.journal import Journal
 from talkover.models.pool import RequestPool
 from talkover.models.registry import ModelName
-from talkover.recovery.live.call_criteria import criteria_of, judge_calls
-from talkover.recovery.live.score import expectations
-from talkover.recovery.live.step import NO_TYPES, transcribe_and_judge
 from talkover.runs.folder import RunFolder
+from talkover.runs.judging import NO_TYPES, judge_criteria, transcribe_and_judge
 from talkover.runs.result import Run
-from talkover.runs.settings import RunArguments
+from talkover.runs.settings import ALL, RunArguments
+from talkover.suites.conversation.criteria import criteria_of
 from talkover.suites.conversation.play import follows_the_agent
+from talkover.suites.recovery.score import expectations
 from talkover.suites.suite import Call
+
+Step = Callable[[Run], None]  # after a live run's calls
 
 
 def score_live_recovery(
@@ -48,13 +50,23 @@ def score_live_recovery(
     return result
 
 
-def live_recovery_step(arguments: RunArguments, calls: Sequence[Call]) -> Callable[[Run], None]:
-    """The same as a step of a live run. What it needs is checked now, before any call is paid for."""
+def recovery_step(arguments: RunArguments, calls: Sequence[Call]) -> tuple[Step | None, list[str]]:
+    """With `--suite all`, if recovery cannot be tested, the rest still is, and a note says why."""
+    if arguments.transcribe or arguments.transcribe_model or arguments.judge or arguments.judge_options:
+        return _step(arguments, calls), []
+    try:
+        return _step(arguments, calls) if ALL in arguments.suites else None, []
+    except InputError as error:
+        return None, [f"What it says after an interruption was not tested. {error}"]
+
+
+def _step(arguments: RunArguments, calls: Sequence[Call]) -> Step | None:
+    """What it needs is checked now, before any call is paid for."""
     judge = resolve_judge(arguments.judge, arguments.judge_options)
     model = os.fspath(arguments.transcribe_model or whisper.DEFAULT_MODEL)
     to_transcribe = any(expectations(call) and not follows_the_agent(call) for call in calls)
     if not (judge or to_transcribe):  # the words were wanted only during the calls
-        return lambda run: None
+        return None
     local_folder(arguments.out)
     if not any(expectations(call) or criteria_of(call) for call in calls):
         raise InputError(f"There is nothing to judge: {NO_TYPES}")
@@ -64,7 +76,7 @@ def live_recovery_step(arguments: RunArguments, calls: Sequence[Call]) -> Callab
     def step(run: Run) -> None:
         pool = RequestPool(None)
         if judge:
-            judge_calls(
+            judge_criteria(
                 run.folder, run.outcomes, Client(judge, "judge", Journal(run.folder.path), pool), pool
             )
         if any(score and expectations(call) for call, score in run.outcomes):  # else the result says why
@@ -73,12 +85,3 @@ def live_recovery_step(arguments: RunArguments, calls: Sequence[Call]) -> Callab
             raise KeyboardInterrupt
 
     return step
-
-
-def optional_recovery_step(arguments: RunArguments, calls: Sequence[Call]) -> Callable[[Run], None]:
-    """For `--suite all`. If recovery cannot be tested, the rest still is, and a note says why."""
-    try:
-        return live_recovery_step(arguments, calls)
-    except InputError as error:
-        note = f"What it says after an interruption was not tested. {error}"
-        return lambda run: run.result["notes"].append(note)

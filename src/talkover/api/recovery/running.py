@@ -14,14 +14,14 @@ from talkover.models.journal import Journal
 from talkover.models.pool import RequestPool
 from talkover.models.registry import ModelName, resolve_model
 from talkover.recovery import NAME
-from talkover.recovery.report.pages import write_replies
-from talkover.recovery.run.requests import MAX_EPOCHS, RecoveryPlan, StoredReplies
-from talkover.recovery.run.result import read_samples
-from talkover.recovery.run.runner import run_samples
+from talkover.recovery.plan import MAX_EPOCHS, RecoveryPlan, StoredReplies
 from talkover.recovery.scoring.comparison import name_of
 from talkover.recovery.scoring.records import read_responses
 from talkover.recovery.sets.dataset import load_set
+from talkover.report.recovery import write_replies
 from talkover.runs.folder import RecoveryRunFolder
+from talkover.runs.recovery import run_samples
+from talkover.runs.recovery_result import read_samples
 from talkover.runs.settings import RunArguments, RunSettings
 from talkover.scripts.hub import locate
 

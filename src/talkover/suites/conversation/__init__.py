@@ -6,14 +6,13 @@ See docs/conversations.md.
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import cast
 
-from talkover.core.figures import Bootstrap, in_id_order
 from talkover.core.result import FailedCall, Summary
 from talkover.core.rows import Row, show
 from talkover.core.text import pluralise
 from talkover.suites.breakdown import in_group
 from talkover.suites.conversation import metrics, play, score
+from talkover.suites.conversation.criteria import never_judged, without_a_verdict
 from talkover.suites.conversation.kinds import (
     CUT_BY_PROBE,
     ENDING,
@@ -25,8 +24,6 @@ from talkover.suites.conversation.kinds import (
 )
 from talkover.suites.conversation.metrics import Breach, ConversationFigures
 from talkover.suites.end_of_turn.score import EndOfTurnScore
-from talkover.suites.interruptions.kinds import STIMULI
-from talkover.suites.metric import compute_figures
 from talkover.suites.moment import Moment, count_dropped
 from talkover.suites.part import ENOUGH, Bars, Behaviour, Finding
 from talkover.suites.suite import Call, Outcome, Suite
@@ -40,7 +37,7 @@ class Conversations(Suite[ConversationFigures, EndOfTurnScore]):
     plays = "scripts that have answers"
     method = score.METHOD
     scorer_version = 2
-    uses_scorers = ("end-of-turn", "interruptions")
+    borrows = ("end-of-turn", "interruptions")
     has_rules = True
     figures_type = ConversationFigures
     score_type = EndOfTurnScore
@@ -55,16 +52,9 @@ class Conversations(Suite[ConversationFigures, EndOfTurnScore]):
         cut_its_goodbye = any(ending.get("dropped") for ending in ENDING.every(moments))
         return cut_its_goodbye and fault["kind"] == "early_hang_up"
 
-    def also_counts_in(self, outcomes: Sequence[Outcome]) -> list[str]:
-        moments = (moment for _, own in self.scores(outcomes) for moment in own["moments"])
-        interrupted = any(kind.holds(moment) for moment in moments for kind in STIMULI)
-        return ["end-of-turn", "interruptions"] if interrupted else ["end-of-turn"]
-
     def summarise(self, outcomes: Sequence[Outcome]) -> Summary[ConversationFigures]:
         scored = self.scores(outcomes)
-        rows = [(call.id, moment) for call, own in scored for moment in own["moments"]]
-        bootstrap = Bootstrap(in_id_order({call.id for call, _ in scored}))
-        figures = cast(ConversationFigures, compute_figures(self.metrics, rows, bootstrap))
+        figures = super().summarise(outcomes).figures
         endings = [(call, ending) for call, own in scored for ending in ENDING.scored(own["moments"])]
         unfinished = [(call, ending) for call, ending in endings if ending["ending"] != "completed"]
         figures["calls"] = len(scored)
@@ -80,12 +70,13 @@ class Conversations(Suite[ConversationFigures, EndOfTurnScore]):
             for m in EXPECTATION.scored(own["moments"])
             if m["forbidden"] and not m["met"]
         ]
-        notes = [*_notes(unfinished), *_unchecked([moment for _, moment in rows])]
+        notes = [*_notes(unfinished), *_unchecked([m for _, own in scored for m in own["moments"]])]
         if figures["unused_answers"]:
             notes.append(f"no call asked for these answers: {', '.join(figures['unused_answers'])}.")
-        if len(unfinished) < len(endings):
-            return Summary(figures, notes)
-        return Summary(figures, notes, [_why_none_completed(figures)])
+        incomplete = [] if len(unfinished) < len(endings) else [_why_none_completed(figures)]
+        return Summary(
+            figures, [*notes, *never_judged(outcomes)], [*incomplete, *without_a_verdict(outcomes)]
+        )
 
     def rows(self, figures: ConversationFigures) -> list[Row]:
         always = (metrics.SUCCESS.label, metrics.COMPLETION.label)

@@ -10,7 +10,8 @@ from talkover.suites.conversation.faults import questions_asked_again, skipped_q
 from talkover.suites.conversation.outcomes import ending_of, outcome_moments
 from talkover.suites.conversation.play import Planned, planned_call
 from talkover.suites.end_of_turn import score as end_of_turn
-from talkover.suites.end_of_turn.score import EndOfTurnMeasures
+from talkover.suites.end_of_turn.score import EndOfTurnMoments
+from talkover.suites.faults.kinds import FaultName
 from talkover.suites.interruptions import score as interruptions
 from talkover.suites.interruptions.kinds import CUT_IN, STIMULI, Slot
 from talkover.suites.moment import Moment
@@ -21,7 +22,7 @@ METHOD = f"{end_of_turn.METHOD},{interruptions.METHOD}"
 _EASY_TO_HEAR = (CLEAN, "telephone")  # under any other condition, an agent has reason to ask again
 
 
-def measure(call: Call, timeline: CallTimeline) -> EndOfTurnMeasures:
+def measure(call: Call, timeline: CallTimeline) -> EndOfTurnMoments:
     events, lines, planned = timeline.events, timeline.lines, planned_call(call)
     stimuli = interruptions.find_moments(_due(planned, events), timeline)
     # A cut-in that the agent gave way to is a turn too, and a reply is due at its end.
@@ -33,7 +34,8 @@ def measure(call: Call, timeline: CallTimeline) -> EndOfTurnMeasures:
     dialogue = Dialogue(planned["rules"], events)
     outcomes = outcome_moments(call.script, dialogue, timeline.duration_s)
     stops_s = {m["at_s"] for kind in STIMULI for m in kind.scored(stimuli) if m["interrupted"]}
-    faults, checked = list(skipped_questions(dialogue, ending_of(outcomes), stops_s)), ["skipped_question"]
+    faults = list(skipped_questions(dialogue, ending_of(outcomes), stops_s))
+    checked: list[FaultName] = ["skipped_question"]
     if call.condition in _EASY_TO_HEAR:
         faults += questions_asked_again(dialogue, stops_s)
         checked.append("asks_again")

@@ -60,9 +60,6 @@ class EndOfTurnPart(Part[EndOfTurnFigures]):
     default_budget = ("strict_pause_handling>=0.5", "turn_taking>=0.9")
     trade_offs = (_PATIENCE_AGAINST_LATENCY,)
 
-    def covers(self, suite: str) -> bool:
-        return suite in (self.name, "conversation")
-
     def rows(self, figures: EndOfTurnFigures) -> list[Row]:
         for_detectors = (metrics.INTERRUPTION_HANDLING, metrics.BACKCHANNEL_HANDLING)
         optional = (*for_detectors, metrics.ANSWER_P50, metrics.ANSWER_P90)

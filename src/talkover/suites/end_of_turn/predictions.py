@@ -129,12 +129,13 @@ def score_predictions(dataset: Dataset, path: Path, speakers: Sequence[int]) -> 
             "for a live model."
         )
     tags = dataset.tags()
-    tagged = [
-        (dict(dataset_tags(tags[id_])) if id_ in tags else {}, (id_, own)) for id_, own in moments.items()
-    ]
-    return Summary(
-        with_breakdowns(summarise_moments(list(moments.items())), tagged, summarise_moments), notes
+    figures = with_breakdowns(
+        summarise_moments(scored := list(moments.items())),
+        scored,
+        lambda call: dataset_tags(tags[call[0]]) if call[0] in tags else {},
+        summarise_moments,
     )
+    return Summary(figures, notes)
 
 
 def left_out_note(calls: int) -> str:

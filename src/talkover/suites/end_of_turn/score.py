@@ -19,7 +19,7 @@ from talkover.suites.end_of_turn.kinds import PAUSE, TALK_OVER, TURN_END, Negati
 from talkover.suites.end_of_turn.match import EARLY_S, LATE_S, WINDOW, first_between, match
 from talkover.suites.end_of_turn.play import CLOSED_LOOP, planned_call
 from talkover.suites.moment import Moment
-from talkover.suites.suite import Call, Measures, Score
+from talkover.suites.suite import Call, CallMoments, Score
 from talkover.timeline.call import CallTimeline
 from talkover.timeline.exclusions import HUNG_UP
 from talkover.timeline.from_live import MUTING_MARGIN_S, Planted, played
@@ -34,12 +34,12 @@ class Predictions(TypedDict):
     interruption: list[float]
 
 
-class EndOfTurnMeasures(Measures):
+class EndOfTurnMoments(CallMoments):
     detector: bool
     predictions: Predictions
 
 
-class EndOfTurnScore(Score, EndOfTurnMeasures):
+class EndOfTurnScore(Score, EndOfTurnMoments):
     pass
 
 
@@ -51,13 +51,13 @@ def planted(call: Call, recording: Recording) -> Planted:
     return Planted(join(planned["gold"].turns), planned["gold"].eot.positives, sound)
 
 
-def measure(call: Call, timeline: CallTimeline) -> EndOfTurnMeasures:
+def measure(call: Call, timeline: CallTimeline) -> EndOfTurnMoments:
     if call.mode == CLOSED_LOOP:
         return measure_lines([line for line in timeline.lines if "ends_turn" in line], timeline)
     return _measure(planned_call(call)["gold"], timeline.caller_sound, timeline, is_scripted=False)
 
 
-def measure_lines(turns: Sequence[LineEntry], timeline: CallTimeline) -> EndOfTurnMeasures:
+def measure_lines(turns: Sequence[LineEntry], timeline: CallTimeline) -> EndOfTurnMoments:
     """`turns` are those of the caller's lines that are, or are part of, a turn."""
     gold = planted_gold(turns)
     return _measure(gold, gold.turns, timeline, is_scripted=True)
@@ -65,7 +65,7 @@ def measure_lines(turns: Sequence[LineEntry], timeline: CallTimeline) -> EndOfTu
 
 def _measure(
     gold: Gold, audible: Sequence[Span], timeline: CallTimeline, *, is_scripted: bool
-) -> EndOfTurnMeasures:
+) -> EndOfTurnMoments:
     if detector := bool(entries(timeline.events, DetectorEntry)):
         decisions = entries(timeline.events, DecisionEntry)
         eot, interruption = (

@@ -12,10 +12,11 @@ from talkover.suites.end_of_turn.metrics import Counts, EndOfTurnFigures, Patien
 from talkover.suites.end_of_turn.play import planned_call
 from talkover.suites.end_of_turn.score import EndOfTurnScore
 from talkover.suites.holding import guessed_note
-from talkover.suites.metric import AnyMetric, Rows, compute_figures
+from talkover.suites.metric import AnyMetric, Rows
 from talkover.suites.moment import Moment, count_dropped
 from talkover.suites.silence import answered, why_silent
 from talkover.suites.suite import Call
+from talkover.suites.summary import compute_figures
 
 _MAX_PATIENCE_POINTS = 12
 

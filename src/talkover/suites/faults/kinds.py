@@ -9,7 +9,7 @@ from talkover.core.spans import Span
 from talkover.core.text import pluralise
 from talkover.suites.moment import Moment, MomentKind, Reading
 
-Name = Literal[
+FaultName = Literal[
     "went_silent",
     "no_speech",
     "self_interruption",
@@ -23,7 +23,7 @@ Name = Literal[
     "skipped_question",
     "asks_again",
 ]
-OF_A_CONVERSATION: tuple[Name, ...] = ("skipped_question", "asks_again")  # only its answers show these
+OF_A_CONVERSATION: tuple[FaultName, ...] = ("skipped_question", "asks_again")  # only its answers show these
 
 Origin = Literal["went_silent", "repeated_reply", "sound"]  # a cause that is known, in place of a likely one
 _ORIGINS: dict[Origin, str] = {
@@ -34,7 +34,7 @@ _ORIGINS: dict[Origin, str] = {
 
 
 class Fault(Moment):
-    kind: Name
+    kind: FaultName
     at_s: float
     duration_s: float
     notes: NotRequired[list[str]]  # for a silence: the log's notes from then, such as a provider's error
@@ -51,7 +51,7 @@ class Fault(Moment):
     excused: NotRequired[Literal["holding_line", "caller_went_on", "counted_as_unanswered"]]
 
 
-def fault(kind: Name, span: Span) -> Fault:
+def fault(kind: FaultName, span: Span) -> Fault:
     return Fault(kind=kind, at_s=round(span.start, 4), duration_s=round(span.duration, 4))
 
 
@@ -66,13 +66,13 @@ def is_fault(moment: Moment) -> bool:
     return own["kind"] != "dead_air" or (own.get("waiting_for") == "agent" and "excused" not in own)
 
 
-def faults_in(moments: Iterable[Moment], kind: Name | None = None) -> list[Fault]:
+def faults_in(moments: Iterable[Moment], kind: FaultName | None = None) -> list[Fault]:
     return [cast(Fault, m) for m in moments if kind in (None, m["kind"]) and is_fault(m)]
 
 
 @dataclass(frozen=True)
 class FaultKind:
-    name: Name
+    name: FaultName
     label: str  # what the agent does
     expected: str
     what: Callable[[Fault], str]
@@ -113,7 +113,7 @@ def _skipped(m: Fault) -> str:
 
 
 # The most harmful first.
-FAULTS: dict[Name, FaultKind] = {
+FAULTS: dict[FaultName, FaultKind] = {
     kind.name: kind
     for kind in (
         FaultKind(
@@ -211,3 +211,9 @@ FAULTS: dict[Name, FaultKind] = {
         ),
     )
 }
+
+
+ONLY_LIVE: tuple[FaultName, ...] = ("early_hang_up", "cut_goodbye")  # a recording does not show who hung up
+IN_A_LIVE_CALL = [name for name in FAULTS if name not in OF_A_CONVERSATION]
+IN_A_RECORDING = [name for name in IN_A_LIVE_CALL if name not in ONLY_LIVE]
+IN_A_MIX: list[FaultName] = ["dead_air"]

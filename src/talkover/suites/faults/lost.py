@@ -1,6 +1,7 @@
 """The calls that an agent did not see through, in whichever way. The gate counts them together."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import cast
 
 from talkover.core.figures import Bootstrap, Figure
 from talkover.core.result import Summary
@@ -9,8 +10,10 @@ from talkover.core.typed import Stored
 from talkover.suites.conversation.kinds import ENDING
 from talkover.suites.faults.kinds import FAULTS, faults_in
 from talkover.suites.metric import AnyMetric, Metric
-from talkover.suites.part import Behaviour, Part
-from talkover.suites.suite import CallScore, Outcome
+from talkover.suites.part import Behaviour
+from talkover.suites.scored import ScoredCall
+from talkover.suites.suite import CallMeasure, Outcome, scored_call
+from talkover.suites.summary import Totals
 from talkover.timeline.exclusions import HUNG_UP, TOOK_ITS_LEAVE
 
 
@@ -18,12 +21,12 @@ class LostCalls(Stored):
     call_rate: Figure | None
 
 
-def _is_lost(score: CallScore) -> bool | None:
+def _is_lost(call: ScoredCall) -> bool | None:
     """None for a conversation, which has an ending of its own to say so."""
-    if not score.get("faults_checked") or ENDING.every(moments := score["moments"]):
+    if "early_hang_up" not in call.faults_sought or not call.shows_faults or ENDING.every(call.moments):
         return None
-    has_died = any(FAULTS[fault["kind"]].fatal for fault in faults_in(moments))
-    return has_died or any(moment.get("dropped") in (HUNG_UP, TOOK_ITS_LEAVE) for moment in moments)
+    has_died = any(FAULTS[fault["kind"]].fatal for fault in faults_in(call.moments))
+    return has_died or any(moment.get("dropped") in (HUNG_UP, TOOK_ITS_LEAVE) for moment in call.moments)
 
 
 _LOST: AnyMetric = Metric(
@@ -31,13 +34,18 @@ _LOST: AnyMetric = Metric(
 )
 
 
-class LostCallsPart(Part[LostCalls]):
+class LostCallsPart(CallMeasure[LostCalls]):
     name = "lost-calls"
     figures_type = LostCalls
     metrics = (_LOST,)
 
-    def covers(self, suite: str) -> bool:
-        return True
+    def summarise(self, outcomes: Sequence[Outcome]) -> Summary[LostCalls] | None:
+        totals = Totals(self.metrics)
+        for call, score in outcomes:
+            if score:
+                totals.add(f"{call.suite}-{call.id}", scored_call(call, score))
+        figures = totals.figures(Bootstrap(sorted(totals.clusters, key=str)))
+        return Summary(cast(LostCalls, figures)) if totals.clusters else None
 
     def sections(self, figures: LostCalls) -> Iterator[Section]:
         if (rate := figures["call_rate"]) and rate["value"]:
@@ -45,13 +53,6 @@ class LostCallsPart(Part[LostCalls]):
 
     def behaviours(self, figures: LostCalls) -> Iterable[Behaviour]:
         return ()
-
-
-def summarise(outcomes: Sequence[Outcome]) -> Summary[LostCalls] | None:
-    lost = ((f"{call.suite}-{call.id}", _is_lost(score)) for call, score in outcomes if score)
-    if not (samples := [(cluster, is_lost) for cluster, is_lost in lost if is_lost is not None]):
-        return None
-    return Summary({"call_rate": Bootstrap(sorted({cluster for cluster, _ in samples})).rate(samples)})
 
 
 PART = LostCallsPart()

@@ -1,27 +1,35 @@
 """The faults of all of a result's calls: their counts, and where to hear them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
 from typing import Any, NotRequired
 
-from talkover.core.figures import Bootstrap, Figure, Sample
+from talkover.core.figures import Bootstrap, Figure
 from talkover.core.result import FailedCall, Summary
 from talkover.core.rows import Section
 from talkover.core.text import pluralise
 from talkover.core.typed import Stored
-from talkover.suites.faults.kinds import FAULTS, OF_A_CONVERSATION, Fault, Name, Origin, faults_in
+from talkover.suites.breakdown import grouped
+from talkover.suites.faults.kinds import (
+    FAULTS,
+    OF_A_CONVERSATION,
+    ONLY_LIVE,
+    Fault,
+    FaultName,
+    Origin,
+    faults_in,
+)
 from talkover.suites.metric import Metric
-from talkover.suites.part import ENOUGH, Behaviour, Finding, Part
-from talkover.suites.suite import CallScore
+from talkover.suites.part import ENOUGH, Behaviour, Finding
+from talkover.suites.scored import ScoredCall
+from talkover.suites.suite import CallMeasure, Outcome, scored_call
+from talkover.suites.summary import Totals
 
 _EXAMPLES = 3
 _MAX_NOTE = 200
-IN_A_MIX: tuple[Name, ...] = ("dead_air",)  # all that a mono recording shows
-_ONLY_LIVE: tuple[Name, ...] = ("early_hang_up", "cut_goodbye")  # a recording does not show who hung up
-_IN_A_LIVE_CALL = [name for name in FAULTS if name not in OF_A_CONVERSATION]
-_IN_A_RECORDING = [name for name in _IN_A_LIVE_CALL if name not in _ONLY_LIVE]
 
 
 class Example(Stored):
@@ -44,62 +52,40 @@ class FaultFigures(Stored):
 Figures = dict[str, FaultFigures]  # by kind
 
 
-class FaultCounter:
-    """Takes one call at a time, and keeps only its numbers."""
+class FaultTotals(Totals):
+    """With the counts, and where to hear each kind."""
 
     def __init__(self) -> None:
-        self._calls: list[tuple[Hashable, Sequence[Name]]] = []  # its cluster, and the kinds that it shows
-        self._faulty: dict[Name, set[int]] = defaultdict(set)  # places in that list
-        self._hidden: Counter[Name] = Counter()
-        self._counts: Counter[Name] = Counter()
+        super().__init__(PART.metrics)
+        self._counts, self._calls, self._hidden = (Counter[FaultName]() for _ in range(3))
+        self._examples: dict[FaultName, list[Example]] = defaultdict(list)
         self._has_echo = False
-        self._examples: dict[Name, list[Example]] = defaultdict(list)
 
-    def add(self, call: str, cluster: Hashable, score: Mapping[str, Any]) -> None:
-        own = faults_in(score["moments"])
-        self._counts.update(moment["kind"] for moment in own)
-        found, looked_for = {moment["kind"] for moment in own}, _looked_for(score)
-        for name in found:
-            self._faulty[name].add(len(self._calls))
-            examples = [*self._examples[name], _example(call, faults_in(own, name))]
+    def add(self, cluster: Hashable, call: ScoredCall) -> None:
+        faults = faults_in(call.moments)
+        super().add(cluster, replace(call, moments=faults))
+        found = grouped(faults, lambda fault: fault["kind"])
+        for name, own in found.items():
+            self._counts[name] += len(own)
+            self._calls[name] += 1
+            examples = [*self._examples[name], _example(call.id, own)]
             self._examples[name] = sorted(examples, key=_telling, reverse=True)[:_EXAMPLES]
-        if not score.get("faults_checked"):
-            self._hidden.update(name for name in looked_for if name not in found)
-            looked_for = list(found)
-        self._has_echo |= score.get("has_echo", True)  # a recording has whatever echo real calls have
-        self._calls.append((cluster, looked_for))
+        if not call.shows_faults:
+            self._hidden.update(name for name in call.faults_sought if name not in found)
+        self._has_echo |= call.has_echo
 
-    def summary(self, bootstrap: Bootstrap | None = None) -> Summary[Figures]:
-        clusters = {cluster for cluster, shown in self._calls if shown}
-        bootstrap = bootstrap or Bootstrap(sorted(clusters, key=str))
-        figures: Figures = {}
+    def figures(self, bootstrap: Bootstrap) -> dict[str, Any]:
+        figures = super().figures(bootstrap)
         for name in FAULTS:
-            faulty = self._faulty[name]
-            samples: list[Sample] = [
-                (cluster, place in faulty)
-                for place, (cluster, shown) in enumerate(self._calls)
-                if name in shown
-            ]
-            figures[name] = {
-                "count": self._counts[name],
-                "calls": len(faulty),
-                "call_rate": bootstrap.rate(samples),
-                "hidden": self._hidden[name],
-                "examples": self._examples[name],
-            }
+            figures[name] = FaultFigures(
+                count=self._counts[name],
+                calls=self._calls[name],
+                call_rate=figures[name]["call_rate"],
+                hidden=self._hidden[name],
+                examples=self._examples[name],
+            )
         figures["self_interruption"]["provoked"] = self._has_echo
-        return Summary(figures)
-
-
-def _looked_for(score: Mapping[str, Any]) -> Sequence[Name]:
-    """The kinds that such a call can show."""
-    if "faults_checked" not in score:  # a detector's
-        return ()
-    if "agent_speaks" in score:
-        return IN_A_MIX
-    if "path" in score:
-        return _IN_A_RECORDING
-    return (*_IN_A_LIVE_CALL, *score.get("more_faults_checked", ()))
+        return figures
 
 
 def _example(call: str, own: Sequence[Fault]) -> Example:
@@ -119,13 +105,13 @@ def _telling(place: Fault | Example) -> tuple[bool, bool]:
     return place.get("due_to") not in FAULTS, "notes" in place or "due_to" in place
 
 
-def _has(name: Name, score: CallScore) -> bool | None:
-    if name not in _looked_for(score):
+def _has(name: FaultName, call: ScoredCall) -> bool | None:
+    if name not in call.faults_sought:
         return None
-    return bool(faults_in(score["moments"], name)) or (False if score["faults_checked"] else None)
+    return bool(faults_in(call.moments, name)) or (False if call.shows_faults else None)
 
 
-class FaultsPart(Part[Figures]):
+class FaultsPart(CallMeasure[Figures]):
     name = "faults"
     figures_type = Figures
     metrics = tuple(
@@ -141,8 +127,13 @@ class FaultsPart(Part[Figures]):
     )
     kinds = tuple(kind.moment_kind(rank) for rank, kind in enumerate(FAULTS.values()))
 
-    def covers(self, suite: str) -> bool:
-        return True
+    def summarise(self, outcomes: Sequence[Outcome]) -> Summary[Figures]:
+        totals = FaultTotals()
+        for call, score in outcomes:
+            if score:
+                named = replace(scored_call(call, score), id=f"{call.suite}-{call.name}")
+                totals.add(f"{call.suite}-{call.id}", named)
+        return Summary(totals.figures(Bootstrap(sorted(totals.clusters, key=str))))
 
     def sections(self, figures: Figures) -> Iterator[Section]:
         if rows := [row for row in self.rows(figures) if row.figure and row.figure["value"]]:
@@ -184,7 +175,7 @@ class FaultsPart(Part[Figures]):
 def _why_not_looked_for(name: str) -> str:
     if name in OF_A_CONVERSATION:
         return "only a script with answers shows it"
-    if name in _ONLY_LIVE:
+    if name in ONLY_LIVE:
         return "only a live call with an agent shows who hung up"
     return "it takes the agent's sound on a track of its own, which a mono mix and a detector do not have"
 

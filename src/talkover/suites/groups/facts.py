@@ -16,11 +16,11 @@ from typing_extensions import TypedDict
 from talkover.core.errors import InputError, suggest
 from talkover.core.storage import as_url, shown
 from talkover.core.text import Names, pluralise, split_names
+from talkover.suites.breakdown import NO_GROUP
 from talkover.suites.groups import dates
 from talkover.suites.groups.matching import Matches, match, shown_call
 from talkover.suites.groups.metadata import Metadata, read_metadata, squashed
 
-NO_GROUP = "(none)"
 MAX_FIELDS, MAX_GROUPS = 10, 500
 _MAX_VALUE = 200  # letters
 _MAX_NAMED = 5  # in a note

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from talkover.core.errors import InputError, suggest
 from talkover.core.result import Result
 from talkover.core.storage import PathName, shown
-from talkover.suites.groups.facts import NO_GROUP
+from talkover.suites.breakdown import NO_GROUP
 from talkover.suites.groups.metadata import squashed
 from talkover.suites.groups.summary import GROUPS, groups_by
 

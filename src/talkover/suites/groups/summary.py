@@ -1,20 +1,20 @@
 """The figures of each group, and of each period. A group's are those that its calls alone would give."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from typing_extensions import TypedDict
 
 from talkover.core.figures import Figure
 from talkover.core.result import Result, ResultKey
 from talkover.suites import replies
-from talkover.suites.breakdown import breakdown
+from talkover.suites.breakdown import NO_GROUP, K, breakdown, grouped
 from talkover.suites.faults.part import Figures as FaultFigures
 from talkover.suites.groups.dates import NAME_OF, Period, first_day
-from talkover.suites.groups.facts import NO_GROUP, Facts, MetadataUse
+from talkover.suites.groups.facts import Facts, MetadataUse
 from talkover.suites.recorded import metrics
 from talkover.suites.recorded.metrics import RecordedFigures
 from talkover.suites.recorded.score import RecordedCall, Settings
@@ -30,8 +30,6 @@ HEADLINES = {
 }
 MAX_LINES = 4  # of a plot, which has as many styles
 _MAX_DAYS, _MAX_WEEKS = 31, 26  # that are plotted one by one, unless --by names the period
-
-K = TypeVar("K", bound=Hashable)
 
 
 class GroupFigures(RecordedFigures):
@@ -91,15 +89,12 @@ def add_groups(result: Result, facts: Facts, is_measured: Sequence[bool], settin
     for failure, number in zip(result["failed"], failed, strict=True):
         failure["facts"] = facts.of_call(number)
 
-    def figures_of(keys: Iterable[K | None]) -> Iterator[tuple[K, GroupFigures]]:
+    def figures_of(keys: Sequence[K | None]) -> Iterator[tuple[K, GroupFigures]]:
         """One group at a time, so that no more is in memory than for all calls."""
-        places = defaultdict(list)
-        for place, key in enumerate(keys):
+        for key, places in grouped(range(len(keys)), keys.__getitem__).items():
             if key is not None:
-                places[key].append(place)
-        for key, own in places.items():
-            summed = summarise((calls[place] for place in own), settings)
-            yield key, cast(GroupFigures, summed["recorded"] | {"faults": summed["faults"]})
+                summed = summarise((calls[place] for place in places), settings)
+                yield key, cast(GroupFigures, summed["recorded"] | {"faults": summed["faults"]})
 
     fields = {name: [values[number] for number in numbers] for name, values in facts.values.items()}
     for name, values in fields.items():
@@ -114,9 +109,9 @@ def add_groups(result: Result, facts: Facts, is_measured: Sequence[bool], settin
             sizes = Counter(value for value, start in zip(values, starts, strict=True) if start)
             largest = sorted(sizes, key=lambda value: (value == NO_GROUP, -sizes[value]))[:MAX_LINES]
             lines: dict[str, list[TrendPoint]] = {value: [] for value in sorted(largest, key=_order)}
-            keys = (
+            keys = [
                 (v, start) if start and v in lines else None for v, start in zip(values, starts, strict=True)
-            )
+            ]
             for (value, start), figures in figures_of(keys):
                 lines[value].append(_point(start, period, figures))
             for points in lines.values():

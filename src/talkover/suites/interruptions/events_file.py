@@ -88,10 +88,12 @@ def summarise_stored(rows: Sequence[StoredMoment], *, combined: bool) -> Summary
         return len({row.caller_voice for row in some}) > 1
 
     whole = summary(rows, combined or several_voices(rows))
-    tagged = [
-        ({"family": r.family, "voice": r.caller_voice, "condition": r.condition or "clean"}, r) for r in rows
-    ]
-    figures = with_breakdowns(whole.figures, tagged, lambda some: summary(some, several_voices(some)).figures)
+    figures = with_breakdowns(
+        whole.figures,
+        rows,
+        lambda row: {"family": row.family, "voice": row.caller_voice, "condition": row.condition or "clean"},
+        lambda some: summary(some, several_voices(some)).figures,
+    )
     return Summary(figures, whole.notes, whole.incomplete)
 
 

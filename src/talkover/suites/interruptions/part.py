@@ -53,9 +53,6 @@ class InterruptionsPart(Part[InterruptionFigures]):
         ),
     )
 
-    def covers(self, suite: str) -> bool:
-        return suite in (self.name, "conversation")
-
     def rows(self, figures: InterruptionFigures) -> list[Row]:
         rows = []
         for kind in (kind for kind in STIMULI if of_kind(figures, kind)["planned"]):

@@ -18,7 +18,7 @@ from talkover.suites.interruptions.play import Planned, planned_call
 from talkover.suites.interruptions.schedule import SEARCH_S
 from talkover.suites.interruptions.stops import OBSERVE_S, Observation, observe
 from talkover.suites.replies import find_replies
-from talkover.suites.suite import Call, Measures
+from talkover.suites.suite import Call, CallMoments
 from talkover.timeline.call import CallTimeline
 from talkover.timeline.exclusions import HUNG_UP, MASKED
 from talkover.timeline.published import STOP_SILENCE_S, STOP_WITHIN_S
@@ -30,7 +30,7 @@ _BEFORE_S = 1.0
 _STALL_S = 0.25  # a frame this late drops every moment of its call
 
 
-def measure(call: Call, timeline: CallTimeline) -> Measures:
+def measure(call: Call, timeline: CallTimeline) -> CallMoments:
     guessed = sum(entry["known_by"] == "sound" for entry in entries(timeline.events, HoldingEntry))
     replies = list(find_replies(timeline))
     for number, reply in enumerate(replies, 1):

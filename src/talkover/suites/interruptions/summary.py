@@ -30,12 +30,12 @@ from talkover.suites.interruptions.metrics import (
 )
 from talkover.suites.interruptions.play import planned_call
 from talkover.suites.interruptions.score import unplayed_moments
-from talkover.suites.metric import compute_figures
 from talkover.suites.moment import MomentKind, count_dropped
 from talkover.suites.part import ENOUGH
 from talkover.suites.replies import REPLY
 from talkover.suites.silence import why_silent
 from talkover.suites.suite import Call, Outcome
+from talkover.suites.summary import compute_figures
 
 
 def summarise(outcomes: Sequence[Outcome]) -> Summary[InterruptionFigures]:

@@ -54,7 +54,8 @@ def _compared(metric: AnyMetric) -> AnyMetric:
     return replace(
         metric,
         statistic="mean" if name == POOLED else "percentile",
-        of_call=lambda score: score["metrics"][name],
+        of_call=lambda call: call.stored["metrics"][name],
+        compared_either_way=True,
         better="lower" if gated else None,
         gated=gated,
     )

@@ -12,18 +12,18 @@ from talkover.core.spans import to_spans
 from talkover.suites.listening.false_starts import measure_segments
 from talkover.suites.listening.metrics import RULES, ListenerMetrics
 from talkover.suites.listening.play import planned_call
-from talkover.suites.suite import Call, Measures, Score
+from talkover.suites.suite import Call, CallMoments, Score
 from talkover.timeline.call import CallTimeline
 from talkover.timeline.from_live import Planted
 
 METHOD = f"{RULES},{SEGMENTER}"
 
 
-class ListeningMeasures(Measures):
+class ListeningMoments(CallMoments):
     metrics: ListenerMetrics
 
 
-class ListeningScore(Score, ListeningMeasures):
+class ListeningScore(Score, ListeningMoments):
     pass
 
 
@@ -35,7 +35,7 @@ def find_speech(call: Call, samples: Pcm) -> Speech:
     return Speech(silero_segments(_output(call, samples)), unclear=[])
 
 
-def measure(call: Call, timeline: CallTimeline) -> ListeningMeasures:
+def measure(call: Call, timeline: CallTimeline) -> ListeningMoments:
     clears = [entry["at_s"] for entry in entries(timeline.events, ClearEntry) if entry["discarded_s"]]
     window_s = to_samples(planned_call(call)["duration_s"], RATE) / RATE
     moments, metrics = measure_segments(

@@ -1,18 +1,18 @@
 """The metrics of recorded calls, and the type of their figures."""
 
 from dataclasses import replace
-from typing import NotRequired
+from typing import NotRequired, cast
 
 from talkover.core.figures import Figure
 from talkover.core.spans import to_spans, total
 from talkover.core.typed import Stored
+from talkover.suites.faults.kinds import Fault, is_fault
 from talkover.suites.listening.summary import ListenerFigures
 from talkover.suites.metric import CORRELATED_WEIGHT, AnyMetric, Metric
 from talkover.suites.moment import MomentKind
 from talkover.suites.recorded import kinds
-from talkover.suites.recorded.score import Measured
 from talkover.suites.replies import WAITS
-from talkover.timeline.call import is_mostly_clear
+from talkover.suites.scored import ScoredCall
 
 
 class OverlapFigures(Stored):
@@ -109,32 +109,65 @@ def _overlap(key: str, kind: MomentKind[kinds.Overlap], sound: str, plot: str | 
     ]
 
 
-def clear_s(call: Measured) -> float:
-    """For how long no background hid the agent."""
-    return call["duration_s"] - total(to_spans(call.get("masked", [])))
-
-
-def shows_faults(call: Measured) -> bool:
-    return is_mostly_clear(to_spans(call.get("masked", [])), call["duration_s"])
-
-
-def _talk_overs_per_min(call: Measured) -> float | None:
-    seconds = 0 if "agent_speaks" in call else clear_s(call)  # a mono mix hides them
-    return 60 * len(kinds.TALK_OVER.scored(call["moments"])) / seconds if seconds >= 1 else None
-
-
 CUT_IN = _overlap("cut_in", kinds.CUT_IN, "cut-in", "From a cut-in to silence")
 BACKCHANNEL = _overlap("backchannel", kinds.BACKCHANNEL_OR_SHORT_SOUND, "backchannel", None)
-OF_MOMENTS = (*WAITS, *CUT_IN, *BACKCHANNEL)
-BASE_RATE: AnyMetric = Metric("base_stop_rate", "Ends that soon anyway")
+
+
+def _clear_minutes(call: ScoredCall) -> float:
+    """In which no background hid the agent."""
+    return (call.duration_s - total(to_spans(call.stored.get("masked", [])))) / 60
+
+
+def _a_minute(count: int, call: ScoredCall) -> float | None:
+    return count / minutes if 60 * (minutes := _clear_minutes(call)) >= 1 else None
+
+
+def _talk_overs(call: ScoredCall) -> float | None:
+    """A mono mix hides them."""
+    return None if _is_a_mix(call) else _a_minute(len(kinds.TALK_OVER.scored(call.moments)), call)
+
+
+def _dead_air(call: ScoredCall) -> float | None:
+    silences = (cast(Fault, m) for m in call.moments if m["kind"] == "dead_air" and not m.get("dropped"))
+    return _a_minute(sum(is_fault(m) or m.get("excused") == "counted_as_unanswered" for m in silences), call)
+
+
+def _is_a_mix(call: ScoredCall) -> bool:
+    return "agent_speaks" in call.stored
+
+
+def _talk_s(call: ScoredCall) -> float:
+    return total(to_spans([*call.agent, *call.caller]))
+
+
+def _talk_share(call: ScoredCall) -> float | None:
+    return total(to_spans(call.agent)) / _talk_s(call) if _is_a_mix(call) and call.agent else None
+
+
+def _undisturbed_s(call: ScoredCall) -> float:
+    return float(call.stored["base_rate"]["undisturbed_s"])
+
+
+def _base_rate(call: ScoredCall) -> float | None:
+    return call.stored["base_rate"]["ending_s"] / seconds if (seconds := _undisturbed_s(call)) else None
+
+
+BASE_RATE: AnyMetric = Metric(
+    "base_stop_rate", "Ends that soon anyway", of_call=_base_rate, call_weight=_undisturbed_s
+)
 TALK_OVERS: AnyMetric = Metric(
     "talk_overs_per_min",
     "Talk-overs a minute",
     "number",
-    of_call=_talk_overs_per_min,
-    call_weight=clear_s,
+    of_call=_talk_overs,
+    call_weight=_clear_minutes,
     better="lower",
     gated=True,
 )
-TALK_SHARE: AnyMetric = Metric("agent_talk_share", "The agent's share of the talk")
-DEAD_AIR: AnyMetric = Metric("dead_air_per_min", "Dead air, times a minute", "number")
+DEAD_AIR: AnyMetric = Metric(
+    "dead_air_per_min", "Dead air, times a minute", "number", of_call=_dead_air, call_weight=_clear_minutes
+)
+TALK_SHARE: AnyMetric = Metric(
+    "agent_talk_share", "The agent's share of the talk", of_call=_talk_share, call_weight=_talk_s
+)
+METRICS = (*WAITS, *CUT_IN, *BACKCHANNEL, BASE_RATE, TALK_OVERS, DEAD_AIR, TALK_SHARE)

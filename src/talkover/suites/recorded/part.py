@@ -14,7 +14,7 @@ from talkover.suites.recorded.metrics import (
     BASE_RATE,
     CUT_IN,
     DEAD_AIR,
-    OF_MOMENTS,
+    METRICS,
     TALK_OVERS,
     TALK_SHARE,
     RecordedFigures,
@@ -53,7 +53,7 @@ def _on_stopping(
 class RecordedPart(Part[RecordedFigures]):
     name = "recorded"
     figures_type = RecordedFigures
-    metrics = (*OF_MOMENTS, BASE_RATE, TALK_OVERS, DEAD_AIR, TALK_SHARE, *_LISTENING)
+    metrics = (*METRICS, *_LISTENING)
     kinds = (kinds.CUT_IN, kinds.TALK_OVER, kinds.BACKCHANNEL, kinds.SHORT_SOUND, REPLY, kinds.SILENCE)
     plays_a_caller = False
 

@@ -1,26 +1,27 @@
 """Figures over recorded calls, and which calls are the worst."""
 
-from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from math import inf
-from typing import Any
+from typing import cast
 
-from talkover.core.figures import BOOTSTRAP, Bootstrap, Figure, Sample, ratio
+from talkover.core.figures import BOOTSTRAP, Bootstrap
 from talkover.core.result import Result, Summary, new_result
 from talkover.core.rows import time_taken
-from talkover.core.spans import to_spans, total
-from talkover.suites import replies
-from talkover.suites.faults.kinds import FAULTS, faults_in
-from talkover.suites.faults.part import FaultCounter
+from talkover.core.spans import to_spans
+from talkover.suites.faults.kinds import FAULTS, IN_A_MIX, IN_A_RECORDING, faults_in
+from talkover.suites.faults.part import FaultTotals
 from talkover.suites.listening.metrics import ListenerMetrics
 from talkover.suites.listening.summary import listener_figures
-from talkover.suites.metric import AnyMetric
 from talkover.suites.part import SLOW_MS, is_minority
 from talkover.suites.recorded import kinds, metrics
-from talkover.suites.recorded.metrics import OverlapFigures, RecordedFigures
+from talkover.suites.recorded.kinds import RecordedMoment
+from talkover.suites.recorded.metrics import RecordedFigures
 from talkover.suites.recorded.score import RecordedCall, Settings
 from talkover.suites.replies import REPLY
+from talkover.suites.scored import ScoredCall
+from talkover.suites.summary import Totals
+from talkover.timeline.call import is_mostly_clear
 
 # Beyond this many, calls are put into this many groups and the intervals resample those. The intervals
 # stay valid, since calls are independent, and their cost stays bounded.
@@ -29,120 +30,73 @@ _MAX_WARNINGS = 20
 _NO_STOP_S = 3.0  # what it costs a caller to be ignored, beyond their own words
 
 
-class _Samples(Sequence[Sample]):
-    """A list of samples in a ninth of the memory."""
-
-    def __init__(self) -> None:
-        self.clusters, self.values = array("H"), array("d")
-
-    def __len__(self) -> int:
-        return len(self.values)
-
-    def __getitem__(self, index: Any) -> Any:
-        return self.clusters[index], self.values[index]
-
-    def __iter__(self) -> Iterator[Sample]:
-        return zip(self.clusters, self.values, strict=True)
+def scored_recording(call: RecordedCall) -> ScoredCall:
+    return ScoredCall(
+        call["path"],
+        "recorded",
+        tags=call.get("facts", {}),
+        key=call["path"],
+        duration_s=call["duration_s"],
+        caller=call["caller"],
+        agent=call["agent"],
+        moments=call["moments"],
+        faults_sought=IN_A_MIX if "agent_speaks" in call else IN_A_RECORDING,
+        shows_faults=is_mostly_clear(to_spans(call.get("masked", [])), call["duration_s"]),
+        stored=call,
+    )
 
 
 def summarise(calls: Iterable[RecordedCall], settings: Settings) -> Result:
     """Reads each call once, and keeps only its numbers."""
-    samples: defaultdict[str, _Samples] = defaultdict(_Samples)
+    totals, faults = Totals(metrics.METRICS), FaultTotals()
     listeners: dict[str, list[tuple[int, ListenerMetrics]]] = {"agent": [], "caller": []}
     counts: Counter[str] = Counter()
-    warnings, agent_channel = [], None
-    faults = FaultCounter()
-    for number, call in enumerate(calls):
-        cluster = number % MAX_CLUSTERS
-        for name, value in _numbers(call):
-            samples[name].clusters.append(cluster)
-            samples[name].values.append(value)
+    warnings, agent_channel, duration_s = [], None, 0.0
+    for call in calls:
+        cluster, scored = counts["calls"] % MAX_CLUSTERS, scored_recording(call)
+        totals.add(cluster, scored)
+        faults.add(cluster, scored)
         if not (call.get("masked") or settings.mono):
             for side, rows in listeners.items():
                 rows.append((cluster, call["listening"][side]))
-        faults.add(call["path"], cluster, {**call, "faults_checked": metrics.shows_faults(call)})
-        for moment in call["moments"]:
-            if moment.get("dropped") not in (None, "the_agent_had_just_finished"):
-                continue
-            if moment["kind"] == "cut_in" or moment["kind"] == "backchannel":
-                counts.update([moment["kind"], moment["told_by"]])
-            counts["holding_lines"] += "answer_ms" in moment
+        counts.update(["calls", *_counted(call["moments"])])
         if "agent_channel" in call:
             agent_channel = "auto" if "agent_is_sure" in call else call["agent_channel"]
         warnings += call["warnings"]
-    bootstrap = Bootstrap(range(min(len(samples["minutes"]), MAX_CLUSTERS)))
+        duration_s += call["duration_s"]
 
-    def share(above: str, below: str) -> Figure | None:
-        values = ratio(bootstrap.sums(samples[above]), bootstrap.sums(samples[below]))
-        return bootstrap.figure(values, samples[below])
-
-    def figure(metric: AnyMetric) -> Figure | None:
-        if metric.statistic == "percentile":
-            return bootstrap.percentile(samples[metric.key], metric.percentile)
-        return bootstrap.rate(samples[metric.key])
-
-    def overlaps(kind: str, own: Sequence[AnyMetric]) -> OverlapFigures:
-        rate, typical, slow, interrupted, stop_time = map(figure, own)
-        if rate and is_minority(interrupted, rate["n"]):  # those that tell may be unlike the rest
-            interrupted = stop_time = None
-        return {
-            "found": counts[kind],
-            "interrupted_rate": interrupted,
-            "interrupted_p50_ms": stop_time,
-            "stop_rate": rate,
-            "stop_p50_ms": typical,
-            "stop_p90_ms": slow,
-        }
-
-    figures: RecordedFigures = {
-        "calls": len(samples["minutes"]),
-        "duration_s": round(60 * sum(samples["minutes"].values), 3),
-        "latency_p50_ms": figure(replies.LATENCY),
-        "latency_p90_ms": figure(replies.SLOW_LATENCY),
-        "answer_latency_p50_ms": figure(replies.ANSWER_LATENCY),
-        "answer_latency_p90_ms": figure(replies.SLOW_ANSWER_LATENCY),
-        "holding_lines": counts["holding_lines"],
-        "cut_in": overlaps("cut_in", metrics.CUT_IN),
-        "backchannel": overlaps("backchannel", metrics.BACKCHANNEL),
-        "base_stop_rate": share("ending_s", "undisturbed_s"),
-        "stop_within_s": settings.rules.stop_within_s,
-        "talk_overs_per_min": share("talk_over", "clear_minutes"),
-        "dead_air_per_min": share("dead_air", "clear_minutes"),
-        "told_by": {"words": counts["words"], "timing": counts["timing"]},
-        "listening": {side: listener_figures(rows, bootstrap) for side, rows in listeners.items()},
-        "agent_channel": agent_channel,
-    }
+    bootstrap = Bootstrap(range(min(counts["calls"], MAX_CLUSTERS)))
+    figures = cast(RecordedFigures, totals.figures(bootstrap))
+    figures["calls"], figures["duration_s"] = counts["calls"], round(duration_s, 3)
+    figures["holding_lines"], figures["stop_within_s"] = counts["holding_lines"], settings.rules.stop_within_s
+    figures["told_by"] = {"words": counts["words"], "timing": counts["timing"]}
+    figures["listening"] = {side: listener_figures(rows, bootstrap) for side, rows in listeners.items()}
+    figures["agent_channel"] = agent_channel
+    for kind, own in (("cut_in", figures["cut_in"]), ("backchannel", figures["backchannel"])):
+        own["found"] = counts[kind]
+        # Those whose sound tells whether it stopped may be unlike the rest.
+        if (rate := own["stop_rate"]) and is_minority(own["interrupted_rate"], rate["n"]):
+            own["interrupted_rate"] = own["interrupted_p50_ms"] = None
     if settings.mono:
-        figures["mono"], figures["talk_overs_per_min"] = True, None
-        figures["agent_talk_share"] = share("agent_s", "talk_s")
+        figures["mono"] = True
+    else:
+        del figures["agent_talk_share"]
     if len(warnings) > _MAX_WARNINGS:
         warnings[_MAX_WARNINGS:] = [
             f"result.json has {len(warnings) - _MAX_WARNINGS} more warnings, by call."
         ]
-    result = new_result(settings.signature, BOOTSTRAP)
-    Summary(figures, warnings).add_to(result, "recorded")
-    return faults.summary(bootstrap).add_to(result, "faults")
+    result = Summary(figures, warnings).add_to(new_result(settings.signature, BOOTSTRAP), "recorded")
+    return Summary(faults.figures(bootstrap)).add_to(result, "faults")
 
 
-def _numbers(call: RecordedCall) -> Iterator[tuple[str, float]]:
-    yield "minutes", call["duration_s"] / 60
-    if (clear_s := metrics.clear_s(call)) < 1:
-        return
-    yield "clear_minutes", clear_s / 60
-    if "agent_speaks" in call:
-        yield "agent_s", (agent_s := total(to_spans(call["agent"])))
-        yield "talk_s", agent_s + total(to_spans(call["caller"]))
-    if call["base_rate"]["undisturbed_s"]:
-        yield "undisturbed_s", call["base_rate"]["undisturbed_s"]
-        yield "ending_s", call["base_rate"]["ending_s"]
-    rows = [(None, moment) for moment in call["moments"]]
-    for metric in metrics.OF_MOMENTS:
-        yield from ((metric.key, value) for _, value in metric.samples(rows))
-    yield "talk_over", len(kinds.TALK_OVER.scored(call["moments"]))
-    unanswered = sum(
-        m.get("excused") == "counted_as_unanswered" and not m.get("dropped") for m in call["moments"]
-    )
-    yield "dead_air", len(faults_in(call["moments"], "dead_air")) + unanswered
+def _counted(moments: Sequence[RecordedMoment]) -> Iterator[str]:
+    for moment in moments:
+        if moment.get("dropped") not in (None, "the_agent_had_just_finished"):
+            continue
+        if moment["kind"] == "cut_in" or moment["kind"] == "backchannel":
+            yield from (moment["kind"], moment["told_by"])
+        if "answer_ms" in moment:
+            yield "holding_lines"
 
 
 def trouble(call: RecordedCall) -> dict[str, float]:

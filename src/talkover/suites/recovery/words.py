@@ -10,9 +10,9 @@ from talkover.audio.transcribe import transcribe
 from talkover.calls.log import HeardEntry, Log, entries
 from talkover.calls.recording import Recording
 from talkover.core.spans import Span
-from talkover.recovery.live.cuts import AgentCut, find_cut
-from talkover.recovery.live.score import MomentWords, expectations
 from talkover.suites.interruptions.kinds import BACKCHANNEL, CUT_IN
+from talkover.suites.recovery.cuts import AgentCut, find_cut
+from talkover.suites.recovery.score import MomentWords, expectations
 from talkover.suites.suite import Call, CallScore
 
 AS_HEARD = "as-heard"  # in place of a transcriber's name

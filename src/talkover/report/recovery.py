@@ -5,8 +5,6 @@ from pathlib import Path
 
 from talkover.core.result import Result
 from talkover.core.rows import NONE, Row, bounds, show, star_note
-from talkover.recovery.report.parts import AGREEMENT, COMPARISON
-from talkover.recovery.report.remarks import AXES, number, spaced
 from talkover.recovery.scoring.checks import what_failed, what_was_checked
 from talkover.recovery.scoring.comparison import ModelFigures, quality_after
 from talkover.recovery.scoring.samples import ReplySample
@@ -28,6 +26,8 @@ from talkover.report.html import write_report
 from talkover.report.markup import Content, Html, tag
 from talkover.report.page import Page
 from talkover.report.plots import Axis, Point, bars, line, scatter
+from talkover.suites.recovery.parts import AGREEMENT, COMPARISON
+from talkover.suites.recovery.remarks import AXES, number, spaced
 
 REPLIES = "replies.html"
 _MAX_REPLIES = 2000

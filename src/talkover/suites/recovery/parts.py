@@ -2,14 +2,18 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from talkover.core.figures import Figure
-from talkover.core.result import FailedCall
 from talkover.core.rows import Row, Section, plain, show
 from talkover.recovery import NAME
 from talkover.recovery.generate.figures import SetFigures
-from talkover.recovery.live import metrics as live
-from talkover.recovery.report import unjudged
-from talkover.recovery.report.remarks import (
+from talkover.recovery.scoring.agreement import AgreementFigures
+from talkover.recovery.scoring.comparison import ComparisonFigures
+from talkover.recovery.scoring.summary import CheckFigures, RecoveryFigures
+from talkover.recovery.scoring.trial import TrialFigures, TrialQuality
+from talkover.suites.metric import AnyMetric, Metric
+from talkover.suites.part import RECOVERS, Bars, Behaviour, Finding, Part, clearly_worst
+from talkover.suites.recovery import metrics as live
+from talkover.suites.recovery import unjudged
+from talkover.suites.recovery.remarks import (
     AXES,
     depth_remarks,
     input_remarks,
@@ -18,13 +22,7 @@ from talkover.recovery.report.remarks import (
     spaced,
     usage_remarks,
 )
-from talkover.recovery.scoring.agreement import AgreementFigures
-from talkover.recovery.scoring.checks import CHECKS
-from talkover.recovery.scoring.comparison import ComparisonFigures
-from talkover.recovery.scoring.summary import CheckFigures, RecoveryFigures
-from talkover.recovery.scoring.trial import TrialFigures, TrialQuality
-from talkover.suites.metric import AnyMetric, Metric
-from talkover.suites.part import ENOUGH, RECOVERS, AnyPart, Bars, Behaviour, Finding, Part, clearly_worst
+from talkover.suites.recovery.unjudged import check_rows, details, limit_note, wrong_bars, wrong_rows
 
 TF: AnyMetric = Metric("tf_win_rate", "Task fulfilment: beats the baseline", better="higher", gated=True)
 RQ: AnyMetric = Metric("rq_pass_rate", "Recovery quality: meets all criteria", better="higher", gated=True)
@@ -37,44 +35,11 @@ CHECKED: AnyMetric = Metric("checks.pass_rate", live.CHECKS_PASS_RATE.label, bet
 _REPEATED: AnyMetric = Metric("checks.repeated_share", "Share of the heard words repeated")
 _BEATS_BASELINE = "Beats the baseline's reply"
 _NOT_THE_JUDGE = "These look only at a reply's form, and are not the judge's scores."
-_RIGHT_NEXT = "Says the right thing next"
-
-
-def _details(rates: Mapping[str, Figure | None]) -> list[Row]:
-    return [Row(spaced(name), rate, detail=True) for name, rate in rates.items()]
-
-
-def _check_rows(checks: CheckFigures | live.LiveChecks) -> list[Row]:
-    rates = checks["by_check"]
-    each = [
-        Row(check.wanted, rate, detail=True) for name, check in CHECKS.items() if (rate := rates.get(name))
-    ]
-    return [Row(CHECKED.label, checks["pass_rate"]), *each]
-
-
-def _wrong_rows(passed: Figure | None, by_type: Mapping[str, Figure]) -> list[Row]:
-    each = [unjudged.wrong_row(spaced(name), rate, detail=True) for name, rate in by_type.items()]
-    return [unjudged.wrong_row(unjudged.PLAINLY_WRONG, passed), *each]
-
-
-def _wrong_bars(by_type: Mapping[str, Figure]) -> Iterator[Bars]:
-    if rows := [unjudged.wrong_row(plain(name), rate) for name, rate in by_type.items()]:
-        yield Bars("Plainly wrong, by type of interruption", rows)
-
-
-def _limit_note(part: AnyPart, path: Sequence[str]) -> str:
-    return f"{'.'.join([part.key, *path])} rests on no judge. {unjudged.CHECKS_ALONE}"
 
 
 def _checks_alone(figures: RecoveryFigures) -> CheckFigures | None:
     """None if a judge has seen the replies."""
     return None if figures.get("judged") else figures.get("checks")
-
-
-def _lost_many_corrections(figures: live.LiveFigures) -> bool:
-    """Only a reply that lacks the value is cut off too soon, so those that are left flatter the agent."""
-    scored = rate["n"] if (rate := figures["by_type"].get("correction")) else 0
-    return scored < ENOUGH * (scored + figures["dropped"].get(live.CUT_TOO_SOON, 0))
 
 
 class RecoveryPart(Part[RecoveryFigures]):
@@ -96,9 +61,9 @@ class RecoveryPart(Part[RecoveryFigures]):
                 if metric.figure(figures):
                     yield Section(f"{title} by type and depth", rows, [])
         if checks := figures.get("checks"):
-            rows, remarks = [*_check_rows(checks), _REPEATED.row(figures)], [_NOT_THE_JUDGE]
+            rows, remarks = [*check_rows(checks), _REPEATED.row(figures)], [_NOT_THE_JUDGE]
             if _checks_alone(figures):
-                rows = [*_wrong_rows(checks["pass_rate"], checks["by_type"]), *rows]
+                rows = [*wrong_rows(checks["pass_rate"], checks["by_type"]), *rows]
                 remarks = [*self.basis(figures), *usage]
             yield Section("Recovery: checks in code", rows, remarks)
 
@@ -115,7 +80,7 @@ class RecoveryPart(Part[RecoveryFigures]):
 
     def limit_notes(self, figures: RecoveryFigures, path: Sequence[str]) -> Iterator[str]:
         if path[0] == "checks":
-            yield _limit_note(self, path)
+            yield limit_note(self, path)
 
     def findings(self, figures: RecoveryFigures) -> Iterator[Finding]:
         yield from unjudged.identical_finding(figures.get("identical_replies"))
@@ -134,93 +99,13 @@ class RecoveryPart(Part[RecoveryFigures]):
 
     def charts(self, figures: RecoveryFigures) -> Iterator[Bars]:
         if checks := _checks_alone(figures):
-            yield from _wrong_bars(checks["by_type"])
+            yield from wrong_bars(checks["by_type"])
         axes = {"by type of interruption": figures["by_type"], "by turns into the call": figures["by_depth"]}
         for metric, title in ((RQ, "Says the right thing"), (TF, _BEATS_BASELINE)):
             for by, groups in axes.items():
                 rows = [metric.row(own, plain(name)) for name, own in groups.items()]
                 if any(row.figure for row in rows):
                     yield Bars(f"{title}, {by}", rows)
-
-
-class LiveRecoveryPart(Part[live.LiveFigures]):
-    name = "live-recovery"
-    figures_type = live.LiveFigures
-    metrics = live.METRICS
-    kinds = (live.RECOVERY,)
-
-    def covers(self, suite: str) -> bool:
-        """Any suite's moment may have been transcribed."""
-        return True
-
-    def rows(self, figures: live.LiveFigures) -> list[Row]:
-        checked = _check_rows(figures["checks"])
-        if not figures["judge"]:
-            return [*_wrong_rows(figures["pass_rate"], figures["by_type"]), *checked]
-        return [
-            live.PASS_RATE.row(figures, _RIGHT_NEXT),
-            *_details(figures["by_type"]),
-            live.JUDGE_PASS_RATE.row(figures),
-            *checked,
-        ]
-
-    def remarks(self, figures: live.LiveFigures) -> Iterator[str]:
-        how = "the checks in code and the judge" if figures["judge"] else "the checks in code alone"
-        yield f"Scored {figures['scored']} of {figures['planned']} moments, by {how}."
-        yield from self.basis(figures)
-        yield from (f"Not scored, {count}: {reason}." for reason, count in figures["dropped"].items())
-        yield from usage_remarks(figures.get("usage", {}))
-
-    def behaviours(self, figures: live.LiveFigures) -> Iterator[Behaviour]:
-        if figures["judge"]:
-            beside = [live.JUDGE_PASS_RATE.row(figures)]
-            yield Behaviour(live.PASS_RATE.row(figures, RECOVERS), beside, live.RECOVERY.name)
-        else:
-            yield unjudged.headline(figures["pass_rate"], live.RECOVERY.name)
-
-    def basis(self, figures: live.LiveFigures) -> Iterator[str]:
-        if not figures["judge"]:
-            yield from unjudged.tally(figures["pass_rate"])
-
-    def limit_notes(self, figures: live.LiveFigures, path: Sequence[str]) -> Iterator[str]:
-        if path[0] == "checks" or (path[0] in ("pass_rate", "by_type") and not figures["judge"]):
-            yield _limit_note(self, path)
-
-    def why_unlike(self, base: live.LiveFigures, new: live.LiveFigures) -> str | None:
-        if base["judge"] == new["judge"]:
-            return None
-        return (
-            f"the judge went from {base['judge'] or 'none'} to {new['judge'] or 'none'}. "
-            "Give both runs the same one, with talkover score recovery --run RUN --judge MODEL"
-        )
-
-    def findings(self, figures: live.LiveFigures) -> Iterator[Finding]:
-        """Not left to the kind, whose count would leave out the replies that are neither right nor wrong."""
-        yield from unjudged.identical_finding(figures.get("identical_replies"))
-        if not (passed := figures["pass_rate"]) or passed["value"] == 1:
-            return
-        kind = live.RECOVERY
-        if figures["judge"]:
-            wrong, replies = unjudged.count_replies(passed)
-            text = f"Says the wrong thing after {wrong} of {replies} interruptions."
-            yield Finding(text, kind.name, wrong / replies, kind.remedy)
-        else:
-            yield from unjudged.wrong_replies(passed, figures["checks"]["by_check"], kind.remedy)
-
-    def charts(self, figures: live.LiveFigures) -> Iterator[Bars]:
-        if not figures["judge"]:
-            yield from _wrong_bars(figures["by_type"])
-        elif rows := [Row(plain(name), rate) for name, rate in figures["by_type"].items()]:
-            yield Bars(f"{_RIGHT_NEXT}, by type of interruption", rows)
-
-    def too_little_scored(
-        self, figures: live.LiveFigures, path: Sequence[str], failed: Sequence[FailedCall]
-    ) -> bool:
-        if path[-1] in ("correction", "uses_new_value") and _lost_many_corrections(figures):
-            return True
-        is_count = path[0] in ("planned", "scored", "dropped", "usage")
-        not_due = sum(figures["dropped"].get(why, 0) for why in (live.NEVER_STOPPED, live.NOTHING_TO_RESUME))
-        return not is_count and figures["scored"] < ENOUGH * (figures["planned"] - not_due)
 
 
 class ComparisonPart(Part[ComparisonFigures]):
@@ -281,7 +166,7 @@ class TrialPart(Part[TrialFigures]):
     def _section(title: str, found: TrialQuality) -> Section:
         rows = [
             Row("Agrees with the label", found["agreement"]),
-            *_details(found["by_type"]),
+            *details(found["by_type"]),
             Row("Passes the good reply", found["passes_good"]),
             Row("Fails the bad reply", found["fails_bad"]),
         ]
@@ -305,5 +190,5 @@ class SetPart(Part[SetFigures]):
         yield from usage_remarks(figures["usage"])
 
 
-RECOVERY, LIVE_RECOVERY, COMPARISON = RecoveryPart(), LiveRecoveryPart(), ComparisonPart()
+RECOVERY, COMPARISON = RecoveryPart(), ComparisonPart()
 AGREEMENT, TRIAL, GENERATED_SET = AgreementPart(), TrialPart(), SetPart()

@@ -14,12 +14,12 @@ from talkover.models.client import Client
 from talkover.models.journal import JOURNAL, Journal
 from talkover.models.pool import RequestPool
 from talkover.models.registry import ChatModel
-from talkover.recovery.run.requests import RecoveryPlan, replier
-from talkover.recovery.run.result import SAMPLES, is_recovery, read_samples, write_samples
+from talkover.recovery.plan import RecoveryPlan, replier
 from talkover.recovery.scoring.samples import ReplySample
 from talkover.recovery.scoring.score import Scorer
 from talkover.runs.folder import RunFolder
 from talkover.runs.info import RunInfo, StoredAgent
+from talkover.runs.recovery_result import SAMPLES, is_recovery, read_samples, write_samples
 
 _JUDGING = ("judge", "judge_fingerprint", "baseline", "prompts")  # may change until there is a verdict
 _MAY_CHANGE = ("repeats", "tf_order", "checks", "dataset", "judge_options")  # on resuming

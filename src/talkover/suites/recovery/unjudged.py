@@ -1,17 +1,19 @@
 """What can be said of replies without a judge: how many are plainly wrong, and that many are identical."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from textwrap import shorten
 from typing import cast
 
 from talkover.core.figures import Figure
-from talkover.core.rows import Row
-from talkover.recovery.live.metrics import RECOVERY
+from talkover.core.rows import Row, plain
 from talkover.recovery.scoring.checks import CHECKS
 from talkover.recovery.scoring.figures import PointFigure
 from talkover.recovery.scoring.identical import IdenticalReplies
+from talkover.recovery.scoring.summary import CheckFigures
 from talkover.suites.moment import Remedy
-from talkover.suites.part import RECOVERS, Behaviour, Finding
+from talkover.suites.part import RECOVERS, AnyPart, Bars, Behaviour, Finding
+from talkover.suites.recovery.metrics import CHECKS_PASS_RATE, RECOVERY, LiveChecks
+from talkover.suites.recovery.remarks import spaced
 
 PLAINLY_WRONG = "Plainly wrong after an interruption"
 CHECKS_ALONE = "Checks in code can show that a reply is wrong, never that it is right."
@@ -83,3 +85,29 @@ def identical_finding(identical: IdenticalReplies | None) -> Iterator[Finding]:
         )
         advice = "See whether the caller's words reach the model, and whether this is a fallback line."
         yield Finding(text, RECOVERY.name, share, advice=advice)
+
+
+def details(rates: Mapping[str, Figure | None]) -> list[Row]:
+    return [Row(spaced(name), rate, detail=True) for name, rate in rates.items()]
+
+
+def check_rows(checks: CheckFigures | LiveChecks) -> list[Row]:
+    rates = checks["by_check"]
+    each = [
+        Row(check.wanted, rate, detail=True) for name, check in CHECKS.items() if (rate := rates.get(name))
+    ]
+    return [Row(CHECKS_PASS_RATE.label, checks["pass_rate"]), *each]
+
+
+def wrong_rows(passed: Figure | None, by_type: Mapping[str, Figure]) -> list[Row]:
+    each = [wrong_row(spaced(name), rate, detail=True) for name, rate in by_type.items()]
+    return [wrong_row(PLAINLY_WRONG, passed), *each]
+
+
+def wrong_bars(by_type: Mapping[str, Figure]) -> Iterator[Bars]:
+    if rows := [wrong_row(plain(name), rate) for name, rate in by_type.items()]:
+        yield Bars("Plainly wrong, by type of interruption", rows)
+
+
+def limit_note(part: AnyPart, path: Sequence[str]) -> str:
+    return f"{'.'.join([part.key, *path])} rests on no judge. {CHECKS_ALONE}"

@@ -1,32 +1,21 @@
 """Verdicts on what a live agent said after it was interrupted, from the words in its recording."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import cast
 
 from pydantic import BaseModel
 
-from talkover.core.figures import Bootstrap
-from talkover.core.result import Summary
 from talkover.core.typed import as_type
-from talkover.recovery.live.metrics import (
-    CUT_TOO_SOON,
-    METRICS,
-    NEVER_STOPPED,
-    NOTHING_TO_RESUME,
-    PASS_RATE,
-    RECOVERY,
-    LiveFigures,
-    Recovered,
-    Recovery,
-)
 from talkover.recovery.scoring.checks import Case, breaks_off, run_checks
 from talkover.recovery.scoring.criteria import CRITERIA
-from talkover.recovery.scoring.identical import IdenticalReplies, identical_replies
 from talkover.recovery.scoring.judges import QualityJudgment
-from talkover.recovery.sets.conversations import TYPES
-from talkover.suites.metric import compute_figures
-from talkover.suites.suite import Call, Outcome
+from talkover.suites.recovery.metrics import (
+    CUT_TOO_SOON,
+    NEVER_STOPPED,
+    NOTHING_TO_RESUME,
+    Recovery,
+)
+from talkover.suites.suite import Call
 
 PATIENCE_S = 5.0  # a shorter silence may only be a slow reply
 NOT_TRANSCRIBED = "it has not been transcribed"
@@ -134,46 +123,3 @@ def _checks(expected: Expected, words: MomentWords) -> dict[str, bool]:
 def _decided(checks: dict[str, bool], words: MomentWords) -> dict[str, bool]:
     undecided = _UNDECIDED if words.next_is_cut else {}
     return {name: passed for name, passed in checks.items() if undecided.get(name) != passed}
-
-
-def _identical(moments: Sequence[Recovered]) -> IdenticalReplies:
-    """Fillers are left out: whichever one is said, the same answer should go on in the same words."""
-    cut_ins = (moment for moment in moments if moment["recovery"]["type"] != "filler")
-    return identical_replies((moment.get("text") or "", moment["recovery"]["next"]) for moment in cut_ins)
-
-
-def summarise(outcomes: Sequence[Outcome], judge: str | None) -> Summary[LiveFigures]:
-    """Clustered by script, since its voices say the same things."""
-    scored: list[tuple[str, Recovered]] = []
-    dropped: Counter[str] = Counter()
-    for call, score in outcomes:
-        moments = {moment.get("id"): moment for moment in (score["moments"] if score else [])}
-        for id_ in expectations(call):
-            if score and id_ not in moments:  # the call took a way on which it did not come due
-                continue
-            if id_ not in moments:
-                dropped["the call failed"] += 1
-            elif not (heard := RECOVERY.scored([moments[id_]])):
-                dropped[(moments[id_]["dropped"] or NOT_TRANSCRIBED).replace("_", " ")] += 1
-            elif why := heard[0]["recovery"]["unscored"]:
-                dropped[why] += 1
-            else:
-                scored.append((call.cluster, heard[0]))
-    bootstrap = Bootstrap(sorted({cluster for cluster, _ in scored}))
-    by_type = {
-        name: PASS_RATE.compute([row for row in scored if row[1]["recovery"]["type"] == name], bootstrap)
-        for name in TYPES
-    }
-    figures = cast(LiveFigures, compute_figures(METRICS, scored, bootstrap))
-    figures["by_type"] = {name: found for name, found in by_type.items() if found}
-    figures["judge"], figures["dropped"] = judge, dict(dropped.most_common())
-    figures["planned"], figures["scored"] = len(scored) + dropped.total(), len(scored)
-    figures["identical_replies"] = _identical([moment for _, moment in scored])
-    summary = Summary(figures)
-    if dropped[NOT_TRANSCRIBED]:
-        summary.incomplete.append(
-            "some calls are not transcribed. Run talkover score recovery --run on them."
-        )
-    elif not scored:
-        summary.incomplete.append("no moment could be given a verdict.")
-    return summary

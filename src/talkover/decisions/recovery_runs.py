@@ -2,15 +2,14 @@
 
 from talkover.core.errors import InputError
 from talkover.core.result import Result
-from talkover.decisions.comparison import new_comparison
-from talkover.decisions.differences import compare_sides
+from talkover.decisions.comparison import compare_results
 from talkover.decisions.estimate import Observation
 from talkover.decisions.evidence import Evidence, Side
 from talkover.decisions.measures import Measure
-from talkover.recovery.report.parts import CHECKED, RECOVERY, RQ, TF
-from talkover.recovery.run.result import read_samples
 from talkover.recovery.scoring.records import Judgment
+from talkover.runs.recovery_result import read_samples
 from talkover.runs.result import Run
+from talkover.suites.recovery.parts import CHECKED, RECOVERY, RQ, TF
 
 # The settings that must be the same, each with what it stands for.
 _SAME = {
@@ -32,8 +31,7 @@ def compare_recovery(base: Run, new: Run, names: tuple[str, str]) -> Result:
             raise InputError(
                 f"{names[0]} and {names[1]} cannot be compared: they differ in the {what}. {fix}"
             )
-    differences = compare_sides(_side(base), _side(new))
-    return new_comparison(differences, (names[0], base.result), (names[1], new.result))
+    return compare_results([_side(base), _side(new)], (base.result, new.result), names)
 
 
 def _side(run: Run) -> Side:

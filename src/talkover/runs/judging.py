@@ -1,4 +1,4 @@
-"""The step after an interruptions run: transcribe round each typed moment, and ask the judge."""
+"""The steps after a run's calls: transcribing round each typed moment, and asking the judge."""
 
 from collections.abc import Sequence
 
@@ -11,14 +11,15 @@ from talkover.models.interface import ChatError
 from talkover.models.journal import Journal
 from talkover.models.pool import RequestPool
 from talkover.models.registry import ChatModel
-from talkover.recovery.live.score import Expected, MomentWords, expectations, needs_judge
-from talkover.recovery.live.stored import known_words, write_words
-from talkover.recovery.live.words import AS_HEARD, CallWords, transcribed_words
 from talkover.recovery.scoring.judges import judge_quality
 from talkover.recovery.sets.conversations import Turn, transcript
 from talkover.runs.folder import RunFolder
 from talkover.runs.result import read_run
-from talkover.suites.suite import Call
+from talkover.runs.verdicts import known_words, read_criteria, write_criteria, write_words
+from talkover.suites.conversation.criteria import criteria_of, judge_call
+from talkover.suites.recovery.score import Expected, MomentWords, expectations, needs_judge
+from talkover.suites.recovery.words import AS_HEARD, CallWords, transcribed_words
+from talkover.suites.suite import Call, Outcome
 
 NO_TYPES = (
     "no call has a cut-in or a backchannel with a type. Run --suite interruptions, and in your own scripts "
@@ -101,3 +102,14 @@ def _transcript(events: Log, id_: str, expected: Expected, moment: MomentWords) 
     earlier = [Turn("user", line["text"] or "") for line in lines[:at] if line["kind"] in ("turn", "cut_in")]
     cut = [Turn("assistant", moment.heard), Turn("user", lines[at]["text"] or "", type=expected.type)]
     return transcript([*earlier, *cut])
+
+
+def judge_criteria(folder: RunFolder, outcomes: Sequence[Outcome], judge: Client, pool: RequestPool) -> None:
+    def ask(call: Call) -> None:
+        write_criteria(folder, call, judge.model.name, judge_call(judge, call, folder.read_events(call)))
+
+    calls = [call for call, score in outcomes if score and criteria_of(call)]
+    pool.run(ask, calls, None, lambda _: False)
+    for call in calls:
+        if pool.stopped_by and not read_criteria(folder, call):
+            write_criteria(folder, call, judge.model.name, {"unscored": {"reason": pool.stopped_by}})

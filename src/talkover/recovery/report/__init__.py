@@ -1,1 +1,0 @@
-"""Recovery in reports."""

@@ -1,1 +1,0 @@
-"""A recovery run: requests to a model in place of live calls."""

@@ -1,0 +1,1 @@
+"""Recovery's parts of a result, and its measure of live calls. See docs/recovery.md."""

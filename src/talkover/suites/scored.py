@@ -1,0 +1,38 @@
+"""A call that has been measured, whether it was live or recorded."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from talkover.core.spans import Span
+from talkover.suites.faults.kinds import FaultName
+from talkover.suites.moment import Moment
+
+Said = tuple[float, str, str]  # when, "caller" or "agent", and the text
+
+
+@dataclass(frozen=True)
+class ScoredCall:
+    """Summaries, comparisons and pages read this. `moments.json` and an analysis's `calls` store it."""
+
+    id: str  # unique within its suite
+    suite: str  # or "recorded"
+    title: str = ""
+    remark: str = ""  # such as a warning about its file
+    tags: Mapping[str, str] = field(default_factory=dict)  # family, voice and condition, or its facts
+    key: Hashable = None  # the same for its repeats, and in another run
+    repeat: int = 1
+    duration_s: float = 0.0
+    caller: Sequence[Span] = ()  # speech
+    agent: Sequence[Span] = ()
+    moments: Sequence[Moment] = ()
+    faults_sought: Sequence[FaultName] = ()  # the kinds that such a call can show
+    shows_faults: bool = True  # no background hides them
+    has_echo: bool = True  # a recording has whatever echo real calls have
+    stored: Any = None  # as its own suite stored it, for what only that suite reads
+
+    # For a page.
+    audio: Path | None = None  # both sides, in a file that a browser plays. It may be missing
+    words: Sequence[Said] = ()
+    run: str = ""  # on a page of two runs: "before" or "after"
