@@ -8,8 +8,8 @@ from talkover.api.results import read_any_run
 from talkover.core.errors import InputError, SettingError
 from talkover.core.result import Result
 from talkover.core.storage import absolute, shown
-from talkover.decisions.check import CHECK, Margin, check_result, parse_margin
-from talkover.decisions.differences import COMPARISON, RISK, compare_sides
+from talkover.decisions.check import Margin, check_result, parse_margin
+from talkover.decisions.differences import RISK, compare_sides
 from talkover.decisions.evidence import Side, side_of_outcomes
 from talkover.decisions.live_runs import compare_runs, refuse_other_calls
 from talkover.decisions.sequential import (
@@ -127,15 +127,15 @@ class Gate:
     def verdict(self, run: Run) -> StoredVerdict:
         """What `check` says of the calls that were made. A run that stopped for a failure has failed."""
         checked = self._check(run, RISK)
-        if self._failed_on and not checked[CHECK.name]["broken"]:
+        if self._failed_on and not checked["check"]["broken"]:
             outcomes, risk = self._failed_on
             names = {(call.suite, call.name) for call, _ in outcomes}
             judged = [o for o in run.outcomes if (o.call.suite, o.call.name) in names]
             checked = self._check(replace(run, outcomes=judged), risk)
         own = {f"{self._names[1]}: {cause}" for cause in run.result["incomplete"]}
         return StoredVerdict(
-            comparison=checked[COMPARISON.name],
-            check=checked[CHECK.name],
+            comparison=dict(checked["comparison"]),
+            check=dict(checked["check"]),
             notes=[note for note in checked["notes"] if note not in run.result["notes"]],
             incomplete=[cause for cause in checked["incomplete"] if cause not in own],
             failed=[failure for failure in checked["failed"] if failure["run"] == self._names[0]],

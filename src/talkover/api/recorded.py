@@ -10,7 +10,7 @@ from pathlib import Path
 from talkover.audio.sides import Source
 from talkover.audio.transcribe import Word, words_in
 from talkover.core.errors import InputError
-from talkover.core.result import Result
+from talkover.core.result import FailedCall, Result
 from talkover.core.spans import to_spans
 from talkover.core.storage import PathName, shown
 from talkover.core.table import write_csv
@@ -133,7 +133,7 @@ def as_path(path: PathName | None) -> Path | None:
     return None if path is None else Path(path)
 
 
-def failures(reasons: Mapping[Source, str]) -> list[dict[str, str]]:
+def failures(reasons: Mapping[Source, str]) -> list[FailedCall]:
     """Without the file's name in the reason, so that a report can group them."""
     return [
         {"id": shown(s.path), "reason": why.removeprefix(f"{shown(s.path)}: ")} for s, why in reasons.items()
@@ -165,7 +165,7 @@ def _page(folder: AnalysisFolder, result: Result) -> Page:
     if not isinstance(calls, list):
         step = math.ceil(len(calls) / CALLS_IN_MEMORY)
         note = f"The figures count every call. The findings and plots are of one call in {step}."
-        result = result | {"calls": list(calls[::step]), "notes": [*result["notes"], note]}
+        result = {**result, "calls": list(calls[::step]), "notes": [*result["notes"], note]}
     worst_only = f", of which the worst {PAGE_CALLS} are shown" if len(calls) > PAGE_CALLS else ""
     about = {
         "Recorded calls": f"{len(calls):,}{worst_only}",

@@ -8,15 +8,17 @@ from talkover.api.recorded import analysis_page
 from talkover.api.results import any_run_page, read_any_run
 from talkover.core.errors import InputError, suggest
 from talkover.core.outputs import write_output, writing
-from talkover.core.result import Result
+from talkover.core.result import Result, ResultHead
 from talkover.core.storage import PathName
+from talkover.core.typed import as_type
+from talkover.core.validation import explained
+from talkover.decisions.tuning import Tuning
 from talkover.report.behaviours import behaviours
-from talkover.report.html import render, write_report
+from talkover.report.html import write_report
 from talkover.report.junit import write_junit
 from talkover.report.markdown import write_markdown
 from talkover.report.moved import with_moved_audio
 from talkover.report.page import Page, title_of
-from talkover.report.player import AudioLinks
 from talkover.report.recovery import replies_card
 from talkover.report.single import write_single
 from talkover.report.spreadsheet import write_moments
@@ -26,6 +28,7 @@ from talkover.runs.folder import RecoveryRunFolder, RunFolder
 from talkover.runs.opening import open_result
 from talkover.runs.recovery_result import read_samples
 from talkover.runs.result_folder import REPORT, RESTORE, RESULT, ResultFolder, TuningFolder
+from talkover.suites.registry import parts_of
 
 # Each format's file in the folder, and its writer.
 _FORMATS: dict[str, tuple[str, Callable[[Page, Path], None]]] = {
@@ -78,10 +81,16 @@ def read_page(folder: ResultFolder) -> Page:
         return any_run_page(read_any_run(folder))
     if isinstance(folder, AnalysisFolder):
         return with_moved_audio(analysis_page(folder))
-    result = folder.read_result()
-    page = Page(folder.path, title_of(folder, result.get("name")), {}, result, [])
-    try:
-        render(page, lambda _: AudioLinks(None))  # which reads every key that any format needs
-    except (AttributeError, LookupError, TypeError, ValueError):
-        raise InputError(f"{folder.path / RESULT}: {RESTORE}") from None
-    return page
+    result = checked_result(folder.read_result(), folder.path / RESULT)
+    return Page(folder.path, title_of(folder, result.get("name")), {}, result, [])
+
+
+def checked_result(result: Result, file: Path) -> Result:
+    """Holds each key that a report reads against its type."""
+    with explained(file, RESTORE):
+        as_type(ResultHead, result)
+        if "tuning" in result:
+            as_type(Tuning, result["tuning"])
+        for part, figures in parts_of(result):
+            part.validate_figures(figures)
+    return result

@@ -2,9 +2,12 @@
 
 import contextlib
 from dataclasses import replace
+from typing import cast
 
 from talkover.core.errors import InputError
 from talkover.core.result import Result, is_complete
+from talkover.decisions.check import Check
+from talkover.decisions.differences import Comparison
 from talkover.report.findings import add_findings
 from talkover.report.html import write_report
 from talkover.report.page import Page, run_page
@@ -46,9 +49,10 @@ def with_verdict(run: Run) -> Result:
     """What is shown and saved. A later check takes the run's own result, without the earlier verdict."""
     if not (verdict := run.info.verdict):
         return run.result
-    return run.result | {
-        "comparison": verdict["comparison"],
-        "check": verdict["check"],
+    return {
+        **run.result,
+        "comparison": cast(Comparison, verdict["comparison"]),
+        "check": cast(Check, verdict["check"]),
         "notes": [*run.result["notes"], *verdict["notes"]],
         "incomplete": [*run.result["incomplete"], *verdict["incomplete"]],
         "failed": [*run.result["failed"], *verdict["failed"]],

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from typing_extensions import TypedDict
+
 from talkover.core.errors import InputError
 from talkover.core.figures import BOOTSTRAP
 from talkover.core.files import MB, dig, digest, read_json
@@ -25,11 +27,17 @@ from talkover.scripts.manifest import check_manifest
 from talkover.suites.end_of_turn.match import WINDOW
 from talkover.suites.interruptions.events_file import NAME as EVENTS
 from talkover.suites.interruptions.events_file import read_events, summarise_stored
+from talkover.suites.interruptions.metrics import InterruptionFigures
 
 if TYPE_CHECKING:
     from talkover.scripts.dataset import Dataset
 
 _MAX_HASHED_BYTES = 500 * MB  # rescoring should not have to read hours of audio
+
+
+class Session(TypedDict):
+    path: str
+    interruptions: InterruptionFigures
 
 
 def open_dataset(dataset: PathName) -> tuple["Dataset", list[str]]:
@@ -115,5 +123,5 @@ def combine_sessions(runs: Sequence[PathName], out: PathName) -> Result:
         raise InputError("These runs are of different models, so they cannot be combined. Name one model's.")
     result = score_interruptions(runs)
     summary = {**published_summary(result["interruptions"]), "sources": list(map(shown, runs))}
-    write_result(Path(out, SUMMARY), new_result(result["signature"]) | summary)
+    write_result(Path(out, SUMMARY), {**new_result(result["signature"]), **summary})
     return result

@@ -119,7 +119,7 @@ def check_set(dataset: PathName, *, on_progress: OnProgress = _unseen) -> Result
     from talkover.scripts.sets import check
 
     if problems := check.check_set(Path(dataset), on_progress):
-        return new_result("set:check") | {"set": {"path": str(dataset), "problems": problems}}
+        return _set_result("set:check", {"path": str(dataset), "problems": problems})
     result = _described(Path(dataset), "set:check")
     result["set"]["problems"] = []
     return result
@@ -156,8 +156,8 @@ def split_set(
 
     groups = [split_names(group) for group in ([together] if isinstance(together, str) else together)]
     scripts = split.split_set(_intact(dataset), Path(out), seed, groups, on_progress)
-    written = {"path": str(out), "splits": scripts, "checksums": str(Path(out, checksums.NAME))}
-    return new_result(f"set:split,seed={seed}") | {"set": written}
+    written: SetFacts = {"path": str(out), "splits": scripts, "checksums": str(Path(out, checksums.NAME))}
+    return _set_result(f"set:split,seed={seed}", written)
 
 
 def verify_set(dataset: PathName, checksums: PathName | None = None) -> Result:
@@ -173,8 +173,8 @@ def verify_set(dataset: PathName, checksums: PathName | None = None) -> Result:
     if (file := next(nearby, None) if checksums is None else Path(checksums)) is None:
         raise InputError(f"{folder}: there is no {NAME} in it or beside it. Name the list with --checksums.")
     sums = read_checksums(file / NAME if file.is_dir() else file)
-    found = {"path": str(folder), "checksums": str(file), "files": len(sums)}
-    return new_result("set:verify") | {"set": found | {"problems": differences(folder, sums)}}
+    found: SetFacts = {"path": str(folder), "checksums": str(file), "files": len(sums)}
+    return _set_result("set:verify", {**found, "problems": differences(folder, sums)})
 
 
 def _intact(dataset: PathName) -> "SetFolder":
@@ -209,4 +209,8 @@ def _described(path: Path, signature: str) -> Result:
         "end_of_turn": dict(turns),
         "interruptions": {"calls": len(dataset.ids) - len(end_of_turn), **overlaps},
     }
-    return new_result(signature) | {"set": facts}
+    return _set_result(signature, facts)
+
+
+def _set_result(signature: str, facts: SetFacts) -> Result:
+    return {**new_result(signature), "set": facts}

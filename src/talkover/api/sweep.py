@@ -79,7 +79,7 @@ def sweep(
     swept, summary = method.sweep(calls, read_probs(Path(probs), calls), speakers, budget)
     settings = f"task={swept['task']},budget={budget:g},speakers={'+'.join(map(str, speakers))}"
     result = new_result(f"end-of-turn:sweep,{match.WINDOW},{settings}", BOOTSTRAP)
-    result = summary.add_to(result, "end-of-turn") | {"sweep": swept}
+    summary.add_to(result, "end-of-turn")["sweep"] = swept
     if out is not None:
         check_output(Path(out, "sweep.json"), Path(out, PAGE))
         write_result(Path(out, "sweep.json"), result)

@@ -101,6 +101,7 @@ def tune(arguments: TuneArguments) -> Result:
         }
         if arguments.name:
             result["name"] = arguments.name
-        folder.write_json(RESULT, tuning.TUNING.set(result, found))
+        result["tuning"] = found
+        folder.write_json(RESULT, result)
         write_tuning(folder.output(REPORT), result, folder.path, title_of(folder, arguments.name))
     return result

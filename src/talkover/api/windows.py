@@ -109,7 +109,7 @@ def cut_windows(
         "excluded": sorted({*exclude_windows, *writer.sensitive_windows}),
     }
     result = Summary(written, notes).add_to(new_result(f"windows:{WINDOW_S:g}s,{SEGMENTER}"), "windows")
-    return result | {"failed": failures(failed)}
+    return {**result, "failed": failures(failed)}
 
 
 def _new_config(out: Path, config: str) -> Path:

@@ -72,7 +72,7 @@ def t2_run(
     if plan_only:  # the calls are the same for any agent, and this one needs no key
         plan = dry_run("local", **calls)
         if out:
-            write_result(out, new_result("interruptions:plan") | dict(plan))
+            write_result(out, {**new_result("interruptions:plan"), **plan})
         print(json.dumps(plan, indent=1) if as_json else plan["text"])
         return
     if not provider:

@@ -76,7 +76,7 @@ def windows(
     as_json: Json = False,
 ) -> None:
     """Cut a listening dataset from recordings: 90 s stretches in which one person mostly talks."""
-    from talkover.api.windows import WrittenWindows, cut_windows
+    from talkover.api.windows import cut_windows
 
     with progress_bar("recordings") as on_progress:
         result = cut_windows(
@@ -94,7 +94,7 @@ def windows(
             language=language,
             on_progress=on_progress,
         )
-    part: WrittenWindows = result["windows"]
+    part = result["windows"]
     for window in part["windows"]:
         file = part["sessions"][window["session"]]
         say(f"{window['id']}: {window['start_s']:g} to {window['end_s']:g} s of {file}")

@@ -5,14 +5,13 @@ Our files are known by how they start, so this holds for those of any release, w
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 
 from talkover.core.errors import InputError
 from talkover.core.files import json_chunks, write_chunks
-from talkover.core.result import Result
 from talkover.core.storage import as_url, shown
 
 _HEAD_BYTES = 16_384
@@ -56,7 +55,7 @@ def writing(path: Path) -> Iterator[None]:
         raise InputError(f"{path}: cannot be written ({error.strerror}). Choose another --out.") from None
 
 
-def write_result(path: Path, result: Result) -> None:
+def write_result(path: Path, result: Mapping[str, object]) -> None:
     write_output(path, map(str.encode, json_chunks(result)))
 
 

@@ -1,17 +1,44 @@
 """The object that every command gives with `--json`. docs/formats.md lists its keys."""
 
 from dataclasses import dataclass, field
-from typing import Any, Generic, NotRequired, TypeVar, cast
+from typing import TYPE_CHECKING, Generic, NotRequired, TypeVar, cast
 
 from typing_extensions import TypedDict
+
+if TYPE_CHECKING:  # each type stands beside the code that fills it in
+    from collections.abc import Sequence
+
+    from talkover.api.scoring import Session
+    from talkover.api.sets import SetFacts
+    from talkover.api.windows import WrittenWindows
+    from talkover.decisions.check import Check
+    from talkover.decisions.differences import Comparison
+    from talkover.decisions.leaderboard import Standing
+    from talkover.decisions.tuning import Tuning
+    from talkover.recovery.generate.figures import SetFigures
+    from talkover.recovery.scoring.agreement import AgreementFigures
+    from talkover.recovery.scoring.comparison import ComparisonFigures
+    from talkover.recovery.scoring.summary import RecoveryFigures
+    from talkover.recovery.scoring.trial import TrialFigures
+    from talkover.report.findings import StoredFinding
+    from talkover.runs.calibration import Calibration
+    from talkover.runs.cekura_files import StoredFigure
+    from talkover.suites.conversation.metrics import ConversationFigures
+    from talkover.suites.end_of_turn.metrics import EndOfTurnFigures
+    from talkover.suites.end_of_turn.sweep import Sweep
+    from talkover.suites.faults.lost import LostCalls
+    from talkover.suites.faults.part import FaultFigures
+    from talkover.suites.groups.summary import Groups
+    from talkover.suites.interruptions.metrics import InterruptionFigures
+    from talkover.suites.listening.summary import ListeningFigures
+    from talkover.suites.recorded.metrics import RecordedFigures
+    from talkover.suites.recorded.score import RecordedCall
+    from talkover.suites.recovery.metrics import LiveFigures
 
 FORMAT = 1
 NOT_FINISHED = "not finished: run the same command again to resume"
 
 T = TypeVar("T")
-
-# It is open, since each suite and command adds a key of its own. A `ResultKey` gives that key its type.
-Result = dict[str, Any]
 
 
 class FailedCall(TypedDict):
@@ -32,24 +59,46 @@ class ResultHead(TypedDict):
     incomplete: list[str]
 
 
-@dataclass(frozen=True)
-class ResultKey(Generic[T]):
-    name: str
+class Result(ResultHead, total=False):
+    """Each command has some of these."""
 
-    def get(self, result: Result) -> T | None:
-        return cast(T | None, result.get(self.name))
+    name: str | None
+    agent: str | None
+    findings: "list[StoredFinding]"
 
-    def set(self, result: Result, value: T) -> Result:
-        result[self.name] = value
-        return result
+    end_of_turn: "EndOfTurnFigures"
+    interruptions: "InterruptionFigures"
+    listening: "ListeningFigures"
+    conversation: "ConversationFigures"
+    faults: "dict[str, FaultFigures]"
+    lost_calls: "LostCalls"
+    live_recovery: "LiveFigures"
+
+    recorded: "RecordedFigures"
+    calls: "Sequence[RecordedCall]"
+    groups: "Groups"
+
+    recovery: "RecoveryFigures"
+    recovery_comparison: "ComparisonFigures"
+    recovery_agreement: "AgreementFigures"
+    judge_trial: "TrialFigures"
+    recovery_set: "SetFigures"
+
+    comparison: "Comparison"
+    check: "Check"
+    tuning: "Tuning"
+    leaderboard: "list[Standing]"
+
+    sweep: "Sweep"
+    sessions: "list[Session]"
+    reproduction: "list[StoredFigure]"
+    calibration: "Calibration"
+    windows: "WrittenWindows"
+    set: "SetFacts"
 
 
 def new_result(*signature: str) -> Result:
-    return dict(ResultHead(format=FORMAT, signature="|".join(signature), failed=[], notes=[], incomplete=[]))
-
-
-def head_of(result: Result) -> ResultHead:
-    return cast(ResultHead, result)
+    return Result(format=FORMAT, signature="|".join(signature), failed=[], notes=[], incomplete=[])
 
 
 def is_complete(result: Result) -> bool:
@@ -66,7 +115,7 @@ class Summary(Generic[T]):
     failed: list[FailedCall] = field(default_factory=list)
 
     def add_to(self, result: Result, suite: str) -> Result:
-        result[suite.replace("-", "_")] = self.figures
+        cast(dict[str, object], result)[suite.replace("-", "_")] = self.figures
         title = suite.replace("-", " ").capitalize()
         result["notes"] += [f"{title}: {note}" for note in self.notes]
         result["incomplete"] += [f"{title} has no score: {cause}" for cause in self.incomplete]

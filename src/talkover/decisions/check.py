@@ -8,10 +8,10 @@ from typing import Final, Literal
 from typing_extensions import TypedDict
 
 from talkover.core.errors import InputError
-from talkover.core.result import Result, ResultKey, is_complete, new_result
+from talkover.core.result import Result, is_complete, new_result
 from talkover.core.rows import show
 from talkover.core.text import pluralise
-from talkover.decisions.differences import COMPARISON, WORSE, ComparedFigure, Differences, advised_minutes
+from talkover.decisions.differences import WORSE, ComparedFigure, Differences, advised_minutes
 from talkover.decisions.limits import (
     BROKEN,
     NUMBER,
@@ -49,9 +49,6 @@ class Check(TypedDict):
     margins: list[CheckedMargin]
     suspects: list[str]  # figures that seem grossly worse, though the calls do not prove it
     breaches: list[str]  # what the agent must never do, and did
-
-
-CHECK = ResultKey[Check]("check")
 
 
 @dataclass(frozen=True)
@@ -125,12 +122,13 @@ def check_result(
     measured: Result, limits: Sequence[Limit], compared: Result | None, margins: Sequence[Margin] = ()
 ) -> Result:
     """`compared` is the comparison of `measured` with a baseline, which the verdict is added to."""
-    result = compared or new_result(measured["signature"]) | {
+    result: Result = compared or {
+        **new_result(measured["signature"]),
         "failed": measured["failed"],
         "incomplete": list(measured["incomplete"]),
     }
     checked = [check_limit(measured, limit) for limit in limits]
-    comparison = COMPARISON.get(result)
+    comparison = result.get("comparison")
     held = [check_margin(margin, comparison) for margin in margins] if comparison else []
     worse = regressions(comparison, held) if comparison else []
     suspects = suspected(comparison, held) if comparison else []
@@ -159,7 +157,8 @@ def check_result(
         suspects=suspects,
         breaches=breaches,
     )
-    return CHECK.set(result, verdict)
+    result["check"] = verdict
+    return result
 
 
 def _limit_notes(measured: Result, limits: Sequence[Limit]) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from talkover.core.result import Result, new_result
-from talkover.decisions.differences import COMPARISON, RISK, compare_sides
+from talkover.decisions.differences import RISK, compare_sides
 from talkover.decisions.evidence import Side, gather
 from talkover.suites.scored import ScoredCall
 
@@ -24,7 +24,8 @@ def compare_results(
         result["failed"] += [failure | {"run": name} for failure in own["failed"]]
     if not differences["figures"] and not result["incomplete"]:
         result["incomplete"].append("No figure was scored on both sides, so nothing could be compared.")
-    return COMPARISON.set(result, {"base": names[0], "new": names[1], **differences})
+    result["comparison"] = {"base": names[0], "new": names[1], **differences}
+    return result
 
 
 def compare_windows(base: Result, new: Result, names: tuple[str, str]) -> Result:

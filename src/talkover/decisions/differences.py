@@ -9,7 +9,6 @@ from typing import Final, Literal
 
 from typing_extensions import TypedDict
 
-from talkover.core.result import ResultKey
 from talkover.decisions.estimate import Estimate, paired, unpaired
 from talkover.decisions.evidence import Evidence, Side, Source, control_variance
 from talkover.decisions.measures import Measure
@@ -75,9 +74,6 @@ class Differences(TypedDict):
 class Comparison(Differences):
     base: str
     new: str
-
-
-COMPARISON = ResultKey[Comparison]("comparison")
 
 
 def compare_sides(base: Side, new: Side, *, is_paired: bool = True, risk: float = RISK) -> Differences:

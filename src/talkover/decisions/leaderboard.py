@@ -18,7 +18,7 @@ from talkover.core.figures import (
     ratio,
     widened,
 )
-from talkover.core.result import Result, ResultKey, new_result
+from talkover.core.result import Result, new_result
 from talkover.core.rows import bounds
 from talkover.decisions.entrants import CallCounts, Entrant
 from talkover.decisions.estimate import Observation, paired, unpaired
@@ -51,7 +51,6 @@ class Standing(TypedDict):
     tied_with: list[str]  # the systems whose overall score these calls cannot tell from its own
 
 
-LEADERBOARD = ResultKey[list[Standing]]("leaderboard")
 _COUNTS: tuple[Literal["tp", "fn", "fp", "tn"], ...] = ("tp", "fn", "fp", "tn")
 _TAIL = 0.025
 _CUT_IN_HANDLING = (BY_KEY["cut_in.stop_rate"], BY_KEY["backchannel.continuation_rate"])
@@ -72,7 +71,7 @@ def leaderboard(entrants: Sequence[Entrant]) -> Result:
             row["tied_with"].append(other.name)
             other_row["tied_with"].append(one.name)
     result = new_result("leaderboard", BOOTSTRAP)
-    LEADERBOARD.set(result, sorted(rows, key=lambda row: (row["rank"] or np.inf, row["system"])))
+    result["leaderboard"] = sorted(rows, key=lambda row: (row["rank"] or np.inf, row["system"]))
     result["notes"] = [note for entrant in entrants for note in entrant.notes]
     if not _same_calls([entrant for entrant in ranked if entrant.calls]):
         result["notes"].insert(

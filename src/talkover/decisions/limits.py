@@ -7,12 +7,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Final, Literal, NotRequired, cast
 
-from typing_extensions import TypedDict
-
 from talkover.core.errors import InputError, suggest
 from talkover.core.figures import Figure
-from talkover.core.result import Result, head_of
+from talkover.core.result import Result
 from talkover.core.rows import Unit, bounds
+from talkover.core.typed import Stored
 from talkover.decisions.measures import find_measure
 from talkover.suites.part import AnyPart
 from talkover.suites.registry import measures_of, parts_of
@@ -36,7 +35,7 @@ _SCALES: dict[Unit, dict[str, float]] = {
 }
 
 
-class CheckedLimit(TypedDict):
+class CheckedLimit(Stored):
     limit: str
     figure: str
     status: Status
@@ -144,7 +143,7 @@ def check_limit(result: Result, limit: Limit) -> CheckedLimit:
     checked = cast(CheckedLimit, {"limit": limit.text, "figure": found.name, "status": UNSCORED, **figure})
     if checked["value"] is None:
         return checked
-    failed, values = head_of(result)["failed"], [checked["value"]]
+    failed, values = result["failed"], [checked["value"]]
     if found.part.too_little_scored(found.figures, found.path, failed):
         # A part of the moments still decides, if its whole interval is on one side of the limit.
         has_all_calls = not any(found.part in measures_of(failure.get("suite", "")) for failure in failed)

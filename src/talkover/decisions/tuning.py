@@ -4,10 +4,9 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Final, Literal, NotRequired
 
-from typing_extensions import TypedDict
-
 from talkover.core.figures import Figure
-from talkover.core.result import Result, ResultKey, is_complete
+from talkover.core.result import Result, is_complete
+from talkover.core.typed import Stored
 from talkover.decisions.differences import MARGIN_MS
 from talkover.decisions.grid import Setting
 from talkover.decisions.limits import (
@@ -33,7 +32,7 @@ FAILS: Final = "fails"
 _MOVED = 0.2
 
 
-class Measured(TypedDict):
+class Measured(Stored):
     run: str
     figures: dict[str, Figure]
     limits: list[CheckedLimit]
@@ -50,7 +49,7 @@ class Confirmation(Measured):
     left_out: NotRequired[list[CheckedLimit]]
 
 
-class Tuning(TypedDict):
+class Tuning(Stored):
     agent: str
     budget: list[str]
     left_out: NotRequired[list[str]]  # the default limits that could not guide the choice
@@ -59,9 +58,6 @@ class Tuning(TypedDict):
     trials: list[Trial]
     recommended: Setting | None
     confirmation: Confirmation | None
-
-
-TUNING = ResultKey[Tuning]("tuning")
 
 
 def blank_result(calls: Sequence[Call]) -> Result:
@@ -138,5 +134,5 @@ def confirmation(
 
 
 def is_confirmed(result: Result) -> bool:
-    confirmed = tuning["confirmation"] if (tuning := TUNING.get(result)) else None
+    confirmed = tuning["confirmation"] if (tuning := result.get("tuning")) else None
     return confirmed is not None and confirmed["verdict"] != FAILS

@@ -1,15 +1,10 @@
 """What `calibrate` measured, as plain text."""
 
-from typing import TYPE_CHECKING
-
 from talkover.core.result import Result
-
-if TYPE_CHECKING:  # the module imports the audio stack
-    from talkover.runs.calibration import Calibration
 
 
 def text(result: Result) -> list[str]:
-    part: Calibration | None = result.get("calibration")
+    part = result.get("calibration")
     if not part:
         return []
     head = ("reply p50", "reply p95", "stop p50", "stop p95", "drift")

@@ -8,7 +8,7 @@ from pathlib import Path
 from talkover.core.outputs import write_output
 from talkover.core.result import Result
 from talkover.core.rows import show
-from talkover.decisions.differences import BETTER, COMPARISON, WORSE, ChangedMoment, Comparison
+from talkover.decisions.differences import BETTER, WORSE, ChangedMoment, Comparison
 from talkover.decisions.measures import find_measure
 from talkover.report import decisions
 from talkover.report.cautions import cautions
@@ -38,7 +38,7 @@ def write_comparison(
     out: Path, result: Result, base: Page | None, new: Page | None, *, single: bool = False
 ) -> None:
     """A side that was read from a result file has no page. A `single` file has its audio, and no links."""
-    compared: Comparison = result[COMPARISON.name]
+    compared = result["comparison"]
     changed = sorted([*compared["changed"], *compared["shifted"]], key=lambda m: m["change"] != WORSE)
     changes = list(_changes(changed, base, new)) if base and new else []
     moments = [verdict for change in changes for verdict in (change.before, change.after)]

@@ -7,9 +7,8 @@ from typing import Literal, NamedTuple
 
 from talkover.core.result import Result
 from talkover.core.rows import NONE, Unit, show
-from talkover.decisions.check import CHECK, MET, CheckedMargin
+from talkover.decisions.check import MET, CheckedMargin
 from talkover.decisions.differences import (
-    COMPARISON,
     UNCLEAR,
     WORSE,
     ChangedMoment,
@@ -109,13 +108,13 @@ def _table(title: str, figures: Sequence[Compared]) -> Iterator[str]:
 
 
 def comparison(result: Result) -> list[str]:
-    if not (part := COMPARISON.get(result)):
+    if not (part := result.get("comparison")):
         return []
     figures = compared_figures(part)
     blocks = [
         "\n".join(_table(title, list(own))) for title, own in groupby(figures, lambda row: row[0].part.title)
     ]
-    if not ((check := CHECK.get(result)) and check["broken"]):
+    if not ((check := result.get("check")) and check["broken"]):
         lines = [textwrap.fill(line, _WIDTH, subsequent_indent="  ") for line in advice(figures)]
         blocks.append("\n".join(lines))
     if changed := part["changed"]:
@@ -161,11 +160,11 @@ class GateVerdict(NamedTuple):
 
 
 def gate_verdict(result: Result) -> GateVerdict | None:
-    if not (part := CHECK.get(result)):
+    if not (part := result.get("check")):
         return None
     lines = [*map(limit_line, part["limits"]), *map(_margin_line, part["margins"])]
     lines += [f"  {BROKEN:<7} {text}" for text in part["breaches"]]
-    compared = COMPARISON.get(result)
+    compared = result.get("comparison")
     figures = compared_figures(compared) if compared else []
     for status, names in ((WORSE, part["regressions"]), ("suspect", part["suspects"])):
         for measure, figure in (row for row in figures if row[0].name in names):
@@ -183,7 +182,7 @@ def gate(result: Result) -> list[str]:
 
 def gate_in_a_report(result: Result) -> GateVerdict | None:
     """For a report that does not show the comparison, and aligns no columns."""
-    if not (found := gate_verdict(result)) or not (compared := COMPARISON.get(result)):
+    if not (found := gate_verdict(result)) or not (compared := result.get("comparison")):
         return None
     lines = [" ".join(line.split()) for line in found.lines]
     return found._replace(lines=[f"Against the baseline {compared['base']}.", *lines])

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from typing_extensions import TypedDict
 
-from talkover.core.result import Result, ResultKey
+from talkover.core.result import Result
 from talkover.core.rows import show
 from talkover.report.advice import OPPOSED, advice
 from talkover.report.page import Page
@@ -25,16 +25,13 @@ class StoredFinding(TypedDict):
     advice: str
 
 
-_FINDINGS = ResultKey[list[StoredFinding]]("findings")
-
-
 def add_findings(page: Page) -> None:
     """Findings need the moments, which a result does not hold, so they are stored in it."""
-    _FINDINGS.set(page.result, _stored(findings(page.result, verdicts(page))))
+    page.result["findings"] = _stored(findings(page.result, verdicts(page)))
 
 
 def stored_findings(result: Result) -> list[StoredFinding]:
-    return _FINDINGS.get(result) or _stored(findings(result, []))
+    return result.get("findings") or _stored(findings(result, []))
 
 
 def _stored(found: Sequence[Finding]) -> list[StoredFinding]:

@@ -15,7 +15,7 @@ from talkover.report.markup import Content, Html
 from talkover.report.plots import Axis, Point, line
 from talkover.suites.breakdown import NO_GROUP
 from talkover.suites.faults.kinds import FAULTS
-from talkover.suites.groups.summary import GROUPS, HEADLINES, MAX_LINES, GroupFigures, Trend, groups_by
+from talkover.suites.groups.summary import HEADLINES, MAX_LINES, GroupFigures, Trend, groups_by
 from talkover.suites.metric import AnyMetric
 from talkover.suites.part import Table
 from talkover.suites.recorded.part import MONO_ERROR, PART
@@ -27,7 +27,7 @@ _AXES = {"ms": "Wait", "rate": "Share of cut-ins", "number": "Times a minute"}
 
 
 def _fields(result: Result) -> Iterator[tuple[str, Mapping[str, GroupFigures]]]:
-    groups = GROUPS.get(result)
+    groups = result.get("groups")
     return ((field, groups_by(result, field)) for field in (groups["by"] if groups else ()))
 
 
@@ -45,7 +45,7 @@ def _few(result: Result, field: str) -> tuple[Mapping[str, GroupFigures], str]:
     groups = groups_by(result, field)
     if len(groups) <= _MAX_ROWS:
         return groups, ""
-    if is_dated := field in result[GROUPS.name]["by_date"]:
+    if is_dated := field in result["groups"]["by_date"]:
         kept = [name for name in groups if name != NO_GROUP][-_MAX_ROWS:]
     else:
         kept = sorted(groups, key=lambda name: -groups[name]["calls"])[:_MAX_ROWS]
@@ -56,7 +56,7 @@ def _few(result: Result, field: str) -> tuple[Mapping[str, GroupFigures], str]:
 
 def _matched_by(result: Result) -> list[str]:
     """Another column would give other groups, so the reader is told which was used."""
-    groups = GROUPS.get(result)
+    groups = result.get("groups")
     if not groups or not (used := groups["metadata"]):
         return []
     return [f"Calls were matched to {used['file']} by its column '{used['call_column']}'."]
@@ -102,14 +102,14 @@ def groups_text(result: Result) -> Iterator[str]:
         units = "Stops are for a cut-in. Talk-overs and dead air are times a minute."
         remarks = [f"{MONO_ERROR} Dead air is times a minute." if _is_mono(result) else units, others]
         remarks.append(star_note(with_intervals))
-        if field in result[GROUPS.name]["by_date"]:
-            remarks.append(f"The dates come from {result[GROUPS.name]['dates_from']}.")
+        if field in result["groups"]["by_date"]:
+            remarks.append(f"The dates come from {result['groups']['dates_from']}.")
         yield "\n".join([*lines, *(f"  {text}" for text in remarks if text)])
     yield from _matched_by(result)
 
 
 def trend_plots(result: Result) -> Iterator[Content]:
-    if not (groups := GROUPS.get(result)):
+    if not (groups := result.get("groups")):
         return
     for trend in groups["trends"]:
         yield grid(_trend_cards(trend))

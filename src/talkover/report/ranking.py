@@ -6,7 +6,7 @@ from pathlib import Path
 
 from talkover.core.result import Result
 from talkover.core.rows import Row, star_note
-from talkover.decisions.leaderboard import LEADERBOARD, Standing
+from talkover.decisions.leaderboard import Standing
 from talkover.report import plots
 from talkover.report.document import (
     card,
@@ -21,7 +21,6 @@ from talkover.report.document import (
 )
 from talkover.report.markup import Content, tag
 from talkover.report.player import page_link
-from talkover.runs.cekura_files import StoredFigure
 from talkover.runs.result_folder import REPORT
 
 _MAX_LISTED = 20
@@ -75,7 +74,7 @@ def _key(rows: list[Standing], shown: Iterable[Row]) -> str:
 
 
 def leaderboard_text(result: Result) -> list[str]:
-    if not (rows := LEADERBOARD.get(result)):
+    if not (rows := result.get("leaderboard")):
         return []
     cells = [("#", "system", "end of turn", "wait", "cut-in handling", "model", "run on", "")]
     for row in rows:
@@ -109,7 +108,7 @@ def _system(row: Standing, links_from: Path | None) -> Content:
 
 
 def write_leaderboard(path: Path, result: Result, *, links: bool = True) -> None:
-    rows = LEADERBOARD.get(result) or []
+    rows = result.get("leaderboard") or []
     conditions = sorted({condition for row in rows for condition in row["by_condition"]})
     cells = (
         [rank(row), _system(row, path.parent if links else None), *map(figure_cell, _figures(row))]
@@ -137,7 +136,7 @@ def write_leaderboard(path: Path, result: Result, *, links: bool = True) -> None
 
 
 def reproduction_text(result: Result) -> list[str]:
-    figures: list[StoredFigure] | None = result.get("reproduction")
+    figures = result.get("reproduction")
     if figures is None:
         return []
     wrong = [figure for figure in figures if not figure["reproduced"]]

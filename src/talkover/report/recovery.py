@@ -82,7 +82,7 @@ def _faults(sample: ReplySample) -> Iterator[str]:
 def write_comparison(folder: Path, result: Result) -> None:
     """`report.html` for stored judgments."""
     if not (figures := COMPARISON.figures(result)):
-        write_report(Page(folder, result["agent"], {}, result, []))
+        write_report(Page(folder, str(result["agent"]), {}, result, []))
         return
     models, sections = figures["models"], list(COMPARISON.sections(figures))
     agreement = AGREEMENT.figures(result)

@@ -2,15 +2,31 @@
 
 from pathlib import Path
 
+from talkover.core.files import dig
 from talkover.core.result import Result
-from talkover.core.rows import Row, Section, show, star_note
+from talkover.core.rows import Row, Section, Unit, show, star_note
 from talkover.core.text import printable
 from talkover.report import plots, terminal
 from talkover.report.document import card, grid, notice, part, section_card, table, write_document
 from talkover.report.markup import Content, Html
-from talkover.suites.end_of_turn.sweep import Sweep
 
 _FALSE_ALARMS = plots.Axis("False alarms", "rate")
+
+
+_ROWS: dict[str, list[tuple[str, str, Unit]]] = {
+    "eot": [
+        ("turn_taking", "Finds the turn's end", "rate"),
+        ("latency_p50_ms", "typical delay (p50)", "ms"),
+        ("latency_p90_ms", "slow delay (p90)", "ms"),
+        ("pause_handling", "Waits through a pause", "rate"),
+    ],
+    "int": [
+        ("interruption_handling", "Spots a cut-in", "rate"),
+        ("interruption_latency_p50_ms", "typical delay (p50)", "ms"),
+        ("interruption_latency_p90_ms", "slow delay (p90)", "ms"),
+        ("backchannel_handling", "Ignores a backchannel", "rate"),
+    ],
+}
 
 
 def summary(result: Result) -> str:
@@ -21,19 +37,12 @@ def summary(result: Result) -> str:
 
 
 def describe(result: Result) -> list[Section]:
-    sweep: Sweep = result["sweep"]
+    sweep = result["sweep"]
     if not (best := sweep["operating_point"]):
         return []
     figures, is_eot = result["end_of_turn"], sweep["task"] == "eot"
-    found, ignored = (
-        ("turn_taking", "pause_handling") if is_eot else ("interruption_handling", "backchannel_handling")
-    )
-    prefix = "" if is_eot else "interruption_"
     rows = [
-        Row("Finds the turn's end" if is_eot else "Spots a cut-in", figures[found]),
-        Row("typical delay (p50)", figures[f"{prefix}latency_p50_ms"], "ms", detail=True),
-        Row("slow delay (p90)", figures[f"{prefix}latency_p90_ms"], "ms", detail=True),
-        Row("Waits through a pause" if is_eot else "Ignores a backchannel", figures[ignored]),
+        Row(label, dig(figures, key), unit, detail=unit == "ms") for key, label, unit in _ROWS[sweep["task"]]
     ]
     option = "threshold" if is_eot else "interruption_threshold"
     budget = show(sweep["budget"], "rate")
@@ -43,7 +52,7 @@ def describe(result: Result) -> list[Section]:
 
 
 def write_page(path: Path, result: Result, about: dict[str, str]) -> None:
-    sweep: Sweep = result["sweep"]
+    sweep = result["sweep"]
     distinct: dict[tuple[float, float, float], float] = {}  # each outcome's lowest threshold
     for p in sweep["curve"]:
         if p["recall"] and p["false_alarm_rate"] is not None and p["latency_p50_ms"] is not None:

@@ -15,7 +15,6 @@ from talkover.decisions.tuning import (
     FAILS,
     HOLDS,
     HOLDS_IN_PART,
-    TUNING,
     UNCLEAR,
     Trial,
     Tuning,
@@ -105,7 +104,7 @@ _CONFIRMED = {
 
 
 def text(result: Result) -> list[str]:
-    if not (tuning := TUNING.get(result)):
+    if not (tuning := result.get("tuning")):
         return []
     measures = _measures(tuning)
     rows = [(trial, _rows(trial, measures)) for trial in tuning["trials"]]
@@ -198,7 +197,7 @@ def write_tuning(path: Path, result: Result, runs: Path | None, title: str) -> N
     def link(text: str, run: str) -> Content:
         return page_link(text, runs / run / REPORT, path.parent) if runs else text
 
-    tuning: Tuning = result[TUNING.name]
+    tuning = result["tuning"]
     measures = _measures(tuning)
     rows = [(trial, _rows(trial, measures)) for trial in tuning["trials"]]
     cells = (

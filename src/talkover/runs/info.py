@@ -22,8 +22,8 @@ class StoredAgent(Stored, total=False):
 class StoredVerdict(Stored):
     """What the gate of `run --baseline` adds to the run's result."""
 
-    comparison: dict[str, JsonValue]
-    check: dict[str, JsonValue]
+    comparison: dict[str, object]
+    check: dict[str, object]
     notes: list[str]
     incomplete: list[str]
     failed: list[FailedCall]

@@ -14,7 +14,7 @@ from talkover.calls.recording import Recording
 from talkover.core.errors import InputError
 from talkover.core.figures import BOOTSTRAP
 from talkover.core.files import digest
-from talkover.core.result import NOT_FINISHED, Result, new_result
+from talkover.core.result import NOT_FINISHED, FailedCall, Result, new_result
 from talkover.core.text import pluralise
 from talkover.models.journal import Journal
 from talkover.runs.folder import RunFolder
@@ -105,7 +105,7 @@ def _summed_up(
     folder: RunFolder, info: RunInfo, scores: Mapping[int, CallScore | str], unfinished: str
 ) -> Run:
     """`scores` are by the `id` of their call."""
-    outcomes, failed = [], []
+    outcomes, failed = [], list[FailedCall]()
     for call in info.calls:
         score = scores.get(id(call)) or folder.failure(call)
         if not score and info.stopped_early:

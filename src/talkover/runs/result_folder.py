@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from enum import StrEnum
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import ClassVar, Self, cast
 
 from filelock import FileLock, Timeout
 from pydantic import BaseModel
@@ -116,7 +116,7 @@ def read_result(file: Path) -> Result:
     refuse_later_format(data := read_json(file, _MAX_RESULT_BYTES), file, FORMAT)
     match data:
         case {"signature": str(), "failed": list(), "incomplete": list()}:
-            return dict(data)
+            return cast(Result, data)
     raise InputError(f"{file}: is not a result. {RESTORE}")
 
 

@@ -74,5 +74,9 @@ def place_in_a_comparison(part: AnyPart) -> tuple[bool, int]:
 def parts_of(result: Result) -> Iterator[tuple[AnyPart, Mapping[str, object]]]:
     """Each part that the result has, with its figures, in the order of a report."""
     for name in SUITES | OTHER_PARTS:
-        if result.get(name.replace("-", "_")) and (part := find_part(name)):
-            yield part, result[part.key]
+        if (
+            name.replace("-", "_") in result
+            and (part := find_part(name))
+            and (figures := part.figures(result))
+        ):
+            yield part, figures

@@ -13,7 +13,6 @@ from talkover.core.storage import PathName
 from talkover.models.journal import Journal
 from talkover.models.pool import RequestPool
 from talkover.models.registry import ModelName, resolve_model
-from talkover.recovery import NAME
 from talkover.recovery.plan import MAX_EPOCHS, RecoveryPlan, StoredReplies
 from talkover.recovery.scoring.comparison import name_of
 from talkover.recovery.scoring.records import read_responses
@@ -118,7 +117,7 @@ def _run(
         answered_before = Journal(folder.path).usage()
         run_samples(plan, folder, pool, on_progress, name)
         result = publish(run := read_any_run(folder))
-        if answered_before and answered_before == result[NAME]["usage"] and not result["failed"]:
+        if answered_before and answered_before == result["recovery"]["usage"] and not result["failed"]:
             say_nothing_was_done("No request was made", out, run.info.date)
         write_replies(out, result, read_samples(folder))
     if pool.interrupted:

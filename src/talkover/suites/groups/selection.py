@@ -2,14 +2,16 @@
 
 import re
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from talkover.core.errors import InputError, suggest
 from talkover.core.result import Result
 from talkover.core.storage import PathName, shown
 from talkover.suites.breakdown import NO_GROUP
+from talkover.suites.faults.part import FaultFigures
 from talkover.suites.groups.metadata import squashed
-from talkover.suites.groups.summary import GROUPS, groups_by
+from talkover.suites.groups.summary import groups_by
+from talkover.suites.recorded.metrics import RecordedFigures
 
 _FROM_THE_END = {"latest": 1, "previous": 2}
 
@@ -27,7 +29,7 @@ def parse_group(location: PathName) -> GroupName | None:
 
 
 def select_group(result: Result, name: GroupName) -> Result:
-    groups = GROUPS.get(result)
+    groups = result.get("groups")
     fields = {squashed(field): field for field in groups["by"]} if groups else {}
     if not groups or not (field := fields.get(squashed(name.field))):
         raise InputError(
@@ -42,8 +44,14 @@ def select_group(result: Result, name: GroupName) -> Result:
     if not (value := values.get(name.value) or values.get(name.value.casefold())):
         raise InputError(f"{name.analysis}: has no group {field}={name.value}. {suggest(name.value, every)}")
     figures = dict(every[value])
-    own = {
-        key: [call for call in result[key] if call["facts"][field] == value] for key in ("calls", "failed")
+    selected: Result = {
+        **result,
+        "name": f"{field}={value}",
+        "calls": [call for call in result["calls"] if call["facts"][field] == value],
+        "failed": [call for call in result["failed"] if call["facts"][field] == value],
+        "faults": cast(dict[str, FaultFigures], figures.pop("faults")),
+        "recorded": cast(RecordedFigures, figures),
     }
-    rest = {key: part for key, part in result.items() if key not in (GROUPS.name, "findings")}
-    return rest | own | {"faults": figures.pop("faults"), "recorded": figures, "name": f"{field}={value}"}
+    del selected["groups"]
+    selected.pop("findings", None)
+    return selected

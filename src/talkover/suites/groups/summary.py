@@ -9,7 +9,7 @@ from typing import Any, cast
 from typing_extensions import TypedDict
 
 from talkover.core.figures import Figure
-from talkover.core.result import Result, ResultKey
+from talkover.core.result import Result
 from talkover.suites import replies
 from talkover.suites.breakdown import NO_GROUP, K, breakdown, grouped
 from talkover.suites.faults.part import Figures as FaultFigures
@@ -58,9 +58,6 @@ class Groups(TypedDict):
     trends: list[Trend]
 
 
-GROUPS = ResultKey[Groups]("groups")
-
-
 def groups_by(result: Result, field: str) -> Mapping[str, GroupFigures]:
     return breakdown(cast(GroupFigures, result["recorded"]), field)
 
@@ -83,7 +80,7 @@ class CallsWithFacts(Sequence[RecordedCall]):
 
 def add_groups(result: Result, facts: Facts, is_measured: Sequence[bool], settings: Settings) -> None:
     """To the result of `analyze`. `is_measured` has an item for each call that the facts are about."""
-    calls: Sequence[RecordedCall] = result["calls"]
+    calls = result["calls"]
     numbers = [number for number, measured in enumerate(is_measured) if measured]
     failed = (number for number, measured in enumerate(is_measured) if not measured)
     for failure, number in zip(result["failed"], failed, strict=True):
@@ -98,7 +95,9 @@ def add_groups(result: Result, facts: Facts, is_measured: Sequence[bool], settin
 
     fields = {name: [values[number] for number in numbers] for name, values in facts.values.items()}
     for name, values in fields.items():
-        result["recorded"][f"by_{name}"] = dict(sorted(figures_of(values), key=lambda own: _order(own[0])))
+        cast(dict[str, object], result["recorded"])[f"by_{name}"] = dict(
+            sorted(figures_of(values), key=lambda own: _order(own[0]))
+        )
     days = [facts.days[number] if facts.days else None for number in numbers]
     trends = []
     if period := _period(days, facts):
@@ -128,7 +127,7 @@ def add_groups(result: Result, facts: Facts, is_measured: Sequence[bool], settin
         calls_without_date=days.count(None),
         trends=trends,
     )
-    GROUPS.set(result, groups)
+    result["groups"] = groups
 
 
 def _order(group: str) -> tuple[bool, str]:
