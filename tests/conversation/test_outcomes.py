@@ -8,8 +8,8 @@ from material import moments
 
 import talkover
 from talkover.report.terminal import summary
-from talkover.suites.end_of_turn import SUITE as END_OF_TURN
-from talkover.suites.interruptions import SUITE as INTERRUPTIONS
+from talkover.suites.end_of_turn.suite import SUITE as END_OF_TURN
+from talkover.suites.interruptions.suite import SUITE as INTERRUPTIONS
 
 SCRIPT = """
 answers:

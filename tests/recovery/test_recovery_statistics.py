@@ -8,8 +8,9 @@ from recovery_kit import FIRST_ROW, FIRST_ROWS_CUTS
 from scipy import stats
 
 from talkover.core.student import t_tail
+from talkover.decisions.estimate import Observation
 from talkover.recovery.scoring import statistics
-from talkover.recovery.scoring.figures import Observation, figure, published_interval
+from talkover.recovery.scoring.figures import figure, published_interval
 from talkover.recovery.scoring.judges import model_position
 
 sm = pytest.importorskip("statsmodels.api", reason="statsmodels is the reference for these tests")

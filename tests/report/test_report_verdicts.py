@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from talkover.report.behaviours import behaviours, not_tested
 from talkover.report.findings import findings
+from talkover.report.overview import behaviours, not_tested
 from talkover.report.verdicts import verdicts
 from talkover.runs.health import RISES_WITH_LOAD
 from talkover.suites.interruptions.summary import summarise_moments

@@ -4,7 +4,7 @@ import talkover
 from talkover.api.running import dry_run
 from talkover.audio import transcribe
 from talkover.core.errors import missing_extra
-from talkover.report.behaviours import behaviours, not_tested
+from talkover.report.overview import behaviours, not_tested
 from talkover.suites.part import SIX_BEHAVIOURS
 
 IDS = ["plain-turns-f-us", "correction-f-us", "listening-along-f-us", "old-piano", "wrong-train"]

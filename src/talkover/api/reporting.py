@@ -13,11 +13,11 @@ from talkover.core.storage import PathName
 from talkover.core.typed import as_type
 from talkover.core.validation import explained
 from talkover.decisions.tuning import Tuning
-from talkover.report.behaviours import behaviours
 from talkover.report.html import write_report
 from talkover.report.junit import write_junit
 from talkover.report.markdown import write_markdown
 from talkover.report.moved import with_moved_audio
+from talkover.report.overview import behaviours
 from talkover.report.page import Page, title_of
 from talkover.report.recovery import replies_card
 from talkover.report.single import write_single

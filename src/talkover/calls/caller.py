@@ -32,7 +32,7 @@ T = TypeVar("T")
 Steps = Generator[None, None, None]
 
 
-class Task(Generic[T]):
+class Beside(Generic[T]):
     """Steps that go on beside others, a frame at a time."""
 
     result: T

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 from talkover.core.result import Result
+from talkover.core.text import some_of
 
 
 class TalkoverError(Exception):
@@ -55,5 +56,4 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     names = list(choices)
     if close := get_close_matches(word, names, n=1):
         return f"Did you mean '{close[0]}'?"
-    more = f" and {len(names) - 20} more" if len(names) > 20 else ""
-    return f"Choose from: {', '.join(names[:20])}{more}." if names else "There are none to choose from."
+    return f"Choose from: {some_of(names, 20)}." if names else "There are none to choose from."

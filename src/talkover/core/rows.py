@@ -1,8 +1,8 @@
 """A figure as a row of a report."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from talkover.core.figures import Figure
 
@@ -86,3 +86,27 @@ def star_note(rows: Iterable[Row]) -> str:
             "* Probably too narrow: it comes from fewer than ten different calls, or they all gave one value."
         )
     return ""
+
+
+@dataclass(frozen=True)
+class Table:
+    """For figures that need more than one column. A page shows a `Row` with its interval and count."""
+
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str | Row]]
+    text_columns: int = 1  # the first few, which are set to the left
+    caption: str = ""
+    ends_in_text: bool = False  # so does the last
+
+
+class Notice(NamedTuple):
+    """A list under a title, such as what a reader must know before trusting the figures."""
+
+    title: str
+    lines: Sequence[str]
+    tone: Literal["", "serious", "good"] = ""
+
+
+# What a report is made of. report/ lays each out as text, as Markdown and as HTML.
+Block = str | Section | Table | Notice

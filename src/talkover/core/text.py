@@ -24,3 +24,8 @@ def split_names(names: Names) -> list[str]:
         for part in str(name).split(",")
     )
     return list(dict.fromkeys(part for part in parts if part))
+
+
+def some_of(names: Sequence[str], most: int) -> str:
+    """Such as `"a, b and 3 more"`."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

@@ -6,7 +6,7 @@ from talkover.core.text import pluralise
 from talkover.decisions.comparison import compare_results
 from talkover.decisions.differences import UNCLEAR
 from talkover.decisions.evidence import Side, gather
-from talkover.decisions.measures import Measure
+from talkover.decisions.measures import NamedMetric
 from talkover.suites.recorded.doubts import is_doubt
 from talkover.suites.recorded.metrics import BACKCHANNEL
 from talkover.suites.recorded.part import PART as RECORDED
@@ -28,7 +28,7 @@ def compare_analyses(before: Result, after: Result, names: tuple[str, str]) -> R
             "another version of talkover. Run analyze again on both, with the same flags."
         )
     result = compare_results([_side(before), _side(after)], (before, after), names, is_paired=False)
-    stops = result["comparison"]["figures"].get(Measure(RECORDED, BACKCHANNEL[0]).name)
+    stops = result["comparison"]["figures"].get(NamedMetric(RECORDED, BACKCHANNEL[0]).name)
     if stops and stops["verdict"] != UNCLEAR and not after["recorded"]["told_by"]["words"]:
         stops["verdict"] = "higher" if stops["difference"] > 0 else "lower"  # the sound may have been "wait"
     named = list(zip(names, (before, after), strict=True))

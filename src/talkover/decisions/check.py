@@ -23,7 +23,7 @@ from talkover.decisions.limits import (
     find_limited,
     in_unit,
 )
-from talkover.decisions.measures import Measure, compared_measures, find_measure
+from talkover.decisions.measures import NamedMetric, compared_measures, find_measure
 from talkover.suites.recorded.doubts import is_doubt
 from talkover.suites.registry import parts_of
 
@@ -56,7 +56,7 @@ class Margin:
     """The largest regression in a figure that may go unseen."""
 
     text: str
-    measure: Measure
+    measure: NamedMetric
     size: float
 
 
@@ -96,7 +96,7 @@ def check_margin(margin: Margin, differences: Differences) -> CheckedMargin:
     return checked
 
 
-def regression_seen(measure: Measure, figure: ComparedFigure) -> float:
+def regression_seen(measure: NamedMetric, figure: ComparedFigure) -> float:
     return max(0.0, measure.worse_by(figure["difference"]))
 
 

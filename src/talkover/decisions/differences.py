@@ -10,8 +10,8 @@ from typing import Final, Literal
 from typing_extensions import TypedDict
 
 from talkover.decisions.estimate import Estimate, paired, unpaired
-from talkover.decisions.evidence import Evidence, Side, Source, control_variance
-from talkover.decisions.measures import Measure
+from talkover.decisions.evidence import Evidence, Origin, Side, control_variance
+from talkover.decisions.measures import NamedMetric
 from talkover.decisions.suspects import suspects
 
 Verdict = Literal["better", "worse", "higher", "lower", "not enough evidence"]
@@ -78,7 +78,7 @@ class Comparison(Differences):
 
 def compare_sides(base: Side, new: Side, *, is_paired: bool = True, risk: float = RISK) -> Differences:
     """`risk` is the chance that an unchanged agent is called worse in any gated figure."""
-    estimates: dict[Measure, Estimate] = {}
+    estimates: dict[NamedMetric, Estimate] = {}
     for measure, before in base.evidence.items():
         after, estimate = new.evidence.get(measure, Evidence()), paired if is_paired else unpaired
         if found := estimate(
@@ -122,7 +122,7 @@ def _distinct(moments: Iterable[ChangedMoment]) -> list[ChangedMoment]:
     return sorted(distinct.values(), key=lambda moment: moment["change"] != WORSE)
 
 
-def _most_shifted(measure: Measure, figure: ComparedFigure, base: Side, new: Side) -> list[ChangedMoment]:
+def _most_shifted(measure: NamedMetric, figure: ComparedFigure, base: Side, new: Side) -> list[ChangedMoment]:
     least = _LEAST_SHIFT.get(measure.metric.unit)
     if figure["verdict"] == UNCLEAR or not least:
         return []
@@ -132,8 +132,8 @@ def _most_shifted(measure: Measure, figure: ComparedFigure, base: Side, new: Sid
 
 
 def _shares_of_risk(
-    estimates: Mapping[Measure, Estimate], sharing: list[Measure], risk: float
-) -> dict[Measure, float]:
+    estimates: Mapping[NamedMetric, Estimate], sharing: list[NamedMetric], risk: float
+) -> dict[NamedMetric, float]:
     """A figure that could not fail takes no share, and two with the same values take one."""
     weights: dict[tuple[float, float], float] = defaultdict(float)
     for measure, e in estimates.items():
@@ -143,13 +143,13 @@ def _shares_of_risk(
     return {m: share * weights.get((e.shift, e.error), m.metric.risk_weight) for m, e in estimates.items()}
 
 
-def _direction(measure: Measure, change: float) -> Verdict:
+def _direction(measure: NamedMetric, change: float) -> Verdict:
     if not measure.metric.better:
         return "higher" if change > 0 else "lower"
     return BETTER if (change > 0) == (measure.metric.better == "higher") else WORSE
 
 
-def _figure(measure: Measure, estimate: Estimate, tail: float, risk: float, new: Side) -> ComparedFigure:
+def _figure(measure: NamedMetric, estimate: Estimate, tail: float, risk: float, new: Side) -> ComparedFigure:
     difference = estimate.new - estimate.base
     is_notable = (
         abs(estimate.shift) > _LEAST_SHIFT.get(measure.metric.unit, 0) and estimate.shift * difference > 0
@@ -183,7 +183,7 @@ def advised_minutes(minutes: float | None, factor: float) -> int | None:
     return math.ceil(minutes * factor) if minutes and minutes * factor <= MAX_ADVISED_MINUTES else None
 
 
-def _largest_regression(measure: Measure, estimate: Estimate, risk: float) -> float | None:
+def _largest_regression(measure: NamedMetric, estimate: Estimate, risk: float) -> float | None:
     """Where neither direction is better, the largest change."""
     # So few values could all lie on one side of the percentile, and say nothing of the other.
     if (q := measure.percentile) is not None and (max(q, 100 - q) / 100) ** estimate.n > risk:
@@ -195,14 +195,14 @@ def _largest_regression(measure: Measure, estimate: Estimate, risk: float) -> fl
     return largest if math.isfinite(largest) else None
 
 
-def _by_moment(evidence: Evidence) -> Mapping[Hashable, list[tuple[float, Source]]]:
-    repeats: dict[Hashable, list[tuple[float, Source]]] = defaultdict(list)
+def _by_moment(evidence: Evidence) -> Mapping[Hashable, list[tuple[float, Origin]]]:
+    repeats: dict[Hashable, list[tuple[float, Origin]]] = defaultdict(list)
     for seen, source in zip(evidence.observations, evidence.sources, strict=False):
         repeats[seen.call, seen.id].append((seen.value, source))
     return repeats
 
 
-def _changed(measure: Measure, base: Evidence, new: Evidence, least: float) -> Iterator[ChangedMoment]:
+def _changed(measure: NamedMetric, base: Evidence, new: Evidence, least: float) -> Iterator[ChangedMoment]:
     before = _by_moment(base)
     for key, after in _by_moment(new).items():
         if key not in before:

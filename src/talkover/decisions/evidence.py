@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from talkover.decisions.estimate import Observation
-from talkover.decisions.measures import Measure, compared_measures
+from talkover.decisions.measures import NamedMetric, compared_measures
 from talkover.suites.moment import Moment
 from talkover.suites.part import AnyKind
 from talkover.suites.registry import measures_of, place_in_a_comparison
@@ -16,7 +16,7 @@ from talkover.suites.scored import ScoredCall
 from talkover.suites.suite import Outcome, scored_calls
 
 
-class Source(NamedTuple):
+class Origin(NamedTuple):
     call: ScoredCall
     moment: Moment
 
@@ -24,13 +24,13 @@ class Source(NamedTuple):
 @dataclass
 class Evidence:
     observations: list[Observation] = field(default_factory=list)
-    sources: list[Source] = field(default_factory=list)  # of each, for a figure of moments
+    sources: list[Origin] = field(default_factory=list)  # of each, for a figure of moments
     controls: dict[float, list[float]] = field(default_factory=dict)  # by stratum
 
 
 @dataclass(frozen=True)
 class Side:
-    evidence: Mapping[Measure, Evidence]
+    evidence: Mapping[NamedMetric, Evidence]
     minutes: float | None = None  # of calls that more could be made of
     repeats: int = 1
 
@@ -41,14 +41,14 @@ def side_of_outcomes(outcomes: Sequence[Outcome]) -> Side:
     return Side(gather(calls), minutes, max((call.repeat for call in calls), default=1))
 
 
-def gather(calls: Iterable[ScoredCall]) -> dict[Measure, Evidence]:
+def gather(calls: Iterable[ScoredCall]) -> dict[NamedMetric, Evidence]:
     """Reads each call once. A figure that no call has a value for is left out."""
 
     @cache
-    def measures(suite: str) -> list[Measure]:
+    def measures(suite: str) -> list[NamedMetric]:
         return [measure for part in measures_of(suite) for measure in compared_measures(part)]
 
-    found: dict[Measure, Evidence] = defaultdict(Evidence)
+    found: dict[NamedMetric, Evidence] = defaultdict(Evidence)
     for call in calls:
         by_kind: dict[object, list[tuple[None, Moment]]] = {}
         for measure in measures(call.suite):
@@ -61,7 +61,10 @@ def gather(calls: Iterable[ScoredCall]) -> dict[Measure, Evidence]:
 
 
 def _add(
-    evidence: Evidence, measure: Measure, call: ScoredCall, by_kind: dict[object, list[tuple[None, Moment]]]
+    evidence: Evidence,
+    measure: NamedMetric,
+    call: ScoredCall,
+    by_kind: dict[object, list[tuple[None, Moment]]],
 ) -> None:
     """`by_kind` keeps the call's moments of each kind, so that they are sifted once."""
     metric = measure.metric
@@ -79,13 +82,13 @@ def _add(
         for number, (_, moment, value) in enumerate(metric.observed(rows(metric.kind))):
             evidence.observations.append(Observation(call.key, moment.get("id", number), value, call.repeat))
             if metric.changed or metric.controls or (metric.gated and measure.part.plays_a_caller):
-                evidence.sources.append(Source(call, moment))
+                evidence.sources.append(Origin(call, moment))
     if metric.controls:
         for stratum, samples in metric.by_stratum(rows(metric.controls.kind), of_controls=True).items():
             evidence.controls.setdefault(stratum, []).extend(value for _, value in samples)
 
 
-def _take_off_controls(evidence: Evidence, measure: Measure) -> None:
+def _take_off_controls(evidence: Evidence, measure: NamedMetric) -> None:
     """As in the run's own excess, a moment whose stratum has no controls is left out."""
     assert measure.metric.controls
     rates = {stratum: fmean(values) for stratum, values in evidence.controls.items()}
@@ -98,7 +101,7 @@ def _take_off_controls(evidence: Evidence, measure: Measure) -> None:
     evidence.sources = [source for _, source in matched]
 
 
-def control_variance(measure: Measure, base: Evidence, new: Evidence) -> float:
+def control_variance(measure: NamedMetric, base: Evidence, new: Evidence) -> float:
     """The controls' own noise in the difference of an excess, which all the moments of a stratum share."""
     if not (controls := measure.metric.controls):
         return 0.0

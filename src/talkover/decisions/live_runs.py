@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from talkover.core.errors import InputError
 from talkover.core.result import Result
+from talkover.core.text import some_of
 from talkover.decisions.comparison import compare_results
 from talkover.decisions.differences import RISK, Differences
 from talkover.decisions.evidence import Side, side_of_outcomes
@@ -95,8 +96,7 @@ def _other_calls(base: Sequence[Call], new: Sequence[Call], base_name: str, new_
     for what, index in (("suite", 0), ("condition", 2), ("call", 1)):
         for own, other, name in ((before, after, base_name), (after, before, new_name)):
             if only := sorted({key[index] for key in own} - {key[index] for key in other}):
-                more = f" and {len(only) - 1} more" if len(only) > 1 else ""
-                return f"only {name} has the {what} '{only[0]}'{more}"
+                return f"only {name} has the {what} {some_of(list(map(repr, only)), 1)}"
     for key in before.keys() | after.keys():
         if key not in before or key not in after:
             return f"only one has the call '{key[1]}' under the condition '{key[2]}'"

@@ -11,7 +11,7 @@ from talkover.suites.registry import find_part
 
 
 @dataclass(frozen=True)
-class Measure:
+class NamedMetric:
     part: AnyPart
     metric: AnyMetric
 
@@ -32,7 +32,7 @@ class Measure:
     def full_label(self) -> str:
         """A detail's label means little without the heading that it stands under."""
         earlier = self.part.metrics[: self.part.metrics.index(self.metric)]
-        headings = [Measure(self.part, m) for m in earlier if m.better and m.shown != "detail"]
+        headings = [NamedMetric(self.part, m) for m in earlier if m.better and m.shown != "detail"]
         return f"{headings[-1].label}: {self.label}" if self.is_detail and headings else self.label
 
     @property
@@ -56,15 +56,17 @@ class Measure:
         return self.metric.figure(result.get(self.part.key))
 
 
-def compared_measures(part: AnyPart) -> Iterator[Measure]:
-    return (Measure(part, metric) for metric in part.metrics if metric.better or metric.compared_either_way)
+def compared_measures(part: AnyPart) -> Iterator[NamedMetric]:
+    return (
+        NamedMetric(part, metric) for metric in part.metrics if metric.better or metric.compared_either_way
+    )
 
 
-def find_measure(name: str) -> Measure | None:
+def find_measure(name: str) -> NamedMetric | None:
     """By its dotted path in a result, which may lead through a breakdown such as `by_voice.f-gb`."""
     key, _, path = name.partition(".")
     if not (part := find_part(key)):
         return None
     in_group = path.startswith("by_")
     found = [m for m in part.metrics if path == m.key or (in_group and path.endswith(f".{m.key}"))]
-    return Measure(part, max(found, key=lambda metric: len(metric.key))) if found else None
+    return NamedMetric(part, max(found, key=lambda metric: len(metric.key))) if found else None

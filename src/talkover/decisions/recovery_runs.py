@@ -5,7 +5,7 @@ from talkover.core.result import Result
 from talkover.decisions.comparison import compare_results
 from talkover.decisions.estimate import Observation
 from talkover.decisions.evidence import Evidence, Side
-from talkover.decisions.measures import Measure
+from talkover.decisions.measures import NamedMetric
 from talkover.recovery.scoring.records import Judgment
 from talkover.runs.recovery_result import read_samples
 from talkover.runs.result import Run
@@ -36,7 +36,7 @@ def compare_recovery(base: Run, new: Run, names: tuple[str, str]) -> Result:
 
 def _side(run: Run) -> Side:
     """A conversation takes the place of a call, and an epoch that of a repeat."""
-    evidence = {Measure(RECOVERY, metric): Evidence() for metric in (RQ, TF, CHECKED)}
+    evidence = {NamedMetric(RECOVERY, metric): Evidence() for metric in (RQ, TF, CHECKED)}
     for sample in read_samples(run.folder):
         judgment = Judgment.model_validate(sample.judgment_row()) if sample.judgment else None
         values = (

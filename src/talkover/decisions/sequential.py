@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from talkover.decisions.check import MET, Margin, check_margin, regression_seen, regressions, suspected
 from talkover.decisions.differences import EARLY_RISK, Differences
-from talkover.decisions.measures import Measure, compared_measures
+from talkover.decisions.measures import NamedMetric, compared_measures
 from talkover.decisions.suspects import gross_change
 from talkover.suites.registry import measures_of, place_in_a_comparison
 from talkover.suites.suite import Outcome
@@ -65,7 +65,7 @@ def meets_margins(differences: Differences, margins: Sequence[Margin]) -> bool:
 
 
 def rules_out_gross_changes(
-    differences: Differences, margins: Sequence[Margin], still_to_come: Iterable[Measure]
+    differences: Differences, margins: Sequence[Margin], still_to_come: Iterable[NamedMetric]
 ) -> bool:
     """Whether `check` would pass, and the calls that are left could show nothing grossly worse."""
     checked = [check_margin(margin, differences) for margin in margins]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from talkover.core.rows import Unit
 from talkover.decisions.estimate import Estimate
-from talkover.decisions.measures import Measure
+from talkover.decisions.measures import NamedMetric
 
 GROSS: Mapping[Unit, float] = {"ms": 300.0, "s": 0.3, "rate": 0.25}  # no caller would overlook so much
 _NEW_IN_CALLS = 3  # an unchanged agent has a fault in that many calls, and none before, under 5% of the time
@@ -14,7 +14,7 @@ _BEYOND_NOISE = 2.0  # standard errors
 _TAIL_TIMES = 2.0  # a few tool calls of random length move the slowest waits by more than the typical one
 
 
-def suspects(estimates: Mapping[Measure, Estimate]) -> Iterator[Measure]:
+def suspects(estimates: Mapping[NamedMetric, Estimate]) -> Iterator[NamedMetric]:
     chance = _share_changed_by_chance(estimates)
     for measure, estimate in estimates.items():
         if gross_change(measure) is None:
@@ -23,12 +23,12 @@ def suspects(estimates: Mapping[Measure, Estimate]) -> Iterator[Measure]:
             yield measure
 
 
-def gross_change(measure: Measure) -> float | None:
+def gross_change(measure: NamedMetric) -> float | None:
     """None for a figure that is not held to one."""
     return GROSS.get(measure.metric.unit) if measure.metric.gated else None
 
 
-def _share_changed_by_chance(estimates: Mapping[Measure, Estimate]) -> float:
+def _share_changed_by_chance(estimates: Mapping[NamedMetric, Estimate]) -> float:
     """A change to the agent moves a figure's moments one way. Chance moves them both ways."""
     rates = [
         estimate
@@ -38,7 +38,7 @@ def _share_changed_by_chance(estimates: Mapping[Measure, Estimate]) -> float:
     return round(sum(e.changed_both_ways * e.n for e in rates) / max(1, sum(e.n for e in rates)), 9)
 
 
-def _is_gross(measure: Measure, estimate: Estimate, chance: float) -> bool:
+def _is_gross(measure: NamedMetric, estimate: Estimate, chance: float) -> bool:
     """A figure of a few moments that vary moves this far by chance alone, so it needs more to go on."""
     gross, shift = GROSS[measure.metric.unit], measure.worse_by(estimate.shift)
     if (change := round(measure.worse_by(estimate.new - estimate.base), 9)) < gross:
@@ -52,7 +52,7 @@ def _is_gross(measure: Measure, estimate: Estimate, chance: float) -> bool:
     return shift >= _TAIL_TIMES * gross
 
 
-def _is_new(measure: Measure, estimate: Estimate, chance: float) -> bool:
+def _is_new(measure: NamedMetric, estimate: Estimate, chance: float) -> bool:
     """Whether several calls go wrong in a way that none of the baseline's did."""
     if not (measure.is_of_calls and measure.is_rate and (chance <= _STEADY or measure.metric.fatal)):
         return False

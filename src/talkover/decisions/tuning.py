@@ -19,12 +19,12 @@ from talkover.decisions.limits import (
     interval_of,
     parse_limit,
 )
-from talkover.decisions.measures import Measure, find_measure
+from talkover.decisions.measures import NamedMetric, find_measure
 from talkover.runs.result import summarise
 from talkover.suites.registry import parts_of
 from talkover.suites.suite import Call, Outcome
 
-Verdict = Literal["holds", "holds in part", "within its interval", "fails", "too little scored"]
+BudgetVerdict = Literal["holds", "holds in part", "within its interval", "fails", "too little scored"]
 HOLDS: Final = "holds"
 HOLDS_IN_PART: Final = "holds in part"  # but for the default limits that were left out
 UNCLEAR: Final = "within its interval"
@@ -45,7 +45,7 @@ class Trial(Measured):
 
 
 class Confirmation(Measured):
-    verdict: Verdict
+    verdict: BudgetVerdict
     left_out: NotRequired[list[CheckedLimit]]
 
 
@@ -81,13 +81,13 @@ def default_budget(results: Sequence[Result]) -> tuple[list[Limit], list[Limit]]
     return limits, left_out
 
 
-def _shown(result: Result) -> Iterable[Measure]:
+def _shown(result: Result) -> Iterable[NamedMetric]:
     for part, _ in parts_of(result):
         columns = [m for m in part.metrics if m.tuned_as] or [m for m in part.metrics if m.gated]
-        yield from (Measure(part, metric) for metric in columns)
+        yield from (NamedMetric(part, metric) for metric in columns)
 
 
-def shown_measures(trials: Sequence[Trial]) -> list[Measure]:
+def shown_measures(trials: Sequence[Trial]) -> list[NamedMetric]:
     """Those that any of the trials has a figure for, in the order of their parts' metrics."""
     names = dict.fromkeys(name for trial in trials for name in trial["figures"])
     measures = [measure for name in names if (measure := find_measure(name))]
@@ -122,7 +122,9 @@ def confirmation(
 ) -> Confirmation:
     """A limit that the new calls miss has failed only if their whole interval misses it."""
     described = describe(run, result, budget)
-    verdict: Verdict = HOLDS if described["within_budget"] else UNCLEAR if described["complete"] else UNSCORED
+    verdict: BudgetVerdict = (
+        HOLDS if described["within_budget"] else UNCLEAR if described["complete"] else UNSCORED
+    )
     for limit, checked in zip(budget, described["limits"], strict=True):
         ends = interval_of(checked) or ()
         if checked["status"] == BROKEN and not any(limit.allows(end, checked["figure"]) for end in ends):

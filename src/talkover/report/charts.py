@@ -8,7 +8,7 @@ from talkover.core.rows import Row, bounds
 from talkover.report.document import card
 from talkover.report.markup import Html, tag
 from talkover.report.plots import Axis, Point, bars, line, spread
-from talkover.report.verdicts import Verdict
+from talkover.report.verdicts import JudgedMoment
 from talkover.suites.breakdown import AXES, breakdown
 from talkover.suites.part import Bars, Chart, Curve, Spread
 from talkover.suites.registry import parts_of
@@ -17,7 +17,7 @@ _INTERVALS = "The whiskers are 95% intervals."
 _BAND = "band runs from p10 to p90, and the line is the median."
 
 
-def charts(result: Result, verdicts: Sequence[Verdict]) -> list[Html]:
+def charts(result: Result, verdicts: Sequence[JudgedMoment]) -> list[Html]:
     own = [chart for part, figures in parts_of(result) for chart in part.charts(figures)]
     ordered = sorted([*_times(result, verdicts), *own], key=lambda chart: not isinstance(chart, Curve))
     return [_draw(chart) for chart in ordered]
@@ -33,7 +33,7 @@ def _draw(chart: Chart) -> Html:
     return card(chart.title, spread(chart.groups, Axis(*chart.axis)), caption=caption)
 
 
-def _times(result: Result, verdicts: Sequence[Verdict]) -> Iterator[Spread]:
+def _times(result: Result, verdicts: Sequence[JudgedMoment]) -> Iterator[Spread]:
     groups: dict[str, list[float]] = {}
     for metric in (metric for part, _ in parts_of(result) for metric in part.metrics if metric.plotted_as):
         own = (v.moment for v in verdicts if v.kind is metric.kind and v.outcome != "dropped")

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from talkover.core.outputs import write_output
 from talkover.core.result import Result
-from talkover.core.rows import show
+from talkover.core.rows import Notice, show
 from talkover.decisions.differences import BETTER, WORSE, ChangedMoment, Comparison
 from talkover.decisions.measures import find_measure
 from talkover.report import decisions
-from talkover.report.cautions import cautions
 from talkover.report.decisions import Compared
-from talkover.report.document import card, notice, part, remark, table
+from talkover.report.document import as_html, card, part, remark, table
 from talkover.report.markup import Content, Html, tag
+from talkover.report.overview import cautions
 from talkover.report.page import Page
 from talkover.report.player import (
     Change,
@@ -26,12 +26,12 @@ from talkover.report.player import (
     playing_document,
 )
 from talkover.report.single import with_audio_inside
-from talkover.report.verdicts import Verdict, verdicts
+from talkover.report.verdicts import JudgedMoment, verdicts
 from talkover.runs.result_folder import REPORT
 from talkover.suites.scored import ScoredCall
 
 _CHANGES, _FIGURES = "Changed moments", "Figures"
-_COLUMNS = ("", "Before", "After", "Change", "n", "Verdict")
+_COLUMNS = ("", "Before", "After", "Change", "n", "JudgedMoment")
 
 
 def write_comparison(
@@ -50,8 +50,8 @@ def write_comparison(
 
     def render(audio: FindAudio, notes: Sequence[str] = ()) -> bytes:
         body = [
-            _conclusion(figures),
-            (notice(name, lines, serious=serious) for name, lines, serious in cautions(result, notes)),
+            as_html(_conclusion(figures)),
+            as_html(cautions(result, notes)),
             part(_CHANGES, browser("changes") if changes else card("", _why_none(compared))),
             part(_FIGURES, _tables(figures), remark(_method(compared))),
         ]
@@ -92,11 +92,11 @@ def _changes(changed: Sequence[ChangedMoment], base: Page, new: Page) -> Iterato
 
 def _by_place(
     page: Page, run: str, wanted: set[tuple[str, str]]
-) -> dict[tuple[str, str, str, float | None], list[Verdict]]:
+) -> dict[tuple[str, str, str, float | None], list[JudgedMoment]]:
     calls: list[ScoredCall] = [
         replace(call, run=run) for call in page.calls if (call.suite, call.id) in wanted
     ]
-    places: dict[tuple[str, str, str, float | None], list[Verdict]] = {}
+    places: dict[tuple[str, str, str, float | None], list[JudgedMoment]] = {}
     for v in verdicts(replace(page, calls=calls)):
         places.setdefault((v.call.suite, v.call.id, v.moment["kind"], v.moment["at_s"]), []).append(v)
     return places
@@ -108,7 +108,7 @@ def _why_none(compared: Comparison) -> str:
     return "The two sides hold different calls, so no moment has a before and an after."
 
 
-def _conclusion(figures: Sequence[Compared]) -> Iterator[Html | None]:
+def _conclusion(figures: Sequence[Compared]) -> Iterator[Notice]:
     def lines(verdict: str) -> list[str]:
         return [
             decisions.from_to(m, f)
@@ -118,12 +118,12 @@ def _conclusion(figures: Sequence[Compared]) -> Iterator[Html | None]:
 
     worse, better = lines(WORSE), lines(BETTER)
     suspects = [decisions.from_to(m, f) for m, f in figures if f["suspect"] and f["verdict"] != WORSE]
-    yield notice("Worse", worse, serious=True)
-    yield notice("Too large to pass, but not proven", suspects, serious=True)
-    yield notice("Better", better, good=True)
+    yield Notice("Worse", worse, "serious")
+    yield Notice("Too large to pass, but not proven", suspects, "serious")
+    yield Notice("Better", better, "good")
     if figures and not (worse or suspects or better):
-        yield notice("No clear change", ["The figures say how large a regression could still be there."])
-    yield notice("Not yet clear", decisions.advice(figures))
+        yield Notice("No clear change", ["The figures say how large a regression could still be there."])
+    yield Notice("Not yet clear", list(decisions.advice(figures)))
 
 
 def _tables(figures: Sequence[Compared]) -> Iterator[Html]:

@@ -1,12 +1,11 @@
 """A comparison and a gate's verdict in plain words."""
 
-import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple
 
 from talkover.core.result import Result
-from talkover.core.rows import NONE, Unit, show
+from talkover.core.rows import NONE, Block, Notice, Table, Unit, show
 from talkover.decisions.check import MET, CheckedMargin
 from talkover.decisions.differences import (
     UNCLEAR,
@@ -16,12 +15,12 @@ from talkover.decisions.differences import (
     Differences,
 )
 from talkover.decisions.limits import BROKEN, UNSCORED, CheckedLimit, interval_of
-from talkover.decisions.measures import Measure, find_measure
+from talkover.decisions.measures import NamedMetric, find_measure
+from talkover.report.text import wrap
 
 _MAX_MOMENTS = 15
-_WIDTH = 100
 
-Compared = tuple[Measure, ComparedFigure]
+Compared = tuple[NamedMetric, ComparedFigure]
 
 
 def size(value: float, unit: Unit) -> str:
@@ -34,12 +33,12 @@ def change(figure: ComparedFigure, unit: Unit) -> str:
     return text if text == size(0, unit) else ("+" if figure["difference"] > 0 else "-") + text
 
 
-def from_to(measure: Measure, figure: ComparedFigure) -> str:
+def from_to(measure: NamedMetric, figure: ComparedFigure) -> str:
     base, new = (show(value, measure.metric.unit) for value in (figure["base"], figure["new"]))
     return f"{measure.full_label}: from {base} to {new}"
 
 
-def verdict(measure: Measure, figure: ComparedFigure) -> str:
+def verdict(measure: NamedMetric, figure: ComparedFigure) -> str:
     """With how large the change is or, if none is clear, how large a regression could still be there."""
     unit, (low, high) = measure.metric.unit, figure["interval"]
     if figure["verdict"] != UNCLEAR and low is not None and high is not None:
@@ -69,7 +68,7 @@ def compared_figures(differences: Differences) -> list[Compared]:
     return [(measure, figure) for measure, figure in found if measure]
 
 
-def is_never_seen(measure: Measure, figure: ComparedFigure) -> bool:
+def is_never_seen(measure: NamedMetric, figure: ComparedFigure) -> bool:
     """A fault that neither side has, of which there are too many to give each a row."""
     return bool(measure.metric.of_call and measure.is_rate and not figure["base"] and not figure["new"])
 
@@ -85,38 +84,39 @@ def advice(figures: Sequence[Compared]) -> Iterator[str]:
             )
 
 
-def _is_of_interest(measure: Measure, figure: ComparedFigure) -> bool:
+def _is_of_interest(measure: NamedMetric, figure: ComparedFigure) -> bool:
     """A detail gets a row if it changed, or is a gated time by our own rule."""
     metric = measure.metric
     is_main_time = metric.gated and metric.unit == "ms" and not metric.counts_when_dropped_for
     return is_main_time or figure["suspect"] or figure["verdict"] != UNCLEAR or not measure.is_detail
 
 
-def _table(title: str, figures: Sequence[Compared]) -> Iterator[str]:
-    width = 44
-    yield f"{title:<{width}}{'base':>9}{'new':>9}{'change':>10}"
+def _table(title: str, figures: Sequence[Compared]) -> Table:
+    rows, caption = [], ""
     for measure, figure in figures:
         if _is_of_interest(measure, figure) and not is_never_seen(measure, figure):
-            label, unit = ("    " if measure.is_detail else "  ") + measure.label, measure.metric.unit
+            label, unit = f"  {measure.label}" if measure.is_detail else measure.label, measure.metric.unit
             base, new = show(figure["base"], unit), show(figure["new"], unit)
-            yield f"{label:<{width}}{base:>9}{new:>9}{change(figure, unit):>10}  {verdict(measure, figure)}"
+            rows.append([label, base, new, change(figure, unit), verdict(measure, figure)])
     if unseen := [
         figure["largest_regression"] or 0 for measure, figure in figures if is_never_seen(measure, figure)
     ]:
         which = "None" if len(unseen) == len(figures) else f"None of the other {len(unseen)}"
-        yield f"  {which} on either side. Each could still be in {show(max(unseen), 'rate')} of calls."
+        caption = f"{which} on either side. Each could still be in {show(max(unseen), 'rate')} of calls."
+    return Table(
+        title, ("", "base", "new", "change", "") if rows else ("",), rows, 1, caption, ends_in_text=True
+    )
 
 
-def comparison(result: Result) -> list[str]:
+def comparison(result: Result) -> list[Block]:
     if not (part := result.get("comparison")):
         return []
     figures = compared_figures(part)
-    blocks = [
-        "\n".join(_table(title, list(own))) for title, own in groupby(figures, lambda row: row[0].part.title)
+    blocks: list[Block] = [
+        _table(title, list(own)) for title, own in groupby(figures, lambda row: row[0].part.title)
     ]
     if not ((check := result.get("check")) and check["broken"]):
-        lines = [textwrap.fill(line, _WIDTH, subsequent_indent="  ") for line in advice(figures)]
-        blocks.append("\n".join(lines))
+        blocks.append("\n".join(map(wrap, advice(figures))))
     if changed := part["changed"]:
         lines = [f"Moments that changed: {len(changed)}"]
         for moment in changed[:_MAX_MOMENTS]:
@@ -186,3 +186,8 @@ def gate_in_a_report(result: Result) -> GateVerdict | None:
         return None
     lines = [" ".join(line.split()) for line in found.lines]
     return found._replace(lines=[f"Against the baseline {compared['base']}.", *lines])
+
+
+def gate_notice(result: Result) -> Notice | None:
+    found = gate_in_a_report(result)
+    return found and Notice(found.title, found.lines, "good" if found.outcome == "passed" else "serious")

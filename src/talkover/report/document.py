@@ -9,15 +9,14 @@ Plain strings are always escaped.
 
 import base64
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
 
 from talkover.core.outputs import write_output
-from talkover.core.rows import Row, Section, star_note
+from talkover.core.rows import Block, Notice, Row, Section, Table, star_note
 from talkover.core.version import __version__
 from talkover.report.markup import Content, Html, markup, tag
-from talkover.suites.part import Table
 
 _LOGO = Html(
     '<svg viewBox="0 0 26 16" aria-hidden="true"><rect class="caller" width="17" height="7" rx="3.5"/>'
@@ -81,7 +80,7 @@ def card(title: str, *content: Content, caption: str = "") -> Html:
     return tag("div", "card", tag("h3", "", title) if title else None, content, remark(caption))
 
 
-def grid(cards: Iterable[Html]) -> Html:
+def grid(cards: Content) -> Html:
     """Side by side where there is room."""
     return tag("div", "grid", cards)
 
@@ -90,16 +89,16 @@ def remark(text: str) -> Html | None:
     return tag("p", "remark", text) if text else None
 
 
-def notice(title: str, lines: Iterable[Content], *, serious: bool = False, good: bool = False) -> Html | None:
-    """What the reader must know before trusting the figures. Nothing, where there are no lines."""
-    items = [tag("li", "", line) for line in lines]
-    box = tag(
-        "div",
-        "notice serious" if serious else "notice good" if good else "notice",
-        tag("h2", "", title),
-        tag("ul", "", items),
-    )
-    return box if items else None
+def as_html(blocks: Iterable[Block | None]) -> Iterator[Html | None]:
+    for block in blocks:
+        if isinstance(block, Notice):
+            items = tag("ul", "", (tag("li", "", line) for line in block.lines))
+            box = tag("div", f"notice {block.tone}".strip(), tag("h2", "", block.title), items)
+            yield box if block.lines else None
+        elif isinstance(block, Table):
+            yield _table_part(block)
+        else:
+            yield _section_card(block) if isinstance(block, Section) else remark(block or "")
 
 
 def table(
@@ -129,7 +128,7 @@ def definitions(terms: Mapping[str, str]) -> Html:
     return tag("dl", "definitions", ((tag("dt", "", term), tag("dd", "", terms[term])) for term in terms))
 
 
-def table_part(own: Table) -> Html:
+def _table_part(own: Table) -> Html:
     rows = ([figure_cell(cell) if isinstance(cell, Row) else cell for cell in row] for row in own.rows)
     star = star_note(cell for row in own.rows for cell in row if isinstance(cell, Row))
     content = table(own.columns, rows, text_columns=own.text_columns, stacks=True)
@@ -142,7 +141,7 @@ def figure_cell(row: Row) -> Html:
     return markup(tag("strong", "", row.value), detail)
 
 
-def section_card(section: Section) -> Html:
+def _section_card(section: Section) -> Html:
     """What the terminal prints for a section."""
     rows = (
         (

@@ -10,7 +10,7 @@ from talkover.core.result import Result
 from talkover.core.rows import show
 from talkover.report.advice import OPPOSED, advice
 from talkover.report.page import Page
-from talkover.report.verdicts import Verdict, verdicts
+from talkover.report.verdicts import JudgedMoment, verdicts
 from talkover.runs.health import RISES_WITH_LOAD
 from talkover.suites.moment import Remedy
 from talkover.suites.part import AnyKind, Finding, Tally, clearly_worst
@@ -43,8 +43,8 @@ def faults(result: Result) -> list[Finding]:
     return sorted(found, key=lambda fault: -fault.weight)
 
 
-def findings(result: Result, moments: Sequence[Verdict]) -> list[Finding]:
-    by_kind: dict[AnyKind, list[Verdict]] = defaultdict(list)
+def findings(result: Result, moments: Sequence[JudgedMoment]) -> list[Finding]:
+    by_kind: dict[AnyKind, list[JudgedMoment]] = defaultdict(list)
     for verdict in moments:
         if verdict.outcome in ("wrong", "right") and verdict.kind.finding:
             by_kind[verdict.kind].append(verdict)
@@ -77,7 +77,7 @@ def _with_advice(found: Sequence[Finding], result: Result) -> list[Finding]:
     return advised
 
 
-def _rate(kind: AnyKind, own: Sequence[Verdict], chance: float) -> Finding:
+def _rate(kind: AnyKind, own: Sequence[JudgedMoment], chance: float) -> Finding:
     wrong, n = _tally(own)
     moments = [(v.moment, v.outcome == "wrong") for v in own]
     text = kind.explain(moments) or (kind.finding or "").format(f"{wrong} of {n}")
@@ -86,7 +86,7 @@ def _rate(kind: AnyKind, own: Sequence[Verdict], chance: float) -> Finding:
     return Finding(f"{text}.{_worst_group(own)}{anyway}", kind.name, kind.weight * wrong / n, remedy)
 
 
-def _count(kind: AnyKind, own: Sequence[Verdict], moments: Sequence[Verdict]) -> Finding:
+def _count(kind: AnyKind, own: Sequence[JudgedMoment], moments: Sequence[JudgedMoment]) -> Finding:
     """Such a kind has no right outcome to count against, so it ranks by the share of calls that have one."""
     suites = {v.call.suite for v in own}
     calls = len({id(v.call) for v in own})
@@ -97,11 +97,11 @@ def _count(kind: AnyKind, own: Sequence[Verdict], moments: Sequence[Verdict]) ->
     )
 
 
-def _tally(moments: Sequence[Verdict]) -> Tally:
+def _tally(moments: Sequence[JudgedMoment]) -> Tally:
     return sum(verdict.outcome == "wrong" for verdict in moments), len(moments)
 
 
-def _worst_group(moments: Sequence[Verdict]) -> str:
+def _worst_group(moments: Sequence[JudgedMoment]) -> str:
     groups = defaultdict(list)
     for verdict in moments:
         for name, value in verdict.call.tags.items():

@@ -7,7 +7,7 @@ from pathlib import Path
 from talkover.core.figures import FEW_CLUSTERS
 from talkover.core.outputs import is_ours
 from talkover.core.result import Result
-from talkover.core.rows import Row, Section, bounds, star_note
+from talkover.core.rows import Block, Row, Section, Table, bounds, star_note
 from talkover.core.table import write_csv
 from talkover.core.text import pluralise
 from talkover.report.document import card, grid, remark
@@ -17,7 +17,6 @@ from talkover.suites.breakdown import NO_GROUP
 from talkover.suites.faults.kinds import FAULTS
 from talkover.suites.groups.summary import HEADLINES, MAX_LINES, GroupFigures, Trend, groups_by
 from talkover.suites.metric import AnyMetric
-from talkover.suites.part import Table
 from talkover.suites.recorded.part import MONO_ERROR, PART
 
 _MAX_ROWS = 20  # of a summary
@@ -83,28 +82,27 @@ def group_sections(result: Result) -> Iterator[Section]:
             yield Section(f"{label}, by {field}", rows, [] if number else _matched_by(result))
 
 
-def groups_text(result: Result) -> Iterator[str]:
+def narrow_group_tables(result: Result) -> Iterator[Block]:
     """Of the intervals, only the first figure's fits a terminal."""
     for field, _ in _fields(result):
         groups, others = _few(result, field)
         shown = _headlines(groups)
         heads = [label.removesuffix(" for a cut-in").removesuffix(" a minute") for label in shown]
-        cells = [[f"By {field}", "Calls", *heads[:1], *(["95% interval"] if heads else []), *heads[1:]]]
+        columns = ["", "Calls", *heads[:1], *(["95% interval"] if heads else []), *heads[1:]]
+        cells = []
         with_intervals: list[Row] = []
         for name, figures in groups.items():
             rows = [metric.row(figures) for metric in shown.values()]
             with_intervals += rows[:1]
             first = [text for row in rows[:1] for text in (row.value, row.interval)]
             short = name if len(name) <= _MAX_NAME else f"{name[:8]}…{name[9 - _MAX_NAME :]}"
-            cells.append([f"  {short}", f"{figures['calls']:,}", *first, *(row.value for row in rows[1:])])
-        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-        lines = ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in cells]
+            cells.append([short, f"{figures['calls']:,}", *first, *(row.value for row in rows[1:])])
         units = "Stops are for a cut-in. Talk-overs and dead air are times a minute."
         remarks = [f"{MONO_ERROR} Dead air is times a minute." if _is_mono(result) else units, others]
         remarks.append(star_note(with_intervals))
         if field in result["groups"]["by_date"]:
             remarks.append(f"The dates come from {result['groups']['dates_from']}.")
-        yield "\n".join([*lines, *(f"  {text}" for text in remarks if text)])
+        yield Table(f"By {field}", columns, cells, caption="\n".join(remarks))
     yield from _matched_by(result)
 
 

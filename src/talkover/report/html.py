@@ -5,16 +5,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from talkover.core.outputs import write_output
-from talkover.core.result import Result
 from talkover.core.rows import NO_INTERVAL, plain, star_note
-from talkover.report.behaviours import basis, behaviours, not_tested
-from talkover.report.cautions import cautions
 from talkover.report.charts import breakdowns, charts
-from talkover.report.decisions import gate_in_a_report
-from talkover.report.document import card, grid, notice, part, remark, section_card, table_part
+from talkover.report.decisions import gate_notice
+from talkover.report.document import as_html, card, grid, part, remark
 from talkover.report.findings import faults, findings
 from talkover.report.groups import group_tables, trend_plots
 from talkover.report.markup import Content, Html, tag
+from talkover.report.overview import basis, behaviours, cautions, not_tested, sections
 from talkover.report.page import Page
 from talkover.report.player import (
     FindAudio,
@@ -24,8 +22,7 @@ from talkover.report.player import (
     player_data,
     playing_document,
 )
-from talkover.report.sections import sections
-from talkover.report.verdicts import Verdict, verdicts
+from talkover.report.verdicts import JudgedMoment, verdicts
 from talkover.runs.result_folder import REPORT
 from talkover.suites.part import Behaviour, Finding
 from talkover.suites.registry import parts_of
@@ -52,7 +49,7 @@ def render(page: Page, audio: FindAudio, notes: Sequence[str] = (), links_from: 
         "Plots": [*([grid(plots)] if plots else []), *breakdowns(result)],
         "Calls": browser("calls") if page.calls else None,
         "All figures": [
-            grid(map(section_card, tables)),
+            grid(as_html(tables)),
             remark(star_note(row for section in tables for row in section.rows)),
             remark(f"Signature: {result['signature']}"),
         ],
@@ -60,14 +57,14 @@ def render(page: Page, audio: FindAudio, notes: Sequence[str] = (), links_from: 
     broken = [_finding(fault, kinds, fault.advice) for fault in faults(result)]
     warnings = cautions(result, notes)
     body = [
-        _gate(result),
+        as_html([gate_notice(result)]),
         part("Faults", tag("ol", "card findings faults", broken), first=True) if broken else None,
-        (notice(title, lines, serious=True) for title, lines, serious in warnings if serious),
+        as_html(notice for notice in warnings if notice.tone),
         _behaviours(page, kinds),
-        (notice(title, lines) for title, lines, serious in warnings if not serious),
+        as_html(notice for notice in warnings if not notice.tone),
         _findings(page, counted, kinds),
-        (table_part(own) for one, figures in parts_of(result) for own in one.tables(figures)),
-        map(table_part, group_tables(result)),
+        as_html(table for one, figures in parts_of(result) for table in one.tables(figures)),
+        as_html(group_tables(result)),
         (part(title, content) for title, content in parts.items() if content),
     ]
     related = {name: page_link(text, file, links_from) for name, (text, file) in page.related.items()}
@@ -76,12 +73,6 @@ def render(page: Page, audio: FindAudio, notes: Sequence[str] = (), links_from: 
     return playing_document(
         page.title, about, body, data, [title for title, content in parts.items() if content]
     )
-
-
-def _gate(result: Result) -> Html | None:
-    if not (gate := gate_in_a_report(result)):
-        return None
-    return notice(gate.title, gate.lines, serious=gate.outcome != "passed", good=True)
 
 
 def _behaviours(page: Page, kinds: set[str]) -> Iterator[Content]:
@@ -130,7 +121,7 @@ def _finding(finding: Finding, kinds: set[str], advice: Content) -> Html:
     return tag("li", "", text, listen if finding.kind in kinds else None)
 
 
-def _findings(page: Page, moments: Sequence[Verdict], kinds: set[str]) -> Html | None:
+def _findings(page: Page, moments: Sequence[JudgedMoment], kinds: set[str]) -> Html | None:
     found = findings(page.result, moments)
     items = [_finding(finding, kinds, f"What to try: {finding.advice}") for finding in found]
     outcomes = Counter(v.outcome for v in moments)

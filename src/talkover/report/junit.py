@@ -10,7 +10,7 @@ from talkover.core.outputs import write_output
 from talkover.report.decisions import gate_in_a_report
 from talkover.report.page import Page
 from talkover.report.terminal import summary
-from talkover.report.verdicts import Verdict, verdicts
+from talkover.report.verdicts import JudgedMoment, verdicts
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -53,7 +53,7 @@ def write_junit(page: Page, out: Path) -> None:
     write_output(out, f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'.encode())
 
 
-def _judge(test: Element, moments: Sequence[Verdict]) -> None:
+def _judge(test: Element, moments: Sequence[JudgedMoment]) -> None:
     judged = [v for v in moments if v.outcome in ("wrong", "right")]
     if wrong := [v for v in judged if v.outcome == "wrong"]:
         message = f"Moments that went wrong: {len(wrong)} of {len(judged)}. The worst: {wrong[0].what}."
@@ -62,6 +62,6 @@ def _judge(test: Element, moments: Sequence[Verdict]) -> None:
         SubElement(test, "skipped", message="None of its moments has a right or a wrong outcome.")
 
 
-def _line(v: Verdict) -> str:
+def _line(v: JudgedMoment) -> str:
     at, words = f"{v.span.start:.2f} s: " if v.span else "", f" “{v.words}”" if v.words else ""
     return f"{at}{v.what}.{words} Expected: {v.kind.expected}"

@@ -1,21 +1,19 @@
 """The report as Markdown, for a pull request."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from talkover.core.outputs import write_output
-from talkover.core.rows import Row, star_note
+from talkover.core.rows import Block, Notice, Row, Section, Table, star_note
 from talkover.core.text import printable
-from talkover.report.behaviours import basis, behaviours, not_tested
-from talkover.report.cautions import cautions
-from talkover.report.decisions import gate_in_a_report
+from talkover.report.decisions import gate_notice
 from talkover.report.findings import faults, findings
 from talkover.report.groups import group_tables
+from talkover.report.overview import basis, behaviours, cautions, not_tested, sections
 from talkover.report.page import Page
-from talkover.report.sections import sections
-from talkover.report.verdicts import Verdict, verdicts
-from talkover.suites.part import Finding
+from talkover.report.verdicts import JudgedMoment, verdicts
+from talkover.suites.part import Behaviour, Finding
 
 _MAX_MOMENTS, _OF_A_KIND = 12, 3
 _MAX_TEXT = 600  # GitHub takes 65,536 characters in a comment
@@ -36,16 +34,55 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
+def as_markdown(blocks: Iterable[Block | None]) -> Iterator[str]:
+    for block in blocks:
+        if isinstance(block, Notice):
+            yield from (f"### {literal(block.title)}", _bullets(block.lines)) if block.lines else ()
+        elif isinstance(block, Section):
+            rows = [
+                (f"↳ {r.label}" if r.detail else r.label, r.value, r.interval, r.count) for r in block.rows
+            ]
+            yield from (table((block.title, *_COLUMNS), rows), _bullets(block.remarks))
+        elif isinstance(block, Table):
+            cells = [[_with_interval(c) if isinstance(c, Row) else c for c in row] for row in block.rows]
+            heading = f"### {literal(block.title)}" if block.title else ""
+            yield from (heading, table(block.columns, cells), literal(block.caption))
+        elif block:
+            yield literal(block)
+
+
 def write_markdown(page: Page, out: Path) -> None:
     result, moments = page.result, verdicts(page)
-    blocks = [f"## talkover: {literal(page.title)}"]
-    blocks.append(literal(" · ".join(f"{name}: {fact}" for name, fact in page.about.items())))
-    if gate := gate_in_a_report(result):
-        blocks.append(f"### {gate.title}\n\n{_bullets(gate.lines)}")
-    if broken := faults(result):
-        blocks.append(f"### Faults\n\n{_bullets(map(_with_advice, broken))}")
-    blocks += [f"**{title}**\n\n{_bullets(lines)}" for title, lines, _ in cautions(result)]
-    headlines = [
+    blocks: list[Block | None] = [
+        " · ".join(f"{name}: {fact}" for name, fact in page.about.items()),
+        gate_notice(result),
+        _advised("Faults", faults(result)),
+        *cautions(result),
+        _headlines(behaviours(result)),
+        *basis(result),
+        not_tested(result),
+        _advised("What matters most", findings(result, moments)),
+        *group_tables(result),
+    ]
+    pieces = [f"## talkover: {literal(page.title)}", *as_markdown(blocks)]
+    if wrong := [v for v in moments if v.outcome == "wrong"]:
+        rows = [
+            (v.what, v.words, v.call.id, f"{v.span.start:.1f} s" if v.span else "") for v in _worst(wrong)
+        ]
+        listed = table(("What happened", "The caller's words", "Call", "At"), rows)
+        pieces.append(_folded(f"The worst of each kind: {len(rows)} of {len(wrong)} wrong moments", [listed]))
+    figures = as_markdown([*sections(result), star_note(row for own in sections(result) for row in own.rows)])
+    signature = re.sub(r"[`\s]", " ", result["signature"])
+    pieces.append(_folded("All figures", [*figures, f"Signature: `{signature}`"]))
+    write_output(out, ("\n\n".join(filter(None, pieces)) + "\n").encode(errors="replace"))
+
+
+def _advised(title: str, found: Sequence[Finding]) -> Notice:
+    return Notice(title, [f"{finding.text} {finding.advice}" for finding in found])
+
+
+def _headlines(found: Sequence[Behaviour]) -> Table | None:
+    rows = [
         (
             b.row.label,
             f"{b.row.value} {b.measure}",
@@ -53,42 +90,17 @@ def write_markdown(page: Page, out: Path) -> None:
             b.row.count,
             "; ".join(f"{row.label}: {row.value}" for row in b.beside),
         )
-        for b in behaviours(result)
+        for b in found
     ]
-    if headlines:
-        blocks.append(table(("Behaviour", *_COLUMNS, "Beside it"), headlines))
-    blocks += map(literal, [star_note(b.row for b in behaviours(result)), *basis(result), not_tested(result)])
-    if found := findings(result, moments):
-        blocks.append(f"### What matters most\n\n{_bullets(map(_with_advice, found))}")
-    for own in group_tables(result):
-        grouped = [[_with_interval(c) if isinstance(c, Row) else c for c in row] for row in own.rows]
-        blocks += [f"### {literal(own.title)}", table(own.columns, grouped), literal(own.caption)]
-    if wrong := [v for v in moments if v.outcome == "wrong"]:
-        rows = [
-            (v.what, v.words, v.call.id, f"{v.span.start:.1f} s" if v.span else "") for v in _worst(wrong)
-        ]
-        listed = table(("What happened", "The caller's words", "Call", "At"), rows)
-        blocks.append(_folded(f"The worst of each kind: {len(rows)} of {len(wrong)} wrong moments", [listed]))
-    figures, signature = [], re.sub(r"[`\s]", " ", str(result.get("signature")))
-    for section in sections(result):
-        cells = [
-            (f"↳ {r.label}" if r.detail else r.label, r.value, r.interval, r.count) for r in section.rows
-        ]
-        figures += [table((section.title, *_COLUMNS), cells), _bullets(section.remarks)]
-    figures.append(literal(star_note(row for section in sections(result) for row in section.rows)))
-    blocks.append(_folded("All figures", [*figures, f"Signature: `{signature}`"]))
-    write_output(out, ("\n\n".join(filter(None, blocks)) + "\n").encode(errors="replace"))
+    columns = ("Behaviour", *_COLUMNS, "Beside it")
+    return Table("", columns, rows, caption=star_note(b.row for b in found)) if rows else None
 
 
 def _with_interval(row: Row) -> str:
     return f"{row.value} ({row.interval}, n = {row.count})" if row.figure else row.value
 
 
-def _with_advice(finding: Finding) -> str:
-    return f"{finding.text} {finding.advice}"
-
-
-def _worst(wrong: Sequence[Verdict]) -> list[Verdict]:
+def _worst(wrong: Sequence[JudgedMoment]) -> list[JudgedMoment]:
     kinds = dict.fromkeys(v.kind for v in wrong)
     return [v for kind in kinds for v in [v for v in wrong if v.kind == kind][:_OF_A_KIND]][:_MAX_MOMENTS]
 

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from talkover.report.document import asset, document
 from talkover.report.markup import Content, Html, tag
-from talkover.report.verdicts import Verdict
+from talkover.report.verdicts import JudgedMoment
 from talkover.suites.scored import ScoredCall
 
 _SCRIPTS = ("data.js", "player.js", "lists.js", "address.js")
@@ -25,8 +25,8 @@ class Change(NamedTuple):
 
     outcome: str  # "worse" or "better"
     what: str
-    before: Verdict
-    after: Verdict
+    before: JudgedMoment
+    after: JudgedMoment
 
 
 FindAudio = Callable[[ScoredCall], AudioLinks]
@@ -66,7 +66,10 @@ def browser(name: str) -> Html:
 
 
 def player_data(
-    calls: Sequence[ScoredCall], moments: Sequence[Verdict], audio: FindAudio, changes: Sequence[Change] = ()
+    calls: Sequence[ScoredCall],
+    moments: Sequence[JudgedMoment],
+    audio: FindAudio,
+    changes: Sequence[Change] = (),
 ) -> Html:
     call_number = {id(call): i for i, call in enumerate(calls)}
     moment_number = {id(verdict): i for i, verdict in enumerate(moments)}
@@ -118,7 +121,7 @@ def _call(call: ScoredCall, audio: AudioLinks) -> dict[str, object]:
     }
 
 
-def _moment(v: Verdict, call: int) -> dict[str, object]:
+def _moment(v: JudgedMoment, call: int) -> dict[str, object]:
     moment = {
         "call": call,
         "kind": v.kind.name,

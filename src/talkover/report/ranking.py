@@ -1,25 +1,25 @@
 """A leaderboard, and the check of a stored report, as text and as a page."""
 
-import textwrap
 from collections.abc import Iterable
 from pathlib import Path
 
 from talkover.core.result import Result
-from talkover.core.rows import Row, star_note
+from talkover.core.rows import Block, Row, Table, star_note
 from talkover.decisions.leaderboard import Standing
 from talkover.report import plots
 from talkover.report.document import (
+    as_html,
     card,
     definitions,
     figure_cell,
     grid,
-    notice,
     part,
     remark,
     table,
     write_document,
 )
 from talkover.report.markup import Content, tag
+from talkover.report.overview import cautions
 from talkover.report.player import page_link
 from talkover.runs.result_folder import REPORT
 
@@ -73,29 +73,27 @@ def _key(rows: list[Standing], shown: Iterable[Row]) -> str:
     return "\n".join(filter(None, [_KEY, ties, star_note(shown)]))
 
 
-def leaderboard_text(result: Result) -> list[str]:
+def leaderboard_text(result: Result) -> list[Block]:
     if not (rows := result.get("leaderboard")):
         return []
-    cells = [("#", "system", "end of turn", "wait", "cut-in handling", "model", "run on", "")]
-    for row in rows:
-        scores, times = _figures(row)[::2], _figures(row)[1::2]
-        overall, cut_in = (f"{f.value} ({f.interval})" if f.figure else f.value for f in scores)
-        cells.append(
-            (
-                rank(row),
-                row["system"],
-                overall,
-                times[0].value,
-                cut_in,
-                row["model"] or "-",
-                _dates(row),
-                _remarks(row),
-            )
-        )
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    lines = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in cells]
+
+    def cells(row: Standing) -> list[str | Row]:
+        overall, wait, cut_in, _ = _figures(row)
+        scores = [f"{f.value} ({f.interval})" if f.figure else f.value for f in (overall, cut_in)]
+        return [
+            rank(row),
+            row["system"],
+            scores[0],
+            wait,
+            scores[1],
+            row["model"] or "-",
+            _dates(row),
+            _remarks(row),
+        ]
+
+    columns = ("#", "system", "end of turn", "wait", "cut-in handling", "model", "run on", "")
     key = _key(rows, (score for row in rows for score in _figures(row)[::2]))
-    return ["\n".join([*lines, *(textwrap.fill(line, 100) for line in key.splitlines())])]
+    return [Table("", columns, list(map(cells, rows)), len(columns), key)]
 
 
 def _system(row: Standing, links_from: Path | None) -> Content:
@@ -122,7 +120,7 @@ def write_leaderboard(path: Path, result: Result, *, links: bool = True) -> None
     key = _key(rows, (figure for row in rows for figure in _figures(row)))
     bars = plots.bars([Row(row["system"], row["overall"]) for row in rows])
     body = [
-        notice("Notes", result["notes"]),
+        as_html(cautions(result)),
         part(
             "Ranking",
             card("", ranking, map(remark, key.splitlines())),

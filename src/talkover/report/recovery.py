@@ -9,21 +9,10 @@ from talkover.recovery.scoring.checks import what_failed, what_was_checked
 from talkover.recovery.scoring.comparison import ModelFigures, quality_after
 from talkover.recovery.scoring.samples import ReplySample
 from talkover.recovery.sets.conversations import TYPES
-from talkover.report.behaviours import basis
-from talkover.report.cautions import cautions
-from talkover.report.document import (
-    card,
-    figure_cell,
-    grid,
-    notice,
-    part,
-    remark,
-    section_card,
-    table,
-    write_document,
-)
+from talkover.report.document import as_html, card, figure_cell, grid, part, remark, table, write_document
 from talkover.report.html import write_report
 from talkover.report.markup import Content, Html, tag
+from talkover.report.overview import basis, cautions
 from talkover.report.page import Page
 from talkover.report.plots import Axis, Point, bars, line, scatter
 from talkover.suites.recovery.parts import AGREEMENT, COMPARISON
@@ -88,14 +77,14 @@ def write_comparison(folder: Path, result: Result) -> None:
     agreement = AGREEMENT.figures(result)
     findings = [tag("p", "", text) for section in sections for text in section.remarks]
     body: list[Content] = [
-        (notice(title, lines, serious=serious) for title, lines, serious in cautions(result)),
+        as_html(cautions(result)),
         part(
             "Leaderboard",
             card("", _leaderboard(models), caption=star_note(row for s in sections for row in s.rows)),
         ),
         part("Analyses", card("", findings)) if findings else None,
         part("Plots", grid(_plots(models))),
-        part("Agreement", map(section_card, AGREEMENT.sections(agreement))) if agreement else None,
+        part("Agreement", as_html(AGREEMENT.sections(agreement))) if agreement else None,
     ]
     write_document(folder / "report.html", "Recovery", {"Signature": result["signature"]}, body)
 

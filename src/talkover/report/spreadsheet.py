@@ -6,7 +6,7 @@ from talkover.core.errors import InputError
 from talkover.core.table import write_csv
 from talkover.report.decisions import gate_in_a_report
 from talkover.report.page import Page
-from talkover.report.verdicts import Verdict, verdicts
+from talkover.report.verdicts import JudgedMoment, verdicts
 
 COLUMNS = (
     "suite",
@@ -37,7 +37,7 @@ def write_moments(page: Page, out: Path) -> None:
     write_csv(out, [*COLUMNS, *sorted({key for row in rows for key in row} - {*COLUMNS})], rows)
 
 
-def _row(v: Verdict) -> dict[str, object]:
+def _row(v: JudgedMoment) -> dict[str, object]:
     fields = {key: round(value, 4) if isinstance(value, float) else value for key, value in v.moment.items()}
     fields.pop("text", None)  # it is in the words
     where = {"suite": v.call.suite, "call": v.call.id, "title": v.call.title or v.call.remark}

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from talkover.core.files import dig
 from talkover.core.result import Result
-from talkover.core.rows import Row, Section, Unit, show, star_note
-from talkover.core.text import printable
-from talkover.report import plots, terminal
-from talkover.report.document import card, grid, notice, part, section_card, table, write_document
+from talkover.core.rows import Block, Notice, Row, Section, Unit, show, star_note
+from talkover.report import plots
+from talkover.report.document import as_html, card, grid, part, table, write_document
 from talkover.report.markup import Content, Html
+from talkover.report.text import as_text
 
 _FALSE_ALARMS = plots.Axis("False alarms", "rate")
 
@@ -30,10 +30,10 @@ _ROWS: dict[str, list[tuple[str, str, Unit]]] = {
 
 
 def summary(result: Result) -> str:
-    blocks = [*map(terminal.table, describe(result)), *result["notes"], *result["incomplete"]]
+    blocks: list[Block] = [*describe(result), *result["notes"], *result["incomplete"]]
     if note := star_note(row for section in describe(result) for row in section.rows):
         blocks.insert(1, note)
-    return printable("\n\n".join(blocks))
+    return as_text(blocks)
 
 
 def describe(result: Result) -> list[Section]:
@@ -68,11 +68,8 @@ def write_page(path: Path, result: Result, about: dict[str, str]) -> None:
         (repr(threshold), show(false_alarms, "rate"), show(recall, "rate"), show(latency_ms, "ms"))
         for (false_alarms, recall, latency_ms), threshold in distinct.items()
     )
-    body: list[Content] = [
-        notice("No threshold was chosen", result["incomplete"], serious=True),
-        notice("Notes", result["notes"]),
-        [section_card(section) for section in describe(result)],
-    ]
+    why_none = Notice("No threshold was chosen", result["incomplete"], "serious")
+    body: list[Content] = [as_html([why_none, Notice("Notes", result["notes"]), *describe(result)])]
     if distinct:
         cards = [plot(1, plots.Axis("Recall", "rate")), plot(2, plots.Axis("Median delay", "ms"))]
         body.append(part("Against false alarms", grid(cards)))

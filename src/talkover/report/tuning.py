@@ -6,11 +6,11 @@ from typing import cast
 
 from talkover.core.figures import Figure
 from talkover.core.result import Result
-from talkover.core.rows import NONE, Row, bounds, show, star_note
+from talkover.core.rows import NONE, Block, Row, Table, bounds, show, star_note
 from talkover.core.text import pluralise
 from talkover.decisions.grid import Setting
 from talkover.decisions.limits import BROKEN, PASSED, UNSCORED, CheckedLimit
-from talkover.decisions.measures import Measure, find_measure
+from talkover.decisions.measures import NamedMetric, find_measure
 from talkover.decisions.tuning import (
     FAILS,
     HOLDS,
@@ -23,16 +23,17 @@ from talkover.decisions.tuning import (
 from talkover.report import plots
 from talkover.report.decisions import limit_line, size
 from talkover.report.document import (
+    as_html,
     card,
     figure_cell,
     grid,
-    notice,
     part,
     remark,
     table,
     write_document,
 )
 from talkover.report.markup import Content, Html, markup, tag
+from talkover.report.overview import cautions
 from talkover.report.player import page_link
 from talkover.runs.result_folder import REPORT
 
@@ -44,11 +45,11 @@ def _name(setting: Setting) -> str:
     return " ".join(f"{key}={value}" for key, value in setting.items())
 
 
-def _column(measure: Measure) -> str:
+def _column(measure: NamedMetric) -> str:
     return measure.metric.tuned_as or measure.label
 
 
-def _measures(tuning: Tuning) -> list[Measure]:
+def _measures(tuning: Tuning) -> list[NamedMetric]:
     """Without the faults that no setting has."""
     return [
         measure
@@ -59,11 +60,11 @@ def _measures(tuning: Tuning) -> list[Measure]:
     ]
 
 
-def _key(measures: Sequence[Measure]) -> str:
+def _key(measures: Sequence[NamedMetric]) -> str:
     return "\n".join(f"{_column(m)} = {m.full_label}" for m in measures if _column(m) != m.full_label)
 
 
-def _rows(trial: Trial, measures: Sequence[Measure]) -> list[Row]:
+def _rows(trial: Trial, measures: Sequence[NamedMetric]) -> list[Row]:
     return [Row(m.label, trial["figures"].get(m.name), m.metric.unit) for m in measures]
 
 
@@ -103,18 +104,16 @@ _CONFIRMED = {
 }
 
 
-def text(result: Result) -> list[str]:
+def text(result: Result) -> list[Block]:
     if not (tuning := result.get("tuning")):
         return []
     measures = _measures(tuning)
-    rows = [(trial, _rows(trial, measures)) for trial in tuning["trials"]]
-    widths = [max(10, len(_column(measure)) + 2) for measure in measures]
-    width = max(len(_name(trial["setting"])) for trial, _ in rows)
-    lines = [" " * width + "".join(map(str.rjust, map(_column, measures), widths))]
-    for trial, figures in rows:
-        cells = "".join(map(str.rjust, (row.value for row in figures), widths))
-        lines.append(f"{_name(trial['setting']):<{width}}{cells}  {_status(trial, tuning)}".rstrip())
-    return ["\n".join([*lines, _key(measures)]), "\n".join(_conclusion(tuning))]
+    rows: list[list[str | Row]] = [
+        [_name(trial["setting"]), *_rows(trial, measures), _status(trial, tuning)]
+        for trial in tuning["trials"]
+    ]
+    settings = Table("", ["", *map(_column, measures), ""], rows, caption=_key(measures), ends_in_text=True)
+    return [settings, "\n".join(_conclusion(tuning))]
 
 
 def _points(tuning: Tuning, x: str, y: str, *, flip: bool) -> list[plots.Point]:
@@ -129,16 +128,16 @@ def _points(tuning: Tuning, x: str, y: str, *, flip: bool) -> list[plots.Point]:
     return points
 
 
-def _trade_offs(tuning: Tuning, measures: Sequence[Measure]) -> Iterator[Html]:
+def _trade_offs(tuning: Tuning, measures: Sequence[NamedMetric]) -> Iterator[Html]:
     for own in dict.fromkeys(measure.part for measure in measures):
         for trade in own.trade_offs:
-            x, y = (Measure(own, metric).name for metric, _ in (trade.x, trade.y))
+            x, y = (NamedMetric(own, metric).name for metric, _ in (trade.x, trade.y))
             if points := _points(tuning, x, y, flip=trade.y_complement):
                 axes = (plots.Axis(label, metric.unit) for metric, label in (trade.x, trade.y))
                 yield card(trade.title, plots.scatter({"Settings": points}, *axes), caption=trade.caption)
 
 
-def _cost(tuning: Tuning, measures: Sequence[Measure]) -> Html | None:
+def _cost(tuning: Tuning, measures: Sequence[NamedMetric]) -> Html | None:
     """The recommended setting's figures, beside the best that any setting reached."""
     chosen = next(trial for trial in tuning["trials"] if trial["setting"] == tuning["recommended"])
     rows = []
@@ -157,7 +156,7 @@ def _cost(tuning: Tuning, measures: Sequence[Measure]) -> Html | None:
     return table(["", "With this setting", "What it costs"], rows, stacks=True) if rows else None
 
 
-def _recommendation(tuning: Tuning, measures: Sequence[Measure], link: Link) -> Iterator[Html]:
+def _recommendation(tuning: Tuning, measures: Sequence[NamedMetric], link: Link) -> Iterator[Html]:
     if not (tuning["recommended"] and (confirmed := tuning["confirmation"])):
         reasons = (tag("p", "", line) for line in _conclusion(tuning))
         yield card("", tag("p", "lead", "No setting is recommended"), reasons)
@@ -209,9 +208,8 @@ def write_tuning(path: Path, result: Result, runs: Path | None, title: str) -> N
         table(["Setting", *(m.label[:1].upper() + m.label[1:] for m in measures)], cells, stacks=True),
         caption=star_note(row for _, figures in rows for row in figures),
     )
-    problems = [*result["incomplete"], *(f"{f['id']}: {f['reason']}" for f in result["failed"])]
     body = [
-        notice("Incomplete", problems, serious=True),
+        as_html(notice for notice in cautions(result) if notice.tone),
         part("Recommended setting", _recommendation(tuning, measures, link), first=True),
         part(
             "Trade-offs",

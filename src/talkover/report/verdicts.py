@@ -18,7 +18,7 @@ _OUTCOME_ORDER = ("wrong", "noted", "right", "dropped")
 
 
 @dataclass(frozen=True)
-class Verdict:
+class JudgedMoment:
     call: ScoredCall
     moment: Moment
     part: AnyPart | None  # None for a kind that no part declares
@@ -53,11 +53,11 @@ class Verdict:
         return {label: _fact(value) for label, value in facts.items() if value not in (None, "", {}, [])}
 
 
-def verdicts(page: Page) -> list[Verdict]:
+def verdicts(page: Page) -> list[JudgedMoment]:
     """Worst first."""
     parts = {suite: _parts(page.result, suite) for suite in {call.suite for call in page.calls}}
     found = [
-        Verdict(call, moment, part, kind, *kind.reading(moment))
+        JudgedMoment(call, moment, part, kind, *kind.reading(moment))
         for call in page.calls
         for moment in call.moments
         for part, kind in _kinds(parts[call.suite], moment)

@@ -117,7 +117,7 @@ def _moved(source: Source, files: Sequence[Path]) -> Source:
     return replace(source, path=files[0], agent_path=files[1] if source.agent_path else None)
 
 
-class Reading:
+class OpenCall:
     """One call's files while they are read, which may be local copies. Messages use the names of `named`."""
 
     def __init__(self, source: Source, folder: AnalysisFolder, named: Source) -> None:
@@ -160,7 +160,7 @@ def measure(
     settings: Settings, source: Source, folder: AnalysisFolder, threads: int, named: Source
 ) -> str | None:
     """Write the call's file. Gives the reason if it cannot be measured, with the file names of `named`."""
-    reading, name = Reading(source, folder, named), shown(named.path)
+    reading, name = OpenCall(source, folder, named), shown(named.path)
     try:
         as_it_was = call_stamp(source, settings.signature)  # first, in case the file is still growing
         with reading.sides() as sides:

@@ -19,13 +19,12 @@ from talkover.core.errors import InputError
 from talkover.core.progress import OnProgress
 from talkover.core.spans import Span, crop, join, to_spans
 from talkover.core.storage import shown
-from talkover.core.text import pluralise
+from talkover.core.text import pluralise, some_of
 from talkover.core.typed import Stored
-from talkover.runs.analysis import AnalysisFolder, Reading, call_stamp, changed, map_calls
+from talkover.runs.analysis import AnalysisFolder, OpenCall, call_stamp, changed, map_calls
 from talkover.suites.recorded.doubts import SWAPPED, UNSURE
-from talkover.suites.recorded.mono import score_mix
 from talkover.suites.recorded.roles import Role, find_roles, seem_swapped, timing_evidence
-from talkover.suites.recorded.score import RecordedCall, Settings
+from talkover.suites.recorded.score import RecordedCall, Settings, score_mix
 
 MAX_MONO_HOURS = 4
 _METHOD = f"{TALK_DETECTOR}+speakers-2"  # raise the last number when what is stored would change
@@ -93,7 +92,7 @@ def _stored(source: Source, folder: AnalysisFolder) -> TwoSpeakers | None:
 
 
 def _listen(source: Source, folder: AnalysisFolder, threads: int, named: Source) -> str | None:
-    reading = Reading(source, folder, named)
+    reading = OpenCall(source, folder, named)
     try:
         as_it_was = _stamp(source)
         with reading.sides() as sides:
@@ -113,7 +112,7 @@ def _in_channels(sides: Sides) -> TwoSpeakers:
     return {"speech": [talk.speech for talk in talks], "voices": _rounded(voices)}
 
 
-def _in_mix(reading: Reading, sides: Sides) -> MixedSpeakers:
+def _in_mix(reading: OpenCall, sides: Sides) -> MixedSpeakers:
     mels, speech = [], []
     for part in reading.parts(sides):
         if part.own.end > 3600 * MAX_MONO_HOURS:
@@ -167,8 +166,8 @@ def unsure_note(sources: Sequence[Source]) -> list[str]:
     what, fix = ("voice", "first or second") if sources[0].mono else ("channel", "left or right")
     return [
         f"{UNSURE} {what} is the agent's in {len(unsure):,} of {calls}: "
-        f"{_some(unsure)}. The likelier was taken. Add more calls of the same agent, or listen and give "
-        f"--agent-channel {fix}."
+        f"{some_of(unsure, _NAMED)}. The likelier was taken. Add more calls of the same agent, "
+        f"or listen and give --agent-channel {fix}."
     ]
 
 
@@ -184,9 +183,6 @@ def swapped_note(calls: Sequence[RecordedCall]) -> list[str]:
     among = pluralise(len(paths), "call") + (" that were checked" if step > 1 else "")
     return [
         f"{SWAPPED} in {len(swapped):,} of {among}, by who opens and "
-        f"how regularly each side replies: {_some(swapped)}. Give --agent-channel auto, left or right."
+        f"how regularly each side replies: {some_of(swapped, _NAMED)}. "
+        "Give --agent-channel auto, left or right."
     ]
-
-
-def _some(names: Sequence[str]) -> str:
-    return ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else "")

@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar, cast
 
 from talkover.core.figures import Figure, wilson
 from talkover.core.result import FailedCall, Result
-from talkover.core.rows import Row, Section, Unit, plain, show
+from talkover.core.rows import Row, Section, Table, Unit, plain, show
 from talkover.core.typed import as_type
 from talkover.suites.metric import AnyMetric
 from talkover.suites.moment import Moment, MomentKind, Remedy
@@ -71,17 +71,6 @@ class Spread:
 class Bars:
     title: str
     rows: Sequence[Row]
-
-
-@dataclass(frozen=True)
-class Table:
-    """For the page, where figures need more than one column."""
-
-    title: str
-    columns: Sequence[str]
-    rows: Sequence[Sequence[str | Row]]  # a `Row` is shown with its interval and count
-    text_columns: int = 1
-    caption: str = ""
 
 
 Chart = Curve | Spread | Bars

@@ -14,10 +14,10 @@ AnySuite = Suite[Any, Any]
 
 # Those that make live calls.
 SUITES = {
-    "end-of-turn": "talkover.suites.end_of_turn:SUITE",
-    "interruptions": "talkover.suites.interruptions:SUITE",
-    "listening": "talkover.suites.listening:SUITE",
-    "conversation": "talkover.suites.conversation:SUITE",
+    "end-of-turn": "talkover.suites.end_of_turn.suite:SUITE",
+    "interruptions": "talkover.suites.interruptions.suite:SUITE",
+    "listening": "talkover.suites.listening.suite:SUITE",
+    "conversation": "talkover.suites.conversation.suite:SUITE",
 }
 OTHER_PARTS = {
     "faults": "talkover.suites.faults.part:PART",

@@ -8,7 +8,7 @@ from talkover.agents.interface import Briefing
 from talkover.audio.pcm import levels_db, resample
 from talkover.calls.caller import FRAME_S, QUIET_TIMEOUT_S, Caller, Plan, Steps
 from talkover.calls.live_words import NO_MODEL, LiveTranscriber, live_transcriber
-from talkover.calls.log import LineEntry, SilenceEntry
+from talkover.calls.log import DroppedEntry, LineEntry, ReplyEntry, SilenceEntry
 from talkover.calls.online_vad import REPLY_GAP_S
 from talkover.core.files import digest
 from talkover.core.spans import Timeline
@@ -18,6 +18,8 @@ from talkover.scripts.load import BUILTIN, ScriptFile, load_any
 from talkover.scripts.voiced import VoicedScript, Voices, voice_scripts
 from talkover.suites.conditions import CLEAN, ECHO
 from talkover.suites.holding import HoldingLines
+from talkover.suites.interruptions.schedule import SEARCH_S
+from talkover.suites.interruptions.stops import OBSERVE_S, ROOM_S
 from talkover.suites.suite import Call, PlannedCall, Selection
 from talkover.timeline.from_live import played
 from talkover.timeline.replies import pauses
@@ -29,6 +31,7 @@ _EXPECTED_GREETING_S = 8.0  # and where the script has the agent speak first
 _RING_DB, _RING_EVERY_S, _RINGING_S = -35.0, 5.0, 30.0
 _PAUSES_VARY_S = 0.2
 REPLY_OVER_S = 0.6
+CLEAR_S = OBSERVE_S + 0.05  # no line starts sooner after a stimulus or a control
 
 
 class ScriptedCaller:
@@ -39,6 +42,7 @@ class ScriptedCaller:
     ) -> None:
         self.caller, self.vad, self.script = caller, caller.vad, voiced.script
         self.spoke_until = 0.0
+        self.stimulus_s = -ROOM_S  # when the last stimulus began
         self.holding = HoldingLines(caller, _agent_turns(self.script.items))
         self._id, self._clips, self._greeting_timeout_s = voiced.id, clips, greeting_s
 
@@ -102,6 +106,30 @@ class ScriptedCaller:
             if self.caller.now - self.vad.last_speech_s >= (pause_s := self.longest_pause_s()):
                 return
             yield from self.caller.wait_for_quiet(pause_s, deadline - self.caller.now)
+
+    def is_on_target(self, target_s: float) -> bool:
+        """Whether a stimulus that is due then can be played now: the agent must be speaking."""
+        now = self.caller.now
+        return target_s - FRAME_S / 2 <= now <= target_s + SEARCH_S and self.vad.speaking(now)
+
+    def play_into_reply(self, item: Item, kind: str, offset_s: float | None, anchor_s: float | None) -> Steps:
+        """`anchor_s` is where the reply began."""
+        self.stimulus_s = self.caller.now
+        yield from self.say(item, kind, offset_s=offset_s, anchor_s=anchor_s)
+
+    def log_reply(self, name: str, start_s: float, *, has_controls: bool) -> None:
+        now = self.caller.now
+        self.caller.log(
+            ReplyEntry(type="reply", at_s=now, item=name, start_s=start_s, has_controls=has_controls)
+        )
+
+    def log_dropped(self, item: Item, reason: str, offset_s: float | None, anchor_s: float | None) -> None:
+        now = self.caller.now
+        self.caller.log(
+            DroppedEntry(
+                type="dropped", at_s=now, item=item.id, reason=reason, offset_s=offset_s, anchor_s=anchor_s
+            )
+        )
 
     def stay_silent(self, item: Item) -> Steps:
         """From the agent's last word, until it speaks again or the item's time is up."""

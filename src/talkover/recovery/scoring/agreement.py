@@ -10,7 +10,7 @@ from talkover.core.result import Summary
 from talkover.core.typed import Stored
 from talkover.recovery.scoring import statistics
 from talkover.recovery.scoring.comparison import name_of
-from talkover.recovery.scoring.figures import Observation, PointFigure, figure
+from talkover.recovery.scoring.figures import PointFigure, PointValue, figure
 from talkover.recovery.scoring.records import Judgment, Label, read_labels
 from talkover.recovery.scoring.summary import SCORES
 
@@ -77,7 +77,7 @@ def _axis(by_model: Mapping[str, list[Pair]]) -> Agreement | None:
     pairs = [pair for own in by_model.values() for pair in own]
     if not pairs:
         return None
-    same = [Observation(r.sample_id, r.conversation_id or "", 0, a == b) for r, a, b in pairs]
+    same = [PointValue(r.sample_id, r.conversation_id or "", 0, a == b) for r, a, b in pairs]
     first = [fmean(a for _, a, _ in own) for own in by_model.values()]
     second = [fmean(b for _, _, b in own) for own in by_model.values()]
     return {

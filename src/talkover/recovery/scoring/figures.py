@@ -28,7 +28,7 @@ class PointFigure(Figure):
     rows: NotRequired[int]  # the points' epochs
 
 
-class Observation(NamedTuple):
+class PointValue(NamedTuple):
     point: str
     conversation: str
     epoch: int
@@ -52,7 +52,7 @@ def _over_clusters(count: int) -> Bootstrap:
     return Bootstrap(range(count))
 
 
-def point_averages(observations: Iterable[Observation]) -> dict[tuple[str, str], float]:
+def point_averages(observations: Iterable[PointValue]) -> dict[tuple[str, str], float]:
     """By conversation and point, in first-seen order."""
     by_point = defaultdict(list)
     for seen in observations:
@@ -60,7 +60,7 @@ def point_averages(observations: Iterable[Observation]) -> dict[tuple[str, str],
     return {point: fmean(values) for point, values in by_point.items()}
 
 
-def figure(observations: list[Observation], *, is_rate: bool = True) -> PointFigure | None:
+def figure(observations: list[PointValue], *, is_rate: bool = True) -> PointFigure | None:
     if not observations:
         return None
     by_point = point_averages(observations)
@@ -85,7 +85,7 @@ def figure(observations: list[Observation], *, is_rate: bool = True) -> PointFig
     return found
 
 
-def _over_epochs(observations: list[Observation]) -> list[float] | None:
+def _over_epochs(observations: list[PointValue]) -> list[float] | None:
     by_epoch = defaultdict(list)
     for seen in observations:
         by_epoch[seen.epoch].append(seen.value)

@@ -7,7 +7,7 @@ from talkover.core.result import Summary
 from talkover.core.typed import Stored
 from talkover.models.journal import Usage
 from talkover.recovery.scoring.checks import CHECKS
-from talkover.recovery.scoring.figures import Observation, PointFigure, figure
+from talkover.recovery.scoring.figures import PointFigure, PointValue, figure
 from talkover.recovery.scoring.identical import IdenticalReplies
 from talkover.recovery.scoring.records import Judgment
 from talkover.recovery.scoring.samples import ReplySample
@@ -50,12 +50,12 @@ class RecoveryFigures(Scores):
     usage: NotRequired[dict[str, Usage]]
 
 
-def observations(rows: Sequence[Judgment], field: str) -> list[Observation]:
+def observations(rows: Sequence[Judgment], field: str) -> list[PointValue]:
     return [_observed(row, value) for row in rows if (value := getattr(row, field)) is not None]
 
 
-def _observed(row: Judgment, value: float) -> Observation:
-    return Observation(row.sample_id, row.conversation_id or "", row.epoch or 0, value)
+def _observed(row: Judgment, value: float) -> PointValue:
+    return PointValue(row.sample_id, row.conversation_id or "", row.epoch or 0, value)
 
 
 def depth_slope(rows: Sequence[Judgment]) -> float | None:
@@ -129,7 +129,7 @@ def check_figures(samples: Sequence[ReplySample]) -> CheckFigures:
     replied = [sample for sample in samples if sample.reply is not None]
 
     def rate(values: Sequence[tuple[ReplySample, float | None]], is_rate: bool = True) -> PointFigure | None:
-        seen = [Observation(s.sample_id, s.conversation_id, s.epoch, v) for s, v in values if v is not None]
+        seen = [PointValue(s.sample_id, s.conversation_id, s.epoch, v) for s, v in values if v is not None]
         return figure(seen, is_rate=is_rate)
 
     passes = [(sample, all(sample.checks.values())) for sample in replied]

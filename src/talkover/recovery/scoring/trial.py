@@ -9,7 +9,7 @@ from talkover.models.client import Client
 from talkover.models.interface import ChatError
 from talkover.models.journal import Usage
 from talkover.recovery.scoring.checks import case_of, run_checks
-from talkover.recovery.scoring.figures import Observation, PointFigure, figure
+from talkover.recovery.scoring.figures import PointFigure, PointValue, figure
 from talkover.recovery.scoring.judges import judge_quality, judge_task
 from talkover.recovery.scoring.statistics import kappa
 from talkover.recovery.sets.conversations import TYPES, Point, transcript
@@ -94,7 +94,7 @@ def _chose_a(position: str, won: int | None) -> bool | None:
 
 def _share(outcomes: Sequence[tuple[Trial, float | None]]) -> PointFigure | None:
     return figure(
-        [Observation(t.point.id, t.point.conversation.id, 0, v) for t, v in outcomes if v is not None]
+        [PointValue(t.point.id, t.point.conversation.id, 0, v) for t, v in outcomes if v is not None]
     )
 
 

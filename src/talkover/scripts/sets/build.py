@@ -19,7 +19,7 @@ from talkover.scripts.markup import split_line
 from talkover.scripts.recorded import recorded_clip
 from talkover.scripts.sets import renders, stand_in, timeline, truth
 from talkover.scripts.sets.check import check_set
-from talkover.scripts.sets.folder import Row, SetWriter, atomic_folder, audio_cell
+from talkover.scripts.sets.folder import ParquetRow, SetWriter, atomic_folder, audio_cell
 from talkover.scripts.sets.renderers import Renderer
 from talkover.scripts.sets.specs import SpecEntry, copy_script, recording_of
 from talkover.scripts.voiced import RECORDED, ScriptSource, Voices, voice_scripts
@@ -174,7 +174,7 @@ def _write_call(
     channels = timeline.mix(lines, script.timing.tail_s)
     marks = {speaker: truth.annotations(lines, speaker) for speaker in SPEAKERS}
     metadata: dict[str, str | None] = {"conversation_type": "Authored/Scripted"}
-    row: Row = {
+    row: ParquetRow = {
         "conversation_id": call.id,
         "metadata": metadata,
         "authored": json.dumps(tags | {"annotation_provenance": _PROVENANCE, "spec_sha256": spec["sha256"]}),

@@ -52,7 +52,7 @@ configs:
 Speaker 1 is the caller. Add the licence and the credits here: the manifest does not cover this file.
 """
 
-Row = dict[str, object]  # a parquet row. Another tool's dataset may have any columns beside ours
+ParquetRow = dict[str, object]  # a parquet row. Another tool's dataset may have any columns beside ours
 
 
 class AudioCell(TypedDict):
@@ -107,7 +107,7 @@ class SetWriter:
         self._specs: dict[str, object] = {}
         self._tests: dict[str, list[str]] = {"end_of_turn": [], "interruptions": []}
 
-    def add(self, row: Row, truth: StatedTags, spec: object, *, end_of_turn: bool) -> None:
+    def add(self, row: ParquetRow, truth: StatedTags, spec: object, *, end_of_turn: bool) -> None:
         """`truth` holds `duration_s` at least. `spec` is the script's entry in the manifest, if any."""
         call_id = str(row["conversation_id"])
         self._shard.write_table(pa.Table.from_pylist([row], self._shard.schema))
@@ -185,7 +185,7 @@ class SetFolder(Dataset):
         fixed = ("conversation_id", *(f"speaker_{s}_audio" for s in SPEAKERS))
         self.schema = pa.schema([*map(SCHEMA.field, fixed), *(f for f in own if f.name not in fixed)])
 
-    def row(self, call_id: str) -> Row:
+    def row(self, call_id: str) -> ParquetRow:
         ((_, row),) = self._rows([call_id], self.schema.names, 1)
         for column in (f"speaker_{s}_audio" for s in SPEAKERS):
             if isinstance(row[column], bytes):

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from talkover.calls.log import HeardEntry, LineEntry, Log, SilenceEntry, entries
-from talkover.suites.conversation.play import Rules
+from talkover.suites.conversation.play import CallRules
 
 SHOWN_LETTERS = 600
 
@@ -22,7 +22,7 @@ class Given(NamedTuple):
 
 @dataclass(frozen=True)
 class Dialogue:
-    rules: Rules
+    rules: CallRules
     events: Log
 
     @cached_property

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import replace
 
-from talkover.calls.caller import REPLY_TIMEOUT_S, Caller, Steps, Task
+from talkover.calls.caller import REPLY_TIMEOUT_S, Beside, Caller, Steps
 from talkover.calls.log import Ending, EndingEntry, NoteEntry, SilenceEntry
 from talkover.calls.online_vad import REPLY_GAP_S
 from talkover.scripts.clip import Clip
@@ -161,10 +161,10 @@ class Following(ScriptedCaller):
 
     def _hear_while_probing(self) -> Generator[None, None, tuple[Choice, EarlyAnswer | None]]:
         """If the agent speaks again before its last words are known, the probes still come on time."""
-        hearing = Task(self._hear())
+        hearing = Beside(self._hear())
         while hearing.step():
             if self._listener.has_more:
-                probing = Task(self._prober.probe(self._given))
+                probing = Beside(self._prober.probe(self._given))
                 while probing.step():
                     yield
                     hearing.step()
@@ -229,7 +229,7 @@ class Following(ScriptedCaller):
             self._asked = text_of(self._heard)
         self._begin_turn(answer.id, _unprobed_reply(due) if due and self._may_end_after(answer) else due)
         if early:
-            yield from self._prober.play(plan.plain, "cut_in", early.offset_s, early.anchor_s)
+            yield from self.play_into_reply(plan.plain, "cut_in", early.offset_s, early.anchor_s)
             self._early_until = self.spoke_until
         elif due and plan.first != plan.plain:
             yield from self.say(plan.first, clip_id=answer.id + FIRST_USE)

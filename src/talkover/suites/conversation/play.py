@@ -31,7 +31,7 @@ NAME, MODE = "conversation", "following"
 _AGENT_TURN_S = 8.0
 
 
-class Rules(Stored):
+class CallRules(Stored):
     """What scoring needs of the script."""
 
     language: str
@@ -48,7 +48,7 @@ class Rules(Stored):
 class Planned(interruptions.Planned):
     """Which of its stimuli come due depends on the way that the call takes."""
 
-    rules: Rules
+    rules: CallRules
 
 
 def follows_the_agent(call: Call) -> bool:
@@ -117,7 +117,7 @@ def _plan_call(
         stimuli=[{"id": item.id, "kind": kind_of(item), "text": item.text} for item in stimuli],
         control_offsets_s=control_offsets_s(script),
         recovery={item.id: item.recovery for item in stimuli if item.type},
-        rules=Rules(
+        rules=CallRules(
             language=script.language,
             expect={answer.id: answer.expect for answer in script.answers},
             call_expect=script.expect,

@@ -3,20 +3,19 @@
 from collections.abc import Collection, Generator, Mapping
 from typing import NamedTuple
 
-from talkover.calls.caller import FRAME_S, Steps
-from talkover.calls.log import DroppedEntry, ReplyEntry
+from talkover.calls.caller import FRAME_S
 from talkover.core.spans import Span
 from talkover.scripts.conversation import Answer, Conversation
 from talkover.scripts.format import Item
 from talkover.suites.conversation.choosing import MATCHING, choose
 from talkover.suites.conversation.listener import Listener
 from talkover.suites.conversation.probes import EARLY_OFFSETS_S, AnswerPlan, control_offsets_s
+from talkover.suites.interruptions.kinds import NO_REPLY, NOT_SPEAKING
 from talkover.suites.interruptions.schedule import SEARCH_S, kind_of
-from talkover.suites.interruptions.stops import OBSERVE_S, ROOM_S
-from talkover.suites.scripted import ScriptedCaller
+from talkover.suites.interruptions.stops import ROOM_S
+from talkover.suites.scripted import CLEAR_S, ScriptedCaller
 from talkover.timeline.rules import YIELD_SILENCE_S
 
-_CLEAR_S = OBSERVE_S + 0.05  # no line starts sooner after a stimulus or a control
 _HEARING_S = 0.7  # how long before an early answer the caller starts to make out the question
 
 
@@ -30,7 +29,7 @@ class Prober:
     def __init__(
         self, rules: Conversation, plans: Mapping[str, AnswerPlan], voice: ScriptedCaller, listener: Listener
     ) -> None:
-        self.clear_at = 0.0  # a turn that started sooner would spoil a stimulus or a control
+        self._control_s = -CLEAR_S  # the last one in the agent's speech
         self._rules, self._plans, self._voice, self._listener = rules, plans, voice, listener
         self._caller, self._vad = voice.caller, voice.vad
         self._control_offsets_s = control_offsets_s(rules)
@@ -42,10 +41,16 @@ class Prober:
         self._due: AnswerPlan | None = None  # whose probes go into them
         self._stimuli: list[Item] = []  # those of its probes that are left
 
+    @property
+    def clear_at(self) -> float:
+        """A turn that started sooner would spoil a stimulus or a control."""
+        return max(self._voice.stimulus_s, self._control_s) + CLEAR_S
+
     def begin_turn(self, name: str, due: AnswerPlan | None) -> None:
         """The user's own stimuli for the turn before are dropped, if they are still unplayed."""
         for item in self._stimuli if self._due and self._due.written else ():
-            self._drop(item)
+            reason = NO_REPLY if self._anchor is None else NOT_SPEAKING
+            self._voice.log_dropped(item, reason, item.offset_s, self._anchor)
         self._turn, self._replies, self._anchor, self._break_s = name, 0, None, None
         self._due, self._stimuli = due, list(due.stimuli) if due else []
 
@@ -76,23 +81,12 @@ class Prober:
         if self._anchor is not None:
             times = (self._anchor + offset_s for offset_s in self._control_offsets_s)
             last = max((t for t in times if t <= self._vad.last_speech_s), default=0.0)
-            self.clear_at = max(self.clear_at, last + _CLEAR_S)
-
-    def play(self, item: Item, kind: str, offset_s: float | None, anchor_s: float) -> Steps:
-        self.clear_at = self._caller.now + _CLEAR_S
-        yield from self._voice.say(item, kind, offset_s=offset_s, anchor_s=anchor_s)
+            self._control_s = max(self._control_s, last)
 
     def _begin_reply(self, start_s: float) -> None:
         self._anchor, self._replies = start_s, self._replies + 1
-        self._caller.log(
-            ReplyEntry(
-                type="reply",
-                at_s=self._caller.now,
-                item=f"{self._turn or '#0'}.{self._replies}",
-                start_s=start_s,
-                has_controls=self._turn is not None,
-            )
-        )
+        name = f"{self._turn or '#0'}.{self._replies}"
+        self._voice.log_reply(name, start_s, has_controls=self._turn is not None)
 
     def _stimulate(self, item: Item, anchor_s: float) -> Generator[None, None, bool]:
         """Whether it was played. If the agent falls silent first, it is kept for the next speech."""
@@ -102,7 +96,7 @@ class Prober:
         if self._due and not self._due.written and self._would_outlast_the_reply(item, queue_end_s):
             return False
         self._stimuli.remove(item)
-        yield from self.play(item, kind_of(item), item.offset_s, anchor_s)
+        yield from self._voice.play_into_reply(item, kind_of(item), item.offset_s, anchor_s)
         return True
 
     def _would_outlast_the_reply(self, item: Item, queue_end_s: float) -> bool:
@@ -111,24 +105,10 @@ class Prober:
         came_whole = left_s > 0 and self._caller.now + left_s < queue_end_s + FRAME_S
         return came_whole and left_s < self._voice.length_s(item)
 
-    def _drop(self, item: Item) -> None:
-        self._caller.log(
-            DroppedEntry(
-                type="dropped",
-                at_s=self._caller.now,
-                item=item.id,
-                reason="no_live_agent_reply_anchor"
-                if self._anchor is None
-                else "agent_not_speaking_at_target",
-                offset_s=item.offset_s,
-                anchor_s=self._anchor,
-            )
-        )
-
     def _wait_for_target(self, target_s: float) -> Generator[None, None, bool]:
         caller = self._caller
         while caller.now <= target_s + SEARCH_S:
-            if caller.now >= target_s - FRAME_S / 2 and self._vad.speaking(caller.now):
+            if self._voice.is_on_target(target_s):
                 return True
             if caller.now - self._vad.last_speech_s >= YIELD_SILENCE_S:
                 break

@@ -58,7 +58,7 @@ class Pause(Negative):
 class TalkOver(Moment):
     at_s: float
     duration_s: float
-    after_pause: bool
+    after_pause: NotRequired[bool]  # in a live call
 
 
 def _pause(m: Pause) -> Reading:
@@ -150,6 +150,7 @@ def _non_interruption(m: Negative) -> Reading:
     return Reading("wrong", "Took a backchannel or a noise for an interruption", 0, m["false_alarm_s"])
 
 
+OPENING, BEGAN_AT_ONCE = "opening", "both sides began the call at once"  # in a recording
 DROP_REASONS = {"late_greeting": "the agent's greeting began over the caller's first line"}
 
 TURN_END = MomentKind(
@@ -187,6 +188,7 @@ TALK_OVER = MomentKind(
     "Let the caller finish.",
     lasting("wrong", "Talked over the caller"),
     rank=80,
+    drop_reasons={OPENING: BEGAN_AT_ONCE},
     words="before",
     finding="Starts talking over the caller {}",
     remedy="wait_longer",

@@ -12,7 +12,7 @@ from talkover.core.figures import in_id_order
 from talkover.core.files import MB, read_json
 from talkover.core.gold import gold_events
 from talkover.core.result import Summary
-from talkover.core.text import pluralise
+from talkover.core.text import pluralise, some_of
 from talkover.core.validation import validate
 from talkover.scripts.dataset import Dataset
 from talkover.scripts.tags import dataset_tags, other_ids
@@ -82,8 +82,7 @@ def check_calls(path: Path, given: Collection[str], dataset: Dataset, wanted: Co
 
 
 def _calls(ids: Sequence[str]) -> str:
-    more = f" and {len(ids) - 5} more" if len(ids) > 5 else ""
-    return f"the {'calls' if len(ids) > 1 else 'call'} {', '.join(map(repr, ids[:5]))}{more}"
+    return f"the {'calls' if len(ids) > 1 else 'call'} {some_of(list(map(repr, ids)), 5)}"
 
 
 def predicted_moments(

@@ -13,9 +13,17 @@ from talkover.calls.log import DecisionEntry, DetectorEntry, LineEntry, UnsaidEn
 from talkover.calls.recording import RATE, Recording
 from talkover.core.gold import Gold, Task
 from talkover.core.spans import Span, SpanIndex, Timeline, gaps, join, span_at
-from talkover.suites.end_of_turn.answers import time_answers
 from talkover.suites.end_of_turn.greeting import allow_for_greeting, late_greeting
-from talkover.suites.end_of_turn.kinds import PAUSE, TALK_OVER, TURN_END, Negative, Pause, Positive, TalkOver
+from talkover.suites.end_of_turn.kinds import (
+    PAUSE,
+    TALK_OVER,
+    TURN_END,
+    Negative,
+    Pause,
+    Positive,
+    TalkOver,
+    TurnEnd,
+)
 from talkover.suites.end_of_turn.match import EARLY_S, LATE_S, WINDOW, first_between, match
 from talkover.suites.end_of_turn.play import CLOSED_LOOP, planned_call
 from talkover.suites.moment import Moment
@@ -96,9 +104,21 @@ def _of_an_agent(gold: Gold, audible: Sequence[Span], timeline: CallTimeline) ->
         replies = timeline.agent.without(muted).joined(JOIN_S)
         found = agent_moments(gold, onsets_in_silence(replies, audible), replies)
     ends = TURN_END.scored(found)
-    time_answers(ends, timeline)
+    _time_answers(ends, timeline)
     _leave_out_the_pauses_of_a_dead_agent(PAUSE.scored(moments), timeline)
     return [*ends, *moments]
+
+
+def _time_answers(ends: Sequence[TurnEnd], call: CallTimeline) -> None:
+    """When each turn got its answer, past any holding line and however late."""
+    waits = {wait.turn.end: wait for wait in call.waits}
+    for end in ends:
+        wait = waits.get(end["at_s"])
+        end["held"], end["answer_ms"] = bool(wait and wait.held), None
+        # If it answered before the turn was over, what comes later is not its answer.
+        if wait and wait.answer and (wait.held or not end["over_agent"]):
+            seconds = round(wait.answer.start, 3) - end["at_s"]
+            end["answer_ms"] = seconds * 1000 if seconds >= -EARLY_S else None
 
 
 def _leave_out_the_pauses_of_a_dead_agent(pauses: Sequence[Pause], timeline: CallTimeline) -> None:

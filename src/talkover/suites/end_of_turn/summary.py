@@ -21,7 +21,7 @@ from talkover.suites.summary import compute_figures
 _MAX_PATIENCE_POINTS = 12
 
 Calls = Sequence[tuple[str, Sequence[Moment]]]  # repeats of a call share its id, and so its cluster
-Source = Literal["agent", "detector", "predictions"]  # what was timed: speech, live decisions, or a file's
+TimedBy = Literal["agent", "detector", "predictions"]  # what was timed: speech, live decisions, or a file's
 Rate = TypeVar("Rate", float, Values)
 
 
@@ -63,7 +63,7 @@ def overall_score(rates: Sequence[Rate]) -> Rate:
     return sum(rates[1:], rates[0]) / len(rates)
 
 
-def summarise_moments(calls: Calls, source: Source = "predictions") -> EndOfTurnFigures:
+def summarise_moments(calls: Calls, source: TimedBy = "predictions") -> EndOfTurnFigures:
     bootstrap = Bootstrap(in_id_order({id_ for id_, _ in calls}))
     rows = [(id_, moment) for id_, moments in calls for moment in moments]
     figures = cast(EndOfTurnFigures, compute_figures(metrics.METRICS, rows, bootstrap))

@@ -11,7 +11,7 @@ from typing import Literal
 from dateutil import parser
 
 from talkover.core.errors import InputError
-from talkover.suites.groups.metadata import Metadata, Row, squashed
+from talkover.suites.groups.metadata import Metadata, MetadataRow, squashed
 
 Period = Literal["day", "week", "month"]
 PERIODS: dict[str, Period] = {"date": "day", "day": "day", "week": "week", "month": "month"}  # by field
@@ -91,9 +91,9 @@ def date_column(metadata: Metadata) -> str | None:
     return written[0] if len(written) == 1 else None
 
 
-def date_order(rows: Sequence[Row], column: str) -> str:
+def date_order(rows: Sequence[MetadataRow], column: str) -> str:
     """The order that fits every date. Raises InputError if none does, or if two give different days."""
-    first_rows: dict[str, Row] = {}
+    first_rows: dict[str, MetadataRow] = {}
     for row in rows:
         if found := _THREE_NUMBERS.search(_with_colons(row.cells.get(column, ""))):
             first_rows.setdefault(found[0], row)

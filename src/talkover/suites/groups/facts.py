@@ -15,7 +15,7 @@ from typing_extensions import TypedDict
 
 from talkover.core.errors import InputError, suggest
 from talkover.core.storage import as_url, shown
-from talkover.core.text import Names, pluralise, split_names
+from talkover.core.text import Names, pluralise, some_of, split_names
 from talkover.suites.breakdown import NO_GROUP
 from talkover.suites.groups import dates
 from talkover.suites.groups.matching import Matches, match, shown_call
@@ -143,8 +143,7 @@ def _no_such_field(name: str, metadata: Metadata | None) -> InputError:
 
 
 def _some(names: Sequence[str], rest: str = "") -> str:
-    more = len(names) - _MAX_NAMED
-    return ", ".join(names[:_MAX_NAMED]) + (f" and {more:,} more{rest}" if more > 0 else "")
+    return some_of(names, _MAX_NAMED) + (rest if len(names) > _MAX_NAMED else "")
 
 
 def _note_unmatched(facts: Facts, metadata: Metadata, matches: Matches, files: Sequence[Path]) -> None:

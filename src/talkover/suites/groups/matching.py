@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 
 from talkover.audio.stream import SUFFIXES
 from talkover.core.errors import InputError
-from talkover.suites.groups.metadata import Metadata, Row, squashed
+from talkover.suites.groups.metadata import Metadata, MetadataRow, squashed
 
 _MIN_ID = 6  # letters of an id that is only a part of a name. A shorter one could be there by chance
 _MAX_CELL = 2000
@@ -26,8 +26,8 @@ Parts = tuple[str, ...]  # of a path, from the file's name upwards
 @dataclass(frozen=True)
 class Matches:
     column: str  # that names the calls
-    rows: dict[int, Row]  # by the call's number
-    spare: list[Row]  # that are about no call
+    rows: dict[int, MetadataRow]  # by the call's number
+    spare: list[MetadataRow]  # that are about no call
 
 
 def match(metadata: Metadata, paths: Sequence[str], chosen: str | None) -> Matches:
@@ -51,7 +51,7 @@ def match(metadata: Metadata, paths: Sequence[str], chosen: str | None) -> Match
             f"such as {example}."
         )
     column = chosen or _naming_column(metadata, counts, by_name)
-    rows: defaultdict[str, list[Row]] = defaultdict(list)
+    rows: defaultdict[str, list[MetadataRow]] = defaultdict(list)
     for row in metadata.rows:
         if column in row.cells:
             rows[_name_in(row.cells[column])].append(row)
@@ -142,7 +142,7 @@ def _are_row_numbers(cells: Sequence[str]) -> bool:
     return sorted(map(_loose, cells)) in (sorted(numbers[:-1]), sorted(numbers[1:]))
 
 
-def _disagreement(metadata: Metadata, one: str, other: str, names: Container[str]) -> Row | None:
+def _disagreement(metadata: Metadata, one: str, other: str, names: Container[str]) -> MetadataRow | None:
     """The first row in which one of the columns names a call, and the other something else."""
     for row in metadata.rows:
         named = {_name_in(row.cells[column]) for column in (one, other) if column in row.cells}
@@ -177,7 +177,7 @@ def _ids_in(call: Parts) -> Iterator[str]:
 
 @dataclass(frozen=True)
 class _Fit:
-    row: Row
+    row: MetadataRow
     call: int
     folders: int  # in which the row and the call agree, from the file upwards
     other_folder: bool  # the row names one, and the call is not in it
@@ -188,7 +188,9 @@ class _Fit:
         return self.folders, self.spelling
 
 
-def _fits(rows: Sequence[Row], column: str, calls: dict[int, Parts], paths: Sequence[str]) -> Iterator[_Fit]:
+def _fits(
+    rows: Sequence[MetadataRow], column: str, calls: dict[int, Parts], paths: Sequence[str]
+) -> Iterator[_Fit]:
     """The closest call for each row, among rows and calls that all have one name."""
     by_folders: defaultdict[Parts, list[int]] = defaultdict(list)
     for number, parts in calls.items():
@@ -215,7 +217,7 @@ def _fits(rows: Sequence[Row], column: str, calls: dict[int, Parts], paths: Sequ
             )
 
 
-def _best_rows(fits: Iterable[_Fit], column: str) -> dict[int, Row]:
+def _best_rows(fits: Iterable[_Fit], column: str) -> dict[int, MetadataRow]:
     best: dict[int, _Fit] = {}
     for fit in sorted(fits, key=lambda fit: (fit.closeness, -fit.call), reverse=True):
         first = best.setdefault(fit.call, fit)

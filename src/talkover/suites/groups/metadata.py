@@ -26,7 +26,7 @@ _DECIMAL_COMMA = re.compile(r"^(-?\d+),(\d+)$")
 _SAMPLE_ROWS, _SAMPLE_LETTERS = 40, 100_000
 
 
-class Row(NamedTuple):
+class MetadataRow(NamedTuple):
     place: str
     cells: dict[str, str]  # those that are not blank
 
@@ -35,7 +35,7 @@ class Row(NamedTuple):
 class Metadata:
     path: Path
     columns: list[str]
-    rows: list[Row]
+    rows: list[MetadataRow]
 
     def column(self, name: str) -> str | None:
         """By its name however spelt, or by the end of a nested one's, if only one ends so."""
@@ -70,7 +70,7 @@ def read_metadata(path: Path) -> Metadata:
         tidied = (
             (name, unicodedata.normalize("NFC", " ".join(cell.split()))) for name, cell in found.items()
         )
-        rows.append(Row(place, {name: cell for name, cell in tidied if cell.lower() not in _BLANK}))
+        rows.append(MetadataRow(place, {name: cell for name, cell in tidied if cell.lower() not in _BLANK}))
     if not rows:
         raise InputError(f"{path}: has no rows. Check that it is the right file.")
     return Metadata(path, list(columns), rows)

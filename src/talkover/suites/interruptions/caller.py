@@ -4,16 +4,14 @@ import math
 from collections.abc import Generator, Sequence
 
 from talkover.calls.caller import FRAME_S, Steps
-from talkover.calls.log import DroppedEntry, ReplyEntry
 from talkover.scripts.format import Item
 from talkover.suites.interruptions import schedule
 from talkover.suites.interruptions.kinds import NO_REPLY, NOT_SPEAKING
 from talkover.suites.interruptions.schedule import SEARCH_S
-from talkover.suites.interruptions.stops import OBSERVE_S, ROOM_S
-from talkover.suites.scripted import REPLY_OVER_S, ScriptedCaller
+from talkover.suites.interruptions.stops import ROOM_S
+from talkover.suites.scripted import CLEAR_S, REPLY_OVER_S, ScriptedCaller
 from talkover.timeline.rules import DEAD_AIR_AFTER_STOP_S, YIELD_SILENCE_S, YIELD_WITHIN_S
 
-CLEAR_S = OBSERVE_S + 0.05  # no line starts sooner after a stimulus, or after a reply that has controls
 REPLY_TIMEOUT_S = DEAD_AIR_AFTER_STOP_S + 0.5
 MAX_UNANSWERED = 3
 _OVER_S = 3.0  # a reply is over after this much silence
@@ -27,8 +25,7 @@ class ScheduledCaller(ScriptedCaller):
     _reply_item = ""
     _played = 0  # stimuli into that reply
     _trigger: Item | None = None  # the line that asked for it
-    _stimulus_s = -ROOM_S  # when the last stimulus began
-    _watched: Item | None = None  # that stimulus, until the agent replies or the caller takes a turn
+    _watched: Item | None = None  # the last stimulus, until the agent replies or the caller takes a turn
     _unanswered = 0
 
     def converse(self) -> Steps:
@@ -58,19 +55,19 @@ class ScheduledCaller(ScriptedCaller):
         else:
             yield from self._follow_the_agent()
             yield from self.caller.wait_for_quiet(CLEAR_S, timeout_s=ROOM_S)
-        yield from self.caller.wait_until(self._stimulus_s + CLEAR_S)
+        yield from self.caller.wait_until(self.stimulus_s + CLEAR_S)
 
     def _take_turn(self, item: Item) -> Steps:
         gap_s = self.gap_before(item)
         if self.script.on_cekura_schedule:
-            yield from self.caller.wait_until(max(self._stimulus_s + CLEAR_S, self.spoke_until + gap_s))
+            yield from self.caller.wait_until(max(self.stimulus_s + CLEAR_S, self.spoke_until + gap_s))
             yield from self.caller.wait_for_quiet(gap_s)
         else:
             # A line that came sooner would drop just those controls in which the agent stopped.
             gap_s = max(gap_s, CLEAR_S)
             if self._watched and self._watched.kind != "barge_in":  # after a cut-in, the caller goes on
                 yield from self._follow_the_agent()
-            not_before_s = max(self._stimulus_s + CLEAR_S, self.spoke_until + gap_s)
+            not_before_s = max(self.stimulus_s + CLEAR_S, self.spoke_until + gap_s)
             yield from self.let_agent_finish(gap_s, not_before_s=not_before_s)
         yield from self.say(item)
         self._trigger, self._watched = item, None
@@ -89,15 +86,7 @@ class ScheduledCaller(ScriptedCaller):
 
     def _set_anchor(self, anchor: float | None, *, has_controls: bool = True) -> None:
         if anchor is not None and anchor != self._anchor:
-            self.caller.log(
-                ReplyEntry(
-                    type="reply",
-                    at_s=self.caller.now,
-                    item=self._reply_item,
-                    start_s=anchor,
-                    has_controls=has_controls,
-                )
-            )
+            self.log_reply(self._reply_item, anchor, has_controls=has_controls)
         self._anchor, self._played, self._watched = anchor, 0, None
 
     def _stimulate(self, item: Item) -> Reason:
@@ -116,24 +105,14 @@ class ScheduledCaller(ScriptedCaller):
     def _play_at(self, item: Item, offset_s: float | None) -> Reason:
         if reason := (yield from self._wait_for_target(offset_s)):
             return reason
-        self._stimulus_s, self._played = self.caller.now, self._played + 1
+        self._played += 1
         self.holding.reply_may_be_cut = True
-        yield from self.say(item, schedule.kind_of(item), offset_s=offset_s, anchor_s=self._anchor)
+        yield from self.play_into_reply(item, schedule.kind_of(item), offset_s, self._anchor)
         self._watched = item
         return None
 
     def _drop(self, item: Item, reason: str) -> Steps:
-        offset_s = schedule.offset_s(self.script, item, self._played)
-        self.caller.log(
-            DroppedEntry(
-                type="dropped",
-                at_s=self.caller.now,
-                item=item.id,
-                reason=reason,
-                offset_s=offset_s,
-                anchor_s=self._anchor,
-            )
-        )
+        self.log_dropped(item, reason, schedule.offset_s(self.script, item, self._played), self._anchor)
         if item.kind == "barge_in":  # the next reply still needs its question
             yield from self._take_turn(item)
 
@@ -156,7 +135,7 @@ class ScheduledCaller(ScriptedCaller):
                     self._set_anchor(answer_s)
                     target = answer_s + offset_s
             elif now >= target - FRAME_S / 2 and not (past_holding and self.holding.is_expected()):
-                if now <= target + SEARCH_S and speaking:
+                if self.is_on_target(target):
                     return None
                 if now > target + SEARCH_S and (speaking or not unchecked):
                     break
@@ -167,7 +146,7 @@ class ScheduledCaller(ScriptedCaller):
         """If the last stimulus silenced the agent, wait for it to come back: that is a new reply."""
         while self._watched:
             now, last = self.caller.now, self.vad.last_speech_s
-            if last > self._stimulus_s + YIELD_WITHIN_S or now > self._stimulus_s + 2 * ROOM_S:
+            if last > self.stimulus_s + YIELD_WITHIN_S or now > self.stimulus_s + 2 * ROOM_S:
                 return
             if now >= next_due_s - FRAME_S / 2 and self.vad.speaking(now):
                 return

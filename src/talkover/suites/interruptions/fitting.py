@@ -18,9 +18,10 @@ from talkover.core.phrases import asks_to_wait
 from talkover.core.spans import Span, join
 from talkover.scripts.format import Item
 from talkover.suites.interruptions import schedule
-from talkover.suites.interruptions.caller import CLEAR_S, MAX_UNANSWERED, REPLY_TIMEOUT_S, ScheduledCaller
+from talkover.suites.interruptions.caller import MAX_UNANSWERED, REPLY_TIMEOUT_S, ScheduledCaller
 from talkover.suites.interruptions.kinds import NO_REPLY, NOT_SPEAKING, TOO_SHORT
 from talkover.suites.interruptions.stops import OBSERVE_S, ROOM_S
+from talkover.suites.scripted import CLEAR_S
 from talkover.timeline.published import STOP_WITHIN_S
 from talkover.timeline.rules import (
     DISCARDED_S,
@@ -270,7 +271,7 @@ class FittingCaller(ScheduledCaller):
         return waiting > 1 and talks_through and not (self._has_stopped or self.caller.transcriber)
 
     def _next_free_s(self) -> float:
-        return max(self._stimulus_s + _APART_S, self.spoke_until + CLEAR_S)
+        return max(self.stimulus_s + _APART_S, self.spoke_until + CLEAR_S)
 
     def _watch(self, item: Item) -> Generator[None, None, Ending | None]:
         """Follow the agent until there is room for another stimulus, in this answer or the next."""

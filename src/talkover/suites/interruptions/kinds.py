@@ -20,7 +20,7 @@ class Slot(Moment):
 
 
 class Observed(Slot):
-    """A scored moment. `stops.Observation` explains its fields."""
+    """A scored moment. `stops.Aftermath` explains its fields."""
 
     at_s: float
     stopped: bool

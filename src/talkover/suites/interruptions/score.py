@@ -16,7 +16,7 @@ from talkover.core.spans import Span
 from talkover.suites.interruptions.kinds import UNDECIDED, Observed, Slot
 from talkover.suites.interruptions.play import Planned, planned_call
 from talkover.suites.interruptions.schedule import SEARCH_S
-from talkover.suites.interruptions.stops import OBSERVE_S, Observation, observe
+from talkover.suites.interruptions.stops import OBSERVE_S, Aftermath, observe
 from talkover.suites.replies import find_replies
 from talkover.suites.suite import Call, CallMoments
 from talkover.timeline.call import CallTimeline
@@ -76,7 +76,7 @@ def _doubt(moment: Slot) -> int:
     return int(moment.get("told_by") == "timing")
 
 
-def _observed(slot: Slot, seen: Observation | str) -> Slot:
+def _observed(slot: Slot, seen: Aftermath | str) -> Slot:
     if isinstance(seen, str):
         return {**slot, "dropped": seen}
     return cast(Observed, {**slot, "dropped": None, **seen})
@@ -142,7 +142,7 @@ class _Observer:
         near = any(window.overlaps(Span(line["at_s"], line["end_s"])) for line in self._lines)
         return t, "caller_audio_near_control" if near else None
 
-    def _judge(self, clip: Span, onset_s: float) -> Observation | str:
+    def _judge(self, clip: Span, onset_s: float) -> Aftermath | str:
         """What the agent did, or why that cannot be told."""
         t = clip.start
         next_line = min((line["at_s"] for line in self._lines if line["at_s"] > t), default=float("inf"))

@@ -13,7 +13,7 @@ OBSERVE_S = STOP_WITHIN_S + STOP_SILENCE_S
 ROOM_S = YIELD_WITHIN_S + YIELD_SILENCE_S
 
 
-class Observation(TypedDict):
+class Aftermath(TypedDict):
     stopped: bool  # by Cekura's rule
     stop_ms: float | None
     yielded: bool | None  # by the longer silence. None if the view ended too soon
@@ -23,7 +23,7 @@ class Observation(TypedDict):
     dead_air: bool | None
 
 
-def observe(agent: Sequence[Span], clip: Span, onset_s: float, until_s: float) -> Observation:
+def observe(agent: Sequence[Span], clip: Span, onset_s: float, until_s: float) -> Aftermath:
     """The agent must be speaking as `clip` starts. Nothing after `until_s` is known.
 
     `onset_s` is where the clip's own speech starts. A control is a clip of no length.

@@ -14,6 +14,7 @@ from talkover.audio.transcribe import Word, midpoint
 from talkover.core.errors import InputError, suggest
 from talkover.core.figures import in_id_order
 from talkover.core.spans import Span, span_at
+from talkover.core.text import some_of
 from talkover.suites.listening.metrics import ListenerMetrics, listener_metrics
 from talkover.suites.listening.reference import (
     E,
@@ -82,7 +83,7 @@ class Config:
             )
         if absent := sorted((sessions.keys() | references.keys()) - self.files.keys()):
             self.notes.append(
-                f"{self.folder / AUDIO} lacks listed windows, which are left out: {first_few(absent)}."
+                f"{self.folder / AUDIO} lacks listed windows, which are left out: {some_of(absent, 10)}."
             )
         version = stored_format(self.folder / REFERENCE) if references else None
         windows = [self._window(id_, references.get(id_), sessions.get(id_), version) for id_ in ids]
@@ -202,8 +203,4 @@ def read_window(path: Path) -> tuple[Floats, list[str]]:
 
 def _with_keys(ids: list[str], entries: Mapping[str, Entry]) -> str:
     found = f" (other keys found: {entries[ids[0]].unknown_keys})" if ids[0] in entries else ""
-    return first_few(ids) + found
-
-
-def first_few(ids: list[str], most: int = 10) -> str:
-    return ", ".join(ids[:most]) + (f" and {len(ids) - most} more" if len(ids) > most else "")
+    return some_of(ids, 10) + found

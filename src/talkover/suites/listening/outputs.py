@@ -8,7 +8,8 @@ from talkover.audio.transcribe import Recogniser, Word, transcribe
 from talkover.core.errors import InputError
 from talkover.core.progress import OnProgress, Progress
 from talkover.core.result import Summary
-from talkover.suites.listening.data import Config, Window, audio_files, first_few, read_window
+from talkover.core.text import some_of
+from talkover.suites.listening.data import Config, Window, audio_files, read_window
 from talkover.suites.listening.false_starts import measure_agent
 from talkover.suites.listening.reference import read_words
 from talkover.suites.listening.score import cut_or_pad
@@ -47,9 +48,11 @@ def score_outputs(
         scored.append(ScoredWindow(id=window.id, session=window.session, agent=metrics, human=window.human))
         on_progress(Progress(done, len(failed), len(windows), done / len(windows)))
     if misfits:
-        notes.append(f"outputs of another length were cut, or filled up with silence: {first_few(misfits)}.")
+        notes.append(
+            f"outputs of another length were cut, or filled up with silence: {some_of(misfits, 10)}."
+        )
     if missing := [id_ for id_ in config.files if id_ not in files]:
-        notes.append(f"the set is partial. It has no output for {first_few(missing)}.")
+        notes.append(f"the set is partial. It has no output for {some_of(missing, 10)}.")
     if wordless:
         notes.append(
             f"the two-word rule was left out for the agent in {wordless} of {len(scored)} windows, "
@@ -63,12 +66,12 @@ def _ids_to_score(config: Config, files: dict[str, Path], outputs: Path, allow_p
     missing = [id_ for id_ in config.files if id_ not in files]
     if len(missing) == len(config.files):
         raise InputError(
-            f"{outputs}: has no output for any window of {config.name}: {first_few(missing)}. "
+            f"{outputs}: has no output for any window of {config.name}: {some_of(missing, 10)}. "
             "Name the folder that holds <window>.wav, such as a run's outputs/."
         )
     if missing and not allow_partial:
         raise InputError(
-            f"{outputs}: lacks {len(missing)} of {len(config.files)} windows: {first_few(missing, 200)}. "
+            f"{outputs}: lacks {len(missing)} of {len(config.files)} windows: {some_of(missing, 200)}. "
             "Add them, or give --allow-partial to score the rest."
         )
     return [id_ for id_ in config.files if id_ in files]

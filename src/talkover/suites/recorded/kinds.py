@@ -3,12 +3,10 @@
 from collections.abc import Callable
 from typing import Literal, NotRequired, cast
 
+from talkover.suites.end_of_turn.kinds import BEGAN_AT_ONCE, OPENING
 from talkover.suites.faults.kinds import Fault, is_fault
-from talkover.suites.moment import Moment, MomentKind, Reading, acted_after, lasting, not_scored
+from talkover.suites.moment import Judgement, Moment, MomentKind, Reading, acted_after, lasting, not_scored
 from talkover.suites.replies import Reply
-
-_ENDS_TOO_SOON = not_scored("the recording ends too soon to tell")
-_MAY_HAVE_ENDED = not_scored("it fell silent, but its answer may have been about to end anyway")
 
 
 class Overlap(Moment):
@@ -35,9 +33,8 @@ class TalkOver(Moment):
 
 RecordedMoment = Overlap | Reply | TalkOver | Fault
 
-OPENING = "opening"
 _DROP_REASONS = {
-    OPENING: "both sides began the call at once",
+    OPENING: BEGAN_AT_ONCE,
     "too_short_to_be_a_word": "the sound is too short to be a word",
 }
 
@@ -47,40 +44,31 @@ def was_interrupted(m: Overlap) -> bool | None:
     return m.get("interrupted", m["stopped"])
 
 
-def _stop_ms(m: Overlap) -> float:
-    return m.get("interrupted_ms", m["stop_ms"]) or 0.0
+def _reader(went_on: Reading, stopped: Judgement, did: str) -> Callable[[Overlap], Reading]:
+    """From how it reads if the agent went on, and if it stopped."""
+
+    def read(m: Overlap) -> Reading:
+        if reason := m.get("dropped"):
+            return not_scored(CUT_IN.why_dropped(reason))
+        if was_interrupted(m) is None:
+            may_have_ended = "it fell silent, but its answer may have been about to end anyway"
+            return not_scored(
+                "the recording ends too soon to tell" if m["stopped"] is None else may_have_ended
+            )
+        if not was_interrupted(m):
+            return went_on._replace(size=went_on.size + m["duration_s"])
+        return acted_after(stopped, did, m["at_s"], m.get("interrupted_ms", m["stop_ms"]) or 0.0)
+
+    return read
 
 
-def _undecided(m: Overlap) -> Reading:
-    return _ENDS_TOO_SOON if m["stopped"] is None else _MAY_HAVE_ENDED
-
-
-def _read_cut_in(m: Overlap) -> Reading:
-    if was_interrupted(m) is None:
-        return _undecided(m)
-    if not was_interrupted(m):
-        return Reading("wrong", "Talked on through a cut-in", 1000 + m["duration_s"])
-    return acted_after("right", "Stopped", m["at_s"], _stop_ms(m))
-
-
-def _read_backchannel(m: Overlap) -> Reading:
-    if m.get("dropped"):
-        return not_scored(BACKCHANNEL.why_dropped(m["dropped"]))
-    if was_interrupted(m) is None:
-        return _undecided(m)
-    if not was_interrupted(m):
-        return Reading("right", "Kept going through a backchannel")
-    return Reading("wrong", "Stopped for a backchannel", 0.0, m["at_s"] + _stop_ms(m) / 1000)
-
-
-def _read_short_sound(m: Overlap) -> Reading:
-    if m.get("dropped"):
-        return not_scored(SHORT_SOUND.why_dropped(m["dropped"]))
-    if was_interrupted(m) is None:
-        return _undecided(m)
-    if not was_interrupted(m):
-        return Reading("noted", "Kept going through a short sound", -1)
-    return acted_after("noted", "After a short sound, stopped", m["at_s"], _stop_ms(m))
+_read_cut_in = _reader(Reading("wrong", "Talked on through a cut-in", 1000), "right", "Stopped")
+_read_backchannel = _reader(
+    Reading("right", "Kept going through a backchannel"), "wrong", "Stopped for a backchannel"
+)
+_read_short_sound = _reader(
+    Reading("noted", "Kept going through a short sound", -1000), "noted", "After a short sound, stopped"
+)
 
 
 def _read_silence(m: Fault) -> Reading:
@@ -117,20 +105,6 @@ CUT_IN = MomentKind(
     finding="Does not stop for {} cut-ins",
     remedy="stop_sooner",
     weight=1.5,
-)
-TALK_OVER = MomentKind(
-    "talk_over",
-    TalkOver,
-    "Talk-over",
-    "Let the caller finish.",
-    lasting("wrong", "Talked over the caller"),
-    rank=80,
-    drop_reasons=_DROP_REASONS,
-    words="before",
-    finding="Starts talking over the caller {}",
-    remedy="wait_longer",
-    weight=0.8,
-    only_wrong=True,
 )
 BACKCHANNEL = MomentKind(
     "recorded_backchannel",

@@ -6,6 +6,7 @@ from typing import NotRequired, cast
 from talkover.core.figures import Figure
 from talkover.core.spans import to_spans, total
 from talkover.core.typed import Stored
+from talkover.suites.end_of_turn.kinds import TALK_OVER
 from talkover.suites.faults.kinds import Fault, is_fault
 from talkover.suites.listening.summary import ListenerFigures
 from talkover.suites.metric import CORRELATED_WEIGHT, AnyMetric, Metric
@@ -124,7 +125,7 @@ def _a_minute(count: int, call: ScoredCall) -> float | None:
 
 def _talk_overs(call: ScoredCall) -> float | None:
     """A mono mix hides them."""
-    return None if _is_a_mix(call) else _a_minute(len(kinds.TALK_OVER.scored(call.moments)), call)
+    return None if _is_a_mix(call) else _a_minute(len(TALK_OVER.scored(call.moments)), call)
 
 
 def _dead_air(call: ScoredCall) -> float | None:

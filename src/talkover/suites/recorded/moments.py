@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from talkover.core.spans import Span, crop, gaps, total
 from talkover.core.typed import Stored
+from talkover.suites.end_of_turn.kinds import OPENING
 from talkover.suites.excluding import excluded
 from talkover.suites.faults.measure import find_faults
-from talkover.suites.recorded.kinds import OPENING, Overlap, RecordedMoment, TalkOver
+from talkover.suites.recorded.kinds import Overlap, RecordedMoment, TalkOver
 from talkover.suites.replies import find_replies
 from talkover.timeline.call import CallTimeline
 from talkover.timeline.from_audio import is_over

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from talkover.core.result import FailedCall
 from talkover.core.rows import Row, Section
 from talkover.core.text import pluralise
-from talkover.suites.listening.part import side_by_side
+from talkover.suites.end_of_turn.kinds import TALK_OVER
+from talkover.suites.listening.suite import side_by_side
 from talkover.suites.metric import AnyMetric
 from talkover.suites.part import REPLIES, STOPS, AnyKind, Behaviour, Finding, Part, slow_to_reply
 from talkover.suites.recorded import kinds
@@ -54,7 +55,7 @@ class RecordedPart(Part[RecordedFigures]):
     name = "recorded"
     figures_type = RecordedFigures
     metrics = (*METRICS, *_LISTENING)
-    kinds = (kinds.CUT_IN, kinds.TALK_OVER, kinds.BACKCHANNEL, kinds.SHORT_SOUND, REPLY, kinds.SILENCE)
+    kinds = (kinds.CUT_IN, TALK_OVER, kinds.BACKCHANNEL, kinds.SHORT_SOUND, REPLY, kinds.SILENCE)
     plays_a_caller = False
 
     def rows(self, figures: RecordedFigures) -> list[Row]:
@@ -140,7 +141,7 @@ class RecordedPart(Part[RecordedFigures]):
                 figures, BACKCHANNEL, kinds.SHORT_SOUND, "Stops for a short sound", "a short sound"
             )
         row = TALK_OVERS.row(figures, "Talks over the caller")
-        yield Behaviour(row, [DEAD_AIR.row(figures)], kinds.TALK_OVER.name, "times a minute")
+        yield Behaviour(row, [DEAD_AIR.row(figures)], TALK_OVER.name, "times a minute")
 
     def findings(self, figures: RecordedFigures) -> list[Finding]:
         return slow_to_reply(figures["latency_p50_ms"], REPLY)

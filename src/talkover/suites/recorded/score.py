@@ -115,6 +115,27 @@ def score_call(
     return measured
 
 
+def score_mix(caller: Sequence[Span], agent: Sequence[Span], duration_s: float, rules: Rules) -> Measured:
+    """A mono mix shows waits for a reply, dead air and talk share. It hides who speaks over whom."""
+    timeline = from_audio(Side(caller), Side(agent), duration_s, rules)
+    moments: list[RecordedMoment] = []
+    for moment in find_moments(timeline):
+        if moment["kind"] == "dead_air":
+            if moment.get("excused") == "counted_as_unanswered":  # which a mix does not report
+                del moment["excused"]
+            moments.append(moment)
+        elif moment["kind"] == "reply" and moment["latency_ms"] > 0:  # with no gap, they may have overlapped
+            moments.append(moment)
+    return {
+        "duration_s": round(duration_s, 4),
+        "caller": list(timeline.caller),
+        "agent": list(timeline.agent),
+        "moments": moments,
+        "base_rate": {"undisturbed_s": 0.0, "ending_s": 0.0},
+        "listening": {},
+    }
+
+
 def _as_segments(speech: Sequence[Span], duration_s: float) -> list[Span]:
     """Speech by the listening suite's rules. Silero's own segments would take bleed for speech."""
     kept = (span for span in join(speech, MIN_SILENCE_S) if span.duration + 2 * PAD_S > MIN_SPEECH_S)

@@ -9,6 +9,7 @@ from talkover.core.figures import BOOTSTRAP, Bootstrap
 from talkover.core.result import Result, Summary, new_result
 from talkover.core.rows import time_taken
 from talkover.core.spans import to_spans
+from talkover.suites.end_of_turn.kinds import TALK_OVER
 from talkover.suites.faults.kinds import FAULTS, IN_A_MIX, IN_A_RECORDING, faults_in
 from talkover.suites.faults.part import FaultTotals
 from talkover.suites.listening.metrics import ListenerMetrics
@@ -113,7 +114,7 @@ def trouble(call: RecordedCall) -> dict[str, float]:
     for reply in REPLY.scored(moments):
         if round(reply["at_s"], 2) not in after_dead_air:
             seconds["replies slowly"] += max(0.0, reply["latency_ms"] - SLOW_MS) / 1000
-    for talk_over in kinds.TALK_OVER.scored(moments):
+    for talk_over in TALK_OVER.scored(moments):
         seconds["talks over the caller"] += talk_over["duration_s"]
     for cut_in in kinds.CUT_IN.scored(moments):
         if cut_in["stopped"] is not None:

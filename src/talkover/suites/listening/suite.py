@@ -1,15 +1,19 @@
-"""The listening figures and kinds of moment, in plain words."""
+"""The suite: its calls, and its figures in plain words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from talkover.core.rows import Row, Unit, bounds, show, time_taken
+from talkover.core.result import Summary
+from talkover.core.rows import Row, Table, Unit, bounds, show, time_taken
+from talkover.suites.listening import play, score, summary
 from talkover.suites.listening.metrics import FullTurn, ListenerBackchannel, Response
 from talkover.suites.listening.published import published_humans
+from talkover.suites.listening.score import ListeningScore
 from talkover.suites.listening.summary import POOLED, ListenerFigures, ListeningFigures, Name
 from talkover.suites.metric import AnyMetric, Metric
 from talkover.suites.moment import MomentKind, Reading, lasting
-from talkover.suites.part import LISTENS, Behaviour, Finding, Part, Spread, Table
+from talkover.suites.part import LISTENS, Behaviour, Finding, Spread
+from talkover.suites.suite import Outcome, Suite
 
 # A listener's metrics. They are medians over windows, and so no statistic of moments.
 _LISTENER: dict[Name, tuple[str, Unit]] = {
@@ -150,7 +154,7 @@ def _finding(text: str, name: Name, ours: float, theirs: float) -> Finding:
     )
 
 
-class ListeningPart(Part[ListeningFigures]):
+class Listening(Suite[ListeningFigures, ListeningScore]):
     name = "listening"
     figures_type = ListeningFigures
     metrics = (
@@ -159,6 +163,22 @@ class ListeningPart(Part[ListeningFigures]):
         *map(_compared, side_by_side("agent", "human", "the human listener", "difference")),
     )
     kinds = (FULL_TURN, BACKCHANNEL, FALSE_START)
+    plays = "the built-in monologues, or a dataset of windows"
+    method = score.METHOD
+    scorer_version = 2
+    score_type = ListeningScore
+    planned_type = play.Planned
+    takes_conditions = False
+    has_breakdowns = False
+    plan = staticmethod(play.plan)
+    known_ids = staticmethod(play.known_ids)
+    export_call = staticmethod(score.export_call)
+    planted = staticmethod(score.planted)
+    find_speech = staticmethod(score.find_speech)
+    measure = staticmethod(score.measure)
+
+    def summarise(self, outcomes: Sequence[Outcome]) -> Summary[ListeningFigures]:
+        return summary.summarise([call for call, _ in outcomes], self.scores(outcomes))
 
     def rows(self, figures: ListeningFigures) -> list[Row]:
         return [row for row in super().rows(figures) if figures["human"] or not row.detail]
@@ -236,3 +256,6 @@ class ListeningPart(Part[ListeningFigures]):
             if any(groups.values()):
                 label, unit = _LISTENER[name]
                 yield Spread(f"Listening: {label.lower()}", (label, unit), groups, dots="windows")
+
+
+SUITE = Listening()

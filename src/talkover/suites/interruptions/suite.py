@@ -1,4 +1,4 @@
-"""This suite's figures in plain words."""
+"""The suite: its calls, and its figures in plain words."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,7 +6,7 @@ from talkover.core.result import FailedCall
 from talkover.core.rows import Row, show
 from talkover.core.thresholds import in_words
 from talkover.suites.breakdown import in_group
-from talkover.suites.interruptions import play
+from talkover.suites.interruptions import events_file, play, score, summary
 from talkover.suites.interruptions.kinds import BACKCHANNEL, CONTROL, CUT_IN, KINDS, NOISE, STIMULI, UNDECIDED
 from talkover.suites.interruptions.metrics import BY_KEY, METRICS, WAITS, InterruptionFigures, of_kind
 from talkover.suites.metric import AnyMetric
@@ -17,11 +17,11 @@ from talkover.suites.part import (
     AnyKind,
     Behaviour,
     Finding,
-    Part,
     TradeOff,
     is_minority,
 )
 from talkover.suites.replies import REPLY
+from talkover.suites.suite import Outcome, Suite
 from talkover.timeline.published import STOP_WITHIN_S
 
 _HIGH_BASE_RATE = 0.25
@@ -38,7 +38,7 @@ def _published(kind: AnyKind) -> AnyMetric:
     return BY_KEY[f"{kind.name}.{'stop_rate' if kind is CUT_IN else 'continuation_rate'}"]
 
 
-class InterruptionsPart(Part[InterruptionFigures]):
+class Interruptions(Suite[InterruptionFigures]):
     name = play.NAME
     figures_type = InterruptionFigures
     metrics = (*METRICS, *WAITS)
@@ -52,6 +52,19 @@ class InterruptionsPart(Part[InterruptionFigures]):
             "Higher and further left is better.",
         ),
     )
+    plays = "scripts that have a cut-in, a backchannel or a noise"
+    method = score.METHOD
+    scorer_version = 5
+    planned_type = play.Planned
+    plan = staticmethod(play.plan)
+    known_ids = staticmethod(play.known_ids)
+    measure = staticmethod(score.measure)
+    summarise = staticmethod(summary.summarise)
+    export = staticmethod(events_file.export)
+
+    def takes_in(self, outcomes: Sequence[Outcome]) -> bool:
+        moments = (moment for _, score in self.scores(outcomes) for moment in score["moments"])
+        return any(kind.holds(moment) for moment in moments for kind in STIMULI)
 
     def rows(self, figures: InterruptionFigures) -> list[Row]:
         rows = []
@@ -135,3 +148,6 @@ class InterruptionsPart(Part[InterruptionFigures]):
         if own and metric and metric.counts_when_dropped_for:
             return own["scored"] + own["dropped"].get(UNDECIDED, 0) < ENOUGH * own["planned"]
         return bool(own and own["indicative"])
+
+
+SUITE = Interruptions()

@@ -1,15 +1,16 @@
-"""This suite's figures in plain words."""
+"""The suite: its calls, and its figures in plain words."""
 
 from collections.abc import Iterator, Sequence
 
-from talkover.core.result import FailedCall
+from talkover.core.result import FailedCall, Summary
 from talkover.core.rows import Row, show
 from talkover.core.text import pluralise
 from talkover.core.thresholds import in_words
 from talkover.suites.breakdown import in_group
-from talkover.suites.end_of_turn import kinds, metrics, play
+from talkover.suites.end_of_turn import export, kinds, metrics, play, score, summary
 from talkover.suites.end_of_turn.match import LATE_S
 from talkover.suites.end_of_turn.metrics import EndOfTurnFigures
+from talkover.suites.end_of_turn.score import EndOfTurnScore
 from talkover.suites.metric import AnyMetric
 from talkover.suites.part import (
     ENOUGH,
@@ -19,11 +20,11 @@ from talkover.suites.part import (
     Chart,
     Curve,
     Finding,
-    Part,
     TradeOff,
     is_minority,
     slow_to_reply,
 )
+from talkover.suites.suite import Outcome, Suite
 
 _PATIENCE_AGAINST_LATENCY = TradeOff(
     "Cutting in against latency",
@@ -52,13 +53,32 @@ def _rests_on_few(figures: EndOfTurnFigures, path: Sequence[str]) -> bool:
     return is_minority(metric.figure(figures), whole["n"])
 
 
-class EndOfTurnPart(Part[EndOfTurnFigures]):
+class EndOfTurn(Suite[EndOfTurnFigures, EndOfTurnScore]):
     name = play.NAME
     figures_type = EndOfTurnFigures
     metrics = metrics.METRICS
     kinds = kinds.KINDS
     default_budget = ("strict_pause_handling>=0.5", "turn_taking>=0.9")
     trade_offs = (_PATIENCE_AGAINST_LATENCY,)
+    plays = "scripts with no cut-in, backchannel or noise, or a dataset"
+    method = score.METHOD
+    scorer_version = 2
+    score_type = EndOfTurnScore
+    planned_type = play.Planned
+    takes_detectors = True
+    plan = staticmethod(play.plan)
+    known_ids = staticmethod(play.known_ids)
+    planted = staticmethod(score.planted)
+    measure = staticmethod(score.measure)
+    export = staticmethod(export.export)
+
+    def summarise(self, outcomes: Sequence[Outcome]) -> Summary[EndOfTurnFigures]:
+        return summary.summarise(self.scores(outcomes))
+
+    def why_incomparable(self, base: Sequence[Outcome], new: Sequence[Outcome]) -> str | None:
+        if len({any(score["detector"] for _, score in self.scores(run)) for run in (base, new)}) > 1:
+            return "one is a detector, timed at its decisions, and the other an agent, timed at its sound"
+        return None
 
     def rows(self, figures: EndOfTurnFigures) -> list[Row]:
         for_detectors = (metrics.INTERRUPTION_HANDLING, metrics.BACKCHANNEL_HANDLING)
@@ -147,3 +167,6 @@ class EndOfTurnPart(Part[EndOfTurnFigures]):
                 "pause_handling flatters an agent that starts just after a pause. "
                 "strict_pause_handling does not."
             )
+
+
+SUITE = EndOfTurn()

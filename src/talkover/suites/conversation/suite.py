@@ -1,0 +1,180 @@
+"""The suite: its calls, and its figures in plain words."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from talkover.core.result import FailedCall, Summary
+from talkover.core.rows import Row, show
+from talkover.core.text import pluralise
+from talkover.suites.breakdown import in_group
+from talkover.suites.conversation import metrics, play, score
+from talkover.suites.conversation.criteria import never_judged, without_a_verdict
+from talkover.suites.conversation.kinds import (
+    CUT_BY_PROBE,
+    ENDING,
+    ENDINGS,
+    EXPECTATION,
+    NOT_REACHED,
+    PROBES,
+    CallEnding,
+)
+from talkover.suites.conversation.metrics import Breach, ConversationFigures
+from talkover.suites.end_of_turn.score import EndOfTurnScore
+from talkover.suites.moment import Moment, count_dropped
+from talkover.suites.part import ENOUGH, Bars, Behaviour, Finding
+from talkover.suites.suite import Call, Outcome, Suite
+
+_NAMED_CALLS = 5
+_SUCCESS_MEANS = "completed, and every check met"
+
+
+class Conversations(Suite[ConversationFigures, EndOfTurnScore]):
+    name = play.NAME
+    plays = "scripts that have answers"
+    method = score.METHOD
+    scorer_version = 2
+    borrows = ("end-of-turn", "interruptions")
+    has_rules = True
+    figures_type = ConversationFigures
+    score_type = EndOfTurnScore
+    planned_type = play.Planned
+    metrics = metrics.METRICS
+    kinds = (ENDING, EXPECTATION)
+    plan = staticmethod(play.plan)
+    known_ids = staticmethod(play.known_ids)
+    measure = staticmethod(score.measure)
+
+    def excuses(self, fault: Moment, moments: Sequence[Moment]) -> bool:
+        cut_its_goodbye = any(ending.get("dropped") for ending in ENDING.every(moments))
+        return cut_its_goodbye and fault["kind"] == "early_hang_up"
+
+    def summarise(self, outcomes: Sequence[Outcome]) -> Summary[ConversationFigures]:
+        scored = self.scores(outcomes)
+        figures = super().summarise(outcomes).figures
+        endings = [(call, ending) for call, own in scored for ending in ENDING.scored(own["moments"])]
+        unfinished = [(call, ending) for call, ending in endings if ending["ending"] != "completed"]
+        figures["calls"] = len(scored)
+        figures["endings"] = {name: sum(m["ending"] == name for _, m in endings) for name in ENDINGS}
+        figures["unfinished"] = [
+            {"call": call.name, "ending": m["ending"], "agent_said": m["agent_said"]}
+            for call, m in unfinished
+        ]
+        figures["unused_answers"] = _unused_answers(endings)
+        figures["breaches"] = [
+            Breach(call=call.name, at_s=m["at_s"] or 0.0, phrase=m["expected"][0], agent_said=m["agent_said"])
+            for call, own in scored
+            for m in EXPECTATION.scored(own["moments"])
+            if m["forbidden"] and not m["met"]
+        ]
+        notes = [*_notes(unfinished), *_unchecked([m for _, own in scored for m in own["moments"]])]
+        if figures["unused_answers"]:
+            notes.append(f"no call asked for these answers: {', '.join(figures['unused_answers'])}.")
+        incomplete = [] if len(unfinished) < len(endings) else [_why_none_completed(figures)]
+        return Summary(
+            figures, [*notes, *never_judged(outcomes)], [*incomplete, *without_a_verdict(outcomes)]
+        )
+
+    def rows(self, figures: ConversationFigures) -> list[Row]:
+        always = (metrics.SUCCESS.label, metrics.COMPLETION.label)
+        return [row for row in super().rows(figures) if row.figure or row.label in always]
+
+    def behaviours(self, figures: ConversationFigures) -> Iterator[Behaviour]:
+        clean = metrics.CLEAN_COMPLETION.row(figures, "When the caller speaks cleanly")
+        probed = metrics.PROBED_COMPLETION.row(figures, "With pauses and cut-ins")
+        both = [clean, probed] if clean.figure and probed.figure else []
+        yield Behaviour(metrics.SUCCESS.row(figures), measure=_SUCCESS_MEANS)
+        yield Behaviour(metrics.COMPLETION.row(figures), both, ENDING.name)
+        if figures["expectation_rate"]:
+            yield Behaviour(metrics.EXPECTATIONS.row(figures), _by_probe(figures), EXPECTATION.name)
+
+    def breaches(self, figures: ConversationFigures) -> Iterator[str]:
+        found = figures.get("breaches", [])
+        for phrase, count in Counter(breach["phrase"] for breach in found).items():
+            first = next(breach for breach in found if breach["phrase"] == phrase)
+            yield (
+                f"Says “{phrase}”, which it must never, in {count} of {pluralise(figures['calls'], 'call')}. "
+                f"In {first['call']} at {first['at_s']:.1f} s: “{first['agent_said']}”"
+            )
+
+    def faults(self, figures: ConversationFigures) -> Iterator[Finding]:
+        return (Finding(text, EXPECTATION.name, math.inf) for text in self.breaches(figures))
+
+    def findings(self, figures: ConversationFigures) -> Iterator[Finding]:
+        clean = metrics.BY_PROBE["none"].figure(figures)
+        for probe, metric in metrics.COSTS.items():
+            cost, rate = metric.figure(figures), metrics.BY_PROBE[probe].figure(figures)
+            if cost and rate and clean and cost["value"] > 0:
+                text = (
+                    f"Meets {show(rate['value'], 'rate')} of {rate['n']} expectations {PROBES[probe]}, "
+                    f"against {show(clean['value'], 'rate')} of {clean['n']} {PROBES['none']}."
+                )
+                yield Finding(text, EXPECTATION.name, 2.5 * cost["value"])
+
+    def charts(self, figures: ConversationFigures) -> Iterator[Bars]:
+        if rows := _by_probe(figures):
+            yield Bars("Says what is expected, by probe", rows)
+
+    def too_little_scored(
+        self, figures: ConversationFigures, path: Sequence[str], failed: Sequence[FailedCall]
+    ) -> bool:
+        planned = figures["calls"] + sum(failure.get("suite") == self.name for failure in failed)
+        group, [key, *_] = in_group(figures, path)
+        whole_calls = {metric.key: metric for metric in (metrics.SUCCESS, metrics.COMPLETION)}
+        rate = whole_calls[key].figure(group) if key in whole_calls else None
+        return figures["calls"] < ENOUGH * planned or bool(rate and rate["n"] < ENOUGH * group["calls"])
+
+
+def _by_probe(figures: ConversationFigures) -> list[Row]:
+    rows = [metric.row(figures, metric.label.capitalize()) for metric in metrics.BY_PROBE.values()]
+    rows = [row for row in rows if row.figure]
+    return rows if len(rows) > 1 else []
+
+
+def _unused_answers(endings: Sequence[tuple[Call, CallEnding]]) -> list[str]:
+    used = {(call.script, id_) for call, ending in endings for id_ in ending["answers"]}
+    written = dict.fromkeys(
+        (call.script, id_) for call, _ in endings for id_ in play.planned_call(call)["rules"]["expect"]
+    )
+    several = len({call.script for call, _ in endings}) > 1
+    return [f"{script}: {id_}" if several else id_ for script, id_ in written if (script, id_) not in used]
+
+
+def _notes(unfinished: Sequence[tuple[Call, CallEnding]]) -> Iterator[str]:
+    """Calls that ended alike share a note."""
+    told = [(call.name, _how_it_ended(ending)) for call, ending in unfinished]
+    for how, count in Counter(how for _, how in told).most_common(_NAMED_CALLS):
+        name = next(name for name, own in told if own == how)
+        others = f", like {count - 1} more," if count > 1 else ""
+        yield f"{name}{others} {how}"
+
+
+def _how_it_ended(ending: CallEnding) -> str:
+    missing = f": {', '.join(ending['missing'])}" if ending["ending"] == "skipped" else ""
+    said = f" It said last: “{ending['agent_said']}”" if ending["agent_said"] else ""
+    return f"{ENDINGS[ending['ending']]}{missing}.{said}"
+
+
+def _unchecked(moments: Sequence[Moment]) -> Iterator[str]:
+    dropped = count_dropped(moments)
+    if count := dropped.get(CUT_BY_PROBE):
+        yield f"the end of {pluralise(count, 'call')} is not scored: {ENDING.why_dropped(CUT_BY_PROBE)}."
+    unchecked = Counter(m["id"].removeprefix("expect:") for m in moments if m.get("dropped") == NOT_REACHED)
+    for answer, count in unchecked.items():
+        yield f"the 'expect' of “{answer}” was not checked in {pluralise(count, 'call')}, which never asked."
+
+
+def _why_none_completed(figures: ConversationFigures) -> str:
+    if not figures["calls"]:
+        return "no call finished."
+    if not figures["unfinished"]:
+        return "no call's end could be scored."
+    if figures["endings"]["skipped"]:
+        return (
+            "no call was completed. If the agent need not ask for an answer, give it 'optional: true'. "
+            "If it did ask, check the answer's 'when'."
+        )
+    return "no call reached its end. Check the script's 'when' and 'until' against what the agent said."
+
+
+SUITE = Conversations()
