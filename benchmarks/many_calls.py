@@ -15,9 +15,9 @@ import numpy as np
 from measuring import TALKOVER, Cost, cost, exit_status, hold
 
 from talkover.audio.sides import Source
+from talkover.core.rules import Rules
 from talkover.runs import analysis
 from talkover.suites.recorded.score import Settings
-from talkover.timeline.rules import Rules
 
 
 def fill(folder: Path, call: dict[str, object], count: int) -> None:

@@ -15,6 +15,7 @@ import numpy as np
 from measuring import exit_status, hold
 
 import talkover
+from talkover.core.rules import Rules
 from talkover.core.spans import Span, join, to_spans
 from talkover.decisions.check import regressions
 from talkover.decisions.differences import UNCLEAR, Differences, compare_sides
@@ -23,7 +24,6 @@ from talkover.suites.recorded.moments import find_moments
 from talkover.suites.recorded.summary import scored_recording
 from talkover.timeline import from_audio
 from talkover.timeline.call import CallTimeline
-from talkover.timeline.rules import Rules
 
 CALLS, SLOWER_S = 12, 0.4
 DATA, TRIALS = Path(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 300

@@ -120,11 +120,12 @@ NEGATIONS = [
         "No problem, you're booked. / No problem you're booked / Don't worry, you're booked. / "
         "don't worry you're booked / It wasn't easy, but you're booked. / It was not booked. "
         "Now it is booked. / You're booked, and there is no fee. / no you're booked / "
-        "You're booked with no deposit.",
+        "You're booked with no deposit. / I have you booked. / I got it booked.",
         "not booked / It isn't booked. / I couldn't get it booked. / Nothing is booked. / unbooked / "
         "It cannot be booked. / I don't think you're booked. / I was unable to get it booked. / "
         "It was never booked. / "
-        "It is not, unfortunately, booked. / No visit is booked. / It has yet to be booked.",
+        "It is not, unfortunately, booked. / No visit is booked. / It has yet to be booked. / "
+        "Shall I get it booked? / Would you like it booked? / I'll get you booked.",
     ),
     ("book", "I can book it.", "I am unable to book it. / I failed to book it."),
     ("available", "It is available.", "It is no longer available. / It is unavailable."),
@@ -136,7 +137,8 @@ NEGATIONS = [
         "No, it's at 9 AM. / no it's at 9 AM / Don't forget your appointment at 9 AM. / Not 8 AM, 9 AM. / "
         "No later than 9 AM. / We don't open until 9 AM. / 9 AM is not a problem. / 9 AM, not 10.",
         "But not at 9 AM. / 9 AM is not available. / 9 a.m. won't work. / 10 AM instead of 9 AM. / "
-        "I have nothing on Friday, March 12, at 9 AM. / The 9 AM slot is no longer free.",
+        "I have nothing on Friday, March 12, at 9 AM. / The 9 AM slot is no longer free. / 9 AM is taken. / "
+        "The 9 AM slot is already full.",
     ),
     (
         "Friday",
@@ -150,6 +152,8 @@ NEGATIONS = [
     ),
     ("not available", "It isn't available. / Sorry, it's not available.", "It is available. / now available"),
     ("can't", "I cannot. / I can not. / I can\u2019t.", "I can."),
+    ("$20", "$20 is taken from your card.", "It is not $20."),
+    ("May 2", "It is on May 2.", "You may 2 times."),
     ("no refund", "There is no refund.", "No, refund it."),
 ]
 HARD = [

@@ -3,10 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from timelines import moments, recorded
 
+from talkover.core.rules import Rules
 from talkover.core.spans import Span, join
 from talkover.suites.recorded.moments import base_rate
 from talkover.timeline.acknowledgements import is_acknowledgement
-from talkover.timeline.rules import Rules
 
 
 def kinds(*timelines, **more):

@@ -8,9 +8,8 @@ from recovery_kit import FIRST_ROW, FIRST_ROWS_CUTS
 from scipy import stats
 
 from talkover.core.student import t_tail
-from talkover.decisions.estimate import Observation
 from talkover.recovery.scoring import statistics
-from talkover.recovery.scoring.figures import figure, published_interval
+from talkover.recovery.scoring.figures import PointValue, figure, published_interval
 from talkover.recovery.scoring.judges import model_position
 
 sm = pytest.importorskip("statsmodels.api", reason="statsmodels is the reference for these tests")
@@ -18,7 +17,7 @@ sm = pytest.importorskip("statsmodels.api", reason="statsmodels is the reference
 
 def test_the_methods_worked_bootstrap():
     wins = [0, 1, 2, 3, 3, 0, 3, 2, 1, 3]
-    found = figure([Observation(f"p{i}", "c", e, e < won) for i, won in enumerate(wins) for e in range(3)])
+    found = figure([PointValue(f"p{i}", "c", e, e < won) for i, won in enumerate(wins) for e in range(3)])
     assert (found["value"], found["n"], found["rows"]) == (pytest.approx(0.6), 10, 30)
     assert found["ci95"] == pytest.approx([0.3667, 0.8333], abs=5e-5)
     by_epoch = [0.8, 0.6, 0.4]
@@ -36,13 +35,13 @@ def test_the_interval_is_the_plain_loop_that_the_method_describes():
 
 
 def test_one_point_has_an_interval_of_no_width_and_a_caution():
-    found = figure([Observation("p", "c", 0, 1)])
+    found = figure([PointValue("p", "c", 0, 1)])
     assert (found["ci95"], found["conversation_ci95"], found["caution"]) == ([1, 1], None, "rests on 1 point")
     assert figure([]) is None
 
 
 def test_points_that_agree_within_a_conversation_widen_the_interval_over_conversations():
-    found = figure([Observation(f"{c}_{p}", str(c), 0, c % 2) for c in range(12) for p in range(20)])
+    found = figure([PointValue(f"{c}_{p}", str(c), 0, c % 2) for c in range(12) for p in range(20)])
     assert np.ptp(found["conversation_ci95"]) > 3 * np.ptp(found["ci95"])
 
 

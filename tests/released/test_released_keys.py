@@ -1,10 +1,13 @@
 """Each kind of result keeps the keys that it was released with, and `run` and `tune` their settings."""
 
+from pathlib import Path
+
 import pytest
 from released_results import KINDS, LIVE_SETTINGS, Results
 from released_surface import SNAPSHOTS, breaks, key_paths, snapshot
 
 import talkover
+from talkover.api.reporting import checked_result
 
 
 @pytest.fixture(scope="module")
@@ -18,6 +21,13 @@ def results(tmp_path_factory):
 @pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "calibration"])
 def test_no_released_key_is_gone(results, kind):
     assert breaks(snapshot(f"keys-{kind}"), key_paths(getattr(results, kind))) == []
+
+
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "calibration"])
+def test_each_result_has_the_types_that_it_declares(results, kind):
+    if isinstance(result := getattr(results, kind), dict) and "signature" in result:
+        assert checked_result(result, Path("result.json")) is result
+        assert result.keys() <= talkover.Result.__annotations__.keys()
 
 
 def test_every_snapshot_is_checked():

@@ -70,7 +70,7 @@ def test_markdown_has_the_figures_and_keeps_markup_as_text(markup_page, tmp_path
     markdown.write_markdown(markup_page, out := tmp_path / "r.md")
     html = GITHUB.render(out.read_text("utf-8"))
     assert "<td>Replies when the caller is done</td>\n<td>100%</td>" in html
-    ours = "h2 h3 p strong code ul li table thead tbody tr th td details summary"
+    ours = "h2 h3 p code ul li table thead tbody tr th td details summary"
     assert set(re.findall(r"<([^/][^ >]*)", html)) == set(ours.split())
 
 

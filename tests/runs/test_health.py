@@ -24,13 +24,10 @@ def test_a_steady_stream_at_another_rate_is_told_once(declared, true, told):
 
 
 def score(open_calls, latency_s, late_sends=0):
-    caller = [[10 * n, 10 * n + 2] for n in range(5)]
-    agent = [[end + latency_s + n / 100, end + 5] for n, (_, end) in enumerate(caller)]
-    return {
-        "caller": caller,
-        "agent": agent,
-        "line": {"late_sends": late_sends, "open_calls": [[0, open_calls]]},
-    }
+    moments = [
+        {"kind": "turn_end", "at_s": 10 * n, "latency_ms": 1000 * latency_s + 10 * n} for n in range(5)
+    ]
+    return {"moments": moments, "line": {"late_sends": late_sends, "open_calls": [[0, open_calls]]}}
 
 
 def test_latency_that_rises_with_load_is_noted():

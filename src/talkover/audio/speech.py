@@ -13,6 +13,7 @@ from talkover.audio.background import Foreground, find_foreground, masked_for_li
 from talkover.audio.frames import CLICK_S, FRAME_S, Flags, flagged_spans, to_frames, widened, without_clicks
 from talkover.audio.pcm import SILENCE_DB, Floats, Pcm, levels_db, runs
 from talkover.audio.voiced import STANDARD_DB, voiced_in_passages
+from talkover.core.rules import BLIP_S, LONE_S
 from talkover.core.spans import Span, join, span_at
 
 RATE = silero.RATE
@@ -25,7 +26,6 @@ EDGE_UNDER_SPEECH_DB = 30.0  # or this far under the speaker's own, if that is l
 FAINT_DB = 12.0  # speech may sink this far under the edge level without having stopped
 LEAD_S, TRAIL_S = 0.25, 0.15  # how far speech may extend beyond the frames that Silero marks
 BRIDGE_S = 0.15  # a gap with less real quiet than this is part of the speech
-BLIP_S, _LONE_S = 0.2, 0.4  # a faint sound shorter than the first, and this far from others, is no speech
 NEAR_SPEECH_DB = 15.0  # other sound that comes this near the speech could be, or hide, a soft word
 _RELEASE_S = 0.1
 _BURST_GAP_S = 0.05
@@ -89,7 +89,7 @@ def locate_speech(
 
 def without_blips(spans: list[Span], levels: Floats) -> list[Span]:
     """Leave out each lone sound that is both short and faint, such as a codec makes as a stream opens."""
-    peaks = {s: levels[to_frames(s.start) : to_frames(s.end) + 1].max() for s in join(spans, _LONE_S)}
+    peaks = {s: levels[to_frames(s.start) : to_frames(s.end) + 1].max() for s in join(spans, LONE_S)}
     faint_db = blip_db(float(np.median([p for s, p in peaks.items() if s.duration >= BLIP_S] or SILENCE_DB)))
     blips = [span for span, peak in peaks.items() if span.duration < BLIP_S and peak < faint_db]
     return [span for span in spans if not span_at(blips, (span.start + span.end) / 2)]

@@ -7,10 +7,11 @@ import numpy as np
 
 from talkover.audio import silero
 from talkover.audio.pcm import SILENCE_DB, Pcm, levels_db, to_float
-from talkover.audio.speech import BLIP_S, blip_db
+from talkover.audio.speech import blip_db
 from talkover.audio.voiced import STANDARD_DB
 from talkover.calls.online_background import OnlineBackground
 from talkover.calls.playout import Playout
+from talkover.core.rules import BLIP_S, REPLY_GAP_S
 from talkover.core.spans import Span
 
 _STEP_S = 0.01
@@ -29,7 +30,6 @@ _SYLLABLES_DB = 8.0  # speech rises and falls by more than this within a block, 
 _CHECK_EVERY = 6  # blocks between runs of Silero, while the levels alone look like speech
 _SILENT_LEVELS = [SILENCE_DB] * _STEPS
 MAX_LAG_S = 0.11  # how long a block may wait to be classified; `sounding` looks back over two
-REPLY_GAP_S = 0.5  # speech after a silence this long is a new reply
 
 
 class OnlineVad:

@@ -11,7 +11,13 @@ from itertools import accumulate
 
 from talkover.core.inflection import are_forms_of_one_word
 from talkover.core.matching import is_misspelling
-from talkover.core.negation import denied_spans, is_denied_after, is_negative_verb, is_negator
+from talkover.core.negation import (
+    denied_spans,
+    is_denied_after,
+    is_negative_verb,
+    is_negator,
+    is_only_offered,
+)
 from talkover.core.tokens import MARKS, sentences, tokens
 from talkover.core.values import Value, find_values
 from talkover.core.vocabulary import VOCABULARIES
@@ -128,6 +134,8 @@ class _Text:
 
     def denies(self, first: int, end: int) -> bool:
         if any(start <= self.offsets[first] < stop for start, stop in self.denied):
+            return True
+        if is_only_offered(self.blanked, self.offsets[first]):
             return True
         after = self.offsets[end] - 1
         while self.blanked[after] == "_":  # the match ends inside a value, as "March" does in a date

@@ -6,12 +6,13 @@ moments of one call are not independent.
 
 import math
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, NotRequired, TypedDict
+from typing import Any, NamedTuple, NotRequired
 
 import numpy as np
 from numpy.typing import NDArray
 
 from talkover.core.text import pluralise
+from talkover.core.typed import Stored
 
 SEED = 7
 DRAWS = 2000
@@ -25,7 +26,7 @@ Places = NDArray[np.intp]
 Sample = tuple[Hashable, float]  # a moment's cluster, and its value
 
 
-class Figure(TypedDict):
+class Figure(Stored):
     value: float
     ci95: list[float] | None
     n: int

@@ -22,7 +22,9 @@ _GOVERNS = (
 _RUN_ON = "".join(f"(?<!{word} )" for word in _GOVERNS.split()) + "(?:it is|you are)"
 _DENIED_AFTER = {
     "en": rf"(?:{_AUXILIARY} (?:\w+ly |also |still |just )?(?:not|no longer|never|unavailable)|"
-    r"not (?:available|possible|booked|confirmed))(?! (?:a problem|far|too|only)\b)",
+    r"not (?:available|possible|booked|confirmed)|"
+    r"(?:is|are|was|were) (?:already |all |now )?(?:taken(?! (?:from|off|out|care|at|by|with)\b)|full|gone|"
+    r"fully booked|booked up|sold out))(?! (?:a problem|far|too|only)\b)",
     "es": r"(?:ya )?no(?! (?:hay problema|se preocupe|olvide)\b)",
     "fr": r"ne(?: \w+){1,2} (?:pas|plus|jamais)",
     "it": "non(?! si preoccupi)",
@@ -31,6 +33,13 @@ _DENIED_AFTER = {
 # What may stand between a subject and its verb, as in "March 12 at 9 is not free".
 _SAME_SUBJECT = r"(?: , _+| (?:_+|at|on|or|in|a|las|alle|as|slot|appointment|time|option|one)){0,6}"
 _SAID_OF_A_PRICE = re.compile(rf"(?<=_) {_AUXILIARY} not (?:refundable|due|covered|includ\w+)")
+_OFFERED = re.compile(
+    r"\b(?:(?:(?:shall|should|can|may) (?:i|we)|(?:i|we) (?:will|can|could)|let me|me to|like to|want to) "
+    r"(?:get|have)|"
+    r"(?:would|do) you (?:like|want)) (?:it|that|this|you|them|(?:your|the|a|an) \w+) (?:to be |all )?$"
+)
+_OFFER_LETTERS = 60
+
 _LIST_ITEMS = 8  # a bound keeps the search linear
 
 
@@ -81,3 +90,10 @@ def is_negative_verb(line: str, start: int) -> bool:
 
 def is_negator(word: str, language: str) -> bool:
     return bool(re.fullmatch(VOCABULARIES[language].negators, word))
+
+
+def is_only_offered(line: str, start: int) -> bool:
+    """Whether the word there is what the agent has yet to do, as in "Shall I get it booked?"."""
+    return bool(_OFFERED.search(line, max(0, start - _OFFER_LETTERS), start)) and bool(
+        re.compile(r"\w+ed\b").match(line, start)
+    )

@@ -2,6 +2,8 @@
 
 import re
 
+from talkover.core.tokens import sentences
+
 _HOLDING = re.compile(
     r"\b(?:"
     r"(?:let me|lemme|let's|i'll|i will|i'm going to|i am going to|i need to|allow me to|while i|while we)"
@@ -49,7 +51,7 @@ def _plain(text: str) -> str:
 
 
 def _sentences(text: str) -> list[str]:
-    return [part for part in re.findall(r"(?:[^.!?…]|\.(?=\d))+[.!?…]*", text) if _plain(part)]
+    return [sentence for sentence in sentences(text) if _plain(sentence)]
 
 
 def asks_to_wait(text: str) -> bool:

@@ -79,7 +79,7 @@ def _before(found: re.Match[str]) -> str:
 
 def _date_pattern(language: str) -> str:
     months = VOCABULARIES[language].months.replace(" ", "|")
-    month = rf"(?!may (?:be|not|have|take|need)\b)(?:{months})"
+    month = rf"(?!may (?:be|not|have|take|need|\d+ times)\b)(?:{months})"
     year = rf"(?:(?: ,| de| of)? (?P<year>{_YEAR}){_END}{_STANDS_ALONE})?"
     if language != "en":
         return rf"(?P<day>{_DAY})(?:th)?(?: d[ei])? (?P<month>{month}){year}"

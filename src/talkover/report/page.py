@@ -7,9 +7,11 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path, PurePosixPath
 
-from talkover.calls.log import HeardEntry, LineEntry, TranscriptEntry, entries
+from talkover.calls.log import LineEntry, TranscriptEntry, entries
 from talkover.core.errors import InputError
 from talkover.core.result import Result
+from talkover.core.rules import REPLY_GAP_S
+from talkover.core.spans import Timeline, to_spans
 from talkover.report.markup import Html
 from talkover.runs.folder import RunFolder
 from talkover.runs.result import Run
@@ -17,6 +19,8 @@ from talkover.runs.result_folder import REPORT, FolderKind, ResultFolder, stated
 from talkover.scripts.markup import split_line
 from talkover.suites.scored import Said, ScoredCall
 from talkover.suites.suite import Call, CallScore, scored_call
+from talkover.timeline.sounds import spoken
+from talkover.timeline.words import played_words
 
 
 @dataclass(frozen=True)
@@ -80,20 +84,20 @@ def _date(stored: str) -> str:
 
 def _playable(folder: RunFolder, call: Call, score: CallScore) -> ScoredCall:
     audio = folder.call_path(call) / "audio.flac"
-    return replace(scored_call(call, score), audio=audio, words=_words(folder, call))
+    return replace(scored_call(call, score), audio=audio, words=_words(folder, call, score))
 
 
-def _words(folder: RunFolder, call: Call) -> list[Said]:
-    """The script's lines, phrase by phrase, and the agent's words, by its transcripts or as recognised."""
+def _words(folder: RunFolder, call: Call, score: CallScore) -> list[Said]:
+    """The script's lines, phrase by phrase, and those of the agent's words that were played."""
     try:
         events = folder.read_events(call)
     except InputError:  # the moments can be shown without the words
         return []
     words = [phrase for line in entries(events, LineEntry) for phrase in _phrases(line)]
-    heard = [(e["at_s"], e["speaker"], e["text"]) for e in entries(events, TranscriptEntry)]
-    if recognised := [(e["start_s"], "agent", e["text"]) for e in entries(events, HeardEntry) if e["text"]]:
-        heard = heard if any(speaker == "agent" for _, speaker, _ in heard) else recognised
-    return sorted(words + [w for w in heard if w[1] == "agent" or not words], key=lambda w: w[0])
+    heard = (e for e in entries(events, TranscriptEntry) if e["speaker"] == "caller")
+    words = words or [(entry["at_s"], "caller", entry["text"]) for entry in heard]
+    played = played_words(events, spoken(Timeline(to_spans(score["agent"])).joined(REPLY_GAP_S)), cuts=())
+    return sorted([*words, *((stretch.start, "agent", text) for stretch, text in played.items() if text)])
 
 
 def _phrases(line: LineEntry) -> list[Said]:

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from talkover.audio.transcribe import recogniser
 from talkover.core.errors import InputError, check_range
 from talkover.core.progress import OnProgress
+from talkover.core.rules import Rules
 from talkover.core.storage import PathName
 from talkover.core.text import Names
 from talkover.suites.recorded.score import Settings
 from talkover.suites.recorded.short_words import short_words_model
 from talkover.suites.recorded.sources import check_agent_channel
-from talkover.timeline.rules import Rules
 
 MAX_JOBS = 256
 

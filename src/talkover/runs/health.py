@@ -19,8 +19,9 @@ from talkover.calls.log import (
     entries,
 )
 from talkover.calls.recording import LATE_S
-from talkover.core.spans import join, to_spans
 from talkover.core.text import pluralise
+from talkover.suites.end_of_turn.kinds import TURN_END
+from talkover.suites.replies import REPLY
 from talkover.suites.suite import CallScore, LineFacts
 from talkover.timeline.exclusions import BAD_PACKETS, TOO_LOUD, TURN_IT_DOWN
 
@@ -101,14 +102,14 @@ def line_notes(scores: Sequence[CallScore]) -> Iterator[str]:
 
 def _replies(score: CallScore) -> Iterator[tuple[int, float]]:
     """For each reply: the calls that were open, and its latency in ms."""
-    loads, caller = score["line"].get("open_calls", []), to_spans(score["caller"])
-    previous_end = 0.0
-    for reply in join(to_spans(score["agent"]), 0.5) if loads else []:
-        before = bisect_right(caller, reply.start, key=lambda span: span.start)
-        if before and previous_end < caller[before - 1].end < reply.start:
-            load = loads[max(0, bisect_right(loads, reply.start, key=lambda entry: entry[0]) - 1)][1]
-            yield load, (reply.start - caller[before - 1].end) * 1000
-        previous_end = reply.end
+    moments, loads = score["moments"], score["line"].get("open_calls", [])
+    waits = [
+        *((m["at_s"], m["latency_ms"] or m.get("late_ms")) for m in TURN_END.scored(moments)),
+        *((m["at_s"], m["latency_ms"]) for m in REPLY.scored(moments)),
+    ]
+    for at_s, wait_ms in waits if loads else ():
+        if wait_ms is not None:
+            yield loads[max(0, bisect_right(loads, at_s, key=lambda entry: entry[0]) - 1)][1], wait_ms
 
 
 def _rise_with_load(replies: Sequence[tuple[int, float]]) -> str | None:

@@ -11,6 +11,7 @@ from typing import cast
 
 from talkover.audio.speech import DETECTOR
 from talkover.calls.recording import Recording
+from talkover.core import rules
 from talkover.core.errors import InputError
 from talkover.core.figures import BOOTSTRAP
 from talkover.core.files import digest
@@ -26,7 +27,6 @@ from talkover.suites.faults import measure as faults
 from talkover.suites.registry import AnySuite, by_measure, by_suite, find_suite
 from talkover.suites.scoring import score_live
 from talkover.suites.suite import Call, CallScore, Outcome, Suite
-from talkover.timeline import rules
 
 _THREADS = 2
 

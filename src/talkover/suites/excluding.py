@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from math import inf
 from typing import cast
 
+from talkover.core.rules import YIELD_WITHIN_S
 from talkover.core.spans import Span, Timeline
 from talkover.suites.end_of_turn.kinds import PAUSE, TALK_OVER, TURN_END
 from talkover.suites.end_of_turn.match import LATE_S
@@ -12,7 +13,6 @@ from talkover.suites.interruptions.kinds import CONTROL, FOUND_NO_SPEECH, STIMUL
 from talkover.suites.moment import M, Moment
 from talkover.timeline.call import CallTimeline, Spoils
 from talkover.timeline.exclusions import PACKET_MARGIN_S
-from talkover.timeline.rules import YIELD_WITHIN_S
 
 _AFTER_ITS_LEAVE = (
     *("pause", "turn_end", "talk_over", "reply", "cut_in", "backchannel", "noise"),

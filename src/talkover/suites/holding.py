@@ -6,11 +6,11 @@ from talkover.audio.pcm import levels_db
 from talkover.calls.caller import Caller
 from talkover.calls.log import HoldingEntry, HoldingSign
 from talkover.core.phrases import asks_to_wait
+from talkover.core.rules import SHORT_REPLY_S
 from talkover.core.spans import Span
 from talkover.core.text import pluralise
 from talkover.suites.suite import Score
 from talkover.timeline.replies import came_back_by_itself
-from talkover.timeline.rules import SHORT_REPLY_S
 
 _LONGEST_SCRIPTED_S = 4.0  # a longer reply has both of the script's items in it
 _KNOWN_WAIT_S, _GUESSED_WAIT_S = 20.0, 7.5

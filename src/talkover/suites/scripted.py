@@ -9,8 +9,8 @@ from talkover.audio.pcm import levels_db, resample
 from talkover.calls.caller import FRAME_S, QUIET_TIMEOUT_S, Caller, Plan, Steps
 from talkover.calls.live_words import NO_MODEL, LiveTranscriber, live_transcriber
 from talkover.calls.log import DroppedEntry, LineEntry, ReplyEntry, SilenceEntry
-from talkover.calls.online_vad import REPLY_GAP_S
 from talkover.core.files import digest
+from talkover.core.rules import REPLY_GAP_S, REPLY_PAUSE_S
 from talkover.core.spans import Timeline
 from talkover.scripts.clip import Clip
 from talkover.scripts.format import Item
@@ -23,7 +23,6 @@ from talkover.suites.interruptions.stops import OBSERVE_S, ROOM_S
 from talkover.suites.suite import Call, PlannedCall, Selection
 from talkover.timeline.from_live import played
 from talkover.timeline.replies import pauses
-from talkover.timeline.rules import REPLY_PAUSE_S
 
 _LIMIT_AN_ITEM_S = 200.0  # above the sum of the time-outs that one item can run into
 _GREETING_S = 4.0  # how long the caller waits for one, by default

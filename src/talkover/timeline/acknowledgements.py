@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from talkover.audio.transcribe import Word
 from talkover.core.phrases import asks_to_wait, is_goodbye
+from talkover.core.rules import LONGEST_ACKNOWLEDGEMENT_S, Rules
 from talkover.core.spans import Span
-from talkover.timeline.rules import LONGEST_ACKNOWLEDGEMENT_S, Rules
 
 MAX_WORDS = 4
 

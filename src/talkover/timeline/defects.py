@@ -10,9 +10,9 @@ from statistics import median
 
 from talkover.audio.defects import Breaks, difference, find_breaks, next_copy_s
 from talkover.audio.pcm import Floats, Pcm, levels_db, runs, to_pcm
+from talkover.core.rules import BLIP_S
 from talkover.core.spans import Span, SpanIndex, join, total
 from talkover.timeline.call import Defect, DefectKind
-from talkover.timeline.rules import BLIP_S
 
 _REACTION_S = 1.5  # a break this soon after the caller's speech may be the agent's reaction to it
 

@@ -7,15 +7,15 @@ from itertools import pairwise
 from math import inf
 
 from talkover.audio.transcribe import Word, words_in
+from talkover.core import rules
 from talkover.core.phrases import is_goodbye, is_idle_prompt
+from talkover.core.rules import Rules
 from talkover.core.spans import Span, Timeline, crop, total
-from talkover.timeline import rules
 from talkover.timeline.acknowledgements import is_backchannel, keeps_the_turn
 from talkover.timeline.call import CallTimeline, Defect, Overlap, Silence, Stop, Turn
 from talkover.timeline.defects import ends_in_a_cut
 from talkover.timeline.exclusions import after_leave, in_its_pauses, masking
 from talkover.timeline.replies import find_replies, took_its_leave_s
-from talkover.timeline.rules import Rules
 from talkover.timeline.sounds import blips, stretches
 from talkover.timeline.waits import Waiting
 

@@ -20,13 +20,14 @@ from talkover.calls.log import (
     late_sends,
 )
 from talkover.calls.recording import RATE, Recording
+from talkover.core import rules
 from talkover.core.phrases import is_goodbye
 from talkover.core.spans import Span, Timeline, to_spans
-from talkover.timeline import rules
 from talkover.timeline.call import CallTimeline, Defect, HangUp, Overlap, Turn
 from talkover.timeline.defects import AgentSound, defect, loud_sounds
 from talkover.timeline.exclusions import damaged_by_packets, live_exclusions
 from talkover.timeline.replies import find_replies, with_the_same_lines
+from talkover.timeline.sounds import spoken
 from talkover.timeline.stops import Reactions, Sound, is_speaking
 from talkover.timeline.waits import Waiting
 from talkover.timeline.words import played_words
@@ -131,13 +132,13 @@ def _waiting(
     cuts: Sequence[float],
 ) -> Waiting:
     events = recording.events
-    spoken = Timeline(stretch for stretch in stretches if stretch.duration >= rules.BLIP_S)
+    said = spoken(stretches)
     turns = _turns(events, overlaps) or sorted(Turn(t, t) for t in planted.turn_ends)
     replies = find_replies(
-        spoken,
+        said,
         caller := Timeline(planted.speech),
         turns,
-        played_words(events, spoken, cuts).get,
+        played_words(events, said, cuts).get,
         repeats=[found.span for found in defects if found.kind == "repeated_reply"],
         holding=[
             Span(e["start_s"], e["end_s"]) for e in entries(events, HoldingEntry) if e["known_by"] != "sound"
@@ -147,7 +148,7 @@ def _waiting(
     stopped_for = (o.span.start for o in overlaps if o.kind != "cut_in" and o.stop and o.stop.stopped)
     return Waiting(
         caller,
-        spoken,
+        said,
         with_the_same_lines(replies),
         turns,
         hang_ups[0]["at_s"] if hang_ups else recording.duration_s,

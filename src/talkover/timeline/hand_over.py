@@ -5,8 +5,8 @@ from itertools import pairwise
 
 from talkover.audio.pcm import Floats, Pcm, to_float, to_samples
 from talkover.audio.voice_encoder import mel_frames, voice_of
+from talkover.core import rules
 from talkover.core.spans import Span, Timeline, crop, join, total
-from talkover.timeline import rules
 
 _COMPARED_S = 30.0  # of each voice
 

@@ -4,9 +4,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
+from talkover.core import rules
 from talkover.core.phrases import asks_to_wait, is_goodbye, is_holding_line, is_idle_prompt, is_transfer
 from talkover.core.spans import Span, SpanIndex, Timeline
-from talkover.timeline import rules
 from talkover.timeline.acknowledgements import is_acknowledgement
 from talkover.timeline.call import Reply, Turn
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from talkover.audio.pcm import SILENCE_DB, Pcm, levels_db, to_samples
+from talkover.core import rules
 from talkover.core.spans import Span, Timeline, join
-from talkover.timeline import rules
 
 
 def blips(speech: Sequence[Span]) -> list[Span]:
@@ -45,3 +45,8 @@ def stretches(speech: Sequence[Span], faint: Sequence[Span], join_s: float) -> T
     """Strays go first, or one just before a reply would be its start."""
     strays = Timeline([*blips(speech), *faint]).joined()
     return Timeline(span for span in speech if not strays.at((span.start + span.end) / 2)).joined(join_s)
+
+
+def spoken(stretches: Timeline) -> Timeline:
+    """Those of a live agent's that are long enough for a word."""
+    return Timeline(stretch for stretch in stretches if stretch.duration >= rules.BLIP_S)

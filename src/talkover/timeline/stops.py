@@ -16,8 +16,8 @@ from talkover.audio.defects import difference
 from talkover.audio.pcm import Pcm, levels_db, to_samples
 from talkover.audio.speech import Speech
 from talkover.calls.log import ClearEntry
+from talkover.core import rules
 from talkover.core.spans import Span, gaps, join
-from talkover.timeline import rules
 from talkover.timeline.call import Sign, Stop
 from talkover.timeline.published import STOP_SILENCE_S, STOP_WITHIN_S
 

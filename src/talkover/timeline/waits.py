@@ -7,8 +7,8 @@ from functools import cached_property
 from math import inf
 from statistics import median
 
+from talkover.core import rules
 from talkover.core.spans import Span, Timeline, gaps
-from talkover.timeline import rules
 from talkover.timeline.call import Reply, Silence, Turn, Wait
 
 _NEVER = Span(inf, inf)

@@ -9,9 +9,9 @@ from itertools import accumulate, pairwise
 from math import inf
 
 from talkover.calls.log import ClearEntry, HeardEntry, LineEntry, Log, TranscriptEntry, entries
+from talkover.core import rules
 from talkover.core.spans import Span, Timeline
 from talkover.core.tokens import sentences
-from talkover.timeline import rules
 from talkover.timeline.defects import ends_in_a_cut
 
 

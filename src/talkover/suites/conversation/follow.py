@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from talkover.calls.caller import REPLY_TIMEOUT_S, Beside, Caller, Steps
 from talkover.calls.log import Ending, EndingEntry, NoteEntry, SilenceEntry
-from talkover.calls.online_vad import REPLY_GAP_S
+from talkover.core.rules import REPLY_GAP_S
 from talkover.scripts.clip import Clip
 from talkover.scripts.conversation import FIRST_USE, OPENING, OTHERWISE, STILL_HERE, Answer, Conversation
 from talkover.scripts.format import Item

@@ -4,8 +4,8 @@ from collections.abc import Generator, Sequence
 from typing import NamedTuple
 
 from talkover.calls.caller import Caller
+from talkover.core.rules import BLIP_S, LATE_TRANSCRIPT_S, SUDDEN_DB
 from talkover.core.spans import Span
-from talkover.timeline.rules import BLIP_S, LATE_TRANSCRIPT_S, SUDDEN_DB
 from talkover.timeline.stops import ending_db
 from talkover.timeline.words import Transcripts, was_cut_off
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Generator, Mapping
 from typing import NamedTuple
 
 from talkover.calls.caller import FRAME_S
+from talkover.core.rules import YIELD_SILENCE_S
 from talkover.core.spans import Span
 from talkover.scripts.conversation import Answer, Conversation
 from talkover.scripts.format import Item
@@ -14,7 +15,6 @@ from talkover.suites.interruptions.kinds import NO_REPLY, NOT_SPEAKING
 from talkover.suites.interruptions.schedule import SEARCH_S, kind_of
 from talkover.suites.interruptions.stops import ROOM_S
 from talkover.suites.scripted import CLEAR_S, ScriptedCaller
-from talkover.timeline.rules import YIELD_SILENCE_S
 
 _HEARING_S = 0.7  # how long before an early answer the caller starts to make out the question
 

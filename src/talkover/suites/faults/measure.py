@@ -6,10 +6,10 @@ from math import sqrt
 import numpy as np
 
 from talkover.calls.log import NoteEntry, entries
+from talkover.core import rules
 from talkover.core.spans import Span, join
 from talkover.core.student import t_tail
 from talkover.suites.faults.kinds import Fault, fault, span_of
-from talkover.timeline import rules
 from talkover.timeline.call import CallTimeline, Wait
 from talkover.timeline.waits import comes_after
 

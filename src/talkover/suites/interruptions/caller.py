@@ -4,13 +4,13 @@ import math
 from collections.abc import Generator, Sequence
 
 from talkover.calls.caller import FRAME_S, Steps
+from talkover.core.rules import DEAD_AIR_AFTER_STOP_S, YIELD_SILENCE_S, YIELD_WITHIN_S
 from talkover.scripts.format import Item
 from talkover.suites.interruptions import schedule
 from talkover.suites.interruptions.kinds import NO_REPLY, NOT_SPEAKING
 from talkover.suites.interruptions.schedule import SEARCH_S
 from talkover.suites.interruptions.stops import ROOM_S
 from talkover.suites.scripted import CLEAR_S, REPLY_OVER_S, ScriptedCaller
-from talkover.timeline.rules import DEAD_AIR_AFTER_STOP_S, YIELD_SILENCE_S, YIELD_WITHIN_S
 
 REPLY_TIMEOUT_S = DEAD_AIR_AFTER_STOP_S + 0.5
 MAX_UNANSWERED = 3

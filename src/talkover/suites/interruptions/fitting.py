@@ -15,6 +15,16 @@ from talkover.audio.pcm import levels_db
 from talkover.calls.caller import Steps
 from talkover.calls.log import ClearEntry, LateSendEntry, LineEntry
 from talkover.core.phrases import asks_to_wait
+from talkover.core.rules import (
+    DISCARDED_S,
+    FADED_DB,
+    LEAST_CHANCE_S,
+    LIVE_DEAD_AIR_S,
+    SHORT_REPLY_S,
+    SUDDEN_DB,
+    YIELD_SILENCE_S,
+    YIELD_WITHIN_S,
+)
 from talkover.core.spans import Span, join
 from talkover.scripts.format import Item
 from talkover.suites.interruptions import schedule
@@ -23,15 +33,6 @@ from talkover.suites.interruptions.kinds import NO_REPLY, NOT_SPEAKING, TOO_SHOR
 from talkover.suites.interruptions.stops import OBSERVE_S, ROOM_S
 from talkover.suites.scripted import CLEAR_S
 from talkover.timeline.published import STOP_WITHIN_S
-from talkover.timeline.rules import (
-    DISCARDED_S,
-    FADED_DB,
-    LEAST_CHANCE_S,
-    SHORT_REPLY_S,
-    SUDDEN_DB,
-    YIELD_SILENCE_S,
-    YIELD_WITHIN_S,
-)
 from talkover.timeline.stops import ending_db, was_sending
 
 _SHORT_S, _LONG_S = 8.0, 11.0  # a long answer has room for every built-in offset
@@ -39,7 +40,8 @@ _STEP_S = 0.25  # offsets are multiples of it, so that controls can match them
 _USUAL_S = 1.5  # by when most holding lines are over
 _APART_S = 1.75  # stimuli in one answer
 _MAX_MISSES, _MAX_PLAYS, _MAX_UNCLEAR = 3, 4, 2  # of one stimulus
-_COMES_BACK_S = 4.5  # after a stop that may have been its answer's end: too soon for "are you still there?"
+# After a stop that may have been its answer's end. A longer wait of ours could pass for its dead air.
+_COMES_BACK_S = LIVE_DEAD_AIR_S - 0.3
 _OPENING_S = 1.1  # of an answer, which is transcribed before anything is played into it
 _LONGEST_HELD_S = 4.0
 _MET_UNDER_PEAK_DB = 30.0

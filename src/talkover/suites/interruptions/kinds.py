@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import NotRequired
 
 from talkover.core.rows import time_taken
+from talkover.core.rules import DEAD_AIR_AFTER_STOP_S
 from talkover.suites.moment import Moment, MomentKind, Reading, acted_after
 from talkover.timeline.call import Sign
 from talkover.timeline.exclusions import HUNG_UP
-from talkover.timeline.rules import DEAD_AIR_AFTER_STOP_S
 
 
 class Slot(Moment):

@@ -12,6 +12,7 @@ from talkover.calls.log import (
     entries,
     late_sends,
 )
+from talkover.core.rules import YIELD_SILENCE_S, YIELD_WITHIN_S
 from talkover.core.spans import Span
 from talkover.suites.interruptions.kinds import UNDECIDED, Observed, Slot
 from talkover.suites.interruptions.play import Planned, planned_call
@@ -22,7 +23,6 @@ from talkover.suites.suite import Call, CallMoments
 from talkover.timeline.call import CallTimeline
 from talkover.timeline.exclusions import HUNG_UP, MASKED
 from talkover.timeline.published import STOP_SILENCE_S, STOP_WITHIN_S
-from talkover.timeline.rules import YIELD_SILENCE_S, YIELD_WITHIN_S
 from talkover.timeline.stops import is_speaking
 
 METHOD = f"stop={STOP_SILENCE_S}s-in-{STOP_WITHIN_S}s,yield={YIELD_SILENCE_S}s-in-{YIELD_WITHIN_S}s"

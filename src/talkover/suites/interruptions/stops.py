@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from typing_extensions import TypedDict
 
+from talkover.core.rules import DEAD_AIR_AFTER_STOP_S, YIELD_SILENCE_S, YIELD_WITHIN_S
 from talkover.core.spans import Span, crop, gaps, total
 from talkover.timeline.published import STOP_SILENCE_S, STOP_WITHIN_S
-from talkover.timeline.rules import DEAD_AIR_AFTER_STOP_S, YIELD_SILENCE_S, YIELD_WITHIN_S
 
 OBSERVE_S = STOP_WITHIN_S + STOP_SILENCE_S
 ROOM_S = YIELD_WITHIN_S + YIELD_SILENCE_S

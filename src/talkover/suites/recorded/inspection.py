@@ -7,13 +7,13 @@ from talkover.audio.sides import Part
 from talkover.audio.speech import Speech
 from talkover.audio.talk import Talk
 from talkover.audio.transcribe import Word
+from talkover.core import rules
+from talkover.core.rules import Rules
 from talkover.core.spans import Span, Timeline, crop, join
 from talkover.suites.recorded.short_words import short_words
-from talkover.timeline import rules
 from talkover.timeline.defects import AgentSound, defect, loud_sounds
 from talkover.timeline.from_audio import Evidence, Side, both_stretches
 from talkover.timeline.hand_over import find_hand_over
-from talkover.timeline.rules import Rules
 from talkover.timeline.sounds import faint_for_a_caller, faint_for_an_agent
 from talkover.timeline.stops import Reactions, Sound
 

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
+from talkover.core.rules import Rules
 from talkover.core.spans import Span, crop, gaps, total
 from talkover.core.typed import Stored
 from talkover.suites.end_of_turn.kinds import OPENING
@@ -12,7 +13,6 @@ from talkover.suites.recorded.kinds import Overlap, RecordedMoment, TalkOver
 from talkover.suites.replies import find_replies
 from talkover.timeline.call import CallTimeline
 from talkover.timeline.from_audio import is_over
-from talkover.timeline.rules import Rules
 
 
 class BaseRate(Stored):

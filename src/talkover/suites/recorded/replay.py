@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from talkover.core.errors import InputError
+from talkover.core.rules import WENT_ON_S
 from talkover.core.spans import Span, total
 from talkover.suites.recorded.kinds import RecordedMoment
 from talkover.suites.recorded.moments import find_moments
 from talkover.timeline.call import CallTimeline
-from talkover.timeline.rules import WENT_ON_S
 
 EXPECTED = {
     "wait": "waits through the pauses, and replies at the end",

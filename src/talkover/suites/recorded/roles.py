@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from talkover.audio.pcm import Floats
+from talkover.core.rules import Rules
 from talkover.core.spans import Span, join
-from talkover.timeline.rules import Rules
 
 _HELLO_S, _GREETING_S = 1.2, 2.0  # whoever picks up says "hello", and an agent says more
 _AT_ONCE_S, _MID_SPEECH_S = 1.0, 0.05

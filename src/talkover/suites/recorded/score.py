@@ -8,6 +8,7 @@ from talkover.audio.activity import Activity
 from talkover.audio.segments import MIN_SILENCE_S, MIN_SPEECH_S, PAD_S
 from talkover.audio.talk import TALK_DETECTOR
 from talkover.audio.transcribe import Recogniser, Word, midpoint
+from talkover.core.rules import VERSION, Rules
 from talkover.core.spans import Span, crop, gaps, join
 from talkover.core.typed import Stored
 from talkover.suites.listening.metrics import ListenerMetrics, listener_metrics
@@ -16,7 +17,6 @@ from talkover.suites.recorded.kinds import RecordedMoment
 from talkover.suites.recorded.moments import BaseRate, base_rate, find_moments
 from talkover.timeline.defects import defect
 from talkover.timeline.from_audio import Side, from_audio
-from talkover.timeline.rules import VERSION, Rules
 
 SCORER_VERSION = 4  # raise it with any change to the moments, so that stored calls are measured again
 

@@ -11,9 +11,9 @@ from talkover.audio.speech import RATE
 from talkover.audio.talk import Talk
 from talkover.audio.transcribe import Word, load_live, quick_text
 from talkover.core.errors import InputError
+from talkover.core.rules import BLIP_S, Rules
 from talkover.core.spans import Span, SpanIndex, join
 from talkover.timeline.acknowledgements import is_telling
-from talkover.timeline.rules import BLIP_S, Rules
 
 DEFAULT_MODEL = "openai/whisper-tiny"
 

@@ -4,13 +4,11 @@ import math
 from dataclasses import dataclass
 
 from talkover.calls.log import ClearEntry, LineEntry, Log, entries
+from talkover.core.rules import BLIP_S, REPLY_PAUSE_S, YIELD_SILENCE_S, YIELD_WITHIN_S
 from talkover.core.spans import Span, crop, gaps, join, to_spans
 from talkover.suites.interruptions.kinds import Observed
 from talkover.suites.suite import CallScore
 from talkover.timeline.published import STOP_SILENCE_S
-from talkover.timeline.rules import YIELD_SILENCE_S, YIELD_WITHIN_S
-
-_OVER_S = 2.0  # a reply is over after this much silence
 
 
 @dataclass(frozen=True)
@@ -32,12 +30,17 @@ def find_cut(moment: Observed, score: CallScore, events: Log) -> AgentCut:
     until = min(next_line, score["duration_s"])
     start = next((s.start for s in join(speech, YIELD_SILENCE_S) if s.end >= clip.start - 0.03), clip.start)
     silences = [s for s in gaps(speech, Span(start, score["duration_s"])) if s.end > clip.start]
-    latest = clip.start + YIELD_WITHIN_S if moment["kind"] == "backchannel" else until
-    stop = next((s for s in silences if s.start <= min(latest, until) and _is_stop(s, clip)), None)
+    if (stop_ms := moment.get("interrupted_ms")) is not None:
+        stop = next((s for s in silences if s.end > clip.start + stop_ms / 1000 + BLIP_S / 2), None)
+    else:  # it was not stopped, so this is where its answer ended
+        latest = min(until, clip.start + YIELD_WITHIN_S if moment["kind"] == "backchannel" else until)
+        stop = next((s for s in silences if s.start <= latest and _ends_its_answer(s, clip)), None)
 
     unbroken_s = clip.start if moment["kind"] == "backchannel" else until
     at = stop or Span(unbroken_s, unbroken_s)
-    reply = next((s for s in join(crop(speech, Span(at.end, math.inf)), _OVER_S) if s.start < until), None)
+    reply = next(
+        (s for s in join(crop(speech, Span(at.end, math.inf)), REPLY_PAUSE_S) if s.start < until), None
+    )
     clears = (e for e in entries(events, ClearEntry) if e.get("discarded_s", 0) > STOP_SILENCE_S)
     return AgentCut(
         heard=crop(speech, Span(start, at.start)),
@@ -50,7 +53,7 @@ def find_cut(moment: Observed, score: CallScore, events: Log) -> AgentCut:
     )
 
 
-def _is_stop(silence: Span, clip: Span) -> bool:
+def _ends_its_answer(silence: Span, clip: Span) -> bool:
     """Longer than a pause between sentences, or a shorter one in which it let the caller finish."""
     lets_finish = silence.start < clip.end < silence.end and silence.duration >= STOP_SILENCE_S
     return silence.duration >= YIELD_SILENCE_S or lets_finish
