@@ -21,7 +21,12 @@ if TYPE_CHECKING:
         Note,
         RoundTrip,
         Session,
+        Stage,
+        ToolCall,
+        ToolResult,
         Transcript,
+        Transfer,
+        TurnCommitted,
     )
     from talkover.agents.kind import Extra, Kind
     from talkover.agents.options import Options
@@ -63,8 +68,13 @@ __all__ = [
     "Session",
     "SocketAgent",
     "SocketOptions",
+    "Stage",
     "TalkoverError",
+    "ToolCall",
+    "ToolResult",
     "Transcript",
+    "Transfer",
+    "TurnCommitted",
     "__version__",
     "analyze",
     "check",

@@ -3,7 +3,8 @@
 An agent does no pacing, playout or timing of its own. See docs/own-agent.md for writing one.
 """
 
-from collections.abc import Callable, Mapping
+import uuid
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -99,9 +100,83 @@ class Session:
     settings: Mapping[str, Any] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class ToolCall:
+    """The agent began to run a tool. `name` and `arguments` are None where its framework withholds them."""
+
+    id: str
+    name: str | None
+    arguments: Mapping[str, Any] | str | None  # text is read as JSON
+
+
+ToolStatus = Literal["done", "error", "cancelled"]
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    """The tool call with this id has ended."""
+
+    id: str
+    result: Any = None
+    status: ToolStatus = "done"
+
+
+@dataclass(frozen=True)
+class TurnCommitted:
+    """The agent took the caller's turn to be over. `text` is what it made of the words."""
+
+    text: str = ""
+
+
+StageName = Literal["endpointing", "stt", "llm", "tts"]
+
+
+@dataclass(frozen=True)
+class Stage:
+    """Sent when a step towards a reply ends. "llm" and "tts" count to their first output."""
+
+    name: StageName
+    duration_s: float
+    ended_ago_s: float = 0.0  # where it can be sent only later
+
+
+@dataclass(frozen=True)
+class Transfer:
+    """The agent asked for the call to be passed on, to this number or address."""
+
+    to: str = ""
+
+
+Action = ToolCall | ToolResult | TurnCommitted | Stage | Transfer  # what it does, beside its sound
 Event = (
-    Audio | Clear | Mark | Transcript | HangUp | Failure | Note | RoundTrip | PacketFault | Session | Decision
+    Audio
+    | Clear
+    | Mark
+    | Transcript
+    | HangUp
+    | Failure
+    | Note
+    | RoundTrip
+    | PacketFault
+    | Session
+    | Decision
+    | Action
 )
+
+
+@dataclass(frozen=True)
+class Tool:
+    """One that a hosted model is given. talkover answers each call of it with `result`, after `delay_s`."""
+
+    name: str
+    description: str
+    parameters: Mapping[str, object]  # a JSON schema
+    result: object
+    delay_s: float
+
+    @property
+    def declaration(self) -> dict[str, object]:
+        return {"name": self.name, "description": self.description, "parameters": self.parameters}
 
 
 @dataclass(frozen=True)
@@ -112,6 +187,13 @@ class Briefing:
     greet: bool = True
     prompt: str | None = None  # in place of the default prompt for `answers`
     expected_s: float | None = None  # about how long the call will last
+    tools: Sequence[Tool] = ()
+    call_id: str = field(default_factory=lambda: uuid.uuid4().hex, compare=False)  # new for every call
+    is_traced: bool = False  # the run takes its traces
+
+    def with_call_id(self, values: Mapping[str, str]) -> dict[str, str]:
+        """The values of a user's options, with the id in place of each `{call_id}`."""
+        return {name: value.replace("{call_id}", self.call_id) for name, value in values.items()}
 
 
 class Agent:
@@ -131,6 +213,9 @@ class Agent:
 
     keypad: bool = False
     """True if its protocol carries key presses as events, which `press` then sends."""
+
+    shows_tools: bool = False
+    """True if it emits every tool call and its result, so that a call with none has run no tool."""
 
     max_call_s: float | None = None
     """How long its provider lets a call last. A run with longer calls is refused before any is made."""

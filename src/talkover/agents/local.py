@@ -12,7 +12,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from talkover.agents.interface import Agent, Audio, Clear
+from talkover.agents.interface import Agent, Audio, Clear, TurnCommitted
 from talkover.agents.options import Options
 from talkover.audio import sounds
 from talkover.audio.files import decode_mono
@@ -99,6 +99,7 @@ class LocalAgent(Agent):
         if not self._owes_reply:
             return
         if self._silence_ms >= self._options.silence_ms:
+            self.emit(TurnCommitted())
             self._say(self._reply() if self._instead is None else self._instead)
         elif self._silence_ms == _SHORT_PAUSE_MS and self._unacknowledged_ms >= 1000 * (
             self._options.backchannel_s or math.inf

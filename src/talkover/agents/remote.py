@@ -1,22 +1,35 @@
 """What every adapter does with a server's events, whatever carries them."""
 
 import asyncio
-import math
 import re
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Literal
 
 from talkover.agents.faults import UNKNOWN_MODEL, Fault, with_hint
-from talkover.agents.interface import Agent, Audio, Clear, Event, Failure, HangUp, Note, Session, Transcript
+from talkover.agents.interface import (
+    Agent,
+    Audio,
+    Clear,
+    Event,
+    Failure,
+    HangUp,
+    Note,
+    Session,
+    ToolCall,
+    ToolResult,
+    Transcript,
+    Transfer,
+    TurnCommitted,
+)
 from talkover.agents.keys import Keys
-from talkover.agents.secrets import HIDDEN, Scrubber, hide_in_urls, is_secret
+from talkover.agents.secrets import Scrubber, hide_in_urls, is_secret
+from talkover.agents.users_data import MAX_TEXT, cleaned_action, small_copy
 from talkover.audio.pcm import Pcm
 from talkover.core.errors import CallError
 
 HANDSHAKE_TIMEOUT_S = 15.0
-MAX_TEXT = 2_000
 _MAX_REASON = MAX_TEXT - 100  # which leaves room for a hint
 MAX_UNKNOWN_TYPES = 50
 MAX_MESSAGES = 100_000  # at once, and MAX_MESSAGES_PER_S more for each second of the call
@@ -129,8 +142,8 @@ class Remote(Agent):
             self._slice_began = time.perf_counter()
 
     def report(self, event: Event) -> None:
-        """Emit an event, with its text bounded and free of secrets. Nothing follows a failure or hang-up."""
-        if self.ended:
+        """Emit an event, bounded and free of secrets. Only a tool's result may follow the end."""
+        if self.ended and not isinstance(event, ToolResult):
             return
         match event:
             case Audio(samples, rate):
@@ -142,7 +155,9 @@ class Remote(Agent):
             case Session(model, settings):
                 kept = {name: value for name, value in settings.items() if name not in _PER_CALL}
                 model = self._clean(model, 200) if isinstance(model, str) else None
-                event = Session(model, self._plain(kept, [300]))
+                event = Session(model, small_copy(kept, self._clean, _is_secret_setting, 200))
+            case ToolCall() | ToolResult() | TurnCommitted() | Transfer():
+                event = cleaned_action(event, self._clean)
             case Failure() | HangUp():
                 self.end_words()
                 if isinstance(event, Failure):
@@ -181,27 +196,13 @@ class Remote(Agent):
         """Hide keys, then truncate, so that no half key is left. JSON can also hold lone surrogates."""
         return hide_in_urls(self.scrubber.hide_keys(text)[:length]).encode(errors="replace").decode()
 
-    def _plain(self, value: Any, budget: list[int], depth: int = 0) -> Any:
-        """A small copy that is strict JSON. `budget` holds how many more values may go in."""
-        budget[0] -= 1
-        if isinstance(value, Mapping | list) and depth < 8:
-            copy = {}
-            for name, inner in value.items() if isinstance(value, Mapping) else enumerate(value):
-                if budget[0] <= 0:
-                    break
-                name = self._clean(str(name), 60)
-                hide = is_secret(name) and not isinstance(inner, int | float | None)
-                copy[name] = self._plain(HIDDEN if hide else inner, budget, depth + 1)
-            return copy if isinstance(value, Mapping) else list(copy.values())
-        if isinstance(value, str):
-            return self._clean(value, 200)
-        if isinstance(value, int):
-            return value if abs(value) < 2**63 else None
-        return value if isinstance(value, float) and math.isfinite(value) else None
-
 
 def reading_failure(error: Exception) -> Failure:
     """Whatever stops a reader must not pass for the agent's silence."""
     if isinstance(error, ValueError):
         return Failure(f"the agent sent a message that cannot be read: {error}")
     return Failure(f"reading the agent's messages raised {type(error).__name__}: {error}")
+
+
+def _is_secret_setting(name: str, value: object) -> bool:
+    return is_secret(name) and not isinstance(value, int | float | None)

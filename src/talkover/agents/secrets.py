@@ -24,7 +24,7 @@ _URL = re.compile(r"\b([a-z]+://)(?:[^\s/]*@)?([^\s?#]*)(\?[^\s#]*)?(#\S*)?", re
 _TOKEN_IN_PATH = re.compile(r"(?<=/)(?=[^/]*\d)[\w.~=%-]{20,}")
 _TOKEN = re.compile(r"(?=.*\d)\S{12,}")
 _PUBLIC_QUERY = ("model", "deployment", "api-version")
-_FREE_FORM = ("param.", "form.", "header.")  # options whose names are the user's own
+_FREE_FORM = ("param.", "form.", "header.", "env.")  # options whose names are the user's own
 _SHORTEST_START = 10
 _SIP_ADDRESS = re.compile(r"(?<=<)(?:sips?|tel):[^<>]+(?=>)|\b(?:sips?|tel):[^\s<>\"]+", re.I)
 _SIP_PASSWORD = re.compile(r"^(\w+:[^:@\[]*):(?!\d+[;?])[^@]*(?:@[^@;?]*)*(?=@)")  # and not a port

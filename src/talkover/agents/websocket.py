@@ -27,10 +27,18 @@ QUIET_LINK_S = 5.0  # a link that carried nothing for this long is pinged before
 # A test bot has no prompt, but may honour these.
 ANSWERS_HEADER = "Talkover-Answers"  # short or long
 GREET_HEADER = "Talkover-Greet"  # yes or no
+CALL_ID_HEADER = "Talkover-Call-Id"
 
 
 def briefing_headers(briefing: Briefing) -> dict[str, str]:
-    return {ANSWERS_HEADER: briefing.answers, GREET_HEADER: "yes" if briefing.greet else "no"}
+    headers = {
+        ANSWERS_HEADER: briefing.answers,
+        GREET_HEADER: "yes" if briefing.greet else "no",
+        CALL_ID_HEADER: briefing.call_id,
+    }
+    if briefing.is_traced:  # W3C Trace Context: a server that honours it gives its spans our id
+        headers["traceparent"] = f"00-{briefing.call_id}-{briefing.call_id[:16]}-01"
+    return headers
 
 
 class SocketOptions(Options):
@@ -97,7 +105,9 @@ class SocketAgent(Remote):
         await self.locate()
         self.scrubber.add_address(self.url)
         try:
-            self._socket = await link.dial(self.url, briefing_headers(self.briefing) | self.headers)
+            self._socket = await link.dial(
+                self.url, briefing_headers(self.briefing) | self.briefing.with_call_id(self.headers)
+            )
         except InvalidStatus as error:
             status, body = error.response.status_code, bytes(error.response.body or b"")
             reason = f"{hide_in_urls(self.url)} answered HTTP {status} in place of opening a WebSocket"

@@ -68,3 +68,8 @@ class PcmStream:
     def restart(self) -> None:
         """Call between replies. A stray byte would turn all of the next one into noise."""
         self._left_over = b""
+
+
+def listed(value: object) -> list[Any]:
+    """Empty where a server sent anything but a list."""
+    return value if isinstance(value, list) else []

@@ -16,7 +16,18 @@ from talkover.audio.keypad import KEY_EVERY_S
 from talkover.audio.pcm import Pcm
 from talkover.calls.echo import add_echo
 from talkover.calls.live_words import LiveTranscriber
-from talkover.calls.log import E, Entry, GaveUpEntry, HeardEntry, Log, TranscriptEntry, entries
+from talkover.calls.log import (
+    E,
+    Entry,
+    GaveUpEntry,
+    HeardEntry,
+    Log,
+    ToolCallEntry,
+    ToolResultEntry,
+    ToolsShownEntry,
+    TranscriptEntry,
+    entries,
+)
 from talkover.calls.online_vad import OnlineVad
 from talkover.calls.playout import Playout
 from talkover.calls.recording import Parts
@@ -154,6 +165,15 @@ class Caller:
     def agent_said(self, since_s: float) -> str:
         """By the agent's own transcripts, which may hold more than has been played."""
         return " ".join(e["text"] for e in self.logged(TranscriptEntry, since_s) if e["speaker"] == "agent")
+
+    def runs_a_tool(self, since_s: float) -> bool:
+        """Whether one that it began since then has yet to end. Some agents never say that one has."""
+        results = self.logged(ToolResultEntry)
+        if not results and not self.logged(ToolsShownEntry):
+            return False
+        return not {call["id"] for call in self.logged(ToolCallEntry, since_s)} <= {
+            end["id"] for end in results
+        }
 
     def wait_until(self, t: float) -> Steps:
         while self.now < t - FRAME_S / 2:

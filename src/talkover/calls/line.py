@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import time
 from array import array
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,6 +11,7 @@ import numpy as np
 
 from talkover.agents.decisions import Decision
 from talkover.agents.interface import (
+    Action,
     Agent,
     Audio,
     Clear,
@@ -23,9 +25,11 @@ from talkover.agents.interface import (
     Session,
     Transcript,
 )
+from talkover.agents.users_data import MAX_TEXT
 from talkover.audio.files import MAX_RATE, MIN_RATE
 from talkover.audio.pcm import to_samples
 from talkover.calls import log
+from talkover.calls.actions import ActionLog
 from talkover.calls.caller import FRAME_S, Caller, Plan, Steps
 from talkover.calls.clock import Clock
 from talkover.calls.online_vad import MAX_LAG_S
@@ -37,7 +41,6 @@ from talkover.core.errors import CallError
 MAX_STALL_S = 1.0  # an agent that heard such a hole in the caller's speech was not given the test
 PATIENCE_S = 30.0  # for any one step of the agent's: connecting, taking a frame, closing
 MAX_AGENT_EVENTS = 20_000
-MAX_TEXT = 2_000
 _PLAY_OUT_S = 15.0
 _BEHIND_S = 0.0015
 
@@ -54,6 +57,8 @@ class Line:
         self._caller = Caller(
             agent.input_rate, self._playout, self.events, virtual=agent.sample_driven, keypad=agent.keypad
         )
+        self.actions = ActionLog(self.events)
+        self.call_id, self.started_at = agent.briefing.call_id, 0.0
         self.lateness = array("d")
         self._hung_up = self._over = False
         self._agent_events = self._load = 0
@@ -66,6 +71,11 @@ class Line:
     def elapsed_s(self) -> float:
         return self._caller.now
 
+    @property
+    def last_reply_s(self) -> float:
+        """Where the agent last began to speak."""
+        return max((reply.start for reply in self._caller.vad.replies), default=0.0)
+
     async def connect(self) -> None:
         try:
             async with asyncio.timeout(self._agent.connect_timeout_s or PATIENCE_S):
@@ -73,6 +83,13 @@ class Line:
         except (Exception, SystemExit) as error:
             self._fail(_reason(error, "connect"))
         self._clock.start()
+        self.started_at = time.time()
+        if not self._agent.sample_driven:  # whose log is the same on every run
+            self.events.append(
+                log.CallEntry(type="call", at_s=0.0, id=self.call_id, started_at=self.started_at)
+            )
+        if self._agent.shows_tools:
+            self.events.append(log.ToolsShownEntry(type="tools_shown", at_s=0.0))
 
     async def talk(self, plan: Plan, limit_s: float) -> None:
         """As from a microphone, the frame that covers t to t + 20 ms leaves at t + 20 ms.
@@ -170,6 +187,9 @@ class Line:
             )
 
     def _receive(self, event: Event) -> None:
+        if isinstance(event, Action):  # a tool may end after the call
+            self.actions.add(event, round(self._clock.now(), 4))
+            return
         if self.failure or self._hung_up or (self._over and not isinstance(event, Failure)):
             return
         try:

@@ -5,7 +5,7 @@ from typing import Literal, NotRequired, TypeVar, cast, get_args, get_type_hints
 
 from typing_extensions import ReadOnly
 
-from talkover.agents.interface import PacketFaultKind
+from talkover.agents.interface import PacketFaultKind, StageName, ToolStatus
 from talkover.core.spans import Span
 from talkover.core.typed import Stored, as_type
 
@@ -57,7 +57,7 @@ class UnsaidEntry(Entry):
     ends_turn: bool
 
 
-HoldingSign = Literal["words", "script", "sound"]
+HoldingSign = Literal["words", "script", "tool", "sound"]
 
 
 class HoldingEntry(Entry):
@@ -171,6 +171,68 @@ class OtherRateEntry(Entry):
     type: Literal["other_rate"]
     declared: int
     likely: int
+
+
+class CallEntry(Entry):
+    type: Literal["call"]
+    id: str
+    started_at: float  # the wall-clock time of the recording's start, in seconds since 1970
+
+
+class ToolsShownEntry(Entry):
+    """The agent reports every tool call, so a call with none has run no tool."""
+
+    type: Literal["tools_shown"]
+
+
+class ToolCallEntry(Entry):
+    type: Literal["tool_call"]
+    id: str
+    name: str | None  # None where it is withheld, as are the arguments
+    arguments: dict[str, object] | None
+
+
+class ToolResultEntry(Entry):
+    type: Literal["tool_result"]
+    id: str
+    result: object
+    status: ToolStatus
+
+
+class CommitEntry(Entry):
+    type: Literal["turn_committed"]
+    text: str
+
+
+class StageEntry(Entry):
+    """It is logged where it ends."""
+
+    type: Literal["stage"]
+    name: StageName
+    duration_s: float
+
+
+class TransferEntry(Entry):
+    type: Literal["transfer"]
+    to: str
+
+
+Problem = Literal["missing", "late", "repeated", "malformed"]
+
+
+class BadEventEntry(Entry):
+    type: Literal["bad_event"]
+    problem: Problem
+    event: str  # its kind, such as "ToolCall" or "trace"
+
+
+class StateEntry(Entry):
+    """What the user's own system held after the call."""
+
+    type: Literal["state"]
+    call_id: str
+    state: NotRequired[dict[str, object]]
+    error: NotRequired[str]  # why it is not known
 
 
 def _name(entry_type: type[Entry]) -> str:

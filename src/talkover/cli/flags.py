@@ -87,6 +87,14 @@ class CallFlags:
             help="How long to wait for a greeting to start: by default 8 if the script has one, or else 4.",
         ),
     ] = None
+    traces: Annotated[
+        str | None,
+        Option(metavar="[HOST:]PORT", help="Take the agent's OpenTelemetry traces here, such as 4318."),
+    ] = None
+    state: Annotated[
+        str | None,
+        Option(metavar="python:MODULE:NAME|URL", help="Asked after each call what your system holds for it."),
+    ] = None
     yes: Annotated[bool, Option("--yes", help="Dial a phone number without asking first.")] = False
     location: Annotated[str | None, Option(metavar="LABEL", help="Where you call from, for the record.")] = (
         None

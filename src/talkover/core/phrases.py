@@ -1,6 +1,7 @@
 """What an agent means by a few stock English phrases."""
 
 import re
+from collections.abc import Iterable
 
 from talkover.core.tokens import sentences
 
@@ -44,6 +45,15 @@ _TRANSFER = re.compile(
 )
 _CANNOT = re.compile(r"\b(?:not|can't|cannot|unable|won't|if|before)\b")
 _STILL_THERE = re.compile(r"\b(?:(?:are you|you) (?:still )?(?:there|with me|on the line)|can you hear me)$")
+
+
+_UNDERSCORE = "(?:_|[ ,]+underscore[ ,]+)"
+_CODE = (
+    r"\b(?:functions?|tools?|default[ _]api)(?:\.(?=\w)| dot (?!com\b|org\b|net\b))"
+    r"|\btool_(?:call|code|use)\b"
+    r"|\b(?:open|close|left|right)(?:ing)? (?:curly (?:brace|bracket)|brace)s?\b"
+    r"|\{\s*[\"']\w+[\"']\s*:|</?(?:function|tool)\w*[ >=]|\b[a-z]\w*_\w+\(|\b\w+\(\s*\w+\s*=|```"
+)
 
 
 def _plain(text: str) -> str:
@@ -98,3 +108,15 @@ def is_goodbye(text: str) -> bool:
 def is_idle_prompt(text: str) -> bool:
     """Whether it asks if the caller is still there."""
     return any(_STILL_THERE.search(_plain(sentence)) for sentence in _sentences(text))
+
+
+def leaves_it_to_the_caller(text: str) -> bool:
+    """Whether it ends in a question or a goodbye, so that the agent has no more to come."""
+    return text.rstrip().endswith("?") or is_goodbye(text)
+
+
+def spoken_code(text: str, tools: Iterable[str] = ()) -> str | None:
+    """The first sentence that reads out a tool call. `tools` are the names of those that the agent has."""
+    names = [_UNDERSCORE.join(map(re.escape, name.split("_"))) for name in tools if "_" in name]
+    code = re.compile("|".join([_CODE, *(rf"\b{name}\b" for name in names)]), re.I)
+    return next((sentence for sentence in sentences(text) if code.search(sentence)), None)

@@ -23,6 +23,9 @@ if TYPE_CHECKING:  # each type stands beside the code that fills it in
     from talkover.report.findings import StoredFinding
     from talkover.runs.calibration import Calibration
     from talkover.runs.cekura_files import StoredFigure
+    from talkover.suites.actions.hearing import HearingFigures
+    from talkover.suites.actions.stages import StageFigures
+    from talkover.suites.actions.tools import ToolFigures
     from talkover.suites.conversation.metrics import ConversationFigures
     from talkover.suites.end_of_turn.metrics import EndOfTurnFigures
     from talkover.suites.end_of_turn.sweep import Sweep
@@ -73,6 +76,9 @@ class Result(ResultHead, total=False):
     faults: "dict[str, FaultFigures]"
     lost_calls: "LostCalls"
     live_recovery: "LiveFigures"
+    stages: "StageFigures"
+    tools: "ToolFigures"
+    hearing: "HearingFigures"
 
     recorded: "RecordedFigures"
     calls: "Sequence[RecordedCall]"
@@ -113,11 +119,13 @@ class Summary(Generic[T]):
     notes: list[str] = field(default_factory=list)
     incomplete: list[str] = field(default_factory=list)  # why there is no headline
     failed: list[FailedCall] = field(default_factory=list)
+    unchecked: list[str] = field(default_factory=list)  # it has a headline, but some checks were not made
 
     def add_to(self, result: Result, suite: str) -> Result:
         cast(dict[str, object], result)[suite.replace("-", "_")] = self.figures
         title = suite.replace("-", " ").capitalize()
         result["notes"] += [f"{title}: {note}" for note in self.notes]
         result["incomplete"] += [f"{title} has no score: {cause}" for cause in self.incomplete]
+        result["incomplete"] += [f"{title}: {what}" for what in self.unchecked]
         result["failed"] += self.failed
         return result

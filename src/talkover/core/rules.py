@@ -48,6 +48,10 @@ FASTEST_LETTERS_A_S = 20  # Reasoned
 PACE_VARIES = 1.25  # from one of an agent's replies to another. Tuned on the booking bots
 SPARE_LETTERS = 8  # since a short sentence is said quickly. Tuned on the booking bots
 
+# An agent's own events
+EVENT_LAG_S = 0.2  # an event may come this long after the sound that it led to. Reasoned
+LEAST_TOOL_WAIT_S = 0.5  # a silence for a tool, after which the speech before it was a holding line. Reasoned
+
 # An agent that gets slower
 
 LEAST_REPLIES_FOR_A_TREND = 4  # Reasoned

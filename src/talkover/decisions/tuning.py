@@ -68,7 +68,9 @@ def blank_result(calls: Sequence[Call]) -> Result:
 def default_budget(results: Sequence[Result]) -> tuple[list[Limit], list[Limit]]:
     """The limits to choose by, and those that were not measured, or that no setting meets or moves."""
     limits, left_out = [], []
-    for limit in (parse_limit(text) for part, _ in parts_of(results[0]) for text in part.default_budget):
+    for limit in (
+        parse_limit(text) for part, own in parts_of(results[0]) for text in part.default_budget(own)
+    ):
         checked = [check_limit(result, limit) for result in results]
         values = [own["value"] for own in checked if own["value"] is not None]
         if values and (

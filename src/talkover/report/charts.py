@@ -7,10 +7,10 @@ from talkover.core.result import Result
 from talkover.core.rows import Row, bounds
 from talkover.report.document import card
 from talkover.report.markup import Html, tag
-from talkover.report.plots import Axis, Point, bars, line, spread
+from talkover.report.plots import Axis, Point, bars, line, spread, stacks
 from talkover.report.verdicts import JudgedMoment
 from talkover.suites.breakdown import AXES, breakdown
-from talkover.suites.part import Bars, Chart, Curve, Spread
+from talkover.suites.part import Bars, Chart, Curve, Spread, Stacks
 from talkover.suites.registry import parts_of
 
 _INTERVALS = "The whiskers are 95% intervals."
@@ -27,6 +27,8 @@ def _draw(chart: Chart) -> Html:
     if isinstance(chart, Curve):
         points = [Point(x, figure["value"], bounds(figure)) for x, figure in chart.points]
         return card(chart.title, line({"": points}, Axis(*chart.x), Axis(*chart.y)), caption=_INTERVALS)
+    if isinstance(chart, Stacks):
+        return card(chart.title, stacks(chart.rows), caption=chart.caption)
     if isinstance(chart, Bars):
         return card(chart.title, bars(chart.rows), caption=_INTERVALS)
     caption = f"Dots are {chart.dots}, the {_BAND}" if chart.dots else f"The {_BAND}"

@@ -8,10 +8,11 @@ from typing_extensions import TypedDict
 
 from talkover.core.result import Result
 from talkover.core.rows import show
-from talkover.report.advice import OPPOSED, advice
+from talkover.report.advice import OPPOSED, advice, for_a_wait, how_to_find_the_delay
 from talkover.report.page import Page
 from talkover.report.verdicts import JudgedMoment, verdicts
 from talkover.runs.health import RISES_WITH_LOAD
+from talkover.suites.actions.stages import largest_share
 from talkover.suites.moment import Remedy
 from talkover.suites.part import AnyKind, Finding, Tally, clearly_worst
 from talkover.suites.registry import parts_of
@@ -60,21 +61,31 @@ def findings(result: Result, moments: Sequence[JudgedMoment]) -> list[Finding]:
 
 
 def _with_advice(found: Sequence[Finding], result: Result) -> list[Finding]:
-    """Each remedy is given once, with the finding that matters most, and never after its opposite."""
-    is_loaded = any(note.startswith(RISES_WITH_LOAD) for note in result["notes"])
-    given: set[Remedy] = set()
+    """Each piece is given once, with the finding that matters most, and never after its opposite."""
+    given: dict[str, Remedy] = {}
     advised = []
     for finding in found:
-        remedy = finding.remedy
-        if is_loaded and remedy in ("reply_sooner", "find_the_delay"):
-            remedy = "lighten_the_load"
-        if remedy and remedy in OPPOSED and OPPOSED[remedy][0] in given:
-            remedy = OPPOSED[remedy][1]
-        if remedy and remedy not in given:
-            given.add(remedy)
-            finding = replace(finding, advice=advice(remedy, result.get("agent")))
+        if finding.remedy:
+            remedy, text = _for_the_cause(finding.remedy, result)
+            if remedy in OPPOSED and OPPOSED[remedy][0] in given.values():
+                text = advice(remedy := OPPOSED[remedy][1], result.get("agent"))
+            if remedy not in given.values() and text not in given:
+                given[text], finding = remedy, replace(finding, advice=text)
         advised.append(finding)
     return advised
+
+
+def _for_the_cause(remedy: Remedy, result: Result) -> tuple[Remedy, str]:
+    """A slow reply has many causes, so only a measured one is named."""
+    agent, stages = result.get("agent"), result.get("stages")
+    if remedy not in ("reply_sooner", "find_the_delay"):
+        return remedy, advice(remedy, agent)
+    if any(note.startswith(RISES_WITH_LOAD) for note in result["notes"]):
+        return "lighten_the_load", advice("lighten_the_load", agent)
+    if not stages:
+        return remedy, how_to_find_the_delay(agent)
+    share, ms = largest_share(stages, of_typical_waits=remedy == "reply_sooner")
+    return "decide_sooner" if share == "endpointing" else remedy, for_a_wait(share, ms, agent)
 
 
 def _rate(kind: AnyKind, own: Sequence[JudgedMoment], chance: float) -> Finding:

@@ -131,5 +131,6 @@ def _moment(v: JudgedMoment, call: int) -> dict[str, object]:
         "span": v.span and v.span.rounded(3),
         "acted": v.acted_s and round(v.acted_s, 3),
         "facts": v.facts or None,
+        "parts": (v.kind.is_scored(v.moment) and v.kind.parts(v.moment)) or None,
     }
     return {key: value for key, value in moment.items() if value is not None}

@@ -104,6 +104,23 @@ def bars(rows: Sequence[Row], *, width: float = _WIDTH) -> Html:
     return _svg(len(rows) * 42, "; ".join(f"{row.label}: {row.value}" for row in rows), parts, width=width)
 
 
+def stacks(rows: Sequence[tuple[str, Mapping[str, float]]]) -> Html:
+    """One bar a row, made of times in ms. The player draws a moment's with the same classes."""
+    longest = max(sum(parts.values()) for _, parts in rows) or 1
+    bars = []
+    for name, parts in rows:
+        pieces = (
+            tag("i", f"s{number}", style=f"width:{ms / longest:.2%}", title=f"{label}: {show(ms, 'ms')}")
+            for number, (label, ms) in enumerate(parts.items())
+        )
+        heading = tag(
+            "p", "stack-name", tag("span", "", name), tag("span", "", show(sum(parts.values()), "ms"))
+        )
+        bars += [heading, tag("div", "stack", pieces)]
+    used = ((n, label) for n, label in enumerate(rows[0][1]) if any(parts[label] for _, parts in rows))
+    return markup(bars, tag("ul", "legend", (tag("li", "", tag("i", f"s{n}"), label) for n, label in used)))
+
+
 class _Scale:
     """From values to positions, with round ticks."""
 

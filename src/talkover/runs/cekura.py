@@ -12,6 +12,7 @@ from pydantic import NonNegativeFloat
 from talkover.core.errors import InputError
 from talkover.core.figures import Bootstrap, Values, in_id_order
 from talkover.core.files import dig
+from talkover.core.grouping import grouped
 from talkover.core.result import Summary
 from talkover.core.validation import validate
 from talkover.runs.cekura_files import StoredFigure, compared, failure_notes, stored_file
@@ -19,7 +20,7 @@ from talkover.scripts.dataset import Dataset
 from talkover.scripts.manifest import NAME as MANIFEST
 from talkover.scripts.manifest import file_sha256
 from talkover.scripts.tags import dataset_tags
-from talkover.suites.breakdown import NO_GROUP, grouped
+from talkover.suites.breakdown import NO_GROUP
 from talkover.suites.end_of_turn.kinds import Negative, Positive
 from talkover.suites.end_of_turn.metrics import EndOfTurnFigures
 from talkover.suites.end_of_turn.predictions import check_calls, predicted_moments, read_predictions

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+import uuid
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -14,6 +15,7 @@ from talkover.calls.clock import RealClock, SharedTimers, VirtualClock
 from talkover.calls.line import Line
 from talkover.core.errors import InputError
 from talkover.core.progress import OnProgress, Progress
+from talkover.runs.afterwards import Afterwards
 from talkover.runs.capacity import WAITED_IN_LINE, Capacity, turned_away
 from talkover.runs.pacing import LoopLoad
 from talkover.suites.suite import PlannedCall
@@ -36,12 +38,14 @@ class Dialer:
         on_answer: Callable[[], None],
         save: Callable[[PlannedCall, Line], None],
         on_progress: OnProgress,
+        afterwards: Afterwards,
     ) -> None:
         self.capacity = Capacity(parallel)
         self.retries = 0
         self.stopped: str | None = None  # why the remaining calls were not made
         self.decided = False  # no more calls are needed, nor the open ones
         self._agent, self._on_answer, self._save, self._on_progress = agent, on_answer, save, on_progress
+        self._afterwards = afterwards
         self._waiting: deque[PlannedCall] = deque()
         self._open: dict[Line, PlannedCall] = {}
         self._ended: list[tuple[PlannedCall, bool]] = []
@@ -106,16 +110,23 @@ class Dialer:
         if failure and self._lost_in_a_row >= _GIVE_UP_AFTER:
             self.stopped = f"{_GIVE_UP_AFTER} calls in a row could not start ({failure.reason})"
         self._ended.append((planned, failure is not None))
-        saving = asyncio.get_running_loop().run_in_executor(
-            self._saver, self._keep, planned, line, time.monotonic()
-        )
+        saving = asyncio.create_task(self._finish(planned, line))
         self._saving = {s for s in self._saving if not s.done() or s.exception()} | {saving}
         if len(self._saving) > _MAX_UNSAVED:
             await asyncio.shield(saving)
 
+    async def _finish(self, planned: PlannedCall, line: Line) -> None:
+        """Beside the next calls, since a trace may come seconds after its own."""
+        await self._afterwards.add_to(line, planned.call)
+        await asyncio.get_running_loop().run_in_executor(
+            self._saver, self._keep, planned, line, time.monotonic()
+        )
+
     async def _dial(self, planned: PlannedCall) -> Line:
         agent = self._agent.make()
-        agent.briefing = planned.briefing
+        agent.briefing = replace(
+            planned.briefing, call_id=uuid.uuid4().hex, is_traced=bool(self._afterwards.receiver)
+        )
         plan = await asyncio.get_running_loop().run_in_executor(
             self._loader, planned.prepare, agent.input_rate
         )

@@ -19,6 +19,7 @@ from talkover.core.progress import OnProgress
 from talkover.core.result import NOT_FINISHED
 from talkover.core.resume import cannot_resume, changed_agent, changed_setting
 from talkover.core.version import __version__
+from talkover.runs.afterwards import Afterwards
 from talkover.runs.background import Work, background, here
 from talkover.runs.dialer import Dialer
 from talkover.runs.folder import RunFolder
@@ -27,6 +28,7 @@ from talkover.runs.pacing import low_latency_interpreter
 from talkover.runs.plan import RunPlan, plan_run
 from talkover.runs.result import Run, read_run, score_recording
 from talkover.runs.settings import STORED, RunArguments, defaults
+from talkover.runs.trace_receiver import Receiver
 from talkover.suites.registry import find_suite
 from talkover.suites.suite import Call, PlannedCall
 
@@ -109,7 +111,11 @@ def dial(
             if watcher and watcher.is_decided_after(planned.call):
                 dialer.decided = True
 
-        dialer = Dialer(plan.agent, plan.parallel, lambda: _begin(folder, info), save, on_progress)
+        receiver = stack.enter_context(Receiver().listening(plan.traces)) if plan.traces else None
+        afterwards = Afterwards(receiver, plan.ask_state)
+        dialer = Dialer(
+            plan.agent, plan.parallel, lambda: _begin(folder, info), save, on_progress, afterwards
+        )
         try:
             run_loop(dialer.run(waiting))
         except SystemExit as error:  # from a task or a constructor of the agent's, which ends the whole loop

@@ -17,6 +17,8 @@ from talkover.models.registry import ChatModel, resolve_model
 from talkover.runs.call_length import check_lengths
 from talkover.runs.providers import PREFIX, REFERENCES, RUN_SUITE, cekura_agent
 from talkover.runs.settings import ALL, STORED, RunSettings, defaults
+from talkover.runs.state import AskState, find_state
+from talkover.runs.trace_receiver import address_of
 from talkover.scripts.hub import locate
 from talkover.scripts.load import find_scripts
 from talkover.scripts.manifest import check_manifest, read_manifest
@@ -36,6 +38,8 @@ class RunPlan:
     parallel: int
     settings: dict[str, JsonValue]  # with the agent and the calls, all that must match when a run resumes
     dataset: dict[str, JsonValue] | None  # what its manifest says of it
+    traces: tuple[str, int] | None  # where to listen for them
+    ask_state: AskState | None
 
 
 def find_agent(settings: RunSettings) -> AgentSource:
@@ -100,6 +104,8 @@ def plan_run(settings: RunSettings, runs: int = 1) -> RunPlan:
         settings.parallel or (1 if source.sample_driven else DEFAULT_PARALLEL),
         {name: getattr(settings, name) for name in defaults(STORED)} | _caller_settings(calls, selection),
         dataset,
+        None if settings.traces is None else address_of(settings.traces),
+        None if settings.state is None else find_state(settings.state),
     )
 
 

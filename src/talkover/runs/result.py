@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from statistics import median
-from typing import cast
+from typing import Any, cast
 
 from talkover.audio.speech import DETECTOR
 from talkover.calls.recording import Recording
@@ -23,10 +23,11 @@ from talkover.runs.health import line_facts, line_notes
 from talkover.runs.info import RunInfo
 from talkover.runs.verdicts import with_verdicts
 from talkover.suites.breakdown import with_breakdowns
+from talkover.suites.conversation.outcomes import with_what_the_run_shows
 from talkover.suites.faults import measure as faults
-from talkover.suites.registry import AnySuite, by_measure, by_suite, find_suite
+from talkover.suites.registry import by_measure, by_suite, find_suite
 from talkover.suites.scoring import score_live
-from talkover.suites.suite import Call, CallScore, Outcome, Suite
+from talkover.suites.suite import Call, CallMeasure, CallScore, Outcome
 
 _THREADS = 2
 
@@ -114,7 +115,7 @@ def _summed_up(
         outcomes.append(Outcome(call, None if isinstance(score, str) else score))
         if isinstance(score, str):
             failed.append({"id": call.name, "suite": call.suite, "reason": score})
-    result = summarise(outcomes := list(with_verdicts(folder, outcomes)))
+    result = summarise(outcomes := list(with_verdicts(folder, list(with_what_the_run_shows(outcomes)))))
     result["agent"], result["failed"] = info.agent.get("name"), [*failed, *result["failed"]]
     if "live_recovery" in result:
         result["live_recovery"]["usage"] = Journal(folder.path).usage()
@@ -173,18 +174,19 @@ def summarise(outcomes: Sequence[Outcome]) -> Result:
     result = new_result(*signature, f"speech:{DETECTOR}", BOOTSTRAP)
     for measure, own in by_measure(outcomes).items():
         if summary := measure.summarise(own):
-            figures = (
-                _by_group(measure, summary.figures, own) if isinstance(measure, Suite) else summary.figures
-            )
+            figures = _by_group(measure, summary.figures, own)
             replace(summary, figures=figures).add_to(result, measure.name)
     result["notes"] += dict.fromkeys(warning for call, _ in outcomes for warning in call.warnings)
     result["notes"] += line_notes([score for _, score in outcomes if score])
     return result
 
 
-def _by_group(suite: AnySuite, figures: Mapping[str, object], outcomes: Sequence[Outcome]) -> object:
-    if not suite.has_breakdowns:
+def _by_group(
+    measure: CallMeasure[Any], figures: Mapping[str, object], outcomes: Sequence[Outcome]
+) -> object:
+    def of_group(own: Sequence[Outcome]) -> Mapping[str, object]:
+        return summary.figures if (summary := measure.summarise(own)) else {}
+
+    if not measure.has_breakdowns:
         return figures
-    return with_breakdowns(
-        figures, outcomes, lambda one: vars(one.call), lambda own: suite.summarise(own).figures
-    )
+    return with_breakdowns(figures, outcomes, lambda one: vars(one.call), of_group)

@@ -60,6 +60,8 @@ class RunSettings:
     cluster: Annotated[str | None, LIVE_ONLY] = None
     caller_model: Annotated[NameOrCallable | None, LIVE_ONLY] = None
     caller_options: Annotated[OptionValues | None, LIVE_ONLY] = None
+    traces: Annotated[str | Integer | None, LIVE_ONLY] = None  # a port, or HOST:PORT
+    state: Annotated[NameOrCallable | None, LIVE_ONLY] = None
     transcribe: Annotated[bool | None, LIVE_ONLY] = False
     transcribe_model: Annotated[Location | None, LIVE_ONLY] = None
 
@@ -80,6 +82,10 @@ class RunSettings:
         for name, default in defaults(other).items():
             if getattr(self, name) not in (None, default):
                 raise SettingError(name, f"is for {other}. Remove it.")
+        if self.traces is not None and self.cluster:
+            raise SettingError(
+                "traces", "are received on this machine, and a cluster calls from others. Remove one."
+            )
         if self.within and self.baseline is None:
             raise SettingError("within", "needs a baseline to be held against. Add one.")
 

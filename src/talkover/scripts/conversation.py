@@ -9,6 +9,7 @@ from talkover.core.languages import LANGUAGES
 from talkover.core.matching import normal_words
 from talkover.scripts.document import Location
 from talkover.scripts.format import Criterion, Item, Keys, LanguageCode, Name, ScriptModel, Speed, Text, Wait
+from talkover.scripts.outcomes import Sets, ToolRule, Values, variables_in
 
 MAX_ANSWERS = 100
 MAX_TURNS = 200
@@ -24,6 +25,20 @@ Listed = BeforeValidator(_as_list)
 Phrases = Annotated[list[Name], Field(max_length=20), Listed]
 
 
+class Interjection(Item):
+    """A line that is played into the agent's reply."""
+
+    sets: Sets = Field(default={})
+
+
+class Correction(ScriptModel):
+    """A line by which the caller changes what an answer set."""
+
+    caller: Text = ""
+    audio: str | None = None
+    sets: Annotated[Sets, Field(min_length=1)]
+
+
 class Answer(ScriptModel):
     id: Annotated[str, Field(max_length=200)] = ""
     when: Phrases
@@ -32,10 +47,12 @@ class Answer(ScriptModel):
     keys: Keys | None = None
     silence_s: Annotated[Wait, Field(gt=0)] | None = None
     expect: Phrases = Field(default=[])
+    sets: Sets = Field(default={})  # what the caller has now said
+    correction: Correction | None = None
     optional: bool = False  # the call is complete without it
     once: bool = False
     early: bool = False
-    then: Annotated[list[Item], Field(max_length=10), Listed] = Field(
+    then: Annotated[list[Interjection], Field(max_length=10), Listed] = Field(
         default=[]
     )  # played into the agent's next reply
     probes: bool = True
@@ -48,6 +65,13 @@ class Answer(ScriptModel):
     def item(self) -> Item:
         own = self.model_dump(include=set(Item.model_fields), exclude_defaults=True)
         return Item.model_validate({**own, "text": self.caller})
+
+    @property
+    def correcting(self) -> Interjection | None:
+        if not (line := self.correction):
+            return None
+        id_ = f"{self.id}:correction"
+        return Interjection(id=id_, kind="barge_in", text=line.caller, audio=line.audio, sets=line.sets)
 
 
 class Probes(ScriptModel):
@@ -83,7 +107,16 @@ class Conversation(ScriptModel):
     expect: Phrases = Field(default=[])
     never: Phrases = Field(default=[])
     criteria: Annotated[list[Criterion], Field(max_length=20), Listed] = Field(default=[])
+    tools: Annotated[list[ToolRule], Field(max_length=50), Listed] = Field(default=[])
+    state: Values = Field(default={})
     probes: Probes = Probes()
+
+    @property
+    def sets(self) -> dict[str, dict[str, str]]:
+        """By the id of each line that sets anything."""
+        lines: list[Answer | Interjection | None] = [*self.answers]
+        lines += [line for answer in self.answers for line in (*answer.then, answer.correcting)]
+        return {line.id: line.sets for line in lines if line and line.sets}
 
     @property
     def endings(self) -> list[str]:
@@ -101,6 +134,7 @@ class Conversation(ScriptModel):
         """Those of the script's rules. The lines are checked as any item is."""
         for key in ("until", "expect", "never"):
             yield from (([key], problem) for problem in self._phrase_problems(key, getattr(self, key)))
+        yield from self._unset_variables()
         ids: set[str] = set()
         taken = {self._normal(phrase): "'until'" for phrase in self.until}
         for index, answer in enumerate(self.answers):
@@ -108,6 +142,17 @@ class Conversation(ScriptModel):
                 yield ["answers", index, key], problem
             if not answer.once:
                 taken |= {self._normal(phrase): f"the answer '{answer.id}'" for phrase in _each(answer.when)}
+
+    def _unset_variables(self) -> Iterator[tuple[Location, str]]:
+        known = {name for values in self.sets.values() for name in values}
+        uses: list[tuple[Location, object]] = [
+            ([key], getattr(self, key)) for key in ("expect", "never", "state")
+        ]
+        uses += [(["answers", index, "expect"], answer.expect) for index, answer in enumerate(self.answers)]
+        uses += [(["tools", index, "with"], rule.with_) for index, rule in enumerate(self.tools)]
+        for location, value in uses:
+            for name in (name for name in variables_in(value) if name not in known):
+                yield location, f"no line sets ${name}. Add 'sets: {{{name}: …}}' to the answer that says it."
 
     def _answer_problems(
         self, answer: Answer, ids: set[str], taken: dict[str, str]
@@ -129,6 +174,8 @@ class Conversation(ScriptModel):
                 )
         if not (answer.caller or answer.audio or answer.keys or answer.silence_s):
             yield "caller", "the answer is empty. Give it 'caller', 'audio', 'keys' or 'silence_s'."
+        if answer.correction and not (answer.correction.caller or answer.correction.audio):
+            yield "correction", "the correction is empty. Give it 'caller' or 'audio'."
         if answer.early and answer.silence_s:
             yield "early", "a silence cannot be early. Remove 'early'."
         if any(not item.is_stimulus for item in answer.then):

@@ -12,10 +12,20 @@ from talkover.calls.recording import MAX_CALL_S, too_long
 from talkover.core.errors import InputError, suggest
 from talkover.core.storage import PathName, local_input
 from talkover.core.validation import first_problem
-from talkover.scripts.conversation import FIRST_USE, OPENING, OTHERWISE, Answer, Conversation, Probes
+from talkover.scripts.conversation import (
+    FIRST_USE,
+    OPENING,
+    OTHERWISE,
+    Answer,
+    Conversation,
+    Correction,
+    Interjection,
+    Probes,
+)
 from talkover.scripts.document import Document, Location
 from talkover.scripts.format import Item, Pairing, Script, Timing
 from talkover.scripts.markup import split_line
+from talkover.scripts.outcomes import ToolRule
 
 BUILTIN = Path(__file__).parent / "builtin"
 GATING = BUILTIN / "gating"
@@ -27,13 +37,17 @@ _MODELS: dict[str, type[BaseModel]] = {
     "pairings": Pairing,
     "voices": Pairing,
     "answers": Answer,
-    "then": Item,
+    "then": Interjection,
+    "correction": Correction,
+    "tools": ToolRule,
     "probes": Probes,
 }
 _EXAMPLES = {
     **dict.fromkeys(("items", "the script"), "- caller: Hello."),
     "answers": "- {when: your name, caller: Maria Lopez.}",
     "then": "- {caller: Mm-hmm., kind: backchannel}",
+    "tools": "- {name: book, with: {day: $day}}",
+    "correction": "correction: {caller: Make that Monday., sets: {day: Monday}}",
 }
 _FASTEST_LETTERS_A_S = 20
 _TURN_KEYS = ("after", "gap_s", "hold_s")
@@ -71,7 +85,11 @@ class ConversationFile:
         """At the answer that the item was made from."""
         places = {OPENING: ["opening"], OTHERWISE: ["otherwise"]}
         for index, answer in enumerate(self.script.answers):
-            if item.id.partition(FIRST_USE)[0] in (answer.id, *(own.id for own in answer.then)):
+            if item.id.partition(FIRST_USE)[0] in (
+                answer.id,
+                f"{answer.id}:correction",
+                *(own.id for own in answer.then),
+            ):
                 return self._document.error(["answers", index], message)
         return self._document.error(places.get(item.id, []), message)
 
@@ -130,10 +148,11 @@ def _explain(error: ErrorDetails, root: type[BaseModel]) -> str:
     match error["type"]:
         case "extra_forbidden":
             model = _MODELS[keys[-2]] if len(keys) > 1 else root
-            if model is Item and name == "when":
+            if issubclass(model, Item) and name == "when":
                 return "'when' belongs to an answer. List such lines under 'answers:'."
-            shorthand = ["caller", "agent"] if model is Item else []
-            return f"unknown key '{name}'. {suggest(name, [*model.model_fields, *shorthand])}"
+            shorthand = ["caller", "agent"] if issubclass(model, Item) else []
+            known = [field.alias or key for key, field in model.model_fields.items()]
+            return f"unknown key '{name}'. {suggest(name, [*known, *shorthand])}"
         case "missing":
             return f"'{name}' is missing. Add it."
         case "value_error":
@@ -149,6 +168,8 @@ def _line_problems(script: Conversation) -> Iterator[tuple[Location, str]]:
     for index, answer in enumerate(script.answers):
         for key, problem in _wording_problems(answer.item):
             yield ["answers", index, key], problem
+        for _, problem in _wording_problems(answer.correcting) if answer.correcting else ():
+            yield ["answers", index, "correction"], problem
         for number, item in enumerate(answer.then):
             for key, problem in (*_wording_problems(item), *_recovery_problems(item)):
                 yield ["answers", index, "then", number, key], problem

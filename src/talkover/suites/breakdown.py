@@ -1,23 +1,15 @@
 """Figures again for each group of calls, such as each family, voice and condition."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar, cast
 
+from talkover.core.grouping import grouped
 from talkover.suites.part import F
 
 NO_GROUP = "(none)"
 
 AXES = ("family", "voice", "condition")
 T = TypeVar("T")
-K = TypeVar("K", bound=Hashable)
-
-
-def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
-    """In the order in which each group first appears."""
-    groups: dict[K, list[T]] = {}
-    for item in items:
-        groups.setdefault(key(item), []).append(item)
-    return groups
 
 
 def with_breakdowns(
@@ -30,9 +22,8 @@ def with_breakdowns(
         groups = grouped(calls, lambda call: str(tags(call).get(axis) or NO_GROUP))
         if groups.keys() == {NO_GROUP}:
             return {}
-        return {
-            name: summarise(groups[name]) if len(groups) > 1 else dict(figures) for name in sorted(groups)
-        }
+        own = {name: summarise(groups[name]) if len(groups) > 1 else dict(figures) for name in sorted(groups)}
+        return {name: found for name, found in own.items() if found}
 
     return cast(F, {**figures, **{f"by_{axis}": by(axis) for axis in AXES}})
 

@@ -5,7 +5,7 @@ from collections.abc import Generator, Sequence
 from talkover.audio.pcm import levels_db
 from talkover.calls.caller import Caller
 from talkover.calls.log import HoldingEntry, HoldingSign
-from talkover.core.phrases import asks_to_wait
+from talkover.core.phrases import asks_to_wait, leaves_it_to_the_caller
 from talkover.core.rules import SHORT_REPLY_S
 from talkover.core.spans import Span
 from talkover.core.text import pluralise
@@ -80,6 +80,10 @@ class HoldingLines:
         reply = replies[-1]
         if self._by_script(replies):
             return "script"
+        if self._caller.runs_a_tool(self._line.end) and not leaves_it_to_the_caller(
+            self._transcript(replies)
+        ):
+            return "tool"
         if self._by_transcript(replies) or (yield from self._by_recogniser(replies)):
             return "words"
         if len(replies) > 1 or not self._may_guess or self.reply_may_be_cut or reply.duration > SHORT_REPLY_S:

@@ -29,16 +29,18 @@ Judgement = Literal["wrong", "right", "noted", "dropped"]  # what is noted has n
 # What the agent needs to do differently. report/advice.py names the setting for each kind of agent.
 Remedy = Literal[
     "wait_longer",
-    "reply_sooner",
+    "reply_sooner",  # in a typical turn, by whichever stage is the cause
+    "decide_sooner",
     "stop_sooner",
     "stop_less",
     "resume",
     "track_what_was_heard",
     "read_meaning",
     "read_words",
-    "find_the_delay",
+    "find_the_delay",  # of its slow turns
     "find_the_lost_turn",
     "lighten_the_load",
+    "hear_better",
 ]
 
 
@@ -67,6 +69,7 @@ class MomentKind(Generic[M]):
     lists_dropped: bool = True  # in the report. The CSV has them all
     # The caller's words to show: the moment's own "text", the phrase before it, or those on both sides.
     words: Literal["own", "before", "around"] = "own"
+    parts: Callable[[M], Mapping[str, float]] = lambda moment: {}  # of its length, in ms, to draw as one bar
     facts: Callable[[M], Mapping[str, object]] = lambda moment: {}  # what else is worth reading, by label
     # A finding's wording takes "3 of 12". If the kind has no right outcome, it takes "3 times, in …".
     finding: str | None = None

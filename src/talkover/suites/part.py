@@ -27,7 +27,6 @@ WAITS, REPLIES, STOPS, KEEPS_GOING, LISTENS, RECOVERS = SIX_BEHAVIOURS = (
 )
 ENOUGH = 0.8  # of the planned moments or calls must be scored, for a limit to be checked
 SLOW_MS = 1500  # a median reply slower than this is a finding
-_LIKE_THE_SLOW = 2 / 3  # a quick wait that is this share of a slow one has most of its causes
 
 
 @dataclass(frozen=True)
@@ -73,7 +72,16 @@ class Bars:
     rows: Sequence[Row]
 
 
-Chart = Curve | Spread | Bars
+@dataclass(frozen=True)
+class Stacks:
+    """Each row is one bar of several times, in ms. All rows have the same labels."""
+
+    title: str
+    rows: Sequence[tuple[str, Mapping[str, float]]]
+    caption: str = ""
+
+
+Chart = Curve | Spread | Bars | Stacks
 
 
 @dataclass(frozen=True)
@@ -94,7 +102,6 @@ class Part(Generic[F]):
     figures_type: type[F] | None = None  # what a stored result is checked against
     metrics: Sequence[AnyMetric] = ()
     kinds: Sequence[AnyKind] = ()
-    default_budget: Sequence[str] = ()  # limits, for a tuning that is given none
     trade_offs: Sequence[TradeOff] = ()
     has_limits = True  # whether `check --require` can name its figures
     plays_a_caller = True  # if not, the behaviours that it lacks are not ones that were left out
@@ -123,6 +130,10 @@ class Part(Generic[F]):
 
     def rows(self, figures: F) -> list[Row]:
         return [metric.row(figures) for metric in self.metrics if metric.shown != "hidden"]
+
+    def default_budget(self, figures: F) -> Sequence[str]:
+        """Limits, for a tuning that is given none."""
+        return ()
 
     def remarks(self, figures: F) -> Iterable[str]:
         return ()
@@ -184,17 +195,11 @@ class Part(Generic[F]):
 AnyPart = Part[Any]
 
 
-def slow_to_reply(latency: Figure | None, kind: AnyKind, quick: Figure | None = None) -> list[Finding]:
-    """`quick` is the wait for its quickest replies."""
+def slow_to_reply(latency: Figure | None, kind: AnyKind) -> list[Finding]:
     if not latency or latency["value"] <= SLOW_MS:
         return []
     text = f"Is slow to reply: the median of {latency['n']} replies is {show(latency['value'], 'ms')}."
-    return [Finding(text, kind.name, 0.6, remedy_for_waits((quick or latency)["value"], latency["value"]))]
-
-
-def remedy_for_waits(quick_ms: float, slow_ms: float) -> Remedy:
-    """The silence that ends a turn is in every wait, so it cannot be why some are much longer than others."""
-    return "reply_sooner" if quick_ms >= _LIKE_THE_SLOW * slow_ms else "find_the_delay"
+    return [Finding(text, kind.name, 0.6, "reply_sooner")]
 
 
 def is_minority(figure: Figure | None, moments: int) -> bool:

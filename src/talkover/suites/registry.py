@@ -5,8 +5,8 @@ from pkgutil import resolve_name
 from typing import Any, cast
 
 from talkover.core.errors import InputError, suggest
+from talkover.core.grouping import grouped
 from talkover.core.result import Result
-from talkover.suites.breakdown import grouped
 from talkover.suites.part import AnyPart
 from talkover.suites.suite import CallMeasure, Outcome, Suite
 
@@ -20,6 +20,9 @@ SUITES = {
     "conversation": "talkover.suites.conversation.suite:SUITE",
 }
 OTHER_PARTS = {
+    "stages": "talkover.suites.actions.stages:MEASURE",
+    "tools": "talkover.suites.actions.tools:MEASURE",
+    "hearing": "talkover.suites.actions.hearing:MEASURE",
     "faults": "talkover.suites.faults.part:PART",
     "lost-calls": "talkover.suites.faults.lost:PART",
     "recorded": "talkover.suites.recorded.part:PART",
@@ -30,7 +33,7 @@ OTHER_PARTS = {
     "live-recovery": "talkover.suites.recovery.live:MEASURE",
     "recovery-set": "talkover.suites.recovery.parts:GENERATED_SET",
 }
-_OF_EVERY_CALL = ("faults", "lost-calls", "live-recovery")
+_OF_EVERY_CALL = ("stages", "tools", "hearing", "faults", "lost-calls", "live-recovery")
 DEFAULT = ("end-of-turn", "interruptions", "conversation")  # run when no suite is named
 
 
@@ -47,6 +50,10 @@ def measures_of(suite: str) -> list[AnyPart]:
     return [part for name in names if (part := find_part(name))]
 
 
+def of_every_call() -> list[CallMeasure[Any]]:
+    return [cast(CallMeasure[Any], find_part(name)) for name in _OF_EVERY_CALL]
+
+
 def by_measure(outcomes: Sequence[Outcome]) -> dict[CallMeasure[Any], list[Outcome]]:
     """Each measure with the calls that its figures take in."""
     taken: dict[CallMeasure[Any], list[Outcome]] = {}
@@ -54,7 +61,7 @@ def by_measure(outcomes: Sequence[Outcome]) -> dict[CallMeasure[Any], list[Outco
         for measure in (suite, *map(find_suite, suite.borrows)):
             if measure is suite or measure.takes_in(own):
                 taken.setdefault(measure, []).extend(own)
-    return taken | {cast(CallMeasure[Any], find_part(name)): list(outcomes) for name in _OF_EVERY_CALL}
+    return taken | {measure: list(outcomes) for measure in of_every_call()}
 
 
 def by_suite(outcomes: Sequence[Outcome]) -> dict[AnySuite, list[Outcome]]:

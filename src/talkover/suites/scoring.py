@@ -8,7 +8,7 @@ from talkover.suites.conditions import ECHO
 from talkover.suites.excluding import excluded
 from talkover.suites.faults.kinds import faults_in
 from talkover.suites.faults.measure import find_faults
-from talkover.suites.registry import AnySuite
+from talkover.suites.registry import AnySuite, of_every_call
 from talkover.suites.suite import Call, Score
 from talkover.timeline.from_live import from_live
 
@@ -29,5 +29,8 @@ def score_live(suite: AnySuite, call: Call, recording: Recording) -> Score:
     if not entries(recording.events, DetectorEntry):  # which makes no sound
         faults = [moment for moment in faults_in(find_faults(timeline)) if not suite.excuses(moment, moments)]
         moments += sorted(faults, key=lambda moment: moment["at_s"])
+        moments += [moment for measure in of_every_call() for moment in measure.find_moments(call, timeline)]
+        if any(reply.words for reply in timeline.replies):
+            score["more_faults_checked"] = [*score.get("more_faults_checked", ()), "speaks_code"]
         score["faults_checked"], score["has_echo"] = timeline.is_mostly_clear, has_echo
     return {**score, "moments": excluded(moments, timeline)}

@@ -243,6 +243,7 @@ def plan_script(
         family=script.family,
         voice=voiced.voice,
         condition=selection.condition,
+        language=script.language,
         input=digest(sounds),
         planned=planned or {},
         warnings=list(voiced.warnings()),

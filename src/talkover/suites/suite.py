@@ -63,6 +63,7 @@ class Call(BaseModel):
     family: str = ""
     voice: str = ""
     condition: str = "clean"
+    language: str = "en"
     input: str  # a hash of all that the caller plays
     planned: Mapping[str, object] = {}  # of the suite's `planned_type`
     variant: str = ""  # where one script makes calls with different stimuli
@@ -175,9 +176,23 @@ S = TypeVar("S", bound=Score, default=Score)
 class CallMeasure(Part[F], ABC):
     """A part whose figures come from the moments of live calls."""
 
+    has_breakdowns = False  # by family, voice and condition
+
+    def find_moments(self, call: Call, timeline: CallTimeline) -> Iterable[Moment]:
+        """For a measure of every call. A suite has `measure`."""
+        return ()
+
     @abstractmethod
     def summarise(self, outcomes: Sequence[Outcome]) -> Summary[F] | None:
         """None if these calls give it nothing."""
+
+    def computed(self, outcomes: Sequence[Outcome]) -> F:
+        """Each metric over the calls. Repeats of a call share its id, and so its cluster."""
+        totals = Totals(self.metrics)
+        for call, score in outcomes:
+            if score:
+                totals.add(call.id, scored_call(call, score))
+        return cast(F, totals.figures(Bootstrap(in_id_order({call.id for call, score in outcomes if score}))))
 
 
 class Suite(CallMeasure[F], Generic[F, S]):
@@ -192,7 +207,7 @@ class Suite(CallMeasure[F], Generic[F, S]):
     takes_conditions = True
     takes_detectors = False
     has_rules = False  # its `breaches` can name some
-    has_breakdowns = True  # by family, voice and condition
+    has_breakdowns = True
 
     @abstractmethod
     def plan(self, selection: Selection) -> list[PlannedCall]: ...
@@ -217,12 +232,9 @@ class Suite(CallMeasure[F], Generic[F, S]):
         return False
 
     def summarise(self, outcomes: Sequence[Outcome]) -> Summary[F]:
-        """Each metric over the calls. Repeats of a call share its id, and so its cluster."""
-        totals, scored = Totals(self.metrics), [(call, score) for call, score in outcomes if score]
-        for call, score in scored:
-            totals.add(call.id, scored_call(call, score))
-        figures = totals.figures(Bootstrap(in_id_order({call.id for call, _ in scored})))
-        return Summary(cast(F, figures), incomplete=[] if scored else ["no call finished."])
+        return Summary(
+            self.computed(outcomes), incomplete=[] if self.scores(outcomes) else ["no call finished."]
+        )
 
     def takes_in(self, outcomes: Sequence[Outcome]) -> bool:
         """Whether these calls, of a suite that borrows it, count in its figures."""

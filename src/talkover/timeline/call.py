@@ -1,12 +1,13 @@
 """The one account of a call. `from_live` and `from_audio` build it, and it holds no samples."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from talkover.calls.log import LineEntry, Log, entries
+from talkover.agents.interface import StageName, ToolStatus
+from talkover.calls.log import BadEventEntry, CommitEntry, LineEntry, Log, TransferEntry, entries
 from talkover.core.spans import Span, Timeline
 
 Sign = Literal["clear", "sudden_end", "said_again", "timing", "kept_going", "own_end"]
@@ -104,6 +105,26 @@ class HangUp(NamedTuple):
     is_early: bool  # the caller was waiting for it, or still speaking
 
 
+class ToolRun(NamedTuple):
+    name: str | None  # None if it is not known, as are the arguments
+    arguments: Mapping[str, object] | None
+    span: Span  # of no length if its result never came
+    status: ToolStatus | None = None  # and None
+    result: object = None
+
+
+class Actions(NamedTuple):
+    """What the agent says that it did. They explain its times, and never measure them."""
+
+    tools: Sequence[ToolRun] = ()
+    shows_tools: bool = False  # it is known to report each one
+    commits: Sequence[CommitEntry] = ()
+    stages: Sequence[tuple[StageName, Span]] = ()
+    transfers: Sequence[TransferEntry] = ()
+    heard: Sequence[str] = ()  # its transcripts of the caller
+    bad_events: Sequence[BadEventEntry] = ()
+
+
 class Spoils(Enum):
     """What an exclusion keeps from being known."""
 
@@ -142,6 +163,7 @@ class CallTimeline:
 
     # Only a live call has these.
     events: Log = field(default_factory=list)
+    actions: Actions = field(default_factory=Actions)
     hang_up: HangUp | None = None
     caller_sound: Timeline = field(default_factory=Timeline)  # all that is audible, speech or not
     unclear: Timeline = field(default_factory=Timeline)  # where other sound may hide a soft word

@@ -70,6 +70,7 @@ def live_exclusions(call: CallTimeline) -> Iterator[Exclusion]:
         yield _exclusion(HUNG_UP, Spoils.TURN_TAKING, [Span(hang_up.at_s, inf)])
     if call.lines:  # a dataset's call is scored as it was published
         yield after_leave(took_its_leave_s(call.replies))
+        yield after_leave(next((transfer["at_s"] for transfer in call.actions.transfers), None))
         yield in_its_pauses(call.stretches, call.caller)
     yield _exclusion(NO_SPEECH, Spoils.MISSED_REPLIES, noise)
     if hang_up and hang_up.unplayed_s is not None and not call.masked.at(hang_up.at_s):

@@ -16,6 +16,7 @@ from talkover.calls.log import (
     LineEntry,
     Log,
     TranscriptEntry,
+    TransferEntry,
     entries,
     late_sends,
 )
@@ -23,7 +24,8 @@ from talkover.calls.recording import RATE, Recording
 from talkover.core import rules
 from talkover.core.phrases import is_goodbye
 from talkover.core.spans import Span, Timeline, to_spans
-from talkover.timeline.call import CallTimeline, Defect, HangUp, Overlap, Turn
+from talkover.timeline.actions import find_actions, said_over_a_tool
+from talkover.timeline.call import Actions, CallTimeline, Defect, HangUp, Overlap, Turn
 from talkover.timeline.defects import AgentSound, defect, loud_sounds
 from talkover.timeline.exclusions import damaged_by_packets, live_exclusions
 from talkover.timeline.replies import find_replies, with_the_same_lines
@@ -33,6 +35,7 @@ from talkover.timeline.waits import Waiting
 from talkover.timeline.words import played_words
 
 MUTING_MARGIN_S = 0.1  # round a sound that must not pass for speech
+_GUESSED = ("sound", "tool")  # the caller could not yet know how these would end
 _STALL_MARGIN_S = 0.5  # round a frame that we sent late, in which a hole may be our doing
 
 
@@ -65,7 +68,8 @@ def from_live(
     defects = [*(defect("no_speech", span) for span in noise), *_defects(sound, events, has_echo)]
     agent, overlaps = Timeline(speech.spans), list(_overlaps(speech, samples, events))
     stretches = agent.joined(rules.REPLY_GAP_S)
-    waiting = _waiting(recording, planted, stretches, overlaps, defects, sound.breaks.cuts)
+    actions = find_actions(events)
+    waiting = _waiting(recording, planted, stretches, overlaps, defects, sound.breaks.cuts, actions)
     timeline = CallTimeline(
         recording.duration_s,
         caller=waiting.caller,
@@ -79,6 +83,7 @@ def from_live(
         defects=defects,
         masked=Timeline([] if noise else speech.masked),
         events=events,
+        actions=actions,
         hang_up=_hang_up(events, waiting, sound),
         caller_sound=Timeline(planted.speech if planted.sound is None else planted.sound).joined(),
         unclear=Timeline(speech.unclear).joined(),
@@ -130,19 +135,22 @@ def _waiting(
     overlaps: Sequence[Overlap],
     defects: Sequence[Defect],
     cuts: Sequence[float],
+    actions: Actions,
 ) -> Waiting:
     events = recording.events
     said = spoken(stretches)
     turns = _turns(events, overlaps) or sorted(Turn(t, t) for t in planted.turn_ends)
+    caller, words = Timeline(planted.speech), played_words(events, said, cuts)
+    held = (
+        Span(e["start_s"], e["end_s"]) for e in entries(events, HoldingEntry) if e["known_by"] not in _GUESSED
+    )
     replies = find_replies(
         said,
-        caller := Timeline(planted.speech),
+        caller,
         turns,
-        played_words(events, said, cuts).get,
+        words.get,
         repeats=[found.span for found in defects if found.kind == "repeated_reply"],
-        holding=[
-            Span(e["start_s"], e["end_s"]) for e in entries(events, HoldingEntry) if e["known_by"] != "sound"
-        ],
+        holding=[*held, *said_over_a_tool(said, caller, actions.tools, words.get)],
     )
     hang_ups = entries(events, HangUpEntry)
     stopped_for = (o.span.start for o in overlaps if o.kind != "cut_in" and o.stop and o.stop.stopped)
@@ -188,7 +196,7 @@ def _left_waiting(t: float, events: Log, waiting: Waiting) -> bool:
     """Whether it hung up in place of a reply. Words that are not known may have been a goodbye."""
     said = [entry["text"] for entry in entries(events, TranscriptEntry) if entry["speaker"] == "agent"]
     said = said or [entry["text"] for entry in entries(events, HeardEntry)]
-    if is_goodbye(" ".join(said[-2:])):
+    if is_goodbye(" ".join(said[-2:])) or entries(events, TransferEntry):
         return False
     last_s = waiting.spoken[-1].end if waiting.spoken else 0.0
     is_in_a_turn = any(last_s < turn.start < t <= turn.end for turn in waiting.turns)

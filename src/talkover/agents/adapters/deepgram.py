@@ -1,21 +1,34 @@
 """Deepgram's Voice Agent: binary audio both ways, and JSON for everything else."""
 
+import json
 from collections.abc import Iterable
+from functools import partial
 
 from pydantic import Field
 
 from talkover.agents import defaults
 from talkover.agents.faults import classify, describe
-from talkover.agents.interface import Audio, Clear, Event, Note, Session, Transcript
+from talkover.agents.interface import (
+    Audio,
+    Clear,
+    Event,
+    Note,
+    Session,
+    Stage,
+    ToolCall,
+    Transcript,
+    TurnCommitted,
+)
 from talkover.agents.keys import Keys
 from talkover.agents.kind import Kind
 from talkover.agents.prompts import GREETING
 from talkover.agents.provider import ProviderAgent, ProviderOptions
-from talkover.agents.wire import Message, PcmStream, pcm_bytes, read_json, without_unset
+from talkover.agents.wire import Message, PcmStream, listed, pcm_bytes, read_json, without_unset
 from talkover.audio.pcm import Pcm
+from talkover.core.files import dig
 
 INPUT_RATE, OUTPUT_RATE = 16_000, 24_000
-_ROUTINE = ("AgentThinking", "AgentStartedSpeaking", "EndOfTurn", "History", "LatencyReport")
+_ROUTINE = ("AgentThinking", "History", "LatencyReport")
 _BAD_SETTINGS = ("INVALID_SETTINGS", "UNPARSABLE_CLIENT_MESSAGE")
 
 
@@ -58,6 +71,7 @@ class DeepgramAgent(ProviderAgent):
             "think": {
                 "provider": {"type": options.llm_provider, "model": self._model},
                 "prompt": self.prompt,
+                "functions": self.offer_tools() or None,
             },
             "speak": {"provider": {"type": "deepgram", "model": options.voice}},
             "greeting": GREETING if self.briefing.greet else None,
@@ -74,6 +88,11 @@ class DeepgramAgent(ProviderAgent):
     async def send_audio(self, frame: Pcm) -> None:
         await self.send(pcm_bytes(frame))
 
+    async def _send_result(self, call: ToolCall, result: object) -> None:
+        await self.send(
+            {"type": "FunctionCallResponse", "id": call.id, "name": call.name, "content": json.dumps(result)}
+        )
+
     def decode(self, message: Message) -> Iterable[Event]:
         if isinstance(message, bytes):
             yield Audio(self._stream.samples(message), OUTPUT_RATE)
@@ -89,6 +108,19 @@ class DeepgramAgent(ProviderAgent):
                 yield Transcript(
                     str(event.get("content", "")), "caller" if event.get("role") == "user" else "agent"
                 )
+            case "EndOfTurn":
+                yield TurnCommitted()
+            case "AgentStartedSpeaking":
+                llm_s, tts_s = event.get("ttt_latency"), event.get("tts_latency")
+                if isinstance(llm_s, int | float) and isinstance(tts_s, int | float):
+                    yield from (Stage("llm", llm_s, ended_ago_s=tts_s), Stage("tts", tts_s))
+            case "FunctionCallRequest":
+                for function in listed(event.get("functions")):
+                    yield (call := ToolCall(*(dig(function, key) for key in ("id", "name", "arguments"))))
+                    self.run_tool(call, partial(self._send_result, call))
+            case "FunctionCallCancelled":
+                for function in listed(event.get("functions")):
+                    yield from self.cancel_tool(dig(function, "id"))
             case "Welcome" | "SettingsApplied":
                 self.step_done(kind)
             case "Warning":

@@ -1,16 +1,30 @@
 """ElevenLabs Agents. The agent's prompt, voice and turn settings are those saved with it."""
 
+import json
 import math
 import re
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, cast
 
 from pydantic import Field
 from websockets.frames import Close, CloseCode
 
 from talkover.agents import defaults
 from talkover.agents.faults import classify, describe
-from talkover.agents.interface import Audio, Clear, Event, Failure, HangUp, Note, Session, Transcript
+from talkover.agents.interface import (
+    Audio,
+    Clear,
+    Event,
+    Failure,
+    HangUp,
+    Note,
+    Session,
+    ToolCall,
+    ToolResult,
+    ToolStatus,
+    Transcript,
+    TurnCommitted,
+)
 from talkover.agents.keys import Keys
 from talkover.agents.kind import Kind
 from talkover.agents.prompts import GREETING
@@ -63,6 +77,7 @@ class ElevenLabsAgent(ProviderAgent):
         self._output_rate, self._mulaw = 0, False
         self._interrupted_id = self._reply_id = -1
         self._ending_call = False
+        self._ended_tools: set[str] = set()
 
     async def locate(self) -> None:
         conversation = f"{self.url.rstrip('/')}/v1/convai/conversation"
@@ -86,7 +101,7 @@ class ElevenLabsAgent(ProviderAgent):
         start = {
             "type": "conversation_initiation_client_data",
             "conversation_config_override": {"agent": agent, "tts": {"voice_id": options.voice}},
-            "dynamic_variables": options.variable,
+            "dynamic_variables": self.briefing.with_call_id(options.variable),
         }
         await self.send(without_unset(start))
         await self.expect(_METADATA)
@@ -113,18 +128,39 @@ class ElevenLabsAgent(ProviderAgent):
                 yield Transcript(
                     str(dig(event, "user_transcription_event", "user_transcript") or ""), "caller"
                 )
+                yield TurnCommitted()  # it sends a transcript once it has ended the turn
             case "conversation_initiation_metadata":
                 yield from self._metadata(event.get(f"{_METADATA}_event"))
+            case "agent_tool_request":  # which has no arguments
+                if dig(event, kind, "tool_type") != "client":
+                    yield ToolCall(dig(event, kind, "tool_call_id"), dig(event, kind, "tool_name"), None)
             case "agent_tool_response" | "agent_tool_response_full_payload":
                 self._ending_call |= dig(event, kind, "tool_name") == "end_call"
+                yield from self._tool_response(event.get(kind))
             case "client_tool_call":
-                yield Note(f"it called the client tool {dig(event, kind, 'tool_name')}, which talkover lacks")
-                result = {"tool_call_id": dig(event, kind, "tool_call_id"), "result": "Not available."}
-                self.answer({"type": "client_tool_result", **result, "is_error": True})  # or it would wait
+                yield from self._client_tool(event.get(kind))
             case "error" | "client_error":
                 yield classify(f"the server reported {describe(event.get('error_event') or event)}")
             case _ if kind not in _ROUTINE:
                 yield from self.unknown(kind)
+
+    def _tool_response(self, response: object) -> Iterator[Event]:
+        id_, status = dig(response, "tool_call_id"), "error" if dig(response, "is_error") else "done"
+        if id_ is not None and dig(response, "tool_type") != "client" and str(id_) not in self._ended_tools:
+            self._ended_tools.add(str(id_))
+            yield ToolResult(id_, dig(response, "full_tool_result"), cast(ToolStatus, status))
+
+    def _client_tool(self, asked: object) -> Iterator[Event]:
+        yield (
+            call := ToolCall(dig(asked, "tool_call_id"), dig(asked, "tool_name"), dig(asked, "parameters"))
+        )
+        reply = {"type": "client_tool_result", "tool_call_id": call.id}
+        if not self.run_tool(
+            call, lambda result: self.send({**reply, "result": json.dumps(result), "is_error": False})
+        ):
+            yield Note(f"it called the client tool {call.name}, which the script's 'tools' lack")
+            yield ToolResult(call.id, status="error")
+            self.answer({**reply, "result": "Not available.", "is_error": True})  # or it would wait
 
     def _metadata(self, metadata: Any) -> Iterable[Event]:
         takes, gives = dig(metadata, "user_input_audio_format"), dig(metadata, "agent_output_audio_format")

@@ -2,21 +2,24 @@
 
 import re
 from collections.abc import Iterable
+from functools import partial
 from typing import Any, Literal
 
 from pydantic import Field
 
 from talkover.agents import defaults
 from talkover.agents.faults import classify, describe
-from talkover.agents.interface import Audio, Clear, Event, Failure, Note, Session
+from talkover.agents.interface import Audio, Clear, Event, Failure, Note, Session, ToolCall
 from talkover.agents.keys import Keys
 from talkover.agents.kind import Kind
 from talkover.agents.prompts import GREET_NOW
 from talkover.agents.provider import ProviderAgent, ProviderOptions
 from talkover.agents.wire import (
+    Json,
     Message,
     PcmStream,
     from_base64,
+    listed,
     pcm_bytes,
     read_json,
     to_base64,
@@ -59,7 +62,7 @@ class GeminiAgent(ProviderAgent):
         options = self._options
         start, end = options.start_sensitivity, options.end_sensitivity
         handling = {True: "START_OF_ACTIVITY_INTERRUPTS", False: "NO_INTERRUPTION", None: None}
-        setup = {
+        setup: Json = {
             "model": self._model,
             "generationConfig": {
                 "responseModalities": ["AUDIO"],
@@ -77,6 +80,11 @@ class GeminiAgent(ProviderAgent):
                 "activityHandling": handling[options.interrupt],
             },
         }
+        if tools := self.offer_tools():
+            declared = [
+                {**tool, "parameters": None, "parametersJsonSchema": tool["parameters"]} for tool in tools
+            ]
+            setup["tools"] = [{"functionDeclarations": list(map(without_unset, declared))}]
         await self.send(
             {"setup": without_unset(setup) | {"inputAudioTranscription": {}, "outputAudioTranscription": {}}}
         )
@@ -97,12 +105,27 @@ class GeminiAgent(ProviderAgent):
                 yield from self._content(body)
             elif kind == "setupComplete":
                 self.step_done(kind)
+            elif kind == "toolCall":
+                for function in listed(dig(body, "functionCalls")):
+                    yield (
+                        call := ToolCall(
+                            dig(function, "id"), dig(function, "name"), dig(function, "args") or {}
+                        )
+                    )
+                    self.run_tool(call, partial(self._send_result, call))
+            elif kind == "toolCallCancellation":
+                for id_ in listed(dig(body, "ids")):
+                    yield from self.cancel_tool(id_)
             elif kind == "goAway":
                 yield Note(f"the server will end the session at its time limit, in {dig(body, 'timeLeft')}")
             elif kind == "error":
                 yield classify(f"the server reported {describe(body)}")
             elif kind not in _ROUTINE:
                 yield from self.unknown(kind)
+
+    async def _send_result(self, call: ToolCall, result: object) -> None:
+        response = {"id": call.id, "name": call.name, "response": {"output": result}}
+        await self.send({"toolResponse": {"functionResponses": [response]}})
 
     def _content(self, content: Any) -> Iterable[Event]:
         self.add_words(dig(content, "inputTranscription", "text"), "caller")

@@ -17,7 +17,8 @@ from talkover.agents.interface import KEYPAD, Audio, Failure, HangUp, Session, T
 from talkover.agents.keys import Keys
 from talkover.agents.kind import Extra, Kind
 from talkover.agents.options import Options
-from talkover.agents.remote import MAX_TEXT, Remote
+from talkover.agents.remote import Remote
+from talkover.agents.users_data import MAX_TEXT
 from talkover.agents.wire import pcm_bytes
 from talkover.audio.pcm import Pcm
 from talkover.core import http

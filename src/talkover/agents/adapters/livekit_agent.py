@@ -9,6 +9,7 @@ import signal
 import sys
 from collections.abc import Iterable
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 from pydantic import Field
@@ -16,7 +17,7 @@ from pydantic import Field
 from talkover.agents import livekit_worker
 from talkover.agents.code import with_imports
 from talkover.agents.faults import classify
-from talkover.agents.interface import Audio, Clear, Event, Failure, HangUp, Note, Session, Transcript
+from talkover.agents.interface import Action, Audio, Clear, Event, Failure, HangUp, Note, Session, Transcript
 from talkover.agents.keys import Keys
 from talkover.agents.kind import Extra, Kind
 from talkover.agents.livekit_worker import pipe
@@ -29,6 +30,7 @@ from talkover.core.errors import CallError, InputError
 
 _READY = "its session's start"
 _EXIT_S = 5.0
+_ACTIONS = {action.__name__: action for action in get_args(Action)}
 _OVERLOADED = "LiveKit's VAD fell behind on this machine, so the agent may seem slow. Lower --parallel"
 # The worker's package is imported without talkover, whose other modules must not shadow any of the agent's.
 # It ignores Ctrl-C, so that we close the call in order.
@@ -42,6 +44,8 @@ _START = (
 class LiveKitAgentOptions(Options):
     python: str | None = Field(None, description="the agent's own Python, if it is not talkover's")
     start_s: float = Field(60, gt=0, le=600, description="how long the agent may take to start its session")
+    metadata: str = Field("", description="the job's metadata")
+    env: dict[str, str] = Field({}, description="an environment variable for the agent")
     show_log: bool = Field(False, description="pass on what the agent prints and logs")
     ignore_errors: bool = Field(False, description="go on after an error that leaves its session open")
 
@@ -52,9 +56,10 @@ class LiveKitAgentOptions(Options):
 class LiveKitFileAgent(Remote):
     input_rate = pipe.RATE
     keypad = True
+    shows_tools = True
 
     def __init__(self, file: str, options: LiveKitAgentOptions, keys: Keys) -> None:
-        super().__init__(file, keys)
+        super().__init__(file, keys, {f"env.{name}": value for name, value in options.env.items()})
         self._file, self._options = Path(file).expanduser().absolute(), options
         if not self._file.is_file():
             raise InputError(f"There is no file '{file}'. Name the agent's own, as in livekit-agent:agent.py")
@@ -63,16 +68,20 @@ class LiveKitFileAgent(Remote):
             raise InputError(f"'{options.python}' is no program. Set -o python= to one like .venv/bin/python")
         self._python = python
         self.connect_timeout_s = options.start_s + _EXIT_S
+        self._is_closing = False
         self._worker: asyncio.subprocess.Process | None = None
 
     async def open(self) -> None:
-        wishes = briefing_headers(self.briefing)
+        wishes = {
+            name.upper().replace("-", "_"): wish for name, wish in briefing_headers(self.briefing).items()
+        }
+        given = self.briefing.with_call_id({**self._options.env, pipe.METADATA: self._options.metadata})
         self._worker = await asyncio.create_subprocess_exec(
             *(self._python, "-c", _START, Path(livekit_worker.__file__).parents[1], self._file),
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             stderr=None if self._options.show_log else asyncio.subprocess.DEVNULL,
-            env={**os.environ, **{name.upper().replace("-", "_"): wish for name, wish in wishes.items()}},
+            env={**os.environ, **wishes, **given},
         )
         assert self._worker.stdin
         self._input = self._worker.stdin
@@ -92,16 +101,14 @@ class LiveKitFileAgent(Remote):
     async def close(self) -> None:
         if not (worker := self._worker):
             return
-        assert worker.stdout
-        self._reading.cancel()
+        self._is_closing = True
         self._input.close()
         try:
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(_EXIT_S if self.connected else 0):
-                    await asyncio.wait([self._reading])
-                    await worker.stdout.read()
-                    await worker.wait()
+                    await self._reading  # for the result of a tool that is still running
         finally:
+            self._reading.cancel()
             if worker.returncode is None:
                 worker.kill()
                 await worker.wait()
@@ -117,8 +124,12 @@ class LiveKitFileAgent(Remote):
         with contextlib.suppress(asyncio.IncompleteReadError):
             while True:
                 kind, length = pipe.HEADER.unpack(await worker.stdout.readexactly(pipe.HEADER.size))
-                await self.deliver(self._decode(kind, await worker.stdout.readexactly(length)))
+                data = await worker.stdout.readexactly(length)
+                if not self._is_closing or kind == pipe.Kind.ACTION:
+                    await self.deliver(self._decode(kind, data))
         status = await worker.wait()
+        if self._is_closing:
+            return
         how = f"by a signal ({signal.strsignal(-status)})" if status < 0 else f"with status {status}"
         self.report(Failure(f"the agent's worker crashed: it ended {how}. See -o show_log=true"))
 
@@ -133,6 +144,9 @@ class LiveKitFileAgent(Remote):
                 self.step_done(_READY)
             case pipe.Kind.ENVIRONMENT:
                 self.scrubber.add_environment(json.loads(text))
+            case pipe.Kind.ACTION:
+                name, *fields = json.loads(text)
+                yield _ACTIONS[name](*fields)
             case pipe.Kind.CLEAR:
                 yield Clear()
             case pipe.Kind.AGENT_WORDS if text:

@@ -33,11 +33,11 @@ class PipecatAgent(SocketAgent):
         super().__init__(url, options, keys)
         self.input_rate = options.rate
         self._options = options
-        self._stream = PcmStream()
+        self._stream, self._rtvi = PcmStream(), rtvi.Reader(self, options)
         self._has_rtvi = self._has_interruption_frames = False
 
     async def handshake(self) -> None:
-        await self.send(rtvi_frame(*rtvi.CLIENT_READY))
+        await self.send(rtvi_frame(*rtvi.client_ready(self.briefing)))
         await rtvi.wait_until_ready(self, self._options)
 
     async def send_audio(self, frame: Pcm) -> None:
@@ -96,7 +96,7 @@ class PipecatAgent(SocketAgent):
         # After an interruption frame, a second clear could hit a new reply.
         if message.get("type") == "bot-interrupted" and not self._has_interruption_frames:
             yield Clear()
-        yield from rtvi.read_message(self, message, self._options)
+        yield from self._rtvi.read(message)
 
 
 KIND = Kind("A Pipecat bot on its protobuf WebSocket transport", PipecatAgent, PipecatOptions, target="URL")

@@ -1,6 +1,8 @@
 """The Realtime protocol, which OpenAI, Azure, Grok and others speak with different sessions."""
 
+import json
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 from pydantic import Field
@@ -8,7 +10,17 @@ from pydantic import Field
 from talkover.agents.adapters.truncation import SpokenItems
 from talkover.agents.defaults import Provider
 from talkover.agents.faults import classify, describe
-from talkover.agents.interface import Audio, Clear, Event, Failure, Note, Session, Transcript
+from talkover.agents.interface import (
+    Audio,
+    Clear,
+    Event,
+    Failure,
+    Note,
+    Session,
+    ToolCall,
+    Transcript,
+    TurnCommitted,
+)
 from talkover.agents.keys import Keys
 from talkover.agents.prompts import GREET_NOW
 from talkover.agents.provider import MUTE_AFTER_S, ProviderAgent, ProviderOptions
@@ -63,15 +75,19 @@ class RealtimeAgent(ProviderAgent):
         self._interrupts = self.turn.get("interrupt_response", True)
         self._stream, self._items = PcmStream(), SpokenItems()
         self._created: Any = None
-        self._responding = False
+        self._responding = self._owes_response = False
         self._response = self._cut_response = None
 
     def session(self) -> Json:
         raise NotImplementedError
 
+    def _session_update(self) -> Json:
+        tools = [{"type": "function", **tool} for tool in self.offer_tools()]
+        return {"type": "session.update", "session": self.session() | ({"tools": tools} if tools else {})}
+
     async def handshake(self) -> None:
         await self.expect("session.created")
-        await self.send({"type": "session.update", "session": self.session()})
+        await self.send(self._session_update())
         await self.expect("session.updated")
         if self.briefing.greet:
             # A response's instructions replace the session's.
@@ -114,6 +130,11 @@ class RealtimeAgent(ProviderAgent):
                 self._detected_speech = self._detected_speech or self.sent_s > _GREETING_S
                 self._responding, self._response = True, dig(event, "response", "id")
                 self._stream.restart()
+            case "input_audio_buffer.committed":
+                yield TurnCommitted()
+            case "response.function_call_arguments.done":
+                yield (call := ToolCall(event.get("call_id", ""), event.get("name"), event.get("arguments")))
+                self.run_tool(call, partial(self._send_result, call))
             case "response.done":
                 yield from self._done(event.get("response"))
             case "response.output_audio_transcript.done" | "response.audio_transcript.done":
@@ -134,6 +155,13 @@ class RealtimeAgent(ProviderAgent):
             case _ if not str(kind).startswith(_ROUTINE):
                 yield from self.unknown(kind)
 
+    async def _send_result(self, call: ToolCall, result: object) -> None:
+        item = {"type": "function_call_output", "call_id": call.id, "output": json.dumps(result)}
+        await self.send({"type": "conversation.item.create", "item": item})
+        self._owes_response = self._responding  # the server takes one at a time
+        if not self._responding:
+            await self.send({"type": "response.create"})
+
     def _audio(self, event: Json) -> Iterable[Audio]:
         data, item, index = from_base64(event.get("delta")), event.get("item_id"), event.get("content_index")
         if not self._items.was_cut(item) and not (
@@ -147,6 +175,9 @@ class RealtimeAgent(ProviderAgent):
         if dig(response, "id") in (self._response, None):
             self._responding = False
             self._items.finish()
+            if self._owes_response:
+                self._owes_response = False
+                self.answer({"type": "response.create"})
         details = dig(response, "status_details")
         if dig(response, "status") == "failed":
             yield classify(f"a response failed: {describe(dig(details, 'error') or details)}")
@@ -170,7 +201,7 @@ class RealtimeAgent(ProviderAgent):
         self._detection_in_doubt = turn is None
         if turn is None and not self.turn:
             self.turn = {"type": "server_vad"}
-            self.answer({"type": "session.update", "session": self.session()})
+            self.answer(self._session_update())
             return
         for name, asked in self.turn.items():
             echoed = dig(turn, name)

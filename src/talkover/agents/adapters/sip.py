@@ -8,7 +8,7 @@ import numpy as np
 
 from talkover.agents import web
 from talkover.agents.faults import Fault
-from talkover.agents.interface import Failure, HangUp, Note, RoundTrip, Session
+from talkover.agents.interface import Failure, HangUp, Note, RoundTrip, Session, Transfer
 from talkover.agents.keys import Keys
 from talkover.agents.kind import Extra, Kind
 from talkover.agents.rtp.agent import STOPPED_S, RtpAgent
@@ -172,6 +172,7 @@ class SipAgent(RtpAgent):
             case "REFER":
                 address = address_in(request.get("refer-to"))  # what stands round it may hold secrets too
                 self.report(Note(f"the agent asked to transfer the call to <{address}>"))
+                self.report(Transfer(address))
                 return request.response("603 Decline")
             case "OPTIONS" | "INFO" | "NOTIFY" | "CANCEL":
                 pass

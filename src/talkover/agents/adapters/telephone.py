@@ -46,6 +46,10 @@ class TelephoneAgent(SocketAgent):
         self.first_timestamp_ms = 0
         self._last_frame, self._payload = b"", ""
 
+    async def open(self) -> None:
+        self.parameters = self.briefing.with_call_id(self.parameters)
+        await super().open()
+
     def event(self, name: str, /, **fields: object) -> Json:
         """The next numbered message."""
         self._sequence += 1

@@ -36,15 +36,16 @@ class TwilioAgent(TelephoneAgent):
             check_address(options.stream_url, ("ws", "wss"), "-o stream_url=ws://localhost:8765/ws")
         self.stream_id = new_sid("MZ")
         self._token, self._options = keys.get(_TOKEN), options
-        self._form = {"AccountSid": new_sid("AC"), "CallSid": new_sid("CA")} | options.form
-        self._call = {"accountSid": self._form["AccountSid"], "callSid": self._form["CallSid"]}
         self._accepted_media = False
         self._warned: set[str] = set()
 
     async def locate(self) -> None:
+        form = {"AccountSid": new_sid("AC"), "CallSid": f"CA{self.briefing.call_id}"}
+        form |= self.briefing.with_call_id(self._options.form)
+        self._call = {"accountSid": form["AccountSid"], "callSid": form["CallSid"]}
         if self.url.lower().startswith("http"):
             stream = await asyncio.to_thread(
-                twiml.find_stream, self.url, self._options.method, self._form, self.headers, self._token
+                twiml.find_stream, self.url, self._options.method, form, self.headers, self._token
             )
             self.url, self.parameters = stream.url, stream.parameters | self.parameters
             self.scrubber.add_values(stream.parameters)

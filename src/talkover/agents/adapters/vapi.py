@@ -8,11 +8,24 @@ from pydantic import Field
 
 from talkover.agents import defaults
 from talkover.agents.faults import Fault, classify, describe
-from talkover.agents.interface import Audio, Clear, Event, Failure, HangUp, Note, Session, Transcript
+from talkover.agents.interface import (
+    Audio,
+    Clear,
+    Event,
+    Failure,
+    HangUp,
+    Note,
+    Session,
+    ToolCall,
+    ToolResult,
+    ToolStatus,
+    Transcript,
+    Transfer,
+)
 from talkover.agents.keys import Keys
 from talkover.agents.kind import Kind
 from talkover.agents.provider import ProviderAgent, ProviderOptions
-from talkover.agents.wire import Json, Message, PcmStream, pcm_bytes, read_json, without_unset
+from talkover.agents.wire import Json, Message, PcmStream, listed, pcm_bytes, read_json, without_unset
 from talkover.audio.pcm import Pcm
 from talkover.core.errors import CallError
 from talkover.core.files import dig
@@ -93,7 +106,7 @@ class VapiAgent(ProviderAgent):
         overrides: Json = {
             "voice": {"provider": provider, "voiceId": voice} if voice else None,
             "firstMessageMode": None if self.briefing.greet else "assistant-waits-for-user",
-            "variableValues": options.variable,
+            "variableValues": self.briefing.with_call_id(options.variable),
             "maxDurationSeconds": self._longer_limit_s(saved),
         }
         start = {"waitSeconds": _seconds(options.wait_ms)}
@@ -133,6 +146,19 @@ class VapiAgent(ProviderAgent):
                 if event.get("transcriptType") == "final":
                     is_caller = event.get("role") == "user"
                     yield Transcript(str(event.get("transcript", "")), "caller" if is_caller else "agent")
+            case "tool-calls":
+                for call in listed(event.get("toolCallList")):
+                    yield ToolCall(
+                        dig(call, "id"), dig(call, "function", "name"), dig(call, "function", "arguments")
+                    )
+            case "tool-calls-result":
+                result = event.get("toolCallResult")
+                status: ToolStatus = "error" if dig(result, "error") else "done"
+                yield ToolResult(dig(result, "toolCallId"), dig(result, "result"), status)
+            case "transfer-update":
+                yield Transfer(
+                    str(dig(event, "destination", "number") or dig(event, "destination", "sipUri") or "")
+                )
             case "status-update" if event.get("status") == "ended":
                 why = str(event.get("endedReason"))
                 yield HangUp() if why.startswith(_HANG_UPS) else classify(f"Vapi ended the call: {why}")

@@ -65,7 +65,7 @@ class WebRtcAgent(RtpAgent):
         login = (options.turn_username, keys.get(TURN_PASSWORD))
         self._ice_servers = [RTCIceServer(options.ice_server, *login)] if options.ice_server else []
         self._peer: Peer | None = None
-        self._heard_from = asyncio.Event()
+        self._heard_from, self._rtvi = asyncio.Event(), rtvi.Reader(self, options)
 
     async def open(self) -> None:
         from talkover.agents.rtp.peer import Peer
@@ -73,7 +73,7 @@ class WebRtcAgent(RtpAgent):
         self._peer = Peer(self._ice_servers, self._addresses, self._on_packet, self._on_reports)
         connection = self._peer.connection
         self._channel = connection.createDataChannel("chat")
-        self._channel.on("open", lambda: self._send(rtvi.write_message(*rtvi.CLIENT_READY)))
+        self._channel.on("open", lambda: self._send(rtvi.write_message(*rtvi.client_ready(self.briefing))))
         self._channel.on("message", lambda message: self.start(self._read(message)))
         connection.on("connectionstatechange", lambda: self._changed_state(connection.connectionState))
         await connection.setLocalDescription(await connection.createOffer())
@@ -91,7 +91,7 @@ class WebRtcAgent(RtpAgent):
 
     async def _exchange(self, offer: str) -> Json:
         """The runner takes an offer directly, or in a session that `/start` has opened."""
-        url, data = urlsplit(self._url), self._options.param
+        url, data = urlsplit(self._url), self.briefing.with_call_id(self._options.param)
         path = url.path.rstrip("/")
         request: Json = {"sdp": offer, "type": "offer"}
         if path.endswith("/start"):
@@ -108,7 +108,7 @@ class WebRtcAgent(RtpAgent):
         headers = {
             "Content-Type": "application/json",
             **briefing_headers(self.briefing),
-            **self._options.header,
+            **self.briefing.with_call_id(self._options.header),
         }
         body = json.dumps(content).encode()
         status, answer = await asyncio.to_thread(web.fetch, url, headers, body, _MAX_ANSWER_BYTES)
@@ -166,7 +166,7 @@ class WebRtcAgent(RtpAgent):
             message = read_json(text)
         if message.get("label") == rtvi.LABEL:
             self.keypad = True
-            await self.deliver(rtvi.read_message(self, message, self._options))
+            await self.deliver(self._rtvi.read(message))
         elif message.get("type") == "signalling":
             await self.deliver([HangUp()] if dig(message, "message", "type") == "peerLeft" else [])
         else:

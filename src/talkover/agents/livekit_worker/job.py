@@ -11,8 +11,9 @@ from typing import Any
 from livekit import agents, rtc
 from livekit.agents.voice.transcription import TranscriptSynchronizer
 
+from .actions import report_actions
 from .audio import Captions, Microphone, Speaker
-from .pipe import Kind, Pipe, describe
+from .pipe import METADATA, Kind, Pipe, describe
 
 _KEYPAD = "0123456789*#ABCD"
 _START_S = 600.0  # a busy machine can miss LiveKit's 10 s, and the option start_s sets the limit
@@ -65,7 +66,13 @@ class _Job:
     async def enter(self, context: Any) -> None:
         self._loop, self._room = asyncio.get_running_loop(), context.room
         context.room.on, context.room.off = self._room_events.on, self._room_events.off
+        context.job.metadata = os.environ[METADATA]
         delete_room, start = context.delete_room, agents.AgentSession.start
+        transfer_participant = context.transfer_sip_participant
+
+        def transfer(participant: object, transfer_to: str, *args: object, **options: object) -> object:
+            self._pipe.act("Transfer", transfer_to)
+            return transfer_participant(participant, transfer_to, *args, **options)
 
         def hang_up(*args: object, **options: object) -> object:
             self._pipe.send(Kind.HANG_UP)
@@ -78,6 +85,7 @@ class _Job:
             return await start(session, *args, **options)
 
         context.delete_room, agents.AgentSession.start = hang_up, start_on_pipe
+        context.transfer_sip_participant = transfer
         try:
             await self._entrypoint(context)
         except Exception as error:
@@ -128,6 +136,7 @@ class _Job:
         )
         session.on("error", failed)
         session.on("close", closed)
+        report_actions(session, pipe)
 
 
 class _Log(logging.Handler):

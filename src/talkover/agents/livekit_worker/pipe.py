@@ -9,6 +9,7 @@ import threading
 import traceback
 from collections.abc import Iterator
 
+METADATA = "TALKOVER_METADATA"  # the environment variable that holds the job's
 RATE = 24_000  # both ways, as in a room
 HEADER = struct.Struct("!BI")
 
@@ -26,6 +27,7 @@ class Kind(enum.IntEnum):
     HANG_UP = 10
     OVERLOADED = 11
     ENVIRONMENT = 12  # as JSON
+    ACTION = 13  # as JSON: the name of one of talkover's events, and then its fields
 
 
 def pack(kind: Kind, data: bytes) -> bytes:
@@ -60,6 +62,9 @@ class Pipe:
             self.send(Kind.ENVIRONMENT, json.dumps(environment).encode())
             self._environment = environment
         self.send(kind, text.encode(errors="replace"))
+
+    def act(self, *event: object) -> None:
+        self.say(Kind.ACTION, json.dumps(event, default=str))
 
     def __iter__(self) -> Iterator[tuple[Kind, bytes]]:
         while len(header := self._input.read(HEADER.size)) == HEADER.size:

@@ -18,6 +18,18 @@ function el(name, className = "", ...children) {
   return node;
 }
 
+// Times in ms, by label, as one bar with its legend.
+function stack(parts) {
+  const bar = el("div", "stack");
+  const legend = el("ul", "legend");
+  Object.entries(parts).forEach(([label, ms], number) => {
+    if (!ms) return;
+    bar.appendChild(el("i", `s${number}`)).style.flexGrow = ms;
+    legend.append(el("li", "", el("i", `s${number}`), `${label} ${Math.round(ms)} ms`));
+  });
+  return el("div", "", bar, legend);
+}
+
 function clock(seconds, tenths = true) {
   const t = Math.round(seconds * 10) / 10;
   const rest = tenths ? (t % 60).toFixed(1).padStart(4, "0") : String(Math.floor(t % 60)).padStart(2, "0");

@@ -52,6 +52,7 @@ class Player {
     this.complain(call.audio ? "" : "This page has no audio for this call.");
     const expected = moment && kinds[moment.kind].expected;
     const facts = moment ? [...(expected ? [["Expected", expected]] : []), ...Object.entries(moment.facts ?? {})] : [];
+    if (moment?.parts) facts.unshift(["Where it went", stack(moment.parts)]);
     if (moment && !row.isWholeCall) {
       const name = call.title || call.id;
       facts.push(["Call", lists.calls ? button("link", () => visit("calls", { call: keyOf(call) }), name) : name]);

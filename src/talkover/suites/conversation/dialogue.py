@@ -50,6 +50,12 @@ class Dialogue:
         """Those of them that the call is not complete without."""
         return [id_ for id_ in self.not_given if id_ not in self.rules.get("optional", [])]
 
+    def values(self, until_s: float = math.inf) -> dict[str, str]:
+        """What the caller had last said for each `$name`."""
+        sets = self.rules.get("sets", {})
+        said = (sets.get(line["item"], {}) for line in self.lines if line["at_s"] < until_s)
+        return {name: value for values in said for name, value in values.items()}
+
     def heard_between(self, start_s: float, end_s: float = math.inf) -> list[HeardEntry]:
         return [entry for entry in self.heard if start_s < entry["end_s"] and entry["start_s"] < end_s]
 

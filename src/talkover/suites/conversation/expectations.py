@@ -7,6 +7,7 @@ from typing import cast
 
 from talkover.calls.log import HeardEntry, LineEntry
 from talkover.core.expecting import mentions, says
+from talkover.scripts.outcomes import filled
 from talkover.suites.conversation.dialogue import SHOWN_LETTERS, Dialogue, Given, words_of
 from talkover.suites.conversation.kinds import NOT_REACHED, Expectation, Probe
 from talkover.suites.conversation.listener import TRANSCRIPT
@@ -18,9 +19,9 @@ def expectations(script: str, dialogue: Dialogue, end_s: float) -> Iterator[Mome
         if expected:
             yield _of_answer(script, id_, dialogue, end_s)
     for number, phrase in enumerate(dialogue.rules["call_expect"], 1):
-        yield _expected_of_call(f"call:expect-{number}", phrase, dialogue, end_s)
+        yield _expected_of_call(f"call:expect-{number}", filled(phrase, dialogue.values()), dialogue, end_s)
     for number, phrase in enumerate(dialogue.rules["never"], 1):
-        yield _forbidden(f"call:never-{number}", phrase, dialogue, end_s)
+        yield _forbidden(f"call:never-{number}", filled(phrase, dialogue.values()), dialogue, end_s)
 
 
 def of_call(id_: str, phrase: str, at_s: float, *, met: bool, probed: bool) -> Expectation:
@@ -59,7 +60,9 @@ def _of_answer(script: str, id_: str, dialogue: Dialogue, end_s: float) -> Momen
         return Moment(kind="expectation", id=missed["id"], at_s=None, dropped=NOT_REACHED)
     until_s = dialogue.next_answer_s(first.at_s)
     reply = dialogue.heard_between(first.at_s, until_s)
+    expected = [filled(phrase, dialogue.values(until_s)) for phrase in expected]
     found = {
+        "expected": expected,
         "at_s": first.line["end_s"] if first.line else first.at_s,
         "text": first.line["text"] if first.line else None,
         "met": all(_has_said(phrase, reply, dialogue.rules["language"]) for phrase in expected),

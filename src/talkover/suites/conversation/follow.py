@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import replace
 
 from talkover.calls.caller import REPLY_TIMEOUT_S, Beside, Caller, Steps
-from talkover.calls.log import Ending, EndingEntry, NoteEntry, SilenceEntry
+from talkover.calls.log import Ending, EndingEntry, NoteEntry, SilenceEntry, ToolResultEntry
 from talkover.core.rules import REPLY_GAP_S
 from talkover.scripts.clip import Clip
 from talkover.scripts.conversation import FIRST_USE, OPENING, OTHERWISE, STILL_HERE, Answer, Conversation
@@ -58,7 +58,7 @@ class Following(ScriptedCaller):
         self._heard: list[Stretch] = []  # since the last turn
         self._given: list[str] = []  # the answers' ids
         self._turns: Counter[str] = Counter()  # by the line's id
-        self._last_turn = ""
+        self._last_turn, self._turn_s = "", 0.0
         self._asked = ""  # what the caller last met with silence
         self._early_until: float | None = None  # the end of the last turn, if that was an early answer
         self._ended = False
@@ -195,7 +195,8 @@ class Following(ScriptedCaller):
         return Choice(Step.ANSWER if answer else Step.NO_MATCH, answer)
 
     def _patience_s(self, choice: Choice) -> float:
-        if choice.step is Step.HOLD:
+        is_open = not (choice.asked or choice.step is Step.FINISH)
+        if choice.step is Step.HOLD or (is_open and self._waits_for_a_tool()):
             return _AFTER_HOLDING_S
         if self._heard[-1].cut_off:  # it will most likely start again
             is_new = choice.answer and choice.answer.id not in self._given
@@ -209,6 +210,11 @@ class Following(ScriptedCaller):
         if choice.answer and choice.answer.gap_s is not None:
             return choice.answer.gap_s
         return _AFTER_QUESTION_S if choice.asked else max(_AFTER_STATEMENT_S, self.longest_pause_s())
+
+    def _waits_for_a_tool(self) -> bool:
+        """Also just after its end, since the agent has yet to say what came of it."""
+        ended = self.caller.logged(ToolResultEntry, self._heard[-1].span.end)
+        return bool(ended) or self.caller.runs_a_tool(self._turn_s)
 
     def _wait_for_speech(self, patience_s: float) -> Generator[None, None, bool]:
         """Whether the agent says more before it has been silent for that long."""
@@ -248,5 +254,6 @@ class Following(ScriptedCaller):
 
     def _begin_turn(self, id_: str, due: AnswerPlan | None = None) -> None:
         self._turns[id_] += 1
+        self._turn_s = self.caller.now
         self._last_turn, self._heard, self._early_until = id_, [], None
         self._prober.begin_turn(f"{id_}#{self._turns[id_]}", due)

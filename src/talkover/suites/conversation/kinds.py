@@ -35,6 +35,30 @@ class Expectation(Moment):
     judge_said: NotRequired[str]  # for a criterion, which `expected` then holds
 
 
+HowFailed = Literal["missing", "twice", "wrong_argument", "said_not_done", "forbidden", "wrong_state"]
+
+
+class Deed(Moment):
+    """One of a script's `tools`, or one key of its `state`, held against what stood at the call's end."""
+
+    name: str
+    failure: HowFailed | None
+    what: str  # in plain words
+
+
+NOT_SEEN, NO_RESULT, WITHHELD, EVENTS_LOST = "tools_not_seen", "no_result", "tools_withheld", "events_lost"
+NO_STATE, STATE_FAILED, NEVER_SET = "no_state", "state_failed", "never_set"
+# Why a check was not made, and what to do about that.
+NOT_CHECKED = {
+    NOT_SEEN: "no tool call could be seen. Have the agent show them, as docs/actions.md says",
+    WITHHELD: "a tool's name or arguments were withheld, hidden as a credential, or too long. "
+    "In Pipecat, set RTVIObserverParams.function_call_report_level to FULL",
+    NO_RESULT: "a tool's result never came, so it may or may not have worked",
+    EVENTS_LOST: "a tool call or the trace was lost, late or malformed",
+    NO_STATE: "nothing says what the state is. Add --state",
+    STATE_FAILED: "--state gave no usable answer",
+}
+
 ENDINGS: dict[HowEnded, str] = {
     "completed": "reached its end",
     "skipped": "ended without an answer that it needs",
@@ -95,4 +119,15 @@ EXPECTATION = MomentKind(
     facts=lambda m: {"It said": m["agent_said"], "The judge said": m.get("judge_said")},
     finding="Misses {} expectations",
     weight=2.0,
+)
+
+
+DEED = MomentKind(
+    "deed",
+    Deed,
+    "Outcome",
+    "Leave standing what the script's tools and state say.",
+    lambda m: Reading("wrong" if m["failure"] else "right", m["what"]),
+    rank=2,
+    drop_reasons=NOT_CHECKED | {NEVER_SET: "the caller never said the value that it needs"},
 )

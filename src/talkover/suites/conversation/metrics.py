@@ -7,11 +7,13 @@ from talkover.core.figures import Figure
 from talkover.core.typed import Stored
 from talkover.suites.conversation.kinds import (
     CUT_BY_PROBE,
+    DEED,
     ENDING,
     EXPECTATION,
     PROBES,
     CallEnding,
     Expectation,
+    HowFailed,
     Probe,
 )
 from talkover.suites.metric import CORRELATED_WEIGHT, AnyMetric, MatchedControls, Metric
@@ -38,12 +40,22 @@ class Breach(Stored):
     agent_said: str
 
 
+class WrongDeed(Stored):
+    call: str
+    at_s: float
+    name: str  # the tool's, or the key in the state
+    failure: HowFailed
+    what: str
+
+
 class ConversationFigures(Stored):
     success_rate: NotRequired[Figure | None]
     completion_rate: Figure | None
     clean_completion_rate: Figure | None
     probed_completion_rate: Figure | None
     expectation_rate: Figure | None
+    outcome_rate: NotRequired[Figure | None]
+    wrong_outcomes: NotRequired[list[WrongDeed]]
     probes: dict[str, ProbeFigures]
     calls: int
     endings: dict[str, int]
@@ -99,6 +111,18 @@ PROBED_COMPLETION = Metric(
     lambda m: _completed(m) if m["probed"] else None,
     shown="detail",
 )
+OUTCOMES = Metric(
+    "outcome_rate",
+    "Does what it must",
+    "rate",
+    DEED,
+    lambda m: not m["failure"],
+    better="higher",
+    gated=True,
+    risk_weight=CORRELATED_WEIGHT,
+    changed=("now gets right", "now gets wrong"),
+)
+
 EXPECTATIONS = Metric(
     "expectation_rate",
     "Says what is expected",
@@ -147,6 +171,7 @@ METRICS: tuple[AnyMetric, ...] = (
     COMPLETION,
     CLEAN_COMPLETION,
     PROBED_COMPLETION,
+    OUTCOMES,
     EXPECTATIONS,
     *BY_PROBE.values(),
     *COSTS.values(),

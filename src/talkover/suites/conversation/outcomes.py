@@ -1,19 +1,33 @@
 """How a call ended, and whether it succeeded."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from talkover.calls.log import EndingEntry, TranscriptEntry, entries
 from talkover.core.matching import has_phrase
+from talkover.suites.actions.tools import TOOL_RUN
+from talkover.suites.conversation.deeds import deeds
 from talkover.suites.conversation.dialogue import SHOWN_LETTERS, Dialogue, words_of
 from talkover.suites.conversation.expectations import expectations
-from talkover.suites.conversation.kinds import CUT_BY_PROBE, ENDING, EXPECTATION, CallEnding
+from talkover.suites.conversation.kinds import (
+    CUT_BY_PROBE,
+    DEED,
+    ENDING,
+    EXPECTATION,
+    NO_RESULT,
+    NOT_SEEN,
+    CallEnding,
+)
+from talkover.suites.conversation.play import planned_call
 from talkover.suites.moment import Moment
+from talkover.suites.suite import Outcome
+from talkover.timeline.call import CallTimeline
 from talkover.timeline.words import cuts_off
 
 
-def outcome_moments(script: str, dialogue: Dialogue, duration_s: float) -> list[Moment]:
-    ending = _ending(dialogue, duration_s)
-    moments = [ending, *expectations(script, dialogue, ending["at_s"])]
+def outcome_moments(script: str, dialogue: Dialogue, call: CallTimeline) -> list[Moment]:
+    ending = _ending(dialogue, call.duration_s)
+    end_s = ending["at_s"]
+    moments = [ending, *expectations(script, dialogue, end_s), *deeds(dialogue, call.actions, end_s)]
     set_success(moments, has_unjudged_criteria=bool(dialogue.rules["criteria"]))
     return moments
 
@@ -27,13 +41,32 @@ def ending_of(moments: Sequence[Moment]) -> CallEnding:
 def set_success(moments: Sequence[Moment], *, has_unjudged_criteria: bool) -> None:
     """One check that failed settles it. Otherwise, every check must have been made."""
     ending = ending_of(moments)
-    is_known = not ending.get("dropped")
-    if any(not m["met"] for m in EXPECTATION.scored(moments)) or (
-        is_known and ending["ending"] != "completed"
-    ):
-        ending["succeeded"] = False
-    else:
-        ending["succeeded"] = True if is_known and not has_unjudged_criteria else None
+    failed = [
+        not ending.get("dropped") and ending["ending"] != "completed",
+        *(not m["met"] for m in EXPECTATION.scored(moments)),
+        *(m["failure"] for m in DEED.scored(moments)),
+    ]
+    unchecked = [
+        has_unjudged_criteria,
+        ending.get("dropped"),
+        *(m.get("dropped") for m in DEED.every(moments)),
+    ]
+    ending["succeeded"] = False if any(failed) else None if any(unchecked) else True
+
+
+def with_what_the_run_shows(outcomes: Sequence[Outcome]) -> Iterator[Outcome]:
+    """One call cannot tell a tool that did not run from one that cannot be seen. The other calls can."""
+    runs = [run for _, score in outcomes if score for run in TOOL_RUN.every(score["moments"])]
+    settled = [NOT_SEEN] * any(run["name"] for run in runs)  # so a call with none has run none
+    settled += [NO_RESULT] * (not any(run["status"] for run in runs))  # it sends no results at all
+    for call, score in outcomes:
+        if score and any(m.get("dropped") in settled for m in DEED.every(score["moments"])):
+            moments: list[Moment] = [
+                {**m, "dropped": None} if m.get("dropped") in settled else m.copy() for m in score["moments"]
+            ]
+            set_success(moments, has_unjudged_criteria=bool(planned_call(call)["rules"]["criteria"]))
+            score = {**score, "moments": moments}
+        yield Outcome(call, score)
 
 
 def _ending(dialogue: Dialogue, duration_s: float) -> CallEnding:

@@ -18,6 +18,7 @@ from talkover.scripts.conversation import FIRST_USE, OPENING, OTHERWISE, STILL_H
 from talkover.scripts.format import Item, Script
 from talkover.scripts.load import ConversationFile, load_any
 from talkover.scripts.markup import split_line
+from talkover.scripts.outcomes import ToolRule, offered_tools
 from talkover.scripts.voiced import VoicedScript, Voices, check_voices
 from talkover.suites.conversation.follow import Following
 from talkover.suites.conversation.model import choose_by_model
@@ -29,6 +30,13 @@ from talkover.suites.suite import Call, PlannedCall, Selection
 
 NAME, MODE = "conversation", "following"
 _AGENT_TURN_S = 8.0
+
+
+class ToolWanted(Stored):
+    name: str
+    arguments: dict[str, object]
+    times: int | None  # None for any number
+    undone_by: str | None
 
 
 class CallRules(Stored):
@@ -43,6 +51,9 @@ class CallRules(Stored):
     optional: NotRequired[list[str]]  # the ids of those answers
     when: NotRequired[dict[str, list[str]]]  # by answer
     until: NotRequired[list[str]]
+    sets: NotRequired[dict[str, dict[str, str]]]  # by line
+    tools: NotRequired[list[ToolWanted]]
+    state: NotRequired[dict[str, object]]
 
 
 class Planned(interruptions.Planned):
@@ -127,6 +138,9 @@ def _plan_call(
             optional=[answer.id for answer in script.answers if answer.optional],
             when={answer.id: answer.when for answer in script.answers},
             until=script.endings,
+            sets=script.sets,
+            tools=list(map(_wanted, script.tools)),
+            state=dict(script.state),
         ),
     )
     chooser = partial(choose_by_model, selection.caller_model, script) if selection.caller_model else None
@@ -134,16 +148,19 @@ def _plan_call(
         VoicedScript(id_, _Lines(file, lines), voice, replace(source, clip=partial(_clip, source))),
         selection,
         partial(Following, script, variant, chooser),
-        Briefing("free"),
+        Briefing("free", tools=offered_tools(script.tools)),
         waiting_s=0,
         suite=NAME,
         mode=MODE,
         planned=planned,
     )
-    rules = script.model_dump(exclude={"voices", "title", "family", "probes", "answers"})
-    answers = [answer.model_dump(exclude={"audio", "then", "optional"}) for answer in script.answers]
+    rules = script.model_dump(exclude={"voices", "title", "family", "probes", "answers", "tools", "state"})
+    answers = [
+        a.model_dump(exclude={"audio", "then", "optional", "sets", "correction"}) for a in script.answers
+    ]
+    outcomes = filter(None, [script.sets, [tool.model_dump() for tool in script.tools], script.state])
     own = {
-        "input": digest([call.call.input, rules, answers, *planned["rules"]["optional"]]),
+        "input": digest([call.call.input, rules, answers, *planned["rules"]["optional"], *outcomes]),
         "variant": variant.name,
     }
     return replace(
@@ -152,6 +169,11 @@ def _plan_call(
         expected_s=(_AGENT_TURN_S + 3) * (len(script.answers) + 1),
         limit_s=200.0 * (script.max_turns + 1),
     )
+
+
+def _wanted(rule: ToolRule) -> ToolWanted:
+    times = None if rule.times == "any" else rule.times
+    return ToolWanted(name=rule.name, arguments=dict(rule.with_), times=times, undone_by=rule.undone_by)
 
 
 def _items(script: Conversation, variant: Variant) -> Iterator[Item]:

@@ -3,7 +3,7 @@
 import random
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from talkover.audio.sounds import NOISES
 from talkover.core.languages import LANGUAGES
@@ -55,10 +55,16 @@ def variants(script: Conversation) -> Iterator[Variant]:
     if not script.probes.calls:
         yield Variant("", {answer.id: _as_written(answer) for answer in script.answers})
         return
-    yield Variant(CLEAN, {a.id: AnswerPlan(plain := _plain(a), plain) for a in script.answers})
+    clean = {a.id: AnswerPlan(plain := _plain(a), plain) for a in script.answers}
+    yield Variant(CLEAN, clean)
     for number in range(script.probes.calls):
         plans = {a.id: _probed(script, a, index, number) for index, a in enumerate(script.answers)}
         yield Variant(str(number + 1), plans)
+    for answer in script.answers:
+        if line := answer.correcting:
+            stimuli = [line.model_copy(update={"offset_s": OFFSET_S})]
+            corrected = replace(clean[answer.id], stimuli=stimuli, written=True)
+            yield Variant(f"correct-{answer.id}", clean | {answer.id: corrected})
 
 
 def control_offsets_s(script: Conversation) -> list[float]:

@@ -32,7 +32,7 @@ def measure(call: Call, timeline: CallTimeline) -> EndOfTurnMoments:
     ]
     score = end_of_turn.measure_lines(turns, timeline)
     dialogue = Dialogue(planned["rules"], events)
-    outcomes = outcome_moments(call.script, dialogue, timeline.duration_s)
+    outcomes = outcome_moments(call.script, dialogue, timeline)
     stops_s = {m["at_s"] for kind in STIMULI for m in kind.scored(stimuli) if m["interrupted"]}
     faults = list(skipped_questions(dialogue, ending_of(outcomes), stops_s))
     checked: list[FaultName] = ["skipped_question"]

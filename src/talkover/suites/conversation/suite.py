@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from talkover.core.grouping import grouped
 from talkover.core.result import FailedCall, Summary
 from talkover.core.rows import Row, show
 from talkover.core.text import pluralise
@@ -12,20 +13,33 @@ from talkover.suites.conversation import metrics, play, score
 from talkover.suites.conversation.criteria import never_judged, without_a_verdict
 from talkover.suites.conversation.kinds import (
     CUT_BY_PROBE,
+    DEED,
     ENDING,
     ENDINGS,
     EXPECTATION,
+    NO_STATE,
+    NOT_CHECKED,
     NOT_REACHED,
     PROBES,
+    STATE_FAILED,
     CallEnding,
+    HowFailed,
 )
-from talkover.suites.conversation.metrics import Breach, ConversationFigures
+from talkover.suites.conversation.metrics import Breach, ConversationFigures, WrongDeed
 from talkover.suites.end_of_turn.score import EndOfTurnScore
 from talkover.suites.moment import Moment, count_dropped
 from talkover.suites.part import ENOUGH, Bars, Behaviour, Finding
-from talkover.suites.suite import Call, Outcome, Suite
+from talkover.suites.suite import Call, Outcome, Score, Suite
 
 _NAMED_CALLS = 5
+_FAILURES: dict[HowFailed, str] = {
+    "missing": "Leaves {} undone",
+    "twice": "Calls {} too often",
+    "wrong_argument": "Calls {} with the wrong argument",
+    "said_not_done": "Says that it is done, with {} undone",
+    "forbidden": "Calls {}, which it must not",
+    "wrong_state": "Leaves the wrong {}",
+}
 _SUCCESS_MEANS = "completed, and every check met"
 
 
@@ -33,14 +47,14 @@ class Conversations(Suite[ConversationFigures, EndOfTurnScore]):
     name = play.NAME
     plays = "scripts that have answers"
     method = score.METHOD
-    scorer_version = 2
+    scorer_version = 3
     borrows = ("end-of-turn", "interruptions")
     has_rules = True
     figures_type = ConversationFigures
     score_type = EndOfTurnScore
     planned_type = play.Planned
     metrics = metrics.METRICS
-    kinds = (ENDING, EXPECTATION)
+    kinds = (ENDING, DEED, EXPECTATION)
     plan = staticmethod(play.plan)
     known_ids = staticmethod(play.known_ids)
     measure = staticmethod(score.measure)
@@ -51,7 +65,7 @@ class Conversations(Suite[ConversationFigures, EndOfTurnScore]):
 
     def summarise(self, outcomes: Sequence[Outcome]) -> Summary[ConversationFigures]:
         scored = self.scores(outcomes)
-        figures = super().summarise(outcomes).figures
+        figures = self.computed(outcomes)
         endings = [(call, ending) for call, own in scored for ending in ENDING.scored(own["moments"])]
         unfinished = [(call, ending) for call, ending in endings if ending["ending"] != "completed"]
         figures["calls"] = len(scored)
@@ -67,13 +81,20 @@ class Conversations(Suite[ConversationFigures, EndOfTurnScore]):
             for m in EXPECTATION.scored(own["moments"])
             if m["forbidden"] and not m["met"]
         ]
+        figures["wrong_outcomes"] = [
+            WrongDeed(
+                call=call.name, at_s=m["at_s"] or 0.0, name=m["name"], failure=m["failure"], what=m["what"]
+            )
+            for call, own in scored
+            for m in DEED.scored(own["moments"])
+            if m["failure"]
+        ]
         notes = [*_notes(unfinished), *_unchecked([m for _, own in scored for m in own["moments"]])]
         if figures["unused_answers"]:
             notes.append(f"no call asked for these answers: {', '.join(figures['unused_answers'])}.")
         incomplete = [] if len(unfinished) < len(endings) else [_why_none_completed(figures)]
-        return Summary(
-            figures, [*notes, *never_judged(outcomes)], [*incomplete, *without_a_verdict(outcomes)]
-        )
+        unchecked = [*without_a_verdict(outcomes), *_unchecked_deeds([own for _, own in scored])]
+        return Summary(figures, [*notes, *never_judged(outcomes)], incomplete, unchecked=unchecked)
 
     def rows(self, figures: ConversationFigures) -> list[Row]:
         always = (metrics.SUCCESS.label, metrics.COMPLETION.label)
@@ -85,6 +106,10 @@ class Conversations(Suite[ConversationFigures, EndOfTurnScore]):
         both = [clean, probed] if clean.figure and probed.figure else []
         yield Behaviour(metrics.SUCCESS.row(figures), measure=_SUCCESS_MEANS)
         yield Behaviour(metrics.COMPLETION.row(figures), both, ENDING.name)
+        if metrics.OUTCOMES.figure(figures):
+            yield Behaviour(
+                metrics.OUTCOMES.row(figures), kind=DEED.name, measure="of the checks of tools and state"
+            )
         if figures["expectation_rate"]:
             yield Behaviour(metrics.EXPECTATIONS.row(figures), _by_probe(figures), EXPECTATION.name)
 
@@ -98,7 +123,14 @@ class Conversations(Suite[ConversationFigures, EndOfTurnScore]):
             )
 
     def faults(self, figures: ConversationFigures) -> Iterator[Finding]:
-        return (Finding(text, EXPECTATION.name, math.inf) for text in self.breaches(figures))
+        yield from (Finding(text, EXPECTATION.name, math.inf) for text in self.breaches(figures))
+        alike = grouped(figures.get("wrong_outcomes", []), lambda deed: (deed["name"], deed["failure"]))
+        for first, *others in alike.values():
+            calls = f"{1 + len(others)} of {pluralise(figures['calls'], 'call')}"
+            text = f"{_FAILURES[first['failure']].format(first['name'])}, in {calls}."
+            yield Finding(
+                f"{text} In {first['call']} at {first['at_s']:.1f} s: {first['what']}.", DEED.name, math.inf
+            )
 
     def findings(self, figures: ConversationFigures) -> Iterator[Finding]:
         clean = metrics.BY_PROBE["none"].figure(figures)
@@ -162,6 +194,20 @@ def _unchecked(moments: Sequence[Moment]) -> Iterator[str]:
     unchecked = Counter(m["id"].removeprefix("expect:") for m in moments if m.get("dropped") == NOT_REACHED)
     for answer, count in unchecked.items():
         yield f"the 'expect' of “{answer}” was not checked in {pluralise(count, 'call')}, which never asked."
+
+
+def _unchecked_deeds(scores: Sequence[Score]) -> Iterator[str]:
+    for reason, why in NOT_CHECKED.items():
+        calls = [
+            own
+            for score in scores
+            if (own := [m for m in DEED.every(score["moments"]) if m.get("dropped") == reason])
+        ]
+        if calls:
+            what = "state" if reason in (NO_STATE, STATE_FAILED) else "tools"
+            cause = f": {calls[0][0]['what']}" if reason == STATE_FAILED else ""
+            count = pluralise(len(calls), "call")
+            yield f"the script's '{what}' went unchecked in {count}, since {why}{cause}."
 
 
 def _why_none_completed(figures: ConversationFigures) -> str:

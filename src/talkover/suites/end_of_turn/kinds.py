@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NotRequired
 
-import numpy as np
-
 from talkover.core.rows import time_taken
 from talkover.suites.end_of_turn.match import LATE_S
 from talkover.suites.moment import (
@@ -17,7 +15,7 @@ from talkover.suites.moment import (
     lasting,
     not_scored,
 )
-from talkover.suites.part import Tally, clearly_worst, remedy_for_waits
+from talkover.suites.part import Tally, clearly_worst
 
 # Why a turn end was missed.
 _LATE = f"replied only after {LATE_S:g} s"
@@ -52,6 +50,9 @@ class Pause(Negative):
 
     waited: bool | None  # None if the agent was already speaking
     cut_in_s: float | None
+    split_s: NotRequired[
+        float | None
+    ]  # when it ended the turn, by its own events. Absent if they do not tell
     gone_silent: NotRequired[bool]  # it never spoke again, so it was not waiting, and `waited` is None too
 
 
@@ -65,6 +66,10 @@ def _pause(m: Pause) -> Reading:
     pause, start = f"pause of {m['duration_s']:.1f} s", m["cut_in_s"]
     if m.get("gone_silent"):
         return not_scored("the agent never spoke again")
+    if start is None and (split_s := m.get("split_s")) is not None:
+        return Reading(
+            "wrong", f"Ended the turn at a {pause}, too late to be heard", -m["duration_s"], split_s
+        )
     if m["waited"] is None:
         return not_scored("the agent was already speaking as the pause began")
     if start is None:
@@ -73,6 +78,10 @@ def _pause(m: Pause) -> Reading:
     where = "just before" if into < 0 else f"{time_taken(into)} into" if into <= m["duration_s"] else "after"
     # The sooner it came in, the worse. Among equals, a longer pause ranks first.
     return Reading("wrong", f"Cut in {where} a {pause}", -round(into, 1) + m["duration_s"] / 1000, start)
+
+
+def _takes(pauses: Sequence[tuple[Pause, bool]]) -> str:
+    return "Ends the turn on" if any("split_s" in pause for pause, _ in pauses) else "Cuts in on"
 
 
 def _by_length(pauses: Sequence[tuple[Pause, bool]]) -> str | None:
@@ -85,10 +94,10 @@ def _by_length(pauses: Sequence[tuple[Pause, bool]]) -> str | None:
     lengths = sorted({round(pause["duration_s"], 1) for pause, _ in pauses})
     longer, every = {f"{least_s:g}": from_length(least_s) for least_s in lengths}, from_length(0)
     if (least := clearly_worst(longer, every)) is None:
-        return None
+        return f"{_takes(pauses)} {every[0]} of {every[1]} pauses"
     wrong, n = longer[least]
     shorter = f"{every[0] - wrong} of {every[1] - n}"
-    return f"Cuts in on {wrong} of {n} pauses of {least} s or longer, and on {shorter} shorter ones"
+    return f"{_takes(pauses)} {wrong} of {n} pauses of {least} s or longer, and on {shorter} shorter ones"
 
 
 def _turn_end(m: TurnEnd) -> Reading:
@@ -129,13 +138,11 @@ def _by_cause(ends: Sequence[tuple[TurnEnd, bool]]) -> str | None:
 
 def _remedy_for_misses(ends: Sequence[tuple[TurnEnd, bool]]) -> Remedy | None:
     if "over_agent" not in ends[0][0]:
-        return "reply_sooner"
+        return "decide_sooner"
     [(cause, _)] = _why_missed(ends).most_common(1)
     if cause != _LATE:
         return "find_the_lost_turn" if cause == _NO_REPLY else None
-    late = [ms for end, _ in ends if (ms := end.get("late_ms")) is not None]
-    in_time = [end["latency_ms"] for end, _ in ends if end["latency_ms"] is not None]
-    return remedy_for_waits(float(np.percentile([*in_time, *late], 10)), float(np.median(late)))
+    return "find_the_delay"
 
 
 def _interruption(m: Positive) -> Reading:

@@ -13,6 +13,7 @@ from talkover.suites.end_of_turn.kinds import (
     PAUSE,
     TURN_END,
     Negative,
+    Pause,
     Positive,
     TurnEnd,
 )
@@ -34,6 +35,9 @@ class PatiencePoint(Figure):
 class EndOfTurnFigures(Stored):
     pause_handling: Figure | None
     strict_pause_handling: Figure | None
+    split_rate: NotRequired[Figure | None]
+    kept_turn_rate: NotRequired[Figure | None]
+    too_slow_to_tell: NotRequired[bool]  # with no split_rate, it could end the turn unheard in most pauses
     turn_taking: Figure | None
     overall: Figure | None
     latency_p10_ms: Figure | None
@@ -84,6 +88,28 @@ def _got_no_answer(moment: TurnEnd) -> bool:
 
 
 _latency = itemgetter("latency_ms")
+
+
+def _was_split(m: Pause) -> bool | None:
+    return m["split_s"] is not None if "split_s" in m else None
+
+
+def _kept_the_turn(m: Pause) -> bool | None:
+    return m["split_s"] is None and m["waited"] if "split_s" in m else None
+
+
+KEPT_TURN = Metric("kept_turn_rate", WAITS, "rate", PAUSE, _kept_the_turn)
+SPLIT_RATE = Metric(
+    "split_rate",
+    "Ends the turn at a pause",
+    "rate",
+    PAUSE,
+    _was_split,
+    better="lower",
+    gated=True,
+    changed=("now ends the turn at", "no longer ends the turn at"),
+    tuned_as="splits",
+)
 
 STRICT_PAUSE_HANDLING = Metric(
     "strict_pause_handling",
@@ -174,6 +200,8 @@ BACKCHANNEL_HANDLING = Metric(
 )
 
 METRICS: tuple[AnyMetric, ...] = (
+    KEPT_TURN,
+    SPLIT_RATE,
     STRICT_PAUSE_HANDLING,
     PAUSE_HANDLING,
     PAUSE_THRESHOLD,

@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 
 from talkover.audio.pcm import to_samples
 from talkover.audio.speech import loud_spans
-from talkover.calls.log import DecisionEntry, DetectorEntry, LineEntry, UnsaidEntry, entries
+from talkover.calls.log import CommitEntry, DecisionEntry, DetectorEntry, LineEntry, UnsaidEntry, entries
 from talkover.calls.recording import RATE, Recording
 from talkover.core.gold import Gold, Task
 from talkover.core.spans import Span, SpanIndex, Timeline, gaps, join, span_at
@@ -28,6 +28,7 @@ from talkover.suites.end_of_turn.match import EARLY_S, LATE_S, WINDOW, first_bet
 from talkover.suites.end_of_turn.play import CLOSED_LOOP, planned_call
 from talkover.suites.moment import Moment
 from talkover.suites.suite import Call, CallMoments, Score
+from talkover.timeline.actions import split_at
 from talkover.timeline.call import CallTimeline
 from talkover.timeline.exclusions import HUNG_UP
 from talkover.timeline.from_live import MUTING_MARGIN_S, Planted, played
@@ -106,7 +107,17 @@ def _of_an_agent(gold: Gold, audible: Sequence[Span], timeline: CallTimeline) ->
     ends = TURN_END.scored(found)
     _time_answers(ends, timeline)
     _leave_out_the_pauses_of_a_dead_agent(PAUSE.scored(moments), timeline)
+    _note_splits(PAUSE.scored(moments), gold, timeline.actions.commits)
     return [*ends, *moments]
+
+
+def _note_splits(pauses: Sequence[Pause], gold: Gold, commits: Sequence[CommitEntry]) -> None:
+    """An agent that was speaking, or had died, shows no patience by ending no turn."""
+    turns = Timeline(gold.turns).joined()
+    for pause in pauses if commits else ():
+        split_s = split_at(Span(pause["at_s"], pause["at_s"] + pause["duration_s"]), turns, commits)
+        if split_s is not None or pause["waited"] is not None:
+            pause["split_s"] = split_s
 
 
 def _time_answers(ends: Sequence[TurnEnd], call: CallTimeline) -> None:

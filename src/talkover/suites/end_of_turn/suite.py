@@ -35,6 +35,19 @@ _PATIENCE_AGAINST_LATENCY = TradeOff(
 )
 
 
+_NOT_HEARD = "Is not heard in a pause"
+_TOO_SLOW = (
+    "It replies too slowly to be heard in most of these pauses, so it may end the turn at them all the same. "
+    "Its own events would tell: see docs/actions.md."
+)
+
+
+def _heard_to_wait(figures: EndOfTurnFigures) -> Row:
+    """Silence shows patience only in an agent that could have been heard."""
+    claims_less = figures.get("split_rate") or figures.get("too_slow_to_tell")
+    return metrics.STRICT_PAUSE_HANDLING.row(figures, _NOT_HEARD if claims_less else None)
+
+
 def _is_strict(figures: EndOfTurnFigures) -> bool:
     """Whether the strict rule applies: a file of predictions has only the published one."""
     return figures["talk_overs"] is not None or figures["strict_pause_handling"] is not None
@@ -58,11 +71,10 @@ class EndOfTurn(Suite[EndOfTurnFigures, EndOfTurnScore]):
     figures_type = EndOfTurnFigures
     metrics = metrics.METRICS
     kinds = kinds.KINDS
-    default_budget = ("strict_pause_handling>=0.5", "turn_taking>=0.9")
     trade_offs = (_PATIENCE_AGAINST_LATENCY,)
     plays = "scripts with no cut-in, backchannel or noise, or a dataset"
     method = score.METHOD
-    scorer_version = 2
+    scorer_version = 3
     score_type = EndOfTurnScore
     planned_type = play.Planned
     takes_detectors = True
@@ -80,11 +92,22 @@ class EndOfTurn(Suite[EndOfTurnFigures, EndOfTurnScore]):
             return "one is a detector, timed at its decisions, and the other an agent, timed at its sound"
         return None
 
+    def default_budget(self, figures: EndOfTurnFigures) -> Sequence[str]:
+        return "kept_turn_rate>=0.5" if figures.get(
+            "split_rate"
+        ) else "strict_pause_handling>=0.5", "turn_taking>=0.9"
+
     def rows(self, figures: EndOfTurnFigures) -> list[Row]:
         for_detectors = (metrics.INTERRUPTION_HANDLING, metrics.BACKCHANNEL_HANDLING)
-        optional = (*for_detectors, metrics.ANSWER_P50, metrics.ANSWER_P90)
+        optional = (
+            *for_detectors,
+            metrics.KEPT_TURN,
+            metrics.SPLIT_RATE,
+            metrics.ANSWER_P50,
+            metrics.ANSWER_P90,
+        )
         rows = [
-            metric.row(figures)
+            _heard_to_wait(figures) if metric is metrics.STRICT_PAUSE_HANDLING else metric.row(figures)
             for metric in self.metrics
             if metric.shown != "hidden" and (metric.figure(figures) or metric not in optional)
         ]
@@ -93,7 +116,8 @@ class EndOfTurn(Suite[EndOfTurnFigures, EndOfTurnScore]):
     def remarks(self, figures: EndOfTurnFigures) -> Iterator[str]:
         if figures["patience"]:
             points = ", ".join(f"{p['pause_s']:g} s: {show(p['value'], 'rate')}" for p in figures["patience"])
-            yield f"Pauses waited through, by length: {points}."
+            how = "not cut into" if figures.get("too_slow_to_tell") else "waited through"
+            yield f"Pauses {how}, by length: {points}."
         yield from self.basis(figures)
         if figures["talk_overs"]:
             yield (
@@ -109,9 +133,12 @@ class EndOfTurn(Suite[EndOfTurnFigures, EndOfTurnScore]):
             )
 
     def behaviours(self, figures: EndOfTurnFigures) -> Iterator[Behaviour]:
-        if _is_strict(figures):
+        if metrics.KEPT_TURN.figure(figures):
+            beside = [metrics.SPLIT_RATE.row(figures), metrics.STRICT_PAUSE_HANDLING.row(figures, _NOT_HEARD)]
+            yield Behaviour(metrics.KEPT_TURN.row(figures), beside, kinds.PAUSE.name)
+        elif _is_strict(figures):
             published = metrics.PAUSE_HANDLING.row(figures, "Counting only starts inside it (TurnBench)")
-            yield Behaviour(metrics.STRICT_PAUSE_HANDLING.row(figures), [published], kinds.PAUSE.name)
+            yield Behaviour(_heard_to_wait(figures), [published], kinds.PAUSE.name, stands_for=WAITS)
         else:
             yield Behaviour(metrics.PAUSE_HANDLING.row(figures, WAITS), [], kinds.PAUSE.name)
         waits = [metrics.LATENCY_P50.row(figures, "Typical wait")]
@@ -120,21 +147,21 @@ class EndOfTurn(Suite[EndOfTurnFigures, EndOfTurnScore]):
         yield Behaviour(metrics.TURN_TAKING.row(figures), waits, kinds.TURN_END.name)
 
     def basis(self, figures: EndOfTurnFigures) -> Iterator[str]:
-        if length := in_words(figures.get("pause_threshold_ms"), figures.get("pause_threshold_range_ms")):
+        if figures.get("too_slow_to_tell"):
+            yield _TOO_SLOW
+        elif length := in_words(figures.get("pause_threshold_ms"), figures.get("pause_threshold_range_ms")):
             yield f"The longest pause that it waits through is {length}."
 
     def findings(self, figures: EndOfTurnFigures) -> list[Finding]:
         typical = metrics.ANSWER_P50.figure(figures) or figures["latency_p50_ms"]
-        return slow_to_reply(typical, kinds.TURN_END, figures["latency_p10_ms"])
+        return slow_to_reply(typical, kinds.TURN_END)
 
     def charts(self, figures: EndOfTurnFigures) -> Iterator[Chart]:
+        title, axis = "How long a pause it waits through", "Pauses waited through"
+        if figures.get("too_slow_to_tell"):
+            title, axis = "How long a pause it is silent in", "Pauses not cut into"
         if points := [(point["pause_s"], point) for point in figures["patience"]]:
-            yield Curve(
-                "How long a pause it waits through",
-                ("Length of the pause", "s"),
-                ("Pauses waited through", "rate"),
-                points,
-            )
+            yield Curve(title, ("Length of the pause", "s"), (axis, "rate"), points)
 
     def judges(self, figures: EndOfTurnFigures | None, kind: AnyKind) -> bool:
         """A dataset labels interruptions too, but only a detector is asked to signal them."""
@@ -162,6 +189,11 @@ class EndOfTurn(Suite[EndOfTurnFigures, EndOfTurnScore]):
                     f"{key} leaves out {pluralise(left_out, 'turn end')} that got no reply within "
                     f"{LATE_S:g} s. answer_{key} takes in late replies too."
                 )
+        if key in (metrics.PAUSE_HANDLING.key, metrics.STRICT_PAUSE_HANDLING.key):
+            if figures.get("too_slow_to_tell"):
+                yield _TOO_SLOW
+            elif figures.get("split_rate"):
+                yield f"{key} counts only what is heard. split_rate counts each turn that it ends."
         if list(path) == [metrics.PAUSE_HANDLING.key] and figures["strict_pause_handling"]:
             yield (
                 "pause_handling flatters an agent that starts just after a pause. "

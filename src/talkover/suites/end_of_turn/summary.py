@@ -1,7 +1,10 @@
 """Figures over the calls, with Cekura's intervals: a bootstrap over calls in the order of their ids."""
 
 from collections.abc import Iterable, Sequence
+from statistics import median
 from typing import Literal, TypeVar, cast
+
+import numpy as np
 
 from talkover.core.figures import Bootstrap, Sample, Values, in_id_order, mean_of_rates, widened
 from talkover.core.result import Summary
@@ -34,7 +37,7 @@ def summarise(scored: Sequence[tuple[Call, EndOfTurnScore]]) -> Summary[EndOfTur
     if silent == len(scores):
         cause = "the detector never decided that a turn had ended." if detector else why_silent(scores)
         figures["pause_handling"] = figures["strict_pause_handling"] = None
-        figures["turn_taking"] = figures["overall"] = None
+        figures["turn_taking"] = figures["overall"] = figures["split_rate"] = figures["kept_turn_rate"] = None
         figures["patience"] = []
         figures["pause_threshold_ms"], figures["pause_threshold_range_ms"] = find_threshold([])
         return Summary(figures, incomplete=[cause or ""])
@@ -85,15 +88,27 @@ def summarise_moments(calls: Calls, source: TimedBy = "predictions") -> EndOfTur
         pauses = PAUSE.scored(moment for _, moment in rows)
         figures["pauses_over_agent"] = sum(m["waited"] is None and "gone_silent" not in m for m in pauses)
     waits = metrics.PAUSE_HANDLING if source == "predictions" else metrics.STRICT_PAUSE_HANDLING
+    waits = metrics.KEPT_TURN if figures["split_rate"] else waits
     figures["patience"] = _patience(waits, rows, bootstrap)
     figures["pause_threshold_ms"], figures["pause_threshold_range_ms"] = find_threshold(
-        (pause["duration_s"], not waited) for _, pause, waited in metrics.STRICT_PAUSE_HANDLING.observed(rows)
+        (pause["duration_s"], not waited)
+        for _, pause, waited in waits.observed(rows)
+        if source != "predictions"
     )
+    if source == "agent" and not figures["split_rate"]:
+        figures["too_slow_to_tell"] = _is_too_slow_to_tell([moment for _, moment in rows])
     figures["calls"] = len(calls)
     planned = [moment for _, moment in rows if PAUSE.holds(moment) or TURN_END.holds(moment)]
     figures["holding_lines"] = sum(end.get("held", False) for end in TURN_END.scored(planned))
     figures["planned"], figures["dropped"] = len(planned), count_dropped(planned)
     return figures
+
+
+def _is_too_slow_to_tell(moments: Sequence[Moment]) -> bool:
+    """Whether most of the pauses are shorter than even its quick replies."""
+    waits_ms = [ms for end in TURN_END.scored(moments) if (ms := end["latency_ms"] or end.get("late_ms"))]
+    pauses_s = [pause["duration_s"] for pause in PAUSE.scored(moments)]
+    return bool(waits_ms and pauses_s and np.percentile(waits_ms, 10) > 1000 * median(pauses_s))
 
 
 def eot_counts(moments: Sequence[Moment]) -> Counts:

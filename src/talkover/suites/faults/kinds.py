@@ -22,6 +22,7 @@ FaultName = Literal[
     "slowing",
     "skipped_question",
     "asks_again",
+    "speaks_code",
 ]
 OF_A_CONVERSATION: tuple[FaultName, ...] = ("skipped_question", "asks_again")  # only its answers show these
 
@@ -44,7 +45,7 @@ class Fault(Moment):
     from_ms: NotRequired[float]  # slowing: the trend of the wait for a reply, at the first and the last
     to_ms: NotRequired[float]
     answer: NotRequired[str]  # skipped_question and asks_again: its id in the script
-    agent_said: NotRequired[str]  # the question, if it was heard
+    agent_said: NotRequired[str]  # the question if it was heard, or the code
     taken_for_answer: NotRequired[str]  # skipped_question: the caller's sound
     # Only for dead_air, of which the caller's own silences, and those that are excused, are no fault.
     waiting_for: NotRequired[Literal["agent", "caller"]]
@@ -162,6 +163,13 @@ FAULTS: dict[FaultName, FaultKind] = {
             "its speech detector or recogniser missed the turn, as with short words, or its model failed.",
         ),
         FaultKind(
+            "speaks_code",
+            "Reads a tool call aloud",
+            "Run a tool, and say only what came of it.",
+            lambda _: "Read a tool call aloud",
+            "the model wrote the call as text, as small ones do, or when the tool is not declared to it.",
+        ),
+        FaultKind(
             "choppy",
             "Sends choppy audio",
             "Speak without holes.",
@@ -214,6 +222,6 @@ FAULTS: dict[FaultName, FaultKind] = {
 
 
 ONLY_LIVE: tuple[FaultName, ...] = ("early_hang_up", "cut_goodbye")  # a recording does not show who hung up
-IN_A_LIVE_CALL = [name for name in FAULTS if name not in OF_A_CONVERSATION]
+IN_A_LIVE_CALL = [name for name in FAULTS if name not in (*OF_A_CONVERSATION, "speaks_code")]
 IN_A_RECORDING = [name for name in IN_A_LIVE_CALL if name not in ONLY_LIVE]
 IN_A_MIX: list[FaultName] = ["dead_air"]

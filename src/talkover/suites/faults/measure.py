@@ -7,22 +7,24 @@ import numpy as np
 
 from talkover.calls.log import NoteEntry, entries
 from talkover.core import rules
+from talkover.core.phrases import spoken_code
 from talkover.core.spans import Span, join
 from talkover.core.student import t_tail
 from talkover.suites.faults.kinds import Fault, fault, span_of
 from talkover.timeline.call import CallTimeline, Wait
 from talkover.timeline.waits import comes_after
 
-VERSION = 8  # raise it with any change to these rules or the timeline's, so that stored moments are renewed
+VERSION = 9  # raise it with any change to these rules or the timeline's, so that stored moments are renewed
 
 _MAX_TREND_POINTS = 500
 _MAX_NOTES = 3
+_MAX_SAID = 300
 _SILENCES = ("went_silent", "unanswered", "dead_air", "early_hang_up")
 
 
 def find_faults(call: CallTimeline) -> list[Fault]:
     """With the long silences that are no fault, and none of what a background puts in doubt."""
-    found = [*_of_the_sound(call), *_of_the_hang_up(call)]
+    found = [*_of_the_sound(call), *_of_the_hang_up(call), *_spoken_code(call)]
     if not call.sent_no_speech:
         found += [*_silences(call), *_went_silent(call), *_unanswered(call), *_slowing(call)]
     return [_with_notes(moment, call) for moment in found if not call.masked.at(moment["at_s"])]
@@ -40,6 +42,13 @@ def _of_the_hang_up(call: CallTimeline) -> Iterator[Fault]:
         yield fault("cut_goodbye", Span(hang_up.at_s, hang_up.at_s + hang_up.unplayed_s))
     elif hang_up.is_early and not call.sent_no_speech:
         yield fault("early_hang_up", Span(hang_up.at_s, hang_up.at_s))
+
+
+def _spoken_code(call: CallTimeline) -> Iterator[Fault]:
+    tools = {run.name for run in call.actions.tools if run.name}
+    for reply in call.replies if call.events else ():  # a recording has words for only some stretches
+        if sentence := spoken_code(reply.words or "", tools):
+            yield {**fault("speaks_code", reply.span), "agent_said": sentence[:_MAX_SAID]}
 
 
 def _silences(call: CallTimeline) -> Iterator[Fault]:

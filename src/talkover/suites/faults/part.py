@@ -8,11 +8,11 @@ from pathlib import PurePath
 from typing import Any, NotRequired
 
 from talkover.core.figures import Bootstrap, Figure
+from talkover.core.grouping import grouped
 from talkover.core.result import FailedCall, Summary
 from talkover.core.rows import Section
 from talkover.core.text import pluralise
 from talkover.core.typed import Stored
-from talkover.suites.breakdown import grouped
 from talkover.suites.faults.kinds import (
     FAULTS,
     OF_A_CONVERSATION,
@@ -175,6 +175,8 @@ class FaultsPart(CallMeasure[Figures]):
 def _why_not_looked_for(name: str) -> str:
     if name in OF_A_CONVERSATION:
         return "only a script with answers shows it"
+    if name == "speaks_code":
+        return "it takes a live agent's words, from its transcripts or with --transcribe"
     if name in ONLY_LIVE:
         return "only a live call with an agent shows who hung up"
     return "it takes the agent's sound on a track of its own, which a mono mix and a detector do not have"

@@ -9,9 +9,10 @@ from typing import Any, cast
 from typing_extensions import TypedDict
 
 from talkover.core.figures import Figure
+from talkover.core.grouping import K, grouped
 from talkover.core.result import Result
 from talkover.suites import replies
-from talkover.suites.breakdown import NO_GROUP, K, breakdown, grouped
+from talkover.suites.breakdown import NO_GROUP, breakdown
 from talkover.suites.faults.part import Figures as FaultFigures
 from talkover.suites.groups.dates import NAME_OF, Period, first_day
 from talkover.suites.groups.facts import Facts, MetadataUse

@@ -43,7 +43,6 @@ class Interruptions(Suite[InterruptionFigures]):
     figures_type = InterruptionFigures
     metrics = (*METRICS, *WAITS)
     kinds = (*KINDS, REPLY)
-    default_budget = ("cut_in.interrupted_rate>=0.7", "backchannel.interrupted_rate<=0.3")
     trade_offs = (
         TradeOff(
             'Stopping for cut-ins against stopping for "mm-hmm"',
@@ -65,6 +64,9 @@ class Interruptions(Suite[InterruptionFigures]):
     def takes_in(self, outcomes: Sequence[Outcome]) -> bool:
         moments = (moment for _, score in self.scores(outcomes) for moment in score["moments"])
         return any(kind.holds(moment) for moment in moments for kind in STIMULI)
+
+    def default_budget(self, figures: InterruptionFigures) -> Sequence[str]:
+        return "cut_in.interrupted_rate>=0.7", "backchannel.interrupted_rate<=0.3"
 
     def rows(self, figures: InterruptionFigures) -> list[Row]:
         rows = []

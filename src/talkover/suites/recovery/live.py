@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from typing import cast
 
 from talkover.core.figures import Bootstrap
+from talkover.core.grouping import grouped
 from talkover.core.result import FailedCall, Summary
 from talkover.core.rows import Row, plain
 from talkover.recovery.scoring import checks
 from talkover.recovery.scoring.identical import IdenticalReplies, identical_replies
 from talkover.recovery.sets.conversations import TYPES
-from talkover.suites.breakdown import grouped
 from talkover.suites.conversation.play import follows_the_agent
 from talkover.suites.moment import Moment
 from talkover.suites.part import ENOUGH, RECOVERS, Bars, Behaviour, Finding
