@@ -141,13 +141,13 @@ def load_models_once() -> None:
     LocalSmartTurnAnalyzerV3()
 
 
-def stop_strategy(settings: Settings) -> BaseUserTurnStopStrategy:
-    """There is no STT, so neither strategy waits for a transcript."""
+def stop_strategy(settings: Settings, *, has_stt: bool = False) -> BaseUserTurnStopStrategy:
+    """With no STT, neither strategy waits for a transcript."""
     if settings.smart_turn:
         analyzer = LocalSmartTurnAnalyzerV3(params=SmartTurnParams(stop_secs=settings.smart_turn_stop_secs))
-        return TurnAnalyzerUserTurnStopStrategy(turn_analyzer=analyzer, wait_for_transcript=False)
+        return TurnAnalyzerUserTurnStopStrategy(turn_analyzer=analyzer, wait_for_transcript=has_stt)
     return SpeechTimeoutUserTurnStopStrategy(
-        user_speech_timeout=settings.user_speech_timeout, wait_for_transcript=False
+        user_speech_timeout=settings.user_speech_timeout, wait_for_transcript=has_stt
     )
 
 

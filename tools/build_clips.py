@@ -60,12 +60,25 @@ def build_workflow() -> None:
         print(f"{name}: {len(samples) / RATE:.2f} s", flush=True)
 
 
+def build_booking() -> None:
+    """Those that are missing."""
+    sys.path.append(str(WORKFLOW_LINES.parent))
+    from booking_desk import DAYS, LINES, WORDINGS, line_file
+
+    LINES.mkdir(exist_ok=True)
+    for sentence in {text.format(day=day) for texts in WORDINGS.values() for text in texts for day in DAYS}:
+        if not line_file(sentence).exists():
+            write_bytes(line_file(sentence), vorbis(render(sentence, WORKFLOW_VOICE).samples))
+
+
 def example_lines() -> Iterator[str]:
     """So that the tutorial needs no voice."""
-    [file] = load_any(WORKFLOW_LINES.with_name("book.yaml"))
-    assert isinstance(file, ConversationFile)
-    for variant in variants(file.script):
-        yield from (as_voiced(plan.first).text for plan in variant.answers.values())
+    for name in ("book.yaml", "booking.yaml"):
+        [file] = load_any(WORKFLOW_LINES.with_name(name))
+        assert isinstance(file, ConversationFile)
+        for variant in variants(file.script):
+            yield from (as_voiced(plan.first).text for plan in variant.answers.values())
+        yield from (answer.correction.caller for answer in file.script.answers if answer.correction)
 
 
 def caller_lines() -> list[cache.Line]:
@@ -100,13 +113,13 @@ def build_callers(*, again: bool) -> int:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["agent", "callers", "workflow"])
+    parser.add_argument("part", choices=["agent", "booking", "callers", "workflow"])
     parser.add_argument("--again", action="store_true", help="also render the caller clips that exist")
     arguments = parser.parse_args()
     try:
         if arguments.part == "callers":
             return 1 if build_callers(again=arguments.again) else 0
-        {"agent": build_agent, "workflow": build_workflow}[arguments.part]()
+        {"agent": build_agent, "booking": build_booking, "workflow": build_workflow}[arguments.part]()
         return 0
     except InputError as error:
         print(error, file=sys.stderr)
