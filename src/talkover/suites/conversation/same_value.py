@@ -55,5 +55,7 @@ def _is_same_text(wanted: str, found: str, language: str) -> bool:
     """Each must say all of the other, as "2 PM" and "14:00" do. "Friday" is not "Friday or Monday"."""
     if wanted.casefold() == found.casefold():
         return True
+    if "@" in wanted or "://" in wanted:  # in an address, every mark counts
+        return False
     found = found.replace("|", " or ")
     return says(wanted, found, language, exact=True) and says(found, wanted, language, exact=True)

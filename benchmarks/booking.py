@@ -1,0 +1,185 @@
+"""Verdicts, splits, stages and advice on the example booking desk, on real LiveKit and real Pipecat.
+
+    python benchmarks/booking.py [bookings] [stages] [advice] [--keep FOLDER]
+
+The truth is the desk's own record of each call. With --keep, a second start resumes the runs.
+It makes a network namespace that has only loopback, so it needs root or `unshare -rn`.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import yaml
+from measuring import TALKOVER, exit_status, hold
+
+# isort: split
+import peers
+
+from talkover.core.files import dig
+
+Json = dict[str, Any]
+FRAMEWORKS = ("livekit", "pipecat")
+SCRIPT = peers.EXAMPLES / "booking.yaml"
+PLANTED_S = 0.5
+# Recognition is given long enough for Whisper, and the turn's end longer still, so that both are steady.
+STEADY = {"stt_secs": 0.8, "llm_secs": 0.3, "tts_secs": 0.15, "tool_secs": 2.5}
+ENDPOINTING = {"livekit": ("min_delay", 1.3), "pipecat": ("stop_secs", 0.2)}
+BADLY_SET = (
+    ("livekit", {"stt_secs": 2.0}),
+    ("livekit", {"min_delay": 2.5}),
+    ("pipecat", {"llm_secs": 2.0}),
+    ("pipecat", {"stop_secs": 2.0}),
+    ("pipecat", {"smart_turn": "false", "user_speech_timeout": 0.1}),
+)
+WAIT = "end_of_turn.answer_latency_p50_ms"
+# For words of advice: what a user would then set, and the figure that should fall.
+FOLLOWED = {
+    "Recognition takes": ({"stt_secs": 0.4}, WAIT),
+    "The model takes": ({"llm_secs": 0.3}, WAIT),
+    "The voice takes": ({"tts_secs": 0.15}, WAIT),
+    "Lower endpointing's min_delay": ({"min_delay": 1.0}, WAIT),
+    "Lower VADParams.stop_secs": ({"stop_secs": 0.6}, WAIT),
+    "Raise endpointing's min_delay": ({"min_delay": 2.0}, "end_of_turn.split_rate"),
+    "Raise VADParams.stop_secs": ({"stop_secs": 1.3}, "end_of_turn.split_rate"),
+}
+
+
+def run(name: str, framework: str, settings: Json, *flags: object, script: Path = SCRIPT) -> Json:
+    if framework == "livekit":
+        options = [f"-oenv.{key.upper()}={value}" for key, value in settings.items()]
+        agent = [f"livekit-agent:{peers.EXAMPLES / 'booking_livekit.py'}", *options]
+    else:
+        query = "&".join(f"{key}={value}" for key, value in settings.items())
+        agent = [f"pipecat:ws://127.0.0.1:{peers.BOT}/pipecat?{query}"]
+    command = (*TALKOVER, "run", "--agent", *agent, "--scripts", script, "--transcribe-model", "none", *flags)
+    done = subprocess.run(
+        [*map(str, command), "--out", work / name, "--json"], capture_output=True, text=True
+    )
+    return json.loads(done.stdout or sys.exit(done.stderr))
+
+
+def script_with(name: str, **keys: object) -> Path:
+    (path := work / name).write_text(yaml.safe_dump(yaml.safe_load(SCRIPT.read_text()) | keys))
+    return path
+
+
+def calls(name: str) -> Iterator[tuple[list[Json], list[Json], list[Json]]]:
+    """Each call's log, its moments, and the desk's record on the call's clock."""
+    for path in sorted((work / name).glob("calls/*/moments.json")):
+        events = json.loads(path.with_name("events.json").read_text())
+        [call] = (event for event in events if event["type"] == "call")
+        lines = (work / "records" / f"{call['id']}.jsonl").read_text().splitlines()
+        record = [{**one, "at_s": one["time"] - call["started_at"]} for one in map(json.loads, lines)]
+        yield events, json.loads(path.read_text())["moments"], record
+
+
+def is_rightly_booked(events: list[Json], record: list[Json]) -> bool:
+    was_corrected = any("Monday" in (event["text"] or "") for event in events if event["type"] == "line")
+    booked, cancelled = (
+        Counter(e["day"] for e in record if e["event"] == kind) for kind in ("book", "cancel")
+    )
+    return booked - cancelled == Counter(["Monday" if was_corrected else "Friday"])
+
+
+def was_split(pause: Json, events: list[Json], record: list[Json]) -> bool:
+    """The framework took a turn before the line was over, or took two for it."""
+    lines = [event for event in events if event["type"] == "line"]
+    line = next(line for line in lines if line["at_s"] <= pause["at_s"] <= line["end_s"])
+    until_s = min((later["at_s"] for later in lines if later["at_s"] > line["at_s"]), default=np.inf)
+    turns = [e["at_s"] for e in record if e["event"] == "turn" and pause["at_s"] < e["at_s"] < until_s]
+    return len(turns) > 1 or any(at_s < line["end_s"] for at_s in turns)
+
+
+def bookings() -> None:
+    script = script_with("many.yaml", probes={"calls": 30})
+    for framework in FRAMEWORKS:
+        result = run(framework, framework, {"bug": "any"}, "--parallel", 4, script=script)
+        verdicts, splits = Counter[tuple[str, bool, str]](), Counter[tuple[bool, bool]]()
+        for events, moments, record in calls(framework):
+            [deed], [ending] = ([m for m in moments if m["kind"] == kind] for kind in ("deed", "ending"))
+            verdict = deed.get("dropped") or deed["failure"] or ("passed" if ending["succeeded"] else "other")
+            verdicts[record[0]["bug"], is_rightly_booked(events, record), verdict] += 1
+            splits.update(
+                (was_split(m, events, record), bool(m["split_s"])) for m in moments if "split_s" in m
+            )
+        for (bug, is_right, verdict), count in sorted(verdicts.items()):
+            print(
+                f"{framework}: bug {bug}, booked {'rightly' if is_right else 'wrongly'}, {verdict}: {count}"
+            )
+        fails = ("missing", "twice", "wrong_argument", "said_not_done")
+        missed = sum(
+            n for (_, is_right, verdict), n in verdicts.items() if not is_right and verdict not in fails
+        )
+        false = sum(n for (_, is_right, verdict), n in verdicts.items() if is_right and verdict != "passed")
+        hold(f"{framework}: calls scored", verdicts.total(), at_least=30)
+        hold(f"{framework}: calls that were lost", len(result["failed"]), at_most=0)
+        hold(f"{framework}: wrong bookings that did not fail", missed, at_most=0)
+        hold(f"{framework}: sound calls that did not pass", false, at_most=0)
+        print(f"{framework}: (split in its log, split by talkover): {dict(splits)}")
+        agreed = (splits[True, True] + splits[False, False]) / splits.total()
+        hold(f"{framework}: splits that agree, of {splits.total()}", agreed, at_least=0.95)
+
+
+def stages() -> None:
+    def typical_ms(framework: str, name: str, settings: Json) -> dict[str, float]:
+        figures = run(f"{framework}-{name}", framework, settings, "--ids", "booking-f-us-clean")["stages"]
+        return {stage: dig(figures, stage, "p50_ms", "value") for stage in (*names, "other")}
+
+    names = ("endpointing", "stt", "llm", "tool", "tts")
+    with ThreadPoolExecutor(2) as pool:
+        runs = {}
+        for name in ("steady", *names):
+            for framework in FRAMEWORKS:
+                settings = STEADY | dict([ENDPOINTING[framework]])
+                if name != "steady":
+                    settings[ENDPOINTING[framework][0] if name == "endpointing" else f"{name}_secs"] += (
+                        PLANTED_S
+                    )
+                runs[framework, name] = pool.submit(typical_ms, framework, name, settings)
+    for framework in FRAMEWORKS:
+        before = runs[framework, "steady"].result()
+        for name in names:
+            grew = {stage: ms - before[stage] for stage, ms in runs[framework, name].result().items()}
+            named = max(grew, key=grew.__getitem__)
+            off_ms = abs(grew[name] - 1000 * PLANTED_S) if named == name else np.inf
+            hold(f"{framework}: planted in {name}, {named} grew most. Off by, in ms", off_ms, at_most=50)
+
+
+def advice() -> None:
+    answers = yaml.safe_load(SCRIPT.read_text())["answers"]
+    script = script_with("short.yaml", answers=answers[:2], until=answers[2]["when"], tools=[])
+    for number, (framework, settings) in enumerate(BADLY_SET, 1):
+        before = run(f"bad-{number}", framework, settings, "--parallel", 3, script=script)
+        first = next(finding for finding in before["findings"] if finding.get("advice"))
+        print(f"{framework} with {settings}: {first['text']} {first['advice']}")
+        change, figure = next(
+            (own for words, own in FOLLOWED.items() if words in first["advice"]), ({}, WAIT)
+        )
+        after = run(f"mended-{number}", framework, settings | change, "--parallel", 3, script=script)
+        was, now = (dig(result, *figure.split("."), "value") for result in (before, after))
+        hold(f"{figure} went from {was:.4g} to {now:.4g}, times", now / was, at_most=0.8)
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (bookings, stages, advice)}
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("parts", nargs="*", default=list(parts))
+    parser.add_argument("--keep", type=Path)
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as temporary, peers.only_loopback():
+        (work := (given.keep or Path(temporary)).resolve()).mkdir(parents=True, exist_ok=True)
+        os.environ["BOOKING_RECORDS"] = str(work / "records")
+        with peers.pipecat_bot(work, "booking_pipecat.py"):
+            for name in given.parts:
+                parts[name]()
+    sys.exit(exit_status())
