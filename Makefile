@@ -38,5 +38,5 @@ $(BIN)/uv:
 	@touch $@
 
 .venv/dev: pyproject.toml constraints.txt | $(BIN)/uv
-	$(INSTALL) '.[dev,cluster,kokoro,livekit,livekit-agent,moshi,pipecat-example,sip,transcribe,webrtc]'
+	$(INSTALL) '.[dev,cluster,kokoro,livekit,livekit-agent,moshi,pipecat-example,sip,traces,transcribe,webrtc]'
 	@touch $@ .venv/core

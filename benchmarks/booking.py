@@ -179,7 +179,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary, peers.only_loopback():
         (work := (given.keep or Path(temporary)).resolve()).mkdir(parents=True, exist_ok=True)
         os.environ["BOOKING_RECORDS"] = str(work / "records")
-        with peers.pipecat_bot(work, "booking_pipecat.py"):
+        with peers.pipecat_bot(work, peers.EXAMPLES / "booking_pipecat.py"):
             for name in given.parts:
                 parts[name]()
     sys.exit(exit_status())

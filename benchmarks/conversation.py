@@ -1,4 +1,4 @@
-"""The caller who follows the agent, against the workflow example on real Pipecat, from the sound alone.
+"""The caller who follows the agent, against tests/support/workflow_bot.py on real Pipecat, from the sound alone.
 
 Needs the transcribe and pipecat-example extras. The truth is the bot's own log. Each case takes 5 minutes.
 """
@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from measuring import CHECKOUT, exit_status, hold, server
+from measuring import SUPPORT, exit_status, hold, server
 
 import talkover
 
-SCRIPT = CHECKOUT / "examples" / "book.yaml"
+SCRIPT = SUPPORT / "book.yaml"
 ORDERS = {
     "usual": "name,car,phone,slot,confirm",
     "reordered": "phone,slot,car,name,confirm",
@@ -32,7 +32,7 @@ def call_the_bot(case: str, out: Path, voices: list[str], parallel: int) -> dict
     script, options = SCRIPT, {"param.order": ORDERS.get(case, ORDERS["usual"])}
     if case == READ_BACK:
         script, options = SCRIPT.with_name("read-back.yaml"), {"param.order": "phone", "param.stt": "true"}
-    bot = (sys.executable, CHECKOUT / "examples" / "workflow_bot.py", "--port", 0, "--log", out / "bot")
+    bot = (sys.executable, SUPPORT / "workflow_bot.py", "--port", 0, "--log", out / "bot")
     with server(*bot) as first_line:
         agent = f"twilio:{first_line.split()[-1]}"
         return talkover.run(

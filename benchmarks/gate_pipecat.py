@@ -1,4 +1,4 @@
-"""`run --baseline` on a real Pipecat bot, examples/workflow_bot.py, at four calls at once.
+"""`run --baseline` on a real Pipecat bot, tests/support/workflow_bot.py, at four calls at once.
 
 python benchmarks/gate_pipecat.py [off] [unchanged] [--scripts builtin:gating] [--folder DIR]
 """

@@ -56,19 +56,22 @@ def peer(kind: str, booking: bool, folder: Path) -> Iterator[tuple[str, ...]]:
             yield "sip:agent@127.0.0.1", "-o", f"username={peers.USERNAME}"
     elif kind == "webrtc":
         with peers.pipecat_runner(folder):
-            yield f"webrtc:http://127.0.0.1:{peers.RUNNER}", *("-o", "param.bot=workflow") * booking
+            yield f"webrtc:http://127.0.0.1:{peers.RUNNER}", *("-o", "param.bot=booking") * booking
     elif kind == "livekit-agent":
         file = SUPPORT / "livekit_booking.py" if booking else peers.EXAMPLES / "livekit_agent.py"
         yield (f"{kind}:{file}",)
     else:
-        with peers.pipecat_bot(folder, "workflow_bot.py" if booking else "pipecat_bot.py"):
+        with peers.pipecat_bot(
+            folder, SUPPORT / "workflow_bot.py" if booking else peers.EXAMPLES / "pipecat_bot.py"
+        ):
             yield (f"{kind}:ws://127.0.0.1:{peers.BOT}/{ROUTES.get(kind, 'ws')}",)
 
 
 def run(name: str, kind: str, *flags: str, booking: bool = False) -> Path:
     """Prints its figures, and gives its folder."""
     (folder := work / name).mkdir(parents=True, exist_ok=True)
-    scripts = ("--scripts", peers.EXAMPLES / "book.yaml") * booking
+    script = peers.EXAMPLES / "booking.yaml" if kind == "webrtc" else SUPPORT / "book.yaml"
+    scripts = ("--scripts", script) * booking
     with peer(kind, booking, folder) as agent:
         command = (*TALKOVER, "run", "--agent", *agent, *scripts, *flags, "--parallel", 2, *run_flags)
         done = subprocess.run([*map(str, command), "--out", folder / "run", "--json"], stdout=subprocess.PIPE)

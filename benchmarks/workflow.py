@@ -2,7 +2,7 @@
 
 python benchmarks/workflow.py                 # variants of the test agent, on the virtual clock
 python benchmarks/workflow.py --unscripted    # agents that never repeat an answer, in other voices
-python benchmarks/workflow.py --live example  # examples/workflow_bot.py on Pipecat, in real time
+python benchmarks/workflow.py --live example  # workflow_bot.py on Pipecat, in real time
 python benchmarks/workflow.py --live shared   # ../shared/cases/booking-bot, likewise
 """
 
@@ -21,7 +21,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from measuring import CHECKOUT, exit_status, hold
+from measuring import CHECKOUT, SUPPORT, exit_status, hold
 
 # isort: split
 from unscripted_agent import Unscripted
@@ -140,11 +140,7 @@ def settings(args: argparse.Namespace) -> dict[str, object]:
 def serving(which: str, logs: Path) -> Iterator[str]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    bot = (
-        [SHARED_BOT / "bot.py"]
-        if which == "shared"
-        else [CHECKOUT / "examples" / "workflow_bot.py", "--log", logs]
-    )
+    bot = [SHARED_BOT / "bot.py"] if which == "shared" else [SUPPORT / "workflow_bot.py", "--log", logs]
     command = [sys.executable, "-B", *bot, "--port", str(port)]
     with subprocess.Popen(
         command, env=os.environ | {"BOT_LOG": str(logs)}, stdout=subprocess.DEVNULL

@@ -45,6 +45,7 @@ from pipecat.services.llm_service import FunctionCallParams, LLMService
 from pipecat.services.settings import LLMSettings, STTSettings, TTSSettings
 from pipecat.services.stt_service import SegmentedSTTService
 from pipecat.services.tts_service import TTSService
+from pipecat.transports.base_transport import BaseTransport
 from pipecat.transports.websocket.fastapi import FastAPIWebsocketParams, FastAPIWebsocketTransport
 from pipecat.turns.user_start import VADUserTurnStartStrategy
 from pipecat.turns.user_turn_strategies import UserTurnStrategies
@@ -53,7 +54,9 @@ from pipecat.utils.tracing.service_decorators import traced_llm, traced_stt, tra
 from pipecat.utils.tracing.setup import setup_tracing
 from pipecat.workers.runner import WorkerRunner
 
+CALL_ID = "Talkover-Call-Id"
 app = FastAPI(openapi_url=None)
+app.state.traces = None
 tracer = trace.get_tracer("booking")
 
 
@@ -141,8 +144,10 @@ class DeskTTS(TTSService):
         yield frames.TTSAudioRawFrame(audio, RATE, 1, context_id=context_id)
 
 
-async def run_bot(websocket: WebSocket, serializer: FrameSerializer, settings: Settings, rate: int) -> None:
-    call_id = websocket.headers.get("Talkover-Call-Id") or uuid.uuid4().hex
+async def run_bot(
+    transport: BaseTransport, settings: Settings, call_id: str | None, *, is_phone: bool = False
+) -> None:
+    call_id, rate = call_id or uuid.uuid4().hex, 8000 if is_phone else RATE
     desk = Desk(call_id, settings)
 
     async def run_tool(params: FunctionCallParams) -> None:
@@ -165,8 +170,6 @@ async def run_bot(websocket: WebSocket, serializer: FrameSerializer, settings: S
     vad = SileroVADAnalyzer(params=VADParams(**settings.model_dump(include=set(VADParams.model_fields))))
     user_params = LLMUserAggregatorParams(vad_analyzer=vad, user_turn_strategies=strategies)
     caller, assistant = LLMContextAggregatorPair(LLMContext(), user_params=user_params)
-    audio = FastAPIWebsocketParams(audio_in_enabled=True, audio_out_enabled=True, serializer=serializer)
-    transport = FastAPIWebsocketTransport(websocket, audio)
     worker = PipelineWorker(
         Pipeline(
             [transport.input(), DeskSTT(desk), caller, model, DeskTTS(desk), transport.output(), assistant]
@@ -176,7 +179,7 @@ async def run_bot(websocket: WebSocket, serializer: FrameSerializer, settings: S
         rtvi_observer_params=RTVIObserverParams(
             function_call_report_level={"*": RTVIFunctionCallReportLevel.FULL}
         ),
-        enable_rtvi=isinstance(serializer, ProtobufFrameSerializer),
+        enable_rtvi=not is_phone,
         enable_tracing=bool(app.state.traces),
         conversation_id=call_id,
     )
@@ -198,17 +201,26 @@ async def run_bot(websocket: WebSocket, serializer: FrameSerializer, settings: S
     await runner.run()
 
 
+def transport_on(websocket: WebSocket, serializer: FrameSerializer) -> BaseTransport:
+    audio = FastAPIWebsocketParams(audio_in_enabled=True, audio_out_enabled=True, serializer=serializer)
+    return FastAPIWebsocketTransport(websocket, audio)
+
+
 @app.websocket("/ws")
 async def telephone_stream(websocket: WebSocket) -> None:
     serializer, settings = await pipecat_bot.answer_carrier(websocket, Settings)
-    await run_bot(websocket, serializer, settings, 8000)
+    await run_bot(
+        transport_on(websocket, serializer), settings, websocket.headers.get(CALL_ID), is_phone=True
+    )
 
 
 @app.websocket("/pipecat")
 async def protobuf_stream(websocket: WebSocket) -> None:
     await websocket.accept()
     settings = pipecat_bot.read_settings(Settings, dict(websocket.query_params))
-    await run_bot(websocket, ProtobufFrameSerializer(), settings, RATE)
+    await run_bot(
+        transport_on(websocket, ProtobufFrameSerializer()), settings, websocket.headers.get(CALL_ID)
+    )
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""Render the shipped clips: the local agent's lines, the built-in callers', and the example workflow bot's.
+"""Render the shipped clips: the local agent's lines, the built-in callers', and those of the booking bots.
 
 Needs the kokoro extra. Caller clips that exist are kept, because an Ogg file's bytes differ each time.
 """
@@ -30,7 +30,8 @@ from talkover.suites.conversation.probes import as_voiced, variants
 AGENT_DATA = Path(talkover.agents.__file__).parent / "data"
 AGENT_VOICE, AGENT_SPEED = "af_bella", 0.9
 AGENT_MAX_GAP_S = 0.08  # so that no gap in the agent's sentences passes for a stop
-WORKFLOW_LINES = Path(__file__).parents[1] / "examples" / "workflow_lines"
+EXAMPLES, SUPPORT = (Path(__file__).parents[1] / name for name in ("examples", "tests/support"))
+WORKFLOW_LINES = SUPPORT / "workflow_lines"
 WORKFLOW_VOICE = "am_michael"
 BREATHS_S = (0.3, 0.45)  # between sentences, as long as a speech service leaves them
 COMPRESSION = 0.7
@@ -62,7 +63,7 @@ def build_workflow() -> None:
 
 def build_booking() -> None:
     """Those that are missing."""
-    sys.path.append(str(WORKFLOW_LINES.parent))
+    sys.path.append(str(EXAMPLES))
     from booking_desk import DAYS, LINES, WORDINGS, line_file
 
     LINES.mkdir(exist_ok=True)
@@ -72,9 +73,9 @@ def build_booking() -> None:
 
 
 def example_lines() -> Iterator[str]:
-    """So that the tutorial needs no voice."""
-    for name in ("book.yaml", "booking.yaml"):
-        [file] = load_any(WORKFLOW_LINES.with_name(name))
+    """So that the tutorial and the tests need no voice."""
+    for path in (SUPPORT / "book.yaml", EXAMPLES / "booking.yaml"):
+        [file] = load_any(path)
         assert isinstance(file, ConversationFile)
         for variant in variants(file.script):
             yield from (as_voiced(plan.first).text for plan in variant.answers.values())

@@ -230,7 +230,7 @@ def test_the_forms_ids_are_those_of_the_stream():
 def test_a_clear_that_twilio_would_ignore_stops_nothing_and_the_run_says_so(clear):
     made = call("twilio", {0.1: [say(0.5)], 0.2: [clear, clear]})
     assert (made.failure, made.sounds, len(made.notes)) == (None, [(100, 600)], 1)
-    (note,) = line_notes([{"line": line_facts(made.recording.events), "caller": [], "agent": []}])
+    (note,) = line_notes([{"line": line_facts(made.recording.events), "moments": []}])
     assert note.startswith("In 1 of 1 calls, the bot sent 'clear'")
 
 

@@ -11,7 +11,7 @@ from talkover.core.errors import InputError
 from talkover.scripts.load import load_any
 from talkover.suites.conversation.probes import variants
 
-BOOK = Path(__file__).parents[2] / "examples" / "book.yaml"
+BOOK = Path(__file__).parents[1] / "support" / "book.yaml"
 SCRIPT = """\
 answers:
   - {id: name, when: your name, caller: Maria Lopez.}

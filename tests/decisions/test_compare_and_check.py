@@ -30,7 +30,7 @@ def test_a_trade_is_named_from_both_sides_with_its_moments(runs, cli):
     assert [(m["change"], round(m["duration_s"], 1)) for m in done.json["comparison"]["changed"]] == [
         ("worse", 0.9)
     ] * 12
-    assert "now cuts into a 0.9 s pause" in cli("compare", runs / "patient", runs / "hasty").out
+    assert "now ends the turn at a 0.9 s pause" in cli("compare", runs / "patient", runs / "hasty").out
 
 
 @pytest.mark.parametrize(
@@ -52,7 +52,12 @@ def test_a_trade_is_named_from_both_sides_with_its_moments(runs, cli):
         ("again", ["--baseline", "patient", "--within", "strict_pause_handling=0.02"], 3),
         ("again", ["--baseline", "patient", "--within", "latency_p90_ms=500"], 3),  # 12 waits bound no p90
         ("hasty", ["--baseline", "patient", "--within", "strict_pause_handling=20%"], 1),
-        ("hasty", ["--baseline", "patient", "--within", "strict_pause_handling=90%"], 0),
+        ("hasty", ["--baseline", "patient", "--within", "strict_pause_handling=90%"], 1),
+        (
+            "hasty",
+            ["--baseline", "patient", "--within", "strict_pause_handling=90%", "--within", "split_rate=90%"],
+            0,
+        ),
         ("again", ["--baseline", "patient", "--within", "calls=1"], 2),
         ("again", ["--baseline", "patient", "--within", "turn_taking=10"], 2),
         ("again", ["--baseline", "patient", "--within", "turn_taking"], 2),

@@ -87,6 +87,4 @@ def test_a_default_limit_that_no_setting_meets_is_not_said_to_hold(pause_scripts
     )
     done = cli("tune", *flags, "--vary", "interrupt_ms=400,500", "--out", tmp_path)
     assert ("budget holds" in done.out, "met only in part" in done.out) == (False, True)
-    assert re.search(
-        r"broken +strict_pause_handling>=0.5: measured 0 \(n = \d, 95% interval 0 to 0.\d+", done.out
-    )
+    assert re.search(r"broken +kept_turn_rate>=0.5: measured 0 \(n = \d, 95% interval 0 to 0.\d+", done.out)

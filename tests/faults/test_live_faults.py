@@ -15,7 +15,7 @@ def run(tmp_path, does, scripts=None, condition="clean", **options):
 
 
 def counts(result):
-    assert set(result["faults"]) == {*FAULTS, "skipped_question", "asks_again"}
+    assert set(result["faults"]) == {*FAULTS, "skipped_question", "asks_again", "speaks_code"}
     return {name: own["count"] for name, own in result["faults"].items() if own["count"]}
 
 

@@ -55,7 +55,7 @@ def test_filters_agree_with_the_figures(visit, run_folder, run_page):
 
 def test_controls_are_listed_only_when_asked_for(visit, run_folder, run_page):
     tab = visit(run_folder / "report.html")
-    others = sum(v.kind.name != "control" for v in verdicts(run_page))
+    others = sum(v.kind.name not in ("control", "wait") for v in verdicts(run_page))
     expect(tab.get_by_role("button", name=f"All {others}")).to_be_visible()
     tab.get_by_label("Kind").select_option("control")
     scored = run_page.result["interruptions"]["controls"]["scored"]
@@ -249,7 +249,10 @@ def test_an_opened_call_explains_its_marks_and_leads_to_its_moments(visit, run_f
     tab.locator("#player .facts").get_by_role("button").click()
     call = verdicts(run_page)[0].call
     expect(tab.locator("#calls .row[aria-expanded=true]")).to_contain_text(call.id)
-    own = sorted((v for v in verdicts(run_page) if v.call is call), key=lambda v: v.span.start)
+    own = sorted(
+        (v for v in verdicts(run_page) if v.call is call and v.kind.name != "wait"),
+        key=lambda v: v.span.start,
+    )
     listed = tab.get_by_role("group", name="Moments in this call").get_by_role("button")
     expect(listed).to_contain_text([v.what for v in own])
     listed.last.click()

@@ -40,7 +40,7 @@ def test_each_changed_moment_plays_before_and_after(visit, cli, runs, tmp_path):
     expect(tab.locator("h1")).to_have_text("patient → hasty")
     expect(tab.locator(".outcomes button[value=worse]")).to_have_text(f"Worse {len(changed)}")
     first = tab.locator(".rows li").first
-    expect(first.locator(".change")).to_contain_text("Now cuts into a")
+    expect(first.locator(".change")).to_contain_text("Now ends the turn at a")
     for row, run, call, at_s, outcome in (
         (0, "patient", changed[0]["base_call"], changed[0]["base_at_s"], "Right"),
         (1, "hasty", changed[0]["call"], changed[0]["at_s"], "Wrong"),

@@ -211,8 +211,8 @@ LATE = turn_end(over_agent=False, late_ms=3500)
 @pytest.mark.parametrize(
     ("moments", "start"),
     [
-        ([LATE] * 4, "Lower -o silence_ms"),
-        ([LATE] * 4 + [turn_end(over_agent=False, latency_ms=700)] * 4, "Time the slow turns"),
+        ([LATE] * 4, "To see where the time goes"),
+        ([LATE] * 4 + [turn_end(over_agent=False, latency_ms=700)] * 4, "To see where the time goes"),
         ([turn_end(over_agent=False, late_ms=None)] * 4, "Look in the agent's log"),
     ],
     ids=["always late", "sometimes late", "dead"],

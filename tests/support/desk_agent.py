@@ -10,7 +10,7 @@ from material import speech
 import talkover
 
 RATE = 16_000
-BOOK = (Path(__file__).parents[2] / "examples" / "book.yaml").read_text()  # its clips ship
+BOOK = Path(__file__).with_name("book.yaml").read_text()  # its clips ship
 _LETTERS_A_S = 12
 
 

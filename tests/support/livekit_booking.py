@@ -9,7 +9,7 @@ import soundfile
 import soxr
 from livekit import agents, rtc
 
-LINES = Path(__file__).parents[2] / "examples" / "workflow_lines"
+LINES = Path(__file__).with_name("workflow_lines")
 WORDS = json.loads((LINES / "lines.json").read_text())
 RATE = 24_000
 

@@ -180,4 +180,4 @@ def pipecat_runner(folder):
 
 
 def pipecat_bot(folder, file):
-    return running([sys.executable, EXAMPLES / file, "--port", BOT], BOT, folder / "bot.log")
+    return running([sys.executable, file, "--port", BOT], BOT, folder / "bot.log")

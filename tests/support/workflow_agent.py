@@ -14,7 +14,7 @@ import soxr
 
 import talkover
 
-LINES = Path(__file__).parents[2] / "examples" / "workflow_lines"
+LINES = Path(__file__).with_name("workflow_lines")
 WORDS = json.loads((LINES / "lines.json").read_text())
 RATE, FRAME = 16_000, 320
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import Final, Literal, NotRequired
+from typing import Final, Literal, NotRequired, cast
 
 from talkover.core.figures import Figure
 from talkover.core.result import Result, is_complete
@@ -21,7 +21,7 @@ from talkover.decisions.limits import (
 )
 from talkover.decisions.measures import NamedMetric, find_measure
 from talkover.runs.result import summarise
-from talkover.suites.registry import parts_of
+from talkover.suites.registry import of_every_call, parts_of
 from talkover.suites.suite import Call, Outcome
 
 BudgetVerdict = Literal["holds", "holds in part", "within its interval", "fails", "too little scored"]
@@ -62,7 +62,9 @@ class Tuning(Stored):
 
 def blank_result(calls: Sequence[Call]) -> Result:
     """A result with every figure's key, to check a budget's names against before any call."""
-    return summarise([Outcome(call, None) for call in calls])
+    outcomes = [Outcome(call, None) for call in calls]
+    of_events = {measure.name: measure.computed(outcomes) for measure in of_every_call()}
+    return cast(Result, {**of_events, **summarise(outcomes)})
 
 
 def default_budget(results: Sequence[Result]) -> tuple[list[Limit], list[Limit]]:

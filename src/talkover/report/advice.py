@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from talkover.core.rows import show
+from talkover.suites.actions.stages import StageFigures
 from talkover.suites.moment import Remedy
 from talkover.timeline.actions import Share
 
@@ -79,6 +80,7 @@ _BY_KIND: Mapping[str, Advice] = {
 }
 
 
+_LEAST_SILENCE_MS = 100  # no speech detector lets go sooner, so a shorter time was counted elsewhere
 _STAGES: Mapping[Share, tuple[str, str]] = {
     "stt": ("Recognition takes", "Use a streaming recogniser, or a quicker one."),
     "llm": (
@@ -96,12 +98,16 @@ def advice(remedy: Remedy, agent: str | None) -> str:
     return _BY_KIND.get(kind, {}).get(remedy) or _ANY_AGENT[remedy]
 
 
-def for_a_wait(share: Share, ms: float, agent: str | None) -> str:
+def for_a_wait(stages: StageFigures, share: Share, ms: float, agent: str | None) -> str:
     """`share` is the stage that takes the longest, and `ms` its typical time."""
     if share == "other":
         return f"{show(ms, 'ms')} of the wait is in no stage that it reports. {how_to_find_the_delay(agent)}"
     cause, remedy = _STAGES.get(share) or ("Ending the turn takes", advice("decide_sooner", agent))
-    return f"{cause} the longest. {remedy} That could gain up to {show(ms, 'ms')}."
+    text = f"{cause} the longest. {remedy} That could gain up to {show(ms, 'ms')}."
+    ending = stages["endpointing"]["p50_ms"]
+    if share == "stt" and ending and ending["value"] < _LEAST_SILENCE_MS:
+        return f"{text} That time holds the silence that its speech detector waits for, so check that too."
+    return text
 
 
 def how_to_find_the_delay(agent: str | None) -> str:

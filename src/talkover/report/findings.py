@@ -85,7 +85,7 @@ def _for_the_cause(remedy: Remedy, result: Result) -> tuple[Remedy, str]:
     if not stages:
         return remedy, how_to_find_the_delay(agent)
     share, ms = largest_share(stages, of_typical_waits=remedy == "reply_sooner")
-    return "decide_sooner" if share == "endpointing" else remedy, for_a_wait(share, ms, agent)
+    return "decide_sooner" if share == "endpointing" else remedy, for_a_wait(stages, share, ms, agent)
 
 
 def _rate(kind: AnyKind, own: Sequence[JudgedMoment], chance: float) -> Finding:

@@ -118,7 +118,7 @@ class SipAgent(RtpAgent):
             raise Fault(Failure(f"{error}. Widen -o rtp_ports=", busy=True)) from None
         headers = {
             f"X-{name}": value for name, value in briefing_headers(self.briefing).items()
-        } | options.header
+        } | self.briefing.with_call_id(options.header)
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(None) as self._ringing:
                 return await dialog.invite(self._media.describe(), list(headers.items()))

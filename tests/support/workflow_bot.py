@@ -5,9 +5,14 @@ caller is still there, and hangs up after its goodbye. Silero and Smart Turn tak
 pipecat_bot.py, and recordings stand in for STT, LLM and TTS. With the setting `stt=true` it recognises the
 caller's words with Whisper, and reads the phone number back. That needs talkover's transcribe extra.
 
-    python examples/workflow_bot.py --log bot-log
+    python tests/support/workflow_bot.py --log bot-log
     talkover run --agent twilio:ws://127.0.0.1:8765/ws
 """
+
+import sys
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).parents[2] / "examples"))
 
 import pipecat_bot  # first, since it sets what the libraries read on import
 
@@ -19,7 +24,6 @@ import re
 import time
 from collections.abc import Coroutine
 from functools import cache
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import numpy as np
