@@ -1,4 +1,4 @@
-"""The caller who follows the agent, against tests/support/workflow_bot.py on real Pipecat, from the sound alone.
+"""The caller who follows the agent, against workflow_bot.py on real Pipecat, from the sound alone.
 
 Needs the transcribe and pipecat-example extras. The truth is the bot's own log. Each case takes 5 minutes.
 """

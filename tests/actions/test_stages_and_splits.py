@@ -9,9 +9,10 @@ from material import moments
 import talkover
 from talkover import Stage, ToolResult
 from talkover.core.phrases import spoken_code
-from talkover.core.spans import Span
+from talkover.core.spans import Span, Timeline
 from talkover.report.terminal import summary
-from talkover.timeline.actions import divide_wait, find_actions
+from talkover.timeline.actions import divide_wait, find_actions, split_at
+from talkover.timeline.call import CallTimeline
 
 STEPS = {"endpointing": 0.7, "stt": 0.2, "llm": 0.3, "tts": 0.1}
 PLAIN = ANSWERS + ONE_CALL
@@ -62,7 +63,7 @@ def test_tune_can_budget_a_stage(tmp_path):
     result = talkover.tune(
         Tuned, vary="llm_s=0.3,0.9", budget="stages.llm.p50_ms<=500", out=tmp_path / "t", **how
     )
-    assert "Recommended: -o llm_s=0.3" in summary(result)
+    assert "passed  stages.llm.p50_ms<=500: measured 300" in summary(result)
 
 
 def test_a_slow_agent_that_ends_the_turn_unheard_is_not_patient(tmp_path):
@@ -139,3 +140,21 @@ def test_code_that_is_read_aloud(text, is_code):
 def test_a_tool_call_read_aloud_is_a_fault(tmp_path):
     result = run(tmp_path, clerk(last='functions.book({"day": "Friday"}) Goodbye.'), PLAIN)
     assert result["faults"]["speaks_code"]["count"] == 1
+
+
+@pytest.mark.parametrize(
+    ("commits", "split_s"),
+    [
+        ({2.5: "a"}, 2.5),
+        ({3.5: "a"}, 3.5),
+        ({5.0: "a b"}, None),
+        ({4.5: "a", 5.0: "b"}, 4.5),
+        ({5.0: "a b", 7.5: "okay"}, None),  # the second is the backchannel's
+    ],
+)
+def test_which_commits_split_a_turn(commits, split_s):
+    log = [{"type": "turn_committed", "at_s": at_s, "text": text} for at_s, text in commits.items()]
+    log.append({"type": "line", "at_s": 6.5, "kind": "backchannel"})
+    turns, none = Timeline([Span(1, 2), Span(3, 4)]), Timeline()
+    call = CallTimeline(9, turns, none, none, events=log, actions=find_actions(log))
+    assert split_at(Span(2, 3), turns, call) == split_s

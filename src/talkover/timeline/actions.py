@@ -1,5 +1,6 @@
 """What the agent did, by its own events, and what those settle: split turns, holding lines and stages."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import Literal, get_args
@@ -20,7 +21,7 @@ from talkover.core import rules
 from talkover.core.grouping import grouped
 from talkover.core.phrases import leaves_it_to_the_caller
 from talkover.core.spans import Span, Timeline, total
-from talkover.timeline.call import Actions, ToolRun
+from talkover.timeline.call import Actions, CallTimeline, ToolRun
 
 Share = Literal["endpointing", "stt", "llm", "tool", "tts", "other"]
 SHARES: tuple[Share, ...] = get_args(Share)
@@ -69,18 +70,20 @@ def _unpaired(events: Log) -> Iterator[BadEventEntry]:
             yield BadEventEntry(type="bad_event", at_s=calls[id_], problem="late", event="ToolCall")
 
 
-def split_at(pause: Span, turns: Timeline, commits: Sequence[CommitEntry]) -> float | None:
-    """When the agent ended the caller's turn at this pause, if it did. `turns` is the caller's speech.
+def split_at(pause: Span, turns: Timeline, call: CallTimeline) -> float | None:
+    """When the agent ended the caller's turn at this pause, if it did. `turns` is the speech of its turns.
 
     A slow agent does so only once the caller has gone on, or has even finished.
     """
     if not (phrase := turns.first_from(pause.start)):
         return None
-    later = [commit for commit in commits if commit["at_s"] > pause.start]
+    later = [commit for commit in call.actions.commits if commit["at_s"] > pause.start]
     if later and later[0]["at_s"] <= phrase.end:
         return later[0]["at_s"]
+    next_line_s = min((line["at_s"] for line in call.lines if line["at_s"] >= phrase.end), default=math.inf)
     following = turns.first_from(phrase.end)
-    texts = {c["text"] for c in later if c["text"] and not (following and c["at_s"] >= following.start)}
+    until_s = min(next_line_s, following.start if following else math.inf)
+    texts = {commit["text"] for commit in later if commit["text"] and commit["at_s"] < until_s}
     return later[0]["at_s"] if len(texts) > 1 else None  # one for each side of the pause
 
 

@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 
 from talkover.audio.pcm import to_samples
 from talkover.audio.speech import loud_spans
-from talkover.calls.log import CommitEntry, DecisionEntry, DetectorEntry, LineEntry, UnsaidEntry, entries
+from talkover.calls.log import DecisionEntry, DetectorEntry, LineEntry, UnsaidEntry, entries
 from talkover.calls.recording import RATE, Recording
 from talkover.core.gold import Gold, Task
 from talkover.core.spans import Span, SpanIndex, Timeline, gaps, join, span_at
@@ -107,15 +107,15 @@ def _of_an_agent(gold: Gold, audible: Sequence[Span], timeline: CallTimeline) ->
     ends = TURN_END.scored(found)
     _time_answers(ends, timeline)
     _leave_out_the_pauses_of_a_dead_agent(PAUSE.scored(moments), timeline)
-    _note_splits(PAUSE.scored(moments), gold, timeline.actions.commits)
+    _note_splits(PAUSE.scored(moments), gold, timeline)
     return [*ends, *moments]
 
 
-def _note_splits(pauses: Sequence[Pause], gold: Gold, commits: Sequence[CommitEntry]) -> None:
+def _note_splits(pauses: Sequence[Pause], gold: Gold, timeline: CallTimeline) -> None:
     """An agent that was speaking, or had died, shows no patience by ending no turn."""
     turns = Timeline(gold.turns).joined()
-    for pause in pauses if commits else ():
-        split_s = split_at(Span(pause["at_s"], pause["at_s"] + pause["duration_s"]), turns, commits)
+    for pause in pauses if timeline.actions.commits else ():
+        split_s = split_at(Span(pause["at_s"], pause["at_s"] + pause["duration_s"]), turns, timeline)
         if split_s is not None or pause["waited"] is not None:
             pause["split_s"] = split_s
 
