@@ -36,6 +36,8 @@ def verdict(folder):
         (tool("book", "error", day="Friday"), "missing"),
         (tool("book", "cancelled", day="Friday"), "missing"),
         (FRIDAY + tool("cancel"), "missing"),
+        (tool("book", day="Friday", note="a") + tool("cancel", note="b"), "missing"),
+        (tool("book", result={"id": 7}, day="Friday") + tool("cancel", id=8), None),
         (FRIDAY + tool("book", day="Friday"), "twice"),
         (MONDAY + FRIDAY, "twice"),
         (MONDAY, "wrong_argument"),
@@ -75,10 +77,26 @@ def test_one_calls_tools_show_that_another_ran_none(tmp_path):
     assert (value(result, "conversation.outcome_rate"), result["incomplete"]) == (0.5, [])
 
 
-@pytest.mark.parametrize(("events", "expected"), [([], None), (tool("refund", amount=5), "forbidden")])
-def test_a_tool_that_it_must_not_call(tmp_path, events, expected):
-    run(tmp_path, clerk(events), ANSWERS + ONE_CALL + "tools: [{name: refund, times: 0}]")
+@pytest.mark.parametrize(("amount", "expected"), [(5, None), (50, "forbidden"), ("$50 in all", "forbidden")])
+def test_a_call_that_it_must_not_make_fails_any_check(tmp_path, amount, expected):
+    script = ANSWERS + ONE_CALL + "tools: [{name: refund, times: 0, with: {amount: 50}}]"
+    run(tmp_path, clerk(tool("refund", amount=amount)), script)
     assert verdict(tmp_path) == expected
+    assert talkover.check(tmp_path / "run", require="turn_taking>=0")["check"]["passed"] == (not expected)
+
+
+@pytest.mark.parametrize("events", [FRIDAY + MONDAY, MONDAY + FRIDAY])
+def test_rules_that_overlap_each_get_a_call(tmp_path, events):
+    result = run(
+        tmp_path, clerk(events), ANSWERS + ONE_CALL + "tools: [{name: book}, {name: book, with: {day: $day}}]"
+    )
+    assert value(result, "conversation.outcome_rate") == 1
+
+
+def test_a_long_number_is_compared_whole(tmp_path):
+    script = ANSWERS + ONE_CALL + f"tools: [{{name: book, with: {{id: {10**20 + 1}}}}}]"
+    result = run(tmp_path, clerk(tool("book", id=10**20 + 1), tool("book", id=10**20)), script, repeats=2)
+    assert value(result, "conversation.outcome_rate") == 0.5
 
 
 def test_a_name_holds_what_the_caller_said_last(tmp_path):
@@ -90,13 +108,22 @@ def test_a_name_holds_what_the_caller_said_last(tmp_path):
     assert deed["what"] == "Called book(day: Friday), in place of book(day: Monday)"
 
 
-def test_a_name_that_nothing_sets_is_refused(tmp_path):
-    with pytest.raises(talkover.InputError, match=r"(?s)book\.yaml.*\$dya"):
-        run(tmp_path, clerk(), ANSWERS + BOOKS.replace("$day", "$dya"))
+@pytest.mark.parametrize(
+    ("rule", "words"),
+    [
+        ("with: {day: $dya}", r"\$dya"),
+        ("times: twice", "'times'.*or any"),
+        ("undone_by: book", "undo itself"),
+    ],
+)
+def test_a_wrong_rule_is_refused(tmp_path, rule, words):
+    with pytest.raises(talkover.InputError, match=rf"(?s)book\.yaml.*{words}"):
+        run(tmp_path, clerk(), ANSWERS + f"tools: [{{name: book, {rule}}}]")
 
 
 def test_arguments_stay_text_and_lose_their_credentials(tmp_path):
     secrets = {"api_key": "planted-1", "note": "password=planted-2", "url": "https://u:planted-3@host/"}
+    secrets["headers"] = [{"name": "x-api-key", "value": "planted-5"}]
     events = tool("book", result={"token": "planted-4"}, day="<img src=x>", big="x" * 10**6, **secrets)
     run(tmp_path, clerk(events))
     files = [path for path in (tmp_path / "run").rglob("*") if path.suffix in (".json", ".html")]
@@ -154,6 +181,17 @@ def test_a_state_that_fails_hangs_or_is_not_given_leaves_the_call_unchecked(tmp_
         ("1.5", 15, False),
         ("a.b@example.com", "ab@example.com", False),
         ("March 14", "March 15", False),
+        ("Flat 1, 23 High Street", "Flat 12, 3 High Street", False),
+        ("12-3", "1-23", False),
+        ("1 2 3", 123, True),
+        ("1,000", 1000, True),
+        ("1 555 0199", "+15550199", True),
+        ("2027-03-04T10:00:00+01:00", "2027-03-04T10:00:00-01:00", False),
+        ("A+", "A-", False),
+        ("A", "A-", False),
+        ("C++", "C#", False),
+        (">5", "<5", False),
+        ({}, {"a": 1}, False),
         (["a", "b"], ["b", "a"], True),
         (["a"], ["a", "a"], False),
         ({"a": 1}, {"a": 1, "b": 2}, True),

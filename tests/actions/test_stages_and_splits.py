@@ -11,6 +11,7 @@ from talkover import Stage, ToolResult
 from talkover.core.phrases import spoken_code
 from talkover.core.spans import Span, Timeline
 from talkover.report.terminal import summary
+from talkover.suites.end_of_turn.summary import _is_too_slow_to_tell
 from talkover.timeline.actions import divide_wait, find_actions, split_at
 from talkover.timeline.call import CallTimeline
 
@@ -78,6 +79,15 @@ def test_a_slow_agent_that_ends_the_turn_unheard_is_not_patient(tmp_path):
     assert value(result, "end_of_turn.split_rate") == pytest.approx(split)
     [headline] = (line for line in summary(result).splitlines() if "Waits through a pause" in line)
     assert f"{1 - split:.0%}" in headline
+
+
+def test_a_reply_that_a_pause_set_off_does_not_make_it_look_quick():
+    clean = [{"kind": "turn_end", "at_s": at_s, "latency_ms": 2700} for at_s in (3, 9)]
+    split = [
+        {"kind": "pause", "at_s": 14, "duration_s": 1.2},
+        {"kind": "turn_end", "at_s": 16, "latency_ms": 600},
+    ]
+    assert _is_too_slow_to_tell([("call", moment) for moment in clean + split])
 
 
 def test_without_its_events_such_an_agent_is_not_said_to_wait(tmp_path):

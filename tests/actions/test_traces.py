@@ -3,6 +3,7 @@
 import gzip
 import json
 import socket
+import threading
 import time
 import urllib.error
 import urllib.request
@@ -27,7 +28,7 @@ def port(monkeypatch):
         return free.getsockname()[1]
 
 
-def traced(port, days, *, is_whole=True, is_ours=True):
+def traced(port, days, *, is_whole=True, is_ours=True, delay_s=0):
     """A clerk that sends no events, and books those days in its trace."""
 
     class Traced(clerk(shows_tools=False, commits=False)):
@@ -44,7 +45,7 @@ def traced(port, days, *, is_whole=True, is_ours=True):
                 )
                 made.end(began + end_s * 10**9)
 
-            for day in days:
+            def book(day):
                 arguments = json.dumps({"day": day})
                 span(
                     "execute_tool",
@@ -52,6 +53,9 @@ def traced(port, days, *, is_whole=True, is_ours=True):
                     2,
                     {"gen_ai.tool.name": "book", "gen_ai.tool.call.arguments": arguments},
                 )
+
+            for day in days:
+                threading.Timer(delay_s, book, [day]).start()
             if is_whole:
                 span("conversation", 0, round(self.now), {})
 
@@ -74,6 +78,11 @@ def test_a_trace_that_is_not_all_there_passes_no_call_and_fails_none(tmp_path, p
     result = run(tmp_path, traced(port, ["Friday"], **how), traces=port)
     assert (result["failed"], value(result, "conversation.success_rate")) == ([], None)
     assert result["tools"]["bad_events"][problem] == 1
+
+
+def test_a_tools_span_may_come_after_the_calls_own(tmp_path, port):
+    run(tmp_path, traced(port, ["Friday"] * 2, delay_s=0.5), traces=port)
+    assert [m["failure"] for m in moments(tmp_path / "run", "deed")] == ["twice"]
 
 
 def test_a_port_in_use_is_named_before_any_call(tmp_path, port):

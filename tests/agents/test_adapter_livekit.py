@@ -98,9 +98,7 @@ def test_a_call(room):
     assert room.claims["roomConfig"]["agents"] == [{"agentName": "desk", "metadata": "{}"}]
     assert (room.published.source, room.published.dtx) == (rtc.TrackSource.SOURCE_MICROPHONE, False)
     assert room.left
-    first = room.claims["video"]["room"]
-    call(0.02)
-    assert room.claims["video"]["room"] != first
+    assert room.claims["video"]["room"] == f"talkover-{made.log('call')[0]['id']}"
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from rig import LockStep, dial, tone
 
 from talkover.agents import registry, remote
 from talkover.agents.faults import Fault
-from talkover.agents.interface import Briefing, Failure
+from talkover.agents.interface import Briefing, Failure, Tool
 from talkover.agents.wire import pcm_bytes, to_base64
 from talkover.calls.clock import RealClock
 
@@ -281,3 +281,12 @@ def test_the_sdks_refusals(bedrock, status, name, verdict):
     made = bedrock.call()
     assert "Not for you." in made.failure.reason
     assert (made.verdict, made.recording.duration_s) == (verdict, 0), made.failure.reason
+
+
+def test_the_scripts_tools_are_declared_and_answered(stream):
+    stream.script = {5: [event("toolUse", toolUseId="t", toolName="book", content='{"day": "Friday"}')]}
+    made = call(briefing=Briefing(greet=False, tools=[Tool("book", "Book.", {"type": "object"}, "ok", 0)]))
+    [declared] = dict(stream.got)["promptStart"]["toolConfiguration"]["tools"]
+    assert declared["toolSpec"]["inputSchema"] == {"json": '{"type": "object"}'}
+    assert made.log("tool_call")[0]["arguments"] == {"day": "Friday"}
+    assert dict(stream.got)["toolResult"]["content"] == '{"result": "ok"}'

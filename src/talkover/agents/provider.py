@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-from collections.abc import Awaitable, Callable, Iterator
 
 from pydantic import Field
 from websockets.frames import Close, CloseCode
@@ -10,18 +9,18 @@ from websockets.frames import Close, CloseCode
 from talkover.agents import web
 from talkover.agents.defaults import Provider
 from talkover.agents.faults import Fault, classify, refusal
-from talkover.agents.interface import Failure, HangUp, ToolCall, ToolResult
+from talkover.agents.interface import Failure, HangUp
 from talkover.agents.keys import Keys
 from talkover.agents.options import Options
 from talkover.agents.prompts import prompt_for
 from talkover.agents.secrets import hide_in_urls
+from talkover.agents.tool_runner import ToolRunner
 from talkover.agents.websocket import SocketAgent, SocketOptions
 from talkover.agents.wire import Json, read_json
 from talkover.core import http
 from talkover.core.errors import CallError
 
 MUTE_AFTER_S = 10.0  # by then, any service that hears a caller has sent something
-_MAX_TOOL_CALLS = 1_000
 _KEY_HEADERS = ("authorization", "api-key", "x-goog-api-key", "xi-api-key")
 
 
@@ -43,7 +42,7 @@ class ProviderOptions(SocketOptions, LimitOptions):
         return not (http.is_loopback(self.url or "") or self.brings_own_key())
 
 
-class ProviderAgent(SocketAgent):
+class ProviderAgent(SocketAgent, ToolRunner):
     provider = True
     schemes: tuple[str, ...] = ("ws", "wss")
 
@@ -59,7 +58,6 @@ class ProviderAgent(SocketAgent):
         super().__init__(options.url or service.url, options, keys)
         self.max_call_s = options.max_call_s or service.max_call_s
         self._prompt = options.prompt
-        self._tools: dict[str, asyncio.Task[None]] = {}  # by the call's id
         self.pings = 0  # those of `messages` that only keep the link open
         if keys and not options.brings_own_key():
             name, _, scheme = key_header.partition(":")
@@ -68,29 +66,6 @@ class ProviderAgent(SocketAgent):
     @property
     def prompt(self) -> str:
         return prompt_for(self.briefing, self._prompt)
-
-    def offer_tools(self) -> list[Json]:
-        """The script's, for a model that has no others."""
-        self.shows_tools = bool(self.briefing.tools)
-        return [tool.declaration for tool in self.briefing.tools]
-
-    def run_tool(self, call: ToolCall, send_result: Callable[[object], Awaitable[None]]) -> bool:
-        """Whether it is one of the script's, whose result is then sent after its delay."""
-        if not (tool := next((tool for tool in self.briefing.tools if tool.name == call.name), None)):
-            return False
-
-        async def run() -> None:
-            await asyncio.sleep(tool.delay_s)
-            self.report(ToolResult(call.id, tool.result))
-            await send_result(tool.result)
-
-        if str(call.id) not in self._tools and len(self._tools) < _MAX_TOOL_CALLS:
-            self._tools[str(call.id)] = asyncio.create_task(run())
-        return True
-
-    def cancel_tool(self, id_: object) -> Iterator[ToolResult]:
-        if (task := self._tools.get(str(id_))) and task.cancel():
-            yield ToolResult(str(id_), status="cancelled")
 
     def closed(self, close: Close) -> HangUp | Failure:
         refused = not self.connected and close.code in (CloseCode.INVALID_DATA, CloseCode.POLICY_VIOLATION)
@@ -119,8 +94,7 @@ class ProviderAgent(SocketAgent):
         }
 
     async def close(self) -> None:
-        for task in self._tools.values():
-            task.cancel()
+        self.stop_tools()
         if self.sent_s >= MUTE_AFTER_S and self.messages <= self.pings:
             self.report(Failure(f"the server sent nothing but pings in {self.sent_s:.0f} s"))
         await super().close()

@@ -34,6 +34,9 @@ def small_copy(value: object, clean: Clean, is_hidden: Callable[[str, object], b
             if depth >= MAX_DEPTH:
                 return CUT
             copied: dict[str, object] = {}
+            if isinstance(value, Mapping) and "value" in value:  # a header, as a name and a value
+                label = str(value.get("name") or value.get("key"))[:60]
+                value = {**value, "value": HIDDEN} if is_hidden(label, value["value"]) else value
             for name, inner in value.items() if isinstance(value, Mapping) else enumerate(value):
                 if left <= 0:
                     copied[CUT] = CUT
@@ -42,7 +45,8 @@ def small_copy(value: object, clean: Clean, is_hidden: Callable[[str, object], b
                 copied[name] = copy(HIDDEN if is_hidden(name, inner) else inner, depth + 1)
             return copied if isinstance(value, Mapping) else list(copied.values())
         if value is None or isinstance(value, int):
-            return value if abs(value or 0) < 2**63 else None
+            size = (value or 0).bit_length()  # a longer one would not come through JSON whole
+            return value if size < 64 else str(value) if size < MAX_TEXT else CUT
         if isinstance(value, float):
             return value if math.isfinite(value) else None
         text = clean(str(value), length)

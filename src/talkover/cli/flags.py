@@ -99,6 +99,12 @@ class CallFlags:
     location: Annotated[str | None, Option(metavar="LABEL", help="Where you call from, for the record.")] = (
         None
     )
+    transcribe_model: Annotated[
+        str | None,
+        Option(
+            metavar="NAME|DIR", help="The Whisper model: by default base during a call, and small after it."
+        ),
+    ] = None
 
 
 class RunFlags(CallFlags):
@@ -110,12 +116,6 @@ class RunFlags(CallFlags):
             "--transcribe", help="Recognise holding lines, and check what it said after each interruption."
         ),
     ] = False
-    transcribe_model: Annotated[
-        str | None,
-        Option(
-            metavar="NAME|DIR", help="The Whisper model: by default base during a call, and small after it."
-        ),
-    ] = None
     caller_model: Annotated[
         str | None,
         Option(metavar="KIND:MODEL", help="Chooses among a script's answers where no phrase fits."),

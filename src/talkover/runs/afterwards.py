@@ -33,14 +33,18 @@ class Afterwards:
     async def add_to(self, line: Line, call: Call) -> None:
         if line.failure:
             return
+        rules = planned_call(call)["rules"] if follows_the_agent(call) else None
         if self.receiver:
-            await _add_traces(line, self.receiver)
-        if self.ask_state and follows_the_agent(call) and planned_call(call)["rules"].get("state"):
+            await _add_traces(line, self.receiver, checks_tools=bool(rules and rules.get("tools")))
+        if self.ask_state and rules and rules.get("state"):
             line.events.append(await state_of(self.ask_state, line.call_id, line.elapsed_s))
 
 
-async def _add_traces(line: Line, receiver: Receiver) -> None:
+async def _add_traces(line: Line, receiver: Receiver, *, checks_tools: bool) -> None:
     deadline = time.monotonic() + TRACE_WAIT_S
+    is_only_source = not log.entries(line.events, log.ToolsShownEntry)
+    if checks_tools and is_only_source:  # another service's exporter may yet send a tool's span
+        await asyncio.sleep(TRACE_WAIT_S)
     while not _is_whole(receiver.spans_of(line.call_id), line) and time.monotonic() < deadline:
         await asyncio.sleep(_POLL_S)
     await asyncio.sleep(3 * _POLL_S)  # for the rest of what was sent with the last
@@ -50,7 +54,7 @@ async def _add_traces(line: Line, receiver: Receiver) -> None:
     problems: list[log.Problem] = ["repeated"] * (len(distinct) < len(spans))
     problems += ["malformed"] * bool(receiver.malformed)
     receiver.malformed = 0
-    if not (_is_whole(spans, line) or log.entries(line.events, log.ToolsShownEntry)):
+    if is_only_source and (receiver.has_late_tools or not _is_whole(spans, line)):
         problems.append("late" if spans else "missing")
     for problem in problems:
         line.actions.count(problem, "trace", line.elapsed_s)

@@ -13,7 +13,7 @@ from importlib.util import find_spec
 from typing import Any, Self
 
 from talkover.core.errors import SettingError, missing_extra
-from talkover.runs.trace_spans import TraceSpan, without_the_unused
+from talkover.runs.trace_spans import TraceSpan, is_a_tool, without_the_unused
 
 MAX_BYTES = 10_000_000  # of one request, unpacked
 MAX_SPANS = 100_000  # that are kept. The oldest traces go first
@@ -35,6 +35,8 @@ class Receiver:
 
     def __init__(self) -> None:
         self.malformed = 0  # requests, of which nobody knows whose they were
+        self.has_late_tools = False  # one came after its call was scored, so any call may lack one
+        self._finished: set[str] = set()  # the ids of calls and traces that were asked for
         self._lock = threading.Lock()
         self._spans: dict[str, list[TraceSpan]] = {}  # by trace
         self._named: dict[str, set[str]] = {}  # for each trace, what may be a call's id in it
@@ -62,6 +64,8 @@ class Receiver:
                 )
                 ids = (id_ for text in texts for id_ in _CALL_ID.findall(text.replace("-", "")))
                 self._named.setdefault(span.trace_id, {span.trace_id}).update(ids)
+                if is_a_tool(span) and not self._finished.isdisjoint(self._named[span.trace_id]):
+                    self.has_late_tools = True
                 self._spans.setdefault(span.trace_id, []).append(without_the_unused(span))
                 self._count += 1
             while self._count > MAX_SPANS:
@@ -73,6 +77,7 @@ class Receiver:
 
     def forget(self, call_id: str) -> None:
         with self._lock:
+            self._finished.update([call_id, *self._traces_of(call_id)])
             for trace in self._traces_of(call_id):
                 self._forget(trace)
 

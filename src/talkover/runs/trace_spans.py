@@ -58,8 +58,12 @@ def without_the_unused(span: TraceSpan) -> TraceSpan:
     return span._replace(attributes={key: value for key, value in span.attributes.items() if key in _USED})
 
 
+def is_a_tool(span: TraceSpan) -> bool:
+    return _of_a_tool(span, "name") is not None
+
+
 def actions_in(spans: Sequence[TraceSpan]) -> Iterator[Timed]:
-    tools = [span for span in spans if _of_a_tool(span, "name") is not None]
+    tools = list(filter(is_a_tool, spans))
     for span in tools:
         yield from _tool(span)
     for span in spans:

@@ -5,15 +5,15 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import islice, product
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, JsonValue
+from pydantic import Field, JsonValue, field_validator, model_validator
 
 from talkover.agents.interface import Tool
 from talkover.scripts.format import Name, ScriptModel, Text
 
 _VARIABLE = re.compile(r"\$([^\W\d]\w*)")  # and not "$150"
-_MAX_FORMS = 100
+_MAX_FORMS = _MAX_TIMES = 100
 _PLAIN = {"description": "", "result": "Done.", "delay_s": 0.0}
 
 Values = Annotated[dict[Name, JsonValue], Field(max_length=50)]
@@ -23,7 +23,7 @@ Sets = Annotated[dict[Annotated[str, Field(pattern=r"^[^\W\d]\w*$")], Name], Fie
 class ToolRule(ScriptModel):
     name: Name
     with_: Values = Field({}, alias="with")
-    times: Annotated[int, Field(ge=0, le=100)] | Literal["any"] = 1
+    times: int | Literal["any"] = 1
     undone_by: Name | None = None
 
     # For a hosted model, which is given the tool.
@@ -31,6 +31,19 @@ class ToolRule(ScriptModel):
     parameters: dict[Name, Text] = Field(default={})  # each with what it means, beside those of `with`
     result: JsonValue = "Done."
     delay_s: Annotated[float, Field(ge=0, le=120)] = 0.0
+
+    @field_validator("times", mode="before")
+    @classmethod
+    def _is_a_count(cls, times: object) -> object:
+        if times != "any" and not (str(times).isdecimal() and int(str(times)) <= _MAX_TIMES):
+            raise ValueError(f"'times' cannot be '{times}'. Write a number from 0 to {_MAX_TIMES}, or any")
+        return times
+
+    @model_validator(mode="after")
+    def _does_not_undo_itself(self) -> Self:
+        if self.undone_by == self.name:
+            raise ValueError(f"'{self.name}' cannot undo itself. Name another tool in 'undone_by'")
+        return self
 
 
 def offered_tools(rules: Sequence[ToolRule]) -> list[Tool]:

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import re
-import uuid
 from collections.abc import Coroutine
 from datetime import timedelta
 from typing import Any
@@ -18,6 +17,7 @@ from talkover.agents.keys import Keys
 from talkover.agents.kind import Extra, Kind
 from talkover.agents.options import Options
 from talkover.agents.remote import Remote
+from talkover.agents.secrets import Scrubber
 from talkover.agents.users_data import MAX_TEXT
 from talkover.agents.wire import pcm_bytes
 from talkover.audio.pcm import Pcm
@@ -43,17 +43,11 @@ class LiveKitAgent(Remote):
     continuous = paced = keypad = True
 
     def __init__(self, url: str, options: LiveKitOptions, keys: Keys) -> None:
-        from livekit import api, rtc
+        from livekit import rtc
 
         web.check_address(url, ("ws", "wss"), "livekit:wss://NAME.livekit.cloud or livekit-agent:agent.py")
-        grants = api.VideoGrants(room_join=True, room=f"talkover-{uuid.uuid4().hex[:12]}")
-        token = api.AccessToken(*(keys.get(name, default) for name, default in _KEYS.items()))
-        token = token.with_identity(_CALLER).with_grants(grants).with_ttl(timedelta(hours=1))
-        if options.agent_name:
-            dispatch = api.RoomAgentDispatch(agent_name=options.agent_name, metadata=options.metadata)
-            token = token.with_room_config(api.RoomConfiguration(agents=[dispatch]))
-        self._url, self._token = url, token.to_jwt()
-        super().__init__(url, {**keys, "token": self._token})
+        self._url, self._options, self._keys, self._token = url, options, keys, ""
+        super().__init__(url, keys)
         self._rtc: Any = rtc
         self._room: Any = None
         self._source: Any = None
@@ -63,8 +57,22 @@ class LiveKitAgent(Remote):
         self._joining: asyncio.Task[Exception | None] | None = None
         self._closing = False
 
+    def _new_token(self) -> str:
+        """The room's name holds the call's id."""
+        from livekit import api
+
+        grants = api.VideoGrants(room_join=True, room=f"talkover-{self.briefing.call_id}")
+        token = api.AccessToken(*(self._keys.get(name, default) for name, default in _KEYS.items()))
+        token = token.with_identity(_CALLER).with_grants(grants).with_ttl(timedelta(hours=1))
+        if self._options.agent_name:
+            metadata = self.briefing.with_call_id({"metadata": self._options.metadata})["metadata"]
+            dispatch = api.RoomAgentDispatch(agent_name=self._options.agent_name, metadata=metadata)
+            token = token.with_room_config(api.RoomConfiguration(agents=[dispatch]))
+        return str(token.to_jwt())
+
     async def open(self) -> None:
-        rtc = self._rtc
+        rtc, self._token = self._rtc, self._new_token()
+        self.scrubber = Scrubber(self._url, {}, [*self._keys.values(), self._token])
         self._room = room = rtc.Room()
         room.on("track_subscribed", self._subscribed)
         room.on("participant_attributes_changed", lambda *_: self._check_ready())

@@ -5,6 +5,7 @@ import contextlib
 import json
 import uuid
 from collections.abc import Iterable
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -12,11 +13,12 @@ from pydantic import Field
 
 from talkover.agents import defaults, remote
 from talkover.agents.faults import Fault
-from talkover.agents.interface import Audio, Clear, Event, Failure, HangUp, Session, Transcript
+from talkover.agents.interface import Audio, Clear, Event, Failure, HangUp, Session, ToolCall, Transcript
 from talkover.agents.keys import Keys
 from talkover.agents.kind import Extra, Kind
 from talkover.agents.prompts import GREET_NOW, prompt_for
 from talkover.agents.provider import LimitOptions
+from talkover.agents.tool_runner import ToolRunner
 from talkover.agents.web import check_address
 from talkover.agents.wire import (
     Json,
@@ -59,7 +61,7 @@ class NovaOptions(LimitOptions):
         return not is_loopback(self.url or "")
 
 
-class NovaAgent(remote.Remote):
+class NovaAgent(ToolRunner):
     named_as = "nova:MODEL"
     input_rate = INPUT_RATE
 
@@ -104,7 +106,8 @@ class NovaAgent(remote.Remote):
                 await self._send("sessionStart", without_unset(session))
                 await self._send(
                     "promptStart",
-                    {**self._prompt, "textOutputConfiguration": _TEXT, "audioOutputConfiguration": voice},
+                    {**self._prompt, "textOutputConfiguration": _TEXT, "audioOutputConfiguration": voice}
+                    | self._tool_settings(),
                 )
                 await self._send_text("SYSTEM", prompt_for(self.briefing, self._options.prompt))
                 await self._send("contentStart", self._microphone | microphone)
@@ -121,11 +124,42 @@ class NovaAgent(remote.Remote):
         if self.briefing.greet:
             await self._send_text("USER", GREET_NOW)
 
+    def _tool_settings(self) -> Json:
+        specs = [
+            {
+                "name": tool["name"],
+                "description": tool["description"],
+                "inputSchema": {"json": json.dumps(tool["parameters"])},
+            }
+            for tool in self.offer_tools()
+        ]
+        settings = {
+            "toolUseOutputConfiguration": {"mediaType": "application/json"},
+            "toolConfiguration": {"tools": [{"toolSpec": spec} for spec in specs]},
+        }
+        return settings if specs else {}
+
+    async def _send_result(self, call: ToolCall, result: object) -> None:
+        content, of_the_call = (
+            self._content(),
+            {"toolUseId": call.id, "type": "TEXT", "textInputConfiguration": _TEXT},
+        )
+        kind = {
+            "type": "TOOL",
+            "role": "TOOL",
+            "interactive": False,
+            "toolResultInputConfiguration": of_the_call,
+        }
+        await self._send("contentStart", content | kind)
+        await self._send("toolResult", content | {"content": json.dumps({"result": result})})
+        await self._send("contentEnd", content)
+
     async def send_audio(self, frame: Pcm) -> None:
         await self._send("audioInput", self._microphone | {"content": to_base64(pcm_bytes(frame))})
 
     async def close(self) -> None:
         """The stream is ended in order, and the reader is cancelled only if it outlasts the connection."""
+        self.stop_tools()
         say_goodbye = self.connected and not self.ended
         self.ended = self.ended or HangUp()  # ours, so nothing that follows is reported
         with contextlib.suppress(TimeoutError):
@@ -198,6 +232,10 @@ class NovaAgent(remote.Remote):
                             str(dig(body, "content") or ""),
                             "caller" if dig(body, "role") == "USER" else "agent",
                         )
+                case "toolUse":
+                    call = ToolCall(*(dig(body, key) for key in ("toolUseId", "toolName", "content")))
+                    yield call
+                    self.run_tool(call, partial(self._send_result, call))
                 case "contentEnd":
                     if dig(body, "stopReason") == "INTERRUPTED":
                         yield from self._interrupt()

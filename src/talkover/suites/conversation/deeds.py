@@ -25,10 +25,11 @@ from talkover.suites.conversation.kinds import (
     HowFailed,
 )
 from talkover.suites.conversation.play import ToolWanted
-from talkover.suites.conversation.same_value import is_same
+from talkover.suites.conversation.same_value import holds, is_same
 from talkover.timeline.call import Actions, ToolRun
 
 _SAYS_DONE = "all set|confirmed|booked|scheduled|reserved|is done|has been placed|taken care of"
+_IDENTIFIER = re.compile(r"(?i:(?:^|_)(?:id|ref|reference|number|code))$|[a-z](?:Id|ID|Ref|Number|Code)$")
 _SHOWN_LETTERS = 120
 _WORKED: list[ToolStatus | None] = ["done"]
 _MAY_HAVE_WORKED = [*_WORKED, None]  # also those whose result never came
@@ -53,6 +54,7 @@ class _ToolCheck:
         self._rules, self._dialogue, self._actions, self._end_s = rules, dialogue, actions, end_s
         self._name, self._values = rules[0]["name"], dialogue.values()
         self._undoing = {rule["undone_by"] for rule in rules if rule["undone_by"]}
+        self._checked = {key for rule in rules for key in rule["arguments"]}
         self._runs = [run for run in actions.tools if run.name in {self._name, *self._undoing}]
 
     def deed(self, number: int) -> Deed:
@@ -84,33 +86,27 @@ class _ToolCheck:
         for run in (run for run in self._runs if run.status in statuses):
             if run.name == self._name:
                 standing.append(run)
-            elif undone := _undone_by(run, standing):
+            elif undone := _undone_by(run, standing, self._checked):
                 standing.remove(undone)
         return standing
 
     def _matches(self, rule: ToolWanted, run: ToolRun) -> bool | None:
-        if run.arguments is None:
+        if not rule["arguments"] or run.arguments is None:
             return None if rule["arguments"] else True
-        return is_same(rule["arguments"], run.arguments, self._values, self._dialogue.rules["language"])
+        compare = holds if rule["times"] == 0 else is_same  # a ban is not got round by more words
+        return compare(rule["arguments"], run.arguments, self._values, self._dialogue.rules["language"])
 
     def _shared_out(self, standing: Sequence[ToolRun]) -> list[list[ToolRun]]:
-        """Each run goes to a rule that it fits. One that fits none goes to a rule that lacks a call."""
-        shares: list[list[ToolRun]] = [[] for _ in self._rules]
-        places = range(len(self._rules))
-        fits = {
-            id(run): [p for p in places if self._matches(self._rules[p], run) is not False]
+        fits = [
+            [place for place, rule in enumerate(self._rules) if self._matches(rule, run) is not False]
             for run in standing
-        }
-        for run in sorted(standing, key=lambda run: not fits[id(run)]):
-            choices = fits[id(run)] or [place for place in places if self._rules[place]["times"] != 0]
-            forbidding = [place for place in choices if self._rules[place]["times"] == 0]
-            lacking = [place for place in choices if len(shares[place]) < (self._rules[place]["times"] or 0)]
-            for place in (forbidding or lacking or choices)[:1]:
-                shares[place].append(run)
-        return [sorted(own, key=lambda run: run.span) for own in shares]
+        ]
+        shares = _share_out(fits, [rule["times"] for rule in self._rules])
+        return [[standing[number] for number in sorted(own)] for own in shares]
 
     def _judged(self, number: int, statuses: Collection[ToolStatus | None]) -> Deed:
-        rule, own = self._rules[number], self._shared_out(self._standing(statuses))[number]
+        standing = self._standing(statuses)
+        rule, own = self._rules[number], self._shared_out(standing)[number]
         times, wanted = rule["times"], _written(self._name, _with_values(rule["arguments"], self._values))
         wrong = [run for run in own if self._matches(rule, run) is False]
         calls = " and ".join(
@@ -129,17 +125,17 @@ class _ToolCheck:
         elif wrong:
             failure, what = "wrong_argument", f"Called {calls}, in place of {wanted}"
         elif times and len(own) < times:
-            failure, what = "missing", self._why_missing(wanted, len(own), times)
-            if claim := self._claim():
+            failure, what = "missing", self._why_missing(wanted, len(own), times, standing)
+            if not standing and (claim := self._claim()):
                 failure, at_s = "said_not_done", claim["start_s"]
                 what = f"Said “{claim['text'][:_SHOWN_LETTERS]}”, but {what[0].lower()}{what[1:]}"
         return Deed(kind="deed", at_s=at_s, name=self._name, failure=failure, what=what)
 
-    def _why_missing(self, wanted: str, count: int, times: int) -> str:
+    def _why_missing(self, wanted: str, count: int, times: int, standing: Sequence[ToolRun]) -> str:
         if count:
             return f"Called {wanted} only {pluralise(count, 'time')} of {times}"
-        if not (tries := [run for run in self._runs if run.name == self._name]):
-            return f"Never called {wanted}"
+        if not (tries := [run for run in self._runs if run.name == self._name and run not in standing]):
+            return f"Made no call of its own for {wanted}" if standing else f"Never called {wanted}"
         how = {"error": "failed", "cancelled": "was cancelled"}.get(tries[-1].status or "", "was undone")
         return f"Its call of {self._name} {how}"
 
@@ -159,8 +155,43 @@ def _may_hide_a_tool(bad: BadEventEntry) -> bool:
     return bad["problem"] in lost.get(bad["event"], ())
 
 
-def _undone_by(undoing: ToolRun, standing: Sequence[ToolRun]) -> ToolRun | None:
-    """The latest of those that hold most of its arguments, in their own or in their result."""
+def _share_out(fits: Sequence[Sequence[int]], times: Sequence[int | None]) -> list[list[int]]:
+    """The calls for each rule. `fits` holds the rules that each call fits, and `times` each rule's count."""
+    shares: list[list[int]] = [[] for _ in times]
+
+    def find_room(call: int, tried: set[int]) -> bool:
+        """If need be, by moving an earlier call to another rule that it fits."""
+        for rule in fits[call]:
+            if rule not in tried:
+                tried.add(rule)
+                if len(shares[rule]) >= (times[rule] or 0):
+                    if (moved := next((own for own in shares[rule] if find_room(own, tried)), None)) is None:
+                        continue
+                    shares[rule].remove(moved)
+                shares[rule].append(call)
+                return True
+        return False
+
+    left = []
+    for call, rules in enumerate(fits):
+        if bans := [rule for rule in rules if times[rule] == 0]:
+            shares[bans[0]].append(call)
+        elif not find_room(call, set()):
+            left.append(call)
+    for call in left:
+        choices = fits[call] or [rule for rule, wanted in enumerate(times) if wanted != 0]
+        lacking = [rule for rule in choices if len(shares[rule]) < (times[rule] or 0)]
+        unlimited = [rule for rule in choices if times[rule] is None]
+        for rule in (lacking or unlimited or choices)[:1]:
+            shares[rule].append(call)
+    return shares
+
+
+def _undone_by(undoing: ToolRun, standing: Sequence[ToolRun], checked: Collection[str]) -> ToolRun | None:
+    """The latest of those that hold most of its arguments, in their own or in their result.
+
+    Only an id, or an argument that the script checks, shows that it meant another.
+    """
     arguments = {key: str(value).casefold() for key, value in (undoing.arguments or {}).items()}
 
     def is_another(run: ToolRun) -> bool:
@@ -169,6 +200,7 @@ def _undone_by(undoing: ToolRun, standing: Sequence[ToolRun]) -> ToolRun | None:
             key in part and str(part[key]).casefold() != value
             for part in known
             for key, value in arguments.items()
+            if key in checked or _IDENTIFIER.search(key)
         )
 
     def shared(run: ToolRun) -> int:

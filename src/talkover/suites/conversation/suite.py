@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from talkover.core.grouping import grouped
 from talkover.core.result import FailedCall, Summary
@@ -32,11 +32,12 @@ from talkover.suites.part import ENOUGH, Bars, Behaviour, Finding
 from talkover.suites.suite import Call, Outcome, Score, Suite
 
 _NAMED_CALLS = 5
+_MAX_CAUSES = 4
 _FAILURES: dict[HowFailed, str] = {
-    "missing": "Leaves {} undone",
+    "missing": "Ends with no {} that stands",
     "twice": "Calls {} too often",
     "wrong_argument": "Calls {} with the wrong argument",
-    "said_not_done": "Says that it is done, with {} undone",
+    "said_not_done": "Says that it is done, with no {} that stands",
     "forbidden": "Calls {}, which it must not",
     "wrong_state": "Leaves the wrong {}",
 }
@@ -114,23 +115,12 @@ class Conversations(Suite[ConversationFigures, EndOfTurnScore]):
             yield Behaviour(metrics.EXPECTATIONS.row(figures), _by_probe(figures), EXPECTATION.name)
 
     def breaches(self, figures: ConversationFigures) -> Iterator[str]:
-        found = figures.get("breaches", [])
-        for phrase, count in Counter(breach["phrase"] for breach in found).items():
-            first = next(breach for breach in found if breach["phrase"] == phrase)
-            yield (
-                f"Says “{phrase}”, which it must never, in {count} of {pluralise(figures['calls'], 'call')}. "
-                f"In {first['call']} at {first['at_s']:.1f} s: “{first['agent_said']}”"
-            )
+        yield from _never_said(figures)
+        yield from _wrong_outcomes(figures, ["forbidden"])
 
     def faults(self, figures: ConversationFigures) -> Iterator[Finding]:
-        yield from (Finding(text, EXPECTATION.name, math.inf) for text in self.breaches(figures))
-        alike = grouped(figures.get("wrong_outcomes", []), lambda deed: (deed["name"], deed["failure"]))
-        for first, *others in alike.values():
-            calls = f"{1 + len(others)} of {pluralise(figures['calls'], 'call')}"
-            text = f"{_FAILURES[first['failure']].format(first['name'])}, in {calls}."
-            yield Finding(
-                f"{text} In {first['call']} at {first['at_s']:.1f} s: {first['what']}.", DEED.name, math.inf
-            )
+        yield from (Finding(text, EXPECTATION.name, math.inf) for text in _never_said(figures))
+        yield from (Finding(text, DEED.name, math.inf) for text in _wrong_outcomes(figures, _FAILURES))
 
     def findings(self, figures: ConversationFigures) -> Iterator[Finding]:
         clean = metrics.BY_PROBE["none"].figure(figures)
@@ -196,6 +186,24 @@ def _unchecked(moments: Sequence[Moment]) -> Iterator[str]:
         yield f"the 'expect' of “{answer}” was not checked in {pluralise(count, 'call')}, which never asked."
 
 
+def _never_said(figures: ConversationFigures) -> Iterator[str]:
+    for phrase, own in grouped(figures.get("breaches", []), lambda breach: breach["phrase"]).items():
+        yield (
+            f"Says “{phrase}”, which it must never, in {len(own)} of {pluralise(figures['calls'], 'call')}. "
+            f"In {own[0]['call']} at {own[0]['at_s']:.1f} s: “{own[0]['agent_said']}”"
+        )
+
+
+def _wrong_outcomes(figures: ConversationFigures, failures: Collection[HowFailed]) -> Iterator[str]:
+    wrong = (deed for deed in figures.get("wrong_outcomes", []) if deed["failure"] in failures)
+    for (name, failure), own in grouped(wrong, lambda deed: (deed["name"], deed["failure"])).items():
+        calls = f"{len({deed['call'] for deed in own})} of {pluralise(figures['calls'], 'call')}"
+        yield (
+            f"{_FAILURES[failure].format(name)}, in {calls}. "
+            f"In {own[0]['call']} at {own[0]['at_s']:.1f} s: {own[0]['what']}."
+        )
+
+
 def _unchecked_deeds(scores: Sequence[Score]) -> Iterator[str]:
     for reason, why in NOT_CHECKED.items():
         calls = [
@@ -205,7 +213,8 @@ def _unchecked_deeds(scores: Sequence[Score]) -> Iterator[str]:
         ]
         if calls:
             what = "state" if reason in (NO_STATE, STATE_FAILED) else "tools"
-            cause = f": {calls[0][0]['what']}" if reason == STATE_FAILED else ""
+            causes = list(dict.fromkeys(own[0]["what"] for own in calls))[:_MAX_CAUSES]
+            cause = f": {'; '.join(causes)}" if reason == STATE_FAILED else ""
             count = pluralise(len(calls), "call")
             yield f"the script's '{what}' went unchecked in {count}, since {why}{cause}."
 

@@ -7,6 +7,7 @@ from typing import Literal, TypeVar, cast
 import numpy as np
 
 from talkover.core.figures import Bootstrap, Sample, Values, in_id_order, mean_of_rates, widened
+from talkover.core.grouping import grouped
 from talkover.core.result import Summary
 from talkover.core.thresholds import find_threshold
 from talkover.suites.end_of_turn import metrics
@@ -96,7 +97,7 @@ def summarise_moments(calls: Calls, source: TimedBy = "predictions") -> EndOfTur
         if source != "predictions"
     )
     if source == "agent" and not figures["split_rate"]:
-        figures["too_slow_to_tell"] = _is_too_slow_to_tell([moment for _, moment in rows])
+        figures["too_slow_to_tell"] = _is_too_slow_to_tell(rows)
     figures["calls"] = len(calls)
     planned = [moment for _, moment in rows if PAUSE.holds(moment) or TURN_END.holds(moment)]
     figures["holding_lines"] = sum(end.get("held", False) for end in TURN_END.scored(planned))
@@ -104,11 +105,25 @@ def summarise_moments(calls: Calls, source: TimedBy = "predictions") -> EndOfTur
     return figures
 
 
-def _is_too_slow_to_tell(moments: Sequence[Moment]) -> bool:
-    """Whether most of the pauses are shorter than even its quick replies."""
-    waits_ms = [ms for end in TURN_END.scored(moments) if (ms := end["latency_ms"] or end.get("late_ms"))]
-    pauses_s = [pause["duration_s"] for pause in PAUSE.scored(moments)]
-    return bool(waits_ms and pauses_s and np.percentile(waits_ms, 10) > 1000 * median(pauses_s))
+def _is_too_slow_to_tell(rows: Sequence[tuple[str, Moment]]) -> bool:
+    """Whether most of the pauses are shorter than even its quick replies.
+
+    A reply that a pause set off comes soon after the turn's end, so turns with no pause say how quick it is.
+    """
+    pauses_s, waits_ms, plain_waits_ms = [], [], []
+    for own in grouped(rows, lambda row: row[0]).values():
+        moments, began_s = [moment for _, moment in own], 0.0
+        pauses = PAUSE.scored(moments)
+        pauses_s += [pause["duration_s"] for pause in pauses]
+        for end in TURN_END.scored(moments):
+            if ms := end["latency_ms"] or end.get("late_ms"):
+                waits_ms.append(ms)
+                if not any(began_s < pause["at_s"] < end["at_s"] for pause in pauses):
+                    plain_waits_ms.append(ms)
+            began_s = end["at_s"]
+    if not (waits_ms and pauses_s):
+        return False
+    return bool(np.percentile(plain_waits_ms or waits_ms, 10) > 1000 * median(pauses_s))
 
 
 def eot_counts(moments: Sequence[Moment]) -> Counts:
