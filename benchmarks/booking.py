@@ -9,6 +9,7 @@ It makes a network namespace that has only loopback, so it needs root or `unshar
 import argparse
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -37,6 +38,7 @@ ENDPOINTING = {"livekit": ("min_delay", 1.3), "pipecat": ("stop_secs", 0.2)}
 BADLY_SET = (
     ("livekit", {"stt_secs": 2.0}),
     ("livekit", {"min_delay": 2.5}),
+    ("pipecat", {"llm_secs": 2.0, "start_secs": 0.6, "stop_secs": 1.3}),
     ("pipecat", {"llm_secs": 2.0}),
     ("pipecat", {"stop_secs": 2.0}),
     ("pipecat", {"smart_turn": "false", "user_speech_timeout": 0.1}),
@@ -49,6 +51,7 @@ FOLLOWED = {
     "The voice takes": ({"tts_secs": 0.15}, WAIT),
     "Lower endpointing's min_delay": ({"min_delay": 1.0}, WAIT),
     "Lower VADParams.stop_secs": ({"stop_secs": 0.6}, WAIT),
+    "Raise VADParams.start_secs": ({"start_secs": 0.6}, "interruptions.backchannel.interrupted_rate"),
     "Raise endpointing's min_delay": ({"min_delay": 2.0}, "end_of_turn.split_rate"),
     "Raise VADParams.stop_secs": ({"stop_secs": 1.3}, "end_of_turn.split_rate"),
 }
@@ -132,7 +135,8 @@ def bookings() -> None:
 
 def stages() -> None:
     def typical_ms(framework: str, name: str, settings: Json) -> dict[str, float]:
-        figures = run(f"{framework}-{name}", framework, settings, "--ids", "booking-f-us-clean")["stages"]
+        flags = ("--ids", "booking-f-us-clean", "--repeats", 3)  # a speech detector lets go up to 60 ms apart
+        figures = run(f"{framework}-{name}", framework, settings, *flags)["stages"]
         return {stage: dig(figures, stage, "p50_ms", "value") for stage in (*names, "other")}
 
     names = ("endpointing", "stt", "llm", "tool", "tts")
@@ -165,6 +169,8 @@ def advice() -> None:
         change, figure = next(
             (own for words, own in FOLLOWED.items() if words in first["advice"]), ({}, WAIT)
         )
+        if least := re.search(r"must be over (\d+) ms", first["advice"]):
+            change = dict.fromkeys(change, int(least[1]) / 1000 + 0.5)
         after = run(f"mended-{number}", framework, settings | change, "--parallel", 3, script=script)
         was, now = (dig(result, *figure.split("."), "value") for result in (before, after))
         hold(f"{figure} went from {was:.4g} to {now:.4g}, times", now / was, at_most=0.8)

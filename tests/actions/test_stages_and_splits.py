@@ -1,5 +1,7 @@
 """Where a wait went, which pauses ended the turn, and what was misheard. The agent's times are programmed."""
 
+import re
+
 import pytest
 from clerk_agent import ANSWERS, ONE_CALL, clerk, run, tool, value
 from hypothesis import given, settings
@@ -10,6 +12,7 @@ import talkover
 from talkover import Stage, ToolResult
 from talkover.core.phrases import spoken_code
 from talkover.core.spans import Span, Timeline
+from talkover.report.advice import for_a_split
 from talkover.report.terminal import summary
 from talkover.suites.end_of_turn.summary import _is_too_slow_to_tell
 from talkover.timeline.actions import divide_wait, find_actions, split_at
@@ -32,6 +35,13 @@ def test_the_slow_stage_is_measured_and_advised_on(tmp_path, stage, words):
     advice = result["findings"][0]["advice"]
     assert advice.startswith(words)
     assert f"gain up to {value(result, f'stages.{stage}.p50_ms'):.0f} ms" in advice
+
+
+def test_livekits_delay_must_outlast_a_slow_recogniser(tmp_path):
+    stages = run(tmp_path, clerk(stages=STEPS | {"stt": 2.0}), PLAIN)["stages"]
+    least_ms = int(re.search(r"must be over (\d+) ms", for_a_split(stages, "livekit-agent:a.py"))[1])
+    assert least_ms == pytest.approx(2700, abs=40)
+    assert "must be over" not in for_a_split(stages, "pipecat:ws://bot")
 
 
 def test_with_no_events_it_says_how_to_find_the_cause(tmp_path):

@@ -110,6 +110,17 @@ def for_a_wait(stages: StageFigures, share: Share, ms: float, agent: str | None)
     return text
 
 
+def for_a_split(stages: StageFigures | None, agent: str | None) -> str:
+    """LiveKit's delay runs beside recognition, so a slow recogniser hides it."""
+    text = advice("wait_longer", agent)
+    if stages and _BY_KIND.get((agent or "").partition(":")[0]) is _LIVEKIT:
+        ending, recognition = stages["endpointing"]["p50_ms"], stages["stt"]["p50_ms"]
+        if ending and recognition and recognition["value"] > ending["value"]:
+            least = show(ending["value"] + recognition["value"], "ms")
+            return f"{text} It must be over {least}, which is how late the transcript comes."
+    return text
+
+
 def how_to_find_the_delay(agent: str | None) -> str:
     if agent is None:
         return "A recording does not show where the time goes. Call the agent with talkover run to find out."

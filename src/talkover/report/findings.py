@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 
 from talkover.core.result import Result
 from talkover.core.rows import show
-from talkover.report.advice import OPPOSED, advice, for_a_wait, how_to_find_the_delay
+from talkover.report.advice import OPPOSED, advice, for_a_split, for_a_wait, how_to_find_the_delay
 from talkover.report.page import Page
 from talkover.report.verdicts import JudgedMoment, verdicts
 from talkover.runs.health import RISES_WITH_LOAD
@@ -78,6 +78,8 @@ def _with_advice(found: Sequence[Finding], result: Result) -> list[Finding]:
 def _for_the_cause(remedy: Remedy, result: Result) -> tuple[Remedy, str]:
     """A slow reply has many causes, so only a measured one is named."""
     agent, stages = result.get("agent"), result.get("stages")
+    if remedy == "wait_longer":
+        return remedy, for_a_split(stages, agent)
     if remedy not in ("reply_sooner", "find_the_delay"):
         return remedy, advice(remedy, agent)
     if any(note.startswith(RISES_WITH_LOAD) for note in result["notes"]):
