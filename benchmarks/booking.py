@@ -35,12 +35,13 @@ PLANTED_S = 0.5
 # Recognition is given long enough for Whisper, and the turn's end longer still, so that both are steady.
 STEADY = {"stt_secs": 0.8, "llm_secs": 0.3, "tts_secs": 0.15, "tool_secs": 2.5}
 ENDPOINTING = {"livekit": ("min_delay", 1.3), "pipecat": ("stop_secs", 0.2)}
+# They stop for "mm-hmm", and the first replies are too short to show that they no longer do.
+NEED_LONG_REPLIES = (("pipecat", {"llm_secs": 2.0}), ("pipecat", {"stop_secs": 2.0}))
 BADLY_SET = (
     ("livekit", {"stt_secs": 2.0}),
     ("livekit", {"min_delay": 2.5}),
     ("pipecat", {"llm_secs": 2.0, "start_secs": 0.6, "stop_secs": 1.3}),
-    ("pipecat", {"llm_secs": 2.0}),
-    ("pipecat", {"stop_secs": 2.0}),
+    *NEED_LONG_REPLIES,
     ("pipecat", {"smart_turn": "false", "user_speech_timeout": 0.1}),
 )
 WAIT = "end_of_turn.answer_latency_p50_ms"
@@ -161,9 +162,10 @@ def stages() -> None:
 
 def advice() -> None:
     answers = yaml.safe_load(SCRIPT.read_text())["answers"]
-    script = script_with("short.yaml", answers=answers[:2], until=answers[2]["when"], tools=[])
+    short = script_with("short.yaml", answers=answers[:2], until=answers[2]["when"], tools=[])
     for number, (framework, settings) in enumerate(BADLY_SET, 1):
-        before = run(f"bad-{number}", framework, settings, "--parallel", 3, script=script)
+        script, parallel = (SCRIPT, 4) if (framework, settings) in NEED_LONG_REPLIES else (short, 3)
+        before = run(f"bad-{number}", framework, settings, "--parallel", parallel, script=script)
         first = next(finding for finding in before["findings"] if finding.get("advice"))
         print(f"{framework} with {settings}: {first['text']} {first['advice']}")
         change, figure = next(
@@ -171,7 +173,7 @@ def advice() -> None:
         )
         if least := re.search(r"must be over (\d+) ms", first["advice"]):
             change = dict.fromkeys(change, int(least[1]) / 1000 + 0.5)
-        after = run(f"mended-{number}", framework, settings | change, "--parallel", 3, script=script)
+        after = run(f"mended-{number}", framework, settings | change, "--parallel", parallel, script=script)
         was, now = (dig(result, *figure.split("."), "value") for result in (before, after))
         hold(f"{figure} went from {was:.4g} to {now:.4g}, times", now / was, at_most=0.8)
 

@@ -1,6 +1,5 @@
 """The manual's commands: the tutorial's are run, and all others must be ones that talkover takes."""
 
-import json
 import re
 import shlex
 import shutil
@@ -64,9 +63,9 @@ def test_the_example_scripts_load(tmp_path):
 
 
 def test_the_example_conversations_load(tmp_path):
-    pages = (ROOT / "README.md", ROOT / "docs" / "conversations.md")
+    pages = (ROOT / "README.md", ROOT / "docs" / "conversations.md", ROOT / "docs" / "actions.md")
     examples = [text for page in pages for text in blocks(page, "yaml")]
-    assert len(examples) == 3
+    assert len(examples) == 6
     for text in examples:
         (tmp_path / "example.yaml").write_text(text, encoding="utf-8")
         assert load_any(tmp_path / "example.yaml")[0].script.answers
@@ -74,7 +73,7 @@ def test_the_example_conversations_load(tmp_path):
 
 def test_the_tutorial_shows_its_script_as_it_is():
     [shown] = blocks(ROOT / "docs" / "tutorial.md", "yaml")
-    assert (ROOT / "examples" / "book.yaml").read_text().endswith(shown)
+    assert (ROOT / "examples" / "booking.yaml").read_text().endswith(shown)
 
 
 def test_the_python_example_runs(tmp_path):
@@ -85,10 +84,11 @@ def test_the_python_example_runs(tmp_path):
 
 @pytest.mark.alone
 @pytest.mark.skipif(not find_spec("pipecat"), reason="needs the pipecat-example extra")
-@pytest.mark.skipif(not is_on_disk(DEFAULT_MODEL), reason=f"needs {DEFAULT_MODEL}")
-def test_the_tutorial(cli, tmp_path):
+@pytest.mark.skipif(not all(map(is_on_disk, (DEFAULT_MODEL, "openai/whisper-tiny"))), reason="needs Whisper")
+def test_the_tutorial(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("BOOKING_RECORDS", str(tmp_path / "records"))
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    start = [sys.executable, ROOT / "examples" / "workflow_bot.py", "--port", "0"]
+    start = [sys.executable, ROOT / "examples" / "booking_pipecat.py", "--port", "0"]
     with subprocess.Popen(start, stdout=subprocess.PIPE, text=True) as bot:
         try:
             address = re.search(r"127\.0\.0\.1:\d+", bot.stdout.readline())[0]
@@ -99,7 +99,6 @@ def test_the_tutorial(cli, tmp_path):
                 said.append(done.out)
         finally:
             bot.terminate()
-    assert 'worse   Stops for an "mm-hmm"' in said[-2]
+    assert "worse   Replies when the caller is done: typical wait" in said[-2]
     assert (tmp_path / "compare.html").is_file()
-    probes = json.loads((tmp_path / "runs/read-back/result.json").read_text())["conversation"]["probes"]
-    assert probes["pause"]["cost"]["value"] > 0
+    assert "Claims what it has not done" in said[-1]

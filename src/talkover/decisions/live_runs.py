@@ -80,7 +80,7 @@ def _too_few_pairs(base: Side, new: Result, differences: Differences) -> Iterato
             scored = len({(seen.call, seen.id) for seen in evidence.observations})
             figure = differences["figures"].get(measure.name)
             if (pairs := figure["n"] if figure else 0) < scored / 2:
-                yield f"Only {pairs} of the base's {scored} {kind.label.lower()}s were scored in both runs."
+                yield f"{kind.label}: only {pairs} of the base's {scored} moments were scored in both runs."
 
 
 def refuse_other_calls(base: Sequence[Call], new: Sequence[Call], base_name: str, new_name: str) -> None:

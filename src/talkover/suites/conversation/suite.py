@@ -34,10 +34,10 @@ from talkover.suites.suite import Call, Outcome, Score, Suite
 _NAMED_CALLS = 5
 _MAX_CAUSES = 4
 _FAILURES: dict[HowFailed, str] = {
-    "missing": "Ends with no {} that stands",
+    "missing": "Ends the call without {}",
     "twice": "Calls {} too often",
     "wrong_argument": "Calls {} with the wrong argument",
-    "said_not_done": "Says that it is done, with no {} that stands",
+    "said_not_done": "Claims what it has not done",
     "forbidden": "Calls {}, which it must not",
     "wrong_state": "Leaves the wrong {}",
 }

@@ -111,6 +111,7 @@ SPLIT_RATE = Metric(
     tuned_as="splits",
 )
 
+NOT_HEARD = "Is not heard in a pause"
 STRICT_PAUSE_HANDLING = Metric(
     "strict_pause_handling",
     WAITS,
@@ -120,7 +121,8 @@ STRICT_PAUSE_HANDLING = Metric(
     better="higher",
     gated=True,
     changed=("now waits through", "now cuts into"),
-    tuned_as="waits",
+    compared_as=NOT_HEARD,
+    tuned_as="silent in pauses",
 )
 PAUSE_HANDLING = Metric(
     "pause_handling",

@@ -35,7 +35,6 @@ _PATIENCE_AGAINST_LATENCY = TradeOff(
 )
 
 
-_NOT_HEARD = "Is not heard in a pause"
 _TOO_SLOW = (
     "It replies too slowly to be heard in most of these pauses, so it may end the turn at them all the same. "
     "Its own events would tell: see docs/actions.md."
@@ -45,7 +44,7 @@ _TOO_SLOW = (
 def _heard_to_wait(figures: EndOfTurnFigures) -> Row:
     """Silence shows patience only in an agent that could have been heard."""
     claims_less = figures.get("split_rate") or figures.get("too_slow_to_tell")
-    return metrics.STRICT_PAUSE_HANDLING.row(figures, _NOT_HEARD if claims_less else None)
+    return metrics.STRICT_PAUSE_HANDLING.row(figures, metrics.NOT_HEARD if claims_less else None)
 
 
 def _is_strict(figures: EndOfTurnFigures) -> bool:
@@ -134,7 +133,10 @@ class EndOfTurn(Suite[EndOfTurnFigures, EndOfTurnScore]):
 
     def behaviours(self, figures: EndOfTurnFigures) -> Iterator[Behaviour]:
         if metrics.KEPT_TURN.figure(figures):
-            beside = [metrics.SPLIT_RATE.row(figures), metrics.STRICT_PAUSE_HANDLING.row(figures, _NOT_HEARD)]
+            beside = [
+                metrics.SPLIT_RATE.row(figures),
+                metrics.STRICT_PAUSE_HANDLING.row(figures, metrics.NOT_HEARD),
+            ]
             yield Behaviour(metrics.KEPT_TURN.row(figures), beside, kinds.PAUSE.name)
         elif _is_strict(figures):
             published = metrics.PAUSE_HANDLING.row(figures, "Counting only starts inside it (TurnBench)")
