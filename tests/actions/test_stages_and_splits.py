@@ -15,8 +15,8 @@ from talkover.core.spans import Span, Timeline
 from talkover.report.advice import for_a_split
 from talkover.report.terminal import summary
 from talkover.suites.end_of_turn.summary import _is_too_slow_to_tell
-from talkover.timeline.actions import divide_wait, find_actions, split_at
-from talkover.timeline.call import CallTimeline
+from talkover.timeline.actions import divide_wait, find_actions, is_between_tools, split_at
+from talkover.timeline.call import CallTimeline, ToolRun
 
 STEPS = {"endpointing": 0.7, "stt": 0.2, "llm": 0.3, "tts": 0.1}
 PLAIN = ANSWERS + ONE_CALL
@@ -178,3 +178,12 @@ def test_which_commits_split_a_turn(commits, split_s):
     turns, none = Timeline([Span(1, 2), Span(3, 4)]), Timeline()
     call = CallTimeline(9, turns, none, none, events=log, actions=find_actions(log))
     assert split_at(Span(2, 3), turns, call) == split_s
+
+
+@pytest.mark.parametrize(
+    ("runs", "is_excused"),
+    [([(1, 4), (4.2, 7)], True), ([(1, 7)], False), ([(1, 4)], False), ([(4.2, 7)], False)],
+)
+def test_each_of_two_tools_may_have_the_same_holding_line(runs, is_excused):
+    tools = [ToolRun("book", {}, Span(*run), "done") for run in runs]
+    assert is_between_tools(Span(4.4, 5.5), tools) == is_excused

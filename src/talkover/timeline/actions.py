@@ -101,6 +101,14 @@ def said_over_a_tool(
             yield last
 
 
+def is_between_tools(said: Span, tools: Sequence[ToolRun]) -> bool:
+    """One tool had just ended and the next began with it, so it is that one's holding line and no repeat."""
+    has_ended = any(0 <= said.start - run.span.end <= rules.REPLY_PAUSE_S for run in tools if run.status)
+    return has_ended and any(
+        said.start - rules.REPLY_PAUSE_S <= run.span.start <= said.end < run.span.end for run in tools
+    )
+
+
 def divide_wait(wait: Span, actions: Actions) -> dict[Share, float]:
     """The seconds that went on each stage, which add up to the wait. Empty if no event tells of it."""
     spans: list[tuple[Share, Span]] = [*actions.stages]

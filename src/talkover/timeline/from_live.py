@@ -24,7 +24,7 @@ from talkover.calls.recording import RATE, Recording
 from talkover.core import rules
 from talkover.core.phrases import is_goodbye
 from talkover.core.spans import Span, Timeline, to_spans
-from talkover.timeline.actions import find_actions, said_over_a_tool
+from talkover.timeline.actions import find_actions, is_between_tools, said_over_a_tool
 from talkover.timeline.call import Actions, CallTimeline, Defect, HangUp, Overlap, Turn
 from talkover.timeline.defects import AgentSound, defect, loud_sounds
 from talkover.timeline.exclusions import damaged_by_packets, live_exclusions
@@ -69,6 +69,9 @@ def from_live(
     agent, overlaps = Timeline(speech.spans), list(_overlaps(speech, samples, events))
     stretches = agent.joined(rules.REPLY_GAP_S)
     actions = find_actions(events)
+    defects = [
+        d for d in defects if not (d.kind == "repeated_reply" and is_between_tools(d.span, actions.tools))
+    ]
     waiting = _waiting(recording, planted, stretches, overlaps, defects, sound.breaks.cuts, actions)
     timeline = CallTimeline(
         recording.duration_s,
