@@ -106,6 +106,17 @@ def test_without_its_events_such_an_agent_is_not_said_to_wait(tmp_path):
     assert "too slowly" in printed
 
 
+def test_lost_pauses_are_named_also_where_no_split_is_known(tmp_path):
+    class Brief(clerk(commits=False)):
+        async def connect(self):
+            await super().connect()
+            del self.lines[:-1]
+
+    run(tmp_path, clerk(commits=False), PAUSES, "base")
+    run(tmp_path, Brief, PAUSES, "new")
+    assert "Pause: only" in str(talkover.compare(tmp_path / "base", tmp_path / "new")["incomplete"])
+
+
 def test_bad_events_are_counted_and_move_no_time(tmp_path):
     bad = [
         Stage("llm", float("nan")),
