@@ -182,6 +182,7 @@ def test_a_state_that_fails_hangs_or_is_not_given_leaves_the_call_unchecked(tmp_
         ("a.b@example.com", "ab@example.com", False),
         ("March 14", "March 15", False),
         ("Flat 1, 23 High Street", "Flat 12, 3 High Street", False),
+        ("Flat 1, 2345678 High St", "Flat 12, 345678 High St", False),
         ("12-3", "1-23", False),
         ("1 2 3", 123, True),
         ("1,000", 1000, True),

@@ -90,4 +90,4 @@ def _is_grouped_otherwise(first: str, second: str) -> bool:
     digits = {"".join(own) for own in groups}
     if len(digits) > 1 or groups[0] == groups[1] or any(max(map(len, own)) == 1 for own in groups):
         return False
-    return len(digits.pop()) < _PHONE_DIGITS
+    return len(digits.pop()) < _PHONE_DIGITS or any(map(str.isalpha, first + second))
