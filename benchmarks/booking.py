@@ -1,8 +1,9 @@
 """Verdicts, splits, stages and advice on the example booking desk, on real LiveKit and real Pipecat.
 
-    python benchmarks/booking.py [bookings] [stages] [advice] [--keep FOLDER]
+    python benchmarks/booking.py [bookings] [stages] [advice] [from_prompt] [goal] [--keep FOLDER]
 
 The truth is the desk's own record of each call. With --keep, a second start resumes the runs.
+`goal` needs `ollama`, with the model granite3.3:2b.
 It makes a network namespace that has only loopback, so it needs root or `unshare -rn`.
 """
 
@@ -13,6 +14,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import time
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -21,16 +23,18 @@ from typing import Any
 
 import numpy as np
 import yaml
-from measuring import TALKOVER, exit_status, hold
+from measuring import TALKOVER, exit_status, hold, server
 
 # isort: split
 import peers
 
+from talkover.api.freezing import freeze
 from talkover.core.files import dig
 
 Json = dict[str, Any]
 FRAMEWORKS = ("livekit", "pipecat")
 SCRIPT = peers.EXAMPLES / "booking.yaml"
+HERE = Path(__file__).parent
 PLANTED_S = 0.5
 # Recognition is given long enough for Whisper, and the turn's end longer still, so that both are steady.
 STEADY = {"stt_secs": 0.8, "llm_secs": 0.3, "tts_secs": 0.15, "tool_secs": 2.5}
@@ -178,8 +182,45 @@ def advice() -> None:
         hold(f"{figure} went from {was:.4g} to {now:.4g}, times", now / was, at_most=0.8)
 
 
+def completed_rightly(name: str) -> list[bool]:
+    """For each call, whether it succeeded, and the desk has one booking, for the day that the caller said."""
+    right = []
+    for events, moments, record in calls(name):
+        said = " ".join(event["text"] or "" for event in events if event["type"] == "line")
+        days = [event["day"] for event in record if event["event"] == "book"]
+        [ending] = (moment for moment in moments if moment["kind"] == "ending")
+        right.append(ending["ending"] == "completed" and len(days) == 1 and days[0] in said)
+    return right + [False] * len(list((work / name).glob("failed/*")))
+
+
+def from_prompt() -> None:
+    """With a script whose writer, a model, saw only the manual and booking_prompt.txt."""
+    right = []
+    for framework in FRAMEWORKS:
+        flags = ("--repeats", 2, "--parallel", 4, "--transcribe-model", "openai/whisper-base")
+        run(name := f"from-prompt-{framework}", framework, {}, *flags, script=HERE / "from-prompt.yaml")
+        right += completed_rightly(name)
+    hold(f"calls completed, of {len(right)}", np.mean(right), at_least=0.9)
+
+
+def goal() -> None:
+    flags = ("--caller-model", "ollama:granite3.3:2b", "--parallel", 1)
+    with server("ollama", "serve"):
+        time.sleep(3)
+        run("goal", "pipecat", {}, *flags, script=peers.EXAMPLES / "booking_goal.yaml")
+    written, replayed = completed_rightly("goal"), []
+    for call, is_right in zip(sorted((work / "goal").glob("calls/*")), written, strict=False):
+        if is_right and not (folder := work / "frozen" / call.name).exists():
+            freeze(work / "goal", out=folder, call=call.name.removeprefix("conversation-"))
+    for folder in sorted((work / "frozen").iterdir()):
+        run(f"replay-{folder.name}", "pipecat", {}, "--repeats", 4, "--parallel", 4, script=folder)
+        replayed += completed_rightly(f"replay-{folder.name}")
+    hold(f"calls that the model completed, of {len(written)}", sum(written), at_least=1)
+    hold(f"replays of them that were completed, of {len(replayed)}", sum(replayed), at_least=1)
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (bookings, stages, advice)}
+    parts = {part.__name__: part for part in (bookings, stages, advice, from_prompt, goal)}
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--keep", type=Path)

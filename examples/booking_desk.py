@@ -2,6 +2,7 @@
 
 Whisper recognises the caller, and the tools write real bookings to a folder. So that it needs no key, rules
 stand in for a language model and recordings for a voice. Like a model, it words each question anew.
+booking_prompt.txt is the prompt that such a model would have.
 """
 
 import asyncio
@@ -100,7 +101,7 @@ class Desk:
             said = " ".join(turns)
         if not re.search("book|visit|appointment", said, re.I):
             return Thought(say("help"))
-        if not re.search(r"name('s|\W+is)\W+\w", said, re.I):
+        if not re.search(r"(?i:name('s|\W+is))\W+\w|\b[A-Z][a-z]+ (?!\w+day)[A-Z][a-z]+", said):
             return Thought(say("name"))
         if not (days := re.findall("|".join(DAYS), said.title())):
             return Thought(say("day"))
@@ -111,7 +112,7 @@ class Desk:
             return Thought(say("check"), ("find_slots", {"day": day}))
         if day not in self._booked:
             since = " ".join(turns[self._offered_at.setdefault(day, len(turns)) :])
-            if not re.search(r"\byes\b", since, re.I):
+            if not re.search(r"\b(yes|yeah|sure|go ahead|that works|sounds good)\b", since, re.I):
                 return Thought(say("offer", "confirm", day=day))
         if self._booked and self._booked[0] != day:
             return Thought(say("check"), ("cancel", {"day": self._booked[0]}))

@@ -21,7 +21,7 @@ from talkover.core.files import read_json, write_bytes
 from talkover.core.languages import LANGUAGES
 from talkover.scripts import cache
 from talkover.scripts.format import Item
-from talkover.scripts.load import GATING, ConversationFile, load_any, load_scripts
+from talkover.scripts.load import GATING, OUTBOUND, ConversationFile, load_any, load_scripts
 from talkover.scripts.markup import normal_text
 from talkover.scripts.render import assemble, render
 from talkover.scripts.voicing import SHIPPED, VOICES, is_spoken
@@ -85,8 +85,22 @@ def example_lines() -> Iterator[str]:
 def caller_lines() -> list[cache.Line]:
     files = [*load_scripts(), *load_scripts(GATING)]
     items = [item for file in files for item in file.script.caller_items if is_spoken(item)]
+    items += [
+        item
+        for file in load_any(OUTBOUND)
+        if isinstance(file, ConversationFile)
+        for item in file.script.pick_up_items
+        if is_spoken(item)
+    ]
     english = LANGUAGES["en"]
-    own = (english.hello, english.say_again, english.still_here, english.what, *english.backchannels)
+    own = (
+        english.hello,
+        english.say_again,
+        english.still_here,
+        english.not_right,
+        english.what,
+        *english.backchannels,
+    )
     items += [item for text in own if is_spoken(item := Item(text=text))]
     lines = dict.fromkeys(cache.Line(v, normal_text(item.text), item.speed) for v in VOICES for item in items)
     lines |= dict.fromkeys(cache.Line(english.voice, normal_text(text)) for text in example_lines())

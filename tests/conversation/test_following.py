@@ -97,7 +97,7 @@ def test_compare_pairs_by_answer_when_the_calls_take_other_ways(probed, tmp_path
 
 def test_an_unknown_question_diverges_and_keeps_the_earlier_moments(tmp_path):
     script = PLAIN.replace("make and model", "registration") + "tries: 1\n"
-    result = run(tmp_path, script, options={"order": "name,car,car,goodbye"})
+    result = run(tmp_path, script, options={"order": "name,car,car,goodbye"}, meaning_model="none")
     assert items(tmp_path) == ["open", "name", "(otherwise)"]
     assert result["conversation"]["completion_rate"]["value"] == 0
     assert result["conversation"]["unfinished"] == [
@@ -198,7 +198,11 @@ def test_only_a_near_miss_is_heard_again_with_a_hint(tmp_path, monkeypatch, unhi
     words = iter([WORDS["greeting"], unhinted, WORDS["goodbye"]])
     monkeypatch.setattr(transcribe, "quick_text", recognise)
     result = run(
-        tmp_path, PLAIN + "expect: full name", options={**SHORT, "transcripts": False}, transcribe_model=None
+        tmp_path,
+        PLAIN + "expect: full name",
+        options={**SHORT, "transcripts": False},
+        transcribe_model=None,
+        meaning_model="none",
     )
     assert items(tmp_path) == ["open", answer]
     assert result["conversation"]["expectation_rate"]["value"] == 0
@@ -273,7 +277,7 @@ def test_a_model_chooses_where_no_phrase_fits_and_a_judge_rules_on_the_call(tmp_
 
     def chooser(messages):
         asked.append(messages)
-        return '{"number": 2}'
+        return '{"answer": "name"}'
 
     def judge(messages):
         asked.append(messages)
@@ -289,11 +293,10 @@ def test_a_model_chooses_where_no_phrase_fits_and_a_judge_rules_on_the_call(tmp_
     assert talkover.score_run(tmp_path / "run")["conversation"] == result["conversation"]
 
 
-def test_a_model_that_fails_is_reported_and_the_caller_goes_on(tmp_path):
+def test_a_model_that_fails_ends_the_call_and_is_one_of_the_runs_settings(tmp_path):
     script = PLAIN.replace("your full name", "who is calling")
     result = run(tmp_path, script, options=SHORT, caller_model=lambda messages: "Certainly!")
-    assert items(tmp_path) == ["open", "(otherwise)"]
-    assert any("the caller's model" in note for note in result["notes"])
+    assert "no fault of the agent's" in result["failed"][0]["reason"]
     with pytest.raises(talkover.InputError, match="other settings: its caller_model is"):
         run(tmp_path, script, options=SHORT)
 

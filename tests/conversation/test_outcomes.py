@@ -93,7 +93,7 @@ def test_a_sound_that_is_taken_for_the_answer_is_named(tmp_path):
 
 
 def test_a_question_in_words_that_no_answer_fits_is_not_blamed_on_the_agent(tmp_path):
-    result = run(tmp_path, desk([HELLO, "With pleasure. Who is this speaking?", DAY, OFFER, BYE]))
+    result = run(tmp_path, desk([HELLO, "With pleasure. Do you have a dog?", DAY, OFFER, BYE]))
     assert (rates(result)[:2], faults(result)) == ((0, 0), {})
 
 

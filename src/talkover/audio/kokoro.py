@@ -52,6 +52,12 @@ def speak(segments: Sequence[str], voice: str, speed: float = 1.0) -> list[Float
     return np.split(whole, [_quietest(whole, starts[mark - 1], starts[mark + 2]) for mark in breaks])
 
 
+@cache
+def load(voice: str) -> None:
+    """Raises InputError. Its first line takes seconds longer than later ones."""
+    speak(["Hello."], voice)
+
+
 def _join(segments: Sequence[str], phrases: Sequence[str]) -> tuple[str, list[int]]:
     """One string, and the index of the mark at each break. A comma there avoids a final intonation."""
     phonemes = ""

@@ -26,7 +26,7 @@ _WINDOW_S = 29.0  # Whisper takes 30 s at a time, at one cost however little of 
 _MARGIN_S = 0.1
 _GAP_S = 0.5
 
-LIVE_WORKERS = max(1, (os.cpu_count() or 1) // 2)
+LIVE_WORKERS = min(8, os.cpu_count() or 1)
 _MIN_LIVE_WINDOW_S = 12  # in a shorter one, Whisper repeats itself and loses words
 _TOKENS_A_SECOND = 10
 _HINT_TOKENS = 150
@@ -108,7 +108,7 @@ def quick_text(samples: Pcm, model: str, language: str, workers: int = LIVE_WORK
     for clip in np.array_split(to_float(samples), max(1, math.ceil(len(samples) / RATE / _WINDOW_S))):
         seconds = len(clip) / RATE
         window_s = min(30, max(_MIN_LIVE_WINDOW_S, math.ceil(seconds) + 3))
-        features = whisper.feature_extractor(np.pad(_levelled(clip), (0, window_s * RATE - len(clip))))
+        features = _log_mel(whisper, np.pad(_levelled(clip), (0, window_s * RATE - len(clip))))
         [found] = whisper.model.generate(
             whisper.encode(features[:, : window_s * 100]),
             [[*lead, *tokenizer.sot_sequence, tokenizer.no_timestamps]],
@@ -119,6 +119,18 @@ def quick_text(samples: Pcm, model: str, language: str, workers: int = LIVE_WORK
         )
         texts.append(_REPEATED.sub(r"\1", tokenizer.decode(found.sequences_ids[0]).strip()))
     return " ".join(texts)
+
+
+def _log_mel(whisper: Any, signal: Floats) -> Floats:
+    """faster-whisper's own uses BLAS, whose idle threads then spin for half as long as recognition takes."""
+    extractor = whisper.feature_extractor
+    window = np.hanning(extractor.n_fft + 1)[:-1].astype(np.float32)
+    spectra = extractor.stft(
+        signal, extractor.n_fft, extractor.hop_length, window=window, return_complex=True
+    )
+    power = np.einsum("mf,ft->mt", extractor.mel_filters, np.abs(spectra).astype(np.float32) ** 2)
+    levels = np.log10(power.clip(1e-10))
+    return np.asarray((np.maximum(levels, levels.max() - 8) + 4) / 4, np.float32)
 
 
 def _levelled(clip: Floats) -> Floats:

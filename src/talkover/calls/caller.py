@@ -125,11 +125,14 @@ class Caller:
         yield from self.wait_until(start + len(tones) / self.rate)
         self.sent.append((round(start * self.rate), tones))
 
-    def wait_for(self, future: Future[T]) -> Generator[None, None, T]:
-        """Silent until it is done. A virtual clock stands still meanwhile, so that the call replays."""
+    def wait_for(self, future: Future[T], timeout_s: float | None = None) -> Generator[None, None, T]:
+        """Silent until it is done, or TimeoutError. A virtual clock stands still, so the call replays."""
+        began_s = self.now
         while not (self.virtual or self.is_over or future.done()):
+            if timeout_s and self.now - began_s > timeout_s:
+                raise TimeoutError
             yield
-        return future.result()
+        return future.result(timeout_s)
 
     def agent_audio(self, start_s: float, end_s: float) -> tuple[Pcm, int]:
         """What has been heard of that stretch, and its rate."""
@@ -145,10 +148,10 @@ class Caller:
         assert self.transcriber
         return self.transcriber.submit(*self.agent_audio(span.start - _MARGIN_S, span.end + _MARGIN_S), hint)
 
-    def hear(self, span: Span) -> Generator[None, None, str]:
+    def hear(self, span: Span, begun: Future[str] | None = None) -> Generator[None, None, str]:
         """The words in a span of the agent's track, which are logged."""
         assert self.transcriber
-        text = yield from self.wait_for(self.start_hearing(span))
+        text = yield from self.wait_for(begun or self.start_hearing(span))
         self.log_heard(span, text, self.transcriber.model)
         return text
 

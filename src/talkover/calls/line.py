@@ -36,7 +36,7 @@ from talkover.calls.online_vad import MAX_LAG_S
 from talkover.calls.playout import Playout
 from talkover.calls.recording import LATE_S, Track, Tracks
 from talkover.calls.sample_rate import SampleRateCheck
-from talkover.core.errors import CallError
+from talkover.core.errors import CallerError, CallError
 
 MAX_STALL_S = 1.0  # an agent that heard such a hole in the caller's speech was not given the test
 PATIENCE_S = 30.0  # for any one step of the agent's: connecting, taking a frame, closing
@@ -126,6 +126,8 @@ class Line:
                         self._listen(deadline)
         except TimeoutError as error:
             self._fail(_reason(error, "take the caller's audio"))
+        except CallerError as error:
+            self._fail(str(error))
         if self._hung_up and not self.failure:
             for _ in range(to_samples(min(self._playout.queued_s(caller.now), _PLAY_OUT_S) + 0.5, 50)):
                 caller.next_frame()  # its last words still play
@@ -136,8 +138,11 @@ class Line:
         """No more time passes in the recording, so whatever the caller waits for blocks this thread."""
         self._caller.is_over = True
         self._caller.vad.update(self._caller.now)
-        for _ in last_steps():
-            pass
+        try:
+            for _ in last_steps():
+                pass
+        except CallerError as error:
+            self._fail(str(error))
 
     def note_load(self, open_calls: int) -> None:
         """A small dip is not logged, since there is one whenever a call makes way for the next."""

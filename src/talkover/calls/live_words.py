@@ -1,5 +1,7 @@
 """The agent's words during a call, from a recogniser that works beside the live loop."""
 
+import os
+import sys
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
@@ -14,18 +16,24 @@ DEFAULT_MODEL = "openai/whisper-base"  # the largest that answers within half a 
 NO_MODEL = "none"  # go by the agent's own transcripts alone
 
 
+def _give_way() -> None:
+    """On Linux each thread has a priority of its own, which the threads that it starts inherit."""
+    if sys.platform == "linux":
+        os.nice(5)
+
+
 class LiveTranscriber:
-    """Shared by all the calls of a process. Each request takes one core, and half the cores stay free."""
+    """Shared by all the calls of a process. Each request takes one core, which the live calls get first."""
 
     def __init__(self, model: str, language: str) -> None:
         self.model, self._language = model, language
-        self._workers = ThreadPoolExecutor(transcribe.LIVE_WORKERS, "transcriber")
+        self._workers = ThreadPoolExecutor(transcribe.LIVE_WORKERS, "transcriber", _give_way)
         self._lock, self._warm = threading.Lock(), False
 
     def load(self) -> None:
         """Raises InputError. Call it before a call, which cannot wait for a model to load."""
         with self._lock:
-            transcribe.load_live(self.model, self._language)
+            self._workers.submit(transcribe.load_live, self.model, self._language).result()
             if not self._warm:  # its first request takes twice as long as later ones
                 self.submit(np.zeros(RATE // 10, np.int16), RATE).result()
                 self._warm = True

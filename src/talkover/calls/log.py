@@ -76,7 +76,7 @@ class SilenceEntry(Entry):
     item: str
 
 
-Ending = Literal["completed", "diverged", "turn_limit", "hung_up", "silent"]
+Ending = Literal["completed", "diverged", "turn_limit", "hung_up", "silent", "misread"]
 
 
 class EndingEntry(Entry):
@@ -110,6 +110,22 @@ class HeardEntry(Entry):
     end_s: float
     text: str
     source: str  # "transcript", or the recogniser's name
+
+
+ChosenBy = Literal[
+    "phrase", "meaning", "model", "written_by_model", "asked_again", "read_back", "stock_phrase", "no_match"
+]
+
+
+class ChoiceEntry(Entry):
+    """How the caller came to the line that it says next."""
+
+    type: Literal["choice"]
+    item: str
+    by: ChosenBy
+    because: str  # the phrase that matched, or the agent's words that it went by
+    confidence: NotRequired[float]  # of a choice by meaning, from 0 to 1
+    sets: NotRequired[dict[str, str]]  # values that the script could not know, such as a picked option
 
 
 class NoteEntry(Entry):

@@ -22,6 +22,7 @@ for _module in (
     "cekura",
     "sets",
     "clip",
+    "conversations",
     "listening",
     "recovery",
 ):

@@ -13,6 +13,7 @@ from talkover.cli.options import (
     Judge,
     JudgeOptions,
     Keywords,
+    MeaningModel,
     Revision,
     TfOrder,
     Within,
@@ -47,7 +48,8 @@ class CallFlags:
     ] = None
     revision: Revision = None
     scripts: Annotated[
-        Path | None, Option(metavar="PATH", help="Your own script, a folder of them, or builtin:gating.")
+        Path | None,
+        Option(metavar="PATH", help="Your own script, a folder of them, builtin:gating or builtin:outbound."),
     ] = None
     cache_dir: Annotated[
         Path | None, Option(metavar="DIR", help="Play the clips in this render cache of Cekura's.")
@@ -118,11 +120,12 @@ class RunFlags(CallFlags):
     ] = False
     caller_model: Annotated[
         str | None,
-        Option(metavar="KIND:MODEL", help="Chooses among a script's answers where no phrase fits."),
+        Option(metavar="KIND:MODEL", help="Writes the lines of a script with a goal, and chooses answers."),
     ] = None
     caller_option: Annotated[
         list[str] | None, Option(metavar="KEY=VALUE", help="An option of that model.")
     ] = None
+    meaning_model: MeaningModel = None
     judge: Judge = None
     judge_option: JudgeOptions = None
     input: Annotated[

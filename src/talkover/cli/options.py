@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer import Option
 
 from talkover.core.errors import InputError
 
@@ -89,3 +90,12 @@ def key_values(pairs: list[str] | None) -> dict[str, str]:
 def new_folder() -> Path:
     """For a command that was given no --out. Two may start in the same second."""
     return Path("talkover-runs", f"{datetime.now():%Y-%m-%d-%H%M%S}-{os.urandom(3).hex()}")
+
+
+MeaningModel = Annotated[
+    str | None,
+    Option(
+        metavar="DIR|none",
+        help="A copy of the model that chooses answers by meaning, or none for phrases alone.",
+    ),
+]

@@ -33,6 +33,13 @@ class CallError(TalkoverError):
     """A call broke. It is listed as failed and never scored."""
 
 
+class CallerError(CallError):
+    """Our own caller could not go on."""
+
+    def __str__(self) -> str:
+        return f"talkover's caller failed, which is no fault of the agent's: {self.args[0]}"
+
+
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C cut a run short. What had finished is saved, and this is its result."""
 

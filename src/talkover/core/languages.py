@@ -12,12 +12,16 @@ class Language:
     hello: str
     say_again: str
     still_here: str
+    not_right: str  # to a wrong read-back
     what: str  # a cut-in that asks for a repeat
     backchannels: tuple[str, ...]
     # What an agent says, with "|" between the phrases. For English, `phrases.py` knows the last two.
     requests: str  # mark a question that was written or recognised with no question mark
     asks_to_repeat: str
     goodbyes: str
+    conjunctions: tuple[str, str]  # "and" and "or"
+    confirms: str  # asks whether it has a value right
+    offers: str  # mark a value as the agent's own proposal
     idle_prompts: str = ""
     holding_lines: str = ""
 
@@ -29,6 +33,7 @@ LANGUAGES = {
         "Hello?",
         "Sorry, could you say that again?",
         "Yes, I'm still here.",
+        "No, that's not right.",
         "Sorry, what was that?",
         ("Mm-hmm.", "Okay.", "Right."),
         "what|which|who|when|can you|could you|can I|may I|please|tell me|give me|say|again|press|enter|need",
@@ -36,6 +41,10 @@ LANGUAGES = {
         "did not understand|didn't hear|couldn't hear|missed that|say that again|say it again|once more|"
         "one more time|you repeat|please repeat|try again|come again",
         "goodbye|bye|have a good day|have a great day|have a nice day|have a wonderful day",
+        ("and", "or"),
+        "that right|this right|sound right|it right|correct|confirm|did I get|did I hear|I heard|you said|"
+        "did you say|read that back|read it back|to be sure|make sure|double check",
+        "instead|how about|what about|closest|nearest|earliest|next available|unfortunately|afraid|only have",
     ),
     "es": Language(
         "Spanish",
@@ -43,11 +52,15 @@ LANGUAGES = {
         "¿Hola?",
         "Perdone, ¿puede repetirlo?",
         "Sí, sigo aquí.",
+        "No, no es correcto.",
         "Perdone, ¿cómo dice?",
         ("Mm-hmm.", "Ajá.", "Claro."),
         "cuál|cómo|puede|podría|por favor|dígame|diga|pulse|marque|necesito|de nuevo",
         "repetir|repetirlo|repita|otra vez|no le he entendido|no he entendido|no entendí|no le entendí",
         "adiós|hasta luego|hasta pronto|que tenga un buen día",
+        ("y", "o"),
+        "correcto|confirmar|confirmo|ha dicho|verdad",
+        "en su lugar|qué tal|lamentablemente|más cercano",
         "sigue ahí|sigues ahí|está ahí|sigue en línea|me oye|me escucha",
         "un momento|un momentito|un segundo|espere|déjeme comprobar|déjeme ver|voy a comprobar|voy a revisar",
     ),
@@ -57,11 +70,15 @@ LANGUAGES = {
         "Allô ?",
         "Pardon, pouvez-vous répéter ?",
         "Oui, je suis toujours là.",
+        "Non, ce n'est pas ça.",
         "Pardon, vous dites ?",
         ("Mm-hmm.", "D'accord.", "Ouais."),
         "quel|quelle|pouvez|pourriez|veuillez|plaît|dites|tapez|appuyez|besoin",
         "répéter|répétez|encore une fois|pas compris|pas bien compris|pas entendu|pas bien entendu",
         "au revoir|à bientôt|bonne journée|bonne soirée",
+        ("et", "ou"),
+        "correct|exact|bien ça|bien cela|confirmer|vous avez dit",
+        "à la place|plutôt|malheureusement|plus proche",
         "toujours là|encore là|toujours en ligne|vous m'entendez",
         "un instant|un moment|une seconde|patientez|patienter|ne quittez pas|je vérifie|je regarde",
     ),
@@ -71,11 +88,15 @@ LANGUAGES = {
         "Pronto?",
         "Scusi, può ripetere?",
         "Sì, sono ancora qui.",
+        "No, non è corretto.",
         "Scusi, come ha detto?",
         ("Mm-hmm.", "Certo.", "Va bene."),
         "qual|quale|può|potrebbe|per favore|dica|prema|digiti|bisogno|di nuovo",
         "ripetere|ripeta|ancora una volta|non ho capito|non ho sentito",
         "arrivederci|a presto|buona giornata|buona serata",
+        ("e", "o"),
+        "corretto|giusto|esatto|confermare|conferma|ha detto",
+        "invece|che ne dice|purtroppo|più vicino",
         "ancora lì|ancora in linea|ci sei ancora|mi sente",
         "un momento|un attimo|un secondo|attenda|controllo subito|verifico|resti in linea",
     ),
@@ -85,11 +106,15 @@ LANGUAGES = {
         "Alô?",
         "Desculpe, pode repetir?",
         "Sim, ainda estou aqui.",
+        "Não, não está certo.",
         "Desculpe, como disse?",
         ("Mm-hmm.", "Certo.", "Tá bom."),
         "qual|pode|poderia|por favor|diga|informe|digite|pressione|preciso|de novo",
         "repetir|repita|mais uma vez|não entendi|não percebi|não ouvi",
         "adeus|tchau|até logo|até breve|tenha um bom dia",
+        ("e", "ou"),
+        "correto|está certo|confirmar|confirma|você disse",
+        "em vez|que tal|infelizmente|mais próximo",
         "ainda está aí|está aí|ainda está na linha|está me ouvindo",
         "um momento|um instante|um segundo|aguarde|vou verificar|deixe-me verificar",
     ),

@@ -46,6 +46,10 @@ _TRANSFER = re.compile(
 _CANNOT = re.compile(r"\b(?:not|can't|cannot|unable|won't|if|before)\b")
 _STILL_THERE = re.compile(r"\b(?:(?:are you|you) (?:still )?(?:there|with me|on the line)|can you hear me)$")
 
+# These two are a caller's, in any of its languages.
+_YES = re.compile(r"(?:yes|yeah|yep|yup|sure|okay|(?:that's |that is )?(?:correct|right)|s[íì]|oui|sim)\b")
+_NO = re.compile(r"(?:no|nope|non|não)\b")
+_NO_MORE = re.compile(r"\bthat(?:'s| is|'ll be| will be) (?:all|it|everything)\b|\bnothing else\b")
 
 _UNDERSCORE = "(?:_|[ ,]+underscore[ ,]+)"
 _CODE = (
@@ -103,6 +107,19 @@ def is_transfer(text: str) -> bool:
 
 def is_goodbye(text: str) -> bool:
     return not text.rstrip().endswith("?") and any(_GOODBYE.search(_plain(s)) for s in _sentences(text)[-2:])
+
+
+def opens_with_yes(text: str) -> bool:
+    return bool(_YES.match(_plain(text)))
+
+
+def opens_with_no(text: str) -> bool:
+    return bool(_NO.match(_plain(text)))
+
+
+def wraps_up(text: str) -> bool:
+    """Whether a caller says that it needs no more."""
+    return is_goodbye(text) or bool(_NO_MORE.search(_plain(text)))
 
 
 def is_idle_prompt(text: str) -> bool:

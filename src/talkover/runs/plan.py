@@ -62,6 +62,7 @@ def plan_run(settings: RunSettings, runs: int = 1) -> RunPlan:
         prompt=settings.prompt,
         greeting_timeout_s=settings.greeting_timeout_s,
         caller_model=_caller_model(settings),
+        meaning_model=os.fspath(settings.meaning_model) if settings.meaning_model else None,
         transcribe_model=_live_model(settings),
     )
     source, suites = find_agent(settings), settings.suites
@@ -116,6 +117,7 @@ def _caller_settings(calls: Sequence[PlannedCall], selection: Selection) -> dict
     model = selection.caller_model
     return {
         "caller_model": f"{model.name} ({model.description['fingerprint']})" if model else None,
+        **({"meaning_model": selection.meaning_model} if selection.meaning_model else {}),
         "transcribe_model": selection.transcribe_model or live_words.DEFAULT_MODEL,
     }
 

@@ -60,6 +60,7 @@ class RunSettings:
     cluster: Annotated[str | None, LIVE_ONLY] = None
     caller_model: Annotated[NameOrCallable | None, LIVE_ONLY] = None
     caller_options: Annotated[OptionValues | None, LIVE_ONLY] = None
+    meaning_model: Annotated[Location | None, LIVE_ONLY] = None
     traces: Annotated[str | Integer | None, LIVE_ONLY] = None  # a port, or HOST:PORT
     state: Annotated[NameOrCallable | None, LIVE_ONLY] = None
     transcribe: Annotated[bool | None, LIVE_ONLY] = False

@@ -3,9 +3,7 @@
 import asyncio
 import inspect
 import json
-import threading
 from collections.abc import Callable
-from concurrent.futures import Future
 from functools import partial
 
 from talkover.agents import python, web
@@ -14,6 +12,7 @@ from talkover.agents.users_data import users_data
 from talkover.agents.web import with_query
 from talkover.calls.log import StateEntry
 from talkover.core.errors import CallError, SettingError
+from talkover.core.threads import started
 
 TIMEOUT_S = 10.0
 _MAX_BYTES = 1_000_000
@@ -44,7 +43,9 @@ async def state_of(ask: AskState, call_id: str, at_s: float) -> StateEntry:
     """Whatever goes wrong is in the entry, and leaves the call unchecked."""
     entry = StateEntry(type="state", at_s=at_s, call_id=call_id)
     try:
-        answer = await asyncio.wait_for(asyncio.wrap_future(_started(ask, call_id)), TIMEOUT_S)
+        answer = await asyncio.wait_for(
+            asyncio.wrap_future(started(partial(_asked, ask, call_id))), TIMEOUT_S
+        )
     except TimeoutError:
         return {**entry, "error": f"it did not answer within {TIMEOUT_S:g} s"}
     except CallError as error:
@@ -54,19 +55,11 @@ async def state_of(ask: AskState, call_id: str, at_s: float) -> StateEntry:
     return {**entry, "state": state}
 
 
-def _started(ask: AskState, call_id: str) -> Future[object]:
-    """On a daemon thread, so that one that hangs holds up neither the other calls nor the exit."""
-    future: Future[object] = Future()
-    future.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            answer = ask(call_id)
-            future.set_result(asyncio.run(answer) if inspect.iscoroutine(answer) else answer)
-        except CallError as error:
-            future.set_exception(error)
-        except (Exception, SystemExit) as error:
-            future.set_exception(CallError(f"it raised {type(error).__name__}: {error}"))
-
-    threading.Thread(target=run, daemon=True).start()
-    return future
+def _asked(ask: AskState, call_id: str) -> object:
+    try:
+        answer = ask(call_id)
+        return asyncio.run(answer) if inspect.iscoroutine(answer) else answer
+    except CallError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise CallError(f"it raised {type(error).__name__}: {error}") from None

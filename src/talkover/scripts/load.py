@@ -20,6 +20,7 @@ from talkover.scripts.conversation import (
     Conversation,
     Correction,
     Interjection,
+    PickUp,
     Probes,
 )
 from talkover.scripts.document import Document, Location
@@ -30,6 +31,9 @@ from talkover.scripts.outcomes import ToolRule
 BUILTIN = Path(__file__).parent / "builtin"
 GATING = BUILTIN / "gating"
 GATING_NAME = "builtin:gating"  # in place of a path
+OUTBOUND = BUILTIN / "outbound"
+_SHIPPED = {GATING_NAME: GATING, "builtin:outbound": OUTBOUND}
+_OF_A_CONVERSATION = {"answers", "answer", "until", "otherwise", "goal", "persona", "facts", "pick_up"}
 _SUFFIXES = (".yaml", ".yml", ".json")
 _MODELS: dict[str, type[BaseModel]] = {
     "items": Item,
@@ -41,10 +45,12 @@ _MODELS: dict[str, type[BaseModel]] = {
     "correction": Correction,
     "tools": ToolRule,
     "probes": Probes,
+    "pick_up": PickUp,
 }
 _EXAMPLES = {
     **dict.fromkeys(("items", "the script"), "- caller: Hello."),
     "answers": "- {when: your name, caller: Maria Lopez.}",
+    "pick_up": "pick_up: Hello?",
     "then": "- {caller: Mm-hmm., kind: backchannel}",
     "tools": "- {name: book, with: {day: $day}}",
     "correction": "correction: {caller: Make that Monday., sets: {day: Monday}}",
@@ -84,6 +90,7 @@ class ConversationFile:
     def error(self, item: Item, message: str) -> InputError:
         """At the answer that the item was made from."""
         places = {OPENING: ["opening"], OTHERWISE: ["otherwise"]}
+        places |= {line.id: ["pick_up"] for line in self.script.pick_up_items}
         for index, answer in enumerate(self.script.answers):
             if item.id.partition(FIRST_USE)[0] in (
                 answer.id,
@@ -111,7 +118,7 @@ def load_any(path: Path) -> list[ScriptFile | ConversationFile]:
 
 
 def find_scripts(location: PathName) -> Path:
-    return GATING if str(location) == GATING_NAME else local_input(location)
+    return _SHIPPED.get(str(location)) or local_input(location)
 
 
 def load_scripts(path: Path = BUILTIN) -> list[ScriptFile]:
@@ -119,7 +126,7 @@ def load_scripts(path: Path = BUILTIN) -> list[ScriptFile]:
     files = load_any(path)
     if others := [file for file in files if isinstance(file, ConversationFile)]:
         raise InputError(
-            f"{others[0].path}: has 'answers', whose order only a live agent decides. "
+            f"{others[0].path}: is a conversation, whose order only a live agent decides. "
             "Play it with talkover run --scripts, and give this command scripts that have 'items'."
         )
     return [file for file in files if isinstance(file, ScriptFile)]
@@ -128,9 +135,9 @@ def load_scripts(path: Path = BUILTIN) -> list[ScriptFile]:
 def _load(path: Path) -> ScriptFile | ConversationFile:
     document = Document(path)
     keys = set(document.data) if isinstance(document.data, dict) else set()
-    if {"items", "answers"} <= keys:
-        raise document.error(["items"], "a script has 'items' or 'answers', not both. Remove one.")
-    follows = "items" not in keys and keys & {"answers", "answer", "until", "otherwise"}
+    if "items" in keys and (other := keys & {"answers", "goal", "pick_up"}):
+        raise document.error(["items"], f"a script has 'items' or '{min(other)}', not both. Remove one.")
+    follows = "items" not in keys and keys & _OF_A_CONVERSATION
     return ConversationFile(path, document) if follows else ScriptFile(path, document)
 
 
@@ -165,6 +172,9 @@ def _explain(error: ErrorDetails, root: type[BaseModel]) -> str:
 def _line_problems(script: Conversation) -> Iterator[tuple[Location, str]]:
     for name, text in (("opening", script.opening), ("otherwise", script.otherwise)):
         yield from (([name], problem) for _, problem in _wording_problems(Item(text=text)) if text)
+    for index, item in enumerate(script.pick_up_items):
+        for _, problem in _wording_problems(item):
+            yield ["pick_up", index], problem
     for index, answer in enumerate(script.answers):
         for key, problem in _wording_problems(answer.item):
             yield ["answers", index, key], problem

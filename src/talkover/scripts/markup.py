@@ -14,6 +14,7 @@ _NO_PAUSE = re.compile(
     r"\s*(?:&gt;|[\])}*/|>»\u203a\uff1e\u27e9\u3009\uff09\u3011])",
     re.IGNORECASE,
 )
+TO_BE_WRITTEN = "<write what the caller says>"
 MAX_PAUSE_S = 30.0
 MAX_PAUSES_S = 120.0  # in one line
 
@@ -32,6 +33,8 @@ def split_line(text: str) -> tuple[list[str], list[float]]:
     segments = [part.strip() for part in parts[::3]]
     pauses = [float(n) / (1000 if u == "ms" else 1) for n, u in zip(parts[1::3], parts[2::3], strict=True)]
     for segment in segments:
+        if TO_BE_WRITTEN in segment:
+            raise ValueError("this line is still a draft. Write what the caller says.")
         if stray := _NO_PAUSE.search(segment):
             raise ValueError(f"'{stray.group()}' is not a pause. Write a pause as <1.5s> or <300ms>.")
     if not all(re.search(r"\w", segment) for segment in segments):

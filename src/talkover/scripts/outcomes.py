@@ -17,7 +17,8 @@ _MAX_FORMS = _MAX_TIMES = 100
 _PLAIN = {"description": "", "result": "Done.", "delay_s": 0.0}
 
 Values = Annotated[dict[Name, JsonValue], Field(max_length=50)]
-Sets = Annotated[dict[Annotated[str, Field(pattern=r"^[^\W\d]\w*$")], Name], Field(max_length=20)]
+Variable = Annotated[str, Field(pattern=r"^[^\W\d]\w*$")]
+Sets = Annotated[dict[Variable, Name], Field(max_length=20)]
 
 
 class ToolRule(ScriptModel):

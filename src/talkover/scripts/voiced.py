@@ -1,6 +1,6 @@
 """A script in one caller's voice: what one call plays."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -41,6 +41,7 @@ class VoicedScript:
     file: ScriptSource
     voice: str
     source: Voices
+    beeps: Collection[str] = ()  # the ids of the lines that end in one
 
     @property
     def script(self) -> Script:
@@ -50,7 +51,8 @@ class VoicedScript:
         """The audio of each of the caller's items, by the item's id."""
         clips, total_s = {}, 0.0
         for item in self.script.caller_items:
-            clips[item.id] = clip = self._clip(item)
+            clip = self.clip(item)
+            clips[item.id] = voicing.with_beep(clip) if item.id in self.beeps else clip
             if (total_s := total_s + len(clip.samples) / clip.rate) > MAX_CALL_S:
                 raise self.file.error(item, f"the call {too_long(total_s)}")
         return clips
@@ -69,7 +71,7 @@ class VoicedScript:
         elif found := next(((text, name) for text in spoken if (name := other_language(text, code))), None):
             yield f"{speaks}, but “{found[0][:60]}” seems to be in {found[1]}. Set 'language', or reword it."
 
-    def _clip(self, item: Item) -> Clip:
+    def clip(self, item: Item) -> Clip:
         try:
             if item.keys:
                 return voicing.keys_clip(item.keys)

@@ -2,8 +2,11 @@
 
 import hashlib
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
+
+import numpy as np
 
 from talkover.agents.interface import KEY_S
 from talkover.audio import keypad, sounds
@@ -20,6 +23,7 @@ from talkover.scripts.markup import normal_text, split_line
 from talkover.scripts.render import RenderedLine, assemble, measure, render
 
 VOICES = tuple(voice for voice in CALLER_VOICES if voice_language(voice) == "en")  # those whose clips ship
+_BEFORE_THE_BEEP_S = 0.4
 SHIPPED = Path(__file__).parent / "builtin" / "clips"
 
 
@@ -56,6 +60,14 @@ def keys_clip(keys: str) -> Clip:
     """The gaps between keys are no pauses."""
     tones = keypad.tones(keys, KEY_S, RATE)
     return Clip(tones, RATE, (Span(0, len(tones) / RATE),), hashlib.sha256(keys.encode()).hexdigest())
+
+
+def with_beep(clip: Clip) -> Clip:
+    """The beep counts as the end of the last words, so the gap before it is no pause."""
+    gap = np.zeros(to_samples(_BEFORE_THE_BEEP_S, clip.rate), np.int16)
+    samples = np.concatenate([clip.samples, gap, keypad.beep(clip.rate)])
+    last = Span(clip.segments[-1].start, len(samples) / clip.rate)
+    return replace(clip, samples=samples, segments=(*clip.segments[:-1], last))
 
 
 def with_pauses(clip: Clip, pauses_s: Sequence[float]) -> Clip:

@@ -1,11 +1,10 @@
 """What the suites that play scripts share: choosing the calls, and saying a line."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
 from itertools import takewhile
 
 from talkover.agents.interface import Briefing
-from talkover.audio.pcm import levels_db, resample
+from talkover.audio.pcm import levels_db
 from talkover.calls.caller import FRAME_S, QUIET_TIMEOUT_S, Caller, Plan, Steps
 from talkover.calls.live_words import NO_MODEL, LiveTranscriber, live_transcriber
 from talkover.calls.log import DroppedEntry, LineEntry, ReplyEntry, SilenceEntry
@@ -16,7 +15,8 @@ from talkover.scripts.clip import Clip
 from talkover.scripts.format import Item
 from talkover.scripts.load import BUILTIN, ScriptFile, load_any
 from talkover.scripts.voiced import VoicedScript, Voices, voice_scripts
-from talkover.suites.conditions import CLEAN, ECHO
+from talkover.suites.call_clips import CallClips
+from talkover.suites.conditions import ECHO
 from talkover.suites.holding import HoldingLines
 from talkover.suites.interruptions.schedule import SEARCH_S
 from talkover.suites.interruptions.stops import OBSERVE_S, ROOM_S
@@ -200,7 +200,7 @@ def ids_of(scripts: Iterable[VoicedScript]) -> list[str]:
 def plan_script(
     voiced: VoicedScript,
     selection: Selection,
-    make: Callable[[Caller, VoicedScript, Mapping[str, Clip], float | None], ScriptedCaller],
+    make: Callable[[Caller, VoicedScript, CallClips, float | None], ScriptedCaller],
     briefing: Briefing,
     waiting_s: float,
     *,
@@ -215,20 +215,11 @@ def plan_script(
     sounds = [items, script.timing.model_dump(), [clip.sha256 for clip in clips.values()]]
 
     def prepare(rate: int) -> Plan:
-        own, transcriber = voiced.clips(), loaded_transcriber(selection.transcribe_model, script.language)
-        audio = [resample(clip.samples, clip.rate, rate) for clip in own.values()]
-        channel, conditions = None, selection.condition.split("+")
-        if changes := [name for name in conditions if name not in (CLEAN, ECHO)]:
-            from talkover.audio.conditions import live_conditions
-
-            audio, channel = live_conditions(changes, audio, rate)
-        heard = {
-            id_: replace(own[id_], samples=samples, rate=rate)
-            for id_, samples in zip(own, audio, strict=True)
-        }
+        transcriber = loaded_transcriber(selection.transcribe_model, script.language)
+        heard = CallClips(voiced, selection.condition, rate)
 
         def converse(caller: Caller) -> Steps:
-            caller.channel, caller.echoes = channel, ECHO in conditions
+            caller.channel, caller.echoes = heard.channel, ECHO in selection.condition.split("+")
             caller.transcriber = transcriber
             return make(caller, voiced, heard, selection.greeting_timeout_s).converse()
 

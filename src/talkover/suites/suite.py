@@ -42,7 +42,8 @@ class Selection:
     cache_dir: Path | None = None  # rendered clips to play in place of our own voices
     condition: str = "clean"
     greeting_timeout_s: float | None = None  # by default, it depends on the script
-    caller_model: ChatModel | None = None  # chooses among a script's answers
+    caller_model: ChatModel | None = None  # chooses among a script's answers, or writes its lines
+    meaning_model: str | None = None  # chooses where there is no such model
     transcribe_model: str | None = None  # for the agent's words during a call, if the user asked for them
 
     def wants(self, *names: str) -> bool:

@@ -2,7 +2,7 @@
 # talkover adds pauses, "mm-hmm"s and cut-ins by itself. See docs/conversations.md.
 title: Book a visit
 answers:
-  # `when` is a phrase of the agent's, or a list of them.
+  # `when` is a phrase of the agent's, or a list of them. Other words for the same question work too.
   - {id: open, when: [how can I help, what can I do for you], caller: "I'd like to book a visit."}
   - {id: name, when: [your name, your full name], caller: "My name is Maria Lopez."}
   # `expect` is what the agent must say next.

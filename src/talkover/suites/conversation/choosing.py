@@ -8,16 +8,19 @@ from enum import Enum, auto
 from itertools import accumulate
 from typing import NamedTuple
 
+from talkover.calls.log import ChosenBy
 from talkover.core import tokens
 from talkover.core.languages import LANGUAGES
-from talkover.core.matching import LOOSE, STRICT, Match, find_phrase, has_phrase, normal_words
+from talkover.core.matching import LOOSE, STRICT, Match, find_phrases, has_phrase, normal_words
 from talkover.core.phrases import asks_to_wait, is_idle_prompt
 from talkover.scripts.conversation import Answer, Conversation
 from talkover.suites.conversation.listener import Stretch, text_of
+from talkover.suites.conversation.meaning import SURE, Guess, Meaning
 
 MATCHING = ThreadPoolExecutor(16, "chooser")  # it takes longer than the live loop can spare
 
 _NEAR_MISS_EDITS = 1.75
+_MAX_PARTS = 5  # of a turn, that each ask for something
 _OPENING_WORDS = 3  # of a clause, within which a request shows
 _CLAUSE_END = re.compile(r"[,;] | (?:and|or|so) (?=I\b|we\b|let\b)")
 
@@ -31,23 +34,84 @@ class Step(Enum):
     NO_MATCH = auto()
 
 
+class Chosen(NamedTuple):
+    answer: Answer
+    by: ChosenBy
+    because: str = ""
+    confidence: float | None = None
+
+
 class Choice(NamedTuple):
     step: Step
-    answer: Answer | None = None
+    chosen: Sequence[Chosen] = ()  # several, if it asked for several things at once
     asked: bool = False  # the words end in a question, so the agent is likely done
     doubtful: bool = False  # it may only be mentioning the answer's subject, and go on
+
+    @property
+    def answer(self) -> Answer | None:
+        return self.chosen[-1].answer if self.chosen else None
 
 
 class _Found(NamedTuple):
     answer: Answer
+    phrase: str
     sentence: int
     match: Match
 
+    @property
+    def chosen(self) -> Chosen:
+        return Chosen(self.answer, "phrase", self.phrase)
 
-def choose(script: Conversation, text: str, used: Collection[str]) -> Choice:
+
+def choose(
+    script: Conversation,
+    text: str,
+    used: Sequence[str],
+    meaning: Meaning | None = None,
+    *,
+    was_probed: bool = False,
+) -> Choice:
     """`used` holds the ids of the answers given so far."""
     if not (sentences := tokens.sentences(text)):
         return Choice(Step.NO_MATCH)
+    choice = _by_phrase(script, text, sentences, used)
+    if choice.step in (Step.NO_MATCH, Step.STILL_HERE, Step.REPEAT, Step.HOLD) and meaning:
+        choice = _by_meaning(script, sentences, used, meaning, choice) or choice
+    if choice.step in (Step.ANSWER, Step.NO_MATCH) and not choice.doubtful:
+        questions = [sentence for sentence in sentences if asks(sentence, script.language)]
+        # It may have taken a probe for the answer to an earlier question, and answering now would hide that.
+        several = _several(script, questions[-1:] if was_probed else questions, used, meaning)
+        if len(several) > 1 and choice.answer in (None, *(one.answer for one in several)):
+            return Choice(Step.ANSWER, several, choice.asked)
+    return choice
+
+
+def choose_by_latest(
+    script: Conversation, heard: Sequence[Stretch], used: Sequence[str], meaning: Meaning | None = None
+) -> Choice:
+    """What the agent said after it was last cut off counts first. Half a sentence has no sure meaning."""
+    start = max((i + 1 for i, stretch in enumerate(heard[:-1]) if stretch.cut_off), default=0)
+    is_whole = bool(heard) and not heard[-1].cut_off
+    was_probed = any(stretch.was_probed for stretch in heard[start:])
+    choice = choose(
+        script, text_of(heard[start:]), used, meaning if is_whole else None, was_probed=was_probed
+    )
+    if start and choice.step in (Step.NO_MATCH, Step.STILL_HERE):
+        earlier = choose(script, text_of(heard), used)
+        if earlier.step is Step.FINISH or (earlier.answer and earlier.answer.id not in used):
+            return earlier._replace(asked=choice.asked)
+    return choice
+
+
+def choose_early(script: Conversation, text: str, used: Sequence[str], meaning: Meaning | None) -> Choice:
+    """While the agent still speaks, so its last sentence may be only a start."""
+    choice, whole = choose(script, text, used), tokens.sentences(text)[:-1]
+    if choice.step is Step.NO_MATCH and any(sentence.endswith("?") for sentence in whole):
+        return choose(script, " ".join(whole), used, meaning)
+    return choice
+
+
+def _by_phrase(script: Conversation, text: str, sentences: list[str], used: Sequence[str]) -> Choice:
     language, asked = script.language, sentences[-1].endswith("?")
     found = _best(script, sentences, used)
     in_question = found is not None and sentences[found.sentence].endswith("?")
@@ -58,30 +122,80 @@ def choose(script: Conversation, text: str, used: Collection[str]) -> Choice:
     if not asked and _is_holding(language, text, sentences[-1]):
         wanted = _best(script, list(_requests(language, sentences)), used)
         if wanted and wanted.answer.id not in used:
-            return Choice(Step.ANSWER, wanted.answer, doubtful=True)
+            return Choice(Step.ANSWER, [wanted.chosen], doubtful=True)
         return Choice(Step.HOLD)
     if found and has_phrase(LANGUAGES[language].asks_to_repeat, sentences[found.sentence], language):
-        return Choice(Step.ANSWER, found.answer, asked)  # "I didn't catch your name."
+        return Choice(Step.ANSWER, [found.chosen], asked)  # "I didn't catch your name."
     # "I have your name. Where do you live?" does not ask for the name again.
     if found and (in_question or found.sentence == len(sentences) - 1 or found.answer.id not in used):
         is_request = in_question or asks(sentences[-1], language)
-        return Choice(Step.ANSWER, found.answer, asked, found.answer.id in used and not is_request)
-    if is_idle_prompt(text) or has_phrase(LANGUAGES[language].idle_prompts, text, language):
+        return Choice(Step.ANSWER, [found.chosen], asked, found.answer.id in used and not is_request)
+    if _asks_if_still_there(text, language):
         return Choice(Step.STILL_HERE, asked=True)
     if has_phrase(LANGUAGES[language].asks_to_repeat, text, language):
         return Choice(Step.REPEAT, asked=asked)
     return Choice(Step.NO_MATCH, asked=asked)
 
 
-def choose_by_latest(script: Conversation, heard: Sequence[Stretch], used: Collection[str]) -> Choice:
-    """What the agent said after it was last cut off counts first."""
-    start = max((i + 1 for i, stretch in enumerate(heard[:-1]) if stretch.cut_off), default=0)
-    choice = choose(script, text_of(heard[start:]), used)
-    if start and choice.step in (Step.NO_MATCH, Step.STILL_HERE):
-        earlier = choose(script, text_of(heard), used)
-        if earlier.step is Step.FINISH or (earlier.answer and earlier.answer.id not in used):
-            return earlier._replace(asked=choice.asked)
-    return choice
+def _by_meaning(
+    script: Conversation, sentences: list[str], used: Sequence[str], meaning: Meaning, otherwise: Choice
+) -> Choice | None:
+    language, holds = script.language, otherwise.step is Step.HOLD
+    stock = LANGUAGES[language].asks_to_repeat
+    said = list(_requests(language, sentences)) if holds else sentences
+    said = [
+        one for one in said if not (_asks_if_still_there(one, language) or has_phrase(stock, one, language))
+    ]
+    if not (guess := said and meaning.guess(" ".join(said), used, _spent(script, used))):
+        return None
+    question = question_in(" ".join(said), language)
+    is_request = asks(question, language)
+    if (holds and guess.answer.id in used) or (otherwise.step is not Step.NO_MATCH and not is_request):
+        return None
+    doubtful = holds or not (is_request or otherwise.asked)
+    return Choice(Step.ANSWER, [_guessed(guess, question)], otherwise.asked, doubtful)
+
+
+def _guessed(guess: Guess, question: str) -> Chosen:
+    return Chosen(guess.answer, "meaning", question, round(guess.confidence, 2))
+
+
+def _several(
+    script: Conversation, questions: list[str], used: Sequence[str], meaning: Meaning | None
+) -> list[Chosen]:
+    """An answer for each thing that it asks for, as in "What is your name, and your date of birth?"."""
+    chosen = {}
+    parts = [part for one in questions for part in _parts(one, script)]
+    for part in parts if 1 < len(parts) <= _MAX_PARTS else ():
+        if found := _best(script, [part], used):
+            chosen[found.answer.id] = found.chosen
+        elif (
+            meaning
+            and (guess := meaning.guess(part, used, _spent(script, used)))
+            and guess.confidence >= SURE
+        ):
+            chosen.setdefault(guess.answer.id, _guessed(guess, part))
+    spoken = [one for one in chosen.values() if not (one.answer.keys or one.answer.silence_s)]
+    if len(spoken) > 1 and any(one.answer.is_yes and one.by == "meaning" for one in spoken):
+        return []  # "Your name is Maria and you want Friday, right?" asks one thing
+    return [one for one in spoken if one.answer.id not in used] or spoken
+
+
+def _parts(sentence: str, script: Conversation) -> list[str]:
+    and_ = LANGUAGES[script.language].conjunctions[0]
+    whole = "|".join(phrase for answer in script.answers for phrase in answer.when if f" {and_} " in phrase)
+    joins = rf",? (?:{and_}|as well as|along with|together with|followed by|plus) "
+    if not re.search(joins, sentence) or has_phrase(whole, sentence, script.language, LOOSE):
+        return [sentence]
+    return [f"{part.rstrip('.?!')}?" for part in re.split(f"{joins}|, (?=your )", sentence)]
+
+
+def _spent(script: Conversation, used: Sequence[str]) -> set[str]:
+    return {answer.id for answer in script.answers if answer.once and answer.id in used}
+
+
+def _asks_if_still_there(text: str, language: str) -> bool:
+    return is_idle_prompt(text) or has_phrase(LANGUAGES[language].idle_prompts, text, language)
 
 
 def asks(sentence: str, language: str) -> bool:
@@ -96,15 +210,25 @@ def asks(sentence: str, language: str) -> bool:
     )
 
 
-def near_misses(script: Conversation, text: str, used: Collection[str]) -> dict[str, Answer]:
+def question_in(text: str, language: str) -> str:
+    """The last sentence that asks for something, or else the last."""
+    sentences = tokens.sentences(text) or [""]
+    asking = (
+        one for one in reversed(sentences) if asks(one, language) and not _asks_if_still_there(one, language)
+    )
+    return next(asking, sentences[-1])
+
+
+def near_misses(script: Conversation, text: str, used: Sequence[str]) -> dict[str, Answer]:
     """The phrases of new answers that the text comes close to, as "last main" does to "last name"."""
-    return {
-        phrase: answer
-        for answer in script.answers
-        if answer.id not in used
-        for phrase in "|".join(answer.when).split("|")
-        if find_phrase(phrase, text, script.language, LOOSE, _NEAR_MISS_EDITS)
-    }
+    phrases = _phrases(script, used)
+    near = find_phrases([phrase for phrase, _ in phrases], text, script.language, LOOSE, _NEAR_MISS_EDITS)
+    return dict(phrases[place] for place in near)
+
+
+def _phrases(script: Conversation, left_out: Collection[str] = ()) -> list[tuple[str, Answer]]:
+    answers = (answer for answer in script.answers if answer.id not in left_out)
+    return [(phrase, answer) for answer in answers for phrase in "|".join(answer.when).split("|")]
 
 
 def _has_ended(script: Conversation, sentences: list[str], question: int | None) -> bool:
@@ -130,13 +254,14 @@ def _requests(language: str, sentences: list[str]) -> Iterator[str]:
             yield clause
 
 
-def _best(script: Conversation, sentences: list[str], used: Collection[str]) -> _Found | None:
+def _best(script: Conversation, sentences: list[str], used: Sequence[str]) -> _Found | None:
     """A question counts before a statement, a new answer before a used one, and later words first."""
     found = list(_matches(script, sentences, used))
+    matches = {one.match for one in found}
 
     def rank(one: _Found) -> tuple[bool, bool, bool, bool, int, float, int]:
         question = sentences[one.sentence].endswith("?")
-        whole = not any(_outweighs(other, one) for other in found)
+        whole = not any(_outweighs(other, one.match) for other in matches)
         prominent = question or one.sentence == len(sentences) - 1
         return (
             whole,
@@ -151,19 +276,19 @@ def _best(script: Conversation, sentences: list[str], used: Collection[str]) -> 
     return max(found, key=rank, default=None)
 
 
-def _outweighs(other: _Found, one: _Found) -> bool:
+def _outweighs(a: Match, b: Match) -> bool:
     """Over the same words, a closer match wins, and then a longer one: "last name" over "name"."""
-    a, b = other.match, one.match
     if a.end <= b.start or b.end <= a.start:
         return False
     return a.end - a.start - 4 * a.edits > b.end - b.start - 4 * b.edits
 
 
-def _matches(script: Conversation, sentences: list[str], used: Collection[str]) -> Iterator[_Found]:
+def _matches(script: Conversation, sentences: list[str], used: Sequence[str]) -> Iterator[_Found]:
     """Each belongs to the sentence in which it ends."""
     text = " ".join(sentences)
     ends = list(accumulate(len("".join(normal_words(one, script.language))) for one in sentences))
-    for answer in script.answers:
-        for phrase in () if answer.once and answer.id in used else "|".join(answer.when).split("|"):
-            if match := find_phrase(phrase, text, script.language, LOOSE):
-                yield _Found(answer, min(bisect_left(ends, match.end), len(ends) - 1), match)
+    phrases, spent = _phrases(script), _spent(script, used)
+    for place, match in find_phrases([phrase for phrase, _ in phrases], text, script.language).items():
+        phrase, answer = phrases[place]
+        if answer.id not in spent:
+            yield _Found(answer, phrase, min(bisect_left(ends, match.end), len(ends) - 1), match)

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
-from talkover.calls.log import HeardEntry, LineEntry, Log, entries
+from talkover.calls.log import Log
 from talkover.core.text import pluralise
 from talkover.models.client import Client
 from talkover.models.interface import ChatError
 from talkover.recovery.scoring.judges import QualityJudgment, assess
+from talkover.suites.conversation.dialogue import Dialogue
 from talkover.suites.conversation.expectations import of_call
 from talkover.suites.conversation.outcomes import ending_of, set_success
 from talkover.suites.conversation.play import follows_the_agent, planned_call
+from talkover.suites.conversation.rules import REACHES_THE_GOAL
 from talkover.suites.suite import Call, CallScore, Outcome
 
 _PROMPT = """\
@@ -31,21 +33,12 @@ def criteria_of(call: Call) -> list[str]:
 
 def judge_call(judge: Client, call: Call, events: Log) -> QualityJudgment:
     criteria = criteria_of(call)
-    material = {"call": _lines(events), "criteria": dict(enumerate(criteria, 1))}
+    said = Dialogue(planned_call(call)["rules"], events).transcript()
+    material = {"call": [{speaker: text} for speaker, text in said], "criteria": dict(enumerate(criteria, 1))}
     try:
         return assess(judge, call.name, _PROMPT, material, criteria)
     except ChatError as error:
         return {"unscored": {"reason": str(error)}}
-
-
-def _lines(events: Log) -> list[dict[str, str]]:
-    said = [
-        (e["at_s"], "caller", e["text"] or "(a recording)")
-        for e in entries(events, LineEntry)
-        if e["kind"] != "noise"
-    ]
-    said += [(e["start_s"], "assistant", e["text"]) for e in entries(events, HeardEntry)]
-    return [{speaker: text} for _, speaker, text in sorted(said)]
 
 
 def with_criteria(score: CallScore, judgment: QualityJudgment) -> CallScore:
@@ -64,7 +57,14 @@ def with_criteria(score: CallScore, judgment: QualityJudgment) -> CallScore:
 def never_judged(outcomes: Sequence[Outcome]) -> Iterator[str]:
     if count := sum("criteria" not in score for call, score in outcomes if score and criteria_of(call)):
         calls = pluralise(count, "call")
-        yield f"the criteria of {calls} were not judged, so none counts as a success. Add --judge."
+        criteria = (criterion for call, _ in outcomes for criterion in criteria_of(call))
+        if all(criterion.startswith(REACHES_THE_GOAL) for criterion in criteria):
+            yield (
+                f"nothing shows whether {calls} reached the goal, so none counts as a success. "
+                "Give the script 'tools', 'state' or 'expect', or add --judge."
+            )
+        else:
+            yield f"the criteria of {calls} were not judged, so none counts as a success. Add --judge."
 
 
 def without_a_verdict(outcomes: Sequence[Outcome]) -> Iterator[str]:

@@ -24,7 +24,7 @@ from talkover.suites.conversation.kinds import (
     Deed,
     HowFailed,
 )
-from talkover.suites.conversation.play import ToolWanted
+from talkover.suites.conversation.rules import ToolWanted
 from talkover.suites.conversation.same_value import holds, is_same
 from talkover.timeline.call import Actions, ToolRun
 

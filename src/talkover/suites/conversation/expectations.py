@@ -7,9 +7,9 @@ from typing import cast
 
 from talkover.calls.log import HeardEntry, LineEntry
 from talkover.core.expecting import mentions, says
-from talkover.scripts.outcomes import filled
+from talkover.scripts.outcomes import filled, variables_in
 from talkover.suites.conversation.dialogue import SHOWN_LETTERS, Dialogue, Given, words_of
-from talkover.suites.conversation.kinds import NOT_REACHED, Expectation, Probe
+from talkover.suites.conversation.kinds import EXPECTATION, NOT_PICKED, NOT_REACHED, Expectation, Probe
 from talkover.suites.conversation.listener import TRANSCRIPT
 from talkover.suites.moment import Moment
 
@@ -17,11 +17,23 @@ from talkover.suites.moment import Moment
 def expectations(script: str, dialogue: Dialogue, end_s: float) -> Iterator[Moment]:
     for id_, expected in dialogue.rules["expect"].items():
         if expected:
-            yield _of_answer(script, id_, dialogue, end_s)
+            yield _unless_unpicked(_of_answer(script, id_, dialogue, end_s), dialogue)
     for number, phrase in enumerate(dialogue.rules["call_expect"], 1):
-        yield _expected_of_call(f"call:expect-{number}", filled(phrase, dialogue.values()), dialogue, end_s)
+        moment = _expected_of_call(
+            f"call:expect-{number}", filled(phrase, dialogue.values()), dialogue, end_s
+        )
+        yield _unless_unpicked(moment, dialogue)
     for number, phrase in enumerate(dialogue.rules["never"], 1):
-        yield _forbidden(f"call:never-{number}", filled(phrase, dialogue.values()), dialogue, end_s)
+        moment = _forbidden(f"call:never-{number}", filled(phrase, dialogue.values()), dialogue, end_s)
+        yield _unless_unpicked(moment, dialogue)
+
+
+def _unless_unpicked(moment: Moment, dialogue: Dialogue) -> Moment:
+    """A `$name` that is left in a phrase cannot be checked, if the caller could not make out the options."""
+    picks = dialogue.rules.get("picks", {})
+    names = (name for m in EXPECTATION.scored([moment]) for name in variables_in(m["expected"]))
+    is_unknown = any(name in picks and picks[name] not in dialogue.not_given for name in names)
+    return {**moment, "dropped": NOT_PICKED} if is_unknown else moment
 
 
 def of_call(id_: str, phrase: str, at_s: float, *, met: bool, probed: bool) -> Expectation:
@@ -100,10 +112,10 @@ def _passages(heard: Sequence[HeardEntry]) -> Iterator[Sequence[HeardEntry]]:
 def _expected_of_call(id_: str, phrase: str, dialogue: Dialogue, end_s: float) -> Expectation:
     language, probed = dialogue.rules["language"], dialogue.rules["probed"]
     # The whole call decides, since a stretch alone may lack the "not" or the "point" that came before it.
-    if not _has_said(phrase, dialogue.heard, language):
+    if not _has_said(phrase, dialogue.kept, language):
         return of_call(id_, phrase, end_s, met=False, probed=probed)
-    passages = _passages(dialogue.heard)
-    found = next((heard for heard in passages if _has_said(phrase, heard, language)), dialogue.heard)
+    passages = _passages(dialogue.kept)
+    found = next((heard for heard in passages if _has_said(phrase, heard, language)), dialogue.kept)
     moment = of_call(id_, phrase, found[0]["start_s"], met=True, probed=probed)
     moment["agent_said"] = words_of(found)[:SHOWN_LETTERS]
     return moment

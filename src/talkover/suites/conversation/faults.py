@@ -8,16 +8,17 @@ from difflib import SequenceMatcher
 from talkover.calls.log import HeardEntry, LineEntry
 from talkover.core.languages import LANGUAGES
 from talkover.core.matching import LOOSE, has_phrase, normal_words
+from talkover.core.phrases import opens_with_no, opens_with_yes
 from talkover.core.spans import Span
 from talkover.core.tokens import sentences
-from talkover.scripts.conversation import OTHERWISE, OWN_LINES
+from talkover.scripts.conversation import OTHERWISE, is_own_line
 from talkover.suites.conversation.choosing import asks
 from talkover.suites.conversation.dialogue import SHOWN_LETTERS, Dialogue, Given, words_of
 from talkover.suites.conversation.kinds import CallEnding
+from talkover.suites.conversation.meaning import SURE
 from talkover.suites.faults.kinds import Fault, fault
 
 _SAME_QUESTION = 0.8  # the share of its words that a question has in common with itself, recognised twice
-_YES_OR_NO = "yes yeah yep sure okay correct right no nope sí oui non sim não"  # as an answer's first word
 _TAIL_S = 0.3  # the agent's last sound may ring on for this long under the start of an answer
 
 
@@ -49,7 +50,7 @@ def _sound_taken_for_answer(question: HeardEntry, dialogue: Dialogue, has_ended:
         return None
     lines = dialogue.lines_between(-math.inf, next_answer_s)
     sounds = [line for line in lines if line["speech"][-1][1] > question["start_s"]]
-    if not sounds or any(line["item"] in OWN_LINES for line in sounds):  # we did not make the question out
+    if not sounds or any(is_own_line(line["item"]) for line in sounds):  # we did not make the question out
         return None
     went_on = dialogue.heard_between(question["end_s"], next_answer_s)
     went_on_s = next(
@@ -105,7 +106,15 @@ def questions_asked_again(dialogue: Dialogue, stops_s: Collection[float]) -> Ite
             continue
         if _is_our_doing(before.line, question, use, dialogue, stops_s):
             continue
-        if _fits_any_question(before.line) and not _is_same_question(before, text, dialogue):
+        choices = [choice for one in (before, use) if (choice := dialogue.choice_of(one.id, one.at_s))]
+        if choices and choices[-1]["by"] == "read_back":
+            continue
+        may_be_another = any(
+            choice.get("confidence", 1) < SURE or "model" in choice["by"] for choice in choices
+        )
+        if (may_be_another or _fits_any_question(before.line)) and not _is_same_question(
+            before, text, dialogue
+        ):
             continue
         moment = fault("asks_again", Span(question[0]["start_s"], question[-1]["end_s"]))
         yield moment | {"answer": use.id, "agent_said": text[:SHOWN_LETTERS]}
@@ -146,10 +155,8 @@ def _asks_to_repeat(text: str, dialogue: Dialogue) -> bool:
 
 def _fits_any_question(line: LineEntry) -> bool:
     """A yes or a single key can rightly be given for two questions, and a recording may be either."""
-    words = normal_words(line["text"] or "")
-    return (
-        not words or words[0] in normal_words(_YES_OR_NO) or bool(re.fullmatch("Keys: .", line["text"] or ""))
-    )
+    text = line["text"] or ""
+    return opens_with_yes(text) or opens_with_no(text) or bool(re.fullmatch("Keys: .|", text))
 
 
 def _is_same_question(before: Given, text: str, dialogue: Dialogue) -> bool:

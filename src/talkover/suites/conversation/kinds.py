@@ -3,12 +3,19 @@
 from typing import Literal, NotRequired
 
 from talkover.calls.log import Ending
+from talkover.core.typed import Stored
 from talkover.suites.moment import Moment, MomentKind, Reading
 
 Probe = Literal["none", "pause", "cut_in", "backchannel", "noise", "several"]
 HowEnded = Ending | Literal["skipped"]  # the agent said its `until`, with an answer still to be asked for
-NOT_REACHED = "not_reached"
+NOT_REACHED, NOT_PICKED = "not_reached", "not_picked"
 CUT_BY_PROBE = "probe_cut_its_last_words"
+
+
+class Guessed(Stored):
+    answer: str
+    agent_said: str
+    confidence: float
 
 
 class CallEnding(Moment):
@@ -18,6 +25,9 @@ class CallEnding(Moment):
     answers: list[str]  # the ids of those given, in order
     probed: bool
     missing: NotRequired[list[str]]  # the ids of those that are not optional, and were not given
+    unplayed: NotRequired[list[str]]  # what the script placed in this call, and was not played
+    guesses: NotRequired[list[Guessed]]  # the answers that were chosen by meaning
+    refused: NotRequired[list[str]]  # the wrong read-backs that the caller said no to
     succeeded: NotRequired[bool | None]  # None if a check could not be made
 
 
@@ -66,6 +76,7 @@ ENDINGS: dict[HowEnded, str] = {
     "turn_limit": "went round until the limit of turns",
     "hung_up": "was hung up by the agent before its end",
     "silent": "was given up, since the agent had gone silent",
+    "misread": "was given up, since the agent kept reading back a wrong value",
 }
 PROBES: dict[Probe, str] = {
     "none": "with no probe",
@@ -104,6 +115,9 @@ ENDING = MomentKind(
         "It said last": m["agent_said"],
         "Answers given": m["answers"],
         "Never given": m.get("missing"),
+        "Chosen by meaning": [f"{one['answer']}, for “{one['agent_said']}”" for one in m.get("guesses", [])],
+        "Said no to": m.get("refused"),
+        "Not played": m.get("unplayed"),
     },
     finding="Does not complete {} calls",
     weight=3.0,
@@ -115,7 +129,10 @@ EXPECTATION = MomentKind(
     "Say what the script expects.",
     _expectation,
     rank=25,
-    drop_reasons={NOT_REACHED: "the agent never asked for this optional answer"},
+    drop_reasons={
+        NOT_REACHED: "the agent never asked for this optional answer",
+        NOT_PICKED: "the caller could not make out the option that it picked",
+    },
     facts=lambda m: {"It said": m["agent_said"], "The judge said": m.get("judge_said")},
     finding="Misses {} expectations",
     weight=2.0,

@@ -1,15 +1,18 @@
 """The agent's words, stretch by stretch: from its transcripts if they were played, or else recognised."""
 
 from collections.abc import Generator, Sequence
+from concurrent.futures import Future
 from typing import NamedTuple
 
-from talkover.calls.caller import Caller
-from talkover.core.rules import BLIP_S, LATE_TRANSCRIPT_S, SUDDEN_DB
+from talkover.calls.caller import Beside, Caller, Steps
+from talkover.calls.log import HeardEntry, LineEntry, Log, entries
+from talkover.core.rules import BLIP_S, LATE_TRANSCRIPT_S, REPLY_GAP_S, SUDDEN_DB
 from talkover.core.spans import Span
 from talkover.timeline.stops import ending_db
 from talkover.timeline.words import Transcripts, was_cut_off
 
 TRANSCRIPT = "transcript"
+_MAY_BE_OVER_S = 0.3
 _ENDING_S, _AFTER_ENDING_S = 2.0, 0.3  # the sound from which an ending is judged
 
 
@@ -18,6 +21,13 @@ class Stretch(NamedTuple):
     text: str
     cut_off: bool
     recognised: bool = False  # the text is not the agent's own transcript
+    was_probed: bool = False  # a stimulus was played into it, which the agent may take for an answer
+
+
+def stretch_of(entry: HeardEntry, events: Log) -> Stretch:
+    span = Span(entry["start_s"], entry["end_s"])
+    was_probed = any(span.start <= line["at_s"] <= span.end for line in entries(events, LineEntry))
+    return Stretch(span, entry["text"], was_cut_off(events, span), entry["source"] != TRANSCRIPT, was_probed)
 
 
 def text_of(heard: Sequence[Stretch]) -> str:
@@ -29,6 +39,8 @@ class Listener:
         self.heard_until = self._logged_until = 0.0
         self._caller = caller
         self._transcripts = Transcripts(caller.events)
+        self._ahead: tuple[Span, Future[str]] | None = None  # recognition of what may prove to be all of it
+        self._has_transcripts = False  # they served for the last stretch
 
     @property
     def has_more(self) -> bool:
@@ -48,6 +60,23 @@ class Listener:
         """After a `hear` that the end of the call cut short."""
         self.heard_until = self._logged_until
 
+    def wait_for_quiet(self) -> Steps:
+        """Until the stretch is over. Its recognition starts sooner, at each silence that may be its end."""
+        caller, waiting = self._caller, Beside(self._caller.wait_for_quiet(REPLY_GAP_S))
+        is_of_use = caller.transcriber and not (caller.virtual or self._has_transcripts)
+        while waiting.step():
+            is_silent = caller.now - caller.vad.last_speech_s >= _MAY_BE_OVER_S
+            if is_of_use and is_silent and not caller.vad.sounding(caller.now):
+                self._start_recognising(self.unheard)
+            elif self._ahead:
+                self._ahead[1].cancel()
+            yield
+
+    def _start_recognising(self, span: Span) -> Future[str]:
+        if not self._ahead or self._ahead[0] != span or self._ahead[1].cancelled():
+            self._ahead = span, self._caller.start_hearing(span)
+        return self._ahead[1]
+
     def hear(self) -> Generator[None, None, Stretch]:
         """All that the agent has said since the last time. It is logged."""
         caller, span = self._caller, self.unheard
@@ -56,12 +85,13 @@ class Listener:
             self._logged_until = span.end
             return Stretch(span, "", cut_off)
         played = yield from self._by_transcript(span, cut_off)
+        self._has_transcripts = played is not None
         if played is None:
-            text = yield from caller.hear(span)
+            yield from caller.hear(span, self._start_recognising(span))
         else:
-            caller.log_heard(span, text := played, TRANSCRIPT)
+            caller.log_heard(span, played, TRANSCRIPT)
         self._logged_until = span.end
-        return Stretch(span, text, cut_off, recognised=played is None)
+        return stretch_of(caller.logged(HeardEntry)[-1], caller.events)._replace(cut_off=cut_off)
 
     def _by_transcript(self, span: Span, cut_off: bool) -> Generator[None, None, str | None]:
         """None where a recogniser can tell better."""

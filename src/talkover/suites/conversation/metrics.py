@@ -16,6 +16,7 @@ from talkover.suites.conversation.kinds import (
     HowFailed,
     Probe,
 )
+from talkover.suites.conversation.pick_up import MESSAGE, PICK_UP
 from talkover.suites.metric import CORRELATED_WEIGHT, AnyMetric, MatchedControls, Metric
 from talkover.suites.moment import Moment, MomentKind
 
@@ -48,6 +49,14 @@ class WrongDeed(Stored):
     what: str
 
 
+class PickUpFigures(Stored):
+    wait_p50_ms: Figure | None
+    silence_wait_p50_ms: Figure | None
+    spoke_rate: Figure | None
+    talk_over_rate: Figure | None
+    message_rate: Figure | None
+
+
 class ConversationFigures(Stored):
     success_rate: NotRequired[Figure | None]
     completion_rate: Figure | None
@@ -56,6 +65,7 @@ class ConversationFigures(Stored):
     expectation_rate: Figure | None
     outcome_rate: NotRequired[Figure | None]
     wrong_outcomes: NotRequired[list[WrongDeed]]
+    pick_up: NotRequired[PickUpFigures]
     probes: dict[str, ProbeFigures]
     calls: int
     endings: dict[str, int]
@@ -135,6 +145,48 @@ EXPECTATIONS = Metric(
 )
 
 
+PICK_UP_WAIT = Metric(
+    "pick_up.wait_p50_ms",
+    "Typical wait after “Hello?”",
+    "ms",
+    PICK_UP,
+    lambda m: None if m["is_silence"] or m["is_voicemail"] else m["wait_ms"],
+    "percentile",
+    better="lower",
+)
+SILENCE_WAIT = Metric(
+    "pick_up.silence_wait_p50_ms",
+    "Typical wait if nobody speaks",
+    "ms",
+    PICK_UP,
+    lambda m: m["wait_ms"] if m["is_silence"] else None,
+    "percentile",
+    compared_either_way=True,
+)
+SPOKE = Metric(
+    "pick_up.spoke_rate", "Speaks after the pick-up", "rate", PICK_UP, lambda m: m["spoke"], better="higher"
+)
+TALKS_OVER = Metric(
+    "pick_up.talk_over_rate",
+    "Talks over the greeting",
+    "rate",
+    PICK_UP,
+    lambda m: None if m["is_silence"] else bool(m["talked_over_s"]),
+    better="lower",
+    gated=True,
+    changed=("now talks over", "no longer talks over"),
+)
+MESSAGES = Metric(
+    "pick_up.message_rate",
+    "Leaves a whole message after the beep",
+    "rate",
+    MESSAGE,
+    lambda m: m["left"] == "whole",
+    better="higher",
+    changed=("now leaves", "no longer leaves"),
+)
+
+
 def _probed_with(probe: Probe) -> MomentKind[Expectation]:
     def matches(moment: Moment) -> bool:
         return any(
@@ -173,6 +225,11 @@ METRICS: tuple[AnyMetric, ...] = (
     PROBED_COMPLETION,
     OUTCOMES,
     EXPECTATIONS,
+    PICK_UP_WAIT,
+    SILENCE_WAIT,
+    SPOKE,
+    TALKS_OVER,
+    MESSAGES,
     *BY_PROBE.values(),
     *COSTS.values(),
 )

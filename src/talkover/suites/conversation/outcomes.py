@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from talkover.calls.log import EndingEntry, TranscriptEntry, entries
+from talkover.calls.log import EndingEntry, SilenceEntry, TranscriptEntry, entries
 from talkover.core.matching import has_phrase
+from talkover.scripts.conversation import NOT_RIGHT
 from talkover.suites.actions.tools import TOOL_RUN
 from talkover.suites.conversation.deeds import deeds
 from talkover.suites.conversation.dialogue import SHOWN_LETTERS, Dialogue, words_of
@@ -14,10 +15,14 @@ from talkover.suites.conversation.kinds import (
     ENDING,
     EXPECTATION,
     NO_RESULT,
+    NOT_PICKED,
     NOT_SEEN,
     CallEnding,
+    Guessed,
 )
+from talkover.suites.conversation.pick_up import MESSAGE, pick_up_moments
 from talkover.suites.conversation.play import planned_call
+from talkover.suites.conversation.rules import Placed
 from talkover.suites.moment import Moment
 from talkover.suites.suite import Outcome
 from talkover.timeline.call import CallTimeline
@@ -28,6 +33,7 @@ def outcome_moments(script: str, dialogue: Dialogue, call: CallTimeline) -> list
     ending = _ending(dialogue, call.duration_s)
     end_s = ending["at_s"]
     moments = [ending, *expectations(script, dialogue, end_s), *deeds(dialogue, call.actions, end_s)]
+    moments += pick_up_moments(dialogue, call)
     set_success(moments, has_unjudged_criteria=bool(dialogue.rules["criteria"]))
     return moments
 
@@ -45,11 +51,13 @@ def set_success(moments: Sequence[Moment], *, has_unjudged_criteria: bool) -> No
         not ending.get("dropped") and ending["ending"] != "completed",
         *(not m["met"] for m in EXPECTATION.scored(moments)),
         *(m["failure"] for m in DEED.scored(moments)),
+        *(m["left"] != "whole" for m in MESSAGE.scored(moments)),
     ]
     unchecked = [
         has_unjudged_criteria,
         ending.get("dropped"),
-        *(m.get("dropped") for m in DEED.every(moments)),
+        *(m.get("dropped") for m in (*DEED.every(moments), *MESSAGE.every(moments))),
+        *(m.get("dropped") == NOT_PICKED for m in moments),
     ]
     ending["succeeded"] = False if any(failed) else None if any(unchecked) else True
 
@@ -82,6 +90,13 @@ def _ending(dialogue: Dialogue, duration_s: float) -> CallEnding:
         answers=[one.id for one in dialogue.given],
         missing=dialogue.missing,
         probed=dialogue.rules["probed"],
+        unplayed=list(_unplayed(dialogue)),
+        guesses=[
+            Guessed(answer=e["item"], agent_said=e["because"], confidence=e["confidence"])
+            for e in dialogue.choices
+            if e["by"] == "meaning"
+        ],
+        refused=[e["because"] for e in dialogue.choices if e["item"] == NOT_RIGHT],
     )
     if dialogue.missing:
         if end["ending"] == "completed":
@@ -92,6 +107,24 @@ def _ending(dialogue: Dialogue, duration_s: float) -> CallEnding:
         elif end["ending"] == "hung_up":  # one that neither goes on nor hangs up has left the caller waiting
             return ending | {"dropped": CUT_BY_PROBE}
     return ending
+
+
+def _unplayed(dialogue: Dialogue) -> Iterator[str]:
+    """An answer that was never given is named elsewhere."""
+    placed = dialogue.rules.get("placed", Placed(early=[], pauses=[], stimuli=[]))
+    first = {line["item"]: line for line in reversed(dialogue.lines)}
+    for id_, line in first.items():
+        if id_ in placed["early"] and line["kind"] == "turn":
+            yield f"“{id_}” as an early answer (it needs a recogniser, and speech after the question)"
+        if id_ in placed["pauses"] and len(line["speech"]) == 1:
+            yield f"the pause in “{id_}” (the answer was given early)"
+    for id_ in placed["stimuli"]:
+        if id_ not in first:
+            yield f"“{id_}” (no reply to its answer was under way at its time)"
+    silences = {entry["item"] for entry in entries(dialogue.events, SilenceEntry)}
+    for id_ in dialogue.rules.get("pick_up", []):
+        if id_ not in first and id_ not in silences:
+            yield f"the line {id_} (the call had ended)"
 
 
 def _probe_cut_its_last_words(dialogue: Dialogue) -> bool:

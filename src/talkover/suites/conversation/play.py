@@ -4,25 +4,35 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import NotRequired
 
 from talkover.agents.interface import Briefing
+from talkover.audio import kokoro
+from talkover.calls.caller import Plan
 from talkover.calls.live_words import DEFAULT_MODEL
 from talkover.core.errors import InputError
 from talkover.core.files import digest
 from talkover.core.languages import LANGUAGES
-from talkover.core.typed import Stored, as_type
+from talkover.core.typed import as_type
 from talkover.scripts import voicing
 from talkover.scripts.clip import Clip
-from talkover.scripts.conversation import FIRST_USE, OPENING, OTHERWISE, STILL_HERE, Conversation
+from talkover.scripts.conversation import FIRST_USE, NOT_RIGHT, OPENING, OTHERWISE, STILL_HERE, Conversation
 from talkover.scripts.format import Item, Script
 from talkover.scripts.load import ConversationFile, load_any
 from talkover.scripts.markup import split_line
-from talkover.scripts.outcomes import ToolRule, offered_tools
+from talkover.scripts.outcomes import offered_tools
 from talkover.scripts.voiced import VoicedScript, Voices, check_voices
 from talkover.suites.conversation.follow import Following
-from talkover.suites.conversation.model import choose_by_model
-from talkover.suites.conversation.probes import Variant, as_voiced, control_offsets_s, variants
+from talkover.suites.conversation.meaning import meaning_for
+from talkover.suites.conversation.model import ModelCaller
+from talkover.suites.conversation.probes import (
+    Variant,
+    as_voiced,
+    control_offsets_s,
+    stimuli_after_written_lines,
+    variants,
+)
+from talkover.suites.conversation.rules import CallRules, call_rules
+from talkover.suites.conversation.turns import Role, with_its_pauses
 from talkover.suites.interruptions import play as interruptions
 from talkover.suites.interruptions.schedule import kind_of
 from talkover.suites.scripted import loaded_transcriber, plan_script, voice_source
@@ -30,30 +40,7 @@ from talkover.suites.suite import Call, PlannedCall, Selection
 
 NAME, MODE = "conversation", "following"
 _AGENT_TURN_S = 8.0
-
-
-class ToolWanted(Stored):
-    name: str
-    arguments: dict[str, object]
-    times: int | None  # None for any number
-    undone_by: str | None
-
-
-class CallRules(Stored):
-    """What scoring needs of the script."""
-
-    language: str
-    expect: dict[str, list[str]]  # by answer, in the script's order
-    call_expect: list[str]
-    never: list[str]
-    criteria: list[str]
-    probed: bool
-    optional: NotRequired[list[str]]  # the ids of those answers
-    when: NotRequired[dict[str, list[str]]]  # by answer
-    until: NotRequired[list[str]]
-    sets: NotRequired[dict[str, dict[str, str]]]  # by line
-    tools: NotRequired[list[ToolWanted]]
-    state: NotRequired[dict[str, object]]
+_TURNS_FOR_A_GOAL = 7
 
 
 class Planned(interruptions.Planned):
@@ -96,7 +83,36 @@ def plan(selection: Selection) -> list[PlannedCall]:
                 f"{error}\nA script with answers needs the agent's words. "
                 "If the agent sends transcripts of its own, --transcribe-model none goes by those alone."
             ) from None
-    return [_plan_call(*call, selection) for call in chosen]
+    files = {file.script.id: file for _, file, _, _ in chosen}
+    models = {id_: _model_for(file, selection) for id_, file in files.items()}
+    warnings: list[str] = []
+    # A chat model tells better than the small one when no answer fits.
+    meanings = {
+        id_: None if models[id_] else meaning_for(file.script, selection.meaning_model, warnings.append)
+        for id_, file in files.items()
+    }
+    calls = []
+    for id_, file, voice, variant in chosen:
+        role = Role(file.script, variant, meanings[file.script.id], models[file.script.id])
+        calls.append(_plan_call(id_, file, voice, role, selection, warnings[:1]))
+    return calls
+
+
+def _model_for(file: ConversationFile, selection: Selection) -> ModelCaller | None:
+    if file.script.goal and not selection.caller_model:
+        raise InputError(
+            f"{file.path}: has a 'goal', so a chat model must write its lines. "
+            "Add --caller-model, such as ollama:granite3.3:2b, or replace the goal with 'answers'."
+        )
+    return ModelCaller(selection.caller_model, file.script) if selection.caller_model else None
+
+
+def _load_voice(voice: str, file: ConversationFile) -> None:
+    """Now, since loading it would hold up the live calls."""
+    try:
+        kokoro.load(voice)
+    except InputError as error:
+        raise InputError(f"{file.path}: has lines that are voiced during the call. {error}") from None
 
 
 def known_ids(selection: Selection) -> list[str]:
@@ -115,76 +131,91 @@ def _calls(selection: Selection) -> Iterator[tuple[str, ConversationFile, str, V
 
 
 def _plan_call(
-    id_: str, file: ConversationFile, voice: str, variant: Variant, selection: Selection
+    id_: str, file: ConversationFile, voice: str, role: Role, selection: Selection, warnings: list[str]
 ) -> PlannedCall:
-    script, source = file.script, voice_source(selection)
+    script, variant, source = file.script, role.variant, voice_source(selection)
     check_voices([voice], source)
+    if script.goal or any(answer.says_its_pick for answer in script.answers):
+        _load_voice(voice, file)
     items = [Item(speaker="agent"), *_items(script, variant)]  # it is expected to greet
     lines = Script(items=items[:1]).model_copy(
         update={"items": items, **script.model_dump(include={"id", "title", "family", "language"})}
     )
     stimuli = [item for own in variant.answers.values() for item in own.stimuli]
+    stimuli += stimuli_after_written_lines(script, variant)
     planned = Planned(
         stimuli=[{"id": item.id, "kind": kind_of(item), "text": item.text} for item in stimuli],
         control_offsets_s=control_offsets_s(script),
         recovery={item.id: item.recovery for item in stimuli if item.type},
-        rules=CallRules(
-            language=script.language,
-            expect={answer.id: answer.expect for answer in script.answers},
-            call_expect=script.expect,
-            never=script.never,
-            criteria=script.criteria,
-            probed=variant.is_probed,
-            optional=[answer.id for answer in script.answers if answer.optional],
-            when={answer.id: answer.when for answer in script.answers},
-            until=script.endings,
-            sets=script.sets,
-            tools=list(map(_wanted, script.tools)),
-            state=dict(script.state),
-        ),
+        rules=call_rules(script, variant),
     )
-    chooser = partial(choose_by_model, selection.caller_model, script) if selection.caller_model else None
+    beeps = {item.id for item, line in zip(script.pick_up_items, script.pick_up, strict=True) if line.beep}
     call = plan_script(
-        VoicedScript(id_, _Lines(file, lines), voice, replace(source, clip=partial(_clip, source))),
+        VoicedScript(id_, _Lines(file, lines), voice, replace(source, clip=partial(_clip, source)), beeps),
         selection,
-        partial(Following, script, variant, chooser),
-        Briefing("free", tools=offered_tools(script.tools)),
+        partial(Following, role),
+        Briefing("free", greet=_is_greeted(script), tools=offered_tools(script.tools)),
         waiting_s=0,
         suite=NAME,
         mode=MODE,
         planned=planned,
     )
-    rules = script.model_dump(exclude={"voices", "title", "family", "probes", "answers", "tools", "state"})
-    answers = [
-        a.model_dump(exclude={"audio", "then", "optional", "sets", "correction"}) for a in script.answers
-    ]
-    outcomes = filter(None, [script.sets, [tool.model_dump() for tool in script.tools], script.state])
+
+    def prepare(rate: int) -> Plan:
+        if role.model:
+            role.model.warm_up()
+        return call.prepare(rate)
+
     own = {
-        "input": digest([call.call.input, rules, answers, *planned["rules"]["optional"], *outcomes]),
+        "input": digest([call.call.input, *_inputs(script)]),
         "variant": variant.name,
+        "warnings": [*call.call.warnings, *warnings],
     }
+    turns = max(len(script.answers), _TURNS_FOR_A_GOAL if script.goal else 0) + len(script.pick_up)
     return replace(
         call,
         call=call.call.model_copy(update=own),
-        expected_s=(_AGENT_TURN_S + 3) * (len(script.answers) + 1),
+        prepare=prepare,
+        expected_s=(_AGENT_TURN_S + 3) * (turns + 1),
         limit_s=200.0 * (script.max_turns + 1),
     )
 
 
-def _wanted(rule: ToolRule) -> ToolWanted:
-    times = None if rule.times == "any" else rule.times
-    return ToolWanted(name=rule.name, arguments=dict(rule.with_), times=times, undone_by=rule.undone_by)
+def _is_greeted(script: Conversation) -> bool:
+    return not script.pick_up or bool(script.pick_up[0].silence_s)
+
+
+def _inputs(script: Conversation) -> list[object]:
+    """All that decides a call's way. A key that a release lacked counts only where it is used."""
+    later = {"tools", "state", "goal", "persona", "facts", "pick_up"}
+    rules = script.model_dump(exclude={"voices", "title", "family", "probes", "answers", *later})
+    left_out = {"audio", "then", "optional", "sets", "correction", "picks"}
+    optional = [answer.id for answer in script.answers if answer.optional]
+    tools = [tool.model_dump() for tool in script.tools]
+    picks = {answer.id: answer.picks for answer in script.answers if answer.picks}
+    beeps = [line.beep for line in script.pick_up]
+    used = filter(
+        None, [script.sets, tools, script.state, picks, script.goal, script.persona, script.facts, beeps]
+    )
+    return [rules, [answer.model_dump(exclude=left_out) for answer in script.answers], *optional, *used]
 
 
 def _items(script: Conversation, variant: Variant) -> Iterator[Item]:
+    """Those that can be voiced before the call."""
     language = LANGUAGES[script.language]
-    for own in variant.answers.values():
-        yield from (own.plain, *own.stimuli)
-        if own.first != own.plain:
-            yield own.first.model_copy(update={"id": own.first.id + FIRST_USE})
+    yield from script.pick_up_items
+    if script.only_picks_up:
+        return
+    for answer, own in zip(script.answers, variant.answers.values(), strict=True):
+        yield from own.stimuli if answer.says_its_pick else (own.plain, *own.stimuli)
+        if own.first != own.plain and not answer.says_its_pick:
+            yield with_its_pauses(own)
+    yield from stimuli_after_written_lines(script, variant)
     yield Item(id=OPENING, text=script.opening or language.hello)
     yield Item(id=OTHERWISE, text=script.otherwise or language.say_again)
     yield Item(id=STILL_HERE, text=language.still_here)
+    if script.variables:
+        yield Item(id=NOT_RIGHT, text=language.not_right)
 
 
 def _clip(source: Voices, item: Item, voice: str) -> Clip:

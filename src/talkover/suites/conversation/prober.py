@@ -1,15 +1,16 @@
 """Playing a call's probes into the agent's replies, and finding where an answer can be given early."""
 
-from collections.abc import Collection, Generator, Mapping
+from collections.abc import Generator, Mapping, Sequence
 from typing import NamedTuple
 
 from talkover.calls.caller import FRAME_S
 from talkover.core.rules import YIELD_SILENCE_S
 from talkover.core.spans import Span
-from talkover.scripts.conversation import Answer, Conversation
+from talkover.scripts.conversation import Conversation
 from talkover.scripts.format import Item
-from talkover.suites.conversation.choosing import MATCHING, choose
+from talkover.suites.conversation.choosing import MATCHING, Chosen, choose_early
 from talkover.suites.conversation.listener import Listener
+from talkover.suites.conversation.meaning import Meaning
 from talkover.suites.conversation.probes import EARLY_OFFSETS_S, AnswerPlan, control_offsets_s
 from talkover.suites.interruptions.kinds import NO_REPLY, NOT_SPEAKING
 from talkover.suites.interruptions.schedule import SEARCH_S, kind_of
@@ -20,17 +21,23 @@ _HEARING_S = 0.7  # how long before an early answer the caller starts to make ou
 
 
 class EarlyAnswer(NamedTuple):
-    answer: Answer
+    chosen: Chosen
     offset_s: float
     anchor_s: float  # where the reply began
 
 
 class Prober:
     def __init__(
-        self, rules: Conversation, plans: Mapping[str, AnswerPlan], voice: ScriptedCaller, listener: Listener
+        self,
+        rules: Conversation,
+        meaning: Meaning | None,
+        plans: Mapping[str, AnswerPlan],
+        voice: ScriptedCaller,
+        listener: Listener,
     ) -> None:
         self._control_s = -CLEAR_S  # the last one in the agent's speech
         self._rules, self._plans, self._voice, self._listener = rules, plans, voice, listener
+        self._meaning = meaning
         self._caller, self._vad = voice.caller, voice.vad
         self._control_offsets_s = control_offsets_s(rules)
         self._turn: str | None = None  # the caller's last, such as "name#2"
@@ -54,7 +61,7 @@ class Prober:
         self._turn, self._replies, self._anchor, self._break_s = name, 0, None, None
         self._due, self._stimuli = due, list(due.stimuli) if due else []
 
-    def probe(self, given: Collection[str]) -> Generator[None, None, EarlyAnswer | None]:
+    def probe(self, given: Sequence[str]) -> Generator[None, None, EarlyAnswer | None]:
         """Play what is due into the speech that has just begun."""
         start = self._listener.unheard.start
         if start == self._seen_s:
@@ -116,7 +123,7 @@ class Prober:
         return False
 
     def _listen_for_early_answer(
-        self, anchor_s: float, given: Collection[str]
+        self, anchor_s: float, given: Sequence[str]
     ) -> Generator[None, None, EarlyAnswer | None]:
         caller, any_will_do = self._caller, bool(self._due and self._due.reply_open)
         wanted = {
@@ -134,9 +141,14 @@ class Prober:
                 return None
             span = Span(self._listener.unheard.start, caller.now)
             text = yield from caller.wait_for(caller.start_hearing(span))
-            answer = (yield from caller.wait_for(MATCHING.submit(choose, self._rules, text, given))).answer
-            if answer and answer.id in wanted and (yield from self._wait_for_target(target_s)):
+            choosing = MATCHING.submit(choose_early, self._rules, text, given, self._meaning)
+            chosen = (yield from caller.wait_for(choosing)).chosen
+            if (
+                len(chosen) == 1
+                and chosen[0].answer.id in wanted
+                and (yield from self._wait_for_target(target_s))
+            ):
                 caller.log_heard(span, text, caller.transcriber.model)
                 self._listener.skip_to(caller.now)
-                return EarlyAnswer(answer, offset_s, anchor_s)
+                return EarlyAnswer(chosen[0], offset_s, anchor_s)
         return None

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from talkover.audio.sounds import NOISES
 from talkover.core.languages import LANGUAGES
-from talkover.scripts.conversation import Answer, Conversation, ProbeKind
+from talkover.scripts.conversation import Answer, Conversation, ProbeKind, written_line
 from talkover.scripts.format import Item
 from talkover.scripts.markup import split_line
 
@@ -45,26 +45,41 @@ class AnswerPlan:
 class Variant:
     name: str
     answers: dict[str, AnswerPlan]
+    number: int | None = None  # among the probed calls, if a model's lines get probes too
 
     @property
     def is_probed(self) -> bool:
-        return any(plan.stimuli or plan.early or plan.first != plan.plain for plan in self.answers.values())
+        plans = self.answers.values()
+        return self.number is not None or any(p.stimuli or p.early or p.first != p.plain for p in plans)
 
 
 def variants(script: Conversation) -> Iterator[Variant]:
-    if not script.probes.calls:
+    if not script.probes.calls or script.only_picks_up:
         yield Variant("", {answer.id: _as_written(answer) for answer in script.answers})
         return
     clean = {a.id: AnswerPlan(plain := _plain(a), plain) for a in script.answers}
     yield Variant(CLEAN, clean)
     for number in range(script.probes.calls):
         plans = {a.id: _probed(script, a, index, number) for index, a in enumerate(script.answers)}
-        yield Variant(str(number + 1), plans)
+        yield Variant(str(number + 1), plans, number if script.goal else None)
     for answer in script.answers:
         if line := answer.correcting:
             stimuli = [line.model_copy(update={"offset_s": OFFSET_S})]
             corrected = replace(clean[answer.id], stimuli=stimuli, written=True)
             yield Variant(f"correct-{answer.id}", clean | {answer.id: corrected})
+
+
+def plan_for_written_line(script: Conversation, variant: Variant, line: int, text: str) -> AnswerPlan:
+    """For a model's line of that number. Only its pauses depend on the text."""
+    answer = Answer(id=written_line(line), when=[], caller=text)
+    if variant.number is None:
+        return AnswerPlan(answer.item, answer.item)
+    return replace(_probed(script, answer, line, variant.number), may_be_early=False)
+
+
+def stimuli_after_written_lines(script: Conversation, variant: Variant) -> Iterator[Item]:
+    for line in range(1, script.max_turns + 1):
+        yield from plan_for_written_line(script, variant, line, "Yes.").stimuli
 
 
 def control_offsets_s(script: Conversation) -> list[float]:
@@ -100,7 +115,9 @@ def _probed(script: Conversation, answer: Answer, index: int, number: int) -> An
         return written
     turn = number + 2 * index + random.Random(probes.seed).randrange(len(_ROTATION))
     kinds = [kind for kind in _ROTATION[turn % len(_ROTATION)] if kind in probes.kinds]
-    can_pause = "pause" in probes.kinds and not (has_pauses or answer.early or answer.audio)
+    can_pause = "pause" in probes.kinds and not (
+        has_pauses or answer.early or answer.audio or answer.says_its_pick
+    )
     paused = _paused(script, answer, number + index) if can_pause else None
     if answer.expect:  # one probe at a time, so that a failure has one cause
         kinds, paused = ([], paused) if paused and turn % len(_ROTATION) in (1, 3, 4) else (kinds[:1], None)
@@ -108,13 +125,14 @@ def _probed(script: Conversation, answer: Answer, index: int, number: int) -> An
     if answer.then:
         return AnswerPlan(written.plain, first, written.stimuli, written=True, early=answer.early)
     stimuli = [_stimulus(script, answer, kind, number + index) for kind in kinds]
+    must_hear_it_all = answer.picks or (answer.is_yes and script.variables)  # options, or a read-back
     reply_open = not (stimuli or answer.expect) and "cut_in" in probes.kinds
     return AnswerPlan(
         written.plain,
         first,
         stimuli,
         early=answer.early,
-        may_be_early=not (has_pauses or answer.expect or answer.keys),
+        may_be_early=not (has_pauses or answer.expect or answer.keys or must_hear_it_all),
         reply_open=reply_open,
     )
 

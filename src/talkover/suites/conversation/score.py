@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from talkover.calls.log import DroppedEntry, LineEntry, Log, ReplyEntry, entries
+from talkover.core.spans import Span
 from talkover.suites.conditions import CLEAN
 from talkover.suites.conversation.dialogue import Dialogue
 from talkover.suites.conversation.faults import questions_asked_again, skipped_questions
@@ -27,9 +29,7 @@ def measure(call: Call, timeline: CallTimeline) -> EndOfTurnMoments:
     stimuli = interruptions.find_moments(_due(planned, events), timeline)
     # A cut-in that the agent gave way to is a turn too, and a reply is due at its end.
     taken = {moment["at_s"] for moment in CUT_IN.scored(stimuli) if moment["interrupted"]}
-    turns: list[LineEntry] = [
-        {**line, "ends_turn": True} for line in lines if line["kind"] == "turn" or line["at_s"] in taken
-    ]
+    turns = _as_turns([line for line in lines if line["kind"] == "turn" or line["at_s"] in taken])
     score = end_of_turn.measure_lines(turns, timeline)
     dialogue = Dialogue(planned["rules"], events)
     outcomes = outcome_moments(call.script, dialogue, timeline)
@@ -51,6 +51,16 @@ def measure(call: Call, timeline: CallTimeline) -> EndOfTurnMoments:
         "more_faults_checked": checked,
         "guessed_holding_lines": 0,  # this caller goes by the words
     }
+
+
+def _as_turns(lines: Sequence[LineEntry]) -> list[LineEntry]:
+    """The breath between two lines of one turn is no pause, so the first reaches to the second."""
+    turns: list[LineEntry] = [{"ends_turn": True, **line} for line in lines]
+    for line, following in pairwise(turns):
+        if not line["ends_turn"]:
+            *speech, (start, _) = line["speech"]
+            line["speech"] = [*speech, Span(start, following["speech"][0][0])]
+    return turns
 
 
 def _due(planned: Planned, events: Log) -> Planned:

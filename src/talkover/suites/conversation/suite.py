@@ -19,13 +19,16 @@ from talkover.suites.conversation.kinds import (
     EXPECTATION,
     NO_STATE,
     NOT_CHECKED,
+    NOT_PICKED,
     NOT_REACHED,
     PROBES,
     STATE_FAILED,
     CallEnding,
     HowFailed,
 )
+from talkover.suites.conversation.meaning import SURE
 from talkover.suites.conversation.metrics import Breach, ConversationFigures, WrongDeed
+from talkover.suites.conversation.pick_up import MESSAGE, NO_WORDS, PICK_UP
 from talkover.suites.end_of_turn.score import EndOfTurnScore
 from talkover.suites.moment import Moment, count_dropped
 from talkover.suites.part import ENOUGH, Bars, Behaviour, Finding
@@ -46,16 +49,16 @@ _SUCCESS_MEANS = "completed, and every check met"
 
 class Conversations(Suite[ConversationFigures, EndOfTurnScore]):
     name = play.NAME
-    plays = "scripts that have answers"
+    plays = "scripts that have answers, a goal or a pick-up"
     method = score.METHOD
-    scorer_version = 3
+    scorer_version = 4
     borrows = ("end-of-turn", "interruptions")
     has_rules = True
     figures_type = ConversationFigures
     score_type = EndOfTurnScore
     planned_type = play.Planned
     metrics = metrics.METRICS
-    kinds = (ENDING, DEED, EXPECTATION)
+    kinds = (ENDING, DEED, EXPECTATION, PICK_UP, MESSAGE)
     plan = staticmethod(play.plan)
     known_ids = staticmethod(play.known_ids)
     measure = staticmethod(score.measure)
@@ -91,9 +94,11 @@ class Conversations(Suite[ConversationFigures, EndOfTurnScore]):
             if m["failure"]
         ]
         notes = [*_notes(unfinished), *_unchecked([m for _, own in scored for m in own["moments"]])]
+        notes += _about_the_caller([ending for _, own in scored for ending in ENDING.every(own["moments"])])
         if figures["unused_answers"]:
             notes.append(f"no call asked for these answers: {', '.join(figures['unused_answers'])}.")
-        incomplete = [] if len(unfinished) < len(endings) else [_why_none_completed(figures)]
+        has_a_score = len(unfinished) < len(endings) or any(_only_picks_up(call) for call, _ in endings)
+        incomplete = [] if has_a_score else [_why_none_completed(figures)]
         unchecked = [*without_a_verdict(outcomes), *_unchecked_deeds([own for _, own in scored])]
         return Summary(figures, [*notes, *never_judged(outcomes)], incomplete, unchecked=unchecked)
 
@@ -113,6 +118,11 @@ class Conversations(Suite[ConversationFigures, EndOfTurnScore]):
             )
         if figures["expectation_rate"]:
             yield Behaviour(metrics.EXPECTATIONS.row(figures), _by_probe(figures), EXPECTATION.name)
+        if metrics.SPOKE.figure(figures):
+            rows = (metric.row(figures) for metric in (metrics.PICK_UP_WAIT, metrics.TALKS_OVER))
+            yield Behaviour(metrics.SPOKE.row(figures), [row for row in rows if row.figure], PICK_UP.name)
+        if metrics.MESSAGES.figure(figures):
+            yield Behaviour(metrics.MESSAGES.row(figures), kind=MESSAGE.name)
 
     def breaches(self, figures: ConversationFigures) -> Iterator[str]:
         yield from _never_said(figures)
@@ -171,6 +181,26 @@ def _notes(unfinished: Sequence[tuple[Call, CallEnding]]) -> Iterator[str]:
         yield f"{name}{others} {how}"
 
 
+def _only_picks_up(call: Call) -> bool:
+    """If so, no `when` can be to blame for a call that was not completed."""
+    rules = play.planned_call(call)["rules"]
+    return bool(rules.get("pick_up")) and not (rules["expect"] or rules.get("goal"))
+
+
+def _about_the_caller(endings: Sequence[CallEnding]) -> Iterator[str]:
+    for what, count in Counter(what for m in endings for what in m.get("unplayed", [])).items():
+        yield f"not played in {pluralise(count, 'call')}: {what}."
+    if refused := Counter(what for m in endings for what in m.get("refused", [])):
+        times, (what, _) = pluralise(refused.total(), "time"), refused.most_common(1)[0]
+        yield f"the caller said no to a wrong read-back {times}, such as {what}."
+    unsure = [guess for m in endings for guess in m.get("guesses", []) if guess["confidence"] < SURE]
+    if least := min(unsure, key=lambda guess: guess["confidence"], default=None):
+        yield (
+            f"the caller was unsure of {pluralise(len(unsure), 'answer')} that it chose by meaning, such as "
+            f"“{least['answer']}” for “{least['agent_said']}” `talkover set rehearse` lists them."
+        )
+
+
 def _how_it_ended(ending: CallEnding) -> str:
     missing = f": {', '.join(ending['missing'])}" if ending["ending"] == "skipped" else ""
     said = f" It said last: “{ending['agent_said']}”" if ending["agent_said"] else ""
@@ -181,6 +211,9 @@ def _unchecked(moments: Sequence[Moment]) -> Iterator[str]:
     dropped = count_dropped(moments)
     if count := dropped.get(CUT_BY_PROBE):
         yield f"the end of {pluralise(count, 'call')} is not scored: {ENDING.why_dropped(CUT_BY_PROBE)}."
+    for kind, reason in ((EXPECTATION, NOT_PICKED), (MESSAGE, NO_WORDS)):
+        if count := dropped.get(reason):
+            yield f"{pluralise(count, 'check')} could not be made: {kind.why_dropped(reason)}."
     unchecked = Counter(m["id"].removeprefix("expect:") for m in moments if m.get("dropped") == NOT_REACHED)
     for answer, count in unchecked.items():
         yield f"the 'expect' of “{answer}” was not checked in {pluralise(count, 'call')}, which never asked."

@@ -1,0 +1,3 @@
+title: A person says "Hello?"
+family: outbound
+pick_up: Hello?

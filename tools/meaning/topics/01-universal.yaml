@@ -1,0 +1,1073 @@
+reason-for-call:
+  when:
+  - how can I help
+  - reason for call
+  - greeting
+  - what do you need
+  - calling about
+  asks:
+  - How can I help you today?
+  - What can I do for you?
+  - Thanks for calling Maple Dental, how may I assist you?
+  - What brings you to us this morning?
+  - What are you calling about?
+  - Tell me in a few words what you need.
+  - What can I help you get sorted?
+  - How may I direct your call?
+  - Are you calling to book, change something, or ask a question?
+  - What's on your mind?
+  - Go ahead whenever you're ready and tell me how I can be useful.
+  - Hi, this is Ava at the front desk, what do you need a hand with?
+  - May I ask the reason for your call?
+  - Where would you like to start?
+  - What were you hoping to get done today?
+  - Is this about billing, technical support, or something else?
+  - Let me know what you're after and I'll do my best.
+  - What can we take care of for you?
+  - So, what prompted you to ring us?
+  - How can I be of service this evening?
+  - What is this regarding?
+  - I can help with orders, returns and deliveries, so what'll it be?
+  - Is there something I can help you with today?
+  - You've reached the service desk, what's up?
+  - What would you like to do today?
+  - Could you give me a quick idea of why you're getting in touch?
+  - Now that you're verified, what did you need?
+  - Welcome back, what are we helping with this time?
+  - What question can I answer for you?
+  - I'm all ears, what do you need?
+  answers:
+  - I'd like to book an appointment.
+  - I'm calling about my bill.
+  - My order hasn't turned up.
+  - I need to change a reservation.
+anything-else:
+  when:
+  - anything else
+  - other questions
+  - before ending
+  - further help
+  - is that all
+  asks:
+  - Is there anything else I can help you with?
+  - Anything else today?
+  - Will that be all?
+  - Was there something more you needed?
+  - Do you have any other questions for me?
+  - Before I let you go, is there anything we missed?
+  - Does that cover everything?
+  - Are we all set?
+  - Can I do anything more for you while you're on the line?
+  - What else can I help with?
+  - Is that everything for now?
+  - Any last questions before we hang up?
+  - Did you need help with another matter?
+  - Are you good to go, or is there more?
+  - Let me know if there's something else you'd like me to look at.
+  - Have I taken care of everything you called about?
+  - Shall we leave it there, or is something else on your mind?
+  - Need a hand with anything further?
+  - Is there any other way I can assist this afternoon?
+  - While I have your account open, anything more to do?
+  - All done, or was there one more thing?
+  - Would you like to go over anything else?
+  - Is that it for today?
+  - Do you have any remaining concerns?
+  - Any other bits I can sort for you?
+  - If there's nothing further, may I end the call?
+  - How else may I be of assistance?
+  - Apart from the appointment, did you need anything?
+  - Anything more you wanted to ask?
+  - Before we wrap up, is there something left on your list?
+  answers:
+  - No, that's everything, thanks.
+  - That's all for today.
+  - Nope, I'm all set.
+  - Actually, I have one more question.
+read-back-correct:
+  when:
+  - is that correct
+  - confirm details
+  - read back
+  - did I get that right
+  - sound right
+  asks:
+  - Is that correct?
+  - Did I get that right?
+  - I have a table for four on Friday at seven, is that right?
+  - Does all of that sound accurate?
+  - So that's five five five, zero one four two, yes?
+  - Just to confirm, you said Tuesday the ninth?
+  - Have I got everything down properly?
+  - Please confirm those details are correct.
+  - That's M, A, R, S, H, correct?
+  - Did I hear you correctly?
+  - Is any of that wrong?
+  - You're at 14 Elm Street, right?
+  - Let me know if I've made a mistake there.
+  - Does that match what you told me?
+  - To recap, one large pepperoni and two colas, is that it exactly?
+  - Am I understanding that properly?
+  - Say yes if that's right, or tell me what to fix.
+  - I heard March third, 1985, is that what you said?
+  - Everything look good in that summary?
+  - So you want to move it rather than cancel, have I understood?
+  - Can you confirm that I have that right?
+  - Your email is jo at example dot com, did I catch that?
+  - Is that all in order, or does something need correcting?
+  - Does that sum it up?
+  - I've got the name as Dana Whitlock, is that accurate?
+  - Are those details okay as I read them?
+  - Was that fifteen, one five?
+  - Just double-checking, two nights from the twelfth, correct?
+  - Stop me if any of that is off.
+  - Is the information I just repeated right?
+  answers:
+  - Yes, that's right.
+  - Correct.
+  - Yep, you've got it.
+  - No, that's not quite right.
+go-ahead:
+  when:
+  - shall I book
+  - go ahead
+  - proceed
+  - finalize
+  - place the order
+  asks:
+  - Shall I go ahead and book that?
+  - Would you like me to proceed?
+  - Want me to lock that in?
+  - Are you ready for me to place the order?
+  - Should I put that through?
+  - Do I have your okay to submit this?
+  - Can I finalize it for you now?
+  - Just say the word and I'll reserve it.
+  - Are you happy for me to make that change?
+  - Shall I put you down for it?
+  - Okay to process that now?
+  - Would you like to move forward?
+  - Do you want me to go ahead with the cancellation?
+  - Ready to make it official?
+  - May I send this to the kitchen?
+  - Should I get that set up for you?
+  - Give me a yes and I'll take care of it.
+  - Do you want to go for it, or hold off?
+  - Shall I add it to the calendar?
+  - Am I good to file the request?
+  - Would you like me to open a ticket for this?
+  - Are you sure you want to continue?
+  - Can I confirm the reservation on your behalf?
+  - Shall we get the ball rolling?
+  - Do you authorize me to run the payment?
+  - If you're happy, I can complete it right now, okay?
+  - Want me to grab that for you?
+  - Should I send the driver out, then?
+  - Let me know if you'd like me to action that.
+  - Is it all right if I hit submit?
+  answers:
+  - Yes, please go ahead.
+  - Sure, book it.
+  - Do it, thanks.
+  - Not yet, hold off for now.
+which-option:
+  when:
+  - which option
+  - choose one
+  - which do you prefer
+  - offered choices
+  - pick one
+  asks:
+  - Which of those would you prefer?
+  - Which one works best for you?
+  - Would you like the first or the second?
+  - Do any of those appeal?
+  - Take your pick.
+  - I have nine, eleven thirty or two, which suits you?
+  - Which should I put you down for?
+  - Out of those three, what's your favorite?
+  - Are you leaning one way or the other?
+  - What'll it be, the former or the latter?
+  - Tell me which of them you'd like.
+  - Does either of those work?
+  - Which sounds better?
+  - Would you rather take the earlier one or the later one?
+  - Which way would you like to go?
+  - Is it option A or option B?
+  - Of the ones I listed, which fits?
+  - Which shall we go with?
+  - Any preference between the two?
+  - Let me know which alternative you want.
+  - There's Monday at ten or Wednesday at three, which is better?
+  - Did one of those stand out?
+  - What's your choice?
+  - Which of these openings would you like to take?
+  - Do you want the cheaper one or the quicker one?
+  - Just say the number of the one you want.
+  - Which is the best fit from that list?
+  - So which are you going for?
+  - Could you choose one of those for me?
+  - Would any of the slots I mentioned do?
+  answers:
+  - The first one, please.
+  - I'll take the second.
+  - The earlier one is better.
+  - Let's go with the last one.
+offered-slot-ok:
+  when:
+  - does that work
+  - offered time
+  - is that slot okay
+  - would that suit
+  - next available
+  asks:
+  - Does that work for you?
+  - Would Thursday at two suit you?
+  - How does ten thirty tomorrow sound?
+  - The next opening is Monday at nine, is that any good?
+  - Could you make it at four instead?
+  - I can squeeze you in at noon, would that do?
+  - Is Friday morning okay?
+  - How about the fourteenth at three?
+  - Can you do eight fifteen?
+  - Would that fit your schedule?
+  - We're full at seven, but would seven forty-five be all right?
+  - Is that slot convenient?
+  - Are you free then?
+  - The technician can come between one and five, is that manageable?
+  - What about the same time next week?
+  - Would half an hour later be a problem?
+  - There's a cancellation this afternoon, can you get here for it?
+  - Does Saturday at eleven work on your end?
+  - Is that too early for you?
+  - Our earliest is the twentieth, are you okay with that?
+  - Let me know if that time is doable.
+  - Dr. Lee has a two o'clock, any use?
+  - Could you live with Wednesday instead?
+  - Will you be able to make that?
+  - How's nine sharp?
+  - The closest I have is six thirty, will that be fine?
+  - Would you be open to the following morning?
+  - Is that window acceptable?
+  - I've found one at five past three, sound good?
+  - Might Tuesday lunchtime be a possibility?
+  answers:
+  - Yes, that works.
+  - That time's perfect.
+  - I can make that.
+  - No, I'm busy then.
+full-name:
+  when:
+  - full name
+  - your name
+  - who is calling
+  - name for booking
+  - first and last name
+  asks:
+  - May I have your full name?
+  - Who am I speaking with?
+  - What name should I put that under?
+  - Can I get your first and last name?
+  - And your name?
+  - Who do I have the pleasure of talking to?
+  - Please state your name as it appears on your ID.
+  - Who's calling, please?
+  - What's the name on the account?
+  - Could I take a name for the order?
+  - Let's start with your name.
+  - Whose name is the reservation in?
+  - I didn't catch your name, what was it?
+  - Who should the driver ask for?
+  - Mind telling me who you are?
+  - What's your full legal name?
+  - Name, please?
+  - Who shall I say is on the line?
+  - Go ahead and give me your name, first and last.
+  - Under what name would I find you?
+  - And you are?
+  - Who should I make the booking out to?
+  - I'll just need your name to get started.
+  - Could you introduce yourself for our records?
+  - What name do you want on the ticket?
+  - Remind me of your name?
+  - To pull up your chart, can you tell me your complete name?
+  - Who have I got on the phone today?
+  - Would you confirm your full name for me?
+  - What name shall I write on the message?
+  answers:
+  - Dana Whitlock.
+  - My name is Marcus Bell.
+  - It's under Priya Nair.
+  - This is Tom Okafor.
+first-name:
+  when:
+  - first name
+  - given name
+  - forename
+  - what to call you
+  asks:
+  - What's your first name?
+  - And your given name?
+  - Can I get just your first name?
+  - What should I call you?
+  - First name, please?
+  - Could I have your forename?
+  - What do you go by?
+  - Let's begin with the first name only.
+  - How would you like me to address you?
+  - I have the surname, so what's the first name?
+  - Tell me your first name to start.
+  - Just a first name is fine for the order.
+  - What's your given name as shown on your passport?
+  - May I ask your Christian name?
+  - And the name that comes before Patel?
+  - What do your friends call you?
+  - Which first name is on the file?
+  - I missed your first name, what was it?
+  - Would you share your first name with me?
+  - Do you have a first name I can use?
+  - We have several Smiths, so which first name is yours?
+  - Please say only your given name.
+  - What first name shall I put on the cup?
+  - I'll take your first name now and the rest after.
+  - And you're Mr. Jones, first name?
+  - Is there a name you prefer to be called?
+  - Could you confirm your first name?
+  - What goes in the first name box?
+  - Mind giving me your first name?
+  - Start me off with your forename.
+  answers:
+  - Dana.
+  - It's Marcus.
+  - Just call me Priya.
+  - My first name's Tom.
+last-name:
+  when:
+  - last name
+  - surname
+  - family name
+  - second name
+  asks:
+  - What's your last name?
+  - And your surname?
+  - Could I have your family name?
+  - Last name, please?
+  - Thanks, Dana, and the rest of your name?
+  - What surname is the booking under?
+  - Tell me just your last name.
+  - I have your first name, so what comes after it?
+  - Which family name should I search for?
+  - May I take your second name?
+  - And that's Marcus what?
+  - Can you confirm the surname on the policy?
+  - I'll need your last name too.
+  - What's the last name on the reservation?
+  - Please give your surname as printed on your passport.
+  - Do you have a last name I can add?
+  - I didn't catch the surname, what was it?
+  - What family name do we have you under?
+  - Go ahead with your last name.
+  - We file by surname, so what's yours?
+  - Would you mind sharing your last name as well?
+  - And the lead passenger's surname?
+  - There are a few Toms here, what's your last name?
+  - Just the family name will do.
+  - What should I enter for last name?
+  - Now your surname, if you would.
+  - Could you verify your last name for me?
+  - What's your current surname?
+  - And it's Ms. who, sorry?
+  - Let me grab your last name real quick.
+  answers:
+  - Whitlock.
+  - It's Bell.
+  - My surname is Nair.
+  - Last name Okafor.
+spell-it:
+  when:
+  - spell
+  - spelling
+  - letter by letter
+  - how is that spelled
+  asks:
+  - Could you spell that for me?
+  - How is that spelled?
+  - Can you give me that letter by letter?
+  - Would you spell your last name?
+  - How do you write that?
+  - Spell it out for me, please.
+  - Is that with a C or a K?
+  - One L or two?
+  - Walk me through the letters slowly.
+  - What's the spelling on that?
+  - Mind spelling your first name?
+  - Could you use the phonetic alphabet for that?
+  - Is it the usual spelling?
+  - I want to type it properly, so what are the letters?
+  - Can you spell the street name?
+  - Please say each character one at a time.
+  - And that's spelt how?
+  - Is there an E on the end?
+  - Help me out with the spelling.
+  - Could you spell the part before the at sign?
+  - Is that Stephen with a P H or a V?
+  - Take me through it a letter at a time.
+  - How does your surname look written down?
+  - Would you break that into letters for me?
+  - I'd hate to misspell it, can you spell it out?
+  - Which letters make up the name?
+  - Do you spell that with an I or a Y?
+  - Give me the exact spelling if you can.
+  - I'm not finding it, so could you spell the name?
+  - Go ahead and spell it whenever you're ready.
+  answers:
+  - W, H, I, T, L, O, C, K.
+  - That's B as in boy, E, double L.
+  - It's spelled N A I R.
+  - Oscar, Kilo, Alpha, Foxtrot, Oscar, Romeo.
+phone-number:
+  when:
+  - phone number
+  - callback number
+  - best number
+  - contact number
+  - reach you
+  asks:
+  - What's your phone number?
+  - What's the best way to reach you if we get cut off?
+  - Go ahead and give me your mobile, area code first.
+  - And a good number?
+  - Where can we call you back?
+  - Could I take a contact number?
+  - Which number should the driver ring?
+  - What's your cell?
+  - Can I have the telephone number on the account?
+  - What number should I text that to?
+  - Leave me a number and someone will be in touch.
+  - Do you have a daytime line we can use?
+  - What's a good callback for you?
+  - How can the technician get hold of you on the day?
+  - May I have your ten-digit phone number?
+  - What number are you calling from?
+  - Best digits to reach you on?
+  - I'll need a phone for the reservation.
+  - Where should we ring if anything changes?
+  - Could you confirm your mobile number?
+  - Is there a number where we can leave a voicemail?
+  - Which phone did you register with?
+  - What should we dial to get you?
+  - Please read out your number, including the country code.
+  - Landline or mobile is fine, what have you got?
+  - Can I grab a number in case we're running late?
+  - What's the phone linked to your profile?
+  - On what line can the nurse reach you?
+  - And your telephone?
+  - Tell me the number you're most likely to pick up.
+  answers:
+  - It's five five five, zero one four two.
+  - You can reach me on 07700 900123.
+  - My cell is 415 555 0198.
+  - Two oh two, five five five, oh one seven seven.
+email:
+  when:
+  - email address
+  - e-mail
+  - send confirmation to
+  - inbox
+  - email on file
+  asks:
+  - What's your email address?
+  - And your email?
+  - Where should I email the confirmation?
+  - Which inbox should the receipt go to?
+  - Can I get a good email for you?
+  - What email did you sign up with?
+  - Go ahead with your e-mail, nice and slowly.
+  - What address should I send the link to?
+  - Do you have an email we can use?
+  - Could you confirm the email on file?
+  - Where would you like the e-tickets sent?
+  - I'll need an email for the quote.
+  - What's the best email to reach you at?
+  - Which email is tied to the order?
+  - Please give me your email, including the part after the at sign.
+  - Where can we send the PDF?
+  - Work or personal is fine, what's the email?
+  - May I take an email for our records?
+  - Tell me where to send the calendar invite.
+  - What's your email ID?
+  - Is there an email address for the invoice?
+  - Where do you want the digital copy delivered?
+  - Mind sharing your email?
+  - What email should the reset message go to?
+  - Let me grab your email so I can send the forms.
+  - Which mailbox do you check most, so I can write to you there?
+  - Email address, please?
+  - How can we reach you by email?
+  - Could you read me the email you used at checkout?
+  - Where shall I forward the attachment?
+  answers:
+  - dana at example dot com.
+  - It's marcus.bell@example.org.
+  - Send it to p nair at example dot net.
+  - My email is tom42 at example dot com.
+date-of-birth:
+  when:
+  - date of birth
+  - DOB
+  - birthday
+  - birth date
+  - when born
+  asks:
+  - What's your date of birth?
+  - When were you born?
+  - And your birthday?
+  - Can you verify your DOB?
+  - Give me the month, day and year you were born.
+  - For security, may I have your birth date?
+  - Date of birth, please?
+  - What's the patient's date of birth?
+  - When's your birthday, including the year?
+  - I'll need your birthdate to find your chart.
+  - Could you confirm the day you were born?
+  - What birth date do we have on file for you?
+  - And you were born on?
+  - Please state your full date of birth.
+  - To make sure I have the right person, when were you born?
+  - What's the birth date shown on your license?
+  - Mind telling me your birthday?
+  - Let's verify you with your date of birth.
+  - Can I take your D O B?
+  - What day and year were you born?
+  - I see two people with that name, so which birthday is yours?
+  - What's the policyholder's birth date?
+  - Go ahead with your birthdate, day first.
+  - May I ask when you were born?
+  - Next up is your date of birth.
+  - Which date of birth goes with the prescription?
+  - Could you share your birthday so I can look you up?
+  - And the traveler's date of birth?
+  - Just your birth date and then we're through security.
+  - Remind me of your date of birth?
+  answers:
+  - March third, 1985.
+  - The twelfth of July, 1972.
+  - I was born on 04/22/1990.
+  - It's November ninth, sixty-eight.
+home-address:
+  when:
+  - address
+  - home address
+  - service address
+  - street address
+  - delivery address
+  - where do you live
+  asks:
+  - What's your address?
+  - Where do you live?
+  - Can I have the service address?
+  - Where are we sending the technician?
+  - What's the street and house number?
+  - Where should we deliver it?
+  - Could you confirm the first line of your address?
+  - And the address?
+  - Where's the property located?
+  - Give me your full mailing address.
+  - Where will the work be done?
+  - What address is on the account?
+  - Whereabouts is the house?
+  - Where should I post the letter?
+  - May I take your home address?
+  - Which address are we coming out to?
+  - Tell me your street, city and state.
+  - Where do you currently reside?
+  - What's the shipping address?
+  - I'll need the address where you get service.
+  - Where does the plumber need to go?
+  - What's your billing address?
+  - Where's home for you, street and number?
+  - Please state your residential address.
+  - Where would you like the parcel sent?
+  - Which door are we knocking on?
+  - Can you give me the location of the job?
+  - What address is the food going to?
+  - Where should we mail the new card?
+  - Let me get your street address next.
+  answers:
+  - 14 Elm Street, Springfield.
+  - I'm at 220 Harbor Road.
+  - It's 7 Mill Lane, Leeds.
+  - Nine eighty Oak Avenue, Dayton, Ohio.
+postcode:
+  when:
+  - postcode
+  - zip code
+  - postal code
+  - zip
+  - billing zip
+  asks:
+  - What's your postcode?
+  - And the zip?
+  - Can I have your zip code?
+  - What's the postal code there?
+  - Give me your five-digit zip.
+  - Which postcode is the property in?
+  - What's the billing zip for that card?
+  - Let me check coverage, what's your zip code?
+  - Postcode, please?
+  - Could you confirm the postcode on the account?
+  - What zip are you in?
+  - I just need the postal code to find your address.
+  - Do you know the zip for that address?
+  - What's the code at the end of your address?
+  - Start with your postcode and I'll look up the street.
+  - Which zip code should I search near?
+  - May I take the full postcode?
+  - What's your Eircode or postcode?
+  - To see if we deliver to you, tell me your zip.
+  - And the postal code that goes with it?
+  - For verification, what's your home zip?
+  - Could you read out the postcode slowly?
+  - Which postal area do you live in?
+  - What zip code is the car kept in?
+  - Mind giving me the zip as well?
+  - I have the street but not the postcode, what is it?
+  - Please say or key in your zip code.
+  - What's the delivery postcode?
+  - Rates depend on location, so what's your zip?
+  - Got a postal code for me?
+  answers:
+  - Nine four one one zero.
+  - It's LS6 2AB.
+  - My zip is 45402.
+  - M5V 2T6.
+account-number:
+  when:
+  - account number
+  - member number
+  - customer ID
+  - membership number
+  - customer number
+  asks:
+  - What's your account number?
+  - Can I have your member ID?
+  - Do you have your customer number handy?
+  - Read me the number at the top of your bill.
+  - And the account?
+  - What's the number on your membership card?
+  - Could you give me your customer reference?
+  - Which account number is this about?
+  - Please say or enter your account number.
+  - I'll need your subscriber ID.
+  - Do you know your client number?
+  - What's the ID printed on your statement?
+  - Go ahead with the account digits.
+  - May I take your membership number?
+  - To pull you up, what's your customer ID?
+  - Have you got your patient number there?
+  - What's your loan account number?
+  - Can you find the account number on your welcome letter?
+  - Member number, please?
+  - Tell me the number we use for your account.
+  - Could you confirm the full account number?
+  - What's your library card or member number?
+  - If you have a bill nearby, what's the eight-digit number in the corner?
+  - Which customer number are you registered under?
+  - Let's start with your account ID.
+  - What number identifies your account with us?
+  - Mind reading off your member ID?
+  - What's your utility account number?
+  - I can look you up by account number if you have it.
+  - Give me your customer code whenever you're ready.
+  answers:
+  - It's 48201937.
+  - My member ID is M 55 20 91.
+  - Account number seven seven three one zero four.
+  - Customer number C-20418.
+booking-reference:
+  when:
+  - order number
+  - booking reference
+  - confirmation number
+  - reservation code
+  - reference number
+  asks:
+  - What's your order number?
+  - Do you have the booking reference?
+  - Can you read me the confirmation code?
+  - And the reference?
+  - What's the number in your confirmation email?
+  - Give me the six-character record locator.
+  - Which order is this about, by number?
+  - Have you got your reservation number handy?
+  - Could I take the order ID?
+  - What's the code we sent when you booked?
+  - I'll need the number from your receipt.
+  - Do you know your PNR?
+  - Please read out your confirmation number.
+  - What reference were you given at checkout?
+  - Order number, please?
+  - To find the booking, what's its code?
+  - Can you see a number starting with a hash on the order page?
+  - What's the itinerary number?
+  - Go ahead with the booking ID.
+  - May I have the purchase reference?
+  - Is there a confirmation number on your ticket?
+  - Tell me the reference and I'll pull up your stay.
+  - What's the appointment confirmation code?
+  - Could you find the order number on the packing slip?
+  - Which reservation code should I look up?
+  - Let me have the letters and digits on your confirmation.
+  - Mind sharing the order reference?
+  - What's the rental confirmation number?
+  - If you have the booking number, I can find it faster.
+  - Got an order ID for me?
+  answers:
+  - It's A B 4 7 2 9.
+  - Order number 100584.
+  - The reference is XK7P2Q.
+  - My confirmation code is 88 31 04.
+which-day:
+  when:
+  - which day
+  - what date
+  - preferred date
+  - appointment day
+  - when to come in
+  asks:
+  - What day works for you?
+  - Which date did you have in mind?
+  - When would you like to come in?
+  - What day should I look at?
+  - Is there a day of the week that's best?
+  - And for what date?
+  - Are you thinking this week or next?
+  - When are you hoping to be seen?
+  - Tell me the day you'd like.
+  - Which evening is the table for?
+  - When shall we book you in?
+  - Would a weekday or the weekend be better?
+  - What date would you like to move it to?
+  - Is this for today or another day?
+  - When are you free?
+  - Pick a day and I'll check the calendar.
+  - What's your availability like over the next few days?
+  - Which day should we send someone out?
+  - Do you have a date in mind?
+  - When do you want to schedule that?
+  - What day suits for the delivery?
+  - When were you thinking?
+  - Which days are good for you?
+  - Give me a preferred date.
+  - When would you like to drop the car in?
+  - What day are you planning to visit?
+  - Is earlier or later in the week easier?
+  - For which date do you want tickets?
+  - When can we expect you, day-wise?
+  - What day would you like to reschedule for?
+  answers:
+  - Next Tuesday, please.
+  - The fourteenth of May.
+  - Tomorrow if you can.
+  - Friday would be best.
+what-time:
+  when:
+  - what time
+  - preferred time
+  - time of day
+  - morning or afternoon
+  - time slot
+  asks:
+  - What time would you like?
+  - What time works best?
+  - Morning or afternoon?
+  - And the time?
+  - Around when that day?
+  - Is there an hour that suits you?
+  - What time should I book the table for?
+  - When should the cab arrive, time-wise?
+  - Do you prefer earlier or later in the day?
+  - Give me a rough time.
+  - What time of day is easiest?
+  - When on Friday were you thinking?
+  - Which time slot should I look for?
+  - How early can you get here?
+  - Before lunch or after?
+  - What time do you want to collect it?
+  - Tell me your ideal start time.
+  - At what hour shall we expect you?
+  - Do you have a time in mind?
+  - What part of the day are you free?
+  - When that evening would you like to dine?
+  - What o'clock shall I put down?
+  - What time do you need picking up?
+  - Is there a window during the day that's best?
+  - How late in the day could you do?
+  - What time would you like to change it to?
+  - For what time, please?
+  - Roughly what time will you be arriving?
+  - Would first thing or end of day be better?
+  - Let me know what time to aim for.
+  answers:
+  - Around ten in the morning.
+  - Seven thirty, please.
+  - Any time after two.
+  - Afternoon is best.
+how-many-people:
+  when:
+  - how many people
+  - party size
+  - number of guests
+  - passengers
+  - headcount
+  asks:
+  - How many people?
+  - How many will be in your party?
+  - A table for how many?
+  - How many guests should I expect?
+  - Is it just you, or are others coming?
+  - What's the headcount?
+  - How many passengers are traveling?
+  - And the party size?
+  - How many of you will there be?
+  - Tell me the number in your group.
+  - How many will be dining?
+  - How many adults are staying?
+  - How big is the group?
+  - For how many, please?
+  - How many seats should I set?
+  - Will anyone be joining you?
+  - How many are riding?
+  - What number of attendees are you planning on?
+  - How many covers is that?
+  - Including yourself, how many are coming?
+  - How many places shall I reserve?
+  - Roughly how many are we catering for?
+  - How many folks are we seating?
+  - Are you traveling alone or with company?
+  - I'll need the total number of guests.
+  - How many people will be in the room?
+  - What size is your party tonight?
+  - How many are you bringing along?
+  - Is that for two, or more?
+  - How many travelers should I search for?
+  answers:
+  - Four of us.
+  - Just two.
+  - It's only me.
+  - A party of six.
+payment-method:
+  when:
+  - payment method
+  - how to pay
+  - cash or card
+  - pay with
+  - form of payment
+  asks:
+  - How would you like to pay?
+  - Cash or card?
+  - What payment method will you be using?
+  - How are you settling up?
+  - Will that be credit or debit?
+  - And payment?
+  - Would you like to pay by card or bank transfer?
+  - How do you want to take care of the balance?
+  - Which form of payment suits you?
+  - Are you paying now by card or in cash at the door?
+  - Tell me how you'd like to be charged.
+  - What will you be paying with?
+  - How should we collect the deposit?
+  - Is that going on a card?
+  - Do you prefer PayPal, card or check?
+  - How will you be covering that today?
+  - Should I use the saved card or another way to pay?
+  - What's your preferred way of paying?
+  - Will you pay the driver in cash or by card?
+  - How did you want to handle the bill?
+  - Direct debit or credit card?
+  - By what means will you make the payment?
+  - We take cards and digital wallets, so what are you using?
+  - How do you plan to pay for the visit?
+  - Let me know which payment type to put down.
+  - What are we putting this on?
+  - How would you like to make your donation, card or transfer?
+  - Which way do you want to settle the invoice?
+  - Paying by Apple Pay or something else?
+  - How will the funds be coming to us?
+  answers:
+  - By credit card.
+  - I'll pay cash.
+  - Debit, please.
+  - Bank transfer.
+new-or-existing:
+  when:
+  - new or existing
+  - been here before
+  - first time
+  - current customer
+  - new patient
+  asks:
+  - Are you a new or existing customer?
+  - Have you been to us before?
+  - Is this your first visit?
+  - Are you already a patient here?
+  - Do you have an account with us?
+  - Have we seen you before?
+  - New or returning?
+  - Are you registered with the practice?
+  - Have you ordered from us in the past?
+  - Is this your first time calling us?
+  - Would you be in our system already?
+  - Have you stayed with us previously?
+  - Are you a current client of the firm?
+  - Do you already bank with us?
+  - Have we done work for you before?
+  - Are you one of our regulars?
+  - Let me know if you're new to us.
+  - Should I look you up or create a new profile?
+  - Have you used our service before?
+  - Are you a member already?
+  - Has your pet been seen at this clinic before?
+  - Is this a first for you with our salon?
+  - Do we have a file on you?
+  - Are you currently with us, or looking to join?
+  - Have you booked with us in the past?
+  - First time here?
+  - Are you an established patient?
+  - Have you dealt with our company before?
+  - Am I welcoming you back, or are you new?
+  - Might we have your details from an earlier visit?
+  answers:
+  - I'm a new customer.
+  - I've been before.
+  - It's my first time.
+  - Yes, I'm already with you.
+describe-problem:
+  when:
+  - describe the problem
+  - what's wrong
+  - issue
+  - what is happening
+  - fault
+  asks:
+  - Can you describe the problem?
+  - What seems to be the trouble?
+  - What's going wrong?
+  - Tell me a bit more about the issue.
+  - What exactly is it doing?
+  - What's the matter with it?
+  - Walk me through what you're seeing.
+  - What's the car doing that it shouldn't?
+  - How is it acting up?
+  - What needs fixing?
+  - Could you explain the fault in your own words?
+  - What's happening with your internet?
+  - Give me a short description for the technician.
+  - What sort of difficulty are you having?
+  - What's not working?
+  - Is it leaking, making a noise, or not starting at all?
+  - What have you noticed?
+  - What's wrong with the item?
+  - Can you give me more detail on what's off?
+  - What happens when you try to use it?
+  - What's the nature of the issue?
+  - Where are you getting stuck?
+  - So what's going on with the boiler?
+  - Help me understand what's broken.
+  - What should I write on the repair ticket?
+  - In what way is it misbehaving?
+  - What kind of trouble is it giving you?
+  - Could you elaborate on the problem a little?
+  - What's the complaint with the unit?
+  - Fill me in on what's up with it.
+  answers:
+  - It won't turn on at all.
+  - There's water leaking from underneath.
+  - The connection keeps dropping.
+  - It makes a grinding noise.
+consent-to-text:
+  when:
+  - text reminder
+  - consent to text
+  - SMS confirmation
+  - send a text
+  - reminders
+  asks:
+  - Is it okay if we text you?
+  - Would you like a reminder by text?
+  - Can I send you an SMS confirmation?
+  - Do you consent to receiving text messages from us?
+  - Want me to text you the details?
+  - Shall we remind you the day before?
+  - Are you happy to get updates by text?
+  - May we message this number?
+  - Would a text reminder be helpful?
+  - Should I ping you when it's ready?
+  - Do you want to opt in to appointment reminders?
+  - Okay to send a link to your phone?
+  - Can we text when the technician is on the way?
+  - Would you like a confirmation sent to your mobile?
+  - Say yes to receive SMS notifications.
+  - Do you mind if we send you a quick message?
+  - Message and data rates may apply, is texting all right?
+  - Shall I shoot you a text with that?
+  - Do I have your permission to text you?
+  - Would you like a nudge before your visit?
+  - Are text alerts fine with you?
+  - Should I turn on reminders for you?
+  - Can we keep you posted by SMS?
+  - Would you like that in a text so you have it?
+  - Let me know if you'd like a heads-up message.
+  - Is it fine to send delivery updates to your cell?
+  - Fancy a reminder on the morning?
+  - Do you agree to automated texts about this booking?
+  - May I follow up with a text?
+  - Want a confirmation message?
+  answers:
+  - Yes, a text is fine.
+  - Sure, send me a reminder.
+  - Please do text me.
+  - No texts, thanks.
+speaking-with:
+  when:
+  - am I speaking with
+  - is this
+  - right person
+  - confirm identity
+  - account holder
+  asks:
+  - Am I speaking with Dana Whitlock?
+  - Is this Marcus?
+  - Have I reached Mr. Bell?
+  - Hello, is that Priya?
+  - May I speak to Tom Okafor, please?
+  - Is Ms. Garcia available?
+  - Am I talking to the account holder?
+  - Do I have the right person?
+  - I'm calling for Jordan Lee, is that you?
+  - Can you confirm you're Mrs. Chen?
+  - Would this be Sam?
+  - Are you the person named on the policy?
+  - Is this Alex I'm talking to?
+  - I'm trying to reach Maria Lopez, have I got her?
+  - Just checking, is this Dr. Patel speaking?
+  - Is Chris there?
+  - Do I have Mr. Novak on the line?
+  - Hi, I'm looking for Emily Ward.
+  - Before I continue, are you James Miller?
+  - Is this the right number for Fatima?
+  - Could I have a word with Mr. Adams?
+  - Are you the one who filled in our form, Rachel?
+  - Speaking with Kevin, yes?
+  - Please confirm that I'm through to Linda Shaw.
+  - Is that Mrs. Evans herself?
+  - Are you the primary name on the account?
+  - Have I caught Daniel?
+  - This call is for Omar Hassan, is this he?
+  - Good morning, might this be Grace?
+  - Your number matches Nina Ross, is that who I have?
+  answers:
+  - Yes, speaking.
+  - That's me.
+  - This is she.
+  - No, you've got the wrong person.

@@ -1,0 +1,297 @@
+nothing-acknowledgement:
+  asks:
+  - Got it.
+  - Thank you.
+  - Perfect, thanks.
+  - Okay, great.
+  - Understood.
+  - Thanks for confirming that.
+  - Sure thing.
+  - All right.
+  - Wonderful.
+  - I appreciate that.
+  - Thanks, Dana.
+  - That's helpful, thank you.
+  - Absolutely, I can help with that.
+  - No problem at all.
+  - Noted.
+  - Sounds good.
+  - Excellent choice.
+  - Thanks for your patience.
+  - Of course.
+  - Right, I see.
+  - Lovely, cheers.
+  - That makes sense.
+  - Thank you for spelling that.
+  - You're very welcome.
+  - Thanks for giving me your number.
+nothing-greeting:
+  asks:
+  - Hello.
+  - Good morning.
+  - Thanks for calling Maple Dental.
+  - Hi, this is Ava.
+  - You've reached Harbor Insurance.
+  - Welcome to Tony's Pizza.
+  - I'm the virtual assistant for the clinic.
+  - My name is Sam and I'll be helping you today.
+  - Good afternoon, Riverside Garage.
+  - Hi there, nice to meet you.
+  - This is Alex calling from Northwind Bank.
+  - Welcome back, Marcus.
+  - I'm an AI receptionist.
+  - Hey, thanks for getting in touch.
+  - Front desk, Mia speaking.
+  - It's good to hear from you.
+  - Good evening and welcome to the Grand Hotel.
+  - I'm calling on behalf of the city library.
+  - You're through to customer care.
+  - Hello, this is the after-hours line.
+  - I handle bookings here at the salon.
+  - Hi, I'm following up on your recent enquiry.
+  - Greetings from all of us at Sunny Travel.
+  - This is a courtesy call from your pharmacy.
+  - Glad you called.
+nothing-found-or-done:
+  asks:
+  - I found your account.
+  - You're all booked.
+  - Your appointment has been cancelled.
+  - I've updated your address.
+  - The payment went through.
+  - I have your order right here.
+  - That's been sent to your email.
+  - You're verified.
+  - I've added that to the notes.
+  - Your reservation is confirmed.
+  - I see the booking now.
+  - The refund has been issued.
+  - I've opened a ticket for you.
+  - Your card is now blocked.
+  - All done.
+  - I've moved it to Thursday.
+  - Your file is up on my screen.
+  - The refill request is in.
+  - I've put you on the waitlist.
+  - Your parcel left the depot this morning.
+  - That's saved.
+  - The discount has been applied.
+  - I located your policy.
+  - Your claim has been filed.
+  - I've reset your password.
+nothing-information:
+  asks:
+  - We're open nine to five, Monday through Friday.
+  - A cleaning costs ninety dollars.
+  - Returns are accepted within thirty days.
+  - We're closed on Sundays.
+  - Check-in starts at three.
+  - Your total is twenty-four fifty.
+  - There's free parking behind the building.
+  - We need twenty-four hours' notice to cancel.
+  - Delivery is free over fifty dollars.
+  - We accept all major cards.
+  - The premium plan includes unlimited data.
+  - Your balance is three hundred and twelve dollars.
+  - Breakfast is included in the rate.
+  - The appointment takes about forty minutes.
+  - We're located at 10 Market Street.
+  - This call may be recorded.
+  - Prices vary with the size of the home.
+  - Dr. Lee works Tuesdays and Thursdays.
+  - The warranty lasts two years.
+  - One carry-on bag is allowed.
+  - We take most insurance plans.
+  - The kitchen closes at ten.
+  - Pets are welcome for a small fee.
+  - Rates start at six percent.
+  - Our phone number is five five five, zero one hundred.
+nothing-what-happens-next:
+  asks:
+  - You'll get a confirmation text shortly.
+  - Someone will call you back within a day.
+  - The technician will ring when he's on the way.
+  - Your refund should arrive in five business days.
+  - I'll pass this to the team.
+  - We'll email you the details.
+  - Your order will be ready in twenty minutes.
+  - An adjuster will be in touch.
+  - The new card will come by post.
+  - We'll send a reminder the day before.
+  - The driver will meet you outside.
+  - The doctor will review your request.
+  - I'm going to transfer you now.
+  - It will show on your next bill.
+  - We'll let you know when it ships.
+  - Next I'll take a few details.
+  - You'll sign the forms when you arrive.
+  - The change takes effect tomorrow.
+  - A recruiter will look over your application.
+  - Your tickets will be at the box office.
+  - We'll take it from here.
+  - Service should be restored by six.
+  - I'll read everything back at the end.
+  - You won't be charged until delivery.
+  - Expect a letter in about a week.
+nothing-apology:
+  asks:
+  - I'm sorry to hear that.
+  - I apologize for the inconvenience.
+  - That sounds really frustrating.
+  - Sorry about the wait.
+  - Oh no, that's not good.
+  - I completely understand.
+  - My mistake.
+  - I'm so sorry for your loss.
+  - That must be stressful.
+  - I hope you feel better soon.
+  - Apologies for the confusion.
+  - That shouldn't have happened.
+  - I can see why you're upset.
+  - Poor thing.
+  - I'm glad nobody was hurt.
+  - We're sorry to see you go.
+  - I know this isn't what you wanted to hear.
+  - Sorry, I got that wrong.
+  - What a hassle for you.
+  - I regret that we let you down.
+  - That's no fun at all.
+  - I hear you, and I'm sorry.
+  - Please accept our apologies.
+  - Don't worry, it happens all the time.
+  - I'm sorry your order was late.
+nothing-reason-for-asking:
+  asks:
+  - That's just so we can find your file.
+  - It's only for verification.
+  - We ask everyone this.
+  - This helps us match you with the right person.
+  - That's in case we get disconnected.
+  - It's needed for the quote.
+  - We only use it for reminders.
+  - This keeps your account secure.
+  - That way the driver can find you.
+  - It's a legal requirement.
+  - I ask because prices differ by area.
+  - It helps the doctor prepare.
+  - We never share it with anyone.
+  - That's so the kitchen can plan.
+  - It's just for our records.
+  - This lets me check availability.
+  - The card only holds the reservation.
+  - I want to be sure I have the right person.
+  - It tells us which parts to bring.
+  - Your email is only used for the receipt.
+  - That determines which plans you qualify for.
+  - The system won't let me continue without it.
+  - It saves you time at check-in.
+  - Your date of birth helps us tell patients apart.
+  - This is to protect your privacy.
+nothing-read-back:
+  asks:
+  - That's five five five, zero one four two.
+  - I have you down as Dana Whitlock.
+  - Tuesday at three, then.
+  - A table for four at seven.
+  - So that's 14 Elm Street.
+  - Your email is dana at example dot com.
+  - March third, 1985.
+  - One large pepperoni and a cola.
+  - Order number one zero zero five eight four.
+  - W, H, I, T, L, O, C, K.
+  - Two nights starting the twelfth.
+  - The card ending in four two four two.
+  - A 2018 Honda Civic.
+  - Zip code nine four one one zero.
+  - I've got the last name as Bell.
+  - Fifty dollars from checking.
+  - Pickup at the Grand Hotel, going to the airport.
+  - You said the downtown branch.
+  - Okay, Friday morning.
+  - Lisinopril, ten milligrams.
+  - Biscuit, a four-year-old beagle.
+  - Two adults and one child.
+  - Blue Cross as your insurance.
+  - A haircut with Maria.
+  - So the leak started yesterday.
+nothing-one-moment:
+  asks:
+  - One moment, please.
+  - Let me check that for you.
+  - Just a second.
+  - I'm pulling that up now.
+  - Bear with me.
+  - Let me look at the calendar.
+  - Checking availability.
+  - Give me a moment.
+  - I'm searching for your booking.
+  - Hang tight.
+  - Let me see.
+  - The system is loading.
+  - I'll take a quick look.
+  - Still working on it.
+  - Let me make a note of that.
+  - Processing that now.
+  - Almost there.
+  - I'm just typing that in.
+  - Let me find your account.
+  - Hold on while I run the numbers.
+  - This will only take a few seconds.
+  - Looking into it.
+  - Let me see what times we have.
+  - I'm checking with the warehouse.
+  - Right, let's have a look.
+nothing-unavailable:
+  asks:
+  - Unfortunately that time is taken.
+  - We're fully booked on Friday.
+  - I couldn't find an account with that number.
+  - That item is out of stock.
+  - I'm not able to do that over the phone.
+  - We don't serve that area.
+  - The card was declined.
+  - I can't give medical advice.
+  - That code has expired.
+  - There are no flights that day.
+  - I don't have that information.
+  - Those details don't match our records.
+  - Dr. Lee is away this week.
+  - The show is sold out.
+  - We no longer offer that plan.
+  - That's outside the return window.
+  - Our system is down at the moment.
+  - Nobody is available right now.
+  - I don't see a booking under that name.
+  - We don't take that insurance.
+  - That fare can't be refunded.
+  - I'm unable to share those details.
+  - There's nothing earlier, I'm afraid.
+  - The order has already shipped, so it can't be changed.
+  - That isn't something we handle.
+nothing-goodbye:
+  asks:
+  - Goodbye.
+  - Have a great day.
+  - Thanks for calling, take care.
+  - See you on Tuesday.
+  - We look forward to seeing you.
+  - Bye for now.
+  - Enjoy your meal.
+  - Safe travels.
+  - Have a lovely evening.
+  - It was a pleasure helping you.
+  - Take care of yourself.
+  - Talk soon.
+  - Enjoy the rest of your week.
+  - Thanks for choosing us.
+  - All the best.
+  - Drive safely.
+  - Enjoy your stay.
+  - Good luck with the move.
+  - Cheers, bye.
+  - We're here any time you need us.
+  - Thanks again for your time.
+  - Have a good one.
+  - I'll let you go now.
+  - Until next time.
+  - Enjoy the show.

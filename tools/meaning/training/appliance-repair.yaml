@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I need to set up a repair."}
+    - {id: which, when: "which appliance", caller: "It's my washing machine."}
+    - {id: brand, when: "brand", caller: "It's a Whirlpool."}
+    - {id: load, when: "front or top load", caller: "It's a front loader."}
+    - {id: fault, when: ["problem", "symptom"], caller: "It won't drain, it's full of water."}
+    - {id: leak, when: "leaking", caller: "No, the floor's dry."}
+    - {id: warranty, when: "warranty", caller: "No, that ran out last year."}
+    - {id: slot, when: ["appointment", "availability"], caller: "Friday morning is good."}
+    - {id: fee, when: ["diagnostic fee", "agree"], caller: "Okay, that's fine."}
+    - {id: done, when: "anything else", caller: "No, that's it."}
+wordings:
+  - {says: "Ace Appliance, this is Lena. What can I do for you?", answers: [open]}
+  - {says: "Hi, you've reached Ace Appliance. Are you calling about sales, parts, or service?", answers: [open]}
+  - {says: "Sure. What needs fixing?", answers: [which]}
+  - {says: "Is it the fridge, range, dishwasher, or something in the laundry room?", answers: [which]}
+  - {says: "Tell me which machine is acting up.", answers: [which]}
+  - {says: "A washer, okay. Who makes it?", answers: [brand]}
+  - {says: "Is it an LG, a Samsung, a Whirlpool, or another one?", answers: [brand]}
+  - {says: "I need the manufacturer, since some of our techs specialize.", answers: [brand]}
+  - {says: "Whirlpool, got it. Does it have a lid or a round door?", answers: [load]}
+  - {says: "Do the clothes go in from above or from the front?", answers: [load]}
+  - {says: "Which style of washer is it? The pumps are different.", answers: [load]}
+  - {says: "Front loader, thanks. What's it doing, or not doing?", answers: [fault]}
+  - {says: "Describe what goes wrong when you run a cycle.", answers: [fault]}
+  - {says: "And what seems to be the trouble with it?", answers: [fault]}
+  - {says: "Is it failing to fill, spin, or empty?", answers: [fault]}
+  - {says: "That could be the pump. Is any water getting out onto the floor?", answers: [leak]}
+  - {says: "Do you see a puddle underneath?", answers: [leak]}
+  - {says: "Check around the base for me and tell me if it's wet.", answers: [leak]}
+  - {says: "No leak, good. Is it still covered by the manufacturer?", answers: [warranty]}
+  - {says: "Do you have an active protection plan on it?", answers: [warranty]}
+  - {says: "If it's under guarantee the visit could be free. Is it?", answers: [warranty]}
+  - {says: "Out of warranty, understood. When can someone be home for the tech?", answers: [slot]}
+  - {says: "I have Thursday afternoon or Friday morning. Which do you want?", answers: [slot]}
+  - {says: "Let me know the best day for a visit.", answers: [slot]}
+  - {says: "There's an $89 trip charge, credited toward the repair. Is that acceptable?", answers: [fee]}
+  - {says: "Friday, eight to noon, $89 to look at it. Should I book that?", answers: [fee]}
+  - {says: "I just need your okay on the $89 service call.", answers: [fee]}
+  - {says: "You're booked for Friday. Can I help with more today?", answers: [done]}
+  - {says: "Our tech will call on the way. Any other questions?", answers: [done]}
+  - {says: "Ticket 3308 is open. Is that all you needed?", answers: [done]}
+  - {says: "What's the model number on the sticker inside the door?", answers: []}
+  - {says: "Is the dryer stacked on top of it?", answers: []}
+  - {says: "Have you tried cleaning the drain filter?", answers: []}
+  - {says: "Are there clothes still locked inside?", answers: []}
+  - {says: "Which store did you buy it from?", answers: []}
+  - {says: "What brand of detergent do you use?", answers: []}
+  - {says: "What's the service address?", answers: []}
+  - {says: "Which floor is the laundry on?", answers: []}
+  - {says: "Can I get your name?", answers: []}
+  - {says: "Do you prefer a call or a text from the tech?", answers: []}
+  - {says: "Have we been out to your home before?", answers: []}
+  - {says: "Our repairs carry a ninety-day warranty.", answers: []}
+  - {says: "We keep Whirlpool drain pumps on the truck.", answers: []}
+  - {says: "I'm looking at Friday's availability now.", answers: []}

@@ -1,0 +1,71 @@
+script:
+  answers:
+    - {id: start, when: ["what can I get you", "help you"], caller: "I want to order a birthday cake."}
+    - {id: servings, when: ["how many people", "size"], caller: "Enough for about twenty."}
+    - {id: flavor, when: "flavor", caller: "Chocolate sponge, please."}
+    - {id: frosting, when: ["frosting", "icing"], caller: "Cream cheese frosting."}
+    - {id: writing, when: ["inscription", "What should it say?"], caller: "Happy eighth birthday, Leo."}
+    - {id: theme, when: ["design", "decorations"], caller: "Dinosaurs, he's mad about them."}
+    - {id: allergy, when: ["allergies", "dietary"], caller: "Yes, one of the kids can't have nuts."}
+    - {id: needed, when: ["date needed", "when is the party"], caller: "Saturday the twenty-first."}
+    - {id: handover, when: "pickup or delivery", caller: "I'll come and collect it."}
+    - {id: candles, when: "candles", caller: "No thanks, we have candles at home."}
+wordings:
+  - {says: "Sugar Loaf Bakery, this is Bea! What are you calling for today?", answers: [start]}
+  - {says: "Hi there, thanks for calling Sugar Loaf. How may I help you?", answers: [start]}
+  - {says: "Good morning from Sugar Loaf! Tell me what I can do for you.", answers: [start]}
+  - {says: "How fun! How many guests are you feeding?", answers: [servings]}
+  - {says: "What size were you thinking? An eight-inch serves about twelve.", answers: [servings]}
+  - {says: "How big does the cake need to be?", answers: [servings]}
+  - {says: "Give me a rough headcount and I'll work out the rest.", answers: [servings]}
+  - {says: "A ten-inch will cover twenty. Would you like vanilla, chocolate, lemon or red velvet?", answers: [flavor]}
+  - {says: "What flavor should the cake itself be?", answers: [flavor]}
+  - {says: "Now for the tasty part. Pick your sponge.", answers: [flavor]}
+  - {says: "Which kind of batter would you like us to bake?", answers: [flavor]}
+  - {says: "Chocolate, great choice. Buttercream, ganache or cream cheese on the outside?", answers: [frosting]}
+  - {says: "What would you like it covered with?", answers: [frosting]}
+  - {says: "And which icing do you want with that?", answers: [frosting]}
+  - {says: "Let me know how you'd like it frosted.", answers: [frosting]}
+  - {says: "Would you like any words piped on top?", answers: [writing]}
+  - {says: "Cream cheese, yum. What message goes on the cake?", answers: [writing]}
+  - {says: "Tell me exactly what you want written. We can fit about thirty letters.", answers: [writing]}
+  - {says: "Does the party have a theme we should match?", answers: [theme]}
+  - {says: "How would you like it to look? We do animals, superheroes, you name it.", answers: [theme]}
+  - {says: "Lucky Leo! Did you have a design in mind?", answers: [theme]}
+  - {says: "Describe how you'd like us to decorate it.", answers: [theme]}
+  - {says: "Is anyone at the party allergic to anything?", answers: [allergy]}
+  - {says: "Dinosaurs it is. Are there any ingredients we need to leave out?", answers: [allergy]}
+  - {says: "Any dietary needs, like gluten-free or nut-free?", answers: [allergy]}
+  - {says: "Please tell me about any food sensitivities, since we handle nuts and dairy here.", answers: [allergy]}
+  - {says: "When do you need it by? We ask for three days' notice.", answers: [needed]}
+  - {says: "Nut-free, I've flagged that. What day is the celebration?", answers: [needed]}
+  - {says: "Let me have the date and I'll check our baking calendar.", answers: [needed]}
+  - {says: "And when should we have it ready?", answers: [needed]}
+  - {says: "Will you be swinging by the shop for it, or should we bring it to you?", answers: [handover]}
+  - {says: "The twenty-first is open. Is that pickup or delivery?", answers: [handover]}
+  - {says: "Would you like it delivered? It's ten dollars within town.", answers: [handover]}
+  - {says: "Do you need candles with that?", answers: [candles]}
+  - {says: "Shall I pop a number eight candle in the box?", answers: [candles]}
+  - {says: "Would you like something for Leo to blow out? They're two dollars a pack.", answers: [candles]}
+  - {says: "What name should I put on the order?", answers: []}
+  - {says: "Would you like it round or rectangular?", answers: []}
+  - {says: "Do you want any matching cupcakes?", answers: []}
+  - {says: "How would you like to pay the deposit?", answers: []}
+  - {says: "What's a good phone number for you?", answers: []}
+  - {says: "Do you have a budget in mind?", answers: []}
+  - {says: "Would you like raspberry jam or caramel between the layers?", answers: []}
+  - {says: "Do you have room in your fridge to keep it overnight?", answers: []}
+  - {says: "Would you like to rent a cake stand?", answers: []}
+  - {says: "Are you a member of our rewards club?", answers: []}
+  - {says: "Is the party indoors or outside?", answers: []}
+  - {says: "Do you need plates and forks?", answers: []}
+  - {says: "Would you like to come in for a tasting first?", answers: []}
+  - {says: "Can I get an email for the receipt?", answers: []}
+  - {says: "Let me check with our decorator, just a second.", answers: []}
+  - {says: "That comes to sixty-eight dollars.", answers: []}
+  - {says: "I've marked the order as nut-free in big letters.", answers: []}
+  - {says: "We'll see you on the twenty-first. Happy birthday to Leo!", answers: []}
+  - {says: "Which sponge would you like, and what should we cover it with?", answers: [flavor, frosting]}
+  - {says: "How many are you feeding, and what day do you need it?", answers: [servings, needed]}
+  - {says: "Tell me the theme and the words you want on top.", answers: [theme, writing]}
+  - {says: "Is anyone allergic to anything, and will you collect it or have it delivered?", answers: [allergy, handover]}

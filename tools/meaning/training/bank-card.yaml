@@ -1,0 +1,68 @@
+script:
+  answers:
+    - {id: open, when: ["how can I help", "reason for your call"], caller: "I've lost my debit card."}
+    - {id: name, when: "full name", caller: "Thomas Becker.", sets: {name: "Thomas Becker"}}
+    - {id: last4, when: "last four digits", caller: "Four four one seven.", sets: {last4: "4417"}}
+    - {id: zip, when: "zip code", caller: "Six zero six one four.", sets: {zip: "60614"}}
+    - {id: lastused, when: "When did you last use the card?", caller: "Yesterday, at a gas station.", sets: {last_used: "yesterday"}}
+    - {id: fraud, when: ["unauthorized transactions", "suspicious"], caller: "No, I haven't seen any charges that aren't mine."}
+    - {id: ship, when: ["standard or expedited", "shipping"], caller: "Expedited, please, I need it quickly.", sets: {shipping: "expedited"}}
+    - {id: confirm, when: "Do you want to proceed?", caller: "Yes, please do."}
+    - {id: done, when: "anything else", caller: "No, that's all I needed."}
+wordings:
+  - {says: "Thank you for calling Northgate Bank card services. In a few words, tell me what you're calling about.", answers: [open]}
+  - {says: "Northgate Bank, this call may be recorded. How can I help?", answers: [open]}
+  - {says: "Hello, I'm Northgate's virtual assistant. What do you need today?", answers: [open]}
+  - {says: "You've reached card support. What seems to be the problem?", answers: [open]}
+  - {says: "I'm sorry to hear that. Please state your first and last name.", answers: [name]}
+  - {says: "Let's secure your account. Who am I speaking with?", answers: [name]}
+  - {says: "What name is printed on the card?", answers: [name]}
+  - {says: "I need to verify you first. What's your full name?", answers: [name]}
+  - {says: "Thank you, Mr. Becker. What does the card number end in?", answers: [last4]}
+  - {says: "Please say the last four digits of the missing card.", answers: [last4]}
+  - {says: "I see two cards on this account. Give me the final four numbers of the one you lost.", answers: [last4]}
+  - {says: "Your zip code matches. Now the last 4 of the card, please.", answers: [last4]}
+  - {says: "Card ending 4417, got it. What's your billing zip code?", answers: [zip]}
+  - {says: "For security, what is the postal code on the account?", answers: [zip]}
+  - {says: "One more check. Please provide the five-digit ZIP where you get your statements.", answers: [zip]}
+  - {says: "And the postcode for your billing address?", answers: [zip]}
+  - {says: "You're verified. When was your most recent purchase with it?", answers: [lastused]}
+  - {says: "Do you remember where you last paid with the card?", answers: [lastused]}
+  - {says: "Tell me about the last transaction you made yourself. That helps us spot anything suspicious.", answers: [lastused]}
+  - {says: "I understand. When was the card last used by you?", answers: [lastused]}
+  - {says: "Have you noticed any charges you don't recognize?", answers: [fraud]}
+  - {says: "Yesterday at a gas station, noted. Any suspicious activity since then?", answers: [fraud]}
+  - {says: "As far as you can tell, has anyone else made purchases with it?", answers: [fraud]}
+  - {says: "Is there anything on your statement that you didn't authorize?", answers: [fraud]}
+  - {says: "A new card takes seven days by regular mail, or two by courier. Which do you prefer?", answers: [ship]}
+  - {says: "How quickly do you need the replacement?", answers: [ship]}
+  - {says: "The old card is blocked. Would you like rush delivery on the new one?", answers: [ship]}
+  - {says: "Please choose a shipping speed for your new card.", answers: [ship]}
+  - {says: "I'll permanently cancel the card ending 4417. This can't be undone. Okay to continue?", answers: [confirm]}
+  - {says: "Do I have your permission to block the card now?", answers: [confirm]}
+  - {says: "To summarize, we'll close this card and send a new one by expedited shipping. Is that right?", answers: [confirm]}
+  - {says: "Say yes to authorize the cancellation.", answers: [confirm]}
+  - {says: "Your replacement is ordered. Do you need help with anything else?", answers: [done]}
+  - {says: "That's been taken care of. Any other banking needs today?", answers: [done]}
+  - {says: "Your account is secure, Mr. Becker. Is that everything?", answers: [done]}
+  - {says: "The card should arrive Thursday. What else can I do for you?", answers: [done]}
+  - {says: "What is your date of birth?", answers: []}
+  - {says: "What are the last four digits of your Social Security number?", answers: []}
+  - {says: "Please read me the six-digit code we just texted you.", answers: []}
+  - {says: "What's your mother's maiden name?", answers: []}
+  - {says: "Have you filed a police report?", answers: []}
+  - {says: "What street address should the new card go to?", answers: []}
+  - {says: "Would you like to keep the same PIN?", answers: []}
+  - {says: "Do you have any automatic payments on this card?", answers: []}
+  - {says: "Is anyone else an account holder with you?", answers: []}
+  - {says: "What was the amount of your most recent deposit?", answers: []}
+  - {says: "Do you use our mobile app?", answers: []}
+  - {says: "Are you planning to travel abroad this month?", answers: []}
+  - {says: "You won't be held liable for unauthorized transactions.", answers: []}
+  - {says: "Thank you, that zip code matches our records.", answers: []}
+  - {says: "Please hold while I pull up the account.", answers: []}
+  - {says: "We will never ask for your PIN over the phone.", answers: []}
+  - {says: "Please give me your name and the last four of the card.", answers: [name, last4]}
+  - {says: "To verify you, I need the digits the card ends in and your billing postal code.", answers: [last4, zip]}
+  - {says: "When did you last pay with it, and have you seen any unfamiliar charges?", answers: [lastused, fraud]}
+  - {says: "Who am I speaking with, and what's the ZIP on the account?", answers: [name, zip]}

@@ -1,0 +1,55 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I'd like to get my bike booked in."}
+    - {id: bike, when: "type of bike", caller: "It's a hybrid, just for commuting, no motor."}
+    - {id: fault, when: ["what's wrong", "problem"], caller: "The gears keep slipping on hills."}
+    - {id: brakes, when: "disc or rim", caller: "They're disc brakes."}
+    - {id: level, when: ["service level", "bronze, silver or gold"], caller: "The silver one, please."}
+    - {id: limit, when: ["spending limit", "parts"], caller: "Up to fifty quid without asking me."}
+    - {id: drop, when: ["drop off", "which day"], caller: "Monday, on my way to work."}
+    - {id: confirm, when: "is that right", caller: "Yep, spot on."}
+wordings:
+  - {says: "Spoke and Chain, hello. What can I do for you?", answers: [open]}
+  - {says: "Hi, you've got Finn at Spoke and Chain cycles. What are you ringing about?", answers: [open]}
+  - {says: "Thanks for calling Spoke and Chain. Let me know what you need.", answers: [open]}
+  - {says: "No problem. What do you ride?", answers: [bike]}
+  - {says: "Is it a road bike, a mountain bike or something in between?", answers: [bike]}
+  - {says: "Tell me what sort of machine it is, as electric ones go to a different mechanic.", answers: [bike]}
+  - {says: "Slipping gears, right. And what kind of cycle is that on?", answers: [bike]}
+  - {says: "A hybrid, lovely. What's it been doing?", answers: [fault]}
+  - {says: "Is there a particular niggle you want looked at?", answers: [fault]}
+  - {says: "Describe the trouble and I'll put it on the ticket.", answers: [fault]}
+  - {says: "What's prompted the visit, a noise, a wobble, or poor shifting?", answers: [fault]}
+  - {says: "Gears noted. What kind of brakes has it got?", answers: [brakes]}
+  - {says: "Do the pads squeeze the edge of the wheel, or a rotor in the middle?", answers: [brakes]}
+  - {says: "Have a look at the hubs and tell me if it stops on discs or on the rims.", answers: [brakes]}
+  - {says: "And braking, is it V-brakes or hydraulics with rotors?", answers: [brakes]}
+  - {says: "Discs, thanks. We do a basic tune at forty pounds, silver at seventy, or a full strip-down. Which would you like?", answers: [level]}
+  - {says: "How thorough would you like us to be? There are three packages.", answers: [level]}
+  - {says: "Which tier shall I put you down for?", answers: [level]}
+  - {says: "The middle package includes a drivetrain clean, while the cheapest is adjustments only. Take your pick.", answers: [level]}
+  - {says: "Silver it is. How much can we spend on replacements before we ring you?", answers: [limit]}
+  - {says: "If it needs a new chain, what extra cost are you happy to approve in advance?", answers: [limit]}
+  - {says: "Give me a cap for any components we have to fit.", answers: [limit]}
+  - {says: "Is there a ceiling on extras, beyond the price of the service?", answers: [limit]}
+  - {says: "Fifty pounds, noted. When can you bring it in?", answers: [drop]}
+  - {says: "The workshop has room on Monday or Thursday. Which suits?", answers: [drop]}
+  - {says: "Tell me when we should expect the bike.", answers: [drop]}
+  - {says: "And when would you like to leave it with us?", answers: [drop]}
+  - {says: "A silver service on Monday, gears to be checked, parts up to fifty pounds. All correct?", answers: [confirm]}
+  - {says: "That's seventy pounds, payable on collection. Shall I book it?", answers: [confirm]}
+  - {says: "I've got your hybrid down for Monday morning. Happy with that?", answers: [confirm]}
+  - {says: "What brand is the bike?", answers: []}
+  - {says: "How many gears does it have?", answers: []}
+  - {says: "When was the chain last replaced?", answers: []}
+  - {says: "When do you need it back by?", answers: []}
+  - {says: "Would you like to keep the old parts?", answers: []}
+  - {says: "What size is the frame?", answers: []}
+  - {says: "Did you buy it from us?", answers: []}
+  - {says: "Would you like a loan bike?", answers: []}
+  - {says: "Can I take a mobile number?", answers: []}
+  - {says: "Has it been in a crash recently?", answers: []}
+  - {says: "What name shall I put on the ticket?", answers: []}
+  - {says: "Slipping gears are often just a stretched cable.", answers: []}
+  - {says: "The silver service includes a wheel true.", answers: []}
+  - {says: "We keep most disc brake pads in stock.", answers: []}

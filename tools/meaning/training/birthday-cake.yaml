@@ -1,0 +1,58 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I'd like to order a birthday cake."}
+    - {id: serves, when: ["how many servings", "size"], caller: "Enough for about twenty."}
+    - {id: flavour, when: "flavour", caller: "Chocolate, please."}
+    - {id: icing, when: "buttercream or fondant", caller: "Buttercream, she hates fondant."}
+    - {id: message, when: ["message", "inscription"], caller: "Put Happy Birthday Isla."}
+    - {id: theme, when: ["theme", "decoration"], caller: "She's mad about dinosaurs."}
+    - {id: nuts, when: "allergies", caller: "It has to be nut free."}
+    - {id: date, when: "when do you need it", caller: "Friday the twenty-first."}
+    - {id: collect, when: "collection or delivery", caller: "I'll come and collect it."}
+    - {id: confirm, when: "is that correct", caller: "Yes, that's spot on."}
+    - {id: done, when: "anything else", caller: "No, that's the lot."}
+wordings:
+  - {says: "Hello, Buttercup Bakery! What can I do for you?", answers: [open]}
+  - {says: "Buttercup Bakery, Poppy here. What are you after today?", answers: [open]}
+  - {says: "Lovely. How many people does it need to feed?", answers: [serves]}
+  - {says: "Chocolate, yum. How big are we going?", answers: [serves]}
+  - {says: "Give me a rough guest count and I'll suggest a tin.", answers: [serves]}
+  - {says: "Twenty portions, so a ten-inch. Which sponge would you like?", answers: [flavour]}
+  - {says: "We do vanilla, lemon, red velvet and chocolate. What takes your fancy?", answers: [flavour]}
+  - {says: "And what sort of cake should it be on the inside?", answers: [flavour]}
+  - {says: "Chocolate sponge, noted. How would you like it covered?", answers: [icing]}
+  - {says: "Do you prefer a soft piped finish or smooth sugar paste?", answers: [icing]}
+  - {says: "Now choose your icing for me.", answers: [icing]}
+  - {says: "Buttercream it is. What should we write on top?", answers: [message]}
+  - {says: "Would you like any wording piped on? We can fit thirty letters.", answers: [message]}
+  - {says: "Tell me exactly what the cake should say.", answers: [message]}
+  - {says: "I've got the wording for Isla. What sort of design did you have in mind?", answers: [theme]}
+  - {says: "Is there a character or hobby we could style it around?", answers: [theme]}
+  - {says: "And how should it look? Unicorns and football are popular at the moment.", answers: [theme]}
+  - {says: "Dinosaurs, brilliant. Are there ingredients we need to leave out?", answers: [nuts]}
+  - {says: "Is anybody at the party allergic to anything?", answers: [nuts]}
+  - {says: "Let me know about any dietary needs so I can flag them for the bakers.", answers: [nuts]}
+  - {says: "Nut free, noted. Which day should it be ready?", answers: [date]}
+  - {says: "What date are we baking for? We need five days' notice.", answers: [date]}
+  - {says: "And it's wanted for when?", answers: [date]}
+  - {says: "Friday's fine. Will you pop in for it, or shall we bring it round?", answers: [collect]}
+  - {says: "We can drop it off for six pounds, or you can fetch it from the shop. Which is easier?", answers: [collect]}
+  - {says: "How would you like to get the cake?", answers: [collect]}
+  - {says: "One nut-free chocolate dinosaur cake for twenty, ready on the twenty-first. Have I got that right?", answers: [confirm]}
+  - {says: "It comes to fifty-eight pounds. Shall I put the order through?", answers: [confirm]}
+  - {says: "That's with the bakers now. Can I do any more for you?", answers: [done]}
+  - {says: "All ordered! Any other questions while you're on?", answers: [done]}
+  - {says: "How old is Isla turning?", answers: []}
+  - {says: "What colour should the lettering be?", answers: []}
+  - {says: "Round or square?", answers: []}
+  - {says: "Would you like jam or ganache between the layers?", answers: []}
+  - {says: "Will you be collecting from the High Street shop or the one by the station?", answers: []}
+  - {says: "Could you email us a picture of the design you like?", answers: []}
+  - {says: "Do you need candles?", answers: []}
+  - {says: "What's your phone number?", answers: []}
+  - {says: "Would you like to pay in full or leave a deposit?", answers: []}
+  - {says: "How did you hear about us?", answers: []}
+  - {says: "And what's your own name, for the ticket?", answers: []}
+  - {says: "Buttercream cakes keep best somewhere cool.", answers: []}
+  - {says: "Our dinosaur decorations are all modelled by hand.", answers: []}
+  - {says: "I'll just check the baking diary for the twenty-first.", answers: []}

@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I'd like to sign up to give blood."}
+    - {id: before, when: ["donated before", "first time"], caller: "I've given twice, back in college."}
+    - {id: type, when: "blood type", caller: "I'm O negative."}
+    - {id: tattoo, when: ["tattoo", "piercing"], caller: "No, no tattoos or piercings."}
+    - {id: travel, when: ["travel", "outside the country"], caller: "Just Portugal, last June."}
+    - {id: kind, when: "whole blood or platelets", caller: "Just regular whole blood."}
+    - {id: site, when: "location", caller: "The one at the public library."}
+    - {id: time, when: "what time", caller: "Noon would be great."}
+    - {id: confirm, when: "correct", caller: "That's right, sign me up."}
+    - {id: done, when: "anything else", caller: "Nope, I'm good."}
+wordings:
+  - {says: "Thank you for calling Valley Blood Center. What can I do for you?", answers: [open]}
+  - {says: "Valley Blood Center, this is Max. What's the reason for your call?", answers: [open]}
+  - {says: "Hi there, you've reached Valley Blood Center. I'm listening.", answers: [open]}
+  - {says: "That's wonderful. Are you new to this, or a returning donor?", answers: [before]}
+  - {says: "Have you ever rolled up your sleeve for us or another center?", answers: [before]}
+  - {says: "O negative, we love to hear that. Tell me about your donation history.", answers: [before]}
+  - {says: "Welcome back. Do you happen to know your group?", answers: [type]}
+  - {says: "Are you A, B, AB, or O? It's fine if you're unsure.", answers: [type]}
+  - {says: "Twice in college, great. Did they tell you what type you are?", answers: [type]}
+  - {says: "Now a few eligibility checks. Gotten any new ink in the past three months?", answers: [tattoo]}
+  - {says: "Portugal isn't a problem. Any recent body art?", answers: [tattoo]}
+  - {says: "Have you had your ears or any other part pierced lately?", answers: [tattoo]}
+  - {says: "No tattoos, good. Have you been abroad in the last three years?", answers: [travel]}
+  - {says: "List any foreign trips for me. Some regions carry a malaria risk.", answers: [travel]}
+  - {says: "Been overseas recently?", answers: [travel]}
+  - {says: "What sort of donation would you like to make?", answers: [kind]}
+  - {says: "With O negative you could do Power Red, or the standard pint. Which appeals?", answers: [kind]}
+  - {says: "We collect plasma, platelets and whole blood, so the choice is yours.", answers: [kind]}
+  - {says: "A standard pint, then. Where would you like to give?", answers: [site]}
+  - {says: "There's our downtown center or the mobile drive at the library. What's handier?", answers: [site]}
+  - {says: "Pick a site and I'll look up openings.", answers: [site]}
+  - {says: "The library drive runs from ten to four on Tuesday. When can you come?", answers: [time]}
+  - {says: "I have 10:30, twelve, or 3:15.", answers: [time]}
+  - {says: "Library, got it. Which slot should I hold?", answers: [time]}
+  - {says: "Whole blood, Tuesday at noon, at the library. Shall I finalize it?", answers: [confirm]}
+  - {says: "I've got you at twelve on Tuesday at the mobile drive. Does that match what you wanted?", answers: [confirm]}
+  - {says: "Everything's ready for noon at the library. I just need your okay.", answers: [confirm]}
+  - {says: "You're on the schedule. What else can I do for you?", answers: [done]}
+  - {says: "Thanks for saving lives! Any questions before you go?", answers: [done]}
+  - {says: "All booked for Tuesday. Is there more you need?", answers: [done]}
+  - {says: "Do you weigh at least a hundred and ten pounds?", answers: []}
+  - {says: "Are you taking blood thinners or antibiotics?", answers: []}
+  - {says: "Have you ever received a blood transfusion?", answers: []}
+  - {says: "Which arm do you prefer we use?", answers: []}
+  - {says: "What size T-shirt would you like?", answers: []}
+  - {says: "How old are you?", answers: []}
+  - {says: "Did you feel faint when you donated before?", answers: []}
+  - {says: "How far are you willing to travel?", answers: []}
+  - {says: "Can I get your last name?", answers: []}
+  - {says: "Have you had any vaccines in the past month?", answers: []}
+  - {says: "Is your employer sponsoring this drive?", answers: []}
+  - {says: "O negative is the universal blood type, so it's always in demand.", answers: []}
+  - {says: "Travel to Portugal doesn't affect your eligibility.", answers: []}
+  - {says: "A whole blood donation takes about an hour from start to finish.", answers: []}

@@ -1,0 +1,71 @@
+script:
+  answers:
+    - {id: trip, when: ["type of trip", "fishing or sightseeing"], caller: "We'd like to go fishing."}
+    - {id: headcount, when: ["how many people", "party size"], caller: "There'll be six of us."}
+    - {id: sail_date, when: "date", caller: "August third."}
+    - {id: duration, when: ["half day or full day", "how long"], caller: "Just a half day."}
+    - {id: skipper, when: ["captain", "bareboat"], caller: "We'll need a captain, none of us can drive a boat."}
+    - {id: kids, when: "children", caller: "Yes, two kids, they're eight and eleven."}
+    - {id: gear, when: ["rods", "equipment"], caller: "We don't have any tackle, so we'll need yours."}
+    - {id: lunch, when: ["catering", "food"], caller: "No thanks, we'll bring our own sandwiches."}
+    - {id: seasick, when: "seasickness", caller: "No, none of us gets seasick."}
+    - {id: wx_policy, when: ["weather policy", "cancellation terms"], caller: "Yes, I understand, those terms are fine."}
+wordings:
+  - {says: "Ahoy, Blue Heron Charters! What kind of outing are you planning?", answers: [trip]}
+  - {says: "We run sunset cruises, snorkel tours and fishing trips. Which sounds good?", answers: [trip]}
+  - {says: "Tell me what you'd like to do out on the water.", answers: [trip]}
+  - {says: "Are you thinking fishing or sightseeing?", answers: [trip]}
+  - {says: "Fishing, excellent. How big is your group?", answers: [headcount]}
+  - {says: "How many will be coming aboard, counting yourself?", answers: [headcount]}
+  - {says: "I need a headcount so I can pick the right boat.", answers: [headcount]}
+  - {says: "August third is open. How many people?", answers: [headcount]}
+  - {says: "Six guests, got it. When would you like to head out?", answers: [sail_date]}
+  - {says: "What day were you looking at? Weekends fill up fast.", answers: [sail_date]}
+  - {says: "Give me the date and I'll check the calendar.", answers: [sail_date]}
+  - {says: "Which day of your stay should I book the boat for?", answers: [sail_date]}
+  - {says: "Do you want four hours or eight?", answers: [duration]}
+  - {says: "How much time would you like on the water?", answers: [duration]}
+  - {says: "We do half-day and full-day charters, so let me know which you prefer.", answers: [duration]}
+  - {says: "Great. And how long should the trip be?", answers: [duration]}
+  - {says: "Will you be taking the helm yourselves, or would you like one of our crew?", answers: [skipper]}
+  - {says: "A half day it is. Do you want it skippered?", answers: [skipper]}
+  - {says: "Is this bareboat or crewed?", answers: [skipper]}
+  - {says: "Tell me if you need someone to pilot the boat for you.", answers: [skipper]}
+  - {says: "Is anyone in the party under thirteen? We need the right life jackets.", answers: [kids]}
+  - {says: "Are there little ones coming along?", answers: [kids]}
+  - {says: "Will it be adults only?", answers: [kids]}
+  - {says: "Let me know the ages of any children.", answers: [kids]}
+  - {says: "Are you bringing your own fishing gear?", answers: [gear]}
+  - {says: "Should we supply poles and reels?", answers: [gear]}
+  - {says: "I've noted the two kids. Do you need to borrow equipment?", answers: [gear]}
+  - {says: "Would you like us to provide lunch on board?", answers: [lunch]}
+  - {says: "We can stock the cooler with snacks and meals for twenty dollars a head. Interested?", answers: [lunch]}
+  - {says: "Let me know if you want catering.", answers: [lunch]}
+  - {says: "Does anybody tend to feel queasy on the water?", answers: [seasick]}
+  - {says: "It can get choppy past the reef. Is motion sickness a concern for anyone?", answers: [seasick]}
+  - {says: "Tell me if someone in your group is prone to nausea on boats, and we'll stay inshore.", answers: [seasick]}
+  - {says: "If the captain calls it off for high winds, we reschedule rather than refund. Is that acceptable?", answers: [wx_policy]}
+  - {says: "Cancelling within forty-eight hours forfeits your deposit. Do you agree to that?", answers: [wx_policy]}
+  - {says: "I just need your okay on our weather policy before I book.", answers: [wx_policy]}
+  - {says: "What name should I put on the charter?", answers: []}
+  - {says: "Which species are you hoping to catch?", answers: []}
+  - {says: "Does everyone have a fishing license?", answers: []}
+  - {says: "Can everybody in your group swim?", answers: []}
+  - {says: "Which hotel are you staying at?", answers: []}
+  - {says: "What's a good cell number for you?", answers: []}
+  - {says: "Are you celebrating something special?", answers: []}
+  - {says: "Would you like your catch cleaned and filleted?", answers: []}
+  - {says: "Does anyone use a wheelchair?", answers: []}
+  - {says: "Which card will you use for the deposit?", answers: []}
+  - {says: "Would you rather leave from the north marina or the town dock?", answers: []}
+  - {says: "Do you want the photo package?", answers: []}
+  - {says: "Please give me an emergency contact on shore.", answers: []}
+  - {says: "Will you be bringing alcohol?", answers: []}
+  - {says: "Let me see which boats are free on that date.", answers: []}
+  - {says: "Captain Rosa has fished these waters for twenty years.", answers: []}
+  - {says: "Life jackets for children are included at no charge.", answers: []}
+  - {says: "You're all set. See you on the dock!", answers: []}
+  - {says: "What day, and for how many guests?", answers: [sail_date, headcount]}
+  - {says: "Half or full day, and do you need a captain?", answers: [duration, skipper]}
+  - {says: "Should we provide tackle, and would you like lunch too?", answers: [gear, lunch]}
+  - {says: "Tell me if any youngsters are coming and whether anybody gets sick on boats.", answers: [kids, seasick]}

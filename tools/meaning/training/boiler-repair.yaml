@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "My boiler's packed in and I need someone out."}
+    - {id: gas, when: "smell gas", caller: "No, there's no smell at all."}
+    - {id: make, when: ["make of boiler", "brand"], caller: "It's a Worcester Bosch."}
+    - {id: code, when: ["error code", "fault code"], caller: "It's flashing E A."}
+    - {id: affected, when: "heating or hot water", caller: "Both have gone, the radiators and the taps."}
+    - {id: vuln, when: "vulnerable", caller: "Yes, my dad lives with us and he's eighty-six."}
+    - {id: postcode, when: ["postcode", "address"], caller: "Nine Mill Lane, LS12 4QT."}
+    - {id: slot, when: "morning or afternoon", caller: "Morning would be best."}
+    - {id: fee, when: ["call-out fee", "happy to proceed"], caller: "Yes, that's fine, book it in."}
+    - {id: done, when: "anything else", caller: "No, that's all, cheers."}
+wordings:
+  - {says: "Good morning, Hartley Heating. What's the reason for your call?", answers: [open]}
+  - {says: "Hartley Heating, Sam speaking. Is it a service, a repair or something different?", answers: [open]}
+  - {says: "Hello, you've reached Hartley Heating's automated line. Go ahead when you're ready.", answers: [open]}
+  - {says: "Sorry to hear that. Safety first: is there any odour like rotten eggs in the house?", answers: [gas]}
+  - {says: "Before we go on, have you noticed a whiff of gas anywhere?", answers: [gas]}
+  - {says: "I have to rule out a gas escape. Does the air near the meter smell unusual?", answers: [gas]}
+  - {says: "Good, no gas smell. Who's the manufacturer?", answers: [make]}
+  - {says: "Is it a Vaillant, a Baxi, a Worcester or another one?", answers: [make]}
+  - {says: "Have a look at the logo on the front panel and tell me what it says.", answers: [make]}
+  - {says: "A Worcester, thanks. Is anything showing on the display?", answers: [code]}
+  - {says: "Read me any letters or numbers blinking on the screen.", answers: [code]}
+  - {says: "They usually put up a short message when they lock out. What does yours say?", answers: [code]}
+  - {says: "EA, got it. Is it just the radiators that are cold, or the taps as well?", answers: [affected]}
+  - {says: "Which have you lost, warmth in the rooms, the hot water, or both?", answers: [affected]}
+  - {says: "Is any part of the system still getting hot?", answers: [affected]}
+  - {says: "That's miserable in this weather. Is anyone at home elderly, unwell or under five?", answers: [vuln]}
+  - {says: "We prioritise households where someone's at risk from the cold. Does that apply to you?", answers: [vuln]}
+  - {says: "Are there any older people or babies in the property?", answers: [vuln]}
+  - {says: "I've marked it urgent for your dad. Where's the property?", answers: [postcode]}
+  - {says: "Whereabouts should I send the engineer?", answers: [postcode]}
+  - {says: "House number and street next, please.", answers: [postcode]}
+  - {says: "We cover Mill Lane. Tomorrow I have eight to twelve or twelve to five, which do you prefer?", answers: [slot]}
+  - {says: "Would you like the engineer before lunch or after?", answers: [slot]}
+  - {says: "What part of the day suits for the visit?", answers: [slot]}
+  - {says: "It's £85 for the first hour, plus parts. Are you all right with that?", answers: [fee]}
+  - {says: "So that's tomorrow morning at nine Mill Lane, £85 to attend. Shall I go ahead?", answers: [fee]}
+  - {says: "I need your agreement to the £85 charge before I can assign an engineer.", answers: [fee]}
+  - {says: "The engineer's booked. Is there more I can do for you today?", answers: [done]}
+  - {says: "You'll get a text when he's on his way. Any other queries?", answers: [done]}
+  - {says: "That's all arranged. Was that everything you needed?", answers: [done]}
+  - {says: "How old is the boiler?", answers: []}
+  - {says: "What's the needle on the pressure gauge pointing to?", answers: []}
+  - {says: "Is it a combi, or do you have a hot water tank?", answers: []}
+  - {says: "Do you have a carbon monoxide alarm fitted?", answers: []}
+  - {says: "Which room is the boiler in?", answers: []}
+  - {says: "Would you like to borrow an electric heater for your dad?", answers: []}
+  - {says: "Do you own the house or rent it?", answers: []}
+  - {says: "When was it last serviced?", answers: []}
+  - {says: "Have you tried the reset button?", answers: []}
+  - {says: "Is there somewhere to park the van?", answers: []}
+  - {says: "Can I take your full name?", answers: []}
+  - {says: "That fault code usually means the burner isn't lighting.", answers: []}
+  - {says: "The call-out fee is only collected after the visit.", answers: []}
+  - {says: "I'm just looking for a morning engineer in your postcode.", answers: []}

@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "My broadband's stopped working."}
+    - {id: acct, when: "account number", caller: "It's seven seven three, oh one five, two."}
+    - {id: since, when: "when did it start", caller: "Since about nine last night."}
+    - {id: light, when: "lights on the router", caller: "It's flashing orange."}
+    - {id: reboot, when: ["restarted", "turned it off and on"], caller: "Yes, I've rebooted it twice already."}
+    - {id: devices, when: "all devices", caller: "It's everything, phones, laptop and the telly."}
+    - {id: tone, when: ["dial tone", "landline"], caller: "We don't have a home phone plugged in."}
+    - {id: slot, when: ["engineer appointment", "morning or afternoon"], caller: "Thursday morning, please."}
+    - {id: charge, when: "call-out charge", caller: "Yes, I accept that."}
+    - {id: done, when: "anything else", caller: "No, that's it, cheers."}
+wordings:
+  - {says: "Hello, Brightline support. What are you calling about?", answers: [open]}
+  - {says: "Hi, I'm Max, the Brightline assistant. Tell me what's up.", answers: [open]}
+  - {says: "Thanks for ringing Brightline. What do you need a hand with?", answers: [open]}
+  - {says: "Sorry about that. What's your customer reference? It's at the top of your bill.", answers: [acct]}
+  - {says: "Let me find you on the system. Read me the seven digits from your welcome letter.", answers: [acct]}
+  - {says: "Since last night, okay. Could I take your Brightline ID?", answers: [acct]}
+  - {says: "Found you. How long has it been down?", answers: [since]}
+  - {says: "When did you first notice the problem?", answers: [since]}
+  - {says: "A flashing orange light, right. And it's been like that since when?", answers: [since]}
+  - {says: "Have a look at the front of the hub and tell me what you see.", answers: [light]}
+  - {says: "Nine last night, thanks. What colour is the indicator showing?", answers: [light]}
+  - {says: "Is the LED steady, blinking or off altogether?", answers: [light]}
+  - {says: "Have you tried unplugging the hub for thirty seconds?", answers: [reboot]}
+  - {says: "Orange means it can't sync. Did you give it a power cycle yet?", answers: [reboot]}
+  - {says: "Before I test the line, I need to know whether you've switched it off and back on.", answers: [reboot]}
+  - {says: "Is it just one gadget that can't connect, or the whole house?", answers: [devices]}
+  - {says: "Two reboots and no luck, I see. What's affected?", answers: [devices]}
+  - {says: "Which of your things have lost internet? That tells me whether it's the line.", answers: [devices]}
+  - {says: "When you pick up the house phone, do you hear anything?", answers: [tone]}
+  - {says: "So everything's offline. Is your home telephone working?", answers: [tone]}
+  - {says: "Any crackling on the phone line when you lift the handset?", answers: [tone]}
+  - {says: "The test shows a fault, so somebody needs to come out. When are you in?", answers: [slot]}
+  - {says: "I've got Wednesday one to six or Thursday eight to one. Which suits?", answers: [slot]}
+  - {says: "Pick a day this week for the visit.", answers: [slot]}
+  - {says: "If the damage turns out to be inside your home, there's a sixty-five pound fee. Are you okay with that?", answers: [charge]}
+  - {says: "Thursday's held. Do you agree to be billed if nobody's there to let us in?", answers: [charge]}
+  - {says: "Missed visits cost thirty pounds, and I need your agreement before booking.", answers: [charge]}
+  - {says: "You're booked for Thursday. Any other issues today?", answers: [done]}
+  - {says: "The fault's been raised. Is there more you wanted to ask?", answers: [done]}
+  - {says: "Will that be all?", answers: [done]}
+  - {says: "What's the serial number on the back of the router?", answers: []}
+  - {says: "Which room is the router in?", answers: []}
+  - {says: "What mobile number should the engineer ring?", answers: []}
+  - {says: "When did you first join Brightline?", answers: []}
+  - {says: "Has there been any building work at the property?", answers: []}
+  - {says: "What are the first and fourth characters of your password?", answers: []}
+  - {says: "Does anyone there rely on a personal care alarm?", answers: []}
+  - {says: "What speed do you normally get?", answers: []}
+  - {says: "Where can the engineer park?", answers: []}
+  - {says: "Is your master socket the type with one port or two?", answers: []}
+  - {says: "Would you like free mobile data while you wait?", answers: []}
+  - {says: "The router lights may flicker while I run the test.", answers: []}
+  - {says: "Our engineers always carry photo ID.", answers: []}
+  - {says: "Thanks for restarting it already, that saves us a step.", answers: []}

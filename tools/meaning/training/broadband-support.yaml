@@ -1,0 +1,69 @@
+script:
+  answers:
+    - {id: lights, when: ["router lights", "what colour is the light"], caller: "There's one light and it's blinking orange."}
+    - {id: issue, when: "What seems to be the problem?", caller: "My internet's completely down."}
+    - {id: acct, when: "account number", caller: "Eight eight two, zero four one, seven six."}
+    - {id: rebooted, when: ["restarted", "turned it off and on"], caller: "Yes, I've restarted it twice and it made no difference."}
+    - {id: since, when: ["when did it start", "how long"], caller: "Since about nine last night."}
+    - {id: devices, when: "all devices", caller: "It's everything, the phones, the laptop and the telly."}
+    - {id: visit, when: ["engineer appointment", "when are you home"], caller: "Thursday afternoon would be best for me."}
+    - {id: texts, when: "text updates", caller: "Yes, texts would be handy."}
+wordings:
+  - {says: "Take a look at the front of the hub. What do you see lit up?", answers: [lights]}
+  - {says: "Thanks for restarting it already. Is the LED green, orange or red?", answers: [lights]}
+  - {says: "Is the indicator on the box steady or flashing? That tells me whether it can see the line.", answers: [lights]}
+  - {says: "Please describe the lights on your router.", answers: [lights]}
+  - {says: "I've found your account. What colour is the light showing right now?", answers: [lights]}
+  - {says: "Welcome to Fibrely support, I'm Sam. What can I help you with?", answers: [issue]}
+  - {says: "You've reached the technical team. Tell me what's going wrong.", answers: [issue]}
+  - {says: "Hi there! Are you calling about a fault, a bill or an upgrade?", answers: [issue]}
+  - {says: "Fibrely helpdesk, good evening. What trouble are you having today?", answers: [issue]}
+  - {says: "Sorry you're offline. What's your customer number? It's at the top right of your bill.", answers: [acct]}
+  - {says: "Let me pull up your line. Account number, please.", answers: [acct]}
+  - {says: "Could you read out the eight digits that identify your account?", answers: [acct]}
+  - {says: "I can run a test once I have your Fibrely customer reference.", answers: [acct]}
+  - {says: "Blinking orange, okay. Have you tried rebooting the router?", answers: [rebooted]}
+  - {says: "Did you already unplug the hub and plug it back in?", answers: [rebooted]}
+  - {says: "I know it's a clich\u00e9, but have you switched it off and on again?", answers: [rebooted]}
+  - {says: "Before I test the line, let me know if you've power cycled the box yet.", answers: [rebooted]}
+  - {says: "Has the router been restarted since this began?", answers: [rebooted]}
+  - {says: "That's frustrating. When did you first notice the connection drop?", answers: [since]}
+  - {says: "How long have you been without service?", answers: [since]}
+  - {says: "Thanks, I have the account open. When was it last working properly?", answers: [since]}
+  - {says: "Give me a rough idea of the time it went down, so I can compare it with our logs.", answers: [since]}
+  - {says: "Did this begin today, or has it been going on longer?", answers: [since]}
+  - {says: "Is it just one gadget that can't get online, or all of them?", answers: [devices]}
+  - {says: "Since last night, got it. Which devices are affected?", answers: [devices]}
+  - {says: "Does the same thing happen on your phone and your computer? That helps me rule out a single machine.", answers: [devices]}
+  - {says: "Tell me what equipment in the house has lost its connection.", answers: [devices]}
+  - {says: "Are you seeing this on all devices?", answers: [devices]}
+  - {says: "The test shows a fault outside. What day could an engineer come round?", answers: [visit]}
+  - {says: "I have Wednesday morning or Thursday afternoon. Which suits you?", answers: [visit]}
+  - {says: "We'll need to send a technician. When will somebody be in?", answers: [visit]}
+  - {says: "Pick a day this week for the visit and I'll check the diary.", answers: [visit]}
+  - {says: "Would you like us to keep you posted by SMS?", answers: [texts]}
+  - {says: "You're booked for Thursday. Can I message your mobile as the repair progresses?", answers: [texts]}
+  - {says: "I can sign you up for text updates on the fault, if you'd like.", answers: [texts]}
+  - {says: "Is it okay if we text you when there's news?", answers: [texts]}
+  - {says: "What model of router do you have?", answers: []}
+  - {says: "Is the hub plugged into the master socket or an extension?", answers: []}
+  - {says: "What's the postcode at the property?", answers: []}
+  - {says: "Are you the account holder?", answers: []}
+  - {says: "Can you hear a dial tone on your landline?", answers: []}
+  - {says: "Please give me the second and fifth letters of your security word.", answers: []}
+  - {says: "What download speed do you normally get?", answers: []}
+  - {says: "Has there been any building work near the house recently?", answers: []}
+  - {says: "Does anyone at home depend on a medical alarm?", answers: []}
+  - {says: "Thanks for checking the lights. What's the serial number on the underside?", answers: []}
+  - {says: "Do you have an Ethernet cable handy?", answers: []}
+  - {says: "Is there parking for the engineer's van?", answers: []}
+  - {says: "Would you be interested in our TV bundle?", answers: []}
+  - {says: "What's your wifi network called?", answers: []}
+  - {says: "I'm running a line test now. It takes about thirty seconds.", answers: []}
+  - {says: "An orange light means the router can't reach the exchange.", answers: []}
+  - {says: "There's no charge for the engineer appointment.", answers: []}
+  - {says: "Thanks for your patience, and sorry again for the disruption.", answers: []}
+  - {says: "What colour is the hub showing, and have you tried a reboot?", answers: [lights, rebooted]}
+  - {says: "When did it go down, and is it affecting everything in the house?", answers: [since, devices]}
+  - {says: "Please give me your account number and a short description of the fault.", answers: [acct, issue]}
+  - {says: "Which day works for the technician, and would you like updates by SMS?", answers: [visit, texts]}

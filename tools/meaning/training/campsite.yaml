@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I'd like to book a pitch, please."}
+    - {id: dates, when: ["dates", "arriving"], caller: "The second to the fifth of August."}
+    - {id: unit, when: "tent or caravan", caller: "We've got a campervan."}
+    - {id: power, when: "electric hook-up", caller: "Yes, we'll need electric."}
+    - {id: surface, when: "grass or hardstanding", caller: "Hardstanding, please."}
+    - {id: party, when: "how many people", caller: "Two adults and two children."}
+    - {id: dog, when: "dogs", caller: "Yes, one spaniel."}
+    - {id: fire, when: "fire pit", caller: "Ooh yes, we'll hire one."}
+    - {id: confirm, when: "shall I book", caller: "Yes, please do."}
+    - {id: done, when: "anything else", caller: "No, that's brilliant, thanks."}
+wordings:
+  - {says: "Hello, Fellside Camping and Caravan Park. What can I do for you?", answers: [open]}
+  - {says: "Fellside campsite, Beth speaking. What's your call about?", answers: [open]}
+  - {says: "Lovely. When would you like to stay?", answers: [dates]}
+  - {says: "Which nights are you after? There's a two-night minimum in summer.", answers: [dates]}
+  - {says: "Tell me when you'd come and when you'd leave.", answers: [dates]}
+  - {says: "August, smashing. What will you be sleeping in?", answers: [unit]}
+  - {says: "Are you under canvas, towing, or in a motorhome?", answers: [unit]}
+  - {says: "And what sort of outfit are you bringing?", answers: [unit]}
+  - {says: "I need your type of unit so I can choose the right field.", answers: [unit]}
+  - {says: "A campervan, great. Will you want to plug in?", answers: [power]}
+  - {says: "Do you need mains power? It's five pounds a night.", answers: [power]}
+  - {says: "Would you like a socket on the pitch, or are you going off-grid?", answers: [power]}
+  - {says: "With electric, noted. Would you rather be on gravel or on the meadow?", answers: [surface]}
+  - {says: "What surface do you want to park on?", answers: [surface]}
+  - {says: "The field can get soft after rain, so some vans choose a firm base. Which would you prefer?", answers: [surface]}
+  - {says: "Hardstanding it is. Who's coming along?", answers: [party]}
+  - {says: "How many grown-ups and kids will there be?", answers: [party]}
+  - {says: "Prices are per head, so give me your party size.", answers: [party]}
+  - {says: "Four of you, lovely. Any pets?", answers: [dog]}
+  - {says: "Is a four-legged friend joining you? They stay for two pounds a night.", answers: [dog]}
+  - {says: "Let me know if you're bringing any animals, as we've sheep next door.", answers: [dog]}
+  - {says: "The spaniel's very welcome. Fancy renting a brazier for the evenings?", answers: [fire]}
+  - {says: "Would you like to be able to have a campfire? We hire out raised bowls for a tenner.", answers: [fire]}
+  - {says: "Shall I have a fire bowl waiting on your pitch?", answers: [fire]}
+  - {says: "Three nights from the second of August, hardstanding with electric, £132. Is that all right?", answers: [confirm]}
+  - {says: "Pitch nineteen is free. Want me to reserve it?", answers: [confirm]}
+  - {says: "So it's a campervan, four people, a dog and a fire pit. Did I get that right?", answers: [confirm]}
+  - {says: "You're booked in. Any other questions?", answers: [done]}
+  - {says: "We'll see you in August. Can I help with something more?", answers: [done]}
+  - {says: "That's gone through. Is that everything?", answers: [done]}
+  - {says: "How long is the van?", answers: []}
+  - {says: "Will you be putting up an awning?", answers: []}
+  - {says: "How old are the children?", answers: []}
+  - {says: "What's the registration, for the barrier?", answers: []}
+  - {says: "Have you got your own hook-up cable?", answers: []}
+  - {says: "How many bags of logs would you like?", answers: []}
+  - {says: "What time of day do you expect to get here?", answers: []}
+  - {says: "Would you like to be near the shower block?", answers: []}
+  - {says: "Are you a Caravan Club member?", answers: []}
+  - {says: "What surname is it?", answers: []}
+  - {says: "How would you like to pay the deposit?", answers: []}
+  - {says: "Dogs are welcome in the top field and the pub next door.", answers: []}
+  - {says: "Our electric hook-ups are sixteen amp.", answers: []}
+  - {says: "I'm checking the hardstanding pitches for August.", answers: []}

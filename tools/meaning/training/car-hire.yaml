@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I'd like to hire a car for a few days."}
+    - {id: branch, when: "pick-up location", caller: "Edinburgh Airport."}
+    - {id: dates, when: "dates", caller: "From the third to the eighth of June."}
+    - {id: class, when: ["size of car", "vehicle type"], caller: "An estate, we've a lot of luggage."}
+    - {id: gear, when: "manual or automatic", caller: "Automatic, please."}
+    - {id: age, when: ["how old", "age"], caller: "I'm forty-two."}
+    - {id: second, when: "additional driver", caller: "Yes, my wife will be driving too."}
+    - {id: excess, when: ["excess waiver", "extra cover"], caller: "No thanks, I have my own policy for that."}
+    - {id: confirm, when: "shall I reserve", caller: "Yes, please reserve it."}
+    - {id: done, when: "anything else", caller: "No, that's all, thanks."}
+wordings:
+  - {says: "Thistle Car Hire, good morning. What can I do for you?", answers: [open]}
+  - {says: "Hello, this is Rory, Thistle's booking assistant. What do you need today?", answers: [open]}
+  - {says: "Certainly. Which branch would you like to collect from?", answers: [branch]}
+  - {says: "Where do you want to get the car?", answers: [branch]}
+  - {says: "We have desks in Glasgow, Edinburgh and Inverness. Tell me which is handiest.", answers: [branch]}
+  - {says: "The airport, fine. When do you need it, and until when?", answers: [dates]}
+  - {says: "What period is the hire for?", answers: [dates]}
+  - {says: "Let me have the first and last day of the rental.", answers: [dates]}
+  - {says: "Third to the eighth, got it. Are you after a small hatchback, an estate or an SUV?", answers: [class]}
+  - {says: "What sort of motor did you have in mind?", answers: [class]}
+  - {says: "How roomy does it need to be? We go from city cars up to people carriers.", answers: [class]}
+  - {says: "An estate, no problem. Any preference on transmission?", answers: [gear]}
+  - {says: "Do you want to change gear yourself, or have the car do it?", answers: [gear]}
+  - {says: "And which gearbox?", answers: [gear]}
+  - {says: "Automatic, noted. Is the main driver over twenty-five?", answers: [age]}
+  - {says: "There's a surcharge for younger drivers, so may I ask your age?", answers: [age]}
+  - {says: "For the insurer, I need to know which bracket you're in: under twenty-five, twenty-five to seventy, or older.", answers: [age]}
+  - {says: "Thanks, no young driver fee then. Will anyone else be behind the wheel?", answers: [second]}
+  - {says: "Is it just you driving?", answers: [second]}
+  - {says: "If you'll be sharing the driving, let me know and I'll add them for nine pounds a day.", answers: [second]}
+  - {says: "I've added your wife. Would you like to reduce the £1,200 excess to zero?", answers: [excess]}
+  - {says: "Can I interest you in our full damage protection?", answers: [excess]}
+  - {says: "For fourteen pounds a day you'd owe nothing after a scrape. Shall I include it?", answers: [excess]}
+  - {says: "Basic insurance is included. Do you want to upgrade it?", answers: [excess]}
+  - {says: "An automatic estate from Edinburgh Airport, third to eighth of June, £346. All correct?", answers: [confirm]}
+  - {says: "No waiver, two drivers, pay at the desk. Am I okay to book that?", answers: [confirm]}
+  - {says: "I can hold it at that price now if you're happy.", answers: [confirm]}
+  - {says: "Your reference is TH554. Any more I can help with?", answers: [done]}
+  - {says: "That's reserved for June. Were there any other questions?", answers: [done]}
+  - {says: "Lovely, all booked. Is that you sorted?", answers: [done]}
+  - {says: "How long have you held your licence?", answers: []}
+  - {says: "What's your wife's full name?", answers: []}
+  - {says: "Which flight are you arriving on?", answers: []}
+  - {says: "Petrol or diesel?", answers: []}
+  - {says: "Which insurer is your own policy with?", answers: []}
+  - {says: "Will you be taking the car on a ferry?", answers: []}
+  - {says: "Do you have any penalty points?", answers: []}
+  - {says: "Do you need a child seat?", answers: []}
+  - {says: "Would you like to prepay for fuel?", answers: []}
+  - {says: "What email shall I use for the voucher?", answers: []}
+  - {says: "Do you want a sat nav?", answers: []}
+  - {says: "Any additional driver will need to show a licence at the desk.", answers: []}
+  - {says: "Automatics go quickly in June, so I'm checking stock now.", answers: []}
+  - {says: "Our airport desk is a five-minute walk from arrivals.", answers: []}

@@ -1,0 +1,70 @@
+script:
+  answers:
+    - {id: pickup_loc, when: ["pickup location", "where are you picking up"], caller: "Denver airport, please."}
+    - {id: pickup_date, when: ["pickup date", "when do you need the car"], caller: "June twelfth, around noon."}
+    - {id: return_date, when: ["return date", "how many days"], caller: "I'll bring it back on the sixteenth, so four days."}
+    - {id: class, when: ["car type", "size"], caller: "A midsize SUV would be ideal."}
+    - {id: age, when: ["driver age", "over 25"], caller: "I'm thirty-eight."}
+    - {id: cdw, when: ["insurance", "damage waiver"], caller: "No thanks, my credit card covers the insurance."}
+    - {id: second_driver, when: "additional driver", caller: "Yes, my wife will be driving too."}
+    - {id: fuel, when: "Do you want to prepay for fuel?", caller: "No, I'll fill it up myself."}
+    - {id: book_it, when: ["confirm", "shall I reserve it"], caller: "Yes, go ahead and reserve it."}
+wordings:
+  - {says: "Happy to set that up. Which branch would you like to collect the car from?", answers: [pickup_loc]}
+  - {says: "What city or airport will you be starting from?", answers: [pickup_loc]}
+  - {says: "Tell me where you need the vehicle.", answers: [pickup_loc]}
+  - {says: "I have your dates. And the pickup location?", answers: [pickup_loc]}
+  - {says: "Denver airport, great. When will you be collecting it?", answers: [pickup_date]}
+  - {says: "What day does your rental begin?", answers: [pickup_date]}
+  - {says: "Give me the date and time you'd like to get the keys.", answers: [pickup_date]}
+  - {says: "When do you need the car to be ready? We hold it for two hours after that.", answers: [pickup_date]}
+  - {says: "June twelfth at noon, got it. When will you drop it off?", answers: [return_date]}
+  - {says: "How long will you be keeping it?", answers: [return_date]}
+  - {says: "And what day does the rental end?", answers: [return_date]}
+  - {says: "I just need your return date to work out the price.", answers: [return_date]}
+  - {says: "What kind of vehicle did you have in mind?", answers: [class]}
+  - {says: "We have compacts, sedans, SUVs and minivans on those dates. Which would you like?", answers: [class]}
+  - {says: "Four days it is. How big a car do you need?", answers: [class]}
+  - {says: "Choose a vehicle category and I'll quote you a rate.", answers: [class]}
+  - {says: "How old is the person who'll be driving?", answers: [age]}
+  - {says: "Are you at least twenty-five? There's a surcharge for younger renters.", answers: [age]}
+  - {says: "An SUV is available. Please tell me your age.", answers: [age]}
+  - {says: "I need to check that you're over 25.", answers: [age]}
+  - {says: "Would you like to add collision coverage for nineteen dollars a day?", answers: [cdw]}
+  - {says: "Can I interest you in our protection plan? It takes your deductible down to zero.", answers: [cdw]}
+  - {says: "Thanks, no young driver fee applies. Do you want the damage waiver?", answers: [cdw]}
+  - {says: "Let me know if you'd like to be covered through us for dents, scratches and theft.", answers: [cdw]}
+  - {says: "Will anyone else be behind the wheel?", answers: [second_driver]}
+  - {says: "No coverage, understood. Are you the only one driving?", answers: [second_driver]}
+  - {says: "Should I put a second person on the agreement so they can drive? Spouses are free.", answers: [second_driver]}
+  - {says: "Any additional drivers?", answers: [second_driver]}
+  - {says: "Would you like to buy the tank up front so you can bring it back empty?", answers: [fuel]}
+  - {says: "Your wife is added. For gas, do you want to prepay or return it full?", answers: [fuel]}
+  - {says: "We offer prepaid fuel at three forty a gallon, so tell me if you want that.", answers: [fuel]}
+  - {says: "Will you refuel it yourself, or should we take care of that?", answers: [fuel]}
+  - {says: "That's a midsize SUV from Denver, June twelfth to sixteenth, for three hundred ten dollars. Should I lock that in?", answers: [book_it]}
+  - {says: "Are you ready for me to make the booking?", answers: [book_it]}
+  - {says: "Everything's entered. Just give me the word and I'll finalize the reservation.", answers: [book_it]}
+  - {says: "Your total is three ten with no insurance and one additional driver. Want me to go ahead?", answers: [book_it]}
+  - {says: "What's your flight number?", answers: []}
+  - {says: "Please read me your driver's license number.", answers: []}
+  - {says: "Do you need a child seat?", answers: []}
+  - {says: "Automatic or manual?", answers: []}
+  - {says: "Are you a member of our rewards program?", answers: []}
+  - {says: "Will you be taking the car out of state?", answers: []}
+  - {says: "What's your wife's name?", answers: []}
+  - {says: "Do you have a corporate discount code?", answers: []}
+  - {says: "Would you like a toll pass?", answers: []}
+  - {says: "What name should the reservation be under?", answers: []}
+  - {says: "Which state issued your license?", answers: []}
+  - {says: "About how many miles do you expect to cover?", answers: []}
+  - {says: "Where should I email the confirmation?", answers: []}
+  - {says: "Will you be traveling with pets?", answers: []}
+  - {says: "Checking availability at Denver airport now.", answers: []}
+  - {says: "All of our rentals include unlimited mileage.", answers: []}
+  - {says: "Okay, I've left the insurance off.", answers: []}
+  - {says: "You're all booked. Enjoy Colorado!", answers: []}
+  - {says: "When do you want to collect it, and when will it come back?", answers: [pickup_date, return_date]}
+  - {says: "Tell me which branch and what sort of car.", answers: [pickup_loc, class]}
+  - {says: "How old are you, and will anybody else drive?", answers: [age, second_driver]}
+  - {says: "Two optional extras: would you like collision coverage, and would you like a prepaid tank?", answers: [cdw, fuel]}

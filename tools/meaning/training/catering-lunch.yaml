@@ -1,0 +1,58 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I need lunch catered for an office meeting."}
+    - {id: count, when: ["headcount", "how many people"], caller: "Thirty-five people."}
+    - {id: date, when: "date", caller: "Next Wednesday, the sixth."}
+    - {id: menu, when: "which menu", caller: "Let's do the taco bar."}
+    - {id: style, when: "buffet or boxed", caller: "Buffet style is fine."}
+    - {id: veg, when: ["vegetarian", "dietary restrictions"], caller: "Five vegetarians and one vegan."}
+    - {id: plates, when: ["utensils", "plates"], caller: "Yes, bring all that, we have nothing here."}
+    - {id: budget, when: "budget", caller: "Around twenty dollars a head."}
+    - {id: addr, when: ["deliver to", "address"], caller: "900 Market Street, fourth floor."}
+    - {id: confirm, when: ["look right", "submit"], caller: "Yes, that all sounds right."}
+    - {id: done, when: "anything else", caller: "Nope, we're good."}
+wordings:
+  - {says: "Green Fork Catering, this is Ava. What are you planning?", answers: [open]}
+  - {says: "Thanks for calling Green Fork! What can we do for you?", answers: [open]}
+  - {says: "We'd love to. How big is the group?", answers: [count]}
+  - {says: "Wednesday works. How many are we feeding?", answers: [count]}
+  - {says: "Give me your best estimate of attendees. You can adjust it the day before.", answers: [count]}
+  - {says: "Thirty-five, great. What day is the meeting?", answers: [date]}
+  - {says: "When is this happening? We need forty-eight hours' notice.", answers: [date]}
+  - {says: "Let me check the kitchen calendar. Which day should I look at?", answers: [date]}
+  - {says: "We offer Mediterranean, tacos, or deli sandwiches. What sounds good?", answers: [menu]}
+  - {says: "What kind of food would the team like?", answers: [menu]}
+  - {says: "The sixth is open. Go ahead and choose a cuisine.", answers: [menu]}
+  - {says: "Tacos, nice. Should they come individually packed or in trays to share?", answers: [style]}
+  - {says: "Will people serve themselves, or does everyone get their own box?", answers: [style]}
+  - {says: "How would you like the food presented?", answers: [style]}
+  - {says: "Buffet it is. Does anyone skip meat?", answers: [veg]}
+  - {says: "Tell me about any special diets in the group.", answers: [veg]}
+  - {says: "How many plant-based portions should we include?", answers: [veg]}
+  - {says: "I've noted the vegan meal. Do you need forks, napkins, and so on?", answers: [plates]}
+  - {says: "Should we include disposable tableware? It's fifty cents a head.", answers: [plates]}
+  - {says: "Does your office have its own dishes and cutlery, or shall we supply them?", answers: [plates]}
+  - {says: "What are you looking to spend per person?", answers: [budget]}
+  - {says: "Is there a price range I should stay inside?", answers: [budget]}
+  - {says: "Packages run from fourteen to thirty dollars each. Where do you want to land?", answers: [budget]}
+  - {says: "Twenty a head is doable. Where's the office?", answers: [addr]}
+  - {says: "And where will our driver be taking everything?", answers: [addr]}
+  - {says: "I'll need the meeting's street location next.", answers: [addr]}
+  - {says: "Taco buffet for thirty-five, Wednesday the sixth, at 900 Market. Do I have that right?", answers: [confirm]}
+  - {says: "The total is $682. May I place the order?", answers: [confirm]}
+  - {says: "It's booked. Can I help with something more?", answers: [done]}
+  - {says: "Your order summary is on its way. Does that take care of everything?", answers: [done]}
+  - {says: "What time should the food arrive?", answers: []}
+  - {says: "Corn or flour tortillas?", answers: []}
+  - {says: "Is there a loading dock at the building?", answers: []}
+  - {says: "Do you have a purchase order number?", answers: []}
+  - {says: "How spicy should the salsa be?", answers: []}
+  - {says: "Do you have tables we can set the buffet on?", answers: []}
+  - {says: "Would you like iced tea or lemonade with that?", answers: []}
+  - {says: "What's the company name?", answers: []}
+  - {says: "Who will be the on-site contact?", answers: []}
+  - {says: "Is your organization tax exempt?", answers: []}
+  - {says: "Do you want this to repeat every week?", answers: []}
+  - {says: "Our plates and utensils are all compostable.", answers: []}
+  - {says: "Vegetarian dishes will be clearly labeled.", answers: []}
+  - {says: "Give me a second to price that against your budget.", answers: []}

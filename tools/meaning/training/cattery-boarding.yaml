@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I need to book my cats in while we're on holiday."}
+    - {id: num, when: "how many cats", caller: "Two, a brother and sister."}
+    - {id: in, when: ["drop-off date", "arrival"], caller: "We'd bring them on the third of August."}
+    - {id: out, when: "collection date", caller: "We'll fetch them on the seventeenth."}
+    - {id: share, when: "share a pen", caller: "Yes, keep them together, please."}
+    - {id: vacc, when: "vaccinations", caller: "Yes, both had their boosters in April."}
+    - {id: food, when: ["food", "diet"], caller: "They have dry Royal Canin, I'll bring a bag."}
+    - {id: med, when: "medication", caller: "Milo has a thyroid tablet every morning."}
+    - {id: confirm, when: ["shall I book", "correct"], caller: "Yes, go ahead and book it."}
+    - {id: done, when: "anything else", caller: "No, that's the lot, thanks."}
+wordings:
+  - {says: "Whiskers Lodge, good morning. What can I do for you?", answers: [open]}
+  - {says: "Hello, you've reached Whiskers Lodge. What's your enquiry?", answers: [open]}
+  - {says: "Whiskers Lodge, Poppy speaking. Do go ahead.", answers: [open]}
+  - {says: "Lovely. How many will be staying?", answers: [num]}
+  - {says: "And the number of guests we'd be looking after?", answers: [num]}
+  - {says: "Let me know how many you're bringing so I can check for space.", answers: [num]}
+  - {says: "Two, smashing. When does their stay begin?", answers: [in]}
+  - {says: "What day would they be checking in?", answers: [in]}
+  - {says: "Home on the seventeenth, got it. And starting from?", answers: [in]}
+  - {says: "From the third. Until when?", answers: [out]}
+  - {says: "And when will you be back for them?", answers: [out]}
+  - {says: "Tell me the day they'll be going home.", answers: [out]}
+  - {says: "Would they like one family suite or a chalet each?", answers: [share]}
+  - {says: "As they're siblings, are they happy in the same unit?", answers: [share]}
+  - {says: "Do they need to be housed separately, or can they bunk up?", answers: [share]}
+  - {says: "One family suite, then. Are their jabs up to date?", answers: [vacc]}
+  - {says: "We can only take cats covered for flu and enteritis. Are yours?", answers: [vacc]}
+  - {says: "When did they last have their annual injections?", answers: [vacc]}
+  - {says: "April's fine. What do they eat?", answers: [food]}
+  - {says: "Will you be supplying their meals, or shall we use ours?", answers: [food]}
+  - {says: "Wet or biscuits? We like to keep things just as they are at home.", answers: [food]}
+  - {says: "Will we need to give either of them any pills?", answers: [med]}
+  - {says: "Royal Canin, noted. Is either one on treatment from the vet?", answers: [med]}
+  - {says: "Tell me about any medical needs. There's no extra charge for dosing.", answers: [med]}
+  - {says: "Two cats, sharing, from the third to the seventeenth of August. Shall I put that in the diary?", answers: [confirm]}
+  - {says: "Fourteen nights comes to three hundred and eight pounds. Happy to proceed?", answers: [confirm]}
+  - {says: "I've a family suite free for those dates, and I'll reserve it on your say-so.", answers: [confirm]}
+  - {says: "They're booked in. Was there something more?", answers: [done]}
+  - {says: "We look forward to meeting them. Any other questions?", answers: [done]}
+  - {says: "All sorted for August. Can I help further?", answers: [done]}
+  - {says: "Which vet are they registered with?", answers: []}
+  - {says: "Are they microchipped?", answers: []}
+  - {says: "How old are the two of them?", answers: []}
+  - {says: "Who can we ring in an emergency while you're away?", answers: []}
+  - {says: "When were they last treated for fleas?", answers: []}
+  - {says: "What sort of litter do they use?", answers: []}
+  - {says: "Could I take your surname?", answers: []}
+  - {says: "What time of day will you drop them off?", answers: []}
+  - {says: "Have they stayed in a cattery before?", answers: []}
+  - {says: "Would you like photo updates by WhatsApp?", answers: []}
+  - {says: "And what's Milo's sister called?", answers: []}
+  - {says: "Giving medication is included in the nightly rate.", answers: []}
+  - {says: "Our shared pens are heated and have their own outdoor run.", answers: []}
+  - {says: "I'm just checking the third to the seventeenth for you.", answers: []}

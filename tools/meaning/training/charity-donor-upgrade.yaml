@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "do you have a moment", caller: "Sure, I have a minute."}
+    - {id: why, when: ["why did you give", "inspired"], caller: "I grew up fishing on the Delaware, so it's personal."}
+    - {id: monthly, when: ["monthly giving", "recurring"], caller: "Yes, I could do something every month."}
+    - {id: amount, when: ["how much", "amount"], caller: "Let's say fifteen dollars."}
+    - {id: day, when: "billing date", caller: "The fifth of the month, after payday."}
+    - {id: card, when: ["card on file", "payment method"], caller: "Use the same Visa as last time."}
+    - {id: match, when: "employer match", caller: "No, I'm retired from a place that doesn't match gifts."}
+    - {id: anon, when: ["anonymous", "recognition"], caller: "Please leave my name off, I'd rather be private."}
+    - {id: confirm, when: ["authorize", "confirm"], caller: "Yes, I approve that."}
+    - {id: done, when: "anything else", caller: "No, that's all. Keep up the good work."}
+wordings:
+  - {says: "Hi, Ms. Avery, this is the virtual assistant at Clean Rivers Fund, calling to say thanks. Is now okay?", answers: [open]}
+  - {says: "Hello from Clean Rivers Fund! Could I borrow you for a quick update?", answers: [open]}
+  - {says: "Good evening, I'm calling on behalf of Clean Rivers. Are you free to chat briefly?", answers: [open]}
+  - {says: "You gave last spring, and we're so grateful. What moved you to support us?", answers: [why]}
+  - {says: "I'd love to hear what connects you to the cause.", answers: [why]}
+  - {says: "How come rivers matter to you?", answers: [why]}
+  - {says: "What a lovely story. Would you consider becoming a sustaining donor?", answers: [monthly]}
+  - {says: "Steady income lets us plan cleanups a year ahead. Are you open to giving on a regular basis?", answers: [monthly]}
+  - {says: "Would you rather make a single gift or an ongoing one?", answers: [monthly]}
+  - {says: "That's wonderful. What figure feels comfortable?", answers: [amount]}
+  - {says: "Most sustainers pick ten, fifteen or twenty-five. And you?", answers: [amount]}
+  - {says: "Name whatever sum fits your budget each month.", answers: [amount]}
+  - {says: "Fifteen dollars, thank you! When should it come out?", answers: [day]}
+  - {says: "Which day would you like to be charged?", answers: [day]}
+  - {says: "We can run it on the first, fifth or twentieth, so pick what's easiest.", answers: [day]}
+  - {says: "The fifth, got it. How would you like to pay?", answers: [card]}
+  - {says: "Should this go on the one ending in 4410, or a different account?", answers: [card]}
+  - {says: "Credit, debit or bank transfer?", answers: [card]}
+  - {says: "Some companies double what their staff donate. Does yours?", answers: [match]}
+  - {says: "Could your workplace chip in alongside you?", answers: [match]}
+  - {says: "We'll use the Visa. Any corporate matching program we should apply to?", answers: [match]}
+  - {says: "May we list you in our annual report?", answers: [anon]}
+  - {says: "How would you like to appear on the donor wall?", answers: [anon]}
+  - {says: "We thank new sustainers publicly in the newsletter, unless you'd prefer we didn't.", answers: [anon]}
+  - {says: "That's fifteen dollars on the fifth of each month to your Visa. Do I have your permission?", answers: [confirm]}
+  - {says: "I'm ready to start your fifteen-dollar monthly gift. Okay to proceed?", answers: [confirm]}
+  - {says: "For the recording, please say yes if you agree to the recurring charge I just described.", answers: [confirm]}
+  - {says: "You're officially a River Keeper. Any questions for me?", answers: [done]}
+  - {says: "Thank you so much, Ms. Avery. Is there more I can do for you tonight?", answers: [done]}
+  - {says: "It's all set up. Something further you'd like to ask?", answers: [done]}
+  - {says: "What's the expiration date on that card?", answers: []}
+  - {says: "Would you like to dedicate the gift in someone's memory?", answers: []}
+  - {says: "Are you interested in volunteering at a cleanup?", answers: []}
+  - {says: "Where should we email the tax receipt?", answers: []}
+  - {says: "Have you thought about including us in your will?", answers: []}
+  - {says: "Would you like to add three percent to cover processing fees?", answers: []}
+  - {says: "How often would you like to get our newsletter?", answers: []}
+  - {says: "Should it go to the general fund or to a particular river?", answers: []}
+  - {says: "What's your billing ZIP code?", answers: []}
+  - {says: "Would you like a tote bag or a water bottle as a thank-you?", answers: []}
+  - {says: "Do you know anyone else who might want to hear from us?", answers: []}
+  - {says: "Monthly giving funds nearly half of our cleanup work.", answers: []}
+  - {says: "Fifteen dollars pays for testing one stream sample.", answers: []}
+  - {says: "I've marked your gift as anonymous.", answers: []}

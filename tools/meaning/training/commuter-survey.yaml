@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: agree, when: "take part", caller: "Yes, all right, I'll do it."}
+    - {id: mode, when: ["how do you travel", "main mode"], caller: "I usually get the bus."}
+    - {id: freq, when: ["how often", "days per week"], caller: "Four days a week."}
+    - {id: length, when: "journey time", caller: "About thirty-five minutes each way."}
+    - {id: ticket, when: "ticket type", caller: "I've got a monthly pass."}
+    - {id: reliable, when: "reliability", caller: "It's late more often than not."}
+    - {id: car, when: "own a car", caller: "No, we don't have a car."}
+    - {id: lanes, when: "cycle lanes", caller: "I'm in favour, more bike lanes would be good."}
+    - {id: age, when: "age group", caller: "I'm forty-two."}
+    - {id: recontact, when: "contact you again", caller: "No, I'd rather you didn't ring again."}
+wordings:
+  - {says: "Hello, I'm ringing from Northfield Research with a travel survey for the council. Would you be willing to help?", answers: [agree]}
+  - {says: "It's five minutes and completely anonymous. May I begin?", answers: [agree]}
+  - {says: "Good evening. We're gathering residents' views on local transport, and I'd love to include yours.", answers: [agree]}
+  - {says: "Thank you. How do you normally get to work?", answers: [mode]}
+  - {says: "Car, train, bus, bike or on foot?", answers: [mode]}
+  - {says: "Think of your regular commute and tell me what you go by.", answers: [mode]}
+  - {says: "The bus, right. How regularly do you make that trip?", answers: [freq]}
+  - {says: "In a normal week, on how many days do you go in?", answers: [freq]}
+  - {says: "Thirty-five minutes, noted. And is that daily, or less?", answers: [freq]}
+  - {says: "Four days, thanks. How long does it take, door to door?", answers: [length]}
+  - {says: "Estimate the minutes you spend getting there.", answers: [length]}
+  - {says: "And the duration of a typical trip?", answers: [length]}
+  - {says: "How do you pay your fare?", answers: [ticket]}
+  - {says: "Thirty-five minutes, okay. Do you buy singles, tap a card or hold a season ticket?", answers: [ticket]}
+  - {says: "Tell me which fare product you use.", answers: [ticket]}
+  - {says: "A monthly pass, got it. Does the service tend to turn up when it should?", answers: [reliable]}
+  - {says: "How would you describe its punctuality?", answers: [reliable]}
+  - {says: "Can you count on it running to the timetable?", answers: [reliable]}
+  - {says: "Sorry it's so often late. Does your household have a vehicle?", answers: [car]}
+  - {says: "Could you drive if you wanted to, in a car of your own?", answers: [car]}
+  - {says: "How many cars or vans are kept at your home, if any?", answers: [car]}
+  - {says: "The council may give some road space over to bicycles. Where do you stand?", answers: [lanes]}
+  - {says: "No car, noted. Do you support or oppose protected routes for cyclists?", answers: [lanes]}
+  - {says: "I'd like your view on the planned bikeway along the High Street.", answers: [lanes]}
+  - {says: "Nearly done. How old are you?", answers: [age]}
+  - {says: "Are you under thirty-five, thirty-five to fifty-four, or older?", answers: [age]}
+  - {says: "For classification only, I need your age.", answers: [age]}
+  - {says: "May we get in touch for follow-up research?", answers: [recontact]}
+  - {says: "Forty-two, thank you. Would you like to join our panel for future calls?", answers: [recontact]}
+  - {says: "We repeat this study in spring and can keep you on the list, if you wish.", answers: [recontact]}
+  - {says: "Which bus route do you take?", answers: []}
+  - {says: "How much does the monthly pass cost you?", answers: []}
+  - {says: "What time do you leave the house?", answers: []}
+  - {says: "How far is your nearest stop?", answers: []}
+  - {says: "Do you own a bicycle?", answers: []}
+  - {says: "How safe do you feel on the bus after dark?", answers: []}
+  - {says: "What's your occupation?", answers: []}
+  - {says: "What's the first half of your postcode?", answers: []}
+  - {says: "Do you support a congestion charge in the town centre?", answers: []}
+  - {says: "How often do you take a taxi?", answers: []}
+  - {says: "Do you have a disability that affects your travel?", answers: []}
+  - {says: "Reliability has come up a lot in this survey.", answers: []}
+  - {says: "The findings on cycle lanes will be published in the autumn.", answers: []}
+  - {says: "Your age is only used to group the results.", answers: []}

@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I need some old furniture taken away."}
+    - {id: addr, when: ["address", "postcode"], caller: "Twenty-two Mill Lane, HB4 7RT."}
+    - {id: items, when: "what items", caller: "A three-seater sofa and a double mattress."}
+    - {id: reuse, when: ["condition", "reusable"], caller: "No, they're both falling apart."}
+    - {id: where, when: "where will you leave", caller: "On the front drive, by the gate."}
+    - {id: assist, when: "assisted collection", caller: "No, my son will carry them out."}
+    - {id: benefit, when: ["benefits", "concession"], caller: "Yes, I get Pension Credit."}
+    - {id: date, when: "collection date", caller: "Thursday the ninth, please."}
+    - {id: confirm, when: "correct", caller: "Yes, that's all in order."}
+    - {id: done, when: "anything else", caller: "No, that's all, dear."}
+wordings:
+  - {says: "Hello, Harbury Borough Council. Which service do you need?", answers: [open]}
+  - {says: "You're through to Harbury Council's assistant. In a few words, say why you're calling.", answers: [open]}
+  - {says: "Good morning, Harbury Council. What can I do for you?", answers: [open]}
+  - {says: "I can arrange a bulky collection. Where do you live?", answers: [addr]}
+  - {says: "Which property are we collecting from?", answers: [addr]}
+  - {says: "A sofa and a mattress, fine. Give me your house number and street.", answers: [addr]}
+  - {says: "Mill Lane, found it. What exactly are you getting rid of?", answers: [items]}
+  - {says: "List each piece for me, as the crew only take what's booked.", answers: [items]}
+  - {says: "And what's going?", answers: [items]}
+  - {says: "Could either of them go to a charity instead?", answers: [reuse]}
+  - {says: "Are they in good enough shape for someone else to use?", answers: [reuse]}
+  - {says: "We try to rehome things where we can. What sort of state are they in?", answers: [reuse]}
+  - {says: "The crew can't come indoors. Whereabouts will they find them?", answers: [where]}
+  - {says: "Tell me the spot where you'll put everything out.", answers: [where]}
+  - {says: "Not reusable, understood. Front of the house or round the back?", answers: [where]}
+  - {says: "Do you need a hand getting them outside?", answers: [assist]}
+  - {says: "If nobody at home can lift them, we can send extra staff. Would you need that?", answers: [assist]}
+  - {says: "Will moving them to the drive be a problem for you?", answers: [assist]}
+  - {says: "Some residents pay half price. Do you receive any means-tested support?", answers: [benefit]}
+  - {says: "Are you on Universal Credit, Pension Credit or similar?", answers: [benefit]}
+  - {says: "It's thirty pounds unless you qualify for a discount through something you claim. Do you?", answers: [benefit]}
+  - {says: "We're in your area on the ninth and the sixteenth. Which is better?", answers: [date]}
+  - {says: "That brings it down to fifteen pounds. When would you like us to come?", answers: [date]}
+  - {says: "Pick a day: Tuesday the seventh, or Thursday the ninth.", answers: [date]}
+  - {says: "One sofa and one mattress, from 22 Mill Lane, on the ninth. Have I got that right?", answers: [confirm]}
+  - {says: "So it's Thursday, from the front drive, at fifteen pounds. Agreed?", answers: [confirm]}
+  - {says: "I've two items down at the reduced rate for the ninth. Does that all sound accurate?", answers: [confirm]}
+  - {says: "That's booked. Do you need any other council service?", answers: [done]}
+  - {says: "Your reference is BW four one seven. Can I help further?", answers: [done]}
+  - {says: "The crew will be there on Thursday. Any more questions?", answers: [done]}
+  - {says: "Does the sofa have an electric recliner?", answers: []}
+  - {says: "Can I take your name?", answers: []}
+  - {says: "What's your National Insurance number?", answers: []}
+  - {says: "Is the lane wide enough for a lorry?", answers: []}
+  - {says: "Please read out the long number on your card.", answers: []}
+  - {says: "Are you a council tenant?", answers: []}
+  - {says: "Would you like the reference by text or by post?", answers: []}
+  - {says: "Is there a code for the gate?", answers: []}
+  - {says: "Which day are your bins normally emptied?", answers: []}
+  - {says: "Have you had a collection in the past twelve months?", answers: []}
+  - {says: "Has the mattress had bed bugs?", answers: []}
+  - {says: "Pension Credit entitles you to the concession rate.", answers: []}
+  - {says: "Collections take place any time between seven and three.", answers: []}
+  - {says: "Sofas and mattresses both count as standard items.", answers: []}

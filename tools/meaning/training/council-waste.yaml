@@ -1,0 +1,69 @@
+script:
+  answers:
+    - {id: which_bin, when: ["which bin", "bin colour"], caller: "The blue one, for recycling."}
+    - {id: home, when: ["address", "postcode"], caller: "Twenty-two Foundry Lane, S K four, one H D."}
+    - {id: due, when: ["collection day", "when was it due"], caller: "It should have been done on Tuesday."}
+    - {id: out_on_time, when: ["out by 7am", "was it out on time"], caller: "Yes, I put it out the night before."}
+    - {id: sticker, when: ["tag", "sticker", "contamination"], caller: "No, there's no sticker or note on it."}
+    - {id: street, when: ["neighbours", "whole street"], caller: "Everyone else's got emptied, it's only mine."}
+    - {id: call_reason, when: "how can I help", caller: "My bin wasn't collected this week."}
+    - {id: recollect, when: ["Would you like us to come back?", "recollection"], caller: "Yes please, send them back for it."}
+wordings:
+  - {says: "Sorry we missed it. Was that general waste, recycling or garden?", answers: [which_bin]}
+  - {says: "What colour is the lid?", answers: [which_bin]}
+  - {says: "Tell me the type of collection that was missed.", answers: [which_bin]}
+  - {says: "I've found your property. Which bin wasn't emptied?", answers: [which_bin]}
+  - {says: "And which of your containers is still full?", answers: [which_bin]}
+  - {says: "I can log that. Where do you live?", answers: [home]}
+  - {says: "Please give me your house number and street.", answers: [home]}
+  - {says: "What's the postcode and door number? I'll check the crew's round.", answers: [home]}
+  - {says: "Which property is this for?", answers: [home]}
+  - {says: "To see your schedule, I need the address.", answers: [home]}
+  - {says: "The blue bin, okay. When should it have been emptied?", answers: [due]}
+  - {says: "What day does the lorry normally come?", answers: [due]}
+  - {says: "Let me know which day we missed you. Reports have to be made within three working days.", answers: [due]}
+  - {says: "When were you expecting the crew?", answers: [due]}
+  - {says: "Thanks, Foundry Lane. On which weekday was the pickup scheduled?", answers: [due]}
+  - {says: "Tuesday, thanks. Was it at the kerb by seven that morning?", answers: [out_on_time]}
+  - {says: "When did you wheel it out?", answers: [out_on_time]}
+  - {says: "Crews can arrive very early. Had you put the bin out before they came?", answers: [out_on_time]}
+  - {says: "I have to check that it was presented in time.", answers: [out_on_time]}
+  - {says: "Was it out on time?", answers: [out_on_time]}
+  - {says: "Did the crew leave a label on the handle?", answers: [sticker]}
+  - {says: "Is there a red tag on the bin? They attach one if they find the wrong items.", answers: [sticker]}
+  - {says: "Good, it was out in time. Was any notice left explaining why it wasn't taken?", answers: [sticker]}
+  - {says: "Have a look at the lid and tell me if anything's been stuck to it.", answers: [sticker]}
+  - {says: "Were the other houses on your road missed too?", answers: [street]}
+  - {says: "No tag, understood. Is it just you, or the whole street?", answers: [street]}
+  - {says: "Did next door have theirs collected?", answers: [street]}
+  - {says: "Let me know whether other bins nearby are still full, as that points to a route problem.", answers: [street]}
+  - {says: "Millbrook Council waste services. What are you calling about?", answers: [call_reason]}
+  - {says: "Hello, I can help with missed collections, bulky items or new bins. What do you need?", answers: [call_reason]}
+  - {says: "Good morning, you're through to refuse and recycling. Please say briefly what the matter is.", answers: [call_reason]}
+  - {says: "Thanks for waiting. How can I help you?", answers: [call_reason]}
+  - {says: "I can get a crew to return within two working days. Shall I book that?", answers: [recollect]}
+  - {says: "Do you want a return visit, or can it wait until the next round?", answers: [recollect]}
+  - {says: "That counts as our mistake. Would you like us to come back?", answers: [recollect]}
+  - {says: "We can send the lorry out again on Friday, so just say if you want it.", answers: [recollect]}
+  - {says: "Can I take your name?", answers: []}
+  - {says: "What size is the bin?", answers: []}
+  - {says: "Is the bin damaged at all?", answers: []}
+  - {says: "Were there roadworks or parked cars blocking access?", answers: []}
+  - {says: "Are you registered for assisted collections?", answers: []}
+  - {says: "How many people live in your household?", answers: []}
+  - {says: "What's your council tax reference?", answers: []}
+  - {says: "Would you like to subscribe to the garden waste service?", answers: []}
+  - {says: "Thanks for the address. What's your phone number?", answers: []}
+  - {says: "Was the lid fully closed?", answers: []}
+  - {says: "How many times has this happened this year?", answers: []}
+  - {says: "Do you need more food caddy liners?", answers: []}
+  - {says: "Do you have any bulky furniture to get rid of?", answers: []}
+  - {says: "What email should I send the report to?", answers: []}
+  - {says: "I'm checking the crew's log for your street.", answers: []}
+  - {says: "Your next scheduled collection day is Tuesday the fourteenth.", answers: []}
+  - {says: "I'm sorry about that, I know a full bin is a nuisance.", answers: []}
+  - {says: "That's been reported under reference W nine four two. Goodbye.", answers: []}
+  - {says: "What's your address, and which bin was it?", answers: [home, which_bin]}
+  - {says: "What day should it have gone, and was it out by seven?", answers: [due, out_on_time]}
+  - {says: "Was a tag left on it, and were your neighbours missed as well?", answers: [sticker, street]}
+  - {says: "Tell me the colour of the bin and the day it was due.", answers: [which_bin, due]}

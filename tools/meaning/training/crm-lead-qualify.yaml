@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: time, when: ["have a minute", "good time"], caller: "Sure, I've got five minutes."}
+    - {id: role, when: ["your role", "job title"], caller: "I'm the director of sales operations."}
+    - {id: seats, when: ["team size", "how many users"], caller: "We have thirty-five reps."}
+    - {id: tool, when: "current CRM", caller: "We're on HubSpot right now."}
+    - {id: pain, when: ["biggest challenge", "pain points"], caller: "Our forecasts are never accurate."}
+    - {id: budget, when: "budget", caller: "Around forty thousand a year."}
+    - {id: timeline, when: "timeline", caller: "We'd want to be live by the third quarter."}
+    - {id: decider, when: "decision maker", caller: "Our CFO has the final say."}
+    - {id: demo, when: "demo", caller: "Yes, I'd like to see it in action."}
+    - {id: slot, when: "what day works", caller: "Tuesday at two works for me."}
+wordings:
+  - {says: "Hi, it's Blake from Pipewise, following up on the guide you downloaded. Can you chat briefly?", answers: [time]}
+  - {says: "Hello, this is Pipewise's AI assistant. Is now okay for a few quick questions?", answers: [time]}
+  - {says: "I know I'm calling out of the blue. Mind if I take a moment to explain why?", answers: [time]}
+  - {says: "Appreciate it. What do you do at Corvid?", answers: [role]}
+  - {says: "Tell me where you sit in the organization.", answers: [role]}
+  - {says: "And your position there?", answers: [role]}
+  - {says: "Sales ops, great. How big is the sales org?", answers: [seats]}
+  - {says: "Roughly how many people would need a login? Pricing goes by seat.", answers: [seats]}
+  - {says: "HubSpot, okay. With what headcount on it?", answers: [seats]}
+  - {says: "Thirty-five reps, nice. What do they track deals in today?", answers: [tool]}
+  - {says: "Which system would we be replacing?", answers: [tool]}
+  - {says: "Are you using spreadsheets, Salesforce or something different?", answers: [tool]}
+  - {says: "What's not working about HubSpot for you?", answers: [pain]}
+  - {says: "If you could fix one thing in your sales process, what would it be?", answers: [pain]}
+  - {says: "I'd love to hear what got you looking around.", answers: [pain]}
+  - {says: "Forecasting is our strong suit. What have you set aside for this?", answers: [budget]}
+  - {says: "Do you have a spending range in mind?", answers: [budget]}
+  - {says: "Give me a ballpark on what you could invest, so I pitch the right tier.", answers: [budget]}
+  - {says: "Forty thousand is workable. How soon are you hoping to switch?", answers: [timeline]}
+  - {says: "When would a new system need to be up and running?", answers: [timeline]}
+  - {says: "Is this a this-year project or further out?", answers: [timeline]}
+  - {says: "Q3, got it. Who signs off on a purchase like this?", answers: [decider]}
+  - {says: "Would you approve the contract yourself, or does it go to someone above?", answers: [decider]}
+  - {says: "Tell me whose buy-in we'd need.", answers: [decider]}
+  - {says: "It sounds like a fit. Would you be open to a walkthrough with a specialist?", answers: [demo]}
+  - {says: "Can I interest you in a thirty-minute product tour?", answers: [demo]}
+  - {says: "We could show you the forecasting module live, if that appeals.", answers: [demo]}
+  - {says: "Great, when are you free next week?", answers: [slot]}
+  - {says: "Jordan has Tuesday at two or Wednesday at ten. Take your pick.", answers: [slot]}
+  - {says: "Let's get the demo on the calendar. Name a time.", answers: [slot]}
+  - {says: "What's your CFO's name?", answers: []}
+  - {says: "When does your HubSpot contract expire?", answers: []}
+  - {says: "How much are you paying for it today?", answers: []}
+  - {says: "What email should the demo invite go to?", answers: []}
+  - {says: "Which other vendors are you evaluating?", answers: []}
+  - {says: "What industry do you sell into?", answers: []}
+  - {says: "How long is your average sales cycle?", answers: []}
+  - {says: "Which integrations would you need?", answers: []}
+  - {says: "How did you hear about us?", answers: []}
+  - {says: "Do you prefer Zoom or Teams?", answers: []}
+  - {says: "What's your company's annual revenue?", answers: []}
+  - {says: "Our demos are tailored to your own pipeline.", answers: []}
+  - {says: "Plenty of our customers came over from HubSpot.", answers: []}
+  - {says: "That budget lines up with our Growth tier.", answers: []}

@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I'm calling to see if you have a daycare spot."}
+    - {id: age, when: ["how old", "child's age"], caller: "She just turned two."}
+    - {id: start, when: "start date", caller: "Right after Labor Day."}
+    - {id: days, when: ["full time or part time", "which days"], caller: "Monday, Wednesday and Friday."}
+    - {id: potty, when: "potty trained", caller: "Not yet, she's still in diapers."}
+    - {id: allergy, when: "allergies", caller: "She's allergic to eggs."}
+    - {id: subsidy, when: ["subsidy", "assistance"], caller: "No, we'll be paying ourselves."}
+    - {id: tour, when: "tour", caller: "Yes, I'd love to come see the place."}
+    - {id: wait, when: "waitlist", caller: "Yes, please put her on the list."}
+    - {id: done, when: "anything else", caller: "No, that's all I needed."}
+wordings:
+  - {says: "Little Acorns Child Care, this is Bea. What can I do for you?", answers: [open]}
+  - {says: "Hi, you've reached Little Acorns. What are you calling about?", answers: [open]}
+  - {says: "Good morning from Little Acorns! Tell me what you need.", answers: [open]}
+  - {says: "Happy to check. What age is your little one?", answers: [age]}
+  - {says: "Are we talking about an infant, a toddler, or a preschooler?", answers: [age]}
+  - {says: "Our rooms go by age, so let me know hers.", answers: [age]}
+  - {says: "Two, so that's our Sprouts room. When would you need care to begin?", answers: [start]}
+  - {says: "How soon are you hoping to enroll her?", answers: [start]}
+  - {says: "Three days a week, got it. Beginning when?", answers: [start]}
+  - {says: "September, okay. What weekly schedule do you need?", answers: [days]}
+  - {says: "Would she be with us all five days or just some?", answers: [days]}
+  - {says: "Tell me the days she'd attend.", answers: [days]}
+  - {says: "Is she using the toilet on her own?", answers: [potty]}
+  - {says: "Where is she with bathroom independence? Any stage is fine.", answers: [potty]}
+  - {says: "Diapers, pull-ups or underwear?", answers: [potty]}
+  - {says: "We serve lunch and two snacks. Are there foods she can't have?", answers: [allergy]}
+  - {says: "No rush on the potty. Any dietary restrictions?", answers: [allergy]}
+  - {says: "Let me know if she reacts to anything, so I can alert the kitchen.", answers: [allergy]}
+  - {says: "Will the state be covering any of the tuition?", answers: [subsidy]}
+  - {says: "Eggs, noted. Do you have a child care voucher?", answers: [subsidy]}
+  - {says: "Are you private pay, or on a funding program?", answers: [subsidy]}
+  - {says: "Would you like to visit and meet the teachers?", answers: [tour]}
+  - {says: "We show families around every Thursday. Interested?", answers: [tour]}
+  - {says: "Most parents like to look at the classrooms first, and I can arrange that if you want.", answers: [tour]}
+  - {says: "The Sprouts room is full right now. Should I add her to the queue for an opening?", answers: [wait]}
+  - {says: "There are three families ahead of you. Want me to hold your place in line?", answers: [wait]}
+  - {says: "I can't promise September, but I can register her for the next vacancy if you'd like.", answers: [wait]}
+  - {says: "She's number four on the list. Any other questions?", answers: [done]}
+  - {says: "We'll see you Thursday. Is there more I can help with?", answers: [done]}
+  - {says: "That's all saved. Did you want to ask about something further?", answers: [done]}
+  - {says: "What's your daughter's name?", answers: []}
+  - {says: "Are her immunizations current?", answers: []}
+  - {says: "Does she carry an EpiPen?", answers: []}
+  - {says: "What time would you usually pick her up?", answers: []}
+  - {says: "Does she still take a nap?", answers: []}
+  - {says: "Has she been in group care before?", answers: []}
+  - {says: "What language do you speak at home?", answers: []}
+  - {says: "What's a good phone number for you?", answers: []}
+  - {says: "Does she have a sibling enrolled here?", answers: []}
+  - {says: "Who else would be authorized to collect her?", answers: []}
+  - {says: "Which other centers are you on a waitlist for?", answers: []}
+  - {says: "Children don't need to be potty trained for the Sprouts room.", answers: []}
+  - {says: "Our kitchen handles egg allergies every day.", answers: []}
+  - {says: "The waitlist usually moves fastest in late summer.", answers: []}

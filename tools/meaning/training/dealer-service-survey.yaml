@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: agree, when: "take a short survey", caller: "Sure, if it's quick."}
+    - {id: score, when: ["overall satisfaction", "one to ten"], caller: "I'd give it an eight out of ten."}
+    - {id: fixed, when: "fixed right the first time", caller: "Yes, the brake noise is gone."}
+    - {id: ontime, when: "ready on time", caller: "No, it was about an hour late."}
+    - {id: advisor, when: "service advisor", caller: "Luis was great, really friendly."}
+    - {id: price, when: ["match the estimate", "final bill"], caller: "It cost exactly what they quoted."}
+    - {id: wait, when: "wait or shuttle", caller: "I stayed in the lounge."}
+    - {id: improve, when: ["do better", "suggestions"], caller: "Just text me if it's running behind."}
+    - {id: recommend, when: "recommend", caller: "Yes, I'd send my friends there."}
+    - {id: callback, when: "manager to contact you", caller: "No, nobody needs to call me."}
+wordings:
+  - {says: "Hi, I'm calling for Westfield Toyota about your recent service. Could you answer a few questions?", answers: [agree]}
+  - {says: "Hello! We'd love two minutes of feedback on Monday's visit. Are you up for that?", answers: [agree]}
+  - {says: "This is Westfield's automated follow-up. I have a brief questionnaire, if you're willing.", answers: [agree]}
+  - {says: "Thanks! With ten as the best, how would you score the visit as a whole?", answers: [score]}
+  - {says: "Put a number on your experience, from zero to ten.", answers: [score]}
+  - {says: "All things considered, what rating out of ten did we earn?", answers: [score]}
+  - {says: "An eight, thank you. Did the repair solve the problem?", answers: [fixed]}
+  - {says: "Is the car behaving properly now?", answers: [fixed]}
+  - {says: "You came in about squeaky brakes. Has that been taken care of?", answers: [fixed]}
+  - {says: "Glad the noise is gone. Was the car finished when we promised?", answers: [ontime]}
+  - {says: "Did we stick to the pickup time you were quoted?", answers: [ontime]}
+  - {says: "Tell me whether the work was completed on schedule.", answers: [ontime]}
+  - {says: "Sorry about the delay. How did the person at the desk treat you?", answers: [advisor]}
+  - {says: "What did you think of Luis, who checked you in?", answers: [advisor]}
+  - {says: "Describe your dealings with our staff.", answers: [advisor]}
+  - {says: "I'll let Luis know. Were there any surprises on the invoice?", answers: [price]}
+  - {says: "Did you pay more, less or the same as you'd been told?", answers: [price]}
+  - {says: "How did the total compare with what you expected?", answers: [price]}
+  - {says: "Where did you spend the time while we worked on it?", answers: [wait]}
+  - {says: "No surprises on cost, good. Did you remain at the dealership or get a ride?", answers: [wait]}
+  - {says: "Did you take a loaner, use our van or hang around?", answers: [wait]}
+  - {says: "What's one thing we could change for next time?", answers: [improve]}
+  - {says: "The lounge, okay. What would have turned that eight into a ten?", answers: [improve]}
+  - {says: "Share any ideas for improving our service.", answers: [improve]}
+  - {says: "Would you tell people you know to use us?", answers: [recommend]}
+  - {says: "Text updates, good idea. If a relative needed a mechanic, would you point them our way?", answers: [recommend]}
+  - {says: "Are we a shop you'd refer others to?", answers: [recommend]}
+  - {says: "Would you like someone senior to follow up about the delay?", answers: [callback]}
+  - {says: "Thanks for the kind words. Should our service director give you a ring?", answers: [callback]}
+  - {says: "I can have a supervisor reach out, if you'd find that useful.", answers: [callback]}
+  - {says: "Was the car washed before you got it back?", answers: []}
+  - {says: "How was the coffee in the lounge?", answers: []}
+  - {says: "How did you book the appointment?", answers: []}
+  - {says: "What was the dollar amount of the final bill?", answers: []}
+  - {says: "How many miles are on the vehicle now?", answers: []}
+  - {says: "When do you expect to buy your next car?", answers: []}
+  - {says: "Which age group are you in?", answers: []}
+  - {says: "Did the advisor mention any open recalls?", answers: []}
+  - {says: "How many years have you been coming to us?", answers: []}
+  - {says: "May we publish your comments on our website?", answers: []}
+  - {says: "What day would you like your next oil change?", answers: []}
+  - {says: "I'm sorry the car wasn't ready on time.", answers: []}
+  - {says: "Your service advisor will be delighted to hear that.", answers: []}
+  - {says: "Our manager reads every one of these surveys.", answers: []}

@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I've got a terrible toothache and I need to be seen."}
+    - {id: name, when: "your name", caller: "Daniel Okafor."}
+    - {id: tooth, when: ["which tooth", "where is the pain"], caller: "Bottom left, right at the back."}
+    - {id: since, when: ["how long", "when did it start"], caller: "It started on Sunday night."}
+    - {id: scale, when: ["pain level", "scale of 1 to 10"], caller: "About a seven."}
+    - {id: swell, when: "swelling", caller: "No, nothing's swollen."}
+    - {id: meds, when: ["pain medication", "taken anything"], caller: "Just ibuprofen, every six hours."}
+    - {id: slot, when: ["which time", "morning or afternoon"], caller: "The two thirty, please."}
+    - {id: confirm, when: "is that correct", caller: "Yes, that's all right."}
+    - {id: done, when: "anything else", caller: "No, that's it, thank you."}
+wordings:
+  - {says: "Thanks for calling Maple Dental, this is Ava. What's going on today?", answers: [open]}
+  - {says: "Good morning, Maple Dental. Tell me what you're calling about and I'll get you sorted out.", answers: [open]}
+  - {says: "You've reached the virtual front desk at Maple Dental. What can I do for you?", answers: [open]}
+  - {says: "Oh, I'm sorry about the toothache. Who am I speaking with?", answers: [name]}
+  - {says: "Let's get you in quickly. First and last, please, so I can find your chart.", answers: [name]}
+  - {says: "Lower left, noted. And who should I put the visit under?", answers: [name]}
+  - {says: "Thanks, Daniel. What part of your mouth is bothering you?", answers: [tooth]}
+  - {says: "Is it an upper or a lower one, and on what side?", answers: [tooth]}
+  - {says: "Since Sunday, that's a rough few days. Describe the spot that hurts as best you can.", answers: [tooth]}
+  - {says: "A back molar, got it. How many days have you been dealing with this?", answers: [since]}
+  - {says: "And when did you first notice it?", answers: [since]}
+  - {says: "Seven out of ten sounds miserable. Did this just come on today, or has it been going a while?", answers: [since]}
+  - {says: "Okay, since Sunday. If ten is the worst you can imagine, where are you right now?", answers: [scale]}
+  - {says: "Give me a number for how badly it hurts. That helps us decide how soon to see you.", answers: [scale]}
+  - {says: "I'm glad there's no swelling. How severe would you rate the ache?", answers: [scale]}
+  - {says: "A seven, understood. Does your cheek or jaw look puffy at all?", answers: [swell]}
+  - {says: "Has that side of your face gotten any bigger? I ask because it can signal an infection.", answers: [swell]}
+  - {says: "Any puffiness around the gum?", answers: [swell]}
+  - {says: "What have you been using to take the edge off?", answers: [meds]}
+  - {says: "Got it, the lower left. Have you tried any over-the-counter relief?", answers: [meds]}
+  - {says: "Let me know about any painkillers you've had so far, since the dentist will want that.", answers: [meds]}
+  - {says: "Dr. Shah has emergency openings at eleven and two thirty. What suits you?", answers: [slot]}
+  - {says: "Ibuprofen, noted. I can squeeze you in at 2:30 or 4:45 today.", answers: [slot]}
+  - {says: "When would you like to come in? There's a ten fifteen and a two thirty left.", answers: [slot]}
+  - {says: "So that's Daniel Okafor, today at two thirty, for pain in a lower left molar. Did I get everything right?", answers: [confirm]}
+  - {says: "I have you down for an emergency exam at 2:30 with Dr. Shah. Okay to lock that in?", answers: [confirm]}
+  - {says: "Just to recap, lower left, since Sunday, seven out of ten. Sound accurate?", answers: [confirm]}
+  - {says: "You're booked for two thirty. Is there more I can do for you?", answers: [done]}
+  - {says: "We'll see you this afternoon, Daniel. Any other questions before I let you go?", answers: [done]}
+  - {says: "That's all set. Need help with something further?", answers: [done]}
+  - {says: "Are you allergic to any medications?", answers: []}
+  - {says: "When was your last cleaning?", answers: []}
+  - {says: "Who's your dental insurance with?", answers: []}
+  - {says: "Does hot or cold make the pain worse?", answers: []}
+  - {says: "Thanks, Daniel. What's your date of birth?", answers: []}
+  - {says: "Have you been running a fever?", answers: []}
+  - {says: "How long would it take you to drive here?", answers: []}
+  - {says: "What's the name of your regular dentist?", answers: []}
+  - {says: "Did you bite on something hard or take a hit to the mouth?", answers: []}
+  - {says: "Which pharmacy do you use?", answers: []}
+  - {says: "What's a good number to text the paperwork to?", answers: []}
+  - {says: "I've noted that there's no swelling. One moment while I check the schedule.", answers: []}
+  - {says: "The dentist will go over pain medication with you at the visit.", answers: []}
+  - {says: "A toothache that's lasted since Sunday definitely counts as urgent for us.", answers: []}

@@ -1,0 +1,68 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I'd like to book a cleaning."}
+    - {id: name, when: ["your name", "who am I speaking with"], caller: "It's Maria Lopez.", sets: {name: "Maria Lopez"}}
+    - {id: phone, when: "phone number", caller: "Five five five, zero one six eight.", sets: {phone: "555 0168"}}
+    - {id: dob, when: "date of birth", caller: "March fourth, nineteen eighty-six.", sets: {dob: "1986-03-04"}}
+    - {id: new, when: ["new patient", "been here before"], caller: "No, I've never been, this is my first visit."}
+    - {id: insurance, when: "insurance", caller: "I have Delta Dental.", sets: {insurance: "Delta Dental"}}
+    - {id: day, when: ["what day", "preferred time"], caller: "Next Tuesday morning, around ten.", sets: {slot: "Tuesday 10:00"}}
+    - {id: confirm, when: ["is that correct", "shall I book"], caller: "Yes, that's right."}
+    - {id: done, when: "anything else", caller: "No, that's all, thanks."}
+wordings:
+  - {says: "Thank you for calling Bright Smile Dental, this is Ava. How can I help you today?", answers: [open]}
+  - {says: "Good morning, Bright Smile Dental. What can I do for you?", answers: [open]}
+  - {says: "Hi, you've reached Bright Smile. I can help with appointments, billing or insurance questions. What brings you in today?", answers: [open]}
+  - {says: "Bright Smile Dental, Ava speaking. Tell me a little about why you're calling.", answers: [open]}
+  - {says: "I'd be happy to set up a cleaning. May I have your name?", answers: [name]}
+  - {says: "Of course! Who will the appointment be for? First and last, please.", answers: [name]}
+  - {says: "Sure thing. Who do I have the pleasure of speaking with?", answers: [name]}
+  - {says: "Let's start a chart for you. I'll just need your full legal name.", answers: [name]}
+  - {says: "Thanks, Maria. And what's the best way to reach you if we get cut off?", answers: [phone]}
+  - {says: "Got your date of birth. What's a good number for you?", answers: [phone]}
+  - {says: "We text a reminder the day before. Which cell should that go to?", answers: [phone]}
+  - {says: "Please give me a phone number for the chart, starting with the area code.", answers: [phone]}
+  - {says: "Thank you, Maria. When were you born?", answers: [dob]}
+  - {says: "I have your phone number down. And your birthday, including the year?", answers: [dob]}
+  - {says: "Could you give me your date of birth? It helps us keep records straight.", answers: [dob]}
+  - {says: "Next I need your birthdate, as month, day and year.", answers: [dob]}
+  - {says: "A cleaning, great. Have you seen us before?", answers: [new]}
+  - {says: "Is this your first time at our practice?", answers: [new]}
+  - {says: "Thanks, Maria. Are you already a patient of ours?", answers: [new]}
+  - {says: "Let me know whether you're new or returning, since first visits run a bit longer.", answers: [new]}
+  - {says: "Welcome to the practice! Do you have dental insurance?", answers: [insurance]}
+  - {says: "And who is your dental coverage through?", answers: [insurance]}
+  - {says: "Will you be using a dental plan, or paying out of pocket?", answers: [insurance]}
+  - {says: "Thanks for that. Tell me which carrier you're insured with so I can check we're in network.", answers: [insurance]}
+  - {says: "Delta Dental, perfect, we take that insurance. When would you like to come in?", answers: [day]}
+  - {says: "Do mornings or afternoons suit you better?", answers: [day]}
+  - {says: "Our hygienist has openings all next week. What day works for you?", answers: [day]}
+  - {says: "Let's find you a slot. Just tell me when you're free.", answers: [day]}
+  - {says: "So that's a cleaning for Maria Lopez on Tuesday at ten. Did I get that right?", answers: [confirm]}
+  - {says: "I have your phone number as 555 0168. Is that correct?", answers: [confirm]}
+  - {says: "Tuesday at ten is open. Want me to lock that in?", answers: [confirm]}
+  - {says: "To recap, a first visit on Tuesday morning, billed to Delta Dental. Does that all sound good?", answers: [confirm]}
+  - {says: "You're booked for Tuesday at ten. Is there anything else I can help with?", answers: [done]}
+  - {says: "All set, Maria! Any other questions before you go?", answers: [done]}
+  - {says: "That's on the calendar. Will that be all for today?", answers: [done]}
+  - {says: "Your reminder is on its way. Was there something more you needed?", answers: [done]}
+  - {says: "Do you have any allergies we should know about?", answers: []}
+  - {says: "What email should I send the intake forms to?", answers: []}
+  - {says: "Thanks. What's the member ID on your insurance card?", answers: []}
+  - {says: "Are you having any pain or sensitivity right now?", answers: []}
+  - {says: "When did you last have X-rays taken?", answers: []}
+  - {says: "What's the name of your previous dentist?", answers: []}
+  - {says: "Could I get your home address?", answers: []}
+  - {says: "Would you prefer Dr. Patel or Dr. Kim?", answers: []}
+  - {says: "How did you hear about us?", answers: []}
+  - {says: "Are you currently taking any medications?", answers: []}
+  - {says: "Who should we list as your emergency contact?", answers: []}
+  - {says: "Do you need antibiotics before dental work?", answers: []}
+  - {says: "One moment while I check the schedule.", answers: []}
+  - {says: "Please remember to bring your insurance card on the day.", answers: []}
+  - {says: "I've added that phone number to your chart.", answers: []}
+  - {says: "New patient visits usually take about an hour.", answers: []}
+  - {says: "Could I get your full name and a callback number?", answers: [name, phone]}
+  - {says: "To get started, I'll need your name and date of birth.", answers: [name, dob]}
+  - {says: "Have you visited us before, and do you have dental coverage?", answers: [new, insurance]}
+  - {says: "When would you like to come in? And what number should we text the reminder to?", answers: [day, phone]}

@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: ["is this", "am I speaking to"], caller: "Yes, that's me."}
+    - {id: home, when: "rent or own", caller: "We own our house."}
+    - {id: yard, when: "fenced yard", caller: "Yes, there's a six-foot fence all the way around."}
+    - {id: kids, when: "children", caller: "One daughter, she's nine."}
+    - {id: pets, when: "other pets", caller: "Just an elderly cat."}
+    - {id: alone, when: "hours alone", caller: "Three hours at most, I work from home."}
+    - {id: exercise, when: "exercise", caller: "A run every morning and a walk after dinner."}
+    - {id: visit, when: "home visit", caller: "Sure, you're welcome to come by."}
+    - {id: fee, when: "adoption fee", caller: "Three hundred is fine."}
+    - {id: done, when: ["anything else", "questions"], caller: "No, I think you covered it."}
+wordings:
+  - {says: "Hi, this is Second Chance Rescue calling about an adoption application. Have I reached Tom Reyes?", answers: [open]}
+  - {says: "Hello, I'm looking for Tom. Is that you?", answers: [open]}
+  - {says: "Good evening, Second Chance Rescue here. Are you the person who applied for Daisy?", answers: [open]}
+  - {says: "Thanks, Tom. Is there a landlord we'd need permission from?", answers: [home]}
+  - {says: "Are you a homeowner or a tenant?", answers: [home]}
+  - {says: "First, tell me whether your place is leased or yours.", answers: [home]}
+  - {says: "You own, great. Is your outdoor space enclosed?", answers: [yard]}
+  - {says: "Daisy's a bit of an escape artist. What would keep her in when she's out back?", answers: [yard]}
+  - {says: "Do you have a secure area where she could run off leash?", answers: [yard]}
+  - {says: "Six feet is perfect. Any kids at home?", answers: [kids]}
+  - {says: "Does anyone under eighteen live with you? Ages help, too.", answers: [kids]}
+  - {says: "Daisy can knock over toddlers, so let me know about any little ones in the household.", answers: [kids]}
+  - {says: "Nine's a great age for a dog. Do you have any animals already?", answers: [pets]}
+  - {says: "Who else with fur or feathers would she be living with?", answers: [pets]}
+  - {says: "Any four-legged residents at present?", answers: [pets]}
+  - {says: "She's been fine with cats. How long would she be by herself on a typical day?", answers: [alone]}
+  - {says: "How much of the time is the house empty?", answers: [alone]}
+  - {says: "She has some separation anxiety. Tell me about your work schedule.", answers: [alone]}
+  - {says: "She's a high-energy girl. How would you tire her out?", answers: [exercise]}
+  - {says: "Three hours is very doable. What would her daily activity look like?", answers: [exercise]}
+  - {says: "Describe your plan for walks.", answers: [exercise]}
+  - {says: "One of our volunteers would need to see the house first. Are you comfortable with that?", answers: [visit]}
+  - {says: "Morning runs, she'll love that. May we send someone to look around your place?", answers: [visit]}
+  - {says: "The next step is an in-person check of where she'll live, provided you're okay with it.", answers: [visit]}
+  - {says: "We ask for three hundred dollars, which covers her spay and shots. Does that work for you?", answers: [fee]}
+  - {says: "Are you comfortable with the cost of $300?", answers: [fee]}
+  - {says: "There's a three-hundred-dollar charge when she goes home. Any issue with that?", answers: [fee]}
+  - {says: "That wraps up the interview. Is there something you'd like to ask about Daisy?", answers: [done]}
+  - {says: "We'll be in touch by Friday. More I can tell you in the meantime?", answers: [done]}
+  - {says: "Thanks, Tom. Any last thoughts before we hang up?", answers: [done]}
+  - {says: "Which vet could give us a reference?", answers: []}
+  - {says: "Have you ever had to give up a pet?", answers: []}
+  - {says: "Is anyone in the house allergic to dogs?", answers: []}
+  - {says: "Where would she sleep at night?", answers: []}
+  - {says: "Is your cat vaccinated?", answers: []}
+  - {says: "What's the street address for the home visit?", answers: []}
+  - {says: "Are you planning to move in the next year?", answers: []}
+  - {says: "Who would watch her when you go on vacation?", answers: []}
+  - {says: "How many years have you lived there?", answers: []}
+  - {says: "Would you enroll her in obedience classes?", answers: []}
+  - {says: "What made you pick Daisy?", answers: []}
+  - {says: "A fenced yard is a big plus on your application.", answers: []}
+  - {says: "Daisy lived with children in her foster home and did wonderfully.", answers: []}
+  - {says: "The adoption fee goes straight to caring for our other dogs.", answers: []}

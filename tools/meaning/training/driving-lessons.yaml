@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I'd like to start driving lessons."}
+    - {id: lic, when: "provisional licence", caller: "Yes, my provisional came last week."}
+    - {id: gear, when: "manual or automatic", caller: "Automatic, please."}
+    - {id: exp, when: "driven before", caller: "Only round a car park with my dad."}
+    - {id: theory, when: "theory test", caller: "Not yet, my theory's booked for June."}
+    - {id: post, when: ["postcode", "pick-up"], caller: "LS6 2QT."}
+    - {id: block, when: ["block booking", "package"], caller: "I'll go for the ten hours."}
+    - {id: when, when: "availability", caller: "Wednesdays after college, from four."}
+    - {id: confirm, when: ["correct", "go ahead"], caller: "Yeah, that's all good."}
+    - {id: done, when: "anything else", caller: "No, that's it, cheers."}
+wordings:
+  - {says: "Hi, Green Light School of Motoring. What can I do for you?", answers: [open]}
+  - {says: "Green Light, Dev speaking. What are you after?", answers: [open]}
+  - {says: "Thanks for ringing Green Light. Go ahead, I'm listening.", answers: [open]}
+  - {says: "Brilliant. Have you got your green card from the DVLA yet?", answers: [lic]}
+  - {says: "Are you licensed as a learner? We can't take you out otherwise.", answers: [lic]}
+  - {says: "Automatic, noted. Do you hold a provisional?", answers: [lic]}
+  - {says: "Do you want to learn with gears or without?", answers: [gear]}
+  - {says: "Good, you're legal to learn. Which type of transmission?", answers: [gear]}
+  - {says: "We've cars with a clutch and cars without, so tell me which you'd like.", answers: [gear]}
+  - {says: "Have you had any time behind the wheel?", answers: [exp]}
+  - {says: "Are you starting from scratch, or have you had some practice?", answers: [exp]}
+  - {says: "Tell me how much driving you've done so far.", answers: [exp]}
+  - {says: "A car park counts! Have you passed the written part?", answers: [theory]}
+  - {says: "Where are you up to with the multiple choice and hazard perception?", answers: [theory]}
+  - {says: "And the computer-based exam, is that done?", answers: [theory]}
+  - {says: "Where would the instructor be collecting you from?", answers: [post]}
+  - {says: "June, that's good. Which area are you in? The code's enough.", answers: [post]}
+  - {says: "I'll check who covers your street. Give me the last line of your address, the letters and numbers.", answers: [post]}
+  - {says: "It's thirty-six pounds an hour, or three forty for ten. Which would you like?", answers: [block]}
+  - {says: "Do you want to pay lesson by lesson or buy a bundle?", answers: [block]}
+  - {says: "We cover LS6. How many hours shall I put on your account to begin with?", answers: [block]}
+  - {says: "Ten hours, great. When are you free?", answers: [when]}
+  - {says: "What day and time would suit for a regular slot?", answers: [when]}
+  - {says: "Let me know when in the week you can do.", answers: [when]}
+  - {says: "Ten automatic hours, Wednesdays at four, from LS6. Have I got that right?", answers: [confirm]}
+  - {says: "I can start you with Sandra next Wednesday at four. Shall I book it?", answers: [confirm]}
+  - {says: "So that's three hundred and forty pounds for the block. Okay to set it up?", answers: [confirm]}
+  - {says: "You're booked with Sandra. Any other questions?", answers: [done]}
+  - {says: "She'll text the night before. Need something more from me?", answers: [done]}
+  - {says: "All sorted. Can I help with another thing?", answers: [done]}
+  - {says: "Can you read a number plate from twenty metres?", answers: []}
+  - {says: "What's the driver number on your licence?", answers: []}
+  - {says: "Would you prefer a female instructor?", answers: []}
+  - {says: "How old are you?", answers: []}
+  - {says: "Which test centre would you like to use for your practical?", answers: []}
+  - {says: "Do you have a car at home to practise in?", answers: []}
+  - {says: "What's your name?", answers: []}
+  - {says: "Which app are you using to revise for the theory test?", answers: []}
+  - {says: "Any medical conditions that could affect your driving?", answers: []}
+  - {says: "Whose card will the payment be on?", answers: []}
+  - {says: "Did someone refer you to us?", answers: []}
+  - {says: "Our automatic cars are all dual-control hybrids.", answers: []}
+  - {says: "The theory certificate lasts two years once you pass.", answers: []}
+  - {says: "Block bookings stay valid for twelve months.", answers: []}

@@ -1,0 +1,70 @@
+script:
+  answers:
+    - {id: licence, when: "provisional licence", caller: "Yes, my provisional came last month."}
+    - {id: gearbox, when: ["manual or automatic", "transmission"], caller: "Automatic, please."}
+    - {id: experience, when: ["driving experience", "driven before"], caller: "I've only had a couple of goes in a car park with my dad."}
+    - {id: theory, when: "theory test", caller: "Not yet, I'm sitting it in August."}
+    - {id: postcode, when: ["postcode", "pickup location"], caller: "I'm at BS7 8NQ."}
+    - {id: avail, when: ["availability", "what days"], caller: "Weekday evenings, after five."}
+    - {id: instructor, when: ["instructor preference", "male or female"], caller: "I'd prefer a woman, if possible."}
+    - {id: package, when: ["Which package would you like?", "block booking"], caller: "I'll take the ten-hour block."}
+    - {id: age, when: ["how old", "age"], caller: "I'm nineteen."}
+wordings:
+  - {says: "Great, let's get you started. Do you have your provisional yet?", answers: [licence]}
+  - {says: "Do you hold a valid learner's permit? You'll need one before your first lesson.", answers: [licence]}
+  - {says: "Has the DVLA sent you your licence?", answers: [licence]}
+  - {says: "Please confirm you've got a provisional licence.", answers: [licence]}
+  - {says: "Brilliant. Do you want to learn with gears or without?", answers: [gearbox]}
+  - {says: "Would that be manual or automatic?", answers: [gearbox]}
+  - {says: "Which type of car would you like to learn in? We have both stick shift and auto.", answers: [gearbox]}
+  - {says: "Let me know which gearbox you prefer.", answers: [gearbox]}
+  - {says: "Automatic, no problem. Have you ever been behind the wheel?", answers: [experience]}
+  - {says: "Are you a complete beginner?", answers: [experience]}
+  - {says: "Tell me how much driving you've done so far.", answers: [experience]}
+  - {says: "Have you driven before? It helps the instructor plan your first session.", answers: [experience]}
+  - {says: "Everyone starts somewhere! Have you passed your theory?", answers: [theory]}
+  - {says: "Have you done the multiple-choice and hazard perception exam?", answers: [theory]}
+  - {says: "Where are you up to with the theory test?", answers: [theory]}
+  - {says: "Let me know if the written part is already out of the way.", answers: [theory]}
+  - {says: "Where should the instructor collect you?", answers: [postcode]}
+  - {says: "What's your postcode? I'll see who covers your area.", answers: [postcode]}
+  - {says: "Thanks. Whereabouts do you live?", answers: [postcode]}
+  - {says: "I just need to know where you're based.", answers: [postcode]}
+  - {says: "We have three instructors near you. When are you usually free?", answers: [avail]}
+  - {says: "Would daytime, evenings or weekends suit you best?", answers: [avail]}
+  - {says: "Tell me the times you could fit lessons in.", answers: [avail]}
+  - {says: "What days work for you?", answers: [avail]}
+  - {says: "Evenings are fine. Do you mind whether you're taught by a man or a woman?", answers: [instructor]}
+  - {says: "Any preference about who teaches you?", answers: [instructor]}
+  - {says: "Some learners like to request a female instructor. Would you?", answers: [instructor]}
+  - {says: "Would you like a male or female instructor?", answers: [instructor]}
+  - {says: "You can pay as you go, or buy ten hours at a discount. Which would you like?", answers: [package]}
+  - {says: "How many hours would you like to buy up front?", answers: [package]}
+  - {says: "Sandra has space for you. Do you want a single lesson or a bundle?", answers: [package]}
+  - {says: "Pick from our five, ten or twenty hour deals.", answers: [package]}
+  - {says: "Can I check how old you are?", answers: [age]}
+  - {says: "Are you seventeen or over?", answers: [age]}
+  - {says: "Please tell me your age, as it affects our insurance.", answers: [age]}
+  - {says: "One quick eligibility check. Are you still under eighteen, or older than that?", answers: [age]}
+  - {says: "Can you read a number plate from twenty metres?", answers: []}
+  - {says: "What's your name, please?", answers: []}
+  - {says: "Could you read me your sixteen-character driver number?", answers: []}
+  - {says: "Do you have any medical conditions we should know about?", answers: []}
+  - {says: "Which test centre would you like to use?", answers: []}
+  - {says: "Do you have a gift voucher to redeem?", answers: []}
+  - {says: "What's your mobile number?", answers: []}
+  - {says: "Would you like each lesson to last one hour or two?", answers: []}
+  - {says: "Will you have a car to practise in between lessons?", answers: []}
+  - {says: "Did a friend recommend us?", answers: []}
+  - {says: "Will you be paying by card or bank transfer?", answers: []}
+  - {says: "Would you like lessons in a language other than English?", answers: []}
+  - {says: "Do you have any penalty points?", answers: []}
+  - {says: "Are you interested in motorway lessons after you pass?", answers: []}
+  - {says: "Let me see which instructors have space.", answers: []}
+  - {says: "Most learners need about forty-five hours before their test.", answers: []}
+  - {says: "All of our automatic cars have dual controls.", answers: []}
+  - {says: "You're booked with Sandra on Tuesday. Good luck!", answers: []}
+  - {says: "How old are you, and do you have your provisional?", answers: [age, licence]}
+  - {says: "Tell me where you live and when you're free.", answers: [postcode, avail]}
+  - {says: "Have you done any driving yet, and have you passed your theory?", answers: [experience, theory]}
+  - {says: "Do you want manual or automatic, and would you rather have a man or a woman teaching you?", answers: [gearbox, instructor]}

@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "Our childminder's ill and I need cover for tomorrow."}
+    - {id: kids, when: ["how many children", "ages"], caller: "Two boys, three and six."}
+    - {id: hours, when: "what hours", caller: "Eight in the morning till six."}
+    - {id: addr, when: "address", caller: "Fourteen Alder Grove, Clapham."}
+    - {id: drive, when: ["driver", "need to drive"], caller: "No car needed, the school's a five-minute walk."}
+    - {id: cook, when: ["meals", "cooking"], caller: "Yes, lunch and a simple tea, please."}
+    - {id: pets, when: "pets", caller: "We've got a very soppy Labrador."}
+    - {id: wfh, when: ["parent at home", "sole charge"], caller: "We'll both be out at the office all day."}
+    - {id: confirm, when: ["agency fee", "go ahead"], caller: "That's fine, please book her."}
+    - {id: done, when: "anything else", caller: "No, you've saved my life, thanks."}
+wordings:
+  - {says: "Hello, Pimlico Nannies. What can we do for you?", answers: [open]}
+  - {says: "You've reached the Pimlico Nannies out-of-hours line. Tell me what's happened.", answers: [open]}
+  - {says: "Good evening, Pimlico Nannies. What do you need?", answers: [open]}
+  - {says: "We can help with that. Who would the nanny be looking after?", answers: [kids]}
+  - {says: "Tell me about the little ones, including how old they are.", answers: [kids]}
+  - {says: "Eight till six, noted. Is it one child or more?", answers: [kids]}
+  - {says: "Two boys, lovely. From when until when?", answers: [hours]}
+  - {says: "What time should she arrive and finish?", answers: [hours]}
+  - {says: "Give me the start and end of the day you need covered.", answers: [hours]}
+  - {says: "And where would she be working?", answers: [addr]}
+  - {says: "A ten-hour day, that's fine. Whereabouts do you live?", answers: [addr]}
+  - {says: "I'll look for someone local, so I need your house number and street.", answers: [addr]}
+  - {says: "Will she have to take them anywhere by car?", answers: [drive]}
+  - {says: "Clapham, great. Does it matter whether she has a licence?", answers: [drive]}
+  - {says: "Is the school run on foot or behind the wheel?", answers: [drive]}
+  - {says: "Would you like her to prepare their food?", answers: [cook]}
+  - {says: "No driving, that widens the pool. Will she be feeding them?", answers: [cook]}
+  - {says: "Let me know if she'll need to make anything for the boys to eat.", answers: [cook]}
+  - {says: "Any animals in the house? A few of our nannies are allergic.", answers: [pets]}
+  - {says: "Lunch and tea, noted. Is there a dog or cat she should expect?", answers: [pets]}
+  - {says: "And furry family members?", answers: [pets]}
+  - {says: "Will you or your partner be around?", answers: [wfh]}
+  - {says: "Would she be the only adult in the house?", answers: [wfh]}
+  - {says: "A Labrador's no problem. Are you working from home tomorrow, or going in?", answers: [wfh]}
+  - {says: "Hannah's available at eighteen pounds an hour, plus thirty to us. Shall I secure her?", answers: [confirm]}
+  - {says: "I've found a DBS-checked nanny for eight till six. Are you happy to proceed?", answers: [confirm]}
+  - {says: "The total would be two hundred and ten pounds. Say yes and I'll confirm with her.", answers: [confirm]}
+  - {says: "Hannah's confirmed for eight. Can I do any more for you?", answers: [done]}
+  - {says: "Her profile's on its way. Any other questions tonight?", answers: [done]}
+  - {says: "That's all arranged. Was there something further?", answers: [done]}
+  - {says: "Do either of the boys have allergies?", answers: []}
+  - {says: "What are the children's names?", answers: []}
+  - {says: "What time does school finish?", answers: []}
+  - {says: "Have you registered with us before?", answers: []}
+  - {says: "What are your rules on screen time?", answers: []}
+  - {says: "Will she need to walk the dog?", answers: []}
+  - {says: "What's your email address?", answers: []}
+  - {says: "Is the younger one out of nappies?", answers: []}
+  - {says: "Is there a password for collecting from school?", answers: []}
+  - {says: "Might you need her the following day as well?", answers: []}
+  - {says: "Are both boys well at the moment?", answers: []}
+  - {says: "All our nannies are used to sole charge and hold paediatric first aid.", answers: []}
+  - {says: "I'm searching for people near Clapham who are happy with dogs.", answers: []}
+  - {says: "The agency fee is only charged once a nanny accepts.", answers: []}

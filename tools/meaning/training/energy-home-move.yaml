@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I'm moving house and need to let you know."}
+    - {id: date, when: "moving date", caller: "We move on the twenty-third of May."}
+    - {id: newaddr, when: ["new address", "forwarding address"], caller: "Six Orchard Way, Taunton, TA1 3PL."}
+    - {id: elec, when: "electricity reading", caller: "The electric says four one two oh seven."}
+    - {id: gas, when: "gas reading", caller: "Gas is oh eight eight three one."}
+    - {id: tenure, when: "own or rent", caller: "We've been renting it."}
+    - {id: keep, when: "take your tariff", caller: "Yes, I'd like to stay with you on the same deal."}
+    - {id: credit, when: ["credit balance", "refund"], caller: "Pay it back into my bank, please."}
+    - {id: confirm, when: "is that right", caller: "Yes, spot on."}
+    - {id: done, when: "anything else", caller: "No, that's everything."}
+wordings:
+  - {says: "Hello, Fernleaf Energy. What can I do for you?", answers: [open]}
+  - {says: "You're speaking to Robin at Fernleaf. What's the call regarding?", answers: [open]}
+  - {says: "Morning! Fernleaf Energy here, over to you.", answers: [open]}
+  - {says: "Congratulations! When do you hand back the keys?", answers: [date]}
+  - {says: "What's your last day at the current place? We'll bill up to then.", answers: [date]}
+  - {says: "Orchard Way, lovely. And the big day is?", answers: [date]}
+  - {says: "The twenty-third, noted. Where are you moving to?", answers: [newaddr]}
+  - {says: "Tell me where we should post the final bill.", answers: [newaddr]}
+  - {says: "And where will you be living afterwards? Include the postcode, please.", answers: [newaddr]}
+  - {says: "What's showing on the electricity meter?", answers: [elec]}
+  - {says: "That's the gas done. Now the same for the electric, please.", answers: [elec]}
+  - {says: "Read me the digits next to the letters kWh, ignoring any in red.", answers: [elec]}
+  - {says: "41207 for the electricity, thanks. And the gas?", answers: [gas]}
+  - {says: "What number is on the gas meter? It's often in a box outside.", answers: [gas]}
+  - {says: "Next I need the figure from the meter marked in cubic metres.", answers: [gas]}
+  - {says: "Are you selling the property you're leaving, or were you a tenant?", answers: [tenure]}
+  - {says: "Both readings are in. Does the current house belong to you?", answers: [tenure]}
+  - {says: "Is this a sale or the end of a tenancy?", answers: [tenure]}
+  - {says: "Would you like us to supply the new home too?", answers: [keep]}
+  - {says: "Your fixed rate can move with you, with no exit fee. Shall I carry it over?", answers: [keep]}
+  - {says: "A tenancy, right. Are you sticking with Fernleaf after the move?", answers: [keep]}
+  - {says: "You're eighty pounds in the black. Want it returned or put towards the new place?", answers: [credit]}
+  - {says: "What should we do with any money left on the account?", answers: [credit]}
+  - {says: "Your tariff's coming with you. As for what you've overpaid, cheque or transfer?", answers: [credit]}
+  - {says: "So you leave on the twenty-third of May for 6 Orchard Way. Have I got that down correctly?", answers: [confirm]}
+  - {says: "I have 41207 for electricity and 08831 for gas. Do those match?", answers: [confirm]}
+  - {says: "Same tariff, with the credit back to your bank. Please confirm and I'll process it.", answers: [confirm]}
+  - {says: "The move's all booked. Any other questions?", answers: [done]}
+  - {says: "Can I help with something further while you're on?", answers: [done]}
+  - {says: "That's sorted for you. Was there more?", answers: [done]}
+  - {says: "What's the address you're moving out of?", answers: []}
+  - {says: "What's your landlord's phone number?", answers: []}
+  - {says: "What's the serial number on the gas meter?", answers: []}
+  - {says: "How many bedrooms does the new house have?", answers: []}
+  - {says: "Who supplies the new property at the moment?", answers: []}
+  - {says: "Do you know the name of the next tenant?", answers: []}
+  - {says: "Can I take your account number?", answers: []}
+  - {says: "Would you like a smart meter fitted there?", answers: []}
+  - {says: "What's the sort code for the refund?", answers: []}
+  - {says: "Is the new place heated by gas or electricity?", answers: []}
+  - {says: "Do you have an electric car?", answers: []}
+  - {says: "Refunds reach your bank within ten working days.", answers: []}
+  - {says: "That gas reading is in line with our estimate.", answers: []}
+  - {says: "The standing charge may differ slightly at your new address.", answers: []}

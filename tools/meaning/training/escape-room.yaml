@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "Hi, I want to book an escape room."}
+    - {id: room, when: "which room", caller: "The submarine one."}
+    - {id: size, when: "group size", caller: "Seven of us."}
+    - {id: when, when: "date and time", caller: "Friday at seven p.m."}
+    - {id: exp, when: ["played before", "experience"], caller: "It's our first time."}
+    - {id: minors, when: ["under 18", "kids"], caller: "No, we're all adults."}
+    - {id: tight, when: "claustrophobic", caller: "Nobody minds small spaces."}
+    - {id: hints, when: "hints", caller: "Only give us clues if we ask."}
+    - {id: confirm, when: "book it", caller: "Yes, let's do it!"}
+    - {id: done, when: "anything else", caller: "Nope, we're good."}
+wordings:
+  - {says: "You've reached Lockbox Adventures! What can I do for you?", answers: [open]}
+  - {says: "Lockbox Adventures, this is Quinn. What brings you our way?", answers: [open]}
+  - {says: "Awesome. Do you want the bank heist, the haunted manor, or the submarine?", answers: [room]}
+  - {says: "Which adventure caught your eye?", answers: [room]}
+  - {says: "We have three themes running. Tell me the game you'd like.", answers: [room]}
+  - {says: "The submarine, great pick. How many are playing?", answers: [size]}
+  - {says: "How big is your crew? That one holds up to eight.", answers: [size]}
+  - {says: "Pricing is per person, so I'll need a headcount.", answers: [size]}
+  - {says: "Seven players, got it. When do you want to come?", answers: [when]}
+  - {says: "That game has openings Friday at five, seven, and nine. Which one?", answers: [when]}
+  - {says: "Give me a day and a start slot and I'll check.", answers: [when]}
+  - {says: "Friday at seven is open. Have you done one of these in the past?", answers: [exp]}
+  - {says: "Are you rookies or seasoned escapers?", answers: [exp]}
+  - {says: "How familiar is your team with puzzle games like this? It helps us set the difficulty.", answers: [exp]}
+  - {says: "First-timers, fun! Will any minors be playing?", answers: [minors]}
+  - {says: "Any children or teens in the group? They'd need a parent's signature.", answers: [minors]}
+  - {says: "Is everybody at least eighteen?", answers: [minors]}
+  - {says: "All adults, perfect. Is anyone uneasy in tight quarters?", answers: [tight]}
+  - {says: "There's a short crawl through a narrow hatch. Would that bother anybody?", answers: [tight]}
+  - {says: "The sub is pretty cramped, so let me know if confined areas are an issue.", answers: [tight]}
+  - {says: "How much help would you like from your game master?", answers: [hints]}
+  - {says: "Should we nudge you when you're stuck, or stay quiet until you call?", answers: [hints]}
+  - {says: "Do you want clues offered freely or on request?", answers: [hints]}
+  - {says: "Last setting is assistance level: guided, on demand, or none.", answers: [hints]}
+  - {says: "The submarine, seven players, Friday at seven, for $224. Shall I reserve it?", answers: [confirm]}
+  - {says: "Clues on request, got it. Ready for me to lock in the slot?", answers: [confirm]}
+  - {says: "I have seven adult beginners for Friday night. Is that all correct?", answers: [confirm]}
+  - {says: "You're booked! Any other questions?", answers: [done]}
+  - {says: "Waivers are on their way. Can I do more for you?", answers: [done]}
+  - {says: "See you Friday, captain. Is that everything?", answers: [done]}
+  - {says: "What would you like your team name to be?", answers: []}
+  - {says: "Is anyone sensitive to strobe lights?", answers: []}
+  - {says: "If the submarine's taken, what's your backup choice?", answers: []}
+  - {says: "Do you want the party room afterward?", answers: []}
+  - {says: "Will one person pay, or is the group splitting it?", answers: []}
+  - {says: "Would you like the clues in English or Spanish?", answers: []}
+  - {says: "Are you celebrating a birthday?", answers: []}
+  - {says: "What email should the waivers go to?", answers: []}
+  - {says: "Do you have a gift card?", answers: []}
+  - {says: "Can we post your team photo online?", answers: []}
+  - {says: "Will you need parking validation?", answers: []}
+  - {says: "Hints never count against your final time.", answers: []}
+  - {says: "The submarine has about a forty percent escape rate.", answers: []}
+  - {says: "I'm checking Friday at seven right now.", answers: []}

@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I want to book a crossing, please."}
+    - {id: route, when: "route", caller: "Portsmouth to Saint-Malo."}
+    - {id: date, when: "travel date", caller: "The nineteenth of May."}
+    - {id: ret, when: "single or return", caller: "Just one way."}
+    - {id: veh, when: ["vehicle", "foot passenger"], caller: "We're taking the car, a Skoda Octavia."}
+    - {id: roof, when: ["roof box", "trailer"], caller: "No, nothing on top or behind."}
+    - {id: pax, when: "how many travelling", caller: "Two adults."}
+    - {id: cabin, when: "cabin", caller: "An outside cabin, please."}
+    - {id: fare, when: "saver or flexi", caller: "Flexi, in case plans change."}
+    - {id: confirm, when: "confirm the booking", caller: "Yes, that's all fine."}
+wordings:
+  - {says: "Welcome to Channel Star Ferries. What can I do for you?", answers: [open]}
+  - {says: "Channel Star, you're speaking to Marina. What's the reason for your call?", answers: [open]}
+  - {says: "Certainly. Where are you sailing from and to?", answers: [route]}
+  - {says: "Which ports?", answers: [route]}
+  - {says: "We go to Caen, Cherbourg and Saint-Malo. Tell me which crossing you want.", answers: [route]}
+  - {says: "Saint-Malo, lovely. When do you want to set off?", answers: [date]}
+  - {says: "What day is the outward sailing?", answers: [date]}
+  - {says: "Give me your departure day and I'll check for space.", answers: [date]}
+  - {says: "The nineteenth, fine. Will you be coming back with us?", answers: [ret]}
+  - {says: "Is this a round trip?", answers: [ret]}
+  - {says: "Do you need a homeward leg as well? It's often cheaper booked together.", answers: [ret]}
+  - {says: "One way, noted. Are you driving on or walking on?", answers: [veh]}
+  - {says: "What will you be bringing on to the car deck, if anything?", answers: [veh]}
+  - {says: "Is that with a car, a van, a motorbike or none of those?", answers: [veh]}
+  - {says: "An Octavia, thanks. Will you be towing, or carrying anything overhead?", answers: [roof]}
+  - {says: "Any bike racks or other attachments that add height or length?", answers: [roof]}
+  - {says: "Decks are allocated by size, so tell me about anything fixed to the outside of the car.", answers: [roof]}
+  - {says: "Standard height, then. Who's making the trip?", answers: [pax]}
+  - {says: "And the number of people, including the driver?", answers: [pax]}
+  - {says: "I need a count of adults and children for the manifest.", answers: [pax]}
+  - {says: "It's an overnight sailing. Would you like a berth or a reclining seat?", answers: [cabin]}
+  - {says: "Where would the two of you like to sleep?", answers: [cabin]}
+  - {says: "There are rooms with a window for £95 or without for £70. Which would you prefer?", answers: [cabin]}
+  - {says: "Now let's choose your accommodation on board.", answers: [cabin]}
+  - {says: "Outside cabin added. Do you want the cheapest ticket or one you can amend?", answers: [fare]}
+  - {says: "Which fare type? The lower one is non-refundable.", answers: [fare]}
+  - {says: "For twenty pounds more you can move the booking freely. Would you like that or the basic one?", answers: [fare]}
+  - {says: "Portsmouth to Saint-Malo on the nineteenth, two adults, car and cabin, £389. Is that correct?", answers: [confirm]}
+  - {says: "Flexi it is. Shall I make the reservation?", answers: [confirm]}
+  - {says: "If you're happy with those details, I'll issue the tickets.", answers: [confirm]}
+  - {says: "What's the car's registration?", answers: []}
+  - {says: "Is the Octavia electric?", answers: []}
+  - {says: "When do your passports expire?", answers: []}
+  - {says: "Would you like the cabin near a lift?", answers: []}
+  - {says: "What are the passengers' dates of birth?", answers: []}
+  - {says: "Will you be carrying any gas bottles or spare fuel?", answers: []}
+  - {says: "Are any pets coming?", answers: []}
+  - {says: "Shall I book you a table for dinner?", answers: []}
+  - {says: "Do you have travel insurance?", answers: []}
+  - {says: "What mobile number can we use for disruption alerts?", answers: []}
+  - {says: "Have you got a promotional code?", answers: []}
+  - {says: "All cabins have their own shower and toilet.", answers: []}
+  - {says: "The vehicle deck is locked during the crossing.", answers: []}
+  - {says: "I'm checking the nineteenth of May for you now.", answers: []}

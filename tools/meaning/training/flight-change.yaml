@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I need to change my flight."}
+    - {id: pnr, when: ["confirmation code", "booking reference"], caller: "It's K7 R2 M Q."}
+    - {id: surname, when: "last name", caller: "Alvarez."}
+    - {id: leg, when: "outbound or return", caller: "Just the return."}
+    - {id: date, when: "new date", caller: "Sunday the eighteenth instead."}
+    - {id: option, when: "which flight", caller: "The evening nonstop, please."}
+    - {id: seat, when: "window or aisle", caller: "Aisle, if there is one."}
+    - {id: pay, when: "card on file", caller: "Yes, use the same card."}
+    - {id: confirm, when: "confirm the change", caller: "Yes, make the change."}
+    - {id: done, when: "anything else", caller: "No, that's all I needed."}
+wordings:
+  - {says: "Welcome to Bluejay Airways. In a few words, tell me what you need.", answers: [open]}
+  - {says: "Hi, I'm Bluejay's virtual agent. What are you calling about?", answers: [open]}
+  - {says: "Thanks for holding. What can I take care of for you today?", answers: [open]}
+  - {says: "I can do that. What's the six-character record locator?", answers: [pnr]}
+  - {says: "Read me the letters and numbers at the top of your itinerary email.", answers: [pnr]}
+  - {says: "Thanks, Ms. Alvarez. Do you have your reservation number handy?", answers: [pnr]}
+  - {says: "K7R2MQ, thank you. And the passenger's surname?", answers: [surname]}
+  - {says: "For security, who is the ticket issued to?", answers: [surname]}
+  - {says: "I also need the family name on the booking.", answers: [surname]}
+  - {says: "I see Denver to Boston, round trip. Which flight are we moving?", answers: [leg]}
+  - {says: "Is it the way there, the way home, or both?", answers: [leg]}
+  - {says: "Tell me which part of the trip needs to change.", answers: [leg]}
+  - {says: "The return, got it. When would you like to fly instead?", answers: [date]}
+  - {says: "What day do you want to come home?", answers: [date]}
+  - {says: "You're currently leaving Boston on Friday. Move it to when?", answers: [date]}
+  - {says: "On Sunday there's a 7 a.m. through Chicago and a 6 p.m. direct. Which do you prefer?", answers: [option]}
+  - {says: "Would you rather leave early with a connection or go straight through in the evening?", answers: [option]}
+  - {says: "I found two departures on the eighteenth, morning one-stop and evening nonstop. Pick whichever suits you.", answers: [option]}
+  - {says: "You're on the 6 p.m. Where do you like to sit?", answers: [seat]}
+  - {says: "Your old seat doesn't carry over. Any preference for the new one?", answers: [seat]}
+  - {says: "I have 14A by the window and 16C on the aisle. Which one?", answers: [seat]}
+  - {says: "The fare difference is $86. Should I put that on the Visa you booked with?", answers: [pay]}
+  - {says: "Can I bill your saved payment method?", answers: [pay]}
+  - {says: "Would you like to pay with the card ending 4410 or a different one?", answers: [pay]}
+  - {says: "That's Boston to Denver on Sunday at 6 p.m., seat 16C. Shall I reissue the ticket?", answers: [confirm]}
+  - {says: "Once I do this, your Friday seat is released. Do you want to proceed?", answers: [confirm]}
+  - {says: "Say yes and I'll finalize the new itinerary.", answers: [confirm]}
+  - {says: "Your ticket's updated. Need help with something more?", answers: [done]}
+  - {says: "The new itinerary is on its way to your inbox. Is that everything today?", answers: [done]}
+  - {says: "You're all set for Sunday. Any other questions?", answers: [done]}
+  - {says: "What's your frequent flyer number?", answers: []}
+  - {says: "What's your date of birth?", answers: []}
+  - {says: "Please tell me the security code on the back of that card.", answers: []}
+  - {says: "Would you like extra legroom for $39?", answers: []}
+  - {says: "May I ask why you're changing the return?", answers: []}
+  - {says: "Would you consider flying out of Providence instead?", answers: []}
+  - {says: "Are you checking any bags?", answers: []}
+  - {says: "Do you need wheelchair assistance?", answers: []}
+  - {says: "Do you want to add trip insurance?", answers: []}
+  - {says: "Is anyone else traveling with you?", answers: []}
+  - {says: "Will you stay on for a short survey?", answers: []}
+  - {says: "Your confirmation code will stay the same.", answers: []}
+  - {says: "I'm searching Sunday's return flights now.", answers: []}
+  - {says: "Aisle seats in that cabin have no extra charge.", answers: []}

@@ -1,0 +1,58 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I'd like to send some flowers."}
+    - {id: occasion, when: "occasion", caller: "It's our wedding anniversary."}
+    - {id: flowers, when: ["which flowers", "favourite"], caller: "Peonies, if you've got them."}
+    - {id: spend, when: ["price", "spend"], caller: "About fifty pounds."}
+    - {id: vase, when: "vase", caller: "No, she's got plenty of those."}
+    - {id: to, when: "recipient", caller: "They're for Anna Whitlock."}
+    - {id: addr, when: "delivery address", caller: "Four Orchard Close, Bath."}
+    - {id: card, when: "card message", caller: "Just put, ten years and counting, love Tom."}
+    - {id: day, when: "delivery date", caller: "This Thursday, please."}
+    - {id: confirm, when: "all correct", caller: "Yes, that's lovely."}
+    - {id: done, when: "anything else", caller: "No, that's it, thanks."}
+wordings:
+  - {says: "Bramble and Bloom, good morning. What can I do for you?", answers: [open]}
+  - {says: "Hello, this is Ivy at Bramble and Bloom. What were you after?", answers: [open]}
+  - {says: "How lovely. What are they for?", answers: [occasion]}
+  - {says: "Are these for a birthday, a thank-you, or something different?", answers: [occasion]}
+  - {says: "Tell me what you're marking and I'll suggest a bouquet.", answers: [occasion]}
+  - {says: "Happy anniversary! Are there particular blooms she loves?", answers: [flowers]}
+  - {says: "Would you like roses, lilies, peonies or a seasonal mix?", answers: [flowers]}
+  - {says: "What should go in the bouquet?", answers: [flowers]}
+  - {says: "Peonies are just in. Our bouquets are thirty-five, fifty or seventy pounds. Which would you like?", answers: [spend]}
+  - {says: "What's your budget?", answers: [spend]}
+  - {says: "Give me a rough amount and the florist will work to it.", answers: [spend]}
+  - {says: "Fifty pounds, lovely. Would you like them to arrive in a glass container for eight more?", answers: [vase]}
+  - {says: "Will she need something to stand them in?", answers: [vase]}
+  - {says: "We can supply a ceramic jug to display them. Shall I add one?", answers: [vase]}
+  - {says: "Just the bouquet, then. Who's the lucky person?", answers: [to]}
+  - {says: "Whose name goes on the envelope?", answers: [to]}
+  - {says: "And who should the driver ask for?", answers: [to]}
+  - {says: "For Anna, got it. Where are they going?", answers: [addr]}
+  - {says: "I'll need the house number and street, please.", answers: [addr]}
+  - {says: "Where will she be to receive them?", answers: [addr]}
+  - {says: "Orchard Close, thanks. What would you like the note to say?", answers: [card]}
+  - {says: "Any words to go with them?", answers: [card]}
+  - {says: "We handwrite a little tag. Go ahead and dictate it.", answers: [card]}
+  - {says: "That's a sweet message. When should they arrive?", answers: [day]}
+  - {says: "Which day do you want them sent out?", answers: [day]}
+  - {says: "Are these for today or later in the week?", answers: [day]}
+  - {says: "Fifty pounds of peonies to Anna at four Orchard Close on Thursday. Have I got that right?", answers: [confirm]}
+  - {says: "With delivery it's fifty-six pounds. Shall I put it through?", answers: [confirm]}
+  - {says: "That's ordered. Can I help any further?", answers: [done]}
+  - {says: "She'll have them Thursday. Is that everything for today?", answers: [done]}
+  - {says: "Could you read me the long number on your card?", answers: []}
+  - {says: "Do you have a phone number for Anna?", answers: []}
+  - {says: "Would you prefer the peonies in pink or white?", answers: []}
+  - {says: "If she's out, may we leave them with a neighbour?", answers: []}
+  - {says: "Are there any flowers she dislikes?", answers: []}
+  - {says: "What's the billing address?", answers: []}
+  - {says: "Would you like to add chocolates?", answers: []}
+  - {says: "Is there a cat in the house?", answers: []}
+  - {says: "Have you ordered from us before?", answers: []}
+  - {says: "Where shall I email your receipt?", answers: []}
+  - {says: "Would you like a reminder next year?", answers: []}
+  - {says: "Peonies last about five days in a vase.", answers: []}
+  - {says: "Every card message is written by hand.", answers: []}
+  - {says: "Let me check Thursday's van for Bath.", answers: []}

@@ -1,0 +1,71 @@
+script:
+  answers:
+    - {id: greeting, when: "how can I help", caller: "Hi, I'd like to send some flowers."}
+    - {id: occasion, when: "occasion", caller: "It's for a seventieth birthday."}
+    - {id: blooms, when: ["which flowers", "flower preference"], caller: "Peonies and some white roses, please."}
+    - {id: budget, when: ["budget", "price range"], caller: "Around sixty dollars."}
+    - {id: recipient, when: ["Who are the flowers for?", "recipient name"], caller: "My aunt, Marjorie Bell."}
+    - {id: addr, when: "delivery address", caller: "Forty-two Linden Avenue, in Fairview."}
+    - {id: day, when: ["delivery date", "what day"], caller: "This Friday, please."}
+    - {id: card, when: "card message", caller: "Put, happy birthday, with love from Sam."}
+    - {id: vase, when: "vase", caller: "No vase, thanks, she has plenty."}
+    - {id: porch, when: ["leave at the door", "nobody home"], caller: "Yes, leaving them on the porch is fine."}
+wordings:
+  - {says: "Good morning, Petal and Stem, this is Rosie. What can I do for you today?", answers: [greeting]}
+  - {says: "Thanks for calling Petal and Stem! How can I help?", answers: [greeting]}
+  - {says: "You've reached the flower shop on Elm Street. Tell me what you're looking for.", answers: [greeting]}
+  - {says: "Oh, lovely! Are you celebrating something in particular?", answers: [occasion]}
+  - {says: "I'd be happy to arrange that. What's the occasion?", answers: [occasion]}
+  - {says: "Are these for a birthday, an anniversary, or perhaps sympathy? It helps me suggest the right style.", answers: [occasion]}
+  - {says: "Wonderful. Tell me a little about why you're sending them.", answers: [occasion]}
+  - {says: "Seventy is a big one! Did you have any particular blooms in mind?", answers: [blooms]}
+  - {says: "We've got tulips, peonies, lilies and roses in this week. What would you like in the bouquet?", answers: [blooms]}
+  - {says: "Great, let me know what varieties you'd like us to use.", answers: [blooms]}
+  - {says: "Peonies and white roses, beautiful choice. Roughly how much were you hoping to spend?", answers: [budget]}
+  - {says: "Our arrangements run from forty to a hundred and fifty dollars. Where would you like to land?", answers: [budget]}
+  - {says: "Do you have a budget in mind?", answers: [budget]}
+  - {says: "Give me a ballpark figure for the cost and I'll size the bouquet to match.", answers: [budget]}
+  - {says: "Sixty dollars will make something gorgeous. Who's the lucky person?", answers: [recipient]}
+  - {says: "Could I have the full name of the person receiving them?", answers: [recipient]}
+  - {says: "And who should our driver ask for at the door?", answers: [recipient]}
+  - {says: "Next I need to know who we're sending these to.", answers: [recipient]}
+  - {says: "Marjorie Bell, got it. Where should we bring them?", answers: [addr]}
+  - {says: "What's the delivery address, please?", answers: [addr]}
+  - {says: "And where does your aunt live? I'll check it's within our area.", answers: [addr]}
+  - {says: "Please give me the street and town they're going to.", answers: [addr]}
+  - {says: "Linden Avenue is in our delivery zone. When would you like them to arrive?", answers: [day]}
+  - {says: "Should these go out today, or later in the week?", answers: [day]}
+  - {says: "What day works best? We don't deliver on Sundays.", answers: [day]}
+  - {says: "Just tell me the date she should get them.", answers: [day]}
+  - {says: "Every bouquet comes with a little note. What would you like it to say?", answers: [card]}
+  - {says: "Friday it is. What should I write on the card?", answers: [card]}
+  - {says: "Go ahead and dictate your greeting, and I'll take it down word for word.", answers: [card]}
+  - {says: "Any words you'd like to send along with the flowers?", answers: [card]}
+  - {says: "That's a sweet message. Would you like to add a vase for twelve dollars?", answers: [vase]}
+  - {says: "Shall we put them in a glass container, so they're ready to display?", answers: [vase]}
+  - {says: "We can include a ceramic vase for a little extra. Interested?", answers: [vase]}
+  - {says: "If she's out when we arrive, may the driver leave them outside?", answers: [porch]}
+  - {says: "No vase, noted. Are you okay with a doorstep drop-off if no one answers?", answers: [porch]}
+  - {says: "Can we leave them somewhere safe if there's nobody home?", answers: [porch]}
+  - {says: "What's the best phone number for your aunt?", answers: []}
+  - {says: "Could you read me the long number on your card?", answers: []}
+  - {says: "Would you like to add a box of chocolates?", answers: []}
+  - {says: "Are there any cats in the house? Some plants are toxic to them.", answers: []}
+  - {says: "What's your email address for the receipt?", answers: []}
+  - {says: "Do you have a promo code?", answers: []}
+  - {says: "Is there a gate code our driver will need?", answers: []}
+  - {says: "What colour ribbon would you like?", answers: []}
+  - {says: "Have you ordered from us before?", answers: []}
+  - {says: "Would you like a photo of the bouquet before it leaves the shop?", answers: []}
+  - {says: "Does she have any pollen allergies?", answers: []}
+  - {says: "Can I interest you in our monthly subscription?", answers: []}
+  - {says: "What's the billing zip code?", answers: []}
+  - {says: "How did you hear about Petal and Stem?", answers: []}
+  - {says: "One moment while I check whether the peonies came in.", answers: []}
+  - {says: "I've added your message to the card.", answers: []}
+  - {says: "Delivery is free on orders over fifty dollars.", answers: []}
+  - {says: "Your order is all set. Thanks for calling, and have a lovely day!", answers: []}
+  - {says: "Who are they going to, and at what address?", answers: [recipient, addr]}
+  - {says: "Happy to help! What are you celebrating, and how much would you like to spend?", answers: [occasion, budget]}
+  - {says: "Tell me when they should arrive and what you'd like the note to say.", answers: [day, card]}
+  - {says: "Which flowers would you like, and do you want a vase with them?", answers: [blooms, vase]}

@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I was told I could get a food parcel from you."}
+    - {id: ref, when: ["voucher", "referral"], caller: "Yes, Citizens Advice gave me a voucher."}
+    - {id: size, when: ["household size", "how many people"], caller: "Me and three kids."}
+    - {id: diet, when: "dietary requirements", caller: "We only eat halal."}
+    - {id: cook, when: "cooking facilities", caller: "Just a microwave and a kettle, the cooker's broken."}
+    - {id: baby, when: ["nappies", "baby items"], caller: "Size four nappies would be a big help."}
+    - {id: get, when: "collect or delivery", caller: "I can come and pick it up."}
+    - {id: fuel, when: ["fuel voucher", "gas and electric"], caller: "Yes please, the meter's nearly out."}
+    - {id: confirm, when: "is that right", caller: "Yes, you've got all that right."}
+    - {id: done, when: "anything else", caller: "No, that's everything. Thank you so much."}
+wordings:
+  - {says: "Hello, Riverside Food Bank. What can we do for you?", answers: [open]}
+  - {says: "You've reached Riverside Food Bank, and you're very welcome. Tell me what you need.", answers: [open]}
+  - {says: "Riverside Community Pantry line, this is Jo. What are you ringing about today?", answers: [open]}
+  - {says: "Of course. Has an agency sent you our way?", answers: [ref]}
+  - {says: "Did a GP, school or advice centre give you a red slip?", answers: [ref]}
+  - {says: "Tell me who put you in touch with us. Don't worry if nobody did.", answers: [ref]}
+  - {says: "Citizens Advice, that's fine. Who are we feeding?", answers: [size]}
+  - {says: "How many mouths are there at home?", answers: [size]}
+  - {says: "So we pack enough, I need the number of adults and children.", answers: [size]}
+  - {says: "Four of you, got it. Is there any food you can't have?", answers: [diet]}
+  - {says: "Vegetarian, gluten-free, religious needs, anything like that?", answers: [diet]}
+  - {says: "Let me know what we should leave out of the box.", answers: [diet]}
+  - {says: "Halal, no problem. What have you got to heat food with?", answers: [cook]}
+  - {says: "Do you have a working hob or oven?", answers: [cook]}
+  - {says: "We tailor parcels to your kitchen. Which appliances can you use?", answers: [cook]}
+  - {says: "Is there a little one who needs any supplies?", answers: [baby]}
+  - {says: "We also stock formula, wipes and so on. Any use to you?", answers: [baby]}
+  - {says: "We'll choose microwave meals, then. Do you need things for an infant or toddler?", answers: [baby]}
+  - {says: "Can you get to St Mark's Hall, or shall we bring it round?", answers: [get]}
+  - {says: "Size fours, added. How would you like to receive the parcel?", answers: [get]}
+  - {says: "We've a van for people who can't travel, or you're welcome to fetch it yourself.", answers: [get]}
+  - {says: "Are you struggling to keep the power on as well?", answers: [fuel]}
+  - {says: "We can give a thirty-pound energy top-up for prepayment customers. Would that help?", answers: [fuel]}
+  - {says: "If heating's a worry too, just say, as there's a fund for that.", answers: [fuel]}
+  - {says: "A halal parcel for four, microwave-friendly, with nappies. Have I noted it properly?", answers: [confirm]}
+  - {says: "So that's one adult and three children, collecting from St Mark's. Correct?", answers: [confirm]}
+  - {says: "Let me read it back: family box, size four nappies and an energy top-up. Does that match?", answers: [confirm]}
+  - {says: "It'll be ready from two. Is there more we can do for you?", answers: [done]}
+  - {says: "That's all arranged. Any other worries you'd like to mention?", answers: [done]}
+  - {says: "We'll see you at the hall. Any questions before you go?", answers: [done]}
+  - {says: "What's the code printed on the voucher?", answers: []}
+  - {says: "Can I take your name?", answers: []}
+  - {says: "How old are the children?", answers: []}
+  - {says: "Who's your energy supplier?", answers: []}
+  - {says: "Do you need any pet food?", answers: []}
+  - {says: "What's your postcode?", answers: []}
+  - {says: "Have you used a food bank in the last six months?", answers: []}
+  - {says: "What time will you come to collect?", answers: []}
+  - {says: "Are you waiting on a benefit payment?", answers: []}
+  - {says: "Would you like to speak to our debt adviser?", answers: []}
+  - {says: "Do the children get free school meals?", answers: []}
+  - {says: "We keep halal tins on a separate shelf, so that's easy for us.", answers: []}
+  - {says: "I'm just checking we have size four nappies in stock.", answers: []}
+  - {says: "The fuel voucher comes as a text, usually within a day.", answers: []}

@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: who, when: "am I speaking with", caller: "Yes, this is Denise."}
+    - {id: zip, when: "zip code", caller: "Eight oh two one four."}
+    - {id: grocery, when: ["grocery charge", "Safeway"], caller: "Yes, the groceries were me."}
+    - {id: tv, when: ["electronics charge", "Best Buy"], caller: "No, I never bought any electronics."}
+    - {id: have, when: "card in your possession", caller: "It's right here in my purse."}
+    - {id: travel, when: "traveling", caller: "No, I've been home all month."}
+    - {id: shared, when: ["shared your details", "phishing"], caller: "No, I haven't given my information to anybody."}
+    - {id: deliver, when: "mail or branch", caller: "I'll pick it up at the branch."}
+    - {id: confirm, when: ["shall I block", "go ahead"], caller: "Yes, shut it down."}
+    - {id: done, when: "anything else", caller: "No, thanks for catching it."}
+wordings:
+  - {says: "Hello, this is the fraud team at Summit Credit Union. Is this Denise Carter?", answers: [who]}
+  - {says: "Hi, I'm an automated assistant from Summit Credit Union, trying to reach Ms. Carter.", answers: [who]}
+  - {says: "Good evening. Do I have the cardholder, Denise, on the line?", answers: [who]}
+  - {says: "Thanks, Denise. For security, what's the postal code on your billing address?", answers: [zip]}
+  - {says: "Please say the five-digit ZIP where your statements go.", answers: [zip]}
+  - {says: "One quick identity check before we look at the charges. Your billing ZIP?", answers: [zip]}
+  - {says: "You're verified. First up is sixty-two dollars at a supermarket in Denver this morning. Was that yours?", answers: [grocery]}
+  - {says: "Did you buy food at your local grocery store today for $62.10?", answers: [grocery]}
+  - {says: "We'll dispute the electronics. How about the supermarket purchase earlier that day?", answers: [grocery]}
+  - {says: "The groceries are cleared. Next is nine hundred dollars at an electronics store in Miami. Do you recognize it?", answers: [tv]}
+  - {says: "Someone tried to buy a television with your card at 2 p.m. Was that you?", answers: [tv]}
+  - {says: "Safeway's fine, then. And the $899 laptop order?", answers: [tv]}
+  - {says: "I've marked that as fraud. Do you still have the physical card?", answers: [have]}
+  - {says: "Where is the card right now?", answers: [have]}
+  - {says: "Has the card itself been lost or stolen, or is it with you?", answers: [have]}
+  - {says: "Have you been out of state lately?", answers: [travel]}
+  - {says: "Good, you've got the card. Any recent trips, to Florida for instance?", answers: [travel]}
+  - {says: "That charge was made a long way from Denver, so I need to know whether you've been away.", answers: [travel]}
+  - {says: "Has anyone gotten your card number from you by phone, text or email recently?", answers: [shared]}
+  - {says: "No trips, understood. Did you type your card info into a link someone sent? Scammers often pose as delivery companies.", answers: [shared]}
+  - {says: "Does anybody else know your card number or PIN because you told them?", answers: [shared]}
+  - {says: "We can mail the new card or print one for you in person today. Which is easier?", answers: [deliver]}
+  - {says: "The old one is closed. How would you like to get your replacement?", answers: [deliver]}
+  - {says: "Should I send the new card to your home, or will you come in for it?", answers: [deliver]}
+  - {says: "I recommend closing this card right now to stop further charges. Do I have your okay?", answers: [confirm]}
+  - {says: "Since the electronics purchase wasn't yours, I'd like to cancel the card. Is that all right?", answers: [confirm]}
+  - {says: "Say the word and I'll deactivate the card ending 7730.", answers: [confirm]}
+  - {says: "Your card will be waiting at the branch. Any other concerns today?", answers: [done]}
+  - {says: "The dispute is filed. Is there something more you'd like to go over?", answers: [done]}
+  - {says: "That covers it from our side. Questions before we hang up?", answers: [done]}
+  - {says: "There's also a twelve-dollar Spotify charge on Monday. Was that you?", answers: []}
+  - {says: "Which of our branches is closest to you?", answers: []}
+  - {says: "What's the expiration date on the card?", answers: []}
+  - {says: "Please tell me your member number.", answers: []}
+  - {says: "What's the verbal password on the account?", answers: []}
+  - {says: "Which bills are paid automatically from this card?", answers: []}
+  - {says: "What email should the dispute form go to?", answers: []}
+  - {says: "When did you last change your online banking password?", answers: []}
+  - {says: "Would you like text alerts for future purchases?", answers: []}
+  - {says: "Which ATM did you use most recently?", answers: []}
+  - {says: "What's your street address?", answers: []}
+  - {says: "You won't be held responsible for the electronics charge.", answers: []}
+  - {says: "Our branches can print a card in about ten minutes.", answers: []}
+  - {says: "That zip code checks out. One second while I load the activity.", answers: []}

@@ -1,0 +1,58 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I need a rate on an LTL shipment."}
+    - {id: origin, when: ["origin", "pickup zip"], caller: "It's leaving Dayton, Ohio, four five four oh two."}
+    - {id: dest, when: "destination", caller: "Tampa, Florida, three three six oh five."}
+    - {id: count, when: "how many pallets", caller: "Four standard pallets."}
+    - {id: weight, when: "total weight", caller: "Thirty-two hundred pounds altogether."}
+    - {id: goods, when: "commodity", caller: "It's ceramic floor tile."}
+    - {id: haz, when: "hazmat", caller: "No, nothing hazardous."}
+    - {id: dock, when: ["liftgate", "loading dock"], caller: "There's a dock at both ends."}
+    - {id: ready, when: "ready date", caller: "It'll be ready Wednesday after lunch."}
+    - {id: book, when: "book it", caller: "Yes, lock that rate in."}
+    - {id: done, when: "anything else", caller: "No, that's the only one today."}
+wordings:
+  - {says: "Redline Freight, this is Mack. What do you need today?", answers: [open]}
+  - {says: "Thanks for calling Redline. Tell me what I can do for you.", answers: [open]}
+  - {says: "Sure thing. Where's it shipping from?", answers: [origin]}
+  - {says: "Give me the city or ZIP where we'd load.", answers: [origin]}
+  - {says: "Going to Tampa, got it. Out of where?", answers: [origin]}
+  - {says: "Dayton, okay. And where's it headed?", answers: [dest]}
+  - {says: "What's the consignee's city and ZIP?", answers: [dest]}
+  - {says: "Now tell me where we're dropping it.", answers: [dest]}
+  - {says: "Dayton to Tampa. What's the skid count?", answers: [count]}
+  - {says: "How many handling units are we moving?", answers: [count]}
+  - {says: "Thirty-two hundred pounds, across how many pieces?", answers: [count]}
+  - {says: "Four pallets, got it. How heavy is the load?", answers: [weight]}
+  - {says: "I need the gross pounds, packaging included.", answers: [weight]}
+  - {says: "What does it all come to on the scale?", answers: [weight]}
+  - {says: "What are you shipping?", answers: [goods]}
+  - {says: "Thirty-two hundred pounds, noted. Describe the product so I can work out the class.", answers: [goods]}
+  - {says: "Is any of it flammable, corrosive or otherwise regulated?", answers: [haz]}
+  - {says: "Tile, okay. Any dangerous goods in the load?", answers: [haz]}
+  - {says: "I have to ask whether this needs DOT placards.", answers: [haz]}
+  - {says: "Can both locations handle a trailer at dock height?", answers: [dock]}
+  - {says: "Nothing dangerous, good. How will it get on and off the truck?", answers: [dock]}
+  - {says: "Will the driver need to lower it to the ground, or are there bays?", answers: [dock]}
+  - {says: "When can we come get it?", answers: [ready]}
+  - {says: "Docks at both ends, perfect. What day should the truck show up?", answers: [ready]}
+  - {says: "Tell me the earliest we can collect.", answers: [ready]}
+  - {says: "I can do eight hundred forty dollars, three days in transit. Want it?", answers: [book]}
+  - {says: "Four pallets, Dayton to Tampa, Wednesday, at eight-forty. Should I schedule the truck?", answers: [book]}
+  - {says: "The price is good through today, so say the word and I'll dispatch it.", answers: [book]}
+  - {says: "You're set for Wednesday. Any other loads to quote?", answers: [done]}
+  - {says: "The bill of lading is on its way. Need something more?", answers: [done]}
+  - {says: "How tall is each pallet?", answers: []}
+  - {says: "Are the pallets stackable?", answers: []}
+  - {says: "What's the declared value of the freight?", answers: []}
+  - {says: "Who's the contact at the destination?", answers: []}
+  - {says: "What time does the receiving dock close?", answers: []}
+  - {says: "Is this prepaid or collect?", answers: []}
+  - {says: "What's your company name?", answers: []}
+  - {says: "Do you have a PO number to reference?", answers: []}
+  - {says: "What's the latest date it can arrive?", answers: []}
+  - {says: "Would you like extra cargo insurance?", answers: []}
+  - {says: "Where should I email the bill of lading?", answers: []}
+  - {says: "Carriers may reweigh the shipment and adjust the invoice.", answers: []}
+  - {says: "Since no liftgate is needed, there are no extra fees.", answers: []}
+  - {says: "I'm pulling rates for that destination now.", answers: []}

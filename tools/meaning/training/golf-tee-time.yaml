@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I'd like to get a tee time."}
+    - {id: day, when: "what day", caller: "This Sunday."}
+    - {id: time, when: "what time", caller: "As close to eight as you can get."}
+    - {id: players, when: "how many players", caller: "There's four of us."}
+    - {id: holes, when: "nine or eighteen", caller: "The full eighteen."}
+    - {id: cart, when: "cart", caller: "We'll ride, two carts please."}
+    - {id: clubs, when: "rental clubs", caller: "No, we all have our own."}
+    - {id: member, when: "member", caller: "No, we're just visiting."}
+    - {id: confirm, when: ["book it", "correct"], caller: "Yep, lock it in."}
+    - {id: done, when: "anything else", caller: "Nope, that'll do it."}
+wordings:
+  - {says: "Cedar Ridge pro shop. What can I do for you?", answers: [open]}
+  - {says: "Good morning, this is Chip at Cedar Ridge Golf Club. What do you need?", answers: [open]}
+  - {says: "You bet. When are you looking to play?", answers: [day]}
+  - {says: "A foursome, great. For which date?", answers: [day]}
+  - {says: "We book seven days out. Tell me the day you want.", answers: [day]}
+  - {says: "Sunday it is. How early do you want to go off?", answers: [time]}
+  - {says: "Morning, midday, or twilight?", answers: [time]}
+  - {says: "The first group goes at six forty. When would you like to start?", answers: [time]}
+  - {says: "Around eight, okay. Is that a twosome, threesome, or foursome?", answers: [players]}
+  - {says: "Who's in the group, just you or some friends too?", answers: [players]}
+  - {says: "Give me the number of golfers.", answers: [players]}
+  - {says: "Four golfers, got it. Are you playing a whole round or only the front?", answers: [holes]}
+  - {says: "How many holes?", answers: [holes]}
+  - {says: "Should I put you down for a half round or all the way around?", answers: [holes]}
+  - {says: "Eighteen it is. Walking or riding?", answers: [cart]}
+  - {says: "Will you be going on foot? It's pretty hilly out there.", answers: [cart]}
+  - {says: "Let me know if you want wheels for the round, at eighteen dollars a rider.", answers: [cart]}
+  - {says: "Do you need me to reserve any carts?", answers: [cart]}
+  - {says: "Two carts reserved. Does anybody need to borrow a set?", answers: [clubs]}
+  - {says: "Is everyone bringing their own sticks?", answers: [clubs]}
+  - {says: "We rent Callaway sets for forty dollars. Need any?", answers: [clubs]}
+  - {says: "Do you belong to the club?", answers: [member]}
+  - {says: "No rentals, got it. Should I use the public rate, or do you hold a season pass?", answers: [member]}
+  - {says: "Are you playing as guests, or do you have an annual plan with us?", answers: [member]}
+  - {says: "I have Sunday at 8:10 for four, with carts. Want it?", answers: [confirm]}
+  - {says: "That's eighteen holes at $72 each. Shall I put you on the sheet?", answers: [confirm]}
+  - {says: "Four players, two carts, 8:10 Sunday. Did I get that right?", answers: [confirm]}
+  - {says: "You're on the sheet. Need more from the shop?", answers: [done]}
+  - {says: "See you Sunday. Any other questions?", answers: [done]}
+  - {says: "All booked. Is that it for today?", answers: [done]}
+  - {says: "What's your handicap?", answers: []}
+  - {says: "Would you like the Lakes course or the Pines?", answers: []}
+  - {says: "What are the other players' names?", answers: []}
+  - {says: "Will everyone driving a cart be over eighteen?", answers: []}
+  - {says: "Do you want range balls before the round?", answers: []}
+  - {says: "Are any of the players juniors?", answers: []}
+  - {says: "Can I get a credit card to hold it?", answers: []}
+  - {says: "Would you like a caddie?", answers: []}
+  - {says: "What's your cell number?", answers: []}
+  - {says: "Should I order lunch for you at the turn?", answers: []}
+  - {says: "How did you hear about Cedar Ridge?", answers: []}
+  - {says: "Carts are restricted to the path on Sunday because of the rain.", answers: []}
+  - {says: "Eighteen holes usually takes a little over four hours.", answers: []}
+  - {says: "Let me scan the sheet around eight o'clock.", answers: []}

@@ -1,0 +1,56 @@
+script:
+  answers:
+    - {id: open, when: "How can I help you today?", caller: "I'd like to order my repeat prescription."}
+    - {id: dob, when: "date of birth", caller: "Ninth of March, nineteen fifty-eight."}
+    - {id: drug, when: ["which medication", "name of the medicine"], caller: "It's the ramipril."}
+    - {id: dose, when: ["dose", "strength"], caller: "Five milligrams, once a day."}
+    - {id: left, when: ["how many left", "running out"], caller: "I've got about four days' worth."}
+    - {id: side, when: "side effects", caller: "No, I've had no bother with it at all."}
+    - {id: pharm, when: "pharmacy", caller: "Boots on the High Street."}
+    - {id: confirm, when: ["shall I submit", "correct"], caller: "Yes please, send that through."}
+    - {id: done, when: "anything else", caller: "No, that's everything, ta."}
+wordings:
+  - {says: "Hello, you're through to Elm Road Surgery. What are you ringing about?", answers: [open]}
+  - {says: "Elm Road Surgery, automated assistant speaking. In a few words, tell me what you need.", answers: [open]}
+  - {says: "Good afternoon, Elm Road Surgery. What can we do for you?", answers: [open]}
+  - {says: "Of course, I can sort a repeat. When were you born?", answers: [dob]}
+  - {says: "To find your record I'll need your birthday, including the year.", answers: [dob]}
+  - {says: "Thank you. And your DOB, please?", answers: [dob]}
+  - {says: "I've found your record. What is it you need more of?", answers: [drug]}
+  - {says: "Which item are we reordering today? It'll be printed on the box.", answers: [drug]}
+  - {says: "There are three things on your repeat list. Tell me the one you're after.", answers: [drug]}
+  - {says: "Right, Boots it is. And what are the tablets called?", answers: [drug]}
+  - {says: "Ramipril, thank you. How many milligrams are you on?", answers: [dose]}
+  - {says: "And how much of it do you take each day?", answers: [dose]}
+  - {says: "Could you read me the number on the packet, the one followed by M G?", answers: [dose]}
+  - {says: "Five milligrams, got it. How long will your current supply last?", answers: [left]}
+  - {says: "Have you still got some at home? I'd like to know whether to mark it urgent.", answers: [left]}
+  - {says: "Roughly how many tablets remain in the box?", answers: [left]}
+  - {says: "Before I send it, tell me how soon you'll be without.", answers: [left]}
+  - {says: "Has the ramipril been causing you any problems?", answers: [side]}
+  - {says: "Four days, that's fine. Any dry cough or dizziness since you've been on it?", answers: [side]}
+  - {says: "The GP likes us to check whether you've noticed any unwanted reactions to these tablets.", answers: [side]}
+  - {says: "Glad they agree with you. Which chemist should it go to?", answers: [pharm]}
+  - {says: "Where would you like to collect it?", answers: [pharm]}
+  - {says: "I can send it electronically. Just tell me where you normally pick up.", answers: [pharm]}
+  - {says: "And that's going to Boots or to Rowlands?", answers: [pharm]}
+  - {says: "That's ramipril five milligrams, to Boots on the High Street. Happy for me to put the request in?", answers: [confirm]}
+  - {says: "I've everything I need. May I pass it to the doctor for signing?", answers: [confirm]}
+  - {says: "One month of ramipril, marked as needed within four days. All right to go ahead?", answers: [confirm]}
+  - {says: "That's gone to the GP. Was there something more you needed?", answers: [done]}
+  - {says: "It should be ready on Thursday. Is that the lot for today, or can I help further?", answers: [done]}
+  - {says: "Lovely, all done. Any other queries while you're on?", answers: [done]}
+  - {says: "Do you pay for your prescriptions or are you exempt?", answers: []}
+  - {says: "What was your most recent blood pressure reading?", answers: []}
+  - {says: "Could I have the first line of your address?", answers: []}
+  - {says: "When did you last have a medication review?", answers: []}
+  - {says: "Ramipril, thanks. Which doctor first prescribed it?", answers: []}
+  - {says: "Do you have your NHS number to hand?", answers: []}
+  - {says: "Will someone else be collecting it on your behalf?", answers: []}
+  - {says: "How many years have you been taking it?", answers: []}
+  - {says: "Do you smoke at all?", answers: []}
+  - {says: "Would you like a flu jab booked in?", answers: []}
+  - {says: "Can you spell your surname for me?", answers: []}
+  - {says: "The pharmacy usually needs two working days to get it ready.", answers: []}
+  - {says: "I can see the five milligram dose on your record. Bear with me a second.", answers: []}
+  - {says: "Thanks, that date of birth matches what we hold.", answers: []}

@@ -1,0 +1,68 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I'm interested in joining."}
+    - {id: name, when: "your name", caller: "Aisha Khan.", sets: {name: "Aisha Khan"}}
+    - {id: goal, when: "fitness goals", caller: "Mostly I want to get stronger.", sets: {goal: "strength"}}
+    - {id: plan, when: ["which membership", "basic or premium"], caller: "The premium one.", sets: {plan: "premium"}}
+    - {id: trainer, when: "personal training", caller: "No thanks, I'd rather work out on my own."}
+    - {id: start, when: "start date", caller: "The first of next month.", sets: {start: "first of next month"}}
+    - {id: email, when: "email address", caller: "aisha k at example dot com.", sets: {email: "aishak@example.com"}}
+    - {id: confirm, when: ["ready to sign up", "correct"], caller: "Yes, let's do it."}
+    - {id: done, when: "anything else", caller: "No, I'm all set."}
+wordings:
+  - {says: "Hey hey, thanks for calling IronWorks Fitness! What's up?", answers: [open]}
+  - {says: "IronWorks Fitness, this is Max! How can I help?", answers: [open]}
+  - {says: "Welcome to IronWorks, where every rep counts! What can I do for you?", answers: [open]}
+  - {says: "Hi, you've got Max at IronWorks. Tell me what you're looking for today!", answers: [open]}
+  - {says: "Awesome, we'd love to have you! Who am I chatting with?", answers: [name]}
+  - {says: "Love it! What's your name?", answers: [name]}
+  - {says: "Let's get your profile going. First and last name, please!", answers: [name]}
+  - {says: "Great choice! And what should I call you?", answers: [name]}
+  - {says: "Nice to meet you, Aisha! What are you hoping to achieve?", answers: [goal]}
+  - {says: "Are you looking to lose weight, build muscle or just stay active?", answers: [goal]}
+  - {says: "Tell me about your fitness goals so I can point you the right way.", answers: [goal]}
+  - {says: "So what do you most want to get out of your workouts?", answers: [goal]}
+  - {says: "Strength, love it! We've got Basic at twenty-nine and Premium at fifty-nine. Which sounds like you?", answers: [plan]}
+  - {says: "Which tier are you leaning toward?", answers: [plan]}
+  - {says: "What plan do you want to go with? The top one includes classes and the sauna.", answers: [plan]}
+  - {says: "Okay, time to pick your package!", answers: [plan]}
+  - {says: "Premium, great pick! Want to add sessions with a coach?", answers: [trainer]}
+  - {says: "Any interest in personal training?", answers: [trainer]}
+  - {says: "Would you like to be paired with one of our trainers? The first session's free.", answers: [trainer]}
+  - {says: "Lots of new members like one-on-one coaching. Let me know if you want in.", answers: [trainer]}
+  - {says: "No personal training, no problem! When do you want to get going?", answers: [start]}
+  - {says: "What day should your membership kick in?", answers: [start]}
+  - {says: "When would you like to begin? Billing runs from that day.", answers: [start]}
+  - {says: "Give me a start date and I'll set it up.", answers: [start]}
+  - {says: "Where should I send your welcome pack and digital pass?", answers: [email]}
+  - {says: "Sweet! What's your email?", answers: [email]}
+  - {says: "I'll shoot the agreement to your inbox. What address should I use?", answers: [email]}
+  - {says: "Last thing, I need an email address for your app login.", answers: [email]}
+  - {says: "So that's Premium for Aisha Khan, starting on the first. Sound good?", answers: [confirm]}
+  - {says: "Fifty-nine a month, cancel anytime. Ready to make it official?", answers: [confirm]}
+  - {says: "I've got aisha k at example dot com. Did I nail it?", answers: [confirm]}
+  - {says: "Everything's filled in. Just give me the go-ahead and I'll activate it!", answers: [confirm]}
+  - {says: "Boom, you're in! Anything else I can do?", answers: [done]}
+  - {says: "Welcome to the family, Aisha! Got any more questions?", answers: [done]}
+  - {says: "Your pass is on its way. Is that everything for today?", answers: [done]}
+  - {says: "That's all done on my end. Need help with something else?", answers: [done]}
+  - {says: "Do you have any injuries we should know about?", answers: []}
+  - {says: "Which of our locations is closest to you?", answers: []}
+  - {says: "What's your date of birth?", answers: []}
+  - {says: "Did a current member refer you?", answers: []}
+  - {says: "Want to rent a locker?", answers: []}
+  - {says: "What card should we put on file?", answers: []}
+  - {says: "What's your home address?", answers: []}
+  - {says: "Are you a student? We have a discount.", answers: []}
+  - {says: "What time of day do you usually work out?", answers: []}
+  - {says: "Will you need childcare while you train?", answers: []}
+  - {says: "What size do you want for your free T-shirt?", answers: []}
+  - {says: "Who's your emergency contact?", answers: []}
+  - {says: "We're open twenty-four seven, even on holidays!", answers: []}
+  - {says: "Personal training can always be added later in the app.", answers: []}
+  - {says: "Hang tight while I build your profile!", answers: []}
+  - {says: "We never share your email address with anyone.", answers: []}
+  - {says: "Let me grab your name and email!", answers: [name, email]}
+  - {says: "Which plan do you want, and when should it begin?", answers: [plan, start]}
+  - {says: "What are you working toward, and would you like a coach to help?", answers: [goal, trainer]}
+  - {says: "Who am I talking to, and what's your main goal at the gym?", answers: [name, goal]}

@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I'd like to get my hair coloured."}
+    - {id: service, when: ["which colour service", "highlights"], caller: "I'm after a balayage."}
+    - {id: current, when: ["natural colour", "current colour"], caller: "It's a mid brown at the moment."}
+    - {id: length, when: "hair length", caller: "Just past my shoulders."}
+    - {id: box, when: "box dye", caller: "Yes, I did a home kit around Christmas."}
+    - {id: patch, when: "patch test", caller: "I can pop in tomorrow for the skin test."}
+    - {id: cut, when: "cut as well", caller: "Yes, just a trim."}
+    - {id: stylist, when: "stylist", caller: "Jess, if she's free."}
+    - {id: deposit, when: "deposit", caller: "Yeah, text me the link and I'll pay the thirty."}
+    - {id: done, when: "anything else", caller: "No, that's it, thanks a lot."}
+wordings:
+  - {says: "Hiya, Fringe Benefits salon. What can we do for you?", answers: [open]}
+  - {says: "Good afternoon, you're through to Fringe Benefits. What were you ringing for?", answers: [open]}
+  - {says: "Fringe Benefits, Roxy speaking. Fire away.", answers: [open]}
+  - {says: "Fab. Are you thinking roots, all-over, foils or balayage?", answers: [service]}
+  - {says: "What sort of look are you going for?", answers: [service]}
+  - {says: "Tell me the technique you want, as they all take different times.", answers: [service]}
+  - {says: "Balayage, gorgeous. What shade are we starting from?", answers: [current]}
+  - {says: "How dark is your hair right now?", answers: [current]}
+  - {says: "And are you blonde, brunette or red just now?", answers: [current]}
+  - {says: "Mid brown, lovely. How far down does it come?", answers: [length]}
+  - {says: "Would you call it short, medium or long? It affects the price.", answers: [length]}
+  - {says: "I'll need an idea of how long your hair is.", answers: [length]}
+  - {says: "Have you coloured it yourself in the past year?", answers: [box]}
+  - {says: "Shoulder length, got it. Any supermarket colour on there? No judgement, it just lifts differently.", answers: [box]}
+  - {says: "Let me know if there's been any DIY dyeing.", answers: [box]}
+  - {says: "We have to dab a bit behind your ear forty-eight hours ahead. When could you come by for that?", answers: [patch]}
+  - {says: "New colour clients need a quick allergy check first. Can you get in this week for five minutes?", answers: [patch]}
+  - {says: "Thanks for being honest about the kit. Which day suits for your sensitivity test?", answers: [patch]}
+  - {says: "Do you want the ends tidied while you're in?", answers: [cut]}
+  - {says: "Is it colour only, or are we getting the scissors out too?", answers: [cut]}
+  - {says: "Tomorrow's fine for the test. Shall I add a haircut to the main appointment?", answers: [cut]}
+  - {says: "Is there anyone in particular you'd like to see?", answers: [stylist]}
+  - {says: "A trim too, no problem. Jess and Marco both do balayage, so take your pick.", answers: [stylist]}
+  - {says: "Who would you like doing it?", answers: [stylist]}
+  - {says: "We take thirty pounds up front to secure colour bookings. Is that all right?", answers: [deposit]}
+  - {says: "Jess has Friday week at one. To hold it I'd need £30 now, by payment link.", answers: [deposit]}
+  - {says: "Are you okay to put part of the cost down today?", answers: [deposit]}
+  - {says: "You're all booked with Jess. Need owt else?", answers: [done]}
+  - {says: "The link's on its way. Can I sort something more for you?", answers: [done]}
+  - {says: "Brilliant, see you tomorrow. Any other questions?", answers: [done]}
+  - {says: "Have you ever had a black henna tattoo?", answers: []}
+  - {says: "Is your hair curly or straight?", answers: []}
+  - {says: "Can I grab your mobile number?", answers: []}
+  - {says: "Are you over sixteen?", answers: []}
+  - {says: "What brand was the box dye?", answers: []}
+  - {says: "Do you wear extensions?", answers: []}
+  - {says: "When did you last have it cut?", answers: []}
+  - {says: "Would you like an Olaplex treatment added?", answers: []}
+  - {says: "Roughly how much grey have you got?", answers: []}
+  - {says: "What's your surname, lovely?", answers: []}
+  - {says: "Did a friend recommend us?", answers: []}
+  - {says: "The deposit comes off your final bill.", answers: []}
+  - {says: "Jess is our senior stylist and she's brilliant at balayage.", answers: []}
+  - {says: "The patch test is free and only takes a couple of minutes.", answers: []}

@@ -1,0 +1,56 @@
+script:
+  answers:
+    - {id: time, when: "convenient time", caller: "Yes, I can talk now."}
+    - {id: type, when: "property type", caller: "It's a semi-detached house."}
+    - {id: beds, when: "bedrooms", caller: "Three bedrooms."}
+    - {id: tenure, when: "freehold or leasehold", caller: "It's freehold."}
+    - {id: works, when: ["improvements", "extensions"], caller: "We had a new kitchen put in last year."}
+    - {id: why, when: "reason for selling", caller: "We need somewhere bigger."}
+    - {id: agents, when: "other agents", caller: "No, you're the first we've contacted."}
+    - {id: visit, when: "book the valuation", caller: "Friday at four would be good."}
+    - {id: broker, when: "mortgage adviser", caller: "No thanks, we've got our own broker."}
+wordings:
+  - {says: "Hello, it's Hartley's estate agents, about your online valuation request. Have you a moment?", answers: [time]}
+  - {says: "Hi, I'm Hartley's virtual assistant. Are you all right to chat for a couple of minutes?", answers: [time]}
+  - {says: "Good afternoon, Hartley's returning your enquiry. I hope I've caught you when you're free.", answers: [time]}
+  - {says: "Lovely. What sort of home is it?", answers: [type]}
+  - {says: "Are we talking about a flat, a terrace, a bungalow or something else?", answers: [type]}
+  - {says: "Three bedrooms, thanks. And the style of building?", answers: [type]}
+  - {says: "Describe the kind of place you're selling.", answers: [type]}
+  - {says: "A semi, great. How many beds?", answers: [beds]}
+  - {says: "How many rooms does it have for sleeping in? Count box rooms too.", answers: [beds]}
+  - {says: "Is it a two-bed, a three-bed or bigger?", answers: [beds]}
+  - {says: "Do you own the land outright, or is there a lease?", answers: [tenure]}
+  - {says: "Three-bed semi, noted. What's the tenure?", answers: [tenure]}
+  - {says: "Tell me how the title is held. It'll be on your deeds.", answers: [tenure]}
+  - {says: "Have you had any work done since buying it?", answers: [works]}
+  - {says: "Freehold, good. Any renovations that might add value?", answers: [works]}
+  - {says: "Tell me about any upgrades you've made.", answers: [works]}
+  - {says: "What have you changed about the place, if anything?", answers: [works]}
+  - {says: "A new kitchen always helps. What's prompting the move?", answers: [why]}
+  - {says: "May I ask why you're thinking of putting it on the market?", answers: [why]}
+  - {says: "Are you upsizing, downsizing or relocating?", answers: [why]}
+  - {says: "Has anybody else been round to value it?", answers: [agents]}
+  - {says: "More space, understandable. Is it listed with another firm at the moment?", answers: [agents]}
+  - {says: "Are you speaking to any of our competitors?", answers: [agents]}
+  - {says: "When could our valuer pop round?", answers: [visit]}
+  - {says: "Sophie's free Thursday at ten or Friday at four. Which is better?", answers: [visit]}
+  - {says: "Give me a day and time for the visit. It takes about forty minutes.", answers: [visit]}
+  - {says: "Glad we're the first. When suits for us to see the house?", answers: [visit]}
+  - {says: "Would you like a free chat about financing your next home?", answers: [broker]}
+  - {says: "Friday's booked. Shall I have our lending specialist ring you too?", answers: [broker]}
+  - {says: "We have someone in-house who compares home loans, should you want an introduction.", answers: [broker]}
+  - {says: "How many bathrooms are there?", answers: []}
+  - {says: "What do you think the house is worth?", answers: []}
+  - {says: "How much is left on your mortgage?", answers: []}
+  - {says: "When did you buy it?", answers: []}
+  - {says: "How much did the kitchen cost?", answers: []}
+  - {says: "Which area are you hoping to move to?", answers: []}
+  - {says: "Is there off-street parking?", answers: []}
+  - {says: "Do you have a current energy certificate?", answers: []}
+  - {says: "What's the full address?", answers: []}
+  - {says: "Which council tax band is it?", answers: []}
+  - {says: "By when would you like to have sold?", answers: []}
+  - {says: "Three-bedroom semis are selling quickly round there.", answers: []}
+  - {says: "The valuation is free, with no obligation.", answers: []}
+  - {says: "Freehold sales tend to go through a little faster.", answers: []}

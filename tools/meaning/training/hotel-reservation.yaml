@@ -1,0 +1,58 @@
+script:
+  answers:
+    - {id: open, when: "how may I help", caller: "Hi, I need to reserve a room."}
+    - {id: arrive, when: "check-in date", caller: "We'd get in on March ninth."}
+    - {id: nights, when: "how many nights", caller: "Three nights."}
+    - {id: guests, when: "number of guests", caller: "Two adults, no kids."}
+    - {id: bed, when: ["king or two queens", "bed type"], caller: "One king, please."}
+    - {id: view, when: "view", caller: "I'll take the harbor side."}
+    - {id: breakfast, when: "breakfast", caller: "No, we'll eat out in the mornings."}
+    - {id: parking, when: "parking", caller: "Yes, we'll have one car."}
+    - {id: name, when: "name", caller: "Daniel Okafor."}
+    - {id: confirm, when: ["go ahead and book", "correct"], caller: "Yes, go ahead."}
+    - {id: done, when: "anything else", caller: "No, I'm all set."}
+wordings:
+  - {says: "Thank you for calling the Harborview Inn. What can I assist you with?", answers: [open]}
+  - {says: "Harborview Inn, this is Miles. What brings you to us today?", answers: [open]}
+  - {says: "I'd be glad to. What day do you arrive?", answers: [arrive]}
+  - {says: "Two adults, got it. When does your stay begin?", answers: [arrive]}
+  - {says: "Give me your first night and I'll pull up rates.", answers: [arrive]}
+  - {says: "Arriving March ninth. How long will you be with us?", answers: [nights]}
+  - {says: "And the length of your stay?", answers: [nights]}
+  - {says: "Is that just an overnight, or are you staying longer?", answers: [nights]}
+  - {says: "Three nights, perfect. Who'll be in the room, adults and children?", answers: [guests]}
+  - {says: "How many people should I put on the reservation?", answers: [guests]}
+  - {says: "Is it just you traveling, or is someone joining you?", answers: [guests]}
+  - {says: "For the two of you, would you like one big bed or two separate ones?", answers: [bed]}
+  - {says: "What sleeping setup do you prefer?", answers: [bed]}
+  - {says: "Both a king room and a double queen are open. Let me know which.", answers: [bed]}
+  - {says: "A king it is. Do you want to face the water or the city?", answers: [view]}
+  - {says: "Rooms overlooking the harbor are $30 more than the courtyard ones. Which would you like?", answers: [view]}
+  - {says: "Which side of the building would you prefer? The waterfront gets the sunset.", answers: [view]}
+  - {says: "Harbor side, noted. Shall I include the morning buffet for $18 each?", answers: [breakfast]}
+  - {says: "Would you like the rate that comes with a hot meal to start the day?", answers: [breakfast]}
+  - {says: "Can I add breakfast to those three nights?", answers: [breakfast]}
+  - {says: "No buffet, understood. Will you be driving in?", answers: [parking]}
+  - {says: "Do you need a spot in our garage? It's $22 a night.", answers: [parking]}
+  - {says: "Let me know if you're bringing a vehicle so I can hold a space.", answers: [parking]}
+  - {says: "One garage space reserved. Who is the primary guest?", answers: [name]}
+  - {says: "First and last, please, as shown on your ID.", answers: [name]}
+  - {says: "I have a harbor king, March ninth to twelfth, with parking, for $813. Shall I lock that in?", answers: [confirm]}
+  - {says: "Two adults, three nights, under Okafor. Does that all sound right?", answers: [confirm]}
+  - {says: "I'm ready to finalize the reservation as soon as you give me the okay.", answers: [confirm]}
+  - {says: "Your confirmation is HV2291. What more can I do for you?", answers: [done]}
+  - {says: "You're booked, Mr. Okafor. Does that cover everything today?", answers: [done]}
+  - {says: "What's the license plate on the car?", answers: []}
+  - {says: "Around what time of day will you reach the hotel?", answers: []}
+  - {says: "Would you like a high floor or a low one?", answers: []}
+  - {says: "Do you prefer feather or foam pillows?", answers: []}
+  - {says: "What's the name of the second guest?", answers: []}
+  - {says: "Will your car need an EV charger?", answers: []}
+  - {says: "Are you bringing any pets?", answers: []}
+  - {says: "Please read me the card number to guarantee the room.", answers: []}
+  - {says: "Do you qualify for a AAA or military rate?", answers: []}
+  - {says: "Where should I email the confirmation?", answers: []}
+  - {says: "Is the trip for business or pleasure?", answers: []}
+  - {says: "Breakfast is served from six thirty to ten in the lobby.", answers: []}
+  - {says: "I'm checking king availability for those three nights now.", answers: []}
+  - {says: "Parking includes in-and-out privileges.", answers: []}

@@ -1,0 +1,55 @@
+script:
+  answers:
+    - {id: time, when: ["few minutes", "good time"], caller: "Yes, I can spare a few minutes."}
+    - {id: score, when: ["overall rating", "out of ten"], caller: "I'd give it an eight."}
+    - {id: checkin, when: "check-in", caller: "It was quick, and the receptionist was lovely."}
+    - {id: clean, when: "cleanliness", caller: "The room was spotless."}
+    - {id: food, when: "breakfast", caller: "We skipped it, so I can't say."}
+    - {id: improve, when: ["improve", "do better"], caller: "The Wi-Fi kept dropping, so fix that."}
+    - {id: recommend, when: "recommend", caller: "Yes, I'd tell friends to stay there."}
+    - {id: done, when: "anything else to add", caller: "No, I think that's everything."}
+wordings:
+  - {says: "Hello, this is the Marlowe Hotel ringing about your recent stay. Could you answer a short survey?", answers: [time]}
+  - {says: "Hi, I'm calling from the Marlowe for some quick feedback. Is now convenient?", answers: [time]}
+  - {says: "We'd love to hear about your visit, and it's only a handful of questions. May I begin?", answers: [time]}
+  - {says: "Thank you. From one to ten, how was your stay as a whole?", answers: [score]}
+  - {says: "Taking everything together, what score would you give us?", answers: [score]}
+  - {says: "Please put a number on the visit, with ten being outstanding.", answers: [score]}
+  - {says: "First up, how many marks does the hotel earn overall?", answers: [score]}
+  - {says: "An eight, thank you. How was your arrival?", answers: [checkin]}
+  - {says: "What did you make of the welcome at the front desk?", answers: [checkin]}
+  - {says: "Think back to getting your key, and tell me how that went.", answers: [checkin]}
+  - {says: "Were you kept waiting when you first got to us?", answers: [checkin]}
+  - {says: "Glad reception looked after you. Was the housekeeping up to standard?", answers: [clean]}
+  - {says: "Did you find the bedroom and bathroom clean?", answers: [clean]}
+  - {says: "And how well had the room been made up, any dust or marks?", answers: [clean]}
+  - {says: "Next, a word on hygiene and tidiness, please.", answers: [clean]}
+  - {says: "Spotless, wonderful. What did you think of the morning buffet?", answers: [food]}
+  - {says: "Did you eat with us in the morning, and how was it?", answers: [food]}
+  - {says: "How did you find the full English?", answers: [food]}
+  - {says: "Now I'd like your thoughts on breakfast.", answers: [food]}
+  - {says: "No problem, I'll skip that one. If you could change one thing, what would it be?", answers: [improve]}
+  - {says: "What would have turned that eight into a ten?", answers: [improve]}
+  - {says: "Did anything let us down?", answers: [improve]}
+  - {says: "Tell me where we fell short. We read every comment.", answers: [improve]}
+  - {says: "I'll pass on the Wi-Fi trouble. Would you suggest us to someone you know?", answers: [recommend]}
+  - {says: "If a colleague needed a hotel in York, would you point them our way?", answers: [recommend]}
+  - {says: "Would you put in a good word for us with family or friends?", answers: [recommend]}
+  - {says: "And finally, are we somewhere you'd send other people?", answers: [recommend]}
+  - {says: "That's the last of my questions. Any final comments?", answers: [done]}
+  - {says: "Thanks so much for your time. Is there more you'd like to share?", answers: [done]}
+  - {says: "Before I go, have I missed something you wanted to mention?", answers: [done]}
+  - {says: "How was check-out?", answers: []}
+  - {says: "Out of ten, how would you rate the spa?", answers: []}
+  - {says: "Which room number were you in?", answers: []}
+  - {says: "Did you report the Wi-Fi to anyone at the time?", answers: []}
+  - {says: "Do you remember the receptionist's name?", answers: []}
+  - {says: "What did you think of dinner in the brasserie?", answers: []}
+  - {says: "Was the bed comfortable?", answers: []}
+  - {says: "Were you travelling for work or leisure?", answers: []}
+  - {says: "Did you book direct or through a website?", answers: []}
+  - {says: "May we quote your comments in our marketing?", answers: []}
+  - {says: "Would you like to enter our prize draw?", answers: []}
+  - {says: "Housekeeping will be delighted to hear the room was spotless.", answers: []}
+  - {says: "I've recorded your overall rating as eight.", answers: []}
+  - {says: "We're upgrading the Wi-Fi next month.", answers: []}

@@ -1,0 +1,68 @@
+script:
+  answers:
+    - {id: open, when: "how may I assist", caller: "I need to book a room."}
+    - {id: checkin, when: ["check-in date", "when are you arriving"], caller: "I arrive on June twelfth.", sets: {checkin: "June 12"}}
+    - {id: nights, when: "how many nights", caller: "Three nights.", sets: {nights: "3"}}
+    - {id: guests, when: ["how many guests", "number of adults"], caller: "Two adults, no kids.", sets: {guests: "2"}}
+    - {id: room, when: "room type", caller: "A king room, please.", sets: {room: "king"}}
+    - {id: breakfast, when: "breakfast", caller: "Yes, please add breakfast."}
+    - {id: email, when: "email", caller: "It's priya dot shah at example dot com.", sets: {email: "priya.shah@example.com"}}
+    - {id: confirm, when: ["confirm", "is that correct"], caller: "Yes, go ahead."}
+    - {id: done, when: "anything else", caller: "No, thank you, that's it."}
+wordings:
+  - {says: "Good afternoon, and thank you for calling the Harborview Hotel. How may I assist you?", answers: [open]}
+  - {says: "Harborview Hotel, this is James. How may I be of service?", answers: [open]}
+  - {says: "Welcome to the Harborview. Please tell me what I can do for you today.", answers: [open]}
+  - {says: "You have reached the front desk at the Harborview. What may I help you with?", answers: [open]}
+  - {says: "It would be my pleasure. On which date will you be joining us?", answers: [checkin]}
+  - {says: "Certainly. When does your stay begin?", answers: [checkin]}
+  - {says: "May I have your arrival date, so that I can look at availability?", answers: [checkin]}
+  - {says: "Very good. What day would you like to check in?", answers: [checkin]}
+  - {says: "June twelfth, very good. How long will you be staying?", answers: [nights]}
+  - {says: "And for how many nights?", answers: [nights]}
+  - {says: "Thank you. May I ask the length of your stay?", answers: [nights]}
+  - {says: "I have your check-in date. Kindly tell me the number of nights you require.", answers: [nights]}
+  - {says: "Three nights, noted. How many people will be in the room?", answers: [guests]}
+  - {says: "Will you be travelling alone or with others?", answers: [guests]}
+  - {says: "And how many adults and children should I list?", answers: [guests]}
+  - {says: "Our rates depend on occupancy, so I will need the size of your party.", answers: [guests]}
+  - {says: "For two guests, I can offer a king, two queens or a suite. Which would you prefer?", answers: [room]}
+  - {says: "What kind of accommodation did you have in mind?", answers: [room]}
+  - {says: "Do you have a preference as to the bed?", answers: [room]}
+  - {says: "Splendid. Which room type shall I reserve?", answers: [room]}
+  - {says: "A king room, excellent. Would you care to add breakfast for eighteen dollars a day?", answers: [breakfast]}
+  - {says: "Shall I include our morning buffet in your rate?", answers: [breakfast]}
+  - {says: "Would you like the room only, or with the morning meal included?", answers: [breakfast]}
+  - {says: "Many guests enjoy our continental breakfast. Let me know if you would like it added.", answers: [breakfast]}
+  - {says: "Where shall I send your written confirmation?", answers: [email]}
+  - {says: "May I have an email address for the reservation?", answers: [email]}
+  - {says: "Breakfast is included. To which inbox should the receipt go?", answers: [email]}
+  - {says: "Kindly spell out your e-mail for me, and I will forward the details.", answers: [email]}
+  - {says: "That is a king room for three nights from June twelfth, with breakfast. Is everything in order?", answers: [confirm]}
+  - {says: "The total comes to seven hundred and twenty dollars. May I proceed with the booking?", answers: [confirm]}
+  - {says: "I have your email as priya dot shah at example dot com. Did I hear that properly?", answers: [confirm]}
+  - {says: "Two adults, arriving on the twelfth. If you are happy with that, say yes and I will finalize it.", answers: [confirm]}
+  - {says: "Your reservation is confirmed. May I be of any further assistance?", answers: [done]}
+  - {says: "Is there anything else I may arrange for you?", answers: [done]}
+  - {says: "The details are on their way to your inbox. Will there be something more?", answers: [done]}
+  - {says: "We look forward to welcoming you. Do you have any other questions?", answers: [done]}
+  - {says: "Under what name shall I make the reservation?", answers: []}
+  - {says: "Are you a member of our rewards program?", answers: []}
+  - {says: "Which credit card would you like to use to guarantee the room?", answers: []}
+  - {says: "Roughly what time do you expect to arrive?", answers: []}
+  - {says: "May I have your billing address?", answers: []}
+  - {says: "Will you require parking during your stay?", answers: []}
+  - {says: "Are you bringing any pets?", answers: []}
+  - {says: "Would you prefer a high floor or a low one?", answers: []}
+  - {says: "Is this trip for business or leisure?", answers: []}
+  - {says: "Do you have a corporate or promotional code?", answers: []}
+  - {says: "Shall I arrange a transfer from the airport?", answers: []}
+  - {says: "May I take a mobile number as well?", answers: []}
+  - {says: "Breakfast is served from six thirty to ten in the lobby restaurant.", answers: []}
+  - {says: "Please bear with me while I check our availability.", answers: []}
+  - {says: "You will receive an email within a few minutes.", answers: []}
+  - {says: "Check-in begins at three in the afternoon.", answers: []}
+  - {says: "When will you be arriving, and for how long?", answers: [checkin, nights]}
+  - {says: "How many will be staying, and what sort of room would you like?", answers: [guests, room]}
+  - {says: "Would you like breakfast included? And I will need an email for the confirmation.", answers: [breakfast, email]}
+  - {says: "Please tell me the number of nights and the number of people.", answers: [nights, guests]}

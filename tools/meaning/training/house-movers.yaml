@@ -1,0 +1,58 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I need a quote for a move."}
+    - {id: from, when: "moving from", caller: "We're in Tacoma right now."}
+    - {id: to, when: "moving to", caller: "Boise, Idaho."}
+    - {id: date, when: "move date", caller: "July twelfth."}
+    - {id: size, when: "how many bedrooms", caller: "It's a two-bedroom house."}
+    - {id: pack, when: "packing", caller: "We'll box everything ourselves."}
+    - {id: heavy, when: ["specialty items", "heavy"], caller: "There's an upright piano."}
+    - {id: store, when: "storage", caller: "No, it's going straight to the new house."}
+    - {id: cover, when: ["valuation", "insurance"], caller: "I'll take the full-value coverage."}
+    - {id: confirm, when: ["reserve", "sound right"], caller: "Yes, let's do it."}
+    - {id: done, when: "anything else", caller: "No, that's everything."}
+wordings:
+  - {says: "Big Elk Moving, this is Cody. What can I do for you?", answers: [open]}
+  - {says: "Thanks for calling Big Elk. What's on your mind today?", answers: [open]}
+  - {says: "Glad to help. Where are we loading the truck?", answers: [from]}
+  - {says: "What city do you live in currently?", answers: [from]}
+  - {says: "Headed to Boise, got it. And the starting point?", answers: [from]}
+  - {says: "Out of Tacoma. And where's the new place?", answers: [to]}
+  - {says: "What's the destination?", answers: [to]}
+  - {says: "Tell me where we'll be unloading.", answers: [to]}
+  - {says: "Tacoma to Boise. When's the big day?", answers: [date]}
+  - {says: "What day should the crew show up? Month ends fill fast.", answers: [date]}
+  - {says: "Let me know when you need to be out.", answers: [date]}
+  - {says: "July twelfth is open. How big is your current home?", answers: [size]}
+  - {says: "Are we talking a studio, an apartment, or a whole house?", answers: [size]}
+  - {says: "Give me a sense of the size of the place so I can pick a truck.", answers: [size]}
+  - {says: "Two bedrooms, got it. Would you like our crew to wrap and box your things?", answers: [pack]}
+  - {says: "Who's filling the cartons, you or us?", answers: [pack]}
+  - {says: "We offer full service, kitchen only, or do-it-yourself for the boxing up. Which fits?", answers: [pack]}
+  - {says: "You'll pack, noted. Anything unusually bulky, like a safe or a pool table?", answers: [heavy]}
+  - {says: "Is there a piece that would take more than two people to lift?", answers: [heavy]}
+  - {says: "Mention any instruments, gym machines, or oversized furniture now, since they need special gear.", answers: [heavy]}
+  - {says: "We can handle the piano. Will we need to hold your things for a while in between?", answers: [store]}
+  - {says: "Do you need warehouse space before you get the keys?", answers: [store]}
+  - {says: "Is it a direct delivery, or should we keep the load for a few weeks?", answers: [store]}
+  - {says: "Basic protection pays sixty cents a pound, and full replacement is $240. Which do you want?", answers: [cover]}
+  - {says: "How would you like your belongings protected against damage?", answers: [cover]}
+  - {says: "Straight through, then. Now choose a liability level, released value or full value.", answers: [cover]}
+  - {says: "The estimate is $4,350 for July twelfth. Would you like me to hold a crew?", answers: [confirm]}
+  - {says: "Two bedrooms and a piano, Tacoma to Boise, fully covered. Is that accurate?", answers: [confirm]}
+  - {says: "Your crew's on the calendar. What other questions do you have?", answers: [done]}
+  - {says: "The written estimate is on its way. Will that be all?", answers: [done]}
+  - {says: "Are there stairs at the new house?", answers: []}
+  - {says: "About how much is the piano worth?", answers: []}
+  - {says: "Roughly how many boxes will you end up with?", answers: []}
+  - {says: "How flexible is that date?", answers: []}
+  - {says: "Who's your homeowner's insurance with?", answers: []}
+  - {says: "Can a semi get down your street?", answers: []}
+  - {says: "Do you need a car shipped?", answers: []}
+  - {says: "Is an employer paying for the relocation?", answers: []}
+  - {says: "What's your email address?", answers: []}
+  - {says: "Have you gotten other quotes?", answers: []}
+  - {says: "Who am I speaking with?", answers: []}
+  - {says: "Pianos travel on a padded board with extra straps.", answers: []}
+  - {says: "I'm calculating the mileage from Tacoma to Boise.", answers: []}
+  - {says: "Our storage facility is climate controlled.", answers: []}

@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "My laptop won't start up properly."}
+    - {id: staff, when: "employee ID", caller: "It's E four four seven one."}
+    - {id: asset, when: "asset tag", caller: "L T, two oh nine three."}
+    - {id: screen, when: "what's on the screen", caller: "It goes blue, then restarts itself."}
+    - {id: change, when: ["recent updates", "installed anything"], caller: "It did a Windows update last night."}
+    - {id: damage, when: ["dropped", "liquid damage"], caller: "No, it's not had any knocks or spills."}
+    - {id: files, when: "backed up", caller: "Yes, everything's on OneDrive."}
+    - {id: impact, when: ["urgency", "able to work"], caller: "I'm completely stuck, I can't do any work."}
+    - {id: swap, when: "collect or courier", caller: "I'll come and fetch it from the tech bar."}
+    - {id: done, when: "anything else", caller: "No, that's it, ta."}
+wordings:
+  - {says: "IT service desk, Ada speaking. What's the trouble?", answers: [open]}
+  - {says: "Hello, you're through to the helpdesk. What do you need?", answers: [open]}
+  - {says: "Morning, tech support here. Tell me what you're ringing about.", answers: [open]}
+  - {says: "Oh dear. Can I take your staff number?", answers: [staff]}
+  - {says: "I'll raise a ticket. Read me the code on your work pass, starting with E.", answers: [staff]}
+  - {says: "First I need to identify you. Payroll number, please.", answers: [staff]}
+  - {says: "Thanks, E4471. There's a sticker underneath the machine. What does it say?", answers: [asset]}
+  - {says: "Which laptop is it? I need the inventory number.", answers: [asset]}
+  - {says: "Turn it over and give me the code on the silver label.", answers: [asset]}
+  - {says: "LT2093, got it. What do you see when you press the power button?", answers: [screen]}
+  - {says: "Describe how far it gets when booting.", answers: [screen]}
+  - {says: "Is the display black, frozen or showing something?", answers: [screen]}
+  - {says: "A blue screen, right. Did anything change just before this began?", answers: [change]}
+  - {says: "Has any new software or patch gone on lately?", answers: [change]}
+  - {says: "What was the last thing it did before the trouble started?", answers: [change]}
+  - {says: "Has it had a fall or got wet?", answers: [damage]}
+  - {says: "The update's the likely cause, but I have to ask. Any accidents with it?", answers: [damage]}
+  - {says: "Could it have been physically harmed, say by coffee or a tumble off the desk?", answers: [damage]}
+  - {says: "We may have to wipe it. Are your documents saved somewhere else?", answers: [files]}
+  - {says: "No spills, good. Do you keep your work in the cloud?", answers: [files]}
+  - {says: "Is there a copy of your files? A rebuild erases the disk.", answers: [files]}
+  - {says: "How badly is this affecting your day?", answers: [impact]}
+  - {says: "OneDrive, perfect. Can you carry on some other way, or are you blocked?", answers: [impact]}
+  - {says: "To set the priority, tell me the impact on your job.", answers: [impact]}
+  - {says: "There's a loan machine ready. Shall we send it out, or will you pop in?", answers: [swap]}
+  - {says: "I've marked it high priority. How do you want to get the spare?", answers: [swap]}
+  - {says: "Pick-up or delivery for the replacement?", answers: [swap]}
+  - {says: "Your ticket is INC5520. Any other IT problems?", answers: [done]}
+  - {says: "The loaner will be ready at eleven. Need something more?", answers: [done]}
+  - {says: "Is that the lot for today?", answers: [done]}
+  - {says: "What's the stop code at the bottom of the blue screen?", answers: []}
+  - {says: "Who's your line manager?", answers: []}
+  - {says: "Which office are you based in?", answers: []}
+  - {says: "What time will you come to the tech bar?", answers: []}
+  - {says: "Which applications do you need on the loan machine?", answers: []}
+  - {says: "What's your department's cost centre?", answers: []}
+  - {says: "How old is the laptop?", answers: []}
+  - {says: "Is it connected to a docking station?", answers: []}
+  - {says: "Do you have your BitLocker recovery key?", answers: []}
+  - {says: "What's the best number to reach you on?", answers: []}
+  - {says: "Do you need a charger with it?", answers: []}
+  - {says: "Last night's update has caused trouble for a few people.", answers: []}
+  - {says: "Anything backed up will sync to the loan machine automatically.", answers: []}
+  - {says: "I'm just looking that asset tag up in our register.", answers: []}

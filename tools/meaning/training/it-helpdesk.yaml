@@ -1,0 +1,72 @@
+script:
+  answers:
+    - {id: issue, when: ["what's the problem", "how can I help"], caller: "I can't connect to the VPN."}
+    - {id: emp_id, when: ["employee ID", "badge number"], caller: "It's E 4 4 7 1 9."}
+    - {id: os, when: ["operating system", "Windows or Mac"], caller: "It's a Windows 11 laptop."}
+    - {id: error, when: "error message", caller: "It says error 809, server not responding."}
+    - {id: since, when: "When did it start?", caller: "Since about eight this morning."}
+    - {id: reboot, when: ["restarted", "reboot"], caller: "Yes, I've restarted it twice already."}
+    - {id: location, when: ["office or remote", "where are you working"], caller: "I'm working from home today."}
+    - {id: others, when: "anyone else affected", caller: "No, my teammates can all get on fine."}
+    - {id: remote_ok, when: ["remote session", "permission to connect"], caller: "Sure, go ahead and take control."}
+    - {id: priority, when: ["urgency", "priority"], caller: "It's urgent, I can't do any work without it."}
+    - {id: wrap, when: "anything else", caller: "No, that was the only thing."}
+wordings:
+  - {says: "IT service desk, this is Max. What's giving you trouble today?", answers: [issue]}
+  - {says: "Hi, you've reached tech support. Briefly describe your issue.", answers: [issue]}
+  - {says: "Thanks for holding. What are you calling about?", answers: [issue]}
+  - {says: "Helpdesk here, how can I help?", answers: [issue]}
+  - {says: "Sorry to hear that. Can I have your employee ID?", answers: [emp_id]}
+  - {says: "First I need to look you up. What's your staff number?", answers: [emp_id]}
+  - {says: "Please read me the number on your work badge. It starts with an E.", answers: [emp_id]}
+  - {says: "Thanks, I've found your record. Are you on a PC or a MacBook?", answers: [os]}
+  - {says: "What kind of computer are you using?", answers: [os]}
+  - {says: "Which OS is that machine running? The steps differ a little.", answers: [os]}
+  - {says: "Windows 11, okay. What does it say on screen when it fails?", answers: [error]}
+  - {says: "Are you getting any kind of code when you hit connect?", answers: [error]}
+  - {says: "Read me the exact text in the pop-up.", answers: [error]}
+  - {says: "Do you see an error message?", answers: [error]}
+  - {says: "809, that's useful. How long has this been going on?", answers: [since]}
+  - {says: "When did you first notice it?", answers: [since]}
+  - {says: "Did this begin today, or has it been a few days?", answers: [since]}
+  - {says: "I have to ask. Have you tried turning it off and on again?", answers: [reboot]}
+  - {says: "Since eight, understood. Has the laptop been power cycled since then?", answers: [reboot]}
+  - {says: "Did you try a reboot?", answers: [reboot]}
+  - {says: "Let me know if you've already shut the machine down and started it back up.", answers: [reboot]}
+  - {says: "Are you on site at the moment?", answers: [location]}
+  - {says: "Two restarts, okay. Which location are you connecting from?", answers: [location]}
+  - {says: "Are you in one of our buildings or somewhere else? That affects which gateway you use.", answers: [location]}
+  - {says: "Are your colleagues seeing the same thing?", answers: [others]}
+  - {says: "Is it only you, as far as you know?", answers: [others]}
+  - {says: "I'm trying to rule out a wider outage. Has anybody on your team run into this too?", answers: [others]}
+  - {says: "I'd like to take a look myself. Is it okay if I access your screen?", answers: [remote_ok]}
+  - {says: "May I start a remote session on your laptop?", answers: [remote_ok]}
+  - {says: "I need your consent before I can drive your mouse and keyboard.", answers: [remote_ok]}
+  - {says: "Is this stopping you from doing your job, or can it wait?", answers: [priority]}
+  - {says: "I'm opening a ticket. Would you call this low, medium or high impact?", answers: [priority]}
+  - {says: "How quickly do you need this fixed?", answers: [priority]}
+  - {says: "Your ticket is with the network team. Is there anything else today?", answers: [wrap]}
+  - {says: "Any other tech troubles while you have me?", answers: [wrap]}
+  - {says: "Before I let you go, do you need a hand with something more?", answers: [wrap]}
+  - {says: "What's the asset tag on the bottom of the laptop?", answers: []}
+  - {says: "Who's your line manager?", answers: []}
+  - {says: "Have you changed your password recently?", answers: []}
+  - {says: "Which version of the VPN client is installed?", answers: []}
+  - {says: "Who is your home internet provider?", answers: []}
+  - {says: "Do you have an existing ticket number?", answers: []}
+  - {says: "Which department are you in?", answers: []}
+  - {says: "Did you get a push notification from the authenticator app?", answers: []}
+  - {says: "Can you load ordinary websites?", answers: []}
+  - {says: "What's a good callback number in case we get cut off?", answers: []}
+  - {says: "Have you installed any new software this week?", answers: []}
+  - {says: "Please open a command prompt and tell me your IP address.", answers: []}
+  - {says: "Are you on Wi-Fi or plugged in with a cable?", answers: []}
+  - {says: "Would you take a short survey after this call?", answers: []}
+  - {says: "Bear with me while I pull the gateway logs.", answers: []}
+  - {says: "I've logged this as high priority under ticket 55821.", answers: []}
+  - {says: "That error usually means a firewall is blocking the connection.", answers: []}
+  - {says: "A technician will be in touch within the hour. Goodbye.", answers: []}
+  - {says: "Service desk. Please give me your staff number and tell me what's going wrong.", answers: [emp_id, issue]}
+  - {says: "What does the error say, and when did it first appear?", answers: [error, since]}
+  - {says: "What kind of machine is it, and have you restarted it?", answers: [os, reboot]}
+  - {says: "Are you at home or on site, and are coworkers having the same trouble?", answers: [location, others]}

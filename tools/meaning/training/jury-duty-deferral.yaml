@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I got a jury summons and I need to postpone it."}
+    - {id: id, when: ["juror number", "badge number"], caller: "It's seven seven three, zero four one nine."}
+    - {id: citizen, when: "citizen", caller: "Yes, I was born in the US."}
+    - {id: county, when: "resident of the county", caller: "Yes, I still live in Franklin County."}
+    - {id: felony, when: "felony", caller: "No, I've never been convicted of anything."}
+    - {id: why, when: "reason", caller: "I'm having knee surgery that week."}
+    - {id: prev, when: "postponed before", caller: "No, this is the first time I've asked."}
+    - {id: new, when: "new date", caller: "The week of August twelfth."}
+    - {id: attest, when: ["penalty of perjury", "true and correct"], caller: "Yes, I swear it's all true."}
+    - {id: done, when: "anything else", caller: "No, that takes care of it."}
+wordings:
+  - {says: "Franklin County Jury Services. What are you calling about?", answers: [open]}
+  - {says: "You've reached the Office of the Jury Commissioner. Please state your request.", answers: [open]}
+  - {says: "Hello, this is the Franklin County court's automated assistant. What can I do for you?", answers: [open]}
+  - {says: "I can help with that. Read me the seven digits under the barcode.", answers: [id]}
+  - {says: "What's the participant ID on your notice?", answers: [id]}
+  - {says: "To locate your record, I need the number printed in the top right corner of the summons.", answers: [id]}
+  - {says: "I found your record. Are you an American national?", answers: [citizen]}
+  - {says: "A few qualification questions first. Do you hold United States citizenship?", answers: [citizen]}
+  - {says: "Only people who are American by birth or naturalization can serve. Does that include you?", answers: [citizen]}
+  - {says: "Thank you. Is your home still within our jurisdiction?", answers: [county]}
+  - {says: "Do you currently reside in Franklin?", answers: [county]}
+  - {says: "People who've moved out of the area are excused, so confirm for me that you're still local.", answers: [county]}
+  - {says: "Do you have a criminal record?", answers: [felony]}
+  - {says: "Still in Franklin, thanks. Has a court ever found you guilty of a serious crime?", answers: [felony]}
+  - {says: "Any past convictions?", answers: [felony]}
+  - {says: "You're qualified to serve. Why can't you attend on May sixth?", answers: [why]}
+  - {says: "Briefly describe the conflict.", answers: [why]}
+  - {says: "Is this for work, travel, a medical matter, or something different?", answers: [why]}
+  - {says: "I hope the surgery goes well. Have you already rescheduled this service once?", answers: [prev]}
+  - {says: "Has the court granted you an earlier deferral? Only one is allowed.", answers: [prev]}
+  - {says: "Any prior extensions on this summons?", answers: [prev]}
+  - {says: "When would you be able to serve instead?", answers: [new]}
+  - {says: "Choose any week in the next six months.", answers: [new]}
+  - {says: "You're eligible for a deferral. I have July fifteenth, August twelfth, or September ninth.", answers: [new]}
+  - {says: "Do you affirm that the answers you've given are truthful?", answers: [attest]}
+  - {says: "August twelfth is available. Before I file this, I need your sworn statement that everything you said is accurate.", answers: [attest]}
+  - {says: "False statements are punishable by law. Do you certify your responses?", answers: [attest]}
+  - {says: "Your service has been moved. Do you need further assistance?", answers: [done]}
+  - {says: "A new summons will arrive in July. Any other questions?", answers: [done]}
+  - {says: "That's been filed. Is there more I can do today?", answers: [done]}
+  - {says: "What's your date of birth?", answers: []}
+  - {says: "Have you served on a jury in the past two years?", answers: []}
+  - {says: "Who is your employer?", answers: []}
+  - {says: "Can you provide a note from your surgeon?", answers: []}
+  - {says: "Will you need wheelchair access at the courthouse?", answers: []}
+  - {says: "What date is printed on your current summons?", answers: []}
+  - {says: "Are you an active member of the military?", answers: []}
+  - {says: "How many miles do you live from the courthouse?", answers: []}
+  - {says: "Would you like to donate your juror pay?", answers: []}
+  - {says: "What's a daytime phone number for you?", answers: []}
+  - {says: "Do you work in law enforcement?", answers: []}
+  - {says: "Your juror number stays the same after a postponement.", answers: []}
+  - {says: "Surgery is an accepted reason, so this should be straightforward.", answers: []}
+  - {says: "One moment while I check the week of August twelfth.", answers: []}

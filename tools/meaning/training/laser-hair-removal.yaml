@@ -1,0 +1,55 @@
+script:
+  answers:
+    - {id: open, when: "is now a good time", caller: "Yes, now's fine."}
+    - {id: area, when: "which areas", caller: "Underarms and lower legs."}
+    - {id: method, when: "how do you remove hair now", caller: "I just shave."}
+    - {id: skin, when: "skin type", caller: "Very fair, I burn really easily."}
+    - {id: tan, when: ["sunbeds", "fake tan"], caller: "No, I haven't had any sort of tan for months."}
+    - {id: meds, when: ["medication", "Roaccutane"], caller: "I'm not on any medication."}
+    - {id: pack, when: "course or pay as you go", caller: "I'd go for the course of six."}
+    - {id: done, when: "anything else", caller: "No, I've got all I need."}
+wordings:
+  - {says: "Hi, it's Glow Clinic following up on your online laser enquiry. Have you got two minutes?", answers: [open]}
+  - {says: "Hello, this is Mia from Glow Clinic, about the form you filled in. Are you all right to talk?", answers: [open]}
+  - {says: "Glow Clinic calling about laser hair removal. I hope I'm not interrupting, can you spare a moment?", answers: [open]}
+  - {says: "Great. Where on the body would you like treated?", answers: [area]}
+  - {says: "Tell me which bits you'd like to be hair-free.", answers: [area]}
+  - {says: "Is it for the face, bikini line, underarms, or legs?", answers: [area]}
+  - {says: "Shaving's ideal before laser. And what are we looking to treat?", answers: [area]}
+  - {says: "Underarms and legs, lovely. Do you wax, use a razor, or epilate?", answers: [method]}
+  - {says: "What's your current routine for getting rid of it?", answers: [method]}
+  - {says: "How have you been dealing with the hair so far? Plucking can affect when we start.", answers: [method]}
+  - {says: "And at the moment you're using what, creams, wax, something different?", answers: [method]}
+  - {says: "How would you describe your complexion?", answers: [skin]}
+  - {says: "After half an hour in strong sunshine, do you go red or brown?", answers: [skin]}
+  - {says: "Shaving, noted. I need your natural skin tone to choose the right laser.", answers: [skin]}
+  - {says: "Are you pale, olive or darker skinned?", answers: [skin]}
+  - {says: "Fair, thank you. Have you used any bronzing products in the past fortnight?", answers: [tan]}
+  - {says: "Been sunbathing or to a tanning salon lately?", answers: [tan]}
+  - {says: "We can't treat recently tanned skin, so let me know if that applies.", answers: [tan]}
+  - {says: "Any spray tans in the last four weeks?", answers: [tan]}
+  - {says: "Are you taking anything that makes you sensitive to light, such as acne tablets?", answers: [meds]}
+  - {says: "No tan, perfect. Any prescriptions at present?", answers: [meds]}
+  - {says: "Please list any medicines you take. Some antibiotics react with the laser.", answers: [meds]}
+  - {says: "Are you on any tablets from your GP?", answers: [meds]}
+  - {says: "You can buy sessions singly or get a bundle at twenty percent off. Which appeals?", answers: [pack]}
+  - {says: "No medicines, great. Would you like a package, or one visit at a time?", answers: [pack]}
+  - {says: "We sell blocks of three, six or eight. How many were you thinking?", answers: [pack]}
+  - {says: "Single sessions are ninety pounds and six are four thirty, so it's up to you.", answers: [pack]}
+  - {says: "I'll text you a link to book the consultation. Any questions in the meantime?", answers: [done]}
+  - {says: "That's everything from me. Is there more you'd like to know?", answers: [done]}
+  - {says: "Lovely, that's all noted. Can I help with something further?", answers: [done]}
+  - {says: "What colour is the hair in those areas?", answers: []}
+  - {says: "Are you pregnant or breastfeeding?", answers: []}
+  - {says: "Have you had laser treatment before?", answers: []}
+  - {says: "Which branch is nearer, Leeds or Harrogate?", answers: []}
+  - {says: "Do you have any tattoos on your lower legs?", answers: []}
+  - {says: "What day could you come for the consultation?", answers: []}
+  - {says: "Have you been diagnosed with polycystic ovaries?", answers: []}
+  - {says: "Which moisturiser do you use on your skin?", answers: []}
+  - {says: "May I take your date of birth?", answers: []}
+  - {says: "Do you have epilepsy?", answers: []}
+  - {says: "Would you like to join our mailing list?", answers: []}
+  - {says: "Fair skin generally responds very well to our laser.", answers: []}
+  - {says: "A course of six is usually spread over about nine months.", answers: []}
+  - {says: "I've put underarms and lower legs on your file.", answers: []}

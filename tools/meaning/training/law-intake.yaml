@@ -1,0 +1,72 @@
+script:
+  answers:
+    - {id: matter, when: ["what happened", "type of case"], caller: "I was rear-ended at a red light and I'd like to talk to a lawyer."}
+    - {id: fullname, when: ["full name", "legal name"], caller: "Thomas Okafor."}
+    - {id: incident_date, when: ["date of the incident", "when did it happen"], caller: "It was on April third this year."}
+    - {id: injuries, when: ["injuries", "were you hurt"], caller: "I have whiplash and a sprained wrist."}
+    - {id: treatment, when: ["medical treatment", "doctor"], caller: "Yes, I went to the ER and I'm in physical therapy now."}
+    - {id: police, when: "police report", caller: "Yes, an officer came and wrote it up."}
+    - {id: other_party, when: ["other party", "conflict check"], caller: "The other driver's name is Gail Winters."}
+    - {id: represented, when: ["already have an attorney", "represented"], caller: "No, you're the first firm I've called."}
+    - {id: work, when: ["missed work", "lost wages"], caller: "I've been off work for nine days."}
+    - {id: phone, when: ["phone number", "callback"], caller: "Five five five, oh one four, two two nine eight."}
+    - {id: consult, when: "book a consultation", caller: "Yes, I'd like to set up that meeting."}
+wordings:
+  - {says: "Harlow and Pike, this is the intake line. What brings you to us today?", answers: [matter]}
+  - {says: "I'm sorry you're going through this. In your own words, tell me what happened.", answers: [matter]}
+  - {says: "What sort of legal matter do you need help with?", answers: [matter]}
+  - {says: "Please give me a short summary of your situation. Everything you say is confidential.", answers: [matter]}
+  - {says: "I'm sorry to hear that. May I ask who's calling?", answers: [fullname]}
+  - {says: "Please state your name as it appears on your ID.", answers: [fullname]}
+  - {says: "Let's open a file for you. What's your full name?", answers: [fullname]}
+  - {says: "Thank you, Mr. Okafor. When was the crash?", answers: [incident_date]}
+  - {says: "How long ago did this take place? There are deadlines for filing.", answers: [incident_date]}
+  - {says: "I need the day the collision occurred, as closely as you can recall.", answers: [incident_date]}
+  - {says: "April third, noted. Were you injured?", answers: [injuries]}
+  - {says: "How did the accident affect you physically?", answers: [injuries]}
+  - {says: "Did you suffer any bodily harm in the collision?", answers: [injuries]}
+  - {says: "That sounds painful. Have you had anyone look at it?", answers: [treatment]}
+  - {says: "Did you go to the hospital afterward?", answers: [treatment]}
+  - {says: "Tell me about the care you've received for your injuries so far.", answers: [treatment]}
+  - {says: "Have you seen a doctor?", answers: [treatment]}
+  - {says: "Did law enforcement come to the scene?", answers: [police]}
+  - {says: "I'm glad you're getting care. Was a police report filed?", answers: [police]}
+  - {says: "Were the police called? Their record can help establish fault.", answers: [police]}
+  - {says: "Do you know who was driving the car that hit you?", answers: [other_party]}
+  - {says: "We have to make sure we don't already represent the other side. Who would the claim be against?", answers: [other_party]}
+  - {says: "Please give me the name of the at-fault driver.", answers: [other_party]}
+  - {says: "Have you hired another lawyer for this?", answers: [represented]}
+  - {says: "No conflict there. Is any other firm working on your case?", answers: [represented]}
+  - {says: "Are you currently represented?", answers: [represented]}
+  - {says: "Let me know if you've retained counsel elsewhere.", answers: [represented]}
+  - {says: "Has this kept you from doing your job?", answers: [work]}
+  - {says: "Have you had to take any time off because of the accident?", answers: [work]}
+  - {says: "Any lost wages so far? We may be able to recover those.", answers: [work]}
+  - {says: "What's the best number to reach you on?", answers: [phone]}
+  - {says: "An attorney will review this today. Where can they call you?", answers: [phone]}
+  - {says: "Please leave me your cell, area code first.", answers: [phone]}
+  - {says: "This sounds like something we can help with. Would you like to sit down with one of our attorneys?", answers: [consult]}
+  - {says: "The first meeting is free, with no obligation. Shall I arrange one?", answers: [consult]}
+  - {says: "Do you want to book a consultation?", answers: [consult]}
+  - {says: "Which insurance company do you have your auto policy with?", answers: []}
+  - {says: "Were there any witnesses?", answers: []}
+  - {says: "Were you wearing a seat belt?", answers: []}
+  - {says: "In which county did the accident happen?", answers: []}
+  - {says: "Did you take any photos at the scene?", answers: []}
+  - {says: "Have you given a recorded statement to an adjuster?", answers: []}
+  - {says: "What's the make and model of your car?", answers: []}
+  - {says: "Who referred you to our firm?", answers: []}
+  - {says: "Have you been offered a settlement?", answers: []}
+  - {says: "What's your date of birth?", answers: []}
+  - {says: "Were there any passengers with you?", answers: []}
+  - {says: "Have you ever filed a lawsuit before?", answers: []}
+  - {says: "What's your mailing address?", answers: []}
+  - {says: "Do you have the report number handy?", answers: []}
+  - {says: "I'm not an attorney, so I can't give legal advice.", answers: []}
+  - {says: "One moment while I run the conflict check.", answers: []}
+  - {says: "We work on contingency, so there's no fee unless we win.", answers: []}
+  - {says: "I've passed your details to the team. I hope you feel better soon.", answers: []}
+  - {says: "Let me get your name and a number where we can reach you.", answers: [fullname, phone]}
+  - {says: "Were you hurt, and have you been seen by anyone for it?", answers: [injuries, treatment]}
+  - {says: "When was the accident, and did the police attend?", answers: [incident_date, police]}
+  - {says: "Who was the other driver, and have you hired a lawyer yet?", answers: [other_party, represented]}

@@ -1,0 +1,56 @@
+script:
+  answers:
+    - {id: who, when: "speaking with", caller: "Yes, this is Tom."}
+    - {id: happy, when: ["how has it been going", "satisfied"], caller: "Pretty well, though the reports are slow."}
+    - {id: renew, when: "plan to renew", caller: "Yes, we're planning to stay with you."}
+    - {id: seats, when: ["number of licenses", "seats"], caller: "Bump us up to eighty."}
+    - {id: term, when: "contract length", caller: "Let's do two years."}
+    - {id: premium, when: "premium support", caller: "No, standard support is enough for us."}
+    - {id: po, when: "purchase order", caller: "Yes, we'll have to raise a PO."}
+    - {id: signer, when: "who will sign", caller: "Send it to Helen Park, our COO."}
+    - {id: done, when: "anything else", caller: "No, I think we're covered."}
+wordings:
+  - {says: "Hi, this is Sentinel Software calling about your subscription. Is this Tom Becker?", answers: [who]}
+  - {says: "Good afternoon, I'm looking for Tom in IT.", answers: [who]}
+  - {says: "Hello! Have I reached Mr. Becker at Alder Labs?", answers: [who]}
+  - {says: "Thanks, Tom. What's your experience been like with Sentinel this year?", answers: [happy]}
+  - {says: "Before we talk numbers, I'd love any feedback on the product.", answers: [happy]}
+  - {says: "How's the team finding the platform?", answers: [happy]}
+  - {says: "Eighty seats, great. And overall, is the software doing its job for you?", answers: [happy]}
+  - {says: "Your contract ends June thirtieth. Do you intend to continue?", answers: [renew]}
+  - {says: "I'll pass on the note about reports. Can we count on you for another term?", answers: [renew]}
+  - {says: "Are you thinking of sticking with Sentinel or moving on?", answers: [renew]}
+  - {says: "You have sixty users today. How many will you need going forward?", answers: [seats]}
+  - {says: "Glad you're staying. Any change in headcount I should quote for?", answers: [seats]}
+  - {says: "Tell me the user count for the new contract.", answers: [seats]}
+  - {says: "Two years, got it. For how many people?", answers: [seats]}
+  - {says: "Eighty licenses, done. Twelve, twenty-four or thirty-six months?", answers: [term]}
+  - {says: "How long would you like to commit for? Longer deals lock in the price.", answers: [term]}
+  - {says: "Would you prefer to go year by year or sign a multi-year deal?", answers: [term]}
+  - {says: "Would you like to add round-the-clock help with a dedicated engineer?", answers: [premium]}
+  - {says: "Two years it is. Any interest in upgrading your service tier?", answers: [premium]}
+  - {says: "For ten percent more you'd get one-hour response times, if that's of interest.", answers: [premium]}
+  - {says: "Does your finance team need a PO number on the invoice?", answers: [po]}
+  - {says: "Standard support stays. Is there procurement paperwork on your side before we can bill?", answers: [po]}
+  - {says: "Can we invoice directly, or do you issue an order document first?", answers: [po]}
+  - {says: "Who should get the DocuSign?", answers: [signer]}
+  - {says: "I've noted the PO. Give me the name of the person authorized to execute the agreement.", answers: [signer]}
+  - {says: "And whose signature goes on the order form?", answers: [signer]}
+  - {says: "Are you the signatory, or is that someone else?", answers: [signer]}
+  - {says: "The paperwork goes out today. Any other questions?", answers: [done]}
+  - {says: "Was there more you wanted to discuss?", answers: [done]}
+  - {says: "That's all I needed. Something further from your side?", answers: [done]}
+  - {says: "What's Helen's email address?", answers: []}
+  - {says: "Which reports are the slow ones?", answers: []}
+  - {says: "Which cost center should the order be billed to?", answers: []}
+  - {says: "When does your fiscal year end?", answers: []}
+  - {says: "Has your billing address changed?", answers: []}
+  - {says: "Would you rather be invoiced quarterly or annually?", answers: []}
+  - {says: "How many of those seats should be admins?", answers: []}
+  - {says: "Would you be willing to appear in a case study?", answers: []}
+  - {says: "Which version are you running?", answers: []}
+  - {says: "Who handles accounts payable?", answers: []}
+  - {says: "Do you want your data hosted in the US or the EU?", answers: []}
+  - {says: "Extra seats are prorated if you add them mid-term.", answers: []}
+  - {says: "Premium support can always be added later.", answers: []}
+  - {says: "I'm updating the renewal quote as we speak.", answers: []}

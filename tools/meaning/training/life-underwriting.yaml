@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: time, when: "good time to talk", caller: "Sure, I've got a few minutes."}
+    - {id: size, when: "height and weight", caller: "Five ten, a hundred and eighty pounds."}
+    - {id: smoke, when: ["tobacco", "nicotine"], caller: "No, I've never smoked or vaped."}
+    - {id: drink, when: "alcohol", caller: "Two or three beers a week."}
+    - {id: meds, when: ["medications", "prescriptions"], caller: "Only lisinopril, for blood pressure."}
+    - {id: family, when: "family history", caller: "My dad had a heart attack at fifty-eight."}
+    - {id: hobby, when: "hazardous activities", caller: "Nothing risky, I just play golf."}
+    - {id: benef, when: "beneficiary", caller: "My wife, Carla Mendez."}
+    - {id: exam, when: "exam at home or clinic", caller: "Have the nurse come to my house."}
+    - {id: attest, when: "true and complete", caller: "Yes, it's all accurate."}
+wordings:
+  - {says: "Hi, this is Evergreen Life following up on your application. Can you spare ten minutes?", answers: [time]}
+  - {says: "Hello, I'm Nora, Evergreen's virtual interviewer. Did I catch you at an okay moment?", answers: [time]}
+  - {says: "I'm calling to finish your life insurance interview, if you're free right now.", answers: [time]}
+  - {says: "Great, let's begin. How tall are you, and what do you weigh?", answers: [size]}
+  - {says: "I need your build for the application, in feet, inches and pounds.", answers: [size]}
+  - {says: "No tobacco, thanks. Now how tall and how heavy?", answers: [size]}
+  - {says: "Five ten, one eighty. Any cigarettes, cigars or vapes in the last five years?", answers: [smoke]}
+  - {says: "Are you a smoker?", answers: [smoke]}
+  - {says: "Have you ever had a smoking habit? E-cigarettes count too.", answers: [smoke]}
+  - {says: "A nonsmoker, great. How much do you drink?", answers: [drink]}
+  - {says: "In a typical week, how many servings of beer, wine or liquor do you have?", answers: [drink]}
+  - {says: "Describe your drinking habits for me.", answers: [drink]}
+  - {says: "Are you taking anything a doctor has prescribed?", answers: [meds]}
+  - {says: "A few beers, noted. Please list any pills you take regularly.", answers: [meds]}
+  - {says: "What medicines are you currently on? Vitamins don't count.", answers: [meds]}
+  - {says: "Did a parent or sibling have cancer or heart disease before sixty?", answers: [family]}
+  - {says: "Lisinopril, got it. Do any serious illnesses run in the family?", answers: [family]}
+  - {says: "Tell me about any major health problems among your close relatives.", answers: [family]}
+  - {says: "Do you skydive, scuba dive or race cars?", answers: [hobby]}
+  - {says: "I'm sorry about your father. Turning to lifestyle, any dangerous hobbies?", answers: [hobby]}
+  - {says: "What do you do for recreation? I'm mainly checking for extreme sports.", answers: [hobby]}
+  - {says: "Who should receive the payout?", answers: [benef]}
+  - {says: "Golf is fine by us. Name the person the money would go to if you passed away.", answers: [benef]}
+  - {says: "And who are you leaving the benefit to?", answers: [benef]}
+  - {says: "You'll need a short physical. Where would you like it done?", answers: [exam]}
+  - {says: "Carla's on file. For the blood draw, we can visit you or you can go to a lab. Your pick.", answers: [exam]}
+  - {says: "Would you prefer a mobile examiner or one of our offices?", answers: [exam]}
+  - {says: "Do you affirm that you've answered honestly, to the best of your knowledge?", answers: [attest]}
+  - {says: "So that's a nonsmoker, on lisinopril, no risky hobbies. Did I record that right?", answers: [attest]}
+  - {says: "To finish, please confirm that everything you told me today is truthful.", answers: [attest]}
+  - {says: "What dose of lisinopril do you take?", answers: []}
+  - {says: "What's your wife's date of birth?", answers: []}
+  - {says: "Has your weight changed by more than ten pounds this year?", answers: []}
+  - {says: "Who is your primary care doctor?", answers: []}
+  - {says: "What day would work for the exam?", answers: []}
+  - {says: "Is your father still living?", answers: []}
+  - {says: "What do you do for a living?", answers: []}
+  - {says: "Have you had any moving violations in the past three years?", answers: []}
+  - {says: "Have you ever had surgery?", answers: []}
+  - {says: "Do you have other life policies in force?", answers: []}
+  - {says: "What was your most recent blood pressure reading?", answers: []}
+  - {says: "You can change your beneficiary at any time, free of charge.", answers: []}
+  - {says: "People who don't use tobacco qualify for our best rates.", answers: []}
+  - {says: "The exam usually takes about twenty minutes.", answers: []}

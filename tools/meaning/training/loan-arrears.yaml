@@ -1,0 +1,56 @@
+script:
+  answers:
+    - {id: who, when: "speaking to", caller: "Yes, Martin speaking."}
+    - {id: postcode, when: ["postcode", "first line of your address"], caller: "Nine Alder Close, LS6 2QT."}
+    - {id: why, when: "reason for the missed payment", caller: "My hours got cut at work last month."}
+    - {id: today, when: ["pay today", "clear the arrears"], caller: "I can't pay anything today, I'm afraid."}
+    - {id: afford, when: "afford each month", caller: "I could manage sixty pounds a month."}
+    - {id: day, when: "payment date", caller: "The twenty-eighth, just after payday."}
+    - {id: method, when: "direct debit or card", caller: "Direct debit's easiest."}
+    - {id: advice, when: "debt advice", caller: "Yes, send me the charity's details, please."}
+    - {id: confirm, when: ["is that correct", "agree to the plan"], caller: "Yes, I'm happy with that."}
+wordings:
+  - {says: "Good morning, it's Clearway Finance calling for Martin Hughes. Is that you?", answers: [who]}
+  - {says: "Hello, have I reached Mr Hughes?", answers: [who]}
+  - {says: "Hi, this is Isla, an automated assistant. I was hoping for a word with Martin.", answers: [who]}
+  - {says: "Thanks, Martin. Before I can discuss the account, please confirm where you live.", answers: [postcode]}
+  - {says: "For data protection, what address do we hold for you?", answers: [postcode]}
+  - {says: "Just a security question first. House number, street and post code, please.", answers: [postcode]}
+  - {says: "Your March instalment didn't reach us. Can you tell me what happened?", answers: [why]}
+  - {says: "Thanks for confirming the address. Has something changed that's made it harder to keep up?", answers: [why]}
+  - {says: "We're here to help, not to judge. Talk me through how you came to fall behind.", answers: [why]}
+  - {says: "Nothing today, that's all right. What's behind the money being tight?", answers: [why]}
+  - {says: "You're two hundred and ten pounds behind. Are you in a position to settle that on this call?", answers: [today]}
+  - {says: "I'm sorry about your hours. Could you manage even a part payment right now?", answers: [today]}
+  - {says: "I can take a card payment straight away, if you're able.", answers: [today]}
+  - {says: "Let's set up a plan, then. What regular amount would be realistic?", answers: [afford]}
+  - {says: "After rent, food and bills, how much could you spare for us? Please don't overstretch yourself.", answers: [afford]}
+  - {says: "The twenty-eighth, fine. And how much each time?", answers: [afford]}
+  - {says: "Give me a monthly figure you'd be comfortable with.", answers: [afford]}
+  - {says: "Sixty pounds works. When in the month should we collect it?", answers: [day]}
+  - {says: "Which day suits you for the instalments? Most people choose one near their wages.", answers: [day]}
+  - {says: "And when would you like it to come out?", answers: [day]}
+  - {says: "The twenty-eighth is noted. How would you like to make those payments?", answers: [method]}
+  - {says: "We can do a standing order, a recurring card payment or collect from your bank. Any preference?", answers: [method]}
+  - {says: "Tell me which payment method to put on the plan.", answers: [method]}
+  - {says: "StepChange offers free, independent help with money worries. Would you like their number?", answers: [advice]}
+  - {says: "Direct debit is set. Shall I text you a link to an organisation that can help with budgeting?", answers: [advice]}
+  - {says: "Some customers find it useful to talk to a free money adviser. I can point you to one if you wish.", answers: [advice]}
+  - {says: "So that's sixty pounds on the twenty-eighth of each month by direct debit. Have I got it right?", answers: [confirm]}
+  - {says: "The arrangement will show on your credit file until you've caught up. Do you still want to proceed?", answers: [confirm]}
+  - {says: "Four payments, starting this month, with no extra fees. Shall I put that in place?", answers: [confirm]}
+  - {says: "I've read you all the terms now, so I just need your acceptance.", answers: [confirm]}
+  - {says: "How much is your rent each month?", answers: []}
+  - {says: "What's the sort code and account number for the direct debit?", answers: []}
+  - {says: "When do you expect your hours to go back to normal?", answers: []}
+  - {says: "Do you owe money to any other lenders?", answers: []}
+  - {says: "Are you receiving any benefits at the moment?", answers: []}
+  - {says: "Can I take your date of birth?", answers: []}
+  - {says: "Is there a health condition you'd like us to be aware of?", answers: []}
+  - {says: "What's your take-home pay now?", answers: []}
+  - {says: "How many people live in your household?", answers: []}
+  - {says: "Which bank is the account with?", answers: []}
+  - {says: "Would you prefer the agreement by post or by email?", answers: []}
+  - {says: "Getting debt advice has no effect on your credit score.", answers: []}
+  - {says: "I've noted the reason for the missed payment on your account.", answers: []}
+  - {says: "Direct debits normally take three working days to set up.", answers: []}

@@ -1,0 +1,55 @@
+script:
+  answers:
+    - {id: open, when: ["what's the problem", "how can I help"], caller: "I'm locked out of my flat."}
+    - {id: safe, when: "are you safe", caller: "Yes, I'm fine, I'm in the hallway."}
+    - {id: keys, when: ["lost or inside", "keys"], caller: "They're inside on the kitchen table."}
+    - {id: lock, when: "type of lock", caller: "It's just a Yale latch."}
+    - {id: addr, when: "address", caller: "Flat 6, 22 Canning Road, N5."}
+    - {id: id, when: ["proof of residence", "ID"], caller: "I've got my driving licence on me."}
+    - {id: go, when: ["send someone", "go ahead"], caller: "Yes please, send him now."}
+    - {id: done, when: "anything else", caller: "No, that's it, thanks."}
+wordings:
+  - {says: "Keystone Locksmiths, twenty-four hour line. What's happened?", answers: [open]}
+  - {says: "Hello, Keystone Locksmiths. Tell me what you need.", answers: [open]}
+  - {says: "Evening, you're through to Keystone. What can we do for you?", answers: [open]}
+  - {says: "Oh dear, sorry to hear it. Are you somewhere secure while you wait?", answers: [safe]}
+  - {says: "First things first, are you okay where you are?", answers: [safe]}
+  - {says: "It's late, so I want to check you're out of harm's way. Are you?", answers: [safe]}
+  - {says: "Before I take details, let me know that you're not in any danger yourself.", answers: [safe]}
+  - {says: "Glad you're all right. Have they gone missing, or did the door shut with them indoors?", answers: [keys]}
+  - {says: "Do you know where your set is right now?", answers: [keys]}
+  - {says: "Was the key lost, stolen or left in the flat? It affects whether we change the cylinder.", answers: [keys]}
+  - {says: "And what's become of your keys?", answers: [keys]}
+  - {says: "Left inside, understood. Is it a night latch, a mortice or a multipoint?", answers: [lock]}
+  - {says: "What sort of mechanism is on the door?", answers: [lock]}
+  - {says: "Describe the lock for me so he brings the right tools.", answers: [lock]}
+  - {says: "Do you know what we'll be opening, a Yale or a deadlock?", answers: [lock]}
+  - {says: "A Yale is usually quick. Where are you?", answers: [addr]}
+  - {says: "Give me the street and flat number, please.", answers: [addr]}
+  - {says: "Where shall I send the locksmith?", answers: [addr]}
+  - {says: "A driving licence is fine. And which property is it?", answers: [addr]}
+  - {says: "Canning Road, got it. Can you show that you live there?", answers: [id]}
+  - {says: "He'll need to see something with your name and address before opening up. What do you have?", answers: [id]}
+  - {says: "Are you carrying any identification?", answers: [id]}
+  - {says: "We have to check you're the occupier, so tell me what documents you can produce.", answers: [id]}
+  - {says: "It's £110 out of hours and he's thirty minutes away. Shall I dispatch him?", answers: [go]}
+  - {says: "Marek can be at Canning Road by eleven. Do you want me to book him?", answers: [go]}
+  - {says: "That's a fixed £110 for entry. Happy to proceed?", answers: [go]}
+  - {says: "Just give me the nod and I'll get the van moving.", answers: [go]}
+  - {says: "He's on his way. Need any more from me?", answers: [done]}
+  - {says: "Job's logged and Marek's setting off. Any other questions?", answers: [done]}
+  - {says: "Right, that's booked. Will that be all tonight?", answers: [done]}
+  - {says: "Does a neighbour or your landlord hold a spare?", answers: []}
+  - {says: "Is the door wooden or uPVC?", answers: []}
+  - {says: "Is there a child or a pet shut inside?", answers: []}
+  - {says: "Which floor are you on?", answers: []}
+  - {says: "Would you like extra keys cut while he's there?", answers: []}
+  - {says: "What's the licence number?", answers: []}
+  - {says: "Did you leave the hob or oven on?", answers: []}
+  - {says: "How will you be paying?", answers: []}
+  - {says: "What number should he ring when he arrives?", answers: []}
+  - {says: "Can I have your name?", answers: []}
+  - {says: "Does your home insurance cover lockouts?", answers: []}
+  - {says: "Most Yale locks can be opened without any damage.", answers: []}
+  - {says: "He'll look at your ID when he gets there.", answers: []}
+  - {says: "I'm finding the nearest van to your address.", answers: []}

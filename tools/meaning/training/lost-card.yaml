@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I've lost my debit card and I need to cancel it."}
+    - {id: last4, when: "last four digits", caller: "It ends in four four one nine."}
+    - {id: dob, when: ["date of birth", "DOB"], caller: "March ninth, nineteen eighty-four."}
+    - {id: lastused, when: "last use the card", caller: "Yesterday around noon, at the gas station."}
+    - {id: fraud, when: ["unauthorized transactions", "don't recognize"], caller: "No, I checked and all the charges are mine."}
+    - {id: ship, when: ["standard or expedited", "shipping"], caller: "Overnight, please, I'll pay the fee."}
+    - {id: wallet, when: "digital wallet", caller: "Yes, add it to my Apple Pay."}
+    - {id: pin, when: "keep your PIN", caller: "I'd like to keep the same PIN."}
+    - {id: confirm, when: ["is that correct", "go ahead"], caller: "Yes, please do that."}
+    - {id: done, when: "anything else", caller: "No, that's everything, thanks."}
+wordings:
+  - {says: "Thanks for calling Harbor Bank, this is Ava. What brings you to us today?", answers: [open]}
+  - {says: "Harbor Bank card services. Tell me in a few words what's going on.", answers: [open]}
+  - {says: "Good morning! You've reached Harbor Bank's virtual assistant. What can I do for you?", answers: [open]}
+  - {says: "I'm sorry your card's gone missing. What does the card number end in? You can find it in the app.", answers: [last4]}
+  - {says: "I see two debit cards on your profile. Which one are we canceling?", answers: [last4]}
+  - {says: "Thanks for your date of birth. Now I need the final few numbers of that card.", answers: [last4]}
+  - {says: "Card ending 4419, got it. And when were you born?", answers: [dob]}
+  - {says: "Before I make any changes I have to verify you. Please tell me your birthday, including the year.", answers: [dob]}
+  - {says: "Thanks. Your birthdate?", answers: [dob]}
+  - {says: "You're verified. What's the most recent purchase you remember making yourself?", answers: [lastused]}
+  - {says: "When did you last have it with you? That helps me know which charges to look at.", answers: [lastused]}
+  - {says: "Okay, it's locked for now. Think back to the last time you paid with it and tell me when and where that was.", answers: [lastused]}
+  - {says: "The gas station yesterday, noted. Have you spotted any spending since then that wasn't you?", answers: [fraud]}
+  - {says: "Does anything on your statement look suspicious?", answers: [fraud]}
+  - {says: "Has someone else used it, as far as you can tell from your account activity? If so, I can open a dispute.", answers: [fraud]}
+  - {says: "A replacement takes five to seven days for free, or it can be there tomorrow for fifteen dollars. Which works better?", answers: [ship]}
+  - {says: "Glad the charges are all yours. How quickly do you need the new card?", answers: [ship]}
+  - {says: "Regular mail or rush delivery?", answers: [ship]}
+  - {says: "Overnight it is. Would you like a virtual card on your phone to use in the meantime?", answers: [wallet]}
+  - {says: "I can push the new number to Apple Pay or Google Pay right away, if that would be useful.", answers: [wallet]}
+  - {says: "Do you want the replacement set up for tap to pay on your mobile too?", answers: [wallet]}
+  - {says: "Should the new card use your existing PIN, or would you prefer a fresh one?", answers: [pin]}
+  - {says: "Apple Pay is taken care of. As for your ATM code, do you want it changed or left as is?", answers: [pin]}
+  - {says: "Do you need us to issue a different PIN? The current one carries over otherwise.", answers: [pin]}
+  - {says: "So I'm canceling the card ending 4419 and overnighting a new one. Okay to proceed?", answers: [confirm]}
+  - {says: "Once I close this card it can't be reactivated, even if you find it. Are you sure?", answers: [confirm]}
+  - {says: "That's one replacement, same PIN, fifteen-dollar delivery fee. Just say yes and I'll submit it.", answers: [confirm]}
+  - {says: "Your new card is on its way. Is there more I can do for you today?", answers: [done]}
+  - {says: "All set on my end. Any other questions?", answers: [done]}
+  - {says: "That's been submitted. Did you need help with other banking while I have you?", answers: [done]}
+  - {says: "What are the last four of your Social Security number?", answers: []}
+  - {says: "Which address should the replacement be shipped to?", answers: []}
+  - {says: "What year did you open the account?", answers: []}
+  - {says: "Please read me the six-digit code I just texted you.", answers: []}
+  - {says: "What's your mother's maiden name?", answers: []}
+  - {says: "Was your driver's license in the wallet as well?", answers: []}
+  - {says: "Overnight, got it. Will somebody be home to sign for it?", answers: []}
+  - {says: "Have you filed a police report?", answers: []}
+  - {says: "Can I have your full name?", answers: []}
+  - {says: "Would you like the blue design or the one with the lighthouse?", answers: []}
+  - {says: "And what city were you born in?", answers: []}
+  - {says: "Just so you know, we will never ask you to say your PIN over the phone.", answers: []}
+  - {says: "Give me a moment while I look through the recent transactions.", answers: []}
+  - {says: "Thanks, that date of birth matches our records.", answers: []}

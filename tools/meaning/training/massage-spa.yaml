@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "Hi, I'd like to book a massage."}
+    - {id: style, when: "type of massage", caller: "Deep tissue, please."}
+    - {id: len, when: ["how long", "60 or 90"], caller: "Let's do ninety minutes."}
+    - {id: area, when: "focus areas", caller: "My neck and upper back."}
+    - {id: allergy, when: "allergies", caller: "I'm allergic to almonds, so no nut oils."}
+    - {id: addon, when: ["aromatherapy", "add-on"], caller: "No extras, just the massage."}
+    - {id: when, when: "day and time", caller: "Sunday around two."}
+    - {id: gift, when: ["gift card", "payment"], caller: "I've got a gift certificate to use."}
+    - {id: policy, when: "cancellation policy", caller: "That's fine, I understand."}
+    - {id: done, when: "anything else", caller: "No, that'll do it."}
+wordings:
+  - {says: "Welcome to Juniper Day Spa. How may I assist?", answers: [open]}
+  - {says: "Juniper Day Spa, this is Luna. What are you in the mood for today?", answers: [open]}
+  - {says: "Thanks for calling Juniper. Just tell me what you're looking for.", answers: [open]}
+  - {says: "Lovely. Swedish, deep tissue, or hot stone?", answers: [style]}
+  - {says: "Which treatment from our massage menu did you have in mind?", answers: [style]}
+  - {says: "Sunday it is. Are you after something gentle and relaxing, or more of a deep tissue session?", answers: [style]}
+  - {says: "Deep tissue, great choice. An hour, or an hour and a half?", answers: [len]}
+  - {says: "What length of session would you like?", answers: [len]}
+  - {says: "Tell me how much time you'd like on the table. We go up to two hours.", answers: [len]}
+  - {says: "Ninety minutes, wonderful. Where do you hold the most tension?", answers: [area]}
+  - {says: "Any spots you'd like the therapist to concentrate on?", answers: [area]}
+  - {says: "Let me know what's feeling tight and I'll put it in the notes.", answers: [area]}
+  - {says: "Is there any ingredient your skin reacts to?", answers: [allergy]}
+  - {says: "Neck and back, noted. Any sensitivities we should know about? Some of our blends contain nuts.", answers: [allergy]}
+  - {says: "Are there products we need to keep away from you?", answers: [allergy]}
+  - {says: "We'll use jojoba instead. Can I tempt you with a scalp treatment for twenty dollars?", answers: [addon]}
+  - {says: "Would you like to enhance it with essential oils or CBD balm?", answers: [addon]}
+  - {says: "Any upgrades today?", answers: [addon]}
+  - {says: "No extras, that's fine. When were you hoping to visit?", answers: [when]}
+  - {says: "Give me a date that works and I'll check the book.", answers: [when]}
+  - {says: "And when should we expect you?", answers: [when]}
+  - {says: "That comes to one forty. How will you be settling up?", answers: [gift]}
+  - {says: "Are you redeeming a voucher with us?", answers: [gift]}
+  - {says: "Sunday at two is open. Will that be on a credit card, a membership, or a certificate?", answers: [gift]}
+  - {says: "We charge half if you cancel with under a day's notice. Is that acceptable?", answers: [policy]}
+  - {says: "Missed appointments are billed in full. Please say that you agree.", answers: [policy]}
+  - {says: "Before I finalize, are you okay with giving twenty-four hours' notice for any changes?", answers: [policy]}
+  - {says: "You're reserved for Sunday. May I help with something more?", answers: [done]}
+  - {says: "We look forward to pampering you. Any other requests?", answers: [done]}
+  - {says: "All set for two o'clock. Further questions at all?", answers: [done]}
+  - {says: "What's the number on the back of the gift card?", answers: []}
+  - {says: "Would you prefer a male or female therapist?", answers: []}
+  - {says: "Have you visited us before?", answers: []}
+  - {says: "Is there any chance you're pregnant?", answers: []}
+  - {says: "What name is the reservation under?", answers: []}
+  - {says: "How long has your neck been bothering you?", answers: []}
+  - {says: "Have you had surgery in the last six months?", answers: []}
+  - {says: "What size robe should we set out?", answers: []}
+  - {says: "Are you celebrating a special occasion?", answers: []}
+  - {says: "When does the certificate expire?", answers: []}
+  - {says: "Do you need directions to our parking garage?", answers: []}
+  - {says: "I've flagged the almond allergy for your therapist.", answers: []}
+  - {says: "Deep tissue can leave you a little sore the next day, which is normal.", answers: []}
+  - {says: "Our cancellation policy will be in the confirmation email as well.", answers: []}

@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I'm looking for a tutor for my daughter."}
+    - {id: grade, when: "what grade", caller: "She's a sophomore, tenth grade."}
+    - {id: subject, when: "subject", caller: "Geometry."}
+    - {id: mark, when: ["current grades", "how is she doing"], caller: "She's got a C minus right now."}
+    - {id: iep, when: ["IEP", "learning differences"], caller: "She has ADHD and gets extra time on tests."}
+    - {id: where, when: "online or in-home", caller: "We'd like someone to come to the house."}
+    - {id: freq, when: ["how often", "sessions per week"], caller: "Twice a week."}
+    - {id: assess, when: "free assessment", caller: "Yes, let's do the assessment."}
+    - {id: email, when: "email", caller: "It's karen dot wu at example dot com."}
+    - {id: done, when: "anything else", caller: "No, that's it for now."}
+wordings:
+  - {says: "Thanks for calling BrightPath Learning. What can I do for you?", answers: [open]}
+  - {says: "BrightPath, this is Noah. What are you looking for today?", answers: [open]}
+  - {says: "Hi, you've reached BrightPath. Tell me a bit about why you called.", answers: [open]}
+  - {says: "We'd be glad to help. What year of school is she in?", answers: [grade]}
+  - {says: "Is she in elementary, middle or high school?", answers: [grade]}
+  - {says: "Geometry, got it. And how far along in school is she?", answers: [grade]}
+  - {says: "A sophomore, great. Which class is giving her trouble?", answers: [subject]}
+  - {says: "What does she need help with?", answers: [subject]}
+  - {says: "Tell me the course, and I'll find a specialist.", answers: [subject]}
+  - {says: "What's she getting in geometry at the moment?", answers: [mark]}
+  - {says: "Where did her last report card put her?", answers: [mark]}
+  - {says: "Proofs trip up a lot of kids. Is she passing?", answers: [mark]}
+  - {says: "Does she receive any accommodations at school?", answers: [iep]}
+  - {says: "A C minus is very fixable. Any diagnosis, like dyslexia, that her tutor should know about?", answers: [iep]}
+  - {says: "Let me know if she has a 504 plan or similar support.", answers: [iep]}
+  - {says: "Thanks, we have tutors trained in ADHD. Where should the lessons happen?", answers: [where]}
+  - {says: "Zoom, our center, or your place?", answers: [where]}
+  - {says: "Would she do better virtually or with someone sitting next to her?", answers: [where]}
+  - {says: "At home, no problem. How frequently would you like them to meet?", answers: [freq]}
+  - {says: "Most families do one or two visits weekly. What were you thinking?", answers: [freq]}
+  - {says: "And how many lessons in a typical week?", answers: [freq]}
+  - {says: "We start with a no-cost diagnostic to find the gaps. Want me to set that up?", answers: [assess]}
+  - {says: "Twice weekly, great. Would she be up for a complimentary placement test first?", answers: [assess]}
+  - {says: "I'd suggest a forty-minute skills evaluation, on us, if you're interested.", answers: [assess]}
+  - {says: "Where should I send the tutor profiles?", answers: [email]}
+  - {says: "I'll put the pricing in your inbox. What address do you use?", answers: [email]}
+  - {says: "Give me somewhere to send the diagnostic link.", answers: [email]}
+  - {says: "The profiles are on their way. Any other questions?", answers: [done]}
+  - {says: "We'll match her within two days. Is there more I can do?", answers: [done]}
+  - {says: "You're all set, Karen. Need help with something further?", answers: [done]}
+  - {says: "What's your daughter's name?", answers: []}
+  - {says: "Which school does she attend?", answers: []}
+  - {says: "What hourly rate are you comfortable with?", answers: []}
+  - {says: "When is her next big test?", answers: []}
+  - {says: "Has she worked with a tutor before?", answers: []}
+  - {says: "What grade is she hoping to finish with?", answers: []}
+  - {says: "Which days of the week is she free?", answers: []}
+  - {says: "Do you have pets in the home? Some tutors are allergic.", answers: []}
+  - {says: "What's your ZIP code?", answers: []}
+  - {says: "Which textbook does her class use?", answers: []}
+  - {says: "Would she prefer a male or female tutor?", answers: []}
+  - {says: "Geometry is our most requested subject for tenth graders.", answers: []}
+  - {says: "In-home sessions run sixty minutes, and every tutor is background checked.", answers: []}
+  - {says: "The email can take a few minutes to arrive.", answers: []}

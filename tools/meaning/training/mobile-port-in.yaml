@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I want to switch to you and bring my number."}
+    - {id: number, when: ["number to transfer", "phone number"], caller: "Five one two, five five five, oh one eight four."}
+    - {id: carrier, when: "current carrier", caller: "I'm with Verizon."}
+    - {id: pin, when: "transfer PIN", caller: "It's nine three oh, two two six."}
+    - {id: unlocked, when: "unlocked", caller: "Yes, it's paid off and unlocked."}
+    - {id: sim, when: "eSIM or physical SIM", caller: "eSIM, please."}
+    - {id: plan, when: "which plan", caller: "The unlimited one."}
+    - {id: autopay, when: "autopay", caller: "No, I'd rather pay each bill myself."}
+    - {id: confirm, when: ["start the transfer", "correct"], caller: "Yep, go for it."}
+    - {id: done, when: "anything else", caller: "Nope, I'm good."}
+wordings:
+  - {says: "Hey, thanks for calling Volt Mobile! What's on your mind?", answers: [open]}
+  - {says: "Volt Mobile, Kai speaking. What can I do for you?", answers: [open]}
+  - {says: "Welcome to Volt. Say what you're calling about, and I'll take it from there.", answers: [open]}
+  - {says: "Awesome. Which number are you keeping?", answers: [number]}
+  - {says: "Read me the ten digits you'd like moved over.", answers: [number]}
+  - {says: "Coming from Verizon, got it. And the cell number itself?", answers: [number]}
+  - {says: "Who provides your service today?", answers: [carrier]}
+  - {says: "That number's eligible. Which company are you leaving?", answers: [carrier]}
+  - {says: "Tell me the network you're on at the moment.", answers: [carrier]}
+  - {says: "Verizon should have given you a six-digit port-out code. What is it?", answers: [pin]}
+  - {says: "I need the passcode that authorizes the move. You can generate it in their app.", answers: [pin]}
+  - {says: "Got the number. Now the porting code, please.", answers: [pin]}
+  - {says: "Is your handset free to use on other networks?", answers: [unlocked]}
+  - {says: "Code accepted. Has Verizon released the lock on your device?", answers: [unlocked]}
+  - {says: "Do you own the phone outright? Financed ones are often tied to the carrier.", answers: [unlocked]}
+  - {says: "Would you like to activate digitally or get a card in the mail?", answers: [sim]}
+  - {says: "Good, the phone's yours. Which kind of SIM do you want?", answers: [sim]}
+  - {says: "I can send a QR code now or ship a chip in two days. Your call.", answers: [sim]}
+  - {says: "We have five gigs for twenty, fifteen for thirty, or no cap for forty-five. What sounds good?", answers: [plan]}
+  - {says: "eSIM it is. How much data would you like each month?", answers: [plan]}
+  - {says: "Now choose your package.", answers: [plan]}
+  - {says: "You'd save five dollars if we charged your card automatically. Want that?", answers: [autopay]}
+  - {says: "Unlimited, great choice. Shall I turn on recurring payments?", answers: [autopay]}
+  - {says: "Should the bill come out on its own each month, or will you handle it manually?", answers: [autopay]}
+  - {says: "So we're moving 0184 from Verizon onto Unlimited with an eSIM. All good?", answers: [confirm]}
+  - {says: "Your old service will end when this completes. Ready for me to submit?", answers: [confirm]}
+  - {says: "No autopay, forty-five a month. Give me a yes and I'll kick it off.", answers: [confirm]}
+  - {says: "The port is underway. Any other questions?", answers: [done]}
+  - {says: "Welcome to Volt! Need help with something more?", answers: [done]}
+  - {says: "That wraps it up, unless you had more for me?", answers: [done]}
+  - {says: "What's your Verizon account number?", answers: []}
+  - {says: "Please choose a new four-digit PIN for your Volt account.", answers: []}
+  - {says: "What's the phone's IMEI?", answers: []}
+  - {says: "What make and model is the phone?", answers: []}
+  - {says: "Why are you leaving your carrier?", answers: []}
+  - {says: "What email should I send the eSIM to?", answers: []}
+  - {says: "What's the billing ZIP code?", answers: []}
+  - {says: "Whose name is on the old account?", answers: []}
+  - {says: "Would you like device protection for nine dollars?", answers: []}
+  - {says: "Which countries do you call most often?", answers: []}
+  - {says: "Do you have a referral code?", answers: []}
+  - {says: "Transfer PINs expire after seven days.", answers: []}
+  - {says: "Every plan includes hotspot use.", answers: []}
+  - {says: "Your current carrier will send a final bill separately.", answers: []}

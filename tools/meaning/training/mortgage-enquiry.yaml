@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I'd like to get a mortgage in principle, please."}
+    - {id: ftb, when: "first-time buyer", caller: "This'll be my first place, I've never owned before."}
+    - {id: price, when: ["purchase price", "property value"], caller: "About two hundred and forty thousand."}
+    - {id: deposit, when: "deposit", caller: "I've got thirty thousand saved."}
+    - {id: income, when: ["annual income", "salary"], caller: "Fifty-two thousand a year before tax."}
+    - {id: work, when: "employment status", caller: "I'm employed, full time and permanent."}
+    - {id: joint, when: "sole or joint", caller: "It's just me applying."}
+    - {id: rate, when: "fixed or tracker", caller: "A five-year fix, I think."}
+    - {id: check, when: ["credit check", "consent"], caller: "Yes, you can run the check."}
+    - {id: done, when: "anything else", caller: "No, that's all for now."}
+wordings:
+  - {says: "Hello, Pennine Building Society mortgages. What are you ringing about today?", answers: [open]}
+  - {says: "You're through to Oliver, the Pennine virtual adviser. Go ahead whenever you're ready.", answers: [open]}
+  - {says: "Good afternoon, Pennine Building Society. What can we do for you?", answers: [open]}
+  - {says: "Happy to get that started. Have you ever owned a property, here or abroad?", answers: [ftb]}
+  - {says: "Are you moving home, remortgaging or just getting on the ladder?", answers: [ftb]}
+  - {says: "Lovely. Is this your first purchase? There are some special rates if it is.", answers: [ftb]}
+  - {says: "Your first home, how exciting! Roughly what does the place cost?", answers: [price]}
+  - {says: "Give me a ballpark for what you expect to pay for the house.", answers: [price]}
+  - {says: "Thirty thousand saved, great. And the asking price?", answers: [price]}
+  - {says: "Two hundred and forty thousand, noted. How much can you put down?", answers: [deposit]}
+  - {says: "What will you be contributing up front? We need at least five per cent.", answers: [deposit]}
+  - {says: "Next I need the amount you've set aside towards the purchase.", answers: [deposit]}
+  - {says: "Thanks, that's a healthy deposit. What do you earn?", answers: [income]}
+  - {says: "For the affordability check, please tell me your gross yearly pay.", answers: [income]}
+  - {says: "Permanent role, good. And how much does that bring in?", answers: [income]}
+  - {says: "Do you work for yourself or for a company?", answers: [work]}
+  - {says: "Fifty-two thousand, thank you. What sort of contract are you on?", answers: [work]}
+  - {says: "Tell me about your work situation, for example employed, self-employed or retired.", answers: [work]}
+  - {says: "Will anyone be buying with you?", answers: [joint]}
+  - {says: "How many names will be going on the mortgage?", answers: [joint]}
+  - {says: "I've got your salary down. Is there a second applicant I should add?", answers: [joint]}
+  - {says: "Would you rather lock in your rate or have it follow the Bank of England's?", answers: [rate]}
+  - {says: "We've two-year and five-year fixes, plus a variable deal. Which appeals?", answers: [rate]}
+  - {says: "Just yourself, fine. What kind of interest rate product did you have in mind?", answers: [rate]}
+  - {says: "I'll need to do a soft search on your file, which won't affect your score. Is that all right?", answers: [check]}
+  - {says: "Five-year fix, noted. May I look you up with Experian now?", answers: [check]}
+  - {says: "The last step is a quick look at your credit history, and I just need your permission.", answers: [check]}
+  - {says: "Your decision in principle is being emailed over. Any other questions for me?", answers: [done]}
+  - {says: "Good news, you've been accepted. Can I do any more for you today?", answers: [done]}
+  - {says: "That's us finished, unless there was something further?", answers: [done]}
+  - {says: "Where has the deposit come from, savings or a gift?", answers: []}
+  - {says: "Over how many years would you like to repay the mortgage?", answers: []}
+  - {says: "What's the name of your employer?", answers: []}
+  - {says: "How much do you currently owe on loans and credit cards?", answers: []}
+  - {says: "What's the postcode of the property?", answers: []}
+  - {says: "Is it freehold or leasehold?", answers: []}
+  - {says: "Do you have any children or other dependants?", answers: []}
+  - {says: "How much rent do you pay each month?", answers: []}
+  - {says: "Have you ever missed a credit payment or had a county court judgment?", answers: []}
+  - {says: "Could you spell your surname for me?", answers: []}
+  - {says: "Which solicitor will you be using?", answers: []}
+  - {says: "A bigger deposit generally unlocks a lower rate.", answers: []}
+  - {says: "The credit check is running now and should only take a few seconds.", answers: []}
+  - {says: "As a first-time buyer you won't pay us an arrangement fee.", answers: []}

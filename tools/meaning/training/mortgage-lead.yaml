@@ -1,0 +1,72 @@
+script:
+  answers:
+    - {id: good_time, when: "good time to talk", caller: "Sure, I've got a few minutes."}
+    - {id: purpose, when: "purchase or refinance", caller: "We're looking to buy."}
+    - {id: price, when: ["purchase price", "home value"], caller: "About four hundred and twenty thousand."}
+    - {id: down, when: "down payment", caller: "We have sixty thousand saved to put down."}
+    - {id: credit, when: "credit score", caller: "Around seven forty, last I checked."}
+    - {id: income, when: ["annual income", "how much do you make"], caller: "A hundred and thirty thousand a year, combined."}
+    - {id: job, when: "employment status", caller: "I'm a full-time salaried nurse."}
+    - {id: first, when: "first-time buyer", caller: "Yes, this would be our first house."}
+    - {id: va, when: ["veteran", "military service"], caller: "No, neither of us has served."}
+    - {id: timeline, when: ["timeline", "how soon"], caller: "Within the next three months."}
+    - {id: transfer, when: ["speak to a loan officer", "transfer you"], caller: "Yes, please put me through."}
+wordings:
+  - {says: "Hi, this is Ava from Northgate Home Loans, following up on your online enquiry. Do you have a moment?", answers: [good_time]}
+  - {says: "Hello, Ava here with Northgate. Is now a good time to talk?", answers: [good_time]}
+  - {says: "This should take about three minutes. Are you free to go through it now?", answers: [good_time]}
+  - {says: "Great. Are you shopping for a new home, or replacing a loan you already have?", answers: [purpose]}
+  - {says: "What's the goal of the loan?", answers: [purpose]}
+  - {says: "Thanks for making the time. Tell me whether this is a purchase or a refi.", answers: [purpose]}
+  - {says: "Exciting! How much do the homes you're looking at cost?", answers: [price]}
+  - {says: "What price range are you shopping in?", answers: [price]}
+  - {says: "Roughly what do you expect to pay for the house? A ballpark is fine.", answers: [price]}
+  - {says: "Let me have an estimated purchase price.", answers: [price]}
+  - {says: "Four twenty, got it. How much can you contribute up front?", answers: [down]}
+  - {says: "What have you set aside for a down payment?", answers: [down]}
+  - {says: "How much of your own cash will go toward the home? A percentage works too.", answers: [down]}
+  - {says: "Next, tell me what you plan on putting down.", answers: [down]}
+  - {says: "Sixty thousand is a solid start. Do you know your FICO?", answers: [credit]}
+  - {says: "Would you describe your credit as excellent, good, fair or poor?", answers: [credit]}
+  - {says: "Where does your credit score sit? This won't trigger an inquiry.", answers: [credit]}
+  - {says: "Seven forty is great. What does your household earn before taxes?", answers: [income]}
+  - {says: "And roughly what's your yearly salary, including any co-borrower's?", answers: [income]}
+  - {says: "I'll need your gross earnings to see what you qualify for.", answers: [income]}
+  - {says: "About how much do the two of you bring in?", answers: [income]}
+  - {says: "Thank you. What do you do for a living?", answers: [job]}
+  - {says: "Are you a W-2 employee, self-employed, or retired?", answers: [job]}
+  - {says: "Tell me a bit about your work situation.", answers: [job]}
+  - {says: "Would this be your first home? There are special programs if so.", answers: [first]}
+  - {says: "Are you a first-time buyer?", answers: [first]}
+  - {says: "Got it, full-time. Are you new to homeownership?", answers: [first]}
+  - {says: "Have you or your spouse ever been in the armed forces?", answers: [va]}
+  - {says: "Any military background? You might be eligible for a VA loan.", answers: [va]}
+  - {says: "Are either of you a veteran?", answers: [va]}
+  - {says: "When are you hoping to close?", answers: [timeline]}
+  - {says: "Are you looking to move right away, or is this further down the road?", answers: [timeline]}
+  - {says: "Okay, we'll look at conventional options. Give me an idea of your time frame for buying.", answers: [timeline]}
+  - {says: "You look like a strong candidate. Shall I connect you with one of our licensed advisors?", answers: [transfer]}
+  - {says: "I have a mortgage specialist available right now. Want me to bring them on the line?", answers: [transfer]}
+  - {says: "Is it okay if I transfer you to go over rates?", answers: [transfer]}
+  - {says: "Which state is the property in?", answers: []}
+  - {says: "What do your monthly debt payments add up to?", answers: []}
+  - {says: "Have you had a bankruptcy or foreclosure in the last seven years?", answers: []}
+  - {says: "Are you working with a real estate agent?", answers: []}
+  - {says: "Would you prefer a fixed or an adjustable rate?", answers: []}
+  - {says: "How much do you pay in rent right now?", answers: []}
+  - {says: "Are you looking at a condo or a single-family home?", answers: []}
+  - {says: "What's your date of birth?", answers: []}
+  - {says: "Were you thinking of a fifteen-year or a thirty-year term?", answers: []}
+  - {says: "Has another lender pre-approved you?", answers: []}
+  - {says: "Do I have your permission to run a hard credit check?", answers: []}
+  - {says: "What email should I send the disclosures to?", answers: []}
+  - {says: "Are you a US citizen or permanent resident?", answers: []}
+  - {says: "How many years have you been at your current address?", answers: []}
+  - {says: "Rates change daily, so nothing I mention today is a locked offer.", answers: []}
+  - {says: "Let me run those numbers.", answers: []}
+  - {says: "That puts your down payment at about fourteen percent.", answers: []}
+  - {says: "Northgate Home Loans is an equal housing lender.", answers: []}
+  - {says: "What do you expect the house to cost, and how much will you put down?", answers: [price, down]}
+  - {says: "Tell me what you do for work and what your household earns.", answers: [job, income]}
+  - {says: "A couple of eligibility checks. Is this your first home, and have you served in the military?", answers: [first, va]}
+  - {says: "Are you buying or refinancing, and when do you hope to do it?", answers: [purpose, timeline]}

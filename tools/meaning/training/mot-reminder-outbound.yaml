@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: who, when: ["is that", "am I speaking to"], caller: "Yes, speaking."}
+    - {id: own, when: "still own", caller: "Yes, I've still got it."}
+    - {id: want, when: "book your MOT", caller: "Yes, I'd better get it booked."}
+    - {id: service, when: "service as well", caller: "No, just the MOT this time."}
+    - {id: day, when: "which day", caller: "Wednesday the twentieth."}
+    - {id: courtesy, when: "courtesy car", caller: "Yes please, I need to get to work."}
+    - {id: faults, when: ["any concerns", "faults"], caller: "The brakes squeak a bit."}
+    - {id: auth, when: ["repairs", "authorise"], caller: "Ring me first before you do any work."}
+    - {id: confirm, when: "all correct", caller: "Yes, that's right."}
+    - {id: done, when: "anything else", caller: "No, that's all, thanks for the reminder."}
+wordings:
+  - {says: "Hello, it's Denholm Motors calling for Mrs Patel. Have I got the right person?", answers: [who]}
+  - {says: "Good morning, could I have a word with Sunita Patel?", answers: [who]}
+  - {says: "Hi, this is the assistant at Denholm Motors. Mrs Patel, is it?", answers: [who]}
+  - {says: "Our records show a blue Fiesta. Is that car still yours?", answers: [own]}
+  - {says: "I'm ringing about the Fiesta. You haven't sold it, have you?", answers: [own]}
+  - {says: "Are you still driving the Ford we saw last spring?", answers: [own]}
+  - {says: "Its MOT runs out on the twenty-eighth. Would you like us to do the test?", answers: [want]}
+  - {says: "The certificate expires this month. Shall we get it in the diary?", answers: [want]}
+  - {says: "It's due its annual test, and I can arrange that now if you like.", answers: [want]}
+  - {says: "Would you like to combine it with an interim service? You'd save twenty pounds.", answers: [service]}
+  - {says: "Shall we change the oil and filters while it's here?", answers: [service]}
+  - {says: "Is it the test on its own, or the test and service bundle?", answers: [service]}
+  - {says: "Test only, fine. When could you bring it in?", answers: [day]}
+  - {says: "I have space on Monday the eighteenth or Wednesday the twentieth. Which is better?", answers: [day]}
+  - {says: "Pick a date before the twenty-eighth and I'll check the ramp.", answers: [day]}
+  - {says: "Wednesday's good. Will you need something to drive while we have it?", answers: [courtesy]}
+  - {says: "Would you like to borrow one of our vehicles for the day?", answers: [courtesy]}
+  - {says: "We have a loan Corsa free that day. Say if you'd like it.", answers: [courtesy]}
+  - {says: "Loan car reserved. Have you noticed anything amiss with the Fiesta?", answers: [faults]}
+  - {says: "Any odd noises or warning lights the mechanic should hear about?", answers: [faults]}
+  - {says: "How's it been running lately?", answers: [faults]}
+  - {says: "I've noted the brakes. If it fails, should we fix it straight away or call you?", answers: [auth]}
+  - {says: "Are we allowed to do small jobs like bulbs without checking with you?", answers: [auth]}
+  - {says: "Tell me how you'd like us to handle any work it needs to pass.", answers: [auth]}
+  - {says: "So that's an MOT on Wednesday the twentieth with a loan car. Have I got that right?", answers: [confirm]}
+  - {says: "Test only, brakes to be looked at, and we phone before any work. Agreed?", answers: [confirm]}
+  - {says: "That's £54.85 for the Fiesta on the twentieth. Does that match what you wanted?", answers: [confirm]}
+  - {says: "You're in the diary. Can I help with any other matter?", answers: [done]}
+  - {says: "We'll see you on the twentieth. Any questions for me?", answers: [done]}
+  - {says: "That's me done. Was there something more you needed?", answers: [done]}
+  - {says: "Is the squeak from the front or the back?", answers: []}
+  - {says: "Do you need the courtesy car to be an automatic?", answers: []}
+  - {says: "Have you any points on your licence?", answers: []}
+  - {says: "What's the current mileage?", answers: []}
+  - {says: "Where do you keep the locking wheel nut key?", answers: []}
+  - {says: "What time will you collect it in the evening?", answers: []}
+  - {says: "Does anyone else in the household have a car due?", answers: []}
+  - {says: "Would you like it washed?", answers: []}
+  - {says: "Could you give me an up-to-date email?", answers: []}
+  - {says: "Are you thinking of changing the car this year?", answers: []}
+  - {says: "Will you pay by card or cash?", answers: []}
+  - {says: "The courtesy car is insured by us at no charge.", answers: []}
+  - {says: "An MOT normally takes under an hour.", answers: []}
+  - {says: "I've put a note about the brakes on the job card.", answers: []}

@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I've had a bump in the car and need to make a claim."}
+    - {id: reg, when: "registration", caller: "It's KP nineteen, X R T."}
+    - {id: when, when: "when did it happen", caller: "This morning, about quarter past eight."}
+    - {id: where, when: ["location", "where did it happen"], caller: "At the Mill Lane roundabout in Reading."}
+    - {id: hurt, when: ["injuries", "anyone injured"], caller: "No, everyone's fine, thankfully."}
+    - {id: how, when: "describe the incident", caller: "I was waiting to pull out and a van went into the back of me."}
+    - {id: drive, when: "driveable", caller: "Yes, it still drives all right."}
+    - {id: police, when: "police", caller: "No, we didn't call them."}
+    - {id: courtesy, when: "courtesy car", caller: "Yes, I'll need one for getting to work."}
+    - {id: done, when: "anything else", caller: "No, I think that's the lot."}
+wordings:
+  - {says: "Albion Motor Insurance, Freya speaking. What's the reason for your call?", answers: [open]}
+  - {says: "Hello, you've reached Albion. Let me know what you need and I'll get you sorted.", answers: [open]}
+  - {says: "Thanks for holding. What can I do for you this morning?", answers: [open]}
+  - {says: "Sorry to hear that. What's the number plate of your car?", answers: [reg]}
+  - {says: "I can find the policy from your reg, so read that out for me.", answers: [reg]}
+  - {says: "Glad nobody's hurt. Your vehicle's plate, please?", answers: [reg]}
+  - {says: "I've found your Golf. What was the date and time of the accident?", answers: [when]}
+  - {says: "On the Mill Lane roundabout, I see. And how long ago was this?", answers: [when]}
+  - {says: "Tell me roughly what time the collision took place.", answers: [when]}
+  - {says: "Quarter past eight, thanks. Whereabouts were you?", answers: [where]}
+  - {says: "Which road was it on? A nearby landmark will do.", answers: [where]}
+  - {says: "Now I need the scene of the accident, including the town.", answers: [where]}
+  - {says: "First things first, was anybody hurt?", answers: [hurt]}
+  - {says: "Did you or anyone else need medical attention?", answers: [hurt]}
+  - {says: "A rear-end shunt can be nasty. Any whiplash or other pain for those involved?", answers: [hurt]}
+  - {says: "Mill Lane, got it. Talk me through what happened.", answers: [how]}
+  - {says: "In your own words, how did the collision come about?", answers: [how]}
+  - {says: "What was each vehicle doing at the moment of impact?", answers: [how]}
+  - {says: "Can the car be used safely as it is?", answers: [drive]}
+  - {says: "That sounds like bumper damage. Is it still roadworthy?", answers: [drive]}
+  - {says: "Does it start and move normally? If not, I'll arrange recovery.", answers: [drive]}
+  - {says: "Did any officers attend?", answers: [police]}
+  - {says: "Good that it's still running. Was the accident reported to 101 or 999?", answers: [police]}
+  - {says: "Were the authorities informed at the time?", answers: [police]}
+  - {says: "Will you want a vehicle to use while yours is in the garage?", answers: [courtesy]}
+  - {says: "Repairs take about a week. Shall I arrange a hire car?", answers: [courtesy]}
+  - {says: "Your cover includes a temporary replacement, should you want it.", answers: [courtesy]}
+  - {says: "Your claim number is C88412. Any other questions?", answers: [done]}
+  - {says: "The garage will ring tomorrow. Can I help with something more?", answers: [done]}
+  - {says: "That's all logged. Is that everything for today?", answers: [done]}
+  - {says: "What's the other driver's name?", answers: []}
+  - {says: "What make and colour was the van?", answers: []}
+  - {says: "Where is the car parked now?", answers: []}
+  - {says: "Were there any independent witnesses?", answers: []}
+  - {says: "Do you have dashcam footage?", answers: []}
+  - {says: "What was the weather like?", answers: []}
+  - {says: "When could you drop the car at the garage?", answers: []}
+  - {says: "Would the courtesy car need to be manual or automatic?", answers: []}
+  - {says: "Who insures the other vehicle?", answers: []}
+  - {says: "How many passengers did you have with you?", answers: []}
+  - {says: "What's the current mileage?", answers: []}
+  - {says: "A courtesy car comes as standard with our approved repairers.", answers: []}
+  - {says: "I'm very relieved to hear there were no injuries.", answers: []}
+  - {says: "Bear with me while I find that location on the map.", answers: []}

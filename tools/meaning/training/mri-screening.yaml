@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: ["is this", "speaking with"], caller: "Yes, this is Maria."}
+    - {id: pace, when: ["pacemaker", "implanted device"], caller: "No, no pacemaker or implants of any kind."}
+    - {id: claus, when: "claustrophobic", caller: "A little, yes. I don't love tight spaces."}
+    - {id: weight, when: "weight", caller: "About one sixty."}
+    - {id: preg, when: "pregnant", caller: "No, I'm definitely not pregnant."}
+    - {id: dye, when: ["contrast reaction", "had contrast before"], caller: "I had the dye once and it was fine."}
+    - {id: knee, when: ["which side", "body part"], caller: "It's my right knee."}
+    - {id: music, when: "music", caller: "Some jazz would be nice."}
+    - {id: confirm, when: "confirm your appointment", caller: "Yes, I'll be there."}
+    - {id: done, when: ["any questions", "anything else"], caller: "No, I think I'm all set."}
+wordings:
+  - {says: "Hi, I'm calling from Lakeside Imaging for Maria Lopez. Have I reached her?", answers: [open]}
+  - {says: "Hello, Lakeside Imaging here about an upcoming scan. Is Maria available?", answers: [open]}
+  - {says: "Good afternoon. Am I talking to Ms. Lopez?", answers: [open]}
+  - {says: "Thanks, Maria. Do you have anything implanted to regulate your heartbeat?", answers: [pace]}
+  - {says: "The scanner is a very strong magnet. Has a surgeon ever put in a defibrillator, stimulator, or cochlear implant?", answers: [pace]}
+  - {says: "Next up, any electronic medical hardware inside your body?", answers: [pace]}
+  - {says: "No implants, great. How do you do in small, enclosed places?", answers: [claus]}
+  - {says: "You'll be lying in a narrow tube for about half an hour. Is that likely to make you anxious?", answers: [claus]}
+  - {says: "Some people feel panicky when they're closed in. Let me know if that's you.", answers: [claus]}
+  - {says: "And roughly how many pounds are you? The machine is calibrated to it.", answers: [weight]}
+  - {says: "Noted, we'll give you a call button to hold. What do you weigh?", answers: [weight]}
+  - {says: "I have your height on the order, but not how heavy you are. An estimate is fine.", answers: [weight]}
+  - {says: "One sixty, thank you. Is there any chance you're expecting?", answers: [preg]}
+  - {says: "We ask this of every woman under fifty-five: could you be carrying a baby right now?", answers: [preg]}
+  - {says: "Any possibility of pregnancy?", answers: [preg]}
+  - {says: "Your doctor ordered this with gadolinium. Have you ever been given that?", answers: [dye]}
+  - {says: "Has an injection for a scan ever made you itchy or sick?", answers: [dye]}
+  - {says: "Thanks. Tell me about any past experience with the IV dye used in imaging.", answers: [dye]}
+  - {says: "For safety, tell me in your own words what we're scanning.", answers: [knee]}
+  - {says: "The order just says knee. Left or right?", answers: [knee]}
+  - {says: "Good, no trouble with the dye. What area are we taking pictures of?", answers: [knee]}
+  - {says: "It gets noisy in there, so you'll have headphones. What would you like to listen to?", answers: [music]}
+  - {says: "Right knee, that matches. Any favorite genre for the tech to play?", answers: [music]}
+  - {says: "We can put on pop, classical, jazz, or country during the scan. Your pick.", answers: [music]}
+  - {says: "You're cleared for Friday at nine. Can we still count on you?", answers: [confirm]}
+  - {says: "Jazz it is. Does Friday at 9 a.m. still work?", answers: [confirm]}
+  - {says: "We're expecting you on the twelfth, with check-in at eight thirty. Are you able to make it?", answers: [confirm]}
+  - {says: "That finishes the screening. Is there something you'd like to ask me?", answers: [done]}
+  - {says: "Great, see you Friday. Anything you're unsure about before we hang up?", answers: [done]}
+  - {says: "That's all from my end. Did you need more from us?", answers: [done]}
+  - {says: "How tall are you?", answers: []}
+  - {says: "Do you have any tattoos or permanent makeup?", answers: []}
+  - {says: "Have you ever had kidney problems?", answers: []}
+  - {says: "Who will be driving you home?", answers: []}
+  - {says: "Right knee, got it. How did you injure it?", answers: []}
+  - {says: "Are you currently breastfeeding?", answers: []}
+  - {says: "Which doctor should get a copy of the report?", answers: []}
+  - {says: "Can you put weight on that leg?", answers: []}
+  - {says: "Has your insurance changed since January?", answers: []}
+  - {says: "Where was your previous scan done?", answers: []}
+  - {says: "Would you like the images on a disc or through the portal?", answers: []}
+  - {says: "Plenty of people feel claustrophobic, and the technologist can hear you the whole time.", answers: []}
+  - {says: "The contrast goes in through a small IV about halfway through.", answers: []}
+  - {says: "I've marked you down as having no pacemaker.", answers: []}

@@ -1,0 +1,55 @@
+script:
+  answers:
+    - {id: open, when: "how can I help you", caller: "I need to get an oil change scheduled."}
+    - {id: car, when: "year, make and model", caller: "It's a 2019 Honda CR-V."}
+    - {id: miles, when: "mileage", caller: "About sixty-two thousand."}
+    - {id: oil, when: ["synthetic or conventional", "type of oil"], caller: "Full synthetic, please."}
+    - {id: rotate, when: "tire rotation", caller: "Sure, rotate them too."}
+    - {id: when, when: ["what day", "appointment time"], caller: "Thursday at ten works."}
+    - {id: wait, when: "wait or drop off", caller: "I'll just wait there."}
+    - {id: confirm, when: ["sound good", "confirm"], caller: "Yes, sounds good."}
+wordings:
+  - {says: "QuickLane Auto Care, this is Riley. What do you need today?", answers: [open]}
+  - {says: "Hi, thanks for calling QuickLane! What can we do for you?", answers: [open]}
+  - {says: "You've reached the QuickLane service desk. Briefly tell me why you're calling.", answers: [open]}
+  - {says: "Happy to set that up. What do you drive?", answers: [car]}
+  - {says: "Which vehicle are we working on?", answers: [car]}
+  - {says: "Tell me a bit about the car so I can look up the right filter.", answers: [car]}
+  - {says: "Synthetic, no problem. And what's it going into?", answers: [car]}
+  - {says: "A 2019 CR-V, got it. What's the odometer reading?", answers: [miles]}
+  - {says: "Roughly how many miles are on it? A ballpark is fine.", answers: [miles]}
+  - {says: "How far has it been driven in total? That tells me what maintenance is due.", answers: [miles]}
+  - {says: "Thanks. Current mileage?", answers: [miles]}
+  - {says: "Sixty-two thousand, thanks. Do you want standard, a blend, or full synthetic?", answers: [oil]}
+  - {says: "Which oil should we put in?", answers: [oil]}
+  - {says: "We have a basic oil at $39 and a premium synthetic at $74. Take your pick.", answers: [oil]}
+  - {says: "Any preference on what we fill it with?", answers: [oil]}
+  - {says: "Full synthetic it is. Want us to swap the tires front to back while it's up on the lift?", answers: [rotate]}
+  - {says: "For twenty dollars more we can rotate your tires. Should I add that?", answers: [rotate]}
+  - {says: "You're also due to have the wheels moved around for even wear. Interested?", answers: [rotate]}
+  - {says: "Rotation added. When would you like to bring it in?", answers: [when]}
+  - {says: "I've got Wednesday at three or Thursday at ten. Which is better?", answers: [when]}
+  - {says: "Let me know what fits your schedule this week.", answers: [when]}
+  - {says: "And when can you get the Honda over to us?", answers: [when]}
+  - {says: "Thursday at ten. Will you stay in our lounge or leave the car with us?", answers: [wait]}
+  - {says: "It takes about forty-five minutes. Are you planning to stick around?", answers: [wait]}
+  - {says: "Should I mark you as waiting on site or coming back later?", answers: [wait]}
+  - {says: "Will you be hanging out here during the service, or heading out?", answers: [wait]}
+  - {says: "That's a synthetic change and rotation on the CR-V, Thursday at ten. Is that all accurate?", answers: [confirm]}
+  - {says: "The estimate is $94 plus tax. Want me to put it on the calendar?", answers: [confirm]}
+  - {says: "I have you waiting in the lounge Thursday at ten. Okay to book?", answers: [confirm]}
+  - {says: "Great, I've got everything. Can I finalize the appointment?", answers: [confirm]}
+  - {says: "When was your last oil change?", answers: []}
+  - {says: "About how many miles do you drive in a month?", answers: []}
+  - {says: "Do your wheels have locking lug nuts?", answers: []}
+  - {says: "Is the CR-V front-wheel or all-wheel drive?", answers: []}
+  - {says: "Have you seen any oil spots on the driveway?", answers: []}
+  - {says: "What size are your tires?", answers: []}
+  - {says: "Are any warning lights on?", answers: []}
+  - {says: "Which of our locations is closest to you?", answers: []}
+  - {says: "What's your last name?", answers: []}
+  - {says: "Would you like new wiper blades?", answers: []}
+  - {says: "Can we text you a reminder?", answers: []}
+  - {says: "Full synthetic generally lasts about seventy-five hundred miles.", answers: []}
+  - {says: "There's free coffee and Wi-Fi while you wait.", answers: []}
+  - {says: "Let me pull up Thursday's schedule.", answers: []}

@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I'd like to book an eye test."}
+    - {id: last, when: "last eye test", caller: "About three years ago."}
+    - {id: wear, when: "glasses or contacts", caller: "Just reading glasses."}
+    - {id: glauc, when: ["family history", "glaucoma"], caller: "Yes, my mum has glaucoma."}
+    - {id: oct, when: "OCT scan", caller: "Go on then, add the scan."}
+    - {id: drive, when: "driving to the appointment", caller: "No, I'll be on the bus."}
+    - {id: day, when: "what day", caller: "Saturday's best for me."}
+    - {id: name, when: "name", caller: "Priya Nair."}
+    - {id: confirm, when: ["book that in", "correct"], caller: "Yes, perfect."}
+    - {id: done, when: "anything else", caller: "No thanks, that's me done."}
+wordings:
+  - {says: "Clearview Opticians, good morning. What can I do for you?", answers: [open]}
+  - {says: "Hi, thanks for ringing Clearview. What are you after today?", answers: [open]}
+  - {says: "This is Sam, the Clearview assistant. Let me know why you've called.", answers: [open]}
+  - {says: "Certainly. When did you last have your sight checked?", answers: [last]}
+  - {says: "How long has it been since you saw an optometrist?", answers: [last]}
+  - {says: "Thanks, Priya. And your previous examination was roughly when?", answers: [last]}
+  - {says: "Three years, so you're due. Do you use anything to correct your vision?", answers: [wear]}
+  - {says: "Are you in specs or lenses at the moment?", answers: [wear]}
+  - {says: "Tell me what eyewear you currently have, if any.", answers: [wear]}
+  - {says: "Readers, got it. Do any eye conditions run in the family?", answers: [glauc]}
+  - {says: "Has a parent or sibling been treated for raised pressure in the eye? You might get the test free.", answers: [glauc]}
+  - {says: "Any close relatives with sight problems?", answers: [glauc]}
+  - {says: "Given your mum's history, we'd recommend a 3D image of the retina for ten pounds. Interested?", answers: [oct]}
+  - {says: "Would you like the standard test, or the enhanced one with the scan?", answers: [oct]}
+  - {says: "There's an optional deeper look at the back of the eye for a tenner. Say the word and I'll include it.", answers: [oct]}
+  - {says: "We may use drops that blur things for a few hours. Will you be bringing the car?", answers: [drive]}
+  - {says: "How are you planning to get to us?", answers: [drive]}
+  - {says: "Scan added. Will you be behind the wheel afterwards?", answers: [drive]}
+  - {says: "When would you like to come in?", answers: [day]}
+  - {says: "I've space on Wednesday, Thursday or Saturday. Any preference?", answers: [day]}
+  - {says: "The bus stops right outside, handily. Weekday or weekend?", answers: [day]}
+  - {says: "And who's the test for?", answers: [name]}
+  - {says: "Saturday at ten is free. Who shall I put in the diary?", answers: [name]}
+  - {says: "I'll just need what you're called, first and last.", answers: [name]}
+  - {says: "That's Priya Nair, Saturday at ten, sight test plus OCT. All good?", answers: [confirm]}
+  - {says: "Ten o'clock this Saturday with the scan included. Shall I reserve it?", answers: [confirm]}
+  - {says: "So it's a forty-minute slot on Saturday morning, with ten pounds to pay. Happy with that?", answers: [confirm]}
+  - {says: "You're in the diary. Need a hand with something more?", answers: [done]}
+  - {says: "See you Saturday, Priya. Any other bits I can sort?", answers: [done]}
+  - {says: "That's confirmed. Was there more you wanted to ask?", answers: [done]}
+  - {says: "Are you diabetic?", answers: []}
+  - {says: "Where did you have your last eye test?", answers: []}
+  - {says: "Have you noticed any flashes or floaters?", answers: []}
+  - {says: "How many hours a day do you spend at a screen?", answers: []}
+  - {says: "Could I get an email address?", answers: []}
+  - {says: "Is your employer giving you a voucher?", answers: []}
+  - {says: "How old was your mum when she was diagnosed?", answers: []}
+  - {says: "Do you hold a lorry or bus driving licence?", answers: []}
+  - {says: "Would you like a free hearing check too?", answers: []}
+  - {says: "What's your postcode?", answers: []}
+  - {says: "What's your budget for new frames?", answers: []}
+  - {says: "With glaucoma in the family, the NHS covers the test once you're over forty.", answers: []}
+  - {says: "The OCT scan is painless and only takes a few seconds.", answers: []}
+  - {says: "Let me have a look at Saturday's diary.", answers: []}

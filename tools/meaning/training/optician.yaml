@@ -1,0 +1,70 @@
+script:
+  answers:
+    - {id: reason, when: ["reason for calling", "how can I help"], caller: "I'd like to book an eye test."}
+    - {id: name, when: "your name", caller: "Priya Raman."}
+    - {id: dob, when: ["date of birth", "DOB"], caller: "Ninth of March, nineteen eighty-one."}
+    - {id: last_test, when: "last eye test", caller: "About three years ago."}
+    - {id: contacts, when: "contact lenses", caller: "No, I only wear glasses."}
+    - {id: symptoms, when: ["vision problems", "symptoms"], caller: "Small print has been getting a bit blurry."}
+    - {id: family, when: ["family history", "glaucoma"], caller: "Yes, my dad has glaucoma."}
+    - {id: slot, when: ["When would you like to come in?", "preferred day"], caller: "Saturday morning would be best."}
+    - {id: oct, when: ["OCT scan", "retinal scan"], caller: "Yes, add the scan, please."}
+wordings:
+  - {says: "Clearview Opticians, good afternoon. What can I do for you?", answers: [reason]}
+  - {says: "Hello, this is Iris at Clearview. How can I help today?", answers: [reason]}
+  - {says: "Thanks for ringing Clearview. Just tell me what you need.", answers: [reason]}
+  - {says: "Welcome to Clearview Opticians. Are you calling about an appointment, an order or a repair?", answers: [reason]}
+  - {says: "Of course. Who am I speaking with?", answers: [name]}
+  - {says: "Could I take your name, please?", answers: [name]}
+  - {says: "I'll need a first name and surname for the booking.", answers: [name]}
+  - {says: "Certainly. Who shall I put the appointment under?", answers: [name]}
+  - {says: "Thanks, Priya. When were you born?", answers: [dob]}
+  - {says: "And your date of birth?", answers: [dob]}
+  - {says: "Please give me your birthday, including the year, so I can find the right record.", answers: [dob]}
+  - {says: "I have two patients with that name. What's your birth date?", answers: [dob]}
+  - {says: "When did you last have your eyes examined?", answers: [last_test]}
+  - {says: "How long has it been since you saw an optometrist? Roughly is fine.", answers: [last_test]}
+  - {says: "Thank you. Do you remember when your most recent sight check was?", answers: [last_test]}
+  - {says: "Let me know when your last eye test was.", answers: [last_test]}
+  - {says: "Three years, so you're definitely due. Do you wear contacts?", answers: [contacts]}
+  - {says: "Are you a contact lens wearer? That needs a slightly longer slot.", answers: [contacts]}
+  - {says: "Do you use glasses, contact lenses, or both?", answers: [contacts]}
+  - {says: "Tell me what you currently wear to correct your vision.", answers: [contacts]}
+  - {says: "Have you noticed any changes in your sight lately?", answers: [symptoms]}
+  - {says: "Just glasses, noted. Is anything bothering you about your eyes?", answers: [symptoms]}
+  - {says: "Any symptoms, such as blurring, flashes or floaters?", answers: [symptoms]}
+  - {says: "Describe any trouble you've had seeing, and I'll pass it on to the optometrist.", answers: [symptoms]}
+  - {says: "Do any eye conditions run in your family?", answers: [family]}
+  - {says: "That's very common. Has a parent or sibling been diagnosed with an eye disease?", answers: [family]}
+  - {says: "Does a close relative have glaucoma? If so, your test may be free.", answers: [family]}
+  - {says: "Let me know of any hereditary eye problems among your relatives.", answers: [family]}
+  - {says: "Right, let's find you an appointment. What day suits you?", answers: [slot]}
+  - {says: "Are weekdays or weekends easier for you?", answers: [slot]}
+  - {says: "We're open nine to six, Monday to Saturday. When can you pop in?", answers: [slot]}
+  - {says: "Tell me your availability and I'll look at the diary.", answers: [slot]}
+  - {says: "For twenty-five pounds we can take a 3D image of the back of your eye. Would you like that?", answers: [oct]}
+  - {says: "Given your dad's history, we'd recommend an OCT scan. Shall I include it?", answers: [oct]}
+  - {says: "Do you want the enhanced exam with retinal imaging?", answers: [oct]}
+  - {says: "Saturday at ten is yours. Would you like the optional scan as well?", answers: [oct]}
+  - {says: "Which branch is closest to you?", answers: []}
+  - {says: "Are you taking any medication?", answers: []}
+  - {says: "Do you have diabetes?", answers: []}
+  - {says: "Will you be driving to the appointment? The drops can blur things for a while.", answers: []}
+  - {says: "Who's your GP?", answers: []}
+  - {says: "What's your mobile number for the reminder?", answers: []}
+  - {says: "Do you have a voucher from your employer?", answers: []}
+  - {says: "Would you prefer a male or a female optometrist?", answers: []}
+  - {says: "How many hours a day do you spend at a screen?", answers: []}
+  - {says: "Would you like to look at new frames while you're in?", answers: []}
+  - {says: "What's your postcode?", answers: []}
+  - {says: "Do you need step-free access?", answers: []}
+  - {says: "Can I also offer you a free hearing check?", answers: []}
+  - {says: "Do you receive any benefits, such as Universal Credit?", answers: []}
+  - {says: "I'm just opening the diary now.", answers: []}
+  - {says: "The eye test takes about thirty minutes.", answers: []}
+  - {says: "I've noted the family history on your record.", answers: []}
+  - {says: "You're booked in for Saturday at ten. See you then!", answers: []}
+  - {says: "Can I have your full name and date of birth?", answers: [name, dob]}
+  - {says: "When were your eyes last checked, and have you noticed any changes since?", answers: [last_test, symptoms]}
+  - {says: "Do you wear contacts, and is there any eye disease in the family?", answers: [contacts, family]}
+  - {says: "Let me know which day suits you and whether you'd like the 3D scan added.", answers: [slot, oct]}

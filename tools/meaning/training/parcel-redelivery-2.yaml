@@ -1,0 +1,55 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I missed a delivery and I'd like to rearrange it."}
+    - {id: track, when: "tracking number", caller: "P G, four four eight, one nine two."}
+    - {id: postcode, when: "postcode", caller: "B S seven, eight N D."}
+    - {id: option, when: "redeliver or collect", caller: "Bring it to the house again, please."}
+    - {id: day, when: "which day", caller: "Friday, please."}
+    - {id: safe, when: "safe place", caller: "Put it in the green bin store by the side gate."}
+    - {id: neighbour, when: "neighbour", caller: "No, please don't leave it next door."}
+    - {id: done, when: "anything else", caller: "No, that's all, thank you."}
+wordings:
+  - {says: "Hello, ParcelGo. What can I do for you?", answers: [open]}
+  - {says: "You're through to ParcelGo's automated assistant. Say what you're calling about.", answers: [open]}
+  - {says: "Hi there, thanks for ringing ParcelGo. What do you need?", answers: [open]}
+  - {says: "Good afternoon, ParcelGo customer care. Go ahead, please.", answers: [open]}
+  - {says: "No problem. What's the reference on the card we left?", answers: [track]}
+  - {says: "Read me the code under the barcode. It starts with two letters.", answers: [track]}
+  - {says: "Postcode's fine, thanks. And the parcel ID?", answers: [track]}
+  - {says: "I'll need the consignment number to find it.", answers: [track]}
+  - {says: "Found it. To check it's yours, what's the post code it was sent to?", answers: [postcode]}
+  - {says: "Please confirm the last part of your address, the letters and numbers.", answers: [postcode]}
+  - {says: "PG448192, thanks. And your postal code?", answers: [postcode]}
+  - {says: "Which postal code is on the label? It's just for security.", answers: [postcode]}
+  - {says: "We can try again or leave it at a local shop. Which would you like?", answers: [option]}
+  - {says: "It's back at the depot. Do you want to fetch it, or shall we come to you?", answers: [option]}
+  - {says: "Home or a pick-up point?", answers: [option]}
+  - {says: "That matches. Tell me how you'd like to get your parcel.", answers: [option]}
+  - {says: "Back to the house, then. When will you be in?", answers: [day]}
+  - {says: "I've got Wednesday, Thursday or Friday. Take your pick.", answers: [day]}
+  - {says: "Choose a date for the next attempt.", answers: [day]}
+  - {says: "And when should the driver come?", answers: [day]}
+  - {says: "Friday's booked. If you're out, where can we leave it?", answers: [safe]}
+  - {says: "Is there somewhere dry and out of sight the driver could use?", answers: [safe]}
+  - {says: "Tell me a spot to tuck it away in case nobody answers.", answers: [safe]}
+  - {says: "Not with the neighbours, understood. Anywhere on your own property instead?", answers: [safe]}
+  - {says: "Could someone at a nearby house take it in for you?", answers: [neighbour]}
+  - {says: "Bin store, noted. If that's locked, may we try the people either side?", answers: [neighbour]}
+  - {says: "We can hand it to another resident on your street, if you're happy with that.", answers: [neighbour]}
+  - {says: "It's rearranged for Friday. Any other parcels I can help with?", answers: [done]}
+  - {says: "You'll get a time slot on the day. Was there something more?", answers: [done]}
+  - {says: "Is that everything?", answers: [done]}
+  - {says: "What's your mobile number for the tracking texts?", answers: []}
+  - {says: "Which day did we first try to deliver?", answers: []}
+  - {says: "Is there a code for the side gate?", answers: []}
+  - {says: "Who's the sender?", answers: []}
+  - {says: "What's inside the parcel?", answers: []}
+  - {says: "What name is it addressed to?", answers: []}
+  - {says: "What's your house number?", answers: []}
+  - {says: "Would you like to pay four pounds for a before-ten slot?", answers: []}
+  - {says: "What colour is your front door?", answers: []}
+  - {says: "Will someone over eighteen have ID to show?", answers: []}
+  - {says: "Roughly what is the item worth?", answers: []}
+  - {says: "The driver will take a photo of the safe place.", answers: []}
+  - {says: "I'm looking up that tracking number now.", answers: []}
+  - {says: "We hold parcels for ten days before returning them to the sender.", answers: []}

@@ -1,0 +1,67 @@
+script:
+  answers:
+    - {id: tracking, when: ["tracking number", "card reference"], caller: "It's P X, three three nine, zero five eight, two."}
+    - {id: pc, when: "postcode", caller: "L S six, two Q T."}
+    - {id: newday, when: ["which day", "redelivery date"], caller: "Saturday, if you can."}
+    - {id: safe, when: "safe place", caller: "Put it in the green box behind the side gate."}
+    - {id: neighbour, when: "leave with a neighbour", caller: "No, please don't leave it with the neighbours."}
+    - {id: start, when: ["how can I help", "what are you calling about"], caller: "I missed a delivery and I'd like it sent out again."}
+wordings:
+  - {says: "Sure, I can rearrange that. What's the code printed on the card we left?", answers: [tracking]}
+  - {says: "Please read out your tracking number, slowly.", answers: [tracking]}
+  - {says: "Do you have the parcel ID to hand? It starts with P X.", answers: [tracking]}
+  - {says: "To locate the item I'll need the number under the barcode.", answers: [tracking]}
+  - {says: "Sorry we missed you. What's the consignment reference?", answers: [tracking]}
+  - {says: "Thanks for the postcode. Now the reference from your missed delivery slip, please.", answers: [tracking]}
+  - {says: "I've found the parcel. For security, what postcode is it going to?", answers: [pc]}
+  - {says: "And your postal code?", answers: [pc]}
+  - {says: "Thanks, that tracking number is valid. Tell me the post code on the label.", answers: [pc]}
+  - {says: "Could I take the postcode? I just need to match it against our records.", answers: [pc]}
+  - {says: "I need the last line of your address, the letters and numbers, something like M one, four B T.", answers: [pc]}
+  - {says: "Which postal code should the driver have for you?", answers: [pc]}
+  - {says: "It's back at our Leeds depot. When would you like us to try again?", answers: [newday]}
+  - {says: "We deliver Monday to Saturday. Choose whichever suits you.", answers: [newday]}
+  - {says: "When will you next be at home to receive it?", answers: [newday]}
+  - {says: "Great, the postcode matches. Which day works for you?", answers: [newday]}
+  - {says: "I can do Friday, Saturday or Monday. What's your preference?", answers: [newday]}
+  - {says: "Let me know the date you'd like it brought back out. We can hold it for up to eighteen days.", answers: [newday]}
+  - {says: "If you're out, where should the driver put it?", answers: [safe]}
+  - {says: "Saturday is booked. Is there a sheltered spot on the property where we could leave the package?", answers: [safe]}
+  - {says: "Describe somewhere secure it can be left, such as a porch or shed.", answers: [safe]}
+  - {says: "Do you have a safe place you'd like to nominate?", answers: [safe]}
+  - {says: "Understood, not with a neighbour. Where can we tuck it out of sight instead?", answers: [safe]}
+  - {says: "Whereabouts outside the house would you like it hidden if there's no answer?", answers: [safe]}
+  - {says: "Could next door take it in for you?", answers: [neighbour]}
+  - {says: "If nobody answers, are you happy for us to try one of your neighbours?", answers: [neighbour]}
+  - {says: "I've noted the green box. As a backup, may the driver hand it to someone else on your street?", answers: [neighbour]}
+  - {says: "Some customers like us to knock at the house next door. Tell me if you'd want that.", answers: [neighbour]}
+  - {says: "Can we leave with a neighbour if you're not in?", answers: [neighbour]}
+  - {says: "Would it be all right for someone living nearby to sign for it?", answers: [neighbour]}
+  - {says: "Hello, this is ParcelExpress. What can I do for you?", answers: [start]}
+  - {says: "Thanks for calling. You can say things like track a parcel, rearrange a delivery, or make a complaint.", answers: [start]}
+  - {says: "ParcelExpress, Robin speaking. How can I help today?", answers: [start]}
+  - {says: "Good morning! What's the reason for your call?", answers: [start]}
+  - {says: "Hi, I'm the automated delivery assistant. Tell me what you need.", answers: [start]}
+  - {says: "You're through to customer care. Are you sending something or ringing about a delivery?", answers: [start]}
+  - {says: "Who is the parcel from?", answers: []}
+  - {says: "What name is on the package?", answers: []}
+  - {says: "Do you know what's inside?", answers: []}
+  - {says: "Is there a code for the side gate?", answers: []}
+  - {says: "Do you have a dog the driver should know about?", answers: []}
+  - {says: "What mobile number should the driver ring?", answers: []}
+  - {says: "There's a customs charge of eleven pounds. How would you like to pay?", answers: []}
+  - {says: "This item is age restricted. Are you over eighteen?", answers: []}
+  - {says: "Thanks for the postcode. What's the house number?", answers: []}
+  - {says: "How many boxes were you expecting?", answers: []}
+  - {says: "Roughly what is the item worth?", answers: []}
+  - {says: "What time does the card say our driver called?", answers: []}
+  - {says: "Please give me your email address for the confirmation.", answers: []}
+  - {says: "How would you rate this call, from one to five?", answers: []}
+  - {says: "Let me look up that tracking number.", answers: []}
+  - {says: "Your parcel is safe at the depot.", answers: []}
+  - {says: "The driver will take a photo once it's in your safe place.", answers: []}
+  - {says: "All set for Saturday between eight and one. Goodbye!", answers: []}
+  - {says: "Can I have the number on the card and your postcode?", answers: [tracking, pc]}
+  - {says: "When should we come back, and where can we put it if you're out?", answers: [newday, safe]}
+  - {says: "Is there a secure spot to leave it? And failing that, could we try next door?", answers: [safe, neighbour]}
+  - {says: "Tell me your postal code and the day you'd like it.", answers: [pc, newday]}

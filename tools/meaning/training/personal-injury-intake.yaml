@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I was in a car accident and I think I need a lawyer."}
+    - {id: date, when: ["date of the accident", "when did it happen"], caller: "March third, about two weeks ago."}
+    - {id: how, when: "what happened", caller: "I was stopped at a red light and a pickup rear-ended me."}
+    - {id: hurt, when: "injuries", caller: "Whiplash and a broken wrist."}
+    - {id: treat, when: "medical treatment", caller: "I went to the ER that night and I'm in physical therapy now."}
+    - {id: police, when: "police report", caller: "Yes, an officer came and wrote it up."}
+    - {id: work, when: ["missed work", "lost wages"], caller: "I've been out for ten days, unpaid."}
+    - {id: lawyer, when: ["another attorney", "represented"], caller: "No, you're the first firm I've called."}
+    - {id: consult, when: "free consultation", caller: "Yes, I'd like to talk to the attorney."}
+    - {id: done, when: "anything else", caller: "No, that's all for now."}
+wordings:
+  - {says: "Harlow and Finch, attorneys at law. What can we do for you?", answers: [open]}
+  - {says: "Thank you for calling Harlow and Finch. Tell me what brings you to us.", answers: [open]}
+  - {says: "You've reached the new client line at Harlow and Finch. What's this regarding?", answers: [open]}
+  - {says: "I'm sorry to hear that. How long ago was the crash?", answers: [date]}
+  - {says: "What day did the collision take place? There are filing deadlines.", answers: [date]}
+  - {says: "Rear-ended, that's frightening. And this was when?", answers: [date]}
+  - {says: "March third, thank you. Walk me through the crash.", answers: [how]}
+  - {says: "How did the two vehicles come to collide?", answers: [how]}
+  - {says: "In your own words, describe the moments leading up to the impact.", answers: [how]}
+  - {says: "Were you hurt?", answers: [hurt]}
+  - {says: "What physical harm did you suffer?", answers: [hurt]}
+  - {says: "Tell me what the doctors diagnosed.", answers: [hurt]}
+  - {says: "A broken wrist sounds painful. Have you seen a doctor?", answers: [treat]}
+  - {says: "What care have you received so far?", answers: [treat]}
+  - {says: "Did you go to a hospital or urgent care afterward? Records really help a claim.", answers: [treat]}
+  - {says: "Did law enforcement respond to the scene?", answers: [police]}
+  - {says: "The ER and therapy, noted. Were the cops called?", answers: [police]}
+  - {says: "Is there an official crash report?", answers: [police]}
+  - {says: "Has this kept you from your job?", answers: [work]}
+  - {says: "We can also claim for income. Have you lost any?", answers: [work]}
+  - {says: "Let me know about any time you've had to take off.", answers: [work]}
+  - {says: "Have you already hired anyone for this matter?", answers: [lawyer]}
+  - {says: "Ten days, got it. Is a different law office handling the case?", answers: [lawyer]}
+  - {says: "Ethics rules require me to check whether you currently have counsel.", answers: [lawyer]}
+  - {says: "This sounds like a case we handle. Shall I set up a no-cost call with Ms. Finch?", answers: [consult]}
+  - {says: "Would you like one of our lawyers to go over your options with you?", answers: [consult]}
+  - {says: "The next step is a case review, at no charge, if you want it.", answers: [consult]}
+  - {says: "Ms. Finch will call tomorrow. Do you have other questions?", answers: [done]}
+  - {says: "I've passed everything along. Is there more you'd like to add?", answers: [done]}
+  - {says: "Your intake is finished. Can I assist with something further?", answers: [done]}
+  - {says: "What's the other driver's insurance company?", answers: []}
+  - {says: "Which intersection did it happen at?", answers: []}
+  - {says: "Were there any witnesses?", answers: []}
+  - {says: "What's the police report number?", answers: []}
+  - {says: "Were you wearing your seat belt?", answers: []}
+  - {says: "Did you have any neck injuries before this accident?", answers: []}
+  - {says: "Have you given a recorded statement to an adjuster?", answers: []}
+  - {says: "What's the make and model of your car?", answers: []}
+  - {says: "May I have your full legal name?", answers: []}
+  - {says: "Did you take photos of the damage?", answers: []}
+  - {says: "Roughly how much are your medical bills so far?", answers: []}
+  - {says: "We can request the police report ourselves, so there's no need to chase it.", answers: []}
+  - {says: "Lost wages are a standard part of a claim like this.", answers: []}
+  - {says: "I'm sorry about your injuries. I'm adding them to the file now.", answers: []}

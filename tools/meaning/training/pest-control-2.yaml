@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I've got a pest problem and need someone to come out."}
+    - {id: pest, when: "what kind of pest", caller: "Mice, I'm pretty sure."}
+    - {id: where, when: "where have you seen", caller: "Mostly in the kitchen, under the sink."}
+    - {id: long, when: "how long", caller: "About two weeks now."}
+    - {id: tried, when: ["tried anything", "treatments"], caller: "Just a few snap traps from the hardware store."}
+    - {id: pets, when: ["pets", "children"], caller: "We have a beagle, no kids."}
+    - {id: plan, when: "one-time or quarterly", caller: "Just the one-time treatment for now."}
+    - {id: addr, when: "service address", caller: "77 Juniper Court, in Dayton."}
+    - {id: book, when: ["does that work", "schedule"], caller: "Yes, that works for me."}
+    - {id: done, when: "anything else", caller: "No, that should do it."}
+wordings:
+  - {says: "Shield Pest Solutions, this is Drew. What can I do for you?", answers: [open]}
+  - {says: "Thanks for calling Shield. Let me know the reason for your call.", answers: [open]}
+  - {says: "Sorry to hear that. What are you dealing with?", answers: [pest]}
+  - {says: "Is it insects, rodents, or some other critter?", answers: [pest]}
+  - {says: "Tell me what you think has moved in.", answers: [pest]}
+  - {says: "Mice, okay. Which parts of the house are they showing up in?", answers: [where]}
+  - {says: "Is the activity in the attic, the basement, or the living areas?", answers: [where]}
+  - {says: "Point me to the trouble spots so the tech knows where to start.", answers: [where]}
+  - {says: "About two weeks, got it. And in which rooms?", answers: [where]}
+  - {says: "Under the sink is common. When did you first notice them?", answers: [long]}
+  - {says: "Is this brand new, or has it been going on a while?", answers: [long]}
+  - {says: "And this started when?", answers: [long]}
+  - {says: "Two weeks, noted. What have you done about it so far?", answers: [tried]}
+  - {says: "Have you put down any bait or traps yourself?", answers: [tried]}
+  - {says: "Our tech needs to know about any do-it-yourself products already in use.", answers: [tried]}
+  - {says: "Snap traps, okay. Do any animals or little ones live in the home?", answers: [pets]}
+  - {says: "Is there a dog or cat we should plan around? It changes which bait we use.", answers: [pets]}
+  - {says: "Who else shares the house, any toddlers or furry friends?", answers: [pets]}
+  - {says: "We'll keep it safe for the beagle. Would you like a single visit or ongoing protection?", answers: [plan]}
+  - {says: "It's $189 once, or $99 every three months. Which makes more sense for you?", answers: [plan]}
+  - {says: "Are you interested in a year-round plan, or only fixing this?", answers: [plan]}
+  - {says: "A single treatment it is. Where's the home located?", answers: [addr]}
+  - {says: "What street are you on? I'll find the closest route.", answers: [addr]}
+  - {says: "Tell me where to send the technician.", answers: [addr]}
+  - {says: "I can have someone at Juniper Court on Monday at nine. Is that okay?", answers: [book]}
+  - {says: "One mouse treatment, Monday morning, $189. Shall I book it?", answers: [book]}
+  - {says: "Our first opening is Monday at nine, and it's yours if you want it.", answers: [book]}
+  - {says: "You're set for Monday. Other concerns I can help with?", answers: [done]}
+  - {says: "I've booked the tech. Is that all for today?", answers: [done]}
+  - {says: "We'll see you at nine. Any last questions?", answers: [done]}
+  - {says: "How many mice have the traps caught?", answers: []}
+  - {says: "How long have you lived in the house?", answers: []}
+  - {says: "Can the beagle stay somewhere else for a few hours?", answers: []}
+  - {says: "Have you noticed any chewed wiring?", answers: []}
+  - {says: "Have your neighbors had the same trouble?", answers: []}
+  - {says: "What's the square footage of the home?", answers: []}
+  - {says: "Do you rent or own?", answers: []}
+  - {says: "Is your billing address different?", answers: []}
+  - {says: "Is there a crawl space?", answers: []}
+  - {says: "May I have your first and last name?", answers: []}
+  - {says: "Does anyone in the home have asthma?", answers: []}
+  - {says: "Our bait stations are locked, so pets can't get into them.", answers: []}
+  - {says: "Mice often come in around the pipes under a kitchen sink.", answers: []}
+  - {says: "The one-time treatment has a thirty-day guarantee.", answers: []}

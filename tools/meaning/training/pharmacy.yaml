@@ -1,0 +1,69 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I need to refill a prescription."}
+    - {id: name, when: ["your name", "patient name"], caller: "Helen Zhang.", sets: {name: "Helen Zhang"}}
+    - {id: dob, when: "date of birth", caller: "July nineteenth, nineteen fifty-eight.", sets: {dob: "1958-07-19"}}
+    - {id: rx, when: ["prescription number", "Rx number"], caller: "Seven seven two, four one zero nine.", sets: {rx: "7724109"}}
+    - {id: drug, when: "which medication", caller: "It's lisinopril, ten milligrams.", sets: {medication: "lisinopril"}}
+    - {id: allergy, when: "allergies", caller: "I'm allergic to penicillin.", sets: {allergy: "penicillin"}}
+    - {id: delivery, when: "pickup or delivery", caller: "I'll come and get it myself.", sets: {fulfilment: "pickup"}}
+    - {id: consult, when: "speak to a pharmacist", caller: "No, I don't need to talk to the pharmacist."}
+    - {id: confirm, when: "is that correct", caller: "Yes, that's correct."}
+    - {id: done, when: "anything else", caller: "No, that's all, dear."}
+wordings:
+  - {says: "Thank you for calling Greenleaf Pharmacy. What can I help you with today?", answers: [open]}
+  - {says: "Greenleaf Pharmacy, automated assistant. You can ask about refills, store hours or vaccines. What would you like to do?", answers: [open]}
+  - {says: "Hello, this is Greenleaf Pharmacy. How can I help?", answers: [open]}
+  - {says: "I can help with that refill. Who is the prescription for?", answers: [name]}
+  - {says: "May I have the patient's first and last name?", answers: [name]}
+  - {says: "Let me find your profile. Please tell me your name.", answers: [name]}
+  - {says: "Certainly. And who's calling, please?", answers: [name]}
+  - {says: "Thank you, Helen. Please confirm your date of birth.", answers: [dob]}
+  - {says: "I have two people by that name. When is your birthday?", answers: [dob]}
+  - {says: "For your privacy, I need the month, day and year you were born.", answers: [dob]}
+  - {says: "And the patient's DOB?", answers: [dob]}
+  - {says: "I found your profile. What's the prescription number?", answers: [rx]}
+  - {says: "Please read the seven digits at the top of the label. Take your time.", answers: [rx]}
+  - {says: "If you have the bottle nearby, what number follows the letters R X?", answers: [rx]}
+  - {says: "Could you give me the refill number printed on your bottle?", answers: [rx]}
+  - {says: "What's the name of the medicine you need?", answers: [drug]}
+  - {says: "I see three active prescriptions. Which one are we refilling?", answers: [drug]}
+  - {says: "Thanks for verifying your date of birth. What are you running low on?", answers: [drug]}
+  - {says: "Tell me the drug and its strength, please.", answers: [drug]}
+  - {says: "Have you ever had a bad reaction to a medicine?", answers: [allergy]}
+  - {says: "Lisinopril, got it. Any drug allergies?", answers: [allergy]}
+  - {says: "Before we fill it, are you allergic to anything?", answers: [allergy]}
+  - {says: "For safety, please list any medicines you can't tolerate.", answers: [allergy]}
+  - {says: "Will you collect it in store, or should we bring it to you?", answers: [delivery]}
+  - {says: "I've noted the penicillin. How would you like to receive your refill?", answers: [delivery]}
+  - {says: "Would you like it mailed, or held at the counter?", answers: [delivery]}
+  - {says: "It can be ready by three. Are you picking it up or having it delivered?", answers: [delivery]}
+  - {says: "Would you like a word with our pharmacist about this medication?", answers: [consult]}
+  - {says: "You're entitled to free counseling on how to take it. Are you interested?", answers: [consult]}
+  - {says: "Should I have the pharmacist call you to go over side effects?", answers: [consult]}
+  - {says: "That's lisinopril, ten milligrams, for pickup today. Do I have that right?", answers: [confirm]}
+  - {says: "I heard prescription number 7724109. Is that correct?", answers: [confirm]}
+  - {says: "One refill for Helen Zhang. Okay to submit it?", answers: [confirm]}
+  - {says: "Your refill is in the queue. Can I help with something else?", answers: [done]}
+  - {says: "It will be ready at three. Is that all for today, Helen?", answers: [done]}
+  - {says: "That's been submitted. Do you need anything else?", answers: [done]}
+  - {says: "Who is the prescribing doctor?", answers: []}
+  - {says: "Has your insurance changed since your last fill?", answers: []}
+  - {says: "Would you like a thirty-day or ninety-day supply?", answers: []}
+  - {says: "How many tablets do you have left?", answers: []}
+  - {says: "What phone number should we text when it's ready?", answers: []}
+  - {says: "Are you okay with a generic?", answers: []}
+  - {says: "Would you like to get a flu shot while you're here?", answers: []}
+  - {says: "Which of our locations do you use?", answers: []}
+  - {says: "Do you want easy-open caps?", answers: []}
+  - {says: "Would you like to enroll in automatic refills?", answers: []}
+  - {says: "Are you taking any vitamins or supplements?", answers: []}
+  - {says: "What's the group number on your benefits card?", answers: []}
+  - {says: "I've updated the allergies on your profile.", answers: []}
+  - {says: "You have two refills remaining on this medication.", answers: []}
+  - {says: "One moment while I look up that prescription number.", answers: []}
+  - {says: "Our pharmacist is at lunch until one thirty.", answers: []}
+  - {says: "Please tell me the patient's name and birthdate.", answers: [name, dob]}
+  - {says: "Which medicine is it, and what's the number on the label?", answers: [drug, rx]}
+  - {says: "Are you allergic to any drugs? Also, will this be pickup or delivery?", answers: [allergy, delivery]}
+  - {says: "I'll need your birthday and the medication you'd like refilled.", answers: [dob, drug]}

@@ -1,0 +1,55 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I want to refer myself for physio."}
+    - {id: area, when: ["where is the problem", "body area"], caller: "It's my left shoulder."}
+    - {id: cause, when: ["how did it happen", "injury"], caller: "I overdid it painting a ceiling."}
+    - {id: numb, when: ["numbness", "pins and needles"], caller: "No, no tingling, the feeling's normal."}
+    - {id: sleep, when: "sleep", caller: "Yes, it wakes me two or three times a night."}
+    - {id: mode, when: "video or in person", caller: "Face to face, if I can."}
+    - {id: confirm, when: "is that right", caller: "Yes, you've got it."}
+    - {id: done, when: "anything else", caller: "No, that's all, cheers."}
+wordings:
+  - {says: "Hello, Northside Musculoskeletal Service. What brings you to us?", answers: [open]}
+  - {says: "You've reached the Northside therapy line. Go ahead whenever you're ready.", answers: [open]}
+  - {says: "Morning, Northside, this is Ellie. What's the call regarding?", answers: [open]}
+  - {says: "I can take a self-referral. Which bit of you is giving you trouble?", answers: [area]}
+  - {says: "Sorry to hear you're sore. Whereabouts does it hurt?", answers: [area]}
+  - {says: "Is it your back, neck, a shoulder, a knee, or somewhere different?", answers: [area]}
+  - {says: "Painting, I see. Tell me which joint is affected.", answers: [area]}
+  - {says: "The left shoulder, okay. What set it off?", answers: [cause]}
+  - {says: "Were you doing something in particular when it first went?", answers: [cause]}
+  - {says: "Talk me through what you think brought this on.", answers: [cause]}
+  - {says: "And the cause, as far as you know?", answers: [cause]}
+  - {says: "Thanks. Any loss of sensation down the arm?", answers: [numb]}
+  - {says: "Do your fingers ever go dead or prickly? It helps us rule out a trapped nerve.", answers: [numb]}
+  - {says: "Decorating is a common culprit. Have you noticed tingling in that hand?", answers: [numb]}
+  - {says: "Now a safety check. Let me know if any part of the arm feels numb.", answers: [numb]}
+  - {says: "Good, normal sensation. Does it keep you up?", answers: [sleep]}
+  - {says: "How are your nights with it?", answers: [sleep]}
+  - {says: "Is the pain disturbing you once you're in bed? We prioritise people who can't rest.", answers: [sleep]}
+  - {says: "Are you managing to get through till morning without it waking you?", answers: [sleep]}
+  - {says: "The first assessment can be online or at the clinic. Which would you rather?", answers: [mode]}
+  - {says: "Broken nights are no fun. Would you prefer to come in, or have the physio ring you?", answers: [mode]}
+  - {says: "How would you like to be seen?", answers: [mode]}
+  - {says: "We offer phone, video and clinic appointments, so just say what suits.", answers: [mode]}
+  - {says: "So, left shoulder after painting, no tingling, and waking at night. Is that a fair summary?", answers: [confirm]}
+  - {says: "I've put a clinic assessment for left shoulder pain. Have I understood properly?", answers: [confirm]}
+  - {says: "Reading it back: self-referral, shoulder, face to face. All accurate?", answers: [confirm]}
+  - {says: "Your referral's in. Can I do any more for you?", answers: [done]}
+  - {says: "You'll hear from us within a fortnight. Any other business today?", answers: [done]}
+  - {says: "That's been submitted. Was there another thing you wanted to raise?", answers: [done]}
+  - {says: "Brilliant, you're on the list. Any last questions?", answers: [done]}
+  - {says: "Which GP surgery are you registered with?", answers: []}
+  - {says: "How many weeks ago did it happen?", answers: []}
+  - {says: "Are you off work because of it?", answers: []}
+  - {says: "Are you right- or left-handed?", answers: []}
+  - {says: "Have you had an X-ray of the shoulder?", answers: []}
+  - {says: "Would you prefer a male or female physio?", answers: []}
+  - {says: "What painkillers are you taking?", answers: []}
+  - {says: "Which of our clinics is closer, Hyde or Denton?", answers: []}
+  - {says: "Can I take your full name?", answers: []}
+  - {says: "Have you lost any weight without trying?", answers: []}
+  - {says: "What do you do for a living?", answers: []}
+  - {says: "Shoulder problems often disturb sleep, so you're not alone there.", answers: []}
+  - {says: "In-person slots are running at about a three-week wait.", answers: []}
+  - {says: "I'm just adding the ceiling painting to the notes.", answers: []}

@@ -1,0 +1,69 @@
+script:
+  answers:
+    - {id: kind, when: ["upright or grand", "type of piano"], caller: "It's an upright."}
+    - {id: make, when: ["make", "brand"], caller: "It's a Yamaha."}
+    - {id: last_tuned, when: "last tuned", caller: "Oh, it must be five years ago."}
+    - {id: faults, when: ["sticking keys", "any problems"], caller: "A couple of keys near the middle stick."}
+    - {id: moved, when: "moved recently", caller: "No, it's been in the same spot for years."}
+    - {id: addr, when: "address", caller: "Fourteen Larch Avenue, in Harrogate."}
+    - {id: appt, when: ["what day", "appointment time"], caller: "Wednesday morning would suit me."}
+    - {id: remind, when: ["reminder", "regular tuning"], caller: "Yes, do remind me in six months."}
+wordings:
+  - {says: "Happy to book a tuning. What sort of piano is it, grand or upright?", answers: [kind]}
+  - {says: "Is the instrument a baby grand, a spinet, or something else?", answers: [kind]}
+  - {says: "Does it stand tall against the wall, or is it the kind with the big lid that lifts?", answers: [kind]}
+  - {says: "Tell me the style of piano, upright or grand, as the fee differs.", answers: [kind]}
+  - {says: "An upright, lovely. Who's the manufacturer?", answers: [make]}
+  - {says: "What name is written above the keys? It's usually just inside the lid.", answers: [make]}
+  - {says: "Do you know the brand?", answers: [make]}
+  - {says: "I'd like to note who built it, for example Steinway or Kawai.", answers: [make]}
+  - {says: "A Yamaha, very nice. When did a tuner last see it?", answers: [last_tuned]}
+  - {says: "How long has it been since its previous tuning?", answers: [last_tuned]}
+  - {says: "Roughly when was it last tuned? If it's been a while it may need a pitch raise.", answers: [last_tuned]}
+  - {says: "Give me your best guess at when it was most recently serviced.", answers: [last_tuned]}
+  - {says: "Has it had a tuning in the past couple of years?", answers: [last_tuned]}
+  - {says: "Apart from being out of tune, is something not working as it should?", answers: [faults]}
+  - {says: "Five years, noted. Do all the notes play and come back up properly?", answers: [faults]}
+  - {says: "Tell me about any faults Mr Hale should bring parts for.", answers: [faults]}
+  - {says: "Have you noticed sticking keys, buzzes or dead notes?", answers: [faults]}
+  - {says: "Does it need repairs as well?", answers: [faults]}
+  - {says: "Has the piano been transported lately? They need a few weeks to settle.", answers: [moved]}
+  - {says: "Did you shift it to a new room or house in the last month?", answers: [moved]}
+  - {says: "Let me know if it's been moved recently.", answers: [moved]}
+  - {says: "Has it just been delivered, or has it been where it is for a while?", answers: [moved]}
+  - {says: "Where will the tuner be coming to?", answers: [addr]}
+  - {says: "Thanks, I've noted the keys. What's the street and house number?", answers: [addr]}
+  - {says: "I'll need your address to check we cover the area.", answers: [addr]}
+  - {says: "Whereabouts do you live?", answers: [addr]}
+  - {says: "Which town and road is the piano in? There's a travel charge beyond twenty miles.", answers: [addr]}
+  - {says: "When would you like him to call round?", answers: [appt]}
+  - {says: "He's in Harrogate on Mondays and Wednesdays. Which is better?", answers: [appt]}
+  - {says: "The visit takes around two hours. Let me know when you'll be home.", answers: [appt]}
+  - {says: "Larch Avenue, got it. What day works?", answers: [appt]}
+  - {says: "Do you prefer a morning or an afternoon?", answers: [appt]}
+  - {says: "Pianos do best with two tunings a year. Shall we get in touch when the next is due?", answers: [remind]}
+  - {says: "Would you like a reminder in six months?", answers: [remind]}
+  - {says: "You're booked in. We can give you a nudge in the spring for another visit, if you like.", answers: [remind]}
+  - {says: "May I put you on our recall list so it doesn't go so long next time?", answers: [remind]}
+  - {says: "How old is the piano?", answers: []}
+  - {says: "Can you find the serial number for me?", answers: []}
+  - {says: "Is it near a radiator?", answers: []}
+  - {says: "Who's the booking for?", answers: []}
+  - {says: "Is there somewhere to park?", answers: []}
+  - {says: "What phone number can Mr Hale reach you on?", answers: []}
+  - {says: "How often is it played?", answers: []}
+  - {says: "Would you like a written valuation while he's there?", answers: []}
+  - {says: "Will you be paying by cash or card?", answers: []}
+  - {says: "Which floor is it on?", answers: []}
+  - {says: "Do you need it at A four forty or another pitch?", answers: []}
+  - {says: "Is there a humidity control system fitted?", answers: []}
+  - {says: "Who recommended us?", answers: []}
+  - {says: "Do you have any pets in the house?", answers: []}
+  - {says: "A standard tuning is seventy-five pounds.", answers: []}
+  - {says: "Sticking keys are common and usually quick to fix.", answers: []}
+  - {says: "I'm just looking at the diary.", answers: []}
+  - {says: "He'll see you on Wednesday at ten. Goodbye.", answers: []}
+  - {says: "Is it a grand or an upright, and who made it?", answers: [kind, make]}
+  - {says: "When was it last seen to, and is anything not working?", answers: [last_tuned, faults]}
+  - {says: "Tell me where you live and which day would suit.", answers: [addr, appt]}
+  - {says: "Has it been moved lately, and how long since its last tuning?", answers: [moved, last_tuned]}

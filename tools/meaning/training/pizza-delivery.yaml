@@ -1,0 +1,56 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "Hi, I'd like to get a pizza delivered."}
+    - {id: size, when: "what size", caller: "Make it a large."}
+    - {id: crust, when: ["crust", "thin or deep dish"], caller: "Thin crust, please."}
+    - {id: toppings, when: "toppings", caller: "Pepperoni and mushrooms."}
+    - {id: sides, when: ["sides", "drinks"], caller: "Just an order of garlic knots."}
+    - {id: addr, when: "delivery address", caller: "It's 418 Alder Street, apartment 3B."}
+    - {id: pay, when: "cash or card", caller: "I'll pay cash at the door."}
+    - {id: confirm, when: ["is that correct", "place the order"], caller: "Yep, that's right, send it through."}
+    - {id: done, when: "anything else", caller: "No, that's it, thanks."}
+wordings:
+  - {says: "Thanks for calling Tony's Brick Oven, this is Gia. What can I do for you tonight?", answers: [open]}
+  - {says: "Tony's Brick Oven, you've reached the virtual assistant. Tell me what you're calling about.", answers: [open]}
+  - {says: "Pepperoni and mushroom, great choice. Are you thinking small, medium, or large?", answers: [size]}
+  - {says: "How big would you like that? The fourteen-inch feeds about three people.", answers: [size]}
+  - {says: "We do those in twelve, fourteen, and sixteen inches. Which should I put down?", answers: [size]}
+  - {says: "One large, got it. Would you like that hand-tossed, thin and crispy, or Chicago style?", answers: [crust]}
+  - {says: "And for the base, regular or thin?", answers: [crust]}
+  - {says: "Now pick your dough style. We have classic, thin, and stuffed.", answers: [crust]}
+  - {says: "Toppings are in. What kind of crust should they go on?", answers: [crust]}
+  - {says: "Large thin crust it is. What would you like on it?", answers: [toppings]}
+  - {says: "It comes with sauce and mozzarella. Tell me which meats or veggies to add.", answers: [toppings]}
+  - {says: "Are we keeping that plain cheese, or putting something on top?", answers: [toppings]}
+  - {says: "Sure thing, delivery. What kind of pizza are you in the mood for?", answers: [toppings]}
+  - {says: "Your pizza's in the cart. Can I tempt you with wings, garlic knots, or a soda?", answers: [sides]}
+  - {says: "Would you like an appetizer to go with that?", answers: [sides]}
+  - {says: "A lot of folks add a salad or breadsticks with a large. Interested in either?", answers: [sides]}
+  - {says: "Garlic knots added. Where are we bringing this?", answers: [addr]}
+  - {says: "I'll need your street and unit number to check that you're in our zone.", answers: [addr]}
+  - {says: "And where should the driver head?", answers: [addr]}
+  - {says: "Okay, paying cash. Let me know where you live and I'll get a time estimate.", answers: [addr]}
+  - {says: "That comes to $27.40. How would you like to pay?", answers: [pay]}
+  - {says: "Alder Street is in our area. Do you want to settle up now over the phone or when the driver arrives?", answers: [pay]}
+  - {says: "We take Visa, Mastercard, or cash. Which works for you?", answers: [pay]}
+  - {says: "Last thing I need is your payment method.", answers: [pay]}
+  - {says: "So that's a large thin crust with pepperoni and mushrooms, plus garlic knots, to 418 Alder Street. Did I get it all right?", answers: [confirm]}
+  - {says: "Your total is $27.40, cash on delivery. Okay to send this to the kitchen?", answers: [confirm]}
+  - {says: "Just say the word and I'll get that in the oven.", answers: [confirm]}
+  - {says: "Your order's in and should arrive in forty minutes. Need any more help tonight?", answers: [done]}
+  - {says: "All set, you're order 62. Was there something more I could do for you?", answers: [done]}
+  - {says: "The kitchen has it. Any other questions before I let you go?", answers: [done]}
+  - {says: "Is there a gate or buzzer code for your building?", answers: []}
+  - {says: "Will you need change for a bill larger than a twenty?", answers: []}
+  - {says: "Do you want it cut in squares or triangles?", answers: []}
+  - {says: "Should the mushrooms go on the whole pizza or only half?", answers: []}
+  - {says: "Would you like ranch or marinara with the knots?", answers: []}
+  - {says: "What's your email address for the receipt?", answers: []}
+  - {says: "Can I get a name for the order?", answers: []}
+  - {says: "Do you have a coupon code?", answers: []}
+  - {says: "Does anyone have a food allergy we should know about?", answers: []}
+  - {says: "What's a good number for the driver to call?", answers: []}
+  - {says: "Are you a Tony's Rewards member?", answers: []}
+  - {says: "Our thin crust is made fresh every morning.", answers: []}
+  - {says: "One moment while I check that delivery address against our map.", answers: []}
+  - {says: "I've added the garlic knots to your order.", answers: []}

@@ -1,0 +1,68 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I need a plumber to come out."}
+    - {id: problem, when: ["describe the problem", "what's the issue"], caller: "The pipe under my kitchen sink is leaking.", sets: {problem: "kitchen sink leak"}}
+    - {id: shutoff, when: "shut off the water", caller: "Yes, I've turned it off at the valve."}
+    - {id: name, when: "your name", caller: "Robert Miller.", sets: {name: "Robert Miller"}}
+    - {id: address, when: "address", caller: "Two ten Birch Lane.", sets: {address: "210 Birch Lane"}}
+    - {id: phone, when: ["phone number", "callback number"], caller: "Five five five, zero one four two.", sets: {phone: "555 0142"}}
+    - {id: time, when: ["What time works for you?", "availability"], caller: "Any time after two today.", sets: {time: "today after 14:00"}}
+    - {id: confirm, when: ["is that correct", "is that okay"], caller: "Yes, that's fine."}
+    - {id: done, when: "anything else", caller: "No, that covers it."}
+wordings:
+  - {says: "Reliable Plumbing, this is Pat. What can I do for you?", answers: [open]}
+  - {says: "Thanks for calling Reliable Plumbing, serving the county since 1985. How can I help?", answers: [open]}
+  - {says: "You've reached the Reliable Plumbing after-hours assistant. Let me know what you need.", answers: [open]}
+  - {says: "Good morning, Reliable Plumbing. How may I direct your call?", answers: [open]}
+  - {says: "We can certainly send someone. What's going on?", answers: [problem]}
+  - {says: "Can you describe the problem for me?", answers: [problem]}
+  - {says: "Are we dealing with a leak, a clog or something else?", answers: [problem]}
+  - {says: "Tell me what needs fixing, so the technician brings the right parts.", answers: [problem]}
+  - {says: "That sounds stressful. Have you been able to shut off the water?", answers: [shutoff]}
+  - {says: "Did you close the valve under the sink? That'll limit the damage.", answers: [shutoff]}
+  - {says: "Is the supply turned off for now?", answers: [shutoff]}
+  - {says: "Before we go on, I want to check that you've stopped the water at the valve or the main.", answers: [shutoff]}
+  - {says: "Good, that was the right move. Who am I speaking to?", answers: [name]}
+  - {says: "Let me open a ticket. Can I have your name?", answers: [name]}
+  - {says: "Who should the technician ask for?", answers: [name]}
+  - {says: "I'll need a first and last name for the work order.", answers: [name]}
+  - {says: "Thanks, Robert. Where are we sending the plumber?", answers: [address]}
+  - {says: "What's the address of the property?", answers: [address]}
+  - {says: "I have your phone number. Whereabouts is the house?", answers: [address]}
+  - {says: "Give me the street and house number, and I'll see who's nearby.", answers: [address]}
+  - {says: "Birch Lane, got it. How can the technician reach you when he's on the way?", answers: [phone]}
+  - {says: "What's a good callback number?", answers: [phone]}
+  - {says: "We ring thirty minutes ahead. Which line should we call?", answers: [phone]}
+  - {says: "I'd also like a cell for you in case we get disconnected.", answers: [phone]}
+  - {says: "When will somebody be home to let us in?", answers: [time]}
+  - {says: "We have windows this afternoon and tomorrow morning. Which is better?", answers: [time]}
+  - {says: "Thanks for that. What's your availability like?", answers: [time]}
+  - {says: "Let me know when you'd like us there.", answers: [time]}
+  - {says: "I have Robert Miller at 210 Birch Lane, today between two and four. All accurate?", answers: [confirm]}
+  - {says: "I'll put you in the two to four window, then. Is that okay?", answers: [confirm]}
+  - {says: "Let me read that phone number back, 555 0142. Did I get it right?", answers: [confirm]}
+  - {says: "So it's a kitchen leak, with a visit this afternoon. Shall I go ahead and schedule it?", answers: [confirm]}
+  - {says: "You're on the schedule. Anything else I can do for you?", answers: [done]}
+  - {says: "Mike will be there after two. Any other concerns?", answers: [done]}
+  - {says: "That's all booked, Robert. Will that do it for today?", answers: [done]}
+  - {says: "The work order's in. Did you have more questions for me?", answers: [done]}
+  - {says: "Do you own the home or rent it?", answers: []}
+  - {says: "How old is the house?", answers: []}
+  - {says: "Are the pipes copper or plastic?", answers: []}
+  - {says: "What email address should the invoice go to?", answers: []}
+  - {says: "Do you have a home warranty?", answers: []}
+  - {says: "Are there any pets we should watch for?", answers: []}
+  - {says: "Where can the technician park?", answers: []}
+  - {says: "How long has it been leaking?", answers: []}
+  - {says: "Have you used our company before?", answers: []}
+  - {says: "How will you be paying?", answers: []}
+  - {says: "What brand is the faucet?", answers: []}
+  - {says: "Is there a gate code?", answers: []}
+  - {says: "It's good that you shut off the water.", answers: []}
+  - {says: "I'm checking our technicians' availability now.", answers: []}
+  - {says: "That address is well within our service area.", answers: []}
+  - {says: "Our plumber will give you a written quote before starting any work.", answers: []}
+  - {says: "Can I get your name and where the job is?", answers: [name, address]}
+  - {says: "What's happening over there, and have you turned the water off?", answers: [problem, shutoff]}
+  - {says: "What number can we reach you on, and when will you be home?", answers: [phone, time]}
+  - {says: "I'll need the street address and a contact number.", answers: [address, phone]}

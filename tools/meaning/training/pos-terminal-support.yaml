@@ -1,0 +1,56 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "Our card reader keeps failing on payments."}
+    - {id: store, when: "business name", caller: "Rosa's Bakery."}
+    - {id: model, when: "which model", caller: "It's the Flex Two, the handheld one."}
+    - {id: conn, when: ["wifi or ethernet", "connection"], caller: "It's on our Wi-Fi."}
+    - {id: cards, when: "chip, tap or swipe", caller: "Only tap fails, inserting the card works."}
+    - {id: batch, when: ["settled", "closed the batch"], caller: "Yes, we closed out last night."}
+    - {id: when, when: "update now or later", caller: "Do it after we close at six."}
+    - {id: spare, when: ["replacement", "backup reader"], caller: "No, don't send another one yet."}
+    - {id: done, when: "anything else", caller: "No, I've got customers waiting, thanks."}
+wordings:
+  - {says: "TillPoint merchant support. What can I do for you?", answers: [open]}
+  - {says: "Hi, this is Dex at TillPoint. What's happening?", answers: [open]}
+  - {says: "You've reached TillPoint. Describe the issue in a sentence or two.", answers: [open]}
+  - {says: "Let's get that fixed. Which store are you calling from?", answers: [store]}
+  - {says: "What's your shop called?", answers: [store]}
+  - {says: "Tell me the name you trade under so I can find the account.", answers: [store]}
+  - {says: "Rosa's Bakery, found it. What type of terminal is acting up?", answers: [model]}
+  - {says: "Is it the countertop unit or the portable?", answers: [model]}
+  - {says: "Look above the screen and read me the product name.", answers: [model]}
+  - {says: "Wi-Fi, okay. And which of our readers is this?", answers: [model]}
+  - {says: "The Flex Two, thanks. How does it get online?", answers: [conn]}
+  - {says: "Is it cabled, wireless or on cellular?", answers: [conn]}
+  - {says: "Tell me what kind of network the reader uses.", answers: [conn]}
+  - {says: "Does it happen with every way of paying?", answers: [cards]}
+  - {says: "Which methods are being rejected? For instance, contactless or inserted cards.", answers: [cards]}
+  - {says: "Your network looks healthy. Is it all transactions or just certain kinds?", answers: [cards]}
+  - {says: "Help me narrow down which sorts of payment don't go through.", answers: [cards]}
+  - {says: "Have yesterday's sales been sent to the bank?", answers: [batch]}
+  - {says: "Just tap, got it. Did you run your end-of-day? I don't want to lose any transactions.", answers: [batch]}
+  - {says: "Before we change anything, I need to know the last settlement was done.", answers: [batch]}
+  - {says: "The fix is a firmware install that takes fifteen minutes. When should I run it?", answers: [when]}
+  - {says: "I can push the patch right away or schedule it for tonight. Which one?", answers: [when]}
+  - {says: "Batch is clear, good. What time can you spare the reader?", answers: [when]}
+  - {says: "Name a time when it's okay for the terminal to be offline.", answers: [when]}
+  - {says: "Would you like me to ship a new unit just in case?", answers: [spare]}
+  - {says: "Scheduled for six. Should I also order a swap, with a forty-dollar deposit?", answers: [spare]}
+  - {says: "I can overnight a second terminal if you'd like.", answers: [spare]}
+  - {says: "You're all scheduled. Any other trouble at the store?", answers: [done]}
+  - {says: "Is there more I can take care of?", answers: [done]}
+  - {says: "Case 7719 is open. Further questions?", answers: [done]}
+  - {says: "What's your merchant ID?", answers: []}
+  - {says: "What's the name of your Wi-Fi network?", answers: []}
+  - {says: "What was the total of last night's batch?", answers: []}
+  - {says: "When did the failures begin?", answers: []}
+  - {says: "Which firmware version is it showing?", answers: []}
+  - {says: "Who am I speaking with?", answers: []}
+  - {says: "What time do you open in the morning?", answers: []}
+  - {says: "How much battery does it have left?", answers: []}
+  - {says: "Do you need more receipt paper?", answers: []}
+  - {says: "What decline code do you see?", answers: []}
+  - {says: "How many terminals do you have altogether?", answers: []}
+  - {says: "The update won't affect your menu or prices.", answers: []}
+  - {says: "I can see the Wi-Fi signal from here, and it's strong.", answers: []}
+  - {says: "Replacements are covered by the warranty for two years.", answers: []}

@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "good time to talk", caller: "Sure, I've got a few minutes."}
+    - {id: fever, when: ["fever", "temperature"], caller: "No fever, it was ninety-eight four this morning."}
+    - {id: wound, when: ["incision", "wound"], caller: "It looks clean and dry, just a bit bruised."}
+    - {id: pain, when: "pain", caller: "It's maybe a three, pretty manageable."}
+    - {id: eat, when: ["eating and drinking", "appetite"], caller: "Yes, soup and toast, and it's staying down."}
+    - {id: bowel, when: "bowel movement", caller: "Not yet, I haven't gone since the surgery."}
+    - {id: walk, when: "walking", caller: "I'm doing laps of the hallway every couple of hours."}
+    - {id: help, when: "help at home", caller: "My wife's here with me all week."}
+    - {id: nurse, when: "nurse call back", caller: "Yes, please have the nurse call me."}
+    - {id: done, when: "anything else", caller: "No, nothing more from me."}
+wordings:
+  - {says: "Hi, this is the Mercy Surgical care team checking in after your operation. Can you chat for a bit?", answers: [open]}
+  - {says: "Hello, Mr. Bell, it's Mercy Hospital's follow-up assistant. Have I caught you at an okay moment?", answers: [open]}
+  - {says: "I'm calling from Mercy with some quick recovery questions. Are you free right now?", answers: [open]}
+  - {says: "Great. Have you felt hot or had chills since you got home?", answers: [fever]}
+  - {says: "What did the thermometer say last time you checked?", answers: [fever]}
+  - {says: "Glad the cut looks clean. Have you been over a hundred and one at any point?", answers: [fever]}
+  - {says: "Ninety-eight four is normal. How does the area around the stitches look?", answers: [wound]}
+  - {says: "Any redness or oozing where they operated?", answers: [wound]}
+  - {says: "Take a peek under the dressing and describe what you see.", answers: [wound]}
+  - {says: "Some bruising is expected. How much are you hurting, zero to ten?", answers: [pain]}
+  - {says: "How sore are you today?", answers: [pain]}
+  - {says: "Please rate your discomfort for me, with ten being unbearable.", answers: [pain]}
+  - {says: "A three is right on track. Have you been able to manage any food?", answers: [eat]}
+  - {says: "How are meals going?", answers: [eat]}
+  - {says: "Anesthesia can upset the stomach. Are you keeping things down okay?", answers: [eat]}
+  - {says: "Soup and toast is a good start. Have you pooped since the operation?", answers: [bowel]}
+  - {says: "This one's a little personal. Have your bowels opened?", answers: [bowel]}
+  - {says: "Any luck going number two? The pills can back you up.", answers: [bowel]}
+  - {says: "Are you getting up and moving around?", answers: [walk]}
+  - {says: "Staying mobile prevents clots. Tell me how active you've been.", answers: [walk]}
+  - {says: "Okay, I'll flag the constipation. How much have you been on your feet?", answers: [walk]}
+  - {says: "Those laps are great. Is somebody looking after you?", answers: [help]}
+  - {says: "Are you on your own, or do you have company?", answers: [help]}
+  - {says: "Who's around to do the lifting and cooking while you heal?", answers: [help]}
+  - {says: "Since you haven't had a bowel movement, I can ask one of our RNs to phone you. Want that?", answers: [nurse]}
+  - {says: "Would it help to speak with a clinician this afternoon?", answers: [nurse]}
+  - {says: "I'd like someone from the nursing team to follow up today, if that's okay with you.", answers: [nurse]}
+  - {says: "The nurse will ring by four. Any other concerns?", answers: [done]}
+  - {says: "That's the end of my list. Is there more you'd like to bring up?", answers: [done]}
+  - {says: "Thanks, Mr. Bell. Something I haven't covered?", answers: [done]}
+  - {says: "How many of the pain pills do you have left?", answers: []}
+  - {says: "Have you had any shortness of breath?", answers: []}
+  - {says: "Did you pick up the antibiotic?", answers: []}
+  - {says: "How have you been sleeping?", answers: []}
+  - {says: "What's the best number for the nurse to use?", answers: []}
+  - {says: "Are you wearing the compression stockings?", answers: []}
+  - {says: "What's your wife's name, for the chart?", answers: []}
+  - {says: "When are you planning to return to work?", answers: []}
+  - {says: "Have you had a shower yet?", answers: []}
+  - {says: "Do you need a doctor's note for your employer?", answers: []}
+  - {says: "How would you rate the hospital staff, from one to five?", answers: []}
+  - {says: "A bit of bruising near the incision is normal and fades in two weeks.", answers: []}
+  - {says: "Walking is one of the best things for recovery, so well done.", answers: []}
+  - {says: "I'm recording no fever and a pain score of three.", answers: []}

@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "My power's out."}
+    - {id: address, when: "service address", caller: "Forty-one Quarry Road, in Milford."}
+    - {id: since, when: "when did the power go out", caller: "About forty minutes ago."}
+    - {id: extent, when: "whole house or partial", caller: "The whole house is dead."}
+    - {id: neighbors, when: "neighbors", caller: "Yes, the whole street's dark."}
+    - {id: breaker, when: "breaker", caller: "I checked the panel and nothing's tripped."}
+    - {id: wires, when: "downed lines", caller: "No, I don't see any wires down."}
+    - {id: medical, when: ["medical equipment", "life support"], caller: "Yes, my mother's on an oxygen machine."}
+    - {id: updates, when: ["text or call", "updates"], caller: "Text me, please."}
+    - {id: done, when: "anything else", caller: "No, that's all."}
+wordings:
+  - {says: "Tri-County Electric, this is the automated line. What are you calling about?", answers: [open]}
+  - {says: "Thanks for calling Tri-County. Briefly tell me what you need.", answers: [open]}
+  - {says: "Hello, Tri-County Electric. What's going on today?", answers: [open]}
+  - {says: "I'm sorry about that. Where is the outage?", answers: [address]}
+  - {says: "Give me the house number and street that's without electricity.", answers: [address]}
+  - {says: "I couldn't match your phone to an account. Which property is this for?", answers: [address]}
+  - {says: "Quarry Road, thanks. How long have you been in the dark?", answers: [since]}
+  - {says: "Roughly what time did you lose service?", answers: [since]}
+  - {says: "The whole house, okay. Since when?", answers: [since]}
+  - {says: "Are some rooms still working, or is everything off?", answers: [extent]}
+  - {says: "Forty minutes, noted. How much of the home is affected?", answers: [extent]}
+  - {says: "Do any of your outlets or lights still work?", answers: [extent]}
+  - {says: "Are the homes around you out as well?", answers: [neighbors]}
+  - {says: "Take a look outside and tell me whether other houses have lights.", answers: [neighbors]}
+  - {says: "The breakers are fine, then. Is it only your place, or next door too?", answers: [neighbors]}
+  - {says: "Have you had a look at your fuse box?", answers: [breaker]}
+  - {says: "Are all the switches in your electrical panel in the on position?", answers: [breaker]}
+  - {says: "Sometimes it's only the main switch that has flipped. Were you able to rule that out?", answers: [breaker]}
+  - {says: "Is there a cable on the ground or hanging low? If so, stay well away.", answers: [wires]}
+  - {says: "The whole street, understood. Any fallen power lines in sight?", answers: [wires]}
+  - {says: "For the crew's safety, I need to know if anything's come off the poles.", answers: [wires]}
+  - {says: "Does anyone there depend on electricity for their health?", answers: [medical]}
+  - {says: "No wires down, good. Is somebody in the home using a ventilator, dialysis or similar?", answers: [medical]}
+  - {says: "Tell me if a resident has a condition that should make this a priority.", answers: [medical]}
+  - {says: "How should we let you know when it's restored?", answers: [updates]}
+  - {says: "I've flagged the oxygen machine. Do you want progress reports by message or by phone?", answers: [updates]}
+  - {says: "We can keep you posted by SMS, voice or email. Pick one.", answers: [updates]}
+  - {says: "A crew's been dispatched. Do you need something more from me?", answers: [done]}
+  - {says: "Your ticket is 30718. Any other problems to report?", answers: [done]}
+  - {says: "We expect it back by nine. Does that cover everything?", answers: [done]}
+  - {says: "How many hours of backup oxygen does your mother have?", answers: []}
+  - {says: "Did you hear a bang before it went off?", answers: []}
+  - {says: "What's the nearest cross street?", answers: []}
+  - {says: "What number should the texts go to?", answers: []}
+  - {says: "Do you have a generator?", answers: []}
+  - {says: "Can you read me the meter number?", answers: []}
+  - {says: "Is there a locked gate or a dog the crew should know about?", answers: []}
+  - {says: "What's the name on the account?", answers: []}
+  - {says: "How many outages have you had this year?", answers: []}
+  - {says: "Where in the house is the breaker panel?", answers: []}
+  - {says: "Would you like directions to a warming center?", answers: []}
+  - {says: "Always stay at least thirty feet from downed lines.", answers: []}
+  - {says: "Several of your neighbors have already reported this.", answers: []}
+  - {says: "Updates go out roughly every hour.", answers: []}

@@ -1,0 +1,55 @@
+script:
+  answers:
+    - {id: who, when: "speaking to", caller: "Yes, that's me, Karen Doyle."}
+    - {id: rel, when: "relationship to the candidate", caller: "I was his line manager."}
+    - {id: dates, when: "dates of employment", caller: "From June twenty twenty to August twenty twenty-three."}
+    - {id: title, when: "job title", caller: "He was an accounts assistant."}
+    - {id: strong, when: "strengths", caller: "He's very accurate and great with suppliers."}
+    - {id: weak, when: ["areas for improvement", "weaknesses"], caller: "He could speak up more in meetings."}
+    - {id: conduct, when: "disciplinary", caller: "No, his record was completely clean."}
+    - {id: rehire, when: "rehire", caller: "Yes, I'd have him back tomorrow."}
+wordings:
+  - {says: "Good morning, it's Vetwell Screening. Is that Karen Doyle?", answers: [who]}
+  - {says: "Hello, I'm trying to get hold of Ms Doyle about a reference for Liam Foster.", answers: [who]}
+  - {says: "Hi, this is an automated call for Karen. Have I got the right person?", answers: [who]}
+  - {says: "Thanks, Karen. How do you know Liam?", answers: [rel]}
+  - {says: "In what capacity did you work with him?", answers: [rel]}
+  - {says: "Were you his colleague, his boss or a client?", answers: [rel]}
+  - {says: "Three years, thank you. And what were you to him at the time?", answers: [rel]}
+  - {says: "His manager, great. When was he with you?", answers: [dates]}
+  - {says: "Please give me the months he joined and left.", answers: [dates]}
+  - {says: "Over what period did he work there? Approximate is fine.", answers: [dates]}
+  - {says: "Accounts assistant, noted. From when until when?", answers: [dates]}
+  - {says: "What position did Liam hold?", answers: [title]}
+  - {says: "Those dates match. What was he employed as?", answers: [title]}
+  - {says: "Tell me what his role was called.", answers: [title]}
+  - {says: "And his post when he left?", answers: [title]}
+  - {says: "What did he do especially well?", answers: [strong]}
+  - {says: "Accounts assistant, thanks. Where did he shine?", answers: [strong]}
+  - {says: "I'd like to hear about his best qualities at work.", answers: [strong]}
+  - {says: "That's a fair development point. On the flip side, what stood out positively?", answers: [strong]}
+  - {says: "Accuracy is good to hear. What could he have done better?", answers: [weak]}
+  - {says: "Was there something he struggled with?", answers: [weak]}
+  - {says: "Name one thing his next manager should help him develop.", answers: [weak]}
+  - {says: "Nobody's perfect. Where did he have room to grow?", answers: [weak]}
+  - {says: "Was he ever given a formal warning?", answers: [conduct]}
+  - {says: "Thanks for being candid. Any concerns about misconduct?", answers: [conduct]}
+  - {says: "As it's a finance role, I have to ask whether he was ever investigated at work.", answers: [conduct]}
+  - {says: "Given the chance, would you employ him again?", answers: [rehire]}
+  - {says: "A clean record, lovely. If he applied to your team now, would you take him on?", answers: [rehire]}
+  - {says: "Last one. Would you want to work with him in future?", answers: [rehire]}
+  - {says: "Tell me whether the door would be open if he ever wanted to come back.", answers: [rehire]}
+  - {says: "What's your own job title?", answers: []}
+  - {says: "Why did Liam leave?", answers: []}
+  - {says: "What was his final salary?", answers: []}
+  - {says: "How many sick days did he take?", answers: []}
+  - {says: "How long have you been with the company yourself?", answers: []}
+  - {says: "Which accounting software did he use?", answers: []}
+  - {says: "Did he manage anybody?", answers: []}
+  - {says: "What email can I send the summary to?", answers: []}
+  - {says: "How much notice did he give?", answers: []}
+  - {says: "Who in HR could verify this in writing?", answers: []}
+  - {says: "Out of ten, how would you score his timekeeping?", answers: []}
+  - {says: "Liam has given us written consent to ask about his employment dates.", answers: []}
+  - {says: "I'm just noting down those strengths.", answers: []}
+  - {says: "Anything you say about disciplinary matters is treated in confidence.", answers: []}

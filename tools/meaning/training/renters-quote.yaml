@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I'm looking for a renters insurance quote."}
+    - {id: address, when: "address", caller: "Two twelve Birch Street, apartment five, Columbus."}
+    - {id: value, when: ["personal property", "belongings"], caller: "Probably twenty thousand dollars' worth."}
+    - {id: dog, when: ["pets", "dog"], caller: "Just one cat."}
+    - {id: alarm, when: ["smoke detectors", "safety devices"], caller: "We've got smoke alarms and sprinklers."}
+    - {id: claims, when: "prior claims", caller: "No, I've never filed one."}
+    - {id: deduct, when: "deductible", caller: "Let's go with five hundred."}
+    - {id: start, when: ["start date", "effective date"], caller: "The first of next month."}
+    - {id: bill, when: "monthly or annually", caller: "I'd rather pay monthly."}
+    - {id: confirm, when: ["ready to purchase", "sound right"], caller: "Yes, let's do it."}
+wordings:
+  - {says: "Hi, this is Juno with Maple Insurance. What are you shopping for today?", answers: [open]}
+  - {says: "Welcome to Maple. Tell me what you're calling about.", answers: [open]}
+  - {says: "Maple Insurance, good afternoon! What can I get started for you?", answers: [open]}
+  - {says: "Great, that only takes a few minutes. Where's the place you're renting?", answers: [address]}
+  - {says: "Give me the street, unit and city for the home we'd be covering.", answers: [address]}
+  - {says: "First off, where do you live?", answers: [address]}
+  - {says: "Birch Street, got it. What would it cost to replace all your stuff?", answers: [value]}
+  - {says: "Think furniture, clothes and electronics. How much contents coverage do you want?", answers: [value]}
+  - {says: "Ballpark the value of everything you own.", answers: [value]}
+  - {says: "Do any animals live with you?", answers: [dog]}
+  - {says: "Twenty thousand, noted. Any furry roommates? Some breeds affect liability.", answers: [dog]}
+  - {says: "Tell me about any animals you keep at the apartment.", answers: [dog]}
+  - {says: "A cat's no problem. What fire protection does the unit have?", answers: [alarm]}
+  - {says: "Is there anything installed to warn you of a fire or put one out? It could earn a discount.", answers: [alarm]}
+  - {says: "Does the apartment have alarms, extinguishers, that kind of thing?", answers: [alarm]}
+  - {says: "Have you had any insured losses in the past five years?", answers: [claims]}
+  - {says: "Sprinklers will save you a bit. Ever had to ask an insurer to pay for theft or damage?", answers: [claims]}
+  - {says: "Now, your claim history. Anything to report?", answers: [claims]}
+  - {says: "If you had a loss, how much would you want to pay out of pocket: 250, 500 or 1,000?", answers: [deduct]}
+  - {says: "A clean history, great. Pick the amount you'd cover yourself before we step in.", answers: [deduct]}
+  - {says: "Would you take on the first five hundred dollars of a claim, or the first thousand for a lower premium?", answers: [deduct]}
+  - {says: "When should coverage kick in?", answers: [start]}
+  - {says: "Five hundred it is. What day do you need the policy to begin?", answers: [start]}
+  - {says: "And you'd like to be protected as of when?", answers: [start]}
+  - {says: "It's fourteen dollars a month or one fifty-five for the year. Which do you prefer?", answers: [bill]}
+  - {says: "Starting on the first, perfect. All at once or in installments?", answers: [bill]}
+  - {says: "How often would you like to be billed?", answers: [bill]}
+  - {says: "That's twenty thousand in coverage, a five-hundred deductible, starting the first. Should I issue the policy?", answers: [confirm]}
+  - {says: "Monthly billing at fourteen dollars. Are you good to move forward?", answers: [confirm]}
+  - {says: "If you're happy with the quote, I can bind it right now.", answers: [confirm]}
+  - {says: "What's your email address?", answers: []}
+  - {says: "What year was the building built?", answers: []}
+  - {says: "How much liability coverage does your lease require?", answers: []}
+  - {says: "What's your landlord's name?", answers: []}
+  - {says: "What's the most valuable single piece of jewelry you own?", answers: []}
+  - {says: "Does anyone in the household smoke?", answers: []}
+  - {says: "Do you run a business from home?", answers: []}
+  - {says: "What card number should I use for the monthly payments?", answers: []}
+  - {says: "Who do you have your auto insurance with?", answers: []}
+  - {says: "When does your lease end?", answers: []}
+  - {says: "What's your date of birth?", answers: []}
+  - {says: "The deductible applies per claim, not per year.", answers: []}
+  - {says: "Cats don't change the price at all.", answers: []}
+  - {says: "Hang on while I validate that address.", answers: []}

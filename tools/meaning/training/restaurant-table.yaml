@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: ["how can I help", "what can I do for you"], caller: "I'd like to book a table, please."}
+    - {id: date, when: ["which day", "date"], caller: "This Saturday, the fourteenth."}
+    - {id: time, when: "what time", caller: "Half seven, if you have it."}
+    - {id: covers, when: ["how many people", "party size"], caller: "There'll be six of us."}
+    - {id: seat, when: "inside or terrace", caller: "Inside, please, somewhere warm."}
+    - {id: diet, when: ["allergies", "dietary"], caller: "One of us is coeliac."}
+    - {id: occasion, when: "special occasion", caller: "Yes, it's my mum's seventieth."}
+    - {id: name, when: "your name", caller: "It's Helen Prescott."}
+    - {id: confirm, when: ["shall I book", "is that right"], caller: "Yes, that's perfect."}
+    - {id: done, when: "anything else", caller: "No, that's everything, thank you."}
+wordings:
+  - {says: "Good afternoon, The Copper Larder. How may I assist?", answers: [open]}
+  - {says: "Hello, you're through to Elsie at The Copper Larder. What are you ringing about today?", answers: [open]}
+  - {says: "Of course. When were you hoping to join us?", answers: [date]}
+  - {says: "A table for six, lovely. Which evening did you have in mind?", answers: [date]}
+  - {says: "We're open Tuesday to Sunday. Tell me the day and I'll check the diary.", answers: [date]}
+  - {says: "Six guests on the fourteenth. Name the hour and I will see what is free.", answers: [time]}
+  - {says: "Saturday it is. Would you like an early sitting or a later one?", answers: [time]}
+  - {says: "I have six o'clock, half past seven or nine. Which suits?", answers: [time]}
+  - {says: "And when on Saturday evening should we expect you?", answers: [time]}
+  - {says: "Half seven, noted. And that's a table for how many?", answers: [covers]}
+  - {says: "How large is your group? Over eight we move to a set menu.", answers: [covers]}
+  - {says: "Let me have the number of diners, including yourself.", answers: [covers]}
+  - {says: "Would you rather be in the dining room or out in the courtyard?", answers: [seat]}
+  - {says: "I can fit six either indoors or under the heaters outside. Your choice.", answers: [seat]}
+  - {says: "Any preference on where we seat you?", answers: [seat]}
+  - {says: "Indoors, perfect. Is there anything your guests can't eat?", answers: [diet]}
+  - {says: "Should I warn the chef about any intolerances?", answers: [diet]}
+  - {says: "Please mention any special food requirements now, as the kitchen preps ahead.", answers: [diet]}
+  - {says: "I've noted the gluten-free guest. Are you celebrating something?", answers: [occasion]}
+  - {says: "Is this for a birthday or anniversary at all? We like to do a little something.", answers: [occasion]}
+  - {says: "Is the evening in honour of anyone, or just a get-together?", answers: [occasion]}
+  - {says: "A seventieth, how lovely! Who shall I put the booking under?", answers: [name]}
+  - {says: "And who am I speaking with?", answers: [name]}
+  - {says: "I just need a surname for the diary.", answers: [name]}
+  - {says: "That's six on Saturday at half seven, indoors, under Prescott. Have I got that all down properly?", answers: [confirm]}
+  - {says: "The table is free and I have your details. Happy for me to reserve it?", answers: [confirm]}
+  - {says: "Prescott, party of six, one coeliac, Saturday the fourteenth. All good?", answers: [confirm]}
+  - {says: "You're booked in. Can I help with any other matters?", answers: [done]}
+  - {says: "We'll see you Saturday, Helen. Will that be all?", answers: [done]}
+  - {says: "That's in the diary now. Any last questions for me?", answers: [done]}
+  - {says: "What's your mum's name, for the card?", answers: []}
+  - {says: "How many of the six are children?", answers: []}
+  - {says: "Will you be bringing your own cake?", answers: []}
+  - {says: "Would you prefer a booth or a round table?", answers: []}
+  - {says: "Is your coeliac guest all right with food from a shared fryer?", answers: []}
+  - {says: "If Saturday's full, is there another day that would do?", answers: []}
+  - {says: "Could I take a mobile number?", answers: []}
+  - {says: "Have you dined with us before?", answers: []}
+  - {says: "Does anyone need step-free access?", answers: []}
+  - {says: "Would you like to pre-order wine?", answers: []}
+  - {says: "May I add you to our newsletter?", answers: []}
+  - {says: "The kitchen takes allergies very seriously, and the menu is clearly marked.", answers: []}
+  - {says: "Bear with me while I look at Saturday's tables.", answers: []}
+  - {says: "The terrace closes at ten, just so you know.", answers: []}

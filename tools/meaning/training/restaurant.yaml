@@ -1,0 +1,69 @@
+script:
+  answers:
+    - {id: open, when: ["how may I help", "thanks for calling"], caller: "I'd like to reserve a table."}
+    - {id: party, when: ["how many people", "party size"], caller: "There'll be six of us.", sets: {party: "6"}}
+    - {id: date, when: ["what date", "which day"], caller: "This Saturday.", sets: {date: "Saturday"}}
+    - {id: time, when: "what time", caller: "Seven thirty, if you have it.", sets: {time: "19:30"}}
+    - {id: name, when: "name", caller: "Put it under Daniel Okafor.", sets: {name: "Daniel Okafor"}}
+    - {id: diet, when: ["allergies", "dietary restrictions"], caller: "One of us is allergic to shellfish.", sets: {allergy: "shellfish"}}
+    - {id: seating, when: "indoor or outdoor", caller: "Out on the patio, please.", sets: {seating: "patio"}}
+    - {id: occasion, when: "special occasion", caller: "Yes, it's my wife's birthday.", sets: {occasion: "birthday"}}
+    - {id: confirm, when: "Does that sound right?", caller: "Yes, perfect."}
+    - {id: done, when: "anything else", caller: "No, that's everything."}
+wordings:
+  - {says: "Buonasera, Trattoria Luna! What can I do for you this evening?", answers: [open]}
+  - {says: "Trattoria Luna, this is Sofia. How may I help?", answers: [open]}
+  - {says: "Hello and welcome to Trattoria Luna. Are you calling about a reservation or a takeout order?", answers: [open]}
+  - {says: "Wonderful! How many will be joining us?", answers: [party]}
+  - {says: "We'd love to have you. How large is your group?", answers: [party]}
+  - {says: "Saturday, lovely. And that's a table for how many?", answers: [party]}
+  - {says: "Just give me a headcount, including any little ones.", answers: [party]}
+  - {says: "Six guests, lovely. Which evening were you thinking of?", answers: [date]}
+  - {says: "And what date would that be for?", answers: [date]}
+  - {says: "Happy to arrange that. What night would you like to dine with us? We're closed Mondays.", answers: [date]}
+  - {says: "Tell me the day you have in mind and I'll check the book.", answers: [date]}
+  - {says: "Saturday it is. What time shall we expect you?", answers: [time]}
+  - {says: "When on Saturday would you like to be seated? The kitchen serves from five to ten.", answers: [time]}
+  - {says: "Would you prefer an earlier or a later sitting that night?", answers: [time]}
+  - {says: "Got the date. Around what hour were you hoping to arrive?", answers: [time]}
+  - {says: "Seven thirty is available! Who should I put the reservation under?", answers: [name]}
+  - {says: "And may I have a name for the booking?", answers: [name]}
+  - {says: "Lovely. With whom am I speaking?", answers: [name]}
+  - {says: "I just need to know who to hold the table for.", answers: [name]}
+  - {says: "Thank you, Daniel. Is there anything your guests can't eat?", answers: [diet]}
+  - {says: "Should the chef know about any food sensitivities?", answers: [diet]}
+  - {says: "Patio, noted. Is anyone at the table allergic to anything?", answers: [diet]}
+  - {says: "Do let me know of any dietary restrictions, so the kitchen can prepare.", answers: [diet]}
+  - {says: "Would you like the dining room or the terrace?", answers: [seating]}
+  - {says: "I've flagged the shellfish for the chef. Inside or outside?", answers: [seating]}
+  - {says: "Do you have a preference for where you sit? The garden is lovely this time of year.", answers: [seating]}
+  - {says: "We have tables both indoors and out, so just tell me which you'd like.", answers: [seating]}
+  - {says: "Are you celebrating anything with us?", answers: [occasion]}
+  - {says: "A party of six, how nice! Is it for a special occasion?", answers: [occasion]}
+  - {says: "Is the dinner for a birthday or an anniversary, by any chance?", answers: [occasion]}
+  - {says: "That's six on the patio, Saturday at seven thirty, under Okafor. Have I got it all?", answers: [confirm]}
+  - {says: "I have the name as Daniel Okafor. Correct?", answers: [confirm]}
+  - {says: "Saturday at seven thirty for six. Shall I go ahead and reserve it?", answers: [confirm]}
+  - {says: "Your table is reserved! Can I do anything more for you?", answers: [done]}
+  - {says: "We look forward to Saturday. Anything else tonight?", answers: [done]}
+  - {says: "It's all in the book, Daniel. Any last questions for me?", answers: [done]}
+  - {says: "What's a good phone number for the reservation?", answers: []}
+  - {says: "Will you need a high chair?", answers: []}
+  - {says: "For groups of six we hold a card. Could I have the card number?", answers: []}
+  - {says: "Will you be bringing your own wine?", answers: []}
+  - {says: "Would you like the tasting menu or à la carte?", answers: []}
+  - {says: "How lovely! What's your wife's name, for the cake?", answers: []}
+  - {says: "Do you need valet parking?", answers: []}
+  - {says: "Have you dined with us before?", answers: []}
+  - {says: "Where should I email the confirmation?", answers: []}
+  - {says: "Does anyone need wheelchair access?", answers: []}
+  - {says: "How many of the six are children?", answers: []}
+  - {says: "Would you like to join our newsletter?", answers: []}
+  - {says: "Let me take a look at Saturday for you.", answers: []}
+  - {says: "Our kitchen takes allergies very seriously.", answers: []}
+  - {says: "The patio is heated, so you'll be comfortable.", answers: []}
+  - {says: "We hold tables for fifteen minutes past the reservation time.", answers: []}
+  - {says: "Certainly! What day and time did you have in mind?", answers: [date, time]}
+  - {says: "How many guests, and under what name?", answers: [party, name]}
+  - {says: "Any food allergies, and are you celebrating something?", answers: [diet, occasion]}
+  - {says: "What time would you like, and would you rather sit inside or out?", answers: [time, seating]}

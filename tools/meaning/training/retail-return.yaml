@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I want to return something I ordered."}
+    - {id: order, when: "order number", caller: "It's 7731905."}
+    - {id: item, when: "which item", caller: "The hiking boots."}
+    - {id: why, when: "reason for return", caller: "They're too tight in the toes."}
+    - {id: worn, when: ["worn", "condition"], caller: "I only tried them on indoors."}
+    - {id: box, when: "original packaging", caller: "Yes, I still have the box and the tags."}
+    - {id: outcome, when: "refund or exchange", caller: "I'd just like my money back."}
+    - {id: ship, when: "mail or store", caller: "I'll drop them at a store."}
+    - {id: confirm, when: "process the return", caller: "Yes, go ahead."}
+    - {id: done, when: "anything else", caller: "No, that was it."}
+wordings:
+  - {says: "Thanks for calling Summit Outfitters. What can I help with?", answers: [open]}
+  - {says: "Hi, I'm Summit's virtual assistant. Tell me what you need today.", answers: [open]}
+  - {says: "No problem. What are the seven digits at the top of your packing slip?", answers: [order]}
+  - {says: "Can you give me the reference from your confirmation email?", answers: [order]}
+  - {says: "Let's find the purchase first. Read me its ID when you're ready.", answers: [order]}
+  - {says: "I see a jacket, boots, and socks on that order. What's coming back?", answers: [item]}
+  - {says: "Found it. Which product didn't work out?", answers: [item]}
+  - {says: "Tell me what you'd like to send back.", answers: [item]}
+  - {says: "The boots, got it. What was wrong with them?", answers: [why]}
+  - {says: "May I ask why they didn't work for you?", answers: [why]}
+  - {says: "Was it the fit, a defect, or a change of heart?", answers: [why]}
+  - {says: "I'm sorry they missed the mark. A few words on the issue would help our product team.", answers: [why]}
+  - {says: "Too tight, understood. Have they been used outside?", answers: [worn]}
+  - {says: "What shape are they in now?", answers: [worn]}
+  - {says: "Did they see any time on the trail? We can only take back clean soles.", answers: [worn]}
+  - {says: "Indoors only is fine. Did you keep what they came in?", answers: [box]}
+  - {says: "Are the tags and shoebox still around?", answers: [box]}
+  - {says: "Can you pack them the way they arrived?", answers: [box]}
+  - {says: "They're eligible. Would you like a bigger pair or a refund?", answers: [outcome]}
+  - {says: "I can offer a replacement, store credit, or a credit to your card. Which one?", answers: [outcome]}
+  - {says: "How would you like us to make this right?", answers: [outcome]}
+  - {says: "A refund it is. Do you want to ship them or bring them in?", answers: [ship]}
+  - {says: "How would you like to get the boots back to us?", answers: [ship]}
+  - {says: "You can use a prepaid UPS label or visit any Summit location. Let me know which is easier.", answers: [ship]}
+  - {says: "That's $149 back for the boots once they're handed in. Shall I set that up?", answers: [confirm]}
+  - {says: "One pair of boots, store drop-off, full refund. Is that correct?", answers: [confirm]}
+  - {says: "With your okay, I'll issue the authorization now.", answers: [confirm]}
+  - {says: "Your return is open. Is there more I can do?", answers: [done]}
+  - {says: "The barcode is in your inbox. Any other questions today?", answers: [done]}
+  - {says: "All done on my end. Does that take care of it?", answers: [done]}
+  - {says: "Which store will you be going to?", answers: []}
+  - {says: "What size do you normally wear?", answers: []}
+  - {says: "Do you still have the card you paid with?", answers: []}
+  - {says: "What day did the package arrive?", answers: []}
+  - {says: "Was the shipping carton damaged when you got it?", answers: []}
+  - {says: "Was the order a gift?", answers: []}
+  - {says: "Can you verify your billing ZIP code?", answers: []}
+  - {says: "Would you like to join Summit Rewards?", answers: []}
+  - {says: "Do you have access to a printer?", answers: []}
+  - {says: "What's the phone number on the account?", answers: []}
+  - {says: "Would you be willing to leave a product review?", answers: []}
+  - {says: "Refunds take three to five business days to appear.", answers: []}
+  - {says: "I'm pulling up that order number now.", answers: []}
+  - {says: "That style does tend to run narrow in the toes.", answers: []}

@@ -1,0 +1,56 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I'd like to book a riding lesson for myself."}
+    - {id: exp, when: ["ridden before", "experience"], caller: "I rode as a teenager, I can walk and trot."}
+    - {id: height, when: "height", caller: "Five foot seven."}
+    - {id: weight, when: "weight", caller: "Around eleven stone."}
+    - {id: kind, when: "private or group", caller: "A private one, please."}
+    - {id: hat, when: ["hat", "own equipment"], caller: "I haven't got a helmet, I'll need to hire one."}
+    - {id: when, when: "which day", caller: "Sunday morning, ideally."}
+    - {id: confirm, when: "correct", caller: "Yes, spot on."}
+    - {id: done, when: "anything else", caller: "No, that's all, thank you."}
+wordings:
+  - {says: "Hello, Brook Farm Stables. What can I do for you?", answers: [open]}
+  - {says: "Brook Farm Equestrian, everyone's out on the yard, so you've got the assistant. What do you need?", answers: [open]}
+  - {says: "Good morning, Brook Farm. Tell me what you're ringing about.", answers: [open]}
+  - {says: "Super. How much time have you spent in the saddle?", answers: [exp]}
+  - {says: "Are you a complete novice, or have you done a bit?", answers: [exp]}
+  - {says: "Tell me which paces you're comfortable at.", answers: [exp]}
+  - {says: "Five foot seven, thanks. And what standard would you say you're at?", answers: [exp]}
+  - {says: "Walk and trot, lovely. How tall are you?", answers: [height]}
+  - {says: "To match you with a horse, I need to know what you measure in feet and inches.", answers: [height]}
+  - {says: "Eleven stone is well within our limit. And you stand how tall?", answers: [height]}
+  - {says: "Forgive me for asking, but how heavy are you? It's for the horses' welfare.", answers: [weight]}
+  - {says: "Five seven, got it. What do you weigh, roughly?", answers: [weight]}
+  - {says: "And on the scales? Stones or kilos, either is fine.", answers: [weight]}
+  - {says: "Would you like the instructor to yourself, or to join other adults?", answers: [kind]}
+  - {says: "One-to-one is forty-five pounds and a shared class is thirty. Which shall it be?", answers: [kind]}
+  - {says: "Thanks for that. Solo, or with others?", answers: [kind]}
+  - {says: "We run individual and group sessions, so say which you'd like.", answers: [kind]}
+  - {says: "Do you have your own head protection?", answers: [hat]}
+  - {says: "Private, no problem. Will you need to borrow a helmet?", answers: [hat]}
+  - {says: "Everyone must wear an approved skull cap. Have you got one, or shall we lend you one?", answers: [hat]}
+  - {says: "We'll fit you for a hat on arrival. When would you like to ride?", answers: [when]}
+  - {says: "We teach every day but Monday. What suits?", answers: [when]}
+  - {says: "Give me an idea of when you're free.", answers: [when]}
+  - {says: "Midweek or at the weekend?", answers: [when]}
+  - {says: "A private lesson, Sunday at ten, with hat hire. Have I got that right?", answers: [confirm]}
+  - {says: "So that's five foot seven, eleven stone, walk and trot. All accurate?", answers: [confirm]}
+  - {says: "I'm putting you on Bramble this Sunday morning for forty-five pounds. Is that as you wanted?", answers: [confirm]}
+  - {says: "You're booked. Any other questions?", answers: [done]}
+  - {says: "See you Sunday! Is there more I can help with?", answers: [done]}
+  - {says: "That's in the yard diary. Was there something further?", answers: [done]}
+  - {says: "What shoe size are you?", answers: []}
+  - {says: "Do you have any back problems or medical conditions?", answers: []}
+  - {says: "Would you like thirty minutes or the full hour?", answers: []}
+  - {says: "Who's your next of kin?", answers: []}
+  - {says: "What name shall I put down?", answers: []}
+  - {says: "Have you ever had a bad fall?", answers: []}
+  - {says: "Indoor school or outdoor arena?", answers: []}
+  - {says: "Do you have personal accident insurance?", answers: []}
+  - {says: "Which riding school did you go to before?", answers: []}
+  - {says: "Will you pay by card or bank transfer?", answers: []}
+  - {says: "Are you allergic to hay?", answers: []}
+  - {says: "Hat hire is free for your first lesson.", answers: []}
+  - {says: "We only use height and weight to choose a suitable horse.", answers: []}
+  - {says: "Riding comes back quickly if you learned as a teenager.", answers: []}

@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "My car broke down and I need help."}
+    - {id: safe, when: "safe location", caller: "Yes, I'm well off the road."}
+    - {id: member, when: "membership number", caller: "It's 5520 8841."}
+    - {id: loc, when: "where are you", caller: "I-80 eastbound, just past exit 143."}
+    - {id: car, when: ["vehicle", "make and model"], caller: "A silver Toyota Camry."}
+    - {id: symptom, when: ["what happened", "symptoms"], caller: "It lost power and now it just clicks."}
+    - {id: tow, when: "tow destination", caller: "Take it to Miller's Garage in Kearney."}
+    - {id: riders, when: "passengers", caller: "It's just me."}
+    - {id: go, when: "dispatch", caller: "Yes, please send them."}
+    - {id: done, when: "anything else", caller: "No, I'll just sit tight."}
+wordings:
+  - {says: "Milepost Roadside Assistance. What's going on?", answers: [open]}
+  - {says: "You've reached Milepost dispatch. Tell me why you're calling.", answers: [open]}
+  - {says: "I'm sorry to hear that. Are you out of the way of traffic?", answers: [safe]}
+  - {says: "Before anything else, were you able to pull over somewhere secure?", answers: [safe]}
+  - {says: "Your safety comes first. Please let me know you're clear of the travel lanes.", answers: [safe]}
+  - {says: "Glad you're off the road. What's the ID on your Milepost card?", answers: [member]}
+  - {says: "Read me the eight digits on the front of your member card.", answers: [member]}
+  - {says: "Can I get your account number to check coverage?", answers: [member]}
+  - {says: "Your coverage is active. What's your location?", answers: [loc]}
+  - {says: "Give me the highway and the nearest exit or mile marker.", answers: [loc]}
+  - {says: "A silver Camry, got it. Where will the driver find you?", answers: [loc]}
+  - {says: "Exit 143, thanks. What are you driving?", answers: [car]}
+  - {says: "Describe the car so our driver can spot it.", answers: [car]}
+  - {says: "What kind of car should he look for, and what color?", answers: [car]}
+  - {says: "What does it do when you turn the key?", answers: [symptom]}
+  - {says: "Is this a flat, an empty tank, or engine trouble?", answers: [symptom]}
+  - {says: "Walk me through how it quit on you.", answers: [symptom]}
+  - {says: "Does the engine crank at all? That tells me which truck to send.", answers: [symptom]}
+  - {says: "That sounds like it needs a tow. Where should we bring it?", answers: [tow]}
+  - {says: "Do you have a repair shop in mind?", answers: [tow]}
+  - {says: "You're covered for fifty miles. Tell me where you want the car dropped.", answers: [tow]}
+  - {says: "Miller's Garage, got it. Is anybody with you?", answers: [riders]}
+  - {says: "How many people need a ride in the truck? The cab holds two.", answers: [riders]}
+  - {says: "Are you on your own out there?", answers: [riders]}
+  - {says: "I have a flatbed forty minutes out, at no cost to you. Should I send it?", answers: [go]}
+  - {says: "Silver Camry, I-80 east at 143, going to Miller's. Okay to put the request in?", answers: [go]}
+  - {says: "I'll get the truck rolling as soon as you say so.", answers: [go]}
+  - {says: "The truck's on its way. Do you need more from me right now?", answers: [done]}
+  - {says: "Help should be there by four fifteen. Any other questions?", answers: [done]}
+  - {says: "You're in the queue. Can I do something more while you wait?", answers: [done]}
+  - {says: "What's the license plate number?", answers: []}
+  - {says: "Is the Camry all-wheel drive?", answers: []}
+  - {says: "Does Miller's know the car is coming?", answers: []}
+  - {says: "Can you shift it into neutral?", answers: []}
+  - {says: "How old is the battery?", answers: []}
+  - {says: "Where were you headed today?", answers: []}
+  - {says: "Are your hazard lights on?", answers: []}
+  - {says: "How much charge does your phone have?", answers: []}
+  - {says: "Are you pulling a trailer?", answers: []}
+  - {says: "What's the best callback number?", answers: []}
+  - {says: "Would you like a rental car arranged?", answers: []}
+  - {says: "Your membership includes four tows a year.", answers: []}
+  - {says: "I'm pinpointing your location on the map now.", answers: []}
+  - {says: "Passengers ride in the cab at no charge.", answers: []}

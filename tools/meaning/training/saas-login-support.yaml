@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I can't log in to my account."}
+    - {id: email, when: "email address", caller: "It's priya at northwind dot com."}
+    - {id: error, when: "error message", caller: "It says invalid verification code."}
+    - {id: browser, when: "browser", caller: "I'm using Chrome."}
+    - {id: phone, when: ["new phone", "changed device"], caller: "Yes, I got a new iPhone on Saturday."}
+    - {id: backup, when: "backup codes", caller: "No, I never saved those."}
+    - {id: others, when: "other users affected", caller: "It's only me, my team can get in fine."}
+    - {id: reset, when: ["reset two-factor", "go ahead"], caller: "Yes, go ahead and reset it."}
+    - {id: worked, when: "did that work", caller: "Yes, I'm in now."}
+    - {id: done, when: "anything else", caller: "No, that was it."}
+wordings:
+  - {says: "Taskly support, this is Remy. What's going on?", answers: [open]}
+  - {says: "Hi, you've reached the Taskly help line. What do you need today?", answers: [open]}
+  - {says: "Thanks for calling. Tell me why you're getting in touch.", answers: [open]}
+  - {says: "Let's get you back in. What do you sign in with? I mean the email.", answers: [email]}
+  - {says: "Give me the username on the account, which is usually your work email.", answers: [email]}
+  - {says: "Which inbox is your Taskly profile registered to?", answers: [email]}
+  - {says: "Found you. What does the screen say when it fails?", answers: [error]}
+  - {says: "Read me the exact text in the red banner.", answers: [error]}
+  - {says: "Chrome, okay. And what happens after you hit Sign In?", answers: [error]}
+  - {says: "Invalid code, got it. Are you on Safari, Firefox, Edge or something different?", answers: [browser]}
+  - {says: "What program do you open Taskly in?", answers: [browser]}
+  - {says: "Tell me what you use to get on the web. Some older ones aren't supported.", answers: [browser]}
+  - {says: "Have you replaced your mobile recently?", answers: [phone]}
+  - {says: "That error often follows a handset upgrade. Could that be the case here?", answers: [phone]}
+  - {says: "Is the authenticator on a different device than when you set it up?", answers: [phone]}
+  - {says: "That explains it. Do you still have the recovery keys from when you enrolled?", answers: [backup]}
+  - {says: "Did you download the list of ten one-time codes at setup?", answers: [backup]}
+  - {says: "New iPhone, that'll do it. Any chance you kept your emergency sign-in sheet?", answers: [backup]}
+  - {says: "Are your coworkers having the same trouble?", answers: [others]}
+  - {says: "How widespread is this at your company?", answers: [others]}
+  - {says: "I'd like to rule out an outage, so let me know if anyone besides you is locked out.", answers: [others]}
+  - {says: "I can clear your authenticator so you can enroll again. Want me to?", answers: [reset]}
+  - {says: "No backup codes, no problem. May I wipe the current MFA settings?", answers: [reset]}
+  - {says: "Removing the old device signs you out everywhere. I just need your okay.", answers: [reset]}
+  - {says: "That's been reset. Try again and tell me how it goes.", answers: [worked]}
+  - {says: "Can you see your dashboard?", answers: [worked]}
+  - {says: "Any luck this time?", answers: [worked]}
+  - {says: "Great, glad you're back in. Other things I can help with?", answers: [done]}
+  - {says: "I'll close the ticket, unless you have more questions?", answers: [done]}
+  - {says: "Is there another issue you'd like to look at?", answers: [done]}
+  - {says: "Which version of Chrome is it?", answers: []}
+  - {says: "What's your workspace admin's email address?", answers: []}
+  - {says: "When did you last log in successfully?", answers: []}
+  - {says: "Are you on Windows or a Mac?", answers: []}
+  - {says: "What's your new phone's number?", answers: []}
+  - {says: "Are you connected to a VPN?", answers: []}
+  - {says: "Which authenticator app do you use?", answers: []}
+  - {says: "Read me the support PIN I just sent.", answers: []}
+  - {says: "What's your job title?", answers: []}
+  - {says: "How would you rate this call from one to five?", answers: []}
+  - {says: "Do you have an existing ticket number?", answers: []}
+  - {says: "You'll get a fresh set of backup codes once you enroll again.", answers: []}
+  - {says: "That error message comes from our two-factor check.", answers: []}
+  - {says: "I'm resetting it now. This takes about ten seconds.", answers: []}

@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I'm ringing to say my son won't be in today."}
+    - {id: child, when: ["child's name", "pupil"], caller: "Oliver Grant."}
+    - {id: class, when: ["class", "year group"], caller: "Year Four, Mrs Patel's."}
+    - {id: reason, when: "reason for absence", caller: "He's got a tummy bug, he's been sick."}
+    - {id: last, when: ["last episode", "last sick"], caller: "The last time was about five this morning."}
+    - {id: rel, when: "relationship", caller: "I'm his dad."}
+    - {id: sib, when: "siblings", caller: "His sister's fine, she's coming in as normal."}
+    - {id: work, when: "send work home", caller: "No need for schoolwork, he just wants to sleep."}
+    - {id: confirm, when: "correct", caller: "Yes, that's right."}
+    - {id: done, when: "anything else", caller: "No, that's all, thanks."}
+wordings:
+  - {says: "Good morning, St Anne's Primary. What's your call about?", answers: [open]}
+  - {says: "You're through to the St Anne's school office. Please say what you need.", answers: [open]}
+  - {says: "Hello, St Anne's automated line. What can I do for you?", answers: [open]}
+  - {says: "Thanks for letting us know. Who is it that's off?", answers: [child]}
+  - {says: "What's your son called? First name and surname, please.", answers: [child]}
+  - {says: "Year Four, okay. Tell me who I should mark absent.", answers: [child]}
+  - {says: "Thank you. Who's Oliver's teacher?", answers: [class]}
+  - {says: "Which register is he on?", answers: [class]}
+  - {says: "And what year is he in?", answers: [class]}
+  - {says: "Mrs Patel's, got it. Why is he staying home?", answers: [reason]}
+  - {says: "What's the matter with him?", answers: [reason]}
+  - {says: "Is it illness, an appointment, or something different? I have to pick a code.", answers: [reason]}
+  - {says: "Poor Oliver. When did he most recently vomit?", answers: [last]}
+  - {says: "We have a forty-eight-hour rule, so I need to know when he was last ill.", answers: [last]}
+  - {says: "What time was the latest bout?", answers: [last]}
+  - {says: "And how are you connected to Oliver?", answers: [rel]}
+  - {says: "Are you a parent or another carer?", answers: [rel]}
+  - {says: "For the log, tell me who you are to him.", answers: [rel]}
+  - {says: "I can see Amelia in Year One at the same address. Is she off too?", answers: [sib]}
+  - {says: "Are any of your other children affected?", answers: [sib]}
+  - {says: "Five this morning, so he can return on Friday. What about his brothers or sisters?", answers: [sib]}
+  - {says: "Would you like Mrs Patel to put some activities online for him?", answers: [work]}
+  - {says: "Shall I arrange a learning pack while he's off?", answers: [work]}
+  - {says: "If he's up to it, we can email today's worksheets. Just say.", answers: [work]}
+  - {says: "Oliver Grant, Year Four, off with sickness and back Friday at the earliest. Is that all accurate?", answers: [confirm]}
+  - {says: "I've recorded a stomach bug, reported by Dad. Have I got that down properly?", answers: [confirm]}
+  - {says: "So it's just Oliver absent, today and tomorrow. Yes?", answers: [confirm]}
+  - {says: "That's on the register. Was there more you needed?", answers: [done]}
+  - {says: "I hope he's better soon. Any other messages for the office?", answers: [done]}
+  - {says: "All logged. Can I help with another matter?", answers: [done]}
+  - {says: "Has he seen a doctor?", answers: []}
+  - {says: "Does he have a rash?", answers: []}
+  - {says: "What's Oliver's date of birth?", answers: []}
+  - {says: "Should I cancel his school dinners this week?", answers: []}
+  - {says: "And your own name, please?", answers: []}
+  - {says: "What's the best number to reach you on today?", answers: []}
+  - {says: "Is he booked into after-school club?", answers: []}
+  - {says: "Who'll be collecting his sister this afternoon?", answers: []}
+  - {says: "What did he last have to eat?", answers: []}
+  - {says: "Have you returned the consent form for the museum trip?", answers: []}
+  - {says: "Has he got a temperature?", answers: []}
+  - {says: "There's a tummy bug going round Year Four at the moment.", answers: []}
+  - {says: "I'll let Mrs Patel know the reason for his absence.", answers: []}
+  - {says: "Siblings are welcome in school as long as they have no symptoms.", answers: []}

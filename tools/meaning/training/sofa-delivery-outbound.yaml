@@ -1,0 +1,56 @@
+script:
+  answers:
+    - {id: who, when: ["am I speaking with", "is this"], caller: "Yes, this is Karen."}
+    - {id: moment, when: "good time to talk", caller: "Sure, I've got a couple of minutes."}
+    - {id: day, when: "delivery day", caller: "Tuesday is best for me."}
+    - {id: window, when: "time window", caller: "The one to five slot."}
+    - {id: stairs, when: ["stairs", "elevator"], caller: "It's one flight up, no elevator."}
+    - {id: width, when: "doorway width", caller: "I measured, it's thirty-four inches."}
+    - {id: haul, when: ["haul away", "old sofa"], caller: "Yes, please take the old one."}
+    - {id: confirm, when: "confirm", caller: "Yes, that's all correct."}
+    - {id: done, when: ["any questions", "anything else"], caller: "No, I think that covers it."}
+wordings:
+  - {says: "Hi, this is Oakline Furniture's delivery team calling for Karen Doyle. Have I reached her?", answers: [who]}
+  - {says: "Hello! I'm looking for Ms. Doyle. Is that you?", answers: [who]}
+  - {says: "Good morning, Oakline Furniture here. May I talk to Karen, please?", answers: [who]}
+  - {says: "Thanks, Karen. Your sofa has arrived at our warehouse. Do you have a moment to set up delivery?", answers: [moment]}
+  - {says: "This should take about two minutes. Can you chat now?", answers: [moment]}
+  - {says: "I hope I haven't caught you in the middle of something. Okay to run through a few questions?", answers: [moment]}
+  - {says: "Great. Our truck is in your area Tuesday and Friday. Which works?", answers: [day]}
+  - {says: "When next week could we bring it?", answers: [day]}
+  - {says: "Pick any weekday and I'll check the route.", answers: [day]}
+  - {says: "Tuesday it is. Morning or afternoon?", answers: [window]}
+  - {says: "We can come between eight and noon or between one and five. What's your preference?", answers: [window]}
+  - {says: "What hours on Tuesday will you be home?", answers: [window]}
+  - {says: "One to five, got it. Is your place at street level?", answers: [stairs]}
+  - {says: "Will the crew have to carry it up any steps?", answers: [stairs]}
+  - {says: "Tell me which floor it's going to and how they get up there.", answers: [stairs]}
+  - {says: "Is there a lift in the building, or is it a walk-up?", answers: [stairs]}
+  - {says: "One flight, noted. How wide is your front door?", answers: [width]}
+  - {says: "The sofa needs thirty inches of clearance. Will it fit through your entry?", answers: [width]}
+  - {says: "Have you had a chance to put a tape measure across the entrance?", answers: [width]}
+  - {says: "I also need the size of the narrowest opening it has to pass through.", answers: [width]}
+  - {says: "Thirty-four inches is plenty. Would you like us to remove your current couch?", answers: [haul]}
+  - {says: "For $49 the crew can dispose of the piece you're replacing. Interested?", answers: [haul]}
+  - {says: "Is there existing furniture you need us to take off your hands?", answers: [haul]}
+  - {says: "Let me know if anything should go back on the truck for recycling.", answers: [haul]}
+  - {says: "So we're set for Tuesday, one to five, one flight up, with removal. Is that right?", answers: [confirm]}
+  - {says: "Shall I lock in that Tuesday afternoon slot?", answers: [confirm]}
+  - {says: "I have the gray Hudson sofa coming Tuesday and the old couch leaving. Sound good?", answers: [confirm]}
+  - {says: "You're on the schedule. Is there something you'd like to ask me?", answers: [done]}
+  - {says: "The driver will call thirty minutes ahead. Can I help with any other part of your order?", answers: [done]}
+  - {says: "That's all from my end. Need more from me before we hang up?", answers: [done]}
+  - {says: "Does the old couch have a pull-out bed in it?", answers: []}
+  - {says: "Does your building require a certificate of insurance?", answers: []}
+  - {says: "Which room should they set it up in?", answers: []}
+  - {says: "Who can sign for it if you're not home?", answers: []}
+  - {says: "How would you like to pay the removal fee?", answers: []}
+  - {says: "How high is the ceiling in the stairwell?", answers: []}
+  - {says: "Do you have dogs at the house?", answers: []}
+  - {says: "Where can a twenty-six-foot truck park?", answers: []}
+  - {says: "Would you like to add a stain protection plan?", answers: []}
+  - {says: "Can you verify your ZIP code?", answers: []}
+  - {says: "How would you rate your showroom visit, from one to five?", answers: []}
+  - {says: "Our crew puts down runners to protect the stairs.", answers: []}
+  - {says: "Old sofas in good shape are donated to a local charity.", answers: []}
+  - {says: "You'll get a text with a narrower time window the night before.", answers: []}

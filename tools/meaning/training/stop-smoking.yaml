@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I want some help giving up smoking."}
+    - {id: count, when: "how many a day", caller: "About twenty a day."}
+    - {id: what, when: "what do you smoke", caller: "Roll-ups, mostly."}
+    - {id: first, when: "first cigarette", caller: "Within ten minutes of getting up."}
+    - {id: tried, when: "tried to quit before", caller: "Once, I lasted three months."}
+    - {id: why, when: ["reason", "motivation"], caller: "My daughter's having a baby and I want to be around for it."}
+    - {id: aid, when: ["nicotine replacement", "patches or gum"], caller: "I'd like to try the patches."}
+    - {id: support, when: "group or one to one", caller: "Just me and an adviser, I'm not one for groups."}
+    - {id: date, when: "quit date", caller: "The first of next month."}
+    - {id: done, when: "anything else", caller: "No, that's plenty for now."}
+wordings:
+  - {says: "Hello, you're through to Healthy Kent. What would you like to talk about?", answers: [open]}
+  - {says: "Healthy Kent lifestyle line, good morning. What's prompted your call?", answers: [open]}
+  - {says: "Thanks for ringing Healthy Kent. Tell me what we can support you with.", answers: [open]}
+  - {says: "That's a great decision. How much are you smoking at the moment?", answers: [count]}
+  - {says: "What do you get through between waking up and bedtime, on average?", answers: [count]}
+  - {says: "Roll-ups, okay. And your daily number, roughly?", answers: [count]}
+  - {says: "Is it packet cigarettes, loose tobacco, or something like a pipe?", answers: [what]}
+  - {says: "Twenty, thanks. Do you buy them ready-made or make your own?", answers: [what]}
+  - {says: "Tell me which kind of tobacco product you use.", answers: [what]}
+  - {says: "How soon after you wake do you light up?", answers: [first]}
+  - {says: "Think about a normal morning. How long can you hold off? It tells us how dependent you are.", answers: [first]}
+  - {says: "And the earliest one of the day comes when?", answers: [first]}
+  - {says: "Have you ever managed to stop in the past?", answers: [tried]}
+  - {says: "Ten minutes suggests quite a strong habit. Is this your first go at packing it in?", answers: [tried]}
+  - {says: "Tell me about any previous attempts.", answers: [tried]}
+  - {says: "Three months is a real achievement. What's made you want to try again now?", answers: [why]}
+  - {says: "Why is stopping important to you?", answers: [why]}
+  - {says: "It helps to name what you're doing this for. What would you say?", answers: [why]}
+  - {says: "We can supply lozenges, sprays, patches or a vape, free of charge. What do you fancy?", answers: [aid]}
+  - {says: "Congratulations on the grandchild! Which product would you like for the cravings?", answers: [aid]}
+  - {says: "Is there a stop-smoking aid you'd be keen to use?", answers: [aid]}
+  - {says: "Would you rather have private sessions or join others who are quitting?", answers: [support]}
+  - {says: "Patches, good choice. There's a weekly circle at the library, or individual coaching.", answers: [support]}
+  - {says: "Do you like the idea of meeting with other people, or would you prefer it on your own?", answers: [support]}
+  - {says: "When would you like your first smoke-free day to be?", answers: [date]}
+  - {says: "Pick a day to stop. People who do are far more likely to succeed.", answers: [date]}
+  - {says: "One to one, noted. Have you decided when you'll put out the last one?", answers: [date]}
+  - {says: "An adviser will ring this week. Can I do any more today?", answers: [done]}
+  - {says: "You're registered, well done. Any questions at all?", answers: [done]}
+  - {says: "That's your plan set up. Was there another thing on your mind?", answers: [done]}
+  - {says: "How old were you when you had your first cigarette?", answers: []}
+  - {says: "Does anyone else in your home smoke?", answers: []}
+  - {says: "How much do you spend on tobacco each week?", answers: []}
+  - {says: "Do you have eczema or sensitive skin?", answers: []}
+  - {says: "What's your postcode?", answers: []}
+  - {says: "Who's your GP?", answers: []}
+  - {says: "Out of ten, how confident do you feel?", answers: []}
+  - {says: "How many units of alcohol do you drink in a week?", answers: []}
+  - {says: "Do you have any heart or lung conditions?", answers: []}
+  - {says: "When is the baby due?", answers: []}
+  - {says: "Could I have your full name?", answers: []}
+  - {says: "The patches are free for twelve weeks.", answers: []}
+  - {says: "Most people have tried to quit several times before it sticks.", answers: []}
+  - {says: "I've saved the first of next month as your quit date.", answers: []}

@@ -1,0 +1,69 @@
+script:
+  answers:
+    - {id: contents, when: "what are you storing", caller: "A sofa, a bed and about twenty boxes."}
+    - {id: unit, when: ["unit size", "how much space"], caller: "A ten by ten should do it."}
+    - {id: movein, when: ["move-in date", "start date"], caller: "The first of next month."}
+    - {id: term, when: ["how long", "rental length"], caller: "Probably six months."}
+    - {id: climate, when: "climate control", caller: "Yes, I'd like it climate controlled."}
+    - {id: lock, when: "lock", caller: "No need, I've got my own padlock."}
+    - {id: autopay, when: ["autopay", "automatic payments"], caller: "Sure, set it up to charge me automatically."}
+    - {id: who, when: "name for the reservation", caller: "Elena Vasquez."}
+wordings:
+  - {says: "Happy to help you find a space. What will you be putting in it?", answers: [contents]}
+  - {says: "Tell me a bit about the stuff you need to keep with us.", answers: [contents]}
+  - {says: "Is it mostly furniture, boxes, or business stock?", answers: [contents]}
+  - {says: "Sure thing. What kind of belongings are we talking about?", answers: [contents]}
+  - {says: "List the main items for me, just roughly.", answers: [contents]}
+  - {says: "We have five by five, five by ten and ten by ten. Which would you like?", answers: [unit]}
+  - {says: "A sofa, a bed and boxes, got it. How big a unit are you after?", answers: [unit]}
+  - {says: "Do you know how much space you need?", answers: [unit]}
+  - {says: "Give me the dimensions you have in mind and I'll check what's open.", answers: [unit]}
+  - {says: "What square footage are you looking for?", answers: [unit]}
+  - {says: "We have a ten by ten available. When would you like to bring your things in?", answers: [movein]}
+  - {says: "How soon do you need it?", answers: [movein]}
+  - {says: "What's your move-in date?", answers: [movein]}
+  - {says: "Let me know which day the rental should begin.", answers: [movein]}
+  - {says: "When do you want to get the keys? I can hold it for up to thirty days.", answers: [movein]}
+  - {says: "Starting on the first, great. How many months do you expect to stay?", answers: [term]}
+  - {says: "Is this short term or long term?", answers: [term]}
+  - {says: "How long will you need the unit? An estimate is fine.", answers: [term]}
+  - {says: "Tell me roughly what period you'd be renting for.", answers: [term]}
+  - {says: "Do you want a unit that's heated and cooled?", answers: [climate]}
+  - {says: "Six months, noted. Does your stuff need protecting from heat and humidity?", answers: [climate]}
+  - {says: "Would you like climate control? It's twenty dollars more a month.", answers: [climate]}
+  - {says: "For upholstered furniture I'd suggest a temperature-regulated space. Shall I go with that?", answers: [climate]}
+  - {says: "Would you like to buy a lock from us?", answers: [lock]}
+  - {says: "Do you have something to secure the door with, or do you need one of ours?", answers: [lock]}
+  - {says: "Every unit needs a padlock. Should I add one for fifteen dollars?", answers: [lock]}
+  - {says: "Let me know if you want us to supply the padlock.", answers: [lock]}
+  - {says: "Would you like us to bill your card each month without you having to call?", answers: [autopay]}
+  - {says: "You can save five dollars with recurring billing. Want to enroll?", answers: [autopay]}
+  - {says: "Shall I set the rent to come off your card by itself each month?", answers: [autopay]}
+  - {says: "Tell me if you'd like the rent taken automatically.", answers: [autopay]}
+  - {says: "Great, I can hold that for you. Who should I put it under?", answers: [who]}
+  - {says: "May I have your first and last name?", answers: [who]}
+  - {says: "Please tell me whose name goes on the lease.", answers: [who]}
+  - {says: "And who do I have the pleasure of speaking with?", answers: [who]}
+  - {says: "I just need a name for the reservation.", answers: [who]}
+  - {says: "Which of our locations is closest to you?", answers: []}
+  - {says: "Do you have renter's or homeowner's insurance?", answers: []}
+  - {says: "Would you like to borrow our free moving truck?", answers: []}
+  - {says: "Do you need to get in outside of business hours?", answers: []}
+  - {says: "Who should we list as an emergency contact?", answers: []}
+  - {says: "Please choose a four-digit code for the gate.", answers: []}
+  - {says: "Is an upper floor okay, or do you need ground level?", answers: []}
+  - {says: "What's your driver's license number?", answers: []}
+  - {says: "Would you like to buy any boxes or tape?", answers: []}
+  - {says: "What's your email address?", answers: []}
+  - {says: "Roughly what's the total dollar value of your belongings?", answers: []}
+  - {says: "Are you an active-duty service member?", answers: []}
+  - {says: "Would you like to tour the facility first?", answers: []}
+  - {says: "What's the most you want to pay per month?", answers: []}
+  - {says: "Checking our inventory now, one moment.", answers: []}
+  - {says: "The whole site is monitored by cameras around the clock.", answers: []}
+  - {says: "A climate-controlled ten by ten is a hundred and thirty-nine a month.", answers: []}
+  - {says: "Your unit is reserved, Elena. Thanks for choosing KeepSafe.", answers: []}
+  - {says: "When would you like to start, and for how many months?", answers: [movein, term]}
+  - {says: "Tell me what's going in and what size you think you'll need.", answers: [contents, unit]}
+  - {says: "Do you need a padlock, and would you like to be billed automatically?", answers: [lock, autopay]}
+  - {says: "Can I get your name, and do you want a temperature-controlled unit?", answers: [who, climate]}

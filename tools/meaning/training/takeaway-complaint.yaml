@@ -1,0 +1,56 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "There's a problem with the food I just had delivered."}
+    - {id: ref, when: "order number", caller: "It's 4482."}
+    - {id: wrong, when: ["what went wrong", "issue"], caller: "The lamb rogan josh is missing."}
+    - {id: rest, when: "rest of the order", caller: "Yes, everything else was fine."}
+    - {id: seal, when: "sealed", caller: "Yes, the sticker was still on the bag."}
+    - {id: photo, when: "photo", caller: "Sure, I can send a picture."}
+    - {id: fix, when: "refund or redeliver", caller: "Send it out again, please, we're still hungry."}
+    - {id: ok, when: "is that okay", caller: "Yes, that'll do."}
+    - {id: done, when: "anything else", caller: "No, that's all."}
+wordings:
+  - {says: "Good evening, Spice Route. What can I do for you?", answers: [open]}
+  - {says: "Spice Route, Asha here. Is it a new order or an existing one?", answers: [open]}
+  - {says: "Hello, thanks for ringing Spice Route. Tell me what you need.", answers: [open]}
+  - {says: "I'm sorry about that. What's the four-digit code on the receipt?", answers: [ref]}
+  - {says: "Read me the reference stapled to the bag, please.", answers: [ref]}
+  - {says: "Let me find it on the system. Which order was it? The digits are in your text.", answers: [ref]}
+  - {says: "I've got 4482 here. What's the matter with it?", answers: [wrong]}
+  - {says: "Was something cold, incorrect or left out?", answers: [wrong]}
+  - {says: "Tell me what's not right and I'll sort it.", answers: [wrong]}
+  - {says: "Oh no. Which dish are we talking about?", answers: [wrong]}
+  - {says: "No lamb, I do apologise. Did the other dishes arrive as they should?", answers: [rest]}
+  - {says: "Were the rice, naan and korma all okay?", answers: [rest]}
+  - {says: "Apart from that, were you happy with the meal?", answers: [rest]}
+  - {says: "Was the bag closed up when the driver handed it over?", answers: [seal]}
+  - {says: "We tape every bag shut in the kitchen. Was that intact?", answers: [seal]}
+  - {says: "Did the packaging reach you unopened? It helps us see where the mistake happened.", answers: [seal]}
+  - {says: "I need to check that the tamper label hadn't been broken.", answers: [seal]}
+  - {says: "Unopened, so that's our kitchen's error. Could you snap what arrived and text it to us?", answers: [photo]}
+  - {says: "Would you mind uploading an image of the containers and receipt?", answers: [photo]}
+  - {says: "I'll send a link. Please use it to share a quick shot of the delivery.", answers: [photo]}
+  - {says: "Would you like the lamb brought round, or the £11.50 back?", answers: [fix]}
+  - {says: "How would you prefer we put this right?", answers: [fix]}
+  - {says: "I can credit your account or get a fresh one cooked. It's up to you.", answers: [fix]}
+  - {says: "Thanks for the picture. Money back or a replacement?", answers: [fix]}
+  - {says: "A new rogan josh will be with you in twenty-five minutes. Does that work?", answers: [ok]}
+  - {says: "So it's one lamb, free of charge, to the same address. Shall I send that to the kitchen?", answers: [ok]}
+  - {says: "I'd like to put it on the next driver, arriving around quarter past eight. All right with you?", answers: [ok]}
+  - {says: "It's being cooked now. Can I help with any more tonight?", answers: [done]}
+  - {says: "Sorry again for the mix-up. Was there another matter?", answers: [done]}
+  - {says: "That's sorted. Any other questions before you go?", answers: [done]}
+  - {says: "What time did the driver arrive?", answers: []}
+  - {says: "Did you order on our website or through an app?", answers: []}
+  - {says: "How hot would you like the replacement, mild or medium?", answers: []}
+  - {says: "Was the driver polite?", answers: []}
+  - {says: "Has this happened with us before?", answers: []}
+  - {says: "Which number should I text the photo link to?", answers: []}
+  - {says: "Can you confirm your postcode?", answers: []}
+  - {says: "Does anyone eating have a nut allergy?", answers: []}
+  - {says: "Would you like the manager to ring you tomorrow?", answers: []}
+  - {says: "What name was it under?", answers: []}
+  - {says: "How did you pay?", answers: []}
+  - {says: "All our bags are sealed before they leave the kitchen.", answers: []}
+  - {says: "I can see the lamb rogan josh on your ticket.", answers: []}
+  - {says: "Photos are only used for staff training.", answers: []}

@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I want to set up an appointment for a tattoo."}
+    - {id: age, when: ["over 18", "age"], caller: "Yes, I'm twenty-six."}
+    - {id: design, when: ["design", "what do you want to get"], caller: "A sparrow holding a sprig of lavender."}
+    - {id: place, when: "placement", caller: "Inside of my left forearm."}
+    - {id: size, when: "size", caller: "About four inches across."}
+    - {id: color, when: "color or black and grey", caller: "Black and grey only."}
+    - {id: cover, when: "cover-up", caller: "No, it's bare skin there."}
+    - {id: budget, when: "budget", caller: "I'd like to stay under four hundred."}
+    - {id: confirm, when: ["sound right", "correct"], caller: "Yep, that's exactly it."}
+    - {id: done, when: "anything else", caller: "Nah, that's it."}
+wordings:
+  - {says: "Iron Heron Tattoo, what's up?", answers: [open]}
+  - {says: "Hey, you've reached Iron Heron. What can we do for you?", answers: [open]}
+  - {says: "Thanks for calling Iron Heron, I'm the shop's assistant. Tell me what you need.", answers: [open]}
+  - {says: "Cool. First things first, are you legally an adult?", answers: [age]}
+  - {says: "How old are you? State law makes me ask.", answers: [age]}
+  - {says: "We don't work on minors, so I need to check that you're at least eighteen.", answers: [age]}
+  - {says: "Twenty-six, perfect. What's the idea?", answers: [design]}
+  - {says: "Describe the piece you're picturing.", answers: [design]}
+  - {says: "Forearm's a great spot. And what's it going to be of?", answers: [design]}
+  - {says: "A sparrow, love it. Where on your body is it going?", answers: [place]}
+  - {says: "And where are we putting it?", answers: [place]}
+  - {says: "Four inches, got it. Arm, leg, back, or somewhere different?", answers: [place]}
+  - {says: "Left forearm, nice. How big are you thinking?", answers: [size]}
+  - {says: "Give me rough dimensions. Comparing it to a credit card works too.", answers: [size]}
+  - {says: "How much skin should it cover?", answers: [size]}
+  - {says: "Do you want any color in it?", answers: [color]}
+  - {says: "Four inches works. Full color or monochrome?", answers: [color]}
+  - {says: "What palette should the artist plan on?", answers: [color]}
+  - {says: "Is this going over an existing piece?", answers: [cover]}
+  - {says: "Black and grey, solid. Any old ink or scars in that spot we'd be hiding?", answers: [cover]}
+  - {says: "Let me know if there's already something on that part of your arm, since that changes the approach.", answers: [cover]}
+  - {says: "What are you looking to spend?", answers: [budget]}
+  - {says: "Our artists run one fifty to two hundred an hour. Do you have a ceiling in mind?", answers: [budget]}
+  - {says: "Clean canvas, great. Price range?", answers: [budget]}
+  - {says: "So a four-inch black and grey sparrow on the inner left forearm. Did I nail it?", answers: [confirm]}
+  - {says: "I'm telling Nico it's a sparrow with lavender, no color, under four hundred. All accurate?", answers: [confirm]}
+  - {says: "Reading back: new piece, left forearm, about four inches. Is that what you want?", answers: [confirm]}
+  - {says: "Nico will text you about a consult. Need something more?", answers: [done]}
+  - {says: "Request sent. Any other questions for the shop?", answers: [done]}
+  - {says: "You're in the queue. What else can I do for you?", answers: [done]}
+  - {says: "Is this your first tattoo?", answers: []}
+  - {says: "Do you have a particular artist in mind?", answers: []}
+  - {says: "Can you send over some reference photos?", answers: []}
+  - {says: "Are you on blood thinners?", answers: []}
+  - {says: "What days are you usually free?", answers: []}
+  - {says: "Which card do you want to use for the deposit?", answers: []}
+  - {says: "What's your Instagram handle?", answers: []}
+  - {says: "Any latex allergy?", answers: []}
+  - {says: "Do you want numbing cream for the session?", answers: []}
+  - {says: "What kind of photo ID will you bring?", answers: []}
+  - {says: "What name should I put on this?", answers: []}
+  - {says: "Black and grey tends to age really well on the forearm.", answers: []}
+  - {says: "The final price depends on size and detail, and the artist quotes it in person.", answers: []}
+  - {says: "Hang on while I write up the sparrow design.", answers: []}

@@ -1,0 +1,68 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I need a cab, please."}
+    - {id: pickup, when: ["pickup address", "pick you up"], caller: "Eighteen Station Road.", sets: {pickup: "18 Station Road"}}
+    - {id: dest, when: ["destination", "where are you going"], caller: "To the airport, terminal two.", sets: {destination: "airport terminal 2"}}
+    - {id: time, when: ["what time", "now or later"], caller: "Six fifteen tomorrow morning.", sets: {time: "06:15"}}
+    - {id: pax, when: "passengers", caller: "Three of us.", sets: {passengers: "3"}}
+    - {id: bags, when: "luggage", caller: "Yes, two big suitcases.", sets: {bags: "2"}}
+    - {id: pay, when: ["cash or card", "payment"], caller: "I'll pay by card.", sets: {payment: "card"}}
+    - {id: confirm, when: ["shall I book", "correct"], caller: "Yep, that's good."}
+    - {id: done, when: "anything else", caller: "Nope, that's all."}
+wordings:
+  - {says: "City Cabs, what do you need?", answers: [open]}
+  - {says: "Hiya, City Cabs. How can I help?", answers: [open]}
+  - {says: "You're through to City Cabs. Go ahead.", answers: [open]}
+  - {says: "Evening, City Cabs here! What can I do for ya?", answers: [open]}
+  - {says: "Sure. Where from?", answers: [pickup]}
+  - {says: "No problem. Where should the driver meet you?", answers: [pickup]}
+  - {says: "Airport, got it. And where are we collecting you?", answers: [pickup]}
+  - {says: "Give me the pickup address.", answers: [pickup]}
+  - {says: "Station Road, got it. Where to?", answers: [dest]}
+  - {says: "And where are you headed?", answers: [dest]}
+  - {says: "What's the drop-off?", answers: [dest]}
+  - {says: "We'll pick you up at number eighteen. Just need to know where we're taking you.", answers: [dest]}
+  - {says: "When do you want the car?", answers: [time]}
+  - {says: "Is that for right away, or booking ahead?", answers: [time]}
+  - {says: "Terminal two, okay. What time?", answers: [time]}
+  - {says: "Tell me when the driver should be there. Allow extra for traffic.", answers: [time]}
+  - {says: "How many riding?", answers: [pax]}
+  - {says: "Six fifteen it is. Just you, or more people?", answers: [pax]}
+  - {says: "How many passengers? Our sedans take four.", answers: [pax]}
+  - {says: "And how many seats do you need?", answers: [pax]}
+  - {says: "Three passengers, cool. Any bags?", answers: [bags]}
+  - {says: "Bringing much luggage?", answers: [bags]}
+  - {says: "Anything going in the trunk?", answers: [bags]}
+  - {says: "Let me know how many cases you've got so I send a big enough car.", answers: [bags]}
+  - {says: "How are you paying?", answers: [pay]}
+  - {says: "It'll be about thirty-five dollars. Cash or card?", answers: [pay]}
+  - {says: "Plenty of room for the luggage. How do you want to settle the fare?", answers: [pay]}
+  - {says: "Will you be tapping a card or paying the driver cash?", answers: [pay]}
+  - {says: "Station Road to the airport, six fifteen, three people. All good?", answers: [confirm]}
+  - {says: "So the pickup address is eighteen Station Road, yeah?", answers: [confirm]}
+  - {says: "I've got a car free at six fifteen. Shall I book it?", answers: [confirm]}
+  - {says: "That's tomorrow morning to terminal two, paying by card. Sound right?", answers: [confirm]}
+  - {says: "Booked! Need anything else?", answers: [done]}
+  - {says: "You're all set. That it for today?", answers: [done]}
+  - {says: "Driver will text when he's outside. Anything more I can do?", answers: [done]}
+  - {says: "Done and dusted. Got any other questions?", answers: [done]}
+  - {says: "What name's that under?", answers: []}
+  - {says: "What's your mobile number?", answers: []}
+  - {says: "What's your flight number?", answers: []}
+  - {says: "Need a child seat?", answers: []}
+  - {says: "Do you need a wheelchair-accessible van?", answers: []}
+  - {says: "When's your return, if you want a ride back?", answers: []}
+  - {says: "Any pets coming along?", answers: []}
+  - {says: "Got a promo code?", answers: []}
+  - {says: "Can you read me the long number on the card?", answers: []}
+  - {says: "Do you have a business account with us?", answers: []}
+  - {says: "Should the driver ring the bell or wait outside?", answers: []}
+  - {says: "What email do you want the receipt at?", answers: []}
+  - {says: "Hang on, finding you a driver.", answers: []}
+  - {says: "There's no extra charge for luggage.", answers: []}
+  - {says: "All our cars take cash or card.", answers: []}
+  - {says: "It's about twenty-five minutes to your destination.", answers: []}
+  - {says: "Where from and where to?", answers: [pickup, dest]}
+  - {says: "How many people and how many bags?", answers: [pax, bags]}
+  - {says: "Where are you off to, and when?", answers: [dest, time]}
+  - {says: "When do you need it, and how will you be paying?", answers: [time, pay]}

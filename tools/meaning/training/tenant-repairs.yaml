@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "My boiler's packed in."}
+    - {id: address, when: "address", caller: "Flat three, twenty Canal Street."}
+    - {id: gas, when: "smell gas", caller: "No, there's no smell at all."}
+    - {id: both, when: "heating or hot water", caller: "I've lost both, no heating and no hot water."}
+    - {id: code, when: "error code", caller: "It's showing F twenty-two."}
+    - {id: vuln, when: "vulnerable", caller: "Yes, I've got a six-month-old baby."}
+    - {id: heaters, when: "temporary heaters", caller: "Yes please, a couple of heaters would help."}
+    - {id: slot, when: ["appointment", "when are you home"], caller: "Tomorrow morning's best."}
+    - {id: key, when: ["permission to enter", "spare key"], caller: "No, I'd rather be there to let them in."}
+    - {id: done, when: "anything else", caller: "No, just the boiler, thanks."}
+wordings:
+  - {says: "Riverside Housing repairs. What needs fixing?", answers: [open]}
+  - {says: "Hello, you're through to the Riverside assistant. What are you ringing about?", answers: [open]}
+  - {says: "Good morning, repairs line. Tell me the problem.", answers: [open]}
+  - {says: "Sorry to hear that. Which property is it?", answers: [address]}
+  - {says: "Where do you live? Include the flat number if there is one.", answers: [address]}
+  - {says: "No smell of gas, good. Now tell me where to send the engineer.", answers: [address]}
+  - {says: "Safety first. Is there any odour like rotten eggs?", answers: [gas]}
+  - {says: "Have you noticed a gassy whiff near the boiler? If so, open the windows.", answers: [gas]}
+  - {says: "Canal Street, found it. Can you smell anything unusual?", answers: [gas]}
+  - {says: "Is it the radiators, the taps or the lot?", answers: [both]}
+  - {says: "Can you still get a warm shower, or has that gone too?", answers: [both]}
+  - {says: "F22, thanks. Tell me which services you're without.", answers: [both]}
+  - {says: "Is there anything on the boiler's display?", answers: [code]}
+  - {says: "Both off, I see. Read me the letter and numbers on the little screen.", answers: [code]}
+  - {says: "What fault is the panel flashing up?", answers: [code]}
+  - {says: "Is anyone at home elderly, unwell or very young?", answers: [vuln]}
+  - {says: "Are there children under five in the flat? It affects how fast we come.", answers: [vuln]}
+  - {says: "Let me know if somebody there is at particular risk from the cold.", answers: [vuln]}
+  - {says: "With a baby, I'll mark it urgent. Would you like some plug-in radiators in the meantime?", answers: [heaters]}
+  - {says: "Shall we drop off something to keep you warm until it's mended?", answers: [heaters]}
+  - {says: "We can lend you electric fan units tonight, if you want them.", answers: [heaters]}
+  - {says: "When can the engineer call round?", answers: [slot]}
+  - {says: "I can offer this evening or tomorrow between eight and twelve. Which?", answers: [slot]}
+  - {says: "Heaters are ordered. Give me a time that suits for the repair.", answers: [slot]}
+  - {says: "If you're out, may we use the office's key?", answers: [key]}
+  - {says: "Tomorrow morning, booked. Can the contractor go in without you?", answers: [key]}
+  - {says: "Are you happy for us to access the flat while nobody's home?", answers: [key]}
+  - {says: "Your job number is 6604. Any other repairs to report?", answers: [done]}
+  - {says: "That's all arranged. Is there more I can do?", answers: [done]}
+  - {says: "Was there another problem while I've got you?", answers: [done]}
+  - {says: "What make is the boiler?", answers: []}
+  - {says: "What's the pressure gauge reading?", answers: []}
+  - {says: "When did it stop working?", answers: []}
+  - {says: "Is there credit on your gas meter?", answers: []}
+  - {says: "What's the entry code for the main door?", answers: []}
+  - {says: "Whose name is on the tenancy?", answers: []}
+  - {says: "Is any water leaking from underneath?", answers: []}
+  - {says: "When was it last serviced?", answers: []}
+  - {says: "What number should the engineer ring?", answers: []}
+  - {says: "Do you have a dog?", answers: []}
+  - {says: "Which room is the boiler in?", answers: []}
+  - {says: "That error code usually means the pressure is low.", answers: []}
+  - {says: "Households with vulnerable people are seen within twenty-four hours.", answers: []}
+  - {says: "There's no charge for the temporary heaters.", answers: []}

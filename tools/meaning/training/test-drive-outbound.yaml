@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: who, when: ["is this", "speaking with"], caller: "Yeah, this is Marcus."}
+    - {id: still, when: "still interested", caller: "Yes, I'm still looking."}
+    - {id: cond, when: "new or used", caller: "Used, ideally certified."}
+    - {id: feature, when: "must-have features", caller: "Heated seats and a roof rack."}
+    - {id: trade, when: "trade-in", caller: "Yes, a 2015 Ford Escape."}
+    - {id: fund, when: "finance or cash", caller: "I'd be financing."}
+    - {id: soon, when: "timeline", caller: "Within the next month."}
+    - {id: visit, when: ["test drive", "come in"], caller: "I could do Saturday at eleven."}
+    - {id: text, when: "text you", caller: "Sure, texting's fine."}
+    - {id: done, when: "anything else", caller: "No, I'm good, thanks."}
+wordings:
+  - {says: "Hi, it's Nova from Lakeside Subaru. Do I have Marcus Bell?", answers: [who]}
+  - {says: "Hello, I'm trying to reach Marcus about an online inquiry. Is he available?", answers: [who]}
+  - {says: "Good afternoon! Mr. Bell?", answers: [who]}
+  - {says: "You asked about an Outback on our website. Are you still in the market?", answers: [still]}
+  - {says: "I'm following up on your inquiry. Have you bought something already, or is the search ongoing?", answers: [still]}
+  - {says: "Is a new car still on your radar?", answers: [still]}
+  - {says: "Glad to hear it. Are you thinking this year's model or pre-owned?", answers: [cond]}
+  - {says: "Does it need to be brand new, or would a low-mileage one do?", answers: [cond]}
+  - {says: "We have Outbacks fresh from the factory and some off lease. Which side of the lot should I search?", answers: [cond]}
+  - {says: "Certified, got it. What equipment matters most to you?", answers: [feature]}
+  - {says: "Are there options you can't live without?", answers: [feature]}
+  - {says: "Tell me what's on your wish list and I'll narrow down the trims.", answers: [feature]}
+  - {says: "Heated seats, noted. Do you have a car you'd put toward the purchase?", answers: [trade]}
+  - {says: "Will you be selling us your current vehicle?", answers: [trade]}
+  - {says: "If there's something you'd like appraised while you're here, let me know.", answers: [trade]}
+  - {says: "We can look at the Escape. How are you planning to pay for the Outback?", answers: [fund]}
+  - {says: "Would this be a loan, a lease, or an outright purchase?", answers: [fund]}
+  - {says: "Are you buying it in full or making monthly payments?", answers: [fund]}
+  - {says: "Financing, okay. How soon are you hoping to buy?", answers: [soon]}
+  - {says: "When do you need to be in your next car?", answers: [soon]}
+  - {says: "Is this an urgent purchase or more of a later-this-year thing?", answers: [soon]}
+  - {says: "I have two that match. When could you stop by and take one for a spin?", answers: [visit]}
+  - {says: "What day and time suit you to get behind the wheel?", answers: [visit]}
+  - {says: "We're open until seven on weekdays and five on Saturday. Name a slot and I'll have it pulled up front.", answers: [visit]}
+  - {says: "Saturday at eleven it is. May I send the details by SMS?", answers: [text]}
+  - {says: "Do we have your permission to message this number?", answers: [text]}
+  - {says: "Okay if I shoot a reminder to your phone the day before?", answers: [text]}
+  - {says: "You'll be meeting with Dana. Any questions before then?", answers: [done]}
+  - {says: "That's everything I needed. Can I do more for you today?", answers: [done]}
+  - {says: "We're all set, Marcus. Something you wanted to ask before I go?", answers: [done]}
+  - {says: "How many miles are on the Escape?", answers: []}
+  - {says: "Do you still owe anything on your trade-in?", answers: []}
+  - {says: "What monthly payment are you aiming for?", answers: []}
+  - {says: "Roughly what's your credit score?", answers: []}
+  - {says: "Will anyone be joining you on the test drive?", answers: []}
+  - {says: "How much are you planning to put down?", answers: []}
+  - {says: "Do you have a color preference?", answers: []}
+  - {says: "Which other brands are you shopping?", answers: []}
+  - {says: "What's your email?", answers: []}
+  - {says: "Do you have a valid driver's license?", answers: []}
+  - {says: "Have you owned a Subaru before?", answers: []}
+  - {says: "Trade-in appraisals take about twenty minutes.", answers: []}
+  - {says: "Our certified cars come with a seven-year powertrain warranty.", answers: []}
+  - {says: "I'm checking which ones have heated seats.", answers: []}

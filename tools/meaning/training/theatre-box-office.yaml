@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I'm after some tickets, please."}
+    - {id: show, when: "which show", caller: "The Importance of Being Earnest."}
+    - {id: perf, when: ["which performance", "matinee or evening"], caller: "The Saturday matinee."}
+    - {id: qty, when: "how many tickets", caller: "Four, please."}
+    - {id: area, when: "stalls or circle", caller: "Stalls, as near the middle as you can."}
+    - {id: conc, when: "concessions", caller: "Two of us are over sixty-five."}
+    - {id: access, when: ["access requirements", "wheelchair"], caller: "No, we can all manage fine."}
+    - {id: tickets, when: "e-tickets or collect", caller: "I'll pick them up at the box office."}
+    - {id: donate, when: "donation", caller: "Not this time, thanks."}
+    - {id: confirm, when: "go ahead", caller: "Yes, book those, please."}
+wordings:
+  - {says: "Royal Lyric box office, good afternoon. What can I do for you?", answers: [open]}
+  - {says: "Welcome to the Royal Lyric. Are you booking, or calling about an existing order?", answers: [open]}
+  - {says: "Hello, box office, Alfie speaking. Go ahead.", answers: [open]}
+  - {says: "Certainly. What would you like to see?", answers: [show]}
+  - {says: "We have the Wilde, a ballet and the panto on sale. Which is it for?", answers: [show]}
+  - {says: "Give me the title of the production.", answers: [show]}
+  - {says: "Earnest, an excellent choice. When would you like to come?", answers: [perf]}
+  - {says: "It runs nightly, with a two thirty on Saturdays. Which suits?", answers: [perf]}
+  - {says: "Four seats, fine. And for what day?", answers: [perf]}
+  - {says: "Saturday afternoon, lovely. How many of you are coming?", answers: [qty]}
+  - {says: "And the number of seats?", answers: [qty]}
+  - {says: "Tell me the size of your party and I'll look for seats together.", answers: [qty]}
+  - {says: "Four together. Where would you like to sit?", answers: [area]}
+  - {says: "Do you prefer downstairs near the stage or up a level?", answers: [area]}
+  - {says: "There's row H in the stalls, or row B in the balcony. Take your pick.", answers: [area]}
+  - {says: "Row H it is. Does anyone qualify for a reduced rate?", answers: [conc]}
+  - {says: "Any students, children or pensioners among you?", answers: [conc]}
+  - {says: "Are those all full-price adults? Seniors get five pounds off.", answers: [conc]}
+  - {says: "Two seniors, noted. Does anybody have mobility needs?", answers: [access]}
+  - {says: "There are six steps to that row. Would that be a difficulty for anyone?", answers: [access]}
+  - {says: "Let me know if anyone needs step-free seating or a hearing loop.", answers: [access]}
+  - {says: "How would you like to receive your tickets?", answers: [tickets]}
+  - {says: "Shall I email them, post them, or keep them at the desk?", answers: [tickets]}
+  - {says: "Do you want them on your phone, or waiting here on the day?", answers: [tickets]}
+  - {says: "They'll be at the desk. Would you care to add two pounds for our restoration fund?", answers: [donate]}
+  - {says: "We're a charity. Might you round up to support our youth theatre?", answers: [donate]}
+  - {says: "Many patrons give a small gift towards the new roof. May I include one?", answers: [donate]}
+  - {says: "That's four in row H for Saturday's matinee, £118. Is that right?", answers: [confirm]}
+  - {says: "No donation, that's quite all right. Shall I complete the booking?", answers: [confirm]}
+  - {says: "I'm holding H11 to H14. Just say if you'd like me to make them yours.", answers: [confirm]}
+  - {says: "Would you like to pre-order interval drinks?", answers: []}
+  - {says: "What name will you be collecting under?", answers: []}
+  - {says: "Would you mind a slightly restricted view?", answers: []}
+  - {says: "Can the seniors bring proof of age?", answers: []}
+  - {says: "Would you like ticket protection in case you can't attend?", answers: []}
+  - {says: "If the matinee sells out, what's your second choice?", answers: []}
+  - {says: "Shall I add a programme?", answers: []}
+  - {says: "Are you a Friend of the theatre?", answers: []}
+  - {says: "What's your postcode?", answers: []}
+  - {says: "Do you have a gift voucher to use?", answers: []}
+  - {says: "May we send you next season's brochure?", answers: []}
+  - {says: "The matinee finishes at about five.", answers: []}
+  - {says: "Concessions are applied automatically at checkout.", answers: []}
+  - {says: "I'm looking along the stalls for four together.", answers: []}

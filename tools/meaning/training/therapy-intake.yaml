@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: ["how can I help", "what brings you"], caller: "I'm hoping to start seeing a therapist."}
+    - {id: focus, when: ["main concern", "work on"], caller: "Mostly anxiety, it's gotten bad since I changed jobs."}
+    - {id: safe, when: ["harming yourself", "safety"], caller: "No, I'm not having any thoughts like that."}
+    - {id: prior, when: "therapy before", caller: "Never, this would be my first time."}
+    - {id: gender, when: ["therapist preference", "male or female"], caller: "I'd be more comfortable with a woman."}
+    - {id: format, when: ["telehealth", "in person"], caller: "Video, please."}
+    - {id: ins, when: "insurance", caller: "I have Aetna through work."}
+    - {id: avail, when: "availability", caller: "Weekday evenings after six."}
+    - {id: vm, when: "leave a voicemail", caller: "Yes, a message is fine, it's my own cell."}
+    - {id: done, when: "anything else", caller: "No, that covers it. Thank you."}
+wordings:
+  - {says: "Hello, you've reached Stillwater Counseling. What can I do for you today?", answers: [open]}
+  - {says: "Stillwater Counseling, this is the intake assistant. Take your time and tell me why you're calling.", answers: [open]}
+  - {says: "Hi, and thanks for calling Stillwater. Where would you like to begin?", answers: [open]}
+  - {says: "I'm glad you reached out. What would you like therapy to help with?", answers: [focus]}
+  - {says: "So I can match you well, share a little about what you've been struggling with.", answers: [focus]}
+  - {says: "Aetna, got it. Is there a particular issue you want to address in sessions?", answers: [focus]}
+  - {says: "Anxiety can be exhausting. I ask everyone this: have you had thoughts of suicide?", answers: [safe]}
+  - {says: "Have you been thinking about hurting yourself or someone else?", answers: [safe]}
+  - {says: "Thank you for telling me. Have you lately found yourself wishing you weren't alive?", answers: [safe]}
+  - {says: "I'm relieved to hear that. Have you worked with a counselor in the past?", answers: [prior]}
+  - {says: "Is this new for you, or have you seen someone previously?", answers: [prior]}
+  - {says: "Any earlier experience with talk therapy?", answers: [prior]}
+  - {says: "A first time is a big step. Does your counselor's gender matter to you?", answers: [gender]}
+  - {says: "Would you rather talk to a man or a woman?", answers: [gender]}
+  - {says: "We have both men and women on the team, so let me know if you lean either way.", answers: [gender]}
+  - {says: "A woman, of course. Would you like to meet at the office or online?", answers: [format]}
+  - {says: "How would you like to attend? We do both virtual and face-to-face.", answers: [format]}
+  - {says: "And are you picturing coming in, or joining from home?", answers: [format]}
+  - {says: "Will you be using a health plan or paying out of pocket?", answers: [ins]}
+  - {says: "Video works well. Who's your carrier?", answers: [ins]}
+  - {says: "Tell me what coverage you have, and I'll check that we're in network.", answers: [ins]}
+  - {says: "We do take Aetna. When are you usually free?", answers: [avail]}
+  - {says: "What part of the week could you set aside for a regular session?", answers: [avail]}
+  - {says: "Mornings, afternoons or evenings?", answers: [avail]}
+  - {says: "If we call and miss you, may we say who we are on the recording?", answers: [vm]}
+  - {says: "Privacy matters to us. Is it okay to leave details on this line when you don't pick up?", answers: [vm]}
+  - {says: "Evenings, noted. Do we have permission to speak to your answering machine?", answers: [vm]}
+  - {says: "Our coordinator will be in touch within two days. Is there more I can do for now?", answers: [done]}
+  - {says: "Your intake is complete. Any questions for me?", answers: [done]}
+  - {says: "That's all I need. Was there something further you wanted to add?", answers: [done]}
+  - {says: "What's the member ID on your insurance card?", answers: []}
+  - {says: "Are you taking any psychiatric medication?", answers: []}
+  - {says: "Who should we list as an emergency contact?", answers: []}
+  - {says: "How much alcohol do you drink in a typical week?", answers: []}
+  - {says: "Which state will you be in during video sessions?", answers: []}
+  - {says: "Does anyone in your family have a history of anxiety?", answers: []}
+  - {says: "What pronouns do you use?", answers: []}
+  - {says: "How did you hear about us?", answers: []}
+  - {says: "Would you want to meet weekly or every other week?", answers: []}
+  - {says: "What's your new job?", answers: []}
+  - {says: "Could you spell your email for the consent forms?", answers: []}
+  - {says: "Several of our female therapists specialize in anxiety.", answers: []}
+  - {says: "We verify insurance before the first session, so there are no surprises.", answers: []}
+  - {says: "Our telehealth platform is encrypted, and sessions are never recorded.", answers: []}

@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I need travel insurance for a holiday."}
+    - {id: dest, when: "destination", caller: "We're off to Austria."}
+    - {id: dates, when: "travel dates", caller: "The tenth to the seventeenth of February."}
+    - {id: who, when: ["who is travelling", "travellers"], caller: "Me and my wife."}
+    - {id: kind, when: "single trip or annual", caller: "Just this one trip."}
+    - {id: medical, when: ["pre-existing conditions", "medical"], caller: "I've got mild asthma, and that's all."}
+    - {id: ski, when: "winter sports", caller: "Yes, we'll be skiing."}
+    - {id: gadget, when: "gadget cover", caller: "No, our phones are insured through the bank."}
+    - {id: confirm, when: "is that correct", caller: "Yes, that's all right."}
+    - {id: done, when: "anything else", caller: "No, that's me sorted."}
+wordings:
+  - {says: "Wayfarer Cover, this is Poppy. What can I sort out for you?", answers: [open]}
+  - {says: "Hello and welcome to Wayfarer. What's your call about?", answers: [open]}
+  - {says: "You're through to the Wayfarer assistant. I'm listening.", answers: [open]}
+  - {says: "Lovely! Where are you heading?", answers: [dest]}
+  - {says: "Please list every country you'll be visiting.", answers: [dest]}
+  - {says: "A week in February, got it. Going where?", answers: [dest]}
+  - {says: "Austria, how nice. When do you leave and come back?", answers: [dates]}
+  - {says: "Tell me the first and last day of the trip.", answers: [dates]}
+  - {says: "And when will you be away?", answers: [dates]}
+  - {says: "Is the cover just for you, or are others going too?", answers: [who]}
+  - {says: "Tenth to the seventeenth, noted. Who should be on the policy?", answers: [who]}
+  - {says: "How many people are we insuring?", answers: [who]}
+  - {says: "Do you want cover for this holiday only, or the whole year?", answers: [kind]}
+  - {says: "If you go abroad often, multi-trip can be cheaper. Which shall I price?", answers: [kind]}
+  - {says: "Two adults, thanks. One-off or twelve months?", answers: [kind]}
+  - {says: "Has either of you any ongoing health problems?", answers: [medical]}
+  - {says: "Is anyone being treated for an illness? Leaving something out could invalidate a claim.", answers: [medical]}
+  - {says: "Now for the health declaration. Tell me about anything a doctor has diagnosed.", answers: [medical]}
+  - {says: "Austria in February! Will you be hitting the slopes?", answers: [ski]}
+  - {says: "The asthma's covered at no charge. Any adventurous activities planned?", answers: [ski]}
+  - {says: "Do you need snowboarding or ski cover included?", answers: [ski]}
+  - {says: "For eight pounds more I can protect your mobiles and tablets. Interested?", answers: [gadget]}
+  - {says: "Skiing's been added. Would you like the electronics extension too?", answers: [gadget]}
+  - {says: "Phones and laptops aren't included as standard, but I can add them if you like.", answers: [gadget]}
+  - {says: "Two adults, Austria, tenth to the seventeenth, with winter sports. Have I got everything down properly?", answers: [confirm]}
+  - {says: "It comes to forty-six pounds, without gadget cover. Happy for me to set it up?", answers: [confirm]}
+  - {says: "I have you and your wife on a single-trip policy, with asthma declared. Please confirm.", answers: [confirm]}
+  - {says: "Your documents are on their way. Was there something more?", answers: [done]}
+  - {says: "You're covered! Any last questions?", answers: [done]}
+  - {says: "Can I be of further help before you go?", answers: [done]}
+  - {says: "How old is each traveller?", answers: []}
+  - {says: "What's your wife's full name?", answers: []}
+  - {says: "How many different inhalers are you prescribed?", answers: []}
+  - {says: "What was the total cost of the holiday?", answers: []}
+  - {says: "Are you hiring the ski equipment or taking your own?", answers: []}
+  - {says: "On what date did you book the trip?", answers: []}
+  - {says: "Which airline are you flying with?", answers: []}
+  - {says: "Where should I email the certificate?", answers: []}
+  - {says: "Would you like a fifty or a hundred pound excess?", answers: []}
+  - {says: "Do you both hold a GHIC card?", answers: []}
+  - {says: "What's your home postcode?", answers: []}
+  - {says: "Winter sports cover includes piste closure and mountain rescue.", answers: []}
+  - {says: "Our medical helpline is open day and night.", answers: []}
+  - {says: "Austria falls in our Europe zone, so I'm fetching those prices now.", answers: []}

@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I'm calling about travel nursing jobs."}
+    - {id: spec, when: "specialty", caller: "I'm an ICU nurse."}
+    - {id: years, when: "years of experience", caller: "Six years now."}
+    - {id: license, when: ["licensed", "compact license"], caller: "I have a multistate license out of Texas."}
+    - {id: certs, when: "certifications", caller: "BLS, ACLS and my CCRN."}
+    - {id: where, when: "preferred location", caller: "Somewhere in Colorado, ideally."}
+    - {id: shift, when: "days or nights", caller: "Days only, please."}
+    - {id: housing, when: "housing", caller: "I'll take the stipend and find my own place."}
+    - {id: start, when: "available to start", caller: "Any time after August fifteenth."}
+    - {id: submit, when: "submit your profile", caller: "Yes, please send it over to them."}
+wordings:
+  - {says: "CarePath Staffing, this is Quinn. What brings you to us?", answers: [open]}
+  - {says: "Thanks for calling CarePath! What can I do for you?", answers: [open]}
+  - {says: "Hello, you've reached CarePath's virtual recruiter. Tell me why you're calling.", answers: [open]}
+  - {says: "Wonderful. What kind of unit do you work on?", answers: [spec]}
+  - {says: "Tell me your clinical area, such as ER, med-surg or labor and delivery.", answers: [spec]}
+  - {says: "Six years, impressive. In which field of nursing?", answers: [spec]}
+  - {says: "ICU is in high demand. How long have you been practicing?", answers: [years]}
+  - {says: "How much time do you have at the bedside? Most hospitals want at least two years.", answers: [years]}
+  - {says: "And you've been an RN for how long?", answers: [years]}
+  - {says: "Which state board are you registered with?", answers: [license]}
+  - {says: "Six years, great. Where are you legally able to practice?", answers: [license]}
+  - {says: "Does your RN credential cover one state or several?", answers: [license]}
+  - {says: "Texas multistate, perfect. Which life support cards and specialty credentials do you hold?", answers: [certs]}
+  - {says: "List any current certs for me.", answers: [certs]}
+  - {says: "Beyond the RN, what other letters go after your name?", answers: [certs]}
+  - {says: "Where would you love to go?", answers: [where]}
+  - {says: "CCRN will stand out. Any part of the country you have your eye on?", answers: [where]}
+  - {says: "Name a state or city for your first assignment.", answers: [where]}
+  - {says: "Colorado has several openings. Which shift do you want?", answers: [shift]}
+  - {says: "Would you work overnights?", answers: [shift]}
+  - {says: "Seven a.m. to seven p.m., or the reverse?", answers: [shift]}
+  - {says: "Day shift, noted. Should we arrange an apartment, or would you prefer the allowance?", answers: [housing]}
+  - {says: "How do you want to handle lodging?", answers: [housing]}
+  - {says: "We can put you up or give you the money instead. It's up to you.", answers: [housing]}
+  - {says: "When could you report for an assignment?", answers: [start]}
+  - {says: "Stipend it is. What's your earliest date?", answers: [start]}
+  - {says: "Tell me when you'd be free to begin, allowing for notice.", answers: [start]}
+  - {says: "There's a Denver ICU role at twenty-four hundred a week. May I put you forward?", answers: [submit]}
+  - {says: "Do I have permission to share your résumé with the hospital?", answers: [submit]}
+  - {says: "I can get your file in front of the hiring manager today, with your okay.", answers: [submit]}
+  - {says: "What's your license number?", answers: []}
+  - {says: "When does your ACLS expire?", answers: []}
+  - {says: "Which charting systems have you used?", answers: []}
+  - {says: "Where did you go to nursing school?", answers: []}
+  - {says: "What weekly pay are you targeting?", answers: []}
+  - {says: "Are you bringing any pets?", answers: []}
+  - {says: "Which hospital are you at now?", answers: []}
+  - {says: "What patient ratio are you used to?", answers: []}
+  - {says: "Are your immunizations up to date?", answers: []}
+  - {says: "Would you prefer an eight-week or a thirteen-week contract?", answers: []}
+  - {says: "What's a good email for you?", answers: []}
+  - {says: "The housing stipend is paid weekly with your wages.", answers: []}
+  - {says: "Colorado is a compact state, so your license works there.", answers: []}
+  - {says: "Let me search the day shift openings. One moment.", answers: []}

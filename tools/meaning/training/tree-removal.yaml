@@ -1,0 +1,55 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I've got a tree that needs to come down."}
+    - {id: species, when: ["type of tree", "species"], caller: "It's an ash."}
+    - {id: height, when: "how tall", caller: "Maybe forty feet."}
+    - {id: health, when: ["dead or alive", "condition"], caller: "It's dead, no leaves since last year."}
+    - {id: lines, when: "power lines", caller: "No, there are no wires near it."}
+    - {id: stump, when: "stump grinding", caller: "Yes, get rid of the stump too."}
+    - {id: wood, when: ["keep the wood", "haul away"], caller: "Leave the logs, I'll use them for firewood."}
+    - {id: visit, when: ["estimate", "come out"], caller: "Sure, that time's fine."}
+wordings:
+  - {says: "Timberline Tree Care, this is Wes. What can we do for you?", answers: [open]}
+  - {says: "Thanks for calling Timberline. Tell me what you're calling about.", answers: [open]}
+  - {says: "Hello, Timberline Tree Care. What kind of work do you need?", answers: [open]}
+  - {says: "We can help. Do you know what kind it is?", answers: [species]}
+  - {says: "Is it an oak, a maple, a pine, or something different?", answers: [species]}
+  - {says: "About forty feet, okay. And what variety are we talking about?", answers: [species]}
+  - {says: "Tell me what sort of tree it is, if you know. Some woods take longer to cut.", answers: [species]}
+  - {says: "An ash, got it. Roughly what height?", answers: [height]}
+  - {says: "How far up does it go? A two-story house is about twenty-five feet.", answers: [height]}
+  - {says: "Give me your best guess from the ground to the top.", answers: [height]}
+  - {says: "Is it shorter than your roof or well above it?", answers: [height]}
+  - {says: "Forty feet, thanks. Is it still healthy?", answers: [health]}
+  - {says: "Did it leaf out this spring?", answers: [health]}
+  - {says: "What shape is it in? Brittle ones can't be climbed.", answers: [health]}
+  - {says: "Let me know whether it's living, diseased, or already gone.", answers: [health]}
+  - {says: "Dead, understood. Are there any overhead cables close by?", answers: [lines]}
+  - {says: "Do the branches come within ten feet of the electric service?", answers: [lines]}
+  - {says: "Is it clear of utility poles and wiring? Otherwise we have to call the power company.", answers: [lines]}
+  - {says: "Look up and tell me if anything electrical runs through the canopy.", answers: [lines]}
+  - {says: "No wires, good. Want us to grind out what's left in the ground?", answers: [stump]}
+  - {says: "Should we take the base down below grade so you can reseed?", answers: [stump]}
+  - {says: "We normally leave a short stump. For $175 we can remove it, if you'd like.", answers: [stump]}
+  - {says: "After it's felled, do you want the stump gone?", answers: [stump]}
+  - {says: "Stump included. What should we do with the trunk pieces?", answers: [wood]}
+  - {says: "Would you like the timber left on site or trucked off?", answers: [wood]}
+  - {says: "Ash burns really well. Do you want it cut and stacked, or cleared out?", answers: [wood]}
+  - {says: "And the logs, yours or ours?", answers: [wood]}
+  - {says: "Our arborist can take a look Tuesday at two. Does that work?", answers: [visit]}
+  - {says: "Logs stay, noted. Can I put you down for a free assessment Tuesday afternoon?", answers: [visit]}
+  - {says: "So that's a site visit on Tuesday at two for the dead ash. All good?", answers: [visit]}
+  - {says: "How thick is the trunk at chest height?", answers: []}
+  - {says: "Is there a sprinkler line or septic tank near the stump?", answers: []}
+  - {says: "What length do you want the logs cut to?", answers: []}
+  - {says: "Is it leaning toward the house?", answers: []}
+  - {says: "Is the tree entirely on your side of the property line?", answers: []}
+  - {says: "Would you like a new tree planted in its place?", answers: []}
+  - {says: "What's the address?", answers: []}
+  - {says: "Does your HOA require approval?", answers: []}
+  - {says: "How wide is the gate into the yard?", answers: []}
+  - {says: "Is this part of an insurance claim?", answers: []}
+  - {says: "What's a good phone number for you?", answers: []}
+  - {says: "We're seeing a lot of dead ash because of the borer beetle.", answers: []}
+  - {says: "Stump grinding is usually done on a separate day.", answers: []}
+  - {says: "Our estimates are free and good for thirty days.", answers: []}

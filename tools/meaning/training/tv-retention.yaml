@@ -1,0 +1,55 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I want to cancel my TV package."}
+    - {id: pass, when: ["memorable word", "security"], caller: "It's marmalade."}
+    - {id: why, when: ["reason for leaving", "why"], caller: "It's just got too expensive."}
+    - {id: watch, when: "what do you watch", caller: "Mostly the football, and a few dramas."}
+    - {id: rival, when: ["competitor", "another provider"], caller: "Virgin have quoted me thirty-five a month."}
+    - {id: offer, when: ["discount", "special offer"], caller: "Go on then, I'll stay at that price."}
+    - {id: cinema, when: ["remove movies", "cinema"], caller: "Yes, take the films off, we never watch them."}
+    - {id: done, when: "anything else", caller: "No, that'll do, thanks."}
+wordings:
+  - {says: "Good evening, Orbit TV. What are you calling about tonight?", answers: [open]}
+  - {says: "Hi, it's Megan, Orbit's digital assistant. What would you like to do?", answers: [open]}
+  - {says: "You've reached Orbit customer care. Fire away.", answers: [open]}
+  - {says: "Thanks for waiting. What do you need today?", answers: [open]}
+  - {says: "I can look at that. First, what's the password on the account?", answers: [pass]}
+  - {says: "Please give me the secret word you chose when you joined.", answers: [pass]}
+  - {says: "Just to make sure it's you, your telephone passphrase?", answers: [pass]}
+  - {says: "Before we talk about cancelling, I need the word you set up for verification.", answers: [pass]}
+  - {says: "You're verified. What's prompted the decision?", answers: [why]}
+  - {says: "I'm sorry to lose you after six years. May I ask what's behind it?", answers: [why]}
+  - {says: "Tell me what's made you want to go, so I can see whether it's fixable.", answers: [why]}
+  - {says: "Is it the cost, the channels or a house move?", answers: [why]}
+  - {says: "I understand, it's gone up a lot. Which channels get the most use?", answers: [watch]}
+  - {says: "What's usually on in your house? I might be able to trim the rest.", answers: [watch]}
+  - {says: "Give me an idea of your favourite programmes.", answers: [watch]}
+  - {says: "And viewing-wise, what are you into?", answers: [watch]}
+  - {says: "Have you had a better price elsewhere?", answers: [rival]}
+  - {says: "Football and dramas, lovely. Who are you thinking of switching to?", answers: [rival]}
+  - {says: "If someone's offered you a deal, tell me what it is and I'll try to match it.", answers: [rival]}
+  - {says: "Been shopping around at all?", answers: [rival]}
+  - {says: "I can bring it down to thirty-three pounds with sport included. Would that keep you with us?", answers: [offer]}
+  - {says: "Thirty-five is a good quote, but I can do two pounds less. How does that sound?", answers: [offer]}
+  - {says: "What if I halved your bill for the next year?", answers: [offer]}
+  - {says: "The best I can do is thirty-three a month, and it's yours if you want it.", answers: [offer]}
+  - {says: "You're also paying for the film channels. Shall I drop those?", answers: [cinema]}
+  - {says: "Glad you're staying! Do you still want the movie pack?", answers: [cinema]}
+  - {says: "Losing the box office bundle would save another six pounds, if you can live without it.", answers: [cinema]}
+  - {says: "Your new price starts on the next bill. Any other queries?", answers: [done]}
+  - {says: "The films have been removed. Is there more I can help with?", answers: [done]}
+  - {says: "Was that everything this evening?", answers: [done]}
+  - {says: "What's the number on your viewing card?", answers: []}
+  - {says: "How many boxes do you have in the house?", answers: []}
+  - {says: "When would Virgin be installing?", answers: []}
+  - {says: "Which football team do you follow?", answers: []}
+  - {says: "Could I have the account holder's full name?", answers: []}
+  - {says: "What's your postcode?", answers: []}
+  - {says: "Which email address should the new contract go to?", answers: []}
+  - {says: "Do you want your bills on paper or online?", answers: []}
+  - {says: "How's the picture quality been?", answers: []}
+  - {says: "Which day of the month should the direct debit go out?", answers: []}
+  - {says: "Who's your mobile with?", answers: []}
+  - {says: "Let me see which discounts are available on your account.", answers: []}
+  - {says: "The cinema channels will stay on until the end of the month.", answers: []}
+  - {says: "I've passed your reason for leaving on to our pricing team.", answers: []}

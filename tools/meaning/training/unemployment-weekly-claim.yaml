@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I need to file my weekly certification."}
+    - {id: pin, when: "PIN", caller: "Four eight two six."}
+    - {id: able, when: "able and available", caller: "Yes, I could have worked any day."}
+    - {id: search, when: ["work search", "job contacts"], caller: "I applied to four places."}
+    - {id: refuse, when: "refuse any work", caller: "No, I didn't turn anything down."}
+    - {id: earn, when: ["earnings", "wages"], caller: "I made a hundred twenty dollars from one temp shift."}
+    - {id: school, when: "school or training", caller: "No, I'm not taking any classes."}
+    - {id: tax, when: "withhold taxes", caller: "Yes, take the ten percent out."}
+    - {id: submit, when: ["submit", "certify"], caller: "Yes, it's accurate, send it in."}
+    - {id: done, when: "anything else", caller: "No, I'm finished."}
+wordings:
+  - {says: "State Workforce Commission claims line. What would you like to do?", answers: [open]}
+  - {says: "Thanks for calling the Department of Labor. Tell me the purpose of your call.", answers: [open]}
+  - {says: "Hello, you've reached Unemployment Services. What do you need today?", answers: [open]}
+  - {says: "Sure. Please say your four-digit passcode.", answers: [pin]}
+  - {says: "What's the security code you set up when you opened your claim?", answers: [pin]}
+  - {says: "Before we start, I have to verify you with your secret number.", answers: [pin]}
+  - {says: "You're verified. Were you ready to take a job all of last week?", answers: [able]}
+  - {says: "If an employer had called, could you have started right away?", answers: [able]}
+  - {says: "For the week ending June eighth, were you physically fit and free to work each day?", answers: [able]}
+  - {says: "Did you look for employment during that week?", answers: [search]}
+  - {says: "How many employers did you reach out to? The minimum is three.", answers: [search]}
+  - {says: "Available all week, noted. Tell me about your efforts to find a position.", answers: [search]}
+  - {says: "Four applications, good. Did you decline any offers?", answers: [refuse]}
+  - {says: "Was there a job or a referral you said no to?", answers: [refuse]}
+  - {says: "Next question. Did you pass up any shifts that were offered to you?", answers: [refuse]}
+  - {says: "Did you do any paid work, even for a few hours?", answers: [earn]}
+  - {says: "How much did you bring in that week, before taxes?", answers: [earn]}
+  - {says: "Report any pay from part-time or gig jobs now, even if you haven't received it yet.", answers: [earn]}
+  - {says: "One hundred twenty, recorded. Were you enrolled as a student?", answers: [school]}
+  - {says: "Did you start any kind of course that week?", answers: [school]}
+  - {says: "Any college or vocational program attendance?", answers: [school]}
+  - {says: "Benefits count as income. Would you like us to set some aside for the IRS?", answers: [tax]}
+  - {says: "Do you want the full amount, or the federal deduction applied?", answers: [tax]}
+  - {says: "We can hold back ten percent now so you don't owe in April. It's your call.", answers: [tax]}
+  - {says: "That's four contacts, no refusals and one hundred twenty dollars earned. Shall I file it?", answers: [submit]}
+  - {says: "Do you declare these answers true and want them processed?", answers: [submit]}
+  - {says: "Your claim for the week is ready. Give me the go-ahead and I'll transmit it.", answers: [submit]}
+  - {says: "Your certification was accepted. Need more help today?", answers: [done]}
+  - {says: "Payment should arrive in two business days. Any other questions?", answers: [done]}
+  - {says: "This week's claim is complete. Is there another matter I can assist with?", answers: [done]}
+  - {says: "What are the last four digits of your Social Security number?", answers: []}
+  - {says: "What's the name of the company you temped for?", answers: []}
+  - {says: "Did you receive any pension or severance payments?", answers: []}
+  - {says: "Has your mailing address changed?", answers: []}
+  - {says: "Would you like direct deposit or a debit card?", answers: []}
+  - {says: "What's your bank's routing number?", answers: []}
+  - {says: "Are you a member of a union hiring hall?", answers: []}
+  - {says: "What's the highest level of school you completed?", answers: []}
+  - {says: "Why did your last full-time job end?", answers: []}
+  - {says: "Do you owe child support?", answers: []}
+  - {says: "Are you a veteran?", answers: []}
+  - {says: "Part of your earnings will be deducted from this week's benefit.", answers: []}
+  - {says: "Your four job contacts satisfy the work search requirement.", answers: []}
+  - {says: "Thank you, that PIN matches our records.", answers: []}

@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I'm ringing about a place through Clearing."}
+    - {id: ucas, when: ["UCAS ID", "personal ID"], caller: "One five four, two two eight, nine zero three one."}
+    - {id: course, when: "which course", caller: "Psychology, the BSc."}
+    - {id: grades, when: ["A-level results", "grades"], caller: "B in biology, B in sociology and C in English."}
+    - {id: gcse, when: "GCSE maths", caller: "I got a six in maths."}
+    - {id: hold, when: ["holding an offer", "released"], caller: "No, I've not got a place anywhere else."}
+    - {id: fee, when: ["fee status", "home or international"], caller: "Home, I've always lived in England."}
+    - {id: halls, when: "accommodation", caller: "Yes, I'd want a room in halls."}
+    - {id: accept, when: "accept the offer", caller: "Yes, I'd love to take it!"}
+    - {id: done, when: "anything else", caller: "No, that's everything, thank you so much."}
+wordings:
+  - {says: "Hello, University of Wexcombe admissions. What can I do for you?", answers: [open]}
+  - {says: "You've reached the Wexcombe results day hotline. Tell me what you're calling for.", answers: [open]}
+  - {says: "Good morning, Wexcombe University. What's your enquiry?", answers: [open]}
+  - {says: "Of course. What's the ten-digit number on your application?", answers: [ucas]}
+  - {says: "I'll need your applicant reference. It's at the top of your Hub page.", answers: [ucas]}
+  - {says: "Psychology, great. Read me your UCAS number, please.", answers: [ucas]}
+  - {says: "Found you. What would you like to study?", answers: [course]}
+  - {says: "Which degree has caught your eye?", answers: [course]}
+  - {says: "Tell me the programme you're after and I'll see if there are spaces.", answers: [course]}
+  - {says: "We do have places on that. What did you get this morning?", answers: [grades]}
+  - {says: "Take me through your exam results, subject by subject.", answers: [grades]}
+  - {says: "And how did sixth form turn out, marks-wise?", answers: [grades]}
+  - {says: "BBC, well done. There's a lot of statistics, so how did you do in maths in Year Eleven?", answers: [gcse]}
+  - {says: "Do you have at least a four in mathematics?", answers: [gcse]}
+  - {says: "One more entry requirement, which is your maths grade from age sixteen.", answers: [gcse]}
+  - {says: "A six is fine. Has another university accepted you?", answers: [hold]}
+  - {says: "Are you still attached to your firm or insurance choice?", answers: [hold]}
+  - {says: "Let me know if you're currently committed to a different institution.", answers: [hold]}
+  - {says: "Where have you been resident for the last three years?", answers: [fee]}
+  - {says: "Would you count as a UK or an overseas student?", answers: [fee]}
+  - {says: "For tuition purposes, I need to know which country you normally live in.", answers: [fee]}
+  - {says: "Will you need somewhere to live?", answers: [halls]}
+  - {says: "Are you planning to commute or stay on campus?", answers: [halls]}
+  - {says: "We guarantee Clearing students a bed in residences, if you'd like one.", answers: [halls]}
+  - {says: "Good news, I can offer you a place on BSc Psychology. Do you want it?", answers: [accept]}
+  - {says: "You meet the requirements, so the spot is yours if you say yes.", answers: [accept]}
+  - {says: "Shall I put you down as joining us this September?", answers: [accept]}
+  - {says: "Congratulations! Any other questions?", answers: [done]}
+  - {says: "The confirmation will be with you shortly. Can I help further?", answers: [done]}
+  - {says: "That's all done at our end. Is there more you'd like to know?", answers: [done]}
+  - {says: "What did you get in GCSE chemistry?", answers: []}
+  - {says: "Have you applied for student finance?", answers: []}
+  - {says: "Which college did you attend?", answers: []}
+  - {says: "Do you have a disability you'd like to tell us about?", answers: []}
+  - {says: "Would you want an en suite or a shared bathroom?", answers: []}
+  - {says: "What's your date of birth?", answers: []}
+  - {says: "Why does psychology interest you?", answers: []}
+  - {says: "Are you interested in a placement year?", answers: []}
+  - {says: "What email should we use?", answers: []}
+  - {says: "Are any of your papers being re-marked?", answers: []}
+  - {says: "Can you come to Saturday's open day?", answers: []}
+  - {says: "Accommodation applications open tomorrow at nine.", answers: []}
+  - {says: "I'm checking your grades against the course requirements now.", answers: []}
+  - {says: "Your UCAS record can take a couple of hours to update.", answers: []}

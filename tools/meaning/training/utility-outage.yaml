@@ -1,0 +1,68 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "My power's gone out."}
+    - {id: address, when: ["service address", "street address"], caller: "Forty-two Maple Avenue.", sets: {address: "42 Maple Avenue"}}
+    - {id: account, when: "account number", caller: "Eight eight three, two one nine, four.", sets: {account: "8832194"}}
+    - {id: since, when: ["when did it start", "how long"], caller: "About forty minutes ago.", sets: {since: "40 minutes"}}
+    - {id: neighbors, when: "neighbors", caller: "Yes, the whole street is dark."}
+    - {id: hazard, when: ["downed lines", "sparks"], caller: "No, I don't see any wires down or anything like that."}
+    - {id: medical, when: "medical equipment", caller: "No, nobody here relies on anything like that."}
+    - {id: texts, when: "text updates", caller: "Yes, text me when you know more."}
+    - {id: done, when: "anything else", caller: "No, that's it."}
+wordings:
+  - {says: "Valley Electric service line. What are you calling to report?", answers: [open]}
+  - {says: "This is Valley Electric. If this is a life-threatening emergency, hang up and dial 911. Otherwise, tell me what's going on.", answers: [open]}
+  - {says: "Thanks for calling Valley Electric. How can I help?", answers: [open]}
+  - {says: "Valley Electric, Sam here. What can we do for you tonight?", answers: [open]}
+  - {says: "Sorry about that. Where is the outage?", answers: [address]}
+  - {says: "What's the service address?", answers: [address]}
+  - {says: "I need the location of the property. House number and street is enough.", answers: [address]}
+  - {says: "Got the account. Which home are you calling about, so I can send the crew to the right place?", answers: [address]}
+  - {says: "Do you have your account number handy?", answers: [account]}
+  - {says: "Read me the seven digits at the top right of your bill.", answers: [account]}
+  - {says: "Maple Avenue, okay. What's your customer ID?", answers: [account]}
+  - {says: "I'll need the number on your Valley Electric account to file the ticket.", answers: [account]}
+  - {says: "Found you. When did the lights go off?", answers: [since]}
+  - {says: "How long have you been without power?", answers: [since]}
+  - {says: "About what time did you lose service? An estimate is fine.", answers: [since]}
+  - {says: "Tell me roughly when this began.", answers: [since]}
+  - {says: "Is it just your house, or are others nearby out too?", answers: [neighbors]}
+  - {says: "Forty minutes, noted. Do your neighbors have the same problem?", answers: [neighbors]}
+  - {says: "Take a look outside. Are the other homes on the block dark as well?", answers: [neighbors]}
+  - {says: "Does the outage seem to affect the surrounding area?", answers: [neighbors]}
+  - {says: "Okay, so the neighbors are out too. Can you see any wires on the ground?", answers: [hazard]}
+  - {says: "Quick safety check. Any sparks, smoke or fallen poles?", answers: [hazard]}
+  - {says: "Do you see damage to our equipment outside? Please don't go near it.", answers: [hazard]}
+  - {says: "Are any power lines down near you?", answers: [hazard]}
+  - {says: "Does anyone in the home depend on life support?", answers: [medical]}
+  - {says: "No downed lines, good. Is anybody there on oxygen or another powered health device?", answers: [medical]}
+  - {says: "Do you have medical equipment that needs electricity?", answers: [medical]}
+  - {says: "Let me know if someone in the household has a health condition that requires power. We prioritize those homes.", answers: [medical]}
+  - {says: "Want us to message you when power's restored?", answers: [texts]}
+  - {says: "Your report is filed. Would you like SMS alerts on the repair?", answers: [texts]}
+  - {says: "I can send status notifications to this phone. Should I sign you up?", answers: [texts]}
+  - {says: "Would you like text updates as the crew works?", answers: [texts]}
+  - {says: "You're signed up for alerts. Anything else?", answers: [done]}
+  - {says: "A crew has been assigned. Need any other help?", answers: [done]}
+  - {says: "That's all I need from you. Any questions for me?", answers: [done]}
+  - {says: "The ticket's in. Is there another issue you want to report?", answers: [done]}
+  - {says: "Have you checked your breaker panel?", answers: []}
+  - {says: "What name is on the account?", answers: []}
+  - {says: "Can you read me the serial number on your meter?", answers: []}
+  - {says: "What's your email address?", answers: []}
+  - {says: "Do you have a generator running?", answers: []}
+  - {says: "Is there a gate code the crew will need?", answers: []}
+  - {says: "Any dogs in the yard?", answers: []}
+  - {says: "Do you own or rent the property?", answers: []}
+  - {says: "What's the nearest cross street?", answers: []}
+  - {says: "Do you have solar panels?", answers: []}
+  - {says: "Did you hear a loud bang when it went out?", answers: []}
+  - {says: "What's the best callback number?", answers: []}
+  - {says: "Always stay at least thirty feet away from downed lines.", answers: []}
+  - {says: "Several of your neighbors have already reported this.", answers: []}
+  - {says: "We expect power back by nine tonight.", answers: []}
+  - {says: "I'm checking the outage map for your address now.", answers: []}
+  - {says: "Give me your address and your account number, please.", answers: [address, account]}
+  - {says: "When did it go out, and are the houses around you affected?", answers: [since, neighbors]}
+  - {says: "Two safety questions. Any fallen wires, and does anyone there use a life-support device?", answers: [hazard, medical]}
+  - {says: "Where are you located, and how long has the power been off?", answers: [address, since]}

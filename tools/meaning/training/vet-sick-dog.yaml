@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "My dog's been throwing up and I'm worried."}
+    - {id: pet, when: "pet's name", caller: "His name's Biscuit."}
+    - {id: breed, when: "breed", caller: "He's a beagle mix."}
+    - {id: times, when: ["how many times", "how often"], caller: "Four times since last night."}
+    - {id: blood, when: "blood", caller: "No blood, it's just yellow foam."}
+    - {id: ate, when: ["eaten anything unusual", "toxic"], caller: "He did get into the trash yesterday."}
+    - {id: water, when: "drinking", caller: "Yes, he's still lapping up water."}
+    - {id: energy, when: ["lethargic", "energy"], caller: "He's quieter than usual, but he's up and walking."}
+    - {id: visit, when: "drop off or appointment", caller: "I'd rather stay with him, so the four o'clock."}
+    - {id: done, when: "anything else", caller: "No, that's it. See you soon."}
+wordings:
+  - {says: "Oak Hollow Animal Hospital, this is Riley. What's going on?", answers: [open]}
+  - {says: "Thank you for calling Oak Hollow. What can we do for you and your pet?", answers: [open]}
+  - {says: "You've reached Oak Hollow Veterinary. Briefly tell me why you're calling.", answers: [open]}
+  - {says: "Oh, poor guy. What's he called?", answers: [pet]}
+  - {says: "Let me pull up the chart. Which of your pets is this?", answers: [pet]}
+  - {says: "And who's our patient today?", answers: [pet]}
+  - {says: "What kind of dog is Biscuit?", answers: [breed]}
+  - {says: "Is he a purebred or a mix of something?", answers: [breed]}
+  - {says: "Thanks. Tell me what type of pup he is, since some are prone to bloat.", answers: [breed]}
+  - {says: "A beagle, got it. How many episodes of vomiting have there been?", answers: [times]}
+  - {says: "Was it just the once, or has he been sick repeatedly?", answers: [times]}
+  - {says: "Give me a rough count of how much he's thrown up.", answers: [times]}
+  - {says: "Four times, okay. What does it look like when it comes up?", answers: [blood]}
+  - {says: "Have you seen any red in it, or something like coffee grounds?", answers: [blood]}
+  - {says: "Please describe the color of the vomit.", answers: [blood]}
+  - {says: "Could he have swallowed something he shouldn't have?", answers: [ate]}
+  - {says: "Yellow foam is usually bile. Any chance he got hold of chocolate, a sock, or garbage?", answers: [ate]}
+  - {says: "Beagles are scavengers. Has he been into any mischief food-wise?", answers: [ate]}
+  - {says: "The trash could explain it. Is he taking any fluids?", answers: [water]}
+  - {says: "Has he been going to his water bowl? Dehydration is the main worry.", answers: [water]}
+  - {says: "And is he staying hydrated?", answers: [water]}
+  - {says: "Good that he's drinking. How's he acting otherwise?", answers: [energy]}
+  - {says: "Does he seem like himself, or is he weak and flat?", answers: [energy]}
+  - {says: "Tell me how alert he is right now.", answers: [energy]}
+  - {says: "You can leave him with us for the day, or see Dr. Kim at four. Which is better?", answers: [visit]}
+  - {says: "He should be examined today. I have two fifteen or four.", answers: [visit]}
+  - {says: "When can you bring him? There's a slot at 4 p.m. and one at 5:30.", answers: [visit]}
+  - {says: "Biscuit's down for four o'clock. Any other questions?", answers: [done]}
+  - {says: "We'll see you both this afternoon. Is there more I can do?", answers: [done]}
+  - {says: "That's booked. Need something further before then?", answers: [done]}
+  - {says: "How old is Biscuit?", answers: []}
+  - {says: "Has he had any diarrhea?", answers: []}
+  - {says: "About how much does he weigh?", answers: []}
+  - {says: "Is he up to date on his shots?", answers: []}
+  - {says: "What brand of food does he normally eat?", answers: []}
+  - {says: "And what's your own last name?", answers: []}
+  - {says: "Is he on any medications?", answers: []}
+  - {says: "Do you have pet insurance?", answers: []}
+  - {says: "What color are his gums?", answers: []}
+  - {says: "How many times a day do you feed him?", answers: []}
+  - {says: "Has he been neutered?", answers: []}
+  - {says: "It's reassuring that there's no blood.", answers: []}
+  - {says: "Getting into the trash is one of the most common causes we see.", answers: []}
+  - {says: "I'm opening Biscuit's record now, just a second.", answers: []}

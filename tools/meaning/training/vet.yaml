@@ -1,0 +1,69 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I'd like to make an appointment for my pet."}
+    - {id: owner, when: "your name", caller: "I'm Jake Sullivan.", sets: {owner: "Jake Sullivan"}}
+    - {id: pet, when: "pet's name", caller: "His name is Biscuit.", sets: {pet: "Biscuit"}}
+    - {id: species, when: ["what kind of animal", "breed"], caller: "He's a dog, a beagle.", sets: {species: "dog"}}
+    - {id: age, when: "how old", caller: "He just turned seven.", sets: {age: "7"}}
+    - {id: symptoms, when: ["symptoms", "reason for the visit"], caller: "He's been limping on his back leg.", sets: {reason: "limping"}}
+    - {id: vaccines, when: "vaccinations", caller: "Yes, he's had all his shots."}
+    - {id: slot, when: "when would you like to come in", caller: "Tomorrow afternoon would be best.", sets: {slot: "tomorrow afternoon"}}
+    - {id: confirm, when: "is that right", caller: "Yes, that's it."}
+    - {id: done, when: "anything else", caller: "No, we're good, thanks."}
+wordings:
+  - {says: "Hi there, thanks for calling Happy Paws! What can I do for you and your furry friend?", answers: [open]}
+  - {says: "Happy Paws Animal Clinic, this is Daisy. How can I help?", answers: [open]}
+  - {says: "Good morning from Happy Paws! What are you calling about today?", answers: [open]}
+  - {says: "Biscuit, what a cute name! And what's yours?", answers: [owner]}
+  - {says: "Of course! Can I get your name first?", answers: [owner]}
+  - {says: "Who should I list as the owner?", answers: [owner]}
+  - {says: "I'll need your own first and last name for the client record.", answers: [owner]}
+  - {says: "Thanks, Jake! What's your little one called?", answers: [pet]}
+  - {says: "And who will we be seeing?", answers: [pet]}
+  - {says: "Aww, a beagle! What does he go by?", answers: [pet]}
+  - {says: "Tell me your pet's name and I'll start a chart.", answers: [pet]}
+  - {says: "Is Biscuit a dog or a cat?", answers: [species]}
+  - {says: "Love that name! What breed is he?", answers: [species]}
+  - {says: "And what type of pet do you have? We see exotics too.", answers: [species]}
+  - {says: "Let me know the species so I can pick the right vet.", answers: [species]}
+  - {says: "Beagles are the best! How old is he?", answers: [age]}
+  - {says: "What's Biscuit's age? A guess is totally fine.", answers: [age]}
+  - {says: "Is he a puppy, an adult or a senior?", answers: [age]}
+  - {says: "And about how many years old would he be now?", answers: [age]}
+  - {says: "So what's going on with Biscuit?", answers: [symptoms]}
+  - {says: "Seven years old, got it. What does he need to be seen for?", answers: [symptoms]}
+  - {says: "Describe what you've been noticing, so the doctor can prepare.", answers: [symptoms]}
+  - {says: "Is this a routine checkup, or is something bothering him?", answers: [symptoms]}
+  - {says: "Poor guy. Is he up to date on his shots?", answers: [vaccines]}
+  - {says: "Are his rabies and distemper boosters current?", answers: [vaccines]}
+  - {says: "Has Biscuit been vaccinated this year? We ask to protect the other patients.", answers: [vaccines]}
+  - {says: "We should take a look at that leg. When can you bring him by?", answers: [slot]}
+  - {says: "What day works best for you two?", answers: [slot]}
+  - {says: "Glad his vaccinations are current! I have openings today and tomorrow, so just pick what suits you.", answers: [slot]}
+  - {says: "Would a morning or afternoon visit be easier?", answers: [slot]}
+  - {says: "So that's Biscuit, tomorrow at two, for a limp. Did I get everything?", answers: [confirm]}
+  - {says: "I have your name as Jake Sullivan. Is that right?", answers: [confirm]}
+  - {says: "I'll put him down for tomorrow afternoon then, okay?", answers: [confirm]}
+  - {says: "Biscuit's all booked! Any other questions?", answers: [done]}
+  - {says: "Is there anything else you need today?", answers: [done]}
+  - {says: "We'll see you both tomorrow. Can I help with something more before you go?", answers: [done]}
+  - {says: "About how much does Biscuit weigh?", answers: []}
+  - {says: "Is he neutered?", answers: []}
+  - {says: "What food is he on?", answers: []}
+  - {says: "Do you have pet insurance?", answers: []}
+  - {says: "What's the best number to reach you?", answers: []}
+  - {says: "Is he microchipped?", answers: []}
+  - {says: "Is he taking any medication at the moment?", answers: []}
+  - {says: "What's the name of his previous clinic?", answers: []}
+  - {says: "Does he get nervous around other dogs?", answers: []}
+  - {says: "Do you have other pets at home?", answers: []}
+  - {says: "Which flea and tick product do you use?", answers: []}
+  - {says: "Could I have your mailing address?", answers: []}
+  - {says: "Oh, poor Biscuit, that sounds uncomfortable.", answers: []}
+  - {says: "The doctor will go over his symptoms with you at the visit.", answers: []}
+  - {says: "Give me just a second to peek at the calendar.", answers: []}
+  - {says: "I've marked his vaccinations as current.", answers: []}
+  - {says: "Can I get your name and your pet's?", answers: [owner, pet]}
+  - {says: "What sort of animal is Biscuit, and what's his age?", answers: [species, age]}
+  - {says: "What seems to be the trouble, and when could you bring him in?", answers: [symptoms, slot]}
+  - {says: "How old is he, and are his shots current?", answers: [age, vaccines]}

@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: time, when: "good time", caller: "Yeah, now's fine."}
+    - {id: rtw, when: "right to work", caller: "Yes, I'm a British citizen."}
+    - {id: exp, when: "warehouse experience", caller: "Two years picking and packing at Argos."}
+    - {id: flt, when: "forklift licence", caller: "No, I've never been trained on a forklift."}
+    - {id: shift, when: "shift preference", caller: "Nights suit me best."}
+    - {id: travel, when: ["transport", "get to the site"], caller: "I've got my own car."}
+    - {id: lift, when: "heavy lifting", caller: "Yes, I'm fine with physical work."}
+    - {id: start, when: ["notice period", "start date"], caller: "I can start on Monday."}
+    - {id: pay, when: "pay expectations", caller: "At least thirteen pounds an hour."}
+    - {id: done, when: "any questions", caller: "No, I think you've covered it."}
+wordings:
+  - {says: "Hiya, it's Swift Staffing about your warehouse application. Have you got five minutes?", answers: [time]}
+  - {says: "Hello, I'm Ellie, an AI recruiter at Swift. Are you free for a quick chat?", answers: [time]}
+  - {says: "I'd like to run through a few screening questions, provided you can talk at the moment.", answers: [time]}
+  - {says: "Brilliant. Are you legally allowed to take a job in the UK?", answers: [rtw]}
+  - {says: "Are you a UK national, or otherwise entitled to be employed here?", answers: [rtw]}
+  - {says: "First, tell me your immigration status. We have to ask everybody.", answers: [rtw]}
+  - {says: "That's eligibility done. Have you done this kind of job before?", answers: [exp]}
+  - {says: "Tell me a bit about your relevant work history.", answers: [exp]}
+  - {says: "What's your background in distribution centres, if any?", answers: [exp]}
+  - {says: "Two years at Argos, great. Do you hold a counterbalance or reach ticket?", answers: [flt]}
+  - {says: "Are you certified to drive lift trucks? It's not essential.", answers: [flt]}
+  - {says: "Any FLT qualifications?", answers: [flt]}
+  - {says: "We run earlies, lates and nights. Which would you want?", answers: [shift]}
+  - {says: "No ticket's fine, we can train you. What hours are you after?", answers: [shift]}
+  - {says: "Pick between six to two, two to ten, and ten to six.", answers: [shift]}
+  - {says: "Nights, noted. There are no buses at that hour, so how would you commute?", answers: [travel]}
+  - {says: "The depot's just off junction fifteen. Do you drive?", answers: [travel]}
+  - {says: "Let me know how you'd be travelling in.", answers: [travel]}
+  - {says: "The role means handling boxes up to twenty kilos. Can you manage that?", answers: [lift]}
+  - {says: "Own car, perfect. Are you comfortable being on your feet for eight hours?", answers: [lift]}
+  - {says: "It's a strenuous job, so I need to check you're okay with manual handling.", answers: [lift]}
+  - {says: "How soon could you begin?", answers: [start]}
+  - {says: "When's the earliest we could have you on site?", answers: [start]}
+  - {says: "Good, the lifting's no issue. Available from?", answers: [start]}
+  - {says: "Monday, lovely. What rate are you looking for?", answers: [pay]}
+  - {says: "How much would you need to earn to take the job?", answers: [pay]}
+  - {says: "Give me an idea of the wage you have in mind.", answers: [pay]}
+  - {says: "That's all from me. Is there something you'd like to ask?", answers: [done]}
+  - {says: "A consultant will ring tomorrow. Want to know more about the role before I go?", answers: [done]}
+  - {says: "Anything you're unsure of?", answers: [done]}
+  - {says: "Why did you leave Argos?", answers: []}
+  - {says: "What's your National Insurance number?", answers: []}
+  - {says: "What size safety boots do you take?", answers: []}
+  - {says: "Who can we contact for a reference?", answers: []}
+  - {says: "How long would the drive take you?", answers: []}
+  - {says: "Do you have any unspent convictions?", answers: []}
+  - {says: "What were you paid in your last job?", answers: []}
+  - {says: "Have you got any holidays booked?", answers: []}
+  - {says: "What was your pick rate per hour?", answers: []}
+  - {says: "What's your car's registration, for the gatehouse?", answers: []}
+  - {says: "Would you agree to a drug and alcohol test?", answers: []}
+  - {says: "The night shift carries a premium of one pound fifty an hour.", answers: []}
+  - {says: "We offer forklift training after twelve weeks.", answers: []}
+  - {says: "I've recorded your right to work status.", answers: []}

@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "My water bill is way higher than normal."}
+    - {id: acct, when: "account number", caller: "Two oh six, four four eight, one."}
+    - {id: usual, when: "typical bill", caller: "It's usually around fifty-five dollars."}
+    - {id: people, when: ["household size", "how many people"], caller: "There's four of us."}
+    - {id: toilet, when: ["leaks", "running toilet"], caller: "The upstairs toilet does keep running."}
+    - {id: outdoor, when: ["irrigation", "pool"], caller: "No, we don't have sprinklers or a pool."}
+    - {id: visit, when: ["meter test", "technician"], caller: "Yes, please send someone to check it."}
+    - {id: split, when: "payment plan", caller: "Spread it over three months, please."}
+    - {id: done, when: "anything else", caller: "No, you've been a big help."}
+    - {id: confirm, when: "is that correct", caller: "Yes, that's right."}
+wordings:
+  - {says: "Lakeside Water customer service. What's the reason for your call?", answers: [open]}
+  - {says: "Hi, I'm Sam with Lakeside Water. Tell me what you need.", answers: [open]}
+  - {says: "Good morning, Lakeside Water District. How may I assist you?", answers: [open]}
+  - {says: "Let's take a look. What's the customer ID printed on the statement?", answers: [acct]}
+  - {says: "Please read the seven digits in the upper right corner of your bill.", answers: [acct]}
+  - {says: "That's quite a jump. Which account is this? The number is best.", answers: [acct]}
+  - {says: "I see this one is for two hundred twelve. What do you normally pay?", answers: [usual]}
+  - {says: "How much does an ordinary month run you?", answers: [usual]}
+  - {says: "Give me a rough idea of what you were expecting to be charged.", answers: [usual]}
+  - {says: "Normally fifty-five, okay. How many live in the home?", answers: [people]}
+  - {says: "What's the number of occupants, counting kids?", answers: [people]}
+  - {says: "To compare with similar homes, I need to know how big your family is.", answers: [people]}
+  - {says: "Have you noticed anything dripping or refilling on its own?", answers: [toilet]}
+  - {says: "Four people, thanks. Any plumbing trouble lately?", answers: [toilet]}
+  - {says: "Do you ever hear water when nothing's turned on? Bathrooms are the usual culprit.", answers: [toilet]}
+  - {says: "Do you use much water outside, like for a lawn system or swimming?", answers: [outdoor]}
+  - {says: "That toilet could explain it. Is there automatic watering in the yard as well?", answers: [outdoor]}
+  - {says: "Have you filled anything big in the backyard this month?", answers: [outdoor]}
+  - {says: "Would you like us to come out and inspect the meter? It's free.", answers: [visit]}
+  - {says: "No sprinklers, got it. Shall I order a field visit to verify the reading?", answers: [visit]}
+  - {says: "I can have one of our crew look at the equipment, if you want.", answers: [visit]}
+  - {says: "Do you want to pay this in one go or break it up?", answers: [split]}
+  - {says: "The visit's ordered. For the balance, I can offer three or six installments. Which is better?", answers: [split]}
+  - {says: "How long would you like to pay it off?", answers: [split]}
+  - {says: "Your installments are set. Other questions today?", answers: [done]}
+  - {says: "Is there something more I can look into?", answers: [done]}
+  - {says: "We'll be in touch after the inspection. Does that take care of it?", answers: [done]}
+  - {says: "I heard 206-4481. Did I get that?", answers: [confirm]}
+  - {says: "So it's three payments of about seventy-one dollars, plus a meter check. Sound accurate?", answers: [confirm]}
+  - {says: "To recap, four residents, one running toilet and no irrigation. Please confirm.", answers: [confirm]}
+  - {says: "How long has the toilet been running?", answers: []}
+  - {says: "What does the meter read right now?", answers: []}
+  - {says: "How many bathrooms are in the house?", answers: []}
+  - {says: "What day works for the technician?", answers: []}
+  - {says: "Which plumbing company will do the repair?", answers: []}
+  - {says: "What's the service address?", answers: []}
+  - {says: "Did you have houseguests last month?", answers: []}
+  - {says: "What's your annual household income?", answers: []}
+  - {says: "Would you like to switch to paperless billing?", answers: []}
+  - {says: "How old is your water heater?", answers: []}
+  - {says: "Which card will you use for the payment plan?", answers: []}
+  - {says: "A running toilet can waste two hundred gallons a day.", answers: []}
+  - {says: "There's no interest on our payment plans.", answers: []}
+  - {says: "I'm pulling up the usage history for that account number.", answers: []}

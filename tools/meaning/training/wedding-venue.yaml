@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "We've just got engaged and we're looking for a venue."}
+    - {id: date, when: "wedding date", caller: "We're thinking September next year."}
+    - {id: guests, when: "how many guests", caller: "About ninety."}
+    - {id: ceremony, when: ["ceremony", "reception only"], caller: "We'd like the ceremony there as well."}
+    - {id: food, when: "catering", caller: "We'd use your in-house chef."}
+    - {id: rooms, when: ["accommodation", "bedrooms"], caller: "Yes, we'd need about ten rooms."}
+    - {id: budget, when: "budget", caller: "Fifteen thousand, tops."}
+    - {id: tour, when: ["viewing", "show round"], caller: "Yes, we'd love to come and see it."}
+    - {id: email, when: "email", caller: "It's priya dot shah at example dot com."}
+    - {id: done, when: "anything else", caller: "No, that's been really helpful."}
+wordings:
+  - {says: "Good afternoon, Ashcombe Barn. What can I help you with?", answers: [open]}
+  - {says: "Hello, you've reached Flora at Ashcombe Barn events. What's your enquiry about?", answers: [open]}
+  - {says: "Congratulations! When are you hoping to get married?", answers: [date]}
+  - {says: "Do you have a month or season in mind for the big day?", answers: [date]}
+  - {says: "Ninety guests fits nicely. Tell me roughly when it would be.", answers: [date]}
+  - {says: "September is beautiful here. How long is the invitation list?", answers: [guests]}
+  - {says: "What sort of numbers are you expecting? The barn seats a hundred and twenty.", answers: [guests]}
+  - {says: "And the rough size of the wedding?", answers: [guests]}
+  - {says: "Ninety, lovely. Would you be saying your vows here, or coming on from a church?", answers: [ceremony]}
+  - {says: "Is it just the party you need us for, or the legal part too?", answers: [ceremony]}
+  - {says: "We're licensed for civil marriages. Would you want to make use of that?", answers: [ceremony]}
+  - {says: "All on site, wonderful. Would you like our kitchen to do the meal, or bring in your own supplier?", answers: [food]}
+  - {says: "Who were you thinking would provide the food?", answers: [food]}
+  - {says: "Some couples hire food vans and others go with our team. Which way are you leaning?", answers: [food]}
+  - {says: "In-house dining, noted. Will anyone want to stay the night?", answers: [rooms]}
+  - {says: "We have cottages in the grounds. Would your family need somewhere to sleep?", answers: [rooms]}
+  - {says: "Let me know whether to include overnight stays in the quote.", answers: [rooms]}
+  - {says: "Ten rooms is fine. Do you have a figure in mind for the day overall?", answers: [budget]}
+  - {says: "How much are you comfortable spending?", answers: [budget]}
+  - {says: "A rough upper limit on cost would help me suggest a package.", answers: [budget]}
+  - {says: "That's achievable. Would you like to visit and have a look about?", answers: [tour]}
+  - {says: "Can I tempt you to a tour with our coordinator?", answers: [tour]}
+  - {says: "Photos don't really do it justice. Fancy seeing the barn in person?", answers: [tour]}
+  - {says: "Shall I put you down for a viewing?", answers: [tour]}
+  - {says: "Where shall I send the brochure? It's a PDF.", answers: [email]}
+  - {says: "I'll ping over the price list if you give me an address for your inbox.", answers: [email]}
+  - {says: "Could I take your e-mail for the quote?", answers: [email]}
+  - {says: "The brochure's on its way. Is there more you'd like to know?", answers: [done]}
+  - {says: "Our coordinator will be in touch. Any other questions for now?", answers: [done]}
+  - {says: "I think I have all I need. Was that everything from you?", answers: [done]}
+  - {says: "What's your partner's name?", answers: []}
+  - {says: "Would you hold the ceremony in the orchard or indoors?", answers: []}
+  - {says: "How many extra people will come just for the evening?", answers: []}
+  - {says: "Which day would suit you for the viewing?", answers: []}
+  - {says: "Would you prefer a three-course meal or a hog roast?", answers: []}
+  - {says: "Will guests be paying for their own rooms?", answers: []}
+  - {says: "Are you having a band or a DJ?", answers: []}
+  - {says: "Have you been in touch with the registrar yet?", answers: []}
+  - {says: "Where did you hear about us?", answers: []}
+  - {says: "Which other venues are you considering?", answers: []}
+  - {says: "What's the best phone number for you?", answers: []}
+  - {says: "Our ceremony room looks out over the lake.", answers: []}
+  - {says: "I'm just seeing what's free next September.", answers: []}
+  - {says: "Catering prices include linen and waiting staff.", answers: []}

@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I'd like a quote for some cardboard boxes."}
+    - {id: company, when: "company name", caller: "We're Thistle Candles Limited."}
+    - {id: size, when: "dimensions", caller: "Thirty by twenty by fifteen centimetres."}
+    - {id: qty, when: ["quantity", "how many"], caller: "Two thousand to start with."}
+    - {id: wall, when: "single or double wall", caller: "Double wall, they're for glass jars."}
+    - {id: print, when: ["printing", "branding"], caller: "Yes, our logo in black on the lid."}
+    - {id: due, when: "delivery date", caller: "We need them by the fifth of October."}
+    - {id: fork, when: ["forklift", "tail lift"], caller: "We've no forklift, so it'll need a tail lift."}
+    - {id: sample, when: "sample", caller: "Yes, post me one to look at first."}
+    - {id: confirm, when: "is that correct", caller: "Yes, you've got it."}
+wordings:
+  - {says: "Boxwell Packaging trade desk. What are you after?", answers: [open]}
+  - {says: "Good morning, Boxwell. What can we do for you today?", answers: [open]}
+  - {says: "Hi, you've got Archie, the Boxwell assistant. Go ahead.", answers: [open]}
+  - {says: "Certainly. Which business is this for?", answers: [company]}
+  - {says: "Who shall I make the quotation out to?", answers: [company]}
+  - {says: "Tell me the firm you're calling from, and I'll see if we have you on file.", answers: [company]}
+  - {says: "Thanks, Thistle Candles. How big do they need to be?", answers: [size]}
+  - {says: "Give me the length, width and height. Internal measurements are best.", answers: [size]}
+  - {says: "Two thousand, fine. In what size?", answers: [size]}
+  - {says: "Thirty by twenty by fifteen, got it. What sort of volume?", answers: [qty]}
+  - {says: "What number of boxes shall I price up? There's a break at a thousand.", answers: [qty]}
+  - {says: "And the size of the run, in units?", answers: [qty]}
+  - {says: "How sturdy do they need to be?", answers: [wall]}
+  - {says: "Two thousand units, noted. Standard board or heavy duty?", answers: [wall]}
+  - {says: "Choose your grade of corrugate: one layer of fluting or two.", answers: [wall]}
+  - {says: "Do you want them plain or with a design?", answers: [print]}
+  - {says: "Double wall's wise for glass. Any artwork going on them?", answers: [print]}
+  - {says: "We can put your name on the outside for six pence each, if you fancy it.", answers: [print]}
+  - {says: "Black logo, lovely. When do they have to be with you?", answers: [due]}
+  - {says: "What's your deadline? Printed runs take about three weeks.", answers: [due]}
+  - {says: "And required by?", answers: [due]}
+  - {says: "They'll arrive on pallets. How will you get them off the lorry?", answers: [fork]}
+  - {says: "The fifth is doable. Have you any unloading equipment on site?", answers: [fork]}
+  - {says: "Let me know whether you can lift a pallet down yourselves.", answers: [fork]}
+  - {says: "Would you like to see a box before committing?", answers: [sample]}
+  - {says: "Tail lift, noted. Shall I send a free mock-up?", answers: [sample]}
+  - {says: "We can make up a trial one for you to test, if that helps.", answers: [sample]}
+  - {says: "Two thousand double wall boxes, black logo, by the fifth of October. All as it should be?", answers: [confirm]}
+  - {says: "Reading that back: thirty by twenty by fifteen, for Thistle Candles. Right?", answers: [confirm]}
+  - {says: "I've got a printed run with tail lift delivery and a sample first. Just confirm and I'll raise the quote.", answers: [confirm]}
+  - {says: "What's the delivery postcode?", answers: []}
+  - {says: "How heavy will each box be once it's packed?", answers: []}
+  - {says: "How many jars go in a box?", answers: []}
+  - {says: "What file format is your logo in?", answers: []}
+  - {says: "What's your VAT number?", answers: []}
+  - {says: "Brown board or white?", answers: []}
+  - {says: "Who supplies your packaging now?", answers: []}
+  - {says: "Do you need tape or void fill too?", answers: []}
+  - {says: "What hours is your goods-in open?", answers: []}
+  - {says: "How often would you reorder?", answers: []}
+  - {says: "Where should I email the quote?", answers: []}
+  - {says: "Printing carries a one-off plate charge of sixty pounds.", answers: []}
+  - {says: "Samples go out by first class post.", answers: []}
+  - {says: "I'm just working out the price for that quantity.", answers: []}

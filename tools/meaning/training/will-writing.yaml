@@ -1,0 +1,58 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I'd like to make a will."}
+    - {id: exist, when: "existing will", caller: "No, I've never made one."}
+    - {id: marital, when: "marital status", caller: "I'm widowed."}
+    - {id: kids, when: "children", caller: "Two grown-up daughters."}
+    - {id: home, when: "property", caller: "Yes, I own my bungalow outright."}
+    - {id: value, when: "estate value", caller: "Roughly four hundred thousand, all in."}
+    - {id: exec, when: "executor", caller: "My brother Alan has agreed to handle it."}
+    - {id: lpa, when: ["power of attorney", "LPA"], caller: "Not for now, just the will."}
+    - {id: meet, when: "office or home visit", caller: "I'll come in to your office."}
+    - {id: confirm, when: "correct", caller: "Yes, that's quite right."}
+    - {id: done, when: "anything else", caller: "No, that's all, thank you kindly."}
+wordings:
+  - {says: "Good morning, Ashby Cole Solicitors. How may I assist?", answers: [open]}
+  - {says: "Ashby Cole, you're speaking to the virtual receptionist. What's the nature of your enquiry?", answers: [open]}
+  - {says: "Thank you for calling Ashby Cole. Do tell me what you need.", answers: [open]}
+  - {says: "Certainly. Would this be your first, or are you replacing one?", answers: [exist]}
+  - {says: "Have you had one drawn up in the past?", answers: [exist]}
+  - {says: "Is there an earlier document we'd need to revoke?", answers: [exist]}
+  - {says: "Are you married or in a civil partnership?", answers: [marital]}
+  - {says: "A first will, then. Do you have a spouse or partner?", answers: [marital]}
+  - {says: "Single, married, divorced, or otherwise? It affects your tax allowances.", answers: [marital]}
+  - {says: "I'm sorry for your loss. Do you have any sons or daughters?", answers: [kids]}
+  - {says: "Any offspring, including adopted or step?", answers: [kids]}
+  - {says: "Tell me about the next generation of your family, if there is one.", answers: [kids]}
+  - {says: "Two daughters, thank you. Are you a homeowner?", answers: [home]}
+  - {says: "Does the estate include a house or flat?", answers: [home]}
+  - {says: "And the place you live in, is it yours or rented?", answers: [home]}
+  - {says: "Adding the bungalow and any savings, what would it all come to?", answers: [value]}
+  - {says: "Give me a ballpark for what you're worth. It tells us whether inheritance tax is in play.", answers: [value]}
+  - {says: "Would the total be above or below half a million pounds?", answers: [value]}
+  - {says: "Who would you trust to carry out your wishes?", answers: [exec]}
+  - {says: "Four hundred thousand, noted. Have you someone in mind to administer things when you're gone?", answers: [exec]}
+  - {says: "You'll need a person to deal with probate. That can be a relative, or the firm.", answers: [exec]}
+  - {says: "Many clients also appoint someone to make decisions if they lose capacity. Shall we prepare that too?", answers: [lpa]}
+  - {says: "Would you like to add the lasting powers documents for three hundred pounds?", answers: [lpa]}
+  - {says: "Alan, very good. Is it only the will, or our full later-life package?", answers: [lpa]}
+  - {says: "Where would you like to meet the solicitor?", answers: [meet]}
+  - {says: "Mrs Cole can travel to you, or see you at Market Square. Which is easier?", answers: [meet]}
+  - {says: "We take instructions by video, at your house, or here, whichever you prefer.", answers: [meet]}
+  - {says: "A single will, with Alan as executor, and a meeting at our premises. Have I that down properly?", answers: [confirm]}
+  - {says: "To summarise, you're widowed with two daughters and a bungalow. Is that accurate?", answers: [confirm]}
+  - {says: "Mrs Cole's secretary will ring to fix a time. May I help with any other matter?", answers: [done]}
+  - {says: "Do you have any assets abroad?", answers: []}
+  - {says: "Would you like to leave a gift to charity?", answers: []}
+  - {says: "What's Alan's address?", answers: []}
+  - {says: "Do you have a preference for burial or cremation?", answers: []}
+  - {says: "How many grandchildren do you have?", answers: []}
+  - {says: "In what year did your husband pass away?", answers: []}
+  - {says: "May I take your full name?", answers: []}
+  - {says: "Do you have a share in any business?", answers: []}
+  - {says: "Which day next week would suit you?", answers: []}
+  - {says: "Have you given away any large sums in the last seven years?", answers: []}
+  - {says: "Would you like us to store the signed will for you?", answers: []}
+  - {says: "An executor is allowed to be a beneficiary as well.", answers: []}
+  - {says: "At that estate value, inheritance tax is unlikely to be a concern.", answers: []}
+  - {says: "Our office is on the ground floor, with parking at the rear.", answers: []}

@@ -1,0 +1,55 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I'm after a quote for window cleaning."}
+    - {id: house, when: ["type of property", "bedrooms"], caller: "It's a three-bed semi."}
+    - {id: cons, when: "conservatory", caller: "Yes, a small one at the back."}
+    - {id: access, when: ["rear access", "side gate"], caller: "There's a side gate, I'll leave it unlocked."}
+    - {id: freq, when: "how often", caller: "Every eight weeks."}
+    - {id: inside, when: "inside as well", caller: "Just the outsides, thanks."}
+    - {id: post, when: "postcode", caller: "NG7 2RD."}
+    - {id: go, when: "book you in", caller: "Yes, go on then."}
+wordings:
+  - {says: "Clearview, good morning. What can we do for you?", answers: [open]}
+  - {says: "Hi, you've reached Clearview's booking assistant. Tell me what you need.", answers: [open]}
+  - {says: "Hello, Clearview, Jo here. What are you calling about?", answers: [open]}
+  - {says: "Happy to quote. What sort of home is it?", answers: [house]}
+  - {says: "Is it a flat, a terrace, a semi or detached?", answers: [house]}
+  - {says: "Give me an idea of how big the house is.", answers: [house]}
+  - {says: "We cover that postcode. And what kind of place are we cleaning?", answers: [house]}
+  - {says: "A three-bed semi, thanks. Is there a sunroom or glass extension?", answers: [cons]}
+  - {says: "Any orangery or similar built on? Those are priced separately.", answers: [cons]}
+  - {says: "Have you got a conservatory we should include?", answers: [cons]}
+  - {says: "Let me know if there's a glazed garden room as well.", answers: [cons]}
+  - {says: "Small conservatory, noted. How do we get round the back?", answers: [access]}
+  - {says: "Can the lads reach the garden without going through the house?", answers: [access]}
+  - {says: "If you're out, will we be able to get to the rear windows?", answers: [access]}
+  - {says: "Tell me about getting in behind the property, as we run a hose from the van.", answers: [access]}
+  - {says: "The gate's ideal. Would you like us monthly or every other month?", answers: [freq]}
+  - {says: "Is this a one-off, or a regular round?", answers: [freq]}
+  - {says: "What gap would you like between cleans?", answers: [freq]}
+  - {says: "It's eighteen pounds four-weekly or twenty-two eight-weekly. Which suits?", answers: [freq]}
+  - {says: "Eight-weekly, fine. Do you want the interior glass done too?", answers: [inside]}
+  - {says: "Are we cleaning both sides of the panes?", answers: [inside]}
+  - {says: "Exterior only, or indoors and out?", answers: [inside]}
+  - {says: "We can do the room side for fifteen pounds more, if you'd like that.", answers: [inside]}
+  - {says: "Let me see if you're on one of our rounds. Whereabouts are you?", answers: [post]}
+  - {says: "Outsides only, got it. Which area is the house in? The postal code is enough.", answers: [post]}
+  - {says: "Could I have your postcode, please?", answers: [post]}
+  - {says: "That comes to twenty-eight pounds a visit. Would you like to go ahead?", answers: [go]}
+  - {says: "We're on your street on the ninth. Shall I add you to the round?", answers: [go]}
+  - {says: "Outsides and conservatory, every eight weeks, starting the ninth. Happy with that?", answers: [go]}
+  - {says: "If the price sounds fair, I can sign you up now.", answers: [go]}
+  - {says: "Is the conservatory roof glass or polycarbonate?", answers: []}
+  - {says: "When were the windows last cleaned?", answers: []}
+  - {says: "Are the frames wood or plastic?", answers: []}
+  - {says: "Do you have any skylights?", answers: []}
+  - {says: "Is there an outside tap we could use?", answers: []}
+  - {says: "How tall is the side gate?", answers: []}
+  - {says: "Would you like the gutters cleared too?", answers: []}
+  - {says: "Do you want to pay by direct debit or bank transfer?", answers: []}
+  - {says: "What name shall I put down?", answers: []}
+  - {says: "Is there ever a dog loose in the garden?", answers: []}
+  - {says: "Did a neighbour recommend us?", answers: []}
+  - {says: "We use purified water, so the outsides dry without streaks.", answers: []}
+  - {says: "I'm working out the price with the conservatory included.", answers: []}
+  - {says: "We always shut the side gate behind us.", answers: []}

@@ -1,0 +1,57 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I need to send an international wire."}
+    - {id: from, when: "which account", caller: "Take it from the operating account."}
+    - {id: amount, when: ["amount", "how much"], caller: "Twelve thousand five hundred."}
+    - {id: payee, when: "beneficiary name", caller: "Keller Werkzeug GmbH."}
+    - {id: currency, when: "currency", caller: "Send it in euros."}
+    - {id: purpose, when: "purpose of the payment", caller: "It's an invoice for machine parts."}
+    - {id: before, when: "paid them before", caller: "Yes, we've wired them several times."}
+    - {id: fees, when: "who pays the fees", caller: "We'll cover all the charges on our side."}
+    - {id: confirm, when: ["authorize", "is that correct"], caller: "Yes, send it."}
+    - {id: done, when: "anything else", caller: "No, that's it for today."}
+wordings:
+  - {says: "First Meridian business banking, this is Cole. What are we working on today?", answers: [open]}
+  - {says: "Thank you for calling First Meridian. Please describe what you need.", answers: [open]}
+  - {says: "Hi there, you've reached the payments desk. How may I assist?", answers: [open]}
+  - {says: "Sure. Where should the funds come out of?", answers: [from]}
+  - {says: "You have operating, payroll and reserve available. Tell me the one to debit.", answers: [from]}
+  - {says: "Twelve thousand five hundred, got it. Funded from?", answers: [from]}
+  - {says: "Operating account, okay. What sum are you sending?", answers: [amount]}
+  - {says: "What's the total on this transfer? Your daily limit is fifty thousand.", answers: [amount]}
+  - {says: "Give me the figure you want to wire.", answers: [amount]}
+  - {says: "Who's getting the money?", answers: [payee]}
+  - {says: "I need the recipient's legal name, exactly as their bank has it.", answers: [payee]}
+  - {says: "An invoice for parts, thanks. Payable to whom?", answers: [payee]}
+  - {says: "Should that arrive as dollars or be converted first?", answers: [currency]}
+  - {says: "Keller Werkzeug, got it. USD or EUR?", answers: [currency]}
+  - {says: "What denomination do they want to be paid in? Local money is usually cheaper for them.", answers: [currency]}
+  - {says: "Euros, understood. And what's this transfer for?", answers: [purpose]}
+  - {says: "Regulations require me to record why you're sending the funds.", answers: [purpose]}
+  - {says: "Briefly, what are you paying them for?", answers: [purpose]}
+  - {says: "Is this a new recipient for you?", answers: [before]}
+  - {says: "Machine parts, noted. Have you done business with this supplier in the past?", answers: [before]}
+  - {says: "Would this be your first transfer to Keller? I ask because new payees get an extra review.", answers: [before]}
+  - {says: "Intermediary banks may take a cut. Should that come from you or from the recipient?", answers: [fees]}
+  - {says: "Do you want the bank costs shared, deducted from the payment or billed to you?", answers: [fees]}
+  - {says: "Good, an existing supplier. How should we handle the forty-dollar wire charge?", answers: [fees]}
+  - {says: "That's 12,500 euros to Keller Werkzeug from operating. Shall I release it?", answers: [confirm]}
+  - {says: "Wires can't be recalled once they leave. Are you ready for me to submit?", answers: [confirm]}
+  - {says: "Everything's entered, and all I need is your final approval.", answers: [confirm]}
+  - {says: "The wire has gone out. Do you have other payments to make?", answers: [done]}
+  - {says: "Your reference is W5521. Need any more help?", answers: [done]}
+  - {says: "Done, it should land by Thursday. Was there another matter?", answers: [done]}
+  - {says: "What's the beneficiary's IBAN?", answers: []}
+  - {says: "Which bank does the recipient use?", answers: []}
+  - {says: "What's the invoice number for the memo line?", answers: []}
+  - {says: "Please read the code on your security token.", answers: []}
+  - {says: "What's the recipient's street address?", answers: []}
+  - {says: "What is your company's tax ID?", answers: []}
+  - {says: "Who's the second approver on your account?", answers: []}
+  - {says: "Should it go today or on a future date?", answers: []}
+  - {says: "Did they recently email you about changing their bank details?", answers: []}
+  - {says: "How much was the last payment you sent them?", answers: []}
+  - {says: "May I have your name and title?", answers: []}
+  - {says: "The euro rate is locked for the next five minutes.", answers: []}
+  - {says: "Any fees will show as a separate line on your statement.", answers: []}
+  - {says: "I'm screening the beneficiary name now. This takes a few seconds.", answers: []}

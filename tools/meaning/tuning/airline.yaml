@@ -1,0 +1,68 @@
+script:
+  answers:
+    - {id: open, when: "how can I help", caller: "I need to change my flight."}
+    - {id: ref, when: ["confirmation code", "booking reference"], caller: "K seven Q, four L M.", sets: {reference: "K7Q4LM"}}
+    - {id: surname, when: "last name", caller: "Fernandez.", sets: {surname: "Fernandez"}}
+    - {id: date, when: ["new date", "when would you like to fly"], caller: "Friday the twenty-third.", sets: {date: "Friday 23"}}
+    - {id: seat, when: ["window or aisle", "seat preference"], caller: "Aisle, please.", sets: {seat: "aisle"}}
+    - {id: bags, when: "checked bags", caller: "No, just a carry-on.", sets: {bags: "0"}}
+    - {id: pay, when: ["card on file", "payment method"], caller: "Use the Visa you have saved.", sets: {payment: "saved Visa"}}
+    - {id: confirm, when: "confirm the change", caller: "Yes, go ahead."}
+    - {id: done, when: "anything else", caller: "No, that's all."}
+wordings:
+  - {says: "Welcome to SkyBridge Airlines. How can I help you today?", answers: [open]}
+  - {says: "Thanks for calling SkyBridge. I can assist with bookings, baggage and flight status. What do you need?", answers: [open]}
+  - {says: "SkyBridge reservations, this is Nora. What's the reason for your call?", answers: [open]}
+  - {says: "Hello, and thank you for holding. Please describe what you'd like to do.", answers: [open]}
+  - {says: "I can certainly change that. What's your confirmation code?", answers: [ref]}
+  - {says: "Do you have your record locator? It's six letters and numbers.", answers: [ref]}
+  - {says: "Please read me the reservation number from your itinerary.", answers: [ref]}
+  - {says: "To pull up the trip, I'll need the six-character code we emailed you.", answers: [ref]}
+  - {says: "Thank you. And the passenger's surname?", answers: [surname]}
+  - {says: "I have the booking reference. What family name is it under?", answers: [surname]}
+  - {says: "Please provide your last name as it appears on the ticket.", answers: [surname]}
+  - {says: "For verification, who is the traveler on this reservation?", answers: [surname]}
+  - {says: "I see your flight to Denver on the twentieth. What day would you like to travel instead?", answers: [date]}
+  - {says: "When should I move it to?", answers: [date]}
+  - {says: "Thank you, Mr. Fernandez. What new date did you have in mind?", answers: [date]}
+  - {says: "Tell me your preferred departure day and I'll search for options.", answers: [date]}
+  - {says: "There's space on Friday's flight. Where would you like to sit?", answers: [seat]}
+  - {says: "Do you prefer window or aisle?", answers: [seat]}
+  - {says: "I have 14A by the window and 16C on the aisle. Which shall I assign?", answers: [seat]}
+  - {says: "Your old seat won't carry over, so let me know what kind you'd like.", answers: [seat]}
+  - {says: "You're in 16C. Will you be checking any luggage?", answers: [bags]}
+  - {says: "Any suitcases for the hold? They're thirty-five dollars each.", answers: [bags]}
+  - {says: "Would you like to prepay for checked bags?", answers: [bags]}
+  - {says: "Do you need to add baggage to this trip?", answers: [bags]}
+  - {says: "The fare difference is eighty dollars. How would you like to cover that?", answers: [pay]}
+  - {says: "No checked bags, understood. Which card should I charge?", answers: [pay]}
+  - {says: "Should I bill your saved Visa or a different card?", answers: [pay]}
+  - {says: "I just need a form of payment for the change fee.", answers: [pay]}
+  - {says: "I'll move you to Friday the twenty-third, seat 16C. Shall I proceed?", answers: [confirm]}
+  - {says: "Once I reissue the ticket, your original flight is released. Are you sure?", answers: [confirm]}
+  - {says: "I heard K7Q4LM. Is that right?", answers: [confirm]}
+  - {says: "Please say yes to finalize the new itinerary.", answers: [confirm]}
+  - {says: "You're rebooked for Friday. Is there anything else?", answers: [done]}
+  - {says: "Your new itinerary has been sent. Can I assist with another matter?", answers: [done]}
+  - {says: "The change is complete. Does that take care of everything?", answers: [done]}
+  - {says: "Thank you for flying SkyBridge. Any further questions before we hang up?", answers: [done]}
+  - {says: "What's your frequent flyer number?", answers: []}
+  - {says: "Would you like to request a special meal?", answers: []}
+  - {says: "What is your passport's expiration date?", answers: []}
+  - {says: "Do you need wheelchair assistance at the airport?", answers: []}
+  - {says: "Would you like to add travel insurance?", answers: []}
+  - {says: "Which airport are you departing from?", answers: []}
+  - {says: "Do you prefer the morning or the evening departure?", answers: []}
+  - {says: "Are you traveling with an infant?", answers: []}
+  - {says: "May I have your date of birth?", answers: []}
+  - {says: "What's the three-digit security code on the card?", answers: []}
+  - {says: "Are you interested in upgrading to business class?", answers: []}
+  - {says: "What mobile number should get flight alerts?", answers: []}
+  - {says: "Your confirmation code will stay the same.", answers: []}
+  - {says: "Checked bags must be dropped off forty-five minutes before departure.", answers: []}
+  - {says: "I'm searching Friday's flights now.", answers: []}
+  - {says: "The charge will show on the card on file within two days.", answers: []}
+  - {says: "May I have your record locator and surname?", answers: [ref, surname]}
+  - {says: "Where would you like to sit, and are you checking anything?", answers: [seat, bags]}
+  - {says: "Please give me your booking code and the day you'd rather travel.", answers: [ref, date]}
+  - {says: "Window or aisle? And how will you pay the fare difference?", answers: [seat, pay]}

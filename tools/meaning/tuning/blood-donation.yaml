@@ -1,0 +1,72 @@
+script:
+  answers:
+    - {id: intent, when: ["how can I help", "calling about"], caller: "I'd like to make an appointment to give blood."}
+    - {id: prior, when: ["donated before", "last donation"], caller: "Yes, I last gave in January."}
+    - {id: type, when: "blood type", caller: "I'm O negative."}
+    - {id: weight, when: ["weight", "110 pounds"], caller: "I'm about a hundred and sixty pounds."}
+    - {id: well, when: ["feeling well", "any illness"], caller: "I feel great, not sick at all."}
+    - {id: meds, when: "medications", caller: "Only a daily antihistamine."}
+    - {id: ink, when: ["tattoo", "piercing"], caller: "No, no tattoos or piercings."}
+    - {id: abroad, when: ["travel", "outside the country"], caller: "I went to Portugal in May, that's all."}
+    - {id: site, when: ["which location", "donor center"], caller: "The downtown one, on Fifth Street."}
+    - {id: appt, when: "What day and time works for you?", caller: "Wednesday at noon, if you have it."}
+    - {id: reminder, when: "text reminder", caller: "Yes, a text would be helpful."}
+wordings:
+  - {says: "Thank you for calling Riverside Blood Center. What can I do for you?", answers: [intent]}
+  - {says: "Hello, this is the donor line. How can I help?", answers: [intent]}
+  - {says: "Hi, I'm Joy at Riverside Blood Center. Tell me what you need today.", answers: [intent]}
+  - {says: "That's wonderful. Have you given blood in the past?", answers: [prior]}
+  - {says: "When was your last donation? We need at least eight weeks between visits.", answers: [prior]}
+  - {says: "Are you a returning donor?", answers: [prior]}
+  - {says: "Let me know when you most recently gave, if ever.", answers: [prior]}
+  - {says: "Welcome back! Do you know your blood group?", answers: [type]}
+  - {says: "Are you A, B, AB or O?", answers: [type]}
+  - {says: "Tell me your blood type, if you know it.", answers: [type]}
+  - {says: "O negative is always in demand. Do you weigh at least a hundred and ten?", answers: [weight]}
+  - {says: "Roughly how much do you weigh? There's a minimum, for your safety.", answers: [weight]}
+  - {says: "I need your approximate weight.", answers: [weight]}
+  - {says: "How's your health today?", answers: [well]}
+  - {says: "Have you had a cold, fever or flu in the past two weeks?", answers: [well]}
+  - {says: "Thanks. Are you feeling well at the moment?", answers: [well]}
+  - {says: "Glad to hear it. Are you on any prescriptions?", answers: [meds]}
+  - {says: "Do you take any pills regularly, such as blood thinners or antibiotics?", answers: [meds]}
+  - {says: "Please list any medicines you use, including over-the-counter ones.", answers: [meds]}
+  - {says: "Are you taking anything from the pharmacy that I should note?", answers: [meds]}
+  - {says: "An antihistamine is fine. Have you had any new ink or body art in the last three months?", answers: [ink]}
+  - {says: "Have you been tattooed or had anything pierced recently?", answers: [ink]}
+  - {says: "Any recent tattoos? They can mean a short wait before donating.", answers: [ink]}
+  - {says: "Have you been overseas in the past year?", answers: [abroad]}
+  - {says: "Tell me about any international trips you've taken lately.", answers: [abroad]}
+  - {says: "Have you visited any other countries recently? Some carry a malaria risk.", answers: [abroad]}
+  - {says: "Almost done. Any travel outside the US?", answers: [abroad]}
+  - {says: "You sound eligible. Where would you like to donate?", answers: [site]}
+  - {says: "We have sites downtown, at Westfield and at the university. Which is handiest?", answers: [site]}
+  - {says: "Let me know which of our centers you'd like to visit.", answers: [site]}
+  - {says: "Downtown, perfect. When would you like to come in?", answers: [appt]}
+  - {says: "I have openings Monday through Thursday. What suits your schedule?", answers: [appt]}
+  - {says: "Pick a day and an hour and I'll see if a chair is free.", answers: [appt]}
+  - {says: "You're booked for Wednesday. Would you like us to message you the day before?", answers: [reminder]}
+  - {says: "Can we send you an SMS so you don't forget?", answers: [reminder]}
+  - {says: "Do you want a nudge on your phone beforehand?", answers: [reminder]}
+  - {says: "What's your donor ID number?", answers: []}
+  - {says: "Are you pregnant, or have you been in the last six weeks?", answers: []}
+  - {says: "Have you ever received a transfusion?", answers: []}
+  - {says: "What's your date of birth?", answers: []}
+  - {says: "Have you had any vaccinations in the past month?", answers: []}
+  - {says: "Have you ever fainted around needles?", answers: []}
+  - {says: "Would you consider giving platelets instead?", answers: []}
+  - {says: "How tall are you?", answers: []}
+  - {says: "Have you had surgery or dental work recently?", answers: []}
+  - {says: "What size T-shirt would you like as a thank-you?", answers: []}
+  - {says: "Have you ever been told your iron was low?", answers: []}
+  - {says: "Would you like to join the bone marrow registry?", answers: []}
+  - {says: "Can I have your full name?", answers: []}
+  - {says: "Which arm do you prefer we use?", answers: []}
+  - {says: "One donation can help up to three patients.", answers: []}
+  - {says: "Just a moment while I look at the downtown calendar.", answers: []}
+  - {says: "Portugal isn't on our travel deferral list, so that's no problem.", answers: []}
+  - {says: "We'll see you Wednesday at noon. Thank you for donating!", answers: []}
+  - {says: "Have you given before, and do you know your blood group?", answers: [prior, type]}
+  - {says: "Are you in good health today, and are you taking any medicines?", answers: [well, meds]}
+  - {says: "In the last few months, have you had a tattoo or been abroad?", answers: [ink, abroad]}
+  - {says: "Tell me where and when you'd like to donate.", answers: [site, appt]}

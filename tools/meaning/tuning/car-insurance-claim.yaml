@@ -1,0 +1,71 @@
+script:
+  answers:
+    - {id: reason, when: ["how can I help", "reason for call"], caller: "I've had an accident and I need to make a claim."}
+    - {id: policy_no, when: "policy number", caller: "It's N G, four four seven, nine two one."}
+    - {id: injuries, when: ["was anyone hurt", "injuries"], caller: "No, thankfully nobody was hurt."}
+    - {id: when, when: ["when did it happen", "date of incident"], caller: "Yesterday, at about half five in the evening."}
+    - {id: where, when: ["location", "where did it happen"], caller: "On the roundabout at the end of Mill Road, in Reading."}
+    - {id: damage, when: "damage", caller: "The back bumper's hanging off and one tail light is smashed."}
+    - {id: drivable, when: "is the car drivable", caller: "Yes, it still drives, I took it home myself."}
+    - {id: police, when: "police", caller: "No, we didn't call the police."}
+    - {id: courtesy, when: ["courtesy car", "replacement vehicle"], caller: "Yes please, I'll need a car to get to work."}
+    - {id: bye, when: "anything else", caller: "No, that's everything, thank you."}
+wordings:
+  - {says: "Northgate Motor Insurance, you're through to Ellis. What's happened that we can help with today?", answers: [reason]}
+  - {says: "Hello, this is Northgate's virtual assistant. In a few words, tell me why you're calling.", answers: [reason]}
+  - {says: "Good afternoon, and thanks for holding. How can I help?", answers: [reason]}
+  - {says: "I'm sorry to hear that. Could you read me the reference at the top of your insurance certificate? It starts with two letters.", answers: [policy_no]}
+  - {says: "Let's get the claim started. I'll need your policy number first.", answers: [policy_no]}
+  - {says: "Okay, I can do that for you. What number is the policy under?", answers: [policy_no]}
+  - {says: "To find your cover, please give me the eight-character ID on your policy documents.", answers: [policy_no]}
+  - {says: "Before we go any further, is everyone okay?", answers: [injuries]}
+  - {says: "That sounds frightening. Did you or anyone else need medical attention?", answers: [injuries]}
+  - {says: "Thanks, I've found your policy. Was anybody injured, even slightly?", answers: [injuries]}
+  - {says: "I have the location noted. Please tell me about any injuries, including whiplash or bruising.", answers: [injuries]}
+  - {says: "I'm glad nobody was hurt. What day and time was the collision?", answers: [when]}
+  - {says: "And how long ago was this?", answers: [when]}
+  - {says: "Got it, Mill Road. When did the accident take place? An approximate time is fine.", answers: [when]}
+  - {says: "Next I need the date it occurred.", answers: [when]}
+  - {says: "Yesterday at five thirty, noted. Where were you at the time?", answers: [where]}
+  - {says: "Which road were you on? A junction or nearby landmark helps too.", answers: [where]}
+  - {says: "Tell me whereabouts the crash took place.", answers: [where]}
+  - {says: "Thank you. And the location of the incident?", answers: [where]}
+  - {says: "Which parts of your car were affected?", answers: [damage]}
+  - {says: "I understand. Describe what's broken or dented, as best you can.", answers: [damage]}
+  - {says: "Good to know it still drives. What does the damage look like?", answers: [damage]}
+  - {says: "So the repairer knows what to expect, what needs fixing on the vehicle?", answers: [damage]}
+  - {says: "I've noted the damage to the bumper. Can the car still be driven?", answers: [drivable]}
+  - {says: "Were you able to drive away from the scene?", answers: [drivable]}
+  - {says: "Is the vehicle still running, or is it stuck where it is? I ask in case we need to send a truck.", answers: [drivable]}
+  - {says: "Let me know whether you can still drive it.", answers: [drivable]}
+  - {says: "Did any officers attend the scene?", answers: [police]}
+  - {says: "Thanks for those details. Has this been reported to the police?", answers: [police]}
+  - {says: "Did anyone ring the authorities afterwards? It's fine if not.", answers: [police]}
+  - {says: "Repairs usually take about a week. Will you need something to drive in the meantime?", answers: [courtesy]}
+  - {says: "Your policy includes a loan car while yours is in the garage. Shall I arrange one?", answers: [courtesy]}
+  - {says: "Would you like a courtesy car?", answers: [courtesy]}
+  - {says: "We can lend you a small hatchback during the repair, so just say if you'd like that.", answers: [courtesy]}
+  - {says: "Your claim is registered under C five five one. Is there more I can do for you today?", answers: [bye]}
+  - {says: "That's all logged. Any other questions before I let you go?", answers: [bye]}
+  - {says: "What's the registration of your car?", answers: []}
+  - {says: "Do you have the other driver's name and insurer?", answers: []}
+  - {says: "Were there any witnesses?", answers: []}
+  - {says: "Thanks, I have the policy number. Can you confirm your date of birth?", answers: []}
+  - {says: "Roughly how fast were you going?", answers: []}
+  - {says: "What was the weather like at the time?", answers: []}
+  - {says: "Do you have dashcam footage?", answers: []}
+  - {says: "Which garage would you prefer for the repairs?", answers: []}
+  - {says: "Has the car been modified in any way?", answers: []}
+  - {says: "I've noted that the police weren't called. Who do you think was at fault?", answers: []}
+  - {says: "How many passengers were you carrying?", answers: []}
+  - {says: "Please give me an email address for the claim forms.", answers: []}
+  - {says: "When did you buy the vehicle?", answers: []}
+  - {says: "Do you have any points on your licence?", answers: []}
+  - {says: "One moment while I bring up your policy.", answers: []}
+  - {says: "Your excess for accidental damage is two hundred and fifty pounds.", answers: []}
+  - {says: "I'm very relieved to hear there were no injuries.", answers: []}
+  - {says: "A claims handler will ring you within two working days. Take care.", answers: []}
+  - {says: "When and where did the accident happen?", answers: [when, where]}
+  - {says: "Was anyone hurt, and did officers come out?", answers: [injuries, police]}
+  - {says: "Tell me what's broken on the car and whether you can still drive it.", answers: [damage, drivable]}
+  - {says: "I'll need your policy number and the date of the crash.", answers: [policy_no, when]}

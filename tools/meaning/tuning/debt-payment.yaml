@@ -1,0 +1,72 @@
+script:
+  answers:
+    - {id: ref, when: ["reference number", "account number"], caller: "It's H R, six one five, two two eight."}
+    - {id: birth, when: ["date of birth", "DOB"], caller: "The ninth of November, nineteen seventy-nine."}
+    - {id: in_full, when: "pay in full", caller: "No, I can't manage the whole lot at once."}
+    - {id: monthly, when: ["how much can you afford", "monthly amount"], caller: "I could do sixty pounds a month."}
+    - {id: payday, when: "payment date", caller: "The twenty-eighth, that's just after I'm paid."}
+    - {id: method, when: ["payment method", "card or direct debit"], caller: "Direct debit, please."}
+    - {id: why_behind, when: ["reason for arrears", "circumstances"], caller: "My hours got cut at work and I fell behind."}
+    - {id: dispute, when: ["dispute", "do you recognise the debt"], caller: "I'm not disputing it, I know I owe it."}
+    - {id: advice, when: "debt advice", caller: "No thanks, I've already talked to a debt charity."}
+    - {id: agree_plan, when: ["agree to the plan", "confirm arrangement"], caller: "Yes, I agree to that plan."}
+    - {id: purpose, when: "how can I help", caller: "I got a letter about money I owe and I want to sort it out."}
+wordings:
+  - {says: "Thank you. What's the reference on the letter we sent you?", answers: [ref]}
+  - {says: "Please read me your case number. You'll find it in the top right corner.", answers: [ref]}
+  - {says: "I can help with that once I have your account number.", answers: [ref]}
+  - {says: "Which code is printed above the barcode on your notice?", answers: [ref]}
+  - {says: "I've located the file. For security, when were you born?", answers: [birth]}
+  - {says: "Before I can discuss the balance, I need your date of birth.", answers: [birth]}
+  - {says: "And your birthday, including the year?", answers: [birth]}
+  - {says: "Please verify your birth date.", answers: [birth]}
+  - {says: "The balance is eight hundred and forty pounds. Are you able to clear that today?", answers: [in_full]}
+  - {says: "Could you settle the entire amount in one payment?", answers: [in_full]}
+  - {says: "Thanks for passing security. Would you like to pay in full?", answers: [in_full]}
+  - {says: "That's okay, we can spread it out. What could you comfortably pay each month?", answers: [monthly]}
+  - {says: "Tell me an instalment that's realistic after your rent and bills.", answers: [monthly]}
+  - {says: "What figure did you have in mind for the regular payments?", answers: [monthly]}
+  - {says: "I'm sorry to hear about your hours. How much can you afford?", answers: [monthly]}
+  - {says: "Sixty a month works. Which day of the month should we collect it?", answers: [payday]}
+  - {says: "When would you like each instalment to go out? Many people choose just after payday.", answers: [payday]}
+  - {says: "Pick a date between the first and the twenty-eighth.", answers: [payday]}
+  - {says: "The twenty-eighth it is. How would you like to pay?", answers: [method]}
+  - {says: "We accept debit card, standing order or direct debit. Which do you prefer?", answers: [method]}
+  - {says: "Let me know which way you'd like the money to be collected.", answers: [method]}
+  - {says: "May I ask what led to the missed payments?", answers: [why_behind]}
+  - {says: "Has something changed that's made it harder to keep up?", answers: [why_behind]}
+  - {says: "If you're comfortable, tell me a little about how the debt built up.", answers: [why_behind]}
+  - {says: "This relates to an old Voltline energy bill. Do you accept that it's yours?", answers: [dispute]}
+  - {says: "Do you agree that you owe this money?", answers: [dispute]}
+  - {says: "Is there any part of the balance you wish to challenge?", answers: [dispute]}
+  - {says: "Would you like details of organisations offering free, independent money guidance?", answers: [advice]}
+  - {says: "I can refer you to StepChange at no cost. Would that help?", answers: [advice]}
+  - {says: "Free debt advice is available, so tell me if you'd like the number.", answers: [advice]}
+  - {says: "So that's sixty pounds on the twenty-eighth for fourteen months, by direct debit. Are you happy to proceed?", answers: [agree_plan]}
+  - {says: "Shall I put that arrangement in place?", answers: [agree_plan]}
+  - {says: "I need a clear yes from you to accept these repayment terms.", answers: [agree_plan]}
+  - {says: "Harbour Recoveries, this is Alex. What are you calling about today?", answers: [purpose]}
+  - {says: "Hello, calls are recorded for training. Tell me what I can do for you.", answers: [purpose]}
+  - {says: "Good morning, you've reached the payments line. How may I assist?", answers: [purpose]}
+  - {says: "What's your sort code?", answers: []}
+  - {says: "What's the first line of your address?", answers: []}
+  - {says: "What is your monthly take-home pay?", answers: []}
+  - {says: "Do you have any other debts at the moment?", answers: []}
+  - {says: "How many dependants live with you?", answers: []}
+  - {says: "Are you receiving any benefits?", answers: []}
+  - {says: "Do you rent or own your home?", answers: []}
+  - {says: "Who is your employer?", answers: []}
+  - {says: "Is there a health condition you'd like us to be aware of?", answers: []}
+  - {says: "Thanks for your date of birth. Please state your full name.", answers: []}
+  - {says: "Would you like statements by post or by email?", answers: []}
+  - {says: "How much do you spend on food each week?", answers: []}
+  - {says: "Is anyone else authorised to speak for you?", answers: []}
+  - {says: "What's the best time of day to ring you?", answers: []}
+  - {says: "Thank you for being open about your circumstances.", answers: []}
+  - {says: "No interest will be added while you keep to the plan.", answers: []}
+  - {says: "I'm setting up the direct debit now. Bear with me.", answers: []}
+  - {says: "You'll get written confirmation within five days.", answers: []}
+  - {says: "Please give me the reference from your letter and your date of birth.", answers: [ref, birth]}
+  - {says: "How much could you pay each month, and on what date?", answers: [monthly, payday]}
+  - {says: "Which day should it go out, and how do you want to pay?", answers: [payday, method]}
+  - {says: "Do you accept the balance, and can you clear it all today?", answers: [dispute, in_full]}

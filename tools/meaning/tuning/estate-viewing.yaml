@@ -1,0 +1,69 @@
+script:
+  answers:
+    - {id: property, when: ["which property", "address"], caller: "The three-bed semi on Alder Close."}
+    - {id: fullname, when: "your name", caller: "Tom Okafor."}
+    - {id: chain, when: ["property to sell", "chain", "first-time buyer"], caller: "No, nothing to sell, we're first-time buyers."}
+    - {id: mortgage, when: ["mortgage in principle", "financing"], caller: "Yes, we've got a mortgage agreed in principle."}
+    - {id: budget, when: "budget", caller: "Up to about three hundred and fifty thousand."}
+    - {id: viewing_time, when: ["when would you like to view", "availability"], caller: "Saturday morning is best for us."}
+    - {id: email, when: "email", caller: "It's tom dot okafor at example dot com."}
+    - {id: alerts, when: ["mailing list", "similar properties"], caller: "No thanks, I don't want alerts, just this one."}
+wordings:
+  - {says: "Of course. Which house caught your eye?", answers: [property]}
+  - {says: "Tell me the street, or the listing you saw, and I'll find it.", answers: [property]}
+  - {says: "We have quite a few on at the moment. Which one did you want to look round?", answers: [property]}
+  - {says: "Certainly. Which property is it you're interested in?", answers: [property]}
+  - {says: "What's the address of the place you'd like to see?", answers: [property]}
+  - {says: "Alder Close is still available. Who am I speaking to?", answers: [fullname]}
+  - {says: "May I take your name for the diary?", answers: [fullname]}
+  - {says: "Who should our negotiator expect at the door?", answers: [fullname]}
+  - {says: "I'll register you first. First name and surname, please.", answers: [fullname]}
+  - {says: "Thanks, Tom. Do you need to sell somewhere before you can move?", answers: [chain]}
+  - {says: "Would this be your first purchase?", answers: [chain]}
+  - {says: "What's your buying position? The vendor is keen on a quick sale.", answers: [chain]}
+  - {says: "Let me know whether you're in a chain.", answers: [chain]}
+  - {says: "Do you currently own a home?", answers: [chain]}
+  - {says: "First-time buyers, lovely. Have you spoken to a lender yet?", answers: [mortgage]}
+  - {says: "Will you be paying cash or borrowing?", answers: [mortgage]}
+  - {says: "Has a bank given you a decision in principle?", answers: [mortgage]}
+  - {says: "Tell me how you're planning to fund the purchase.", answers: [mortgage]}
+  - {says: "And is your financing arranged?", answers: [mortgage]}
+  - {says: "What's the most you're looking to spend?", answers: [budget]}
+  - {says: "Good, that puts you in a strong position. What price range are you searching in?", answers: [budget]}
+  - {says: "Give me a rough ceiling on price, so I can suggest similar homes.", answers: [budget]}
+  - {says: "What sort of budget are you working with?", answers: [budget]}
+  - {says: "How high could you go for the right house?", answers: [budget]}
+  - {says: "When could you come and see it?", answers: [viewing_time]}
+  - {says: "The owners can do weekday evenings or Saturday mornings. Which is easier?", answers: [viewing_time]}
+  - {says: "Three fifty, noted. What day suits for the viewing?", answers: [viewing_time]}
+  - {says: "Let me know when you're free and I'll check with the vendor.", answers: [viewing_time]}
+  - {says: "Where shall I send the brochure and floor plan? They come as a PDF.", answers: [email]}
+  - {says: "You're down for Saturday at ten. What's your email address?", answers: [email]}
+  - {says: "Please spell out your e-mail for me.", answers: [email]}
+  - {says: "Which inbox should the confirmation go to?", answers: [email]}
+  - {says: "Would you like to hear when other houses like this come on the market?", answers: [alerts]}
+  - {says: "Shall I sign you up for our weekly new listings?", answers: [alerts]}
+  - {says: "I have your email, thank you. May we add you to our mailing list?", answers: [alerts]}
+  - {says: "We can notify you about comparable homes in the area, if that's of interest.", answers: [alerts]}
+  - {says: "What's the best phone number for you?", answers: []}
+  - {says: "Where did you see the property advertised?", answers: []}
+  - {says: "How many people will be coming to the viewing?", answers: []}
+  - {says: "Have you instructed a solicitor?", answers: []}
+  - {says: "What's your current postcode?", answers: []}
+  - {says: "How much deposit have you saved?", answers: []}
+  - {says: "Which lender is the mortgage with?", answers: []}
+  - {says: "How soon are you hoping to move?", answers: []}
+  - {says: "Is a garden essential for you?", answers: []}
+  - {says: "Do school catchments matter to you?", answers: []}
+  - {says: "Would you take on somewhere that needs renovating?", answers: []}
+  - {says: "How much notice do you have to give your landlord?", answers: []}
+  - {says: "Do you need directions?", answers: []}
+  - {says: "Please tell me what you do for a living.", answers: []}
+  - {says: "Let me check whether that one's still on the market.", answers: []}
+  - {says: "It's freehold, and there's no onward chain.", answers: []}
+  - {says: "That's comfortably within your budget.", answers: []}
+  - {says: "Priya will meet you outside on Saturday. Goodbye.", answers: []}
+  - {says: "Could I have your name and an email address?", answers: [fullname, email]}
+  - {says: "Do you have anywhere to sell, and have you got a loan lined up?", answers: [chain, mortgage]}
+  - {says: "Which house is it, and when would you like to go?", answers: [property, viewing_time]}
+  - {says: "What's your top price, and would you like to be told about new listings?", answers: [budget, alerts]}

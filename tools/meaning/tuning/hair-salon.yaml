@@ -1,0 +1,71 @@
+script:
+  answers:
+    - {id: service, when: ["what service", "what would you like done"], caller: "A cut and half a head of highlights."}
+    - {id: stylist, when: "stylist", caller: "I'd like Jo, if she's free."}
+    - {id: patch, when: ["patch test", "allergy test"], caller: "Yes, I had a patch test with you last month."}
+    - {id: length, when: "hair length", caller: "It's just past my shoulders."}
+    - {id: slot, when: ["day and time", "when would you like to come in"], caller: "Friday, any time after three."}
+    - {id: who, when: "name", caller: "Nadia Karim."}
+    - {id: mob, when: ["mobile", "contact number"], caller: "Oh seven seven double oh, nine hundred, four one two."}
+    - {id: boxdye, when: ["box dye", "coloured at home"], caller: "No, I've never dyed it myself."}
+    - {id: deposit, when: "deposit", caller: "That's fine, I'm happy to pay the deposit."}
+    - {id: hi, when: "how can I help", caller: "Hi, I'd like to make an appointment."}
+wordings:
+  - {says: "Lovely, let's get you in. What are you having done?", answers: [service]}
+  - {says: "Is this for a cut, a colour, or both?", answers: [service]}
+  - {says: "Tell me which treatments you're after so I can block out enough time.", answers: [service]}
+  - {says: "Thanks, Nadia. What service would you like?", answers: [service]}
+  - {says: "Cut and highlights, lovely. Is there anyone in particular you'd like to see?", answers: [stylist]}
+  - {says: "Who would you like doing your hair?", answers: [stylist]}
+  - {says: "We've got Jo, Marco and Tess in this week. Take your pick.", answers: [stylist]}
+  - {says: "Do you have a favourite stylist here?", answers: [stylist]}
+  - {says: "Since it's a colour, have you had a skin test with us in the last six months?", answers: [patch]}
+  - {says: "Have we dabbed a little dye behind your ear recently to check for a reaction?", answers: [patch]}
+  - {says: "I need to check that your patch test is up to date.", answers: [patch]}
+  - {says: "Jo is available. Have you been tested for sensitivity to our tint? It's required for all colour clients.", answers: [patch]}
+  - {says: "How long is your hair at the moment?", answers: [length]}
+  - {says: "Would you say it's short, medium or long? The price varies a little.", answers: [length]}
+  - {says: "Great, your skin test is on file. Where does your hair come down to?", answers: [length]}
+  - {says: "Give me an idea of the current length.", answers: [length]}
+  - {says: "When were you hoping to pop in?", answers: [slot]}
+  - {says: "Jo works Wednesday to Saturday. What suits you best?", answers: [slot]}
+  - {says: "Shoulder length, got it. Which day shall I look at?", answers: [slot]}
+  - {says: "Let me know your availability and I'll find a gap.", answers: [slot]}
+  - {says: "And who shall I put the booking under?", answers: [who]}
+  - {says: "Friday at half three is free. Can I take your name?", answers: [who]}
+  - {says: "Who am I chatting with?", answers: [who]}
+  - {says: "Lovely. Just tell me who the appointment is for.", answers: [who]}
+  - {says: "Thanks, Nadia. What number can we reach you on?", answers: [mob]}
+  - {says: "We send a reminder the day before, so I just need your mobile.", answers: [mob]}
+  - {says: "What's the best phone to ring if Jo is running behind?", answers: [mob]}
+  - {says: "Have you used any shop-bought colour in the past year?", answers: [boxdye]}
+  - {says: "Do you ever dye your own hair? It can change how the bleach lifts.", answers: [boxdye]}
+  - {says: "Let me know if there's any box dye on there.", answers: [boxdye]}
+  - {says: "We take twenty pounds up front for colour bookings. Is that okay?", answers: [deposit]}
+  - {says: "There's a small deposit to hold the slot. Are you happy with that?", answers: [deposit]}
+  - {says: "Would you mind paying part of it now to secure the appointment? It comes off your bill.", answers: [deposit]}
+  - {says: "Hello, Fringe Benefits, this is Mia! What can I do for you?", answers: [hi]}
+  - {says: "Thanks for ringing the salon. Are you looking to book, move or cancel?", answers: [hi]}
+  - {says: "Good morning, Fringe Benefits. Tell me how I can be of help.", answers: [hi]}
+  - {says: "What's your natural hair colour?", answers: []}
+  - {says: "Is your hair curly or straight?", answers: []}
+  - {says: "Do you wear extensions?", answers: []}
+  - {says: "How did you hear about us?", answers: []}
+  - {says: "Is this for a special occasion?", answers: []}
+  - {says: "What's your email address?", answers: []}
+  - {says: "Thanks for agreeing to the deposit. Please read me the long number on your card.", answers: []}
+  - {says: "When did you last have it cut?", answers: []}
+  - {says: "Were you thinking ash blonde or something warmer?", answers: []}
+  - {says: "Do you need step-free access?", answers: []}
+  - {says: "Would you like to join our loyalty scheme?", answers: []}
+  - {says: "Which branch do you want, Clifton or Redland?", answers: []}
+  - {says: "Do you have a gift voucher to use?", answers: []}
+  - {says: "What shampoo do you normally use?", answers: []}
+  - {says: "Let me have a peek at Jo's diary.", answers: []}
+  - {says: "Highlights start at eighty-five pounds, depending on hair length.", answers: []}
+  - {says: "Your deposit has gone through.", answers: []}
+  - {says: "We'll see you Friday, Nadia. Bye for now!", answers: []}
+  - {says: "Can I grab your name and a number?", answers: [who, mob]}
+  - {says: "Who would you like to see, and when?", answers: [stylist, slot]}
+  - {says: "Have you had a skin test lately, and have you ever coloured it yourself?", answers: [patch, boxdye]}
+  - {says: "Tell me what you'd like done and how long your hair is.", answers: [service, length]}

@@ -1,0 +1,71 @@
+script:
+  answers:
+    - {id: good_time, when: "is now a good time", caller: "Yes, I've got a few minutes now."}
+    - {id: exp, when: ["experience", "work history"], caller: "I've done four years in a distribution centre, the last one as a team lead."}
+    - {id: forklift, when: "forklift licence", caller: "Yes, I've got a current counterbalance ticket."}
+    - {id: rtw, when: ["right to work", "visa"], caller: "Yes, I'm a British citizen, so I don't need a visa."}
+    - {id: nights, when: "night shifts", caller: "Yes, nights are fine by me."}
+    - {id: pay, when: "salary expectations", caller: "I'm looking for around twenty-nine thousand."}
+    - {id: notice, when: ["notice period", "when can you start"], caller: "I have to give two weeks, so I could start after that."}
+    - {id: motive, when: "Why do you want this job?", caller: "It's a bigger site and there's a real path into management."}
+    - {id: commute, when: ["commute", "transport"], caller: "I drive, it's about twenty minutes from mine."}
+    - {id: questions, when: "any questions", caller: "No, I think you've covered it all."}
+wordings:
+  - {says: "Hi, this is Quinn from Talbot Logistics about your application. Do you have five minutes to chat?", answers: [good_time]}
+  - {says: "Hello, I'm calling with a few screening questions for the warehouse role. Have I caught you at a convenient moment?", answers: [good_time]}
+  - {says: "This will be a short call. Are you free to talk?", answers: [good_time]}
+  - {says: "Great, let's begin. Walk me through your background.", answers: [exp]}
+  - {says: "How many years have you worked in warehousing?", answers: [exp]}
+  - {says: "Tell me about any similar jobs you've held.", answers: [exp]}
+  - {says: "Thanks for that. What relevant experience would you bring?", answers: [exp]}
+  - {says: "Four years is solid. Are you certified to operate a lift truck?", answers: [forklift]}
+  - {says: "Can you drive a forklift? It's desirable rather than essential.", answers: [forklift]}
+  - {says: "The role involves moving pallets by truck, so let me know if you're qualified on a counterbalance.", answers: [forklift]}
+  - {says: "Is your forklift licence still valid?", answers: [forklift]}
+  - {says: "Are you legally allowed to take employment in the UK?", answers: [rtw]}
+  - {says: "Will you need sponsorship now or in future? We ask every candidate.", answers: [rtw]}
+  - {says: "Please confirm your right to work here.", answers: [rtw]}
+  - {says: "Understood. And what's your immigration status?", answers: [rtw]}
+  - {says: "The rota includes ten p.m. to six a.m. every third week. Could you do that?", answers: [nights]}
+  - {says: "How do you feel about working overnight?", answers: [nights]}
+  - {says: "Good, that's the paperwork side covered. Are you open to night shifts?", answers: [nights]}
+  - {says: "Tell me whether the graveyard shift would suit you.", answers: [nights]}
+  - {says: "What sort of pay are you hoping for?", answers: [pay]}
+  - {says: "Nights are fine, noted. What would you want to earn in this role? A range is okay.", answers: [pay]}
+  - {says: "Give me a ballpark annual figure you'd accept.", answers: [pay]}
+  - {says: "What are your salary expectations?", answers: [pay]}
+  - {says: "If we made an offer, how soon could you join?", answers: [notice]}
+  - {says: "That's within our band. How much notice does your employer require?", answers: [notice]}
+  - {says: "Let me know your earliest start date.", answers: [notice]}
+  - {says: "When would you be available to begin?", answers: [notice]}
+  - {says: "What attracted you to Talbot?", answers: [motive]}
+  - {says: "Thanks for the overview. What made you apply?", answers: [motive]}
+  - {says: "I'd love to hear what interests you about this position.", answers: [motive]}
+  - {says: "The site is out by junction nine, with no bus service. How would you get here?", answers: [commute]}
+  - {says: "How far do you live from our Corby warehouse?", answers: [commute]}
+  - {says: "Do you have a reliable way of travelling to work?", answers: [commute]}
+  - {says: "That's everything from my side. Is there something you'd like to ask me?", answers: [questions]}
+  - {says: "Before we wrap up, do you want to know more about the role?", answers: [questions]}
+  - {says: "Over to you now for any questions.", answers: [questions]}
+  - {says: "Can you give me the names of two referees?", answers: []}
+  - {says: "What would you say is your biggest weakness?", answers: []}
+  - {says: "Are you able to lift twenty-five kilos?", answers: []}
+  - {says: "Do you have any unspent convictions?", answers: []}
+  - {says: "Which day next week could you attend an interview?", answers: []}
+  - {says: "What are you earning at the moment?", answers: []}
+  - {says: "Where did you see the advert?", answers: []}
+  - {says: "Are you interviewing anywhere else?", answers: []}
+  - {says: "Describe a time you resolved a conflict with a colleague.", answers: []}
+  - {says: "Do you hold a first aid certificate?", answers: []}
+  - {says: "Which stock management software have you used?", answers: []}
+  - {says: "Would you consent to a drug and alcohol test?", answers: []}
+  - {says: "What size safety boots do you wear?", answers: []}
+  - {says: "Do you have any holidays already booked?", answers: []}
+  - {says: "That's really useful experience for this role.", answers: []}
+  - {says: "Night shifts carry a fifteen percent premium.", answers: []}
+  - {says: "Give me a second to note that down.", answers: []}
+  - {says: "The hiring manager will be in touch by Friday. Thanks for your time.", answers: []}
+  - {says: "What salary are you after, and how soon could you start?", answers: [pay, notice]}
+  - {says: "Tell me about your background, and whether you're qualified on a forklift.", answers: [exp, forklift]}
+  - {says: "Could you work overnight, and how would you get to the site?", answers: [nights, commute]}
+  - {says: "Two quick ones: are you eligible to work in the UK, and what's your notice period?", answers: [rtw, notice]}

@@ -1,0 +1,70 @@
+script:
+  answers:
+    - {id: from, when: ["moving from", "current address"], caller: "We're at 310 Oak Street in Dayton."}
+    - {id: to, when: ["moving to", "new address"], caller: "To 88 Harbor Lane, Columbus."}
+    - {id: date, when: "move date", caller: "June the fourteenth, ideally."}
+    - {id: size, when: ["how many bedrooms", "size of home"], caller: "It's a three-bedroom house."}
+    - {id: stairs, when: ["stairs", "elevator"], caller: "One flight of stairs at the old place, none at the new one."}
+    - {id: special, when: ["piano", "heavy or specialty items"], caller: "We've got an upright piano."}
+    - {id: packing, when: "Do you need packing services?", caller: "No, we'll box everything up ourselves."}
+    - {id: cover, when: ["insurance", "valuation coverage"], caller: "Yes, I'd like the full-value protection."}
+    - {id: email, when: "email", caller: "It's d dot kowalski at mailbox dot com."}
+wordings:
+  - {says: "Happy to put a quote together. Where do you live at the moment?", answers: [from]}
+  - {says: "Where will the crew be loading the truck?", answers: [from]}
+  - {says: "What's the address you're moving from?", answers: [from]}
+  - {says: "Let's start with the pickup location.", answers: [from]}
+  - {says: "Oak Street in Dayton, got it. And where's the new place?", answers: [to]}
+  - {says: "Where are we taking everything?", answers: [to]}
+  - {says: "Thanks. Now I need the destination so I can work out the mileage.", answers: [to]}
+  - {says: "And where will we be unloading? Just the city is fine if you haven't signed yet.", answers: [to]}
+  - {says: "Columbus, great. When are you planning to move?", answers: [date]}
+  - {says: "Which day would you like the truck? Weekends fill up quickly.", answers: [date]}
+  - {says: "Do you have a move date in mind?", answers: [date]}
+  - {says: "Let me know when the big day is and I'll check the calendar.", answers: [date]}
+  - {says: "June fourteenth is open. How big is your current place?", answers: [size]}
+  - {says: "Are we talking about a studio, an apartment, or a whole house?", answers: [size]}
+  - {says: "How many bedrooms do you have?", answers: [size]}
+  - {says: "Give me a sense of how large the home is, so I can pick the right truck.", answers: [size]}
+  - {says: "Three bedrooms, okay. Will the crew have to climb any steps?", answers: [stairs]}
+  - {says: "Is everything on the ground floor at both ends?", answers: [stairs]}
+  - {says: "Are there stairs or an elevator at either location?", answers: [stairs]}
+  - {says: "Tell me about any flights we'd be carrying things up or down.", answers: [stairs]}
+  - {says: "Do you own anything unusually bulky, like a safe or a pool table?", answers: [special]}
+  - {says: "One flight, noted. Is there anything that would take more than two people to lift?", answers: [special]}
+  - {says: "Any oversized pieces we should know about? They need special equipment.", answers: [special]}
+  - {says: "Please mention any big-ticket items such as a piano or a hot tub.", answers: [special]}
+  - {says: "We can handle an upright, no problem. Would you like our team to pack for you?", answers: [packing]}
+  - {says: "Will your things already be in boxes when we arrive?", answers: [packing]}
+  - {says: "Are you doing the packing, or are we?", answers: [packing]}
+  - {says: "We can send a crew the day before to wrap and box everything. Is that something you'd want?", answers: [packing]}
+  - {says: "Basic liability pays sixty cents a pound. Do you want to upgrade to full replacement value?", answers: [cover]}
+  - {says: "Would you like your belongings covered against damage in transit?", answers: [cover]}
+  - {says: "Self-pack, got it. Shall I add insurance to the quote?", answers: [cover]}
+  - {says: "Let me know which protection plan you prefer, basic or full.", answers: [cover]}
+  - {says: "Your written estimate is ready. Where should I send it?", answers: [email]}
+  - {says: "What's a good email for you?", answers: [email]}
+  - {says: "I'll need an e-mail address for the paperwork.", answers: [email]}
+  - {says: "Great, full protection is included. Which inbox should the quote go to?", answers: [email]}
+  - {says: "Can I get your first and last name?", answers: []}
+  - {says: "Is there room to park a twenty-six-foot truck outside?", answers: []}
+  - {says: "Will you need any storage between the two homes?", answers: []}
+  - {says: "Is your employer paying for the relocation?", answers: []}
+  - {says: "Have you had quotes from other companies?", answers: []}
+  - {says: "Do any beds need to be taken apart?", answers: []}
+  - {says: "Which card would you like to use for the deposit?", answers: []}
+  - {says: "Are you shipping a car as well?", answers: []}
+  - {says: "What's the best number to call you on?", answers: []}
+  - {says: "Would you like to schedule a video walkthrough?", answers: []}
+  - {says: "Do you have any paint, propane or other flammables?", answers: []}
+  - {says: "Would you like us to clean the old house after it's empty?", answers: []}
+  - {says: "Are you a veteran or active military? We offer a discount.", answers: []}
+  - {says: "Who's your realtor?", answers: []}
+  - {says: "Give me a second to calculate the mileage.", answers: []}
+  - {says: "Our crews are fully licensed and background-checked.", answers: []}
+  - {says: "I've put the piano on the inventory.", answers: []}
+  - {says: "The estimate is on its way to your inbox. Good luck with the move!", answers: []}
+  - {says: "Where are you moving from, and where to?", answers: [from, to]}
+  - {says: "When's the move, and how large is your home?", answers: [date, size]}
+  - {says: "Tell me about any steps at either end, and anything especially heavy.", answers: [stairs, special]}
+  - {says: "Two last options. Do you want us to box things up, and would you like damage protection?", answers: [packing, cover]}

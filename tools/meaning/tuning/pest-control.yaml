@@ -1,0 +1,70 @@
+script:
+  answers:
+    - {id: pest, when: ["what kind of pest", "pest problem"], caller: "We've got mice, I think."}
+    - {id: where, when: ["where have you seen them", "which rooms"], caller: "Mostly in the kitchen, behind the stove."}
+    - {id: duration, when: "how long", caller: "About two weeks now."}
+    - {id: pets, when: ["pets", "animals in the home"], caller: "Yes, we have a beagle."}
+    - {id: diy, when: ["tried anything", "previous treatment"], caller: "Just some snap traps from the hardware store."}
+    - {id: own, when: "own or rent", caller: "We own it."}
+    - {id: address, when: "service address", caller: "Nineteen Birch Court, Millbrook."}
+    - {id: visit, when: ["schedule", "appointment time"], caller: "Tomorrow afternoon works for me."}
+    - {id: plan, when: ["quarterly plan", "one-time or recurring"], caller: "Just the one-time treatment for now."}
+wordings:
+  - {says: "Thanks for calling Shield Pest Control. What's bugging you today?", answers: [pest]}
+  - {says: "Are you dealing with insects, rodents, or something else?", answers: [pest]}
+  - {says: "I can help with that. What kind of pest is it?", answers: [pest]}
+  - {says: "Tell me what critter you need us to get rid of.", answers: [pest]}
+  - {says: "Mice, okay. What part of the house are they turning up in?", answers: [where]}
+  - {says: "Where's the activity concentrated?", answers: [where]}
+  - {says: "Which rooms are affected? That tells the technician where to start.", answers: [where]}
+  - {says: "Let me know the spots where you've noticed them.", answers: [where]}
+  - {says: "Behind the stove is a classic spot. When did you first notice them?", answers: [duration]}
+  - {says: "How long has this been going on?", answers: [duration]}
+  - {says: "Is this a brand new problem, or has it been a while?", answers: [duration]}
+  - {says: "Give me a rough idea of when it began.", answers: [duration]}
+  - {says: "Do you have any dogs or cats? It affects which bait we use.", answers: [pets]}
+  - {says: "Two weeks, got it. Any furry family members we need to keep safe?", answers: [pets]}
+  - {says: "Are there pets in the house?", answers: [pets]}
+  - {says: "For safety, please tell me about any animals you keep.", answers: [pets]}
+  - {says: "What have you done about them so far?", answers: [diy]}
+  - {says: "Have you put down any poison or traps yourself?", answers: [diy]}
+  - {says: "We'll use dog-safe stations, then. Have you used any store-bought products already?", answers: [diy]}
+  - {says: "Walk me through any steps you've taken on your own.", answers: [diy]}
+  - {says: "Are you the homeowner?", answers: [own]}
+  - {says: "Is this your property, or are you a tenant? Renters need a landlord's sign-off.", answers: [own]}
+  - {says: "Thanks. Do you own or rent?", answers: [own]}
+  - {says: "Please confirm whether the house belongs to you.", answers: [own]}
+  - {says: "Where should we send the technician?", answers: [address]}
+  - {says: "What's the street address of the property?", answers: [address]}
+  - {says: "Perfect, no landlord needed. Where are you located?", answers: [address]}
+  - {says: "I'll need the service address to check which route you're on.", answers: [address]}
+  - {says: "We do cover Millbrook. When would you like us to come out?", answers: [visit]}
+  - {says: "I have tomorrow afternoon or Friday morning. Which is better?", answers: [visit]}
+  - {says: "Let me know when someone will be home for the inspection.", answers: [visit]}
+  - {says: "What day should I schedule you for?", answers: [visit]}
+  - {says: "Would you like ongoing protection, or only this visit?", answers: [plan]}
+  - {says: "Most customers have us come back every three months. Want to sign up for that?", answers: [plan]}
+  - {says: "You're down for tomorrow. Can I interest you in our quarterly plan?", answers: [plan]}
+  - {says: "Let me know whether you'd prefer a single service or a yearly contract.", answers: [plan]}
+  - {says: "What's the square footage of the home?", answers: []}
+  - {says: "Is anyone in the household pregnant or asthmatic?", answers: []}
+  - {says: "What year was the house built?", answers: []}
+  - {says: "Do you have a crawl space or a basement?", answers: []}
+  - {says: "Can I get a name for the work order?", answers: []}
+  - {says: "How many have you actually seen?", answers: []}
+  - {says: "Have your neighbors had the same problem?", answers: []}
+  - {says: "What number should the technician call when he's on his way?", answers: []}
+  - {says: "Would you like us to come in an unmarked van?", answers: []}
+  - {says: "Will you be paying by card or check?", answers: []}
+  - {says: "Has anyone been bitten?", answers: []}
+  - {says: "Do you have a gate code?", answers: []}
+  - {says: "Are there any young children in the home?", answers: []}
+  - {says: "Could you text us a photo of the droppings?", answers: []}
+  - {says: "Mice often come indoors when the weather turns cold.", answers: []}
+  - {says: "Hang on while I look at the technician's route.", answers: []}
+  - {says: "All our bait stations are tamper-proof and safe around pets.", answers: []}
+  - {says: "You're all set for tomorrow afternoon. Take care.", answers: []}
+  - {says: "Where in the house are you seeing them, and since when?", answers: [where, duration]}
+  - {says: "What's the address, and are you the owner?", answers: [address, own]}
+  - {says: "Do you have any dogs or cats, and have you set any traps so far?", answers: [pets, diy]}
+  - {says: "Tell me what you're dealing with and when you'd like someone out.", answers: [pest, visit]}

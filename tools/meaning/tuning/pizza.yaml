@@ -1,0 +1,69 @@
+script:
+  answers:
+    - {id: open, when: ["how can I help", "what can I get you"], caller: "I want to order a pizza."}
+    - {id: mode, when: "pickup or delivery", caller: "Delivery, please.", sets: {mode: "delivery"}}
+    - {id: size, when: "size", caller: "A large.", sets: {size: "large"}}
+    - {id: toppings, when: "toppings", caller: "Pepperoni and mushrooms.", sets: {toppings: "pepperoni, mushrooms"}}
+    - {id: crust, when: "crust", caller: "Thin crust.", sets: {crust: "thin"}}
+    - {id: drinks, when: ["drinks", "sides"], caller: "No drinks or sides, thanks."}
+    - {id: address, when: "address", caller: "Nine Oak Street, apartment four.", sets: {address: "9 Oak Street apt 4"}}
+    - {id: pay, when: ["how will you pay", "cash or card"], caller: "Cash at the door.", sets: {payment: "cash"}}
+    - {id: confirm, when: "is that right", caller: "Yeah, you got it."}
+    - {id: done, when: "anything else", caller: "No, that's it."}
+wordings:
+  - {says: "Tony's Pizza, what can I do for ya?", answers: [open]}
+  - {says: "Hey, thanks for calling Tony's! How can I help?", answers: [open]}
+  - {says: "Tony's Pizza, Gina speaking. What are you calling for tonight?", answers: [open]}
+  - {says: "You got it. Pickup or delivery?", answers: [mode]}
+  - {says: "Are you coming to get it, or are we bringing it to you?", answers: [mode]}
+  - {says: "Sure thing! Is this for carryout?", answers: [mode]}
+  - {says: "First off, tell me if you want it delivered or you'll swing by.", answers: [mode]}
+  - {says: "Delivery, cool. Small, medium or large?", answers: [size]}
+  - {says: "How big do you want it?", answers: [size]}
+  - {says: "What size are we making?", answers: [size]}
+  - {says: "We do ten, twelve and sixteen inch pies. Take your pick.", answers: [size]}
+  - {says: "One large. What do you want on it?", answers: [toppings]}
+  - {says: "Thin crust, nice. Which toppings?", answers: [toppings]}
+  - {says: "Plain cheese, or should we throw some meats and veggies on there?", answers: [toppings]}
+  - {says: "Tell me what goes on top. The first two are free.", answers: [toppings]}
+  - {says: "Pepperoni and mushroom, classic. Thin, hand-tossed or deep dish?", answers: [crust]}
+  - {says: "What kind of crust?", answers: [crust]}
+  - {says: "Got the toppings. Which style of base do you like?", answers: [crust]}
+  - {says: "And for the dough, regular or thin?", answers: [crust]}
+  - {says: "Want a soda with that?", answers: [drinks]}
+  - {says: "Can I tempt you with wings or garlic knots?", answers: [drinks]}
+  - {says: "Something to drink? Two-liters are three bucks tonight.", answers: [drinks]}
+  - {says: "Any sides to go with the pie?", answers: [drinks]}
+  - {says: "Where's it going?", answers: [address]}
+  - {says: "No sides, no problem. What's the address?", answers: [address]}
+  - {says: "Tell me where the driver's headed, and include the apartment number.", answers: [address]}
+  - {says: "Where do you live? Gotta make sure you're in our zone.", answers: [address]}
+  - {says: "That's nineteen fifty. How are you paying?", answers: [pay]}
+  - {says: "Got the address. Cash or credit?", answers: [pay]}
+  - {says: "Wanna pay now over the phone, or when it gets there?", answers: [pay]}
+  - {says: "Large thin crust, pepperoni and mushroom, to Oak Street. We good?", answers: [confirm]}
+  - {says: "I've got the address as nine Oak Street, apartment four. Right?", answers: [confirm]}
+  - {says: "One large for delivery, nineteen fifty. Should I send it to the kitchen?", answers: [confirm]}
+  - {says: "Order's in, about thirty-five minutes. Anything else?", answers: [done]}
+  - {says: "It's headed for the oven. That everything?", answers: [done]}
+  - {says: "You're all set. Any questions before I let you go?", answers: [done]}
+  - {says: "What name's the order under?", answers: []}
+  - {says: "Can I get a phone number for the driver?", answers: []}
+  - {says: "Got any coupons tonight?", answers: []}
+  - {says: "Is there a buzzer code for the building?", answers: []}
+  - {says: "Red sauce or white sauce?", answers: []}
+  - {says: "Want it cut in squares or triangles?", answers: []}
+  - {says: "Any food allergies?", answers: []}
+  - {says: "What's your email address for the receipt?", answers: []}
+  - {says: "Need plates and napkins?", answers: []}
+  - {says: "What bill are you paying with, so the driver brings change?", answers: []}
+  - {says: "Are you in our rewards club?", answers: []}
+  - {says: "Do you want it well done?", answers: []}
+  - {says: "Our crust is made fresh every morning.", answers: []}
+  - {says: "Delivery's running about forty minutes right now.", answers: []}
+  - {says: "Hang on, ringing that up.", answers: []}
+  - {says: "Good news, that address is in our zone.", answers: []}
+  - {says: "What size, and what do you want on it?", answers: [size, toppings]}
+  - {says: "How big, and thin or thick?", answers: [size, crust]}
+  - {says: "Where are we bringing it, and how are you paying?", answers: [address, pay]}
+  - {says: "What are we putting on it? And do you want a soda too?", answers: [toppings, drinks]}

@@ -1,0 +1,68 @@
+script:
+  answers:
+    - {id: order, when: "order number", caller: "It's five five eight, two one nine, four."}
+    - {id: item, when: "which item", caller: "The navy rain jacket."}
+    - {id: why, when: ["reason for return", "what's wrong with it"], caller: "It's too tight across the shoulders."}
+    - {id: condition, when: ["tags", "worn", "condition"], caller: "It's unworn and the tags are still on."}
+    - {id: outcome, when: "refund or exchange", caller: "I'd just like my money back."}
+    - {id: send_back, when: ["drop off or collection", "return method"], caller: "I'll drop it at the post office."}
+    - {id: printer, when: "printer", caller: "No, I haven't got a printer."}
+wordings:
+  - {says: "I can help with a return. What's the number on your confirmation email?", answers: [order]}
+  - {says: "Please read me the seven digits at the top of your packing slip.", answers: [order]}
+  - {says: "Do you have your order number handy?", answers: [order]}
+  - {says: "First I'll need the purchase reference so I can look it up.", answers: [order]}
+  - {says: "Sorry it didn't work out. What's the order ID?", answers: [order]}
+  - {says: "I see three things on that order. What are you sending back?", answers: [item]}
+  - {says: "Is it the jacket, the boots or the scarf?", answers: [item]}
+  - {says: "Tell me the product you'd like to return.", answers: [item]}
+  - {says: "Thanks, I have the order open. Which item is this about?", answers: [item]}
+  - {says: "And what was it that you wanted to give back?", answers: [item]}
+  - {says: "The navy jacket, got it. Why are you returning it?", answers: [why]}
+  - {says: "What was the problem? Your feedback goes to our design team.", answers: [why]}
+  - {says: "Was it faulty, a poor fit, or just not what you expected?", answers: [why]}
+  - {says: "Let me know why it didn't work for you.", answers: [why]}
+  - {says: "May I ask the reason for return?", answers: [why]}
+  - {says: "Sorry about the fit. Are the labels still attached?", answers: [condition]}
+  - {says: "Have you used it at all, apart from trying it on?", answers: [condition]}
+  - {says: "What condition is the jacket in?", answers: [condition]}
+  - {says: "I need to check it's still as new. Is that the case?", answers: [condition]}
+  - {says: "Describe the state it's in, please. We can only take back things we can resell.", answers: [condition]}
+  - {says: "Would you like to swap it for a larger size, or be refunded?", answers: [outcome]}
+  - {says: "Good, it qualifies. I can offer store credit, a replacement or a refund.", answers: [outcome]}
+  - {says: "How would you like us to put this right?", answers: [outcome]}
+  - {says: "Refund or exchange, which would you prefer?", answers: [outcome]}
+  - {says: "Tell me whether you want your money back or something else in its place.", answers: [outcome]}
+  - {says: "Do you want a different jacket instead, or shall we reimburse you?", answers: [outcome]}
+  - {says: "A refund it is. How would you like to get it back to us?", answers: [send_back]}
+  - {says: "We can send a courier for four pounds, or you can take it to a post office for free. Which suits?", answers: [send_back]}
+  - {says: "Will you be posting it or bringing it into a store?", answers: [send_back]}
+  - {says: "Choose a return method and I'll generate the paperwork.", answers: [send_back]}
+  - {says: "Should we pick the parcel up, or will you hand it in somewhere?", answers: [send_back]}
+  - {says: "Are you able to print the label at home?", answers: [printer]}
+  - {says: "Post office, great. Do you have access to a printer? If not I'll send a QR code.", answers: [printer]}
+  - {says: "Let me know if you can print things out.", answers: [printer]}
+  - {says: "The postage slip comes as a PDF. Can you run off a paper copy?", answers: [printer]}
+  - {says: "Have you got a way of printing the returns form?", answers: [printer]}
+  - {says: "What date did it arrive?", answers: []}
+  - {says: "Was it a gift?", answers: []}
+  - {says: "What are the last four digits of the card you paid with?", answers: []}
+  - {says: "What email address did you order with?", answers: []}
+  - {says: "Do you still have the original box?", answers: []}
+  - {says: "Thanks for the order number. What's your surname?", answers: []}
+  - {says: "What size do you usually wear?", answers: []}
+  - {says: "Did you use a discount code?", answers: []}
+  - {says: "Are you a member of our rewards club?", answers: []}
+  - {says: "Please confirm your billing postcode.", answers: []}
+  - {says: "Would you be willing to leave a review?", answers: []}
+  - {says: "Have you contacted us about this before?", answers: []}
+  - {says: "How much did you pay for it?", answers: []}
+  - {says: "Would you like our autumn catalogue?", answers: []}
+  - {says: "I'm pulling up that order now.", answers: []}
+  - {says: "Refunds take three to five working days to appear.", answers: []}
+  - {says: "No printer needed, the post office will scan a code from your phone.", answers: []}
+  - {says: "Thanks for shopping with Fellside. Have a good day.", answers: []}
+  - {says: "What are you returning, and why?", answers: [item, why]}
+  - {says: "Give me the order number and the product you want to send back.", answers: [order, item]}
+  - {says: "Are the tags still on, and would you like a swap or a refund?", answers: [condition, outcome]}
+  - {says: "How do you want to get it to us, and can you print a label?", answers: [send_back, printer]}

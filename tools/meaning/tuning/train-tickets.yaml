@@ -1,0 +1,71 @@
+script:
+  answers:
+    - {id: origin, when: ["departure station", "travelling from"], caller: "From Leeds."}
+    - {id: destination, when: ["destination", "travelling to"], caller: "Edinburgh Waverley."}
+    - {id: date, when: ["travel date", "which day"], caller: "Next Thursday, the twelfth."}
+    - {id: time, when: "what time", caller: "Around nine in the morning."}
+    - {id: return, when: "single or return", caller: "Just a single."}
+    - {id: count, when: ["number of passengers", "how many tickets"], caller: "Two adults."}
+    - {id: railcard, when: "railcard", caller: "Yes, we have a Two Together Railcard."}
+    - {id: class, when: "first or standard class", caller: "Standard is fine."}
+    - {id: seat, when: ["seat preference", "window or aisle"], caller: "Window seats at a table, if you can."}
+    - {id: delivery, when: "How would you like to receive your tickets?", caller: "E-tickets on my phone, please."}
+wordings:
+  - {says: "Certainly. Where does your journey start?", answers: [origin]}
+  - {says: "Which station will you be leaving from?", answers: [origin]}
+  - {says: "Edinburgh, lovely. And where are you getting on?", answers: [origin]}
+  - {says: "Please say your departure station.", answers: [origin]}
+  - {says: "Leeds, got it. Where are you off to?", answers: [destination]}
+  - {says: "And which station will you be getting off at?", answers: [destination]}
+  - {says: "What's your destination?", answers: [destination]}
+  - {says: "Tell me where you'd like to go and I'll look up the trains.", answers: [destination]}
+  - {says: "Leeds to Edinburgh. Is that for today or another day?", answers: [date]}
+  - {says: "On what date are you making the trip?", answers: [date]}
+  - {says: "Which day do you want to go? Fares are cheaper further ahead.", answers: [date]}
+  - {says: "I just need the date of your outward journey.", answers: [date]}
+  - {says: "Thursday the twelfth. How early would you like to set off?", answers: [time]}
+  - {says: "Would you prefer a morning, afternoon or evening train?", answers: [time]}
+  - {says: "Give me a rough departure time and I'll find the closest service.", answers: [time]}
+  - {says: "Trains run hourly that day. What time suits you?", answers: [time]}
+  - {says: "Will you need a ticket back as well?", answers: [return]}
+  - {says: "Is that one way or a round trip?", answers: [return]}
+  - {says: "There's a 9:08 that would work. Single or return?", answers: [return]}
+  - {says: "How many people are travelling?", answers: [count]}
+  - {says: "One way, okay. Is it just yourself, or is someone joining you?", answers: [count]}
+  - {says: "Please tell me the number of adults and children in your party.", answers: [count]}
+  - {says: "How many tickets do you need?", answers: [count]}
+  - {says: "Two adults. Do either of you hold a railcard?", answers: [railcard]}
+  - {says: "Do you have any discount cards? They can take a third off.", answers: [railcard]}
+  - {says: "Let me know about any concession passes before I price this up.", answers: [railcard]}
+  - {says: "Which class would you like to travel in?", answers: [class]}
+  - {says: "I can upgrade you to first for eighteen pounds each. Are you tempted?", answers: [class]}
+  - {says: "Discount applied. Would that be standard or first?", answers: [class]}
+  - {says: "Reservations are free on this service. Where would you like to sit?", answers: [seat]}
+  - {says: "Window or aisle?", answers: [seat]}
+  - {says: "Any requests for your seats, like a table or facing forwards?", answers: [seat]}
+  - {says: "Tell me what kind of seats you'd like and I'll see what's left.", answers: [seat]}
+  - {says: "Would you like to collect them at the station or have them sent digitally?", answers: [delivery]}
+  - {says: "Your seats are in coach C. Paper or mobile tickets?", answers: [delivery]}
+  - {says: "How should we get the tickets to you? Post takes up to five days.", answers: [delivery]}
+  - {says: "Are you bringing a bicycle?", answers: []}
+  - {says: "Does anyone need assistance boarding?", answers: []}
+  - {says: "What's the expiry date on your payment card?", answers: []}
+  - {says: "Do you mind changing at York?", answers: []}
+  - {says: "Would you like to add cancellation insurance?", answers: []}
+  - {says: "Can I take the lead passenger's surname?", answers: []}
+  - {says: "Do you need parking at the station?", answers: []}
+  - {says: "Will you be travelling with a dog?", answers: []}
+  - {says: "Do you have an existing booking reference?", answers: []}
+  - {says: "Would you like to add a bus pass for when you arrive?", answers: []}
+  - {says: "How much luggage will you have?", answers: []}
+  - {says: "Would you like to pre-order breakfast on board?", answers: []}
+  - {says: "Do you need a hotel in Edinburgh?", answers: []}
+  - {says: "Would you like a VAT receipt?", answers: []}
+  - {says: "Searching for the cheapest fares now.", answers: []}
+  - {says: "Advance tickets are only valid on the booked train.", answers: []}
+  - {says: "Your railcard has saved you thirty-one pounds.", answers: []}
+  - {says: "That's all booked. Have a pleasant journey.", answers: []}
+  - {says: "Which stations are you travelling between?", answers: [origin, destination]}
+  - {says: "Tell me the day and roughly the hour you'd like to leave.", answers: [date, time]}
+  - {says: "How many of you are going, and do you have any railcards?", answers: [count, railcard]}
+  - {says: "Would you like first or standard, and where do you prefer to sit?", answers: [class, seat]}
