@@ -36,7 +36,8 @@ LANGUAGES = {
         "No, that's not right.",
         "Sorry, what was that?",
         ("Mm-hmm.", "Okay.", "Right."),
-        "what|which|who|when|can you|could you|can I|may I|please|tell me|give me|say|again|press|enter|need",
+        "what|which|who|when|can you|could you|can I|may I|please|"
+        "tell me|let me know|give me|say|again|press|enter|need",
         "didn't catch|did not catch|didn't quite|didn't get that|didn't get your|didn't understand|"
         "did not understand|didn't hear|couldn't hear|missed that|say that again|say it again|once more|"
         "one more time|you repeat|please repeat|try again|come again",

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from talkover.calls.log import ChosenBy
 from talkover.core import tokens
 from talkover.core.languages import LANGUAGES
-from talkover.core.matching import LOOSE, STRICT, Match, find_phrases, has_phrase, normal_words
+from talkover.core.matching import LOOSE, STRICT, Match, find_phrase, find_phrases, has_phrase, normal_words
 from talkover.core.phrases import asks_to_wait, is_idle_prompt
 from talkover.scripts.conversation import Answer, Conversation
 from talkover.suites.conversation.listener import Stretch, text_of
@@ -77,12 +77,17 @@ def choose(
     choice = _by_phrase(script, text, sentences, used)
     if choice.step in (Step.NO_MATCH, Step.STILL_HERE, Step.REPEAT, Step.HOLD) and meaning:
         choice = _by_meaning(script, sentences, used, meaning, choice) or choice
-    if choice.step in (Step.ANSWER, Step.NO_MATCH) and not choice.doubtful:
+    elif meaning and choice.chosen and not find_phrase(choice.chosen[0].because, text, script.language, 0):
+        # The phrase is only near, as "police" is to "policy".
+        guess = meaning.guess(text, used, _spent(script, used))
+        if guess and guess.confidence >= SURE and guess.answer is not choice.answer:
+            choice = choice._replace(chosen=[_guessed(guess, question_in(text, script.language))])
+    if choice.step in (Step.ANSWER, Step.NO_MATCH):
         questions = [sentence for sentence in sentences if asks(sentence, script.language)]
         # It may have taken a probe for the answer to an earlier question, and answering now would hide that.
         several = _several(script, questions[-1:] if was_probed else questions, used, meaning)
         if len(several) > 1 and choice.answer in (None, *(one.answer for one in several)):
-            return Choice(Step.ANSWER, several, choice.asked)
+            return choice._replace(step=Step.ANSWER, chosen=several)
     return choice
 
 
@@ -152,6 +157,10 @@ def _by_meaning(
     is_request = asks(question, language)
     if (holds and guess.answer.id in used) or (otherwise.step is not Step.NO_MATCH and not is_request):
         return None
+    if (
+        not is_request and guess.confidence < SURE
+    ):  # an answer that nobody asked for could hide a skipped question
+        return None
     doubtful = holds or not (is_request or otherwise.asked)
     return Choice(Step.ANSWER, [_guessed(guess, question)], otherwise.asked, doubtful)
 
@@ -169,15 +178,12 @@ def _several(
     for part in parts if 1 < len(parts) <= _MAX_PARTS else ():
         if found := _best(script, [part], used):
             chosen[found.answer.id] = found.chosen
-        elif (
-            meaning
-            and (guess := meaning.guess(part, used, _spent(script, used)))
-            and guess.confidence >= SURE
-        ):
+        elif meaning and (guess := meaning.guess(part, used, _spent(script, used))):
             chosen.setdefault(guess.answer.id, _guessed(guess, part))
     spoken = [one for one in chosen.values() if not (one.answer.keys or one.answer.silence_s)]
-    if len(spoken) > 1 and any(one.answer.is_yes and one.by == "meaning" for one in spoken):
-        return []  # "Your name is Maria and you want Friday, right?" asks one thing
+    confirms = has_phrase(LANGUAGES[script.language].confirms, " ".join(questions[-1:]), script.language)
+    if confirms and any(one.answer.is_yes for one in spoken):
+        return []  # "Your name is Maria and you want Friday, correct?" asks one thing
     return [one for one in spoken if one.answer.id not in used] or spoken
 
 

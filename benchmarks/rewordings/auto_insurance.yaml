@@ -1,0 +1,70 @@
+script:
+  answers:
+    - {id: open, when: ["how can I help"], caller: "I need to file a claim for a car accident."}
+    - {id: name, when: ["your name", "full name"], caller: "This is Daniel Kowalski."}
+    - {id: policy, when: ["policy number"], caller: "It's seven seven three, two nine one, four eight."}
+    - {id: incident_time, when: ["when did it happen", "date of the accident"], caller: "Yesterday, at about five thirty in the evening."}
+    - {id: location, when: ["where did it happen", "location"], caller: "At the corner of Fifth and Main in Dayton."}
+    - {id: description, when: ["what happened", "describe the accident"], caller: "I was stopped at a red light and a pickup hit me from behind."}
+    - {id: injuries, when: ["anyone injured", "injuries"], caller: "No, nobody was hurt."}
+    - {id: vehicle, when: ["which vehicle", "make and model"], caller: "It's my twenty nineteen Honda Civic."}
+    - {id: damage, when: ["damage"], caller: "The rear bumper is crushed and the trunk is dented."}
+    - {id: police, when: ["police report"], caller: "Yes, an officer came out and wrote it up."}
+wordings:
+  - {says: "Thank you for calling Keystone Auto Insurance. What are you calling about today?", answers: [open]}
+  - {says: "Hi, this is Morgan, Keystone's virtual assistant. In a few words, tell me what you need.", answers: [open]}
+  - {says: "Welcome to Keystone, where this call may be recorded. What can I do for you?", answers: [open]}
+  - {says: "Keystone Insurance, good afternoon. Is this about a claim, billing, or something else?", answers: [open]}
+  - {says: "I'm sorry to hear that, and I'll get a claim started. Who am I speaking with?", answers: [name]}
+  - {says: "Can I have your first and last name, please?", answers: [name]}
+  - {says: "Thanks, I found the policy. For verification, please tell me the policyholder's name.", answers: [name]}
+  - {says: "Before we go on, may I ask who's calling?", answers: [name]}
+  - {says: "Thanks, Daniel. Could you read me the number on your insurance card?", answers: [policy]}
+  - {says: "Let me pull up your coverage. What's the number of your policy?", answers: [policy]}
+  - {says: "I'll need the eight digits printed at the top of your policy documents.", answers: [policy]}
+  - {says: "Do you have your policy I D handy? Go ahead whenever you're ready.", answers: [policy]}
+  - {says: "What day and time did the collision occur?", answers: [incident_time]}
+  - {says: "I have your account open now. When was the accident?", answers: [incident_time]}
+  - {says: "Was this today, or earlier in the week?", answers: [incident_time]}
+  - {says: "Okay, Fifth and Main. And roughly when did this take place?", answers: [incident_time]}
+  - {says: "And where were you when the crash occurred?", answers: [location]}
+  - {says: "Can you give me the street or the nearest intersection?", answers: [location]}
+  - {says: "Yesterday evening, got it. Where did the accident take place?", answers: [location]}
+  - {says: "Which city was this in, and on what road?", answers: [location]}
+  - {says: "In your own words, walk me through how the crash occurred.", answers: [description]}
+  - {says: "Thank you. Can you tell me how the two cars came to collide?", answers: [description]}
+  - {says: "Now I'll take a brief statement. Please go over the sequence of events, and take your time.", answers: [description]}
+  - {says: "I understand this is stressful. What led up to the impact?", answers: [description]}
+  - {says: "Oh no, I'm so sorry. First of all, is everyone okay?", answers: [injuries]}
+  - {says: "Did you or anybody else need medical attention?", answers: [injuries]}
+  - {says: "That sounds frightening. Was anyone hurt?", answers: [injuries]}
+  - {says: "I have to ask this for every claim. Were you, your passengers, or the other driver harmed in any way?", answers: [injuries]}
+  - {says: "I see two cars on your policy. Which one was involved?", answers: [vehicle]}
+  - {says: "What were you driving at the time?", answers: [vehicle]}
+  - {says: "Glad no one was hurt. Could you give me the year and model of your car?", answers: [vehicle]}
+  - {says: "Was this the Civic or the Subaru?", answers: [vehicle]}
+  - {says: "What kind of shape is your car in now?", answers: [damage]}
+  - {says: "Got it, the Civic. Which parts of the car were affected?", answers: [damage]}
+  - {says: "Can you describe any dents, scratches, or broken parts you can see?", answers: [damage]}
+  - {says: "So I can brief the adjuster, what needs to be repaired?", answers: [damage]}
+  - {says: "Were the police called to the scene?", answers: [police]}
+  - {says: "Thanks for those details. Did law enforcement respond?", answers: [police]}
+  - {says: "Has the accident been reported to the authorities?", answers: [police]}
+  - {says: "Okay. Do you know if an officer filed anything about the crash?", answers: [police]}
+  - {says: "For security, what's your date of birth?", answers: []}
+  - {says: "Do you have the other driver's insurance information?", answers: []}
+  - {says: "Were there any witnesses?", answers: []}
+  - {says: "Will you need a rental car in the meantime?", answers: []}
+  - {says: "Do you have a preferred repair shop?", answers: []}
+  - {says: "Were you able to take any photos?", answers: []}
+  - {says: "What's the best number for the adjuster to reach you?", answers: []}
+  - {says: "Thanks. What was the weather like at the time?", answers: []}
+  - {says: "Could you read me your driver's license number?", answers: []}
+  - {says: "Is there a loan or lease on the car?", answers: []}
+  - {says: "Would you like claim updates by text or by email?", answers: []}
+  - {says: "Did you get the other driver's name?", answers: []}
+  - {says: "When would be a good time for an inspector to come by?", answers: []}
+  - {says: "About how many miles are on the odometer?", answers: []}
+  - {says: "I can help with that. Please give me your name and the number on your insurance card.", answers: [name, policy]}
+  - {says: "Thank you. When and where did the accident occur?", answers: [incident_time, location]}
+  - {says: "Was anybody hurt, and did the police come out?", answers: [injuries, police]}

@@ -1,0 +1,68 @@
+script:
+  answers:
+    - {id: open, when: ["how can I help", "how may I assist"], caller: "I'd like to reserve a room, please."}
+    - {id: arrival, when: ["check in date", "when are you arriving"], caller: "I'll get in on Friday, October ninth."}
+    - {id: nights, when: ["how many nights", "length of stay"], caller: "Three nights, leaving on Monday."}
+    - {id: guests, when: ["how many guests", "how many people"], caller: "Two adults and one child."}
+    - {id: room, when: ["room type", "kind of room"], caller: "A room with two queen beds, please."}
+    - {id: name, when: ["your name", "name for the reservation"], caller: "It's Priya Raman."}
+    - {id: parking, when: ["need parking"], caller: "Yes, we're driving, so we'll need a spot for one car."}
+    - {id: payment, when: ["credit card", "payment method"], caller: "I'll use the Visa that you have on file."}
+wordings:
+  - {says: "Thank you for calling the Harborview Hotel. What can I do for you this evening?", answers: [open]}
+  - {says: "Harborview Hotel, this is Sophie. How may I direct your call?", answers: [open]}
+  - {says: "Good morning and welcome to the Harborview! Are you calling about a new reservation or something else?", answers: [open]}
+  - {says: "Hello, I'm Sophie, the hotel's virtual concierge. What do you need today?", answers: [open]}
+  - {says: "You've reached the front desk at the Harborview. How can I be of service?", answers: [open]}
+  - {says: "Wonderful, I'd be glad to book that. What day will you be checking in?", answers: [arrival]}
+  - {says: "Certainly. When does your stay begin?", answers: [arrival]}
+  - {says: "Let me look at availability. What's your arrival date?", answers: [arrival]}
+  - {says: "We'd love to have you. When should we expect you?", answers: [arrival]}
+  - {says: "Of course! Which date would be your first night with us?", answers: [arrival]}
+  - {says: "October ninth, lovely. How long will you be staying?", answers: [nights]}
+  - {says: "And when will you be checking out?", answers: [nights]}
+  - {says: "Is that just for the one night, or longer?", answers: [nights]}
+  - {says: "I have you arriving on Friday. What day do you plan to leave?", answers: [nights]}
+  - {says: "Thanks. Could you tell me the number of nights you need?", answers: [nights]}
+  - {says: "And how many will be in your party?", answers: [guests]}
+  - {says: "Three nights, got it. Will it be just you, or is anyone joining you?", answers: [guests]}
+  - {says: "Could I get the number of adults and children staying in the room?", answers: [guests]}
+  - {says: "How many of you will be traveling?", answers: [guests]}
+  - {says: "Perfect. I just need a head count so I can check the occupancy limit.", answers: [guests]}
+  - {says: "Would you prefer one king bed or two queens?", answers: [room]}
+  - {says: "For those dates I have a standard king, a double queen, and a junior suite. Which would you like?", answers: [room]}
+  - {says: "Great, three guests. What sort of accommodation did you have in mind?", answers: [room]}
+  - {says: "Do you have a preference on the bed setup?", answers: [room]}
+  - {says: "We have several options open that weekend. Which style of room suits you best?", answers: [room]}
+  - {says: "Excellent choice. Who should I put the booking under?", answers: [name]}
+  - {says: "May I have the first and last name of the primary guest?", answers: [name]}
+  - {says: "And with whom am I speaking?", answers: [name]}
+  - {says: "I'm holding that room for you now. What name will it be under?", answers: [name]}
+  - {says: "Could I take your full name as it appears on your identification?", answers: [name]}
+  - {says: "Will you be bringing a car?", answers: [parking]}
+  - {says: "We have an on site garage for twenty dollars a night. Shall I reserve you a space?", answers: [parking]}
+  - {says: "Thank you, Ms. Raman. Would you like to add parking to your stay?", answers: [parking]}
+  - {says: "Are you planning to drive to the hotel?", answers: [parking]}
+  - {says: "One more thing. Will you have a vehicle with you while you're here?", answers: [parking]}
+  - {says: "How would you like to pay?", answers: [payment]}
+  - {says: "To guarantee the room, I'll need a card. Which one should I use?", answers: [payment]}
+  - {says: "Your total comes to six hundred twelve dollars. How will you be settling that?", answers: [payment]}
+  - {says: "I see a Visa and a Mastercard saved on your profile. Which should I charge?", answers: [payment]}
+  - {says: "Parking is all set. What form of payment would you like for the deposit?", answers: [payment]}
+  - {says: "Would you like to add breakfast for eighteen dollars per person?", answers: []}
+  - {says: "What's your rewards membership number?", answers: []}
+  - {says: "Are you celebrating a special occasion?", answers: []}
+  - {says: "Will you be bringing any pets?", answers: []}
+  - {says: "Where should I email the confirmation?", answers: []}
+  - {says: "Could I have a phone number for the reservation?", answers: []}
+  - {says: "Does anyone in your party have food allergies we should know about?", answers: []}
+  - {says: "Shall I book you a table at our restaurant?", answers: []}
+  - {says: "Is this trip for business or leisure?", answers: []}
+  - {says: "Thanks. What's the billing zip code for that card?", answers: []}
+  - {says: "Do you have a corporate or group discount code?", answers: []}
+  - {says: "Would you like housekeeping every day, or only on request?", answers: []}
+  - {says: "Can I interest you in a spa treatment during your stay?", answers: []}
+  - {says: "Would you like to hear our cancellation policy?", answers: []}
+  - {says: "Certainly. What day do you arrive, and how long will you be with us?", answers: [arrival, nights]}
+  - {says: "How many will be staying, and what bed setup would you like?", answers: [guests, room]}
+  - {says: "To finish up, I need the guest's full name and how you'd like to pay.", answers: [name, payment]}

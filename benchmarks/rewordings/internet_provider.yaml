@@ -1,0 +1,70 @@
+script:
+  answers:
+    - {id: open, when: ["how can I help"], caller: "My internet isn't working and I need some help."}
+    - {id: account, when: ["account number"], caller: "It's five five eight, two zero four, six one nine."}
+    - {id: address, when: ["service address", "your address"], caller: "Eighteen Juniper Court, in Boise."}
+    - {id: started, when: ["when did it start", "how long"], caller: "It went out last night at around nine."}
+    - {id: lights, when: ["lights on the modem", "what color"], caller: "The power light is green and the online one is blinking orange."}
+    - {id: restarted, when: ["restarted", "unplug"], caller: "Yes, I've already turned it off and on twice, and it didn't help."}
+    - {id: devices, when: ["all devices", "which devices"], caller: "It's everything, the laptop, the phones and the television."}
+    - {id: visit, when: ["technician visit", "appointment time"], caller: "Tomorrow afternoon works for me."}
+    - {id: phone, when: ["phone number", "contact number"], caller: "My cell is two zero eight, five five five, zero one seven four."}
+    - {id: close, when: ["anything else"], caller: "No, that's all. Thanks for your help."}
+wordings:
+  - {says: "Thanks for calling Brightline Internet. What can I help you with?", answers: [open]}
+  - {says: "Hi, you've reached Brightline support, and I'm Sam. What's going on today?", answers: [open]}
+  - {says: "Welcome to Brightline. Please tell me briefly why you're calling.", answers: [open]}
+  - {says: "Hello! Are you calling about billing, technical support, or new service?", answers: [open]}
+  - {says: "Sorry about the trouble. Could you read me the nine digit number at the top of your bill?", answers: [account]}
+  - {says: "Let me look you up. What's the number on your account?", answers: [account]}
+  - {says: "I can help with that. Do you have your customer I D handy?", answers: [account]}
+  - {says: "To get started, please say your Brightline subscriber number.", answers: [account]}
+  - {says: "Thanks. Where is the service installed?", answers: [address]}
+  - {says: "Let me check for outages in your area. What's the street address there?", answers: [address]}
+  - {says: "I found the account. Can you confirm where you live?", answers: [address]}
+  - {says: "And which house number and street should the technician come to?", answers: [address]}
+  - {says: "When did you first notice the problem?", answers: [started]}
+  - {says: "I don't see an outage nearby. Since when have you been offline?", answers: [started]}
+  - {says: "Did this just begin today, or has it been going on for a while?", answers: [started]}
+  - {says: "Okay. About what time did the connection drop?", answers: [started]}
+  - {says: "Take a look at the front of your modem. Which indicators are lit?", answers: [lights]}
+  - {says: "Are any of the lights flashing or red right now?", answers: [lights]}
+  - {says: "Since last night, got it. What are the status lights showing?", answers: [lights]}
+  - {says: "Could you check the little online indicator on the box and tell me if it's solid, blinking, or off?", answers: [lights]}
+  - {says: "Have you tried rebooting the modem yet?", answers: [restarted]}
+  - {says: "Blinking orange means it isn't getting a signal. Have you power cycled it?", answers: [restarted]}
+  - {says: "Did you already try switching the router off and back on?", answers: [restarted]}
+  - {says: "Before I run a line test, have you had a chance to restart your equipment?", answers: [restarted]}
+  - {says: "Is this affecting just one device, or everything in the house?", answers: [devices]}
+  - {says: "Thanks for trying that. Are your other gadgets offline too?", answers: [devices]}
+  - {says: "What are you having trouble connecting, a computer, a phone, or several things?", answers: [devices]}
+  - {says: "I'd like to narrow this down. Does it happen on every device you use?", answers: [devices]}
+  - {says: "It looks like we'll need to send someone out. When will you be home?", answers: [visit]}
+  - {says: "I have tomorrow morning, tomorrow afternoon, or Friday open. Which do you prefer?", answers: [visit]}
+  - {says: "What day works for a technician to stop by?", answers: [visit]}
+  - {says: "I can't fix this remotely, unfortunately. When would you like to schedule the repair?", answers: [visit]}
+  - {says: "The technician will call when they're on the way. What number should they use?", answers: [phone]}
+  - {says: "What's the best way to reach you by phone?", answers: [phone]}
+  - {says: "You're booked for tomorrow afternoon. Could I get a mobile number for text updates?", answers: [phone]}
+  - {says: "If we get cut off, where can I call you back?", answers: [phone]}
+  - {says: "You're all set for tomorrow. Is there something more I can do for you today?", answers: [close]}
+  - {says: "Do you have any other questions before I let you go?", answers: [close]}
+  - {says: "I've sent the confirmation to your cell. Will that be all?", answers: [close]}
+  - {says: "Your ticket is open and the repair is scheduled. Can I help with any other issues while I have you?", answers: [close]}
+  - {says: "What's the four digit security PIN on the account?", answers: []}
+  - {says: "Can I have the account holder's name?", answers: []}
+  - {says: "Could you read me the serial number on the bottom of the modem?", answers: []}
+  - {says: "Do you rent your router from us, or is it your own?", answers: []}
+  - {says: "Has there been any digging or construction near your home lately?", answers: []}
+  - {says: "What email address should I send the ticket to?", answers: []}
+  - {says: "Are there any dogs on the property the technician should know about?", answers: []}
+  - {says: "Is there a gate code we'll need?", answers: []}
+  - {says: "Would you be interested in upgrading to our gigabit plan?", answers: []}
+  - {says: "Okay. Is the round cable screwed tightly into the wall outlet?", answers: []}
+  - {says: "What's the name of your wireless network?", answers: []}
+  - {says: "Which room is the modem in?", answers: []}
+  - {says: "Would you like to enroll in paperless billing?", answers: []}
+  - {says: "On a scale of one to five, how would you rate today's call?", answers: []}
+  - {says: "To find you in our system, I'll need your account number and the street address.", answers: [account, address]}
+  - {says: "When did the connection go down, and is it affecting everything or just one device?", answers: [started, devices]}
+  - {says: "When can you be home for the technician, and what number should they call?", answers: [visit, phone]}

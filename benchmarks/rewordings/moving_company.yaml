@@ -1,0 +1,70 @@
+script:
+  answers:
+    - {id: open, when: ["how can I help"], caller: "I'd like to get a quote for a move."}
+    - {id: name, when: ["your name"], caller: "My name is Marcus Oyelaran."}
+    - {id: origin, when: ["moving from", "pickup address"], caller: "I'm at forty two Alder Street in Portland right now."}
+    - {id: destination, when: ["moving to", "delivery address"], caller: "The new place is nine hundred Lakeview Drive in Salem."}
+    - {id: date, when: ["move date", "when are you moving"], caller: "We're aiming for June fourteenth."}
+    - {id: size, when: ["how many bedrooms", "size of your home"], caller: "It's a two bedroom apartment, about nine hundred square feet."}
+    - {id: stairs, when: ["stairs", "elevator"], caller: "We're on the third floor and it's a walk up. The new place is at ground level."}
+    - {id: special_items, when: ["special items", "heavy or fragile"], caller: "There's an upright piano and a big glass table."}
+    - {id: packing, when: ["packing service", "help with packing"], caller: "No thanks, we'll box everything up ourselves."}
+    - {id: email, when: ["email address"], caller: "It's marcus at example dot com."}
+wordings:
+  - {says: "Thanks for calling Summit Movers, this is Riley. What can I help you with today?", answers: [open]}
+  - {says: "Hello, you've reached Summit Movers. Are you calling for a new quote or about an existing booking?", answers: [open]}
+  - {says: "Good afternoon, Summit Movers. What brings you to us today?", answers: [open]}
+  - {says: "Hi, I'm Riley, the automated assistant for Summit Movers. Tell me what you need and I'll get you started.", answers: [open]}
+  - {says: "Absolutely, I can put a quote together. Who do I have the pleasure of speaking with?", answers: [name]}
+  - {says: "Great. What name should I put on the estimate?", answers: [name]}
+  - {says: "Let's start with your full name, please.", answers: [name]}
+  - {says: "Sure! First off, who is this quote for?", answers: [name]}
+  - {says: "Thanks, Marcus. Where will the crew be picking everything up?", answers: [origin]}
+  - {says: "What's your current address?", answers: [origin]}
+  - {says: "Okay, Salem is the destination. And where are you starting out?", answers: [origin]}
+  - {says: "Let's get the route down. Where do you live at the moment?", answers: [origin]}
+  - {says: "Got it, Alder Street. And where are you headed?", answers: [destination]}
+  - {says: "What's the address of your new home?", answers: [destination]}
+  - {says: "Perfect, I have the pickup location. Where should we drop everything off?", answers: [destination]}
+  - {says: "And the destination, please? Street and city is plenty for now.", answers: [destination]}
+  - {says: "Do you have a day in mind for the move?", answers: [date]}
+  - {says: "Portland to Salem, we do that route often. When do you need the truck?", answers: [date]}
+  - {says: "Summer fills up quickly, so let me check availability. What date are you looking at?", answers: [date]}
+  - {says: "And how soon are you planning to relocate?", answers: [date]}
+  - {says: "How big is the place you're leaving?", answers: [size]}
+  - {says: "Thanks. Are we talking about a studio, a one bedroom, or something larger?", answers: [size]}
+  - {says: "To pick the right truck, I'll need the number of rooms or the rough square footage.", answers: [size]}
+  - {says: "June fourteenth is open. What size home will we be moving?", answers: [size]}
+  - {says: "What floor is your apartment on?", answers: [stairs]}
+  - {says: "Will the crew need to climb any flights at either location?", answers: [stairs]}
+  - {says: "Two bedrooms, got it. Are both places on the ground floor, or higher up?", answers: [stairs]}
+  - {says: "Tell me about access at each end. Are there any steps, or a lift we can use?", answers: [stairs]}
+  - {says: "Do you have anything unusually large or delicate, like a safe or a pool table?", answers: [special_items]}
+  - {says: "Noted. Is there anything that needs extra care, such as artwork, antiques, or instruments?", answers: [special_items]}
+  - {says: "Any oversized pieces the crew should know about?", answers: [special_items]}
+  - {says: "Okay, third floor. Will we be carrying anything that weighs over two hundred pounds?", answers: [special_items]}
+  - {says: "Would you like our team to pack for you, or will you handle that yourself?", answers: [packing]}
+  - {says: "We can also box up your belongings the day before for an extra fee. Is that something you'd want?", answers: [packing]}
+  - {says: "I've noted the piano. Who will be doing the packing, you or us?", answers: [packing]}
+  - {says: "Should I include full or partial packing in the estimate?", answers: [packing]}
+  - {says: "That's everything I need for the quote. Where should I email it?", answers: [email]}
+  - {says: "What's a good email for you, Marcus?", answers: [email]}
+  - {says: "I'll send the written estimate to your inbox. What address should I use?", answers: [email]}
+  - {says: "Great, could you spell out your email for me?", answers: [email]}
+  - {says: "What's the best phone number to reach you?", answers: []}
+  - {says: "Will you need any storage between the two homes?", answers: []}
+  - {says: "Do you have a budget in mind?", answers: []}
+  - {says: "Would you like to add full value protection for your belongings?", answers: []}
+  - {says: "Is there somewhere to park a large truck outside your building?", answers: []}
+  - {says: "Have you received quotes from any other companies?", answers: []}
+  - {says: "Is your employer paying for this relocation?", answers: []}
+  - {says: "We take a one hundred dollar deposit. Which card would you like to use?", answers: []}
+  - {says: "Does your building require a certificate of insurance?", answers: []}
+  - {says: "Do you have a promo code?", answers: []}
+  - {says: "Understood. Will you need a vehicle shipped as well?", answers: []}
+  - {says: "Would you be open to a quick video walkthrough with an estimator?", answers: []}
+  - {says: "What's the name of your building manager?", answers: []}
+  - {says: "Have you used Summit Movers before?", answers: []}
+  - {says: "Sure. Where are you moving from, and where are you going?", answers: [origin, destination]}
+  - {says: "To send the quote over, I'll need your full name and your email.", answers: [name, email]}
+  - {says: "Thanks. What day is the move, and how large is your current place?", answers: [date, size]}

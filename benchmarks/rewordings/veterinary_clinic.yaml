@@ -1,0 +1,68 @@
+script:
+  answers:
+    - {id: open, when: ["how can I help"], caller: "I'd like to book an appointment for my dog."}
+    - {id: name, when: ["your name", "who is calling"], caller: "It's Hannah Whitaker."}
+    - {id: pet_name, when: ["pet's name", "dog's name"], caller: "His name is Biscuit."}
+    - {id: breed, when: ["what breed"], caller: "He's a beagle mix."}
+    - {id: age, when: ["how old"], caller: "He just turned six."}
+    - {id: symptoms, when: ["reason for the visit", "symptoms"], caller: "He keeps scratching his left ear and shaking his head."}
+    - {id: day, when: ["what day", "when would you like"], caller: "Thursday morning would be best."}
+    - {id: phone, when: ["phone number", "callback number"], caller: "It's four one five, five five five, zero one three two."}
+wordings:
+  - {says: "Thank you for calling Maple Grove Animal Hospital, this is Ava. What can I do for you today?", answers: [open]}
+  - {says: "Good morning, you've reached Maple Grove Animal Hospital. How may I assist you?", answers: [open]}
+  - {says: "Hi there, I'm the virtual receptionist at Maple Grove. What are you calling about today?", answers: [open]}
+  - {says: "Maple Grove Animal Hospital, Ava speaking. How can we help you and your pet?", answers: [open]}
+  - {says: "Hello, and thanks for calling! I can help with appointments, refills, or general questions, so just tell me what you need.", answers: [open]}
+  - {says: "I'd be happy to set that up. Who am I speaking with?", answers: [name]}
+  - {says: "Sure thing. Could I get your first and last name, please?", answers: [name]}
+  - {says: "Biscuit, what a sweet name! And yours?", answers: [name]}
+  - {says: "Before we look at the schedule, I'll need the owner's full name.", answers: [name]}
+  - {says: "Of course. May I ask who I have on the line?", answers: [name]}
+  - {says: "Thanks, Hannah. What's your dog called?", answers: [pet_name]}
+  - {says: "Great, and what is the name of the pet you'll be bringing in?", answers: [pet_name]}
+  - {says: "I have your name down. And who's the furry patient we'll be seeing?", answers: [pet_name]}
+  - {says: "Could you tell me your pup's name so I can start a chart for him?", answers: [pet_name]}
+  - {says: "Aw, we love beagles. What's his name?", answers: [pet_name]}
+  - {says: "Got it. What kind of dog is Biscuit?", answers: [breed]}
+  - {says: "And do you know his breed? A best guess is fine.", answers: [breed]}
+  - {says: "Thanks for that. Is he a purebred or a mix of some sort?", answers: [breed]}
+  - {says: "Six years old, noted. Which breed should I put on his chart?", answers: [breed]}
+  - {says: "Can you tell me what type of dog he is, like a Labrador or a poodle?", answers: [breed]}
+  - {says: "And what's Biscuit's age?", answers: [age]}
+  - {says: "A beagle mix, lovely. Roughly what age is he?", answers: [age]}
+  - {says: "Is he a puppy, an adult, or a senior? The number of years would be great if you know it.", answers: [age]}
+  - {says: "Thanks. Could you give me his approximate age for our records?", answers: [age]}
+  - {says: "I just need one more detail for his chart. What age should I put down for him?", answers: [age]}
+  - {says: "Okay, and what's been going on with Biscuit?", answers: [symptoms]}
+  - {says: "Is this a routine checkup, or is something bothering him?", answers: [symptoms]}
+  - {says: "Thanks, Hannah. What does he need to be seen for?", answers: [symptoms]}
+  - {says: "So the doctor can prepare, could you briefly describe what you've been noticing?", answers: [symptoms]}
+  - {says: "I can certainly get him on the schedule. What seems to be the problem?", answers: [symptoms]}
+  - {says: "Poor guy, let's get that ear looked at. When works best for you to come in?", answers: [day]}
+  - {says: "We have openings all week. Do you have a preferred date or time?", answers: [day]}
+  - {says: "Doctor Patel is in Tuesday and Thursday. Which would suit you better?", answers: [day]}
+  - {says: "Alright, what does your availability look like this week?", answers: [day]}
+  - {says: "Let me pull up the calendar. When were you hoping to bring him by?", answers: [day]}
+  - {says: "What's the best number to reach you at?", answers: [phone]}
+  - {says: "You're down for Thursday morning. Where should we text the reminder?", answers: [phone]}
+  - {says: "In case we get disconnected, could I have your cell, starting with the area code?", answers: [phone]}
+  - {says: "Lastly, I just need a good contact number for the file.", answers: [phone]}
+  - {says: "If the doctor needs to call you, which number should she use?", answers: [phone]}
+  - {says: "Is Biscuit up to date on his vaccinations?", answers: []}
+  - {says: "Thanks. About how much does he weigh?", answers: []}
+  - {says: "Have you been to our clinic before?", answers: []}
+  - {says: "Is he currently taking any medications?", answers: []}
+  - {says: "Do you have pet insurance you'd like us to bill?", answers: []}
+  - {says: "What's your email address?", answers: []}
+  - {says: "Got it. Has he been neutered?", answers: []}
+  - {says: "What's the name of his previous veterinarian?", answers: []}
+  - {says: "What brand of food does he eat?", answers: []}
+  - {says: "Would you like to add a nail trim to the visit for fifteen dollars?", answers: []}
+  - {says: "Could I get your home address for the file?", answers: []}
+  - {says: "Does he get nervous around other animals in the waiting room?", answers: []}
+  - {says: "Do you know his microchip number?", answers: []}
+  - {says: "How did you hear about us?", answers: []}
+  - {says: "Happy to help. Can I get your full name and a good number to reach you?", answers: [name, phone]}
+  - {says: "Tell me a little about Biscuit. What kind of dog is he, and how old?", answers: [breed, age]}
+  - {says: "What does he need to be seen for, and when would you like to come in?", answers: [symptoms, day]}
