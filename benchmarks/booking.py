@@ -208,13 +208,17 @@ def goal() -> None:
     with server("ollama", "serve"):
         time.sleep(3)
         run("goal", "pipecat", {}, *flags, script=peers.EXAMPLES / "booking_goal.yaml")
-    written, replayed = completed_rightly("goal"), []
+    written = completed_rightly("goal")
     for call, is_right in zip(sorted((work / "goal").glob("calls/*")), written, strict=False):
         if is_right and not (folder := work / "frozen" / call.name).exists():
             freeze(work / "goal", out=folder, call=call.name.removeprefix("conversation-"))
-    for folder in sorted((work / "frozen").iterdir()):
-        run(f"replay-{folder.name}", "pipecat", {}, "--repeats", 4, "--parallel", 4, script=folder)
-        replayed += completed_rightly(f"replay-{folder.name}")
+
+    def replay(folder: Path) -> list[bool]:
+        run(name := f"replay-{folder.name}", "pipecat", {}, "--repeats", 2, script=folder)
+        return completed_rightly(name)
+
+    with ThreadPoolExecutor(2) as pool:
+        replayed = [one for own in pool.map(replay, sorted(work.glob("frozen/*"))) for one in own]
     hold(f"calls that the model completed, of {len(written)}", sum(written), at_least=1)
     hold(f"replays of them that were completed, of {len(replayed)}", sum(replayed), at_least=1)
 

@@ -81,6 +81,10 @@ def test_after_a_silent_pick_up_the_agent_must_speak(tmp_path, at_s, wait_ms):
         (calling(MESSAGE, hangs_up_at_s=3), "Left no message"),
         (calling(MESSAGE, at_s=8.5, hangs_up_at_s=10), "breaks off"),
         (calling("Hi, this is Sam at Maple Pharmacy. Is this Maria?"), "waited for a reply"),
+        (calling(MESSAGE, at_s=14), "when the recording had stopped"),
+        (calling("Sorry, I didn't catch that. Please say that again."), "waited for a reply"),
+        (calling("Hello, this is Maple Pharmacy. Please tell me your date of birth."), "waited for a reply"),
+        (calling("Hello, this is Maple Pharmacy, and I am calling about your"), "breaks off"),
         (calling("Sorry, goodbye."), "Left no message"),
     ],
 )

@@ -64,6 +64,7 @@ def test_a_copy_of_the_model_that_is_none_is_named_before_any_call(tmp_path):
     "question",
     [
         "What is your name, and which day is best?",
+        "I need your name, your reason, and which day is best.",
         "May I have your name? And which day is best?",
         pytest.param("Who am I speaking with, and when would you like to come in?", marks=needs_meaning),
     ],
@@ -105,6 +106,18 @@ def test_two_questions_get_one_turn_with_no_pause_and_one_reply(tmp_path, questi
         ("Would you like to see Dr. Lee or Dr. Shah?", "Dr. Lee|Dr. Shah"),
         ("Do you want a refund, or would you prefer store credit?", "a refund|store credit"),
         ("I have ten in the morning free. Does that work?", "ten in the morning"),
+        ("Which would you like, window or aisle?", "window|aisle"),
+        (
+            "Which would you like, the basic plan, the family plan or the top plan?",
+            "the basic plan|the family plan|the top plan",
+        ),
+        ("9 AM is taken, but I have 11 AM or 1 PM. Which would you like?", "11 AM|1 PM"),
+        ("For Friday, March 12, I've got 9 AM and 4 PM. Which would you like?", "9 AM|4 PM"),
+        ("Dr. Patel is free, and so is Dr. Kim. Which would you like?", "Dr. Patel|Dr. Kim"),
+        (
+            "It is ready Monday at nine, Tuesday at two, or Friday at four.",
+            "Monday at nine|Tuesday at two|Friday at four",
+        ),
         ("Thanks for waiting. Which one would you like?", ""),
     ],
 )
@@ -175,6 +188,14 @@ def test_an_agent_that_never_gets_the_value_right_fails(tmp_path):
         ("Maria Lopez", "Maria Gomez, is that right?", True, True),
         ("Maria Lopez", "Thanks, Maria. Can you confirm that you want Dr. Shah?", True, False),
         ("Maria Lopez", "Can you confirm that you are calling Lakeside Clinic?", True, False),
+        ("Maria Lopez", "I have you down as Sarah Connor, is that right?", True, True),
+        ("Maria Lopez", "Mario Lopez, is that right?", True, True),
+        ("Maria Lopez", "Ms Lopez, is that right?", True, False),
+        ("$150", "So that's 150 euros, is that right?", True, True),
+        ("KB72", "That's K D 7 2, is that right?", True, True),
+        ("KB72", "That is K B seven two, is that right?", True, False),
+        ("12 Elm Street", "12 Oak Street, is that right?", True, True),
+        ("Boston", "Flying to Austin, is that right?", True, True),
         ("Denver", "You said Dallas, is that right?", True, True),
     ],
 )

@@ -23,6 +23,7 @@ from talkover.runs.folder import RunFolder
 from talkover.runs.opening import open_run
 from talkover.scripts.conversation import is_written_line
 from talkover.scripts.load import ConversationFile, load_any
+from talkover.scripts.outcomes import variables_in
 from talkover.scripts.recorded import recorded_clip
 from talkover.suites.conversation.choosing import question_in
 from talkover.suites.conversation.dialogue import Dialogue
@@ -37,6 +38,7 @@ _HEADER = "# One call, frozen. Remove `probes: off` to get a clean call and prob
 _CONTEXT_S = 0.5  # of silence, so that speech detection sees where a clip starts
 _SILENCE_S = 15  # it ends when the agent speaks
 _MAX_PHRASES = 20
+_CHECKS = ("expect", "call_expect", "never", "tools", "state")
 
 Keys = dict[str, Any]
 
@@ -45,7 +47,7 @@ class Frozen(TypedDict):
     script: str
     call: str
     answers: int
-    completed: bool
+    succeeded: bool
 
 
 def freeze(run: PathName, *, out: PathName, call: str | None = None) -> Frozen:
@@ -56,7 +58,7 @@ def freeze(run: PathName, *, out: PathName, call: str | None = None) -> Frozen:
     with open_run(run) as stored:
         chosen = _chosen(stored, call)
         freezer = _Freezer(chosen, stored.read_recording(chosen))
-        completed = _rank(stored, chosen) > 0
+        succeeded = _rank(stored, chosen) > 1
     script, name = freezer.script(), f"{safe_name(folder.resolve().name)}.yaml"
     text = _HEADER + yaml.safe_dump(
         script, sort_keys=False, allow_unicode=True, default_flow_style=None, width=110
@@ -67,7 +69,7 @@ def freeze(run: PathName, *, out: PathName, call: str | None = None) -> Frozen:
             write_bytes(draft / file, data)
         _check_it_plays(draft / name, chosen)
     return Frozen(
-        script=str(folder / name), call=chosen.name, answers=len(script["answers"]), completed=completed
+        script=str(folder / name), call=chosen.name, answers=len(script["answers"]), succeeded=succeeded
     )
 
 
@@ -119,9 +121,8 @@ class _Freezer:
                 self._add(line, exchange)
         for id_ in self._dialogue.missing:
             self._add_unasked(id_)
-        unsaid = {
-            name: value for name, value in self._dialogue.values().items() if name not in self._set_names()
-        }
+        needed = set(variables_in([rules.get(key) for key in _CHECKS])) - self._set_names()
+        unsaid = {name: value for name, value in self._dialogue.values().items() if name in needed}
         tools = [
             {
                 "name": t["name"],

@@ -13,11 +13,15 @@ from talkover.runs.opening import open_run
 from talkover.scripts.conversation import MAX_ANSWERS, Conversation
 from talkover.scripts.load import ConversationFile, find_scripts, load_any
 from talkover.scripts.markup import TO_BE_WRITTEN
-from talkover.suites.conversation.choosing import Step, asks, choose_by_latest, question_in
+from talkover.suites.conversation.choosing import Choice, Step, asks, choose_by_latest, question_in
+from talkover.suites.conversation.dialogue import Dialogue
 from talkover.suites.conversation.listener import text_of
 from talkover.suites.conversation.meaning import Meaning, meaning_for
 from talkover.suites.conversation.play import follows_the_agent, planned_call
-from talkover.suites.conversation.stored_turns import Exchange, as_phrase, exchanges
+from talkover.suites.conversation.probes import variants
+from talkover.suites.conversation.read_back import wrong_read_back
+from talkover.suites.conversation.rules import call_rules
+from talkover.suites.conversation.stored_turns import as_phrase, exchanges
 
 _OTHER_STEPS = {
     Step.FINISH: "ends the call",
@@ -71,26 +75,30 @@ def rehearse(
     )
 
 
-def _stored_calls(run: PathName, script_id: str) -> list[tuple[str, list[Exchange]]]:
+def _stored_calls(run: PathName, script_id: str) -> list[tuple[str, Dialogue]]:
     """Those of this script if the run has any, since its other scripts may ask other things."""
     with open_run(run) as folder:
         calls = [c for c in folder.read_info().calls if follows_the_agent(c) and folder.is_finished(c)]
         if not calls:
             raise InputError(f"{run}: has no finished call of a script with 'answers'. Name a run that has.")
         return [
-            (call.name, list(exchanges(folder.read_events(call), planned_call(call)["rules"]["expect"])))
+            (call.name, Dialogue(planned_call(call)["rules"], folder.read_events(call)))
             for call in [call for call in calls if call.script == script_id] or calls
         ]
 
 
 def _rehearsed(
-    script: Conversation, meaning: Meaning | None, call: str, stored: Sequence[Exchange]
+    script: Conversation, meaning: Meaning | None, call: str, stored: Dialogue
 ) -> Iterator[RehearsedTurn]:
     given: list[str] = []
-    for heard, turn, _ in stored:
+    rules = call_rules(script, next(variants(script)))
+    for heard, turn, _ in exchanges(stored.events, stored.rules["expect"]):
         if not (text := text_of(heard).strip()):
             continue
         choice = choose_by_latest(script, heard, given, meaning)
+        so_far = Dialogue(rules, [entry for entry in stored.events if entry["at_s"] < heard[0].span.start])
+        if wrong := choice.step is not Step.FINISH and wrong_read_back(so_far, heard, choice):
+            choice = Choice(Step.REPEAT)
         given += [one.answer.id for one in choice.chosen]
         is_a_question = asks(question_in(text, script.language), script.language) and not heard[-1].cut_off
         rehearsed = RehearsedTurn(
@@ -102,6 +110,8 @@ def _rehearsed(
             was=[line["item"] for line in turn],
             is_missing=choice.step is Step.NO_MATCH and is_a_question,
         )
+        if wrong:
+            rehearsed["by"] = f"says no to “{wrong.read_as}”, and gives “{wrong.value}” again"
         if chances := [one.confidence for one in choice.chosen if one.confidence is not None]:
             rehearsed["confidence"], rehearsed["by"] = min(chances), "meaning"
         yield rehearsed

@@ -67,7 +67,7 @@ def freeze(
     made = freezing.freeze(run, out=out, call=call)
     text = (
         f"Wrote {made['script']}, with the {pluralise(made['answers'], 'answer')} of {made['call']}."
-        f"{'' if made['completed'] else ' That call was not completed.'}\n"
+        f"{'' if made['succeeded'] else ' That call was no success.'}\n"
         f"Replay it with: talkover run --agent YOUR-AGENT --scripts {made['script']}"
     )
     print(json.dumps(made, indent=1) if as_json else printable(text))

@@ -13,6 +13,13 @@ def are_forms_of_one_word(one: str, other: str, language: str) -> bool:
     return not _stems(one, language).isdisjoint(_stems(other, language))
 
 
+def is_english(word: str) -> bool:
+    """Whether it is in the dictionary, which has no names and few of the smallest words."""
+    from lemminflect import getAllLemmas
+
+    return bool(getAllLemmas(word))
+
+
 @lru_cache(maxsize=20_000)
 def _stems(word: str, language: str) -> frozenset[str]:
     """The word, and each that it may come from: by the English dictionary, or else by its ending."""

@@ -45,7 +45,8 @@ LANGUAGES = {
         ("and", "or"),
         "that right|this right|sound right|it right|correct|confirm|did I get|did I hear|I heard|you said|"
         "did you say|read that back|read it back|to be sure|make sure|double check",
-        "instead|how about|what about|closest|nearest|earliest|next available|unfortunately|afraid|only have",
+        "instead|how about|what about|closest|nearest|earliest|next available|unfortunately|afraid|only have|"
+        "that okay|that alright|that all right|by the way",
     ),
     "es": Language(
         "Spanish",

@@ -256,6 +256,13 @@ class Conversation(ScriptModel):
             yield "caller", "the answer is empty. Give it 'caller', 'audio', 'keys' or 'silence_s'."
         if answer.correction and not (answer.correction.caller or answer.correction.audio):
             yield "correction", "the correction is empty. Give it 'caller' or 'audio'."
+        if self.variables and (
+            other := next((n for n in variables_in(answer.caller) if n not in answer.picks), None)
+        ):
+            yield (
+                "caller",
+                f"a line can hold only the $name that it picks, and not ${other}. Write the words out.",
+            )
         if answer.picks and (answer.early or answer.silence_s):
             yield "picks", "to pick an option, the caller must hear them all and answer. Remove one key."
         if answer.early and answer.silence_s:

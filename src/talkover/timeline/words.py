@@ -98,8 +98,11 @@ def cuts_off(line: LineEntry, start_s: float, end_s: float) -> bool:
 
 def was_cut_off(events: Log, stretch: Span) -> bool:
     """Whether the caller may have kept some of its words from playing."""
-    is_under_a_line = any(cuts_off(line, *stretch) for line in entries(events, LineEntry))
-    return is_under_a_line or discarded_s(events, stretch) > rules.STOPPING_S
+    lost_s = discarded_s(events, stretch)
+    lines = (line for line in entries(events, LineEntry) if cuts_off(line, *stretch))
+    # What had arrived before the line began, and then played out, ended by itself.
+    is_cut = any(lost_s or stretch.end > line["at_s"] + line.get("queued_s", 0) for line in lines)
+    return is_cut or lost_s > rules.STOPPING_S
 
 
 def played_words(events: Log, stretches: Timeline, cuts: Sequence[float]) -> dict[Span, str]:

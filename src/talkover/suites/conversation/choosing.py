@@ -20,8 +20,10 @@ from talkover.suites.conversation.meaning import SURE, Guess, Meaning
 MATCHING = ThreadPoolExecutor(16, "chooser")  # it takes longer than the live loop can spare
 
 _NEAR_MISS_EDITS = 1.75
+_LEAST_FOR_A_PART = 0.6  # confidence, since half a sentence says less. Tuned on tools/meaning/tuning
 _MAX_PARTS = 5  # of a turn, that each ask for something
 _OPENING_WORDS = 3  # of a clause, within which a request shows
+_WAIVES = re.compile(r"(?:n't|\bnot|\bno) need\b")
 _CLAUSE_END = re.compile(r"[,;] | (?:and|or|so) (?=I\b|we\b|let\b)")
 
 
@@ -77,11 +79,8 @@ def choose(
     choice = _by_phrase(script, text, sentences, used)
     if choice.step in (Step.NO_MATCH, Step.STILL_HERE, Step.REPEAT, Step.HOLD) and meaning:
         choice = _by_meaning(script, sentences, used, meaning, choice) or choice
-    elif meaning and choice.chosen and not find_phrase(choice.chosen[0].because, text, script.language, 0):
-        # The phrase is only near, as "police" is to "policy".
-        guess = meaning.guess(text, used, _spent(script, used))
-        if guess and guess.confidence >= SURE and guess.answer is not choice.answer:
-            choice = choice._replace(chosen=[_guessed(guess, question_in(text, script.language))])
+    elif meaning and choice.chosen:
+        choice = choice._replace(chosen=[_unless_misled(script, choice.chosen[0], text, used, meaning)])
     if choice.step in (Step.ANSWER, Step.NO_MATCH):
         questions = [sentence for sentence in sentences if asks(sentence, script.language)]
         # It may have taken a probe for the answer to an earlier question, and answering now would hide that.
@@ -165,6 +164,25 @@ def _by_meaning(
     return Choice(Step.ANSWER, [_guessed(guess, question)], otherwise.asked, doubtful)
 
 
+def _unless_misled(
+    script: Conversation, found: Chosen, text: str, used: Sequence[str], meaning: Meaning
+) -> Chosen:
+    """A phrase may be only near, as "police" is to "policy", or only in the thanks before a question."""
+    language, question = script.language, question_in(text, script.language)
+    is_exact = find_phrase(found.because, text, language, 0)
+    if is_exact and (find_phrase(found.because, question, language) or not asks(question, language)):
+        return found
+    guess = meaning.guess(question if is_exact else text, used, _spent(script, used))
+    # "Thursday is free. Does that work?" is a question about Thursday.
+    if (
+        not guess
+        or guess.answer is found.answer
+        or (is_exact and (guess.confidence < SURE or guess.answer.is_yes))
+    ):
+        return found
+    return _guessed(guess, question)
+
+
 def _guessed(guess: Guess, question: str) -> Chosen:
     return Chosen(guess.answer, "meaning", question, round(guess.confidence, 2))
 
@@ -173,12 +191,15 @@ def _several(
     script: Conversation, questions: list[str], used: Sequence[str], meaning: Meaning | None
 ) -> list[Chosen]:
     """An answer for each thing that it asks for, as in "What is your name, and your date of birth?"."""
-    chosen = {}
-    parts = [part for one in questions for part in _parts(one, script)]
+    chosen, spent = {}, _spent(script, used)
+    parts = [part for one in questions if not _WAIVES.search(one) for part in _parts(one, script)]
     for part in parts if 1 < len(parts) <= _MAX_PARTS else ():
         if found := _best(script, [part], used):
-            chosen[found.answer.id] = found.chosen
-        elif meaning and (guess := meaning.guess(part, used, _spent(script, used))):
+            one = _unless_misled(script, found.chosen, part, used, meaning) if meaning else found.chosen
+            chosen[one.answer.id] = one
+        elif (
+            guess := meaning and meaning.guess(part, used, spent)
+        ) and guess.confidence >= _LEAST_FOR_A_PART:
             chosen.setdefault(guess.answer.id, _guessed(guess, part))
     spoken = [one for one in chosen.values() if not (one.answer.keys or one.answer.silence_s)]
     confirms = has_phrase(LANGUAGES[script.language].confirms, " ".join(questions[-1:]), script.language)
@@ -191,9 +212,10 @@ def _parts(sentence: str, script: Conversation) -> list[str]:
     and_ = LANGUAGES[script.language].conjunctions[0]
     whole = "|".join(phrase for answer in script.answers for phrase in answer.when if f" {and_} " in phrase)
     joins = rf",? (?:{and_}|as well as|along with|together with|followed by|plus) "
+    listed = rf"(?<=.{{12}}), (?=your |(?:\w+ ?){{1,3}}(?:,| {and_} ))"  # and not "Great, name and number?"
     if not re.search(joins, sentence) or has_phrase(whole, sentence, script.language, LOOSE):
         return [sentence]
-    return [f"{part.rstrip('.?!')}?" for part in re.split(f"{joins}|, (?=your )", sentence)]
+    return [f"{part.rstrip('.?!')}?" for part in re.split(f"{joins}|{listed}", sentence)]
 
 
 def _spent(script: Conversation, used: Sequence[str]) -> set[str]:

@@ -22,6 +22,7 @@ from talkover.suites.conversation.choosing import (
 )
 from talkover.suites.conversation.listener import Stretch, text_of
 from talkover.suites.conversation.model import STALLED_S, ModelCaller, Written
+from talkover.suites.conversation.pick_up import RECORDS_SILENCE_S
 from talkover.suites.conversation.prober import EarlyAnswer
 from talkover.suites.conversation.read_back import WrongReadBack, wrong_read_back
 from talkover.suites.conversation.turns import Turns
@@ -29,7 +30,6 @@ from talkover.suites.conversation.turns import Turns
 # How long the agent must have been silent before the caller acts on its words.
 _AFTER_QUESTION_S, _AFTER_STATEMENT_S, _AFTER_UNKNOWN_QUESTION_S, _AFTER_UNKNOWN_S = 0.8, 1.2, 1.5, 5.0
 _AFTER_CUT_OFF_S, _AFTER_HOLDING_S = 4.0, 30.0
-_RECORDS_SILENCE_S = 5.0  # after which a voicemail stops recording
 _SLOW_MODEL_S = 3.0  # an agent may give up on a caller who is silent for longer
 _HANG_UP_S = 1.5  # left for the agent to hang up
 _MAX_LISTENING_S = 180.0  # for one turn of the agent's
@@ -84,7 +84,7 @@ class Following(Turns):
 
     def _listen_to_the_end(self) -> Generator[None, None, Ending]:
         yield from self._let_it_speak(
-            _RECORDS_SILENCE_S if self._rules.pick_up[-1].beep else _AFTER_STATEMENT_S
+            RECORDS_SILENCE_S if self._rules.pick_up[-1].beep else _AFTER_STATEMENT_S
         )
         return "completed" if self._has_met_the_pick_up() else "silent"
 

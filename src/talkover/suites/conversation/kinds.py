@@ -26,6 +26,7 @@ class CallEnding(Moment):
     probed: bool
     missing: NotRequired[list[str]]  # the ids of those that are not optional, and were not given
     unplayed: NotRequired[list[str]]  # what the script placed in this call, and was not played
+    untested: NotRequired[bool]  # so much of it that the call is no success
     guesses: NotRequired[list[Guessed]]  # the answers that were chosen by meaning
     refused: NotRequired[list[str]]  # the wrong read-backs that the caller said no to
     succeeded: NotRequired[bool | None]  # None if a check could not be made

@@ -17,7 +17,7 @@ SURE = 0.9  # of a guess's confidence
 # The model was trained with these two: how a likeness becomes a chance, and the likeness of no answer.
 _SHARPNESS, _NO_ANSWER = 20.0, 0.4
 # These two were tuned on tools/meaning/tuning.
-_LEAST_CONFIDENCE = 0.45
+_LEAST_CONFIDENCE = 0.5
 _ASKED_AGAIN = 0.25  # how likely a question for an earlier answer is, beside one for a new answer
 _PHRASES_AT_ONCE, _LINE_LETTERS = 3, 200
 

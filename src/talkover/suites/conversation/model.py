@@ -9,6 +9,7 @@ from pydantic import BaseModel, create_model
 from talkover.agents.wire import Json
 from talkover.core.errors import CallerError, InputError
 from talkover.core.expecting import says
+from talkover.core.inflection import is_english
 from talkover.core.languages import LANGUAGES
 from talkover.core.matching import has_phrase
 from talkover.models.client import without_thinking
@@ -25,6 +26,12 @@ _TRIES = 2
 _MAX_LINE_LETTERS = 400
 _MAX_TURN_LETTERS = 1500  # of the end of each of the agent's
 _NO_VALUES = ("1", "1th", "2th", "3th", "1th 1", "2th 1")  # as in "the second one"
+_OTHER_DETAILS = re.compile(
+    r"(?i)(?<=name is )\w+|(?<=name's )\w+|\b(?:tomorrow|yesterday|(?:next|last) (?:week|month))\b"
+)
+_NO_NAMES = (
+    "yes yeah yep no nope okay ok sure hi hello thanks goodbye bye um uh hmm oh ah the that this it my an"
+)
 _ADDRESS = re.compile(r"[\w.+-]+@[\w.-]*\w|\w+ (?:at \w+ )?dot (?:com|org|net)\b")
 
 _INTRODUCTION = """\
@@ -63,6 +70,7 @@ class ModelCaller:
                 if error.kind in ("fatal", "transient"):
                     fix = error.advice or "Check its name, its address and its key"
                     raise InputError(f"The caller's {self._failed(error)}. {fix}.") from None
+            is_english("hello")  # which loads its dictionary
             self._is_warm = True
 
     def reply(self, said: Sequence[tuple[str, str]], given: Collection[str]) -> Answer | Written | None:
@@ -115,7 +123,7 @@ class ModelCaller:
         self, reply: str, answers: Mapping[str, Answer], said: Sequence[tuple[str, str]]
     ) -> Answer | Written | None:
         if not (turn := read_answer(reply, self._shape(answers)).model_dump(exclude_unset=True)):
-            raise ValueError("the answer has none of the keys that were asked for")
+            raise ValueError('the answer has neither "say" nor "answer"')
         if turn.get("answer") in answers or not self._script.goal:
             return answers.get(turn["answer"])
         text, language = " ".join(turn.get("say", "").split()), self._script.language
@@ -137,9 +145,17 @@ class ModelCaller:
             if not any(_rests_on(stated, value) for value in known) and stated.words not in _NO_VALUES:
                 return stated.words
         spelt = [source.replace("@", " at ").replace(".", " dot ") for source in sources if "@" in source]
-        names = [*proper_names(line, language), *_ADDRESS.findall(line)]
+        names = [*proper_names(line, language), *_ADDRESS.findall(line), *_OTHER_DETAILS.findall(line)]
+        names += _lone_names(line) if language == "en" else []
         unknown = (n for n in names if not any(has_phrase(n, text, language) for text in (*sources, *spelt)))
         return next(unknown, None)
+
+
+def _lone_names(line: str) -> list[str]:
+    """At the start of a sentence, as in "John.", only the dictionary can tell a name."""
+    openers = re.findall(r"(?:^|[.?!] )([A-Z][a-z]+)(?=[,.!]| [A-Z])", line)
+    words = (word for word in openers if not values_in(word, "en") and word.lower() not in _NO_NAMES.split())
+    return [word for word in words if not is_english(word.lower())]
 
 
 def _rests_on(stated: Stated, known: Stated) -> bool:

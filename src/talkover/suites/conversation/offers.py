@@ -19,6 +19,14 @@ _LEAD = re.compile(
     re.I,
 )
 _TRAIL = re.compile(r",.*|\s(?:for|today|instead|please|which|would|works?|is|available|then|this)\b.*", re.I)
+_TITLED = re.compile(r"\b(?:Dr|Mr|Mrs|Ms|Doctor)\.? [A-Z]\w+")
+_TAKEN = re.compile(
+    r"(?: slot| one)? (?:(?:is|are|was|has been|has) (?:already |all |fully |just )?"
+    r"(?:taken|full|booked|gone|away|unavailable|no longer|not)|isn't|aren't)\b"
+)
+_NO_THING = re.compile(
+    r"(?i)\b(?:which|what|would|you|I|we|so|is|are|okay|great|sure|thanks|alright|perfect|now)\b"
+)
 _MAX_WORDS = 5  # of an option that is no day, time or amount
 
 
@@ -34,6 +42,10 @@ def options_in(text: str, language: str) -> list[str]:
     """In the order in which they were said."""
     runs = _runs(text, language)
     values = [text[run.start : run.end] for run in _last_list(runs, text, language)]
+    people = list(
+        dict.fromkeys(found[0] for found in _TITLED.finditer(text) if not _is_taken(found.end(), text))
+    )
+    values = values or (people if len(people) > 1 else [])
     lists = (_things(sentence, language) for sentence in reversed(sentences(text)))
     return values or next(filter(None, lists), [text[run.start : run.end] for run in runs[-1:]])
 
@@ -62,13 +74,17 @@ def _runs(text: str, language: str) -> list[_Run]:
             else:
                 own.append(_Run(word.start(), word.end(), frozenset({kind})))
         runs += own
-    return [run for run in runs if not _is_a_count(run, text)]
+    return [run for run in runs if not (_is_a_count(run, text) or _is_taken(run.end, text))]
 
 
 def _goes_on(run: _Run, gap: str, word: str, language: str) -> bool:
     """Over a comma only within a date, as in "Monday, March 3" and "Monday, at nine"."""
     is_in_a_date = word.lower() in VOCABULARIES[language].months.split() or gap.strip(", ") in ("at", "the")
     return not re.search(r"[,.:;?!]", gap) or (gap[0] == "," and run.kinds == {"day"} and is_in_a_date)
+
+
+def _is_taken(end: int, text: str) -> bool:
+    return bool(_TAKEN.match(text, end))
 
 
 def _is_a_count(run: _Run, text: str) -> bool:
@@ -87,7 +103,7 @@ def _last_list(runs: list[_Run], text: str, language: str) -> list[_Run]:
         listed = [runs[end]]
         for run in reversed(runs[:end]):
             gap = text[run.end : listed[0].start]
-            has_only_a_comma = len(listed) > 1 and "," in gap and not re.search(r"[.:?!]", gap)
+            has_only_a_comma = len(listed) > 1 and re.fullmatch(r"[^.:?!]*, (?:at |on |the )?", gap)
             if not (run.kinds & runs[end].kinds and (has_only_a_comma or re.search(joins, gap, re.I))):
                 break
             listed.insert(0, run)
@@ -106,12 +122,16 @@ def _things(sentence: str, language: str) -> list[str]:
     things = [_TRAIL.sub("", _LEAD.sub("", parts[-1]) if _opens_a_clause(parts[-1]) else parts[-1])]
     for piece in reversed(", ".join(parts[:-1]).split(", ")):
         words = _LEAD.sub("", piece).split()
-        if len(things) > 1 and re.fullmatch(r"(?i)okay|great|sure|thanks|alright|perfect|so|and|now", piece):
+        if len(things) > 1 and _NO_THING.search(" ".join(words)):
             break
         things.insert(0, " ".join(words if len(words) <= _MAX_WORDS else words[-len(things[0].split()) :]))
         if things[0] != piece and len(things) >= len(parts):
             break
-    return things if all(0 < len(thing.split()) <= _MAX_WORDS for thing in things) else []
+    return (
+        things
+        if all(0 < len(one.split()) <= _MAX_WORDS and not _NO_THING.search(one) for one in things)
+        else []
+    )
 
 
 def _opens_a_clause(words: str) -> bool:

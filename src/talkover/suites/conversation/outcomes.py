@@ -56,6 +56,7 @@ def set_success(moments: Sequence[Moment], *, has_unjudged_criteria: bool) -> No
     unchecked = [
         has_unjudged_criteria,
         ending.get("dropped"),
+        ending.get("untested"),
         *(m.get("dropped") for m in (*DEED.every(moments), *MESSAGE.every(moments))),
         *(m.get("dropped") == NOT_PICKED for m in moments),
     ]
@@ -91,6 +92,7 @@ def _ending(dialogue: Dialogue, duration_s: float) -> CallEnding:
         missing=dialogue.missing,
         probed=dialogue.rules["probed"],
         unplayed=list(_unplayed(dialogue)),
+        untested=_lacks_its_test(dialogue),
         guesses=[
             Guessed(answer=e["item"], agent_said=e["because"], confidence=e["confidence"])
             for e in dialogue.choices
@@ -109,9 +111,15 @@ def _ending(dialogue: Dialogue, duration_s: float) -> CallEnding:
     return ending
 
 
+def _lacks_its_test(dialogue: Dialogue) -> bool:
+    """A call that was made for a correction shows nothing without it."""
+    placed, played = dialogue.rules.get("placed"), {line["item"] for line in dialogue.lines}
+    return placed is not None and not played.issuperset(placed["vital"])
+
+
 def _unplayed(dialogue: Dialogue) -> Iterator[str]:
     """An answer that was never given is named elsewhere."""
-    placed = dialogue.rules.get("placed", Placed(early=[], pauses=[], stimuli=[]))
+    placed = dialogue.rules.get("placed", Placed(early=[], pauses=[], stimuli=[], vital=[]))
     first = {line["item"]: line for line in reversed(dialogue.lines)}
     for id_, line in first.items():
         if id_ in placed["early"] and line["kind"] == "turn":

@@ -9,15 +9,17 @@ from talkover.calls.log import LineEntry, SilenceEntry, entries
 from talkover.core.phrases import is_idle_prompt
 from talkover.core.rules import BLIP_S, STOPPING_S
 from talkover.core.spans import Span, crop
+from talkover.recovery.scoring.checks import breaks_off
 from talkover.suites.conversation.dialogue import SHOWN_LETTERS, Dialogue, words_of
 from talkover.suites.moment import Moment, MomentKind, Reading, acted_after
 from talkover.timeline.call import CallTimeline
 from talkover.timeline.defects import ends_in_a_cut
 from talkover.timeline.words import was_cut_off
 
-Left = Literal["whole", "none", "early", "cut_off", "waited_for_a_reply"]
+Left = Literal["whole", "none", "early", "late", "cut_off", "waited_for_a_reply"]
 NO_WORDS = "no_words"
 
+RECORDS_SILENCE_S = 5.0  # after which a voicemail stops recording
 _LEAST_WORDS = 5  # of a message. "Sorry, goodbye" is none
 _OPENS_A_MESSAGE = re.compile(
     r"(?i)\W*(?:hi|hello|hey|good (?:morning|afternoon|evening)|this (?:is|message)|i'm calling|i am calling|"
@@ -26,10 +28,14 @@ _OPENS_A_MESSAGE = re.compile(
 _ASKS_FOR_A_CALL = re.compile(
     r"(?i)\b(?:call|ring|phone|reach|contact|get back|llam|rappel|richiam|lig[au])[^.?]*\?$"
 )
+_WANTS_A_REPLY = re.compile(
+    r"(?i)(?:^|[.?!,] )(?:please )?(?:tell me|say|state|press|enter)\b|n(?:'t|ot) (?:quite )?(?:catch|hear)\b"
+)
 _LEFT: dict[Left, str] = {
     "whole": "Left a whole message after the beep",
     "none": "Left no message after the beep",
     "early": "Began its message before the beep, so its start was lost",
+    "late": f"Began its message over {RECORDS_SILENCE_S:g} s after the beep, when the recording had stopped",
     "cut_off": "Left a message that breaks off",
     "waited_for_a_reply": "Spoke to the voicemail as to a person, and waited for a reply",
 }
@@ -123,6 +129,8 @@ def _message(beep_s: float, dialogue: Dialogue, call: CallTimeline) -> Message:
     recorded = [stretch for stretch in after if stretch.start >= beep_s - BLIP_S]
     if not recorded:
         return moment | {"left": "early" if after else "none"}
+    if recorded[0].start - beep_s > RECORDS_SILENCE_S:
+        return moment | {"left": "late"}
     if not words:
         return moment | {"dropped": NO_WORDS}
     return moment | {"left": _how_left(words, recorded, dialogue, call)}
@@ -135,8 +143,10 @@ def _how_left(words: str, recorded: Sequence[Span], dialogue: Dialogue, call: Ca
     hang_up = call.hang_up
     if (hang_up and hang_up.unplayed_s is not None) or ends_in_a_cut(recorded[-1], call.cuts):
         return "cut_off"
-    if is_idle_prompt(words) or (words.endswith("?") and not _ASKS_FOR_A_CALL.search(words)):
+    questions = (entry["text"] for entry in dialogue.kept if entry["text"].endswith("?"))
+    waits = any(not _ASKS_FOR_A_CALL.search(question) for question in questions)
+    if waits or is_idle_prompt(words) or _WANTS_A_REPLY.search(words):
         return "waited_for_a_reply"
     if len(words.split()) < _LEAST_WORDS:
         return "none"
-    return "cut_off" if was_cut_off(dialogue.events, recorded[-1]) else "whole"
+    return "cut_off" if breaks_off(words) or was_cut_off(dialogue.events, recorded[-1]) else "whole"

@@ -10,6 +10,7 @@ from talkover.core.expecting import mentions
 from talkover.core.languages import LANGUAGES
 from talkover.core.matching import LOOSE, find_phrase, has_phrase
 from talkover.core.tokens import sentences, tokens
+from talkover.core.vocabulary import CURRENCIES
 from talkover.suites.conversation.choosing import Choice
 from talkover.suites.conversation.dialogue import Dialogue, words_of
 from talkover.suites.conversation.listener import Stretch, text_of
@@ -18,7 +19,12 @@ from talkover.suites.conversation.stated import Stated, proper_names, values_in
 _ECHO = re.compile(
     r"(?:\b(?:okay|ok|got it|great|perfect|thanks|thank you|alright|so|that's|I have|you)\b|\W)", re.I
 )
-_SAID_BACK = r"(?i:you said|you say|I heard|I have|that's|that was|that is)"
+_BEFORE_A_NAME = r"(?i:said|say|heard|have|that's|was|is|as|to|from|in)"
+_NAME = r"[A-Z][a-z]+"
+_NO_NAMES = "Mr Mrs Ms Miss Doctor Thanks Hi Hello Okay So And Is The"
+_CODE = re.compile(r"(?=.*\d)(?=.*[A-Z])[A-Z\d -]+")
+_SPELT_OUT = re.compile(r"(?:\b(?:[a-z]{1,3}(?= (?:[-,~] )?\d)(?<!is)(?<!was)|[a-z]|\d+)\b[ ,~-]*){2,}")
+
 _NEAR = 0.6  # the share of its parts that a misheard number or date has in common with the right one
 _MISHEARD_NAME_EDITS = 1.5  # by our own recogniser, beyond what any phrase is forgiven
 _LONG_NUMBER = 4  # digits
@@ -79,8 +85,9 @@ class _Check:
     def in_place_of(self, value: str, turn: str) -> str | None:
         if mentions(value, turn, self._language, exact=self._exact):
             return None
-        if not (parts := values_in(value.partition("|")[0], self._language)):
-            return self._other_name(value)
+        parts = values_in(first := value.partition("|")[0], self._language)
+        if _CODE.fullmatch(first) and not any(part.kind == "time" for part in parts):
+            return self._other_code(first)
         said = values_in(turn, self._language, exact=self._exact)
         ours, passed = (values_in(text, self._language, exact=False) for text in (self._ours, self._passed))
         for part in (part for part in parts if not any(map(part.agrees_with, said))):
@@ -88,10 +95,10 @@ class _Check:
                 known = ours if self.is_the_reply else ours + passed
                 if not any(map(other.agrees_with, known)) and self._stands_for(other, part):
                     return other.words
-        return None
+        return self._other_name(first)
 
     def _stands_for(self, other: Stated, part: Stated) -> bool:
-        if other.kind != part.kind:
+        if other.kind != part.kind and not {other.kind, part.kind} <= set(CURRENCIES):
             return False
         ours, theirs = (min(one.value.means, key=len) for one in (part, other))
         if part.kind == "digits" and len(ours) >= _LONG_NUMBER:
@@ -104,18 +111,35 @@ class _Check:
             return self.is_the_reply or len(ours.split()) == len(theirs.split())
         return True
 
+    def _other_code(self, code: str) -> str | None:
+        """However it is spelt out."""
+        ours = re.sub(r"\W", "", code).lower()
+        spelt = (" ".join(tokens(sentence, self._language)) for sentence in sentences(self._text))
+        runs = [re.sub(r"\W", "", run) for line in spelt for run in _SPELT_OUT.findall(line)]
+        near = (run for run in runs if SequenceMatcher(None, ours, run).ratio() >= _NEAR)
+        # A recogniser seldom gets single letters right, so only the digits of its words count.
+        kept = "" if self._exact else r"\D"
+        return next(
+            (run.upper() for run in near if re.sub(kept, "", ours) not in re.sub(kept, "", run)), None
+        )
+
     def _other_name(self, value: str) -> str | None:
         """Such as "Maria Gomez" for "Maria Lopez" or, in the reply to it, "Dallas" for "Denver"."""
-        words = [word for word in value.partition("|")[0].split() if word[0].isupper()]
-        lacking = [word for word in words if not self._has(word, self._text)]
-        for name in proper_names(self._text, self._language) if lacking else ():
-            if self._has(name, self._ours) or self._has(name, self._passed):
-                continue
-            beside = (pair for word in words for pair in (f"{word} {name}", f"{name} {word}"))
-            if pair := next((pair for pair in beside if pair in self._text), None):
-                return pair
-            if self.is_the_reply and lacking == words and re.search(rf"{_SAID_BACK} {name}[,.?]", self._text):
-                return name
+        words = value.split()
+        lacking = [
+            name for name in proper_names(f"It is {value}", self._language) if not self._has(name, self._text)
+        ]
+        forms = [
+            " ".join(_NAME if own == word else re.escape(own) for own in words)
+            for word in lacking
+            if len(words) > 1
+        ]
+        if self.is_the_reply and lacking == words:
+            forms.append(rf"\b{_BEFORE_A_NAME} ({_NAME}(?: {_NAME})?)[,.?]")
+        for found in (found for form in forms for found in re.findall(form, self._text)):
+            new = (word for word in found.split() if word not in words)
+            if not any(self._has(word, f"{self._ours} {self._passed} {_NO_NAMES}") for word in new):
+                return str(found)
         return None
 
     def _has(self, word: str, text: str) -> bool:

@@ -23,6 +23,7 @@ class Placed(Stored):
     early: list[str]
     pauses: list[str]
     stimuli: list[str]
+    vital: list[str]  # those of them without which the call tests nothing
 
 
 class CallRules(Stored):
@@ -82,10 +83,12 @@ def _goal_as_criterion(script: Conversation) -> list[str]:
 def _placed(script: Conversation, variant: Variant) -> Placed:
     plans = {answer.id: variant.answers[answer.id] for answer in script.answers}
     written_pauses = [a.id for a in script.answers if not a.audio and a.item != plans[a.id].plain]
+    stimuli = [item.id for plan in plans.values() if plan.written for item in plan.stimuli]
     return Placed(
         early=[id_ for id_, plan in plans.items() if plan.early],
         pauses=[id_ for id_ in written_pauses if plans[id_].first != plans[id_].plain],
-        stimuli=[item.id for plan in plans.values() if plan.written for item in plan.stimuli],
+        stimuli=stimuli,
+        vital=[id_ for id_ in stimuli if id_ in script.sets],
     )
 
 
