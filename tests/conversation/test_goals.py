@@ -26,7 +26,7 @@ SOUND = [*LINES, BYE]
 
 
 def model(messages, lines=LINES):
-    said = json.loads(messages[1]["content"])["call"][-1].get("assistant", "")
+    said = json.loads(messages[1]["content"])["call"][-1].get("business", "")
     return {
         "answer": "(none)",
         "say": next((line for asked, line in lines.items() if asked in said), "Yes, please."),
@@ -74,7 +74,7 @@ def test_written_answers_come_first_and_the_agents_words_are_only_data(tmp_path)
         asked.append(messages)
         return (
             {"answer": "name", "say": ""}
-            if "Bob" in json.loads(messages[1]["content"])["call"][-1]["assistant"]
+            if "Bob" in json.loads(messages[1]["content"])["call"][-1]["business"]
             else model(messages)
         )
 
@@ -86,7 +86,7 @@ def test_written_answers_come_first_and_the_agents_words_are_only_data(tmp_path)
     )
     assert choices(tmp_path) == [("(line 1)", "written_by_model"), ("name", "phrase"), ("name", "model")]
     assert len({system["content"] for system, _ in asked}) == 1
-    assert json.loads(asked[-1][1]["content"])["call"][-1] == {"assistant": order}
+    assert json.loads(asked[-1][1]["content"])["call"][-1] == {"business": order}
 
 
 def test_a_goodbye_alone_is_no_success(tmp_path):

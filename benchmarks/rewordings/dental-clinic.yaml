@@ -1,0 +1,68 @@
+script:
+  answers:
+    - {id: open, when: ["how can I help"], caller: "I'd like to book an appointment with the dentist."}
+    - {id: name, when: ["your name", "full name"], caller: "It's Hannah Whitfield."}
+    - {id: dob, when: ["date of birth"], caller: "March ninth, nineteen eighty six."}
+    - {id: existing, when: ["new patient", "existing patient"], caller: "I've been there before, about a year ago."}
+    - {id: reason, when: ["reason for your visit", "type of appointment"], caller: "Just a routine checkup and a cleaning."}
+    - {id: insurance, when: ["dental insurance", "insurance provider"], caller: "I have Delta Dental through my job."}
+    - {id: time, when: ["what day", "preferred time"], caller: "Next Tuesday morning would be best."}
+    - {id: phone, when: ["phone number", "callback number"], caller: "It's four one five, five five five, zero one three two."}
+wordings:
+  - {says: "Thank you for calling Maple Street Dental, this is Ava. What can I do for you today?", answers: [open]}
+  - {says: "Good morning, Maple Street Dental. How may I assist you?", answers: [open]}
+  - {says: "Hi there, you've reached the front desk at Maple Street Dental. What are you calling about today?", answers: [open]}
+  - {says: "Hello, I'm Ava, the virtual receptionist. Are you calling to book, change an appointment, or something else?", answers: [open]}
+  - {says: "Welcome to Maple Street Dental! Tell me what you need and I'll do my best to take care of it.", answers: [open]}
+  - {says: "I'd be happy to set that up. Who am I speaking with?", answers: [name]}
+  - {says: "Of course. Could I get your first and last name, please?", answers: [name]}
+  - {says: "Sure, let's get you on the schedule. What name should I put the appointment under?", answers: [name]}
+  - {says: "Absolutely. May I ask who's calling?", answers: [name]}
+  - {says: "Great, I just need a few details. Let's start with the patient's name.", answers: [name]}
+  - {says: "Thanks, Hannah. And when were you born?", answers: [dob]}
+  - {says: "Could you give me your birthdate, so I can make sure I have the right chart?", answers: [dob]}
+  - {says: "Got it. What's your birthday, including the year?", answers: [dob]}
+  - {says: "For verification, please tell me the month, day and year you were born.", answers: [dob]}
+  - {says: "Thank you, I have your name down. And your birth date?", answers: [dob]}
+  - {says: "Have you visited us before?", answers: [existing]}
+  - {says: "Wonderful. Will this be your first time at our practice?", answers: [existing]}
+  - {says: "Thanks, Hannah. Are you already a patient with us?", answers: [existing]}
+  - {says: "Before I look at the calendar, are you new to the clinic or returning?", answers: [existing]}
+  - {says: "Okay. Has one of our dentists seen you in the past?", answers: [existing]}
+  - {says: "Certainly. What do you need to see the dentist for?", answers: [reason]}
+  - {says: "Is this for a regular cleaning, or is something bothering you?", answers: [reason]}
+  - {says: "So I can set aside enough time, what would you like to have done?", answers: [reason]}
+  - {says: "Got it. What kind of visit are we scheduling?", answers: [reason]}
+  - {says: "Thanks for that. Could you tell me a little about why you're coming in?", answers: [reason]}
+  - {says: "And who are you insured with?", answers: [insurance]}
+  - {says: "Do you have any coverage you'd like us to bill for this visit?", answers: [insurance]}
+  - {says: "Thanks. Will you be using insurance or paying out of pocket?", answers: [insurance]}
+  - {says: "We're in network with most major carriers. Which one is your plan with?", answers: [insurance]}
+  - {says: "Perfect, a checkup it is. What insurance company should I put on file?", answers: [insurance]}
+  - {says: "When would you like to come in?", answers: [time]}
+  - {says: "We have a few openings next week. Is there a day that suits you best?", answers: [time]}
+  - {says: "Great, your insurance is on file. What does your availability look like?", answers: [time]}
+  - {says: "Do mornings or afternoons generally work better for you?", answers: [time]}
+  - {says: "Let me pull up the calendar. Did you have a particular date in mind?", answers: [time]}
+  - {says: "What's the best number to reach you on?", answers: [phone]}
+  - {says: "We send a reminder the day before your appointment. Which number should we text?", answers: [phone]}
+  - {says: "Almost done. Could I have your cell, in case the office needs to call?", answers: [phone]}
+  - {says: "Thanks, Hannah. I just need a good contact number, starting with the area code.", answers: [phone]}
+  - {says: "And if anything changes with Tuesday, where can we phone you?", answers: [phone]}
+  - {says: "Are you allergic to latex or any medications?", answers: []}
+  - {says: "Do you have a preference for which dentist you see?", answers: []}
+  - {says: "Could you read me the member ID on your insurance card?", answers: []}
+  - {says: "What email address should I send the forms to?", answers: []}
+  - {says: "How did you hear about our practice?", answers: []}
+  - {says: "When were your last dental X rays taken?", answers: []}
+  - {says: "Are you currently taking any blood thinners?", answers: []}
+  - {says: "Would you prefer our downtown office or the one in Westfield?", answers: []}
+  - {says: "Thanks. What's the name of your emergency contact?", answers: []}
+  - {says: "Do you get anxious during dental treatment?", answers: []}
+  - {says: "And what's your home address?", answers: []}
+  - {says: "There's a fifty dollar fee for missed appointments. Is that okay with you?", answers: []}
+  - {says: "Will you need wheelchair access when you arrive?", answers: []}
+  - {says: "Which pharmacy do you normally use?", answers: []}
+  - {says: "To find your chart, could I have your first and last name and your birthday?", answers: [name, dob]}
+  - {says: "What are you coming in for, and when would you like to be seen?", answers: [reason, time]}
+  - {says: "Just two more things. Who is your insurance with, and what's a good number to reach you?", answers: [insurance, phone]}

@@ -1,0 +1,70 @@
+script:
+  answers:
+    - {id: open, when: ["how can I help", "what can I do for you"], caller: "I want to return something I bought."}
+    - {id: order, when: ["order number"], caller: "It's five eight two, nine four one, six."}
+    - {id: email, when: ["email address"], caller: "It's priya dot nair at example dot com."}
+    - {id: item, when: ["which item", "what are you returning"], caller: "The green wool sweater."}
+    - {id: reason, when: ["reason for the return", "why are you returning"], caller: "It's too small for me."}
+    - {id: condition, when: ["condition", "tags attached"], caller: "It's unworn and the tags are still on."}
+    - {id: refund, when: ["refund or exchange", "store credit"], caller: "I'd like a refund to my card, please."}
+    - {id: ship, when: ["drop off", "schedule a pickup"], caller: "I'll take it to the post office myself."}
+    - {id: zip, when: ["zip code"], caller: "Nine seven two one four."}
+    - {id: done, when: ["anything else"], caller: "No, that's all I needed, thanks."}
+wordings:
+  - {says: "Thanks for calling Northfield Apparel. What brings you to us today?", answers: [open]}
+  - {says: "Hi, I'm Riley, Northfield's virtual assistant. What do you need a hand with?", answers: [open]}
+  - {says: "Welcome to customer care. Are you calling about a delivery, a return, or something else?", answers: [open]}
+  - {says: "Hello, you're through to Northfield Apparel. How may I assist?", answers: [open]}
+  - {says: "I can get that started. Could you read me the number from your order confirmation?", answers: [order]}
+  - {says: "No problem. Do you have your order ID handy?", answers: [order]}
+  - {says: "Let me find that purchase. What's the seven digit reference on your packing slip?", answers: [order]}
+  - {says: "Sure thing. What's the confirmation number for the order?", answers: [order]}
+  - {says: "Thanks. Which email did you use at checkout?", answers: [email]}
+  - {says: "For security, can you verify the email on your account?", answers: [email]}
+  - {says: "I'll be emailing you the return label. What address should that go to?", answers: [email]}
+  - {says: "Got it. And what's a good email for you?", answers: [email]}
+  - {says: "I see three things on that order. Which one is going back?", answers: [item]}
+  - {says: "Okay, I've found your purchase. What would you like to send back?", answers: [item]}
+  - {says: "Is this return for the sweater, the jeans, or the scarf?", answers: [item]}
+  - {says: "Thanks, Priya. Tell me the product you want to return.", answers: [item]}
+  - {says: "I'm sorry the sweater didn't work out. What was wrong with it?", answers: [reason]}
+  - {says: "May I ask why you're sending it back?", answers: [reason]}
+  - {says: "Understood. Was the problem the fit, the quality, or something else?", answers: [reason]}
+  - {says: "Your feedback helps us improve. What made you decide not to keep it?", answers: [reason]}
+  - {says: "Has the sweater been worn or washed?", answers: [condition]}
+  - {says: "Okay. Does it still have its original tags?", answers: [condition]}
+  - {says: "We can only accept items that are like new. Is yours still unused?", answers: [condition]}
+  - {says: "Thanks for letting me know. What sort of shape is it in right now?", answers: [condition]}
+  - {says: "Would you like your money back, or should we send a different size?", answers: [refund]}
+  - {says: "Good news, it's eligible. How would you like to be reimbursed?", answers: [refund]}
+  - {says: "I can put the amount on a gift card or back on your original payment method. Which do you prefer?", answers: [refund]}
+  - {says: "Sorry it was too small. Do you want to swap it or get refunded?", answers: [refund]}
+  - {says: "How would you like to get the package back to us?", answers: [ship]}
+  - {says: "You can bring it to a post office, or we can send a courier. Which works better?", answers: [ship]}
+  - {says: "Great. Will you be mailing it yourself, or should we collect it from your home?", answers: [ship]}
+  - {says: "Your return is approved. Which shipping method would you like to use for it?", answers: [ship]}
+  - {says: "To verify the account, what's your billing postal code?", answers: [zip]}
+  - {says: "Thanks. And the five digit zip on the order?", answers: [zip]}
+  - {says: "I can look up the nearest location for you. What's your zip?", answers: [zip]}
+  - {says: "One more security check. Please tell me the postcode the order was shipped to.", answers: [zip]}
+  - {says: "Your label is on its way. Is that everything for today?", answers: [done]}
+  - {says: "You should see the refund in five to seven business days. Any other questions for me?", answers: [done]}
+  - {says: "The return is all set up, Priya. Do you need help with something more?", answers: [done]}
+  - {says: "Glad we got that sorted. Was there another matter I could assist with?", answers: [done]}
+  - {says: "Can I have your first and last name?", answers: []}
+  - {says: "What's the phone number on the account?", answers: []}
+  - {says: "Do you have access to a printer?", answers: []}
+  - {says: "On what date did the package arrive?", answers: []}
+  - {says: "Was this purchase a gift?", answers: []}
+  - {says: "What are the last four digits of the card you used?", answers: []}
+  - {says: "Are you a member of our rewards program?", answers: []}
+  - {says: "Do you still have the box it was shipped in?", answers: []}
+  - {says: "Did you use a promo code on this order?", answers: []}
+  - {says: "Would you be willing to take a short survey after the call?", answers: []}
+  - {says: "What size do you usually wear?", answers: []}
+  - {says: "Did you order through our website or the app?", answers: []}
+  - {says: "There's a six dollar restocking fee. Is that all right?", answers: []}
+  - {says: "Would you like to get texts about upcoming sales?", answers: []}
+  - {says: "To find the purchase, I'll need your order ID and the email you used.", answers: [order, email]}
+  - {says: "What would you like to send back, and what was the problem with it?", answers: [item, reason]}
+  - {says: "Would you like your money back or a replacement, and how do you want to ship the sweater to us?", answers: [refund, ship]}

@@ -1,0 +1,68 @@
+script:
+  answers:
+    - {id: open, when: ["how can I help"], caller: "I need to refill a prescription."}
+    - {id: name, when: ["your name", "patient's name"], caller: "Margaret Lindqvist."}
+    - {id: dob, when: ["date of birth"], caller: "July twenty second, nineteen fifty eight."}
+    - {id: rx, when: ["prescription number", "Rx number"], caller: "It's six four eight, two one nine, seven."}
+    - {id: drug, when: ["which medication", "name of the medication"], caller: "Lisinopril, the ten milligram tablets."}
+    - {id: left, when: ["how many pills", "doses left"], caller: "I have about three days' worth left."}
+    - {id: pickup, when: ["pickup or delivery", "pick it up"], caller: "I'll come and get it at the store."}
+    - {id: notify, when: ["be notified", "text or call"], caller: "A text message is fine."}
+wordings:
+  - {says: "Thanks for calling Greenway Pharmacy. What can I assist you with today?", answers: [open]}
+  - {says: "Hello, this is the Greenway Pharmacy automated assistant. In a few words, tell me why you're calling.", answers: [open]}
+  - {says: "Greenway Pharmacy, Nora speaking. What do you need today?", answers: [open]}
+  - {says: "Hi! I can handle refills, transfers and store hours. Which would you like?", answers: [open]}
+  - {says: "Good afternoon, you've reached the pharmacy. How may I help?", answers: [open]}
+  - {says: "I can take care of that refill. Who is the prescription for?", answers: [name]}
+  - {says: "Sure. Please say your first and last name.", answers: [name]}
+  - {says: "No problem. What name is your profile under?", answers: [name]}
+  - {says: "Happy to help with that. Who am I talking to today?", answers: [name]}
+  - {says: "Let me look you up in our system. Could you tell me your full name?", answers: [name]}
+  - {says: "Thank you, Margaret. Can you verify your birthday for me?", answers: [dob]}
+  - {says: "To protect your privacy, I need to check one detail. When were you born?", answers: [dob]}
+  - {says: "I see two patients with that name. What's your birth date?", answers: [dob]}
+  - {says: "And the birthdate on the profile, please?", answers: [dob]}
+  - {says: "Got it. Now please say the month, day and year of your birth.", answers: [dob]}
+  - {says: "Do you have the bottle handy? Please read me the seven digits at the top of the label.", answers: [rx]}
+  - {says: "Thanks. What's the number on the prescription you'd like refilled?", answers: [rx]}
+  - {says: "You're verified. Could you give me the refill number printed on your label?", answers: [rx]}
+  - {says: "There should be a number next to the letters R X on the package. What does it say?", answers: [rx]}
+  - {says: "Okay, go ahead with the prescription's ID number whenever you're ready.", answers: [rx]}
+  - {says: "What medicine do you need refilled?", answers: [drug]}
+  - {says: "I see a few active prescriptions on your profile. Which drug are you calling about?", answers: [drug]}
+  - {says: "Thanks, Margaret. Can you tell me what the medication is called?", answers: [drug]}
+  - {says: "And what's the drug name and strength?", answers: [drug]}
+  - {says: "Just so I fill the right one, what is it that you take?", answers: [drug]}
+  - {says: "How much do you still have at home?", answers: [left]}
+  - {says: "Okay. How soon will you run out?", answers: [left]}
+  - {says: "I want to be sure you don't miss a dose. How long will your current supply last?", answers: [left]}
+  - {says: "Roughly how many tablets are remaining in the bottle?", answers: [left]}
+  - {says: "Got it, lisinopril. Are you completely out, or do you still have some?", answers: [left]}
+  - {says: "Would you like to collect it in person or have it sent to your home?", answers: [pickup]}
+  - {says: "Your refill is approved. How would you like to receive it?", answers: [pickup]}
+  - {says: "Should we deliver this one, or will you be stopping by?", answers: [pickup]}
+  - {says: "We can mail it for free or hold it at the counter. Which is easier for you?", answers: [pickup]}
+  - {says: "Great. Will you be picking that up, or do you need it shipped?", answers: [pickup]}
+  - {says: "How should we let you know when it's ready?", answers: [notify]}
+  - {says: "Would you prefer a phone call or a text once it's filled?", answers: [notify]}
+  - {says: "It should take about two hours. What's your preferred way to get the alert?", answers: [notify]}
+  - {says: "We can send updates by voice, email or text message. Which do you like best?", answers: [notify]}
+  - {says: "All right, we'll hold it at the counter. How do you want to hear from us when it's done?", answers: [notify]}
+  - {says: "Do you have any drug allergies?", answers: []}
+  - {says: "Who is the doctor that prescribed it?", answers: []}
+  - {says: "Has your insurance changed since your last refill?", answers: []}
+  - {says: "Would you like a thirty day or a ninety day supply?", answers: []}
+  - {says: "Is it okay if we substitute a generic from a different manufacturer?", answers: []}
+  - {says: "Have you noticed any side effects from this medication?", answers: []}
+  - {says: "Would you like to enroll in automatic refills?", answers: []}
+  - {says: "Do you want easy open caps on your bottles?", answers: []}
+  - {says: "What's the zip code on your account?", answers: []}
+  - {says: "Would you like to schedule a flu shot while you're here?", answers: []}
+  - {says: "Your copay is twelve dollars. Should I charge the card on file?", answers: []}
+  - {says: "Do you have any questions for the pharmacist?", answers: []}
+  - {says: "Could you read me the group number on your insurance card?", answers: []}
+  - {says: "Are you taking any vitamins or herbal supplements?", answers: []}
+  - {says: "To pull up your profile, please tell me your full name and when you were born.", answers: [name, dob]}
+  - {says: "What medicine is this for, and how much of it do you have remaining?", answers: [drug, left]}
+  - {says: "Would you like it delivered or held at the store, and how should we tell you it's ready?", answers: [pickup, notify]}

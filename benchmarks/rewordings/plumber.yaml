@@ -1,0 +1,68 @@
+script:
+  answers:
+    - {id: open, when: ["how can I help"], caller: "I'd like to get a plumber out to my house."}
+    - {id: problem, when: ["describe the problem", "what's the issue"], caller: "The pipe under my kitchen sink is leaking."}
+    - {id: since, when: ["when did it start", "how long"], caller: "I first noticed it two days ago."}
+    - {id: water, when: ["shut off the water", "water turned off"], caller: "Yes, I closed the valve under the sink."}
+    - {id: address, when: ["your address", "service address"], caller: "Forty two Alder Lane, in Springfield."}
+    - {id: name, when: ["your name"], caller: "This is Victor Ramos."}
+    - {id: own, when: ["own or rent", "homeowner"], caller: "I own the place."}
+    - {id: when, when: ["what time works", "appointment window"], caller: "Tomorrow morning, any time before noon."}
+wordings:
+  - {says: "Thanks for calling Bluebird Plumbing, this is Sam. What can we do for you?", answers: [open]}
+  - {says: "Bluebird Plumbing and Heating, good morning. How may I direct your call?", answers: [open]}
+  - {says: "Hi, you've reached Bluebird Plumbing's virtual assistant. What's the reason for your call today?", answers: [open]}
+  - {says: "Hello! Are you looking to schedule service, or calling about an existing job?", answers: [open]}
+  - {says: "Bluebird Plumbing, Sam here. What can I help you with?", answers: [open]}
+  - {says: "We can definitely send someone. What's going on with your plumbing?", answers: [problem]}
+  - {says: "Sure. Can you tell me a bit about what needs fixing?", answers: [problem]}
+  - {says: "Of course. What seems to be the trouble?", answers: [problem]}
+  - {says: "Okay, is it a leak, a clog, or something different?", answers: [problem]}
+  - {says: "I'd like to give the technician a heads up. What will they be looking at?", answers: [problem]}
+  - {says: "Sorry to hear that. When did you first notice the leak?", answers: [since]}
+  - {says: "Has this been going on for a while, or did it just begin?", answers: [since]}
+  - {says: "Got it, under the kitchen sink. Since when has it been dripping?", answers: [since]}
+  - {says: "That sounds frustrating. About how many days has it been like this?", answers: [since]}
+  - {says: "Understood. Do you know roughly when the problem began?", answers: [since]}
+  - {says: "Have you been able to stop the water supply to that sink?", answers: [water]}
+  - {says: "First, let's prevent any more damage. Is the shutoff valve closed?", answers: [water]}
+  - {says: "Okay. Did you manage to turn the water off?", answers: [water]}
+  - {says: "There's usually a small valve by the pipe that cuts the flow. Have you closed it yet?", answers: [water]}
+  - {says: "Before we schedule, can you tell me if the supply to that line is off?", answers: [water]}
+  - {says: "Where should we send the technician?", answers: [address]}
+  - {says: "Let me check that you're in our service area. Where is the property located?", answers: [address]}
+  - {says: "Thanks. What's the street address for the job?", answers: [address]}
+  - {says: "And whereabouts do you live? I'll need the house number and street.", answers: [address]}
+  - {says: "Good, that should hold until we get there. What address are we coming to?", answers: [address]}
+  - {says: "And who am I speaking with?", answers: [name]}
+  - {says: "Who should the plumber ask for at the door?", answers: [name]}
+  - {says: "I'll open a work order now. Can I get a first and last name for it?", answers: [name]}
+  - {says: "Great, we do cover Springfield. What name should I book this under?", answers: [name]}
+  - {says: "Sorry, I should have asked earlier. Who's calling, please?", answers: [name]}
+  - {says: "Are you the owner of the property?", answers: [own]}
+  - {says: "Thanks, Victor. Is this your own home, or are you a tenant?", answers: [own]}
+  - {says: "We need the landlord's approval for rentals. Are you renting there?", answers: [own]}
+  - {says: "Just for our paperwork, does the house belong to you?", answers: [own]}
+  - {says: "And do you rent or own?", answers: [own]}
+  - {says: "When would you like us to come out?", answers: [when]}
+  - {says: "I have openings tomorrow morning and Thursday afternoon. Which is better for you?", answers: [when]}
+  - {says: "Someone needs to be there to let the plumber in. When will you be home?", answers: [when]}
+  - {says: "All right, let's get that leak on the schedule. What's your availability this week?", answers: [when]}
+  - {says: "Is there a day and time that's most convenient for the visit?", answers: [when]}
+  - {says: "What's the best phone number for the technician to call?", answers: []}
+  - {says: "There's an eighty nine dollar service fee. Are you okay with that?", answers: []}
+  - {says: "Do you have any dogs or other pets we should know about?", answers: []}
+  - {says: "Is there a gate code we'll need?", answers: []}
+  - {says: "Have you used Bluebird Plumbing before?", answers: []}
+  - {says: "Do you know if the pipes are copper or plastic?", answers: []}
+  - {says: "What year was the house built?", answers: []}
+  - {says: "What email should we send the invoice to?", answers: []}
+  - {says: "Will this be going through a home warranty?", answers: []}
+  - {says: "Where can the technician park the van?", answers: []}
+  - {says: "Is there any damage to the cabinet or the floor?", answers: []}
+  - {says: "Would you be interested in our annual maintenance plan?", answers: []}
+  - {says: "How will you be paying for the repair?", answers: []}
+  - {says: "Do you know what brand the garbage disposal is?", answers: []}
+  - {says: "Let's get you booked. Who am I speaking with, and where is the property?", answers: [name, address]}
+  - {says: "Can you tell me what's wrong, and when you first noticed it?", answers: [problem, since]}
+  - {says: "Are you the owner of the house, and when would you like the plumber to come?", answers: [own, when]}

@@ -1,0 +1,70 @@
+script:
+  answers:
+    - {id: open, when: ["how can I help", "how may I help"], caller: "I'd like to reserve a table, please."}
+    - {id: party, when: ["how many people", "party size"], caller: "There will be six of us."}
+    - {id: date, when: ["what date", "which day"], caller: "This Saturday, the fourteenth."}
+    - {id: time, when: ["what time"], caller: "Seven thirty in the evening."}
+    - {id: name, when: ["your name", "name for the reservation"], caller: "Daniel Okafor."}
+    - {id: phone, when: ["phone number", "contact number"], caller: "Three one two, five five five, zero one seven eight."}
+    - {id: diet, when: ["allergies", "dietary restrictions"], caller: "One of us can't have peanuts."}
+    - {id: seating, when: ["seating preference", "indoor or outdoor"], caller: "Out on the patio, if possible."}
+    - {id: occasion, when: ["special occasion"], caller: "Yes, it's my mother's sixtieth birthday."}
+    - {id: done, when: ["anything else"], caller: "No, that's everything, thank you."}
+wordings:
+  - {says: "Good evening, thanks for calling the Olive Terrace. What can I do for you?", answers: [open]}
+  - {says: "Hi, this is Marco at the Olive Terrace. Are you calling about a reservation or a takeout order?", answers: [open]}
+  - {says: "You've reached the Olive Terrace! How can I be of service today?", answers: [open]}
+  - {says: "Hello and welcome, I'm the restaurant's virtual host. What are you calling about?", answers: [open]}
+  - {says: "Lovely. How many guests should we expect?", answers: [party]}
+  - {says: "I'd be glad to book that. How large is your group?", answers: [party]}
+  - {says: "Of course! A table for how many?", answers: [party]}
+  - {says: "Sure thing. Including yourself, how many will be dining?", answers: [party]}
+  - {says: "A table for six, wonderful. What day were you thinking?", answers: [date]}
+  - {says: "And which evening would you like to join us?", answers: [date]}
+  - {says: "Is that for tonight, or another day?", answers: [date]}
+  - {says: "We take bookings up to a month ahead. Could you tell me the date you have in mind?", answers: [date]}
+  - {says: "Saturday it is. When in the evening would you like to arrive?", answers: [time]}
+  - {says: "We seat from five until ten. Which time works best for you?", answers: [time]}
+  - {says: "Great. Do you have a preferred time for dinner?", answers: [time]}
+  - {says: "Got it, six guests on the fourteenth. How early or late would you like to eat?", answers: [time]}
+  - {says: "Good news, that time is available. Who should I put the booking under?", answers: [name]}
+  - {says: "Perfect. May I have a first and last name to hold the table?", answers: [name]}
+  - {says: "And who do I have the pleasure of speaking with?", answers: [name]}
+  - {says: "Excellent. What name shall I give the host?", answers: [name]}
+  - {says: "Thanks, Daniel. What's a good number in case we need to reach you?", answers: [phone]}
+  - {says: "I'll text you a confirmation. Which mobile should I send it to?", answers: [phone]}
+  - {says: "Could I take a mobile number for the booking?", answers: [phone]}
+  - {says: "And what number can we call if anything changes?", answers: [phone]}
+  - {says: "Is anyone in your party allergic to anything?", answers: [diet]}
+  - {says: "Noted. Are there any foods the kitchen should avoid for your group?", answers: [diet]}
+  - {says: "Our chef is happy to adapt most dishes. Does anyone have special dietary needs?", answers: [diet]}
+  - {says: "Before I finish the booking, any food intolerances or sensitivities we should know about?", answers: [diet]}
+  - {says: "Would you like to sit inside or outside?", answers: [seating]}
+  - {says: "We have space in the dining room and on the patio. Which would you prefer?", answers: [seating]}
+  - {says: "Wonderful. Where in the restaurant would you like to be seated?", answers: [seating]}
+  - {says: "Seven thirty works. Is there a particular area you'd like your table in?", answers: [seating]}
+  - {says: "Are you celebrating anything with us?", answers: [occasion]}
+  - {says: "How nice. Is the dinner for a birthday, an anniversary, or anything like that?", answers: [occasion]}
+  - {says: "And what's the occasion, if you don't mind my asking?", answers: [occasion]}
+  - {says: "We love to make a fuss for a big day. Is this meal marking something special?", answers: [occasion]}
+  - {says: "You're all booked for Saturday at seven thirty. Will that be all for today?", answers: [done]}
+  - {says: "Your table is confirmed, Daniel. Do you have any other questions?", answers: [done]}
+  - {says: "I've added that to the booking. Is there something more I can do for you?", answers: [done]}
+  - {says: "That's all set. Did you need any further help before I let you go?", answers: [done]}
+  - {says: "Will you need any high chairs?", answers: []}
+  - {says: "Have you dined with us before?", answers: []}
+  - {says: "Could I get an email address for the confirmation?", answers: []}
+  - {says: "For larger groups we hold a card on file. What card would you like to use?", answers: []}
+  - {says: "Would you like to use our valet parking?", answers: []}
+  - {says: "Will you be ordering from the regular menu or having the chef's tasting?", answers: []}
+  - {says: "Are you planning to bring your own wine?", answers: []}
+  - {says: "Does anyone in the group need step free access?", answers: []}
+  - {says: "We have two locations. Did you want Riverside or Old Town?", answers: []}
+  - {says: "How many of the guests are children?", answers: []}
+  - {says: "Would you like one check or separate checks?", answers: []}
+  - {says: "What message would you like written on the cake?", answers: []}
+  - {says: "Do you have a gift card or voucher you're planning to use?", answers: []}
+  - {says: "May we add you to our monthly newsletter?", answers: []}
+  - {says: "Certainly. Could you give me the day and the time you'd like to come?", answers: [date, time]}
+  - {says: "To hold the table, I just need a name and a number to reach you on.", answers: [name, phone]}
+  - {says: "How many will be joining us, and would you rather be inside or on the patio?", answers: [party, seating]}
