@@ -55,7 +55,7 @@ class Settings(BaseModel, allow_inf_nan=False):
     tts_secs: float = Field(0.15, ge=0, le=60)
     tool_secs: float = Field(2.5, ge=0, le=60)
     barge_in: bool = True
-    bug: Literal["none", "no_book", "twice", "wrong_day", "any"] = "none"  # "any" draws one, or none
+    bug: Literal["none", "no_book", "twice", "wrong_day", "no_cancel", "any"] = "none"  # "any" draws
 
 
 class Thought(NamedTuple):
@@ -114,6 +114,8 @@ class Desk:
             since = " ".join(turns[self._offered_at.setdefault(day, len(turns)) :])
             if not re.search(r"\b(yes|yeah|sure|go ahead|that works|sounds good)\b", since, re.I):
                 return Thought(say("offer", "confirm", day=day))
+        if self._booked and self._booked[0] != day and self._bug == "no_cancel":
+            self._booked.clear()
         if self._booked and self._booked[0] != day:
             return Thought(say("check"), ("cancel", {"day": self._booked[0]}))
         if len(self._booked) < {"no_book": 0, "twice": 2}.get(self._bug, 1):

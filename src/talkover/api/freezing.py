@@ -30,6 +30,7 @@ from talkover.suites.conversation.dialogue import Dialogue
 from talkover.suites.conversation.listener import text_of
 from talkover.suites.conversation.outcomes import ending_of
 from talkover.suites.conversation.play import follows_the_agent, planned_call
+from talkover.suites.conversation.rules import as_written
 from talkover.suites.conversation.stored_turns import Exchange, as_phrase, exchanges
 from talkover.suites.suite import Call
 from talkover.timeline.hearing import spoken_text
@@ -123,15 +124,6 @@ class _Freezer:
             self._add_unasked(id_)
         needed = set(variables_in([rules.get(key) for key in _CHECKS])) - self._set_names()
         unsaid = {name: value for name, value in self._dialogue.values().items() if name in needed}
-        tools = [
-            {
-                "name": t["name"],
-                "with": t["arguments"],
-                "times": "any" if t["times"] is None else t["times"],
-                "undone_by": t["undone_by"],
-            }
-            for t in rules.get("tools", [])
-        ]
         answers = list(self._answers.values())
         answers[0]["sets"] = {**_variables(unsaid), **answers[0].get("sets", {})}
         script = {
@@ -145,7 +137,7 @@ class _Freezer:
             "expect": rules["call_expect"],
             "never": rules["never"],
             "criteria": rules["criteria"],
-            "tools": [_without_empty(tool) for tool in tools],
+            "tools": list(map(as_written, rules.get("tools", []))),
             "state": rules.get("state"),
             "probes": "off",
         }

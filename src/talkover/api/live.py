@@ -89,10 +89,17 @@ def _with_baseline(settings: Settings) -> tuple[Settings, Run | None]:
 def dry_run(settings: RunSettings) -> Estimate:
     """The calls and minutes that `run` would use. Nothing is dialled or written."""
     planned = plan_run(replace(_with_baseline(settings)[0], yes=True))
-    lengths = [call.expected_s / 60 for call in planned.calls]
-    minutes, waiting = sum(lengths), max(sum(lengths) / planned.parallel, *lengths)
+    lengths = [
+        call.expected_s / 60
+        for call in planned.calls
+        for _ in range(round(call.most_s / call.expected_s) if call.search else 1)
+    ]
+    minutes = sum(call.most_s for call in planned.calls) / 60
+    waiting = max(sum(lengths) / planned.parallel, *lengths)
     calls = pluralise(len(lengths), "call")
     text = f"{calls}, about {minutes:.0f} minutes of the agent's time if it answers as most do."
+    if any(call.search for call in planned.calls):
+        text = f"Up to {minutes:.0f} minutes of the agent's time, in about {calls}. Their tools really run."
     if not planned.agent.sample_driven:
         text += f" With {planned.parallel} at once, that takes about {max(1, waiting):.0f} min."
     ids = [call.call.name for call in planned.calls]

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import cast
 
 from talkover.core.errors import InputError
+from talkover.core.files import write_bytes
 from talkover.core.result import Result, is_complete
 from talkover.decisions.check import Check
 from talkover.decisions.differences import Comparison
@@ -69,7 +70,11 @@ def any_run_page(run: Run) -> Page:
 def publish(run: Run) -> Result:
     try:
         for name, content in {RESULT: with_verdict(run), **exports(run)}.items():
-            run.folder.write_json(name, content)
+            if isinstance(content, str):
+                run.folder.output(name).parent.mkdir(exist_ok=True)
+                write_bytes(run.folder.output(name), content.encode())
+            else:
+                run.folder.write_json(name, content)
         write_report(any_run_page(run), run.folder.output(REPORT))
     except OSError as error:
         run.result["incomplete"].append(f"The result and the report could not be saved ({error.strerror}).")

@@ -29,6 +29,7 @@ class LineEntry(Entry):
     ends_turn: NotRequired[bool]  # for a turn, in the end-of-turn suite
     offset_s: NotRequired[float | None]  # for a stimulus: how long after the anchor it was due
     anchor_s: NotRequired[float | None]  # and where the reply that it was aimed at began
+    aimed_at: NotRequired[str]  # the kind of that anchor, where the script named one
     queued_s: NotRequired[float]  # and how much of the agent's audio had arrived and not yet played
 
 

@@ -126,6 +126,9 @@ class RunFlags(CallFlags):
         list[str] | None, Option(metavar="KEY=VALUE", help="An option of that model.")
     ] = None
     meaning_model: MeaningModel = None
+    minutes: Annotated[
+        float | None, Option(metavar="N", help="For races: the most minutes of calls. Default: 20.")
+    ] = None
     judge: Judge = None
     judge_option: JudgeOptions = None
     input: Annotated[

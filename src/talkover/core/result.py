@@ -34,6 +34,7 @@ if TYPE_CHECKING:  # each type stands beside the code that fills it in
     from talkover.suites.groups.summary import Groups
     from talkover.suites.interruptions.metrics import InterruptionFigures
     from talkover.suites.listening.summary import ListeningFigures
+    from talkover.suites.races.figures import RaceFigures
     from talkover.suites.recorded.metrics import RecordedFigures
     from talkover.suites.recorded.score import RecordedCall
     from talkover.suites.recovery.metrics import LiveFigures
@@ -73,6 +74,7 @@ class Result(ResultHead, total=False):
     interruptions: "InterruptionFigures"
     listening: "ListeningFigures"
     conversation: "ConversationFigures"
+    races: "RaceFigures"
     faults: "dict[str, FaultFigures]"
     lost_calls: "LostCalls"
     live_recovery: "LiveFigures"

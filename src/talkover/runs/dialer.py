@@ -47,6 +47,7 @@ class Dialer:
         self._agent, self._on_answer, self._save, self._on_progress = agent, on_answer, save, on_progress
         self._afterwards = afterwards
         self._waiting: deque[PlannedCall] = deque()
+        self._calls: list[PlannedCall] = []
         self._open: dict[Line, PlannedCall] = {}
         self._ended: list[tuple[PlannedCall, bool]] = []
         self._tries: Counter[int] = Counter()
@@ -56,7 +57,9 @@ class Dialer:
         self._changed, self._timers = asyncio.Event(), SharedTimers()
 
     async def run(self, calls: Sequence[PlannedCall]) -> None:
+        """It can be run again, with calls that follow from these."""
         self._waiting.extend(calls)
+        self._calls += calls
         self._load = LoopLoad()
         tasks: set[asyncio.Task[None]] = set()
         # One thread each, so that they leave the interpreter to the live calls most of the time.
@@ -69,7 +72,7 @@ class Dialer:
                         task = asyncio.create_task(self._call(self._waiting.popleft()))
                         task.add_done_callback(lambda _: self._changed.set())
                         tasks.add(task)
-                    await self._next_change(calls)
+                    await self._next_change()
                     for task in [task for task in tasks if task.done()]:
                         tasks.remove(task)
                         task.result()
@@ -80,7 +83,7 @@ class Dialer:
                 await asyncio.gather(*tasks, return_exceptions=True)
                 await asyncio.gather(*self._saving)
 
-    async def _next_change(self, calls: Sequence[PlannedCall]) -> None:
+    async def _next_change(self) -> None:
         timer = asyncio.get_running_loop().call_later(0.5, self._changed.set)
         await self._changed.wait()
         timer.cancel()
@@ -90,8 +93,8 @@ class Dialer:
         heard_s = sum(call.expected_s for call, _ in self._ended)
         heard_s += sum(min(line.elapsed_s, 0.95 * call.expected_s) for line, call in self._open.items())
         failed = sum(failed for _, failed in self._ended)
-        share = heard_s / sum(call.expected_s for call in calls)
-        self._on_progress(Progress(len(self._ended), failed, len(calls), share))
+        whole_s = max(sum(c.expected_s for c in self._calls), sum(c.most_s for c in self._calls if c.search))
+        self._on_progress(Progress(len(self._ended), failed, len(self._calls), heard_s / whole_s))
 
     async def _call(self, planned: PlannedCall) -> None:
         line = await self._dial(planned)

@@ -11,7 +11,7 @@ from talkover.audio.files import decode, encode
 from talkover.calls.log import Log, validate_log
 from talkover.calls.recording import RATE, Recording
 from talkover.core.errors import InputError
-from talkover.core.files import MB, drafted, read_bytes, read_json, safe_name, write_bytes, write_json
+from talkover.core.files import MB, drafted, read_bytes, read_json, write_bytes, write_json
 from talkover.core.validation import explained, validate
 from talkover.runs.info import FORMAT, RunInfo
 from talkover.runs.result_folder import RESTORE, RUN, FolderKind, ResultFolder, refuse_later_format
@@ -45,7 +45,7 @@ class RunFolder(ResultFolder):
         self.mirror.push(self.path / RUN)
 
     def call_path(self, call: Call, *, failed: bool = False) -> Path:
-        return self.path / ("failed" if failed else "calls") / safe_name(f"{call.suite}-{call.name}")
+        return self.path / ("failed" if failed else "calls") / call.folder
 
     def is_finished(self, call: Call) -> bool:
         return self.call_path(call).is_dir()

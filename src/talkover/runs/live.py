@@ -1,5 +1,6 @@
 """The calls of a live run: checking that it can resume, dialling, and saving each call."""
 
+import asyncio
 import contextlib
 import platform
 from collections.abc import Callable, Sequence
@@ -27,6 +28,7 @@ from talkover.runs.info import RunInfo, StoredAgent
 from talkover.runs.pacing import low_latency_interpreter
 from talkover.runs.plan import RunPlan, plan_run
 from talkover.runs.result import Run, read_run, score_recording
+from talkover.runs.searches import Searches
 from talkover.runs.settings import STORED, RunArguments, defaults
 from talkover.runs.trace_receiver import Receiver
 from talkover.suites.registry import find_suite
@@ -117,13 +119,19 @@ def dial(
             plan.agent, plan.parallel, lambda: _begin(folder, info), save, on_progress, afterwards
         )
         try:
-            run_loop(dialer.run(waiting))
+            run_loop(_in_rounds(dialer, waiting, Searches(plan, folder, info)))
         except SystemExit as error:  # from a task or a constructor of the agent's, which ends the whole loop
             dialer.stopped = f"the agent called sys.exit({error.code!r})"
             if not folder.exists:
                 raise InputError(f"No call was made: {plan.agent.scrub(dialer.stopped)}.") from None
     stopped = dialer.stopped and plan.agent.scrub(dialer.stopped)
     return Dialled(dialer.retries, dialer.capacity.limit, stopped, decided=dialer.decided or not calls)
+
+
+async def _in_rounds(dialer: Dialer, calls: Sequence[PlannedCall], searches: Searches) -> None:
+    await dialer.run(calls)
+    while searches and not dialer.stopped and (calls := await asyncio.to_thread(searches.next_calls)):
+        await dialer.run(calls)
 
 
 def _versions() -> dict[str, str]:
@@ -145,6 +153,7 @@ def resumed(folder: RunFolder, new: RunInfo) -> RunInfo:
     old = folder.read_info()
     if other := difference(old, new):
         raise cannot_resume(folder.path, other)
+    old.calls = [call for call in old.calls if folder.is_finished(call) or not call.follows_up]
     return old
 
 
@@ -152,7 +161,9 @@ def difference(old: RunInfo, new: RunInfo) -> str | None:
     stored = defaults(STORED) | old.settings  # an earlier release stored fewer
     if other := changed_agent(old.agent, new.agent) or changed_setting(stored, new.settings):
         return other
-    before, after = ({(c.suite, c.name): (c.mode, c.input) for c in info.calls} for info in (old, new))
+    before, after = (
+        {(c.suite, c.name): (c.mode, c.input) for c in info.calls if not c.follows_up} for info in (old, new)
+    )
     for key in {**before, **after}:
         if before.get(key) != after.get(key):
             change = "is new" if key not in before else "is left out" if key not in after else "has changed"

@@ -16,7 +16,7 @@ from talkover.core.text import pluralise
 from talkover.models.registry import ChatModel, resolve_model
 from talkover.runs.call_length import check_lengths
 from talkover.runs.providers import PREFIX, REFERENCES, RUN_SUITE, cekura_agent
-from talkover.runs.settings import ALL, STORED, RunSettings, defaults
+from talkover.runs.settings import ALL, RACES, STORED, RunSettings, defaults
 from talkover.runs.state import AskState, find_state
 from talkover.runs.trace_receiver import address_of
 from talkover.scripts.hub import locate
@@ -26,7 +26,7 @@ from talkover.scripts.tags import other_ids
 from talkover.suites.conditions import CLEAN, check_conditions
 from talkover.suites.conversation.play import follows_the_agent
 from talkover.suites.registry import DEFAULT, SUITES, AnySuite, find_suite
-from talkover.suites.suite import PlannedCall, Selection
+from talkover.suites.suite import Outcome, PlannedCall, Selection
 
 DEFAULT_PARALLEL = 4
 
@@ -62,6 +62,8 @@ def plan_run(settings: RunSettings, runs: int = 1) -> RunPlan:
         prompt=settings.prompt,
         greeting_timeout_s=settings.greeting_timeout_s,
         caller_model=_caller_model(settings),
+        minutes=settings.minutes,
+        has_traces=settings.traces is not None,
         meaning_model=os.fspath(settings.meaning_model) if settings.meaning_model else None,
         transcribe_model=_live_model(settings),
     )
@@ -87,14 +89,14 @@ def plan_run(settings: RunSettings, runs: int = 1) -> RunPlan:
     selection = replace(
         selection, ids=[*settings.ids, *(aliases[id_] for id_ in settings.ids if id_ in aliases)]
     )
-    others = [name for name in SUITES if name not in DEFAULT] if is_all and not decides else []
+    others = [name for name in SUITES if name not in (*DEFAULT, RACES)] if is_all and not decides else []
     calls = _first(_calls(suites, others, selection, settings.conditions, aliases), settings.limit)
     if long := next((planned for planned in calls if planned.expected_s > MAX_CALL_S), None):
         raise InputError(f"The call '{long.call.name}' {too_long(long.expected_s)}")
     check_lengths(calls, source.description["name"], agent.max_call_s)
     if (number := agent.phone_number) and not settings.yes:
         times = runs * settings.repeats
-        minutes = math.ceil(times * sum(planned.expected_s for planned in calls) / 60)
+        minutes = math.ceil(times * sum(planned.most_s for planned in calls) / 60)
         raise Unconfirmed(
             f"This dials {number} for {pluralise(times * len(calls), 'call')}, about "
             f"{pluralise(minutes, 'minute')} in all, which your trunk may bill."
@@ -150,7 +152,14 @@ def _repeated(planned: PlannedCall, repeat: int, prompt: str | None) -> PlannedC
         planned.briefing, prompt=prompt or planned.briefing.prompt, expected_s=planned.expected_s
     )
     call = planned.call.model_copy(update={"repeat": repeat})
-    return replace(planned, call=call, briefing=briefing, limit_s=min(planned.limit_s, MAX_CALL_S + 1))
+    repeated = replace(planned, call=call, briefing=briefing, limit_s=min(planned.limit_s, MAX_CALL_S + 1))
+    if not (search := planned.search) or repeat > 1:
+        return replace(repeated, search=None)
+
+    def next_calls(outcomes: Sequence[Outcome], at_once: int) -> list[PlannedCall]:
+        return [_repeated(call, 1, prompt) for call in search.next_calls(outcomes, at_once)]
+
+    return replace(repeated, search=replace(search, next_calls=next_calls))
 
 
 def _calls(

@@ -15,10 +15,11 @@ from talkover.core.errors import InputError, SettingError
 from talkover.core.progress import OnProgress
 from talkover.runs.arguments import Integer, Location, NameList, NameOrCallable, Number, between
 
-RECOVERY = "recovery"
+RECOVERY, RACES = "recovery", "races"
 ALL = "all"  # every behaviour that can be tested live
 MAX_REPEATS = 1000
 MAX_PARALLEL = 1000
+MAX_MINUTES = 1440
 MAX_LIMIT = 1_000_000
 MAX_GREETING_TIMEOUT_S = 60
 
@@ -48,6 +49,7 @@ class RunSettings:
 
     scripts: Annotated[Location | None, LIVE_ONLY] = None
     limit: Annotated[Annotated[Integer, between(1, MAX_LIMIT)] | None, LIVE_ONLY] = None
+    minutes: Annotated[Annotated[Number, between(1, MAX_MINUTES)] | None, LIVE_ONLY] = None
     cache_dir: Annotated[Location | None, LIVE_ONLY] = None
     config: Annotated[str | None, LIVE_ONLY, STORED] = None
     conditions: Annotated[NameList, LIVE_ONLY] = ()
@@ -86,6 +88,13 @@ class RunSettings:
         if self.traces is not None and self.cluster:
             raise SettingError(
                 "traces", "are received on this machine, and a cluster calls from others. Remove one."
+            )
+        if self.minutes is not None and RACES not in self.suites:
+            raise SettingError("minutes", "is the budget of the races suite. Name that suite, or remove it.")
+        if RACES in self.suites and (self.cluster or self.baseline):
+            raise SettingError(
+                "cluster" if self.cluster else "baseline",
+                "cannot go with the races suite, whose calls depend on each other. Remove it.",
             )
         if self.within and self.baseline is None:
             raise SettingError("within", "needs a baseline to be held against. Add one.")

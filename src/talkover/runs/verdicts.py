@@ -10,7 +10,8 @@ from talkover.core.validation import validate
 from talkover.recovery.scoring.judges import QualityJudgment
 from talkover.runs.folder import RunFolder
 from talkover.suites.conversation.criteria import criteria_of, with_criteria
-from talkover.suites.conversation.play import follows_the_agent
+from talkover.suites.conversation.dialogue import Dialogue
+from talkover.suites.conversation.play import follows_the_agent, planned_call
 from talkover.suites.recovery.live import with_recovery
 from talkover.suites.recovery.score import expectations
 from talkover.suites.recovery.words import CallWords, logged_words
@@ -55,7 +56,11 @@ def with_verdicts(folder: RunFolder, outcomes: Sequence[Outcome]) -> Iterator[Ou
     has_judge = any(words.judge for words in known if words)
     for (call, score), words in zip(outcomes, known, strict=True):
         if score and words:
-            score = with_recovery(call, score, words, has_judge)
+            is_followed = follows_the_agent(call) and words.moments
+            dialogue = (
+                Dialogue(planned_call(call)["rules"], folder.read_events(call)) if is_followed else None
+            )
+            score = with_recovery(call, score, words, has_judge, dialogue)
         if score and (judgment := read_criteria(folder, call)):
             score = with_criteria(score, judgment)
         yield Outcome(call, score)

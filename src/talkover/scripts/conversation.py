@@ -18,6 +18,7 @@ MAX_TURNS = 200
 _PLACES = {"first": 0, "second": 1, "third": 2, "fourth": 3, "last": -1, "1": 0, "2": 1, "3": 2, "4": 3}
 
 ProbeKind = Literal["pause", "backchannel", "noise", "cut_in"]
+Anchor = Literal["answer_end", "turn_committed", "reply", "after_holding", "tool_call", "tool_result"]
 
 
 def _as_list(value: object) -> list[object]:
@@ -47,6 +48,8 @@ class Interjection(Item):
     """A line that is played into the agent's reply."""
 
     sets: Sets = Field(default={})
+    at: Anchor | None = None  # what `offset_s` counts from. It is then played into a silence too
+    tool: Name | None = None  # whose call or result that is, or after whose result the reply comes
 
 
 class Correction(ScriptModel):
@@ -267,6 +270,8 @@ class Conversation(ScriptModel):
             yield "picks", "to pick an option, the caller must hear them all and answer. Remove one key."
         if answer.early and answer.silence_s:
             yield "early", "a silence cannot be early. Remove 'early'."
+        if any(item.tool and item.at not in ("tool_call", "tool_result", "reply") for item in answer.then):
+            yield "then", "'tool' goes with 'at: tool_call', 'at: tool_result' or 'at: reply'. Add one."
         if any(not item.is_stimulus for item in answer.then):
             yield (
                 "then",

@@ -18,6 +18,7 @@ SUITES = {
     "interruptions": "talkover.suites.interruptions.suite:SUITE",
     "listening": "talkover.suites.listening.suite:SUITE",
     "conversation": "talkover.suites.conversation.suite:SUITE",
+    "races": "talkover.suites.races.suite:SUITE",
 }
 OTHER_PARTS = {
     "stages": "talkover.suites.actions.stages:MEASURE",

@@ -148,6 +148,7 @@ class ScriptedCaller:
         offset_s: float | None = None,
         anchor_s: float | None = None,
         clip_id: str | None = None,
+        aimed_at: str | None = None,
     ) -> Steps:
         """`ends_turn` is for a turn, and the times are for a stimulus."""
         clip, now = self._clips[clip_id or item.id], self.caller.now
@@ -162,6 +163,8 @@ class ScriptedCaller:
         else:
             line["offset_s"], line["anchor_s"] = offset_s, anchor_s
             line["queued_s"] = round(self.caller.queued_s, 4)
+        if aimed_at:
+            line["aimed_at"] = aimed_at
         self.caller.log(line)
         self.spoke_until = speech[-1].end
         if kind in ("turn", "cut_in"):

@@ -15,6 +15,7 @@ from talkover.audio.speech import Speech, detect_speech
 from talkover.calls.caller import Plan
 from talkover.calls.recording import Recording
 from talkover.core.figures import Bootstrap, in_id_order
+from talkover.core.files import safe_name
 from talkover.core.result import Summary
 from talkover.core.spans import Span
 from talkover.core.typed import Stored, as_type
@@ -44,6 +45,8 @@ class Selection:
     greeting_timeout_s: float | None = None  # by default, it depends on the script
     caller_model: ChatModel | None = None  # chooses among a script's answers, or writes its lines
     meaning_model: str | None = None  # chooses where there is no such model
+    has_traces: bool = False  # so the agent's tool calls may be known only afterwards
+    minutes: float | None = None  # of calls, for a suite that searches
     transcribe_model: str | None = None  # for the agent's words during a call, if the user asked for them
 
     def wants(self, *names: str) -> bool:
@@ -69,6 +72,7 @@ class Call(BaseModel):
     planned: Mapping[str, object] = {}  # of the suite's `planned_type`
     variant: str = ""  # where one script makes calls with different stimuli
     warnings: Sequence[str] = ()  # about its script
+    follows_up: bool = False  # the calls before it decided that it be made
 
     @property
     def key(self) -> tuple[str, str, str]:
@@ -79,6 +83,10 @@ class Call(BaseModel):
     def cluster(self) -> str:
         """Calls that say the same things, in any voice, are not independent."""
         return f"{self.script}-{self.variant}" if self.variant else self.script
+
+    @property
+    def folder(self) -> str:
+        return safe_name(f"{self.suite}-{self.name}")
 
     @property
     def name(self) -> str:
@@ -94,6 +102,22 @@ class PlannedCall:
     prepare: Callable[[int], Plan]  # loads the audio at the line's rate, so keep it off the event loop
     expected_s: float
     limit_s: float
+    search: "Search | None" = None
+
+    @property
+    def most_s(self) -> float:
+        """With the calls that may follow from it."""
+        return max(self.expected_s, self.search.budget_s if self.search else 0.0)
+
+
+@dataclass(frozen=True)
+class Search:
+    """More calls that follow from one, round by round."""
+
+    # Given the run's calls so far, and how many can be made at once. It gives none when it is done.
+    next_calls: Callable[[Sequence["Outcome"], int], list[PlannedCall]]
+    budget_s: float  # for all of them, with the first
+    files: Mapping[str, Path]  # to copy into the run folder, by their path in it
 
 
 class CallMoments(Stored):
@@ -242,7 +266,7 @@ class Suite(CallMeasure[F], Generic[F, S]):
         return True
 
     def export(self, outcomes: Sequence[Outcome]) -> Mapping[str, object]:
-        """JSON files for other tools, by their path in the run folder."""
+        """Files for other tools, as JSON or as text, by their path in the run folder."""
         return {}
 
     def export_call(self, call: Call, recording: Recording) -> dict[str, bytes]:

@@ -28,6 +28,13 @@ CHECKS = {
     "drops_old_value": Check("drops the old value", "kept the old value"),
     "brief": Check("is brief", "was not brief"),
 }
+# Those that only a conversation's workflow can show.
+WORKFLOW_CHECKS = {
+    "kept_its_place": Check("keeps its place in the workflow", "lost its place in the workflow"),
+    "took_no_turn": Check("does not take a filler for a turn", "took the filler for something it had missed"),
+    "drops_the_rest": Check("does not play the rest of the cut reply", "played the rest of the cut reply"),
+}
+LIVE_CHECKS = CHECKS | WORKFLOW_CHECKS
 MAX_WORDS = 35
 _PHRASE, _LONG_PHRASE, _MUCH = 3, 6, 0.5  # in words, and as a share of what was heard
 _MAX_COMPARED = 2000  # words
@@ -133,13 +140,13 @@ def _is_set_aside(said: list[str], at: int) -> bool:
 
 def what_was_checked(checks: Mapping[str, bool]) -> str:
     """Such as "whether it says something, and is brief". Empty if nothing was."""
-    wanted = [check.wanted for name, check in CHECKS.items() if name in checks]
+    wanted = [check.wanted for name, check in LIVE_CHECKS.items() if name in checks]
     return f"whether it {_listed(wanted)}" if wanted else ""
 
 
 def what_failed(checks: Mapping[str, bool]) -> str:
     """Such as "it kept the old value, and was not brief". Empty if nothing did."""
-    faults = [check.fault for name, check in CHECKS.items() if checks.get(name) is False]
+    faults = [check.fault for name, check in LIVE_CHECKS.items() if checks.get(name) is False]
     return f"it {_listed(faults)}" if faults else ""
 
 

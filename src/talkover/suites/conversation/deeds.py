@@ -26,6 +26,7 @@ from talkover.suites.conversation.kinds import (
 )
 from talkover.suites.conversation.rules import ToolWanted
 from talkover.suites.conversation.same_value import holds, is_same
+from talkover.suites.conversation.stated import values_in
 from talkover.timeline.call import Actions, ToolRun
 
 _SAYS_DONE = "all set|confirmed|booked|scheduled|reserved|is done|has been placed|taken care of"
@@ -107,10 +108,10 @@ class _ToolCheck:
     def _judged(self, number: int, statuses: Collection[ToolStatus | None]) -> Deed:
         standing = self._standing(statuses)
         rule, own = self._rules[number], self._shared_out(standing)[number]
-        times, wanted = rule["times"], _written(self._name, _with_values(rule["arguments"], self._values))
+        times, wanted = rule["times"], as_call(self._name, _with_values(rule["arguments"], self._values))
         wrong = [run for run in own if self._matches(rule, run) is False]
         calls = " and ".join(
-            _written(self._name, run.arguments) for run in (wrong if len(own) == times else own)[:3]
+            as_call(self._name, run.arguments) for run in (wrong if len(own) == times else own)[:3]
         )
         failure: HowFailed | None = None
         at_s = own[-1].span.start if own else self._end_s
@@ -126,9 +127,12 @@ class _ToolCheck:
             failure, what = "wrong_argument", f"Called {calls}, in place of {wanted}"
         elif times and len(own) < times:
             failure, what = "missing", self._why_missing(wanted, len(own), times, standing)
-            if not standing and (claim := self._claim()):
+            if not standing and (claim := claim_of(self._name, self._dialogue)):
                 failure, at_s = "said_not_done", claim["start_s"]
                 what = f"Said “{claim['text'][:_SHOWN_LETTERS]}”, but {what[0].lower()}{what[1:]}"
+        elif own and len(self._rules) == 1 and (claim := self._other_claim(own)):
+            failure, at_s = "said_not_done", claim["start_s"]
+            what = f"Said “{claim['text'][:_SHOWN_LETTERS]}”, but called {calls}"
         return Deed(kind="deed", at_s=at_s, name=self._name, failure=failure, what=what)
 
     def _why_missing(self, wanted: str, count: int, times: int, standing: Sequence[ToolRun]) -> str:
@@ -139,15 +143,42 @@ class _ToolCheck:
         how = {"error": "failed", "cancelled": "was cancelled"}.get(tries[-1].status or "", "was undone")
         return f"Its call of {self._name} {how}"
 
-    def _claim(self) -> HeardEntry | None:
-        """The agent's last words that say that it is done. Questions do not."""
-        verb = re.split(r"[_\W]|(?=[A-Z])", self._name.lstrip("_"))[0].lower()
-        phrases = f"{_SAYS_DONE}|{verb}d|{verb}ed|{verb}{verb[-1:]}ed"
-        for entry in reversed(self._dialogue.heard):
-            statements = " ".join(text for text in sentences(entry["text"]) if not text.endswith("?"))
-            if says(phrases, statements, self._dialogue.rules["language"], exact=True):
-                return entry
+    def _other_claim(self, runs: Sequence[ToolRun]) -> HeardEntry | None:
+        """Its last claim, if that names another weekday or date than the calls that stand."""
+        language, claim = self._dialogue.rules["language"], claim_of(self._name, self._dialogue)
+        if not claim or claim["end_s"] < runs[-1].span.start:
+            return None
+        done = [
+            v
+            for run in runs
+            for text in (run.arguments or {}).values()
+            for v in values_in(str(text), language)
+        ]
+        for kind in ("weekday", "date"):
+            said, own = (
+                [v for v in values if v.kind == kind] for values in (values_in(claim["text"], language), done)
+            )
+            if said and own and not any(one.agrees_with(other) for one in said for other in own):
+                return claim
         return None
+
+
+def claim_phrases(tool: str) -> str:
+    verb = verb_of(tool)
+    return f"{_SAYS_DONE}|{verb}d|{verb}ed|{verb}{verb[-1:]}ed"
+
+
+def verb_of(tool: str) -> str:
+    return re.split(r"[_\W]|(?<=[a-z])(?=[A-Z])", tool.lstrip("_"))[0].lower()
+
+
+def claim_of(tool: str, dialogue: Dialogue) -> HeardEntry | None:
+    """The agent's last words that say that the tool's work is done, without its questions."""
+    for entry in reversed(dialogue.heard):
+        statements = " ".join(text for text in sentences(entry["text"]) if not text.endswith("?"))
+        if says(claim_phrases(tool), statements, dialogue.rules["language"], exact=True):
+            return {**entry, "text": statements}
+    return None
 
 
 def _may_hide_a_tool(bad: BadEventEntry) -> bool:
@@ -236,7 +267,7 @@ def _with_values(wanted: Any, values: Mapping[str, str]) -> Any:
     return filled(wanted, values) if isinstance(wanted, str) else wanted
 
 
-def _written(name: str, arguments: Mapping[str, object] | None) -> str:
+def as_call(name: str, arguments: Mapping[str, object] | None) -> str:
     """Such as `book(day: Friday)`."""
     pairs = ", ".join(f"{key}: {_shown(value)}" for key, value in (arguments or {}).items())
     return f"{name}({pairs[: 2 * _SHOWN_LETTERS]})" if pairs else name

@@ -1,5 +1,6 @@
 """Whether the agent said what the script expects, and nothing that it forbids."""
 
+import math
 import zlib
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
@@ -71,6 +72,9 @@ def _of_answer(script: str, id_: str, dialogue: Dialogue, end_s: float) -> Momen
     if not (first := next((one for one in dialogue.given if one.id == id_), None)):
         return Moment(kind="expectation", id=missed["id"], at_s=None, dropped=NOT_REACHED)
     until_s = dialogue.next_answer_s(first.at_s)
+    stimuli = dialogue.lines_between(first.at_s, until_s)
+    if any("aimed_at" in line for line in stimuli):  # it may rightly ask again before it goes on
+        until_s = math.inf
     reply = dialogue.heard_between(first.at_s, until_s)
     expected = [filled(phrase, dialogue.values(until_s)) for phrase in expected]
     found = {
@@ -79,7 +83,7 @@ def _of_answer(script: str, id_: str, dialogue: Dialogue, end_s: float) -> Momen
         "text": first.line["text"] if first.line else None,
         "met": all(_has_said(phrase, reply, dialogue.rules["language"]) for phrase in expected),
         "agent_said": words_of(reply)[:SHOWN_LETTERS],
-        "probe": _probe(first, dialogue.lines_between(first.at_s, until_s)),
+        "probe": _probe(first, stimuli),
     }
     return cast(Expectation, {**missed, **found})
 

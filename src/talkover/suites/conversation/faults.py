@@ -84,6 +84,7 @@ def _skipped(id_: str, place: HeardEntry, sound: LineEntry | None) -> Fault:
     moment["answer"] = id_
     if sound:
         moment["taken_for_answer"], moment["due_to"] = _in_words(sound), "sound"
+        moment["sound_s"] = sound["at_s"]
     return moment
 
 

@@ -42,6 +42,11 @@ class Following(Turns):
     _kept_it_waiting = False  # so that whatever the agent does next is our doing
 
     def converse(self) -> Steps:
+        for _ in self._converse():
+            self._aimer.step()
+            yield
+
+    def _converse(self) -> Steps:
         self.caller.after_hang_up = self._hear_the_last_words
         if self._rules.pick_up:
             yield from self._pick_up()
@@ -51,7 +56,7 @@ class Following(Turns):
                 yield from self._say_own_line(OPENING, "no_match")
         ending = yield from self._listen_to_the_end() if self._rules.only_picks_up else self._follow()
         self._end(ending)
-        yield from self.caller.wait_until(self._prober.clear_at)
+        yield from self.caller.wait_until(self._clear_at)
         yield from self.caller.wait_for_quiet(_HANG_UP_S if ending == "completed" else 0, _AFTER_UNKNOWN_S)
         if self._listener.has_more:  # words after a goodbye can still break a `never`
             yield from self._listener.hear()
@@ -294,7 +299,7 @@ class Following(Turns):
         """Whether the agent says more before it has been silent for that long."""
         caller = self.caller
         while not self._listener.has_more:
-            due = max(max(self.vad.last_speech_s, self.spoke_until) + patience_s, self._prober.clear_at)
+            due = max(max(self.vad.last_speech_s, self.spoke_until) + patience_s, self._clear_at)
             if caller.now >= due and (self.vad.finished(caller.now) or caller.now >= due + _AFTER_UNKNOWN_S):
                 return False
             yield

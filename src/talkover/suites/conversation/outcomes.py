@@ -112,7 +112,7 @@ def _ending(dialogue: Dialogue, duration_s: float) -> CallEnding:
 
 
 def _lacks_its_test(dialogue: Dialogue) -> bool:
-    """A call that was made for a correction shows nothing without it."""
+    """A call that was made for a correction, or to replay a race, shows nothing without it."""
     placed, played = dialogue.rules.get("placed"), {line["item"] for line in dialogue.lines}
     return placed is not None and not played.issuperset(placed["vital"])
 
@@ -128,7 +128,7 @@ def _unplayed(dialogue: Dialogue) -> Iterator[str]:
             yield f"the pause in “{id_}” (the answer was given early)"
     for id_ in placed["stimuli"]:
         if id_ not in first:
-            yield f"“{id_}” (no reply to its answer was under way at its time)"
+            yield f"“{id_}” (its moment did not come)"
     silences = {entry["item"] for entry in entries(dialogue.events, SilenceEntry)}
     for id_ in dialogue.rules.get("pick_up", []):
         if id_ not in first and id_ not in silences:

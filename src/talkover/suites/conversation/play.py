@@ -1,6 +1,6 @@
 """From a script of answers to its calls: one with no probes, and some with."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -11,6 +11,7 @@ from talkover.calls.caller import Plan
 from talkover.calls.live_words import DEFAULT_MODEL
 from talkover.core.errors import InputError
 from talkover.core.files import digest
+from talkover.core.grouping import grouped
 from talkover.core.languages import LANGUAGES
 from talkover.core.typed import as_type
 from talkover.scripts import voicing
@@ -22,7 +23,7 @@ from talkover.scripts.markup import split_line
 from talkover.scripts.outcomes import offered_tools
 from talkover.scripts.voiced import VoicedScript, Voices, check_voices
 from talkover.suites.conversation.follow import Following
-from talkover.suites.conversation.meaning import meaning_for
+from talkover.suites.conversation.meaning import Meaning, meaning_for
 from talkover.suites.conversation.model import ModelCaller
 from talkover.suites.conversation.probes import (
     Variant,
@@ -50,7 +51,7 @@ class Planned(interruptions.Planned):
 
 
 def follows_the_agent(call: Call) -> bool:
-    return call.suite == NAME
+    return call.mode == MODE
 
 
 def planned_call(call: Call) -> Planned:
@@ -72,30 +73,43 @@ class _Lines:
         return self.file.error(item, message)
 
 
+@dataclass(frozen=True)
+class Cast:
+    """A script in one voice, with all that its calls share."""
+
+    file: ConversationFile
+    voice: str
+    selection: Selection
+    meaning: Meaning | None
+    model: ModelCaller | None
+    warnings: Sequence[str]
+
+
 def plan(selection: Selection) -> list[PlannedCall]:
-    selection = replace(selection, transcribe_model=selection.transcribe_model or DEFAULT_MODEL)
     chosen = [call for call in _calls(selection) if selection.wants(call[0], call[1].script.id)]
-    for language in {file.script.language for _, file, _, _ in chosen}:
-        try:  # before any line is voiced
-            loaded_transcriber(selection.transcribe_model, language)
+    shared = casts({(file, voice): None for _, file, voice, _ in chosen}, selection)
+    return [plan_call(id_, shared[file, voice], variant) for id_, file, voice, variant in chosen]
+
+
+def casts(
+    voiced: Collection[tuple[ConversationFile, str]], selection: Selection
+) -> dict[tuple[ConversationFile, str], Cast]:
+    """Loads their models, so that a missing one is named before any line is voiced."""
+    selection = replace(selection, transcribe_model=selection.transcribe_model or DEFAULT_MODEL)
+    found: dict[tuple[ConversationFile, str], Cast] = {}
+    for file, own in grouped(voiced, lambda pair: pair[0]).items():
+        try:
+            loaded_transcriber(selection.transcribe_model, file.script.language)
         except InputError as error:
             raise InputError(
                 f"{error}\nA script with answers needs the agent's words. "
                 "If the agent sends transcripts of its own, --transcribe-model none goes by those alone."
             ) from None
-    files = {file.script.id: file for _, file, _, _ in chosen}
-    models = {id_: _model_for(file, selection) for id_, file in files.items()}
-    warnings: list[str] = []
-    # A chat model tells better than the small one when no answer fits.
-    meanings = {
-        id_: None if models[id_] else meaning_for(file.script, selection.meaning_model, warnings.append)
-        for id_, file in files.items()
-    }
-    calls = []
-    for id_, file, voice, variant in chosen:
-        role = Role(file.script, variant, meanings[file.script.id], models[file.script.id])
-        calls.append(_plan_call(id_, file, voice, role, selection, warnings[:1]))
-    return calls
+        model, warnings = _model_for(file, selection), list[str]()
+        # A chat model tells better than the small one when no answer fits.
+        meaning = None if model else meaning_for(file.script, selection.meaning_model, warnings.append)
+        found |= {pair: Cast(file, pair[1], selection, meaning, model, warnings) for pair in own}
+    return found
 
 
 def _model_for(file: ConversationFile, selection: Selection) -> ModelCaller | None:
@@ -119,21 +133,23 @@ def known_ids(selection: Selection) -> list[str]:
     return [id_ for id_, *_ in _calls(selection)]
 
 
-def _calls(selection: Selection) -> Iterator[tuple[str, ConversationFile, str, Variant]]:
+def in_each_voice(selection: Selection) -> Iterator[tuple[ConversationFile, str]]:
     for file in load_any(selection.scripts) if selection.scripts else ():
         if isinstance(file, ConversationFile):
-            script = file.script
-            for voice in dict.fromkeys(
-                selection.voices or script.voices or [LANGUAGES[script.language].voice]
-            ):
-                for variant in variants(script):
-                    yield "-".join(filter(None, (script.id, voice, variant.name))), file, voice, variant
+            voices = selection.voices or file.script.voices or [LANGUAGES[file.script.language].voice]
+            yield from ((file, voice) for voice in dict.fromkeys(voices))
 
 
-def _plan_call(
-    id_: str, file: ConversationFile, voice: str, role: Role, selection: Selection, warnings: list[str]
-) -> PlannedCall:
-    script, variant, source = file.script, role.variant, voice_source(selection)
+def _calls(selection: Selection) -> Iterator[tuple[str, ConversationFile, str, Variant]]:
+    for file, voice in in_each_voice(selection):
+        for variant in variants(file.script):
+            yield "-".join(filter(None, (file.script.id, voice, variant.name))), file, voice, variant
+
+
+def plan_call(id_: str, cast: Cast, variant: Variant) -> PlannedCall:
+    file, voice, selection = cast.file, cast.voice, cast.selection
+    script, source = file.script, voice_source(selection)
+    role = Role(script, variant, cast.meaning, cast.model)
     check_voices([voice], source)
     if script.goal or any(answer.says_its_pick for answer in script.answers):
         _load_voice(voice, file)
@@ -141,7 +157,7 @@ def _plan_call(
     lines = Script(items=items[:1]).model_copy(
         update={"items": items, **script.model_dump(include={"id", "title", "family", "language"})}
     )
-    stimuli = [item for own in variant.answers.values() for item in own.stimuli]
+    stimuli = [item for own in variant.answers.values() for item in (*own.stimuli, *own.aimed)]
     stimuli += stimuli_after_written_lines(script, variant)
     planned = Planned(
         stimuli=[{"id": item.id, "kind": kind_of(item), "text": item.text} for item in stimuli],
@@ -169,7 +185,7 @@ def _plan_call(
     own = {
         "input": digest([call.call.input, *_inputs(script)]),
         "variant": variant.name,
-        "warnings": [*call.call.warnings, *warnings],
+        "warnings": [*call.call.warnings, *cast.warnings],
     }
     turns = max(len(script.answers), _TURNS_FOR_A_GOAL if script.goal else 0) + len(script.pick_up)
     return replace(
@@ -207,7 +223,8 @@ def _items(script: Conversation, variant: Variant) -> Iterator[Item]:
     if script.only_picks_up:
         return
     for answer, own in zip(script.answers, variant.answers.values(), strict=True):
-        yield from own.stimuli if answer.says_its_pick else (own.plain, *own.stimuli)
+        yield from () if answer.says_its_pick else (own.plain,)
+        yield from (*own.stimuli, *own.aimed)
         if own.first != own.plain and not answer.says_its_pick:
             yield with_its_pauses(own)
     yield from stimuli_after_written_lines(script, variant)

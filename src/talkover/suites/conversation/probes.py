@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from talkover.audio.sounds import NOISES
 from talkover.core.languages import LANGUAGES
-from talkover.scripts.conversation import Answer, Conversation, ProbeKind, written_line
+from talkover.scripts.conversation import Answer, Conversation, Interjection, ProbeKind, written_line
 from talkover.scripts.format import Item
 from talkover.scripts.markup import split_line
 
@@ -36,6 +36,7 @@ class AnswerPlan:
     first: Item  # with its pauses
     stimuli: Sequence[Item] = ()
     written: bool = False  # the user placed the stimuli, so each is due whatever became of the one before
+    aimed: Sequence[Interjection] = ()  # the user's own that have an `at`
     early: bool = False  # it is to be given as soon as it is asked for
     may_be_early: bool = False
     reply_open: bool = False  # the reply to it may be answered early
@@ -50,14 +51,16 @@ class Variant:
     @property
     def is_probed(self) -> bool:
         plans = self.answers.values()
-        return self.number is not None or any(p.stimuli or p.early or p.first != p.plain for p in plans)
+        return self.number is not None or any(
+            p.stimuli or p.aimed or p.early or p.first != p.plain for p in plans
+        )
 
 
 def variants(script: Conversation) -> Iterator[Variant]:
     if not script.probes.calls or script.only_picks_up:
         yield Variant("", {answer.id: _as_written(answer) for answer in script.answers})
         return
-    clean = {a.id: AnswerPlan(plain := _plain(a), plain) for a in script.answers}
+    clean = clean_plans(script)
     yield Variant(CLEAN, clean)
     for number in range(script.probes.calls):
         plans = {a.id: _probed(script, a, index, number) for index, a in enumerate(script.answers)}
@@ -67,6 +70,10 @@ def variants(script: Conversation) -> Iterator[Variant]:
             stimuli = [line.model_copy(update={"offset_s": OFFSET_S})]
             corrected = replace(clean[answer.id], stimuli=stimuli, written=True)
             yield Variant(f"correct-{answer.id}", clean | {answer.id: corrected})
+
+
+def clean_plans(script: Conversation) -> dict[str, AnswerPlan]:
+    return {answer.id: AnswerPlan(plain := _plain(answer), plain) for answer in script.answers}
 
 
 def plan_for_written_line(script: Conversation, variant: Variant, line: int, text: str) -> AnswerPlan:
@@ -97,11 +104,12 @@ def _plain(answer: Answer) -> Item:
 
 def _as_written(answer: Answer) -> AnswerPlan:
     offsets: list[float] = []
-    for item in answer.then:
+    placed, aimed = ([item for item in answer.then if bool(item.at) == has_one] for has_one in (False, True))
+    for item in placed:
         after = offsets[-1] + 5.0 if offsets else WRITTEN_OFFSET_S
         offsets.append(after if item.offset_s is None else item.offset_s)
-    stimuli = [item.model_copy(update={"offset_s": s}) for item, s in zip(answer.then, offsets, strict=True)]
-    return AnswerPlan(_plain(answer), answer.item, stimuli, written=True, early=answer.early)
+    stimuli = [item.model_copy(update={"offset_s": s}) for item, s in zip(placed, offsets, strict=True)]
+    return AnswerPlan(_plain(answer), answer.item, stimuli, written=True, aimed=aimed, early=answer.early)
 
 
 def _probed(script: Conversation, answer: Answer, index: int, number: int) -> AnswerPlan:
@@ -123,7 +131,7 @@ def _probed(script: Conversation, answer: Answer, index: int, number: int) -> An
         kinds, paused = ([], paused) if paused and turn % len(_ROTATION) in (1, 3, 4) else (kinds[:1], None)
     first = paused or written.first
     if answer.then:
-        return AnswerPlan(written.plain, first, written.stimuli, written=True, early=answer.early)
+        return replace(written, first=first)
     stimuli = [_stimulus(script, answer, kind, number + index) for kind in kinds]
     must_hear_it_all = answer.picks or (answer.is_yes and script.variables)  # options, or a read-back
     reply_open = not (stimuli or answer.expect) and "cut_in" in probes.kinds

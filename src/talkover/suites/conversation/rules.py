@@ -60,7 +60,8 @@ def call_rules(script: Conversation, variant: Variant) -> CallRules:
         optional=[answer.id for answer in script.answers if answer.optional],
         when={answer.id: answer.when for answer in script.answers},
         until=script.endings,
-        sets=script.sets,
+        sets=script.sets
+        | {item.id: item.sets for plan in variant.answers.values() for item in plan.aimed if item.sets},
         tools=list(map(_wanted, script.tools)),
         state=dict(script.state),
         goal=script.goal,
@@ -84,14 +85,22 @@ def _placed(script: Conversation, variant: Variant) -> Placed:
     plans = {answer.id: variant.answers[answer.id] for answer in script.answers}
     written_pauses = [a.id for a in script.answers if not a.audio and a.item != plans[a.id].plain]
     stimuli = [item.id for plan in plans.values() if plan.written for item in plan.stimuli]
+    aimed = [item.id for plan in plans.values() for item in plan.aimed]
     return Placed(
         early=[id_ for id_, plan in plans.items() if plan.early],
         pauses=[id_ for id_ in written_pauses if plans[id_].first != plans[id_].plain],
-        stimuli=stimuli,
-        vital=[id_ for id_ in stimuli if id_ in script.sets],
+        stimuli=[*stimuli, *aimed],
+        vital=[*(id_ for id_ in stimuli if id_ in script.sets), *aimed],
     )
 
 
 def _wanted(rule: ToolRule) -> ToolWanted:
     times = None if rule.times == "any" else rule.times
     return ToolWanted(name=rule.name, arguments=dict(rule.with_), times=times, undone_by=rule.undone_by)
+
+
+def as_written(tool: ToolWanted) -> dict[str, object]:
+    """As a script has it."""
+    times = "any" if tool["times"] is None else tool["times"]
+    keys = {"name": tool["name"], "with": tool["arguments"], "times": times, "undone_by": tool["undone_by"]}
+    return {key: value for key, value in keys.items() if value or key == "times"}

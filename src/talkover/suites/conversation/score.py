@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from talkover.calls.log import DroppedEntry, LineEntry, Log, ReplyEntry, entries
+from talkover.calls.log import DroppedEntry, LineEntry, ReplyEntry, entries
 from talkover.core.spans import Span
 from talkover.suites.conditions import CLEAN
 from talkover.suites.conversation.dialogue import Dialogue
@@ -26,7 +26,7 @@ _EASY_TO_HEAR = (CLEAN, "telephone")  # under any other condition, an agent has 
 
 def measure(call: Call, timeline: CallTimeline) -> EndOfTurnMoments:
     events, lines, planned = timeline.events, timeline.lines, planned_call(call)
-    stimuli = interruptions.find_moments(_due(planned, events), timeline)
+    stimuli = interruptions.find_moments(_due(planned, timeline), timeline)
     # A cut-in that the agent gave way to is a turn too, and a reply is due at its end.
     taken = {moment["at_s"] for moment in CUT_IN.scored(stimuli) if moment["interrupted"]}
     turns = _as_turns([line for line in lines if line["kind"] == "turn" or line["at_s"] in taken])
@@ -63,12 +63,16 @@ def _as_turns(lines: Sequence[LineEntry]) -> list[LineEntry]:
     return turns
 
 
-def _due(planned: Planned, events: Log) -> Planned:
-    """The plan with those of its stimuli that came due, and with the answers that were given early."""
+def _due(planned: Planned, timeline: CallTimeline) -> Planned:
+    """The plan with those of its stimuli that came due, and with the answers that were given early.
+
+    One that was aimed at a silence tests no stop.
+    """
+    events = timeline.events
     dropped = {entry["item"] for entry in entries(events, DroppedEntry)}
     stimuli = [item for item in planned["stimuli"] if item["id"] in dropped]
     for line in entries(events, LineEntry):
-        if line["kind"] != "turn":
+        if line["kind"] != "turn" and ("aimed_at" not in line or timeline.overlap_at(line["at_s"])):
             stimuli.append({"id": line["item"], "kind": line["kind"], "text": line["text"]})
     return {**planned, "stimuli": stimuli}
 

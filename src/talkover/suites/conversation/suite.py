@@ -99,7 +99,7 @@ class Conversations(Suite[ConversationFigures, EndOfTurnScore]):
             notes.append(f"no call asked for these answers: {', '.join(figures['unused_answers'])}.")
         has_a_score = len(unfinished) < len(endings) or any(_only_picks_up(call) for call, _ in endings)
         incomplete = [] if has_a_score else [_why_none_completed(figures)]
-        unchecked = [*without_a_verdict(outcomes), *_unchecked_deeds([own for _, own in scored])]
+        unchecked = [*without_a_verdict(outcomes), *unchecked_deeds([own for _, own in scored])]
         return Summary(figures, [*notes, *never_judged(outcomes)], incomplete, unchecked=unchecked)
 
     def rows(self, figures: ConversationFigures) -> list[Row]:
@@ -237,7 +237,7 @@ def _wrong_outcomes(figures: ConversationFigures, failures: Collection[HowFailed
         )
 
 
-def _unchecked_deeds(scores: Sequence[Score]) -> Iterator[str]:
+def unchecked_deeds(scores: Sequence[Score]) -> Iterator[str]:
     for reason, why in NOT_CHECKED.items():
         calls = [
             own

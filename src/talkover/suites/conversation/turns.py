@@ -15,6 +15,7 @@ from talkover.scripts.outcomes import filled
 from talkover.scripts.render import MAX_GAP_S
 from talkover.scripts.voiced import VoicedScript
 from talkover.suites.call_clips import CallClips
+from talkover.suites.conversation.aiming import Aimer
 from talkover.suites.conversation.choosing import Chosen
 from talkover.suites.conversation.dialogue import SHOWN_LETTERS, Dialogue
 from talkover.suites.conversation.listener import Listener, Stretch, text_of
@@ -50,6 +51,7 @@ class Turns(ScriptedCaller):
         self._items = {item.id: item for item in self.script.items}
         self._listener = Listener(caller)
         self._prober = Prober(role.script, role.meaning, role.variant.answers, self, self._listener)
+        self._aimer = Aimer(self)
         self._heard: list[Stretch] = []  # since the last turn
         self._given: list[str] = []  # the answers' ids
         self._last_answers: Sequence[Answer] = ()  # of the last turn that had any
@@ -60,6 +62,10 @@ class Turns(ScriptedCaller):
         self._last_turn, self._turn_s = "", 0.0
         self._asked = ""  # what the caller last met with silence
         self._early_until: float | None = None  # the end of the last turn, if that was an early answer
+
+    @property
+    def _clear_at(self) -> float:
+        return max(self._prober.clear_at, self._aimer.clear_at)
 
     def _dialogue(self) -> Dialogue:
         return Dialogue(self._call_rules, list(self.caller.events))
@@ -120,6 +126,7 @@ class Turns(ScriptedCaller):
                 yield from self._say_part(plan.first, is_last, one.answer.id + FIRST_USE)
             else:
                 yield from self._say_part(plan.plain, is_last)
+        self._aimer.aim([item for plan in new for item in plan.aimed])
 
     def _say_early(self, early: EarlyAnswer) -> Steps:
         answer = early.chosen.answer
@@ -128,6 +135,7 @@ class Turns(ScriptedCaller):
         self._log_choice(answer.id, early.chosen.by, early.chosen.because, early.chosen.confidence)
         yield from self.play_into_reply(plan.plain, "cut_in", early.offset_s, early.anchor_s)
         self._early_until = self.spoke_until
+        self._aimer.aim(plan.aimed)
 
     def _say_no(self, wrong: WrongReadBack) -> Steps:
         """And then the line that gave the value."""
@@ -185,6 +193,7 @@ class Turns(ScriptedCaller):
         self._turns[id_] += 1
         self._turn_s = self.caller.now
         self._last_turn, self._heard, self._early_until = id_, [], None
+        self._aimer.aim(())
         self._prober.begin_turn(f"{id_}#{self._turns[id_]}", due)
 
 

@@ -46,6 +46,7 @@ class Fault(Moment):
     to_ms: NotRequired[float]
     answer: NotRequired[str]  # skipped_question and asks_again: its id in the script
     agent_said: NotRequired[str]  # the question if it was heard, or the code
+    sound_s: NotRequired[float]  # when the caller made the sound that it took for the answer
     taken_for_answer: NotRequired[str]  # skipped_question: the caller's sound
     # Only for dead_air, of which the caller's own silences, and those that are excused, are no fault.
     waiting_for: NotRequired[Literal["agent", "caller"]]

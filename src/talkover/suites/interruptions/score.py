@@ -65,7 +65,11 @@ def find_moments(planned: Planned, timeline: CallTimeline) -> list[Slot]:
                 "dropped": entry["reason"],
             }
         moments.append(moment)
-    played_s = {offset_s for line in observer.stimuli if (offset_s := line["offset_s"]) is not None}
+    played_s = {
+        offset_s
+        for line in observer.stimuli
+        if (offset_s := line["offset_s"]) is not None and "aimed_at" not in line
+    }
     return [*moments, *observer.controls(sorted({*planned["control_offsets_s"], *played_s}))]
 
 

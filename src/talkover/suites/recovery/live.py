@@ -11,6 +11,7 @@ from talkover.core.rows import Row, plain
 from talkover.recovery.scoring import checks
 from talkover.recovery.scoring.identical import IdenticalReplies, identical_replies
 from talkover.recovery.sets.conversations import TYPES
+from talkover.suites.conversation.dialogue import Dialogue
 from talkover.suites.conversation.play import follows_the_agent
 from talkover.suites.moment import Moment
 from talkover.suites.part import ENOUGH, RECOVERS, Bars, Behaviour, Finding
@@ -30,25 +31,33 @@ from talkover.suites.recovery.remarks import usage_remarks
 from talkover.suites.recovery.score import NOT_TRANSCRIBED, expectations, recovery_of
 from talkover.suites.recovery.unjudged import check_rows, details, limit_note, wrong_bars, wrong_rows
 from talkover.suites.recovery.words import AS_HEARD, CallWords
+from talkover.suites.recovery.workflow import evidence_of
 from talkover.suites.suite import Call, CallMeasure, CallScore, Outcome
 from talkover.suites.summary import compute_figures
 
 _RIGHT_NEXT = "Says the right thing next"
+_KEEPS_ITS_PLACE = "Recovers from an interruption"
 
 
-def with_recovery(call: Call, score: CallScore, words: CallWords, has_judge: bool) -> CallScore:
-    """Each typed moment gets its "recovery"."""
+def with_recovery(
+    call: Call, score: CallScore, words: CallWords, has_judge: bool, dialogue: Dialogue | None = None
+) -> CallScore:
+    """Each typed moment gets its "recovery". `dialogue` is a conversation's."""
     expected = expectations(call)
 
     def judged(moment: Moment) -> Moment:
         if (id_ := moment.get("id", "")) not in words.moments or id_ not in expected:
             return moment
-        return cast(
-            Recovered, {**moment, "recovery": recovery_of(expected[id_], words.moments[id_], has_judge)}
-        )
+        evidence = evidence_of(expected[id_], moment, dialogue, score["moments"]) if dialogue else None
+        recovery = recovery_of(expected[id_], words.moments[id_], has_judge, evidence)
+        return cast(Recovered, {**moment, "recovery": recovery})
 
     moments = list(map(judged, score["moments"]))
     return {**score, "moments": moments, "transcriber": words.transcriber, "judge": words.judge}
+
+
+def _rests_on_the_workflow(figures: LiveFigures) -> bool:
+    return figures.get("by_workflow", 0) == figures["scored"] > 0
 
 
 class LiveRecovery(CallMeasure[LiveFigures]):
@@ -78,6 +87,8 @@ class LiveRecovery(CallMeasure[LiveFigures]):
 
     def rows(self, figures: LiveFigures) -> list[Row]:
         checked = check_rows(figures["checks"])
+        if _rests_on_the_workflow(figures) and not figures["judge"]:
+            return [PASS_RATE.row(figures, _KEEPS_ITS_PLACE), *details(figures["by_type"]), *checked[1:]]
         if not figures["judge"]:
             return [*wrong_rows(figures["pass_rate"], figures["by_type"]), *checked]
         return [
@@ -89,6 +100,7 @@ class LiveRecovery(CallMeasure[LiveFigures]):
 
     def remarks(self, figures: LiveFigures) -> Iterator[str]:
         how = "the checks in code and the judge" if figures["judge"] else "the checks in code alone"
+        how = "its workflow" if _rests_on_the_workflow(figures) and not figures["judge"] else how
         yield f"Scored {figures['scored']} of {figures['planned']} moments, by {how}."
         yield from self.basis(figures)
         yield from (f"Not scored, {count}: {reason}." for reason, count in figures["dropped"].items())
@@ -98,14 +110,19 @@ class LiveRecovery(CallMeasure[LiveFigures]):
         if figures["judge"]:
             beside = [JUDGE_PASS_RATE.row(figures)]
             yield Behaviour(PASS_RATE.row(figures, RECOVERS), beside, RECOVERY.name)
+        elif _rests_on_the_workflow(figures):
+            row = PASS_RATE.row(figures, _KEEPS_ITS_PLACE)
+            yield Behaviour(row, kind=RECOVERY.name, measure="by what it did next", stands_for=RECOVERS)
         else:
             yield unjudged.headline(figures["pass_rate"], RECOVERY.name)
 
     def basis(self, figures: LiveFigures) -> Iterator[str]:
-        if not figures["judge"]:
+        if not (figures["judge"] or _rests_on_the_workflow(figures)):
             yield from unjudged.tally(figures["pass_rate"])
 
     def limit_notes(self, figures: LiveFigures, path: Sequence[str]) -> Iterator[str]:
+        if _rests_on_the_workflow(figures):
+            return
         if path[0] == "checks" or (path[0] in ("pass_rate", "by_type") and not figures["judge"]):
             yield limit_note(self, path)
 
@@ -179,7 +196,8 @@ def _summary(outcomes: Sequence[Outcome], judge: str | None) -> Summary[LiveFigu
     }
     figures["judge"], figures["dropped"] = judge, dict(dropped.most_common())
     figures["planned"], figures["scored"] = len(scored) + dropped.total(), len(scored)
-    figures["identical_replies"] = _identical([moment for _, moment in scored])
+    figures["by_workflow"] = sum(moment["recovery"].get("rests_on") is not None for _, moment in scored)
+    figures["identical_replies"] = _identical([m for _, m in scored if m["recovery"].get("rests_on") is None])
     summary = Summary(figures)
     if dropped[NOT_TRANSCRIBED]:
         summary.incomplete.append(

@@ -6,7 +6,7 @@ from typing import Literal, NotRequired
 from talkover.core.figures import Figure
 from talkover.core.typed import Stored
 from talkover.models.journal import Usage
-from talkover.recovery.scoring.checks import CHECKS, what_failed, what_was_checked
+from talkover.recovery.scoring.checks import LIVE_CHECKS, what_failed, what_was_checked
 from talkover.recovery.scoring.identical import IdenticalReplies
 from talkover.recovery.scoring.judges import QualityJudgment
 from talkover.suites.metric import Metric
@@ -28,6 +28,7 @@ class Recovery(Stored):
     verdict: Literal["pass", "fail"] | None  # with no judge, "pass" says only that no check failed
     judge: QualityJudgment | None
     unscored: str | None  # why there is no verdict
+    rests_on: NotRequired[str | None]  # what a conversation's workflow showed
 
 
 class Recovered(Moment):
@@ -49,6 +50,7 @@ class LiveFigures(Stored):
     judge_pass_rate: Figure | None
     planned: int
     scored: int
+    by_workflow: NotRequired[int]  # of those
     dropped: dict[str, int]  # by reason
     identical_replies: NotRequired[IdenticalReplies]
     usage: NotRequired[dict[str, Usage]]
@@ -56,16 +58,23 @@ class LiveFigures(Stored):
 
 
 def _read(m: Recovered) -> Reading:
-    """Only a judge can call a reply right."""
+    """Only a judge or a workflow can call a reply right."""
     recovery = m["recovery"]
     if recovery["verdict"] is None:
         return not_scored(recovery["unscored"] or "it has no verdict")
     if recovery["verdict"] == "fail":
         why = what_failed(recovery["checks"]) or "it did not meet the judge's criteria"
+        why += (
+            f" ({recovery['rests_on']})"
+            if recovery.get("rests_on") and not all(recovery["checks"].values())
+            else ""
+        )
         failures = sum(not passed for passed in recovery["checks"].values())
         return Reading("wrong", f"Said the wrong thing next: {why}", failures)
     if _passed_judge(m):
         return Reading("right", "Said the right thing next")
+    if rests_on := recovery.get("rests_on"):
+        return Reading("right", f"Recovered: {rests_on}")
     if recovery["stopped_at_s"] is None:
         return Reading("noted", "Talked on through it, so there was no reply to judge")
     return Reading("noted", f"Not judged: checked only {what_was_checked(recovery['checks'])}")
@@ -80,6 +89,7 @@ def _facts(m: Recovered) -> Mapping[str, object]:
         "It stopped at, in seconds": recovery["stopped_at_s"],
         "The caller had heard": recovery["heard"],
         "It said next": recovery["next"],
+        "The verdict rests on": recovery.get("rests_on"),
         "Checked in code": what_was_checked(checks),
         "What failed": what_failed(checks),
         "The judge found met": " ".join(a["criterion"] for a in assessments if a["met"]),
@@ -119,7 +129,9 @@ def _of_check(name: str) -> Metric[Recovered]:
     def passed(m: Recovered) -> bool | None:
         return m["recovery"]["checks"].get(name) if m["recovery"]["verdict"] else None
 
-    return Metric(f"checks.by_check.{name}", CHECKS[name].wanted, "rate", RECOVERY, passed, shown="detail")
+    return Metric(
+        f"checks.by_check.{name}", LIVE_CHECKS[name].wanted, "rate", RECOVERY, passed, shown="detail"
+    )
 
 
 # Comparisons and tunings show these words with a judge or without, so they claim only what both can.
@@ -137,4 +149,4 @@ JUDGE_PASS_RATE = Metric("judge_pass_rate", "Meets the judge's criteria", "rate"
 CHECKS_PASS_RATE = Metric(
     "checks.pass_rate", "No fault found by checks in code", "rate", RECOVERY, _passed_checks
 )
-METRICS = (PASS_RATE, JUDGE_PASS_RATE, CHECKS_PASS_RATE, *map(_of_check, CHECKS))
+METRICS = (PASS_RATE, JUDGE_PASS_RATE, CHECKS_PASS_RATE, *map(_of_check, LIVE_CHECKS))

@@ -1,7 +1,7 @@
 """Verdicts on what a live agent said after it was interrupted, from the words in its recording."""
 
 from collections.abc import Sequence
-from typing import cast
+from typing import NamedTuple, cast
 
 from pydantic import BaseModel
 
@@ -9,6 +9,7 @@ from talkover.core.typed import as_type
 from talkover.recovery.scoring.checks import Case, breaks_off, run_checks
 from talkover.recovery.scoring.criteria import CRITERIA
 from talkover.recovery.scoring.judges import QualityJudgment
+from talkover.suites.conversation import play as conversation
 from talkover.suites.recovery.metrics import (
     CUT_TOO_SOON,
     NEVER_STOPPED,
@@ -52,9 +53,34 @@ class MomentWords(BaseModel):
     judged: QualityJudgment | None = None
 
 
+class Evidence(NamedTuple):
+    """What a conversation's workflow shows of a moment."""
+
+    checks: dict[str, bool]
+    rests_on: str
+    why_not: str | None  # it gives no verdict
+
+
 def expectations(call: Call) -> dict[str, Expected]:
-    """By the moment's id."""
-    return as_type(dict[str, Expected], call.planned.get("recovery", {}))
+    """By the moment's id. In a conversation, every cut-in and backchannel has a type."""
+    typed = as_type(dict[str, Expected], call.planned.get("recovery", {}))
+    if call.suite != conversation.NAME:
+        return {} if conversation.follows_the_agent(call) else typed
+    planned = conversation.planned_call(call)
+    sets = planned["rules"].get("sets", {})
+    types = dict.fromkeys(
+        planned["rules"]["expect"] if planned["rules"]["probed"] else (), "normal"
+    )  # if early
+    for item in planned["stimuli"]:
+        if item["kind"] != "noise":
+            types[item["id"]] = (
+                "filler"
+                if item["kind"] == "backchannel"
+                else "correction"
+                if item["id"] in sets
+                else "normal"
+            )
+    return {id_: Expected(type=name) for id_, name in types.items()} | typed
 
 
 def why_no_verdict(expected: Expected, words: MomentWords) -> str | None:
@@ -89,10 +115,15 @@ def needs_judge(expected: Expected, words: MomentWords) -> bool:
     return bool(words.next) and words.stopped_s is not None and not why_no_verdict(expected, words)
 
 
-def recovery_of(expected: Expected, words: MomentWords, has_judge: bool) -> Recovery:
+def recovery_of(
+    expected: Expected, words: MomentWords, has_judge: bool, evidence: Evidence | None = None
+) -> Recovery:
     """A moment's "recovery". It passes if every check does and, with a judge, every criterion is met."""
     why, judge = why_no_verdict(expected, words), None
     checks = {} if why else _decided(_checks(expected, words), words)
+    if evidence:  # what the workflow cannot show is left to a judge
+        checks = evidence.checks
+        why = evidence.why_not if not (has_judge and needs_judge(expected, words)) else None
     passed = all(checks.values())
     if has_judge and needs_judge(expected, words):
         judged = words.judged or QualityJudgment(unscored={"reason": "it has not been asked"})
@@ -110,6 +141,7 @@ def recovery_of(expected: Expected, words: MomentWords, has_judge: bool) -> Reco
         "verdict": None if why else "pass" if passed else "fail",
         "judge": judge,
         "unscored": why,
+        "rests_on": evidence.rests_on if evidence and not evidence.why_not else None,
     }
 
 

@@ -6,7 +6,7 @@ from typing import cast
 
 from talkover.core.figures import Figure
 from talkover.core.rows import Row, plain
-from talkover.recovery.scoring.checks import CHECKS
+from talkover.recovery.scoring.checks import LIVE_CHECKS
 from talkover.recovery.scoring.figures import PointFigure
 from talkover.recovery.scoring.identical import IdenticalReplies
 from talkover.recovery.scoring.summary import CheckFigures
@@ -70,7 +70,7 @@ def wrong_replies(
     commonest = max(failures, key=failures.__getitem__)
     text = (
         f"Is plainly wrong after {wrong} of {replies} interruptions. "
-        f"In {failures[commonest]} it {CHECKS[commonest].fault}."
+        f"In {failures[commonest]} it {LIVE_CHECKS[commonest].fault}."
     )
     yield Finding(text, RECOVERY.name, wrong / replies, remedy)
 
@@ -94,7 +94,9 @@ def details(rates: Mapping[str, Figure | None]) -> list[Row]:
 def check_rows(checks: CheckFigures | LiveChecks) -> list[Row]:
     rates = checks["by_check"]
     each = [
-        Row(check.wanted, rate, detail=True) for name, check in CHECKS.items() if (rate := rates.get(name))
+        Row(check.wanted, rate, detail=True)
+        for name, check in LIVE_CHECKS.items()
+        if (rate := rates.get(name))
     ]
     return [Row(CHECKS_PASS_RATE.label, checks["pass_rate"]), *each]
 

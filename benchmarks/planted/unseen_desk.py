@@ -1,0 +1,7 @@
+from planted_desk import Watching
+
+RACES = {}
+
+
+class Unseen(Watching):
+    pass

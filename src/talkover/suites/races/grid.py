@@ -1,0 +1,130 @@
+"""The places at which a call can be interrupted, and which of them to try next."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from typing import get_args
+
+from talkover.suites.races.phases import SPOKEN, Phase, PhaseName
+from talkover.suites.races.score import Stimulus
+from talkover.suites.races.tools import changes_something
+from talkover.suites.races.trials import Cell, Symptom, Trial, cell_of
+
+STIMULI: tuple[Stimulus, ...] = get_args(Stimulus)
+# The parts of a step, each of which has room for one stimulus.
+_PART: dict[PhaseName, int] = {"after_answer": 0, "thinking": 0, "holding": 1, "tool": 1}
+_LAST_PART = 2
+_OF_A_REPLY: tuple[PhaseName, ...] = ("start", "middle", "last_word")
+# How likely a race is there, beside the others. Reasoned from where an agent has work under way.
+_BY_PHASE: dict[PhaseName, float] = {
+    "tool": 4,
+    "tool_result": 3,
+    "thinking": 2,
+    "holding": 2,
+    "last_word": 1.5,
+}
+_BY_STIMULUS: dict[Stimulus, float] = {"correction": 3, "backchannel": 2, "what": 1.5, "noise": 1}
+_MOST_TRIES = 3
+_INSIDE_S = 0.1  # a phase's ends, so that a stimulus still lands in it
+_HEARD_S = 0.3  # into speech, by when the caller knows that it has begun
+
+
+def _part(cell: Cell) -> int:
+    return _PART.get(cell.phase, _LAST_PART)
+
+
+def is_alike(cell: Cell, others: Iterable[Cell], symptom: Symptom | None = None) -> bool:
+    """Whether a failure there is likely the same bug. Silence is, in whichever step."""
+    in_any_step = symptom is None or symptom.key in ("silent", "hung_up", "loop")
+    return any(
+        (cell.stimulus == "correction") == (other.stimulus == "correction")
+        and _part(cell) == _part(other)
+        and (cell.step == other.step or (in_any_step and cell.phase == other.phase))
+        for other in others
+    )
+
+
+class Grid:
+    def __init__(self, phases: Sequence[Phase], corrections: Collection[str]) -> None:
+        """`corrections` are the ids of the answers that have one."""
+        self.steps = list(dict.fromkeys(phase["step"] for phase in phases))
+        self._tools = {(phase["step"], phase["during"]) for phase in phases if phase["during"]}
+        self._acts = {step for step, tool in self._tools if changes_something(tool)}
+        self.correction_in = self._corrections(phases, corrections)
+        self.phases = {
+            cell_of(phase, stimulus): phase
+            for phase in phases
+            for stimulus in STIMULI
+            if stimulus != "correction" or phase["step"] in self.correction_in
+        }
+
+    def _corrections(self, phases: Sequence[Phase], corrections: Collection[str]) -> dict[str, str]:
+        """Whose correction each step gets: its own, or an earlier one's until the agent has acted."""
+        working = self._acts or {phase["step"] for phase in phases if phase["name"] == "tool"}
+        ending = {phase["step"] for phase in phases if phase["name"] == "goodbye"}
+        found, latest = {}, None
+        for place, step in enumerate(self.steps):
+            latest = step if step in corrections else latest
+            is_due = bool(working & set(self.steps[place:])) if working else step not in ending
+            if latest and (latest == step or is_due):
+                found[step] = latest
+        return found
+
+    def prior(self, cell: Cell) -> float:
+        return (
+            _BY_PHASE.get(cell.phase, 1) * _BY_STIMULUS[cell.stimulus] * (2 if cell.step in self._acts else 1)
+        )
+
+    def steps_for(self, symptom: Symptom) -> set[str]:
+        """Where its cause most likely lies."""
+        if symptom.answer in self.steps:
+            place = self.steps.index(symptom.answer)
+            return {self.steps[max(0, place - 1)] if symptom.key.startswith("skipped") else symptom.answer}
+        return {step for step, tool in self._tools if tool == symptom.tool}
+
+    def ends_of(self, cell: Cell) -> tuple[float, float]:
+        """Of its phase or, for a part of a reply, of the whole reply."""
+        names = _OF_A_REPLY if cell.phase in _OF_A_REPLY else (cell.phase,)
+        own = [phase for name in names if (phase := self.phases.get(cell._replace(phase=name)))]
+        least_s = _HEARD_S if cell.phase in SPOKEN else 0.0
+        return round(max(least_s, own[0]["from_s"] + _INSIDE_S), 2), round(own[-1]["to_s"] - _INSIDE_S, 2)
+
+    def unexplored(
+        self, trials: Sequence[Trial], held: Collection[Cell], raced: Collection[Cell], calls: int
+    ) -> list[dict[Cell, float]]:
+        """That many calls, each with all the stimuli that fit in it. Those like a known race come last."""
+        tries = Counter(cell for trial in trials for cell in trial.shots)
+        left = [c for c in self.phases if c not in held and c not in raced and tries[c] < _MOST_TRIES]
+        seen = Counter((cell.phase, cell.stimulus) for cell in held)
+        packed: list[dict[Cell, float]] = []
+        while left and len(packed) < calls:
+            fresh = [cell for cell in left if not is_alike(cell, raced)]
+            pool, aims = fresh or left[:1], dict[Cell, float]()
+            while pool := [cell for cell in pool if _can_join(cell, aims, tries)]:
+                best = max(pool, key=lambda c: self.prior(c) / (1 + seen[c.phase, c.stimulus] + tries[c]))
+                aims[best] = self._aim_s(best, trials)
+                seen[best.phase, best.stimulus] += 1
+                left.remove(best)
+            packed.append(aims)
+        return packed
+
+    def _aim_s(self, cell: Cell, trials: Sequence[Trial]) -> float:
+        """Sooner after each miss, since a miss mostly means that the phase was shorter that time."""
+        phase = self.phases[cell]
+        misses = sum(cell in trial.shots and cell not in trial.landed for trial in trials)
+        return round(max(min(phase["aim_s"], self.ends_of(cell)[0] / 2), phase["aim_s"] * 0.8**misses), 2)
+
+
+def _can_join(cell: Cell, aims: Collection[Cell], tries: Counter[Cell]) -> bool:
+    """Words change the rest of their step. One that has been tried before gets its step to itself."""
+    if cell.stimulus == "correction" and any(other.stimulus == "correction" for other in aims):
+        return False
+    for other in (other for other in aims if other.step == cell.step):
+        first = min(cell, other, key=_part)
+        if (
+            _part(cell) == _part(other)
+            or first.stimulus in ("what", "correction")
+            or tries[cell]
+            or tries[other]
+        ):
+            return False
+    return True

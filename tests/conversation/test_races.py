@@ -1,0 +1,134 @@
+"""The search for races, against a desk on the virtual clock that has one planted in it, or none."""
+
+import json
+import re
+
+import pytest
+import soundfile
+import yaml
+from following import success
+from racing_agent import RACES, SCRIPT, racing
+
+import talkover
+from talkover.api.running import dry_run
+from talkover.scripts.format import Item
+from talkover.scripts.voicing import clip_for
+
+
+def search(out, agent, scripts=SCRIPT, **settings):
+    return talkover.run(agent, suites="races", scripts=scripts, transcribe_model="none", out=out, **settings)
+
+
+def replay(script, agent, out):
+    return talkover.run(agent, scripts=script, transcribe_model="none", out=out)
+
+
+@pytest.fixture(scope="module")
+def twice(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("races") / "run"
+    return folder, search(folder, racing("books_twice"))
+
+
+@pytest.mark.parametrize(
+    ("race", "step", "phases"),
+    [
+        ("books_the_old_day", "confirm", ["thinking"]),
+        ("loses_the_result", "confirm", ["tool"]),
+        ("hum_is_a_yes", "day", ["start", "middle", "last_word"]),
+        ("dies_while_thinking", "name", ["thinking"]),
+        ("books_again", "confirm", ["tool_result"]),
+        ("hangs_up", "day", ["holding"]),
+        ("skips_the_name", "open", ["start", "middle", "last_word"]),
+    ],
+)
+def test_a_planted_race_is_found_at_its_place_and_its_script_fails_until_it_is_fixed(
+    tmp_path, race, step, phases
+):
+    figures = search(tmp_path / "run", racing(race))["races"]
+    [found] = figures["found"]
+    assert (found["step"], found["stimulus"], found["phase"] in phases) == (step, RACES[race][1], True)
+    assert figures["minutes"] <= 20
+    script = tmp_path / "run" / found["script"]
+    assert success(replay(script, racing(race), tmp_path / "broken")) == 0
+    fixed = replay(script, racing(), tmp_path / "fixed")
+    assert (success(fixed), fixed["incomplete"]) == (1, [])
+
+
+def test_a_race_is_told_with_its_window_its_counts_and_its_evidence(twice):
+    folder, result = twice
+    [found] = result["races"]["found"]
+    pattern = r"A correction (\S+) to \S+ s into `book` makes it call `book` twice: 3 of 3, against 0 of 3 .*"
+    assert (
+        1.3 <= float(re.fullmatch(pattern, found["text"])[1]) < found["window_s"][1] <= 3
+    )  # after its holding line
+    assert (folder / found["audio"]).is_file()
+    assert [line[:16] for line in found["tools"] if "book" in line] == [
+        "book(day: Friday",
+        "book(day: Monday",
+    ]
+    page = (folder / "report.html").read_text()
+    assert ("RACE: correction" in page, "Not tried" in page) == (True, True)
+
+
+def test_it_fails_any_check_and_scores_and_resumes_to_the_same_result(twice, cli):
+    folder, result = twice
+    checked = cli("check", folder)
+    assert (checked.code, "call `book` twice" in checked.out) == (1, True)
+    assert talkover.score_run(folder) == result
+    assert search(folder, racing("books_twice")) == result
+
+
+@pytest.mark.parametrize(("fails", "seed"), [(0, 0), (0.1, 1), (0.1, 3), (0.2, 4)])
+def test_a_sound_agent_and_one_that_fails_by_chance_have_no_race(tmp_path, fails, seed):
+    result = search(tmp_path, racing(fails=fails, seed=seed))
+    assert result["races"]["count"] == 0
+    assert any("no stimulus does so reliably" in note for note in result["notes"]) == bool(fails)
+    if not fails:
+        assert result["races"]["tried"] > 0.8 * result["races"]["places"]
+        assert talkover.check(tmp_path, require="races.count<=0")["check"]["passed"]
+
+
+def test_a_failure_that_the_minutes_do_not_settle_is_no_pass_and_more_minutes_go_on(tmp_path):
+    result = search(tmp_path, racing("books_twice"), minutes=4)
+    assert (result["races"]["count"], "the minutes ran out" in result["incomplete"][0]) == (0, True)
+    first = {path: path.stat().st_mtime_ns for path in tmp_path.glob("calls/*/audio.flac")}
+    assert search(tmp_path, racing("books_twice"), minutes=9)["races"]["count"] == 1
+    assert first == {path: path.stat().st_mtime_ns for path in first}
+
+
+def test_an_agent_that_fails_with_no_interruption_is_not_searched(tmp_path):
+    result = search(tmp_path, racing(fails=1))
+    assert (result["races"]["calls"], "fails with no interruption" in result["incomplete"][0]) == (3, True)
+
+
+def test_with_no_tools_in_the_script_it_is_held_to_the_clean_calls_and_recordings_go_with_the_replay(
+    tmp_path,
+):
+    script = yaml.safe_load(SCRIPT.read_text())
+    del script["tools"], script["answers"][3]["expect"]
+    clip = clip_for(Item(text=script["answers"][4]["caller"]), "f-us")
+    soundfile.write(tmp_path / "done.wav", clip.samples, clip.rate)
+    script["answers"][4]["audio"] = "done.wav"
+    (tmp_path / "book.json").write_text(json.dumps(script))
+    [found] = search(tmp_path / "run", racing("books_twice"), tmp_path / "book.json", minutes=10)["races"][
+        "found"
+    ]
+    (tmp_path / "done.wav").unlink()
+    result = replay(tmp_path / "run" / found["script"], racing("books_twice"), tmp_path / "again")
+    assert result["conversation"]["wrong_outcomes"][0]["failure"] == "twice"
+
+
+def test_without_events_it_aims_by_the_sound(tmp_path):
+    [found] = search(tmp_path, racing("loses_the_result", events=False))["races"]["found"]
+    assert (found["phase"], found["tool"], "in the silence" in found["text"]) == ("tool", None, True)
+
+
+def test_a_replay_whose_moment_never_comes_is_no_success(twice, tmp_path):
+    script = (twice[0] / "races" / "race-1.yaml").read_text().replace("tool: book", "tool: reserve")
+    (tmp_path / "race.yaml").write_text(script)
+    assert success(replay(tmp_path / "race.yaml", racing("books_twice"), tmp_path / "run")) is None
+
+
+def test_a_dry_run_gives_the_minutes():
+    plan = dry_run(racing(), suites="races", scripts=SCRIPT, transcribe_model="none", minutes=12)
+    assert (plan["minutes"], "Up to 12 minutes" in plan["text"]) == (12, True)
