@@ -204,7 +204,7 @@ def from_prompt() -> None:
 
 
 def goal() -> None:
-    flags = ("--caller-model", "ollama:granite3.3:2b", "--parallel", 1)
+    flags = ("--caller-model", "ollama:granite3.3:2b", "--parallel", 1, "--limit", 4)
     with server("ollama", "serve"):
         time.sleep(3)
         run("goal", "pipecat", {}, *flags, script=peers.EXAMPLES / "booking_goal.yaml")

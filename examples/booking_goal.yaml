@@ -3,5 +3,6 @@ title: Book a visit, in the model's own words
 goal: Book a visit at the clinic.
 persona: Polite and brief.
 facts: {name: Maria Lopez, day: Friday}
+max_turns: 12
 tools:
   - {name: book, with: {day: $day}, undone_by: cancel}

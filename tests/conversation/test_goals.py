@@ -26,6 +26,7 @@ SOUND = [*LINES, BYE]
 
 
 def model(messages, lines=LINES):
+    assert "s>" not in messages[1]["content"]  # or a model would copy our pauses
     said = json.loads(messages[1]["content"])["call"][-1].get("business", "")
     return {
         "answer": "(none)",

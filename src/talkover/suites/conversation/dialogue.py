@@ -11,6 +11,7 @@ from talkover.calls.log import ChoiceEntry, HeardEntry, LineEntry, Log, SilenceE
 from talkover.core.rules import BLIP_S
 from talkover.scripts.conversation import is_written_line
 from talkover.suites.conversation.rules import CallRules
+from talkover.timeline.hearing import spoken_text
 
 SHOWN_LETTERS = 600
 
@@ -100,9 +101,11 @@ class Dialogue:
     def transcript(self) -> list[tuple[str, str]]:
         """Who said what, in order."""
         said = [
-            (e["at_s"], "caller", e["text"] or "(a recording)") for e in self.lines if e["kind"] != "noise"
+            (e["at_s"], "caller", spoken_text(e) if e["text"] else "(a recording)")
+            for e in self.lines
+            if e["kind"] != "noise"
         ]
-        said += [(e["start_s"], "assistant", e["text"]) for e in self.heard]
+        said += [(e["start_s"], "assistant", e["text"]) for e in self.heard if e["text"]]
         return [(speaker, text) for _, speaker, text in sorted(said)]
 
 

@@ -43,10 +43,11 @@ _CHOOSE = f"""\
 the business asks in its last turn, or "{_NONE}" if none does."""
 _WRITE = """\
 As "say", write what you, the customer, say next, in {language}: one short spoken sentence that answers only \
-the business's last question and works towards your "goal", in the manner of your "persona". Answer a \
-yes-or-no question with yes or no. Take every name, number, date and other detail from "facts", and never \
+the business's last question and works towards your "goal", in the manner of your "persona". \
+Take every name, number, date and other detail from "facts", and never \
 make one up. If "facts" do not have what is asked for, say that you do not have it. Accept an offer that \
-suits the goal. Once the goal is reached, say no, that is all. Never speak for the business."""
+suits the goal. If the business asks whether there is anything else and the goal is reached, say "No, that's \
+all, thanks." Never speak for the business."""
 # A model takes the lines of an "assistant" for its own.
 _SPEAKERS = {"assistant": "business", "caller": "you"}
 
