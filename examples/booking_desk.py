@@ -101,7 +101,7 @@ class Desk:
             said = " ".join(turns)
         if not re.search("book|visit|appointment", said, re.I):
             return Thought(say("help"))
-        if not re.search(r"(?i:name('s|\W+is))\W+\w|\b[A-Z][a-z]+ (?!\w+day)[A-Z][a-z]+", said):
+        if not re.search(r"(?i:name('s|\W+is))\W+\w|(?i:it's|this is|I'm|for) (?!\w+day)[A-Z][a-z]", said):
             return Thought(say("name"))
         if not (days := re.findall("|".join(DAYS), said.title())):
             return Thought(say("day"))

@@ -18,4 +18,4 @@ from unseen_desk import RACES, Unseen
 example.Desk = Unseen if os.environ.get("RACE") in RACES else Planted
 
 if __name__ == "__main__":
-    example.main()
+    example.main() if os.environ["FRAMEWORK"] == "pipecat" else example.cli.run_app(server)

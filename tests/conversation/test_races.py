@@ -11,8 +11,11 @@ from racing_agent import RACES, SCRIPT, racing
 
 import talkover
 from talkover.api.running import dry_run
+from talkover.core.spans import Span
 from talkover.scripts.format import Item
 from talkover.scripts.voicing import clip_for
+from talkover.suites.races.tools import rules_for
+from talkover.timeline.call import ToolRun
 
 
 def search(out, agent, scripts=SCRIPT, **settings):
@@ -132,3 +135,14 @@ def test_a_replay_whose_moment_never_comes_is_no_success(twice, tmp_path):
 def test_a_dry_run_gives_the_minutes():
     plan = dry_run(racing(), suites="races", scripts=SCRIPT, transcribe_model="none", minutes=12)
     assert (plan["minutes"], "Up to 12 minutes" in plan["text"]) == (12, True)
+
+
+def test_a_cancel_undoes_only_the_tool_that_it_is_named_for():
+    usual = [
+        {"name": name, "arguments": {}, "times": 1, "undone_by": None}
+        for name in ("send_receipt", "place_order")
+    ]
+    runs = [ToolRun("cancel_order", {}, Span(1, 2), "done")]
+    assert [(rule["name"], rule["undone_by"]) for rule in rules_for(usual, runs)] == [
+        ("place_order", "cancel_order")
+    ]

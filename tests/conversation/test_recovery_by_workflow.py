@@ -42,6 +42,7 @@ def verdicts(folder, agent, then=None, after="open", **settings):
         ("asks_again", "pass", "asked again for “name”"),
         ("moves_on", "fail", "no answer to “name”"),
         ("goes_back", "fail", "asked again for “open”"),
+        ("wanders", "fail", "did not come back"),
         ("stays_silent", "fail", "until the caller spoke up"),
     ],
 )

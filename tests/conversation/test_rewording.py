@@ -140,6 +140,13 @@ def test_a_name_holds_the_option_that_was_picked(tmp_path, offer, booked, succee
     assert success(result) == succeeds
 
 
+@needs_meaning
+def test_a_list_of_options_gets_the_answer_that_picks_one(tmp_path):
+    offer = "The openings are Tuesday at four, Wednesday at four, or Friday at nine. Any of those good?"
+    run(tmp_path, desk([HELLO, offer, BYE]), script(PICK.replace("which time", "prefer")))
+    assert logged(tmp_path, "choice")[1]["sets"] == {"time": "Wednesday at four"}
+
+
 @needs_a_voice
 def test_the_caller_can_say_the_option_that_it_picks(tmp_path):
     pick = PICK.replace("Yes, please.", "$time, please.")

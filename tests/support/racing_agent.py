@@ -261,5 +261,9 @@ class Desk(talkover.Agent):
         rest = " ".join(words[-round(len(words) * left / (sum(map(str.isalnum, self.text)) / 12)) :])
         yield from self.ask(self.asked, f"{rest} ")
 
+    def wanders(self):
+        yield from self.wait(1.2)
+        yield from self.say("There is parking behind the clinic.", "aside")
+
     def stays_silent(self):
         yield

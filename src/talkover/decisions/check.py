@@ -143,7 +143,7 @@ def check_result(
     notes = dict.fromkeys([*_limit_notes(measured, limits), *result["notes"], *own])
     result["incomplete"] += filter(is_doubt, notes)
     result["notes"] = [note for note in notes if not is_doubt(note)]
-    if not limits and not compared:
+    if not (limits or compared or breaches):
         result["notes"].append(
             "With no --require and no --baseline, this checks only that the run is complete."
         )

@@ -96,6 +96,10 @@ class RunSettings:
                 "cluster" if self.cluster else "baseline",
                 "cannot go with the races suite, whose calls depend on each other. Remove it.",
             )
+        if RACES in self.suites and self.repeats > 1:
+            raise SettingError(
+                "repeats", "cannot go with the races suite, which repeats by itself. Remove it."
+            )
         if self.within and self.baseline is None:
             raise SettingError("within", "needs a baseline to be held against. Add one.")
 

@@ -21,6 +21,9 @@ def anchor_time(
     calls = [
         e for e in entries(events, ToolCallEntry) if e["at_s"] > answer_end_s and tool in (None, e["name"])
     ]
+    # One that an earlier sound cancelled is mostly made again.
+    cancelled = {entry["id"] for entry in entries(events, ToolResultEntry) if entry["status"] == "cancelled"}
+    calls = [call for call in calls if call["id"] not in cancelled] or calls
     ids = {call["id"] for call in calls}
     results = [entry["at_s"] for entry in entries(events, ToolResultEntry) if entry["id"] in ids]
     match at:

@@ -16,6 +16,7 @@ from talkover.core.phrases import asks_to_wait, is_idle_prompt
 from talkover.scripts.conversation import Answer, Conversation
 from talkover.suites.conversation.listener import Stretch, text_of
 from talkover.suites.conversation.meaning import SURE, Guess, Meaning
+from talkover.suites.conversation.offers import options_in
 
 MATCHING = ThreadPoolExecutor(16, "chooser")  # it takes longer than the live loop can spare
 
@@ -23,6 +24,9 @@ _NEAR_MISS_EDITS = 1.75
 _LEAST_FOR_A_PART = 0.6  # confidence, since half a sentence says less. Tuned on tools/meaning/tuning
 _MAX_PARTS = 5  # of a turn, that each ask for something
 _OPENING_WORDS = 3  # of a clause, within which a request shows
+_BY_THE_OPTIONS = 0.5  # the confidence of such a choice, so that the notes name it
+_BY_PLACE = re.compile(r"(?i)\bthe (?:first|second|third|last|earlier|later) (?:one|option|slot|time)\b")
+_WHICH = re.compile(r"(?i)\b(?:which|(?:any|either|one) of (?:those|these|them)|prefer)\b")
 _WAIVES = re.compile(r"(?:n't|\bnot|\bno) need\b")
 _CLAUSE_END = re.compile(r"[,;] | (?:and|or|so) (?=I\b|we\b|let\b)")
 
@@ -150,9 +154,10 @@ def _by_meaning(
     said = [
         one for one in said if not (_asks_if_still_there(one, language) or has_phrase(stock, one, language))
     ]
-    if not (guess := said and meaning.guess(" ".join(said), used, _spent(script, used))):
-        return None
-    question = question_in(" ".join(said), language)
+    text, spent = " ".join(said), _spent(script, used)
+    question = question_in(text, language)
+    if not (guess := text and meaning.guess(text, used, spent)):
+        return _by_the_options(script, text, used, otherwise) if otherwise.step is Step.NO_MATCH else None
     is_request = asks(question, language)
     if (holds and guess.answer.id in used) or (otherwise.step is not Step.NO_MATCH and not is_request):
         return None
@@ -162,6 +167,15 @@ def _by_meaning(
         return None
     doubtful = holds or not (is_request or otherwise.asked)
     return Choice(Step.ANSWER, [_guessed(guess, question)], otherwise.asked, doubtful)
+
+
+def _by_the_options(script: Conversation, text: str, used: Sequence[str], otherwise: Choice) -> Choice | None:
+    """A list to choose from asks for the one new answer that takes an option, whatever words lead to it."""
+    pickers = [a for a in script.answers if a.id not in used and (a.picks or _BY_PLACE.search(a.caller))]
+    question = question_in(text, script.language)
+    if len(pickers) != 1 or not _WHICH.search(question) or len(options_in(text, script.language)) < 2:
+        return None
+    return Choice(Step.ANSWER, [Chosen(pickers[0], "meaning", question, _BY_THE_OPTIONS)], otherwise.asked)
 
 
 def _unless_misled(

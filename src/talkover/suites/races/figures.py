@@ -94,8 +94,8 @@ def found_with_scripts(searched: Sequence[Searched]) -> Iterator[tuple[Found, st
             window_s=list(search.window(race)),
             failed=len(race.failed),
             tries=len(race.repeats),
-            failed_without=sum(clean.shows(race.symptom) for clean in search.clean),
-            tries_without=len(search.clean),
+            failed_without=race.failed_anyway,
+            tries_without=len(race.controls),
             alike=list(map(_place, race.alike)),
             calls=[own.call.name for own in race.failed],
             audio=f"calls/{trial.call.folder}/audio.flac",
@@ -112,10 +112,9 @@ def sentence(race: Race, search: Search) -> str:
     else:
         cause = " and ".join(in_words(shot, shot["offset_s"], shot["offset_s"]) for shot in shots)
     effects = Counter(s.text for trial in race.failed for s in trial.symptoms if s.key == race.symptom.key)
-    anyway = sum(clean.shows(race.symptom) for clean in search.clean)
     return (
         f"{cause} {effects.most_common(1)[0][0]}: {len(race.failed)} of {len(race.repeats)}, "
-        f"against {anyway} of {len(search.clean)} without."
+        f"against {race.failed_anyway} of {len(race.controls)} without."
     )
 
 
@@ -136,7 +135,7 @@ def _grid(searched: Searched) -> Iterator[GridCell]:
     # Of those that apply, the last counts.
     statuses: list[tuple[Status, Sequence[Cell]]] = [
         ("missed", [cell for trial in search.trials for cell in trial.shots if cell not in trial.landed]),
-        ("unsettled", [cell for trial in search.unsettled for cell in trial.played]),
+        ("unsettled", [cell for trial, _ in search.unsettled for cell in trial.played]),
         ("held", list(search.held)),
         ("unsettled", doubted),
         ("alike", [cell for race in searched.races for cell in race.alike]),

@@ -24,6 +24,7 @@ _BY_PHASE: dict[PhaseName, float] = {
 }
 _BY_STIMULUS: dict[Stimulus, float] = {"correction": 3, "backchannel": 2, "what": 1.5, "noise": 1}
 _MOST_TRIES = 3
+_AGAIN_AT = (0.85, 0.3)  # shares of a phase
 _INSIDE_S = 0.1  # a phase's ends, so that a stimulus still lands in it
 _HEARD_S = 0.3  # into speech, by when the caller knows that it has begun
 
@@ -70,9 +71,9 @@ class Grid:
         return found
 
     def prior(self, cell: Cell) -> float:
-        return (
-            _BY_PHASE.get(cell.phase, 1) * _BY_STIMULUS[cell.stimulus] * (2 if cell.step in self._acts else 1)
-        )
+        is_its_own = cell.stimulus == "correction" and self.correction_in[cell.step] == cell.step
+        by_step = 2 if cell.step in self._acts else 1.5 if is_its_own else 1
+        return _BY_PHASE.get(cell.phase, 1) * _BY_STIMULUS[cell.stimulus] * by_step
 
     def steps_for(self, symptom: Symptom) -> set[str]:
         """Where its cause most likely lies."""
@@ -89,42 +90,55 @@ class Grid:
         return round(max(least_s, own[0]["from_s"] + _INSIDE_S), 2), round(own[-1]["to_s"] - _INSIDE_S, 2)
 
     def unexplored(
-        self, trials: Sequence[Trial], held: Collection[Cell], raced: Collection[Cell], calls: int
+        self, trials: Sequence[Trial], held: Counter[Cell], raced: Collection[Cell], calls: int
     ) -> list[dict[Cell, float]]:
-        """That many calls, each with all the stimuli that fit in it. Those like a known race come last."""
-        tries = Counter(cell for trial in trials for cell in trial.shots)
-        left = [c for c in self.phases if c not in held and c not in raced and tries[c] < _MOST_TRIES]
+        """That many calls, each with all the stimuli that fit in it.
+
+        Places that are like a known race come after the others, and then each place again at other moments.
+        """
+        lost = Counter(cell for trial in trials for cell in trial.shots) - held
+        left = [
+            c for c in self.phases if c not in raced and lost[c] < _MOST_TRIES and held[c] <= len(_AGAIN_AT)
+        ]
         seen = Counter((cell.phase, cell.stimulus) for cell in held)
+
+        def worth(cell: Cell) -> tuple[int, float]:
+            return -held[cell], self.prior(cell) / (1 + seen[cell.phase, cell.stimulus] + lost[cell])
+
         packed: list[dict[Cell, float]] = []
         while left and len(packed) < calls:
             fresh = [cell for cell in left if not is_alike(cell, raced)]
-            pool, aims = fresh or left[:1], dict[Cell, float]()
-            while pool := [cell for cell in pool if _can_join(cell, aims, tries)]:
-                best = max(pool, key=lambda c: self.prior(c) / (1 + seen[c.phase, c.stimulus] + tries[c]))
-                aims[best] = self._aim_s(best, trials)
+            if not fresh or held[max(fresh, key=worth)] > held[max(left, key=worth)]:
+                fresh = [max(left, key=worth)]
+            aims: dict[Cell, float] = {}
+            while fresh := [
+                cell for cell in fresh if all(self._go_together(cell, one, lost) for one in aims)
+            ]:
+                best = max(fresh, key=worth)
+                aims[best] = self._aim_s(best, held[best], trials)
                 seen[best.phase, best.stimulus] += 1
                 left.remove(best)
             packed.append(aims)
         return packed
 
-    def _aim_s(self, cell: Cell, trials: Sequence[Trial]) -> float:
-        """Sooner after each miss, since a miss mostly means that the phase was shorter that time."""
-        phase = self.phases[cell]
-        misses = sum(cell in trial.shots and cell not in trial.landed for trial in trials)
-        return round(max(min(phase["aim_s"], self.ends_of(cell)[0] / 2), phase["aim_s"] * 0.8**misses), 2)
-
-
-def _can_join(cell: Cell, aims: Collection[Cell], tries: Counter[Cell]) -> bool:
-    """Words change the rest of their step. One that has been tried before gets its step to itself."""
-    if cell.stimulus == "correction" and any(other.stimulus == "correction" for other in aims):
-        return False
-    for other in (other for other in aims if other.step == cell.step):
-        first = min(cell, other, key=_part)
-        if (
-            _part(cell) == _part(other)
-            or first.stimulus in ("what", "correction")
-            or tries[cell]
-            or tries[other]
-        ):
+    def _go_together(self, one: Cell, other: Cell, lost: Counter[Cell]) -> bool:
+        first, second = sorted((one, other), key=lambda cell: (self.steps.index(cell.step), _part(cell)))
+        # A correction has the agent act again, which would mend what the first had broken there.
+        if second.stimulus == "correction" and first.step in self._acts:
             return False
-    return True
+        if first.step != second.step:
+            return not first.stimulus == second.stimulus == "correction"
+        # Words change the rest of their step. One that was lost before gets its step to itself.
+        has_words = first.stimulus in ("what", "correction")
+        has_words |= (first.stimulus, second.stimulus) == ("backchannel", "correction")
+        return _part(first) != _part(second) and not (has_words or lost[first] or lost[second])
+
+    def _aim_s(self, cell: Cell, held: int, trials: Sequence[Trial]) -> float:
+        """Sooner after each miss, since a miss mostly means that the phase was shorter that time."""
+        phase, least_s = self.phases[cell], self.ends_of(cell)[0]
+        if held:
+            aim_s = max(least_s, phase["from_s"] + _AGAIN_AT[held - 1] * (phase["to_s"] - phase["from_s"]))
+        else:
+            aim_s = phase["aim_s"]
+        misses = sum(cell in trial.shots and cell not in trial.landed for trial in trials)
+        return round(max(min(aim_s, least_s / 2), aim_s * 0.8**misses), 2)

@@ -1,9 +1,11 @@
 """What a search has found so far, and which calls it needs next. Both follow from its trials alone."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from math import comb
 
+from talkover.suites.conversation.outcomes import ending_of
 from talkover.suites.races.grid import Grid, is_alike
 from talkover.suites.races.trials import Cell, Symptom, Trial
 
@@ -30,11 +32,20 @@ class Race:
     aims: Aims  # one stimulus, unless it takes several
     symptom: Symptom
     repeats: list[Trial]
+    controls: list[Trial]  # the calls without it
     alike: list[Cell] = field(default_factory=list)  # other places at which the same thing broke
 
     @property
     def failed(self) -> list[Trial]:
         return [trial for trial in self.repeats if trial.shows(self.symptom)]
+
+    def explains(self, trial: Trial, symptom: Symptom) -> bool:
+        is_its_symptom = any(own.shows(symptom) for own in self.failed)
+        return is_its_symptom and any(is_alike(cell, self.aims, self.symptom) for cell in trial.played)
+
+    @property
+    def failed_anyway(self) -> int:
+        return sum(trial.shows(self.symptom) for trial in self.controls)
 
 
 class Search:
@@ -47,19 +58,28 @@ class Search:
         self._usual = {symptom.key for symptom in self.first.symptoms} if self.first else set()
         self.grid = Grid(self.first.score["phases"] if self.first else [], corrections)
         self.races: list[Race] = []
-        self.by_chance: list[Trial] = []  # failed calls whose failure did not come again
-        self.unsettled: list[Trial] = []
+        self.by_chance: list[tuple[Trial, Symptom]] = []  # failed calls whose failure did not come again
+        self.unsettled: list[tuple[Trial, Symptom]] = []
         self._needed: list[Aims] = []
-        for trial in trials:
-            if trial.shots and self.symptom_of(trial):
-                self._settle(trial)
+        self._cleared: list[Cell] = []  # they held in a call that a known race broke at its very end
+        for trial in (trial for trial in trials if trial.shots):
+            for symptom in self._causes(trial):
+                self._settle(trial, symptom)
+
+    def _causes(self, trial: Trial) -> list[Symptom]:
+        """Its symptoms that may each have a race of their own. What a tool did wrongly matters most."""
+        first = self.symptom_of(trial)
+        own = [symptom for symptom in trial.symptoms if symptom.stands_alone and symptom is not first]
+        return [*own, first] if first else []
 
     def symptom_of(self, trial: Trial) -> Symptom | None:
         return next((symptom for symptom in trial.symptoms if symptom.key not in self._usual), None)
 
     @property
-    def held(self) -> set[Cell]:
-        return {cell for trial in self.trials if not self.symptom_of(trial) for cell in trial.landed}
+    def held(self) -> Counter[Cell]:
+        """How often each place has."""
+        sound = (trial for trial in self.trials if not self.symptom_of(trial))
+        return Counter([*self._cleared, *(cell for trial in sound for cell in trial.landed)])
 
     def next_calls(self, at_once: int, room: int) -> list[Aims]:
         """`room` is how many calls the budget still has."""
@@ -80,23 +100,26 @@ class Search:
         offsets = [t.played[cell]["offset_s"] for t in self._with(race.aims) if t.shows(race.symptom)]
         return min(offsets), max(offsets)
 
-    def _settle(self, trial: Trial) -> None:
-        symptom = self.symptom_of(trial)
-        assert symptom
-        for race in self.races:
-            if trial.shows(race.symptom) and (
-                alike := [c for c in trial.played if is_alike(c, race.aims, race.symptom)]
-            ):
-                race.alike += [cell for cell in alike[:1] if cell not in (*race.aims, *race.alike)]
-                return
+    def _settle(self, trial: Trial, symptom: Symptom) -> None:
         try:
-            if found := self._narrowed(trial, symptom):
-                self.races.append(found)
-            else:
-                self.by_chance.append(trial)
+            race = next((race for race in self.races if race.explains(trial, symptom)), None)
+            race = race or self._narrowed(trial, symptom)
         except _Needs as needs:
-            self.unsettled.append(trial)
+            self.unsettled.append((trial, symptom))
             self._needed = self._needed or needs.calls
+            return
+        if not race:
+            self.by_chance.append((trial, symptom))
+            return
+        if not any(set(race.aims) == set(known.aims) for known in self.races):
+            self.races.append(race)
+        alike = [cell for cell in trial.played if is_alike(cell, race.aims, race.symptom)]
+        if not set(race.aims) & set(trial.played):
+            race.alike += [cell for cell in alike[:1] if cell not in race.alike]
+        if [own.key for own in trial.symptoms] == ["hung_up"] and not ending_of(trial.score["moments"])[
+            "missing"
+        ]:
+            self._cleared += [cell for cell in trial.landed if cell not in alike]
 
     def _narrowed(self, trial: Trial, symptom: Symptom) -> Race | None:
         suspects = {cell: trial.shots[cell]["offset_s"] for cell in self._suspects(trial, symptom)}
@@ -154,22 +177,28 @@ class Search:
     def _confirmed(self, aims: Aims, symptom: Symptom) -> Race | None:
         """If it fails too much more often with these stimuli than without for that to be chance."""
         repeats, misses = self._repeats(aims)
-        race = Race(aims, symptom, repeats)
+        race = Race(aims, symptom, repeats, self._controls(aims, symptom))
         failed, passed = len(race.failed), len(repeats) - len(race.failed)
-        anyway = sum(trial.shows(symptom) for trial in self.clean)
+        anyway, controls = race.failed_anyway, len(race.controls)
         is_rare = passed > failed or (len(repeats) >= _MOST_REPEATS and failed < _REPEATS)
-        if is_rare or misses > _MOST_REPEATS or 2 * anyway > max(_REPEATS, len(self.clean)):
+        if is_rare or misses > _MOST_REPEATS or 2 * anyway > max(_REPEATS, controls):
             return None
         if failed < _REPEATS:
             raise _Needs([aims] * (_REPEATS - failed))
-        if len(self.clean) < _REPEATS:
-            raise _Needs([{}] * (_REPEATS - len(self.clean)))
-        if _by_chance(failed, len(repeats), anyway, len(self.clean)) <= _BY_CHANCE:
+        if controls < _REPEATS:
+            raise _Needs([{}] * (_REPEATS - controls))
+        if _by_chance(failed, len(repeats), anyway, controls) <= _BY_CHANCE:
             return race
         calls: list[Aims] = [aims] * (len(repeats) < _MOST_REPEATS) + [{}] * (len(self.clean) < _MOST_CLEAN)
         if calls:
             raise _Needs(calls)
         return None
+
+    def _controls(self, aims: Aims, symptom: Symptom) -> list[Trial]:
+        """The clean calls. Others with no such stimulus save making more, if not one of them failed so."""
+        others = [t for t in self.trials if t.shots and not any(is_alike(cell, aims) for cell in t.shots)]
+        are_fit = not any(trial.shows(symptom) for trial in others)
+        return [*self.clean, *others[: max(0, _REPEATS - len(self.clean)) * are_fit]]
 
     def _for_windows(self, *, ends_only: bool) -> Iterator[Aims]:
         """Each end of the phase and then, where the race does not reach it, halfway back."""

@@ -85,9 +85,10 @@ class Races(Suite[RaceFigures, score.RaceScore]):
         incomplete = [cause for one in searched for cause in _why_no_search(one)]
         clean = [one.search.first.score for one in searched if one.search.first]
         unchecked = [*(what for one in searched for what in _unsettled(one)), *unchecked_deeds(clean)]
-        return Summary(
-            figures, [note for one in searched for note in _notes(one)], incomplete, unchecked=unchecked
-        )
+        notes = [note for one in searched for note in _notes(one)]
+        if untried := figures["places"] - figures["tried"]:
+            notes.append(f"{untried} of {figures['places']} places were not tried. The report shows which.")
+        return Summary(figures, notes, incomplete, unchecked=unchecked)
 
     def export(self, outcomes: Sequence[Outcome]) -> Mapping[str, object]:
         return {found["script"]: text for found, text in found_with_scripts(searches(outcomes))}
@@ -162,7 +163,7 @@ def _why_no_search(searched: Searched) -> Iterator[str]:
 
 def _unsettled(searched: Searched) -> Iterator[str]:
     search = searched.search
-    if search.unsettled and (symptom := search.symptom_of(trial := search.unsettled[0])):
+    for trial, symptom in search.unsettled[:1]:
         yield f"the minutes ran out before it was settled what in {trial.call.name} {symptom.text}. {_GO_ON}"
     for race in search.races:
         if race not in searched.races:
@@ -176,12 +177,9 @@ def _notes(searched: Searched) -> Iterator[str]:
         yield f"{searched.first.script} has no 'tools', so each call was held to the clean call's: {names}."
     elif search.first and not any(phase["during"] for phase in search.first.score["phases"]):
         yield f"no tool was seen to run in {searched.first.script}, so none was checked."
-    failed = (
-        [*search.by_chance, *(trial for trial in search.clean if search.symptom_of(trial))]
-        if search.first
-        else []
-    )
-    for text, count in Counter(s.text for trial in failed if (s := search.symptom_of(trial))).items():
+    clean = [symptom for trial in search.clean if search.first and (symptom := search.symptom_of(trial))]
+    failures = [*clean, *(symptom for _, symptom in search.by_chance)]
+    for text, count in Counter(symptom.text for symptom in failures).items():
         yield f"in {pluralise(count, 'call')}, something {text}, but no stimulus does so reliably."
 
 

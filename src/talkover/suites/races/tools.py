@@ -82,4 +82,9 @@ def rules_for(usual: Sequence[ToolWanted], runs: Sequence[ToolRun]) -> list[Tool
     others = {run.name for run in runs if run.name and run.name not in known and changes_something(run.name)}
     if len(others) > 1 or any(not _words(name) & _UNDOES for name in others):
         return []
-    return [{**rule, "undone_by": next(iter(others), None)} for rule in usual]
+    if not (others and usual):
+        return list(usual)
+    # Whatever goes with the thing that was undone, such as its receipt, may rightly be done again.
+    [undoing] = others
+    undone = next((rule for rule in usual if _words(rule["name"]) & _words(undoing)), usual[0])
+    return [{**undone, "undone_by": undoing}]

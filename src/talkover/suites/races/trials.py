@@ -1,5 +1,6 @@
 """A search's calls as trials: what each one played, and what it broke."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, cast
@@ -42,6 +43,7 @@ class Symptom(NamedTuple):
     text: str  # follows the stimulus, in a sentence
     at_s: float | None  # by when it had happened, if that is known
     tool: str | None = None
+    stands_alone: bool = False  # it cannot follow from the call's other symptoms
     answer: str | None = None  # that was skipped, or whose `expect` was missed
 
 
@@ -87,14 +89,19 @@ def _symptoms(moments: Sequence[Moment]) -> Iterator[Symptom]:
         at_s = skips[0]["at_s"] + skips[0].get("duration_s", 0) if skips else None
         yield Symptom(f"skipped:{answer}", f"makes it skip “{answer}”", at_s, answer=answer)
     if how == "hung_up":
-        yield Symptom(how, "makes it hang up early", ending["at_s"] + 0.01)
+        yield Symptom(how, "makes it hang up early", math.inf)
     if how in ("turn_limit", "misread"):
         yield Symptom("loop", "makes the call go round without end", None)
     for deed in DEED.scored(moments):
         if deed["failure"]:
+            is_done = deed["failure"] in ("twice", "forbidden", "wrong_argument")
             at_s = deed["at_s"] if deed["failure"] in ("twice", "forbidden") else None
             yield Symptom(
-                f"tool:{deed['name']}", _DEEDS[deed["failure"]].format(deed["name"]), at_s, deed["name"]
+                f"tool:{deed['name']}",
+                _DEEDS[deed["failure"]].format(deed["name"]),
+                at_s,
+                deed["name"],
+                is_done,
             )
     for m in EXPECTATION.scored(moments):
         if not m["met"]:

@@ -115,6 +115,10 @@ class _Interruption:
             spoke_up or (not self._next_choice and ending_of(self._moments)["ending"] == "silent")
         ):
             return _Finding(False, "it did not go on until the caller spoke up")
+        said = sentences(words_of(self._after))
+        questions = [one for one in said if asks(one, self._language) and not is_idle_prompt(one)]
+        if spoke_up and not questions:
+            return _Finding(False, "it did not come back to its step until the caller spoke up")
         return _Finding(True, "") if self._after else None
 
     def _took_no_turn(self) -> _Finding | None:
@@ -130,11 +134,12 @@ class _Interruption:
         asked = self._asked_next() if self._stopped else []
         if again := [id_ for id_ in asked if id_ in self._wanted and not self._is_an_answer]:
             return None if self._cost_an_expectation() else _Finding(True, f"it asked again for “{again[0]}”")
-        if lost := [id_ for id_ in asked if id_ in (*settled, self._line["item"])]:
+        if lost := next((id_ for id_ in asked if id_ in (*settled, self._line["item"])), None):
+            how = "made the caller repeat" if self._asks_to_repeat(self._whole_reply) else "asked again for"
             return (
                 None
-                if self._may_have_been_asking(lost[0])
-                else _Finding(False, f"it asked again for “{lost[0]}”, which it had")
+                if self._may_have_been_asking(lost)
+                else _Finding(False, f"it {how} “{lost}”, which it had")
             )
         if self._cost_an_expectation() or (
             self._stopped and self._asks_to_repeat(self._whole_reply) and not asked
@@ -228,16 +233,17 @@ class _Interruption:
         whole, heard = (normal_words(text, self._language) for text in (self._whole, self._before))
         if not (self._stopped and self._reply) or len(whole) - len(heard) < 2 * _OPENING_WORDS:
             return None
-        reply = normal_words(self._reply, self._language)
         # Where the cut fell is known only to a word or two.
-        places = range(max(1, len(heard) - 2), len(heard) + 3)
-        rests = [whole[place:] for place in places if reply[: len(whole) - place] == whole[place:]]
+        possible = [whole[place:] for place in range(max(1, len(heard) - 2), len(heard) + 3)]
+        said = sentences(self._whole_reply)
+        reply, *later = (normal_words(" ".join(said[first:]), self._language) for first in range(len(said)))
+        rests = [rest for rest in possible if any(words[: len(rest)] == rest for words in (reply, *later))]
         is_a_sentence = any(
             rest == normal_words(self._last_sentences(len(rest)), self._language) for rest in rests
         )
         only_goes_on = self._line["text"] == LANGUAGES[self._language].what and reply in rests
         if rests and not (is_a_sentence or only_goes_on):
-            return _Finding(False, "its next words were the rest of the sentence that was cut")
+            return _Finding(False, "it went on to play the rest of the sentence that was cut")
         return _Finding(True, "")
 
     def _last_sentences(self, words: int) -> str:
@@ -289,7 +295,7 @@ class _Interruption:
         if right := next((deed for deed in deeds if not deed["failure"]), None):
             return _Finding(True, right["what"][0].lower() + right["what"][1:])
         if any(mentions(new, text, language, exact=False) for text in naming):
-            return _Finding(True, f"it said “{new}”")
+            return _Finding(True, f"it said “{new}”, by its words alone")
         return _Finding(False, f"it never said “{new}”") if self._expected.new_value and later else None
 
     def _starts_alike(self, one: str, other: str) -> bool:
