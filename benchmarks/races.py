@@ -147,7 +147,7 @@ def search(framework: str, race: str) -> bool:
     os.environ |= {"RACE": race, "FRAMEWORK": framework}
     name = f"{framework}-{race or 'default'}"
     with peers.pipecat_bot(work, PLANTED / "bot.py") if framework == "pipecat" else contextlib.nullcontext():
-        for minutes in (12, 20) if race else (20,):
+        for minutes in (10, 20) if race else (20,):
             result = call(
                 framework, race, name, "--suite", "races", "--scripts", SCRIPT, "--minutes", minutes
             )

@@ -95,21 +95,22 @@ class DeskSTT(SegmentedSTTService):
 class DeskLLM(LLMService):
     def __init__(self, desk: Desk) -> None:
         super().__init__(settings=unset(LLMSettings))
-        self._desk = desk
+        self._desk, self._is_saying_goodbye = desk, False
 
     def can_generate_metrics(self) -> bool:
         return True
 
     async def process_frame(self, frame: Frame, direction: FrameDirection) -> None:
         await super().process_frame(frame, direction)
+        # Not with the goodbye's text: a sound just then would drop the goodbye, and not the hang-up.
+        if isinstance(frame, frames.BotStoppedSpeakingFrame) and self._is_saying_goodbye:
+            await self.push_frame(frames.EndWorkerFrame())
         if not isinstance(frame, frames.LLMContextFrame):
             await self.push_frame(frame, direction)
             return
         await self.push_frame(frames.LLMFullResponseStartFrame())
-        hangs_up = await self._process_context(frame.context)
+        self._is_saying_goodbye = await self._process_context(frame.context)
         await self.push_frame(frames.LLMFullResponseEndFrame())
-        if hangs_up:
-            await self.push_frame(frames.EndWorkerFrame())
 
     @traced_llm
     async def _process_context(self, context: LLMContext) -> bool:

@@ -23,14 +23,23 @@ _BY_PHASE: dict[PhaseName, float] = {
     "last_word": 1.5,
 }
 _BY_STIMULUS: dict[Stimulus, float] = {"correction": 3, "backchannel": 2, "what": 1.5, "noise": 1}
+_NEAR_ONE_TRIED = 4  # times less likely
 _MOST_TRIES = 3
 _AGAIN_AT = (0.85, 0.3)  # shares of a phase
 _INSIDE_S = 0.1  # a phase's ends, so that a stimulus still lands in it
-_HEARD_S = 0.3  # into speech, by when the caller knows that it has begun
+# Speech is known to have begun only after this long, and a sound any sooner after an answer is part of it.
+_HEARD_S = 0.3
 
 
 def _part(cell: Cell) -> int:
     return _PART.get(cell.phase, _LAST_PART)
+
+
+def _wider(cell: Cell) -> Cell:
+    """A race mostly takes in the whole of a reply, or of the wait before it."""
+    if cell.phase in _OF_A_REPLY:
+        return cell._replace(phase="middle")
+    return cell._replace(phase="thinking") if cell.phase == "after_answer" else cell
 
 
 def is_alike(cell: Cell, others: Iterable[Cell], symptom: Symptom | None = None) -> bool:
@@ -71,8 +80,9 @@ class Grid:
         return found
 
     def prior(self, cell: Cell) -> float:
-        is_its_own = cell.stimulus == "correction" and self.correction_in[cell.step] == cell.step
-        by_step = 2 if cell.step in self._acts else 1.5 if is_its_own else 1
+        following = self.steps[self.steps.index(cell.step) + 1 :][:1]
+        asks_to_act = cell.phase in _OF_A_REPLY and bool(self._acts.intersection(following))
+        by_step = 2 if cell.step in self._acts or asks_to_act else 1
         return _BY_PHASE.get(cell.phase, 1) * _BY_STIMULUS[cell.stimulus] * by_step
 
     def steps_for(self, symptom: Symptom) -> set[str]:
@@ -86,7 +96,7 @@ class Grid:
         """Of its phase or, for a part of a reply, of the whole reply."""
         names = _OF_A_REPLY if cell.phase in _OF_A_REPLY else (cell.phase,)
         own = [phase for name in names if (phase := self.phases.get(cell._replace(phase=name)))]
-        least_s = _HEARD_S if cell.phase in SPOKEN else 0.0
+        least_s = _HEARD_S if cell.phase in (*SPOKEN, "after_answer") else 0.0
         return round(max(least_s, own[0]["from_s"] + _INSIDE_S), 2), round(own[-1]["to_s"] - _INSIDE_S, 2)
 
     def unexplored(
@@ -100,10 +110,10 @@ class Grid:
         left = [
             c for c in self.phases if c not in raced and lost[c] < _MOST_TRIES and held[c] <= len(_AGAIN_AT)
         ]
-        seen = Counter((cell.phase, cell.stimulus) for cell in held)
+        seen = Counter(map(_wider, held))
 
         def worth(cell: Cell) -> tuple[int, float]:
-            return -held[cell], self.prior(cell) / (1 + seen[cell.phase, cell.stimulus] + lost[cell])
+            return -held[cell], self.prior(cell) / (1 + _NEAR_ONE_TRIED * seen[_wider(cell)])
 
         packed: list[dict[Cell, float]] = []
         while left and len(packed) < calls:
@@ -116,7 +126,7 @@ class Grid:
             ]:
                 best = max(fresh, key=worth)
                 aims[best] = self._aim_s(best, held[best], trials)
-                seen[best.phase, best.stimulus] += 1
+                seen[_wider(best)] += 1
                 left.remove(best)
             packed.append(aims)
         return packed
@@ -141,4 +151,4 @@ class Grid:
         else:
             aim_s = phase["aim_s"]
         misses = sum(cell in trial.shots and cell not in trial.landed for trial in trials)
-        return round(max(min(aim_s, least_s / 2), aim_s * 0.8**misses), 2)
+        return round(max(least_s, aim_s * 0.8**misses), 2)

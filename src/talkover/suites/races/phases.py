@@ -89,7 +89,7 @@ def _phases(step: _Step, call: CallTimeline, has_live_tools: bool) -> Iterator[P
     commit_s = time_of("turn_committed")
     thinks_s = commit_s if commit_s is not None and commit_s < acts_s else None
     waiting = Span(start_s, min(start_s + _JUST_AFTER_S, thinks_s or acts_s))
-    yield phase("after_answer", waiting, _middle(waiting), "answer_end")
+    yield phase("after_answer", waiting, start_s + _EDGE_S, "answer_end")
     thinking = Span(thinks_s or waiting.end, acts_s)
     if thinks_s:
         yield phase("thinking", thinking, _middle(thinking), "turn_committed")

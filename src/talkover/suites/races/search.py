@@ -131,6 +131,11 @@ class Search:
                 return race
         if len(suspects) < 2 or not self._fails(suspects, symptom, but_for=trial):
             return None
+        for cell, offset_s in alone:  # it is no chance, so a suspect that passed may not strike every time
+            if self._fails({cell: offset_s}, symptom, tries=2) and (
+                race := self._confirmed({cell: offset_s}, symptom)
+            ):
+                return race
         while len(suspects) > 1:
             items = list(suspects.items())
             rest = [item for item in items if item not in alone] or items
@@ -168,11 +173,12 @@ class Search:
         played = [trial for trial in tries if len(aims) > 1 or trial.played]
         return played, len(tries) - len(played)
 
-    def _fails(self, aims: Aims, symptom: Symptom, but_for: Trial | None = None) -> bool:
+    def _fails(self, aims: Aims, symptom: Symptom, but_for: Trial | None = None, tries: int = 1) -> bool:
         repeats, misses = self._repeats(aims, but_for)
-        if not repeats and misses < _MOST_MISSES:
+        fails = any(trial.shows(symptom) for trial in repeats)
+        if not fails and len(repeats) < tries and misses < _MOST_MISSES:
             raise _Needs([aims])
-        return any(trial.shows(symptom) for trial in repeats)
+        return fails
 
     def _confirmed(self, aims: Aims, symptom: Symptom) -> Race | None:
         """If it fails too much more often with these stimuli than without for that to be chance."""
