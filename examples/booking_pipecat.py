@@ -102,7 +102,6 @@ class DeskLLM(LLMService):
 
     async def process_frame(self, frame: Frame, direction: FrameDirection) -> None:
         await super().process_frame(frame, direction)
-        # Not with the goodbye's text: a sound just then would drop the goodbye, and not the hang-up.
         if isinstance(frame, frames.BotStoppedSpeakingFrame) and self._is_saying_goodbye:
             await self.push_frame(frames.EndWorkerFrame())
         if not isinstance(frame, frames.LLMContextFrame):

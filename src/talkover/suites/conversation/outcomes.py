@@ -140,7 +140,10 @@ def _probe_cut_its_last_words(dialogue: Dialogue) -> bool:
     if not dialogue.heard:
         return False
     probes = (line for line in dialogue.lines if line["kind"] != "turn" or len(line["speech"]) > 1)
-    last = dialogue.heard[-1]
+    last, final = dialogue.heard[-1], dialogue.lines[-1:]
+    # One that was aimed at the wait for the goodbye may cut it off before its first word.
+    if any("aimed_at" in line and last["start_s"] < line["at_s"] for line in final):
+        return True
     return any(cuts_off(line, last["start_s"], last["end_s"]) for line in probes)
 
 
