@@ -154,7 +154,7 @@ class Search:
         def rank(cell: Cell) -> tuple[bool, bool, bool, float]:
             at_s = trial.played[cell]["at_s"]
             is_before = symptom.at_s is None or at_s < symptom.at_s
-            corrects = bool(symptom.tool or symptom.answer) and cell.stimulus == "correction"
+            corrects = symptom.key.startswith(("tool", "expect")) and cell.stimulus == "correction"
             return is_before, corrects, cell.step in steps, at_s if symptom.at_s else self.grid.prior(cell)
 
         return sorted(trial.played, key=rank, reverse=True)

@@ -7,7 +7,6 @@ from typing import NamedTuple, cast
 
 from talkover.suites.conversation.kinds import DEED, EXPECTATION, HowFailed
 from talkover.suites.conversation.outcomes import ending_of
-from talkover.suites.faults.kinds import faults_in
 from talkover.suites.moment import Moment
 from talkover.suites.races.phases import Phase, PhaseName
 from talkover.suites.races.score import LANDING, LAPSE, Landing, RaceScore, Shot, Stimulus, planned_call
@@ -68,11 +67,12 @@ def trial_of(call: Call, score: CallScore) -> Trial:
     shots = {cell_of(shot["phase"], shot["stimulus"]): shot for shot in planned_call(call)["shots"]}
     landings = {m["id"]: m for m in LANDING.every(score["moments"]) if m["at_s"] is not None}
     played = {cell: landings[shot["id"]] for cell, shot in shots.items() if shot["id"] in landings}
-    symptoms = list(_symptoms(score["moments"]))
+    symptoms = list(_symptoms(score["moments"], list(planned_call(call)["rules"]["expect"])))
     return Trial(call, cast(RaceScore, score), score["duration_s"], shots, played, symptoms)
 
 
-def _symptoms(moments: Sequence[Moment]) -> Iterator[Symptom]:
+def _symptoms(moments: Sequence[Moment], order: list[str]) -> Iterator[Symptom]:
+    """`order` has the ids of the script's answers."""
     ending, lapses = ending_of(moments), LAPSE.scored(moments)
     how = None if ending.get("dropped") else ending["ending"]
     if silent := [m["at_s"] for m in lapses if m["lapse"] == "silent"] or [ending["at_s"]] * (
@@ -83,12 +83,14 @@ def _symptoms(moments: Sequence[Moment]) -> Iterator[Symptom]:
         yield Symptom(
             DIVERGED, f"leads to words that no answer fits (“{ending['agent_said']}”)", ending["at_s"]
         )
-    if how == "skipped":
-        skips = [m for m in faults_in(moments) if m["kind"] == "skipped_question"]
-        answer = ending["missing"][0]
-        at_s = skips[0]["at_s"] + skips[0].get("duration_s", 0) if skips else None
-        yield Symptom(f"skipped:{answer}", f"makes it skip “{answer}”", at_s, answer=answer)
-    if how == "hung_up":
+    # It may have hung up for a sound in its goodbye, long after it went on from a question.
+    last = max((order.index(id_) for id_ in ending["answers"] if id_ in order), default=0)
+    passed_over = [id_ for id_ in ending["missing"] if how == "skipped" or order.index(id_) < last]
+    if how in ("skipped", "hung_up") and passed_over:
+        yield Symptom(
+            f"skipped:{passed_over[0]}", f"makes it skip “{passed_over[0]}”", math.inf, answer=passed_over[0]
+        )
+    elif how == "hung_up":
         yield Symptom(how, "makes it hang up early", math.inf)
     if how in ("turn_limit", "misread"):
         yield Symptom("loop", "makes the call go round without end", None)
