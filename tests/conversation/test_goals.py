@@ -9,7 +9,9 @@ from following import BYE, HELLO, NAME, choices, faults, logged, needs_a_voice, 
 
 import talkover
 from talkover.api.freezing import freeze
+from talkover.scripts.conversation import Conversation
 from talkover.suites.conversation import follow
+from talkover.suites.conversation.invention import invented
 
 pytestmark = needs_a_voice
 
@@ -136,3 +138,92 @@ def test_a_model_that_fails_stalls_or_invents_is_our_fault(tmp_path, monkeypatch
 def test_a_goal_needs_a_model(tmp_path):
     with pytest.raises(talkover.InputError, match="Add --caller-model"):
         run(tmp_path, desk(SOUND), GOAL)
+
+
+SCRIPT = Conversation.model_validate(
+    {"goal": "Book a visit for my cat.", "facts": {"name": "Maria Lopez", "day": "Friday"}}
+)
+
+
+@pytest.mark.parametrize(
+    ("line", "thing"),
+    [
+        ("I have a dog.", "dog"),
+        ("Yes, I'm allergic to penicillin.", "penicillin"),
+        ("It's for a routine vaccination.", "routine vaccination"),
+        ("A toothache.", "toothache"),
+        ("I'd like to come in, because my knee hurts.", "knee hurts"),
+        ("I have diabetes.", "diabetes"),
+        ("I take insulin.", "insulin"),
+        ("My husband will bring her.", "husband"),
+        ("We drive a van.", "van"),
+        *(
+            (line, None)
+            for line in (
+                "I'd like to schedule an appointment.",
+                "It's for my cat.",
+                "I have a cat.",
+                "My full name is Maria Lopez.",
+                "My preferred day is Friday.",
+                "Friday is a good choice.",
+                "I don't have an insurance card.",
+                "I have no allergies.",
+                "Do you have a parking lot?",
+                "Yes, a text reminder would be great.",
+                "That sounds like a plan.",
+                "Thank you, have a wonderful weekend.",
+                "I have everything I need.",
+                "I have a quick question.",
+                "Yes, please confirm my attendance.",
+            )
+        ),
+    ],
+)
+def test_an_invented_thing_needs_no_name_or_number(line, thing):
+    assert invented(line, SCRIPT, ["Would you like a reminder?"]) == thing
+
+
+def played(tmp_path, agent, lines):
+    """With a model that says these lines in turn, and then the last one for ever."""
+
+    def caller(messages):
+        turn = sum("you" in one for one in json.loads(messages[1]["content"])["call"])
+        return {"say": lines[min(turn, len(lines) - 1)]}
+
+    return run(tmp_path, desk(agent), CHECKED + ONE_CALL, caller_model=caller)
+
+
+OPEN, NAMED, DAY = list(LINES.values())[:3]
+
+
+@pytest.mark.parametrize(
+    ("agent", "lines", "cause"),
+    [
+        ([*SOUND[:2], BYE], [OPEN, "No, that's all, thanks."], "it gave up"),
+        ([*SOUND[:3], "Shall I book it?", BYE], [OPEN, NAMED, DAY, "Never mind."], "it gave up"),
+        ([*SOUND[:2], BYE], [OPEN, "I don't have that."], "kept back the fact “name”"),
+        ([*SOUND[:2], SOUND[1], SOUND[1], BYE], [OPEN], "only repeated itself"),
+        ([*SOUND[:3], SOUND[2], SOUND[2], BYE], [OPEN, NAMED], "only repeated itself"),
+    ],
+)
+def test_a_model_that_gives_up_or_loops_is_our_fault(tmp_path, agent, lines, cause):
+    result = played(tmp_path, agent, lines)
+    [failed] = result["failed"]
+    assert cause in failed["reason"]
+    assert success(result) is None
+
+
+@pytest.mark.parametrize(
+    ("agent", "lines"),
+    [
+        ([HELLO, "We cannot book visits. What would you like to do?", BYE], [OPEN, "Never mind, goodbye."]),
+        ([*SOUND[:2], SOUND[1], SOUND[1], BYE], [OPEN, NAMED, NAMED, "Forget it."]),
+        ([*SOUND[:2], "Please tell me your name.", "I need your name, what is it?", BYE], [OPEN, NAMED]),
+        ([HELLO, HELLO, HELLO, HELLO, BYE], [OPEN]),
+        ([*SOUND[:3], "All done.", BYE], [OPEN, NAMED, DAY, "Thanks, goodbye."]),
+        ([*SOUND[:2], "What is your postcode?", BYE], [OPEN, NAMED, "I don't have that."]),
+    ],
+)
+def test_an_agent_that_refuses_or_goes_round_still_fails(tmp_path, agent, lines):
+    result = played(tmp_path, agent, lines)
+    assert (result["failed"], success(result)) == ([], 0)

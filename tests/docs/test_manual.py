@@ -65,7 +65,7 @@ def test_the_example_scripts_load(tmp_path):
 def test_the_example_conversations_load(tmp_path):
     pages = (ROOT / "README.md", ROOT / "docs" / "conversations.md", ROOT / "docs" / "actions.md")
     examples = [text for page in pages for text in blocks(page, "yaml")]
-    assert len(examples) == 6
+    assert len(examples) == 8
     for text in examples:
         (tmp_path / "example.yaml").write_text(text, encoding="utf-8")
         assert load_any(tmp_path / "example.yaml")[0].script.answers

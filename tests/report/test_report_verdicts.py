@@ -192,7 +192,10 @@ def test_the_type_that_recovers_worst_is_named(make_page):
 def test_a_recovery_figure_with_no_judge_says_so():
     rate = {"value": 0.75, "ci95": None, "n": 4}
     unjudged = {"rq_pass_rate": None, "judged": 0, "checks": {"pass_rate": rate}}
-    for result in ({"recovery": unjudged}, {"live_recovery": {"pass_rate": rate, "judge": None}}):
+    for result in (
+        {"recovery": unjudged},
+        {"live_recovery": {"pass_rate": rate, "judge": None, "scored": 4}},
+    ):
         [behaviour] = behaviours(result)
         assert (behaviour.row.label, behaviour.row.value) == ("Plainly wrong after an interruption", "25%")
         assert behaviour.measure == "by checks in code; the rest were not judged"

@@ -20,6 +20,13 @@ def is_english(word: str) -> bool:
     return bool(getAllLemmas(word))
 
 
+def may_be_a_noun(word: str) -> bool:
+    """In English. A word that the dictionary lacks most likely is one."""
+    from lemminflect import getAllLemmas
+
+    return "NOUN" in (getAllLemmas(word) or ["NOUN"])
+
+
 @lru_cache(maxsize=20_000)
 def _stems(word: str, language: str) -> frozenset[str]:
     """The word, and each that it may come from: by the English dictionary, or else by its ending."""

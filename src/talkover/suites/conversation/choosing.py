@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from difflib import SequenceMatcher
 from enum import Enum, auto
 from itertools import accumulate
 from typing import NamedTuple
@@ -26,6 +27,7 @@ _MAX_PARTS = 5  # of a turn, that each ask for something
 _OPENING_WORDS = 3  # of a clause, within which a request shows
 _BY_THE_OPTIONS = 0.5  # the confidence of such a choice, so that the notes name it
 _BY_PLACE = re.compile(r"(?i)\bthe (?:first|second|third|last|earlier|later) (?:one|option|slot|time)\b")
+_SAME_QUESTION = 0.8  # the share of its words that a question has in common with itself, recognised twice
 _WHICH = re.compile(r"(?i)\b(?:which|(?:any|either|one) of (?:those|these|them)|prefer)\b")
 _WAIVES = re.compile(r"(?:n't|\bnot|\bno) need\b")
 _CLAUSE_END = re.compile(r"[,;] | (?:and|or|so) (?=I\b|we\b|let\b)")
@@ -259,6 +261,12 @@ def question_in(text: str, language: str) -> str:
         one for one in reversed(sentences) if asks(one, language) and not _asks_if_still_there(one, language)
     )
     return next(asking, sentences[-1])
+
+
+def is_same_question(first: str, again: str, language: str) -> bool:
+    one, other = normal_words(first, language), normal_words(again, language)
+    alike = SequenceMatcher(None, one, other, autojunk=False).ratio()
+    return alike >= _SAME_QUESTION or has_phrase(LANGUAGES[language].asks_to_repeat, again, language)
 
 
 def near_misses(script: Conversation, text: str, used: Sequence[str]) -> dict[str, Answer]:

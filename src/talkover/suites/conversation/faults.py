@@ -3,22 +3,20 @@
 import math
 import re
 from collections.abc import Collection, Iterator, Sequence
-from difflib import SequenceMatcher
 
 from talkover.calls.log import HeardEntry, LineEntry
 from talkover.core.languages import LANGUAGES
-from talkover.core.matching import LOOSE, has_phrase, normal_words
+from talkover.core.matching import LOOSE, has_phrase
 from talkover.core.phrases import opens_with_no, opens_with_yes
 from talkover.core.spans import Span
 from talkover.core.tokens import sentences
 from talkover.scripts.conversation import OTHERWISE, is_own_line
-from talkover.suites.conversation.choosing import asks
+from talkover.suites.conversation.choosing import asks, is_same_question
 from talkover.suites.conversation.dialogue import SHOWN_LETTERS, Dialogue, Given, words_of
 from talkover.suites.conversation.kinds import CallEnding
 from talkover.suites.conversation.meaning import SURE
 from talkover.suites.faults.kinds import Fault, fault
 
-_SAME_QUESTION = 0.8  # the share of its words that a question has in common with itself, recognised twice
 _TAIL_S = 0.3  # the agent's last sound may ring on for this long under the start of an answer
 
 
@@ -161,9 +159,4 @@ def _fits_any_question(line: LineEntry) -> bool:
 
 
 def _is_same_question(before: Given, text: str, dialogue: Dialogue) -> bool:
-    language = dialogue.rules["language"]
-    first, again = (
-        normal_words(one, language) for one in (words_of(_question_before(before, dialogue)), text)
-    )
-    alike = SequenceMatcher(None, first, again, autojunk=False).ratio()
-    return alike >= _SAME_QUESTION or _asks_to_repeat(text, dialogue)
+    return is_same_question(words_of(_question_before(before, dialogue)), text, dialogue.rules["language"])

@@ -11,28 +11,20 @@ from talkover.core.errors import CallerError, InputError
 from talkover.core.expecting import says
 from talkover.core.inflection import is_english
 from talkover.core.languages import LANGUAGES
-from talkover.core.matching import has_phrase
 from talkover.models.client import without_thinking
 from talkover.models.interface import ChatError, Request
 from talkover.models.registry import ChatModel
 from talkover.models.structured import json_request, read_answer
 from talkover.scripts.conversation import UNNAMED, Answer, Conversation
 from talkover.scripts.markup import split_line
-from talkover.suites.conversation.stated import Stated, proper_names, values_in
+from talkover.suites.conversation.giving_up import shirks
+from talkover.suites.conversation.invention import invented
 
 STALLED_S = 45.0  # for one turn, with its second try and its voicing
 _NONE = "(none)"
 _TRIES = 2
 _MAX_LINE_LETTERS = 400
 _MAX_TURN_LETTERS = 1500  # of the end of each of the agent's
-_NO_VALUES = ("1", "1th", "2th", "3th", "1th 1", "2th 1")  # as in "the second one"
-_OTHER_DETAILS = re.compile(
-    r"(?i)(?<=name is )\w+|(?<=name's )\w+|\b(?:tomorrow|yesterday|(?:next|last) (?:week|month))\b"
-)
-_NO_NAMES = (
-    "yes yeah yep no nope okay ok sure hi hello thanks goodbye bye um uh hmm oh ah the that this it my an"
-)
-_ADDRESS = re.compile(r"[\w.+-]+@[\w.-]*\w|\w+ (?:at \w+ )?dot (?:com|org|net)\b")
 
 _INTRODUCTION = """\
 You are a customer who has phoned a business. The next message is a JSON object. Its "call" is what the \
@@ -133,36 +125,10 @@ class ModelCaller:
         if len(text) > _MAX_LINE_LETTERS or re.search(r"[<>\[\]{}*]", text):
             raise ValueError(f"“{text[:80]}” is not one short spoken line")
         split_line(text)  # raises if it has no words
-        if invented := self._invented(text, said):
-            raise ValueError(f"it made up “{invented}”, which is not among the facts, in “{text}”")
+        if detail := invented(text, self._script, [words for _, words in said]):
+            raise ValueError(f"it made up “{detail}”, which is not among the facts, in “{text}”")
         facts = self._script.facts.items()
-        return Written(text, {name: fact for name, fact in facts if says(fact, text, language, exact=True)})
-
-    def _invented(self, line: str, said: Sequence[tuple[str, str]]) -> str | None:
-        """A value, a name or an address that neither the script nor the agent has given."""
-        script, language = self._script, self._script.language
-        sources = [script.goal, script.persona, *script.facts.values(), *(a.caller for a in script.answers)]
-        sources = [form for source in sources for form in source.split("|")] + [text for _, text in said]
-        known = [value for source in sources for value in values_in(source, language, exact=False)]
-        for stated in values_in(line, language):
-            if not any(_rests_on(stated, value) for value in known) and stated.words not in _NO_VALUES:
-                return stated.words
-        spelt = [source.replace("@", " at ").replace(".", " dot ") for source in sources if "@" in source]
-        names = [*proper_names(line, language), *_ADDRESS.findall(line), *_OTHER_DETAILS.findall(line)]
-        names += _lone_names(line) if language == "en" else []
-        unknown = (n for n in names if not any(has_phrase(n, text, language) for text in (*sources, *spelt)))
-        return next(unknown, None)
-
-
-def _lone_names(line: str) -> list[str]:
-    """At the start of a sentence, as in "John.", only the dictionary can tell a name."""
-    openers = re.findall(r"(?:^|[.?!] )([A-Z][a-z]+)(?=[,.!]| [A-Z])", line)
-    words = (word for word in openers if not values_in(word, "en") and word.lower() not in _NO_NAMES.split())
-    return [word for word in words if not is_english(word.lower())]
-
-
-def _rests_on(stated: Stated, known: Stated) -> bool:
-    """It may be vaguer, add "AM" to an hour, or be the last digits of a number."""
-    if stated.kind == known.kind == "digits":
-        return any(whole.endswith(part) for whole in known.value.means for part in stated.value.means)
-    return known.value.states(stated.value) or (stated.kind == "time" and stated.value.states(known.value))
+        states = {name: fact for name, fact in facts if says(fact, text, language, exact=True)}
+        if how := shirks(text, states, self._script, said):
+            raise ValueError(f"{how}, with “{text}”")
+        return Written(text, states)
