@@ -81,7 +81,7 @@ def test_it_fails_any_check_and_scores_and_resumes_to_the_same_result(twice, cli
     assert search(folder, racing("books_twice")) == result
 
 
-@pytest.mark.parametrize(("fails", "seed"), [(0, 0), (0.1, 1), (0.1, 3), (0.2, 4)])
+@pytest.mark.parametrize(("fails", "seed"), [(0, 0), (0.1, 1), (0.1, 3)])
 def test_a_sound_agent_and_one_that_fails_by_chance_have_no_race(tmp_path, fails, seed):
     result = search(tmp_path, racing(fails=fails, seed=seed))
     assert result["races"]["count"] == 0
@@ -146,3 +146,16 @@ def test_a_cancel_undoes_only_the_tool_that_it_is_named_for():
     assert [(rule["name"], rule["undone_by"]) for rule in rules_for(usual, runs)] == [
         ("place_order", "cancel_order")
     ]
+
+
+def test_a_failure_that_no_stimulus_explains_is_no_pass_if_it_comes_often(tmp_path, cli):
+    result = search(tmp_path, racing(fails=0.2, seed=4))
+    assert result["races"]["count"] == 0
+    assert any("too often to pass" in cause for cause in result["incomplete"])
+    assert cli("check", tmp_path).code == 3
+
+
+def test_two_searches_are_not_compared(twice, cli):
+    compared = cli("compare", twice[0], twice[0])
+    assert compared.code != 0
+    assert "scripts that replay its races" in " ".join((compared.out + compared.err).split())

@@ -64,8 +64,9 @@ class Conversations(Suite[ConversationFigures, EndOfTurnScore]):
     measure = staticmethod(score.measure)
 
     def excuses(self, fault: Moment, moments: Sequence[Moment]) -> bool:
-        cut_its_goodbye = any(ending.get("dropped") for ending in ENDING.every(moments))
-        return cut_its_goodbye and fault["kind"] == "early_hang_up"
+        endings = ENDING.every(moments)
+        was_done = any(ending.get("dropped") or ending["ending"] == "completed" for ending in endings)
+        return was_done and fault["kind"] == "early_hang_up"
 
     def summarise(self, outcomes: Sequence[Outcome]) -> Summary[ConversationFigures]:
         scored = self.scores(outcomes)

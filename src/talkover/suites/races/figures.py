@@ -62,6 +62,11 @@ class Searched(NamedTuple):
     def races(self) -> list[Race]:
         return [race for race in self.search.races if race.symptom.key != DIVERGED]
 
+    @property
+    def doubted(self) -> list[Race]:
+        """They may be the script's fault."""
+        return [race for race in self.search.races if race.symptom.key == DIVERGED]
+
 
 def searches(outcomes: Sequence[Outcome]) -> list[Searched]:
     by_search = grouped(outcomes, lambda outcome: search_key(outcome.call))
@@ -129,9 +134,7 @@ def _place(cell: Cell) -> Place:
 
 def _grid(searched: Searched) -> Iterator[GridCell]:
     search = searched.search
-    doubted = [
-        cell for race in search.races if race not in searched.races for cell in (*race.aims, *race.alike)
-    ]
+    doubted = [cell for race in searched.doubted for cell in (*race.aims, *race.alike)]
     # Of those that apply, the last counts.
     statuses: list[tuple[Status, Sequence[Cell]]] = [
         ("missed", [cell for trial in search.trials for cell in trial.shots if cell not in trial.landed]),

@@ -111,7 +111,8 @@ def _phases(step: _Step, call: CallTimeline, has_live_tools: bool) -> Iterator[P
         tool = name if has_live_tools else None
         by_sound: Anchor = "reply" if first.start <= run.start else "answer_end"
         quiet = Span(max(run.start, first.end), run.end)
-        aim_s = _middle(quiet if quiet.duration >= 2 * _EDGE_S else run)
+        # Early, so that the agent reacts while the tool still runs, even if that run is shorter.
+        aim_s = quiet.start + _EDGE_S / 2 if quiet.duration >= 2 * _EDGE_S else _middle(run)
         yield phase("tool", run, aim_s, "tool_call" if tool else by_sound, tool, name)
         result = Span(run.end, run.end + _JUST_AFTER_S)
         yield phase(

@@ -1,7 +1,6 @@
 """The suite: its calls, and what they found in plain words."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import get_args
@@ -12,6 +11,7 @@ from talkover.core.rows import Section, Table
 from talkover.core.text import pluralise
 from talkover.suites.conversation import score as conversation
 from talkover.suites.conversation.kinds import DEED, ENDING, EXPECTATION
+from talkover.suites.conversation.outcomes import ending_of
 from talkover.suites.conversation.suite import SUITE as CONVERSATIONS
 from talkover.suites.conversation.suite import unchecked_deeds
 from talkover.suites.moment import Moment
@@ -28,6 +28,7 @@ from talkover.suites.races.figures import (
     sentence,
 )
 from talkover.suites.races.phases import PhaseName
+from talkover.suites.races.search import Search
 from talkover.suites.suite import Outcome, Suite
 
 _COLUMNS = dict(
@@ -53,6 +54,7 @@ _STIMULI = {
     "what": "“what was that?”",
     "correction": "correction",
 }
+_OFTEN_CALLS, _OFTEN_SHARE = 4, 0.2  # twice what an agent that fails a tenth of its calls gives
 _GO_ON = "Run it again on this folder with more --minutes."
 
 
@@ -165,9 +167,25 @@ def _unsettled(searched: Searched) -> Iterator[str]:
     search = searched.search
     for trial, symptom in search.unsettled[:1]:
         yield f"the minutes ran out before it was settled what in {trial.call.name} {symptom.text}. {_GO_ON}"
-    for race in search.races:
-        if race not in searched.races:
-            yield f"{sentence(race, search)} If its words are right, add an answer with 'optional: true'."
+    for race in searched.doubted:
+        yield f"{sentence(race, search)} If its words are right, add an answer with 'optional: true'."
+    for text, calls in _unexplained(search).items():
+        if _is_too_often(calls, search):
+            yield (
+                f"in {len(calls)} of {len(search.trials)} calls, such as {calls[0]}, something {text}. "
+                "No stimulus does so reliably, but that is too often to pass."
+            )
+
+
+def _unexplained(search: Search) -> dict[str, list[str]]:
+    """The calls whose failure no race explains, by what broke."""
+    clean = [(t, symptom) for t in search.clean if search.first and (symptom := search.symptom_of(t))]
+    failures = grouped([*clean, *search.by_chance], lambda failure: failure[1].text)
+    return {text: [trial.call.name for trial, _ in own] for text, own in failures.items()}
+
+
+def _is_too_often(calls: Sequence[str], search: Search) -> bool:
+    return len(calls) >= max(_OFTEN_CALLS, _OFTEN_SHARE * len(search.trials))
 
 
 def _notes(searched: Searched) -> Iterator[str]:
@@ -177,10 +195,16 @@ def _notes(searched: Searched) -> Iterator[str]:
         yield f"{searched.first.script} has no 'tools', so each call was held to the clean call's: {names}."
     elif search.first and not any(phase["during"] for phase in search.first.score["phases"]):
         yield f"no tool was seen to run in {searched.first.script}, so none was checked."
-    clean = [symptom for trial in search.clean if search.first and (symptom := search.symptom_of(trial))]
-    failures = [*clean, *(symptom for _, symptom in search.by_chance)]
-    for text, count in Counter(symptom.text for symptom in failures).items():
-        yield f"in {pluralise(count, 'call')}, something {text}, but no stimulus does so reliably."
+    for text, calls in _unexplained(search).items():
+        if not _is_too_often(calls, search):
+            yield f"in {pluralise(len(calls), 'call')}, something {text}, but no stimulus does so reliably."
+    if cut := [
+        trial.call.name for trial in search.trials if ending_of(trial.score["moments"]).get("dropped")
+    ]:
+        yield (
+            f"in {pluralise(len(cut), 'call')}, such as {cut[0]}, a stimulus cut off its goodbye and it "
+            "hung up. That is no race, as its work was done."
+        )
 
 
 SUITE = Races()
