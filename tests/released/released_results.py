@@ -237,9 +237,12 @@ class Results:
 
     @cached_property
     def conversation(self):
-        Path("book.yaml").write_text(
-            BOOK.replace('Lopez."', 'Lopez.", expect: model') + "never: card number\n"
+        # Its reply to this is too long, so that there is a finding about recovery.
+        hurried = (
+            'Civic.", then: {caller: "Sorry, what was that?", kind: cut_in, type: impatient, max_words: 1}'
         )
+        script = BOOK.replace('Lopez."', 'Lopez.", expect: model').replace('Civic."', hurried)
+        Path("book.yaml").write_text(script + "never: card number\n")
         options = {"transcripts": True}
         return talkover.run(
             Workflow, options=options, scripts="book.yaml", transcribe_model="none", out="conversation"
