@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from talkover.agents.websocket import SocketAgent, SocketOptions
     from talkover.api.deciding import check, compare
     from talkover.api.live import score_run
+    from talkover.api.pulling import pull
     from talkover.api.recorded import analyze
     from talkover.api.reporting import report_run
     from talkover.api.running import run
@@ -79,6 +80,7 @@ __all__ = [
     "analyze",
     "check",
     "compare",
+    "pull",
     "report_run",
     "run",
     "score_end_of_turn",
@@ -101,6 +103,7 @@ _MODULES = {
     "run": "api.running",
     "score_run": "api.live",
     "analyze": "api.recorded",
+    "pull": "api.pulling",
     "report_run": "api.reporting",
     "tune": "api.tuning",
     **dict.fromkeys(("CallError", "InputError", "TalkoverError"), "core.errors"),

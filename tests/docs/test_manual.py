@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from importlib.util import find_spec
+from itertools import takewhile
 from pathlib import Path
 
 import pytest
@@ -93,7 +94,10 @@ def test_the_tutorial(cli, tmp_path, monkeypatch):
         try:
             address = re.search(r"127\.0\.0\.1:\d+", bot.stdout.readline())[0]
             said = []
-            for words, status in commands(ROOT / "docs" / "tutorial.md"):
+            # A search takes minutes, so benchmarks/races.py makes those.
+            for words, status in takewhile(
+                lambda own: "races" not in own[0], commands(ROOT / "docs" / "tutorial.md")
+            ):
                 done = cli(*(word.replace("127.0.0.1:8765", address) for word in words), cwd=tmp_path)
                 lacks_pairs = words[0] == "compare" and "were scored in both runs" in done.out
                 assert done.code == (3 if lacks_pairs else status), (words, done.out, done.err)

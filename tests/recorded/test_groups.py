@@ -14,7 +14,7 @@ from material import silence, speech
 import talkover
 from talkover.api import recorded
 from talkover.report.terminal import summary
-from talkover.runs import analysis
+from talkover.runs import tracks
 
 RATE, EACH = 8000, 6
 NEW = "=<b>2"  # neither a formula nor markup
@@ -45,7 +45,7 @@ def work(tmp_path_factory):
 @pytest.fixture
 def again(work, tmp_path, monkeypatch):
     """Analyses into a copy of the folder, and fails if any audio is measured."""
-    monkeypatch.setattr(analysis, "Sides", lambda *_: pytest.fail("the audio was read again"))
+    monkeypatch.setattr(tracks, "Sides", lambda *_: pytest.fail("the audio was read again"))
     out = shutil.copytree(work / "out", tmp_path / "out")
     return lambda path="calls", **options: talkover.analyze(work / path, out=out, **options)
 

@@ -11,9 +11,8 @@ import soxr
 from rooms import RATE, sentences
 
 import talkover
-from talkover.audio.voice_encoder import unit
 from talkover.core.errors import InputError
-from talkover.suites.recorded.roles import Timing, find_roles
+from talkover.suites.recorded.roles import agent_by_words
 
 WAIT_S = 0.9
 
@@ -39,44 +38,70 @@ def by_name(result, key):
     return {Path(own["path"]).stem: own[key] for own in result["calls"]}
 
 
-def test_auto_finds_the_voice_that_recurs_even_where_the_caller_opens(tmp_path):
-    for number, (caller, side) in enumerate((("m-us", "left"), ("f-gb", "right"), ("f-us", "left"))):
-        audio = call(caller=caller, greets=number > 0, first_line=number)
-        write(tmp_path / "calls" / f"{number}.wav", audio[:, :: -1 if side == "left" else 1])
-    (tmp_path / "calls" / "broken.wav").write_text("not audio")
-    result = talkover.analyze(tmp_path / "calls", agent_channel="auto", out=tmp_path / "out")
-    assert by_name(result, "agent_channel") == {"0": "left", "1": "right", "2": "left"}
-    assert all(by_name(result, "agent_is_sure").values())
-    assert result["recorded"]["latency_p90_ms"]["value"] == pytest.approx(1000 * WAIT_S, abs=30)
-    assert (len(result["failed"]), result["notes"]) == (1, [])
-
-    measured = []
-    again = talkover.analyze(
-        tmp_path / "calls", agent_channel="auto", out=tmp_path / "out", on_progress=measured.append
-    )
-    assert (again["recorded"], len(measured)) == (
-        result["recorded"],
-        1,
-    )  # only the broken file is tried again
+@pytest.fixture(scope="module")
+def outbound(tmp_path_factory):
+    """One recurring caller opens every call, and replies more evenly than the agent."""
+    folder = tmp_path_factory.mktemp("outbound")
+    for number, side in enumerate(("left", "right", "left")):
+        audio = call(greets=False, caller_waits=(1.5, 1.5, 1.5), first_line=number)
+        write(folder / "tracks" / f"{number}.wav", audio[:, :: -1 if side == "left" else 1])
+        write(folder / "mixes" / f"{number}.wav", audio.sum(axis=1))
+    return folder
 
 
-def test_auto_says_when_it_is_unsure_and_the_default_warns(tmp_path):
-    path = write(tmp_path / "call.wav", call(caller_waits=(1.5, 1.5))[:, ::-1])
+@pytest.mark.parametrize(("form", "flags"), [("tracks", ("--agent-channel", "auto")), ("mixes", ("--mono",))])
+def test_no_evidence_gives_no_figure_and_a_sample_settles_every_call(cli, outbound, tmp_path, form, flags):
+    refused = cli("analyze", outbound / form, *flags, "--out", tmp_path)
+    assert (refused.code, refused.out, "--agent-voice" in refused.err) == (2, "", True)
 
-    def notes(channel):
-        return " ".join(talkover.analyze(path, agent_channel=channel, out=tmp_path / "out")["notes"])
+    waits = []
+    for sample in sorted(tmp_path.glob("measured/voice-*.flac")):
+        result = cli(
+            "analyze", outbound / form, *flags, "--agent-voice", sample, "--out", tmp_path, "--json"
+        ).json
+        assert list(by_name(result, "roles_from").values()) == ["voice"] * 3
+        waits.append(result["recorded"]["latency_p50_ms"]["value"])
+    assert sorted(waits) == pytest.approx([1000 * WAIT_S, 1500], abs=50)
 
-    assert "unsure which channel is the agent's in 1 of 1 call" in notes("auto")
-    assert "the left channel looks like the agent" in notes(None)
-    assert notes("right") == ""
-    write(path, call(caller_waits=(1.5, 1.5)))
-    assert notes(None) == ""
+
+def test_a_sample_of_neither_voice_settles_nothing(outbound, tmp_path):
+    sample = write(tmp_path / "other.wav", np.concatenate(sentences("f-gb")[:4]))
+    with pytest.raises(InputError, match="Neither voice is clearly"):
+        talkover.analyze(outbound / "tracks", agent_voice=sample, out=tmp_path / "out")
 
 
-def test_one_caller_who_rings_many_agents_is_never_surely_the_agent():
-    voices = unit(np.random.default_rng(0).standard_normal((12, 2, 256)).astype(np.float32))
-    voices[:, 0] = voices[0, 0]
-    assert not any(role.is_sure for role in find_roles([Timing(1.5, 0.5)] * 12, voices))
+def test_the_default_does_not_warn_of_a_caller_who_opens(outbound, tmp_path):
+    assert talkover.analyze(outbound / "tracks" / "1.wav", out=tmp_path)["notes"] == []
+
+
+@pytest.mark.parametrize(
+    ("texts", "agent"),
+    [
+        (("I'd like to move my appointment.", "Thanks for calling. What is your name?"), 1),
+        (("Am I speaking with Maria? It is about your order.", "Hello? Yes."), 0),
+        (("Hello? How can I help?", "This is about the van."), None),
+        (("How can I help you? Anything else?", "Thanks for holding. Can I have your name?"), None),
+    ],
+)
+def test_words_settle_it_only_if_several_agree(texts, agent):
+    assert agent_by_words(texts) == agent
+
+
+@pytest.mark.parametrize(
+    ("name", "replies_s"),
+    [
+        ("mono-roles-reversed", (20.0, 34.1, 47.7, 76.5, 90.6, 116.4)),
+        ("mono-first-is-the-caller", (23.1, 42.3, 56.0, 65.0, 86.0)),
+        ("mono-three-voices", ()),
+    ],
+)
+def test_a_real_notice_does_not_change_who_is_first(shared, tmp_path, name, replies_s):
+    path = shared / "cases" / "real-calls" / f"{name}.mp3"
+    [mix] = talkover.analyze(path, mono=True, agent_channel="first", out=tmp_path)["calls"]
+    [tracks] = talkover.analyze(path, agent_channel="left", out=tmp_path)["calls"]
+    found, true = ([m["at_s"] for m in own["moments"] if m["kind"] == "reply"] for own in (mix, tracks))
+    met = [at_s for at_s in replies_s or true if any(abs(at_s - own_s) < 0.3 for own_s in found)]
+    assert len(met) >= 0.8 * max(len(replies_s or true), len(found)) > 0
 
 
 @pytest.fixture(scope="module")
@@ -85,6 +110,7 @@ def mixes(tmp_path_factory):
     write(folder / "two.wav", (audio := call(caller_waits=(0.6, 4.0, 1.2))).sum(axis=1), subtype="ULAW")
     write(folder / "panned.wav", call(caller="f-gb", greets=False) @ [[0.6, 0.4], [0.4, 0.6]])
     write(folder / "one.wav", audio[:, 1])
+    write(folder / "alone.wav", audio[:, 0])
     write(folder / "three.wav", np.r_[audio, call(caller="f-gb")].sum(axis=1))
     write(folder / "silent.wav", np.zeros(RATE))
     return folder, audio
@@ -92,11 +118,11 @@ def mixes(tmp_path_factory):
 
 def test_a_mix_gives_estimates_and_nothing_that_it_hides(cli, mixes, tmp_path):
     folder, audio = mixes
-    done = cli("analyze", folder, "--mono", "--out", tmp_path)
+    done = cli("analyze", folder, "--mono", "--agent-voice", folder / "one.wav", "--out", tmp_path)
     result = json.loads((tmp_path / "result.json").read_bytes())
     causes = {Path(failure["id"]).stem: failure["reason"] for failure in result["failed"]}
     assert done.code == 3
-    assert "only one voice" in causes["one"]
+    assert "only one voice" in causes["alone"]
     assert "three voices" in causes["three"]
     assert "too little speech" in causes["silent"]
     assert by_name(result, "agent_speaks") == {"two": "first", "panned": "second"}
@@ -117,7 +143,7 @@ def test_a_mix_gives_estimates_and_nothing_that_it_hides(cli, mixes, tmp_path):
 def test_a_notice_at_the_start_is_no_third_speaker(tmp_path):
     notice = np.concatenate(sentences("workflow")[:2])[: 6 * RATE]
     path = write(tmp_path / "call.wav", np.r_[notice, call().sum(axis=1)])
-    figures = talkover.analyze(path, mono=True, out=tmp_path / "out")["recorded"]
+    figures = talkover.analyze(path, mono=True, agent_channel="first", out=tmp_path / "out")["recorded"]
     assert figures["latency_p50_ms"]["value"] == pytest.approx(1000 * WAIT_S, abs=50)
 
 
@@ -126,7 +152,6 @@ def test_a_notice_at_the_start_is_no_third_speaker(tmp_path):
     [
         ({}, "is mono.*add --mono"),
         ({"mono": True, "agent_channel": "left"}, "cannot be 'left' with --mono"),
-        ({"mono": True, "transcribe": True}, "gives no words"),
         ({"agent_channel": "first"}, "left, right, auto"),
     ],
 )

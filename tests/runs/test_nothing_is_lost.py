@@ -121,7 +121,7 @@ def test_analyze_follows_links_and_leaves_out_what_talkover_wrote(run, tmp_path)
     write_call(tmp_path / "in" / "analysis" / "measured" / "copy.flac")
 
     def found(folder):
-        return {source.path.resolve() for source in find_sources([folder], None, None, None, 0)}
+        return {source.path.resolve() for source in find_sources([folder], None, None, None, 0).sources}
 
     assert found(tmp_path / "in") == set(calls)
     assert found(run) == set(run.glob("calls/*/audio.flac"))

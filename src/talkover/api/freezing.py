@@ -22,9 +22,8 @@ from talkover.core.typed import as_type
 from talkover.runs.folder import RunFolder
 from talkover.runs.opening import open_run
 from talkover.scripts.conversation import is_written_line
-from talkover.scripts.load import ConversationFile, load_any
+from talkover.scripts.load import check_it_plays
 from talkover.scripts.outcomes import variables_in
-from talkover.scripts.recorded import recorded_clip
 from talkover.suites.conversation.choosing import question_in
 from talkover.suites.conversation.dialogue import Dialogue
 from talkover.suites.conversation.listener import text_of
@@ -68,7 +67,10 @@ def freeze(run: PathName, *, out: PathName, call: str | None = None) -> Frozen:
         draft.mkdir(parents=True, exist_ok=True)
         for file, data in {**freezer.clips, name: text.encode()}.items():
             write_bytes(draft / file, data)
-        _check_it_plays(draft / name, chosen)
+        try:
+            check_it_plays(draft / name)
+        except InputError as error:
+            raise InputError(f"{chosen.name} cannot be frozen: {error} Choose another with --call.") from None
     return Frozen(
         script=str(folder / name), call=chosen.name, answers=len(script["answers"]), succeeded=succeeded
     )
@@ -86,18 +88,6 @@ def _chosen(folder: RunFolder, name: str | None) -> Call:
 def _rank(folder: RunFolder, call: Call) -> int:
     ending = ending_of(score["moments"]) if (score := folder.read_score(call)) else None
     return (ending["ending"] == "completed") + bool(ending.get("succeeded")) if ending else 0
-
-
-def _check_it_plays(path: Path, call: Call) -> None:
-    try:
-        [file] = load_any(path)
-        assert isinstance(file, ConversationFile)
-        answers = file.script.answers
-        for item in (*file.script.pick_up_items, *(i for a in answers for i in (a.item, *a.then))):
-            if item.audio:
-                recorded_clip(item, path.parent / item.audio)
-    except InputError as error:
-        raise InputError(f"{call.name} cannot be frozen: {error} Choose another with --call.") from None
 
 
 class _Freezer:

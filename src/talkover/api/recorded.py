@@ -1,6 +1,6 @@
 """Measuring recorded calls."""
 
-import heapq
+import contextlib
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -8,27 +8,35 @@ from os import PathLike
 from pathlib import Path
 
 from talkover.audio.sides import Source
+from talkover.audio.stream import open_audio
 from talkover.audio.transcribe import Word, words_in
 from talkover.core.errors import InputError
 from talkover.core.result import FailedCall, Result
 from talkover.core.spans import to_spans
-from talkover.core.storage import PathName, shown
+from talkover.core.storage import PathName, absolute, local_file, shown
 from talkover.core.table import write_csv
+from talkover.platforms.files import SUFFIXES as LOG_SUFFIXES
 from talkover.report.findings import add_findings
 from talkover.report.groups import write_groups
 from talkover.report.html import write_report
 from talkover.report.page import Page, title_of
-from talkover.runs.analysis import AnalysisFolder, StoredCalls, measure_all
+from talkover.runs.analysis import AnalysisFolder, StoredCalls
 from talkover.runs.analysis_settings import AnalysisSettings
 from talkover.runs.arguments import takes
 from talkover.runs.cluster import connect
+from talkover.runs.measuring import measure_all
 from talkover.runs.result_folder import REPORT, RESULT
-from talkover.runs.speakers import find_agents, score_mixes, swapped_note, unsure_note
+from talkover.runs.speakers import WRONG_LOG
+from talkover.runs.unsettled import against_the_logs, how_to_settle
 from talkover.suites.groups.facts import Facts, find_facts
+from talkover.suites.groups.metadata import files_of_folder
 from talkover.suites.groups.summary import add_groups
+from talkover.suites.recorded.logs import Logs, find_logs, log_notes
+from talkover.suites.recorded.metrics import RecordedFigures, WorstCall
+from talkover.suites.recorded.ranking import Rank, ranked
 from talkover.suites.recorded.score import RecordedCall
 from talkover.suites.recorded.sources import find_sources
-from talkover.suites.recorded.summary import scored_recording, summarise, trouble_s, why_ranked
+from talkover.suites.recorded.summary import scored_recording, summarise
 from talkover.suites.scored import ScoredCall
 
 PAGE_CALLS = 200
@@ -50,6 +58,8 @@ _COLUMNS = (
     "interrupted_ms",
 )
 _MAX_REASONS = 30
+_WORST = 5
+_LOOKED_AT = 20
 _AGENT_PLACES = {
     "left": "left channel",
     "right": "right channel",
@@ -60,41 +70,50 @@ _AGENT_PLACES = {
 
 @takes(AnalysisSettings)
 def analyze(given: AnalysisSettings) -> Result:
-    """Measure files and folders of two-channel calls, or the mono files `caller` and `agent`.
+    """Measure files and folders of calls, with any logs beside them, or the mono files `caller` and `agent`.
 
-    The agent is on the right unless `agent_channel` is "left" or "auto". `agent_offset_s` is how much later
+    With no log, the agent is on the right unless `agent_channel` is "left" or "auto". `agent_voice` is a
+    recording of it alone, by which "auto" and `mono` find it. `agent_offset_s` is how much later
     than the caller's its file starts. `raw` is the format of files with no header, such as "s16le:8000:2".
-    `mono` takes every file as a mix, in which the agent speaks "first" or "second", or by default is found.
+    `mono` takes every file as a mix, in which the agent may be known to speak "first" or "second".
     The folder `out` keeps each call's result, so the same `out` measures only new
     and changed files. `jobs` over 1 starts processes, so call it under `if __name__ == "__main__":`.
-    `by` names fields to group by: columns of the file `metadata`, "folder", "date", "week" or "month".
+    `by` names fields to group by: of the logs or of `metadata`, or "folder", "date", "week" or "month".
     Files that cannot be read are listed under "failed". Raises InputError if none can.
     """
-    sources = _sources(given)
-    facts, settings = _facts(given, sources), given.measuring()
+    logs = _calls(given)
+    if not (given.mono or given.channel) and _are_mixes(logs.sources):
+        logs = _calls(given := replace(given, mono=True))
+    sources, facts, settings = logs.sources, _facts(given, logs), given.measuring()
     with connect(given.cluster) as client, AnalysisFolder.writing(given.out) as folder:
-        workers, failed = (given.jobs, client, given.on_progress or (lambda _: None)), dict[Source, str]()
-        if given.finds_agent:
-            sources, failed = find_agents(sources, folder, *workers, given.channel)
-        readable = [source for source in sources if source not in failed]
-        failed |= (
-            score_mixes(readable, folder, settings)
-            if given.mono
-            else measure_all(readable, folder, settings, *workers)
+        on_progress = given.on_progress or (lambda _: None)
+        failed = measure_all(sources, folder, settings, given.jobs, client, on_progress)
+        if settings.side == "assumed" and (logs.places or settings.recogniser):
+            readable = [source for source in sources if source not in failed]
+            failed |= against_the_logs(readable, StoredCalls(folder, readable))
+        calls: Sequence[RecordedCall] = StoredCalls(
+            folder, [source for source in sources if source not in failed]
         )
-        readable = [source for source in readable if source not in failed]
-        calls: Sequence[RecordedCall] = StoredCalls(folder, readable)
-        if not calls:
-            raise nothing_read([failed[source] for source in sources])
         calls = list(calls) if len(calls) <= CALLS_IN_MEMORY else calls
-        reasons = failures({source: failed[source] for source in sources if source in failed})
+        failed = {source: failed[source] for source in sources if source in failed}
+        use = logs.use([source for source in logs.places if _has_a_wrong_log(source, folder, failed)])
+        notes = [*how_to_settle(failed, folder), *(log_notes(use) if use else ())]
+        if not calls:
+            raise nothing_read(list(failed.values()), notes)
         result = summarise(calls, settings)
-        is_default_channel = not (given.channel or given.mono or given.agent)
-        result["notes"][:0] = swapped_note(calls) if is_default_channel else unsure_note(readable)
-        result |= {"calls": calls, "failed": reasons, "name": given.name}
+        result["notes"][:0] = notes
+        result |= {"calls": calls, "failed": failures(failed), "name": given.name}
+        if use:
+            result["logs"] = use
         if facts:
             add_groups(result, facts, [source not in failed for source in sources], settings)
-        page = _page(folder, result)
+        ranks = ranked(calls)
+        result["recorded"]["worst"] = [
+            WorstCall(path=calls[place]["path"], share=round(share, 3), why=why)
+            for place, share, why in ranks[:_WORST]
+            if why and len(calls) > 1
+        ]
+        page = _page(folder, result, ranks)
         add_findings(page)
         result["findings"] = page.result["findings"]
         folder.write_json(RESULT, result)
@@ -110,19 +129,56 @@ def analyze(given: AnalysisSettings) -> Result:
     return result
 
 
-def _sources(given: AnalysisSettings) -> list[Source]:
-    channel, pair = (
-        None if given.finds_agent else given.channel,
-        (as_path(given.caller), as_path(given.agent)),
-    )
-    return find_sources(as_paths(given.paths), channel, *pair, given.agent_offset_s, given.raw, given.mono)
+def _calls(given: AnalysisSettings) -> Logs:
+    """The recordings, each with its log."""
+    paths, caller, agent = as_paths(given.paths), as_path(given.caller), as_path(given.agent)
+    channel = {"first": "left", "second": "right", "auto": None}.get(given.channel or "auto", given.channel)
+    sources, files = find_sources(paths, channel, caller, agent, given.agent_offset_s, given.raw, given.mono)
+    sample = absolute(given.agent_voice) if given.agent_voice else None
+    sources = [source for source in sources if not sample or absolute(source.path) != sample] or sources
+    named = {*paths, caller}
+    metadata = as_path(given.metadata)
+    also = [] if metadata is None else files_of_folder(metadata) or [metadata]
+    singly = [source.path for source in sources if source.path in named]
+    return find_logs(sources, files, singly, [file for file in also if file.suffix.lower() in LOG_SUFFIXES])
 
 
-def _facts(given: AnalysisSettings, sources: Sequence[Source]) -> Facts | None:
+def _are_mixes(sources: Sequence[Source]) -> bool:
+    """Mono files need no flag where logs can part their voices. A few of them tell."""
+    few = sources[:: math.ceil(len(sources) / _LOOKED_AT)]
+    if not any(source.log for source in sources) or any(source.agent_path for source in few):
+        return False
+    channels = set()
+    for source in few:
+        with (
+            contextlib.suppress(InputError),
+            local_file(source.path) as copy,
+            open_audio(copy, source.raw) as stream,
+        ):
+            channels.add(stream.channels)
+        if channels - {1}:
+            return False
+    return bool(channels)
+
+
+def _has_a_wrong_log(source: Source, folder: AnalysisFolder, failed: Mapping[Source, str]) -> bool:
+    if source in failed:
+        return WRONG_LOG in failed[source]
+    return bool(StoredCalls(folder, [source])[0].get("has_a_wrong_log"))
+
+
+def _facts(given: AnalysisSettings, logs: Logs) -> Facts | None:
     if not (given.by or given.metadata or given.call_column):
         return None
-    files, metadata = [source.path for source in sources], as_path(given.metadata)
-    return find_facts(files, as_paths(given.paths), metadata, given.by, given.date_order, given.call_column)
+    return find_facts(
+        [source.path for source in logs.sources],
+        as_paths(given.paths),
+        as_path(given.metadata),
+        given.by,
+        given.date_order,
+        given.call_column,
+        [logs.facts.get(source, {}) for source in logs.sources],
+    )
 
 
 def as_paths(paths: PathName | Sequence[PathName]) -> list[Path]:
@@ -140,10 +196,10 @@ def failures(reasons: Mapping[Source, str]) -> list[FailedCall]:
     ]
 
 
-def nothing_read(reasons: Sequence[str]) -> InputError:
+def nothing_read(reasons: Sequence[str], notes: Sequence[str] = ()) -> InputError:
     more = [f"and {len(reasons) - _MAX_REASONS} more."] if len(reasons) > _MAX_REASONS else []
     head = [f"None of the {len(reasons)} files could be read."] if len(reasons) > 1 else []
-    return InputError("\n  ".join([*head, *reasons[:_MAX_REASONS], *more]))
+    return InputError("\n  ".join([*head, *reasons[:_MAX_REASONS], *more, *notes]))
 
 
 def _rows(calls: Sequence[RecordedCall]) -> Iterator[dict[str, object]]:
@@ -154,14 +210,15 @@ def _rows(calls: Sequence[RecordedCall]) -> Iterator[dict[str, object]]:
 
 def analysis_page(folder: AnalysisFolder) -> Page:
     try:
-        return _page(folder, folder.read_result())
+        result = folder.read_result()
+        return _page(folder, result, ranked(result["calls"]))
     except (KeyError, TypeError, ValueError):
         raise InputError(f"{folder.path / RESULT}: is damaged. Run talkover analyze again.") from None
 
 
-def _page(folder: AnalysisFolder, result: Result) -> Page:
+def _page(folder: AnalysisFolder, result: Result, ranks: Sequence[Rank]) -> Page:
     calls, part = result["calls"], result["recorded"]
-    worst = heapq.nlargest(PAGE_CALLS, calls, key=trouble_s)
+    worst = [(calls[rank.place], rank.why) for rank in ranks[:PAGE_CALLS]]
     if not isinstance(calls, list):
         step = math.ceil(len(calls) / CALLS_IN_MEMORY)
         note = f"The figures count every call. The findings and plots are of one call in {step}."
@@ -169,21 +226,27 @@ def _page(folder: AnalysisFolder, result: Result) -> Page:
     worst_only = f", of which the worst {PAGE_CALLS} are shown" if len(calls) > PAGE_CALLS else ""
     about = {
         "Recorded calls": f"{len(calls):,}{worst_only}",
-        "Agent": calls[0].get("agent_path") or _AGENT_PLACES[part["agent_channel"]],
+        "Agent": _where_the_agent_is(calls, part),
     }
     title = title_of(folder, result.get("name"))
-    shown = {call["path"] for call in worst}
+    shown = {call["path"] for call, _ in worst}
     others = (scored_recording(call) for call in result["calls"] if call["path"] not in shown)
-    counted = [*(_playable(folder.path, call) for call in worst), *others]
+    counted = [*(_playable(folder.path, call, why) for call, why in worst), *others]
     return Page(folder.path, title, about, result, counted, listed=PAGE_CALLS)
 
 
-def _playable(folder: Path, call: RecordedCall) -> ScoredCall:
+def _where_the_agent_is(calls: Sequence[RecordedCall], part: RecordedFigures) -> str:
+    if path := calls[0].get("agent_path"):
+        return path if len(calls) == 1 else "a file of its own"
+    return _AGENT_PLACES[part["agent_channel"]]
+
+
+def _playable(folder: Path, call: RecordedCall, why: str) -> ScoredCall:
     phrases = []
     for side, stretches in (("caller", call["caller"]), ("agent", call["agent"])):
         words = [Word(*word) for word in call.get("words", {}).get(side, [])]
         for stretch in to_spans(stretches):
             if said := words_in(words, stretch):
                 phrases.append((stretch.start, side, " ".join(word.text for word in said)))
-    remark = " ".join([why_ranked(call), *call["warnings"]]).strip()
+    remark = " ".join([why, *call["warnings"]]).strip()
     return replace(scored_recording(call), remark=remark, audio=folder / call["audio"], words=sorted(phrases))

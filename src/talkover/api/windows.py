@@ -68,7 +68,7 @@ def cut_windows(
         raise InputError(
             "hold_out, exclude_windows and exclude_words take a list of strings, not one string."
         )
-    sources = find_sources(as_paths(paths), None, as_path(caller), as_path(agent), agent_offset_s)
+    sources = find_sources(as_paths(paths), None, as_path(caller), as_path(agent), agent_offset_s).sources
     whisper = recogniser(transcribe or bool(exclude_words), model, language)
     failed: dict[Source, str] = {}
     sessions: dict[Source, str] = {}

@@ -39,7 +39,8 @@ class Source:
     stamp: Stamp | None = field(default=None, compare=False)  # of `path`, where a listing gave it
     raw: RawFormat | None = None  # of a file with no header
     mono: bool = False
-    agent_is_sure: bool | None = None  # if its side was found, and not given
+    finds_offset: bool = False  # of a pair that was found in a folder, and may be of unequal length
+    log: bytes | None = field(default=None, compare=False, repr=False)  # its platform's, packed
 
     @property
     def files(self) -> list[Path]:

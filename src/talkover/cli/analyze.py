@@ -12,12 +12,16 @@ from talkover.cli.progress import progress_bar
 
 # `set windows` reads recordings in the same way.
 Recordings = Annotated[
-    list[Path] | None, Argument(metavar="PATH...", help="Two-channel calls, or folders of them.")
+    list[Path] | None, Argument(metavar="PATH...", help="Recorded calls, or folders of them.")
 ]
 CallerFile = Annotated[Path | None, Option(metavar="FILE", help="The caller's side, as a mono file.")]
 AgentFile = Annotated[Path | None, Option(metavar="FILE", help="The agent's side, as a mono file.")]
+AgentVoice = Annotated[
+    Path | None, Option(metavar="FILE", help="About 10 s of the agent alone, to find it by in each call.")
+]
+Mono = Annotated[bool, Option("--mono", help="Each call is a mix of both sides, which gives only estimates.")]
 AgentOffset = Annotated[
-    float,
+    float | None,
     Option(metavar="SECONDS", help="How late the agent's file starts. Negative if the caller's starts late."),
 ]
 Transcribe = Annotated[bool, Option("--transcribe", help="Add words. Needs the transcribe extra.")]
@@ -31,15 +35,14 @@ def analyze(
         str | None,
         Option(
             metavar="left|right|auto",
-            help="Where the agent is: right by default. With --mono, it speaks first or second.",
+            help="Where the agent is: by its log, or else right. With --mono, it speaks first or second.",
         ),
     ] = None,
     caller: CallerFile = None,
     agent: AgentFile = None,
-    agent_offset: AgentOffset = 0.0,
-    mono: Annotated[
-        bool, Option("--mono", help="Estimate waits, dead air and talk share from mixed calls.")
-    ] = False,
+    agent_offset: AgentOffset = None,
+    agent_voice: AgentVoice = None,
+    mono: Mono = False,
     raw: Annotated[
         str | None,
         Option(metavar="ENCODING:RATE:CHANNELS", help="Of files with no header, such as s16le:8000:2."),
@@ -52,6 +55,9 @@ def analyze(
             help='Quick words, to tell "mm-hmm" from "one second". Needs the same extra.',
         ),
     ] = False,
+    log_words: Annotated[
+        bool, Option("--log-words", help="Put the logs' transcripts and tool arguments in the results.")
+    ] = False,
     model: TranscribeModel = None,
     language: Language = "en",
     join: Annotated[float, Option(metavar="SECONDS", help="A shorter gap does not end a stretch.")] = 0.75,
@@ -59,11 +65,14 @@ def analyze(
     stop_within: Annotated[float, Option(metavar="SECONDS", help="A later end is no stop.")] = 3.0,
     dead_air: Annotated[float, Option(metavar="SECONDS", help="Silence this long is dead air.")] = 3.0,
     metadata: Annotated[
-        Path | None, Option(metavar="FILE", help="A CSV or JSON file of facts about each call.")
+        Path | None,
+        Option(metavar="PATH", help="A CSV or JSON file of facts about each call, or a folder of them."),
     ] = None,
     by: Annotated[
         list[str] | None,
-        Option(metavar="FIELD", help="Group by a column of --metadata, or by folder, date, week or month."),
+        Option(
+            metavar="FIELD", help="Group by version, folder, date, week, month or a column of --metadata."
+        ),
     ] = None,
     date_order: Annotated[
         str | None, Option(metavar="dmy|mdy|ymd", help="How --metadata writes a date such as 03/04/26.")
@@ -95,10 +104,12 @@ def analyze(
             caller=caller,
             agent=agent,
             agent_offset_s=agent_offset,
+            agent_voice=agent_voice,
             raw=raw,
             mono=mono,
             transcribe=transcribe,
             transcribe_short=transcribe_short,
+            log_words=log_words,
             model=model,
             language=language,
             join_s=join,

@@ -15,6 +15,7 @@ from talkover.core.errors import SettingError, TalkoverError
 for _module in (
     "run",
     "analyze",
+    "pull",
     "report",
     "decide",
     "tools",

@@ -85,7 +85,7 @@ def windows(
             config=config,
             caller=caller,
             agent=agent,
-            agent_offset_s=agent_offset,
+            agent_offset_s=agent_offset or 0.0,
             hold_out=_entries(hold_out, with_comments=True),
             exclude_windows=_entries(exclude_windows),
             exclude_words=_entries(exclude_words),

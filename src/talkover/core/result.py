@@ -35,6 +35,7 @@ if TYPE_CHECKING:  # each type stands beside the code that fills it in
     from talkover.suites.interruptions.metrics import InterruptionFigures
     from talkover.suites.listening.summary import ListeningFigures
     from talkover.suites.races.figures import RaceFigures
+    from talkover.suites.recorded.logs import LogUse
     from talkover.suites.recorded.metrics import RecordedFigures
     from talkover.suites.recorded.score import RecordedCall
     from talkover.suites.recovery.metrics import LiveFigures
@@ -85,6 +86,7 @@ class Result(ResultHead, total=False):
     recorded: "RecordedFigures"
     calls: "Sequence[RecordedCall]"
     groups: "Groups"
+    logs: "LogUse"
 
     recovery: "RecoveryFigures"
     recovery_comparison: "ComparisonFigures"

@@ -52,6 +52,11 @@ SPARE_LETTERS = 8  # since a short sentence is said quickly. Tuned on the bookin
 EVENT_LAG_S = 0.2  # an event may come this long after the sound that it led to. Reasoned
 LEAST_TOOL_WAIT_S = 0.5  # a silence for a tool, after which the speech before it was a holding line. Reasoned
 
+# A platform's log
+
+LOG_OFFSET_S = 3.0  # by which its clock may be off the recording's. Reasoned
+LOG_SLACK_S = 0.5  # and each of its times beyond that. Reasoned
+
 # An agent that gets slower
 
 LEAST_REPLIES_FOR_A_TREND = 4  # Reasoned

@@ -39,7 +39,7 @@ def compare_analyses(before: Result, after: Result, names: tuple[str, str]) -> R
     ]
     result["notes"] += [f"{name}: {note}" for name, own in named for note in own["notes"] if is_doubt(note)]
     if after["recorded"].get("mono"):
-        result["notes"].append("A mono mix shows no stop, no talk-over, and no fault but dead air.")
+        result["notes"].append("A mono mix shows no stop and no talk-over, and few of the faults.")
     if shared := {call["path"] for call in before["calls"]} & {call["path"] for call in after["calls"]}:
         result["notes"].append(
             f"Both have {pluralise(len(shared), 'file')} of the same path. Shared calls hide a change."

@@ -7,15 +7,16 @@ from dataclasses import replace
 from typing_extensions import TypedDict
 
 from talkover.core.result import Result
-from talkover.core.rows import show
+from talkover.core.rows import Notice, show
 from talkover.report.advice import OPPOSED, advice, for_a_split, for_a_wait, how_to_find_the_delay
 from talkover.report.page import Page
 from talkover.report.verdicts import JudgedMoment, verdicts
 from talkover.runs.health import RISES_WITH_LOAD
 from talkover.suites.actions.stages import largest_share
 from talkover.suites.moment import Remedy
-from talkover.suites.part import AnyKind, Finding, Tally, clearly_worst
+from talkover.suites.part import SLOW_MS, AnyKind, Finding, Tally, clearly_worst
 from talkover.suites.registry import parts_of
+from talkover.suites.replies import REPLY
 
 MAX_FINDINGS = 5
 
@@ -41,7 +42,15 @@ def _stored(found: Sequence[Finding]) -> list[StoredFinding]:
 
 def faults(result: Result) -> list[Finding]:
     found = [fault for part, figures in parts_of(result) for fault in part.faults(figures)]
-    return sorted(found, key=lambda fault: -fault.weight)
+    found.sort(key=lambda fault: -fault.weight)
+    if "recorded" in result:  # in production, the commonest comes first
+        found.sort(key=lambda fault: -result["faults"][fault.kind or ""]["calls"])
+    return found
+
+
+def worst_calls(result: Result) -> Notice:
+    worst = result["recorded"].get("worst", []) if "recorded" in result else []
+    return Notice("The worst calls", [f"{call['path']}: {call['why']}" for call in worst])
 
 
 def findings(result: Result, moments: Sequence[JudgedMoment]) -> list[Finding]:
@@ -57,7 +66,22 @@ def findings(result: Result, moments: Sequence[JudgedMoment]) -> list[Finding]:
         # Going wrong no more often than it does with no cause says nothing about these moments.
         if _tally(own)[0] > len(own) * chance:
             found.append(_count(kind, own, moments) if kind.only_wrong else _rate(kind, own, chance))
+    if "recorded" in result:
+        found = [_by_calls_touched(finding, moments) for finding in found]
     return _with_advice(sorted(found, key=lambda finding: -finding.weight)[:MAX_FINDINGS], result)
+
+
+def _by_calls_touched(finding: Finding, moments: Sequence[JudgedMoment]) -> Finding:
+    """The callers of recorded calls are real, so what matters most is how many of them met it."""
+
+    def is_touched(verdict: JudgedMoment) -> bool:
+        is_slow = any(reply["latency_ms"] > SLOW_MS for reply in REPLY.scored([verdict.moment]))
+        return verdict.kind.name == finding.kind and (verdict.outcome == "wrong" or is_slow)
+
+    touched, calls = ({id(v.call) for v in own} for own in (filter(is_touched, moments), moments))
+    is_told = len(calls) < 2 or " calls." in finding.text
+    text = finding.text if is_told else f"{finding.text} It touches {len(touched):,} of {len(calls):,} calls."
+    return replace(finding, text=text, weight=len(touched) + finding.weight / 10)
 
 
 def _with_advice(found: Sequence[Finding], result: Result) -> list[Finding]:

@@ -9,7 +9,7 @@ from talkover.core.rows import NO_INTERVAL, plain, star_note
 from talkover.report.charts import breakdowns, charts
 from talkover.report.decisions import gate_notice
 from talkover.report.document import as_html, card, grid, part, remark
-from talkover.report.findings import faults, findings
+from talkover.report.findings import faults, findings, worst_calls
 from talkover.report.groups import group_tables, trend_plots
 from talkover.report.markup import Content, Html, tag
 from talkover.report.overview import basis, behaviours, cautions, not_tested, sections
@@ -63,6 +63,7 @@ def render(page: Page, audio: FindAudio, notes: Sequence[str] = (), links_from: 
         _behaviours(page, kinds),
         as_html(notice for notice in warnings if not notice.tone),
         _findings(page, counted, kinds),
+        as_html([worst_calls(result)]),
         as_html(table for one, figures in parts_of(result) for table in one.tables(figures)),
         as_html(group_tables(result)),
         (part(title, content) for title, content in parts.items() if content),

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from talkover.core.result import Result
 from talkover.core.rows import Block, Notice, star_note
 from talkover.report import calibration, decisions, ranking, tuning
-from talkover.report.findings import faults, stored_findings
+from talkover.report.findings import faults, stored_findings, worst_calls
 from talkover.report.groups import group_sections, narrow_group_tables
 from talkover.report.overview import basis, behaviours, cautions, not_tested, sections
 from talkover.report.text import as_text, figure_heading, figure_line, wrap
@@ -32,6 +32,7 @@ def summary(result: Result, *, details: bool = True) -> str:
         blocks += [*tables, wrap(star_note(row for section in tables for row in section.rows))]
     blocks += [
         _findings(result),
+        worst_calls(result),
         *(block for part in _OTHER_PARTS for block in part(result)),
         *cautions(result),
     ]

@@ -1,6 +1,7 @@
 """The folder of `analyze`. Each call is measured alone and leaves one small file, so any executor will do."""
 
 import contextlib
+import hashlib
 import json
 import multiprocessing
 import os
@@ -15,21 +16,17 @@ from typing import Any, cast
 
 import soundfile
 
-from talkover.audio.activity import detect_and_transcribe
 from talkover.audio.files import writing_audio
 from talkover.audio.pcm import to_pcm, to_samples
-from talkover.audio.sides import Part, Sides, Source
+from talkover.audio.sides import Part, Source
 from talkover.core.errors import InputError
 from talkover.core.files import digest, read_json, safe_name, write_json
 from talkover.core.progress import OnProgress, Progress
-from talkover.core.spans import total
 from talkover.core.storage import Stamp, absolute, as_url, local_file, shown, stamp
 from talkover.runs.cluster import map_on
 from talkover.runs.result_folder import FolderKind, ResultFolder
-from talkover.suites.recorded.inspection import Inspection
-from talkover.suites.recorded.score import CallFiles, RecordedCall, Settings, score_call
+from talkover.suites.recorded.score import CallFiles, RecordedCall, Settings
 from talkover.suites.recorded.sources import MEASURED
-from talkover.timeline.exclusions import TOO_LOUD
 
 FORMAT = 1
 
@@ -41,30 +38,23 @@ _MAX_THREADS = 2  # for one call; each holds some minutes of audio
 class AnalysisFolder(ResultFolder):
     kind = FolderKind.ANALYSIS
 
-    def entry(self, source: Source, holds: str = "call") -> Path:
-        """The file that holds the measured call, or what an earlier step found in it."""
+    def entry(self, source: Source) -> Path:
+        """The file that holds the measured call."""
         where = digest([absolute(path) for path in source.files])
-        name = safe_name(source.path.stem) + ("" if holds == "call" else f".{holds}")
-        return self.path / MEASURED / f"{name}-{where}.json"
+        return self.path / MEASURED / f"{safe_name(source.path.stem)}-{where}.json"
 
-    def write_entry(
-        self, source: Source, stamp: str, content: Mapping[str, object], holds: str = "call"
-    ) -> None:
-        (entry := self.entry(source, holds)).parent.mkdir(exist_ok=True)
-        write_json(entry, {"format": FORMAT, "stamp": stamp, holds: content})
+    def write_call(self, source: Source, stamp: str, call: Mapping[str, object]) -> None:
+        (entry := self.entry(source)).parent.mkdir(exist_ok=True)
+        write_json(entry, {"format": FORMAT, "stamp": stamp, "call": call})
         self.mirror.push(entry)
-
-    def read_entry(self, source: Source, stamp: str, holds: str = "call") -> Mapping[str, object] | None:
-        match read_json(self.entry(source, holds)):
-            case {"format": format_, "stamp": stored, **rest} if (format_, stored) == (FORMAT, stamp):
-                return content if isinstance(content := rest.get(holds), dict) else None
-        return None
 
     def read_call(self, source: Source, settings: Settings) -> RecordedCall | None:
         """None unless it was measured from these very files, with these settings."""
         with contextlib.suppress(InputError):
-            if call := self.read_entry(source, call_stamp(source, settings.signature)):
-                return cast(RecordedCall, {**_names(source), **call})
+            match read_json(self.entry(source)):
+                case {"format": format_, "stamp": stored, "call": dict(call)}:
+                    if (format_, stored) == (FORMAT, call_stamp(source, settings.method)):
+                        return cast(RecordedCall, {**_names(source), **call})
         return None
 
 
@@ -97,10 +87,12 @@ def _stamps(source: Source) -> list[Stamp]:
 
 def call_stamp(source: Source, method: str) -> str:
     how = [source.agent_left, float(source.agent_offset_s), method, *(source.raw or ())]
-    return digest([_stamps(source), *how])
+    log = hashlib.sha256(source.log).hexdigest() if source.log else None
+    return digest([_stamps(source), *how, source.finds_offset, log])
 
 
 def _names(source: Source) -> CallFiles:
+    """As they were given. A stored call has those that were found."""
     if source.agent_path:
         return CallFiles(
             path=shown(source.path), agent_path=shown(source.agent_path), agent_offset_s=source.agent_offset_s
@@ -110,7 +102,7 @@ def _names(source: Source) -> CallFiles:
         names["agent_speaks"] = "first" if source.agent_left else "second"
     else:
         names["agent_channel"] = "left" if source.agent_left else "right"
-    return names if source.agent_is_sure is None else {**names, "agent_is_sure": source.agent_is_sure}
+    return names
 
 
 def _moved(source: Source, files: Sequence[Path]) -> Source:
@@ -132,17 +124,17 @@ class OpenCall:
         )
 
     @contextlib.contextmanager
-    def sides(self) -> Iterator[Sides]:
+    def local(self) -> Iterator[Source]:
         with contextlib.ExitStack() as stack:
             stack.callback(self._draft.unlink, missing_ok=True)
             self._copies += [stack.enter_context(local_file(path)) for path in self._source.files]
-            yield Sides(_moved(self._source, self._copies))
+            yield _moved(self._source, self._copies)
 
-    def parts(self, sides: Sides) -> Iterator[Part]:
-        return sides.parts() if self._plays else _copied(sides.parts(), self._draft)
+    def copying(self, parts: Iterator[Part]) -> Iterator[Part]:
+        return parts if self._plays else _copied(parts, self._draft)
 
     def keep_audio(self) -> str:
-        """The file that the report plays, once `parts` has been read."""
+        """The file that the report plays, once `copying` has been read."""
         if self._plays:
             return os.path.realpath(self._source.path)
         (self._folder.path / MEASURED).mkdir(exist_ok=True)
@@ -154,37 +146,6 @@ class OpenCall:
         for copy, path in zip(self._copies, self._named.files, strict=False):
             text = text.replace(str(copy), shown(path))
         return text
-
-
-def measure(
-    settings: Settings, source: Source, folder: AnalysisFolder, threads: int, named: Source
-) -> str | None:
-    """Write the call's file. Gives the reason if it cannot be measured, with the file names of `named`."""
-    reading, name = OpenCall(source, folder, named), shown(named.path)
-    try:
-        as_it_was = call_stamp(source, settings.signature)  # first, in case the file is still growing
-        with reading.sides() as sides:
-            inspection = Inspection(settings.rules, settings.short_words_model, threads)
-            caller, agent = detect_and_transcribe(
-                reading.parts(sides), settings.recogniser, threads, inspection
-            )
-            audio = reading.keep_audio()
-        warnings = list(map(reading.renamed, sides.warnings))
-        mute = [who for who, side in (("caller", caller), ("agent", agent)) if not side.speech]
-        if mute:
-            warnings.append(f"{name}: no speech was found from the {' or the '.join(mute)}.")
-        if source.raw and (mute or inspection.noise(agent.speech)):
-            warnings.append(f"{name}: if it has no header, --raw may give the wrong format.")
-        if masked_s := total(agent.masked):
-            warnings.append(f"{name}: for {masked_s:.0f} s {TOO_LOUD}, so those moments are not scored.")
-        if inspection.has_talk_behind_caller:
-            effect = "the moments under it are not scored" if caller.masked else "a soft word may be missed"
-            warnings.append(f"{name}: other people talk behind the caller, so {effect}.")
-        measured = score_call(caller, agent, sides.duration_s, settings, inspection)
-        folder.write_entry(source, as_it_was, {**measured, "warnings": warnings, "audio": audio})
-    except InputError as error:
-        return reading.renamed(str(error))
-    return None
 
 
 def _elsewhere(step: Step, out: str, threads: int, job: tuple[Source, Source]) -> str | None:
@@ -206,29 +167,6 @@ def _copied(parts: Iterable[Part], path: Path) -> Iterator[Part]:
             first, last = (to_samples(t - part.start_s, part.rate) for t in part.own)
             file.write(to_pcm(part.signals[:, first:last].T))
             yield part
-
-
-def measure_all(
-    sources: Sequence[Source],
-    folder: AnalysisFolder,
-    settings: Settings,
-    jobs: int,
-    client: Any,
-    on_progress: OnProgress,
-) -> dict[Source, str]:
-    """Measure the calls that the folder lacks, on `jobs` cores or a cluster. Gives each failure's reason."""
-    waiting = [source for source in sources if not folder.read_call(source, settings)]
-    # The recogniser uses the cores itself, and each process would hold a copy of it.
-    cores = 1 if settings.recogniser else jobs
-    failed = map_calls(partial(measure, settings), waiting, folder, cores, client, on_progress)
-    for source in waiting:
-        if source not in failed and not folder.read_call(source, settings):
-            failed[source] = changed(source)
-    return failed
-
-
-def changed(source: Source) -> str:
-    return f"{shown(source.path)}: changed while it was measured. Run again."
 
 
 def map_calls(

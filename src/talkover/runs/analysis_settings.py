@@ -1,7 +1,8 @@
 """The settings of `analyze`, which takes its signature from this class."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from talkover.audio.transcribe import recogniser
 from talkover.core.errors import InputError, check_range
@@ -9,6 +10,7 @@ from talkover.core.progress import OnProgress
 from talkover.core.rules import Rules
 from talkover.core.storage import PathName
 from talkover.core.text import Names
+from talkover.runs.speakers import read_agent_voice
 from talkover.suites.recorded.score import Settings
 from talkover.suites.recorded.short_words import short_words_model
 from talkover.suites.recorded.sources import check_agent_channel
@@ -26,13 +28,15 @@ class AnalysisSettings:
     agent_channel: str | None = None
     caller: PathName | None = None
     agent: PathName | None = None
-    agent_offset_s: float = 0.0
+    agent_offset_s: float | None = None
+    agent_voice: PathName | None = None
     raw: str | None = None
     mono: bool = False
 
     # Words.
     transcribe: bool = False
     transcribe_short: bool = False
+    log_words: bool = False
     model: str | None = None
     language: str = "en"
 
@@ -55,9 +59,11 @@ class AnalysisSettings:
     def __post_init__(self) -> None:
         check_range("--jobs", self.jobs, 1, MAX_JOBS)
         if self.finds_agent and (self.caller or self.agent):
-            raise InputError("--caller and --agent name the two sides. Leave out --mono and --agent-channel.")
-        if self.mono and (self.transcribe or self.transcribe_short):
-            raise InputError("--mono gives no words. Leave out --transcribe and --transcribe-short.")
+            raise InputError(
+                "--caller and --agent name both sides. Leave out --mono, --agent-channel or --agent-voice."
+            )
+        if self.agent_voice and self.channel not in (None, "auto"):
+            raise InputError("--agent-voice finds the agent's side. Leave out --agent-channel.")
 
     @property
     def channel(self) -> str | None:
@@ -65,13 +71,21 @@ class AnalysisSettings:
 
     @property
     def finds_agent(self) -> bool:
-        return self.channel == "auto" or self.mono
+        return self.channel == "auto" or self.mono or bool(self.agent_voice)
 
     def measuring(self) -> Settings:
         """Those that decide a call's moments. It loads the recogniser."""
         rules = Rules(
             self.join_s, self.backchannel_s, stop_within_s=self.stop_within_s, dead_air_s=self.dead_air_s
         )
+        is_given = self.channel not in (None, "auto")
+        settings = Settings(
+            rules,
+            mono=self.mono,
+            side="given" if is_given else "sought" if self.finds_agent else "assumed",
+            agent_voice=read_agent_voice(Path(self.agent_voice)) if self.agent_voice else None,
+            keeps_log_words=self.log_words,
+        )
         if self.transcribe_short and not self.transcribe:
-            return Settings(rules, short_words_model=short_words_model(self.model, self.language))
-        return Settings(rules, recogniser(self.transcribe, self.model, self.language), mono=self.mono)
+            return replace(settings, short_words_model=short_words_model(self.model, self.language))
+        return replace(settings, recogniser=recogniser(self.transcribe, self.model, self.language))

@@ -27,6 +27,7 @@ from talkover.scripts.document import Document, Location
 from talkover.scripts.format import Item, Pairing, Script, Timing
 from talkover.scripts.markup import split_line
 from talkover.scripts.outcomes import ToolRule
+from talkover.scripts.recorded import recorded_clip
 
 BUILTIN = Path(__file__).parent / "builtin"
 GATING = BUILTIN / "gating"
@@ -268,3 +269,16 @@ def _recovery_problems(item: Item) -> Iterator[tuple[str, str]]:
             yield key, f"'{key}' needs the interruption's type. Write 'type: {needs.get(key, 'normal')}'."
     if item.kind == "backchannel" and item.type not in (None, "filler"):
         yield "type", "a backchannel's type is filler. Change it, or make the item a barge_in."
+
+
+def check_it_plays(path: Path) -> None:
+    """For a script that talkover wrote, with its recordings. Raises InputError."""
+    [file] = load_any(path)
+    if isinstance(file, ConversationFile):
+        answers = file.script.answers
+        items = [*file.script.pick_up_items, *(item for one in answers for item in (one.item, *one.then))]
+    else:
+        items = list(file.script.caller_items)
+    for item in items:
+        if item.audio:
+            recorded_clip(item, path.parent / item.audio)

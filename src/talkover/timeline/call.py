@@ -7,8 +7,10 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from talkover.agents.interface import StageName, ToolStatus
+from talkover.audio.transcribe import Word
 from talkover.calls.log import BadEventEntry, CommitEntry, LineEntry, Log, TransferEntry, entries
 from talkover.core.spans import Span, Timeline
+from talkover.platforms.log import Ending
 
 Sign = Literal["clear", "sudden_end", "said_again", "timing", "kept_going", "own_end"]
 DefectKind = Literal["no_speech", "choppy", "self_interruption", "repeated_reply"]
@@ -161,7 +163,7 @@ class CallTimeline:
     masked: Timeline = field(default_factory=Timeline)  # where a background is too loud to measure the agent
     exclusions: Sequence[Exclusion] = ()
 
-    # Only a live call has these.
+    # A live call has these.
     events: Log = field(default_factory=list)
     actions: Actions = field(default_factory=Actions)
     hang_up: HangUp | None = None
@@ -170,6 +172,9 @@ class CallTimeline:
     cuts: Sequence[float] = ()  # where the agent's speech ends in a loud sound
 
     # Only a recording has these.
+    caller_words: Sequence[Word] = ()
+    has_all_words: bool = False
+    ending: Ending | None = None  # by its platform's log, which also gives it `actions` and `hang_up`
     talk_overs: Sequence[Span] = ()
     collision: Span | None = None  # the caller's first stretch, if both sides began the call at once
 

@@ -8,13 +8,25 @@ from math import inf
 
 from talkover.audio.transcribe import Word, words_in
 from talkover.core import rules
-from talkover.core.phrases import is_goodbye, is_idle_prompt
+from talkover.core.phrases import is_goodbye, is_idle_prompt, wraps_up
 from talkover.core.rules import Rules
 from talkover.core.spans import Span, Timeline, crop, total
+from talkover.platforms.log import Ending
 from talkover.timeline.acknowledgements import is_backchannel, keeps_the_turn
-from talkover.timeline.call import CallTimeline, Defect, Overlap, Silence, Stop, Turn
+from talkover.timeline.actions import said_over_a_tool
+from talkover.timeline.call import (
+    Actions,
+    CallTimeline,
+    Defect,
+    HangUp,
+    Overlap,
+    Silence,
+    Stop,
+    Turn,
+)
 from talkover.timeline.defects import ends_in_a_cut
 from talkover.timeline.exclusions import after_leave, in_its_pauses, masking
+from talkover.timeline.from_log import Logged
 from talkover.timeline.replies import find_replies, took_its_leave_s
 from talkover.timeline.sounds import blips, stretches
 from talkover.timeline.waits import Waiting
@@ -47,10 +59,15 @@ def from_audio(
     duration_s: float,
     settings: Rules | None = None,
     evidence: Evidence | None = None,
+    logged: Logged | None = None,
+    *,
+    has_all_words: bool = False,
 ) -> CallTimeline:
-    evidence = evidence or Evidence()
-    call = _RecordedCall(caller, agent, duration_s, settings or Rules(), evidence)
-    leave_s = evidence.hand_over_s or took_its_leave_s(call.waiting.replies)
+    evidence, ending = evidence or Evidence(), logged.log.ending if logged else None
+    actions = logged.actions if logged else Actions()
+    call = _RecordedCall(caller, agent, duration_s, settings or Rules(), evidence, actions)
+    hand_over_s = (logged and logged.hand_over_s(call.said)) or evidence.hand_over_s
+    leave_s = hand_over_s or took_its_leave_s(call.waiting.replies)
     return CallTimeline(
         duration_s,
         caller=call.asked,
@@ -64,6 +81,13 @@ def from_audio(
         defects=evidence.defects,
         masked=Timeline(evidence.masked),
         exclusions=[masking(evidence.masked), after_leave(leave_s), in_its_pauses(call.said, call.asked)],
+        actions=actions,
+        hang_up=HangUp(duration_s, None, leave_s is None and call.left_the_caller(ending))
+        if ending
+        else None,
+        caller_words=caller.words,
+        has_all_words=has_all_words,
+        ending=ending,
         talk_overs=list(call.talk_overs()),
         collision=call.collision,
     )
@@ -88,6 +112,7 @@ class _RecordedCall:
     duration_s: float
     settings: Rules
     evidence: Evidence
+    actions: Actions
 
     @cached_property
     def _stretches(self) -> tuple[Timeline, Timeline]:
@@ -173,7 +198,10 @@ class _RecordedCall:
             if overlap.stop and overlap.stop.stopped and overlap.text is not None
         ]
         repeats = [defect.span for defect in self.evidence.defects if defect.kind == "repeated_reply"]
-        replies = find_replies(self.said, self.asked, turns, self.agent.text, repeats=repeats)
+        holding = list(said_over_a_tool(self.said, self.asked, self.actions.tools, self.agent.text))
+        replies = find_replies(
+            self.said, self.asked, turns, self.agent.text, repeats=repeats, holding=holding
+        )
         return Waiting(self.asked, self.said, replies, turns, self.duration_s, stops)
 
     def _as_turn(self, stretch: Span, after: Span, overlap: Overlap | None) -> Turn:
@@ -192,6 +220,15 @@ class _RecordedCall:
         """Whether a short sound outlasted the agent's speech, and the agent spoke next."""
         before, after = self.said.last_begun_before(stretch.end), self.said.first_from(stretch.end)
         return bool(before and after and before.end < stretch.end and after.start < next_stretch.start)
+
+    def left_the_caller(self, ending: Ending) -> bool:
+        """Whether the call ended by an error, or by the agent while it owed an answer."""
+        last = self.waiting.waits[-1] if self.waiting.waits else None
+        is_owed = (
+            last and not last.met and not wraps_up(self.caller.text(Span(last.turn.start, last.turn.end)))
+        )
+        has_said_goodbye = any(is_goodbye(reply.words or "") for reply in self.waiting.replies[-2:])
+        return not has_said_goodbye and (ending == "error" or (ending == "agent" and bool(is_owed)))
 
     def silences(self) -> Iterator[Silence]:
         for silence in self.waiting.silences(self.settings.dead_air_s):

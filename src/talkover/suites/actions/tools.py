@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from typing import get_args
+from typing import Literal, NotRequired, get_args
 
 from talkover.agents.interface import ToolStatus
 from talkover.calls.log import Problem
 from talkover.core.figures import Bootstrap, Figure, in_id_order
-from talkover.core.grouping import grouped
+from talkover.core.grouping import K, grouped
 from talkover.core.result import Summary
 from talkover.core.rows import Row, Section, time_taken
 from talkover.core.text import pluralise
@@ -22,12 +22,14 @@ _MAX_NAMES = 50
 
 
 class ToolMoment(Moment):
+    kind: Literal["tool_call"]
     at_s: float
     duration_s: float
     name: str | None
     arguments: Mapping[str, object] | None
     status: ToolStatus | None  # None if its result never came
     result: object
+    is_timed: NotRequired[bool]  # false if a platform's log has no time for its result
 
 
 class TransferMoment(Moment):
@@ -55,9 +57,8 @@ class ToolFigures(Stored):
 
 def _read(m: ToolMoment) -> Reading:
     ending = {"done": "", "error": ", and it failed", "cancelled": ", and it was cancelled"}
-    how = (
-        f" for {time_taken(m['duration_s'])}{ending[m['status']]}" if m["status"] else ", with no result seen"
-    )
+    took = f" for {time_taken(m['duration_s'])}" if m["duration_s"] else ""
+    how = f"{took}{ending[m['status']]}" if m["status"] else ", with no result seen"
     return Reading("noted", f"Ran {m['name'] or 'a tool'}{how}", m["duration_s"])
 
 
@@ -89,8 +90,30 @@ BAD_EVENT = MomentKind(
     rank=180,
 )
 _DURATION = Metric(
-    "p50_ms", "", "ms", TOOL_RUN, lambda m: 1000 * m["duration_s"] if m["status"] else None, "percentile"
+    "p50_ms",
+    "",
+    "ms",
+    TOOL_RUN,
+    lambda m: 1000 * m["duration_s"] if m["status"] and m.get("is_timed", True) else None,
+    "percentile",
 )
+
+
+def _within(call: CallTimeline, t: float) -> float:
+    return min(max(0.0, t), call.duration_s)
+
+
+def tool_moments(call: CallTimeline) -> Iterator[ToolMoment]:
+    for name, arguments, span, status, result in call.actions.tools:
+        yield ToolMoment(
+            kind="tool_call",
+            at_s=_within(call, span.start),
+            duration_s=round(span.duration, 4),
+            name=name,
+            arguments=arguments,
+            status=status,
+            result=result,
+        )
 
 
 class Tools(CallMeasure[ToolFigures]):
@@ -99,25 +122,13 @@ class Tools(CallMeasure[ToolFigures]):
     kinds = (TOOL_RUN, TRANSFER, BAD_EVENT)
 
     def find_moments(self, call: Call, timeline: CallTimeline) -> Iterator[Moment]:
-        def within_the_call(t: float) -> float:
-            return min(max(0.0, t), timeline.duration_s)
-
-        for name, arguments, span, status, result in timeline.actions.tools:
-            yield ToolMoment(
-                kind="tool_call",
-                at_s=within_the_call(span.start),
-                duration_s=round(span.duration, 4),
-                name=name,
-                arguments=arguments,
-                status=status,
-                result=result,
-            )
+        yield from tool_moments(timeline)
         for transfer in timeline.actions.transfers:
-            yield TransferMoment(kind="transfer", at_s=within_the_call(transfer["at_s"]), to=transfer["to"])
+            yield TransferMoment(kind="transfer", at_s=_within(timeline, transfer["at_s"]), to=transfer["to"])
         for bad in timeline.actions.bad_events:
             yield BadEvent(
                 kind="bad_event",
-                at_s=within_the_call(bad["at_s"]),
+                at_s=_within(timeline, bad["at_s"]),
                 problem=bad["problem"],
                 event=bad["event"],
             )
@@ -129,11 +140,10 @@ class Tools(CallMeasure[ToolFigures]):
         if not (runs or bad or transfers):
             return None
         bootstrap = Bootstrap(in_id_order({id_ for id_, _ in runs}))
-        by_name = grouped(runs, lambda row: row[1]["name"] or "(withheld)")
         problems = Counter((m["problem"], m["event"]) for m in BAD_EVENT.every(bad))
         figures = ToolFigures(
             calls=len(runs),
-            named={name: _one_tool(by_name[name], bootstrap) for name in sorted(by_name)[:_MAX_NAMES]},
+            named=by_name(runs, bootstrap),
             transfers=len(transfers),
             bad_events={
                 name: sum(n for (own, _), n in problems.items() if own == name) for name in get_args(Problem)
@@ -155,7 +165,13 @@ class Tools(CallMeasure[ToolFigures]):
             yield Section("How long its tools run (p50)", rows, remarks)
 
 
-def _one_tool(runs: Sequence[tuple[str, ToolMoment]], bootstrap: Bootstrap) -> OneTool:
+def by_name(runs: Sequence[tuple[K, ToolMoment]], bootstrap: Bootstrap) -> dict[str, OneTool]:
+    """Each run comes with its cluster."""
+    named = grouped(runs, lambda row: row[1]["name"] or "(withheld)")
+    return {name: _one_tool(named[name], bootstrap) for name in sorted(named)[:_MAX_NAMES]}
+
+
+def _one_tool(runs: Sequence[tuple[K, ToolMoment]], bootstrap: Bootstrap) -> OneTool:
     statuses = Counter(run["status"] for _, run in runs)
     typical = compute_figures([_DURATION], runs, bootstrap)["p50_ms"]
     return OneTool(calls=len(runs), errors=statuses["error"], cancelled=statuses["cancelled"], p50_ms=typical)

@@ -23,6 +23,7 @@ FaultName = Literal[
     "skipped_question",
     "asks_again",
     "speaks_code",
+    "failed_transfer",
 ]
 OF_A_CONVERSATION: tuple[FaultName, ...] = ("skipped_question", "asks_again")  # only its answers show these
 
@@ -39,7 +40,7 @@ class Fault(Moment):
     at_s: float
     duration_s: float
     notes: NotRequired[list[str]]  # for a silence: the log's notes from then, such as a provider's error
-    turns: NotRequired[int]  # went_silent: how many of the caller's turns followed
+    turns: NotRequired[int]  # went_silent: how many of the caller's turns followed. asks_again: how often
     due_to: NotRequired[Origin]
     holes: NotRequired[int]  # choppy
     from_ms: NotRequired[float]  # slowing: the trend of the wait for a reply, at the first and the last
@@ -114,6 +115,12 @@ def _skipped(m: Fault) -> str:
     return f"Went on without {how} for the answer “{m['answer']}”"
 
 
+def _asked_again(m: Fault) -> str:
+    if "answer" in m:
+        return f"Made the caller repeat the answer “{m['answer']}”"
+    return f"Asked the same question {m['turns']} times in a row"
+
+
 # The most harmful first.
 FAULTS: dict[FaultName, FaultKind] = {
     kind.name: kind
@@ -148,6 +155,13 @@ FAULTS: dict[FaultName, FaultKind] = {
             lambda _: "Hung up while the caller was waiting for it",
             "an error, a time limit or an end-call tool closed the connection before it had answered.",
             fatal=True,
+        ),
+        FaultKind(
+            "failed_transfer",
+            "Transfers the caller to nobody",
+            "Reach someone, or come back to the caller.",
+            lambda _: "Its transfer led nowhere",
+            "the number is wrong or unstaffed, or it promised a transfer and ran no tool for it.",
         ),
         FaultKind(
             "skipped_question",
@@ -188,7 +202,7 @@ FAULTS: dict[FaultName, FaultKind] = {
             "asks_again",
             "Asks again for an answer",
             "Take each answer the first time.",
-            lambda m: f"Made the caller repeat the answer “{m['answer']}”",
+            _asked_again,
             "its recogniser lost the answer, it forgot it, or each reply is to the turn before.",
         ),
         FaultKind(
@@ -222,7 +236,9 @@ FAULTS: dict[FaultName, FaultKind] = {
 }
 
 
+# A recording shows these if all its words are known.
+BY_ITS_WORDS: tuple[FaultName, ...] = ("asks_again", "speaks_code", "failed_transfer")
 ONLY_LIVE: tuple[FaultName, ...] = ("early_hang_up", "cut_goodbye")  # a recording does not show who hung up
-IN_A_LIVE_CALL = [name for name in FAULTS if name not in (*OF_A_CONVERSATION, "speaks_code")]
+IN_A_LIVE_CALL = [name for name in FAULTS if name not in (*OF_A_CONVERSATION, *BY_ITS_WORDS)]
 IN_A_RECORDING = [name for name in IN_A_LIVE_CALL if name not in ONLY_LIVE]
 IN_A_MIX: list[FaultName] = ["dead_air"]

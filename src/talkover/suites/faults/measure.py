@@ -14,7 +14,7 @@ from talkover.suites.faults.kinds import Fault, fault, span_of
 from talkover.timeline.call import CallTimeline, Wait
 from talkover.timeline.waits import comes_after
 
-VERSION = 9  # raise it with any change to these rules or the timeline's, so that stored moments are renewed
+VERSION = 10  # raise it with any change to these rules or the timeline's, so that stored moments are renewed
 
 _MAX_TREND_POINTS = 500
 _MAX_NOTES = 3
@@ -46,7 +46,7 @@ def _of_the_hang_up(call: CallTimeline) -> Iterator[Fault]:
 
 def _spoken_code(call: CallTimeline) -> Iterator[Fault]:
     tools = {run.name for run in call.actions.tools if run.name}
-    for reply in call.replies if call.events else ():  # a recording has words for only some stretches
+    for reply in call.replies if call.events or call.has_all_words else ():
         if sentence := spoken_code(reply.words or "", tools):
             yield {**fault("speaks_code", reply.span), "agent_said": sentence[:_MAX_SAID]}
 

@@ -14,6 +14,7 @@ from talkover.core.rows import Section
 from talkover.core.text import pluralise
 from talkover.core.typed import Stored
 from talkover.suites.faults.kinds import (
+    BY_ITS_WORDS,
     FAULTS,
     OF_A_CONVERSATION,
     ONLY_LIVE,
@@ -30,6 +31,7 @@ from talkover.suites.summary import Totals
 
 _EXAMPLES = 3
 _MAX_NOTE = 200
+_NEARLY_ALL, _LEAST_CALLS = 0.85, 5
 
 
 class Example(Stored):
@@ -46,6 +48,7 @@ class FaultFigures(Stored):
     call_rate: Figure | None  # None if no call could have shown it
     hidden: NotRequired[int]  # calls in which a background would have hidden it
     provoked: NotRequired[bool]  # self_interruption: false if the calls were live, and none had an echo
+    is_usual: NotRequired[bool]  # in an analysis: nearly every call has it
     examples: list[Example]  # from the first few of those calls
 
 
@@ -86,6 +89,10 @@ class FaultTotals(Totals):
             )
         figures["self_interruption"]["provoked"] = self._has_echo
         return figures
+
+
+def is_nearly_all(some: int, calls: int) -> bool:
+    return calls >= _LEAST_CALLS and some >= _NEARLY_ALL * calls
 
 
 def _example(call: str, own: Sequence[Fault]) -> Example:
@@ -152,6 +159,8 @@ class FaultsPart(CallMeasure[Figures]):
             calls = "the one call" if checked == 1 else f"{own['calls']:,} of {checked:,} calls"
             what = f"{example['what']}. " if "what" in example else ""
             text = f"{kind.label}{times} in {calls}. {what}{_where(example)}"
+            if own.get("is_usual"):
+                text = f"{kind.label} as a rule, in {calls}: it is how this agent works. {_where(example)}"
             cause = kind.likely_cause(example.get("due_to"))
             yield Finding(text, name, len(FAULTS) - rank, advice=f"Likely cause: {cause}")
 
@@ -174,11 +183,14 @@ class FaultsPart(CallMeasure[Figures]):
 
 def _why_not_looked_for(name: str) -> str:
     if name in OF_A_CONVERSATION:
-        return "only a script with answers shows it"
+        recording = ", or a recording with its log or --transcribe" * (name in BY_ITS_WORDS)
+        return f"only a script with answers shows it{recording}"
     if name == "speaks_code":
-        return "it takes a live agent's words, from its transcripts or with --transcribe"
+        return "it takes the agent's words, from its transcripts, its log or --transcribe"
+    if name == "failed_transfer":
+        return "only a recording shows it, with its log or --transcribe"
     if name in ONLY_LIVE:
-        return "only a live call with an agent shows who hung up"
+        return "only a live call with an agent shows who hung up" + ", or a log" * (name == "early_hang_up")
     return "it takes the agent's sound on a track of its own, which a mono mix and a detector do not have"
 
 

@@ -4,7 +4,7 @@ import os
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from functools import cache
@@ -69,8 +69,13 @@ def find_facts(
     by: Names,
     date_order: str | None,
     call_column: str | None = None,
+    logged: Sequence[Mapping[str, str]] = (),
 ) -> Facts:
-    """`files` are the calls in the paths that were `named`. Raises InputError before any is measured."""
+    """`files` are the calls in the paths that were `named`, and `logged` has what each one's log says.
+
+    Raises InputError before any is measured.
+    """
+    in_logs = sorted({name for own in logged for name in own})
     fields = list({squashed(name): re.sub(r"\s+", "_", name) for name in split_names(by)}.values())
     if len(fields) > MAX_FIELDS:
         raise InputError(f"--by takes up to {MAX_FIELDS} fields. Leave some out.")
@@ -86,8 +91,8 @@ def find_facts(
     for name, column in columns.items():
         if squashed(name) in dates.PERIODS and squashed(column or "") != squashed(name):
             facts.periods[name] = dates.PERIODS[squashed(name)]
-        elif column is None and not _FOLDER.fullmatch(squashed(name)):
-            raise _no_such_field(name, metadata)
+        elif column is None and squashed(name) not in in_logs and not _FOLDER.fullmatch(squashed(name)):
+            raise _no_such_field(name, metadata, in_logs)
         elif column and column == date_column:
             facts.periods[name] = "day"
     if metadata and matches:
@@ -98,6 +103,7 @@ def find_facts(
             facts.notes.append(
                 f"Metadata: add --by FIELD for each group's figures. {suggest('', _choices(metadata))}"
             )
+    _add_logged_days(facts, logged)
     _add_days_of_files(facts, files, by_the_clock=not date_column)
     for name, column in columns.items():
         if period := facts.periods.get(name):
@@ -106,6 +112,8 @@ def find_facts(
         elif column and matches:
             rows = map(matches.rows.get, range(len(files)))
             values = _one_spelling([row.cells.get(column, NO_GROUP) if row else NO_GROUP for row in rows])
+        elif squashed(name) in in_logs:
+            values = [own.get(squashed(name), NO_GROUP) for own in logged]
         else:
             values = _folders(paths, named or files, int(squashed(name).removeprefix("folder") or 0))
         if (count := len(set(values))) > MAX_GROUPS:
@@ -135,8 +143,8 @@ def _choices(metadata: Metadata | None) -> list[str]:
     return list(dict.fromkeys(["folder", "date", "week", "month", *(metadata.columns if metadata else ())]))
 
 
-def _no_such_field(name: str, metadata: Metadata | None) -> InputError:
-    fix = suggest(name.lower(), _choices(metadata))
+def _no_such_field(name: str, metadata: Metadata | None, in_logs: Sequence[str]) -> InputError:
+    fix = suggest(name.lower(), list(dict.fromkeys([*_choices(metadata), *in_logs])))
     if metadata:
         return InputError(f"{metadata.path}: has no column '{name}' for --by. {fix}")
     return InputError(f"--by cannot be '{name}' without a --metadata file that has that column. {fix}")
@@ -189,6 +197,17 @@ def _add_written_days(
             f"Metadata: {pluralise(len(unread), 'date')} could not be read: {_some(unread)}. "
             "Write dates like 2026-03-31."
         )
+
+
+def _add_logged_days(facts: Facts, logged: Sequence[Mapping[str, str]]) -> None:
+    written = facts.days or [None] * len(logged)
+    days = [
+        day or (date.fromisoformat(own["date"]) if "date" in own else None)
+        for day, own in zip(written, logged, strict=False)
+    ]
+    if logged and days != written:
+        facts.dates_from = f"{facts.dates_from}, or else the logs" if any(written) else "the logs"
+        facts.days = days
 
 
 def _add_days_of_files(facts: Facts, files: Sequence[Path], *, by_the_clock: bool) -> None:

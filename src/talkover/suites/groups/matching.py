@@ -159,14 +159,14 @@ def shown_call(cell: str) -> str:
 def _by_id(metadata: Metadata, calls: Sequence[Parts]) -> defaultdict[str, list[int]]:
     """For ids that are a part of the file's name, or its folder's name. Each must fit one call alone."""
     cells = {_loose(cell) for row in metadata.rows for cell in row.cells.values() if len(cell) < 200}
-    found = [set(map(_loose, _ids_in(parts))) & cells for parts in calls]
+    found = [set(map(_loose, ids_in(parts))) & cells for parts in calls]
     counts = Counter(name for names in found for name in names)
     return defaultdict(
         list, {name: [n] for n, names in enumerate(found) for name in names if counts[name] == 1}
     )
 
 
-def _ids_in(call: Parts) -> Iterator[str]:
+def ids_in(call: Parts) -> Iterator[str]:
     stem = _stem(call[0])
     words = list(re.finditer(r"[^\W_]+", stem))
     for number, first in enumerate(words):

@@ -14,13 +14,14 @@ from typing import NamedTuple
 from talkover.core.errors import InputError
 from talkover.core.files import MB, parse_json, pasting_fix, read_text
 from talkover.core.records import DELIMITERS, TITLE_LINES, column_name, csv_rows, json_rows
-from talkover.core.storage import local_file
+from talkover.core.storage import as_url, listing, local_file, shown
 
 MAX_BYTES = 100 * MB
 MAX_VALUES = 5_000_000
 MAX_COLUMNS = 1000
 MAX_DEPTH = 8
-_KEY = "(key)"  # the column for the keys of a JSON object of rows
+_KEY = "(key)"  # the column for the keys of a JSON object of rows, and the names of a folder's files
+_SUFFIXES = (".json", ".jsonl", ".csv", ".tsv")
 _BLANK = ("", "null", "nan", "n/a", "#n/a")  # not "NA" or "none", which may be a region or an outcome
 _DECIMAL_COMMA = re.compile(r"^(-?\d+),(\d+)$")
 _SAMPLE_ROWS, _SAMPLE_LETTERS = 40, 100_000
@@ -51,16 +52,11 @@ def squashed(name: str) -> str:
 
 
 def read_metadata(path: Path) -> Metadata:
-    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
-        raise InputError(f"{path}: is a workbook. Save its sheet as CSV, and give --metadata that file.")
-    with local_file(path) as copy:
-        text = read_text(copy, MAX_BYTES)
-    if not text.strip() or text.lstrip().startswith("```"):
-        raise InputError(f"{path}: is not CSV or JSON. {pasting_fix(text)}")
-    is_json = text.lstrip().startswith(("{", "[")) or path.suffix.lower() in (".json", ".jsonl")
+    """A file, or a folder of files."""
     rows, size = [], 0
     columns: dict[str, None] = {}
-    for place, found in _objects(text, path) if is_json else _table(text, path):
+    files = files_of_folder(path)
+    for place, found in chain.from_iterable(map(_named_rows, files)) if files else _rows(path):
         columns |= dict.fromkeys(found)
         if (size := size + max(1, len(found))) > MAX_VALUES or len(columns) > MAX_COLUMNS:
             raise InputError(
@@ -74,6 +70,37 @@ def read_metadata(path: Path) -> Metadata:
     if not rows:
         raise InputError(f"{path}: has no rows. Check that it is the right file.")
     return Metadata(path, list(columns), rows)
+
+
+def files_of_folder(path: Path) -> list[Path]:
+    """Empty if it is no folder."""
+    if url := as_url(path):
+        files = [Path(url, name) for name in listing(url) if name]
+    else:
+        files = sorted(file for file in path.rglob("*") if file.is_file())
+    wanted = [file for file in files if file.suffix.lower() in _SUFFIXES and not file.name.startswith(".")]
+    if not wanted and (files or path.is_dir()):
+        raise InputError(f"{shown(path)}: holds no CSV or JSON file. Check --metadata.")
+    return wanted
+
+
+def _named_rows(path: Path) -> Iterator[tuple[str, dict[str, str]]]:
+    """A file of one row may be named for its call."""
+    rows = list(_rows(path, may_be_one_call=True))
+    return iter([(str(path), {_KEY: path.stem, **rows[0][1]})] if len(rows) == 1 else rows)
+
+
+def _rows(path: Path, *, may_be_one_call: bool = False) -> Iterator[tuple[str, dict[str, str]]]:
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
+        raise InputError(f"{path}: is a workbook. Save its sheet as CSV, and give --metadata that file.")
+    with local_file(path) as copy:
+        text = read_text(copy, MAX_BYTES)
+    if not text.strip() or text.lstrip().startswith("```"):
+        raise InputError(f"{path}: is not CSV or JSON. {pasting_fix(text)}")
+    if may_be_one_call and path.suffix.lower() == ".json" and text.lstrip().startswith("{"):
+        return iter([(str(path), dict(_flattened(parse_json(text, path))))])
+    is_json = text.lstrip().startswith(("{", "[")) or path.suffix.lower() in (".json", ".jsonl")
+    return _objects(text, path) if is_json else _table(text, path)
 
 
 def _table(text: str, path: Path) -> Iterator[tuple[str, dict[str, str]]]:

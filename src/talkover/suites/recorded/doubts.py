@@ -1,8 +1,7 @@
-"""The notes of an analysis that doubt which side is the agent. A gate does not pass with one."""
+"""The notes of a stored analysis that doubt which side is the agent. A gate does not pass with one."""
 
-UNSURE = "warning: unsure which"
-SWAPPED = "warning: the left channel looks like the agent"
+_DOUBTS = ("warning: unsure which", "warning: the left channel looks like the agent")
 
 
 def is_doubt(note: str) -> bool:
-    return UNSURE in note or SWAPPED in note
+    return any(doubt in note for doubt in _DOUBTS)

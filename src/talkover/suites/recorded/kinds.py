@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Literal, NotRequired, cast
 
+from talkover.suites.actions.tools import ToolMoment
 from talkover.suites.end_of_turn.kinds import BEGAN_AT_ONCE, OPENING
 from talkover.suites.faults.kinds import Fault, is_fault
 from talkover.suites.moment import Judgement, Moment, MomentKind, Reading, acted_after, lasting, not_scored
@@ -31,7 +32,7 @@ class TalkOver(Moment):
     dropped: NotRequired[str]
 
 
-RecordedMoment = Overlap | Reply | TalkOver | Fault
+RecordedMoment = Overlap | Reply | TalkOver | Fault | ToolMoment
 
 _DROP_REASONS = {
     OPENING: BEGAN_AT_ONCE,

@@ -12,6 +12,7 @@ from talkover.suites.listening.summary import ListenerFigures
 from talkover.suites.metric import CORRELATED_WEIGHT, AnyMetric, Metric
 from talkover.suites.moment import MomentKind
 from talkover.suites.recorded import kinds
+from talkover.suites.recorded.platform import PlatformFigures
 from talkover.suites.replies import WAITS
 from talkover.suites.scored import ScoredCall
 
@@ -28,6 +29,12 @@ class OverlapFigures(Stored):
 class ToldBy(Stored):
     words: int
     timing: int
+
+
+class WorstCall(Stored):
+    path: str
+    share: float  # of the call, in trouble beyond what nearly every call has
+    why: str
 
 
 class RecordedFigures(Stored):
@@ -49,6 +56,9 @@ class RecordedFigures(Stored):
     agent_channel: str | None  # "auto" if it was found for each call
     mono: NotRequired[bool]  # if so, every figure is an estimate
     agent_talk_share: NotRequired[Figure | None]  # of a mono mix
+    left_opens: NotRequired[int]  # calls, if the agent was only taken to be on the right
+    platform: NotRequired[PlatformFigures]
+    worst: NotRequired[list[WorstCall]]
 
 
 def _overlap(key: str, kind: MomentKind[kinds.Overlap], sound: str, plot: str | None) -> list[AnyMetric]:

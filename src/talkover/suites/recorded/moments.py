@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from talkover.core.rules import Rules
 from talkover.core.spans import Span, crop, gaps, total
 from talkover.core.typed import Stored
+from talkover.suites.actions.tools import tool_moments
 from talkover.suites.end_of_turn.kinds import OPENING
 from talkover.suites.excluding import excluded
 from talkover.suites.faults.measure import find_faults
 from talkover.suites.recorded.kinds import Overlap, RecordedMoment, TalkOver
+from talkover.suites.recorded.word_faults import word_faults
 from talkover.suites.replies import find_replies
 from talkover.timeline.call import CallTimeline
 from talkover.timeline.from_audio import is_over
@@ -25,7 +27,9 @@ def find_moments(call: CallTimeline) -> list[RecordedMoment]:
         *_overlaps(call),
         *_talk_overs(call),
         *find_faults(call),
+        *word_faults(call),
         *find_replies(call),
+        *tool_moments(call),
     ]
     return excluded(sorted(found, key=lambda moment: moment["at_s"]), call)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from talkover.core.result import FailedCall
 from talkover.core.rows import Row, Section
 from talkover.core.text import pluralise
+from talkover.suites.actions.tools import TOOL_RUN
 from talkover.suites.end_of_turn.kinds import TALK_OVER
 from talkover.suites.listening.suite import side_by_side
 from talkover.suites.metric import AnyMetric
@@ -20,6 +21,7 @@ from talkover.suites.recorded.metrics import (
     TALK_SHARE,
     RecordedFigures,
 )
+from talkover.suites.recorded.platform import platform_basis, platform_section
 from talkover.suites.replies import ANSWER_LATENCY, LATENCY, REPLY, SLOW_ANSWER_LATENCY, SLOW_LATENCY
 
 _LISTENING = tuple(side_by_side("listening.agent", "listening.caller", "the caller"))
@@ -55,7 +57,7 @@ class RecordedPart(Part[RecordedFigures]):
     name = "recorded"
     figures_type = RecordedFigures
     metrics = (*METRICS, *_LISTENING)
-    kinds = (kinds.CUT_IN, TALK_OVER, kinds.BACKCHANNEL, kinds.SHORT_SOUND, REPLY, kinds.SILENCE)
+    kinds = (kinds.CUT_IN, TALK_OVER, kinds.BACKCHANNEL, kinds.SHORT_SOUND, REPLY, kinds.SILENCE, TOOL_RUN)
     plays_a_caller = False
 
     def rows(self, figures: RecordedFigures) -> list[Row]:
@@ -87,10 +89,14 @@ class RecordedPart(Part[RecordedFigures]):
     def sections(self, figures: RecordedFigures) -> Iterator[Section]:
         if figures.get("mono"):
             yield Section("Estimates from mono recordings", self.rows(figures), list(self.basis(figures)))
-            return
-        yield Section("Recorded calls", self.rows(figures), list(self.remarks(figures)))
-        whole = "Each side as the other's listener, over whole calls."
-        yield Section("How the agent listens", [metric.row(figures) for metric in _LISTENING_SHOWN], [whole])
+        else:
+            yield Section("Recorded calls", self.rows(figures), list(self.remarks(figures)))
+            whole = "Each side as the other's listener, over whole calls."
+            yield Section(
+                "How the agent listens", [metric.row(figures) for metric in _LISTENING_SHOWN], [whole]
+            )
+        if "platform" in figures:
+            yield platform_section(figures["platform"])
 
     def basis(self, figures: RecordedFigures) -> Iterator[str]:
         size = f"{pluralise(figures['calls'], 'call')}, {figures['duration_s'] / 60:,.1f} minutes."
@@ -103,8 +109,12 @@ class RecordedPart(Part[RecordedFigures]):
             size += (
                 f" The agent was taken from the {channel} channel; if not so, use --agent-channel {other}."
             )
+            if 2 * (opens := figures.get("left_opens", 0)) > figures["calls"]:
+                size += f" The left side speaks first in {pluralise(opens, 'call')}."
         yield size
-        if figures["backchannel"]["found"] and not figures["told_by"]["words"]:
+        if "platform" in figures:
+            yield from platform_basis(figures["platform"])
+        if figures["backchannel"]["found"] and not (figures["told_by"]["words"] or "platform" in figures):
             yield 'A short sound may be "mm-hmm" or "one second". Add --transcribe-short to tell which.'
 
     def remarks(self, figures: RecordedFigures) -> Iterator[str]:

@@ -14,10 +14,11 @@ from talkover.core.errors import InputError
 from talkover.core.rules import BLIP_S, Rules
 from talkover.core.spans import Span, SpanIndex, join
 from talkover.timeline.acknowledgements import is_telling
+from talkover.timeline.from_log import spread
 
 DEFAULT_MODEL = "openai/whisper-tiny"
 
-_WORKERS = min(4, os.cpu_count() or 1)  # they share one copy of the model
+WORKERS = min(4, os.cpu_count() or 1)  # they share one copy of the model
 _MARGIN_S = 0.1
 _SHORTEST_S = 0.15
 _LONGEST_S = (2.0, 3.5)  # of the caller's, and of the agent's, whose holding lines are longer
@@ -30,19 +31,19 @@ def short_words_model(model: str | None, language: str) -> str:
     """From a command's options. It is loaded now, so that a wrong name is one error and not one a file."""
     if language.lower() != "en":
         raise InputError("--transcribe-short knows only English phrases. Use --transcribe for other words.")
-    load_live(model := model or DEFAULT_MODEL, "en", _WORKERS)
+    load_live(model := model or DEFAULT_MODEL, "en", WORKERS)
     return model
 
 
 def short_words(
     part: Part, talks: Sequence[Talk], rules: Rules, model: str, threads: int
 ) -> list[list[Word]]:
-    """The caller's and the agent's, on the call's clock. A stretch's words share its time equally."""
+    """The caller's and the agent's, on the call's clock."""
 
     def text(job: tuple[int, Span]) -> str:
         side, (start, end) = job
         first, last = (to_samples(max(0.0, t), part.rate) for t in (start - _MARGIN_S, end + _MARGIN_S))
-        return quick_text(resample(talks[side].samples[first:last], part.rate, RATE), model, "en", _WORKERS)
+        return quick_text(resample(talks[side].samples[first:last], part.rate, RATE), model, "en", WORKERS)
 
     jobs = [
         (side, stretch)
@@ -57,9 +58,7 @@ def short_words(
             if stretch.duration < rules.backchannel_s and not is_telling(said):
                 continue
             own = _once([word for word in said.split() if any(map(str.isalnum, word))])
-            for number, word in enumerate(own):
-                share = Span(number / len(own) * stretch.duration, (number + 1) / len(own) * stretch.duration)
-                words[side].append(Word(word, *share.shift(part.start_s + stretch.start).rounded()))
+            words[side] += spread(own, stretch.shift(part.start_s))
     return words
 
 
