@@ -69,7 +69,8 @@ def test_the_example_conversations_load(tmp_path):
     assert len(examples) == 8
     for text in examples:
         (tmp_path / "example.yaml").write_text(text, encoding="utf-8")
-        assert load_any(tmp_path / "example.yaml")[0].script.answers
+        script = load_any(tmp_path / "example.yaml")[0].script
+        assert script.answers or script.goal
 
 
 def test_the_tutorial_shows_its_script_as_it_is():

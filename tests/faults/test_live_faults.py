@@ -15,7 +15,13 @@ def run(tmp_path, does, scripts=None, condition="clean", **options):
 
 
 def counts(result):
-    assert set(result["faults"]) == {*FAULTS, "skipped_question", "asks_again", "speaks_code"}
+    assert set(result["faults"]) == {
+        *FAULTS,
+        "skipped_question",
+        "asks_again",
+        "speaks_code",
+        "failed_transfer",
+    }
     return {name: own["count"] for name, own in result["faults"].items() if own["count"]}
 
 

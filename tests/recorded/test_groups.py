@@ -85,6 +85,7 @@ def test_each_group_is_in_every_output(work):
 def test_regrouping_measures_nothing_and_a_group_is_its_calls_alone(again, tmp_path):
     group = again(by="folder")["recorded"]["by_folder"]["week1"]
     alone = again("calls/week1")
+    del alone["recorded"]["worst"]
     assert group == alone["recorded"] | {"faults": alone["faults"]}
     assert not (tmp_path / "out" / "groups.csv").exists()
 

@@ -141,7 +141,7 @@ def test_a_mix_gives_estimates_and_nothing_that_it_hides(cli, mixes, tmp_path):
 
 
 def test_a_notice_at_the_start_is_no_third_speaker(tmp_path):
-    notice = np.concatenate(sentences("workflow")[:2])[: 6 * RATE]
+    notice = np.concatenate(sentences("f-gb")[:2])[: 6 * RATE]
     path = write(tmp_path / "call.wav", np.r_[notice, call().sum(axis=1)])
     figures = talkover.analyze(path, mono=True, agent_channel="first", out=tmp_path / "out")["recorded"]
     assert figures["latency_p50_ms"]["value"] == pytest.approx(1000 * WAIT_S, abs=50)

@@ -8,6 +8,7 @@ import yaml
 from production import Tool, constructed, keep, spoken
 
 import talkover
+from talkover.report.terminal import summary
 
 GREETING = ("agent", 0.5, "Thanks for calling. How can I help?")
 OPENING = [GREETING, ("caller", 0.7, "I need to move my visit.")]
@@ -140,9 +141,8 @@ def test_a_fault_of_nearly_every_call_is_one_fact_and_comes_first(tmp_path):
         )
         keep(call, tmp_path / "calls" / f"{n}.wav", "retell")
     result = talkover.analyze(tmp_path / "calls", out=tmp_path / "out")
-    kinds = [finding["kind"] for finding in result["findings"]]
-    assert kinds.index("dead_air") < kinds.index("asks_again")
-    assert "it is how this agent works" in result["findings"][kinds.index("dead_air")]["text"]
+    said = " ".join(summary(result).split())
+    assert said.index("dead air as a rule, in 10 of 10 calls") < said.index("Asks again")
     assert Path(result["recorded"]["worst"][0]["path"]).stem == "7"
 
 

@@ -1,8 +1,10 @@
 """Constructed calls whose times are known, and the log that each platform would keep of one."""
 
 import json
+from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -67,9 +69,10 @@ def spoken(script, agent="local", caller="m-us", first=0, tail_s=1.0):
     The sound is some other sentence in that speaker's voice.
     """
     pieces, lines, now_s = [], [], 0.0
-    for number, (speaker, wait_s, text) in enumerate(script, first):
+    numbers = defaultdict(lambda: count(first // 2))
+    for speaker, wait_s, text in script:
         clips = sentences({"agent": agent, "caller": caller}.get(speaker, speaker))
-        clip = np.trim_zeros(clips[number // 2 % len(clips)])
+        clip = np.trim_zeros(clips[next(numbers[speaker]) % len(clips)])
         pieces.append(np.outer(np.pad(clip, (round(wait_s * RATE), 0)), np.eye(2)[int(speaker != "caller")]))
         words = text or " ".join(
             [SECRET, *(f"word{'s' * (n % 3)}" for n in range(round(2.3 * len(clip) / RATE)))]

@@ -7,7 +7,7 @@ from talkover.decisions.comparison import compare_results
 from talkover.decisions.differences import UNCLEAR
 from talkover.decisions.evidence import Side, gather
 from talkover.decisions.measures import NamedMetric
-from talkover.suites.recorded.doubts import is_doubt
+from talkover.suites.recorded.doubts import doubts
 from talkover.suites.recorded.metrics import BACKCHANNEL
 from talkover.suites.recorded.part import PART as RECORDED
 from talkover.suites.recorded.summary import scored_recording
@@ -37,7 +37,7 @@ def compare_analyses(before: Result, after: Result, names: tuple[str, str]) -> R
         for name, own in named
         if (count := len(own["calls"])) < MIN_CALLS
     ]
-    result["notes"] += [f"{name}: {note}" for name, own in named for note in own["notes"] if is_doubt(note)]
+    result["notes"] += [f"{name}: {note}" for name, own in named for note in doubts(own)]
     if after["recorded"].get("mono"):
         result["notes"].append("A mono mix shows no stop and no talk-over, and few of the faults.")
     if shared := {call["path"] for call in before["calls"]} & {call["path"] for call in after["calls"]}:

@@ -24,7 +24,7 @@ from talkover.decisions.limits import (
     in_unit,
 )
 from talkover.decisions.measures import NamedMetric, compared_measures, find_measure
-from talkover.suites.recorded.doubts import is_doubt
+from talkover.suites.recorded.doubts import doubts, is_doubt
 from talkover.suites.registry import parts_of
 
 MET: Final = "met"
@@ -139,7 +139,11 @@ def check_result(
     ]
     if comparison and not worse:
         result["incomplete"] += [_suspicion(name, comparison["figures"][name]) for name in suspects]
-    own = [note for note in measured["notes"] if not any(note in other for other in result["notes"])]
+    own = [
+        note
+        for note in [*measured["notes"], *doubts(measured)]
+        if not any(note in other for other in result["notes"])
+    ]
     notes = dict.fromkeys([*_limit_notes(measured, limits), *result["notes"], *own])
     result["incomplete"] += filter(is_doubt, notes)
     result["notes"] = [note for note in notes if not is_doubt(note)]

@@ -182,7 +182,7 @@ class Vapi(Service):
             new = [call for call in page if call.id not in seen]
             seen.update(call.id for call in new)
             yield from new
-            if not page or (not new and (len(page) < limit or limit == _MAX_PAGE)):
+            if not page or (not new and limit == _MAX_PAGE):
                 return
             until, limit = min(call.started for call in page).isoformat(), PAGE if new else _MAX_PAGE
 

@@ -13,6 +13,7 @@ from talkover.report.page import Page
 from talkover.report.verdicts import JudgedMoment, verdicts
 from talkover.runs.health import RISES_WITH_LOAD
 from talkover.suites.actions.stages import largest_share
+from talkover.suites.faults.part import short_name
 from talkover.suites.moment import Remedy
 from talkover.suites.part import SLOW_MS, AnyKind, Finding, Tally, clearly_worst
 from talkover.suites.registry import parts_of
@@ -50,7 +51,7 @@ def faults(result: Result) -> list[Finding]:
 
 def worst_calls(result: Result) -> Notice:
     worst = result["recorded"].get("worst", []) if "recorded" in result else []
-    return Notice("The worst calls", [f"{call['path']}: {call['why']}" for call in worst])
+    return Notice("The worst calls", [f"{short_name(call['path'])}: {call['why']}" for call in worst])
 
 
 def findings(result: Result, moments: Sequence[JudgedMoment]) -> list[Finding]:

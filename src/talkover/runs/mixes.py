@@ -109,12 +109,8 @@ def measure_mix(
         for side in (caller, agent):
             side.words = sorted(mix.words(side.speech, settings.recogniser), key=midpoint)
     measured = score_mix(caller, agent, speakers.others, mix.sides.duration_s, settings, logged)
-    call = cast(HeardCall, {**measured, "warnings": mix.sides.warnings})
+    call = cast(HeardCall, {**measured, "warnings": mix.sides.warnings, "agent_is_sure": True})
     if roles_from:
         is_first = agent.speech[0] < caller.speech[0] if roles_from == "log" else place == 0
-        call |= {
-            "agent_speaks": "first" if is_first else "second",
-            "agent_is_sure": True,
-            "roles_from": roles_from,
-        }
+        call |= {"agent_speaks": "first" if is_first else "second", "roles_from": roles_from}
     return call

@@ -41,7 +41,12 @@ def exchanges(events: Log, answers: Collection[str]) -> Iterator[Exchange]:
         yield Exchange([stretch_of(entry, events) for entry in heard], [], [])
 
 
+def as_line(said: str) -> str:
+    """Without the signs that have a meaning in a script."""
+    return " ".join(re.sub(r"[<>*\\\[\]^|]", " ", printable(said)).split())
+
+
 def as_phrase(question: str) -> str:
     """The agent's own words, fit for a script's `when`."""
-    words = re.sub(r"[<>*\\\[\]^|]", " ", printable(question)).rstrip(".?! ").split()
+    words = as_line(question).rstrip(".?! ").split()
     return " ".join(words[-_MAX_PHRASE_WORDS:])[-_MAX_PHRASE_LETTERS:]

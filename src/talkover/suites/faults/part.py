@@ -194,9 +194,13 @@ def _why_not_looked_for(name: str) -> str:
     return "it takes the agent's sound on a track of its own, which a mono mix and a detector do not have"
 
 
+def short_name(call: str) -> PurePath:
+    """With its folder, since platforms may give each file the same name."""
+    return PurePath(*PurePath(call).parts[-2:])
+
+
 def _where(example: Example) -> str:
-    name = PurePath(*PurePath(example["call"]).parts[-2:])  # platforms may give each file the same name
-    place = f"Listen to {name} at {example['at_s']:.1f} s"
+    place = f"Listen to {short_name(example['call'])} at {example['at_s']:.1f} s"
     notes = "; ".join(note[:_MAX_NOTE].rstrip(".") for note in example.get("notes", []))
     return f"{place}, where the log has: {notes}." if notes else f"{place}."
 

@@ -11,6 +11,7 @@ from talkover.suites.listening.suite import side_by_side
 from talkover.suites.metric import AnyMetric
 from talkover.suites.part import REPLIES, STOPS, AnyKind, Behaviour, Finding, Part, slow_to_reply
 from talkover.suites.recorded import kinds
+from talkover.suites.recorded.doubts import left_opens_most
 from talkover.suites.recorded.metrics import (
     BACKCHANNEL,
     BASE_RATE,
@@ -109,7 +110,7 @@ class RecordedPart(Part[RecordedFigures]):
             size += (
                 f" The agent was taken from the {channel} channel; if not so, use --agent-channel {other}."
             )
-            if 2 * (opens := figures.get("left_opens", 0)) > figures["calls"]:
+            if opens := left_opens_most(figures):
                 size += f" The left side speaks first in {pluralise(opens, 'call')}."
         yield size
         if "platform" in figures:

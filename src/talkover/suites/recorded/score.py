@@ -52,7 +52,7 @@ class Measured(Stored):
 class Sided(Stored):
     agent_channel: NotRequired[str]  # of a two-channel file
     agent_speaks: NotRequired[str]  # of a mono mix: "first" or "second"
-    agent_is_sure: NotRequired[bool]  # of either, if it was found and not given
+    agent_is_sure: NotRequired[bool]  # false only in an earlier release's analysis
     roles_from: NotRequired[RolesFrom]
     agent_offset_s: NotRequired[float]  # of a pair of mono files
 

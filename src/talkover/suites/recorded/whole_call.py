@@ -11,9 +11,10 @@ from talkover.core.phrases import is_goodbye, is_idle_prompt
 from talkover.core.spans import Span, Timeline, to_spans
 from talkover.core.tokens import sentences
 from talkover.suites.conversation.choosing import asks, is_same_question, question_in
-from talkover.suites.conversation.stored_turns import as_phrase
+from talkover.suites.conversation.stored_turns import as_line, as_phrase
 from talkover.suites.recorded.kinds import Overlap
 from talkover.suites.recorded.score import RecordedCall
+from talkover.suites.recorded.word_faults import asks_the_same
 
 Keys = dict[str, Any]
 
@@ -37,11 +38,12 @@ def as_conversation(call: RecordedCall, name: str) -> tuple[Keys, dict[str, Span
 
     def line(span: Span) -> Keys:
         clips[file := f"{name}-{len(clips) + 1:02}.flac"] = span
-        text = as_phrase(_text(words["caller"], span))
+        text = as_line(_text(words["caller"], span))
         return {"caller": text, "audio": file} if normal_words(text) else {"audio": file}
 
     if exchanges and not exchanges[0].asked:
         script = {"pick_up": [line(exchanges.pop(0).turn)], **script}
+    step = ""  # the last question that was new
     for exchange in exchanges[:_MAX_ANSWERS]:
         if not normal_words(phrase := as_phrase(question_in(exchange.asked, "en"))):
             continue
@@ -50,8 +52,11 @@ def as_conversation(call: RecordedCall, name: str) -> tuple[Keys, dict[str, Span
         same = [other for other in script["answers"] if is_same_question(other["when"][0], phrase, "en")]
         for other in same[-1:]:
             other["once"] = True
-        if same or is_idle_prompt(phrase) or not asks(question_in(exchange.asked, "en"), "en"):
+        is_again = same or (step and asks_the_same(step, exchange.asked))
+        if is_again or is_idle_prompt(phrase) or not asks(question_in(exchange.asked, "en"), "en"):
             answer["optional"] = True
+        else:
+            step = exchange.asked
         if stimuli := exchange.stimuli[:_MAX_STIMULI]:
             answer["then"] = [
                 {**line(_span(moment)), "kind": moment["kind"], "offset_s": round(offset_s, 2)}

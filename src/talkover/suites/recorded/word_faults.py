@@ -41,9 +41,9 @@ class _Turn(NamedTuple):
     text: str
     after: str  # what the caller had said
 
-    @property
-    def question(self) -> str:
-        return " ".join(one for one in sentences(self.text) if asks(one, "en") and not is_idle_prompt(one))
+
+def _question(said: str) -> str:
+    return " ".join(one for one in sentences(said) if asks(one, "en") and not is_idle_prompt(one))
 
 
 def word_faults(call: CallTimeline) -> Iterator[Fault]:
@@ -87,26 +87,27 @@ def _loops(turns: Sequence[_Turn]) -> Iterator[Fault]:
     for turn in [*turns, _Turn(Span(0, 0), "", "")]:
         if run and has_phrase(_CALLER_ASKS_AGAIN, turn.after):
             continue
-        if run and _asks_the_same(run[0], turn):
+        if run and asks_the_same(run[0].text, turn.text):
             run.append(turn)
             continue
         if len(run) >= _LOOP:
             moment = fault("asks_again", Span(run[1].span.start, run[-1].span.end))
-            yield moment | {"turns": len(run), "agent_said": run[0].question}
-        run = [turn] if turn.question and not has_phrase(_OFFERS_MORE, turn.question) else []
+            yield moment | {"turns": len(run), "agent_said": _question(run[0].text)}
+        question = _question(turn.text)
+        run = [turn] if question and not has_phrase(_OFFERS_MORE, question) else []
 
 
-def _asks_the_same(first: _Turn, turn: _Turn) -> bool:
+def asks_the_same(first: str, then: str) -> bool:
     """Not for another value, or after an answer of its own, as in "It is $5. Which item next?"."""
-    new = _telling(turn.text) - _telling(first.text)
-    if has_phrase(LANGUAGES["en"].asks_to_repeat, turn.question) and not _telling(turn.question) & new:
+    question, new = _question(then), _telling(then) - _telling(first)
+    if has_phrase(LANGUAGES["en"].asks_to_repeat, question) and not _telling(question) & new:
         return True
-    values = [{stated.words for stated in values_in(one.text, "en")} for one in (first, turn)]
-    if not turn.question or values[1] - values[0]:
+    values = [{stated.words for stated in values_in(text, "en")} for text in (first, then)]
+    if not question or values[1] - values[0]:
         return False
-    one, other = _telling(first.question), _telling(turn.question)
+    one, other = _telling(_question(first)), _telling(question)
     if not (one and other):  # such as "Is that right?"
-        return is_same_question(first.text, turn.text, "en")
+        return is_same_question(first, then, "en")
     return len(one & other) >= _ALIKE * min(len(one), len(other)) and not (one - other and other - one)
 
 
