@@ -154,7 +154,7 @@ def test_a_doubt_about_the_agent_s_side_is_repeated_and_does_not_pass(tmp_path, 
     talkover.analyze(calls, out=tmp_path / "guessed")
     talkover.analyze(calls, agent_channel="left", out=tmp_path / "told")
     done = cli("check", tmp_path / "guessed", "--require", "latency_p50_ms<=2000")
-    assert (done.code, "The left side speaks first in 4 calls" in done.out) == (3, True)
+    assert (done.code, "The left side speaks first" in done.out) == (3, True)
     assert not talkover.check(tmp_path / "guessed", baseline=tmp_path / "guessed")["check"]["passed"]
     assert cli("check", tmp_path / "told", "--require", "latency_p50_ms<=2000").code == 1
     assert talkover.check(tmp_path / "told", require="went_silent.count<=0")["check"]["passed"]

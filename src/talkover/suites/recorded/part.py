@@ -111,7 +111,7 @@ class RecordedPart(Part[RecordedFigures]):
                 f" The agent was taken from the {channel} channel; if not so, use --agent-channel {other}."
             )
             if opens := left_opens_most(figures):
-                size += f" The left side speaks first in {pluralise(opens, 'call')}."
+                size += f" The left side speaks first, and at length, in {pluralise(opens, 'call')}."
         yield size
         if "platform" in figures:
             yield from platform_basis(figures["platform"])

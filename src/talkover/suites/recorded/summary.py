@@ -13,6 +13,7 @@ from talkover.suites.listening.metrics import ListenerMetrics
 from talkover.suites.listening.summary import listener_figures
 from talkover.suites.part import is_minority
 from talkover.suites.recorded import metrics
+from talkover.suites.recorded.doubts import opens_at_length
 from talkover.suites.recorded.kinds import RecordedMoment
 from talkover.suites.recorded.metrics import RecordedFigures
 from talkover.suites.recorded.platform import PlatformTotals
@@ -64,8 +65,7 @@ def summarise(calls: Iterable[RecordedCall], settings: Settings) -> Result:
         if "agent_channel" in call:
             is_found = "agent_is_sure" in call or agent_channel == "auto"
             agent_channel = "auto" if is_found else call["agent_channel"]
-        if call["caller"] and call["agent"] and call["caller"][0][0] < call["agent"][0][0]:
-            counts["caller_opens"] += 1
+        counts["caller_opens"] += opens_at_length(to_spans(call["caller"][:1]), to_spans(call["agent"][:1]))
         warnings += call["warnings"]
         duration_s += call["duration_s"]
 
