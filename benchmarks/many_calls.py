@@ -32,7 +32,7 @@ def fill(folder: Path, call: dict[str, object], count: int) -> None:
         ]
         entry = {
             "format": analysis.FORMAT,
-            "stamp": analysis.call_stamp(source, Settings(Rules()).signature),
+            "stamp": analysis.call_stamp(source, Settings(Rules(), side="assumed").method),
             "call": call | {"moments": moments},
         }
         out.entry(source).write_text(json.dumps(entry))

@@ -61,7 +61,7 @@ def test_the_log_gives_the_roles_and_the_sound_gives_the_times(calls, tmp_path, 
 @each_platform
 def test_tools_and_groups_come_from_the_log_and_nothing_private(cli, calls, tmp_path, platform):
     for n, call in enumerate(calls[:2]):
-        tools = [Tool("book", 6.0, 7.5, failed=n == 1)]
+        tools = [Tool("book", 6.0, 7.5, failed=n == 1), Tool(f"ring_{PHONE}", 9.0, 9.5)]
         own = replace(call, tools=tools, version=n + 1, started=STARTED + timedelta(days=n))
         keep(replace(own, ending="transfer" if n else "caller"), tmp_path / "calls" / f"{n}.wav", platform)
 
@@ -159,6 +159,21 @@ def test_the_right_channel_is_not_assumed_where_logs_show_the_left(calls, tmp_pa
     assert "its log has the agent on the other side" in failed["reason"]
 
 
+def test_a_log_that_does_not_fit_leaves_the_side_unknown(calls, tmp_path):
+    late = calls[0].as_logged(np.random.default_rng(0), late_s=5.0)
+    with pytest.raises(talkover.InputError, match="nothing shows which speaker"):
+        talkover.analyze(keep(calls[0], tmp_path / "call.wav", "vapi", "left", late), out=tmp_path / "out")
+
+
+def test_mixes_with_logs_may_lie_among_two_channel_calls(calls, tmp_path):
+    for n, form in enumerate(("left", "mono")):
+        keep(calls[n], tmp_path / "calls" / f"{n}.wav", "retell", form)
+    result = analyze(tmp_path)
+    assert (by_name(result, "agent_channel"), result["failed"]) == ({"0": "left", "1": None}, [])
+    figures = result["recorded"]
+    assert (figures["mixes"], figures["talk_overs_per_min"]["n"], figures["latency_p50_ms"]["n"]) == (1, 1, 9)
+
+
 def test_a_changed_log_is_measured_again(calls, tmp_path):
     path = keep(calls[0], tmp_path / "calls" / "call.wav", "vapi")
     assert analyze(tmp_path)["recorded"]["platform"]["endings"] == {"caller": 1}
@@ -224,7 +239,7 @@ def test_livekits_own_report_is_read(tmp_path):
     )
     (tmp_path / "report.json").write_text(json.dumps(made.to_dict()))
     [log] = read_logs(tmp_path / "report.json")
-    assert log.utterances == [("caller", "Friday.", 2, None), ("agent", "Booked.", 4, 6)]
+    assert log.utterances == [("caller", "Friday.", 1.5, None), ("agent", "Booked.", 4, 6)]
     assert (log.tools[0][:3], log.latencies_ms) == (("book", {"day": 5}, 3), {"total": [640]})
 
 

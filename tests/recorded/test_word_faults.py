@@ -35,6 +35,24 @@ CASES = {
         {},
         ["asks_again"],
     ),
+    "a loop in other words": (
+        turns(
+            "What is your date of birth?",
+            BORN,
+            "When were you born?",
+            BORN,
+            "And your birthday?",
+            BORN,
+            "Goodbye.",
+        ),
+        {},
+        ["asks_again"],
+    ),
+    "a loop of two questions": (
+        turns(*["What is your name?", "Maria Lopez.", "What is your date of birth?", BORN] * 3, "Goodbye."),
+        {},
+        ["asks_again"],
+    ),
     "three questions": (
         turns(
             "What is your first name?",
@@ -154,15 +172,9 @@ def test_a_whole_call_becomes_a_conversation(cli, tmp_path, form):
     )
     script = yaml.safe_load(Path(done.json["script"]).read_text())
     answers = script["answers"]
-    assert [answer["caller"] for answer in answers] == [
-        line.text for line in call.lines if line.speaker == "caller"
-    ]
-    assert [answer["when"][0].lower().rstrip("?") for answer in answers[:3]] == [
-        "how can i help",
-        "what is your name",
-        "what is your date of birth",
-    ]
-    assert [answer.get("optional", False) for answer in answers] == [False, False, False, True, True]
+    assert [answer["caller"] for answer in answers] == ["I need to move my visit.", "Maria Lopez.", BORN]
+    assert [len(answer["when"]) for answer in answers] == [1, 1, 3]  # so that the loop is a fault
+    assert answers[2]["when"][0] == "What is your date of birth"
     assert all((tmp_path / "clips" / answer["audio"]).is_file() for answer in answers)
     assert cli("run", "--agent", "local", "--scripts", done.json["script"], "--dry-run").code == 0
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import math
 import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -97,7 +96,7 @@ def pull(
                 done.append(one)
                 failed += one.outcome == "failed"
                 if on_progress:
-                    on_progress(Progress(len(done), failed, PAGE * math.ceil(len(done) / PAGE), 0.0))
+                    on_progress(Progress(len(done), failed, 0, 0.0))
         except Refused as refusal:
             if refusal.status in (401, 403):
                 raise InputError(f"{platform} refused the key. Check {' and '.join(service.keys)}.") from None

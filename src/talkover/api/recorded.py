@@ -1,6 +1,5 @@
 """Measuring recorded calls."""
 
-import contextlib
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -8,12 +7,11 @@ from os import PathLike
 from pathlib import Path
 
 from talkover.audio.sides import Source
-from talkover.audio.stream import open_audio
 from talkover.audio.transcribe import Word, words_in
 from talkover.core.errors import InputError
 from talkover.core.result import FailedCall, Result
 from talkover.core.spans import to_spans
-from talkover.core.storage import PathName, absolute, local_file, shown
+from talkover.core.storage import PathName, absolute, shown
 from talkover.core.table import write_csv
 from talkover.platforms.files import SUFFIXES as LOG_SUFFIXES
 from talkover.report.findings import add_findings
@@ -59,7 +57,6 @@ _COLUMNS = (
 )
 _MAX_REASONS = 30
 _WORST = 5
-_LOOKED_AT = 20
 _AGENT_PLACES = {
     "left": "left channel",
     "right": "right channel",
@@ -82,8 +79,6 @@ def analyze(given: AnalysisSettings) -> Result:
     Files that cannot be read are listed under "failed". Raises InputError if none can.
     """
     logs = _calls(given)
-    if not (given.mono or given.channel) and _are_mixes(logs.sources):
-        logs = _calls(given := replace(given, mono=True))
     sources, facts, settings = logs.sources, _facts(given, logs), given.measuring()
     with connect(given.cluster) as client, AnalysisFolder.writing(given.out) as folder:
         on_progress = given.on_progress or (lambda _: None)
@@ -143,24 +138,6 @@ def _calls(given: AnalysisSettings) -> Logs:
     return find_logs(sources, files, singly, [file for file in also if file.suffix.lower() in LOG_SUFFIXES])
 
 
-def _are_mixes(sources: Sequence[Source]) -> bool:
-    """Mono files need no flag where logs can part their voices. A few of them tell."""
-    few = sources[:: math.ceil(len(sources) / _LOOKED_AT)]
-    if not any(source.log for source in sources) or any(source.agent_path for source in few):
-        return False
-    channels = set()
-    for source in few:
-        with (
-            contextlib.suppress(InputError),
-            local_file(source.path) as copy,
-            open_audio(copy, source.raw) as stream,
-        ):
-            channels.add(stream.channels)
-        if channels - {1}:
-            return False
-    return bool(channels)
-
-
 def _has_a_wrong_log(source: Source, folder: AnalysisFolder, failed: Mapping[Source, str]) -> bool:
     if source in failed:
         return WRONG_LOG in failed[source]
@@ -198,7 +175,11 @@ def failures(reasons: Mapping[Source, str]) -> list[FailedCall]:
 
 def nothing_read(reasons: Sequence[str], notes: Sequence[str] = ()) -> InputError:
     more = [f"and {len(reasons) - _MAX_REASONS} more."] if len(reasons) > _MAX_REASONS else []
-    head = [f"None of the {len(reasons)} files could be read."] if len(reasons) > 1 else []
+    head = (
+        [f"None of the {len(reasons)} files could be {'measured' if notes else 'read'}."]
+        if len(reasons) > 1
+        else []
+    )
     return InputError("\n  ".join([*head, *reasons[:_MAX_REASONS], *more, *notes]))
 
 

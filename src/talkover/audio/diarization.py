@@ -60,6 +60,9 @@ def find_speakers(mels: Floats, speech: Sequence[Span]) -> Speakers:
     if labels is None or np.count_nonzero(np.diff(labels)) < 2:  # one that never takes turns is no speaker
         return Speakers(1)
     voices = unit(_sums(embeddings[long], seconds[long], labels, 2))
+    is_strange = (embeddings @ voices.T).max(axis=1) < _OTHER_VOICE
+    for n in np.flatnonzero(is_strange[1:]).tolist():  # another voice's last few words
+        others[n + 1] |= others[n] and clips[n + 1].start - clips[n].end < _LONG_S
     kept = list(compress(clips, ~others))
     sides = _resegmented(mels, speech, kept, _leanings(embeddings, seconds, voices)[~others])
     if not all(sides):

@@ -57,6 +57,10 @@ class Part:
     own: Span  # without the context, on the call's clock
 
 
+class IsAMix(InputError):
+    """Both voices are on one track."""
+
+
 class Sides:
     """Read `parts` to its end, and then `duration_s` and `warnings` are known."""
 
@@ -87,7 +91,7 @@ class Sides:
                 yield part
         self.warnings += [warning for stream in streams for warning in stream.warnings]
         if _is_one_mix(products) and not self._source.mono:
-            raise InputError(
+            raise IsAMix(
                 f"{self.names}: the two channels are identical, so it is a mono mix. {SEPARATE_TRACKS}"
             )
 
@@ -96,7 +100,7 @@ class Sides:
             return
         found = f"{self.names}: is a panned mix, with a voice on both channels"
         if not panning.is_exact:
-            raise InputError(f"{found}, and they cannot be taken apart exactly. {SEPARATE_TRACKS}")
+            raise IsAMix(f"{found}, and they cannot be taken apart exactly. {SEPARATE_TRACKS}")
         self.warnings.append(f"{found}. They were taken apart, each to the side that it leans to.")
         self._unmixing = panning.unmixing
 
@@ -104,7 +108,7 @@ class Sides:
         if self._source.mono:
             return (np.tile(block.mean(axis=1), (2, 1)) for block in stream.blocks(rate))
         if stream.channels == 1:
-            raise InputError(
+            raise IsAMix(
                 f"{stream.name}: is mono, and a mix does not tell who speaks when. {SEPARATE_TRACKS}"
             )
         if stream.channels > 2:

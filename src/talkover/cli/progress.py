@@ -45,7 +45,8 @@ def progress_bar(unit: str = "calls") -> Iterator[Callable[[Progress], None]]:
 
 
 def _describe(progress: Progress, elapsed_s: float, unit: str) -> str:
-    text = f"{progress.done} of {progress.total} {unit} done"
+    of_all = f" of {progress.total}" if progress.total else ""  # a pull does not know
+    text = f"{progress.done}{of_all} {unit} done"
     if progress.failed:
         text += f", {progress.failed} failed"
     if elapsed_s < 1 or not 0 < progress.share < 1:

@@ -77,6 +77,8 @@ def find_phrases(
     letters = "".join(said)[skipped:]
     if not (letters and phrases):
         return {}
+    if not (tolerance or slack or any(target in letters for target in targets.letters)):
+        return {}
     edges = np.array([edge - skipped for edge in accumulate(map(len, said), initial=0) if edge >= skipped])
     allowed = np.array([_allowed(length, tolerance) + slack for length in targets.lengths.tolist()])
     found = {}
@@ -89,6 +91,7 @@ def find_phrases(
 
 
 class _Targets(NamedTuple):
+    letters: Sequence[str]
     alphabet: str
     codes: NDArray[np.intp]  # a row for each phrase, of its letters' places in the alphabet
     lengths: NDArray[np.intp]
@@ -101,7 +104,7 @@ def _targets(phrases: tuple[str, ...], language: str) -> _Targets:
     codes = np.zeros((len(targets), max(map(len, targets), default=0)), np.intp)
     for row, target in zip(codes, targets, strict=True):
         row[: len(target)] = [alphabet.index(letter) for letter in target]
-    return _Targets(alphabet, codes, np.array([len(target) for target in targets], np.intp))
+    return _Targets(targets, alphabet, codes, np.array([len(target) for target in targets], np.intp))
 
 
 def _search(
@@ -168,6 +171,7 @@ def _omission(letter: str) -> float:
     return _NEVER if letter.isdigit() else 0.5 if letter in _VOWELS else 1.0
 
 
+@lru_cache(maxsize=20_000)
 def _change(wanted: str, letter: str) -> float:
     if wanted == letter:
         return 0.0

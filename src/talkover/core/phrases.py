@@ -41,7 +41,8 @@ _GOODBYE = re.compile(
 )
 _TRANSFER = re.compile(
     r"\b(?:(?:connect|transferr?)(?:ing)? (?:you|your call)|(?:put|putting) you through"
-    r"|(?:being|be) (?:connected|transferred))\b"
+    r"|(?:being|be) (?:connected|transferred)"
+    r"|get (?:\w+ ){1,3}on the (?:line|phone)|(?:hand|pass)(?:ing)? you (?:over|on))\b"
 )
 _CANNOT = re.compile(r"\b(?:not|can't|cannot|unable|won't|if|before)\b")
 _STILL_THERE = re.compile(r"\b(?:(?:are you|you) (?:still )?(?:there|with me|on the line)|can you hear me)$")

@@ -103,7 +103,7 @@ def read(record: Json) -> CallLog | None:
         [call.conversation_id],
         facts_of(
             about.start_time_unix_secs,
-            about.termination_reason,
+            _ending(about),  # its own reason is free text, which may quote the caller
             agent=call.agent_id,
             version=call.version_id,
             direction=about.phone_call.direction if about.phone_call else None,
@@ -139,6 +139,8 @@ def _ending(about: _Metadata) -> Ending | None:
         return "error"
     if not (reason := (about.termination_reason or "").lower()):
         return None
+    if "transfer" in reason and "fail" in reason:
+        return "failed_transfer"
     return next((ending for words, ending in _ENDINGS.items() if words in reason), "other")
 
 

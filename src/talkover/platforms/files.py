@@ -12,7 +12,7 @@ from talkover.core.errors import InputError
 from talkover.core.files import MB, read_text
 from talkover.core.storage import local_file
 from talkover.platforms import elevenlabs, livekit, retell, twilio, vapi
-from talkover.platforms.log import CallLog
+from talkover.platforms.log import CallLog, without_numbers
 
 SUFFIXES = (".json", ".jsonl", ".ndjson")
 MAX_BYTES = 200 * MB
@@ -69,4 +69,7 @@ def _log_of(record: dict[str, object]) -> CallLog | Unusable | None:
         return Unusable("unknown_layout", f"its {place[:80]} is not as the platform writes it")
     except (ValueError, TypeError, KeyError, OverflowError, OSError):
         return Unusable("unknown_layout", "is not as the platform writes it")
-    return log and log._replace(utterances=sorted(log.utterances, key=lambda said: said.start_s))
+    return log and log._replace(
+        utterances=sorted(log.utterances, key=lambda said: said.start_s),
+        tools=[tool._replace(name=without_numbers(tool.name)) for tool in log.tools],
+    )

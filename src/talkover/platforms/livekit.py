@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from pydantic import Field
 
+from talkover.core.rules import USUAL_LETTERS_A_S
 from talkover.platforms.log import (
     CallLog,
     Ending,
@@ -110,8 +111,10 @@ def _utterances(items: list[_Item], zero: float) -> Iterator[Utterance]:
     for item in items:
         text = " ".join(part for part in item.content if isinstance(part, str))
         if item.type == "message" and item.role in _SPEAKERS and text and item.began_at:
-            end = item.metrics.stopped_speaking_at
-            yield Utterance(_SPEAKERS[item.role], text, item.began_at - zero, end - zero if end else None)
+            start, end = item.began_at, item.metrics.stopped_speaking_at
+            if item.role == "user" and not item.metrics.started_speaking_at:  # it was made as the turn ended
+                start -= sum(map(str.isalnum, text)) / USUAL_LETTERS_A_S
+            yield Utterance(_SPEAKERS[item.role], text, start - zero, end - zero if end else None)
 
 
 def _tools(items: list[_Item], zero: float) -> Iterator[LoggedTool]:

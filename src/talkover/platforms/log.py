@@ -68,10 +68,14 @@ def unpacked(log: bytes) -> CallLog:
 
 
 def facts_of(started: datetime | None, reason: str | None, **named: str | None) -> dict[str, str]:
-    """The reason for its ending may be free text, so any number in it is left out."""
     day = (started.astimezone(UTC) if started.tzinfo else started).date().isoformat() if started else None
-    facts = {**named, "date": day, "ending": _NUMBER.sub("#", reason or "")}
+    facts = {**named, "date": day, "ending": without_numbers(reason or "")}
     return {name: " ".join(fact.split())[:_MAX_FACT] for name, fact in facts.items() if fact}
+
+
+def without_numbers(name: str) -> str:
+    """Such as the phone number in a tool named `transfer_to_+15555550100`."""
+    return _NUMBER.sub("#", name)
 
 
 def arguments_of(given: object) -> Json | None:

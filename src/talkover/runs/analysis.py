@@ -54,7 +54,7 @@ class AnalysisFolder(ResultFolder):
             match read_json(self.entry(source)):
                 case {"format": format_, "stamp": stored, "call": dict(call)}:
                     if (format_, stored) == (FORMAT, call_stamp(source, settings.method)):
-                        return cast(RecordedCall, {**_names(source), **call})
+                        return _named(source, call)
         return None
 
 
@@ -75,7 +75,7 @@ class StoredCalls(Sequence[RecordedCall]):
         if isinstance(index, slice):
             return StoredCalls(self._folder, self._sources[index])
         source = self._sources[index]
-        return _names(source) | json.loads(self._folder.entry(source).read_bytes())["call"]
+        return _named(source, json.loads(self._folder.entry(source).read_bytes())["call"])
 
 
 def _stamps(source: Source) -> list[Stamp]:
@@ -89,6 +89,11 @@ def call_stamp(source: Source, method: str) -> str:
     how = [source.agent_left, float(source.agent_offset_s), method, *(source.raw or ())]
     log = hashlib.sha256(source.log).hexdigest() if source.log else None
     return digest([_stamps(source), *how, source.finds_offset, log])
+
+
+def _named(source: Source, stored: Mapping[str, object]) -> RecordedCall:
+    names = _names(replace(source, mono=True) if "agent_speaks" in stored else source)
+    return cast(RecordedCall, {**names, **stored})
 
 
 def _names(source: Source) -> CallFiles:

@@ -21,15 +21,21 @@ from talkover.timeline.from_log import Logged, is_swapped, logged_on_tracks
 
 
 def measure_tracks(
-    reading: OpenCall, source: Source, settings: Settings, log: CallLog | None, threads: int
+    reading: OpenCall,
+    source: Source,
+    settings: Settings,
+    log: CallLog | None,
+    threads: int,
+    *,
+    turn: bool | None = None,
 ) -> HeardCall:
-    """Raises WrongLog, or InputError."""
+    """Raises WrongLog, or InputError. `turn` is whether the log has the sides swapped, if that is known."""
     sides, is_given = Sides(source), settings.side == "given" or bool(source.agent_path)
     parts: Iterator[Part] = sides.parts()
     roles_from: RolesFrom | None = None
     first, turned = next(parts), False
     if log and log.utterances:
-        roles_from, turned = "log", is_swapped(log, first.signals, first.rate)
+        roles_from, turned = "log", is_swapped(log, first.signals, first.rate) if turn is None else turn
     elif settings.side == "sought" and not is_given:
         place, roles_from = find_agent(sides.names, lambda: speakers_of(first), settings)
         turned = place == 0
@@ -49,6 +55,8 @@ def measure_tracks(
         and log.utterances
         and not (logged := logged_on_tracks(log, caller.speech, agent.speech, sides.duration_s))
     ):
+        if turn is None and logged_on_tracks(log, agent.speech, caller.speech, sides.duration_s):
+            return measure_tracks(reading, source, settings, log, threads, turn=not turned)
         raise WrongLog
     if turned and is_given:
         fix = "Swap its two files' names." if source.agent_path else "Leave out --agent-channel."

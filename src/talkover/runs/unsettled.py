@@ -22,15 +22,22 @@ _TRIED = 5  # calls, for the samples
 
 
 def against_the_logs(sources: Sequence[Source], calls: Iterable[RecordedCall]) -> dict[Source, str]:
-    """Where another call shows the agent on the left, the right channel is no safe default."""
-    assumed, has_a_left = {}, False
+    """The calls for which the right channel is no safe default.
+
+    Another call may show the agent on the left. And a log that does not fit may have it there.
+    """
+    has_a_wrong_log, found = {}, set()
     for source, call in zip(sources, calls, strict=True):
         if "roles_from" in call:
-            has_a_left |= call.get("agent_channel") == "left"
+            found.add(call.get("agent_channel"))
         elif "agent_channel" in call:
-            cause = f" {WRONG_LOG}" if call.get("has_a_wrong_log") else ""
-            assumed[source] = f"{shown(source.path)}: {UNSETTLED} Other calls have it on the left.{cause}"
-    return assumed if has_a_left else {}
+            has_a_wrong_log[source] = call.get("has_a_wrong_log", False)
+    on_the_left = " Other calls have it on the left." * ("left" in found)
+    return {
+        source: f"{shown(source.path)}: {UNSETTLED}{on_the_left}{f' {WRONG_LOG}' * is_wrong}"
+        for source, is_wrong in has_a_wrong_log.items()
+        if on_the_left or (is_wrong and "right" not in found)
+    }
 
 
 def how_to_settle(failed: Mapping[Source, str], folder: AnalysisFolder) -> list[str]:

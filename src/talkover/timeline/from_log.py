@@ -222,8 +222,16 @@ def logged_on_tracks(
     met = starts_met(log, own.offset_s, caller, agent)
     logged = Logged(log, own.offset_s)
     least = _FITS + _more_fit_needed(logged, [*caller, *agent], duration_s)
-    does_fit = (own.likeness + met) / 2 >= least and own.likeness > swapped.likeness + _LEAD
-    return logged if does_fit else None
+    # Turns of even length fit as well with the sides swapped and one turn later, but for the first and last.
+    is_ahead = own.likeness > swapped.likeness + _LEAD or _opens_and_closes_alike(log, caller, agent)
+    return logged if (own.likeness + met) / 2 >= least and is_ahead else None
+
+
+def _opens_and_closes_alike(log: CallLog, caller: Sequence[Span], agent: Sequence[Span]) -> bool:
+    if not (caller and agent):
+        return False
+    by_log = [log.utterances[place].speaker == "caller" for place in (0, -1)]
+    return by_log == [caller[0] < agent[0], caller[-1] > agent[-1]]
 
 
 def offset_in_a_mix(log: CallLog, speech: Sequence[Span], duration_s: float) -> float:
@@ -247,6 +255,6 @@ def _more_fit_needed(logged: Logged, speech: Sequence[Span], duration_s: float) 
     log, last = logged.log, placed(*logged)[-1]
     logged_s, unlogged_s = log.duration_s or duration_s, total(crop(speech, Span(last.widest.end, inf)))
     goes_on = duration_s - logged_s > rules.LOG_OFFSET_S or unlogged_s > 2 * rules.LOG_OFFSET_S
-    ends_early = logged_s - duration_s > rules.LOG_OFFSET_S or last.likely.start > duration_s
+    ends_early = logged_s - duration_s > rules.LOG_OFFSET_S or last.widest.start > duration_s
     differs = ends_early or (goes_on and log.ending != "transfer")
     return _FOR_ANOTHER_LENGTH * differs + _FOR_A_SECOND_OFF * max(0.0, abs(logged.offset_s) - 1)

@@ -118,7 +118,7 @@ def _skipped(m: Fault) -> str:
 def _asked_again(m: Fault) -> str:
     if "answer" in m:
         return f"Made the caller repeat the answer “{m['answer']}”"
-    return f"Asked the same question {m['turns']} times in a row"
+    return f"Asked the same question {m['turns']} times"
 
 
 # The most harmful first.

@@ -56,6 +56,8 @@ class RecordedFigures(Stored):
     agent_channel: str | None  # "auto" if it was found for each call
     mono: NotRequired[bool]  # if so, every figure is an estimate
     agent_talk_share: NotRequired[Figure | None]  # of a mono mix
+    mixes: NotRequired[int]  # calls, if only some are mono
+    assumed: NotRequired[int]  # calls whose channel was not found, if others' was
     left_opens: NotRequired[int]  # calls, if the agent was only taken to be on the right
     platform: NotRequired[PlatformFigures]
     worst: NotRequired[list[WorstCall]]

@@ -11,7 +11,6 @@ from talkover.suites.listening.suite import side_by_side
 from talkover.suites.metric import AnyMetric
 from talkover.suites.part import REPLIES, STOPS, AnyKind, Behaviour, Finding, Part, slow_to_reply
 from talkover.suites.recorded import kinds
-from talkover.suites.recorded.doubts import left_opens_most
 from talkover.suites.recorded.metrics import (
     BACKCHANNEL,
     BASE_RATE,
@@ -103,6 +102,8 @@ class RecordedPart(Part[RecordedFigures]):
         size = f"{pluralise(figures['calls'], 'call')}, {figures['duration_s'] / 60:,.1f} minutes."
         if figures.get("mono"):
             size += f" {MONO_ERROR} A mix does not show stops, backchannels or talk-overs."
+        elif assumed := figures.get("assumed"):
+            size += f" The agent was only taken to be on the right in {pluralise(assumed, 'call')}."
         elif (channel := figures["agent_channel"]) == "auto":
             size += " The agent's channel was found for each call."
         elif channel:
@@ -110,8 +111,8 @@ class RecordedPart(Part[RecordedFigures]):
             size += (
                 f" The agent was taken from the {channel} channel; if not so, use --agent-channel {other}."
             )
-            if opens := left_opens_most(figures):
-                size += f" The left side speaks first, and at length, in {pluralise(opens, 'call')}."
+        if mixes := figures.get("mixes"):
+            size += f" The waits of {pluralise(mixes, 'mono call')} are estimates."
         yield size
         if "platform" in figures:
             yield from platform_basis(figures["platform"])

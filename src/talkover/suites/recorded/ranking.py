@@ -41,8 +41,10 @@ def ranked(calls: Iterable[RecordedCall]) -> list[Rank]:
 def _rank(place: int, seconds: Mapping[str, float], duration_s: float, usual: Mapping[str, float]) -> Rank:
     lost = {FAULTS[name].label.lower() for name in _LOSES_THE_CALL}
     beyond = {cause: own_s / duration_s - usual[cause] for cause, own_s in seconds.items()}
-    causes = sorted((cause for cause in beyond if beyond[cause] > 0), key=lambda cause: -beyond[cause])
-    why = ", ".join(c if c in lost else f"{c} ({time_taken(seconds[c])})" for c in causes)
+    causes = sorted(
+        (cause for cause in beyond if beyond[cause] > usual[cause] / 4), key=lambda cause: -beyond[cause]
+    )
+    why = ", ".join(c if c in lost else f"{c} ({time_taken(seconds[c])} lost)" for c in causes)
     return Rank(place, min(1.0, sum(beyond[cause] for cause in causes)), f"The agent {why}." if why else "")
 
 

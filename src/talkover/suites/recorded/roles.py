@@ -14,7 +14,7 @@ from talkover.audio.pcm import Floats
 RolesFrom = Literal["log", "voice", "words"]
 
 # Both are from benchmarks/speakers.py.
-_SAME_VOICE, _VOICE_LEAD = 0.86, 0.08  # cosines
+_SAME_VOICE, _VOICE_LEAD = 0.92, 0.08  # cosines. Two people can be as alike as 0.91
 _LEAST_PHRASES = 2
 _AGENTS = tuple(
     map(

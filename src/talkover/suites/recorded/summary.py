@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import cast
 
 from talkover.core.figures import BOOTSTRAP, Bootstrap
@@ -58,13 +59,15 @@ def summarise(calls: Iterable[RecordedCall], settings: Settings) -> Result:
         totals.add(cluster, scored)
         faults.add(cluster, scored)
         platform.add(cluster, call)
-        if not (call.get("masked") or settings.mono):
+        if not (call.get("masked") or "agent_speaks" in call):
             for side, rows in listeners.items():
                 rows.append((cluster, call["listening"][side]))
         counts.update(["calls", *_counted(call["moments"])])
         if "agent_channel" in call:
             is_found = "agent_is_sure" in call or agent_channel == "auto"
             agent_channel = "auto" if is_found else call["agent_channel"]
+            counts["assumed"] += settings.side == "assumed" and "roles_from" not in call
+        counts["mixes"] += "agent_speaks" in call
         counts["caller_opens"] += opens_at_length(to_spans(call["caller"][:1]), to_spans(call["agent"][:1]))
         warnings += call["warnings"]
         duration_s += call["duration_s"]
@@ -85,15 +88,20 @@ def summarise(calls: Iterable[RecordedCall], settings: Settings) -> Result:
         figures["left_opens"] = counts["caller_opens"]
     if logged := platform.figures(bootstrap):
         figures["platform"] = logged
-    if settings.mono:
+    if is_mono := counts["mixes"] == counts["calls"]:
         figures["mono"] = True
     else:
         del figures["agent_talk_share"]
+    if counts["mixes"] and not is_mono:
+        figures["mixes"] = counts["mixes"]
+    if counts["assumed"] and agent_channel == "auto":
+        figures["assumed"] = counts["assumed"]
     if len(warnings) > _MAX_WARNINGS:
         warnings[_MAX_WARNINGS:] = [
             f"result.json has {len(warnings) - _MAX_WARNINGS} more warnings, by call."
         ]
-    result = Summary(figures, warnings).add_to(new_result(settings.signature, BOOTSTRAP), "recorded")
+    signature = replace(settings, mono=is_mono).signature
+    result = Summary(figures, warnings).add_to(new_result(signature, BOOTSTRAP), "recorded")
     found = faults.figures(bootstrap)
     for own in found.values():
         if own["call_rate"] and is_nearly_all(own["calls"], own["call_rate"]["n"]):

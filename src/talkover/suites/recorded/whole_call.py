@@ -6,12 +6,14 @@ from typing import Any
 
 from talkover.audio.transcribe import Word, words_in
 from talkover.core.errors import InputError
-from talkover.core.matching import normal_words
+from talkover.core.languages import LANGUAGES
+from talkover.core.matching import has_phrase, normal_words
 from talkover.core.phrases import is_goodbye, is_idle_prompt
 from talkover.core.spans import Span, Timeline, to_spans
 from talkover.core.tokens import sentences
 from talkover.suites.conversation.choosing import asks, is_same_question, question_in
 from talkover.suites.conversation.stored_turns import as_line, as_phrase
+from talkover.suites.faults.kinds import faults_in, span_of
 from talkover.suites.recorded.kinds import Overlap
 from talkover.suites.recorded.score import RecordedCall
 from talkover.suites.recorded.word_faults import asks_the_same
@@ -43,20 +45,30 @@ def as_conversation(call: RecordedCall, name: str) -> tuple[Keys, dict[str, Span
 
     if exchanges and not exchanges[0].asked:
         script = {"pick_up": [line(exchanges.pop(0).turn)], **script}
-    step = ""  # the last question that was new
+    step: tuple[_Exchange, Keys] | None = None  # the last question that was new, and its answer
+    loops = Timeline(map(span_of, faults_in(call["moments"], "asks_again")))
     for exchange in exchanges[:_MAX_ANSWERS]:
         if not normal_words(phrase := as_phrase(question_in(exchange.asked, "en"))):
+            continue
+        is_again = step and asks_the_same(step[0].asked, exchange.asked)
+        if (
+            step
+            and is_again
+            and loops.overlaps(Span(exchange.turn.start - _LONGEST_PAUSE_S, exchange.turn.end))
+        ):
+            # With no answer of its own, an agent that still asks again gets that fault.
+            if not has_phrase(LANGUAGES["en"].asks_to_repeat, phrase):
+                step[1]["when"] = list(dict.fromkeys([*step[1]["when"], phrase]))
             continue
         answer: Keys = {"id": f"line-{len(script['answers']) + 1}", "when": [phrase], **line(exchange.turn)}
         # A mended agent need not ask twice, or prod the caller.
         same = [other for other in script["answers"] if is_same_question(other["when"][0], phrase, "en")]
         for other in same[-1:]:
             other["once"] = True
-        is_again = same or (step and asks_the_same(step, exchange.asked))
-        if is_again or is_idle_prompt(phrase) or not asks(question_in(exchange.asked, "en"), "en"):
+        if same or is_again or is_idle_prompt(phrase) or not asks(question_in(exchange.asked, "en"), "en"):
             answer["optional"] = True
         else:
-            step = exchange.asked
+            step = exchange, answer
         if stimuli := exchange.stimuli[:_MAX_STIMULI]:
             answer["then"] = [
                 {**line(_span(moment)), "kind": moment["kind"], "offset_s": round(offset_s, 2)}

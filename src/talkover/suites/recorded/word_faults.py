@@ -19,18 +19,19 @@ from talkover.timeline.call import CallTimeline, Reply, ToolRun
 
 _LOOP = 3  # askings. A second is how anyone mends a mishearing
 _ALIKE = 0.6  # the share of the shorter one's telling words that two sentences have in common
-_LEAST_WORDS = 3  # telling ones, in an answer
+_LEAST_WORDS, _LEAST_IN_AN_ANSWER = 3, 2  # telling ones, of the agent's and of the caller's
 _PLAIN_WORDS = frozenset(
     normal_words(
         "a an the and or but so to of for in on at with by from as is are was were be been am do does did "
         "have has had will would shall should can could may might i me my we us our you your it its this "
         "that these there here what what's which who when where how please just again also now then not "
         "no yes okay sure sorry thanks thank great got get give tell provide share say repeat need like "
-        "want know let help today right correct confirm i'm i'll i've you're it's that's "
+        "want know let help today right correct confirm i'm i'll i've you're it's that's until"
     )
 )
 _OFFERS_MORE = "anything else|something else|anything more|other questions|will that be all"
 _CALLER_ASKS_AGAIN = f"{LANGUAGES['en'].asks_to_repeat}|what was that|pardon|repeat that"
+_DEAD_ENDS = "in service|cannot be completed|been disconnected|mailbox|after the tone|currently closed"
 _INSIDE_TRANSFER = re.compile("agent|assistant|fund|money|balance|prescription")  # or no transfer of a call
 
 
@@ -49,7 +50,7 @@ def _question(said: str) -> str:
 def word_faults(call: CallTimeline) -> Iterator[Fault]:
     if call.has_all_words:
         turns = list(_turns(call))
-        yield from _loops(turns)
+        yield from list(_loops(turns)) or _same_answers(turns)
         yield from _answers_given_twice(call)
         yield from _failed_transfer(call)
 
@@ -97,6 +98,38 @@ def _loops(turns: Sequence[_Turn]) -> Iterator[Fault]:
         run = [turn] if question and not has_phrase(_OFFERS_MORE, question) else []
 
 
+def _same_answers(turns: Sequence[_Turn]) -> Iterator[Fault]:
+    """A caller who must give one answer again and again is in a loop, however the question is worded."""
+    answered = [
+        (place, turn, then.after)
+        for place, (turn, then) in enumerate(pairwise(turns))
+        if turn.text.endswith("?") and len(_telling(then.after)) >= _LEAST_IN_AN_ANSWER
+    ]
+    for _, _, answer in answered:
+        askings = {place: turn for place, turn, other in answered if _share_most(answer, other)}
+        if len(asked := list(askings.values())) < _LOOP or has_phrase(_OFFERS_MORE, asked[-1].text):
+            continue
+        is_in_a_row = max(askings) - min(askings) < len(asked)
+        is_alike = all(asks_the_same(asked[0].text, turn.text) for turn in asked[1:])
+        if is_alike or (is_in_a_row and not _asks_for_parts(asked)):
+            moment = fault("asks_again", Span(asked[1].span.start, asked[-1].span.end))
+            yield moment | {"turns": len(asked), "agent_said": _question(asked[0].text)}
+            return
+
+
+def _share_most(one: str, other: str) -> bool:
+    """Of the telling words of each."""
+    first, second = _telling(one), _telling(other)
+    return len(first & second) >= _ALIKE * max(1, len(first), len(second))
+
+
+def _asks_for_parts(asked: Sequence[_Turn]) -> bool:
+    """As for a first name, a last name and a full name, which may all get one answer."""
+    return any(
+        _telling(_question(one.text)) & _telling(_question(other.text)) for one, other in pairwise(asked)
+    )
+
+
 def asks_the_same(first: str, then: str) -> bool:
     """Not for another value, or after an answer of its own, as in "It is $5. Which item next?"."""
     question, new = _question(then), _telling(then) - _telling(first)
@@ -131,7 +164,7 @@ def _halves(reply: Reply) -> tuple[Reply, Reply] | None:
     said = sentences(reply.words or "")
     cut = next((n + 1 for n, one in enumerate(said[:-1]) if one.endswith("?")), len(said) // 2)
     first, second = " ".join(said[:cut]), " ".join(said[cut:])
-    if not (first.endswith("?") or _telling(second) <= _telling(first)):
+    if not (first.endswith("?") or _telling(second) <= _telling(first) or _share_most(first, second)):
         return None
     at_s = reply.span.start + reply.span.duration * len(first) / len(first + second)
     return reply._replace(words=first), reply._replace(span=Span(at_s, reply.span.end), words=second)
@@ -160,9 +193,9 @@ def _is_a_transfer(run: ToolRun) -> bool:
 def _failed_transfer(call: CallTimeline) -> Iterator[Fault]:
     runs = [run for run in call.actions.tools if _is_a_transfer(run)]
     promises = [reply for reply in call.replies if any(map(is_transfer, sentences(reply.words or "")))]
-    if call.ending == "transfer":
-        return
-    if call.ending == "failed_transfer" or (runs and runs[-1].status == "error"):
+    if call.ending == "failed_transfer" or (
+        runs and runs[-1].status == "error" and call.ending != "transfer"
+    ):
         ends_s = [run.span.end for run in runs] or [reply.span.end for reply in promises or call.replies]
         at_s = min(max(ends_s, default=0.0), call.duration_s)
         yield fault("failed_transfer", Span(at_s, at_s))
@@ -175,13 +208,23 @@ def _reached_nobody(promise: Reply, call: CallTimeline, *, has_run: bool) -> boo
     later = [reply for reply in call.replies if reply.span.start > promise.span.end]
     if any(wait.answer for wait in call.waits if later and wait.turn.start > later[0].span.start):
         return False  # someone talks with the caller
-    if later:  # an announcement that sends the caller away
+    if later:
         rest = Span(later[-1].span.start, call.duration_s)
-        is_left = call.caller.overlaps(rest) and not wraps_up(_caller_said(call, rest))
-        return is_goodbye(later[-1].words or "") and is_left
+        if not call.caller.overlaps(rest):  # a recording, such as "not in service", which no log has
+            return (not later[-1].words and later[-1].span.duration >= rules.LEAST_VOICE_S) or _is_a_dead_end(
+                later
+            )
+        is_left = not wraps_up(_caller_said(call, rest))
+        return _is_a_dead_end(later) or (is_goodbye(later[-1].words or "") and is_left)
+    if call.ending == "transfer":
+        return False
     if call.ending in ("agent", "error", "other") and not has_run:
         return True
     said = _caller_said(call, Span(promise.span.end + rules.AFTER_HOLDING_LINE_S, call.duration_s))
     calls_out = is_idle_prompt(said) or has_phrase("hello|anyone there|anybody there", said)
     has_waited = call.duration_s - promise.span.end >= rules.GONE_SILENT_S
     return has_waited and (calls_out or (call.ending is not None and not has_run))
+
+
+def _is_a_dead_end(replies: Sequence[Reply]) -> bool:
+    return any(has_phrase(_DEAD_ENDS, reply.words or "") for reply in replies)
