@@ -159,10 +159,11 @@ def test_the_right_channel_is_not_assumed_where_logs_show_the_left(calls, tmp_pa
     assert "its log has the agent on the other side" in failed["reason"]
 
 
-def test_a_log_that_does_not_fit_leaves_the_side_unknown(calls, tmp_path):
+@pytest.mark.parametrize("form", ["left", "mono"])
+def test_a_log_that_is_a_turn_late_leaves_the_side_unknown(calls, tmp_path, form):
     late = calls[0].as_logged(np.random.default_rng(0), late_s=5.0)
-    with pytest.raises(talkover.InputError, match="nothing shows which speaker"):
-        talkover.analyze(keep(calls[0], tmp_path / "call.wav", "vapi", "left", late), out=tmp_path / "out")
+    with pytest.raises(talkover.InputError, match="Its log does not fit its sound"):
+        talkover.analyze(keep(calls[0], tmp_path / "call.wav", "vapi", form, late), out=tmp_path / "out")
 
 
 def test_mixes_with_logs_may_lie_among_two_channel_calls(calls, tmp_path):

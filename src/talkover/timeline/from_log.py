@@ -20,6 +20,7 @@ from talkover.timeline.call import Actions, ToolRun
 
 STEP_S = 0.1
 _STEPS_OFF = round(rules.LOG_OFFSET_S / STEP_S)
+_FAR_STEPS_OFF = 5 * _STEPS_OFF
 _PER_SECOND_OFF = 0.03  # of likeness, since turns of even length also fit a turn later
 # How well a log must fit, from 0 to 1. Tuned on the calls of benchmarks/speakers.py.
 _FITS, _FITS_A_MIX, _LEAD = 0.62, 0.72, 0.15
@@ -85,17 +86,27 @@ def logged_activity(utterances: Sequence[Placed], steps: int) -> tuple[Floats, F
     )
 
 
-def fit(heard: Floats, logged: Floats) -> Fit:
-    """At the best offset. Only the time that the log covers counts, since a recording may go on."""
-    steps = min(len(heard), int(np.flatnonzero(logged).max(initial=0)) + _STEPS_OFF)
+def _likeness(heard: Floats, logged: Floats, steps_off: int) -> Floats:
+    """At each offset. Only the time that the log covers counts, since a recording may go on."""
+    steps = min(len(heard), int(np.flatnonzero(logged).max(initial=0)) + steps_off)
     heard, logged = heard[:steps], logged[:steps]
     if not (steps and heard.std() and logged.std()):
-        return Fit(0.0, 0.0)
+        return np.zeros(2 * steps_off + 1, np.float32)
     heard, logged = ((own - own.mean()) / own.std() for own in (heard, logged))
-    likeness = np.correlate(np.pad(heard, _STEPS_OFF), logged) / steps
+    return np.asarray(np.correlate(np.pad(heard, steps_off), logged) / steps, np.float32)
+
+
+def fit(heard: Floats, logged: Floats) -> Fit:
+    """At the best offset."""
     offsets_s = STEP_S * np.arange(-_STEPS_OFF, _STEPS_OFF + 1)
-    likeness -= _PER_SECOND_OFF * abs(offsets_s)
+    likeness = _likeness(heard, logged, _STEPS_OFF) - _PER_SECOND_OFF * abs(offsets_s)
     return Fit(float(likeness.max()), round(float(offsets_s[likeness.argmax()]), 1))
+
+
+def _fits_better_swapped(heard: Floats, logged: Floats) -> bool:
+    """A clock that is a whole turn off would put each side's turns on the other's."""
+    likeness = _likeness(heard, logged, _FAR_STEPS_OFF)
+    return bool(-likeness.min() > likeness.max())
 
 
 def starts_met(log: CallLog, offset_s: float, caller: Sequence[Span], agent: Sequence[Span]) -> float:
@@ -224,7 +235,8 @@ def logged_on_tracks(
     least = _FITS + _more_fit_needed(logged, [*caller, *agent], duration_s)
     # Turns of even length fit as well with the sides swapped and one turn later, but for the first and last.
     is_ahead = own.likeness > swapped.likeness + _LEAD or _opens_and_closes_alike(log, caller, agent)
-    return logged if (own.likeness + met) / 2 >= least and is_ahead else None
+    does_fit = (own.likeness + met) / 2 >= least and is_ahead
+    return logged if does_fit and not _fits_better_swapped(heard, said - asked) else None
 
 
 def _opens_and_closes_alike(log: CallLog, caller: Sequence[Span], agent: Sequence[Span]) -> bool:
@@ -245,9 +257,10 @@ def fits_a_mix(logged: Logged, speakers: Speakers, duration_s: float) -> bool:
     met = starts_met(*logged, caller, agent)
     steps = round(duration_s / STEP_S)
     asked, said = logged_activity(placed(logged.log), steps)
-    likeness = fit(activity(agent, steps) - activity(caller, steps), said - asked).likeness
+    heard = activity(agent, steps) - activity(caller, steps)
     least = _FITS_A_MIX + _more_fit_needed(logged, [*caller, *agent], duration_s)
-    return (likeness + met + speakers.agreement) / 3 >= least
+    does_fit = (fit(heard, said - asked).likeness + met + speakers.agreement) / 3 >= least
+    return does_fit and not _fits_better_swapped(heard, said - asked)
 
 
 def _more_fit_needed(logged: Logged, speech: Sequence[Span], duration_s: float) -> float:
