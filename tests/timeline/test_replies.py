@@ -135,3 +135,13 @@ def test_a_false_start_is_a_talk_over(agent, cuts, is_talk_over):
         [(11, 18)], [(0, 4), (agent[0] + 10, agent[1] + 10, *agent[2:])], cuts=[t + 10 for t in cuts]
     )
     assert any(moment["kind"] == "talk_over" for moment in found) is is_talk_over
+
+
+def test_a_long_sentence_asks_to_wait_only_if_its_ending_does():
+    answer = (
+        "the garage on the north side of town takes walk-ins on most mornings "
+        "and the one downtown only ever works by appointment"
+    )
+    assert asks_to_wait(f"{answer} so give me one second")
+    assert not is_holding_line(f"{answer} so give me one second")
+    assert not asks_to_wait(f"give me one second {answer}")

@@ -69,13 +69,20 @@ def _sentences(text: str) -> list[str]:
     return [sentence for sentence in sentences(text) if _plain(sentence)]
 
 
+def _without_courtesies(text: str) -> list[str]:
+    return [sentence for sentence in _sentences(text) if not _COURTESY.fullmatch(_plain(sentence))]
+
+
 def asks_to_wait(text: str) -> bool:
     """Whether it ends so, as "Let me check. It opens at nine" and "Let's see, it is $40" do not."""
-    said = [sentence for sentence in _sentences(text) if not _COURTESY.fullmatch(_plain(sentence))]
+    said = _without_courtesies(text)
     if not said or said[-1].endswith("?"):
         return False
     last = _plain(said[-1])
-    if len(last.split()) > _MAX_HOLDING_WORDS or _NOT_HOLDING.search(last):
+    # A recogniser may run several sentences into one, so only the ending of a long one counts.
+    ending = " ".join(last.split()[-_MAX_HOLDING_WORDS:])
+    is_long = ending != last
+    if _NOT_HOLDING.search(last) or (is_long and not _HOLDING.search(ending)):
         return False
     for clause in map(_plain, reversed(_CLAUSE_END.split(said[-1]))):
         if found := list(_HOLDING.finditer(clause)):
@@ -89,7 +96,9 @@ def is_holding_line(text: str) -> bool:
     """Whether it asks the caller to wait, and has no answer before that either."""
     clauses = (_plain(clause) for sentence in _sentences(text) for clause in _CLAUSE_END.split(sentence))
     statements = (clause for clause in clauses if _is_an_answer(clause) and not _HOLDING.search(clause))
-    return asks_to_wait(text) and not any(_VALUE.search(clause) for clause in statements)
+    if not asks_to_wait(text) or any(_VALUE.search(clause) for clause in statements):
+        return False
+    return len(_plain(_without_courtesies(text)[-1]).split()) <= _MAX_HOLDING_WORDS
 
 
 def _is_an_answer(clause: str) -> bool:
