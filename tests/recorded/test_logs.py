@@ -166,6 +166,15 @@ def test_a_log_that_is_a_turn_late_leaves_the_side_unknown(calls, tmp_path, form
         talkover.analyze(keep(calls[0], tmp_path / "call.wav", "vapi", form, late), out=tmp_path / "out")
 
 
+@each_platform
+def test_another_calls_log_whose_turns_fall_on_the_other_side_is_refused(tmp_path, platform):
+    call = constructed(9, wait_s=1.6, caller_opens=True, agent="m-us", caller="f-gb")
+    other = constructed(10, wait_s=2.1, turns=5, agent="f-us", caller="local")
+    path = keep(call, tmp_path / "call.wav", platform, "left", other)
+    with pytest.raises(talkover.InputError, match="Its log does not fit its sound"):
+        talkover.analyze(path, out=tmp_path / "out", agent_channel="auto")
+
+
 def test_mixes_with_logs_may_lie_among_two_channel_calls(calls, tmp_path):
     for n, form in enumerate(("left", "mono")):
         keep(calls[n], tmp_path / "calls" / f"{n}.wav", "retell", form)

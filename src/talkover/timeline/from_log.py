@@ -24,7 +24,7 @@ _FAR_STEPS_OFF = 5 * _STEPS_OFF
 _PER_SECOND_OFF = 0.03  # of likeness, since turns of even length also fit a turn later
 # How well a log must fit, from 0 to 1. Tuned on the calls of benchmarks/speakers.py.
 _FITS, _FITS_A_MIX, _LEAD = 0.62, 0.72, 0.15
-_FOR_ANOTHER_LENGTH, _FOR_A_SECOND_OFF = 0.2, 0.07
+_FOR_ANOTHER_LENGTH, _FOR_A_SECOND_OFF, _FOR_A_CLOSE_SWAP = 0.2, 0.07, 0.2
 _ENDS_A_PHRASE_S = {".": 1.5, "?": 1.5, "!": 1.5, ",": 0.5}  # how far a pause is moved to fall there
 
 
@@ -103,10 +103,10 @@ def fit(heard: Floats, logged: Floats) -> Fit:
     return Fit(float(likeness.max()), round(float(offsets_s[likeness.argmax()]), 1))
 
 
-def _fits_better_swapped(heard: Floats, logged: Floats) -> bool:
+def _lead_over_swapped(heard: Floats, logged: Floats) -> float:
     """A clock that is a whole turn off would put each side's turns on the other's."""
     likeness = _likeness(heard, logged, _FAR_STEPS_OFF)
-    return bool(-likeness.min() > likeness.max())
+    return float(likeness.max() + likeness.min())
 
 
 def starts_met(log: CallLog, offset_s: float, caller: Sequence[Span], agent: Sequence[Span]) -> float:
@@ -234,9 +234,12 @@ def logged_on_tracks(
     logged = Logged(log, own.offset_s)
     least = _FITS + _more_fit_needed(logged, [*caller, *agent], duration_s)
     # Turns of even length fit as well with the sides swapped and one turn later, but for the first and last.
-    is_ahead = own.likeness > swapped.likeness + _LEAD or _opens_and_closes_alike(log, caller, agent)
+    ends_alike, lead = _opens_and_closes_alike(log, caller, agent), _lead_over_swapped(heard, said - asked)
+    if lead < _LEAD and not ends_alike:
+        least += _FOR_A_CLOSE_SWAP
+    is_ahead = own.likeness > swapped.likeness + _LEAD or ends_alike
     does_fit = (own.likeness + met) / 2 >= least and is_ahead
-    return logged if does_fit and not _fits_better_swapped(heard, said - asked) else None
+    return logged if does_fit and lead >= 0 else None
 
 
 def _opens_and_closes_alike(log: CallLog, caller: Sequence[Span], agent: Sequence[Span]) -> bool:
@@ -260,7 +263,7 @@ def fits_a_mix(logged: Logged, speakers: Speakers, duration_s: float) -> bool:
     heard = activity(agent, steps) - activity(caller, steps)
     least = _FITS_A_MIX + _more_fit_needed(logged, [*caller, *agent], duration_s)
     does_fit = (fit(heard, said - asked).likeness + met + speakers.agreement) / 3 >= least
-    return does_fit and not _fits_better_swapped(heard, said - asked)
+    return does_fit and _lead_over_swapped(heard, said - asked) >= 0
 
 
 def _more_fit_needed(logged: Logged, speech: Sequence[Span], duration_s: float) -> float:
