@@ -46,7 +46,7 @@ def _process_part(recogniser: Recogniser | None, on_part: OnPart | None, part: P
     sides, talks = [], clean_sides(part.signals, part.rate)
     if on_part:
         on_part(part, talks)
-    for samples, speech, _, masked, _ in talks:
+    for samples, speech, _, masked, *_ in talks:
         side = Activity(crop((span.shift(part.start_s) for span in speech), part.own))
         side.masked = crop((span.shift(part.start_s) for span in masked), part.own)
         if recogniser:

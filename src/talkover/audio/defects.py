@@ -13,7 +13,7 @@ import numpy as np
 from talkover.audio.pcm import Floats, Pcm, levels_db, runs, to_float, to_samples
 from talkover.core.spans import Span, SpanIndex, crop, join
 
-_FRAME_S = 0.005
+FRAME_S = 0.005
 _EDGE_FRAMES = 3  # a codec or a resampler spreads a cut over this many
 _LOUD_UNDER_VOICE_DB, _QUIET_UNDER_VOICE_DB, _EMPTY_UNDER_VOICE_DB = 8.0, 33.0, 48.0
 _OVER_FLOOR_DB, _LEAST_FALL_DB = 6.0, 20.0
@@ -37,10 +37,13 @@ class Breaks(NamedTuple):
     cuts: list[float]  # where a loud sound ends at once, and does not go on in the same way
 
 
-def find_breaks(samples: Pcm, rate: int, speech: Sequence[Span]) -> Breaks:
+def fine_levels(samples: Pcm, rate: int) -> Floats:
+    return levels_db(samples, round(FRAME_S * rate))
+
+
+def find_breaks(levels: Floats, speech: Sequence[Span]) -> Breaks:
     """Speech fades out over some tens of milliseconds. Audio that ran out, or was discarded, does not."""
-    levels = levels_db(samples, round(_FRAME_S * rate))
-    spoken = [levels[round(start / _FRAME_S) : round(end / _FRAME_S)] for start, end in speech]
+    spoken = [levels[round(start / FRAME_S) : round(end / FRAME_S)] for start, end in speech]
     if not sum(map(len, spoken)):
         return Breaks([], [])
     voice_db = float(np.quantile(np.concatenate(spoken)[::4], 0.7))
@@ -52,14 +55,14 @@ def find_breaks(samples: Pcm, rate: int, speech: Sequence[Span]) -> Breaks:
     after = padded[ends[:, None] + _EDGE_FRAMES + reach].max(axis=1, initial=-np.inf)
     loud_db = max(voice_db - _LOUD_UNDER_VOICE_DB, floor_db + _LEAST_FALL_DB - _OVER_FLOOR_DB)
     breaks, spans = Breaks([], []), SpanIndex(speech)
-    for i in np.flatnonzero((before > loud_db) & (ends - starts >= _SHORTEST_HOLE_S / _FRAME_S)):
+    for i in np.flatnonzero((before > loud_db) & (ends - starts >= _SHORTEST_HOLE_S / FRAME_S)):
         # The closure of a "p" or a "t" can be as sudden, but it is not empty.
         inside_db = np.median(levels[starts[i] : ends[i]])
         if inside_db > max(floor_db, voice_db - _EMPTY_UNDER_VOICE_DB):
             continue
         # Where the floor is high enough to cover a closure, only its length tells a hole from one.
         shortest_s = _LONGEST_CLOSURE_S if inside_db > voice_db - _CLOSURE_UNDER_VOICE_DB else 0.0
-        gap = Span(float(starts[i] * _FRAME_S), float(ends[i] * _FRAME_S)).rounded()
+        gap = Span(float(starts[i] * FRAME_S), float(ends[i] * FRAME_S)).rounded()
         if gap.duration < _ENDED_S and floor_db > voice_db - _CLOSURE_UNDER_VOICE_DB:
             continue  # under a background, or from a very quiet agent, a closure seems empty too
         if not spans.first_overlap(Span(gap.start - _ENDED_S, gap.start)):  # a tone ends at once too
@@ -97,7 +100,7 @@ def next_copy_s(samples: Pcm, rate: int, sound: Span) -> float:
         part = samples[to_samples(start_s, rate) : to_samples(start_s + length_s, rate)]
         return levels_db(part, frame).astype(np.float32)
 
-    frame, earliest_s = round(_FRAME_S * rate), sound.end - _NEAR_S
+    frame, earliest_s = round(FRAME_S * rate), sound.end - _NEAR_S
     opening, near = levels(sound.start, _OPENING_S), levels(earliest_s, _OPENING_S + 2 * _NEAR_S)
     if not 0 < len(opening) <= len(near):
         return sound.end

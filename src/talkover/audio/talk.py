@@ -44,6 +44,7 @@ class Talk(NamedTuple):
     has_leak: bool
     masked: Sequence[Span] = ()  # where a background is too loud to measure the voice
     has_background: bool = False  # behind the caller, only talk counts as one
+    gain_db: float = 0.0  # that brought it to that level
 
 
 def speech_in_mix(signal: Floats, rate: int) -> list[Span]:
@@ -85,7 +86,7 @@ def clean_sides(signals: Floats, rate: int, agents: Sequence[int] = (1,)) -> lis
         _speech(tracks[side], rate, levels[side], ceilings.get(side), is_agent=side in agents)
         for side in (0, 1)
     ]
-    talking = [join(speech.spans, _WORD_GAP_S) for _, speech in detected]
+    talking = [join(speech.spans, _WORD_GAP_S) for _, speech, _ in detected]
     return [
         Talk(
             samples,
@@ -93,8 +94,9 @@ def clean_sides(signals: Floats, rate: int, agents: Sequence[int] = (1,)) -> lis
             side in leaks,
             speech.masked,
             speech.has_background,
+            gain_db,
         )
-        for side, (samples, speech) in enumerate(detected)
+        for side, (samples, speech, gain_db) in enumerate(detected)
     ]
 
 
@@ -109,14 +111,14 @@ def _levels(signal: Floats, rate: int) -> Floats:
 
 def _speech(
     signal: Floats, rate: int, levels: Floats, leak_db: Floats | None, *, is_agent: bool
-) -> tuple[Pcm, Speech]:
+) -> tuple[Pcm, Speech, float]:
     """A person's voice varies too much in level for what tells an agent's from a background or a blip."""
     floor_db = float(np.quantile(levels, 0.1)) if len(levels) else _MIN_DB
     if leak_db is not None:
         levels = np.where(levels > leak_db, levels, np.minimum(levels, np.float32(floor_db + 2)))
     clear = levels[levels > max(floor_db + _OVER_FLOOR_DB + 3, _QUANTISATION_DB)]
     if len(clear) < to_frames(_SOUND_S.start):
-        return np.zeros(len(signal), np.int16), Speech([], [])
+        return np.zeros(len(signal), np.int16), Speech([], []), 0.0
     gain_db = _TARGET_DB - float(np.quantile(clear, 0.9))
     signal, floor_db = signal * np.float32(10 ** (gain_db / 20)), floor_db + gain_db
     levels = np.maximum(levels + np.float32(gain_db), np.float32(SILENCE_DB))
@@ -133,7 +135,7 @@ def _speech(
         spans = [
             s for s in spans if over_leak[to_frames(s.start) : to_frames(s.end)].sum() >= to_frames(CLICK_S)
         ]
-    return samples, replace(speech, spans=spans)
+    return samples, replace(speech, spans=spans), gain_db
 
 
 def _over_other_talk(samples: Pcm, rate: int, levels: Floats, voiced: Flags) -> Foreground | None:

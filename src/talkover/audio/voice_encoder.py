@@ -12,7 +12,7 @@ import numpy as np
 import soxr
 from numpy.lib.stride_tricks import sliding_window_view
 
-from talkover.audio.pcm import Floats
+from talkover.audio.pcm import Floats, Pcm, to_float, to_samples
 from talkover.audio.runtime import open_model
 from talkover.core.errors import InputError
 from talkover.core.spans import Span, join
@@ -24,7 +24,7 @@ HOP_S = 0.01
 RATE = 8000  # every voice is compared in the telephone's band, however it was recorded
 
 _LONGEST_CLIP_S, _GAP_S = 1.8, 0.2  # it was trained on clips of 1.6 s
-_CLIPS_A_VOICE = 10
+_CLIPS_A_VOICE, _CLIPS_FOR_A_GLANCE = 10, 4
 _WINDOW_S = 0.025
 _MODEL_RATE = 16_000
 _BATCH, _BLOCK = 32, 4096
@@ -76,6 +76,13 @@ def voice_of(mels: Floats, speech: Sequence[Span]) -> Floats:
     """The embedding of one speaker, from the longest clips. Zeros if there is no speech."""
     clips = sorted(clips_of(speech), key=lambda clip: -clip.duration)[:_CLIPS_A_VOICE]
     return unit(embed([frames_in(mels, clip) for clip in clips]).sum(axis=0))
+
+
+def voice_in(samples: Pcm, rate: int, speech: Sequence[Span]) -> Floats:
+    """As `voice_of`, from a few seconds of a long track."""
+    clips = sorted(clips_of(speech), key=lambda clip: -clip.duration)[:_CLIPS_FOR_A_GLANCE]
+    sounds = (samples[to_samples(start, rate) : to_samples(end, rate)] for start, end in clips)
+    return unit(embed([mel_frames(to_float(sound), rate) for sound in sounds]).sum(axis=0))
 
 
 def clips_of(speech: Sequence[Span]) -> list[Span]:

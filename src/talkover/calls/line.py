@@ -215,6 +215,7 @@ class Line:
                     self._log(log.OtherRateEntry(type="other_rate", at_s=at_s, declared=rate, likely=likely))
                 if self.first_audio_s is None and self._playout.received:
                     self.first_audio_s = now
+                    self.events.append(log.AudioEntry(type="audio", at_s=at_s, rate=rate))
             case Clear():
                 idle_s = round(max(0.0, now - self._playout.end_s), 4)
                 discarded_s = round(self._playout.clear(now), 4)

@@ -26,6 +26,7 @@ class LineEntry(Entry):
     text: str | None
     end_s: float
     speech: list[Span]
+    keys: NotRequired[str]
     ends_turn: NotRequired[bool]  # for a turn, in the end-of-turn suite
     offset_s: NotRequired[float | None]  # for a stimulus: how long after the anchor it was due
     anchor_s: NotRequired[float | None]  # and where the reply that it was aimed at began
@@ -182,6 +183,13 @@ class PacketFaultEntry(Entry):
 class LoadEntry(Entry):
     type: Literal["load"]
     open_calls: int
+
+
+class AudioEntry(Entry):
+    """The agent's first."""
+
+    type: Literal["audio"]
+    rate: int  # as it was declared
 
 
 class OtherRateEntry(Entry):

@@ -8,6 +8,7 @@ import numpy as np
 from talkover.audio import silero
 from talkover.audio.pcm import SILENCE_DB, Pcm, levels_db, to_float
 from talkover.audio.speech import blip_db
+from talkover.audio.tones import are_tones
 from talkover.audio.voiced import STANDARD_DB
 from talkover.calls.online_background import OnlineBackground
 from talkover.calls.playout import Playout
@@ -27,6 +28,7 @@ _WEAK_S = 0.9  # over a background, speech is this long at most without a strong
 _OVER_NOISE_DB = 8.0
 _LOOK_AHEAD_S = 5.0
 _SYLLABLES_DB = 8.0  # speech rises and falls by more than this within a block, and hiss does not
+_TONE_RANGE_DB = 25.0  # two pitches beat against each other
 _CHECK_EVERY = 6  # blocks between runs of Silero, while the levels alone look like speech
 _SILENT_LEVELS = [SILENCE_DB] * _STEPS
 MAX_LAG_S = 0.11  # how long a block may wait to be classified; `sounding` looks back over two
@@ -47,6 +49,7 @@ class OnlineVad:
         self._last_strong_s = 0.0
         self._last_levels = _SILENT_LEVELS
         self._unvoiced_blocks = 2
+        self._in_a_tone = False
 
     def update(self, now: float, *, hurried: bool = False) -> None:
         while now >= self.next_block_s:
@@ -81,6 +84,8 @@ class OnlineVad:
         if start_s < self._playout.end_s:
             samples = self._playout.read(start_s, start_s + _BLOCK_S)
             levels = levels_db(samples, len(samples) // _STEPS, remove_offset=True).tolist()[:_STEPS]
+        if samples is not None and self._is_a_tone(start_s, samples, levels):
+            samples, levels = None, _SILENT_LEVELS  # or it would pass for the line's noise
         ordered = sorted(levels)
         if samples is None or not self._is_loud_enough(start_s, ordered):
             voiced, self._silero = False, None  # reset its state for the next sound
@@ -103,6 +108,23 @@ class OnlineVad:
             self._provisional.clear()
         self._unvoiced_blocks = 0 if voiced else self._unvoiced_blocks + 1
         self._last_levels = levels
+
+    def _is_a_tone(self, start_s: float, samples: Pcm, levels: list[float]) -> bool:
+        """The block in which one began may have passed for speech, which is taken back."""
+        was_a_tone, self._in_a_tone = self._in_a_tone, False
+        is_new = (
+            not self.replies
+            or not self.last_speech_s > start_s - _BLOCK_S > self.replies[-1].start + _BLOCK_S
+        )
+        if not is_new or max(levels) <= self._quiet_db:
+            return False
+        if min(levels) > max(levels) - _TONE_RANGE_DB:
+            self._in_a_tone = bool(are_tones(samples[None], self._playout.rate)[0])
+        if self._in_a_tone and self.replies and self.replies[-1].start >= start_s - 2 * _BLOCK_S:
+            self.replies.pop()
+            self.last_speech_s = self.replies[-1].end if self.replies else 0.0
+            self._provisional = [own for own in self._provisional if own[0] < start_s - 2 * _BLOCK_S]
+        return self._in_a_tone or (was_a_tone and levels[-1] <= self._quiet_db)
 
     def _set_thresholds(self) -> None:
         self._quiet_db = min(_SOUND_DB, max(_FAINTEST_DB, self._voice_db - _SOUND_UNDER_VOICE_DB))

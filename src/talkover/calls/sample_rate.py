@@ -7,6 +7,10 @@ _JITTER_S = 0.04
 _TOLERANCE = 0.02
 
 
+def nearest_rate(hz: float) -> int:
+    return min(_RATES, key=lambda known: abs(known - hz))
+
+
 class SampleRateCheck:
     def __init__(self) -> None:
         self._arrivals: list[tuple[float, int]] = []  # when each chunk came, and the samples before it
@@ -27,7 +31,7 @@ class SampleRateCheck:
         arrivals, self._arrivals = self._arrivals[1:], []  # the first chunk is often sent early
         (start, first), (end, last) = arrivals[0], arrivals[-1]
         measured = (last - first) / (end - start)
-        likely = min(_RATES, key=lambda known: abs(known - measured))
+        likely = nearest_rate(measured)
         steady = all(abs(t - start - (count - first) / measured) <= _JITTER_S for t, count in arrivals)
         self._reported = (
             steady and abs(measured / likely - 1) <= _TOLERANCE and abs(likely / rate - 1) > 2 * _TOLERANCE

@@ -21,6 +21,7 @@ LONE_S = 0.4  # a sound this far from any other of its side stands alone. Reason
 LONGEST_STRAY_S = 0.7  # a longer sound of an agent's is speech, however faint. Tuned on the real calls
 FAINT_FOR_AN_AGENT_DB = 15.0  # under the speech on both sides of a stray sound. Tuned on the real calls
 FAINT_FOR_A_CALLER_DB = 20.0  # under their louder phrases. Tuned on the real calls
+USUAL_VOICE_DB = -20.0  # of its louder syllables, as synthesisers and telephone lines have it. Reasoned
 SHORT_SOUND_S = 1.0  # such as "mm-hmm". As in LISTENER-BENCH
 REPLY_PAUSE_S = 1.6  # between a reply's sentences: 1.5 s, and the faint edges of its words. Reasoned
 UNBROKEN_S = 0.25  # no agent takes a shorter gap for the end of a turn. Reasoned

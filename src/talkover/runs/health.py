@@ -21,6 +21,7 @@ from talkover.calls.log import (
 from talkover.calls.recording import LATE_S
 from talkover.core.text import pluralise
 from talkover.suites.end_of_turn.kinds import TURN_END
+from talkover.suites.faults.kinds import faults_in
 from talkover.suites.replies import REPLY
 from talkover.suites.suite import CallScore, LineFacts
 from talkover.timeline.exclusions import BAD_PACKETS, TOO_LOUD, TURN_IT_DOWN
@@ -78,7 +79,9 @@ def line_notes(scores: Sequence[CallScore]) -> Iterator[str]:
             f"{LATE_S * 1000:g} ms late, so times near those places may be off. "
             "Lower --parallel; talkover calibrate says how many calls it can pace."
         )
-    if masked := sum(bool(score.get("masked")) for score in scores):
+    if masked := sum(
+        bool(score.get("masked")) and not faults_in(score["moments"], "wrong_speed") for score in scores
+    ):
         yield (
             f"In {masked} of {len(scores)} calls {TOO_LOUD}, so the moments under it are not scored. "
             + TURN_IT_DOWN

@@ -95,6 +95,8 @@ def _warnings(source: Source, caller: Activity, agent: Activity, inspection: Ins
         yield f"{name}: no speech was found from the {' or the '.join(mute)}."
     if source.raw and (mute or inspection.noise(agent.speech)):
         yield f"{name}: if it has no header, --raw may give the wrong format."
+    if any(found.speed for found in inspection.evidence.defects):
+        return  # which explains whatever else seems wrong
     if masked_s := total(agent.masked):
         yield f"{name}: for {masked_s:.0f} s {TOO_LOUD}, so those moments are not scored."
     if inspection.has_talk_behind_caller:

@@ -17,6 +17,7 @@ from talkover.timeline.exclusions import PACKET_MARGIN_S
 _AFTER_ITS_LEAVE = (
     *("pause", "turn_end", "talk_over", "reply", "cut_in", "backchannel", "noise"),
     *("went_silent", "unanswered", "dead_air"),
+    *("cut_off", "clipped_start", "garbled", "too_quiet", "voice_changed", "clicks", "clipping"),
 )
 
 
@@ -35,7 +36,12 @@ def excluded(moments: Iterable[M], call: CallTimeline) -> list[M]:
 
 def _is_within(moment: Moment, at_s: float, spans: Timeline, call: CallTimeline) -> bool:
     """Also if it was dropped already, since that reason may itself be mistaken."""
-    return spans.at(at_s) is not None
+    return spans.at(at_s) is not None and moment["kind"] != "wrong_speed"
+
+
+def _rests_on_an_end(moment: Moment, at_s: float, spans: Timeline, call: CallTimeline) -> bool:
+    overlap = call.overlap_at(at_s) if any(kind.is_scored(moment) for kind in STIMULI) else None
+    return bool(overlap and overlap.stop and overlap.stop.stopped and overlap.stop.sign != "clear")
 
 
 def _found_no_speech(moment: Moment, at_s: float, spans: Timeline, call: CallTimeline) -> bool:
@@ -49,6 +55,7 @@ def _may_seem_stopped(moment: Moment, at_s: float, spans: Timeline, call: CallTi
 
 def _may_have_been_answered(moment: Moment, at_s: float, spans: Timeline, call: CallTimeline) -> bool:
     is_missed = any(end["latency_ms"] is None for end in TURN_END.scored([moment]))
+    is_missed |= moment["kind"] in ("unanswered", "went_silent") and not moment.get("dropped")
     return is_missed and spans.overlaps(Span(at_s, at_s + LATE_S))
 
 
@@ -99,6 +106,7 @@ _IS_SPOILED: Mapping[Spoils, Callable[[Moment, float, Timeline, CallTimeline], b
     Spoils.EVERYTHING: _is_within,
     Spoils.STIMULI: _found_no_speech,
     Spoils.STOPS: _may_seem_stopped,
+    Spoils.SUDDEN_ENDS: _rests_on_an_end,
     Spoils.MISSED_REPLIES: _may_have_been_answered,
     Spoils.REPLIES: _has_its_reply_within,
     Spoils.TURN_TAKING: _was_left_open,

@@ -6,7 +6,7 @@ from talkover.calls.log import DetectorEntry, entries
 from talkover.calls.recording import Recording
 from talkover.suites.conditions import ECHO
 from talkover.suites.excluding import excluded
-from talkover.suites.faults.kinds import faults_in
+from talkover.suites.faults.kinds import Fault, faults_in
 from talkover.suites.faults.measure import find_faults
 from talkover.suites.registry import AnySuite, of_every_call
 from talkover.suites.suite import Call, Score
@@ -28,9 +28,17 @@ def score_live(suite: AnySuite, call: Call, recording: Recording) -> Score:
     moments = list(score["moments"])
     if not entries(recording.events, DetectorEntry):  # which makes no sound
         faults = [moment for moment in faults_in(find_faults(timeline)) if not suite.excuses(moment, moments)]
+        faults = [_under_its_condition(moment, call.condition) for moment in faults]
         moments += sorted(faults, key=lambda moment: moment["at_s"])
         moments += [moment for measure in of_every_call() for moment in measure.find_moments(call, timeline)]
         if any(reply.words for reply in timeline.replies):
             score["more_faults_checked"] = [*score.get("more_faults_checked", ()), "speaks_code"]
         score["faults_checked"], score["has_echo"] = timeline.is_mostly_clear, has_echo
     return {**score, "moments": excluded(moments, timeline)}
+
+
+def _under_its_condition(moment: Fault, condition: str) -> Fault:
+    is_noisy = any(name.startswith(("babble", "noise")) for name in condition.split("+"))
+    if is_noisy and moment["kind"] in ("went_silent", "unanswered", "cut_off") and "notes" not in moment:
+        return {**moment, "due_to": moment.get("due_to", "line_noise")}
+    return moment

@@ -27,7 +27,7 @@ from talkover.timeline.replies import pauses
 _LIMIT_AN_ITEM_S = 200.0  # above the sum of the time-outs that one item can run into
 _GREETING_S = 4.0  # how long the caller waits for one, by default
 _EXPECTED_GREETING_S = 8.0  # and where the script has the agent speak first
-_RING_DB, _RING_EVERY_S, _RINGING_S = -35.0, 5.0, 30.0
+_RING_DB, _RING_EVERY_S, _RINGING_S = -35.0, 5.0, 60.0
 _PAUSES_VARY_S = 0.2
 REPLY_OVER_S = 0.6
 CLEAR_S = OBSERVE_S + 0.05  # no line starts sooner after a stimulus or a control
@@ -163,6 +163,8 @@ class ScriptedCaller:
         else:
             line["offset_s"], line["anchor_s"] = offset_s, anchor_s
             line["queued_s"] = round(self.caller.queued_s, 4)
+        if item.keys:
+            line["keys"] = item.keys
         if aimed_at:
             line["aimed_at"] = aimed_at
         self.caller.log(line)

@@ -13,7 +13,20 @@ from talkover.core.spans import Span, Timeline
 from talkover.platforms.log import Ending
 
 Sign = Literal["clear", "sudden_end", "said_again", "timing", "kept_going", "own_end"]
-DefectKind = Literal["no_speech", "choppy", "self_interruption", "repeated_reply"]
+DefectKind = Literal[
+    "no_speech",
+    "choppy",
+    "self_interruption",
+    "repeated_reply",
+    "cut_off",
+    "clipped_start",
+    "wrong_speed",
+    "garbled",
+    "too_quiet",
+    "voice_changed",
+    "clicks",
+    "clipping",
+]
 Role = Literal["answer", "holding_line", "idle_prompt", "repeat"]
 Excuse = Literal["holding_line", "caller_went_on", "counted_as_unanswered"]
 
@@ -99,6 +112,9 @@ class Defect(NamedTuple):
     kind: DefectKind
     span: Span
     holes: int | None = None  # of choppy audio
+    speed: float | None = None  # as a multiple of the right one
+    under_db: int | None = None  # how much too quiet
+    due_to: Literal["cut_in", "tone"] | None = None
 
 
 class HangUp(NamedTuple):
@@ -133,6 +149,7 @@ class Spoils(Enum):
     EVERYTHING = auto()  # in its spans
     STIMULI = auto()  # there was no speech to play one into
     STOPS = auto()
+    SUDDEN_ENDS = auto()  # a stop that only such an end shows
     MISSED_REPLIES = auto()  # a turn that seems to have got none may have
     REPLIES = auto()
     TURN_TAKING = auto()  # the call is over

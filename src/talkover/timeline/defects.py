@@ -1,4 +1,4 @@
-"""The defects that only the agent's audio shows."""
+"""Holes, false starts and repeats in the agent's audio. damage.py has what is wrong with the voice itself."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
@@ -8,8 +8,11 @@ from itertools import groupby, pairwise
 from math import inf
 from statistics import median
 
-from talkover.audio.defects import Breaks, difference, find_breaks, next_copy_s
+import numpy as np
+
+from talkover.audio.defects import Breaks, difference, find_breaks, fine_levels, next_copy_s
 from talkover.audio.pcm import Floats, Pcm, levels_db, runs, to_pcm
+from talkover.audio.tones import BLOCK_S, are_tones
 from talkover.core.rules import BLIP_S
 from talkover.core.spans import Span, SpanIndex, join, total
 from talkover.timeline.call import Defect, DefectKind
@@ -46,8 +49,12 @@ class AgentSound:
     caller: Sequence[Span]
 
     @cached_property
+    def levels(self) -> Floats:
+        return fine_levels(self.samples, self.rate)
+
+    @cached_property
     def breaks(self) -> Breaks:
-        return find_breaks(self.samples, self.rate, self.agent)
+        return find_breaks(self.levels, self.agent)
 
     @cached_property
     def _caller(self) -> SpanIndex:
@@ -207,11 +214,21 @@ def ends_in_a_cut(speech: Span, cuts: Sequence[float]) -> bool:
     return any(abs(cut - speech.end) < BLIP_S for cut in cuts)
 
 
-def loud_sounds(signal: Floats, rate: int) -> list[Span]:
+def not_speech(signal: Floats, rate: int) -> list[Defect]:
     """For a track with no speech: its loud sounds, if they make a second or more."""
-    loud = runs(levels_db(to_pcm(signal), rate // 10) > _AUDIBLE_DB)
+    loud = runs(levels_db(samples := to_pcm(signal), size := rate // 10) > _AUDIBLE_DB)
     spans = [Span(start / 10, end / 10) for start, end in loud]
-    return join(spans, _REACTION_S) if total(spans) >= 1 else []
+    if total(spans) < 1:
+        return []
+    middles = [(start + end - 1) * size // 2 for start, end in loud if end - start > 2]
+    is_ringing = (
+        bool(middles)
+        and are_tones(np.array([samples[at : at + round(BLOCK_S * rate)] for at in middles]), rate).all()
+    )
+    return [
+        defect("no_speech", span)._replace(due_to="tone" if is_ringing else None)
+        for span in join(spans, _REACTION_S)
+    ]
 
 
 def _runs(holes: Sequence[Span], apart_s: float) -> list[list[Span]]:

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from math import inf
 
 from talkover.calls.log import Log, PacketFaultEntry, entries
+from talkover.core.grouping import grouped
 from talkover.core.spans import Span, SpanIndex, Timeline
-from talkover.timeline.call import CallTimeline, Exclusion, Spoils
+from talkover.timeline.call import CallTimeline, Defect, Exclusion, Spoils
 from talkover.timeline.replies import spoken_into, took_its_leave_s
 
 HUNG_UP = "agent_hung_up"
@@ -17,6 +18,9 @@ CUT_ITSELF_OFF = "agent_cut_itself_off"
 CHOPPY = "audio_was_choppy"
 REPLY_NOT_PLAYED = "hung_up_before_its_reply_played"
 TOOK_ITS_LEAVE = "after_goodbye_or_transfer"
+WRONG_SPEED = "audio_was_at_the_wrong_speed"
+CUT_OFF = "replies_were_cut_off"
+TOO_QUIET = "agent_was_too_quiet"
 SPOKEN_INTO = "caller_began_in_its_pause"
 IN_WORDS = {
     TOOK_ITS_LEAVE: "the agent had said goodbye, or handed the call over",
@@ -27,6 +31,9 @@ IN_WORDS = {
     NO_SPEECH: "the agent sent sound that is not speech",
     CUT_ITSELF_OFF: "the agent kept cutting itself off",
     CHOPPY: "the agent's audio had holes, which would pass for stops",
+    WRONG_SPEED: "the agent's audio played at the wrong speed",
+    CUT_OFF: "the agent's replies broke off by themselves, which would pass for stops",
+    TOO_QUIET: "the agent was so quiet that its speech may have been missed",
     REPLY_NOT_PLAYED: "the agent hung up before any of its reply had played",
 }
 TOO_LOUD = "the sound behind the agent is too loud to find its speech"
@@ -41,8 +48,19 @@ _GIVES_UP_ON_HOLES_S = 5.0
 _UNPLAYED_S = 0.05  # a reply that began this close to a hang-up had not played
 
 
-def masking(masked: Sequence[Span]) -> Exclusion:
-    return _exclusion(MASKED, Spoils.EVERYTHING, masked)
+def masking(masked: Sequence[Span], defects: Sequence[Defect]) -> Exclusion:
+    reason = WRONG_SPEED if any(found.speed for found in defects) else MASKED
+    return _exclusion(reason, Spoils.EVERYTHING, masked)
+
+
+def of_its_damage(defects: Sequence[Defect]) -> Iterator[Exclusion]:
+    kinds = grouped(defects, lambda found: found.kind)
+    if "cut_off" in kinds:
+        yield _exclusion(CUT_OFF, Spoils.SUDDEN_ENDS, [Span(0, inf)])
+    if "too_quiet" in kinds:
+        from_then = [Span(kinds["too_quiet"][0].span.start, inf)]
+        yield _exclusion(TOO_QUIET, Spoils.MISSED_REPLIES, from_then)
+        yield _exclusion(TOO_QUIET, Spoils.STIMULI, from_then)
 
 
 def after_leave(leave_s: float | None) -> Exclusion:
@@ -56,7 +74,7 @@ def in_its_pauses(stretches: Sequence[Span], caller: Timeline) -> Exclusion:
 
 def live_exclusions(call: CallTimeline) -> Iterator[Exclusion]:
     """A moment gets the first reason that holds."""
-    yield masking(call.masked)
+    yield masking(call.masked, call.defects)
     noise, holes, hang_up = call.spans_of("no_speech"), call.spans_of("choppy"), call.hang_up
     yield _exclusion(NO_SPEECH, Spoils.STIMULI, _extended(noise, _GIVES_UP_S))
     if call.gone_silent_s is not None and not (call.sent_no_speech or call.masked.at(call.gone_silent_s)):
@@ -76,6 +94,7 @@ def live_exclusions(call: CallTimeline) -> Iterator[Exclusion]:
     if hang_up and hang_up.unplayed_s is not None and not call.masked.at(hang_up.at_s):
         yield _exclusion(REPLY_NOT_PLAYED, Spoils.REPLIES, [Span(hang_up.at_s - _UNPLAYED_S, inf)])
     yield _exclusion(CHOPPY, Spoils.STOPS, holes)
+    yield from of_its_damage(call.defects)
     yield _exclusion(BAD_PACKETS, Spoils.WORDS, _lost_words(call))
     yield _exclusion(BAD_PACKETS, Spoils.TIMES, _moved_edges(call))
 

@@ -25,7 +25,7 @@ from talkover.timeline.call import (
     Turn,
 )
 from talkover.timeline.defects import ends_in_a_cut
-from talkover.timeline.exclusions import after_leave, in_its_pauses, masking
+from talkover.timeline.exclusions import after_leave, in_its_pauses, masking, of_its_damage
 from talkover.timeline.from_log import Logged
 from talkover.timeline.replies import find_replies, took_its_leave_s
 from talkover.timeline.sounds import blips, stretches
@@ -80,7 +80,12 @@ def from_audio(
         gone_silent_s=call.waiting.gone_silent_s,
         defects=evidence.defects,
         masked=Timeline(evidence.masked),
-        exclusions=[masking(evidence.masked), after_leave(leave_s), in_its_pauses(call.said, call.asked)],
+        exclusions=[
+            masking(evidence.masked, evidence.defects),
+            after_leave(leave_s),
+            in_its_pauses(call.said, call.asked),
+            *of_its_damage(evidence.defects),
+        ],
         actions=actions,
         hang_up=HangUp(duration_s, None, leave_s is None and call.left_the_caller(ending))
         if ending

@@ -26,7 +26,8 @@ from talkover.core.phrases import is_goodbye
 from talkover.core.spans import Span, Timeline, to_spans
 from talkover.timeline.actions import find_actions, is_between_tools, said_over_a_tool
 from talkover.timeline.call import Actions, CallTimeline, Defect, HangUp, Overlap, Turn
-from talkover.timeline.defects import AgentSound, defect, loud_sounds
+from talkover.timeline.damage import Voice, all_defects, unmeasurable
+from talkover.timeline.defects import AgentSound, defect, not_speech
 from talkover.timeline.exclusions import damaged_by_packets, live_exclusions
 from talkover.timeline.replies import find_replies, with_the_same_lines
 from talkover.timeline.sounds import spoken
@@ -62,10 +63,12 @@ def from_live(
     noise = find_garbled(to_float(recording.agent), RATE)
     samples = _muted(recording.agent, noise)  # or the speech detector would take some of it for speech
     speech = find_speech(samples)
-    if not speech.spans:
-        noise = noise or loud_sounds(to_float(samples), RATE)
     sound = AgentSound(samples, RATE, speech.spans, planted.speech)
-    defects = [*(defect("no_speech", span) for span in noise), *_defects(sound, events, has_echo)]
+    defects = _defects(sound, planted, events, has_echo)
+    unspoken = [defect("no_speech", span) for span in noise]
+    if not (noise or speech.spans or any(found.speed for found in defects)):
+        unspoken = not_speech(to_float(samples), RATE)
+    defects = [*unspoken, *defects] if speech.spans else unspoken or defects
     agent, overlaps = Timeline(speech.spans), list(_overlaps(speech, samples, events))
     stretches = agent.joined(rules.REPLY_GAP_S)
     actions = find_actions(events)
@@ -84,7 +87,9 @@ def from_live(
         silences=list(waiting.silences(rules.LIVE_DEAD_AIR_S)),
         gone_silent_s=waiting.gone_silent_s,
         defects=defects,
-        masked=Timeline([] if noise else speech.masked),
+        masked=Timeline(
+            [] if unspoken else unmeasurable(defects, speech.masked, Span(0, recording.duration_s))
+        ),
         events=events,
         actions=actions,
         hang_up=_hang_up(events, waiting, sound),
@@ -104,13 +109,19 @@ def _muted(samples: Pcm, spans: Sequence[Span]) -> Pcm:
     return samples
 
 
-def _defects(sound: AgentSound, events: Log, has_echo: bool) -> list[Defect]:
-    stalls = [Span(start - _STALL_MARGIN_S, end + _STALL_MARGIN_S) for start, end in late_sends(events)]
-    return sound.defects(
+def _defects(sound: AgentSound, planted: Planted, events: Log, has_echo: bool) -> list[Defect]:
+    late = [Span(start - _STALL_MARGIN_S, end + _STALL_MARGIN_S) for start, end in late_sends(events)]
+    stalls = [*late, *damaged_by_packets(events)]
+    broken = sound.defects(
         has_echo=has_echo,
         clears=[entry["at_s"] for entry in entries(events, ClearEntry) if entry["discarded_s"]],
-        stalls=[*stalls, *damaged_by_packets(events)],
+        stalls=stalls,
     )
+    hang_ups = (entry["at_s"] for entry in entries(events, HangUpEntry))
+    end_s = min(hang_ups, default=len(sound.samples) / RATE)
+    lines = [Span(line["at_s"], line["end_s"]) for line in entries(events, LineEntry)]
+    caller = Timeline([*planted.speech, *(planted.sound or ()), *lines]).joined(rules.REPLY_GAP_S)
+    return all_defects(Voice(sound, caller, Span(-inf, end_s), rules.USUAL_VOICE_DB, stalls), broken)
 
 
 def _overlaps(speech: Speech, samples: Pcm, events: Log) -> Iterator[Overlap]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal, NotRequired, cast
 
+from talkover.calls.sample_rate import nearest_rate
 from talkover.core.rows import time_taken
 from talkover.core.spans import Span
 from talkover.core.text import pluralise
@@ -24,14 +25,30 @@ FaultName = Literal[
     "asks_again",
     "speaks_code",
     "failed_transfer",
+    "cut_off",
+    "clipped_start",
+    "wrong_speed",
+    "garbled",
+    "too_quiet",
+    "voice_changed",
+    "clicks",
+    "clipping",
 ]
 OF_A_CONVERSATION: tuple[FaultName, ...] = ("skipped_question", "asks_again")  # only its answers show these
 
-Origin = Literal["went_silent", "repeated_reply", "sound"]  # a cause that is known, in place of a likely one
+# A cause that is known, in place of a likely one.
+Origin = Literal[
+    "went_silent", "repeated_reply", "sound", "holding_line", "key", "cut_in", "line_noise", "tone"
+]
 _ORIGINS: dict[Origin, str] = {
     "went_silent": "it had gone silent for good.",
     "repeated_reply": "it was busy saying its last reply again.",
     "sound": "it takes any sound for the answer, with no check of the words.",
+    "holding_line": "after it had asked the caller to wait, a tool was slow, failed or lost its result.",
+    "key": "the key press was lost: it only stopped the prompt, or came in a form that is not read.",
+    "cut_in": "after a cut-in it plays what was left of the cancelled answer, since a queue was not cleared.",
+    "line_noise": "it takes the noise on the line for the caller, which holds their turn open or cuts in.",
+    "tone": "the call only rang, or waited in a queue, and never reached the agent.",
 }
 
 
@@ -43,6 +60,10 @@ class Fault(Moment):
     turns: NotRequired[int]  # went_silent: how many of the caller's turns followed. asks_again: how often
     due_to: NotRequired[Origin]
     holes: NotRequired[int]  # choppy
+    speed: NotRequired[float]  # wrong_speed: as a multiple of the right one
+    played_hz: NotRequired[int]  # and in a live call, the rate that was declared, and the likely one
+    true_hz: NotRequired[int]
+    under_db: NotRequired[int]  # too_quiet
     from_ms: NotRequired[float]  # slowing: the trend of the wait for a reply, at the first and the last
     to_ms: NotRequired[float]
     answer: NotRequired[str]  # skipped_question and asks_again: its id in the script
@@ -121,6 +142,15 @@ def _asked_again(m: Fault) -> str:
     return f"Asked the same question {m['turns']} times"
 
 
+def _at_what_speed(m: Fault) -> str:
+    speed = m["speed"]
+    how = f"{speed:.2g} times too fast" if speed > 1 else f"{1 / speed:.2g} times too slowly"
+    if "true_hz" in m:
+        return f"Played about {how}: its true rate is likely {m['true_hz']} Hz, and not {m['played_hz']} Hz"
+    true_hz = nearest_rate((played_hz := 24_000 if speed > 1 else 8000 if speed <= 1 / 2 else 16_000) / speed)
+    return f"Played about {how}, as audio of {true_hz} Hz does at {played_hz} Hz"
+
+
 # The most harmful first.
 FAULTS: dict[FaultName, FaultKind] = {
     kind.name: kind
@@ -140,6 +170,13 @@ FAULTS: dict[FaultName, FaultKind] = {
             _for("Sent sound that is not speech"),
             "the audio is in another encoding than the connection expects, such as 16-bit PCM for mu-law.",
             fatal=True,
+        ),
+        FaultKind(
+            "wrong_speed",
+            "Plays at the wrong speed",
+            "Send audio at the rate that the connection declares.",
+            _at_what_speed,
+            "the voice has another sample rate, or more channels, than the connection declares.",
         ),
         FaultKind(
             "self_interruption",
@@ -176,6 +213,34 @@ FAULTS: dict[FaultName, FaultKind] = {
             "Reply to each of the caller's turns.",
             _for("Gave no reply, and the caller waited"),
             "its speech detector or recogniser missed the turn, as with short words, or its model failed.",
+        ),
+        FaultKind(
+            "garbled",
+            "Says two things at once",
+            "Play one reply at a time.",
+            _for("Played two voices mixed or interleaved"),
+            "two replies were started for one turn, and both write to the same stream.",
+        ),
+        FaultKind(
+            "cut_off",
+            "Breaks off in mid-word",
+            "Finish the reply: the caller was silent.",
+            lambda _: "Broke off in mid-word, with the caller silent",
+            "the voice's stream ends early, on a time limit or an error, or its last chunks are never sent.",
+        ),
+        FaultKind(
+            "clipped_start",
+            "Begins in mid-word",
+            "Play each reply from its first word.",
+            lambda _: "Began in mid-word",
+            "its first chunks are sent before the stream is ready, or a late clear takes them.",
+        ),
+        FaultKind(
+            "too_quiet",
+            "Speaks too quietly",
+            "Keep its voice at one level, which can be heard.",
+            lambda m: f"Spoke {m['under_db']} dB too quietly",
+            "a gain is too low, is applied again for each reply, or is never turned back up.",
         ),
         FaultKind(
             "speaks_code",
@@ -222,6 +287,27 @@ FAULTS: dict[FaultName, FaultKind] = {
             "Do not leave the caller waiting in silence.",
             _for("Left the caller waiting in silence"),
             "a slow model or tool call, with nothing said to cover the wait.",
+        ),
+        FaultKind(
+            "voice_changed",
+            "Changes its voice",
+            "Keep one voice, or say that it is transferring the call.",
+            lambda _: "Replied in another voice, with no transfer",
+            "it fell back on another synthesiser, or a new step or agent has no voice set.",
+        ),
+        FaultKind(
+            "clipping",
+            "Sends distorted audio",
+            "Keep its peaks under full scale.",
+            _for("Its peaks were clipped"),
+            "a gain is too high, or samples overflow when they are mixed or converted.",
+        ),
+        FaultKind(
+            "clicks",
+            "Sends clicks",
+            "Send only the samples of its speech.",
+            lambda _: "Sent a loud click",
+            "a file's header or tags are played as samples, or a chunk is cut in the middle of a sample.",
         ),
         FaultKind(
             "slowing",

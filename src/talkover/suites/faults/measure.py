@@ -1,24 +1,27 @@
 """A call's faults, for a live call and a recording alike."""
 
+import re
 from collections.abc import Iterator
 from math import sqrt
 
 import numpy as np
 
-from talkover.calls.log import NoteEntry, entries
+from talkover.calls.log import AudioEntry, NoteEntry, entries
+from talkover.calls.sample_rate import nearest_rate
 from talkover.core import rules
-from talkover.core.phrases import spoken_code
+from talkover.core.phrases import is_transfer, spoken_code
 from talkover.core.spans import Span, join
 from talkover.core.student import t_tail
 from talkover.suites.faults.kinds import Fault, fault, span_of
 from talkover.timeline.call import CallTimeline, Wait
 from talkover.timeline.waits import comes_after
 
-VERSION = 10  # raise it with any change to these rules or the timeline's, so that stored moments are renewed
+VERSION = 11  # raise it with any change to these rules or the timeline's, so that stored moments are renewed
 
 _MAX_TREND_POINTS = 500
 _MAX_NOTES = 3
 _MAX_SAID = 300
+_HANDS_OVER = re.compile("(?i)transfer|hand_?off")
 _SILENCES = ("went_silent", "unanswered", "dead_air", "early_hang_up")
 
 
@@ -27,12 +30,37 @@ def find_faults(call: CallTimeline) -> list[Fault]:
     found = [*_of_the_sound(call), *_of_the_hang_up(call), *_spoken_code(call)]
     if not call.sent_no_speech:
         found += [*_silences(call), *_went_silent(call), *_unanswered(call), *_slowing(call)]
-    return [_with_notes(moment, call) for moment in found if not call.masked.at(moment["at_s"])]
+    return [
+        _with_notes(moment, call)
+        for moment in found
+        if moment["kind"] == "wrong_speed" or not call.masked.at(moment["at_s"])
+    ]
 
 
 def _of_the_sound(call: CallTimeline) -> Iterator[Fault]:
-    for kind, span, holes in call.defects:
-        yield fault(kind, span) if holes is None else {**fault(kind, span), "holes": holes}
+    for found in call.defects:
+        moment = fault(found.kind, found.span)
+        if found.holes:
+            moment["holes"] = found.holes
+        if found.under_db:
+            moment["under_db"] = found.under_db
+        if found.due_to:
+            moment["due_to"] = found.due_to
+        if found.speed:
+            moment["speed"] = found.speed
+            for audio in entries(call.events, AudioEntry):
+                moment["played_hz"], moment["true_hz"] = (
+                    audio["rate"],
+                    nearest_rate(audio["rate"] / found.speed),
+                )
+        if found.kind != "voice_changed" or not _was_handed_over(call, found.span.start):
+            yield moment
+
+
+def _was_handed_over(call: CallTimeline, at_s: float) -> bool:
+    tools = (run.name or "" for run in call.actions.tools if run.span.start < at_s)
+    said = (reply.words or "" for reply in call.replies if reply.span.start < at_s)
+    return any(map(is_transfer, said)) or any(_HANDS_OVER.search(name) for name in tools)
 
 
 def _of_the_hang_up(call: CallTimeline) -> Iterator[Fault]:
@@ -54,6 +82,10 @@ def _spoken_code(call: CallTimeline) -> Iterator[Fault]:
 def _silences(call: CallTimeline) -> Iterator[Fault]:
     for span, waiting_for, excuse in call.silences:
         moment: Fault = {**fault("dead_air", span), "waiting_for": waiting_for}
+        if (before := [reply for reply in call.replies if reply.span.start < span.start]) and before[
+            -1
+        ].asks_to_wait:
+            moment["due_to"] = "holding_line"
         yield {**moment, "excused": excuse} if excuse else moment
 
 
@@ -76,6 +108,8 @@ def _unanswered(call: CallTimeline) -> Iterator[Fault]:
             moment["due_to"] = "went_silent"
         elif any(wait.span.overlaps(repeat) for repeat in repeats):
             moment["due_to"] = "repeated_reply"
+        elif any("keys" in line and line["at_s"] <= wait.turn.start < line["end_s"] for line in call.lines):
+            moment["due_to"] = "key"
         yield moment
 
 

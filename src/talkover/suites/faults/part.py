@@ -39,7 +39,7 @@ class Example(Stored):
     at_s: float
     notes: NotRequired[list[str]]
     due_to: NotRequired[Origin]
-    what: NotRequired[str]  # for a fault that is about one of the script's answers
+    what: NotRequired[str]  # for a fault that has more to say than its name
 
 
 class FaultFigures(Stored):
@@ -102,7 +102,7 @@ def _example(call: str, own: Sequence[Fault]) -> Example:
         example["notes"] = moment["notes"]
     if "due_to" in moment:
         example["due_to"] = moment["due_to"]
-    if "answer" in moment:
+    if moment.keys() & {"answer", "speed", "under_db"}:
         example["what"] = FAULTS[moment["kind"]].what(moment)
     return example
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from talkover.audio.defects import find_breaks
+from talkover.audio.defects import find_breaks, fine_levels
 from talkover.audio.pcm import Floats, to_pcm
 from talkover.audio.segments import silero_segments
 from talkover.audio.silero import RATE
@@ -19,7 +19,7 @@ def measure_agent(
 ) -> tuple[list[Span], list[Response], ListenerMetrics]:
     """A stored output's segments, responses and metrics."""
     segments = silero_segments(signal)
-    cuts = find_breaks(to_pcm(signal), RATE, segments).cuts
+    cuts = find_breaks(fine_levels(to_pcm(signal), RATE), segments).cuts
     return segments, *measure_segments(speaker, segments, len(signal) / RATE, cuts, words)
 
 

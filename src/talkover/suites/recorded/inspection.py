@@ -11,11 +11,27 @@ from talkover.core import rules
 from talkover.core.rules import Rules
 from talkover.core.spans import Span, Timeline, crop, join
 from talkover.suites.recorded.short_words import short_words
-from talkover.timeline.defects import AgentSound, defect, loud_sounds
+from talkover.timeline.call import Defect
+from talkover.timeline.damage import Voice, all_defects
+from talkover.timeline.defects import AgentSound, defect, not_speech
 from talkover.timeline.from_audio import Evidence, Side, both_stretches
 from talkover.timeline.hand_over import find_hand_over
 from talkover.timeline.sounds import faint_for_a_caller, faint_for_an_agent
 from talkover.timeline.stops import Reactions, Sound
+
+
+def recorded_voice(sound: AgentSound, caller: Talk, agent: Talk) -> Voice:
+    """A whole recording may be quiet, so the agent need be no louder than the caller."""
+    usual_db = (
+        rules.USUAL_VOICE_DB + agent.gain_db - (max(0.0, caller.gain_db) if caller.speech else agent.gain_db)
+    )
+    heard = Span(rules.AT_ONCE_S, len(sound.samples) / sound.rate)
+    return Voice(sound, Timeline(caller.speech).joined(rules.REPLY_GAP_S), heard, usual_db)
+
+
+def _on_the_calls_clock(defects: Sequence[Defect], part: Part) -> list[Defect]:
+    moved = (one._replace(span=defect(one.kind, one.span.shift(part.start_s)).span) for one in defects)
+    return [one for one in moved if part.own.start <= one.span.start < part.own.end]
 
 
 class Inspection:
@@ -28,7 +44,7 @@ class Inspection:
         self.evidence = Evidence()  # its defects are those other than noise
         self.has_talk_behind_caller = False
         self._garbled: list[Span] = []
-        self._loud: list[Span] = []
+        self._loud: list[Defect] = []
 
     def __call__(self, part: Part, talks: Sequence[Talk]) -> None:
         caller, agent = talks
@@ -42,15 +58,16 @@ class Inspection:
 
         self.has_talk_behind_caller |= caller.has_background
         self._garbled += own(garbled := find_garbled(part.signals[1], part.rate))
-        if not agent.speech:
-            self._loud += own(loud_sounds(part.signals[1], part.rate))
-        if garbled or not agent.speech:
+        if garbled:
             return
         sound = AgentSound(agent.samples, part.rate, agent.speech, caller.speech)
-        for kind, span, holes in sound.defects(has_echo=caller.has_leak):
-            found_here = defect(kind, span.shift(part.start_s), holes)
-            if part.own.start <= found_here.span.start < part.own.end:
-                self.evidence.defects.append(found_here)
+        defects = all_defects(recorded_voice(sound, caller, agent), sound.defects(has_echo=caller.has_leak))
+        if not (agent.speech or any(one.speed for one in defects)):
+            self._loud += _on_the_calls_clock(not_speech(part.signals[1], part.rate), part)
+            return
+        self.evidence.defects += _on_the_calls_clock(defects, part)
+        if not agent.speech:
+            return
         self.evidence.cuts += [t + part.start_s for t in sound.breaks.cuts]
         sides = [
             Side(caller.speech, faint=faint_for_a_caller(caller.samples, part.rate, caller.speech)),
@@ -84,6 +101,8 @@ class Inspection:
             if part.own.start <= start_s < part.own.end and (stop := reactions.stop_for(sound)):
                 self.evidence.stops[start_s] = stop
 
-    def noise(self, agent: Sequence[Span]) -> list[Span]:
+    def noise(self, agent: Sequence[Span]) -> list[Defect]:
         """The agent's sound that is no speech. Any loud sound counts, if it never spoke."""
-        return join(self._garbled or ([] if agent else self._loud))
+        return [defect("no_speech", span) for span in join(self._garbled)] or (
+            [] if agent else sorted(self._loud)
+        )

@@ -20,11 +20,11 @@ from talkover.suites.recorded.kinds import RecordedMoment
 from talkover.suites.recorded.moments import BaseRate, base_rate, find_moments
 from talkover.suites.recorded.roles import RolesFrom
 from talkover.timeline.call import CallTimeline
-from talkover.timeline.defects import defect
+from talkover.timeline.damage import unmeasurable
 from talkover.timeline.from_audio import Evidence, Side, from_audio
 from talkover.timeline.from_log import Logged
 
-SCORER_VERSION = 5  # raise it with any change to the moments, so that stored calls are measured again
+SCORER_VERSION = 6  # raise it with any change to the moments, so that stored calls are measured again
 
 
 class FromLog(Stored):
@@ -116,14 +116,16 @@ def score_call(
 ) -> Measured:
     noise = inspection.noise(agent.speech)
     if noise:
-        agent = Activity([part for span in agent.speech for part in gaps(noise, span)], agent.words)
+        agent = Activity(
+            [part for span in agent.speech for part in gaps((one.span for one in noise), span)], agent.words
+        )
     if settings.short_words_model:
         caller, agent = (
             replace(side, words=sorted(words, key=midpoint))
             for side, words in zip((caller, agent), inspection.words, strict=True)
         )
-    masked = join([*agent.masked, *caller.masked])
-    defects = [*inspection.evidence.defects, *(defect("no_speech", span) for span in noise)]
+    defects = [*inspection.evidence.defects, *noise]
+    masked = unmeasurable(defects, join([*agent.masked, *caller.masked]), Span(0, duration_s))
     evidence = replace(inspection.evidence, defects=defects, masked=masked)
     timeline, measured = _measured(caller, agent, duration_s, settings, evidence, logged, inspection.faint)
     measured["listening"] = {

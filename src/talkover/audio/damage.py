@@ -1,0 +1,135 @@
+"""Where an agent's track is listened to for damage, and the evidence of each kind in each stretch.
+
+Only a few windows of each stretch are heard, since the rest of an analysis takes little more.
+"""
+
+from collections.abc import Iterator, Sequence
+from math import inf
+from statistics import median
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from talkover.audio.damage_model import SIGNS, WINDOW_S, cut_windows, hear
+from talkover.audio.defects import FRAME_S
+from talkover.audio.pcm import Floats, Pcm
+from talkover.core.grouping import grouped
+from talkover.core.spans import Span
+
+Role = Literal["start", "end", "middle", "spike", "other"]
+
+_OUTSIDE_S = 0.08  # of a window at an edge
+_APART_S, _MOST_MIDDLES = 0.7, 5
+_MOST_SPIKES, _MOST_OTHERS = 4, 6
+_LOUD_DB = 10.0  # under the voice's level
+
+
+class Window(NamedTuple):
+    role: Role
+    start_s: float
+    level_db: float  # of the voice
+    stretch: int = -1
+
+
+def level_of(levels: Floats) -> float:
+    """That of the louder syllables, which pauses and a lowered voice leave as it is."""
+    place = len(levels) * 4 // 5
+    return float(np.partition(levels, place)[place])
+
+
+def windows_in(levels: Floats, stretches: Sequence[Span]) -> list[Window]:
+    """`levels` are the whole track's, one for each `FRAME_S`."""
+    windows, unheard = [], levels.copy()
+    for number, (start, end) in enumerate(stretches):
+        first = min(round(start / FRAME_S), len(levels) - 1)
+        own = levels[first : max(first + 1, round(end / FRAME_S))]
+        level_db, count = level_of(own), min(_MOST_MIDDLES, 1 + int((end - start) / _APART_S))
+        windows += [
+            Window("start", start - _OUTSIDE_S, level_db, number),
+            Window("end", end + _OUTSIDE_S - WINDOW_S, level_db, number),
+            *(
+                Window("middle", start + at_s, level_db, number)
+                for at_s in _spread(own > level_db - _LOUD_DB, count)
+            ),
+        ]
+        unheard[first : first + len(own)] = -np.inf
+    usual_db = median([window.level_db for window in windows] or [float(levels.max()) - _LOUD_DB])
+    windows += [Window("spike", at_s - WINDOW_S / 2, usual_db) for at_s in _spikes(levels, usual_db)]
+    # Speech at a far wrong speed is not found as speech.
+    is_loud = unheard > usual_db - _LOUD_DB / 2
+    if count := min(_MOST_OTHERS, int(is_loud.sum() * FRAME_S / _APART_S)):
+        windows += [Window("other", at_s, level_of(unheard[is_loud])) for at_s in _spread(is_loud, count)]
+    return windows
+
+
+def _spread(is_loud: NDArray[np.bool_], count: int) -> list[float]:
+    """The starts of so many windows, spread evenly over the loud frames."""
+    loud = np.flatnonzero(is_loud)
+    return [
+        float(loud[(2 * n + 1) * len(loud) // (2 * count)]) * FRAME_S - WINDOW_S / 2 for n in range(count)
+    ]
+
+
+def _spikes(levels: Floats, voice_db: float) -> Iterator[float]:
+    """The loud sounds that come and go most suddenly."""
+    loud = np.flatnonzero(levels > voice_db)
+    around = np.maximum(levels.take(loud - 2, mode="clip"), levels.take(loud + 11, mode="clip"))
+    rises = levels[loud] - around
+    for _ in range(_MOST_SPIKES):
+        if not len(loud) or rises.max() < _LOUD_DB:
+            return
+        at = loud[rises.argmax()]
+        rises[abs(loud - at) * FRAME_S < WINDOW_S] = 0
+        yield float(at * FRAME_S)
+
+
+def sound_of(samples: Pcm, rate: int, windows: Sequence[Window]) -> Floats:
+    starts_s = np.array([window.start_s for window in windows])
+    return cut_windows(samples, rate, starts_s, np.array([window.level_db for window in windows], np.float32))
+
+
+class Stretch(NamedTuple):
+    span: Span
+    level_db: float
+    signs: dict[str, float]  # the log odds of each kind of damage
+    speeds: Floats  # the mean log probabilities
+    voices: Floats  # a row for each window
+
+
+class Listened(NamedTuple):
+    stretches: list[Stretch]
+    clicks: list[tuple[Span, float]]  # with their log odds
+    others: list[tuple[Span, Floats]]  # loud sounds outside the speech, with their speeds
+
+
+def listen(samples: Pcm, rate: int, levels: Floats, stretches: Sequence[Span]) -> Listened:
+    if not (windows := windows_in(levels, stretches) if len(levels) else []):
+        return Listened([], [], [])
+    heard = hear(sound_of(samples, rate, windows))
+    signs = dict(zip(SIGNS, heard.signs.T.tolist(), strict=True))
+    listened, places = Listened([], [], []), grouped(range(len(windows)), lambda n: windows[n].stretch)
+    for number, span in enumerate(stretches):
+        start, end, *middles = places[number]
+        is_clean = [signs["clicks"][edge] < 0 for edge in (start, end)]  # a click is a sudden edge too
+        own = {
+            "clipped_start": signs["clipped_start"][start] if is_clean[0] else -inf,
+            "cut_off": signs["cut_off"][end] if is_clean[1] else -inf,
+            "garbled": _in_most([signs["garbled"][n] for n in middles]),
+            "clipping": _in_most([signs["clipping"][n] for n in middles]),
+        }
+        speeds = heard.speeds[middles].mean(axis=0)
+        listened.stretches.append(Stretch(span, windows[start].level_db, own, speeds, heard.voices[middles]))
+    for window, odds, speeds in zip(windows, signs["clicks"], heard.speeds, strict=True):
+        span = Span(max(0.0, window.start_s), window.start_s + WINDOW_S)
+        if odds > 0 and not any(span.overlaps(other) for other, _ in listened.clicks):
+            listened.clicks.append((span, odds))
+        if window.role == "other":
+            listened.others.append((span, speeds))
+    return listened
+
+
+def _in_most(odds: Sequence[float]) -> float:
+    """Without the lowest two, since damage need not last a whole stretch. One window says too little."""
+    higher = sorted(odds)[-max(2, len(odds) - 2) :]
+    return sum(higher) / len(higher) if len(odds) > 1 else -inf

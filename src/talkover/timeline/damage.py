@@ -1,0 +1,201 @@
+"""What is wrong with the agent's voice itself: its edges, its speed, its level and whose it is.
+
+Each kind gets a score for the call, which its fitted threshold decides. tools/sound_faults/ fits those.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, compress
+from math import inf, sqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from talkover.audio.damage import Listened, Stretch, listen
+from talkover.audio.damage_model import SPEEDS, thresholds
+from talkover.audio.defects import FRAME_S
+from talkover.audio.pcm import Floats
+from talkover.audio.voice_encoder import unit, voice_in
+from talkover.core import rules
+from talkover.core.spans import Span, Timeline, join, total
+from talkover.timeline.call import Defect, DefectKind
+from talkover.timeline.defects import AgentSound, defect
+
+_PLAIN = [SPEEDS.index(1.0), len(SPEEDS)]  # the right speed, and no voice
+_MOST_ODDS = 12.0  # no one window is trusted further
+
+
+class Suspicion(NamedTuple):
+    score: float
+    defects: Sequence[Defect]
+
+
+def _pooled(suspects: Sequence[tuple[float, Defect]]) -> Suspicion:
+    """One clear sign counts as much as several weaker ones. They are of one voice, so they do not add up."""
+    odds = sorted((min(own, _MOST_ODDS) for own, _ in suspects), reverse=True)
+    score = max((sum_ / sqrt(count) for count, sum_ in enumerate(accumulate(odds), 1)), default=-inf)
+    return Suspicion(score, [found for own, found in suspects if own > 0])
+
+
+def all_defects(voice: "Voice", broken: Sequence[Defect]) -> list[Defect]:
+    """`broken` are its holes, false starts and repeats."""
+    is_broken_up = any(own.kind in ("choppy", "self_interruption") for own in broken)
+    return voice.at_a_wrong_speed() or [*broken, *voice.defects(is_broken_up=is_broken_up)]
+
+
+def unmeasurable(defects: Sequence[Defect], masked: Sequence[Span], whole: Span) -> Sequence[Span]:
+    """Speech at half or twice its speed is found only in part, and the rest may pass for a background."""
+    speeds = [own.speed for own in defects if own.speed]
+    return [whole] if speeds and (masked or not 1 / 2 < speeds[0] < 2) else masked
+
+
+@dataclass(frozen=True, eq=False)
+class Voice:
+    sound: AgentSound
+    caller: Timeline  # all of its sounds that the agent may have heard
+    heard: Span  # speech that touches its ends may have been cut by the recording or a hang-up
+    usual_db: float  # the level that a voice should have, on this track's scale
+    excuses: Sequence[Span] = ()  # where our own side or the network may have done the damage
+
+    @cached_property
+    def _listened(self) -> Listened:
+        sound = self.sound
+        stretches = (span for span in join(sound.agent, rules.REPLY_GAP_S) if span.duration >= rules.BLIP_S)
+        return listen(sound.samples, sound.rate, sound.levels, list(stretches))
+
+    @cached_property
+    def _phrases(self) -> list[Stretch]:
+        return [own for own in self._listened.stretches if own.span.duration >= rules.SHORT_SOUND_S]
+
+    def at_a_wrong_speed(self) -> list[Defect]:
+        """If so, nothing else about its sound can be trusted."""
+        return self._found("wrong_speed")
+
+    def defects(self, *, is_broken_up: bool) -> list[Defect]:
+        """Holes and false starts leave sudden edges too, and two voices at once are like neither."""
+        found = [*self._found("clicks"), *self._found("clipping"), *self._found("too_quiet")]
+        if is_broken_up:
+            return found
+        garbled = self._found("garbled")
+        mixed = Timeline(own.span for own in garbled).joined()
+        edges = [*self._found("cut_off"), *self._found("clipped_start")]
+        found += [*garbled, *(own for own in edges if not mixed.overlaps(own.span))]
+        return found if found else self._found("voice_changed")
+
+    def _found(self, kind: DefectKind) -> list[Defect]:
+        suspicion = self.suspicion(kind)
+        return list(suspicion.defects) if suspicion.score > thresholds()[kind] else []
+
+    def suspicion(self, kind: DefectKind) -> Suspicion:
+        if kind == "too_quiet":
+            return self._too_quiet()
+        if kind == "voice_changed":
+            return self._other_voice()
+        excused = Timeline(self.excuses).joined()
+        return _pooled([(odds, own) for odds, own in self._suspects(kind) if not excused.overlaps(own.span)])
+
+    def _suspects(self, kind: DefectKind) -> Iterator[tuple[float, Defect]]:
+        stretches = self._listened.stretches
+        if kind == "cut_off":
+            yield from self._cuts()
+        elif kind == "clipped_start":
+            yield from self._clipped_starts()
+        elif kind == "wrong_speed":
+            yield from self._wrong_speeds()
+        elif kind == "clicks":
+            yield from ((odds, defect(kind, span)) for span, odds in self._listened.clicks)
+        else:
+            yield from ((own.signs[kind], defect(kind, own.span)) for own in stretches)
+
+    def _was_stopped(self, speech: Span) -> bool:
+        """Whether a sound of the caller's may have ended it."""
+        since_s = max(speech.start - rules.BLIP_S, speech.end - rules.YIELD_WITHIN_S)
+        return self.caller.overlaps(Span(since_s, speech.end))
+
+    def _cuts(self) -> Iterator[tuple[float, Defect]]:
+        for span, _, signs, *_ in self._listened.stretches:
+            if span.end < self.heard.end - rules.AT_ONCE_S and not self._was_stopped(span):
+                last_words = Span(max(span.start, span.end - rules.SHORT_SOUND_S), span.end)
+                yield signs["cut_off"], defect("cut_off", last_words)
+
+    def _clipped_starts(self) -> Iterator[tuple[float, Defect]]:
+        """After a short sound of the caller's, it is right to go on from the cut."""
+        before: Span | None = None
+        for span, _, signs, *_ in self._listened.stretches:
+            sound = (
+                self.caller.last_begun_before(before.end) if before and self._was_stopped(before) else None
+            )
+            is_resumed = (
+                sound
+                and sound.duration < rules.SHORT_SOUND_S
+                and self.caller.last_begun_before(span.start) == sound
+            )
+            if span.start > self.heard.start and not is_resumed:
+                found = defect(
+                    "clipped_start", Span(span.start, min(span.end, span.start + rules.SHORT_SOUND_S))
+                )
+                yield signs["clipped_start"], found._replace(due_to="cut_in" if sound else None)
+            before = span
+
+    def _wrong_speeds(self) -> Iterator[tuple[float, Defect]]:
+        sounds = [*((own.span, own.speeds) for own in self._phrases), *self._listened.others]
+        wrong = [speeds for _, speeds in sounds if speeds.argmax() not in _PLAIN]
+        place = int(np.sum(wrong, axis=0).argmax()) if wrong else _PLAIN[0]
+        for span, speeds in sounds if place not in _PLAIN else ():
+            odds = float(speeds[place] - speeds[_PLAIN].max())
+            yield odds, defect("wrong_speed", span)._replace(speed=round(SPEEDS[place], 2))
+
+    def _too_quiet(self) -> Suspicion:
+        """Under its own loudest phrase, or under what any voice should be."""
+        loud_db = max([self.usual_db, *(own.level_db for own in self._phrases)])
+        drops = [
+            (loud_db - own.level_db, own.span) for own in self._phrases if not self._is_talked_over(own.span)
+        ]
+        quiet = [
+            defect("too_quiet", span)._replace(under_db=round(drop_db))
+            for drop_db, span in drops
+            if drop_db > thresholds()["too_quiet"]
+        ]
+        return Suspicion(max((drop_db for drop_db, _ in drops), default=-inf), quiet)
+
+    def _is_talked_over(self, speech: Span) -> bool:
+        """Then it may have lowered its voice, or be the caller's own echo."""
+        return total(Timeline([speech]).without(self.caller)) < speech.duration / 2
+
+    def likeliest_change(self) -> tuple[float, list[Stretch], list[Stretch]]:
+        """How far apart two groups of its phrases sound to the small network, with the old and the new."""
+        phrases = self._phrases
+        if len(phrases) < 2:
+            return -inf, [], []
+        places = np.arange(len(phrases))
+        # The new voice has all the phrases from some place on, or just one.
+        is_new = np.concatenate([places >= places[1:, None], places == places[1:, None]]).astype(np.float32)
+        sums = np.array([own.voices.sum(axis=0) for own in phrases])
+        counts = np.array([len(own.voices) for own in phrases], np.float32)
+        distances = 1 - np.einsum("ij,ij->i", unit(is_new @ sums), unit((1 - is_new) @ sums))
+        scores = distances / np.sqrt(1 / (is_new @ counts) + 1 / ((1 - is_new) @ counts))
+        best = is_new[scores.argmax()]
+        return float(scores.max()), list(compress(phrases, 1 - best)), list(compress(phrases, best))
+
+    def _other_voice(self) -> Suspicion:
+        """The voice encoder is slow, so it hears only a change that the small network suspects."""
+        apart, old, new = self.likeliest_change()
+        spans = [[own.span for own in side] for side in (old, new)]
+        is_enough = min(map(total, spans)) >= rules.LEAST_VOICE_S
+        if apart < thresholds()["voice_suspected"] or not is_enough or not self._changes_unannounced(*spans):
+            return Suspicion(-inf, [])
+        before, after = (voice_in(self.sound.samples, self.sound.rate, side) for side in spans)
+        return Suspicion(float(1 - before @ after), [defect("voice_changed", new[0].span)])
+
+    def _changes_unannounced(self, old: Sequence[Span], new: Sequence[Span]) -> bool:
+        """A notice answers nobody. After a transfer, a voice speaks unasked, late or after a tone."""
+        spoken = Timeline(own.span for own in self._listened.stretches)
+        last, turn = spoken.last_begun_before(new[0].start), self.caller.last_begun_before(new[0].start)
+        if not (last and turn and turn.end > last.end and old[-1].start > self.caller[0].start):
+            return False
+        if old[-1].start > new[0].start:  # the old voice comes back
+            return True
+        between: Floats = self.sound.levels[round(last.end / FRAME_S) : round(new[0].start / FRAME_S)]
+        sound_s = FRAME_S * int(np.sum(between > self.usual_db - rules.FAINT_FOR_AN_AGENT_DB))
+        return new[0].start - turn.end < rules.LIVE_DEAD_AIR_S and sound_s < rules.BLIP_S

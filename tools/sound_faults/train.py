@@ -1,0 +1,128 @@
+"""Train the network of audio/damage_model.py: python train.py EPOCHS WINDOWS.npz...
+
+Needs `pip install torch onnx`. Run fit_thresholds.py after it.
+"""
+
+import sys
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from talkover.audio.damage_model import FRAMES, HOP, SIGNS, SIZE, SPEEDS, WEIGHTS, inputs
+
+UNKNOWN = -1
+BATCH, WIDTH, VOICE = 256, 64, 32
+PITCH_LAGS, PITCH_BANDS = torch.arange(16, 128), 14  # in samples
+
+
+class Features(nn.Module):
+    """Of each frame: its spectrum, its pitch, its level in steps of 2 ms, and how flat its tops are."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        bins = torch.arange(SIZE // 2)
+        self.cosines = (
+            torch.cos(2 * torch.pi * torch.outer(bins, PITCH_LAGS) / SIZE) * (1 - bins / 128)[:, None] / 8
+        )
+
+    def forward(self, spectra: Tensor, samples: Tensor) -> Tensor:
+        spectrum = torch.log(spectra + 0.02) / 2
+        pitch = functional.max_pool1d(spectrum @ self.cosines, len(PITCH_LAGS) // PITCH_BANDS)
+        power = samples * samples
+        steps = torch.log(functional.avg_pool1d(power, 16) + 1e-5) / 4
+        peaks = torch.log(power.amax(2, keepdim=True) + 1e-5) / 4
+        return torch.cat([spectrum, pitch, steps, peaks, 3 * (peaks - steps.amax(2, keepdim=True))], 2)
+
+
+class Network(nn.Module):
+    def __init__(self, features: int) -> None:
+        super().__init__()
+
+        def layer(size: int, out: int) -> nn.Module:
+            return nn.Sequential(nn.Linear(size, out), nn.ReLU())
+
+        self.frames = layer(features, WIDTH)
+        self.pairs = layer(2 * WIDTH, WIDTH)
+        self.fours = layer(2 * WIDTH, 2 * WIDTH)
+        self.eights = layer(4 * WIDTH, 2 * WIDTH)
+        self.whole = nn.Sequential(nn.Dropout(0.1), layer(9 * WIDTH, 3 * WIDTH))
+        self.out = nn.Linear(3 * WIDTH, len(SIGNS) + len(SPEEDS) + 1 + VOICE)
+
+    def forward(self, features: Tensor) -> tuple[Tensor, ...]:
+        frames = self.frames(features)
+        pairs = self.pairs(frames.reshape(-1, FRAMES // 2, 2 * WIDTH))
+        fours = self.fours(pairs.reshape(-1, FRAMES // 4, 2 * WIDTH))
+        eights = self.eights(fours.reshape(-1, FRAMES // 8, 4 * WIDTH))
+        # The first and the last of them are what lies outside an edge, so the two beside those hold the edge.
+        pooled = [frames.mean(1), fours.amax(1), eights.mean(1), eights[:, 1], eights[:, 2]]
+        out = self.out(self.whole(torch.cat(pooled, 1))).float()
+        signs, speeds, voices = out.split([len(SIGNS), len(SPEEDS) + 1, VOICE], 1)
+        return signs, speeds.log_softmax(1), functional.normalize(voices, dim=1)
+
+
+class Whole(nn.Module):
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.features, self.network = Features(), network
+
+    def forward(self, spectra: Tensor, samples: Tensor) -> tuple[Tensor, ...]:
+        return self.network(self.features(spectra, samples))
+
+
+def load(paths: list[str]) -> tuple[Tensor, Tensor]:
+    features, labels = [], []
+    for path in paths:
+        with np.load(path) as file:
+            labels.append(torch.from_numpy(file["labels"]).long())
+            for sounds in np.array_split(file["sounds"], 50):
+                given = inputs(sounds.astype(np.float32))
+                features.append(Features()(**{k: torch.from_numpy(v) for k, v in given.items()}).half())
+    return torch.cat(features), torch.cat(labels)
+
+
+def loss_of(outputs: tuple[Tensor, ...], labels: Tensor, centres: Tensor) -> Tensor:
+    (signs, speeds, voices), wanted = outputs, labels[:, : len(SIGNS)]
+    is_known = wanted != UNKNOWN
+    errors = functional.binary_cross_entropy_with_logits(signs, wanted.clamp(0).float(), reduction="none")
+    by_sign = (errors * is_known).sum(0) / is_known.sum(0).clamp(1)
+    by_speed = functional.nll_loss(speeds, labels[:, -2], ignore_index=UNKNOWN)
+    alike = 12 * voices @ functional.normalize(centres, dim=1).T
+    return torch.stack(
+        [*by_sign, by_speed / 2, functional.cross_entropy(alike, labels[:, -1], ignore_index=UNKNOWN) / 20]
+    )
+
+
+def train(features: Tensor, labels: Tensor, epochs: int) -> Network:
+    network = Network(features.shape[2])
+    centres = nn.Parameter(torch.randn(int(labels[:, -1].max()) + 1, VOICE))
+    optimiser = torch.optim.AdamW([*network.parameters(), centres], weight_decay=0.05, fused=True)
+    steps = len(labels) // BATCH
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 3e-3, total_steps=epochs * steps, pct_start=0.1)
+    for epoch in range(epochs):
+        sums = torch.zeros(len(SIGNS) + 2)
+        for batch in torch.randperm(len(labels))[: steps * BATCH].split(BATCH):
+            with torch.autocast("cpu", torch.bfloat16):
+                outputs = network(features[batch].bfloat16())
+            losses = loss_of(outputs, labels[batch], centres)
+            optimiser.zero_grad()
+            losses.sum().backward()
+            optimiser.step()
+            schedule.step()
+            sums += losses.detach()
+        print(epoch, (sums / steps).numpy().round(4), flush=True)
+    return network.eval()
+
+
+if __name__ == "__main__":
+    torch.manual_seed(0)
+    names = {"input_names": ["spectra", "samples"], "output_names": ["signs", "speeds", "voices"]}
+    torch.onnx.export(
+        Whole(train(*load(sys.argv[2:]), int(sys.argv[1]))).eval(),
+        (torch.ones(2, FRAMES, SIZE // 2), torch.ones(2, FRAMES, HOP)),
+        WEIGHTS,
+        dynamic_axes={name: {0: "windows"} for own in names.values() for name in own},
+        dynamo=False,
+        **names,
+    )
