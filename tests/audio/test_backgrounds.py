@@ -9,7 +9,7 @@ from rooms import RATE, SOUNDS, background, constructed_call, differences, figur
 from workflow_agent import agreements
 
 import talkover
-from talkover.audio.pcm import to_pcm
+from talkover.audio.pcm import from_mulaw, to_float, to_mulaw, to_pcm
 from talkover.audio.speech import detect_speech
 from talkover.audio.talk import clean_sides
 from talkover.calls.online_vad import OnlineVad
@@ -128,3 +128,28 @@ def test_a_live_run_withholds_what_a_loud_background_hides(tmp_path, sound, down
     assert "hid the speech" in result["incomplete"][0]
     assert any("too loud" in note for note in result["notes"])
     assert not any(fault["count"] for fault in result["faults"].values())
+
+
+# The pitches, and the seconds for which it is on and off in turn.
+TONES = {
+    "US ring": ((440, 480), (2, 4)),
+    "UK ring": ((400, 450), (0.4, 0.2, 0.4, 2)),
+    "European ring": ((425,), (1, 4)),
+    "Australian ring": ((400, 425, 450), (0.4, 0.2, 0.4, 2)),
+    "Japanese ring": ((384, 400, 416), (1, 2)),
+    "busy": ((480, 620), (0.5, 0.5)),
+    "beep": ((1000,), (0.3, 2)),
+}
+
+
+@every_detector
+@pytest.mark.parametrize("name", TONES)
+def test_a_tone_is_not_speech_and_the_speech_after_it_is(detect, name):
+    pitches, cadence = TONES[name]
+    is_on = np.concatenate([np.full(round(s * RATE), n % 2 == 0) for n, s in enumerate(2 * cadence)])
+    tone = is_on * sum(0.1 * np.sin(2 * np.pi * hz * np.arange(len(is_on)) / RATE) for hz in pitches)
+    for lead in range(RATE // 2, RATE // 2 + 2560, 640):
+        agent = np.r_[np.zeros(lead), tone, np.zeros(RATE // 2), sentences("f-gb")[0], np.zeros(RATE)]
+        agent += 0.002 * np.random.default_rng(lead).standard_normal(len(agent))
+        agent = to_float(from_mulaw(to_mulaw(to_pcm(agent))))
+        assert starts(detect(agent)) == pytest.approx([(lead + len(tone)) / RATE + 0.55], abs=0.2)

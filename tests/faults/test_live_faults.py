@@ -1,4 +1,5 @@
 import pytest
+from damage import KINDS
 from faulty_agent import FAULTS, HABITS, planted, write_turns
 from material import ANSWER, moments, write_script
 
@@ -17,6 +18,7 @@ def run(tmp_path, does, scripts=None, condition="clean", **options):
 def counts(result):
     assert set(result["faults"]) == {
         *FAULTS,
+        *KINDS,
         "skipped_question",
         "asks_again",
         "speaks_code",

@@ -7,7 +7,7 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "tests" / "support"))
 
-from damage import Call, damaged_call, voices_in
+from damage import PACES, Call, damaged_call, voices_in
 
 from talkover.audio.damage import Window, sound_of, windows_in
 from talkover.audio.damage_model import SIGNS, SPEEDS, WINDOW_S
@@ -32,7 +32,6 @@ KINDS = (
     "clipping",
     "too_quiet",
 )
-PACES = (0.88, 0.94, 1.0, 1.0, 1.06, 1.13)  # each makes another voice of it
 
 
 def labels(call: Call, window: Window, voices: list[str], pace: float) -> list[int]:

@@ -12,6 +12,7 @@ from talkover.audio import silero
 from talkover.audio.background import Foreground, find_foreground, masked_for_live_calls
 from talkover.audio.frames import CLICK_S, FRAME_S, Flags, flagged_spans, to_frames, widened, without_clicks
 from talkover.audio.pcm import SILENCE_DB, Floats, Pcm, levels_db, runs
+from talkover.audio.tones import without_tones
 from talkover.audio.voiced import STANDARD_DB, voiced_in_passages
 from talkover.core.rules import BLIP_S, LONE_S
 from talkover.core.spans import Span, join, span_at
@@ -59,6 +60,7 @@ def locate_speech(
     samples: Pcm, rate: int, levels: Floats, voiced: Flags, foreground: Foreground | None
 ) -> Speech:
     """Exact edges for the `voiced` frames. Both `levels` and `voiced` have one value a frame."""
+    voiced = without_tones(voiced, samples, rate)
     if not voiced.any():
         return Speech([], [])
     speech_db = float(np.median(levels[voiced]))

@@ -1,16 +1,16 @@
 """Ringing, beeps and chimes, which Silero often takes for speech."""
 
 from functools import cache
+from itertools import compress
 
 import numpy as np
 
 from talkover.audio.frames import FRAME_S, Flags
 from talkover.audio.pcm import Floats, Pcm, runs
 
-BLOCK_S = 0.128
-# The share of a block's power in its two strongest lines. In 15,000 blocks of 53 voices none had more,
-# and no tone had less after any codec.
-_PURE = 0.995
+BLOCK_S = 0.16
+_LINES = 3  # as in Australia's ring, or a chord
+_PURE = 0.99  # the share of a block's power in those. tools/sound_faults/fit_thresholds.py checks it
 _LOWEST_HZ = 330  # a hum can be as pure, but is lower
 _LINE = np.arange(-2, 3)  # bins
 
@@ -21,11 +21,11 @@ def _taper(size: int) -> Floats:
 
 
 def are_tones(blocks: Pcm, rate: int) -> Flags:
-    """Whether each row, of at least `BLOCK_S`, is one steady pitch or two."""
+    """Whether each row, of at least `BLOCK_S`, is a few steady pitches."""
     power = np.abs(np.fft.rfft(blocks * _taper(blocks.shape[1]))) ** 2
     whole, rows = power.sum(axis=1), np.arange(len(power))[:, None]
     is_high = power.argmax(axis=1) * rate > _LOWEST_HZ * blocks.shape[1]
-    for _ in range(2):
+    for _ in range(_LINES):
         power[rows, np.clip(power.argmax(axis=1)[:, None] + _LINE, 0, power.shape[1] - 1)] = 0
     return np.asarray(is_high & (power.sum(axis=1) < (1 - _PURE) * whole))
 
@@ -41,9 +41,14 @@ def without_tones(voiced: Flags, samples: Pcm, rate: int) -> Flags:
     if len(samples) < size or not (found := runs(voiced)):
         return voiced
     # Silero is late at both ends.
-    looks = [at for start, end in found for at in (start, max(start - frames // 2, end - 2 * frames))]
-    for (start, end), has_one in zip(found, tones_at(looks).reshape(-1, 2).any(axis=1), strict=True):
-        starts = list(range(start - frames // 2, end, frames // 2)) if has_one else []
-        for at in np.compress(tones_at(starts), starts).tolist() if starts else ():
-            voiced[max(start, at - frames) : min(end, at + 3 * frames)] = False
+    looks = [at for start, end in found for at in (start - frames, start, end - 2 * frames)]
+    has_a_tone = np.reshape(tones_at(looks), (-1, 3)).sum(axis=1)
+    voiced, step = voiced.copy(), frames // 2
+    for start, end in compress(found, has_a_tone):
+        starts = list(range(start - frames, end, step))
+        for at in compress(starts, tones_at(starts)):
+            voiced[max(start, at - step) : max(start, min(end, at + frames + step))] = False
+        for first, last in runs(voiced[start:end]):
+            if last - first < 2 * frames:  # what is left of the tone's own edges
+                voiced[start + first : start + last] = False
     return voiced

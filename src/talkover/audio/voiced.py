@@ -13,7 +13,6 @@ import soxr
 from talkover.audio import silero
 from talkover.audio.frames import CLICK_S, FRAME_S, Flags, joined_runs, to_frames
 from talkover.audio.pcm import SILENCE_DB, Floats, Pcm, runs
-from talkover.audio.tones import without_tones
 
 STANDARD_DB = -20.0  # Silero works best with the loud frames at about this level
 STRONG_DB = -36.0
@@ -57,7 +56,7 @@ def _rechecked(voiced: Flags, samples: Pcm, rate: int, levels: Floats) -> Flags:
         if middle > _FAINTEST_DB and high - low > 10 and high - middle < 15:  # it varies as syllables do
             again = _judge(samples, rate, start, end + to_frames(0.2), max(0, STANDARD_DB - high))
             voiced[start:end] |= again[: end - start].mean() > 0.5
-    return without_tones(voiced, samples, rate)
+    return voiced
 
 
 def _doubtful(voiced: Flags, levels: Floats) -> Iterator[tuple[int, int]]:

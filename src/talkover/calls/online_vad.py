@@ -28,7 +28,6 @@ _WEAK_S = 0.9  # over a background, speech is this long at most without a strong
 _OVER_NOISE_DB = 8.0
 _LOOK_AHEAD_S = 5.0
 _SYLLABLES_DB = 8.0  # speech rises and falls by more than this within a block, and hiss does not
-_TONE_RANGE_DB = 25.0  # two pitches beat against each other
 _CHECK_EVERY = 6  # blocks between runs of Silero, while the levels alone look like speech
 _SILENT_LEVELS = [SILENCE_DB] * _STEPS
 MAX_LAG_S = 0.11  # how long a block may wait to be classified; `sounding` looks back over two
@@ -84,7 +83,9 @@ class OnlineVad:
         if start_s < self._playout.end_s:
             samples = self._playout.read(start_s, start_s + _BLOCK_S)
             levels = levels_db(samples, len(samples) // _STEPS, remove_offset=True).tolist()[:_STEPS]
-        if samples is not None and self._is_a_tone(start_s, samples, levels):
+        if samples is None or max(levels) <= self._quiet_db:
+            self._in_a_tone = False
+        elif self._is_a_tone(start_s, samples):
             samples, levels = None, _SILENT_LEVELS  # or it would pass for the line's noise
         ordered = sorted(levels)
         if samples is None or not self._is_loud_enough(start_s, ordered):
@@ -109,22 +110,18 @@ class OnlineVad:
         self._unvoiced_blocks = 0 if voiced else self._unvoiced_blocks + 1
         self._last_levels = levels
 
-    def _is_a_tone(self, start_s: float, samples: Pcm, levels: list[float]) -> bool:
-        """The block in which one began may have passed for speech, which is taken back."""
+    def _is_a_tone(self, start_s: float, samples: Pcm) -> bool:
+        """Also in the block in which one ends. That in which it began may have passed for speech."""
         was_a_tone, self._in_a_tone = self._in_a_tone, False
-        is_new = (
-            not self.replies
-            or not self.last_speech_s > start_s - _BLOCK_S > self.replies[-1].start + _BLOCK_S
-        )
-        if not is_new or max(levels) <= self._quiet_db:
+        is_in_a_reply = bool(self.replies) and self.replies[-1].start < start_s - 2 * _BLOCK_S
+        if is_in_a_reply and not self._unvoiced_blocks:
             return False
-        if min(levels) > max(levels) - _TONE_RANGE_DB:
-            self._in_a_tone = bool(are_tones(samples[None], self._playout.rate)[0])
-        if self._in_a_tone and self.replies and self.replies[-1].start >= start_s - 2 * _BLOCK_S:
+        self._in_a_tone = bool(are_tones(samples[None], self._playout.rate)[0])
+        if self._in_a_tone and self.replies and not is_in_a_reply:
             self.replies.pop()
             self.last_speech_s = self.replies[-1].end if self.replies else 0.0
             self._provisional = [own for own in self._provisional if own[0] < start_s - 2 * _BLOCK_S]
-        return self._in_a_tone or (was_a_tone and levels[-1] <= self._quiet_db)
+        return self._in_a_tone or was_a_tone
 
     def _set_thresholds(self) -> None:
         self._quiet_db = min(_SOUND_DB, max(_FAINTEST_DB, self._voice_db - _SOUND_UNDER_VOICE_DB))

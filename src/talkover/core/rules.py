@@ -74,6 +74,7 @@ LONGEST_HOLDING_LINE_S = 3.0  # Tuned on the real calls
 ANSWER_TIMES_LONGER = 1.25  # than the holding line. Tuned on the real calls
 SHORTEST_ANSWER_S = 1.6  # "Are you still there?" is shorter. Reasoned
 AFTER_HOLDING_LINE_S = 5.0  # a caller who was asked to wait does so for this long. Reasoned
+LONGEST_THINKING_S = 15.0  # by then a caller has answered a question, or the agent has asked again. Reasoned
 
 # The end of a call
 

@@ -12,12 +12,13 @@ from talkover.suites.faults.kinds import FAULTS
 from talkover.suites.interruptions.kinds import CONTROL, FOUND_NO_SPEECH, STIMULI
 from talkover.suites.moment import M, Moment
 from talkover.timeline.call import CallTimeline, Spoils
+from talkover.timeline.damage import OF_THE_VOICE
 from talkover.timeline.exclusions import PACKET_MARGIN_S
 
 _AFTER_ITS_LEAVE = (
     *("pause", "turn_end", "talk_over", "reply", "cut_in", "backchannel", "noise"),
     *("went_silent", "unanswered", "dead_air"),
-    *("cut_off", "clipped_start", "garbled", "too_quiet", "voice_changed", "clicks", "clipping"),
+    *(kind for kind in OF_THE_VOICE if kind != "wrong_speed"),
 )
 
 

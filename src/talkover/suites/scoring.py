@@ -10,6 +10,7 @@ from talkover.suites.faults.kinds import Fault, faults_in
 from talkover.suites.faults.measure import find_faults
 from talkover.suites.registry import AnySuite, of_every_call
 from talkover.suites.suite import Call, Score
+from talkover.timeline.damage import looked_for
 from talkover.timeline.from_live import from_live
 
 
@@ -31,8 +32,9 @@ def score_live(suite: AnySuite, call: Call, recording: Recording) -> Score:
         faults = [_under_its_condition(moment, call.condition) for moment in faults]
         moments += sorted(faults, key=lambda moment: moment["at_s"])
         moments += [moment for measure in of_every_call() for moment in measure.find_moments(call, timeline)]
-        if any(reply.words for reply in timeline.replies):
-            score["more_faults_checked"] = [*score.get("more_faults_checked", ()), "speaks_code"]
+        checked = [*score.get("more_faults_checked", ()), *looked_for(timeline.defects)]
+        has_words = any(reply.words for reply in timeline.replies)
+        score["more_faults_checked"] = [*checked, "speaks_code"] if has_words else checked
         score["faults_checked"], score["has_echo"] = timeline.is_mostly_clear, has_echo
     return {**score, "moments": excluded(moments, timeline)}
 

@@ -22,6 +22,10 @@ from talkover.core.spans import Span, Timeline, join, total
 from talkover.timeline.call import Defect, DefectKind
 from talkover.timeline.defects import AgentSound, defect
 
+_EDGES: tuple[DefectKind, ...] = ("cut_off", "clipped_start")
+_IN_ANY_SPEECH: tuple[DefectKind, ...] = ("wrong_speed", "clicks", "clipping", "too_quiet")
+OF_THE_VOICE: tuple[DefectKind, ...] = (*_IN_ANY_SPEECH, *_EDGES, "garbled", "voice_changed")
+
 _PLAIN = [SPEEDS.index(1.0), len(SPEEDS)]  # the right speed, and no voice
 _MOST_ODDS = 12.0  # no one window is trusted further
 
@@ -29,6 +33,12 @@ _MOST_ODDS = 12.0  # no one window is trusted further
 class Suspicion(NamedTuple):
     score: float
     defects: Sequence[Defect]
+
+
+class Change(NamedTuple):
+    suspicion: float
+    old: Sequence[Span]  # the phrases in each voice
+    new: Sequence[Span]
 
 
 def _pooled(suspects: Sequence[tuple[float, Defect]]) -> Suspicion:
@@ -40,8 +50,15 @@ def _pooled(suspects: Sequence[tuple[float, Defect]]) -> Suspicion:
 
 def all_defects(voice: "Voice", broken: Sequence[Defect]) -> list[Defect]:
     """`broken` are its holes, false starts and repeats."""
-    is_broken_up = any(own.kind in ("choppy", "self_interruption") for own in broken)
-    return voice.at_a_wrong_speed() or [*broken, *voice.defects(is_broken_up=is_broken_up)]
+    return voice.found("wrong_speed") or [*broken, *voice.defects(looked_for(broken))]
+
+
+def looked_for(defects: Sequence[Defect]) -> Sequence[DefectKind]:
+    """At a wrong speed nothing else can be trusted. Holes and false starts leave sudden edges too."""
+    kinds = {own.kind for own in defects}
+    if kinds & {"wrong_speed", "no_speech"}:
+        return ("wrong_speed",)
+    return _IN_ANY_SPEECH if kinds & {"choppy", "self_interruption"} else OF_THE_VOICE
 
 
 def unmeasurable(defects: Sequence[Defect], masked: Sequence[Span], whole: Span) -> Sequence[Span]:
@@ -68,22 +85,15 @@ class Voice:
     def _phrases(self) -> list[Stretch]:
         return [own for own in self._listened.stretches if own.span.duration >= rules.SHORT_SOUND_S]
 
-    def at_a_wrong_speed(self) -> list[Defect]:
-        """If so, nothing else about its sound can be trusted."""
-        return self._found("wrong_speed")
+    def defects(self, kinds: Sequence[DefectKind]) -> list[Defect]:
+        """Two voices at once have sudden edges, and any damage makes a voice sound like another."""
+        found = [own for kind in kinds if kind != "voice_changed" for own in self.found(kind)]
+        if not found and "voice_changed" in kinds:
+            return self.found("voice_changed")
+        mixed = Timeline(own.span for own in found if own.kind == "garbled").joined()
+        return [own for own in found if own.kind not in _EDGES or not mixed.overlaps(own.span)]
 
-    def defects(self, *, is_broken_up: bool) -> list[Defect]:
-        """Holes and false starts leave sudden edges too, and two voices at once are like neither."""
-        found = [*self._found("clicks"), *self._found("clipping"), *self._found("too_quiet")]
-        if is_broken_up:
-            return found
-        garbled = self._found("garbled")
-        mixed = Timeline(own.span for own in garbled).joined()
-        edges = [*self._found("cut_off"), *self._found("clipped_start")]
-        found += [*garbled, *(own for own in edges if not mixed.overlaps(own.span))]
-        return found if found else self._found("voice_changed")
-
-    def _found(self, kind: DefectKind) -> list[Defect]:
+    def found(self, kind: DefectKind) -> list[Defect]:
         suspicion = self.suspicion(kind)
         return list(suspicion.defects) if suspicion.score > thresholds()[kind] else []
 
@@ -163,11 +173,11 @@ class Voice:
         """Then it may have lowered its voice, or be the caller's own echo."""
         return total(Timeline([speech]).without(self.caller)) < speech.duration / 2
 
-    def likeliest_change(self) -> tuple[float, list[Stretch], list[Stretch]]:
-        """How far apart two groups of its phrases sound to the small network, with the old and the new."""
+    def likeliest_change(self) -> Change:
+        """The two groups of its phrases that sound least alike to the small network."""
         phrases = self._phrases
         if len(phrases) < 2:
-            return -inf, [], []
+            return Change(-inf, [], [])
         places = np.arange(len(phrases))
         # The new voice has all the phrases from some place on, or just one.
         is_new = np.concatenate([places >= places[1:, None], places == places[1:, None]]).astype(np.float32)
@@ -175,20 +185,26 @@ class Voice:
         counts = np.array([len(own.voices) for own in phrases], np.float32)
         distances = 1 - np.einsum("ij,ij->i", unit(is_new @ sums), unit((1 - is_new) @ sums))
         scores = distances / np.sqrt(1 / (is_new @ counts) + 1 / ((1 - is_new) @ counts))
-        best = is_new[scores.argmax()]
-        return float(scores.max()), list(compress(phrases, 1 - best)), list(compress(phrases, best))
+        best, spans = is_new[scores.argmax()], [own.span for own in phrases]
+        old, new = list(compress(spans, 1 - best)), list(compress(spans, best))
+        is_a_fault = min(total(old), total(new)) >= rules.LEAST_VOICE_S and self._is_unannounced(old, new)
+        return Change(float(scores.max()), old, new) if is_a_fault else Change(-inf, [], [])
+
+    def distance(self, change: Change) -> float:
+        """Between its two voices, by the voice encoder."""
+        if not change.new:
+            return -inf
+        old, new = (voice_in(self.sound.samples, self.sound.rate, side) for side in (change.old, change.new))
+        return float(1 - old @ new)
 
     def _other_voice(self) -> Suspicion:
         """The voice encoder is slow, so it hears only a change that the small network suspects."""
-        apart, old, new = self.likeliest_change()
-        spans = [[own.span for own in side] for side in (old, new)]
-        is_enough = min(map(total, spans)) >= rules.LEAST_VOICE_S
-        if apart < thresholds()["voice_suspected"] or not is_enough or not self._changes_unannounced(*spans):
+        change = self.likeliest_change()
+        if change.suspicion < thresholds()["voice_suspected"]:
             return Suspicion(-inf, [])
-        before, after = (voice_in(self.sound.samples, self.sound.rate, side) for side in spans)
-        return Suspicion(float(1 - before @ after), [defect("voice_changed", new[0].span)])
+        return Suspicion(self.distance(change), [defect("voice_changed", change.new[0])])
 
-    def _changes_unannounced(self, old: Sequence[Span], new: Sequence[Span]) -> bool:
+    def _is_unannounced(self, old: Sequence[Span], new: Sequence[Span]) -> bool:
         """A notice answers nobody. After a transfer, a voice speaks unasked, late or after a tone."""
         spoken = Timeline(own.span for own in self._listened.stretches)
         last, turn = spoken.last_begun_before(new[0].start), self.caller.last_begun_before(new[0].start)

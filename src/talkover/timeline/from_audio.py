@@ -27,7 +27,7 @@ from talkover.timeline.call import (
 from talkover.timeline.defects import ends_in_a_cut
 from talkover.timeline.exclusions import after_leave, in_its_pauses, masking, of_its_damage
 from talkover.timeline.from_log import Logged
-from talkover.timeline.replies import find_replies, took_its_leave_s
+from talkover.timeline.replies import find_replies, led_nowhere, took_its_leave_s
 from talkover.timeline.sounds import blips, stretches
 from talkover.timeline.waits import Waiting
 
@@ -203,7 +203,8 @@ class _RecordedCall:
             if overlap.stop and overlap.stop.stopped and overlap.text is not None
         ]
         repeats = [defect.span for defect in self.evidence.defects if defect.kind == "repeated_reply"]
-        holding = list(said_over_a_tool(self.said, self.asked, self.actions.tools, self.agent.text))
+        over_a_tool = said_over_a_tool(self.said, self.asked, self.actions.tools, self.agent.text)
+        holding = [*over_a_tool, *(s for s in led_nowhere(self.said, self.asked) if not self.agent.text(s))]
         replies = find_replies(
             self.said, self.asked, turns, self.agent.text, repeats=repeats, holding=holding
         )

@@ -58,6 +58,22 @@ def came_back_by_itself(reply: Span, following: Span) -> bool:
     )
 
 
+def led_nowhere(stretches: Timeline, caller: Timeline) -> Iterator[Span]:
+    """Short replies that nobody followed up, until the caller prompted the agent and got a longer one.
+
+    A caller who had asked for time comes back with more than a prompt.
+    """
+    for reply, following in pairwise(stretches):
+        prompt = caller.first_from(reply.end + rules.STOPPING_S)
+        if (
+            prompt
+            and reply.end + rules.LONGEST_THINKING_S <= prompt.start < following.start
+            and prompt.duration <= rules.LONGEST_ACKNOWLEDGEMENT_S
+            and came_back_by_itself(reply, following)
+        ):
+            yield reply
+
+
 def _with_guesses(replies: list[Reply], caller: Timeline) -> list[Reply]:
     """From the last one back, since one holding line may follow another. A bare "okay" may be one too."""
     answer = None  # that came unasked after the reply in hand

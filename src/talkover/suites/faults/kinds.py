@@ -9,6 +9,7 @@ from talkover.core.rows import time_taken
 from talkover.core.spans import Span
 from talkover.core.text import pluralise
 from talkover.suites.moment import Moment, MomentKind, Reading
+from talkover.timeline.damage import OF_THE_VOICE
 
 FaultName = Literal[
     "went_silent",
@@ -325,6 +326,7 @@ FAULTS: dict[FaultName, FaultKind] = {
 # A recording shows these if all its words are known.
 BY_ITS_WORDS: tuple[FaultName, ...] = ("asks_again", "speaks_code", "failed_transfer")
 ONLY_LIVE: tuple[FaultName, ...] = ("early_hang_up", "cut_goodbye")  # a recording does not show who hung up
-IN_A_LIVE_CALL = [name for name in FAULTS if name not in (*OF_A_CONVERSATION, *BY_ITS_WORDS)]
+# Each call's score names any others that were looked for in it.
+IN_A_LIVE_CALL = [name for name in FAULTS if name not in (*OF_A_CONVERSATION, *BY_ITS_WORDS, *OF_THE_VOICE)]
 IN_A_RECORDING = [name for name in IN_A_LIVE_CALL if name not in ONLY_LIVE]
 IN_A_MIX: list[FaultName] = ["dead_air"]

@@ -49,10 +49,8 @@ def _of_the_sound(call: CallTimeline) -> Iterator[Fault]:
         if found.speed:
             moment["speed"] = found.speed
             for audio in entries(call.events, AudioEntry):
-                moment["played_hz"], moment["true_hz"] = (
-                    audio["rate"],
-                    nearest_rate(audio["rate"] / found.speed),
-                )
+                moment["played_hz"] = audio["rate"]
+                moment["true_hz"] = nearest_rate(audio["rate"] / found.speed)
         if found.kind != "voice_changed" or not _was_handed_over(call, found.span.start):
             yield moment
 
@@ -82,9 +80,8 @@ def _spoken_code(call: CallTimeline) -> Iterator[Fault]:
 def _silences(call: CallTimeline) -> Iterator[Fault]:
     for span, waiting_for, excuse in call.silences:
         moment: Fault = {**fault("dead_air", span), "waiting_for": waiting_for}
-        if (before := [reply for reply in call.replies if reply.span.start < span.start]) and before[
-            -1
-        ].asks_to_wait:
+        before = [reply for reply in call.replies if reply.span.start < span.start]
+        if before and before[-1].asks_to_wait:
             moment["due_to"] = "holding_line"
         yield {**moment, "excused": excuse} if excuse else moment
 

@@ -28,6 +28,7 @@ from talkover.suites.part import ENOUGH, Behaviour, Finding
 from talkover.suites.scored import ScoredCall
 from talkover.suites.suite import CallMeasure, Outcome, scored_call
 from talkover.suites.summary import Totals
+from talkover.timeline.damage import OF_THE_VOICE
 
 _EXAMPLES = 3
 _MAX_NOTE = 200
@@ -174,7 +175,9 @@ class FaultsPart(CallMeasure[Figures]):
     def limit_notes(self, figures: Figures, path: Sequence[str]) -> Iterator[str]:
         name, own = path[0], figures[path[0]]
         if hidden := own.get("hidden"):
-            yield f"{name} could not be looked for in {pluralise(hidden, 'call')}, under their background."
+            calls = pluralise(hidden, "call")
+            how = "at the wrong speed" if figures["wrong_speed"]["count"] else "under their background"
+            yield f"{name} could not be looked for in {calls}, {how}."
         elif not own["call_rate"]:
             yield f"{name} was not looked for: {_why_not_looked_for(name)}."
         elif not own.get("provoked", True):
@@ -189,6 +192,8 @@ def _why_not_looked_for(name: str) -> str:
         return "it takes the agent's words, from its transcripts, its log or --transcribe"
     if name == "failed_transfer":
         return "only a recording shows it, with its log or --transcribe"
+    if name in OF_THE_VOICE:
+        return "it takes the agent's own track, with no holes and at the right speed"
     if name in ONLY_LIVE:
         return "only a live call with an agent shows who hung up" + ", or a log" * (name == "early_hang_up")
     return "it takes the agent's sound on a track of its own, which a mono mix and a detector do not have"

@@ -30,6 +30,7 @@ from talkover.suites.interruptions.metrics import (
 )
 from talkover.suites.interruptions.play import planned_call
 from talkover.suites.interruptions.score import unplayed_moments
+from talkover.suites.interruptions.unasked import unasked_replies_note
 from talkover.suites.moment import MomentKind, count_dropped
 from talkover.suites.part import ENOUGH
 from talkover.suites.replies import REPLY
@@ -49,7 +50,8 @@ def summarise(outcomes: Sequence[Outcome]) -> Summary[InterruptionFigures]:
     scores = [score for _, score in outcomes if score]
     if cause := why_silent(scores):
         return Summary(summary.figures, incomplete=[cause])
-    return Summary(summary.figures, [*summary.notes, *guessed_note(scores)], summary.incomplete)
+    notes = [*summary.notes, *guessed_note(scores), *unasked_replies_note(outcomes)]
+    return Summary(summary.figures, notes, summary.incomplete)
 
 
 def moments_by_call(outcomes: Sequence[Outcome]) -> list[tuple[Call, Slot]]:

@@ -20,7 +20,7 @@ from talkover.suites.recorded.kinds import RecordedMoment
 from talkover.suites.recorded.moments import BaseRate, base_rate, find_moments
 from talkover.suites.recorded.roles import RolesFrom
 from talkover.timeline.call import CallTimeline
-from talkover.timeline.damage import unmeasurable
+from talkover.timeline.damage import looked_for, unmeasurable
 from talkover.timeline.from_audio import Evidence, Side, from_audio
 from talkover.timeline.from_log import Logged
 
@@ -128,6 +128,7 @@ def score_call(
     masked = unmeasurable(defects, join([*agent.masked, *caller.masked]), Span(0, duration_s))
     evidence = replace(inspection.evidence, defects=defects, masked=masked)
     timeline, measured = _measured(caller, agent, duration_s, settings, evidence, logged, inspection.faint)
+    measured["more_faults_checked"] = [*measured.get("more_faults_checked", ()), *looked_for(defects)]
     measured["listening"] = {
         name: listener_metrics(
             _as_segments(speaker.speech, duration_s),

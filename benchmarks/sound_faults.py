@@ -1,0 +1,115 @@
+"""How well broken sound is found by `analyze`, in voices that nothing was trained or fitted on.
+
+    python benchmarks/sound_faults.py VOICES DATA [FIRST_SEED]
+
+tools/sound_faults/gather_voices.py makes VOICES, and DATA has the real calls. Exits with 1 if a target is missed.
+"""
+
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+import soundfile
+
+from measuring import exit_status, hold  # isort: skip  # it puts the damage on the path
+from analyze_speed import write_calls
+from damage import KINDS, damaged_call, voices_in
+
+import talkover
+from talkover.audio import speech
+from talkover.suites.faults.kinds import faults_in
+from talkover.suites.recorded import inspection
+
+CALLS_A_KIND, SOUND_CALLS, TIMED_RUNS = 100, 400, 3
+OF_THE_SOUND = {*KINDS, "choppy", "no_speech", "self_interruption"}
+
+
+def real_calls(data: Path) -> Iterator[tuple[str, np.ndarray, int]]:
+    """With the agent on the right."""
+    for agent in (*data.glob("harper-valley/audio/agent/*"), *data.glob("aws-auto-repair/*_agent.wav")):
+        left, rate = soundfile.read(data / str(agent.relative_to(data)).replace("agent", "caller"))
+        right = soundfile.read(agent)[0]
+        yield agent.stem, np.stack([left, np.pad(right, (len(left) - len(right), 0))], axis=1), rate
+    for path in (*data.glob("ami-clips/audio/*"), *data.glob("vapi-calls/audio/*")):
+        yield path.stem, *soundfile.read(path)
+    for path in (*data.glob("clinic-bot-calls/*.mp3"), *data.glob("voxprobe-calls/*/recording.mp3")):
+        audio, rate = soundfile.read(path)
+        yield f"{path.parent.name}-{path.stem}", audio[:, ::-1], rate
+
+
+def found_in(folder: Path) -> dict[str, list[dict]]:
+    calls = talkover.analyze(folder, out=folder.with_suffix(".out"), agent_channel="right")["calls"]
+    return {
+        Path(call["name"]).stem: [m for m in faults_in(call["moments"]) if m["kind"] in OF_THE_SOUND]
+        for call in calls
+    }
+
+
+def damaged(voices: dict, kind: str, seeds: range, folder: Path) -> None:
+    calls = {str(seed): damaged_call(voices, kind, seed) for seed in seeds}
+    for name, call in calls.items():
+        call.write(folder / f"{name}.wav")
+    right, others = 0, Counter[str]()
+    for name, faults in found_in(folder).items():
+        # One with the wrong speed in it is not right.
+        own = [m for m in faults if m["kind"] == kind and abs(m.get("speed", 1) / calls[name].speed - 1) < 0.15]
+        right += bool(own)
+        others.update({m["kind"] for m in faults} - {kind})
+        if not own:
+            print(f"    missed {name}: {calls[name].about}")
+    hold(f"{kind}: share of {len(calls)} calls in which it is found", right / len(calls), at_least=0.9)
+    print(f"    other kinds named in them: {dict(others)}")
+
+
+def sound(voices: dict, seeds: range, data: Path, folder: Path) -> None:
+    for seed in seeds:
+        damaged_call(voices, None, seed).write(folder / f"{seed}.wav")
+    for name, audio, rate in real_calls(data):
+        soundfile.write(folder / f"real-{name}.wav", audio, rate)
+    found = found_in(folder)
+    for name, faults in found.items():
+        if faults:
+            print(f"    false in {name}: {[(m['kind'], m['at_s']) for m in faults]}")
+    share = 100 * sum(map(bool, found.values())) / len(found)
+    hold(f"% of {len(found)} sound calls with a false fault", share, at_most=1)
+
+
+def added_time(data: Path, folder: Path) -> None:
+    def cpu_s() -> float:
+        began = time.process_time()
+        talkover.analyze(folder / "calls", out=tempfile.mkdtemp(dir=folder), jobs=1)
+        return time.process_time() - began
+
+    write_calls(data, folder)
+    checked, unchecked = [], []
+    for _ in range(TIMED_RUNS):
+        checked.append(cpu_s())
+        with (
+            mock.patch.object(inspection, "all_defects", lambda voice, broken: broken),
+            mock.patch.object(speech, "without_tones", lambda flags, *_: flags),
+        ):
+            unchecked.append(cpu_s())
+    share = 100 * (min(checked) / min(unchecked) - 1)
+    hold(f"% added to the {min(unchecked):.1f} s of CPU for 4 hours of calls", share, at_most=10)
+
+
+def main(voices: dict, data: Path, first: int, folder: Path) -> None:
+    for number, kind in enumerate(KINDS):
+        start = first + SOUND_CALLS + number * CALLS_A_KIND
+        damaged(voices, kind, range(start, start + CALLS_A_KIND), folder / kind)
+    sound(voices, range(first, first + SOUND_CALLS), data, folder / "sound")
+    added_time(data, folder)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) < 3:
+        sys.exit(__doc__)
+    with tempfile.TemporaryDirectory() as temporary:
+        first_seed = int(sys.argv[3]) if sys.argv[3:] else 0
+        main(voices_in(Path(sys.argv[1]) / "test"), Path(sys.argv[2]), first_seed, Path(temporary))
+    sys.exit(exit_status())

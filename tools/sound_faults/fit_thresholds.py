@@ -1,0 +1,68 @@
+"""Fit the thresholds in audio/data/damage.json on the tuning voices: python fit_thresholds.py VOICES [CALLS]
+
+The network was not trained on those voices. benchmarks/sound_faults.py tests the result on yet others.
+"""
+
+import json
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from math import inf
+from pathlib import Path
+
+import numpy as np
+
+sys.path.insert(0, str(Path(__file__).parents[2] / "tests" / "support"))
+
+from damage import KINDS, PACES, damaged_call, voices_in
+
+from talkover.audio.damage_model import THRESHOLDS
+from talkover.audio.talk import clean_sides
+from talkover.suites.recorded.inspection import recorded_voice
+from talkover.timeline.defects import AgentSound
+
+SOUND_TIMES_MORE = 8  # calls, than of each kind of damage
+FALSE_SHARE = 0.001  # of the sound calls, for each of the eight kinds
+SUSPECTED_SHARE = 0.98  # of the changes of voice, which the voice encoder then hears
+
+
+def scores(folder: Path, kind: str | None, seed: int) -> dict[str, float]:
+    call = damaged_call(voices_in(folder), kind, seed, pace=PACES[seed % len(PACES)])
+    caller, agent = clean_sides(call.tracks, call.rate)
+    voice = recorded_voice(AgentSound(agent.samples, call.rate, agent.speech, caller.speech), caller, agent)
+    found = {own: voice.suspicion(own).score for own in KINDS if kind in (own, None)}
+    if "voice_changed" in found:
+        change = voice.likeliest_change()
+        found["voice_suspected"], found["voice_changed"] = change.suspicion, voice.distance(change)
+    return found
+
+
+def between(sound: list[float], damaged: list[float]) -> float:
+    """Above nearly all the sound calls, and halfway to the damaged ones if there is room."""
+    highest = float(np.quantile(sound, 1 - FALSE_SHARE, method="higher"))
+    lowest = float(np.quantile(damaged, 0.05, method="lower"))
+    return max(highest, (max(highest, 0) + lowest) / 2)
+
+
+def main(folder: Path, count: int) -> None:
+    with ProcessPoolExecutor() as pool:
+
+        def measure(kind: str | None, calls: int) -> list[dict[str, float]]:
+            return list(pool.map(partial(scores, folder, kind), range(calls), chunksize=10))
+
+        sound, damaged = measure(None, SOUND_TIMES_MORE * count), {k: measure(k, count) for k in KINDS}
+    suspected = [row["voice_suspected"] for row in damaged["voice_changed"] if row["voice_suspected"] > -inf]
+    fitted = {"voice_suspected": float(np.quantile(suspected, 1 - SUSPECTED_SHARE))}
+    for row in (*sound, *damaged["voice_changed"]):
+        if row["voice_suspected"] < fitted["voice_suspected"]:
+            row["voice_changed"] = -inf
+    for kind in KINDS:
+        plain, spoiled = ([row[kind] for row in rows] for rows in (sound, damaged[kind]))
+        fitted[kind] = limit = between(plain, spoiled)
+        found, false = (sum(score > limit for score in own) for own in (spoiled, plain))
+        print(f"{kind:15}{limit:7.2f}: {found} of {len(spoiled)} found, {false} of {len(plain)} false")
+    THRESHOLDS.write_text(json.dumps({name: round(value, 3) for name, value in fitted.items()}, indent=1))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]) / "tuning", int(sys.argv[2]) if sys.argv[2:] else 200)
