@@ -11,8 +11,8 @@ import soundfile
 import soxr
 from rooms import RATE, SOUNDS, background, level_db, under
 
-from talkover.audio.pcm import from_mulaw, to_float, to_mulaw, to_pcm
-from talkover.core.spans import Span
+from talkover.audio.pcm import from_mulaw, runs, to_float, to_mulaw, to_pcm
+from talkover.core.spans import Span, join
 
 KINDS = (
     "cut_off",
@@ -27,6 +27,7 @@ KINDS = (
 # The rates that get mixed up: that of the audio, and that at which it is played.
 MIX_UPS = [(24, 8), (16, 8), (24, 16), (48, 24), (48, 16), (22.05, 16), (22.05, 8), (44.1, 24)]
 MIX_UPS += [pair[::-1] for pair in MIX_UPS]
+FRAME = 320
 PACES = (0.88, 0.94, 1.0, 1.0, 1.06, 1.13)  # each makes another voice of a voice
 CODECS = {"none": 6, "mu-law": 6, "gsm": 1, "g726": 1, "g722": 1, "opus": 1, "mp3": 1}  # and how often
 
@@ -93,13 +94,17 @@ class Speaker:
         return np.concatenate(parts)
 
 
+def is_within(sound, down_db):
+    """For each frame, whether it is less than that far under the voice."""
+    power = np.mean(sound[: len(sound) // FRAME * FRAME].reshape(-1, FRAME) ** 2, axis=1)
+    return 10 * np.log10(power + 1e-12) > level_db(sound) - down_db
+
+
 def mid_word(sound, random, earliest_s, latest_s):
-    """A sample with speech on both sides of it, at no less than 15 dB under the voice."""
-    power = np.mean(sound[: len(sound) // 320 * 320].reshape(-1, 320) ** 2, axis=1)
-    loud = 10 * np.log10(power + 1e-12) > level_db(sound) - 15
-    inside = np.flatnonzero(np.convolve(loud, np.ones(3), "same") == 3) * 320
+    """A sample with speech on both sides of it."""
+    inside = np.flatnonzero(np.convolve(is_within(sound, 15), np.ones(3), "same") == 3) * FRAME
     wanted = inside[(inside >= earliest_s * RATE) & (inside <= latest_s * RATE)]
-    return int(random.choice(wanted if len(wanted) else inside) + random.integers(320))
+    return int(random.choice(wanted if len(wanted) else inside) + random.integers(FRAME))
 
 
 def _faded_out(sound, seconds):
@@ -163,8 +168,9 @@ class Damage:
             return np.concatenate(mixed), [(0, 2 * min(len(reply), len(other)))]
         late = int(self.random.uniform(0.05, 0.8) * RATE)
         other = np.pad(reply if self.random.random() < 0.25 else other, (late, 0))
-        both = sum(np.pad(one, (0, max(len(reply), len(other)) - len(one))) for one in (reply, other))
-        return both, [(late, min(len(reply), len(other)))]
+        reply, other = (np.pad(one, (0, max(len(reply), len(other)) - len(one))) for one in (reply, other))
+        at_once = join((Span(*run) for run in runs(is_within(reply, 20) & is_within(other, 20))), 4)
+        return reply + other, [(first * FRAME, last * FRAME) for first, last in at_once]
 
     def too_quiet(self, reply):
         return reply * np.float32(10 ** (-self.down_db / 20)), [(0, len(reply))]

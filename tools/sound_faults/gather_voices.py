@@ -36,10 +36,10 @@ KOKORO = {
     "tuning": "af_nova af_river am_liam bf_isabella bm_george pf_dora",
     "test": "af_sarah af_sky am_puck bf_lily bm_lewis pm_alex",
 }
-PIPER = {"training": ["en_GB/cori/high"], "test": ["en_US/ljspeech/medium", "en_US/john/medium"]}
+PIPER = {"training": ["en_GB/cori/high", "en_US/kristin/medium"], "test": ["en_US/ljspeech/medium", "en_US/john/medium"]}
 FLITE = {"training": ["slt", "rms", "kal16"], "tuning": ["awb"]}
 ESPEAK = {
-    "training": ["en-us", "en-us+f3", "en-gb+m3", "en-us+f5"],
+    "training": ["en-us", "en-us+f3", "en-gb+m3", "en-us+f5", "en-us+m1", "en-gb+f4", "en-us+klatt"],
     "tuning": ["en-gb+f2"],
     "test": ["en-us+m7"],
 }
@@ -143,7 +143,7 @@ def phrases(paths: list[Path]) -> Iterator[Floats]:
 
 def voices(data: Path, root: Path) -> Iterator[tuple[str, str, Voice]]:
     engines = (
-        ("flite", by_flite, FLITE, 60),
+        ("flite", by_flite, FLITE, 200),
         ("espeak", by_espeak, ESPEAK, 40),
         ("piper", by_piper, PIPER, 80),
         ("kokoro", by_kokoro, {split: names.split() for split, names in KOKORO.items()}, 24),
@@ -156,7 +156,7 @@ def voices(data: Path, root: Path) -> Iterator[tuple[str, str, Voice]]:
     yield (
         "training",
         "real-festvox-ru",
-        partial(phrases, sorted(share.glob("festival/voices/russian/*/wav/*"))[:60]),
+        partial(phrases, sorted(share.glob("festival/voices/russian/*/wav/*"))[:300]),
     )
     yield (
         "training",

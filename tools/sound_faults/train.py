@@ -47,7 +47,7 @@ class Network(nn.Module):
         self.pairs = layer(2 * WIDTH, WIDTH)
         self.fours = layer(2 * WIDTH, 2 * WIDTH)
         self.eights = layer(4 * WIDTH, 2 * WIDTH)
-        self.whole = nn.Sequential(nn.Dropout(0.1), layer(9 * WIDTH, 3 * WIDTH))
+        self.whole = nn.Sequential(nn.Dropout(0.2), layer(9 * WIDTH, 3 * WIDTH))
         self.out = nn.Linear(3 * WIDTH, len(SIGNS) + len(SPEEDS) + 1 + VOICE)
 
     def forward(self, features: Tensor) -> tuple[Tensor, ...]:
@@ -97,7 +97,7 @@ def loss_of(outputs: tuple[Tensor, ...], labels: Tensor, centres: Tensor) -> Ten
 def train(features: Tensor, labels: Tensor, epochs: int) -> Network:
     network = Network(features.shape[2])
     centres = nn.Parameter(torch.randn(int(labels[:, -1].max()) + 1, VOICE))
-    optimiser = torch.optim.AdamW([*network.parameters(), centres], weight_decay=0.05, fused=True)
+    optimiser = torch.optim.AdamW([*network.parameters(), centres], weight_decay=0.1, fused=True)
     steps = len(labels) // BATCH
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 3e-3, total_steps=epochs * steps, pct_start=0.1)
     for epoch in range(epochs):
@@ -112,6 +112,9 @@ def train(features: Tensor, labels: Tensor, epochs: int) -> Network:
             schedule.step()
             sums += losses.detach()
         print(epoch, (sums / steps).numpy().round(4), flush=True)
+    speeds = labels[:, -2][labels[:, -2] != UNKNOWN]
+    with torch.no_grad():  # so that how rare a speed was in training does not count against it
+        network.out.bias[len(SIGNS) :][: len(SPEEDS) + 1] -= (speeds.bincount() / len(speeds)).log()
     return network.eval()
 
 

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from talkover.audio.damage_model import SIGNS, WINDOW_S, cut_windows, hear
+from talkover.audio.damage_model import PLAIN_SPEEDS, SIGNS, WINDOW_S, Heard, cut_windows, hear
 from talkover.audio.defects import FRAME_S
 from talkover.audio.pcm import Floats, Pcm
 from talkover.core.grouping import grouped
@@ -20,7 +20,8 @@ from talkover.core.spans import Span
 Role = Literal["start", "end", "middle", "spike", "other"]
 
 _OUTSIDE_S = 0.08  # of a window at an edge
-_APART_S, _MOST_MIDDLES = 0.7, 5
+_APART_S, _MOST_MIDDLES, _MOST_AT_A_SECOND_LOOK = 0.7, 5, 24
+_ENOUGH_WINDOWS = 5
 _MOST_SPIKES, _MOST_OTHERS = 4, 6
 _LOUD_DB = 10.0  # under the voice's level
 
@@ -42,18 +43,13 @@ def windows_in(levels: Floats, stretches: Sequence[Span]) -> list[Window]:
     """`levels` are the whole track's, one for each `FRAME_S`."""
     windows, unheard = [], levels.copy()
     for number, (start, end) in enumerate(stretches):
-        first = min(round(start / FRAME_S), len(levels) - 1)
-        own = levels[first : max(first + 1, round(end / FRAME_S))]
-        level_db, count = level_of(own), min(_MOST_MIDDLES, 1 + int((end - start) / _APART_S))
+        middles = _middles(levels, Span(start, end), number, _APART_S, _MOST_MIDDLES)
         windows += [
-            Window("start", start - _OUTSIDE_S, level_db, number),
-            Window("end", end + _OUTSIDE_S - WINDOW_S, level_db, number),
-            *(
-                Window("middle", start + at_s, level_db, number)
-                for at_s in _spread(own > level_db - _LOUD_DB, count)
-            ),
+            middles[0]._replace(role="start", start_s=start - _OUTSIDE_S),
+            middles[0]._replace(role="end", start_s=end + _OUTSIDE_S - WINDOW_S),
+            *middles,
         ]
-        unheard[first : first + len(own)] = -np.inf
+        unheard[round(start / FRAME_S) : round(end / FRAME_S)] = -np.inf
     usual_db = median([window.level_db for window in windows] or [float(levels.max()) - _LOUD_DB])
     windows += [Window("spike", at_s - WINDOW_S / 2, usual_db) for at_s in _spikes(levels, usual_db)]
     # Speech at a far wrong speed is not found as speech.
@@ -61,6 +57,14 @@ def windows_in(levels: Floats, stretches: Sequence[Span]) -> list[Window]:
     if count := min(_MOST_OTHERS, int(is_loud.sum() * FRAME_S / _APART_S)):
         windows += [Window("other", at_s, level_of(unheard[is_loud])) for at_s in _spread(is_loud, count)]
     return windows
+
+
+def _middles(levels: Floats, stretch: Span, number: int, apart_s: float, most: int) -> list[Window]:
+    first = min(round(stretch.start / FRAME_S), len(levels) - 1)
+    own = levels[first : max(first + 1, round(stretch.end / FRAME_S))]
+    level_db, count = level_of(own), min(most, 1 + int(stretch.duration / apart_s))
+    places_s = _spread(own > level_db - _LOUD_DB, count)
+    return [Window("middle", stretch.start + at_s, level_db, number) for at_s in places_s]
 
 
 def _spread(is_loud: NDArray[np.bool_], count: int) -> list[float]:
@@ -111,15 +115,18 @@ def listen(samples: Pcm, rate: int, levels: Floats, stretches: Sequence[Span]) -
     listened, places = Listened([], [], []), grouped(range(len(windows)), lambda n: windows[n].stretch)
     for number, span in enumerate(stretches):
         start, end, *middles = places[number]
+        inner = Heard(*(own[middles] for own in heard))
+        voices = inner.voices
+        if _is_suspect(inner):
+            inner = hear(sound_of(samples, rate, _middles(levels, span, number, WINDOW_S, _MOST_AT_A_SECOND_LOOK)))
         is_clean = [signs["clicks"][edge] < 0 for edge in (start, end)]  # a click is a sudden edge too
         own = {
             "clipped_start": signs["clipped_start"][start] if is_clean[0] else -inf,
             "cut_off": signs["cut_off"][end] if is_clean[1] else -inf,
-            "garbled": _in_most([signs["garbled"][n] for n in middles]),
-            "clipping": _in_most([signs["clipping"][n] for n in middles]),
+            "garbled": _in_much(inner.signs[:, SIGNS.index("garbled")]),
+            "clipping": _in_much(inner.signs[:, SIGNS.index("clipping")]),
         }
-        speeds = heard.speeds[middles].mean(axis=0)
-        listened.stretches.append(Stretch(span, windows[start].level_db, own, speeds, heard.voices[middles]))
+        listened.stretches.append(Stretch(span, windows[start].level_db, own, inner.speeds.mean(axis=0), voices))
     for window, odds, speeds in zip(windows, signs["clicks"], heard.speeds, strict=True):
         span = Span(max(0.0, window.start_s), window.start_s + WINDOW_S)
         if odds > 0 and not any(span.overlaps(other) for other, _ in listened.clicks):
@@ -129,7 +136,12 @@ def listen(samples: Pcm, rate: int, levels: Floats, stretches: Sequence[Span]) -
     return listened
 
 
-def _in_most(odds: Sequence[float]) -> float:
-    """Without the lowest two, since damage need not last a whole stretch. One window says too little."""
-    higher = sorted(odds)[-max(2, len(odds) - 2) :]
-    return sum(higher) / len(higher) if len(odds) > 1 else -inf
+def _is_suspect(middles: Heard) -> bool:
+    """Two voices at once show only where both are loud, so a few windows can only hint at them."""
+    is_garbled = middles.signs[:, SIGNS.index("garbled")].max() > 0
+    return bool(is_garbled or middles.speeds.mean(axis=0).argmax() not in PLAIN_SPEEDS)
+
+
+def _in_much(odds: Floats) -> float:
+    """Damage need not last a whole stretch, but a few windows say too little."""
+    return float(np.sort(odds)[-_ENOUGH_WINDOWS:].mean()) if len(odds) > 2 else -inf

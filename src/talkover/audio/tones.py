@@ -4,9 +4,11 @@ from functools import cache
 from itertools import compress
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from talkover.audio.frames import FRAME_S, Flags
-from talkover.audio.pcm import Floats, Pcm, runs
+from talkover.audio.pcm import Floats, Pcm, runs, to_samples
+from talkover.core.spans import Span
 
 BLOCK_S = 0.16
 _LINES = 3  # as in Australia's ring, or a chord
@@ -28,6 +30,11 @@ def are_tones(blocks: Pcm, rate: int) -> Flags:
     for _ in range(_LINES):
         power[rows, np.clip(power.argmax(axis=1)[:, None] + _LINE, 0, power.shape[1] - 1)] = 0
     return np.asarray(is_high & (power.sum(axis=1) < (1 - _PURE) * whole))
+
+
+def has_a_tone(samples: Pcm, rate: int, span: Span) -> bool:
+    part, size = samples[to_samples(span.start, rate) : to_samples(span.end, rate)], round(BLOCK_S * rate)
+    return len(part) >= size and bool(are_tones(sliding_window_view(part, size)[:: size // 2], rate).any())
 
 
 def without_tones(voiced: Flags, samples: Pcm, rate: int) -> Flags:

@@ -13,12 +13,12 @@ from typing import NamedTuple
 import numpy as np
 
 from talkover.audio.damage import Listened, Stretch, listen
-from talkover.audio.damage_model import SPEEDS, thresholds
+from talkover.audio.damage_model import PLAIN_SPEEDS, SPEEDS, thresholds
 from talkover.audio.defects import FRAME_S
-from talkover.audio.pcm import Floats
+from talkover.audio.tones import has_a_tone
 from talkover.audio.voice_encoder import unit, voice_in
 from talkover.core import rules
-from talkover.core.spans import Span, Timeline, join, total
+from talkover.core.spans import Span, Timeline, crop, gaps, join, total
 from talkover.timeline.call import Defect, DefectKind
 from talkover.timeline.defects import AgentSound, defect
 
@@ -26,7 +26,6 @@ _EDGES: tuple[DefectKind, ...] = ("cut_off", "clipped_start")
 _IN_ANY_SPEECH: tuple[DefectKind, ...] = ("wrong_speed", "clicks", "clipping", "too_quiet")
 OF_THE_VOICE: tuple[DefectKind, ...] = (*_IN_ANY_SPEECH, *_EDGES, "garbled", "voice_changed")
 
-_PLAIN = [SPEEDS.index(1.0), len(SPEEDS)]  # the right speed, and no voice
 _MOST_ODDS = 12.0  # no one window is trusted further
 
 
@@ -150,28 +149,34 @@ class Voice:
 
     def _wrong_speeds(self) -> Iterator[tuple[float, Defect]]:
         sounds = [*((own.span, own.speeds) for own in self._phrases), *self._listened.others]
-        wrong = [speeds for _, speeds in sounds if speeds.argmax() not in _PLAIN]
-        place = int(np.sum(wrong, axis=0).argmax()) if wrong else _PLAIN[0]
-        for span, speeds in sounds if place not in _PLAIN else ():
-            odds = float(speeds[place] - speeds[_PLAIN].max())
+        wrong = [speeds for _, speeds in sounds if speeds.argmax() not in PLAIN_SPEEDS]
+        place = int(np.sum(wrong, axis=0).argmax()) if wrong else PLAIN_SPEEDS[0]
+        for span, speeds in sounds if place not in PLAIN_SPEEDS else ():
+            odds = float(speeds[place] - speeds[PLAIN_SPEEDS].max())
             yield odds, defect("wrong_speed", span)._replace(speed=round(SPEEDS[place], 2))
 
     def _too_quiet(self) -> Suspicion:
-        """Under its own loudest phrase, or under what any voice should be."""
-        loud_db = max([self.usual_db, *(own.level_db for own in self._phrases)])
-        drops = [
-            (loud_db - own.level_db, own.span) for own in self._phrases if not self._is_talked_over(own.span)
-        ]
+        """Whole replies, under its loudest or under what any voice should be."""
+        replies = list(self._reply_levels())
+        loud_db = max([self.usual_db, *(level_db for _, level_db in replies)])
         quiet = [
-            defect("too_quiet", span)._replace(under_db=round(drop_db))
-            for drop_db, span in drops
-            if drop_db > thresholds()["too_quiet"]
+            defect("too_quiet", reply)._replace(under_db=round(loud_db - level_db))
+            for reply, level_db in replies
+            if loud_db - level_db > thresholds()["too_quiet"]
         ]
-        return Suspicion(max((drop_db for drop_db, _ in drops), default=-inf), quiet)
+        return Suspicion(max((loud_db - level_db for _, level_db in replies), default=-inf), quiet)
 
-    def _is_talked_over(self, speech: Span) -> bool:
-        """Then it may have lowered its voice, or be the caller's own echo."""
-        return total(Timeline([speech]).without(self.caller)) < speech.duration / 2
+    def _reply_levels(self) -> Iterator[tuple[Span, float]]:
+        """Of the loudest word between two of the caller's turns, since fainter talk may be behind the agent.
+
+        Over the caller's turn it may have lowered its voice, or be the caller's own echo.
+        """
+        spoken, frames = Timeline(own.span for own in self._listened.stretches), round(rules.BLIP_S / FRAME_S)
+        turns = [own for own in self.caller if own.duration >= rules.SHORT_SOUND_S or not spoken.at(own.start)]
+        for gap in gaps(turns, Span(0, len(self.sound.levels) * FRAME_S)):
+            if total(speech := crop(spoken, gap)) >= rules.SHORT_SOUND_S:
+                levels = self.sound.levels[round(gap.start / FRAME_S) : round(gap.end / FRAME_S)]
+                yield Span(speech[0].start, speech[-1].end), float(np.partition(levels, -frames)[-frames])
 
     def likeliest_change(self) -> Change:
         """The two groups of its phrases that sound least alike to the small network."""
@@ -206,12 +211,13 @@ class Voice:
 
     def _is_unannounced(self, old: Sequence[Span], new: Sequence[Span]) -> bool:
         """A notice answers nobody. After a transfer, a voice speaks unasked, late or after a tone."""
-        spoken = Timeline(own.span for own in self._listened.stretches)
+        spoken = Timeline(own.span for own in self._phrases)
         last, turn = spoken.last_begun_before(new[0].start), self.caller.last_begun_before(new[0].start)
-        if not (last and turn and turn.end > last.end and old[-1].start > self.caller[0].start):
+        if not (last and turn) or turn.end < last.end - rules.STOPPING_S or old[-1] < self.caller[0]:
             return False
         if old[-1].start > new[0].start:  # the old voice comes back
             return True
-        between: Floats = self.sound.levels[round(last.end / FRAME_S) : round(new[0].start / FRAME_S)]
-        sound_s = FRAME_S * int(np.sum(between > self.usual_db - rules.FAINT_FOR_AN_AGENT_DB))
-        return new[0].start - turn.end < rules.LIVE_DEAD_AIR_S and sound_s < rules.BLIP_S
+        # The small network may have put the new voice's first phrase with the old.
+        since = spoken.last_begun_before(last.start - rules.BLIP_S) or last
+        is_late = new[0].start - turn.end >= rules.LIVE_DEAD_AIR_S
+        return not (is_late or has_a_tone(self.sound.samples, self.sound.rate, Span(since.end, new[0].start)))

@@ -8,11 +8,9 @@ from itertools import groupby, pairwise
 from math import inf
 from statistics import median
 
-import numpy as np
-
 from talkover.audio.defects import Breaks, difference, find_breaks, fine_levels, next_copy_s
 from talkover.audio.pcm import Floats, Pcm, levels_db, runs, to_pcm
-from talkover.audio.tones import BLOCK_S, are_tones
+from talkover.audio.tones import has_a_tone
 from talkover.core.rules import BLIP_S
 from talkover.core.spans import Span, SpanIndex, join, total
 from talkover.timeline.call import Defect, DefectKind
@@ -216,15 +214,12 @@ def ends_in_a_cut(speech: Span, cuts: Sequence[float]) -> bool:
 
 def not_speech(signal: Floats, rate: int) -> list[Defect]:
     """For a track with no speech: its loud sounds, if they make a second or more."""
-    loud = runs(levels_db(samples := to_pcm(signal), size := rate // 10) > _AUDIBLE_DB)
+    loud = runs(levels_db(samples := to_pcm(signal), rate // 10) > _AUDIBLE_DB)
     spans = [Span(start / 10, end / 10) for start, end in loud]
     if total(spans) < 1:
         return []
-    middles = [(start + end - 1) * size // 2 for start, end in loud if end - start > 2]
-    is_ringing = (
-        bool(middles)
-        and are_tones(np.array([samples[at : at + round(BLOCK_S * rate)] for at in middles]), rate).all()
-    )
+    tones = [span for span in spans if has_a_tone(samples, rate, span)]
+    is_ringing = total(tones) > total(spans) / 2
     return [
         defect("no_speech", span)._replace(due_to="tone" if is_ringing else None)
         for span in join(spans, _REACTION_S)
