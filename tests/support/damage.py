@@ -104,7 +104,7 @@ def mid_word(sound, random, earliest_s, latest_s):
     """A sample with speech on both sides of it."""
     inside = np.flatnonzero(np.convolve(is_within(sound, 15), np.ones(3), "same") == 3) * FRAME
     wanted = inside[(inside >= earliest_s * RATE) & (inside <= latest_s * RATE)]
-    return int(random.choice(wanted if len(wanted) else inside) + random.integers(FRAME))
+    return int(random.choice(next(own for own in (wanted, inside, [len(sound) // 2]) if len(own))) + random.integers(FRAME))
 
 
 def _faded_out(sound, seconds):
@@ -150,11 +150,17 @@ class Damage:
 
     def cut_off(self, reply):
         at = mid_word(reply, self.random, 0.5, len(reply) / RATE - 0.4)
-        return _faded_out(reply[:at], self.fade_s), [(at, at)]
+        return self.cut_at(reply, at), [(at, at)]
 
     def clipped_start(self, reply):
         at = mid_word(reply, self.random, 0.1, 1.0)
-        return _faded_out(reply[at:][::-1], self.fade_s)[::-1], [(0, 0)]
+        return self.begun_at(reply, at), [(0, 0)]
+
+    def cut_at(self, reply, at):
+        return _faded_out(reply[:at], self.fade_s)
+
+    def begun_at(self, reply, at):
+        return _faded_out(reply[at:][::-1], self.fade_s)[::-1]
 
     def wrong_speed(self, reply):
         reply = soxr.resample(reply, RATE * self.speed, RATE, "MQ")
@@ -234,9 +240,9 @@ def _g722(samples):
     return np.resize(to_float(np.concatenate(frames)), len(samples))
 
 
-def over_a_line(agent, random, *, is_faint):
+def over_a_line(agent, random, *, is_faint=False, codecs=CODECS):
     """With its own colour, level, room, noise and codec. Only a quiet line can show a faint reply."""
-    about = {"codec": random.choice(list(CODECS), p=np.divide(list(CODECS.values()), sum(CODECS.values())))}
+    about = {"codec": random.choice(list(codecs), p=np.divide(list(codecs.values()), sum(codecs.values())))}
     if random.random() < 0.6:
         knots_db, low_hz = random.normal(0, 3, 6), random.choice([40, 100, 200, 300])
         agent = _filtered(
@@ -269,7 +275,7 @@ def _spoiled_turns(kind, turns, random):
     return [range(turns), range(1, turns, 2), later, one][random.integers(4)] if kind else ()
 
 
-def damaged_call(voices, kind, seed, *, pace=1.0, has_a_caller=True):
+def damaged_call(voices, kind, seed, *, pace=1.0):
     """`kind` is one of KINDS, or None for a sound call, which may have cut-ins, tones and a transfer."""
     random = np.random.default_rng(seed)
     names = [str(name) for name in random.choice(list(voices), 3, replace=False)]
@@ -284,7 +290,7 @@ def damaged_call(voices, kind, seed, *, pace=1.0, has_a_caller=True):
         return start + len(sound)
 
     def pause(least_s, most_s):
-        return int(random.uniform(least_s, most_s if has_a_caller else least_s) * RATE)
+        return int(random.uniform(least_s, most_s) * RATE)
 
     for turn in range(turns):
         if turn == transfer or (not turn and random.random() < 0.15):
@@ -292,7 +298,7 @@ def damaged_call(voices, kind, seed, *, pace=1.0, has_a_caller=True):
             for _ in range(random.integers(1, 4)):
                 at = put(1, ringing, at) + pause(0.6, 2.0)
         elif turn:
-            at = (put(0, caller.sentence(), at) if has_a_caller else at) + pause(0.5, 1.6)
+            at = put(0, caller.sentence(), at) + pause(0.5, 1.6)
         is_other = turn >= transfer or (kind == "voice_changed" and turn in spoiled)
         reply = (other if is_other else own).reply(2.5 if turn in spoiled else 0.0)
         if turn in spoiled:
@@ -302,7 +308,7 @@ def damaged_call(voices, kind, seed, *, pace=1.0, has_a_caller=True):
             reply = reply[: mid_word(reply, random, 1.2, len(reply) / RATE - 0.4)]
             marks.append(("stop", Span(*[(at + len(reply)) / RATE] * 2)))
             replies.append((Span(at / RATE, (at + len(reply)) / RATE), names[is_other]))
-            at = put(1, reply, at) + (-pause(0.2, 0.6) if has_a_caller else pause(0.4, 0.4))
+            at = put(1, reply, at) - pause(0.2, 0.6)
             continue
         replies.append((Span(at / RATE, (at + len(reply)) / RATE), names[is_other]))
         at = put(1, reply, at) + pause(0.4, 1.2)

@@ -1,96 +1,137 @@
-"""Make labelled windows from damaged calls: python make_windows.py VOICES WINDOWS.npz FIRST_SEED CALLS"""
+"""Make labelled windows for train.py: python make_windows.py VOICES WINDOWS.npz FIRST_SEED TRACKS
+
+A track has many short replies over one line, each with a voice and a damage of its own. Its speech is found
+as in the product, so that the windows lie where they will in a real call.
+"""
 
 import sys
 from itertools import combinations
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "tests" / "support"))
 
-from damage import FRAME, PACES, Call, damaged_call, is_within, voices_in
+from damage import CODECS, FRAME, PACES, Damage, Speaker, is_within, mid_word, over_a_line, tone, voices_in
 
-from talkover.audio.damage import Window, sound_of, windows_in
+from talkover.audio.damage import Window, middles, sound_of, windows_in
 from talkover.audio.damage_model import SIGNS, SPEEDS, WINDOW_S
 from talkover.audio.defects import fine_levels
 from talkover.audio.pcm import Floats, runs, to_pcm
 from talkover.audio.speech import RATE, detect_speech
 from talkover.audio.talk import clean_sides
 from talkover.core.rules import REPLY_GAP_S
-from talkover.core.spans import Span, crop, join, total
+from talkover.core.spans import Span, Timeline, crop, join, total
 
 UNKNOWN = -1
-KINDS = (
-    None,
-    None,
-    "cut_off",
-    "clipped_start",
-    "clipped_start",
-    "wrong_speed",
-    "garbled",
-    "garbled",
-    "clicks",
-    "clipping",
-    "too_quiet",
-)
+REPLIES = 20
+KINDS = {"edges": 0.54, "none": 0.14, "garbled": 0.11, "wrong_speed": 0.1, "clicks": 0.05, "clipping": 0.04}
+KINDS["tone"] = 1 - sum(KINDS.values())
 
 
-def labels(call: Call, window: Window, voices: list[str], pace: float) -> list[int]:
-    """One for each of SIGNS, then its speed and its voice."""
-    span = Span(window.start_s, window.start_s + WINDOW_S)
-
-    def share(*kinds: str) -> float:
-        return total(crop([own for kind, own in call.marks if kind in kinds], span)) / WINDOW_S
-
-    def has(*kinds: str) -> int:
-        """Unknown for one at the window's very edge."""
-        times = [own.start - span.start for kind, own in call.marks if kind in kinds]
-        is_near = any(-0.05 < t < WINDOW_S + 0.02 for t in times)
-        return 1 if any(0.03 < t < WINDOW_S - 0.03 for t in times) else UNKNOWN if is_near else 0
-
-    def mostly(kind: str) -> int:
-        return 1 if share(kind) > 0.8 and window.role == "middle" else UNKNOWN if share(kind) else 0
-
-    near = Span(span.start - 1, span.end + 1)
-    is_spoiled = any(kind in ("garbled", "wrong_speed") and own.overlaps(near) for kind, own in call.marks)
-    signs = {
-        "cut_off": has("cut_off", "stop") if window.role == "end" and not is_spoiled else UNKNOWN,
-        "clipped_start": has("clipped_start") if window.role == "start" and not is_spoiled else UNKNOWN,
-        "garbled": mostly("garbled"),
-        "clicks": has("clicks"),
-        "clipping": mostly("clipping"),
-    }
-    voice = next((name for own, name in call.replies if total(crop([own], span)) > WINDOW_S / 2), None)
-    speed = int(abs(np.log(np.divide(SPEEDS, call.speed if share("wrong_speed") else 1))).argmin())
-    speed = UNKNOWN if window.role not in ("middle", "other") else speed if voice else len(SPEEDS)
-    is_plain = voice and window.role == "middle" and not is_spoiled
-    who = voices.index(voice) * len(PACES) + PACES.index(pace) if voice and is_plain else UNKNOWN
-    return [*(signs[sign] for sign in SIGNS), speed, who]
+class Reply(NamedTuple):
+    span: Span
+    kind: str
+    marks: list[tuple[str, Span]]
+    speed: float
+    voice: int  # at another pace, it is another voice
 
 
 def in_pieces(clips: list[Floats]) -> list[Floats]:
     """Split where the voice is quiet, as in the closure of a "t". That gives many more sound edges to learn."""
     pieces = []
     for clip in clips:
-        quiet = [(first + last) // 2 * FRAME for first, last in runs(~is_within(clip, 27))]
-        pieces += [clip[a:b] for a, b in combinations(quiet, 2) if 0.6 < (b - a) / RATE < 1.5]
-    return pieces or clips
+        quiet = [0, *((first + last) // 2 * FRAME for first, last in runs(~is_within(clip, 30))), len(clip)]
+        pieces += [clip[a:b] for a, b in combinations(quiet, 2) if 0.7 < (b - a) / RATE < 1.6]
+    return [piece for piece in pieces if abs(piece).max() > 0.3] or clips
+
+
+def with_cut_edges(speaker: Speaker, random: np.random.Generator) -> tuple[Floats, list[tuple[str, int]]]:
+    """Each of its two edges may be cut."""
+    sound, kinds = speaker.sentence(), [kind for kind in ("cut_off", "clipped_start") if random.random() < 0.4]
+    for kind in kinds:
+        length_s, damage = len(sound) / RATE, Damage(kind, speaker, random)
+        if kind == "cut_off":
+            sound = damage.cut_at(sound, mid_word(sound, random, 0.6 * length_s, length_s))
+        else:
+            sound = damage.begun_at(sound, mid_word(sound, random, 0, 0.4 * length_s))
+    return sound, [(kind, len(sound) if kind == "cut_off" else 0) for kind in kinds]
+
+
+def make_track(voices: list, pieces: list, random: np.random.Generator) -> tuple[Floats, list[Reply]]:
+    parts, replies = [np.zeros(RATE // 2, np.float32)], []
+    for kind in random.choice(list(KINDS), REPLIES, p=list(KINDS.values())):
+        voice, pace = random.integers(len(voices)), random.integers(len(PACES))
+        clips = (pieces if kind in ("edges", "clicks") else voices)[voice]
+        speaker = Speaker(clips, random, PACES[pace] * random.uniform(0.98, 1.02))
+        places, speed = [], 1.0
+        if kind == "edges":
+            sound, edges = with_cut_edges(speaker, random)
+            places = [(own, at, at) for own, at in edges]
+        elif kind in ("none", "tone"):
+            sound = speaker.sentence() if kind == "none" else tone(random).astype(np.float32)
+        else:
+            damage = Damage(kind, speaker, random)
+            sound, spoiled = damage.spoil(speaker.sentence())
+            places, speed = [(kind, *own) for own in spoiled], damage.speed if kind == "wrong_speed" else 1.0
+        at = sum(map(len, parts))
+        marks = [(own, Span((at + first) / RATE, (at + last) / RATE)) for own, first, last in places]
+        replies.append(Reply(Span(at / RATE, (at + len(sound)) / RATE), kind, marks, speed, voice * len(PACES) + pace))
+        parts += [sound, np.zeros(round(0.65 * RATE), np.float32)]
+    return np.concatenate(parts), replies
+
+
+def labels(replies: list[Reply], window: Window) -> list[int]:
+    """One for each of SIGNS, then its speed and its voice."""
+    span = Span(window.start_s, window.start_s + WINDOW_S)
+    reply = next((own for own in replies if own.span.overlaps(span)), None)
+    if not reply or reply.kind == "tone":
+        return [*(0 for _ in SIGNS), len(SPEEDS), UNKNOWN]
+
+    def has(kind: str) -> int:
+        """Unknown for one at the window's very edge."""
+        times = [own.start - span.start for name, own in reply.marks if name == kind]
+        is_near = any(-0.05 < t < WINDOW_S + 0.02 for t in times)
+        return 1 if any(0.03 < t < WINDOW_S - 0.03 for t in times) else UNKNOWN if is_near else 0
+
+    def mostly(kind: str) -> int:
+        share = total(crop([own for name, own in reply.marks if name == kind], span)) / WINDOW_S
+        return 1 if share > 0.6 and window.role == "middle" else UNKNOWN if share else 0
+
+    is_spoiled = reply.kind in ("garbled", "wrong_speed")
+    signs = {
+        "cut_off": has("cut_off") if window.role == "end" and not is_spoiled else UNKNOWN,
+        "clipped_start": has("clipped_start") if window.role == "start" and not is_spoiled else UNKNOWN,
+        "garbled": mostly("garbled"),
+        "clicks": has("clicks"),
+        "clipping": mostly("clipping"),
+    }
+    speed = int(abs(np.log(np.divide(SPEEDS, reply.speed))).argmin())
+    return [
+        *(signs[sign] for sign in SIGNS),
+        speed if window.role in ("middle", "other") else UNKNOWN,
+        reply.voice if window.role == "middle" and not is_spoiled else UNKNOWN,
+    ]
 
 
 def main(folder: str, out: str, first: str, count: str) -> None:
-    voices, sounds, rows = voices_in(folder), [], []
-    pieces = {name: in_pieces(clips) for name, clips in voices.items()}
+    voices, sounds, rows = list(voices_in(folder).values()), [], []
+    pieces = list(map(in_pieces, voices))
     for seed in range(int(first), int(first) + int(count)):
-        pace = PACES[seed % len(PACES)]
-        kind, speech = KINDS[seed % len(KINDS)], pieces if seed % 5 < 3 else voices
-        call = damaged_call(speech, kind, seed, pace=pace, has_a_caller=False)
-        if call.rate == RATE and seed // 7 % 2:  # as in a live call
-            spans = detect_speech(samples := to_pcm(call.tracks[1])).spans
+        track, replies = make_track(voices, pieces, random := np.random.default_rng(seed))
+        track, rate, _ = over_a_line(track, random, codecs=CODECS | {"opus": 0.15})  # which is slow
+        if rate == RATE and seed % 2:  # as in a live call
+            speech = detect_speech(samples := to_pcm(track)).spans
         else:
-            samples, spans, *_ = clean_sides(call.tracks, call.rate)[1]
-        if windows := windows_in(fine_levels(samples, call.rate), join(spans, REPLY_GAP_S)):
-            sounds.append(sound_of(samples, call.rate, windows).astype(np.float16))
-            rows += [labels(call, window, list(voices), pace) for window in windows]
+            samples, speech, *_ = clean_sides(np.stack([np.zeros_like(track), track]), rate)[1]
+        levels, stretches = fine_levels(samples, rate), join(speech, REPLY_GAP_S)
+        windows = [window for window in windows_in(levels, stretches) if window.role != "middle"]
+        short = Timeline(reply.span for reply in replies if reply.kind == "edges")
+        windows += [w for own in stretches for w in middles(levels, own, closely=not short.overlaps(own))]
+        if windows:
+            sounds.append(sound_of(samples, rate, windows).astype(np.float16))
+            rows += [labels(replies, window) for window in windows]
     np.savez(out, sounds=np.concatenate(sounds), labels=np.array(rows, np.int16))
 
 

@@ -10,15 +10,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from talkover.audio.damage_model import FRAMES, HOP, SIGNS, SIZE, SPEEDS, WEIGHTS, inputs
+from talkover.audio.damage_model import FRAMES, HOP, PLAIN_SPEEDS, SIGNS, SIZE, SPEEDS, WEIGHTS, inputs
 
-UNKNOWN = -1
-BATCH, WIDTH, VOICE = 256, 64, 32
-PITCH_LAGS, PITCH_BANDS = torch.arange(16, 128), 14  # in samples
+UNKNOWN, RARE = -1, 0.05
+BATCH, WIDTH, VOICE = 512, 80, 32
+PITCH_LAGS, PITCH_BANDS = torch.arange(16, 128), 28  # in samples
 
 
 class Features(nn.Module):
-    """Of each frame: its spectrum, its pitch, its level in steps of 2 ms, and how flat its tops are."""
+    """Of each frame: its spectrum, its pitch, its level and slope in short steps, and how flat its tops are."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -32,8 +32,10 @@ class Features(nn.Module):
         pitch = functional.max_pool1d(spectrum @ self.cosines, len(PITCH_LAGS) // PITCH_BANDS)
         power = samples * samples
         steps = torch.log(functional.avg_pool1d(power, 16) + 1e-5) / 4
+        slopes = functional.pad(samples[..., 1:] - samples[..., :-1], (1, 0))
+        sharp = torch.log(functional.avg_pool1d(slopes * slopes, 8) + 1e-5) / 4
         peaks = torch.log(power.amax(2, keepdim=True) + 1e-5) / 4
-        return torch.cat([spectrum, pitch, steps, peaks, 3 * (peaks - steps.amax(2, keepdim=True))], 2)
+        return torch.cat([spectrum, pitch, steps, sharp, peaks, 3 * (peaks - steps.amax(2, keepdim=True))], 2)
 
 
 class Network(nn.Module):
@@ -47,7 +49,7 @@ class Network(nn.Module):
         self.pairs = layer(2 * WIDTH, WIDTH)
         self.fours = layer(2 * WIDTH, 2 * WIDTH)
         self.eights = layer(4 * WIDTH, 2 * WIDTH)
-        self.whole = nn.Sequential(nn.Dropout(0.2), layer(9 * WIDTH, 3 * WIDTH))
+        self.whole = nn.Sequential(nn.Dropout(0.1), layer(9 * WIDTH, 3 * WIDTH))
         self.out = nn.Linear(3 * WIDTH, len(SIGNS) + len(SPEEDS) + 1 + VOICE)
 
     def forward(self, features: Tensor) -> tuple[Tensor, ...]:
@@ -72,14 +74,14 @@ class Whole(nn.Module):
 
 
 def load(paths: list[str]) -> tuple[Tensor, Tensor]:
-    features, labels = [], []
-    for path in paths:
-        with np.load(path) as file:
-            labels.append(torch.from_numpy(file["labels"]).long())
-            for sounds in np.array_split(file["sounds"], 50):
-                given = inputs(sounds.astype(np.float32))
-                features.append(Features()(**{k: torch.from_numpy(v) for k, v in given.items()}).half())
-    return torch.cat(features), torch.cat(labels)
+    labels = torch.cat([torch.from_numpy(np.load(path)["labels"]) for path in paths]).long()
+    features, done = torch.empty(0), 0
+    for sounds in (own for path in paths for own in np.array_split(np.load(path)["sounds"], 300)):
+        own = Features()(*map(torch.from_numpy, inputs(sounds.astype(np.float32)).values()))
+        if not done:  # they are several GB, so they are not copied
+            features = torch.empty(len(labels), *own.shape[1:], dtype=torch.bfloat16)
+        features[done : (done := done + len(own))] = own
+    return features, labels
 
 
 def loss_of(outputs: tuple[Tensor, ...], labels: Tensor, centres: Tensor) -> Tensor:
@@ -104,7 +106,7 @@ def train(features: Tensor, labels: Tensor, epochs: int) -> Network:
         sums = torch.zeros(len(SIGNS) + 2)
         for batch in torch.randperm(len(labels))[: steps * BATCH].split(BATCH):
             with torch.autocast("cpu", torch.bfloat16):
-                outputs = network(features[batch].bfloat16())
+                outputs = network(features[batch])
             losses = loss_of(outputs, labels[batch], centres)
             optimiser.zero_grad()
             losses.sum().backward()
@@ -112,10 +114,16 @@ def train(features: Tensor, labels: Tensor, epochs: int) -> Network:
             schedule.step()
             sums += losses.detach()
         print(epoch, (sums / steps).numpy().round(4), flush=True)
-    speeds = labels[:, -2][labels[:, -2] != UNKNOWN]
-    with torch.no_grad():  # so that how rare a speed was in training does not count against it
-        network.out.bias[len(SIGNS) :][: len(SPEEDS) + 1] -= (speeds.bincount() / len(speeds)).log()
+    with torch.no_grad():
+        network.out.bias[: len(SIGNS) + len(SPEEDS) + 1] += as_if_rare(labels)
     return network.eval()
+
+
+def as_if_rare(labels: Tensor) -> Tensor:
+    """What to add to the log odds, since damage is far more common in training than in calls."""
+    signs, speeds = labels[:, : len(SIGNS)], labels[:, -2][labels[:, -2] != UNKNOWN]
+    wanted = torch.full((len(SPEEDS) + 1,), RARE).index_fill(0, torch.tensor(PLAIN_SPEEDS), 1)
+    return torch.cat([RARE * (signs == 0).sum(0) / (signs == 1).sum(0), wanted / speeds.bincount()]).log()
 
 
 if __name__ == "__main__":

@@ -15,12 +15,13 @@ from talkover.audio.damage_model import PLAIN_SPEEDS, SIGNS, WINDOW_S, Heard, cu
 from talkover.audio.defects import FRAME_S
 from talkover.audio.pcm import Floats, Pcm
 from talkover.core.grouping import grouped
+from talkover.core.rules import BLIP_S
 from talkover.core.spans import Span
 
 Role = Literal["start", "end", "middle", "spike", "other"]
 
 _OUTSIDE_S = 0.08  # of a window at an edge
-_APART_S, _MOST_MIDDLES, _MOST_AT_A_SECOND_LOOK = 0.7, 5, 24
+_APART_S, _MOST_MIDDLES, _MOST_CLOSE_MIDDLES = 0.7, 5, 24
 _ENOUGH_WINDOWS = 5
 _MOST_SPIKES, _MOST_OTHERS = 4, 6
 _LOUD_DB = 10.0  # under the voice's level
@@ -34,8 +35,13 @@ class Window(NamedTuple):
 
 
 def level_of(levels: Floats) -> float:
-    """That of the louder syllables, which pauses and a lowered voice leave as it is."""
+    """That of the louder syllables, which pauses, a lowered voice and talk behind it leave as it is."""
     place = len(levels) * 4 // 5
+    return max(float(np.partition(levels, place)[place]), loudest_word_db(levels) - _LOUD_DB / 2)
+
+
+def loudest_word_db(levels: Floats) -> float:
+    place = max(0, len(levels) - round(BLIP_S / FRAME_S))
     return float(np.partition(levels, place)[place])
 
 
@@ -43,11 +49,11 @@ def windows_in(levels: Floats, stretches: Sequence[Span]) -> list[Window]:
     """`levels` are the whole track's, one for each `FRAME_S`."""
     windows, unheard = [], levels.copy()
     for number, (start, end) in enumerate(stretches):
-        middles = _middles(levels, Span(start, end), number, _APART_S, _MOST_MIDDLES)
+        inner = [window._replace(stretch=number) for window in middles(levels, Span(start, end))]
         windows += [
-            middles[0]._replace(role="start", start_s=start - _OUTSIDE_S),
-            middles[0]._replace(role="end", start_s=end + _OUTSIDE_S - WINDOW_S),
-            *middles,
+            inner[0]._replace(role="start", start_s=start - _OUTSIDE_S),
+            inner[0]._replace(role="end", start_s=end + _OUTSIDE_S - WINDOW_S),
+            *inner,
         ]
         unheard[round(start / FRAME_S) : round(end / FRAME_S)] = -np.inf
     usual_db = median([window.level_db for window in windows] or [float(levels.max()) - _LOUD_DB])
@@ -59,12 +65,13 @@ def windows_in(levels: Floats, stretches: Sequence[Span]) -> list[Window]:
     return windows
 
 
-def _middles(levels: Floats, stretch: Span, number: int, apart_s: float, most: int) -> list[Window]:
+def middles(levels: Floats, stretch: Span, *, closely: bool = False) -> list[Window]:
+    apart_s, most = (WINDOW_S, _MOST_CLOSE_MIDDLES) if closely else (_APART_S, _MOST_MIDDLES)
     first = min(round(stretch.start / FRAME_S), len(levels) - 1)
     own = levels[first : max(first + 1, round(stretch.end / FRAME_S))]
     level_db, count = level_of(own), min(most, 1 + int(stretch.duration / apart_s))
     places_s = _spread(own > level_db - _LOUD_DB, count)
-    return [Window("middle", stretch.start + at_s, level_db, number) for at_s in places_s]
+    return [Window("middle", stretch.start + at_s, level_db) for at_s in places_s]
 
 
 def _spread(is_loud: NDArray[np.bool_], count: int) -> list[float]:
@@ -114,11 +121,11 @@ def listen(samples: Pcm, rate: int, levels: Floats, stretches: Sequence[Span]) -
     signs = dict(zip(SIGNS, heard.signs.T.tolist(), strict=True))
     listened, places = Listened([], [], []), grouped(range(len(windows)), lambda n: windows[n].stretch)
     for number, span in enumerate(stretches):
-        start, end, *middles = places[number]
-        inner = Heard(*(own[middles] for own in heard))
+        start, end, *inside = places[number]
+        inner = Heard(*(own[inside] for own in heard))
         voices = inner.voices
         if _is_suspect(inner):
-            inner = hear(sound_of(samples, rate, _middles(levels, span, number, WINDOW_S, _MOST_AT_A_SECOND_LOOK)))
+            inner = hear(sound_of(samples, rate, middles(levels, span, closely=True)))
         is_clean = [signs["clicks"][edge] < 0 for edge in (start, end)]  # a click is a sudden edge too
         own = {
             "clipped_start": signs["clipped_start"][start] if is_clean[0] else -inf,
@@ -136,10 +143,10 @@ def listen(samples: Pcm, rate: int, levels: Floats, stretches: Sequence[Span]) -
     return listened
 
 
-def _is_suspect(middles: Heard) -> bool:
+def _is_suspect(inner: Heard) -> bool:
     """Two voices at once show only where both are loud, so a few windows can only hint at them."""
-    is_garbled = middles.signs[:, SIGNS.index("garbled")].max() > 0
-    return bool(is_garbled or middles.speeds.mean(axis=0).argmax() not in PLAIN_SPEEDS)
+    is_garbled = inner.signs[:, SIGNS.index("garbled")].max() > 0
+    return bool(is_garbled or inner.speeds.mean(axis=0).argmax() not in PLAIN_SPEEDS)
 
 
 def _in_much(odds: Floats) -> float:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from talkover.audio.damage import Listened, Stretch, listen
+from talkover.audio.damage import Listened, Stretch, listen, loudest_word_db
 from talkover.audio.damage_model import PLAIN_SPEEDS, SPEEDS, thresholds
 from talkover.audio.defects import FRAME_S
 from talkover.audio.tones import has_a_tone
@@ -81,8 +81,15 @@ class Voice:
         return listen(sound.samples, sound.rate, sound.levels, list(stretches))
 
     @cached_property
+    def _stretches(self) -> list[Stretch]:
+        """Without the far fainter ones, which may be someone behind it."""
+        stretches = self._listened.stretches
+        least_db = max((own.level_db for own in stretches), default=0.0) - rules.FAINT_FOR_AN_AGENT_DB
+        return [own for own in stretches if own.level_db > least_db]
+
+    @cached_property
     def _phrases(self) -> list[Stretch]:
-        return [own for own in self._listened.stretches if own.span.duration >= rules.SHORT_SOUND_S]
+        return [own for own in self._stretches if own.span.duration >= rules.SHORT_SOUND_S]
 
     def defects(self, kinds: Sequence[DefectKind]) -> list[Defect]:
         """Two voices at once have sudden edges, and any damage makes a voice sound like another."""
@@ -105,7 +112,6 @@ class Voice:
         return _pooled([(odds, own) for odds, own in self._suspects(kind) if not excused.overlaps(own.span)])
 
     def _suspects(self, kind: DefectKind) -> Iterator[tuple[float, Defect]]:
-        stretches = self._listened.stretches
         if kind == "cut_off":
             yield from self._cuts()
         elif kind == "clipped_start":
@@ -115,15 +121,15 @@ class Voice:
         elif kind == "clicks":
             yield from ((odds, defect(kind, span)) for span, odds in self._listened.clicks)
         else:
-            yield from ((own.signs[kind], defect(kind, own.span)) for own in stretches)
+            yield from ((own.signs[kind], defect(kind, own.span)) for own in self._stretches)
 
     def _was_stopped(self, speech: Span) -> bool:
         """Whether a sound of the caller's may have ended it."""
         since_s = max(speech.start - rules.BLIP_S, speech.end - rules.YIELD_WITHIN_S)
-        return self.caller.overlaps(Span(since_s, speech.end))
+        return self.caller.overlaps(Span(since_s, speech.end + rules.BLIP_S))  # a breath comes first
 
     def _cuts(self) -> Iterator[tuple[float, Defect]]:
-        for span, _, signs, *_ in self._listened.stretches:
+        for span, _, signs, *_ in self._stretches:
             if span.end < self.heard.end - rules.AT_ONCE_S and not self._was_stopped(span):
                 last_words = Span(max(span.start, span.end - rules.SHORT_SOUND_S), span.end)
                 yield signs["cut_off"], defect("cut_off", last_words)
@@ -131,9 +137,9 @@ class Voice:
     def _clipped_starts(self) -> Iterator[tuple[float, Defect]]:
         """After a short sound of the caller's, it is right to go on from the cut."""
         before: Span | None = None
-        for span, _, signs, *_ in self._listened.stretches:
+        for span, _, signs, *_ in self._stretches:
             sound = (
-                self.caller.last_begun_before(before.end) if before and self._was_stopped(before) else None
+                self.caller.last_begun_before(before.end + rules.BLIP_S) if before and self._was_stopped(before) else None
             )
             is_resumed = (
                 sound
@@ -171,12 +177,12 @@ class Voice:
 
         Over the caller's turn it may have lowered its voice, or be the caller's own echo.
         """
-        spoken, frames = Timeline(own.span for own in self._listened.stretches), round(rules.BLIP_S / FRAME_S)
+        spoken = Timeline(own.span for own in self._listened.stretches)
         turns = [own for own in self.caller if own.duration >= rules.SHORT_SOUND_S or not spoken.at(own.start)]
         for gap in gaps(turns, Span(0, len(self.sound.levels) * FRAME_S)):
             if total(speech := crop(spoken, gap)) >= rules.SHORT_SOUND_S:
                 levels = self.sound.levels[round(gap.start / FRAME_S) : round(gap.end / FRAME_S)]
-                yield Span(speech[0].start, speech[-1].end), float(np.partition(levels, -frames)[-frames])
+                yield Span(speech[0].start, speech[-1].end), loudest_word_db(levels)
 
     def likeliest_change(self) -> Change:
         """The two groups of its phrases that sound least alike to the small network."""
