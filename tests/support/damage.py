@@ -28,7 +28,6 @@ KINDS = (
 MIX_UPS = [(24, 8), (16, 8), (24, 16), (48, 24), (48, 16), (22.05, 16), (22.05, 8), (44.1, 24)]
 MIX_UPS += [pair[::-1] for pair in MIX_UPS]
 FRAME = 320
-PACES = (0.88, 0.94, 1.0, 1.0, 1.06, 1.13)  # each makes another voice of a voice
 CODECS = {"none": 6, "mu-law": 6, "gsm": 1, "g726": 1, "g722": 1, "opus": 1, "mp3": 1}  # and how often
 
 

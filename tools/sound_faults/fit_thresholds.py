@@ -14,15 +14,16 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "tests" / "support"))
 
-from damage import KINDS, PACES, damaged_call, voices_in
+from damage import KINDS, damaged_call, voices_in
 
 from talkover.audio.damage_model import THRESHOLDS
 from talkover.audio.talk import clean_sides
 from talkover.suites.recorded.inspection import recorded_voice
 from talkover.timeline.defects import AgentSound
 
-SOUND_TIMES_MORE = 8  # calls, than of each kind of damage
-FALSE_SHARE = 0.001  # of the sound calls, for each of the eight kinds
+PACES = (0.94, 1.0, 1.06)  # each makes another voice of a voice
+SOUND_TIMES_MORE = 16  # calls, than of each kind of damage
+FALSE_SHARE = 0.0015  # of the sound calls, for each kind. Some need none of it
 SUSPECTED_SHARE = 0.98  # of the changes of voice, which the voice encoder then hears
 
 
@@ -65,4 +66,4 @@ def main(folder: Path, count: int) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]) / "tuning", int(sys.argv[2]) if sys.argv[2:] else 200)
+    main(Path(sys.argv[1]) / "tuning", int(sys.argv[2]) if sys.argv[2:] else 120)

@@ -13,7 +13,7 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "tests" / "support"))
 
-from damage import CODECS, FRAME, PACES, Damage, Speaker, is_within, mid_word, over_a_line, tone, voices_in
+from damage import CODECS, FRAME, Damage, Speaker, is_within, mid_word, over_a_line, tone, voices_in
 
 from talkover.audio.damage import Window, middles, sound_of, windows_in
 from talkover.audio.damage_model import SIGNS, SPEEDS, WINDOW_S
@@ -26,6 +26,7 @@ from talkover.core.spans import Span, Timeline, crop, join, total
 
 UNKNOWN = -1
 REPLIES = 20
+PACES = (0.88, 0.94, 1.0, 1.0, 1.06, 1.13)  # each makes another voice of a voice
 KINDS = {"edges": 0.54, "none": 0.14, "garbled": 0.11, "wrong_speed": 0.1, "clicks": 0.05, "clipping": 0.04}
 KINDS["tone"] = 1 - sum(KINDS.values())
 

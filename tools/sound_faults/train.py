@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from talkover.audio.damage_model import FRAMES, HOP, PLAIN_SPEEDS, SIGNS, SIZE, SPEEDS, WEIGHTS, inputs
+from talkover.audio.damage_model import FRAMES, HOP, SIGNS, SIZE, SPEEDS, WEIGHTS, inputs
 
 UNKNOWN, RARE = -1, 0.05
 BATCH, WIDTH, VOICE = 512, 80, 32
@@ -120,10 +120,9 @@ def train(features: Tensor, labels: Tensor, epochs: int) -> Network:
 
 
 def as_if_rare(labels: Tensor) -> Tensor:
-    """What to add to the log odds, since damage is far more common in training than in calls."""
+    """What to add to the log odds, since damage is far rarer in calls. All speeds are made alike."""
     signs, speeds = labels[:, : len(SIGNS)], labels[:, -2][labels[:, -2] != UNKNOWN]
-    wanted = torch.full((len(SPEEDS) + 1,), RARE).index_fill(0, torch.tensor(PLAIN_SPEEDS), 1)
-    return torch.cat([RARE * (signs == 0).sum(0) / (signs == 1).sum(0), wanted / speeds.bincount()]).log()
+    return torch.cat([RARE * (signs == 0).sum(0) / (signs == 1).sum(0), 1 / speeds.bincount()]).log()
 
 
 if __name__ == "__main__":

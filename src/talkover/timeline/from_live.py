@@ -64,12 +64,13 @@ def from_live(
     samples = _muted(recording.agent, noise)  # or the speech detector would take some of it for speech
     speech = find_speech(samples)
     sound = AgentSound(samples, RATE, speech.spans, planted.speech)
-    defects = _defects(sound, planted, events, has_echo)
+    overlaps = list(_overlaps(speech, samples, events))
+    defects = _defects(sound, planted, events, overlaps, has_echo)
     unspoken = [defect("no_speech", span) for span in noise]
     if not (noise or speech.spans or any(found.speed for found in defects)):
         unspoken = not_speech(to_float(samples), RATE)
     defects = [*unspoken, *defects] if speech.spans else unspoken or defects
-    agent, overlaps = Timeline(speech.spans), list(_overlaps(speech, samples, events))
+    agent = Timeline(speech.spans)
     stretches = agent.joined(rules.REPLY_GAP_S)
     actions = find_actions(events)
     defects = [
@@ -109,7 +110,7 @@ def _muted(samples: Pcm, spans: Sequence[Span]) -> Pcm:
     return samples
 
 
-def _defects(sound: AgentSound, planted: Planted, events: Log, has_echo: bool) -> list[Defect]:
+def _defects(sound: AgentSound, planted: Planted, events: Log, overlaps: Sequence[Overlap], has_echo: bool) -> list[Defect]:
     late = [Span(start - _STALL_MARGIN_S, end + _STALL_MARGIN_S) for start, end in late_sends(events)]
     stalls = [*late, *damaged_by_packets(events)]
     broken = sound.defects(
@@ -120,7 +121,9 @@ def _defects(sound: AgentSound, planted: Planted, events: Log, has_echo: bool) -
     hang_ups = (entry["at_s"] for entry in entries(events, HangUpEntry))
     end_s = min(hang_ups, default=len(sound.samples) / RATE)
     lines = [Span(line["at_s"], line["end_s"]) for line in entries(events, LineEntry)]
-    caller = Timeline([*planted.speech, *(planted.sound or ()), *lines]).joined(rules.REPLY_GAP_S)
+    ignored = Timeline(own.span for own in overlaps if own.stop and not own.stop.stopped).joined()
+    sounds = Timeline([*planted.speech, *(planted.sound or ()), *lines]).joined(rules.REPLY_GAP_S)
+    caller = Timeline(sound for sound in sounds if not ignored.at(sound.start + sound.duration / 2))
     return all_defects(Voice(sound, caller, Span(-inf, end_s), rules.USUAL_VOICE_DB, stalls), broken)
 
 
