@@ -2,7 +2,8 @@
 
     python benchmarks/sound_faults.py VOICES DATA [FIRST_SEED]
 
-tools/sound_faults/gather_voices.py makes VOICES, and DATA has the real calls. Exits with 1 if a target is missed.
+tools/sound_faults/gather_voices.py makes VOICES, and DATA has the real calls.
+Exits with 1 if a target is missed.
 """
 
 import sys
@@ -57,7 +58,9 @@ def damaged(voices: dict, kind: str, seeds: range, folder: Path) -> None:
     right, others = 0, Counter[str]()
     for name, faults in found_in(folder).items():
         # One with the wrong speed in it is not right.
-        own = [m for m in faults if m["kind"] == kind and abs(m.get("speed", 1) / calls[name].speed - 1) < 0.15]
+        own = [
+            m for m in faults if m["kind"] == kind and abs(m.get("speed", 1) / calls[name].speed - 1) < 0.15
+        ]
         right += bool(own)
         others.update({m["kind"] for m in faults} - {kind})
         if not own:

@@ -28,7 +28,9 @@ def kinds(result):
 
 def run(tmp_path, condition="clean", **options):
     script = write_turns(tmp_path / "turns.yaml", 4)
-    return talkover.run(Damaged, options=options, scripts=script, conditions=[condition], out=tmp_path / "run")
+    return talkover.run(
+        Damaged, options=options, scripts=script, conditions=[condition], out=tmp_path / "run"
+    )
 
 
 @pytest.mark.parametrize("kind", KINDS)

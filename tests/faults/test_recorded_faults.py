@@ -42,7 +42,7 @@ def after_two_turns(caller=(), agent=(), tail_s=1, caller_says="", agent_says=""
             [],
         ),
         ({"caller": [(17, 19)], "agent": [(20, 21.5), (28, 32)]}, "agent", ["dead_air"]),  # a holding line
-        # Nothing follows one, until the caller prompts it. Then the same with a caller who had asked for time.
+        # Nothing follows one, until the caller prompts it. Then a caller who had asked for time.
         ({"caller": [(17, 19), (50, 51)], "agent": [(20, 21.5), (52, 57)]}, "agent", ["dead_air"]),
         ({"caller": [(17, 19), (50, 55)], "agent": [(20, 21.5), (56, 61)]}, "caller", []),
         ({"caller": [(17, 19)], "agent": [(20, 21.5), (25, 29)]}, "agent", []),

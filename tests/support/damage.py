@@ -103,7 +103,10 @@ def mid_word(sound, random, earliest_s, latest_s):
     """A sample with speech on both sides of it."""
     inside = np.flatnonzero(np.convolve(is_within(sound, 15), np.ones(3), "same") == 3) * FRAME
     wanted = inside[(inside >= earliest_s * RATE) & (inside <= latest_s * RATE)]
-    return int(random.choice(next(own for own in (wanted, inside, [len(sound) // 2]) if len(own))) + random.integers(FRAME))
+    return int(
+        random.choice(next(own for own in (wanted, inside, [len(sound) // 2]) if len(own)))
+        + random.integers(FRAME)
+    )
 
 
 def _faded_out(sound, seconds):

@@ -36,7 +36,10 @@ KOKORO = {
     "tuning": "af_nova af_river am_liam bf_isabella bm_george pf_dora",
     "test": "af_sarah af_sky am_puck bf_lily bm_lewis pm_alex",
 }
-PIPER = {"training": ["en_GB/cori/high", "en_US/kristin/medium"], "test": ["en_US/ljspeech/medium", "en_US/john/medium"]}
+PIPER = {
+    "training": ["en_GB/cori/high", "en_US/kristin/medium"],
+    "test": ["en_US/ljspeech/medium", "en_US/john/medium"],
+}
 FLITE = {"training": ["slt", "rms", "kal16"], "tuning": ["awb"]}
 ESPEAK = {
     "training": ["en-us", "en-us+f3", "en-gb+m3", "en-us+f5", "en-us+m1", "en-gb+f4", "en-us+klatt"],

@@ -40,7 +40,7 @@ class Reply(NamedTuple):
 
 
 def in_pieces(clips: list[Floats]) -> list[Floats]:
-    """Split where the voice is quiet, as in the closure of a "t". That gives many more sound edges to learn."""
+    """Split where the voice is quiet, as in the closure of a "t". That gives many more natural edges."""
     pieces = []
     for clip in clips:
         quiet = [0, *((first + last) // 2 * FRAME for first, last in runs(~is_within(clip, 30))), len(clip)]
@@ -50,7 +50,10 @@ def in_pieces(clips: list[Floats]) -> list[Floats]:
 
 def with_cut_edges(speaker: Speaker, random: np.random.Generator) -> tuple[Floats, list[tuple[str, int]]]:
     """Each of its two edges may be cut."""
-    sound, kinds = speaker.sentence(), [kind for kind in ("cut_off", "clipped_start") if random.random() < 0.4]
+    sound, kinds = (
+        speaker.sentence(),
+        [kind for kind in ("cut_off", "clipped_start") if random.random() < 0.4],
+    )
     for kind in kinds:
         length_s, damage = len(sound) / RATE, Damage(kind, speaker, random)
         if kind == "cut_off":
@@ -78,7 +81,9 @@ def make_track(voices: list, pieces: list, random: np.random.Generator) -> tuple
             places, speed = [(kind, *own) for own in spoiled], damage.speed if kind == "wrong_speed" else 1.0
         at = sum(map(len, parts))
         marks = [(own, Span((at + first) / RATE, (at + last) / RATE)) for own, first, last in places]
-        replies.append(Reply(Span(at / RATE, (at + len(sound)) / RATE), kind, marks, speed, voice * len(PACES) + pace))
+        replies.append(
+            Reply(Span(at / RATE, (at + len(sound)) / RATE), kind, marks, speed, voice * len(PACES) + pace)
+        )
         parts += [sound, np.zeros(round(0.65 * RATE), np.float32)]
     return np.concatenate(parts), replies
 

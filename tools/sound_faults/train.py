@@ -18,7 +18,7 @@ PITCH_LAGS, PITCH_BANDS = torch.arange(16, 128), 28  # in samples
 
 
 class Features(nn.Module):
-    """Of each frame: its spectrum, its pitch, its level and slope in short steps, and how flat its tops are."""
+    """Of each frame: its spectrum and pitch, its level and slope in short steps, and how flat it is."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -133,7 +133,9 @@ def listen(samples: Pcm, rate: int, levels: Floats, stretches: Sequence[Span]) -
             "garbled": _in_much(inner.signs[:, SIGNS.index("garbled")]),
             "clipping": _in_much(inner.signs[:, SIGNS.index("clipping")]),
         }
-        listened.stretches.append(Stretch(span, windows[start].level_db, own, inner.speeds.mean(axis=0), voices))
+        listened.stretches.append(
+            Stretch(span, windows[start].level_db, own, inner.speeds.mean(axis=0), voices)
+        )
     for window, odds, speeds in zip(windows, signs["clicks"], heard.speeds, strict=True):
         span = Span(max(0.0, window.start_s), window.start_s + WINDOW_S)
         if odds > 0 and not any(span.overlaps(other) for other, _ in listened.clicks):

@@ -139,7 +139,9 @@ class Voice:
         before: Span | None = None
         for span, _, signs, *_ in self._stretches:
             sound = (
-                self.caller.last_begun_before(before.end + rules.BLIP_S) if before and self._was_stopped(before) else None
+                self.caller.last_begun_before(before.end + rules.BLIP_S)
+                if before and self._was_stopped(before)
+                else None
             )
             is_resumed = (
                 sound
@@ -178,7 +180,9 @@ class Voice:
         Over the caller's turn it may have lowered its voice, or be the caller's own echo.
         """
         spoken = Timeline(own.span for own in self._listened.stretches)
-        turns = [own for own in self.caller if own.duration >= rules.SHORT_SOUND_S or not spoken.at(own.start)]
+        turns = [
+            own for own in self.caller if own.duration >= rules.SHORT_SOUND_S or not spoken.at(own.start)
+        ]
         for gap in gaps(turns, Span(0, len(self.sound.levels) * FRAME_S)):
             if total(speech := crop(spoken, gap)) >= rules.SHORT_SOUND_S:
                 levels = self.sound.levels[round(gap.start / FRAME_S) : round(gap.end / FRAME_S)]

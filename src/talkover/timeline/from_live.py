@@ -110,7 +110,9 @@ def _muted(samples: Pcm, spans: Sequence[Span]) -> Pcm:
     return samples
 
 
-def _defects(sound: AgentSound, planted: Planted, events: Log, overlaps: Sequence[Overlap], has_echo: bool) -> list[Defect]:
+def _defects(
+    sound: AgentSound, planted: Planted, events: Log, overlaps: Sequence[Overlap], has_echo: bool
+) -> list[Defect]:
     late = [Span(start - _STALL_MARGIN_S, end + _STALL_MARGIN_S) for start, end in late_sends(events)]
     stalls = [*late, *damaged_by_packets(events)]
     broken = sound.defects(

@@ -1,4 +1,4 @@
-"""An agent that talks through "mm-hmm", and then replies to it. With no words, only a whole run shows that."""
+"""An agent that talks through "mm-hmm", and then replies to it. With no words, it takes a whole run."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
