@@ -32,6 +32,7 @@ from talkover.suites.conversation.pick_up import MESSAGE, NO_WORDS, PICK_UP
 from talkover.suites.end_of_turn.score import EndOfTurnScore
 from talkover.suites.moment import Moment, count_dropped
 from talkover.suites.part import ENOUGH, Bars, Behaviour, Finding
+from talkover.suites.silence import why_not_understood
 from talkover.suites.suite import Call, Outcome, Score, Suite
 
 _NAMED_CALLS = 5
@@ -99,8 +100,9 @@ class Conversations(Suite[ConversationFigures, EndOfTurnScore]):
         if figures["unused_answers"]:
             notes.append(f"no call asked for these answers: {', '.join(figures['unused_answers'])}.")
         has_a_score = len(unfinished) < len(endings) or any(_only_picks_up(call) for call, _ in endings)
-        incomplete = [] if has_a_score else [_why_none_completed(figures)]
-        unchecked = [*without_a_verdict(outcomes), *unchecked_deeds([own for _, own in scored])]
+        scores = [own for _, own in scored]
+        incomplete = [] if has_a_score else [why_not_understood(scores) or _why_none_completed(figures)]
+        unchecked = [*without_a_verdict(outcomes), *unchecked_deeds(scores)]
         return Summary(figures, [*notes, *never_judged(outcomes)], incomplete, unchecked=unchecked)
 
     def rows(self, figures: ConversationFigures) -> list[Row]:

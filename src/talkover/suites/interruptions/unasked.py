@@ -7,7 +7,7 @@ from math import comb
 from talkover.core import rules
 from talkover.core.spans import Span, Timeline, to_spans
 from talkover.core.text import pluralise
-from talkover.suites.interruptions.kinds import BACKCHANNEL, NOISE
+from talkover.suites.interruptions.kinds import STIMULI
 from talkover.suites.suite import Outcome, Score
 
 _BY_CHANCE = 0.0001
@@ -41,7 +41,8 @@ def _pauses(score: Score) -> Iterator[tuple[Span, bool]]:
     caller, moments = Timeline(to_spans(score["caller"])), score["moments"]
     ignored = Timeline(
         Span(moment["at_s"], moment["at_s"] + moment.get("duration_s", 0.0))
-        for moment in (*BACKCHANNEL.scored(moments), *NOISE.scored(moments))
+        for kind in STIMULI
+        for moment in kind.scored(moments)
         if moment.get("interrupted") is False
     ).joined()
     for before, after in pairwise(to_spans(score["agent"])):
