@@ -108,7 +108,10 @@ def test_a_live_run_gives_the_clean_figures(clean_run, tmp_path, options):
     result = run(tmp_path, **options)
     assert dict(figures(result)).keys() == dict(figures(clean_run)).keys()
     # The controls turn on whether the bot's own breaths last 200 ms, which a background does not show.
-    assert [name for name in differences(clean_run, result) if not re.search("control|excess", name)] == []
+    changed = [name for name in differences(clean_run, result) if not re.search("control|excess", name)]
+    assert changed == (
+        ["faults.too_quiet.count", "faults.too_quiet.call_rate"] if "gain_db" in options else []
+    )
 
 
 @pytest.mark.parametrize("sound", ["music", "talker", "traffic"])

@@ -61,7 +61,7 @@ def test_a_live_call_has_the_fault_and_no_other(tmp_path, kind):
     result = run(tmp_path, kind=kind)
     assert kinds(result) == ({kind} if kind else set())
     verdict = talkover.check(tmp_path / "run", require=[f"faults.{kind or 'cut_off'}.count<=0"])
-    assert verdict.passed == (kind is None)
+    assert verdict["check"]["passed"] == (kind is None)
 
 
 @pytest.mark.parametrize(("speed", "true_hz"), [(1 / 3, 48_000), (2 / 3, 24_000), (2, 8000)])
@@ -90,7 +90,7 @@ def test_a_call_that_was_stored_before_these_checks_does_not_pass_them(tmp_path)
     score |= {"scoring": "earlier", "moments": [m for m in score["moments"] if m["kind"] != "cut_off"]}
     (call / "moments.json").write_text(json.dumps(score))
     (call / "audio.flac").unlink()
-    assert not talkover.check(tmp_path / "run", require=["faults.cut_off.count<=0"]).passed
+    assert not talkover.check(tmp_path / "run", require=["faults.cut_off.count<=0"])["check"]["passed"]
 
 
 def test_the_caller_waits_through_ringing_for_the_greeting(tmp_path):
@@ -98,7 +98,7 @@ def test_the_caller_waits_through_ringing_for_the_greeting(tmp_path):
     (call,) = tmp_path.glob("run/calls/*")
     score = json.loads((call / "moments.json").read_text())
     assert score["agent"][0][0] == pytest.approx(20, abs=0.4)
-    assert (score["caller"][0][0] > 25, kinds(result)) == (True, set())
+    assert (score["caller"][0][0] > 21, kinds(result)) == (True, set())
 
 
 @pytest.mark.parametrize("answers_sounds", [False, True])

@@ -113,7 +113,7 @@ def with_one_hole(samples):
 
 def said_anew(samples):
     """The same words at another pace: one 10 ms frame in twelve is left out, with the joins smoothed."""
-    frames = np.lib.stride_tricks.sliding_window_view(samples, 320)[::160] * np.hanning(320)
+    frames = np.lib.stride_tricks.sliding_window_view(np.pad(samples, 480), 320)[::160] * np.hanning(320)
     frames = frames[np.arange(len(frames)) % 12 > 0]
     return (frames[1:, :160] + frames[:-1, 160:]).ravel()
 

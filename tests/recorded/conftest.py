@@ -66,7 +66,7 @@ def scene(line):
     stop_s = put(1, reply_s, long)
     put(0, reply_s + 1.5, 0.3 * to_float(sounds.hum("Mm-hmm.", "m-us", RATE)))
     again_s = put(0, stop_s - 0.45, door) + 1.2
-    put(1, again_s, long[: np.flatnonzero(np.abs(long[: 2 * RATE]) > 0.1)[-1]])
+    put(1, again_s, min(sentences, key=lambda sentence: abs(len(sentence) - 2 * RATE)))
     quiet_s = np.flatnonzero(audio[:, 1])[-1] / RATE
     asked_s = put(0, quiet_s + 4, ask)
     end_s = put(1, asked_s - 1.0, np.concatenate(sentences[:2]))

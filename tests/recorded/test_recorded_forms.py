@@ -127,7 +127,10 @@ CHANGES = {
 
 @pytest.mark.parametrize("change", CHANGES)
 def test_every_line(scene, measured, tmp_path, change):
-    scene.check(measured(scene.write(tmp_path / "call.wav", change=CHANGES[change]))["moments"])
+    moments = measured(scene.write(tmp_path / "call.wav", change=CHANGES[change]))["moments"]
+    others = [moment for moment in moments if moment["kind"] != "too_quiet"]
+    scene.check(others)
+    assert (others != moments) == (change == "quiet agent")
 
 
 @pytest.mark.parametrize("rate", [8000, 16_000])

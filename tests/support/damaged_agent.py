@@ -11,7 +11,7 @@ from talkover.audio.pcm import to_pcm
 
 class Damaged(Workflow):
     def __init__(self, kind=None, speed=1.0, rings=None, answers_sounds=False, **options):
-        """It `rings` for so many seconds first. With `answers_sounds`, it replies to what it talked through."""
+        """It `rings` for so long first. With `answers_sounds`, it replies to what it talked through."""
         super().__init__(order=",".join(["answer"] * 40), **options)
         random = np.random.default_rng(self.seed)
         self.speaker, self.other = (Speaker(sentences(voice), random) for voice in ("f-gb", "m-us"))

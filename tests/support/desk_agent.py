@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import numpy as np
-from material import speech
+from material import sentence
 
 import talkover
 
@@ -54,7 +54,7 @@ class Desk(talkover.Agent):
         seconds = round(max(2.0, sum(map(str.isalnum, text)) / _LETTERS_A_S), 1)
         if self.lines or not self.hides_last_words:
             self.emit(talkover.Transcript(text))
-        self.emit(talkover.Audio(speech(seconds, skip=len(self.said) % 5), RATE))
+        self.emit(talkover.Audio(sentence(seconds, skip=len(self.said) % 5), RATE))
         self.said.append(text)
         self.speaking_until = self.now + seconds
 

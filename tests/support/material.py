@@ -22,6 +22,14 @@ def speech(seconds, rate=16_000, skip=0):
     return np.resize(loud.ravel(), round(seconds * rate))
 
 
+def sentence(seconds, skip=0):
+    """Likewise, but it rises and dies away, as speech does that nothing has cut."""
+    samples = speech(seconds, skip=skip)
+    return (samples * np.minimum(1, np.minimum(at := np.arange(len(samples)), at[::-1]) / 1600) ** 2).astype(
+        np.int16
+    )
+
+
 def silence(seconds, rate=16_000):
     return np.zeros(round(seconds * rate), np.int16)
 

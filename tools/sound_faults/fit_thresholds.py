@@ -33,8 +33,8 @@ def scores(folder: Path, kind: str | None, seed: int) -> dict[str, float]:
     voice = recorded_voice(AgentSound(agent.samples, call.rate, agent.speech, caller.speech), caller, agent)
     found = {own: voice.suspicion(own).score for own in KINDS if kind in (own, None)}
     if "voice_changed" in found:
-        change = voice.likeliest_change()
-        found["voice_suspected"], found["voice_changed"] = change.suspicion, voice.distance(change)
+        change = voice.change(-inf)
+        found["voice_suspected"], found["voice_changed"] = change.suspicion, change.distance(voice.sound)
     return found
 
 

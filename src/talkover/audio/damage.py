@@ -9,11 +9,13 @@ from statistics import median
 from typing import Literal, NamedTuple
 
 import numpy as np
+import soxr
 from numpy.typing import NDArray
 
+from talkover.audio import silero
 from talkover.audio.damage_model import PLAIN_SPEEDS, SIGNS, WINDOW_S, Heard, cut_windows, hear
 from talkover.audio.defects import FRAME_S
-from talkover.audio.pcm import Floats, Pcm
+from talkover.audio.pcm import Floats, Pcm, to_float, to_samples
 from talkover.core.grouping import grouped
 from talkover.core.rules import BLIP_S
 from talkover.core.spans import Span
@@ -24,6 +26,8 @@ _OUTSIDE_S = 0.08  # of a window at an edge
 _APART_S, _MOST_MIDDLES, _MOST_CLOSE_MIDDLES = 0.7, 5, 24
 _ENOUGH_WINDOWS = 5
 _MOST_SPIKES, _MOST_OTHERS = 4, 6
+_UNDONE_S = 2.0
+_SAME_SOUND = 0.96  # the cosine between two windows. Other words in the same voice stay under it
 _LOUD_DB = 10.0  # under the voice's level
 
 
@@ -118,6 +122,8 @@ def listen(samples: Pcm, rate: int, levels: Floats, stretches: Sequence[Span]) -
     if not (windows := windows_in(levels, stretches) if len(levels) else []):
         return Listened([], [], [])
     heard = hear(sound_of(samples, rate, windows))
+    for role in ("start", "end"):
+        _match_repeats(heard, [n for n, window in enumerate(windows) if window.role == role])
     signs = dict(zip(SIGNS, heard.signs.T.tolist(), strict=True))
     listened, places = Listened([], [], []), grouped(range(len(windows)), lambda n: windows[n].stretch)
     for number, span in enumerate(stretches):
@@ -143,6 +149,22 @@ def listen(samples: Pcm, rate: int, levels: Floats, stretches: Sequence[Span]) -
         if window.role == "other":
             listened.others.append((span, speeds))
     return listened
+
+
+def _match_repeats(heard: Heard, places: list[int]) -> None:
+    """Give each of these windows the odds of the first one that has the same sound."""
+    if places:
+        voices = heard.voices[places]
+        heard.signs[places] = heard.signs[places][(voices @ voices.T > _SAME_SOUND).argmax(axis=1)]
+
+
+def is_speech_at(speed: float, samples: Pcm, rate: int, span: Span) -> bool:
+    """Whether it is speech once that speed is undone. Music is much like very slow speech."""
+    middle_s, half_s = span.start + span.duration / 2, _UNDONE_S / speed / 2
+    part = samples[to_samples(max(0, middle_s - half_s), rate) : to_samples(middle_s + half_s, rate)]
+    signal = soxr.resample(to_float(part), rate / speed, silero.RATE, "LQ")
+    chances = silero.probabilities(signal, 0.5 / max(float(abs(signal).max()), 1e-4))
+    return bool(np.mean(chances > silero.SPEECH_ABOVE) > 0.5)
 
 
 def _is_suspect(inner: Heard) -> bool:

@@ -79,8 +79,9 @@ def voice_of(mels: Floats, speech: Sequence[Span]) -> Floats:
 
 
 def voice_in(samples: Pcm, rate: int, speech: Sequence[Span]) -> Floats:
-    """As `voice_of`, from a few seconds of a long track."""
-    clips = sorted(clips_of(speech), key=lambda clip: -clip.duration)[:_CLIPS_FOR_A_GLANCE]
+    """As `voice_of`, from a few clips that are spread over a long track."""
+    parts = np.array_split(np.array(clips_of(speech)), _CLIPS_FOR_A_GLANCE)
+    clips = [part[np.diff(part).argmax()] for part in parts if len(part)]  # the longest of each
     sounds = (samples[to_samples(start, rate) : to_samples(end, rate)] for start, end in clips)
     return unit(embed([mel_frames(to_float(sound), rate) for sound in sounds]).sum(axis=0))
 

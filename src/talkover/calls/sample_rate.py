@@ -1,6 +1,6 @@
 """Detecting a wrongly declared sample rate, from how fast a steady stream's samples arrive."""
 
-_RATES = (8_000, 16_000, 22_050, 24_000, 32_000, 44_100, 48_000)
+_RATES = (8_000, 11_025, 16_000, 22_050, 24_000, 32_000, 44_100, 48_000)
 _STEADY_S = 1.5
 _MAX_GAP_S = 0.25
 _JITTER_S = 0.04
@@ -9,6 +9,11 @@ _TOLERANCE = 0.02
 
 def nearest_rate(hz: float) -> int:
     return min(_RATES, key=lambda known: abs(known - hz))
+
+
+def rates_near(rate: int) -> list[int]:
+    """It, and any that a voice's pitch cannot tell from it."""
+    return [rate, *(known for known in _RATES if known != rate and 0.9 < known / rate < 1.1)]
 
 
 class SampleRateCheck:

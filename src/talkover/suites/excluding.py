@@ -56,7 +56,7 @@ def _may_seem_stopped(moment: Moment, at_s: float, spans: Timeline, call: CallTi
 
 def _may_have_been_answered(moment: Moment, at_s: float, spans: Timeline, call: CallTimeline) -> bool:
     is_missed = any(end["latency_ms"] is None for end in TURN_END.scored([moment]))
-    is_missed |= moment["kind"] in ("unanswered", "went_silent") and not moment.get("dropped")
+    is_missed |= moment["kind"] in ("unanswered", "went_silent", "dead_air") and not moment.get("dropped")
     return is_missed and spans.overlaps(Span(at_s, at_s + LATE_S))
 
 

@@ -28,9 +28,12 @@ def why_silent(scores: Sequence[Score]) -> str | None:
         return None
     if cause := why_not_understood(scores):
         return cause
+    origins = {fault.get("due_to") for score in scores for fault in faults_in(score["moments"])}
+    if "line_noise" in origins:
+        return "the agent never answered under the noise on the line. Try it with --condition clean."
     if any(score["agent"] for score in scores):
         return "the agent never spoke after its greeting. Check that it can hear the caller's audio."
-    if any(fault.get("due_to") == "tone" for score in scores for fault in faults_in(score["moments"])):
+    if "tone" in origins:
         return "the agent never spoke. The call only rang, or waited in a queue."
     if any(score.get("only_noise") for score in scores):
         return "the agent never spoke. It sent sound that is not speech: check its rate and encoding."

@@ -114,7 +114,7 @@ class Defect(NamedTuple):
     holes: int | None = None  # of choppy audio
     speed: float | None = None  # as a multiple of the right one
     under_db: int | None = None  # how much too quiet
-    due_to: Literal["cut_in", "tone"] | None = None
+    due_to: Literal["cut_in", "fade", "tone"] | None = None
 
 
 class HangUp(NamedTuple):
@@ -177,6 +177,7 @@ class CallTimeline:
     silences: Sequence[Silence] = ()
     gone_silent_s: float | None = None  # its last word, if it never answered again
     defects: Sequence[Defect] = ()
+    other_sounds: Timeline = field(default_factory=Timeline)  # its music or ringing
     masked: Timeline = field(default_factory=Timeline)  # where a background is too loud to measure the agent
     exclusions: Sequence[Exclusion] = ()
 

@@ -6,21 +6,21 @@ Each kind gets a score for the call, which its fitted threshold decides. tools/s
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, compress
+from itertools import accumulate
 from math import inf, sqrt
 from typing import NamedTuple
 
 import numpy as np
 
-from talkover.audio.damage import Listened, Stretch, listen, loudest_word_db
+from talkover.audio.damage import Listened, Stretch, is_speech_at, level_of, listen
 from talkover.audio.damage_model import PLAIN_SPEEDS, SPEEDS, thresholds
 from talkover.audio.defects import FRAME_S
-from talkover.audio.tones import has_a_tone
-from talkover.audio.voice_encoder import unit, voice_in
 from talkover.core import rules
-from talkover.core.spans import Span, Timeline, crop, gaps, join, total
+from talkover.core.spans import Span, Timeline, gaps, join
 from talkover.timeline.call import Defect, DefectKind
 from talkover.timeline.defects import AgentSound, defect
+from talkover.timeline.loudness import drops
+from talkover.timeline.voice_change import Change, is_announced, likeliest_change
 
 _EDGES: tuple[DefectKind, ...] = ("cut_off", "clipped_start")
 _IN_ANY_SPEECH: tuple[DefectKind, ...] = ("wrong_speed", "clicks", "clipping", "too_quiet")
@@ -34,15 +34,12 @@ class Suspicion(NamedTuple):
     defects: Sequence[Defect]
 
 
-class Change(NamedTuple):
-    suspicion: float
-    old: Sequence[Span]  # the phrases in each voice
-    new: Sequence[Span]
-
-
 def _pooled(suspects: Sequence[tuple[float, Defect]]) -> Suspicion:
-    """One clear sign counts as much as several weaker ones. They are of one voice, so they do not add up."""
-    odds = sorted((min(own, _MOST_ODDS) for own, _ in suspects), reverse=True)
+    """One clear sign counts as much as several weaker ones. They are of one voice, so they do not add up.
+
+    A line that is said again has just the same odds, and counts once.
+    """
+    odds = sorted((min(own, _MOST_ODDS) for own in {own for own, _ in suspects}), reverse=True)
     score = max((sum_ / sqrt(count) for count, sum_ in enumerate(accumulate(odds), 1)), default=-inf)
     return Suspicion(score, [found for own, found in suspects if own > 0])
 
@@ -123,14 +120,15 @@ class Voice:
         else:
             yield from ((own.signs[kind], defect(kind, own.span)) for own in self._stretches)
 
-    def _was_stopped(self, speech: Span) -> bool:
-        """Whether a sound of the caller's may have ended it."""
+    def _stopped_by(self, speech: Span) -> Span | None:
+        """The sound of the caller's that may have ended it."""
         since_s = max(speech.start - rules.BLIP_S, speech.end - rules.YIELD_WITHIN_S)
-        return self.caller.overlaps(Span(since_s, speech.end + rules.BLIP_S))  # a breath comes first
+        sound = self.caller.last_begun_before(speech.end + rules.BLIP_S)  # a breath comes first
+        return sound if sound and sound.end > since_s else None
 
     def _cuts(self) -> Iterator[tuple[float, Defect]]:
         for span, _, signs, *_ in self._stretches:
-            if span.end < self.heard.end - rules.AT_ONCE_S and not self._was_stopped(span):
+            if span.end < self.heard.end - rules.AT_ONCE_S and not self._stopped_by(span):
                 last_words = Span(max(span.start, span.end - rules.SHORT_SOUND_S), span.end)
                 yield signs["cut_off"], defect("cut_off", last_words)
 
@@ -138,20 +136,12 @@ class Voice:
         """After a short sound of the caller's, it is right to go on from the cut."""
         before: Span | None = None
         for span, _, signs, *_ in self._stretches:
-            sound = (
-                self.caller.last_begun_before(before.end + rules.BLIP_S)
-                if before and self._was_stopped(before)
-                else None
-            )
-            is_resumed = (
-                sound
-                and sound.duration < rules.SHORT_SOUND_S
-                and self.caller.last_begun_before(span.start) == sound
-            )
+            sound = self._stopped_by(before) if before else None
+            is_last = sound == self.caller.last_begun_before(span.start)
+            is_resumed = sound and is_last and sound.duration < rules.SHORT_SOUND_S
             if span.start > self.heard.start and not is_resumed:
-                found = defect(
-                    "clipped_start", Span(span.start, min(span.end, span.start + rules.SHORT_SOUND_S))
-                )
+                first_words = Span(span.start, min(span.end, span.start + rules.SHORT_SOUND_S))
+                found = defect("clipped_start", first_words)
                 yield signs["clipped_start"], found._replace(due_to="cut_in" if sound else None)
             before = span
 
@@ -161,73 +151,39 @@ class Voice:
         place = int(np.sum(wrong, axis=0).argmax()) if wrong else PLAIN_SPEEDS[0]
         for span, speeds in sounds if place not in PLAIN_SPEEDS else ():
             odds = float(speeds[place] - speeds[PLAIN_SPEEDS].max())
-            yield odds, defect("wrong_speed", span)._replace(speed=round(SPEEDS[place], 2))
+            if odds > 0 and is_speech_at(SPEEDS[place], self.sound.samples, self.sound.rate, span):
+                yield odds, defect("wrong_speed", span)._replace(speed=round(SPEEDS[place], 2))
 
     def _too_quiet(self) -> Suspicion:
-        """Whole replies, under its loudest or under what any voice should be."""
-        replies = list(self._reply_levels())
-        loud_db = max([self.usual_db, *(level_db for _, level_db in replies)])
+        spoken, fault_db = Timeline(own.span for own in self._listened.stretches), thresholds()["too_quiet"]
+        found = list(drops(self.sound, spoken, self.caller, self.usual_db, fault_db))
         quiet = [
-            defect("too_quiet", reply)._replace(under_db=round(loud_db - level_db))
-            for reply, level_db in replies
-            if loud_db - level_db > thresholds()["too_quiet"]
+            defect("too_quiet", span)._replace(under_db=round(under_db), due_to="fade" if has_faded else None)
+            for span, under_db, has_faded in found
+            if under_db > fault_db
         ]
-        return Suspicion(max((loud_db - level_db for _, level_db in replies), default=-inf), quiet)
+        return Suspicion(max((drop.under_db for drop in found), default=-inf), quiet)
 
-    def _reply_levels(self) -> Iterator[tuple[Span, float]]:
-        """Of the loudest word between two of the caller's turns, since fainter talk may be behind the agent.
-
-        Over the caller's turn it may have lowered its voice, or be the caller's own echo.
-        """
-        spoken = Timeline(own.span for own in self._listened.stretches)
-        turns = [
-            own for own in self.caller if own.duration >= rules.SHORT_SOUND_S or not spoken.at(own.start)
-        ]
-        for gap in gaps(turns, Span(0, len(self.sound.levels) * FRAME_S)):
-            if total(speech := crop(spoken, gap)) >= rules.SHORT_SOUND_S:
-                levels = self.sound.levels[round(gap.start / FRAME_S) : round(gap.end / FRAME_S)]
-                yield Span(speech[0].start, speech[-1].end), loudest_word_db(levels)
-
-    def likeliest_change(self) -> Change:
-        """The two groups of its phrases that sound least alike to the small network."""
-        phrases = self._phrases
-        if len(phrases) < 2:
-            return Change(-inf, [], [])
-        places = np.arange(len(phrases))
-        # The new voice has all the phrases from some place on, or just one.
-        is_new = np.concatenate([places >= places[1:, None], places == places[1:, None]]).astype(np.float32)
-        sums = np.array([own.voices.sum(axis=0) for own in phrases])
-        counts = np.array([len(own.voices) for own in phrases], np.float32)
-        distances = 1 - np.einsum("ij,ij->i", unit(is_new @ sums), unit((1 - is_new) @ sums))
-        scores = distances / np.sqrt(1 / (is_new @ counts) + 1 / ((1 - is_new) @ counts))
-        best, spans = is_new[scores.argmax()], [own.span for own in phrases]
-        old, new = list(compress(spans, 1 - best)), list(compress(spans, best))
-        is_a_fault = min(total(old), total(new)) >= rules.LEAST_VOICE_S and self._is_unannounced(old, new)
-        return Change(float(scores.max()), old, new) if is_a_fault else Change(-inf, [], [])
-
-    def distance(self, change: Change) -> float:
-        """Between its two voices, by the voice encoder."""
-        if not change.new:
-            return -inf
-        old, new = (voice_in(self.sound.samples, self.sound.rate, side) for side in (change.old, change.new))
-        return float(1 - old @ new)
+    def change(self, least_suspicion: float) -> Change:
+        """The likeliest change of voice, if it is that likely and was not announced."""
+        change = likeliest_change(self._phrases)
+        is_a_fault = change.suspicion >= least_suspicion and not is_announced(change, self.sound, self.caller)
+        return change if is_a_fault else Change()
 
     def _other_voice(self) -> Suspicion:
-        """The voice encoder is slow, so it hears only a change that the small network suspects."""
-        change = self.likeliest_change()
-        if change.suspicion < thresholds()["voice_suspected"]:
-            return Suspicion(-inf, [])
-        return Suspicion(self.distance(change), [defect("voice_changed", change.new[0])])
+        change = self.change(thresholds()["voice_suspected"])
+        return Suspicion(
+            change.distance(self.sound), [defect("voice_changed", own) for own in change.new[:1]]
+        )
 
-    def _is_unannounced(self, old: Sequence[Span], new: Sequence[Span]) -> bool:
-        """A notice answers nobody. After a transfer, a voice speaks unasked, late or after a tone."""
-        spoken = Timeline(own.span for own in self._phrases)
-        last, turn = spoken.last_begun_before(new[0].start), self.caller.last_begun_before(new[0].start)
-        if not (last and turn) or turn.end < last.end - rules.STOPPING_S or old[-1] < self.caller[0]:
-            return False
-        if old[-1].start > new[0].start:  # the old voice comes back
-            return True
-        # The small network may have put the new voice's first phrase with the old.
-        since = spoken.last_begun_before(last.start - rules.BLIP_S) or last
-        is_late = new[0].start - turn.end >= rules.LIVE_DEAD_AIR_S
-        return not (is_late or has_a_tone(self.sound.samples, self.sound.rate, Span(since.end, new[0].start)))
+    @property
+    def other_sounds(self) -> list[Span]:
+        """What is nearly as loud as its voice and is not speech, such as music or ringing."""
+        voice_db = max((own.level_db for own in self._stretches), default=inf)
+        whole = Span(0, len(self.sound.levels) * FRAME_S)
+        return [
+            gap
+            for gap in gaps(self.sound.agent, whole)
+            if gap.duration > rules.REPLY_PAUSE_S
+            and level_of(self.sound.levels_in(gap)) > voice_db - rules.FAINT_FOR_AN_AGENT_DB
+        ]

@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 from math import inf
 from statistics import median
 
-from talkover.audio.defects import Breaks, difference, find_breaks, fine_levels, next_copy_s
+from talkover.audio.defects import FRAME_S, Breaks, difference, find_breaks, fine_levels, next_copy_s
 from talkover.audio.pcm import Floats, Pcm, levels_db, runs, to_pcm
 from talkover.audio.tones import has_a_tone
 from talkover.core.rules import BLIP_S
@@ -49,6 +49,9 @@ class AgentSound:
     @cached_property
     def levels(self) -> Floats:
         return fine_levels(self.samples, self.rate)
+
+    def levels_in(self, span: Span) -> Floats:
+        return self.levels[round(span.start / FRAME_S) : round(span.end / FRAME_S)]
 
     @cached_property
     def breaks(self) -> Breaks:

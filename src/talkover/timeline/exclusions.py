@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from math import inf
 
 from talkover.calls.log import Log, PacketFaultEntry, entries
-from talkover.core.grouping import grouped
+from talkover.core.rules import BLIP_S
 from talkover.core.spans import Span, SpanIndex, Timeline
 from talkover.timeline.call import CallTimeline, Defect, Exclusion, Spoils
 from talkover.timeline.replies import spoken_into, took_its_leave_s
@@ -54,13 +54,18 @@ def masking(masked: Sequence[Span], defects: Sequence[Defect]) -> Exclusion:
 
 
 def of_its_damage(defects: Sequence[Defect]) -> Iterator[Exclusion]:
-    kinds = grouped(defects, lambda found: found.kind)
-    if "cut_off" in kinds:
+    if any(found.kind == "cut_off" for found in defects):
         yield _exclusion(CUT_OFF, Spoils.SUDDEN_ENDS, [Span(0, inf)])
-    if "too_quiet" in kinds:
-        from_then = [Span(kinds["too_quiet"][0].span.start, inf)]
+    if faded := [found.span for found in defects if found.due_to == "fade"]:
+        from_then = [Span(min(faded).start, inf)]
         yield _exclusion(TOO_QUIET, Spoils.MISSED_REPLIES, from_then)
         yield _exclusion(TOO_QUIET, Spoils.STIMULI, from_then)
+
+
+def too_faint_to_time(defects: Sequence[Defect]) -> Exclusion:
+    """A recording's speech is found at one level, so the first words of a far fainter reply are missed."""
+    quiet = (found.span for found in defects if found.due_to == "fade")
+    return _exclusion(TOO_QUIET, Spoils.TIMES, [Span(start - BLIP_S, end) for start, end in quiet])
 
 
 def after_leave(leave_s: float | None) -> Exclusion:

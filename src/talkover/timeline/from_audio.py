@@ -25,7 +25,7 @@ from talkover.timeline.call import (
     Turn,
 )
 from talkover.timeline.defects import ends_in_a_cut
-from talkover.timeline.exclusions import after_leave, in_its_pauses, masking, of_its_damage
+from talkover.timeline.exclusions import after_leave, in_its_pauses, masking, of_its_damage, too_faint_to_time
 from talkover.timeline.from_log import Logged
 from talkover.timeline.replies import find_replies, led_nowhere, took_its_leave_s
 from talkover.timeline.sounds import blips, stretches
@@ -48,6 +48,7 @@ class Evidence:
 
     defects: list[Defect] = field(default_factory=list)
     cuts: list[float] = field(default_factory=list)  # where the agent's speech ends in a loud sound
+    other_sounds: list[Span] = field(default_factory=list)
     stops: dict[float, Stop] = field(default_factory=dict)  # by the start of the caller's stretch
     masked: Sequence[Span] = ()
     hand_over_s: float | None = None  # the agent's last word, if another voice follows it
@@ -79,12 +80,14 @@ def from_audio(
         silences=list(call.silences()),
         gone_silent_s=call.waiting.gone_silent_s,
         defects=evidence.defects,
+        other_sounds=Timeline(evidence.other_sounds).joined(),
         masked=Timeline(evidence.masked),
         exclusions=[
             masking(evidence.masked, evidence.defects),
             after_leave(leave_s),
             in_its_pauses(call.said, call.asked),
             *of_its_damage(evidence.defects),
+            too_faint_to_time(evidence.defects),
         ],
         actions=actions,
         hang_up=HangUp(duration_s, None, leave_s is None and call.left_the_caller(ending))

@@ -65,7 +65,9 @@ def from_live(
     speech = find_speech(samples)
     sound = AgentSound(samples, RATE, speech.spans, planted.speech)
     overlaps = list(_overlaps(speech, samples, events))
-    defects = _defects(sound, planted, events, overlaps, has_echo)
+    voice = _voice(sound, planted, events, overlaps)
+    clears = [entry["at_s"] for entry in entries(events, ClearEntry) if entry["discarded_s"]]
+    defects = all_defects(voice, sound.defects(has_echo=has_echo, clears=clears, stalls=voice.excuses))
     unspoken = [defect("no_speech", span) for span in noise]
     if not (noise or speech.spans or any(found.speed for found in defects)):
         unspoken = not_speech(to_float(samples), RATE)
@@ -88,6 +90,7 @@ def from_live(
         silences=list(waiting.silences(rules.LIVE_DEAD_AIR_S)),
         gone_silent_s=waiting.gone_silent_s,
         defects=defects,
+        other_sounds=Timeline(voice.other_sounds).joined(),
         masked=Timeline(
             [] if unspoken else unmeasurable(defects, speech.masked, Span(0, recording.duration_s))
         ),
@@ -110,23 +113,16 @@ def _muted(samples: Pcm, spans: Sequence[Span]) -> Pcm:
     return samples
 
 
-def _defects(
-    sound: AgentSound, planted: Planted, events: Log, overlaps: Sequence[Overlap], has_echo: bool
-) -> list[Defect]:
+def _voice(sound: AgentSound, planted: Planted, events: Log, overlaps: Sequence[Overlap]) -> Voice:
     late = [Span(start - _STALL_MARGIN_S, end + _STALL_MARGIN_S) for start, end in late_sends(events)]
     stalls = [*late, *damaged_by_packets(events)]
-    broken = sound.defects(
-        has_echo=has_echo,
-        clears=[entry["at_s"] for entry in entries(events, ClearEntry) if entry["discarded_s"]],
-        stalls=stalls,
-    )
     hang_ups = (entry["at_s"] for entry in entries(events, HangUpEntry))
     end_s = min(hang_ups, default=len(sound.samples) / RATE)
     lines = [Span(line["at_s"], line["end_s"]) for line in entries(events, LineEntry)]
     ignored = Timeline(own.span for own in overlaps if own.stop and not own.stop.stopped).joined()
     sounds = Timeline([*planted.speech, *(planted.sound or ()), *lines]).joined(rules.REPLY_GAP_S)
     caller = Timeline(sound for sound in sounds if not ignored.at(sound.start + sound.duration / 2))
-    return all_defects(Voice(sound, caller, Span(-inf, end_s), rules.USUAL_VOICE_DB, stalls), broken)
+    return Voice(sound, caller, Span(-inf, end_s), rules.USUAL_VOICE_DB, stalls)
 
 
 def _overlaps(speech: Speech, samples: Pcm, events: Log) -> Iterator[Overlap]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal, NotRequired, cast
 
-from talkover.calls.sample_rate import nearest_rate
+from talkover.calls.sample_rate import nearest_rate, rates_near
 from talkover.core.rows import time_taken
 from talkover.core.spans import Span
 from talkover.core.text import pluralise
@@ -39,15 +39,26 @@ OF_A_CONVERSATION: tuple[FaultName, ...] = ("skipped_question", "asks_again")  #
 
 # A cause that is known, in place of a likely one.
 Origin = Literal[
-    "went_silent", "repeated_reply", "sound", "holding_line", "key", "cut_in", "line_noise", "tone"
+    "went_silent",
+    "repeated_reply",
+    "sound",
+    "holding_line",
+    "on_hold",
+    "key",
+    "cut_in",
+    "fade",
+    "line_noise",
+    "tone",
 ]
 _ORIGINS: dict[Origin, str] = {
     "went_silent": "it had gone silent for good.",
     "repeated_reply": "it was busy saying its last reply again.",
     "sound": "it takes any sound for the answer, with no check of the words.",
     "holding_line": "after it had asked the caller to wait, a tool was slow, failed or lost its result.",
+    "on_hold": "the caller was on hold or being transferred, and heard only music or ringing.",
     "key": "the key press was lost: it only stopped the prompt, or came in a form that is not read.",
     "cut_in": "after a cut-in it plays what was left of the cancelled answer, since a queue was not cleared.",
+    "fade": "a gain is applied again for each reply, or is turned down and never back up.",
     "line_noise": "it takes the noise on the line for the caller, which holds their turn open or cuts in.",
     "tone": "the call only rang, or waited in a queue, and never reached the agent.",
 }
@@ -147,7 +158,8 @@ def _at_what_speed(m: Fault) -> str:
     speed = m["speed"]
     how = f"{speed:.2g} times too fast" if speed > 1 else f"{1 / speed:.2g} times too slowly"
     if "true_hz" in m:
-        return f"Played about {how}: its true rate is likely {m['true_hz']} Hz, and not {m['played_hz']} Hz"
+        likely = " or ".join(map(str, rates_near(m["true_hz"])))
+        return f"Played about {how}: its true rate is likely {likely} Hz, and not {m['played_hz']} Hz"
     true_hz = nearest_rate((played_hz := 24_000 if speed > 1 else 8000 if speed <= 1 / 2 else 16_000) / speed)
     return f"Played about {how}, as audio of {true_hz} Hz does at {played_hz} Hz"
 
@@ -169,7 +181,8 @@ FAULTS: dict[FaultName, FaultKind] = {
             "Sends sound but no speech",
             "Send speech, in the encoding and at the rate that the connection declares.",
             _for("Sent sound that is not speech"),
-            "the audio is in another encoding than the connection expects, such as 16-bit PCM for mu-law.",
+            "the audio is in another encoding than the connection expects, such as 16-bit PCM for mu-law, "
+            "or is far too loud.",
             fatal=True,
         ),
         FaultKind(
@@ -241,7 +254,7 @@ FAULTS: dict[FaultName, FaultKind] = {
             "Speaks too quietly",
             "Keep its voice at one level, which can be heard.",
             lambda m: f"Spoke {m['under_db']} dB too quietly",
-            "a gain is too low, is applied again for each reply, or is never turned back up.",
+            "a gain is too low, or the samples are scaled for another width.",
         ),
         FaultKind(
             "speaks_code",

@@ -13,7 +13,7 @@ from talkover.core.phrases import is_transfer, spoken_code
 from talkover.core.spans import Span, join
 from talkover.core.student import t_tail
 from talkover.suites.faults.kinds import Fault, fault, span_of
-from talkover.timeline.call import CallTimeline, Wait
+from talkover.timeline.call import CallTimeline, Turn, Wait
 from talkover.timeline.waits import comes_after
 
 VERSION = 11  # raise it with any change to these rules or the timeline's, so that stored moments are renewed
@@ -81,7 +81,9 @@ def _silences(call: CallTimeline) -> Iterator[Fault]:
     for span, waiting_for, excuse in call.silences:
         moment: Fault = {**fault("dead_air", span), "waiting_for": waiting_for}
         before = [reply for reply in call.replies if reply.span.start < span.start]
-        if before and before[-1].asks_to_wait:
+        if call.other_sounds.overlaps(span):
+            moment["due_to"] = "on_hold"
+        elif before and before[-1].asks_to_wait:
             moment["due_to"] = "holding_line"
         yield {**moment, "excused": excuse} if excuse else moment
 
@@ -89,10 +91,13 @@ def _silences(call: CallTimeline) -> Iterator[Fault]:
 def _went_silent(call: CallTimeline) -> Iterator[Fault]:
     if (from_s := call.gone_silent_s) is not None:
         span = Span(from_s, call.hang_up.at_s if call.hang_up else call.duration_s)
-        yield {
-            **fault("went_silent", span),
-            "turns": sum(comes_after(wait.turn, from_s) for wait in call.waits),
-        }
+        turns = [wait.turn for wait in call.waits if comes_after(wait.turn, from_s)]
+        moment: Fault = {**fault("went_silent", span), "turns": len(turns)}
+        yield {**moment, "due_to": "key"} if all(_is_a_key(turn, call) for turn in turns) else moment
+
+
+def _is_a_key(turn: Turn, call: CallTimeline) -> bool:
+    return any("keys" in line and line["at_s"] <= turn.start < line["end_s"] for line in call.lines)
 
 
 def _unanswered(call: CallTimeline) -> Iterator[Fault]:
@@ -105,7 +110,7 @@ def _unanswered(call: CallTimeline) -> Iterator[Fault]:
             moment["due_to"] = "went_silent"
         elif any(wait.span.overlaps(repeat) for repeat in repeats):
             moment["due_to"] = "repeated_reply"
-        elif any("keys" in line and line["at_s"] <= wait.turn.start < line["end_s"] for line in call.lines):
+        elif _is_a_key(wait.turn, call):
             moment["due_to"] = "key"
         yield moment
 

@@ -151,13 +151,16 @@ class FaultsPart(CallMeasure[Figures]):
         return ()
 
     def faults(self, figures: Figures) -> Iterator[Finding]:
+        most_checked = max((own["call_rate"]["n"] for own in figures.values() if own["call_rate"]), default=0)
         for rank, (name, kind) in enumerate(FAULTS.items()):
             own = figures.get(name)
             if not own or not own["count"] or not own["call_rate"]:
                 continue
             times = "" if own["count"] == own["calls"] else f" {own['count']:,} times,"
             checked, example = own["call_rate"]["n"], own["examples"][0]
-            calls = "the one call" if checked == 1 else f"{own['calls']:,} of {checked:,} calls"
+            calls = f"{own['calls']:,} of {checked:,} calls"
+            if checked == 1:
+                calls = "the one call" if most_checked == 1 else "the one call that could show it"
             what = f"{example['what']}. " if "what" in example else ""
             text = f"{kind.label}{times} in {calls}. {what}{_where(example)}"
             if own.get("is_usual"):

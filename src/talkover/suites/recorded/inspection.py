@@ -25,7 +25,12 @@ def recorded_voice(sound: AgentSound, caller: Talk, agent: Talk) -> Voice:
     usual_db = (
         rules.USUAL_VOICE_DB + agent.gain_db - (max(0.0, caller.gain_db) if caller.speech else agent.gain_db)
     )
-    heard = Span(rules.AT_ONCE_S, len(sound.samples) / sound.rate)
+    end_s = len(sound.samples) / sound.rate
+    if agent.speech and not any(span.end > agent.speech[-1].end for span in caller.speech):
+        end_s = min(
+            end_s, max(agent.speech[-1].end, end_s - rules.SHORT_SOUND_S)
+        )  # the caller may have hung up
+    heard = Span(rules.AT_ONCE_S, end_s)
     return Voice(sound, Timeline(caller.speech).joined(rules.REPLY_GAP_S), heard, usual_db)
 
 
@@ -61,13 +66,15 @@ class Inspection:
         if garbled:
             return
         sound = AgentSound(agent.samples, part.rate, agent.speech, caller.speech)
-        defects = all_defects(recorded_voice(sound, caller, agent), sound.defects(has_echo=caller.has_leak))
+        voice = recorded_voice(sound, caller, agent)
+        defects = all_defects(voice, sound.defects(has_echo=caller.has_leak))
         if not (agent.speech or any(one.speed for one in defects)):
             self._loud += _on_the_calls_clock(not_speech(part.signals[1], part.rate), part)
             return
         self.evidence.defects += _on_the_calls_clock(defects, part)
         if not agent.speech:
             return
+        self.evidence.other_sounds += own(voice.other_sounds)
         self.evidence.cuts += [t + part.start_s for t in sound.breaks.cuts]
         sides = [
             Side(caller.speech, faint=faint_for_a_caller(caller.samples, part.rate, caller.speech)),
