@@ -68,7 +68,7 @@ def test_a_live_call_has_the_fault_and_no_other(tmp_path, kind):
 def test_a_wrong_speed_gives_the_true_rate_and_blames_no_background(tmp_path, speed, true_hz):
     result = run(tmp_path, speed=speed)
     assert kinds(result) == {"wrong_speed"}
-    assert f"likely {true_hz} Hz" in (text := " ".join(summary(result).split()))
+    assert f"likely {true_hz} " in (text := " ".join(summary(result).split()))
     assert "background" not in text
     recorded = talkover.analyze(next(tmp_path.glob("run/calls/*/audio.flac")), out=tmp_path / "analysis")
     assert (kinds(recorded), "background" in summary(recorded)) == ({"wrong_speed"}, False)

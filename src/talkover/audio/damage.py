@@ -18,7 +18,7 @@ from talkover.audio.defects import FRAME_S
 from talkover.audio.pcm import Floats, Pcm, to_float, to_samples
 from talkover.core.grouping import grouped
 from talkover.core.rules import BLIP_S
-from talkover.core.spans import Span
+from talkover.core.spans import Span, Timeline
 
 Role = Literal["start", "end", "middle", "spike", "other"]
 
@@ -36,6 +36,10 @@ class Window(NamedTuple):
     start_s: float
     level_db: float  # of the voice
     stretch: int = -1
+
+    @property
+    def span(self) -> Span:
+        return Span(max(0.0, self.start_s), self.start_s + WINDOW_S)
 
 
 def level_of(levels: Floats) -> float:
@@ -118,7 +122,7 @@ class Listened(NamedTuple):
     others: list[tuple[Span, Floats]]  # loud sounds outside the speech, with their speeds
 
 
-def listen(samples: Pcm, rate: int, levels: Floats, stretches: Sequence[Span]) -> Listened:
+def listen(samples: Pcm, rate: int, levels: Floats, stretches: Sequence[Span], holes: Timeline) -> Listened:
     if not (windows := windows_in(levels, stretches) if len(levels) else []):
         return Listened([], [], [])
     heard = hear(sound_of(samples, rate, windows))
@@ -131,7 +135,9 @@ def listen(samples: Pcm, rate: int, levels: Floats, stretches: Sequence[Span]) -
         inner = Heard(*(own[inside] for own in heard))
         voices = inner.voices
         if _is_suspect(inner):
-            inner = hear(sound_of(samples, rate, middles(levels, span, closely=True)))
+            # A hole sounds much like the seam between two voices.
+            close = [w for w in middles(levels, span, closely=True) if not holes.overlaps(w.span)]
+            inner = hear(sound_of(samples, rate, close or [windows[start]]))
         is_clean = [signs["clicks"][edge] < 0 for edge in (start, end)]  # a click is a sudden edge too
         own = {
             "clipped_start": signs["clipped_start"][start] if is_clean[0] else -inf,
@@ -143,7 +149,7 @@ def listen(samples: Pcm, rate: int, levels: Floats, stretches: Sequence[Span]) -
             Stretch(span, windows[start].level_db, own, inner.speeds.mean(axis=0), voices)
         )
     for window, odds, speeds in zip(windows, signs["clicks"], heard.speeds, strict=True):
-        span = Span(max(0.0, window.start_s), window.start_s + WINDOW_S)
+        span = window.span
         if odds > 0 and not any(span.overlaps(other) for other, _ in listened.clicks):
             listened.clicks.append((span, odds))
         if window.role == "other":

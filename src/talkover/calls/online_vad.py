@@ -30,6 +30,7 @@ _LOOK_AHEAD_S = 5.0
 _SYLLABLES_DB = 8.0  # speech rises and falls by more than this within a block, and hiss does not
 _CHECK_EVERY = 6  # blocks between runs of Silero, while the levels alone look like speech
 _SILENT_LEVELS = [SILENCE_DB] * _STEPS
+TONE_KNOWN_S = 2 * _BLOCK_S  # after its start has passed for speech
 MAX_LAG_S = 0.11  # how long a block may wait to be classified; `sounding` looks back over two
 
 

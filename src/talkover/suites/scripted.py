@@ -1,6 +1,6 @@
 """What the suites that play scripts share: choosing the calls, and saying a line."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from itertools import takewhile
 
 from talkover.agents.interface import Briefing
@@ -8,6 +8,7 @@ from talkover.audio.pcm import levels_db
 from talkover.calls.caller import FRAME_S, QUIET_TIMEOUT_S, Caller, Plan, Steps
 from talkover.calls.live_words import NO_MODEL, LiveTranscriber, live_transcriber
 from talkover.calls.log import DroppedEntry, LineEntry, ReplyEntry, SilenceEntry
+from talkover.calls.online_vad import TONE_KNOWN_S
 from talkover.core.files import digest
 from talkover.core.rules import REPLY_GAP_S, REPLY_PAUSE_S
 from talkover.core.spans import Timeline
@@ -60,9 +61,17 @@ class ScriptedCaller:
         timeout_s = self._greeting_timeout_s
         if timeout_s is None:
             timeout_s = _EXPECTED_GREETING_S if _agent_turns(self.script.items) else _GREETING_S
-        while (yield from self.caller.wait_for_reply(0.0, timeout_s)) is None and self._is_ringing():
-            timeout_s = self.caller.now + 1
+        while not (yield from self._hears_a_greeting(timeout_s)) and self._is_ringing():
+            timeout_s = max(timeout_s, self.caller.now + 1)
         yield from self.caller.wait_until(self.script.timing.start_s)
+
+    def _hears_a_greeting(self, timeout_s: float) -> Generator[None, None, bool]:
+        """The first instant of a tone can pass for speech."""
+        while (yield from self.caller.wait_for_reply(0.0, timeout_s)) is not None:
+            yield from self.caller.wait_until(self.caller.now + TONE_KNOWN_S)
+            if self.vad.replies:
+                return True
+        return False
 
     def _is_ringing(self) -> bool:
         """A ring tone or music: loud sound that is not speech."""

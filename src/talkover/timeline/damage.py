@@ -46,7 +46,11 @@ def _pooled(suspects: Sequence[tuple[float, Defect]]) -> Suspicion:
 
 def all_defects(voice: "Voice", broken: Sequence[Defect]) -> list[Defect]:
     """`broken` are its holes, false starts and repeats."""
-    return voice.found("wrong_speed") or [*broken, *voice.defects(looked_for(broken))]
+    if wrong_speed := voice.found("wrong_speed"):
+        return wrong_speed
+    if voice.is_interleaved(choppy := [own for own in broken if own.kind == "choppy"]):
+        broken = [own for own in broken if own not in choppy]
+    return [*broken, *voice.defects(looked_for(broken))]
 
 
 def looked_for(defects: Sequence[Defect]) -> Sequence[DefectKind]:
@@ -75,7 +79,9 @@ class Voice:
     def _listened(self) -> Listened:
         sound = self.sound
         stretches = (span for span in join(sound.agent, rules.REPLY_GAP_S) if span.duration >= rules.BLIP_S)
-        return listen(sound.samples, sound.rate, sound.levels, list(stretches))
+        return listen(
+            sound.samples, sound.rate, sound.levels, list(stretches), Timeline(sound.breaks.holes).joined()
+        )
 
     @cached_property
     def _stretches(self) -> list[Stretch]:
@@ -95,6 +101,13 @@ class Voice:
             return self.found("voice_changed")
         mixed = Timeline(own.span for own in found if own.kind == "garbled").joined()
         return [own for own in found if own.kind not in _EDGES or not mixed.overlaps(own.span)]
+
+    def is_interleaved(self, choppy: Sequence[Defect]) -> bool:
+        """Then the pauses of one reply are holes in the other, and it is plainly garbled between those."""
+        if not choppy or self.suspicion("garbled").score < _MOST_ODDS:
+            return False
+        garbled = Timeline(own.span for own in self.found("garbled"))
+        return all(garbled.overlaps(own.span) for own in choppy)
 
     def found(self, kind: DefectKind) -> list[Defect]:
         suspicion = self.suspicion(kind)

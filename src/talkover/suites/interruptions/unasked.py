@@ -10,7 +10,7 @@ from talkover.core.text import pluralise
 from talkover.suites.interruptions.kinds import STIMULI
 from talkover.suites.suite import Outcome, Score
 
-_BY_CHANCE = 0.0001
+_BY_CHANCE = 0.001
 
 
 def unasked_replies_note(outcomes: Sequence[Outcome]) -> list[str]:
