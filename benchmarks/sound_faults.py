@@ -46,7 +46,7 @@ def real_calls(data: Path) -> Iterator[tuple[str, np.ndarray, int]]:
 def found_in(folder: Path) -> dict[str, list[dict]]:
     calls = talkover.analyze(folder, out=folder.with_suffix(".out"), agent_channel="right")["calls"]
     return {
-        Path(call["name"]).stem: [m for m in faults_in(call["moments"]) if m["kind"] in OF_THE_SOUND]
+        Path(call["path"]).stem: [m for m in faults_in(call["moments"]) if m["kind"] in OF_THE_SOUND]
         for call in calls
     }
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from talkover.audio.damage import loudest_word_db
 from talkover.audio.defects import FRAME_S
-from talkover.audio.voice_encoder import voice_in
+from talkover.audio.frames import Flags
 from talkover.core import rules
 from talkover.core.spans import Span, Timeline, crop, gaps, total
 from talkover.timeline.defects import AgentSound
@@ -31,21 +31,20 @@ def drops(
     replies = [gap for gap in gaps(turns, whole) if total(crop(spoken, gap)) >= rules.SHORT_SOUND_S]
     levels_db = [loudest_word_db(sound.levels_in(gap)) for gap in replies]
     loud_db = max([usual_db, *levels_db])
-    for gap, level_db in zip(replies, levels_db, strict=True):
-        end = _faded_end(sound, gap, loud_db - fault_db) if loud_db - level_db <= fault_db else None
-        speech = crop(sound.agent, end or gap)
-        own_db = loudest_word_db(sound.levels_in(end)) if end else level_db
-        yield Drop(
-            Span(speech[0].start, speech[-1].end), loud_db - own_db, max(levels_db) - own_db > fault_db
-        )
+    is_loud = sound.levels > loud_db - fault_db
+    edges = [_faint_edges(is_loud, gap) for gap in replies]
+    # No fade comes before a reply's first loud word, so that is someone who talks behind the agent.
+    is_alone = sum(total(crop(sound.agent, start)) for start, _ in edges) < rules.SHORT_SOUND_S
+    for gap, level_db, (_, end) in zip(replies, levels_db, edges, strict=True):
+        has_a_faint_end = is_alone and total(crop(sound.agent, end)) >= rules.SHORTEST_ANSWER_S
+        speech = crop(sound.agent, end if has_a_faint_end else gap)
+        own_db = loudest_word_db(sound.levels_in(end)) if has_a_faint_end else level_db
+        has_faded = max(levels_db) - own_db > fault_db
+        yield Drop(Span(speech[0].start, speech[-1].end), loud_db - own_db, has_faded)
 
 
-def _faded_end(sound: AgentSound, reply: Span, least_db: float) -> Span | None:
-    """What follows its last loud sound, unless that is someone else, who talks behind the agent."""
-    loud = np.flatnonzero(sound.levels_in(reply) > least_db)
-    end = Span(reply.start + float(loud.max(initial=0) + 1) * FRAME_S, reply.end)
-    faint, before = crop(sound.agent, end), crop(sound.agent, Span(0, end.start))
-    if total(faint) < rules.SHORTEST_ANSWER_S or not before:
-        return None
-    own, other = (voice_in(sound.samples, sound.rate, speech) for speech in (before, faint))
-    return end if own @ other >= rules.OTHER_VOICE else None
+def _faint_edges(is_loud: Flags, reply: Span) -> tuple[Span, Span]:
+    """What comes before its first loud sound, and after its last. They are empty if it has none."""
+    loud = np.flatnonzero(is_loud[round(reply.start / FRAME_S) : round(reply.end / FRAME_S)]) * FRAME_S
+    first_s, last_s = (float(loud[0]), float(loud[-1]) + FRAME_S) if len(loud) else (0.0, reply.duration)
+    return Span(reply.start, reply.start + first_s), Span(reply.start + last_s, reply.end)
