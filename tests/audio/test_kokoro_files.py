@@ -1,9 +1,10 @@
+import hashlib
 import sys
 from types import SimpleNamespace
 
 import pytest
 
-from talkover.audio.kokoro_files import CALLER_VOICES, FOLDER_VARIABLE, fetch
+from talkover.audio.kokoro_files import CALLER_VOICES, FOLDER_VARIABLE, fetch, styles
 from talkover.core.errors import InputError
 
 
@@ -14,7 +15,10 @@ def _no_hub(monkeypatch):
 
 
 def test_every_callers_voice_ships():
-    assert {fetch(f"voices/{name}.bin").stat().st_size for name in CALLER_VOICES.values()} == {522_240}
+    assert {styles(name).nbytes for name in CALLER_VOICES.values()} == {522_240}
+    assert (
+        hashlib.sha256(styles("af_heart")).hexdigest().startswith("d583ccff3cdca2f7")
+    )  # of Kokoro's own file
 
 
 def test_a_chosen_folder_is_used_and_what_it_lacks_is_named(monkeypatch, tmp_path):

@@ -13,7 +13,7 @@ needs_meaning = pytest.mark.skipif(
     not all(cached_file(MODEL, name) for name in FILES), reason=f"needs {MODEL}"
 )
 needs_a_voice = pytest.mark.skipif(
-    not all(map(find, [*MODEL_FILES, "voices/af_heart.bin"])),
+    not all(map(find, MODEL_FILES)),
     reason="needs Kokoro: run tools/fetch_kokoro.py",
 )
 

@@ -6,6 +6,7 @@ Needs `pip install torch onnx`. Run fit_thresholds.py after it.
 import sys
 
 import numpy as np
+import onnx
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -125,6 +126,18 @@ def as_if_rare(labels: Tensor) -> Tensor:
     return torch.cat([RARE * (signs == 0).sum(0) / (signs == 1).sum(0), 1 / speeds.bincount()]).log()
 
 
+def halve_weights() -> None:
+    """In the file only. The core's size is limited."""
+    model = onnx.load(WEIGHTS)
+    for weights in (own for own in model.graph.initializer if own.data_type == onnx.TensorProto.FLOAT):
+        name, values = weights.name, onnx.numpy_helper.to_array(weights)
+        weights.CopyFrom(onnx.numpy_helper.from_array(values.astype(np.float16), f"{name}_half"))
+        model.graph.node.insert(
+            0, onnx.helper.make_node("Cast", [weights.name], [name], to=onnx.TensorProto.FLOAT)
+        )
+    onnx.save(model, WEIGHTS)
+
+
 if __name__ == "__main__":
     torch.manual_seed(0)
     names = {"input_names": ["spectra", "samples"], "output_names": ["signs", "speeds", "voices"]}
@@ -136,3 +149,4 @@ if __name__ == "__main__":
         dynamo=False,
         **names,
     )
+    halve_weights()

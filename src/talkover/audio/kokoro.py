@@ -9,18 +9,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from talkover.audio import kokoro_files
 from talkover.audio.kokoro_files import ACCENTS, MODEL_FILES, fetch, kokoro_name
 from talkover.audio.pcm import Floats
 from talkover.audio.phonemes import PUNCTUATION, to_phonemes
 from talkover.audio.runtime import open_model
 from talkover.core.errors import InputError, missing_extra
-from talkover.core.files import MB, read_bytes, read_json
+from talkover.core.files import read_json
 
 RATE = 24_000
 
 _UNIT = 600  # samples in one unit of the model's durations
 _DURATIONS = "/encoder/Gather_output_0"
-_STYLE_SHAPE = (510, 1, 256)  # one style for each length of input
 _MAX_PHONEMES = 400  # the model takes 510, and speeds up near that limit
 # The least durations of the sound before a break and of its comma. With less, the words run together.
 _BREAK_UNITS = (14, 6)
@@ -34,7 +34,7 @@ def speak(segments: Sequence[str], voice: str, speed: float = 1.0) -> list[Float
         raise InputError(f"'{voice}' is no Kokoro voice that talkover can use. Use a name such as af_bella.")
     # Phonemes first: a missing extra should be named before 326 MB are downloaded.
     phrases = [to_phonemes(segment, ACCENTS[name[0]][1]) for segment in segments]
-    styles = _styles(fetch(f"voices/{name}.bin"))
+    styles = kokoro_files.styles(name)
     session, vocabulary = _load(*map(fetch, MODEL_FILES))
     phonemes, breaks = _join(segments, ["".join(p for p in phrase if p in vocabulary) for phrase in phrases])
 
@@ -103,13 +103,6 @@ def _run(
 def _quietest(wave: Floats, start: int, end: int) -> int:
     power = np.convolve(np.square(wave[start:end], dtype=np.float64), np.ones(_QUIET_WINDOW), "valid")
     return start + int(power.argmin()) + _QUIET_WINDOW // 2
-
-
-def _styles(path: Path) -> Floats:
-    data = read_bytes(path, MB)
-    if len(data) != 4 * np.prod(_STYLE_SHAPE):
-        raise InputError(f"{path}: is not a Kokoro voice file. Delete it and download it again.")
-    return np.frombuffer(data, "<f4").reshape(_STYLE_SHAPE)
 
 
 @cache

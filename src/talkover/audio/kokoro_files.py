@@ -4,7 +4,11 @@ import os
 import re
 from pathlib import Path
 
+import numpy as np
+
+from talkover.audio.pcm import Floats
 from talkover.core.errors import InputError
+from talkover.core.files import MB, read_bytes
 from talkover.core.hub import cached_file, model_file
 
 MODEL = "Kokoro-82M-v1.0-ONNX"
@@ -33,7 +37,8 @@ ACCENTS = {
     "p": ("pt", "pt-br"),
 }
 
-_PACKAGED = Path(__file__).parent / "data"
+PACKAGED = Path(__file__).parent / "data" / "voices"
+STYLE_SHAPE = (510, 1, 256)  # one style for each length of input
 
 
 def kokoro_name(voice: str) -> str | None:
@@ -47,10 +52,18 @@ def voice_language(voice: str) -> str | None:
     return ACCENTS[name[0]][0] if (name := kokoro_name(voice)) else None
 
 
+def styles(name: str) -> Floats:
+    """A voice, by Kokoro's name for it."""
+    if name in CALLER_VOICES.values():  # packed as the steps from each style's bits to the next one's
+        with np.load(PACKAGED / f"{name}.npz") as packed:
+            data = packed["steps"].T.copy().view("<i4").cumsum(axis=0, dtype="<i4").tobytes()
+    elif len(data := read_bytes(path := fetch(f"voices/{name}.bin"), MB)) != 4 * np.prod(STYLE_SHAPE):
+        raise InputError(f"{path}: is not a Kokoro voice file. Delete it and download it again.")
+    return np.frombuffer(data, "<f4").reshape(STYLE_SHAPE)
+
+
 def find(name: str) -> Path | None:
     """A file of the model's repository, if it is on this machine. This never uses the network."""
-    if (_PACKAGED / name).is_file():
-        return _PACKAGED / name
     if folder := os.environ.get(FOLDER_VARIABLE):
         path = Path(folder).expanduser() / name
         return path if path.is_file() else None
