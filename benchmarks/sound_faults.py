@@ -93,7 +93,8 @@ def added_time(data: Path, folder: Path) -> None:
     for _ in range(TIMED_RUNS):
         checked.append(cpu_s())
         with (
-            mock.patch.object(inspection, "all_defects", lambda voice, broken: broken),
+            mock.patch.object(inspection, "all_defects", lambda voice, broken, masked: broken),
+            mock.patch.object(inspection.Voice, "other_sounds", []),
             mock.patch.object(speech, "without_tones", lambda flags, *_: flags),
         ):
             unchecked.append(cpu_s())

@@ -4,13 +4,15 @@ import json
 
 import numpy as np
 import pytest
-from damage import KINDS, damaged_call
+from damage import KINDS, Call, damaged_call
 from damaged_agent import Damaged
 from faulty_agent import write_turns
 from material import moments
-from rooms import sentences
+from rooms import RATE, background, sentences, under
 
 import talkover
+from talkover.agents.local import recorded_speech
+from talkover.audio.pcm import to_float
 from talkover.core.spans import Span
 from talkover.report.terminal import summary
 from talkover.suites.faults.kinds import faults_in, span_of
@@ -116,3 +118,49 @@ def test_any_recording_gets_a_result(tmp_path):
     for name, tracks in {"inside": whole[:, start + 3000 : end - 3000], "empty": np.zeros((2, 9000))}.items():
         call.tracks = tracks
         assert not kinds(talkover.analyze(call.write(tmp_path / f"{name}.wav"), out=tmp_path / name))
+
+
+def analysed(call, tmp_path):
+    return talkover.analyze(call.write(tmp_path / "call.wav"), out=tmp_path / "out")
+
+
+def plain_call(replies, wait_s=0.8):
+    """The caller asks, and gets each of these replies in turn."""
+    parts = []
+    for question, reply in zip(sentences("m-us"), replies, strict=False):
+        parts += [np.outer([1, 0], question), np.zeros((2, round(wait_s * RATE))), np.outer([0, 1], reply)]
+        parts.append(np.zeros((2, RATE)))
+    return Call(np.concatenate([np.zeros((2, RATE)), *parts, np.zeros((2, RATE))], axis=1), RATE, [], [])
+
+
+def test_a_reply_that_fades_half_way_is_too_quiet(tmp_path):
+    lines = sentences("f-gb")
+    call = plain_call([np.r_[lines[n], 0.02 * lines[n + 1], 0.02 * lines[n + 2]] for n in (0, 3, 6)])
+    faults = faults_in(analysed(call, tmp_path)["calls"][0]["moments"])
+    assert [(m["kind"], m["due_to"]) for m in faults] == 3 * [("too_quiet", "fade")]
+    assert [m["under_db"] for m in faults] == 3 * [pytest.approx(34, abs=4)]
+
+
+def test_another_voice_may_take_over_within_a_reply(tmp_path):
+    old, new, breath = sentences("f-gb"), sentences("m-us")[10:], np.zeros(round(0.7 * RATE))
+    call = plain_call([old[0], old[1], np.r_[old[2], breath, new[0]], new[1], new[2]])
+    assert kinds(analysed(call, tmp_path)) == {"voice_changed"}
+
+
+def test_hold_music_is_no_slow_speech_and_no_silent_tool(tmp_path):
+    lines, music = sentences("f-gb"), background("music")[: 12 * RATE]
+    music = np.r_[np.zeros(RATE), under(np.resize(lines[0], len(music)), music, 3), np.zeros(RATE)]
+    call = plain_call([lines[0], lines[1], np.r_[music, lines[2]], lines[3]])
+    faults = faults_in(analysed(call, tmp_path)["calls"][0]["moments"])
+    assert {(m["kind"], m.get("due_to")) for m in faults} <= {("dead_air", "on_hold")}
+
+
+def test_one_line_that_starts_abruptly_does_not_add_up_to_a_fault(tmp_path):
+    line = to_float(recorded_speech(RATE)[1][0])
+    assert kinds(analysed(plain_call(8 * [line]), tmp_path)) == set()
+
+
+def test_babble_that_holds_the_turn_open_is_named_as_the_cause(tmp_path):
+    result = run(tmp_path, "babble", greet_after_s=-1)
+    assert result["faults"]["went_silent"]["examples"][0]["due_to"] == "line_noise"
+    assert ("task died" in summary(result), "under the noise" in result["incomplete"][0]) == (False, True)

@@ -13,7 +13,17 @@ import soxr
 from numpy.typing import NDArray
 
 from talkover.audio import silero
-from talkover.audio.damage_model import PLAIN_SPEEDS, SIGNS, WINDOW_S, Heard, cut_windows, hear
+from talkover.audio.damage_model import (
+    HOP,
+    MARGIN,
+    PLAIN_SPEEDS,
+    RATE,
+    SIGNS,
+    WINDOW_S,
+    Heard,
+    cut_windows,
+    hear,
+)
 from talkover.audio.defects import FRAME_S
 from talkover.audio.pcm import Floats, Pcm, to_float, to_samples
 from talkover.core.grouping import grouped
@@ -162,6 +172,13 @@ def _match_repeats(heard: Heard, places: list[int]) -> None:
     if places:
         voices = heard.voices[places]
         heard.signs[places] = heard.signs[places][(voices @ voices.T > _SAME_SOUND).argmax(axis=1)]
+
+
+def odds_of_cuts(samples: Pcm, rate: int, times_s: Sequence[float], level_db: float) -> Floats:
+    """For speech that stops at each time, whatever follows."""
+    sounds = sound_of(samples, rate, [Window("end", t + _OUTSIDE_S - WINDOW_S, level_db) for t in times_s])
+    sounds[:, -round(_OUTSIDE_S * RATE) - MARGIN + HOP :] = 0
+    return hear(sounds).signs[:, SIGNS.index("cut_off")]
 
 
 def is_speech_at(speed: float, samples: Pcm, rate: int, span: Span) -> bool:

@@ -23,7 +23,7 @@ WINDOW_S = FRAMES * HOP / RATE
 SIGNS = ("cut_off", "clipped_start", "garbled", "clicks", "clipping")
 SPEEDS = (1 / 3, 1 / 2, 2 / 3, 1.0, 3 / 2, 2.0, 3.0)
 PLAIN_SPEEDS = [SPEEDS.index(1.0), len(SPEEDS)]  # the right one, and no voice
-_MARGIN = (SIZE - HOP) // 2  # so that each spectrum is centred on its frame
+MARGIN = (SIZE - HOP) // 2  # so that each spectrum is centred on its frame
 _TAPER = np.hanning(SIZE + 1)[:-1].astype(np.float32)
 
 
@@ -47,17 +47,17 @@ def thresholds() -> dict[str, float]:
 
 def cut_windows(samples: Pcm, rate: int, starts_s: NDArray[np.float64], levels_db: Floats) -> Floats:
     """A row for each, at `RATE`, and scaled by the level of the voice that it is part of."""
-    size = round((FRAMES * HOP + 2 * _MARGIN) * rate / RATE)
+    size = round((FRAMES * HOP + 2 * MARGIN) * rate / RATE)
     windows = np.zeros((len(starts_s), size), np.float32)
     for row, first in zip(
-        windows, np.rint((starts_s - _MARGIN / RATE) * rate).astype(int).tolist(), strict=True
+        windows, np.rint((starts_s - MARGIN / RATE) * rate).astype(int).tolist(), strict=True
     ):
         part = samples[max(0, first) : max(0, first + size)]
         row[max(0, -first) :][: len(part)] = part
     windows *= (10 ** (-levels_db / 20) / 32768)[:, None]
     if rate == RATE:
         return windows
-    wanted = FRAMES * HOP + 2 * _MARGIN
+    wanted = FRAMES * HOP + 2 * MARGIN
     return np.resize(soxr.resample(windows.ravel(), size, wanted, "LQ"), (len(windows), wanted))
 
 
@@ -66,7 +66,7 @@ def inputs(windows: Floats) -> dict[str, Floats]:
     spectra = np.fft.rfft(sliding_window_view(windows, SIZE, axis=1)[:, ::HOP] * _TAPER)
     return {
         "spectra": np.abs(spectra[..., :-1]),
-        "samples": np.ascontiguousarray(windows[:, _MARGIN:-_MARGIN]).reshape(-1, FRAMES, HOP),
+        "samples": np.ascontiguousarray(windows[:, MARGIN:-MARGIN]).reshape(-1, FRAMES, HOP),
     }
 
 

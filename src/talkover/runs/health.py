@@ -24,6 +24,7 @@ from talkover.suites.end_of_turn.kinds import TURN_END
 from talkover.suites.faults.kinds import faults_in
 from talkover.suites.replies import REPLY
 from talkover.suites.suite import CallScore, LineFacts
+from talkover.timeline.call import LIKE_A_BACKGROUND
 from talkover.timeline.exclusions import BAD_PACKETS, TOO_LOUD, TURN_IT_DOWN
 
 RISES_WITH_LOAD = "The agent's latency rose with the number of calls at once"
@@ -80,7 +81,8 @@ def line_notes(scores: Sequence[CallScore]) -> Iterator[str]:
             "Lower --parallel; talkover calibrate says how many calls it can pace."
         )
     if masked := sum(
-        bool(score.get("masked")) and not faults_in(score["moments"], "wrong_speed") for score in scores
+        bool(score.get("masked")) and not any(faults_in(score["moments"], kind) for kind in LIKE_A_BACKGROUND)
+        for score in scores
     ):
         yield (
             f"In {masked} of {len(scores)} calls {TOO_LOUD}, so the moments under it are not scored. "

@@ -16,6 +16,7 @@ from talkover.runs.speakers import Speaker, WrongLog, find_agent
 from talkover.suites.recorded.inspection import Inspection
 from talkover.suites.recorded.roles import RolesFrom, agent_by_words
 from talkover.suites.recorded.score import HeardCall, Settings, score_call
+from talkover.timeline.call import LIKE_A_BACKGROUND
 from talkover.timeline.exclusions import TOO_LOUD
 from talkover.timeline.from_log import Logged, is_swapped, logged_on_tracks
 
@@ -95,9 +96,8 @@ def _warnings(source: Source, caller: Activity, agent: Activity, inspection: Ins
         yield f"{name}: no speech was found from the {' or the '.join(mute)}."
     if source.raw and (mute or inspection.noise(agent.speech)):
         yield f"{name}: if it has no header, --raw may give the wrong format."
-    if any(found.speed for found in inspection.evidence.defects):
-        return  # which explains whatever else seems wrong
-    if masked_s := total(agent.masked):
+    is_explained = any(found.kind in LIKE_A_BACKGROUND for found in inspection.evidence.defects)
+    if (masked_s := total(agent.masked)) and not is_explained:
         yield f"{name}: for {masked_s:.0f} s {TOO_LOUD}, so those moments are not scored."
     if inspection.has_talk_behind_caller:
         effect = "the moments under it are not scored" if caller.masked else "a soft word may be missed"

@@ -11,7 +11,7 @@ from talkover.suites.end_of_turn.match import LATE_S
 from talkover.suites.faults.kinds import FAULTS
 from talkover.suites.interruptions.kinds import CONTROL, FOUND_NO_SPEECH, STIMULI
 from talkover.suites.moment import M, Moment
-from talkover.timeline.call import CallTimeline, Spoils
+from talkover.timeline.call import LIKE_A_BACKGROUND, CallTimeline, Spoils
 from talkover.timeline.damage import OF_THE_VOICE
 from talkover.timeline.exclusions import PACKET_MARGIN_S
 
@@ -37,7 +37,7 @@ def excluded(moments: Iterable[M], call: CallTimeline) -> list[M]:
 
 def _is_within(moment: Moment, at_s: float, spans: Timeline, call: CallTimeline) -> bool:
     """Also if it was dropped already, since that reason may itself be mistaken."""
-    return spans.at(at_s) is not None and moment["kind"] != "wrong_speed"
+    return spans.at(at_s) is not None and moment["kind"] not in LIKE_A_BACKGROUND
 
 
 def _rests_on_an_end(moment: Moment, at_s: float, spans: Timeline, call: CallTimeline) -> bool:

@@ -27,6 +27,8 @@ DefectKind = Literal[
     "clicks",
     "clipping",
 ]
+# Such speech can pass for a loud background, so these hold in a call that seems to have one.
+LIKE_A_BACKGROUND: tuple[DefectKind, ...] = ("wrong_speed", "garbled")
 Role = Literal["answer", "holding_line", "idle_prompt", "repeat"]
 Excuse = Literal["holding_line", "caller_went_on", "counted_as_unanswered"]
 

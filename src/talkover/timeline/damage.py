@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 from math import inf, sqrt
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
 
-from talkover.audio.damage import Listened, Stretch, is_speech_at, level_of, listen
+from talkover.audio.damage import Listened, Stretch, is_speech_at, level_of, listen, odds_of_cuts
 from talkover.audio.damage_model import PLAIN_SPEEDS, SPEEDS, thresholds
 from talkover.audio.defects import FRAME_S
 from talkover.core import rules
@@ -44,13 +45,17 @@ def _pooled(suspects: Sequence[tuple[float, Defect]]) -> Suspicion:
     return Suspicion(score, [found for own, found in suspects if own > 0])
 
 
-def all_defects(voice: "Voice", broken: Sequence[Defect]) -> list[Defect]:
+def all_defects(voice: "Voice", broken: Sequence[Defect], masked: Sequence[Span]) -> list[Defect]:
     """`broken` are its holes, false starts and repeats."""
     if wrong_speed := voice.found("wrong_speed"):
         return wrong_speed
-    if voice.is_interleaved(choppy := [own for own in broken if own.kind == "choppy"]):
+    choppy = [own for own in broken if own.kind == "choppy"]
+    if choppy and (not voice.has_real_holes() or voice.is_interleaved(choppy)):
         broken = [own for own in broken if own not in choppy]
-    return [*broken, *voice.defects(looked_for(broken))]
+    found = voice.defects(looked_for(broken))
+    if masked and not voice.is_alone():  # a loud background is a second voice too
+        found = [own for own in found if own.kind != "garbled"]
+    return [*broken, *found]
 
 
 def looked_for(defects: Sequence[Defect]) -> Sequence[DefectKind]:
@@ -86,9 +91,12 @@ class Voice:
     @cached_property
     def _stretches(self) -> list[Stretch]:
         """Without the far fainter ones, which may be someone behind it."""
-        stretches = self._listened.stretches
-        least_db = max((own.level_db for own in stretches), default=0.0) - rules.FAINT_FOR_AN_AGENT_DB
-        return [own for own in stretches if own.level_db > least_db]
+        least_db = self._voice_db - rules.FAINT_FOR_AN_AGENT_DB
+        return [own for own in self._listened.stretches if own.level_db > least_db]
+
+    @cached_property
+    def _voice_db(self) -> float:
+        return max((own.level_db for own in self._listened.stretches), default=self.usual_db)
 
     @cached_property
     def _phrases(self) -> list[Stretch]:
@@ -102,9 +110,20 @@ class Voice:
         mixed = Timeline(own.span for own in found if own.kind == "garbled").joined()
         return [own for own in found if own.kind not in _EDGES or not mixed.overlaps(own.span)]
 
+    def is_alone(self) -> bool:
+        """Whether its track is quiet while the caller speaks."""
+        behind_db = [level_of(own) for turn in self.caller if len(own := self.sound.levels_in(turn))]
+        return bool(behind_db) and median(behind_db) < self._voice_db - rules.FAINT_FOR_A_CALLER_DB
+
+    def has_real_holes(self) -> bool:
+        """Some synthesisers leave digital silence in each closure, but the sound before it is whole."""
+        starts_s = [hole.start for hole in self.sound.breaks.holes]
+        odds = odds_of_cuts(self.sound.samples, self.sound.rate, starts_s, self._voice_db)
+        return bool(np.median(odds) > 0)
+
     def is_interleaved(self, choppy: Sequence[Defect]) -> bool:
         """Then the pauses of one reply are holes in the other, and it is plainly garbled between those."""
-        if not choppy or self.suspicion("garbled").score < _MOST_ODDS:
+        if self.suspicion("garbled").score < _MOST_ODDS:
             return False
         garbled = Timeline(own.span for own in self.found("garbled"))
         return all(garbled.overlaps(own.span) for own in choppy)
@@ -159,7 +178,14 @@ class Voice:
             before = span
 
     def _wrong_speeds(self) -> Iterator[tuple[float, Defect]]:
-        sounds = [*((own.span, own.speeds) for own in self._phrases), *self._listened.others]
+        sounds = [
+            # A few words can be high or low by chance.
+            *(
+                (own.span, own.speeds * min(1, own.span.duration / rules.LEAST_VOICE_S))
+                for own in self._phrases
+            ),
+            *self._listened.others,
+        ]
         wrong = [speeds for _, speeds in sounds if speeds.argmax() not in PLAIN_SPEEDS]
         place = int(np.sum(wrong, axis=0).argmax()) if wrong else PLAIN_SPEEDS[0]
         for span, speeds in sounds if place not in PLAIN_SPEEDS else ():
@@ -192,11 +218,10 @@ class Voice:
     @property
     def other_sounds(self) -> list[Span]:
         """What is nearly as loud as its voice and is not speech, such as music or ringing."""
-        voice_db = max((own.level_db for own in self._stretches), default=inf)
         whole = Span(0, len(self.sound.levels) * FRAME_S)
         return [
             gap
             for gap in gaps(self.sound.agent, whole)
             if gap.duration > rules.REPLY_PAUSE_S
-            and level_of(self.sound.levels_in(gap)) > voice_db - rules.FAINT_FOR_AN_AGENT_DB
+            and level_of(self.sound.levels_in(gap)) > self._voice_db - rules.FAINT_FOR_AN_AGENT_DB
         ]

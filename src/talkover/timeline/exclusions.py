@@ -19,6 +19,7 @@ CHOPPY = "audio_was_choppy"
 REPLY_NOT_PLAYED = "hung_up_before_its_reply_played"
 TOOK_ITS_LEAVE = "after_goodbye_or_transfer"
 WRONG_SPEED = "audio_was_at_the_wrong_speed"
+GARBLED = "audio_was_garbled"
 CUT_OFF = "replies_were_cut_off"
 TOO_QUIET = "agent_was_too_quiet"
 SPOKEN_INTO = "caller_began_in_its_pause"
@@ -32,6 +33,7 @@ IN_WORDS = {
     CUT_ITSELF_OFF: "the agent kept cutting itself off",
     CHOPPY: "the agent's audio had holes, which would pass for stops",
     WRONG_SPEED: "the agent's audio played at the wrong speed",
+    GARBLED: "the agent said two things at once, so that its speech could not be found",
     CUT_OFF: "the agent's replies broke off by themselves, which would pass for stops",
     TOO_QUIET: "the agent was so quiet that its speech may have been missed",
     REPLY_NOT_PLAYED: "the agent hung up before any of its reply had played",
@@ -49,7 +51,8 @@ _UNPLAYED_S = 0.05  # a reply that began this close to a hang-up had not played
 
 
 def masking(masked: Sequence[Span], defects: Sequence[Defect]) -> Exclusion:
-    reason = WRONG_SPEED if any(found.speed for found in defects) else MASKED
+    kinds = {found.kind for found in defects}
+    reason = WRONG_SPEED if "wrong_speed" in kinds else GARBLED if "garbled" in kinds else MASKED
     return _exclusion(reason, Spoils.EVERYTHING, masked)
 
 

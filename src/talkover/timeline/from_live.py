@@ -67,7 +67,8 @@ def from_live(
     overlaps = list(_overlaps(speech, samples, events))
     voice = _voice(sound, planted, events, overlaps)
     clears = [entry["at_s"] for entry in entries(events, ClearEntry) if entry["discarded_s"]]
-    defects = all_defects(voice, sound.defects(has_echo=has_echo, clears=clears, stalls=voice.excuses))
+    broken = sound.defects(has_echo=has_echo, clears=clears, stalls=voice.excuses)
+    defects = all_defects(voice, broken, speech.masked)
     unspoken = [defect("no_speech", span) for span in noise]
     if not (noise or speech.spans or any(found.speed for found in defects)):
         unspoken = not_speech(to_float(samples), RATE)

@@ -13,7 +13,7 @@ from talkover.core.phrases import is_transfer, spoken_code
 from talkover.core.spans import Span, join
 from talkover.core.student import t_tail
 from talkover.suites.faults.kinds import Fault, fault, span_of
-from talkover.timeline.call import CallTimeline, Turn, Wait
+from talkover.timeline.call import LIKE_A_BACKGROUND, CallTimeline, Turn, Wait
 from talkover.timeline.waits import comes_after
 
 VERSION = 11  # raise it with any change to these rules or the timeline's, so that stored moments are renewed
@@ -33,7 +33,7 @@ def find_faults(call: CallTimeline) -> list[Fault]:
     return [
         _with_notes(moment, call)
         for moment in found
-        if moment["kind"] == "wrong_speed" or not call.masked.at(moment["at_s"])
+        if moment["kind"] in LIKE_A_BACKGROUND or not call.masked.at(moment["at_s"])
     ]
 
 

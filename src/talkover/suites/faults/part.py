@@ -28,6 +28,7 @@ from talkover.suites.part import ENOUGH, Behaviour, Finding
 from talkover.suites.scored import ScoredCall
 from talkover.suites.suite import CallMeasure, Outcome, scored_call
 from talkover.suites.summary import Totals
+from talkover.timeline.call import LIKE_A_BACKGROUND
 from talkover.timeline.damage import OF_THE_VOICE
 
 _EXAMPLES = 3
@@ -179,7 +180,8 @@ class FaultsPart(CallMeasure[Figures]):
         name, own = path[0], figures[path[0]]
         if hidden := own.get("hidden"):
             calls = pluralise(hidden, "call")
-            how = "at the wrong speed" if figures["wrong_speed"]["count"] else "under their background"
+            is_broken = any(figures[kind]["count"] for kind in LIKE_A_BACKGROUND if kind in figures)
+            how = "for their broken sound" if is_broken else "under their background"
             yield f"{name} could not be looked for in {calls}, {how}."
         elif not own["call_rate"]:
             yield f"{name} was not looked for: {_why_not_looked_for(name)}."

@@ -67,7 +67,7 @@ class Inspection:
             return
         sound = AgentSound(agent.samples, part.rate, agent.speech, caller.speech)
         voice = recorded_voice(sound, caller, agent)
-        defects = all_defects(voice, sound.defects(has_echo=caller.has_leak))
+        defects = all_defects(voice, sound.defects(has_echo=caller.has_leak), agent.masked)
         if not (agent.speech or any(one.speed for one in defects)):
             self._loud += _on_the_calls_clock(not_speech(part.signals[1], part.rate), part)
             return
