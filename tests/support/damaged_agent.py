@@ -20,6 +20,9 @@ class Damaged(Workflow):
         self.kind, self.speed, self.rings, self.answers_sounds = kind, speed, rings, answers_sounds
         self.replies, self.heard_a_sound = -1, False
 
+    def note(self, event, line=None):
+        """Its log would be given in place of a likely cause."""
+
     def greet(self):
         if self.rings:
             t = np.arange(round(self.rings * RATE)) / RATE

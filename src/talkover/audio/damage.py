@@ -87,8 +87,11 @@ def middles(levels: Floats, stretch: Span, *, closely: bool = False) -> list[Win
     apart_s, most = (WINDOW_S, _MOST_CLOSE_MIDDLES) if closely else (_APART_S, _MOST_MIDDLES)
     first = min(round(stretch.start / FRAME_S), len(levels) - 1)
     own = levels[first : max(first + 1, round(stretch.end / FRAME_S))]
-    level_db, count = level_of(own), min(most, 1 + int(stretch.duration / apart_s))
-    places_s = _spread(own > level_db - _LOUD_DB, count)
+    is_loud = own > (level_db := level_of(own)) - _LOUD_DB
+    speech_s = min(
+        stretch.duration, 2 * FRAME_S * int(is_loud.sum())
+    )  # or the windows would lie on each other
+    places_s = _spread(is_loud, min(most, 1 + int(speech_s / apart_s)))
     return [Window("middle", stretch.start + at_s, level_db) for at_s in places_s]
 
 

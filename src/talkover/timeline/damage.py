@@ -27,6 +27,7 @@ _EDGES: tuple[DefectKind, ...] = ("cut_off", "clipped_start")
 _IN_ANY_SPEECH: tuple[DefectKind, ...] = ("wrong_speed", "clicks", "clipping", "too_quiet")
 OF_THE_VOICE: tuple[DefectKind, ...] = (*_IN_ANY_SPEECH, *_EDGES, "garbled", "voice_changed")
 
+_DOUBTFUL_ODDS = -1.0
 _MOST_ODDS = 12.0  # no one window is trusted further
 
 
@@ -119,7 +120,7 @@ class Voice:
         """Some synthesisers leave digital silence in each closure, but the sound before it is whole."""
         starts_s = [hole.start for hole in self.sound.breaks.holes]
         odds = odds_of_cuts(self.sound.samples, self.sound.rate, starts_s, self._voice_db)
-        return bool(np.median(odds) > 0)
+        return bool(np.median(odds) > _DOUBTFUL_ODDS)
 
     def is_interleaved(self, choppy: Sequence[Defect]) -> bool:
         """Then the pauses of one reply are holes in the other, and it is plainly garbled between those."""
