@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import soundfile
 from delay_bot import DelayBot
-from material import ANSWER, silence, speech, write_script
+from material import ANSWER, sentence, silence, speech, write_script
 
 
 def write_scripts(folder, count):
@@ -79,7 +79,9 @@ def test_analyze_equals_one_machine_and_does_only_new_files(cli, cluster, s3, tm
     (calls := s3.folder / "calls in").mkdir()
     for number in range(4):
         caller = np.concatenate([speech(1.0), silence(3)])
-        agent = np.concatenate([silence(1.3 + number / 10), speech(1.0, skip=4), silence(1.7 - number / 10)])
+        agent = np.concatenate(
+            [silence(1.3 + number / 10), sentence(1.0, skip=4), silence(1.7 - number / 10)]
+        )
         soundfile.write(calls / f"{number}.wav", np.stack([caller, agent], axis=1), 16_000)
     (calls / "broken.wav").write_text("no audio")
     here = cli("analyze", calls, "--out", tmp_path / "here", "--json").json

@@ -54,7 +54,8 @@ def main(folder: Path, count: int) -> None:
         sound, damaged = measure(None, SOUND_TIMES_MORE * count), {k: measure(k, count) for k in KINDS}
     suspected = [row["voice_suspected"] for row in damaged["voice_changed"] if row["voice_suspected"] > -inf]
     fitted = {"voice_suspected": float(np.quantile(suspected, 1 - SUSPECTED_SHARE))}
-    for row in (*sound, *damaged["voice_changed"]):
+    # Too few sound calls are suspected to fit a distance on, so all of them count.
+    for row in damaged["voice_changed"]:
         if row["voice_suspected"] < fitted["voice_suspected"]:
             row["voice_changed"] = -inf
     for kind in KINDS:

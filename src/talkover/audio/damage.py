@@ -27,7 +27,7 @@ from talkover.audio.damage_model import (
 from talkover.audio.defects import FRAME_S
 from talkover.audio.pcm import Floats, Pcm, to_float, to_samples
 from talkover.core.grouping import grouped
-from talkover.core.rules import BLIP_S
+from talkover.core.rules import BLIP_S, LEAST_VOICE_S, SHORT_SOUND_S
 from talkover.core.spans import Span, Timeline
 
 Role = Literal["start", "end", "middle", "spike", "other"]
@@ -147,7 +147,7 @@ def listen(samples: Pcm, rate: int, levels: Floats, stretches: Sequence[Span], h
         start, end, *inside = places[number]
         inner = Heard(*(own[inside] for own in heard))
         voices = inner.voices
-        if _is_suspect(inner):
+        if _is_suspect(inner, span):
             # A hole sounds much like the seam between two voices.
             close = [w for w in middles(levels, span, closely=True) if not holes.overlaps(w.span)]
             inner = hear(sound_of(samples, rate, close or [windows[start]]))
@@ -193,10 +193,13 @@ def is_speech_at(speed: float, samples: Pcm, rate: int, span: Span) -> bool:
     return bool(np.mean(chances > silero.SPEECH_ABOVE) > 0.5)
 
 
-def _is_suspect(inner: Heard) -> bool:
+def _is_suspect(inner: Heard, stretch: Span) -> bool:
     """Two voices at once show only where both are loud, so a few windows can only hint at them."""
     is_garbled = inner.signs[:, SIGNS.index("garbled")].max() > 0
-    return bool(is_garbled or inner.speeds.mean(axis=0).argmax() not in PLAIN_SPEEDS)
+    is_off_speed = (
+        stretch.duration >= LEAST_VOICE_S and inner.speeds.mean(axis=0).argmax() not in PLAIN_SPEEDS
+    )
+    return bool(stretch.duration >= SHORT_SOUND_S and (is_garbled or is_off_speed))
 
 
 def _in_much(odds: Floats) -> float:

@@ -189,10 +189,16 @@ class Voice:
         ]
         wrong = [speeds for _, speeds in sounds if speeds.argmax() not in PLAIN_SPEEDS]
         place = int(np.sum(wrong, axis=0).argmax()) if wrong else PLAIN_SPEEDS[0]
-        for span, speeds in sounds if place not in PLAIN_SPEEDS else ():
-            odds = float(speeds[place] - speeds[PLAIN_SPEEDS].max())
-            if odds > 0 and is_speech_at(SPEEDS[place], self.sound.samples, self.sound.rate, span):
-                yield odds, defect("wrong_speed", span)._replace(speed=round(SPEEDS[place], 2))
+        if place in PLAIN_SPEEDS:
+            return
+        speed = round(SPEEDS[place], 2)
+        odds = [float(speeds[place] - speeds[PLAIN_SPEEDS].max()) for _, speeds in sounds]
+        found = [defect("wrong_speed", span)._replace(speed=speed) for span, _ in sounds]
+        suspects = [(own, one) for own, one in zip(odds, found, strict=True) if own > 0]
+        is_likely = _pooled(suspects).score > thresholds()["wrong_speed"]  # Silero is slow
+        for own, one in suspects:
+            if not is_likely or is_speech_at(speed, self.sound.samples, self.sound.rate, one.span):
+                yield own, one
 
     def _too_quiet(self) -> Suspicion:
         spoken, fault_db = Timeline(own.span for own in self._listened.stretches), thresholds()["too_quiet"]
