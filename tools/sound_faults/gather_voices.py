@@ -1,6 +1,6 @@
 """Gather the voices on which the sound faults are fitted and tested: python gather_voices.py DATA ROOT VOICES
 
-It writes VOICES/SPLIT/VOICE/N.flac, one sentence a file, and takes about 15 minutes on 2 cores. It needs the
+It writes VOICES/SPLIT/VOICE/N.flac, one sentence a file, and takes about 20 minutes on one core. It needs the
 kokoro extra, `pip install piper-tts`, and Debian's flite and espeak-ng. DATA has the real calls. ROOT is / or
 wherever these Debian packages are unpacked: festvox-ru, pocketsphinx-testdata, asterisk-prompt-it-menardi-wav
 and asterisk-core-sounds-{en,fr,it,ru}-wav. The last five are share-alike, so nothing is trained on them.
