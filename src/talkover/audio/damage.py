@@ -88,9 +88,8 @@ def middles(levels: Floats, stretch: Span, *, closely: bool = False) -> list[Win
     first = min(round(stretch.start / FRAME_S), len(levels) - 1)
     own = levels[first : max(first + 1, round(stretch.end / FRAME_S))]
     is_loud = own > (level_db := level_of(own)) - _LOUD_DB
-    speech_s = min(
-        stretch.duration, 2 * FRAME_S * int(is_loud.sum())
-    )  # or the windows would lie on each other
+    # With little loud speech, more windows would lie on each other.
+    speech_s = min(stretch.duration, 2 * FRAME_S * int(is_loud.sum()))
     places_s = _spread(is_loud, min(most, 1 + int(speech_s / apart_s)))
     return [Window("middle", stretch.start + at_s, level_db) for at_s in places_s]
 

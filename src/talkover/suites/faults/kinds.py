@@ -9,16 +9,14 @@ from talkover.core.rows import time_taken
 from talkover.core.spans import Span
 from talkover.core.text import pluralise
 from talkover.suites.moment import Moment, MomentKind, Reading
+from talkover.timeline.call import DefectKind
 from talkover.timeline.damage import OF_THE_VOICE
 
 FaultName = Literal[
+    DefectKind,
     "went_silent",
-    "no_speech",
-    "self_interruption",
     "early_hang_up",
     "unanswered",
-    "choppy",
-    "repeated_reply",
     "cut_goodbye",
     "dead_air",
     "slowing",
@@ -26,14 +24,6 @@ FaultName = Literal[
     "asks_again",
     "speaks_code",
     "failed_transfer",
-    "cut_off",
-    "clipped_start",
-    "wrong_speed",
-    "garbled",
-    "too_quiet",
-    "voice_changed",
-    "clicks",
-    "clipping",
 ]
 OF_A_CONVERSATION: tuple[FaultName, ...] = ("skipped_question", "asks_again")  # only its answers show these
 
