@@ -1,5 +1,6 @@
 """Recorded calls with their platform's logs."""
 
+import asyncio
 import json
 import shutil
 from dataclasses import replace
@@ -230,6 +231,9 @@ def test_livekits_own_report_is_read(tmp_path):
     report = pytest.importorskip("livekit.agents.voice.report")
     from livekit.agents import AgentSession, llm
 
+    async def default_options():  # a session needs a running loop
+        return AgentSession().options
+
     zero, history = STARTED.timestamp(), llm.ChatContext()
     times = {"started_speaking_at": zero + 4, "stopped_speaking_at": zero + 6, "e2e_latency": 0.64}
     history.add_message(role="user", content="Friday.", created_at=zero + 2)
@@ -241,7 +245,7 @@ def test_livekits_own_report_is_read(tmp_path):
         job_id="AJ_1",
         room_id="RM_1",
         room="room",
-        options=AgentSession().options,
+        options=asyncio.run(default_options()),
         events=[],
         chat_history=history,
         audio_recording_path=Path("audio.ogg"),
