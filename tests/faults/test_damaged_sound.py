@@ -13,6 +13,7 @@ from rooms import RATE, background, sentences, under
 import talkover
 from talkover.agents.local import recorded_speech
 from talkover.audio.pcm import to_float
+from talkover.audio.speech import detect_speech
 from talkover.core.spans import Span
 from talkover.report.terminal import summary
 from talkover.suites.faults.kinds import faults_in, span_of
@@ -164,3 +165,21 @@ def test_babble_that_holds_the_turn_open_is_named_as_the_cause(tmp_path):
     result = run(tmp_path, "babble", greet_after_s=-1)
     assert result["faults"]["went_silent"]["examples"][0]["due_to"] == "line_noise"
     assert ("task died" in summary(result), "under the noise" in result["incomplete"][0]) == (False, True)
+
+
+def test_a_kind_that_other_damage_hides_is_not_passed(tmp_path):
+    run(tmp_path, kind="clipping")
+    assert not talkover.check(tmp_path / "run", require=["faults.voice_changed.count<=0"])["check"]["passed"]
+
+
+def test_another_voice_may_have_just_one_reply_of_short_sentences(tmp_path):
+    old, new, breath = sentences("f-gb"), sentences("m-us")[10:], np.zeros(round(0.7 * RATE))
+    short = sorted(new, key=len)[:2]
+    call = plain_call([old[0], old[1], np.r_[short[0], breath, short[1]], old[2], old[3]])
+    assert kinds(analysed(call, tmp_path)) == {"voice_changed"}
+
+
+@pytest.mark.parametrize("hz", [150, 220, 300])
+def test_a_low_beep_is_no_speech(hz):
+    beep = 6000 * np.sin(2 * np.pi * hz * np.arange(RATE // 2) / RATE)
+    assert not detect_speech(np.tile(np.pad(beep, RATE // 2), 3).astype(np.int16)).spans

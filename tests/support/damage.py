@@ -210,6 +210,8 @@ def coded(signal, codec):
         rate = RATE
     else:
         signal, rate = soxr.resample(signal, RATE, 8000, "MQ"), 8000
+    if codec == "g726":  # near full scale, libsndfile's wraps round, which is a real click
+        signal = signal / max(1, abs(signal).max() / 0.8)
     samples = to_pcm(signal)
     if codec == "none":
         return to_float(samples), rate

@@ -24,7 +24,8 @@ from talkover.timeline.defects import AgentSound
 PACES = (0.94, 1.0, 1.06)  # each makes another voice of a voice
 SOUND_TIMES_MORE = 16  # calls, than of each kind of damage
 FALSE_SHARE = 0.0015  # of the sound calls, for each kind. Some need none of it
-SUSPECTED_SHARE = 0.98  # of the changes of voice, which the voice encoder then hears
+UNSUSPECTED_SHARE = 0.01  # the same for the voice encoder alone, since the network must suspect a change too
+SUSPECTED_SHARE = 0.96  # of the changes of voice, which the voice encoder then hears
 
 
 def scores(folder: Path, kind: str | None, seed: int) -> dict[str, float]:
@@ -38,9 +39,9 @@ def scores(folder: Path, kind: str | None, seed: int) -> dict[str, float]:
     return found
 
 
-def between(sound: list[float], damaged: list[float]) -> float:
+def between(sound: list[float], damaged: list[float], false_share: float) -> float:
     """Above nearly all the sound calls, and halfway to the damaged ones if there is room."""
-    highest = float(np.quantile(sound, 1 - FALSE_SHARE, method="higher"))
+    highest = float(np.quantile(sound, 1 - false_share, method="higher"))
     lowest = float(np.quantile(damaged, 0.05, method="lower"))
     return max(highest, (max(highest, 0) + lowest) / 2)
 
@@ -60,7 +61,9 @@ def main(folder: Path, count: int) -> None:
             row["voice_changed"] = -inf
     for kind in KINDS:
         plain, spoiled = ([row[kind] for row in rows] for rows in (sound, damaged[kind]))
-        fitted[kind] = limit = between(plain, spoiled)
+        fitted[kind] = limit = between(
+            plain, spoiled, UNSUSPECTED_SHARE if kind == "voice_changed" else FALSE_SHARE
+        )
         found, false = (sum(score > limit for score in own) for own in (spoiled, plain))
         print(f"{kind:15}{limit:7.2f}: {found} of {len(spoiled)} found, {false} of {len(plain)} false")
     THRESHOLDS.write_text(json.dumps({name: round(value, 3) for name, value in fitted.items()}, indent=1))

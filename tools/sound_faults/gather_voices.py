@@ -1,6 +1,6 @@
 """Gather the voices on which the sound faults are fitted and tested: python gather_voices.py DATA ROOT VOICES
 
-It writes VOICES/SPLIT/VOICE/N.flac, one sentence a file, and takes about 20 minutes on one core. It needs the
+It writes VOICES/SPLIT/VOICE/N.flac, one sentence a file, and takes about 50 minutes on one core. It needs the
 kokoro extra, `pip install piper-tts`, and Debian's flite and espeak-ng. DATA has the real calls. ROOT is / or
 wherever these Debian packages are unpacked: festvox-ru, pocketsphinx-testdata, asterisk-prompt-it-menardi-wav
 and asterisk-core-sounds-{en,fr,it,ru}-wav. The last five are share-alike, so nothing is trained on them.
@@ -14,6 +14,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import soundfile
@@ -22,7 +23,7 @@ import yaml
 from huggingface_hub import hf_hub_download
 from piper import PiperVoice
 
-from talkover.audio import kokoro
+from talkover.audio import kokoro, kokoro_files
 from talkover.audio.pcm import Floats, to_pcm
 from talkover.audio.speech import RATE, detect_speech
 from talkover.core.spans import join
@@ -50,6 +51,7 @@ ASTERISK = {
     "tuning": ["fr_CA_f_June", "it_IT_m_Carlo"],
     "test": ["en_US_f_Allison", "it_IT_f_Menardi", "ru_RU_f_IvrvoiceRU"],
 }
+BLENDS, PHRASES_A_BLEND = 240, 10
 SHORT = (
     "Okay.",
     "Sure.",
@@ -96,6 +98,20 @@ def synthetic(say: Callable[[str, str], tuple[Floats, int]], voice: str, count: 
 
 def by_kokoro(text: str, voice: str) -> tuple[Floats, int]:
     return kokoro.speak([text], voice)[0], kokoro.RATE
+
+
+def blended(number: int) -> Iterator[Floats]:
+    """A new voice, between or beyond two training voices. Short phrases give the most edges a second."""
+    chooser = random.Random(number)
+    names = chooser.sample(KOKORO["training"].split(), 2)
+    first, second = map(kokoro_files.styles, names)
+    styles = first + chooser.uniform(-0.4, 0.6) * (second - first)
+    for sentence in chooser.sample(agents_sentences(), PHRASES_A_BLEND):
+        words = sentence[:-1].split()
+        start = chooser.choice([0, chooser.randrange(max(1, len(words) - 2))])
+        text = " ".join(words[start : start + chooser.randint(2, 4)]).rstrip(",:;") + chooser.choice("..?")
+        with mock.patch.object(kokoro_files, "styles", return_value=styles):
+            yield soxr.resample(*by_kokoro(text[0].upper() + text[1:], names[0]), RATE)
 
 
 @cache
@@ -177,6 +193,7 @@ def voices(data: Path, root: Path) -> Iterator[tuple[str, str, Voice]]:
                 (split, f"{engine}-{name.replace('/', '-')}", partial(synthetic, say, name, count))
                 for name in names
             )
+    yield from (("training", f"blend-{number}", partial(blended, number)) for number in range(BLENDS))
 
 
 if __name__ == "__main__":

@@ -10,15 +10,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import soxr
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "tests" / "support"))
 
 from damage import CODECS, FRAME, Damage, Speaker, is_within, mid_word, over_a_line, tone, voices_in
+from rooms import music
 
+from talkover.audio import keypad
 from talkover.audio.damage import Window, middles, sound_of, windows_in
-from talkover.audio.damage_model import SIGNS, SPEEDS, WINDOW_S
+from talkover.audio.damage_model import NO_VOICE, SIGNS, SPEEDS, WINDOW_S
 from talkover.audio.defects import fine_levels
-from talkover.audio.pcm import Floats, runs, to_pcm
+from talkover.audio.pcm import Floats, runs, to_float, to_pcm
 from talkover.audio.speech import RATE, detect_speech
 from talkover.audio.talk import clean_sides
 from talkover.core.rules import REPLY_GAP_S
@@ -27,8 +30,9 @@ from talkover.core.spans import Span, Timeline, crop, join, total
 UNKNOWN = -1
 REPLIES = 20
 PACES = (0.88, 0.94, 1.0, 1.0, 1.06, 1.13)  # each makes another voice of a voice
-KINDS = {"edges": 0.54, "none": 0.14, "garbled": 0.11, "wrong_speed": 0.1, "clicks": 0.05, "clipping": 0.04}
-KINDS["tone"] = 1 - sum(KINDS.values())
+KINDS = {"edges": 0.5, "none": 0.15, "garbled": 0.13, "wrong_speed": 0.1, "clicks": 0.05, "clipping": 0.04}
+KINDS["no_voice"] = 1 - sum(KINDS.values())
+IN_A_ROOM = 0.12  # of the speakers
 
 
 class Reply(NamedTuple):
@@ -37,6 +41,35 @@ class Reply(NamedTuple):
     marks: list[tuple[str, Span]]
     speed: float
     voice: int  # at another pace, it is another voice
+
+
+class InARoom(Speaker):
+    """Its echoes are much like a second voice."""
+
+    def __init__(self, clips: list[Floats], random: np.random.Generator, pace: float) -> None:
+        super().__init__(clips, random, pace)
+        t = np.arange(RATE // 2) / RATE
+        echoes = random.standard_normal(len(t)) * np.exp(-t / random.uniform(0.02, 0.1))
+        self.room = echoes / np.linalg.norm(echoes) * random.uniform(0.15, 1)
+        self.room[0] = 1
+
+    def sentence(self) -> Floats:
+        dry = super().sentence()
+        length = len(dry) + len(self.room)
+        size = 1 << length.bit_length()
+        wet = np.fft.irfft(np.fft.rfft(dry, size) * np.fft.rfft(self.room, size))[:length]
+        return (wet / np.linalg.norm(self.room)).astype(np.float32)
+
+
+def no_voice(random: np.random.Generator) -> Floats:
+    """A tone, a keypad, or music in any key."""
+    if (chance := random.random()) < 0.4:
+        return tone(random).astype(np.float32)
+    if chance < 0.55:
+        keys = "".join(random.choice(list("0123456789"), 4))
+        return to_float(keypad.tones(keys, random.uniform(0.06, 0.2), RATE)) * random.uniform(0.3, 1)
+    played = soxr.resample(music(2 * RATE, random), RATE * random.uniform(0.6, 1.8), RATE, "LQ")
+    return (0.1 * played / played.std()).astype(np.float32)
 
 
 def in_pieces(clips: list[Floats]) -> list[Floats]:
@@ -65,16 +98,18 @@ def with_cut_edges(speaker: Speaker, random: np.random.Generator) -> tuple[Float
 
 def make_track(voices: list, pieces: list, random: np.random.Generator) -> tuple[Floats, list[Reply]]:
     parts, replies = [np.zeros(RATE // 2, np.float32)], []
+    weights = np.array([len(clips) for clips in voices]) ** 0.8
     for kind in random.choice(list(KINDS), REPLIES, p=list(KINDS.values())):
-        voice, pace = random.integers(len(voices)), random.integers(len(PACES))
+        voice, pace = random.choice(len(voices), p=weights / weights.sum()), random.integers(len(PACES))
         clips = (pieces if kind in ("edges", "clicks") else voices)[voice]
-        speaker = Speaker(clips, random, PACES[pace] * random.uniform(0.98, 1.02))
+        style = InARoom if random.random() < IN_A_ROOM else Speaker
+        speaker = style(clips, random, PACES[pace] * random.uniform(0.98, 1.02))
         places, speed = [], 1.0
         if kind == "edges":
             sound, edges = with_cut_edges(speaker, random)
             places = [(own, at, at) for own, at in edges]
-        elif kind in ("none", "tone"):
-            sound = speaker.sentence() if kind == "none" else tone(random).astype(np.float32)
+        elif kind in ("none", "no_voice"):
+            sound = speaker.sentence() if kind == "none" else no_voice(random)
         else:
             damage = Damage(kind, speaker, random)
             sound, spoiled = damage.spoil(speaker.sentence())
@@ -92,8 +127,8 @@ def labels(replies: list[Reply], window: Window) -> list[int]:
     """One for each of SIGNS, then its speed and its voice."""
     span = Span(window.start_s, window.start_s + WINDOW_S)
     reply = next((own for own in replies if own.span.overlaps(span)), None)
-    if not reply or reply.kind == "tone":
-        return [*(0 for _ in SIGNS), len(SPEEDS), UNKNOWN]
+    if not reply or reply.kind == "no_voice":
+        return [*(0 for _ in SIGNS), NO_VOICE, UNKNOWN]
 
     def has(kind: str) -> int:
         """Unknown for one at the window's very edge."""

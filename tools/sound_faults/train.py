@@ -10,11 +10,15 @@ import onnx
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.optim.lr_scheduler import OneCycleLR
 
 from talkover.audio.damage_model import FRAMES, HOP, SIGNS, SIZE, SPEEDS, WEIGHTS, inputs
 
 UNKNOWN, RARE = -1, 0.05
-BATCH, WIDTH, VOICE = 512, 80, 32
+BATCH, NARROW, WIDE, WHOLE, VOICE = 1024, 128, 160, 240, 48
+DECAY, NOISE = 0.15, 0.1
+# Of each loss: the signs, the speed and the voice. It learns the edges by heart soonest.
+SHARES = torch.tensor([0.4, 0.4, 1.5, 1, 1, 0.5, 0.08])
 PITCH_LAGS, PITCH_BANDS = torch.arange(16, 128), 28  # in samples
 
 
@@ -35,8 +39,10 @@ class Features(nn.Module):
         steps = torch.log(functional.avg_pool1d(power, 16) + 1e-5) / 4
         slopes = functional.pad(samples[..., 1:] - samples[..., :-1], (1, 0))
         sharp = torch.log(functional.avg_pool1d(slopes * slopes, 8) + 1e-5) / 4
-        peaks = torch.log(power.amax(2, keepdim=True) + 1e-5) / 4
-        return torch.cat([spectrum, pitch, steps, sharp, peaks, 3 * (peaks - steps.amax(2, keepdim=True))], 2)
+        peaks = torch.log(functional.max_pool1d(power, 80) + 1e-5) / 4
+        return torch.cat(
+            [spectrum, pitch, steps, sharp, peaks, 3 * (peaks - functional.max_pool1d(steps, 5))], 2
+        )
 
 
 class Network(nn.Module):
@@ -46,20 +52,18 @@ class Network(nn.Module):
         def layer(size: int, out: int) -> nn.Module:
             return nn.Sequential(nn.Linear(size, out), nn.ReLU())
 
-        self.frames = layer(features, WIDTH)
-        self.pairs = layer(2 * WIDTH, WIDTH)
-        self.fours = layer(2 * WIDTH, 2 * WIDTH)
-        self.eights = layer(4 * WIDTH, 2 * WIDTH)
-        self.whole = nn.Sequential(nn.Dropout(0.1), layer(9 * WIDTH, 3 * WIDTH))
-        self.out = nn.Linear(3 * WIDTH, len(SIGNS) + len(SPEEDS) + 1 + VOICE)
+        self.frames = layer(features, NARROW)
+        self.pairs = layer(2 * NARROW, WIDE)
+        self.fours = layer(2 * WIDE, WIDE)
+        self.whole = nn.Sequential(nn.Dropout(0.1), layer(NARROW + 4 * WIDE, WHOLE))
+        self.out = nn.Linear(WHOLE, len(SIGNS) + len(SPEEDS) + 1 + VOICE)
 
     def forward(self, features: Tensor) -> tuple[Tensor, ...]:
         frames = self.frames(features)
-        pairs = self.pairs(frames.reshape(-1, FRAMES // 2, 2 * WIDTH))
-        fours = self.fours(pairs.reshape(-1, FRAMES // 4, 2 * WIDTH))
-        eights = self.eights(fours.reshape(-1, FRAMES // 8, 4 * WIDTH))
+        pairs = self.pairs(frames.reshape(-1, FRAMES // 2, 2 * NARROW))
+        fours = self.fours(pairs.reshape(-1, FRAMES // 4, 2 * WIDE))
         # The first and the last of them are what lies outside an edge, so the two beside those hold the edge.
-        pooled = [frames.mean(1), fours.amax(1), eights.mean(1), eights[:, 1], eights[:, 2]]
+        pooled = [frames.mean(1), pairs.amax(1), fours.mean(1), fours[:, 1], fours[:, 2]]
         out = self.out(self.whole(torch.cat(pooled, 1))).float()
         signs, speeds, voices = out.split([len(SIGNS), len(SPEEDS) + 1, VOICE], 1)
         return signs, speeds.log_softmax(1), functional.normalize(voices, dim=1)
@@ -92,27 +96,47 @@ def loss_of(outputs: tuple[Tensor, ...], labels: Tensor, centres: Tensor) -> Ten
     by_sign = (errors * is_known).sum(0) / is_known.sum(0).clamp(1)
     by_speed = functional.nll_loss(speeds, labels[:, -2], ignore_index=UNKNOWN)
     alike = 12 * voices @ functional.normalize(centres, dim=1).T
-    return torch.stack(
-        [*by_sign, by_speed / 2, functional.cross_entropy(alike, labels[:, -1], ignore_index=UNKNOWN) / 20]
+    by_voice = functional.cross_entropy(alike, labels[:, -1], ignore_index=UNKNOWN)
+    return SHARES * torch.stack([*by_sign, by_speed, by_voice])
+
+
+def varied(features: Tensor) -> Tensor:
+    """With another colour and loudness, so that it cannot learn the sentences by heart."""
+    count, frames, size = features.shape
+    colour, loudness = (
+        torch.randn(count, *shape, dtype=features.dtype) for shape in ((1, size), (frames, 1))
     )
+    return features + NOISE * (colour + loudness / 3)
 
 
 def train(features: Tensor, labels: Tensor, epochs: int) -> Network:
     network = Network(features.shape[2])
     centres = nn.Parameter(torch.randn(int(labels[:, -1].max()) + 1, VOICE))
-    optimiser = torch.optim.AdamW([*network.parameters(), centres], weight_decay=0.1, fused=True)
+    inner = {own for own in network.parameters() if own.ndim == 2} - {network.out.weight}
+    optimisers = (
+        torch.optim.Muon(
+            [own for own in network.parameters() if own in inner],
+            weight_decay=DECAY,
+            adjust_lr_fn="match_rms_adamw",
+        ),
+        torch.optim.AdamW([centres, *(own for own in network.parameters() if own not in inner)], fused=True),
+    )
     steps = len(labels) // BATCH
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 3e-3, total_steps=epochs * steps, pct_start=0.1)
+    schedules = [
+        OneCycleLR(own, 3e-3, total_steps=epochs * steps, pct_start=0.05, cycle_momentum=False)
+        for own in optimisers
+    ]
     for epoch in range(epochs):
         sums = torch.zeros(len(SIGNS) + 2)
         for batch in torch.randperm(len(labels))[: steps * BATCH].split(BATCH):
             with torch.autocast("cpu", torch.bfloat16):
-                outputs = network(features[batch])
+                outputs = network(varied(features[batch]))
             losses = loss_of(outputs, labels[batch], centres)
-            optimiser.zero_grad()
             losses.sum().backward()
-            optimiser.step()
-            schedule.step()
+            for optimiser, schedule in zip(optimisers, schedules, strict=True):
+                optimiser.step()
+                optimiser.zero_grad()
+                schedule.step()
             sums += losses.detach()
         print(epoch, (sums / steps).numpy().round(4), flush=True)
     with torch.no_grad():

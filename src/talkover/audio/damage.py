@@ -16,6 +16,7 @@ from talkover.audio import silero
 from talkover.audio.damage_model import (
     HOP,
     MARGIN,
+    NO_VOICE,
     PLAIN_SPEEDS,
     RATE,
     SIGNS,
@@ -37,7 +38,6 @@ _APART_S, _MOST_MIDDLES, _MOST_CLOSE_MIDDLES = 0.7, 5, 24
 _ENOUGH_WINDOWS = 5
 _MOST_SPIKES, _MOST_OTHERS = 4, 6
 _UNDONE_S = 2.0
-_SAME_SOUND = 0.96  # the cosine between two windows. Other words in the same voice stay under it
 _LOUD_DB = 10.0  # under the voice's level
 
 
@@ -138,9 +138,7 @@ def listen(samples: Pcm, rate: int, levels: Floats, stretches: Sequence[Span], h
     if not (windows := windows_in(levels, stretches) if len(levels) else []):
         return Listened([], [], [])
     heard = hear(sound_of(samples, rate, windows))
-    for role in ("start", "end"):
-        _match_repeats(heard, [n for n, window in enumerate(windows) if window.role == role])
-    signs = dict(zip(SIGNS, heard.signs.T.tolist(), strict=True))
+    starts, ends = (_odds_at_edges(heard, kind).tolist() for kind in ("clipped_start", "cut_off"))
     listened, places = Listened([], [], []), grouped(range(len(windows)), lambda n: windows[n].stretch)
     for number, span in enumerate(stretches):
         start, end, *inside = places[number]
@@ -150,17 +148,17 @@ def listen(samples: Pcm, rate: int, levels: Floats, stretches: Sequence[Span], h
             # A hole sounds much like the seam between two voices.
             close = [w for w in middles(levels, span, closely=True) if not holes.overlaps(w.span)]
             inner = hear(sound_of(samples, rate, close or [windows[start]]))
-        is_clean = [signs["clicks"][edge] < 0 for edge in (start, end)]  # a click is a sudden edge too
         own = {
-            "clipped_start": signs["clipped_start"][start] if is_clean[0] else -inf,
-            "cut_off": signs["cut_off"][end] if is_clean[1] else -inf,
+            "clipped_start": starts[start],
+            "cut_off": ends[end],
             "garbled": _in_much(inner.signs[:, SIGNS.index("garbled")]),
             "clipping": _in_much(inner.signs[:, SIGNS.index("clipping")]),
         }
         listened.stretches.append(
             Stretch(span, windows[start].level_db, own, inner.speeds.mean(axis=0), voices)
         )
-    for window, odds, speeds in zip(windows, signs["clicks"], heard.speeds, strict=True):
+    clicks = heard.signs[:, SIGNS.index("clicks")].tolist()
+    for window, odds, speeds in zip(windows, clicks, heard.speeds, strict=True):
         span = window.span
         if odds > 0 and not any(span.overlaps(other) for other, _ in listened.clicks):
             listened.clicks.append((span, odds))
@@ -169,18 +167,17 @@ def listen(samples: Pcm, rate: int, levels: Floats, stretches: Sequence[Span], h
     return listened
 
 
-def _match_repeats(heard: Heard, places: list[int]) -> None:
-    """Give each of these windows the odds of the first one that has the same sound."""
-    if places:
-        voices = heard.voices[places]
-        heard.signs[places] = heard.signs[places][(voices @ voices.T > _SAME_SOUND).argmax(axis=1)]
-
-
 def odds_of_cuts(samples: Pcm, rate: int, times_s: Sequence[float], level_db: float) -> Floats:
     """For speech that stops at each time, whatever follows."""
     sounds = sound_of(samples, rate, [Window("end", t + _OUTSIDE_S - WINDOW_S, level_db) for t in times_s])
-    sounds[:, -round(_OUTSIDE_S * RATE) - MARGIN + HOP :] = 0
-    return hear(sounds).signs[:, SIGNS.index("cut_off")]
+    sounds[:, -round(_OUTSIDE_S * RATE) - MARGIN + HOP // 2 :] = 0
+    return _odds_at_edges(hear(sounds), "cut_off")
+
+
+def _odds_at_edges(heard: Heard, kind: str) -> Floats:
+    """A click or a tone is a sudden edge too."""
+    is_speech = (heard.signs[:, SIGNS.index("clicks")] < 0) & (heard.speeds.argmax(axis=1) != NO_VOICE)
+    return np.where(is_speech, heard.signs[:, SIGNS.index(kind)], -inf)
 
 
 def is_speech_at(speed: float, samples: Pcm, rate: int, span: Span) -> bool:

@@ -18,11 +18,12 @@ from talkover.audio.runtime import open_model
 
 WEIGHTS = Path(__file__).parent / "data" / "damage.onnx"
 THRESHOLDS = WEIGHTS.with_suffix(".json")
-RATE, FRAMES, HOP, SIZE = 8000, 32, 80, 256
+RATE, FRAMES, HOP, SIZE = 8000, 16, 160, 256
 WINDOW_S = FRAMES * HOP / RATE
 SIGNS = ("cut_off", "clipped_start", "garbled", "clicks", "clipping")
 SPEEDS = (1 / 3, 1 / 2, 2 / 3, 1.0, 3 / 2, 2.0, 3.0)
-PLAIN_SPEEDS = [SPEEDS.index(1.0), len(SPEEDS)]  # the right one, and no voice
+NO_VOICE = len(SPEEDS)
+PLAIN_SPEEDS = [SPEEDS.index(1.0), NO_VOICE]
 MARGIN = (SIZE - HOP) // 2  # so that each spectrum is centred on its frame
 _TAPER = np.hanning(SIZE + 1)[:-1].astype(np.float32)
 

@@ -18,7 +18,7 @@ from talkover.core.rules import BLIP_S, LONE_S
 from talkover.core.spans import Span, join, span_at
 
 RATE = silero.RATE
-DETECTOR = f"silero-6.3@{silero.SHA256[:8]}+edges-5"  # raise the last number when edges would move
+DETECTOR = f"silero-6.3@{silero.SHA256[:8]}+edges-6"  # raise the last number when edges would move
 
 _FRAME = round(FRAME_S * RATE)
 

@@ -11,9 +11,9 @@ from talkover.audio.pcm import Floats, Pcm, runs, to_samples
 from talkover.core.spans import Span
 
 BLOCK_S = 0.16
-_LINES = 3  # as in Australia's ring, or a chord
-_PURE = 0.99  # of a block's power. In 60,000 blocks of over 50 voices, none had so much in those
-_LOWEST_HZ = 330  # a hum can be as pure, but is lower
+# For the strongest line of the spectrum and for three, as in Australia's ring: the least share of the power,
+# and the lowest pitch. None of over 50 voices came so near. A hummed "mm" is purer than speech, but low.
+_PURITY = {1: (0.999, 140), 3: (0.99, 330)}
 _LINE = np.arange(-2, 3)  # bins
 
 
@@ -26,10 +26,13 @@ def are_tones(blocks: Pcm, rate: int) -> Flags:
     """Whether each row, of at least `BLOCK_S`, is a few steady pitches."""
     power = np.abs(np.fft.rfft(blocks * _taper(blocks.shape[1]))) ** 2
     whole, rows = power.sum(axis=1), np.arange(len(power))[:, None]
-    is_high = power.argmax(axis=1) * rate > _LOWEST_HZ * blocks.shape[1]
-    for _ in range(_LINES):
+    pitch_hz, found = power.argmax(axis=1) * rate / blocks.shape[1], np.zeros(len(power), bool)
+    for lines in range(1, max(_PURITY) + 1):
         power[rows, np.clip(power.argmax(axis=1)[:, None] + _LINE, 0, power.shape[1] - 1)] = 0
-    return np.asarray(is_high & (power.sum(axis=1) < (1 - _PURE) * whole))
+        if lines in _PURITY:
+            share, lowest_hz = _PURITY[lines]
+            found |= (pitch_hz > lowest_hz) & (power.sum(axis=1) < (1 - share) * whole)
+    return found
 
 
 def has_a_tone(samples: Pcm, rate: int, span: Span) -> bool:

@@ -85,7 +85,6 @@ LEAST_UNPLAYED_S = 0.3  # a hang-up with less speech still to play cuts off no w
 AT_ONCE_S = 0.15  # a cut and a hang-up this close together are one event. Tuned on the faults
 HAND_OVER_S = 1.0  # the least silence before another voice takes the agent's side. Reasoned
 LEAST_VOICE_S = 2.5  # less speech says too little of whose voice it is. Tuned on the real calls
-OTHER_VOICE = 0.75  # the cosine under which two voices differ. Tuned on the real calls
 AFTER_GOODBYE_S = 3.0  # an agent that hangs up later, in the caller's turn, had not said goodbye. Reasoned
 
 # Stops. All are tuned on the booking bots, unless they say otherwise.

@@ -32,7 +32,8 @@ def score_live(suite: AnySuite, call: Call, recording: Recording) -> Score:
         faults = [_under_its_condition(moment, call.condition) for moment in faults]
         moments += sorted(faults, key=lambda moment: moment["at_s"])
         moments += [moment for measure in of_every_call() for moment in measure.find_moments(call, timeline)]
-        checked = [*score.get("more_faults_checked", ()), *looked_for(timeline.defects)]
+        of_the_voice = looked_for(timeline.defects, has_loud_background=bool(timeline.masked))
+        checked = [*score.get("more_faults_checked", ()), *of_the_voice]
         has_words = any(reply.words for reply in timeline.replies)
         score["more_faults_checked"] = [*checked, "speaks_code"] if has_words else checked
         score["faults_checked"], score["has_echo"] = timeline.is_mostly_clear, has_echo

@@ -6,8 +6,7 @@ Each kind gets a score for the call, which its fitted threshold decides. tools/s
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
-from math import inf, sqrt
+from math import inf
 from statistics import median
 from typing import NamedTuple
 
@@ -24,11 +23,18 @@ from talkover.timeline.loudness import drops
 from talkover.timeline.voice_change import Change, is_announced, likeliest_change
 
 _EDGES: tuple[DefectKind, ...] = ("cut_off", "clipped_start")
-_IN_ANY_SPEECH: tuple[DefectKind, ...] = ("wrong_speed", "clicks", "clipping", "too_quiet")
-OF_THE_VOICE: tuple[DefectKind, ...] = (*_IN_ANY_SPEECH, *_EDGES, "garbled", "voice_changed")
+# In the order in which they are looked for.
+OF_THE_VOICE: tuple[DefectKind, ...] = (
+    "wrong_speed",
+    "clicks",
+    "clipping",
+    "too_quiet",
+    *_EDGES,
+    "garbled",
+    "voice_changed",
+)
 
 _DOUBTFUL_ODDS = -1.0
-_MOST_ODDS = 12.0  # no one window is trusted further
 
 
 class Suspicion(NamedTuple):
@@ -36,14 +42,10 @@ class Suspicion(NamedTuple):
     defects: Sequence[Defect]
 
 
-def _pooled(suspects: Sequence[tuple[float, Defect]]) -> Suspicion:
-    """One clear sign counts as much as several weaker ones. They are of one voice, so they do not add up.
-
-    A line that is said again has just the same odds, and counts once.
-    """
-    odds = sorted((min(own, _MOST_ODDS) for own in {own for own, _ in suspects}), reverse=True)
-    score = max((sum_ / sqrt(count) for count, sum_ in enumerate(accumulate(odds), 1)), default=-inf)
-    return Suspicion(score, [found for own, found in suspects if own > 0])
+def _clearest(suspects: Sequence[tuple[float, Defect]]) -> Suspicion:
+    """The signs do not add up: many weak ones are likely a trait of the voice."""
+    score = max((odds for odds, _ in suspects), default=-inf)
+    return Suspicion(score, [found for odds, found in suspects if odds > 0])
 
 
 def all_defects(voice: "Voice", broken: Sequence[Defect], masked: Sequence[Span]) -> list[Defect]:
@@ -53,18 +55,28 @@ def all_defects(voice: "Voice", broken: Sequence[Defect], masked: Sequence[Span]
     choppy = [own for own in broken if own.kind == "choppy"]
     if choppy and (not voice.has_real_holes() or voice.is_interleaved(choppy)):
         broken = [own for own in broken if own not in choppy]
-    found = voice.defects(looked_for(broken))
-    if masked and not voice.is_alone():  # a loud background is a second voice too
-        found = [own for own in found if own.kind != "garbled"]
-    return [*broken, *found]
+    has_loud_background = bool(masked) and not voice.is_alone()
+    found = list(broken)
+    for kind in OF_THE_VOICE:
+        if kind in looked_for(found, has_loud_background=has_loud_background):
+            found += voice.found(kind)
+    mixed = Timeline(own.span for own in found if own.kind == "garbled").joined()  # which has sudden edges
+    return [own for own in found if own.kind not in _EDGES or not mixed.overlaps(own.span)]
 
 
-def looked_for(defects: Sequence[Defect]) -> Sequence[DefectKind]:
-    """At a wrong speed nothing else can be trusted. Holes and false starts leave sudden edges too."""
+def looked_for(defects: Sequence[Defect], *, has_loud_background: bool) -> list[DefectKind]:
+    """The kinds that a call with these defects can show. It does not pass the others."""
     kinds = {own.kind for own in defects}
+    hidden: set[DefectKind] = set()
     if kinds & {"wrong_speed", "no_speech"}:
-        return ("wrong_speed",)
-    return _IN_ANY_SPEECH if kinds & {"choppy", "self_interruption"} else OF_THE_VOICE
+        return ["wrong_speed"]
+    if kinds & {"choppy", "self_interruption"}:  # they leave sudden edges too
+        hidden |= {*_EDGES, "garbled", "voice_changed"}
+    if kinds & set(OF_THE_VOICE):  # any damage makes a voice sound like another
+        hidden.add("voice_changed")
+    if has_loud_background:  # which is a second voice too
+        hidden.add("garbled")
+    return [kind for kind in OF_THE_VOICE if kind in kinds or kind not in hidden]
 
 
 def unmeasurable(defects: Sequence[Defect], masked: Sequence[Span], whole: Span) -> Sequence[Span]:
@@ -103,14 +115,6 @@ class Voice:
     def _phrases(self) -> list[Stretch]:
         return [own for own in self._stretches if own.span.duration >= rules.SHORT_SOUND_S]
 
-    def defects(self, kinds: Sequence[DefectKind]) -> list[Defect]:
-        """Two voices at once have sudden edges, and any damage makes a voice sound like another."""
-        found = [own for kind in kinds if kind != "voice_changed" for own in self.found(kind)]
-        if not found and "voice_changed" in kinds:
-            return self.found("voice_changed")
-        mixed = Timeline(own.span for own in found if own.kind == "garbled").joined()
-        return [own for own in found if own.kind not in _EDGES or not mixed.overlaps(own.span)]
-
     def is_alone(self) -> bool:
         """Whether its track is quiet while the caller speaks."""
         behind_db = [level_of(own) for turn in self.caller if len(own := self.sound.levels_in(turn))]
@@ -124,7 +128,7 @@ class Voice:
 
     def is_interleaved(self, choppy: Sequence[Defect]) -> bool:
         """Then the pauses of one reply are holes in the other, and it is plainly garbled between those."""
-        if self.suspicion("garbled").score < _MOST_ODDS:
+        if self.suspicion("garbled").score < 2 * thresholds()["garbled"]:
             return False
         garbled = Timeline(own.span for own in self.found("garbled"))
         return all(garbled.overlaps(own.span) for own in choppy)
@@ -139,7 +143,9 @@ class Voice:
         if kind == "voice_changed":
             return self._other_voice()
         excused = Timeline(self.excuses).joined()
-        return _pooled([(odds, own) for odds, own in self._suspects(kind) if not excused.overlaps(own.span)])
+        return _clearest(
+            [(odds, own) for odds, own in self._suspects(kind) if not excused.overlaps(own.span)]
+        )
 
     def _suspects(self, kind: DefectKind) -> Iterator[tuple[float, Defect]]:
         if kind == "cut_off":
@@ -195,7 +201,7 @@ class Voice:
         odds = [float(speeds[place] - speeds[PLAIN_SPEEDS].max()) for _, speeds in sounds]
         found = [defect("wrong_speed", span)._replace(speed=speed) for span, _ in sounds]
         suspects = [(own, one) for own, one in zip(odds, found, strict=True) if own > 0]
-        is_likely = _pooled(suspects).score > thresholds()["wrong_speed"]  # Silero is slow
+        is_likely = _clearest(suspects).score > thresholds()["wrong_speed"]  # Silero is slow
         for own, one in suspects:
             if not is_likely or is_speech_at(speed, self.sound.samples, self.sound.rate, one.span):
                 yield own, one

@@ -1,7 +1,6 @@
 """Another voice that takes the agent's place with no transfer."""
 
 from collections.abc import Sequence
-from itertools import compress
 from math import inf
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ import numpy as np
 
 from talkover.audio.damage import Stretch
 from talkover.audio.tones import has_a_tone
-from talkover.audio.voice_encoder import unit, voice_in
+from talkover.audio.voice_encoder import voice_in
 from talkover.core import rules
 from talkover.core.spans import Span, Timeline, total
 from talkover.timeline.defects import AgentSound
@@ -22,26 +21,34 @@ class Change(NamedTuple):
 
     def distance(self, sound: AgentSound) -> float:
         """By the voice encoder, which is surer and slower."""
-        if not self.new:
-            return -inf
-        old, new = (voice_in(sound.samples, sound.rate, side) for side in (self.old, self.new))
-        return float(1 - old @ new)
+        return distance_between(sound, self.old, self.new)
+
+
+def distance_between(sound: AgentSound, old: Sequence[Span], new: Sequence[Span]) -> float:
+    """Of the voices in two sets of its speech. Over the threshold of `voice_changed`, they differ."""
+    if min(total(old), total(new)) < rules.LEAST_VOICE_S:
+        return -inf
+    return float(1 - voice_in(sound.samples, sound.rate, old) @ voice_in(sound.samples, sound.rate, new))
 
 
 def likeliest_change(phrases: Sequence[Stretch]) -> Change:
-    """The new voice has all the phrases from some place on, or just one."""
-    if len(phrases) < 2:
+    """The new voice has the run of phrases that stands out most from the others. The first is the agent's."""
+    spans = [own.span for own in phrases]
+    # Each running total is up to the end of a phrase, so a run is the difference between two.
+    seconds = np.cumsum([span.duration for span in spans])
+    before, last = np.triu_indices(len(phrases), 1)
+    new_s = seconds[last] - seconds[before]
+    if not (is_enough := np.minimum(new_s, total(spans) - new_s) >= rules.LEAST_VOICE_S).any():
         return Change()
-    places = np.arange(len(phrases))
-    is_new = np.concatenate([places >= places[1:, None], places == places[1:, None]]).astype(np.float32)
-    sums = np.array([own.voices.sum(axis=0) for own in phrases])
-    counts = np.array([len(own.voices) for own in phrases], np.float32)
-    distances = 1 - np.einsum("ij,ij->i", unit(is_new @ sums), unit((1 - is_new) @ sums))
-    scores = distances / np.sqrt(1 / (is_new @ counts) + 1 / ((1 - is_new) @ counts))
-    best, spans = is_new[scores.argmax()], [own.span for own in phrases]
-    old, new = list(compress(spans, 1 - best)), list(compress(spans, best))
-    is_enough = min(total(old), total(new)) >= rules.LEAST_VOICE_S
-    return Change(float(scores.max()), old, new) if is_enough else Change()
+    before, last = before[is_enough], last[is_enough]
+    counts = np.cumsum([len(own.voices) for own in phrases])
+    sums = np.cumsum([own.voices.sum(axis=0) for own in phrases], axis=0)
+    sums -= counts[:, None] * sums[-1] / counts[-1]
+    products, new_count = sums @ sums.T, counts[last] - counts[before]
+    apart = products[last, last] + products[before, before] - 2 * products[before, last]
+    scores = apart * (1 / new_count + 1 / (counts[-1] - new_count))  # the variance that the split explains
+    start, end = before[scores.argmax()] + 1, last[scores.argmax()] + 1
+    return Change(float(scores.max()), [*spans[:start], *spans[end:]], spans[start:end])
 
 
 def is_announced(change: Change, sound: AgentSound, caller: Timeline) -> bool:

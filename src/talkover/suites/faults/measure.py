@@ -16,7 +16,7 @@ from talkover.suites.faults.kinds import Fault, fault, span_of
 from talkover.timeline.call import LIKE_A_BACKGROUND, CallTimeline, Turn, Wait
 from talkover.timeline.waits import comes_after
 
-VERSION = 11  # raise it with any change to these rules or the timeline's, so that stored moments are renewed
+VERSION = 12  # raise it with any change to these rules or the timeline's, so that stored moments are renewed
 
 _MAX_TREND_POINTS = 500
 _MAX_NOTES = 3

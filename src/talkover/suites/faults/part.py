@@ -197,8 +197,10 @@ def _why_not_looked_for(name: str) -> str:
         return "it takes the agent's words, from its transcripts, its log or --transcribe"
     if name == "failed_transfer":
         return "only a recording shows it, with its log or --transcribe"
+    if name == "voice_changed":
+        return "it takes the agent's own track, with no other damage"
     if name in OF_THE_VOICE:
-        return "it takes the agent's own track, with no holes and at the right speed"
+        return "it takes the agent's own track, at the right speed, with no holes and no loud background"
     if name in ONLY_LIVE:
         return "only a live call with an agent shows who hung up" + ", or a log" * (name == "early_hang_up")
     return "it takes the agent's sound on a track of its own, which a mono mix and a detector do not have"

@@ -85,7 +85,7 @@ class Inspection:
         asked, said = both_stretches(sides[0], sides[1], self._rules.join_s)
         self._find_stops(part, agent, asked, said)
         is_last = part.own.end >= part.start_s + len(agent.samples) / part.rate - rules.BLIP_S
-        if is_last and (t := find_hand_over(agent.samples, part.rate, agent.speech, asked)):
+        if is_last and (t := find_hand_over(sound, asked)):
             self.evidence.hand_over_s = part.start_s + t
 
     def _find_stops(self, part: Part, agent: Talk, asked: Timeline, said: Timeline) -> None:

@@ -128,7 +128,8 @@ def score_call(
     masked = unmeasurable(defects, join([*agent.masked, *caller.masked]), Span(0, duration_s))
     evidence = replace(inspection.evidence, defects=defects, masked=masked)
     timeline, measured = _measured(caller, agent, duration_s, settings, evidence, logged, inspection.faint)
-    measured["more_faults_checked"] = [*measured.get("more_faults_checked", ()), *looked_for(defects)]
+    of_the_voice = looked_for(defects, has_loud_background=bool(agent.masked))
+    measured["more_faults_checked"] = [*measured.get("more_faults_checked", ()), *of_the_voice]
     measured["listening"] = {
         name: listener_metrics(
             _as_segments(speaker.speech, duration_s),
