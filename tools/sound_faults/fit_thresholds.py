@@ -23,9 +23,9 @@ from talkover.timeline.defects import AgentSound
 
 PACES = (0.94, 1.0, 1.06)  # each makes another voice of a voice
 SOUND_TIMES_MORE = 16  # calls, than of each kind of damage
-FALSE_SHARE = 0.0015  # of the sound calls, for each kind. Some need none of it
+FALSE_SHARE = 0.001  # of the sound calls, for each kind. Other voices get several times as many
 UNSUSPECTED_SHARE = 0.01  # the same for the voice encoder alone, since the network must suspect a change too
-SUSPECTED_SHARE = 0.96  # of the changes of voice, which the voice encoder then hears
+SUSPECTED_SHARE = 0.95  # of the changes of voice, which the voice encoder then hears
 
 
 def scores(folder: Path, kind: str | None, seed: int) -> dict[str, float]:
@@ -40,10 +40,10 @@ def scores(folder: Path, kind: str | None, seed: int) -> dict[str, float]:
 
 
 def between(sound: list[float], damaged: list[float], false_share: float) -> float:
-    """Above nearly all the sound calls, and halfway to the damaged ones if there is room."""
+    """Halfway from nearly all the sound calls to nearly all the damaged ones that stand above those."""
     highest = float(np.quantile(sound, 1 - false_share, method="higher"))
-    lowest = float(np.quantile(damaged, 0.05, method="lower"))
-    return max(highest, (max(highest, 0) + lowest) / 2)
+    lowest = float(np.quantile([score for score in damaged if score > highest], 0.02, method="lower"))
+    return (max(highest, 0) + lowest) / 2
 
 
 def main(folder: Path, count: int) -> None:
@@ -53,6 +53,10 @@ def main(folder: Path, count: int) -> None:
             return list(pool.map(partial(scores, folder, kind), range(calls), chunksize=10))
 
         sound, damaged = measure(None, SOUND_TIMES_MORE * count), {k: measure(k, count) for k in KINDS}
+    fit(sound, damaged)
+
+
+def fit(sound: list[dict[str, float]], damaged: dict[str, list[dict[str, float]]]) -> None:
     suspected = [row["voice_suspected"] for row in damaged["voice_changed"] if row["voice_suspected"] > -inf]
     fitted = {"voice_suspected": float(np.quantile(suspected, 1 - SUSPECTED_SHARE))}
     # Too few sound calls are suspected to fit a distance on, so all of them count.
