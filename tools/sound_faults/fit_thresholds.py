@@ -25,6 +25,7 @@ PACES = (0.94, 1.0, 1.06)  # each makes another voice of a voice
 SOUND_TIMES_MORE = 16  # calls, than of each kind of damage
 FALSE_SHARE = 0.001  # of the sound calls, for each kind. Other voices get several times as many
 UNSUSPECTED_SHARE = 0.01  # the same for the voice encoder alone, since the network must suspect a change too
+MARGIN, WIDE_MARGIN = 0.02, 0.06  # of the damaged calls. The second is for what varies most between voices
 SUSPECTED_SHARE = 0.95  # of the changes of voice, which the voice encoder then hears
 
 
@@ -39,10 +40,12 @@ def scores(folder: Path, kind: str | None, seed: int) -> dict[str, float]:
     return found
 
 
-def between(sound: list[float], damaged: list[float], false_share: float) -> float:
+def between(kind: str, sound: list[float], damaged: list[float]) -> float:
     """Halfway from nearly all the sound calls to nearly all the damaged ones that stand above those."""
+    false_share = UNSUSPECTED_SHARE if kind == "voice_changed" else FALSE_SHARE
+    margin = WIDE_MARGIN if kind in ("cut_off", "voice_changed") else MARGIN
     highest = float(np.quantile(sound, 1 - false_share, method="higher"))
-    lowest = float(np.quantile([score for score in damaged if score > highest], 0.02, method="lower"))
+    lowest = float(np.quantile([score for score in damaged if score > highest], margin, method="lower"))
     return (max(highest, 0) + lowest) / 2
 
 
@@ -65,9 +68,7 @@ def fit(sound: list[dict[str, float]], damaged: dict[str, list[dict[str, float]]
             row["voice_changed"] = -inf
     for kind in KINDS:
         plain, spoiled = ([row[kind] for row in rows] for rows in (sound, damaged[kind]))
-        fitted[kind] = limit = between(
-            plain, spoiled, UNSUSPECTED_SHARE if kind == "voice_changed" else FALSE_SHARE
-        )
+        fitted[kind] = limit = between(kind, plain, spoiled)
         found, false = (sum(score > limit for score in own) for own in (spoiled, plain))
         print(f"{kind:15}{limit:7.2f}: {found} of {len(spoiled)} found, {false} of {len(plain)} false")
     THRESHOLDS.write_text(json.dumps({name: round(value, 3) for name, value in fitted.items()}, indent=1))
