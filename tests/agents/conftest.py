@@ -19,7 +19,7 @@ _KEYS = (
     "LIVEKIT",
     "AWS",
 )
-_KEYS += ("TWILIO", "PLIVO")
+_KEYS += ("TWILIO", "PLIVO", "RETELL_API", "PIPECAT_CLOUD")
 
 
 @pytest.fixture(autouse=True)

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from rig import dial, sounds
 
-from talkover.agents import remote, web
+from talkover.agents import web
 from talkover.calls.clock import RealClock
 
 rtc = pytest.importorskip("livekit.rtc")
@@ -30,18 +30,31 @@ class Text:
             yield piece
 
 
+class Bytes(Text):
+    def __init__(self, data):
+        self.pieces, self.info = [data], SimpleNamespace(size=len(data))
+
+
 @pytest.fixture
 def room(monkeypatch):
     """Its agent echoes the caller. `later` runs once the agent listens."""
 
     class Room(rtc.EventEmitter):
         refusal, state, later, left = None, "listening", None, False
+        has_avatar = is_empty = False
 
         def __init__(self):
             super().__init__()
             self.local_participant = self
             kind = rtc.ParticipantKind.PARTICIPANT_KIND_AGENT
             self.agent = SimpleNamespace(identity="agent", kind=kind, attributes={}, disconnect_reason=None)
+            self.speaker, self.remote_participants = self.agent, {"agent": self.agent}
+            if self.has_avatar:
+                attributes = {"lk.publish_on_behalf": "agent"}
+                self.speaker = SimpleNamespace(identity="face", kind=kind, attributes=attributes)
+
+        def register_byte_stream_handler(self, topic, handler):
+            self.tell = lambda data: handler(Bytes(data), "agent")
 
         def register_text_stream_handler(self, topic, handler):
             self.say = lambda text: handler(text, "agent")
@@ -53,9 +66,12 @@ def room(monkeypatch):
 
         async def publish_track(self, track, options):
             Room.published = options
+            if self.is_empty:
+                self.remote_participants = {}
+                return SimpleNamespace(sid="microphone")
             other = rtc.LocalAudioTrack.create_audio_track("music", rtc.AudioSource(24_000, 1))
             self.emit("track_subscribed", other, SimpleNamespace(name="background_audio"), self.agent)
-            self.emit("track_subscribed", track, SimpleNamespace(name="roomio_audio"), self.agent)
+            self.emit("track_subscribed", track, SimpleNamespace(name="roomio_audio"), self.speaker)
             asyncio.get_running_loop().call_later(0.1, self.listen)
             return SimpleNamespace(sid="microphone")
 
@@ -128,11 +144,42 @@ def test_a_room_that_is_joined_too_late_is_left(room, monkeypatch):
     assert room.left
 
 
-def test_an_agent_that_never_gets_ready(room, monkeypatch):
-    monkeypatch.setattr(remote, "HANDSHAKE_TIMEOUT_S", 0.3)
+def test_an_agent_that_never_gets_ready_or_never_joins(room):
     room.state = "initializing"
-    assert "no agent ready in the room" in call(1).failure.reason
-    assert room.left
+    assert "no agent ready in the room within 0.3 s" in call(1, {"start_s": 0.3}).failure.reason
+    assert (room.left, room.claims["roomConfig"]) == (True, {"departureTimeout": 1})
+    room.is_empty = True
+    assert "-o agent_name=" in call(1, {"start_s": 0.3}).failure.reason
+
+
+def test_an_avatar_speaks_for_its_agent(room):
+    room.has_avatar = True
+    assert call(0.2, {"start_s": 5}).failure is None
+
+
+@pytest.mark.parametrize(
+    ("recoverable", "options", "verdict"),
+    [(False, {}, "fatal"), (True, {}, None), (False, {"ignore_errors": True}, None)],
+)
+def test_an_agent_whose_model_failed_is_not_silent(room, recoverable, options, verdict):
+    """The message is made by LiveKit's own code."""
+    agents = pytest.importorskip("livekit.agents")
+    host = pytest.importorskip("livekit.agents.voice.remote_session").SessionHost
+    cause = agents.APIStatusError("Incorrect API key", status_code=401)
+    error = agents.llm.LLMError(timestamp=0, label="llm", error=cause, recoverable=recoverable)
+
+    def fail(room):
+        room.tell(b"\xff not protobuf")
+        channel = SimpleNamespace(send_nowait=lambda message: room.tell(message.SerializeToString()))
+        sender = SimpleNamespace(
+            _send_event=lambda event: host._send_event(SimpleNamespace(_event_ch=channel), event)
+        )
+        host._on_error(sender, SimpleNamespace(error=error))
+
+    room.later = fail
+    made = call(0.5, options)
+    assert made.verdict == verdict
+    assert "Incorrect API key" in (made.failure.reason if verdict else made.notes[0])
 
 
 @pytest.mark.parametrize(

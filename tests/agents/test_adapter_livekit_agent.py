@@ -136,6 +136,21 @@ async def entrypoint(context):
     assert [note["text"][-16:] for note in made.log("note") if note.get("warning")] == ["Lower --parallel"]
 
 
+@pytest.mark.parametrize("how", ["delete_room(api.DeleteRoomRequest(room='r'))", "remove_participant(None)"])
+def test_a_hang_up_through_the_servers_api(start, how):
+    file = agent_file(f"""
+from livekit import api
+server = agents.AgentServer()
+@server.rtc_session()
+async def entrypoint(context):
+    await agents.AgentSession().start(agents.Agent(instructions=""), room=context.room)
+    await asyncio.sleep(0.3)
+    await context.api.room.{how}
+""")
+    made = run_loop(dial(file, PATIENT, 30, done_at=0, clock=RealClock()))
+    assert (made.failure, len(made.log("hang_up"))) == (None, 1)
+
+
 def test_a_worker_that_never_starts(start):
     made = asyncio.run(dial(agent_file("import time; time.sleep(99)"), {"start_s": 0.2}, clock=RealClock()))
     assert "started no AgentSession within 0.2 s" in made.failure.reason

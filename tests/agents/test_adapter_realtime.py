@@ -227,7 +227,7 @@ def test_grok(monkeypatch):
     assert session(made)["voice"] == "eve"
     assert session(made)["turn_detection"] == {"type": "server_vad", "silence_duration_ms": 400}
     assert len(made.server.json("response.cancel")) == 1
-    assert (cuts(made), made.notes) == ([("item_1", 200)], [])
+    assert (cuts(made), made.notes[1:]) == ([("item_1", 200)], [])  # the first names the stand-in's model
 
 
 def test_groks_effort_and_transcripts():
@@ -278,3 +278,12 @@ def test_cekuras_azure_provider_reaches_voice_live_from_the_resources_endpoint()
     }
     assert (sent["input_audio_sampling_rate"], sent["reasoning_effort"]) == (16_000, "low")
     assert "reasoning" not in sent
+
+
+@pytest.mark.parametrize(
+    ("served", "warns"), [("voice-2", False), ("voice-2-2026-08-28", False), ("voice-3", True)]
+)
+def test_another_model_than_was_asked_for_is_noted(served, warns):
+    updated = {"type": "session.updated", "session": {"model": served, "turn_detection": {}}}
+    made = call("openai", {0.1: [updated]}, agent="grok:voice-2")
+    assert any(f"ran the model {served}," in note for note in made.notes) == warns

@@ -446,3 +446,10 @@ def test_a_value_outside_the_services_range_is_refused_before_any_call(agent, op
 
 def test_deepgrams_end_of_turn_is_routine():
     assert call("deepgram", {0.1: [{"type": "EndOfTurn"}]}, 0.2).notes == []
+
+
+@pytest.mark.parametrize(("status", "verdict"), [("waiting", "busy"), ("admitted", None)])
+def test_elevenlabs_queue_is_not_the_agent(status, verdict):
+    queued = {"type": "queue_status", "queue_status_event": {"status": status}}
+    assert call("elevenlabs", {0.1: [queued, say(0.2)]}).verdict == verdict
+    assert call("elevenlabs", {0.1: [Close(4300)]}).verdict == "busy"

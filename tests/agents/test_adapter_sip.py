@@ -25,6 +25,7 @@ from talkover.agents.interface import Briefing
 from talkover.agents.registry import resolve_agent
 from talkover.agents.rtp import agent as rtp
 from talkover.agents.sip import dialog
+from talkover.agents.sip.sdp import read_sdp
 from talkover.audio import silero
 from talkover.calls.clock import RealClock
 from talkover.core.errors import InputError
@@ -185,13 +186,13 @@ BYE = [expect("BYE"), reply("200 OK", to="[last_To:]")]
 def scripted(start, tmp_path):
     start(lambda: contextlib.nullcontext(peers.program("sipp")))
 
-    def play(steps, finishes=True, during=lambda sipp: None, **how):
+    def play(steps, finishes=True, during=lambda sipp: None, agent=SIPP, **how):
         used = '<Reference variables="caller"/>' + '<Reference variables="_"/>' * ('"_"' in "".join(steps))
         text = "\n".join(['<?xml version="1.0"?>', "<scenario>", *steps, used, "</scenario>"])
         (scenario := tmp_path / "scenario.xml").write_text(text)
         with peers.sipp(tmp_path, scenario) as sipp:
             during(sipp)
-            made = call(SIPP, **how)
+            made = call(agent, **how)
             assert not finishes or sipp.wait(10) == 0, (tmp_path / "sipp.log").read_text()
         return made
 
@@ -203,6 +204,98 @@ def test_the_offer_names_the_public_address_the_ports_and_the_caller(scripted):
     options = {"public_address": "127.0.0.9", "rtp_ports": "3999-4001", "caller": "+15550100"}
     made = scripted([*answer(*patterns), *BYE], **options, **{"header.X-Team": "voice"})
     assert made.failure is None
+
+
+def test_a_challenge_shows_where_we_are_and_the_contact_has_the_username(scripted):
+    challenge = reply("407 Login", 'Proxy-Authenticate: Digest realm="r", nonce="n"\nContent-Length: 0')
+    seen = challenge.replace("[last_Via:]", "[last_Via:]=4444;received=127.0.0.9")
+    patterns = ["c=IN IP4 127.0.0.9", f"Contact: .sip:{peers.USERNAME}@127.0.0.9:4444"]
+    made = scripted(
+        [expect("INVITE"), seen, expect("ACK"), *answer(*patterns), *BYE], caller="+1555", **LOGIN
+    )
+    assert made.failure is None
+
+
+@pytest.mark.parametrize(
+    ("status", "verdict", "cause"),
+    [
+        ("403 User channel limit exceeded D1", "busy", "no more calls at once"),
+        ("403 Caller Origination Number is Invalid D35", "failed", "-o caller= is a number of yours"),
+        ("400 Bad Request", "failed", "must begin with +"),
+    ],
+)
+def test_a_trunks_own_refusals(scripted, status, verdict, cause):
+    made = scripted([expect("INVITE"), reply(status), expect("ACK")])
+    assert (made.verdict, cause in made.failure.reason) == (verdict, True)
+
+
+def test_a_hang_up_that_is_refused_is_noted(scripted):
+    made = scripted([*answer(), expect("BYE"), reply("481 No Such Call", to="[last_To:]")])
+    assert [(note["warning"], "(SIP 481 No Such Call)" in note["text"]) for note in made.log("note")] == [
+        (True, True)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("rest", "is_taken"), [("", True), ("|2^31", True), ("|2^20|1:4", False), ("|1:4", False)]
+)
+def test_an_srtp_key_with_an_identifier_is_not_taken(rest, is_taken):
+    text = (
+        sdp().replace("RTP/AVP", "RTP/SAVP") + f"\na=crypto:1 AES_CM_128_HMAC_SHA1_80 inline:{'A' * 40}{rest}"
+    )
+    assert bool(read_sdp(text).crypto) == is_taken
+
+
+@contextlib.contextmanager
+def tcp_only(closes_after_s=None):
+    """In front of the trunk. It may cut its first connection."""
+
+    def serve():
+        with contextlib.suppress(OSError):
+            while True:
+                ours = server.accept()[0]
+                connections.append([ours, theirs := socket.create_connection(("127.0.0.1", peers.PROXY))])
+                for pair in ((ours, theirs), (theirs, ours)):
+                    threading.Thread(target=carry, args=pair, daemon=True).start()
+                if closes_after_s and len(connections) == 1:
+                    threading.Timer(closes_after_s, ours.shutdown, [socket.SHUT_RDWR]).start()
+
+    def carry(source, sink):
+        with contextlib.suppress(OSError):
+            while data := source.recv(9_000):
+                sink.sendall(data)
+
+    connections = []
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        threading.Thread(target=serve, daemon=True).start()
+        yield {"proxy": f"127.0.0.1:{server.getsockname()[1]}", **LOGIN}
+    for end in itertools.chain(*connections):
+        end.close()
+
+
+def test_tcp_is_tried_when_udp_is_closed(trunk, monkeypatch):
+    monkeypatch.setattr(dialog, "T1_S", 0.02)
+    with tcp_only() as options:
+        made = call_until_heard("sip:echo@127.0.0.1", **options)
+    assert (made.failure, made.log("session")[0]["settings"]["transport"]) == (None, "tcp")
+    assert "add -o transport=tcp" in made.notes[0]
+
+
+def test_a_call_outlives_its_tcp_connection(trunk):
+    with tcp_only(closes_after_s=1.0) as options:
+        made = call("sip:echo@127.0.0.1", 2.0, transport="tcp", **options)
+    assert (made.failure, made.notes) == (None, [])  # so the BYE was answered too
+
+
+def test_the_next_server_is_tried_after_a_503(trunk, scripted, monkeypatch):
+    async def locate(uri, transport):
+        return [("127.0.0.1", peers.SIPP), ("127.0.0.1", peers.PROXY)]
+
+    monkeypatch.setattr(sip, "locate", locate)
+    made = scripted(
+        [expect("INVITE"), reply("503 Unavailable"), expect("ACK")], agent="sip:echo@127.0.0.1", **LOGIN
+    )
+    assert (made.failure, made.recording.duration_s > 0) == (None, True)
 
 
 @pytest.mark.parametrize("is_call", [False, True])
@@ -354,6 +447,23 @@ def test_a_stream_that_stops_is_silence_only_if_silence_is_never_sent(
     assert ("one-way audio: the agent's stream stopped" in str(made.failure)) == fails == bool(made.failure)
 
 
+@pytest.mark.parametrize("steady_stream", [True, False])
+def test_an_agent_whose_prompts_hold_silences_may_pause_between_them(scripted, monkeypatch, steady_stream):
+    """As Asterisk does. One that has not gone on yet needs the option."""
+
+    def prompts(number, packet):
+        is_sent = number < 60 or (steady_stream and 90 <= number < 100)
+        return [packet[:2] + next(sequence).to_bytes(2) + packet[4:]] if is_sent else []
+
+    sequence = itertools.count()
+    monkeypatch.setattr(rtp, "STOPPED_AT_END_S", 0.3)
+    with echo(prompts):
+        made = scripted(
+            [*answer(port=7000), *ALIVE, *BYE], seconds=2.7, speech=(), steady_stream=steady_stream
+        )
+    assert made.failure is None
+
+
 def test_reports_that_show_none_of_our_packets(scripted, monkeypatch):
     monkeypatch.setattr(rtp, "UNHEARD_S", 0.3)
     with echo(lambda number, packet: [packet, bytes([0x80, 201, 0, 1, 0, 0, 0, 1])]):
@@ -412,6 +522,7 @@ def test_a_tcp_server_that_is_not_sip(start, sent, cause):
         ("sip:a@host:99999", {}, "is no SIP address"),
         ("sip:a@host;transport=ws", {}, "Use udp, tcp or tls"),
         ("sip:a@host", {"rtp_ports": "5001-5002"}, "an even port and the next"),
+        ("sip:a@host", {"sip_port": "70000"}, "like 5070"),
         ("sip:a@host", {"caller": "a\r\nb"}, "is no SIP address"),
     ],
 )

@@ -12,11 +12,10 @@ import peers
 import pytest
 from rig import dial, http_server
 
-from talkover.agents import web
-from talkover.agents.adapters import webrtc
 from talkover.agents.interface import Briefing
 from talkover.agents.registry import resolve_agent
 from talkover.agents.rtp import agent as rtp
+from talkover.agents.rtp import peer_agent
 from talkover.audio import silero
 from talkover.calls.clock import RealClock
 from talkover.core.errors import InputError
@@ -53,7 +52,7 @@ def test_pipecats_runner_by_both_routes_with_the_requests_data(runner):
 @pytest.mark.alone
 def test_a_killed_runner_is_not_silence(runner, monkeypatch):
     monkeypatch.setattr(rtp, "STOPPED_S", 0.5)
-    monkeypatch.setattr(webrtc, "PROBE_TIMEOUT_S", 0.5)
+    monkeypatch.setattr(peer_agent, "PROBE_TIMEOUT_S", 0.5)
     threading.Timer(1.5, runner.kill).start()
     assert "the connection went dead" in asyncio.run(call(RUNNER, 20)).failure.reason
 
@@ -143,7 +142,7 @@ def test_closing_is_a_hang_up_and_an_error_is_a_failure(start):
     ids=["ice", "dtls", "codec", "direction", "sdp"],
 )
 def test_an_answer_that_cannot_work(start, monkeypatch, old, new, cause):
-    monkeypatch.setattr(webrtc, "ICE_TIMEOUT_S", 0.5 if "ICE" in cause else 10)
+    monkeypatch.setattr(peer_agent, "ICE_TIMEOUT_S", 0.5 if "ICE" in cause else 10)
     made, _ = against(edit=lambda sdp: re.sub(old, new, sdp))
     assert (made.verdict, made.recording.duration_s) == ("failed", 0)
     assert cause in made.failure.reason
@@ -171,11 +170,11 @@ def test_an_offer_that_gets_no_answer(start, status, body, verdict, cause):
     assert (made.verdict, cause in made.failure.reason) == (verdict, True)
 
 
-def test_a_refused_connection_and_a_server_that_never_answers(start, monkeypatch):
+def test_a_refused_connection_and_a_server_that_never_answers(start):
     assert "the connection was refused" in asyncio.run(call("webrtc:http://127.0.0.1:9")).failure.reason
-    monkeypatch.setattr(web, "CONNECT_TIMEOUT_S", 0.2)
     with socket.create_server(("127.0.0.1", 5999)):
-        assert "no answer within 0.2 s" in asyncio.run(call("webrtc:http://127.0.0.1:5999")).failure.reason
+        made = asyncio.run(call("webrtc:http://127.0.0.1:5999", start_s=0.2))
+    assert "no answer within 0.2 s. If it starts slowly, raise -o start_s=" in made.failure.reason
 
 
 def test_only_a_stun_server_that_the_user_names_is_asked(start, monkeypatch):
@@ -193,7 +192,9 @@ def test_only_a_stun_server_that_the_user_names_is_asked(start, monkeypatch):
         asyncio.run(call(f"webrtc:{url}/start"))
         assert (asked, requests[-1]["path"]) == ([], "/sessions/1/api/offer")
         asyncio.run(call(f"webrtc:{url}", ice_server="stun:127.0.0.1:3478"))
-    assert set(asked) == {("127.0.0.1", 3478)}
+        assert set(asked) == {("127.0.0.1", 3478)}
+        asyncio.run(call(f"webrtc:{url}/start", offered_ice=True))
+    assert asked[-1] == ("127.0.0.1", 1)
 
 
 def test_wrong_input_is_named():

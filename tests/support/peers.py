@@ -34,26 +34,36 @@ def module(name):
 
 
 @contextlib.contextmanager
+def returning_to_this_namespace():
+    """Gives a function that moves this thread to the network namespace at a path."""
+
+    def move(path):
+        with Path(path).open() as namespace:
+            assert not ctypes.CDLL(None).setns(namespace.fileno(), _CLONE_NEWNET)
+
+    with Path("/proc/thread-self/ns/net").open() as here:
+        try:
+            yield move
+        finally:
+            ctypes.CDLL(None).setns(here.fileno(), _CLONE_NEWNET)
+
+
+@contextlib.contextmanager
 def only_loopback():
     """Moves this thread, and with it the threads and processes that it starts."""
     if sys.platform != "linux":
         raise Unavailable("network namespaces need Linux")
     libc, ip = ctypes.CDLL(None), program("ip")
-    with open("/proc/thread-self/ns/net") as outside:  # noqa: PTH123
+    with returning_to_this_namespace():
         if libc.unshare(_CLONE_NEWNET):
             raise Unavailable(
                 "no network namespace can be made. Try: unshare -rn make test ARGS=tests/agents"
             )
-        try:
-            # aiortc never offers 127.0.0.1, and Debian's baresip wants an address that is not that.
-            for command in ("link set lo up", "address add 127.0.0.2/8 dev lo"):
-                if (
-                    done := subprocess.run([ip, *command.split()], capture_output=True, text=True)
-                ).returncode:
-                    raise Unavailable(f"a network namespace cannot be set up: {done.stderr.strip()}")
-            yield
-        finally:
-            libc.setns(outside.fileno(), _CLONE_NEWNET)
+        # aiortc never offers 127.0.0.1, and Debian's baresip wants an address that is not that.
+        for command in ("link set lo up", "address add 127.0.0.2/8 dev lo"):
+            if (done := subprocess.run([ip, *command.split()], capture_output=True, text=True)).returncode:
+                raise Unavailable(f"a network namespace cannot be set up: {done.stderr.strip()}")
+        yield
 
 
 @contextlib.contextmanager
@@ -141,26 +151,26 @@ def kamailio(folder):
     return running(command, PROXY_TLS, folder / "kamailio.log")
 
 
-def baresip(folder):
+def baresip(folder, host="127.0.0.2"):
     """Debian's. It echoes calls to `echo`, `secure` (only SRTP) and `wideband` (only G.722)."""
     modules = ["g711", "g722", "srtp", "aubridge"]
     (folder / "config").write_text(
-        f"sip_listen 127.0.0.2:{BARESIP}\nnet_interface 127.0.0.2\nmodule_path /usr/lib/baresip/modules\n"
+        f"sip_listen {host}:{BARESIP}\nnet_interface {host}\nmodule_path /usr/lib/baresip/modules\n"
         "call_max_calls 16\naudio_player aubridge,nil\naudio_source aubridge,nil\n"
         + "".join(f"module {name}.so\n" for name in modules)
         + "module_tmp account.so\nmodule_app echo.so\n"
     )
     accounts = {"echo": "", "secure": ";mediaenc=srtp-mand", "wideband": ";audio_codecs=G722/16000/1"}
     (folder / "accounts").write_text(
-        "".join(f"<sip:{name}@127.0.0.2>;regint=0{rest}\n" for name, rest in accounts.items())
+        "".join(f"<sip:{name}@{host}>;regint=0{rest}\n" for name, rest in accounts.items())
     )
     return running([program("baresip"), "-f", folder, "-v"], BARESIP, folder / "baresip.log")
 
 
-def gateway(folder, agent):
+def gateway(folder, agent, host="127.0.0.1"):
     """baresip-python, which puts a sample-driven agent behind calls to `agent`."""
     module("baresip")
-    command = [sys.executable, Path(__file__).with_name("sip_gateway.py"), GATEWAY, agent]
+    command = [sys.executable, Path(__file__).with_name("sip_gateway.py"), host, GATEWAY, agent]
     return running(command, GATEWAY, folder / "gateway.log", says="ready")
 
 

@@ -40,3 +40,15 @@ class Programmed(talkover.Agent):
 
 
 NEVER = -1
+
+
+class Leaves(talkover.Agent):
+    """It hangs up after a second."""
+
+    sample_driven = True
+    _frames = 0
+
+    async def hear(self, frame, played_s):
+        self._frames += 1
+        if self._frames == 50:
+            self.emit(talkover.HangUp())

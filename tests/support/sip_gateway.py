@@ -1,4 +1,4 @@
-"""Answers SIP calls with baresip, and puts a sample-driven agent behind each: sip_gateway.py PORT AGENT"""
+"""Answers SIP calls with baresip, with a sample-driven agent behind each: sip_gateway.py HOST PORT AGENT"""
 
 import asyncio
 import contextlib
@@ -38,17 +38,17 @@ async def answer(call, source):
     talking.cancel()
 
 
-async def main(port, agent):
+async def main(host, port, agent):
     source, runtime, calls = resolve_agent(agent, {}), baresip.Runtime(), []
     await runtime.start(
         baresip.Config(
-            net_interface="127.0.0.1",
+            net_interface=host,
             max_concurrent_calls=None,
             expose_headers=(ANSWERS, GREET),
-            extra_config_text=f"sip_listen 127.0.0.1:{port}",
+            extra_config_text=f"sip_listen {host}:{port}",
         )
     )
-    phone = await baresip.UserAgent.create(runtime, baresip.Account("agent", "127.0.0.1", "", reg_interval=0))
+    phone = await baresip.UserAgent.create(runtime, baresip.Account("agent", host, "", reg_interval=0))
     phone.on_incoming(lambda call: calls.append(asyncio.create_task(answer(call, source))))
     print("ready", flush=True)
     await asyncio.Future()

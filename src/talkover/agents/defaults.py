@@ -45,6 +45,9 @@ FLUX = Provider("wss://api.deepgram.com/v2/listen", "flux-general-en")
 ELEVENLABS = Provider("https://api.elevenlabs.io", max_call_s=600)
 VAPI = Provider("https://api.vapi.ai", max_call_s=600)
 
+RETELL = Provider("https://api.retellai.com")
+PIPECAT_CLOUD = Provider("https://api.pipecat.daily.co")
+
 SPEECH = {
     "elevenlabs": SpeechProvider(
         f"{ELEVENLABS.url}/v1",

@@ -34,7 +34,10 @@ _BUSY = re.compile(
 _QUOTA = re.compile(r"exceed(s|ed) your (current )?quota|quota.exceeded", re.I)
 _SHORT_LIMIT = re.compile(r"per.?(minute|second)|retry.?(in|after|delay)", re.I)
 _GEMINI_QUOTA = re.compile(r"exceeded your current quota", re.I)  # also its words for a limit per minute
-UNKNOWN_MODEL, QUOTA_OR_RATE = "unknown_model", "quota_or_rate"  # codes of a Failure
+# The codes of a Failure.
+UNKNOWN_MODEL, QUOTA_OR_RATE, UNREACHABLE, LOGIN = "unknown_model", "quota_or_rate", "unreachable", "login"
+NO_AUDIO_IN, NO_AUDIO_OUT = "no_audio_from_agent", "no_audio_to_agent"
+_CODES = {401: LOGIN, 402: LOGIN, 403: LOGIN, 404: UNREACHABLE, 405: UNREACHABLE}
 BUSY_STATUSES = (429, 503, 529)
 _READ = 2_000  # characters of a reason that are looked at
 
@@ -62,7 +65,7 @@ def classify(reason: str, *, busy: bool = False, fatal: bool = False) -> Failure
     if "concurren" in words.lower():
         return Failure(reason, busy=True)
     if is_about_account(words) or _DENIED.search(words):  # OpenAI sends HTTP 429 for spent credit too
-        return Failure(reason, fatal=True)
+        return Failure(reason, fatal=True, code=LOGIN)
     if _QUOTA.search(words):
         busy = busy or bool(_SHORT_LIMIT.search(words))
         code = QUOTA_OR_RATE if _GEMINI_QUOTA.search(words) else None
@@ -81,10 +84,10 @@ def refusal(reason: str, status: int, body: bytes = b"", *, provider: bool = Fal
     words = " ".join(body.decode(errors="replace").split())
     if words and not words.startswith("<"):
         reason = f"{reason}: {words}"
-    if not provider:
-        return Failure(reason, busy=busy, fatal=fatal)
-    failure = classify(reason, busy=busy, fatal=fatal)
-    return replace(failure, code=UNKNOWN_MODEL) if status == 404 and failure.fatal else failure
+    failure = (classify if provider else Failure)(reason, busy=busy, fatal=fatal)
+    if provider and status == 404 and failure.fatal:
+        return replace(failure, code=UNKNOWN_MODEL)
+    return replace(failure, code=failure.code or _CODES.get(status))
 
 
 def with_hint(failure: Failure, hint: str) -> Failure:

@@ -1,14 +1,11 @@
 """What hosted services have in common: a key, a prompt, a voice, and no hanging up by closing the socket."""
 
-import asyncio
-import json
-
 from pydantic import Field
 from websockets.frames import Close, CloseCode
 
 from talkover.agents import web
 from talkover.agents.defaults import Provider
-from talkover.agents.faults import Fault, classify, refusal
+from talkover.agents.faults import classify
 from talkover.agents.interface import Failure, HangUp
 from talkover.agents.keys import Keys
 from talkover.agents.options import Options
@@ -16,7 +13,7 @@ from talkover.agents.prompts import prompt_for
 from talkover.agents.secrets import hide_in_urls
 from talkover.agents.tool_runner import ToolRunner
 from talkover.agents.websocket import SocketAgent, SocketOptions
-from talkover.agents.wire import Json, read_json
+from talkover.agents.wire import Json
 from talkover.core import http
 from talkover.core.errors import CallError
 
@@ -40,6 +37,13 @@ class ProviderOptions(SocketOptions, LimitOptions):
 
     def needs_keys(self, target: str) -> bool:
         return not (http.is_loopback(self.url or "") or self.brings_own_key())
+
+
+def socket_address(address: object, api: str) -> str:
+    """The one that an API gave for a call."""
+    if not (isinstance(address, str) and address.startswith(("ws://", "wss://"))):
+        raise CallError(f"{hide_in_urls(api)} gave no WebSocket address for the call")
+    return address
 
 
 class ProviderAgent(SocketAgent, ToolRunner):
@@ -74,21 +78,11 @@ class ProviderAgent(SocketAgent, ToolRunner):
 
     async def request(self, url: str, body: Json | None = None) -> Json:
         """Ask the provider's HTTP API, with the headers of the call."""
-        headers = {"Content-Type": "application/json", **self.headers}
-        data = None if body is None else json.dumps(body).encode()
-        status, answer = await asyncio.to_thread(web.fetch, url, headers, data, 1_000_000)
-        if status >= 300:
-            raise Fault(refusal(f"{hide_in_urls(url)} answered HTTP {status}", status, answer, provider=True))
-        try:
-            return read_json(answer)
-        except ValueError:
-            raise CallError(f"{hide_in_urls(url)} did not answer with a JSON object") from None
+        return await web.ask(url, self.headers, body, 1_000_000, provider=True)
 
     def go_to(self, address: object) -> None:
         """Dial the address that the API gave. It carries its own permission, so the key stays here."""
-        if not (isinstance(address, str) and address.startswith(("ws://", "wss://"))):
-            raise CallError(f"{hide_in_urls(self.url)} gave no WebSocket address for the call")
-        self.url = address
+        self.url = socket_address(address, self.url)
         self.headers = {
             name: value for name, value in self.headers.items() if name.lower() not in _KEY_HEADERS
         }

@@ -28,7 +28,7 @@ _ADAPTERS = (
     *("telnyx", "plivo", "exotel", "vonage"),
     *("sip", "webrtc", "livekit-agent"),
     *("openai", "azure", "grok", "gpt-live", "gemini", "nova", "moshi"),
-    *("elevenlabs", "deepgram", "vapi"),
+    *("elevenlabs", "deepgram", "vapi", "retell", "pipecat-cloud"),
 )
 _DETECTORS = ("energy", "smart-turn", "flux", "detector")  # the same, in detectors/
 _BUILT_IN = ("local", *_ADAPTERS, *_DETECTORS, "python")
@@ -61,6 +61,7 @@ class AgentSource:
     sample_driven: bool
     description: AgentDescription
     scrub: Callable[[str], str]
+    keys: tuple[str, ...] = ()  # the variables that its kind takes
 
 
 def resolve_agent(agent: str | Callable[..., Agent], options: Mapping[str, object]) -> AgentSource:
@@ -99,7 +100,7 @@ def resolve_agent(agent: str | Callable[..., Agent], options: Mapping[str, objec
         "options": {option: scrub(value) for option, value in shown_options(options).items()},
         **fingerprints(target, options, lambda identity: [name, *identity], files),
     }
-    return AgentSource(make, trial.sample_driven, description, scrub)
+    return AgentSource(make, trial.sample_driven, description, scrub, (*kind.keys, *kind.optional_keys))
 
 
 def list_agents() -> list[KindInfo]:

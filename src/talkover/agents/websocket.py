@@ -6,14 +6,15 @@ import json
 import re
 import time
 from collections.abc import Iterable
+from dataclasses import replace
 
 from pydantic import Field, field_validator
 from websockets.asyncio.client import ClientConnection
 from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
 from websockets.frames import Close, CloseCode
 
-from talkover.agents import link, web
-from talkover.agents.faults import Fault, classify, refusal, with_hint
+from talkover.agents import exchange, link, web
+from talkover.agents.faults import LOGIN, Fault, classify, refusal, with_hint
 from talkover.agents.interface import Briefing, Event, Failure, HangUp, RoundTrip
 from talkover.agents.keys import Keys
 from talkover.agents.options import Options
@@ -99,15 +100,17 @@ class SocketAgent(Remote):
             return HangUp()
         reason = f"the agent closed the connection with code {close}"
         failure = classify(reason, busy=close.code == CloseCode.TRY_AGAIN_LATER)
-        return with_hint(failure, self.refusal_hint) if close.code == CloseCode.POLICY_VIOLATION else failure
+        if close.code == CloseCode.POLICY_VIOLATION:
+            return with_hint(replace(failure, code=failure.code or LOGIN), self.refusal_hint)
+        return failure
 
     async def open(self) -> None:
         await self.locate()
         self.scrubber.add_address(self.url)
+        headers = briefing_headers(self.briefing) | self.briefing.with_call_id(self.headers)
+        exchange.passed("sent", web.head(f"GET {self.url}", headers))
         try:
-            self._socket = await link.dial(
-                self.url, briefing_headers(self.briefing) | self.briefing.with_call_id(self.headers)
-            )
+            self._socket = await link.dial(self.url, headers)
         except InvalidStatus as error:
             status, body = error.response.status_code, bytes(error.response.body or b"")
             reason = f"{hide_in_urls(self.url)} answered HTTP {status} in place of opening a WebSocket"
@@ -121,6 +124,7 @@ class SocketAgent(Remote):
 
     async def send(self, message: Message | Json) -> None:
         data = json.dumps(message) if isinstance(message, dict) else message
+        exchange.passed("sent", data)
         if self._socket and not self._socket.try_send_now(data):
             with contextlib.suppress(ConnectionClosed):  # the reader reports how it closed
                 await self._socket.send(data)
@@ -163,6 +167,7 @@ class SocketAgent(Remote):
         try:
             while not self.ended:
                 message = await connection.recv()
+                exchange.passed("received", message)
                 self._last_message = time.monotonic()
                 if self.connected:
                     self.messages += 1

@@ -45,6 +45,7 @@ def request(
     timeout_s: float,
     max_bytes: int,
     follow_redirects: bool = True,
+    method: str | None = None,
 ) -> Response:
     """GET, or POST if there is a body. Any status is an answer. It blocks, or raises RequestFailed.
 
@@ -53,6 +54,7 @@ def request(
     import httpx  # takes 0.3 s, and most runs make no request
 
     deadline, redirects = time.monotonic() + timeout_s, 0
+    method = method or ("GET" if body is None else "POST")
     try:
         while True:
             sent = httpx.Headers({"User-Agent": USER_AGENT, "Accept-Encoding": "identity"})
@@ -60,9 +62,7 @@ def request(
                 sent.update({name.encode("ascii"): value.strip().encode("latin-1")})
             with (
                 httpx.Client(verify=tls_context(), proxy=_proxy(url), trust_env=False) as client,
-                client.stream(
-                    "GET" if body is None else "POST", url, headers=sent, content=body, timeout=timeout_s
-                ) as response,
+                client.stream(method, url, headers=sent, content=body, timeout=timeout_s) as response,
             ):
                 answer = bytearray()
                 for part in response.iter_bytes():
@@ -74,7 +74,7 @@ def request(
             onward = response.next_request
             if not (follow_redirects and onward and onward.method == "GET" and redirects < _MAX_REDIRECTS):
                 return Response(response.status_code, response.headers, bytes(answer))
-            url, headers, body, redirects = str(onward.url), {}, None, redirects + 1
+            method, url, headers, body, redirects = "GET", str(onward.url), {}, None, redirects + 1
     except httpx.TimeoutException:
         raise TimedOut(f"no answer within {timeout_s:g} s") from None
     except (httpx.LocalProtocolError, UnicodeEncodeError):  # their own messages quote the header

@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from pydantic import Field
 
+from talkover.agents import defaults
 from talkover.core.rules import REPLY_GAP_S
 from talkover.platforms.log import (
     CallLog,
@@ -126,7 +127,7 @@ def _tools(entries: list[_Entry]) -> Iterator[LoggedTool]:
 
 
 class Retell(Service):
-    address = "https://api.retellai.com"
+    address = defaults.RETELL.url
     keys = ("RETELL_API_KEY",)
 
     def login(self) -> dict[str, str]:

@@ -7,7 +7,7 @@ from talkover.agents.interface import Briefing
 from talkover.audio.pcm import levels_db
 from talkover.calls.caller import FRAME_S, QUIET_TIMEOUT_S, Caller, Plan, Steps
 from talkover.calls.live_words import NO_MODEL, LiveTranscriber, live_transcriber
-from talkover.calls.log import DroppedEntry, LineEntry, ReplyEntry, SilenceEntry
+from talkover.calls.log import DroppedEntry, LineEntry, NoteEntry, ReplyEntry, SilenceEntry
 from talkover.calls.online_vad import TONE_KNOWN_S
 from talkover.core.files import digest
 from talkover.core.rules import REPLY_GAP_S, REPLY_PAUSE_S
@@ -63,6 +63,9 @@ class ScriptedCaller:
             timeout_s = _EXPECTED_GREETING_S if _agent_turns(self.script.items) else _GREETING_S
         while not (yield from self._hears_a_greeting(timeout_s)) and self._is_ringing():
             timeout_s = max(timeout_s, self.caller.now + 1)
+        if self.caller.now >= _RINGING_S and not self.vad.replies:
+            text = f"the caller began after {_RINGING_S:g} s of ringing or music, and may have met no agent"
+            self.caller.log(NoteEntry(type="note", at_s=self.caller.now, text=text, warning=True))
         yield from self.caller.wait_until(self.script.timing.start_s)
 
     def _hears_a_greeting(self, timeout_s: float) -> Generator[None, None, bool]:

@@ -43,6 +43,7 @@ from talkover.audio.pcm import Pcm, from_mulaw, to_mulaw
 from talkover.core.files import dig
 
 _METADATA = "conversation_initiation_metadata"
+_QUEUED, _QUEUE_TIMED_OUT = "the agent is at its limit of calls at once, and put this one in a queue", 4300
 _LIMIT_MARGIN_S = 10.0  # its clock starts before ours
 _ROUTINE = ("vad_score", "agent_response_correction", "agent_chat_response_part", "agent_response_complete")
 
@@ -139,6 +140,9 @@ class ElevenLabsAgent(ProviderAgent):
                 yield from self._tool_response(event.get(kind))
             case "client_tool_call":
                 yield from self._client_tool(event.get(kind))
+            case "queue_status":  # its hold music would pass for the agent
+                if dig(event, "queue_status_event", "status") != "admitted":
+                    yield Failure(_QUEUED, busy=True)
             case "error" | "client_error":
                 yield classify(f"the server reported {describe(event.get('error_event') or event)}")
             case _ if kind not in _ROUTINE:
@@ -189,7 +193,7 @@ class ElevenLabsAgent(ProviderAgent):
         unexplained = self.connected and not close.reason and not near_limit
         if close.code == CloseCode.NORMAL_CLOSURE and (self._ending_call or unexplained):
             return HangUp()
-        return super().closed(close)
+        return Failure(_QUEUED, busy=True) if close.code == _QUEUE_TIMED_OUT else super().closed(close)
 
 
 def _event_id(event: Any) -> int:

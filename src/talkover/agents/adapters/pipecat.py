@@ -19,7 +19,7 @@ from talkover.agents.wire import Message, PcmStream, read_json
 from talkover.audio.pcm import Pcm
 
 
-class PipecatOptions(rtvi.RtviOptions, SocketOptions):
+class PipecatOptions(SocketOptions, rtvi.RtviOptions):
     rate: int = Field(16_000, ge=8_000, le=48_000, multiple_of=50, description="the bot's input rate, in Hz")
 
 

@@ -53,7 +53,7 @@ class PlivoAgent(TelephoneAgent):
             "mediaFormat": {"encoding": self._encoding, "sampleRate": self.input_rate},
         }
         extra = ";".join(f"{name}={value}" for name, value in self.parameters.items())
-        await self.send(self.event("start", start=start, extra_headers=extra))
+        await self.send(self.event("start", start=start, extra_headers=extra or "{}"))
 
     async def press(self, key: str) -> None:
         at_ms = self.first_timestamp_ms + round(self.sent_s * 1000)

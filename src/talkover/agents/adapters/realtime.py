@@ -1,9 +1,11 @@
 """The Realtime protocol, which OpenAI, Azure, Grok and others speak with different sessions."""
 
 import json
+import re
 from collections.abc import Iterable
 from functools import partial
 from typing import Any
+from urllib.parse import parse_qsl, urlsplit
 
 from pydantic import Field
 
@@ -186,7 +188,11 @@ class RealtimeAgent(ProviderAgent):
 
     def _updated(self, session: Any) -> Iterable[Event]:
         session = session if isinstance(session, dict) else {}
-        yield Session(session.get("model") or self._created, session)
+        yield Session(served := session.get("model") or self._created, session)
+        # A dated snapshot begins with its model's name. xAI serves its default for a name that it lacks.
+        asked = dict(parse_qsl(urlsplit(self.url).query)).get("model")
+        if asked and served and not re.fullmatch(rf"{re.escape(asked)}(-\d{{4}}-\d\d-\d\d)?", str(served)):
+            yield Note(f"the server ran the model {served}, not the {asked} asked for", warning=True)
         holder = dig(session, "audio", "input")
         holder = holder if isinstance(holder, dict) and "turn_detection" in holder else session
         turn = holder.get("turn_detection", {})
@@ -203,10 +209,10 @@ class RealtimeAgent(ProviderAgent):
             self.turn = {"type": "server_vad"}
             self.answer(self._session_update())
             return
-        for name, asked in self.turn.items():
+        for name, wanted in self.turn.items():
             echoed = dig(turn, name)
-            if echoed is not None and (round(echoed, 4) if isinstance(echoed, float) else echoed) != asked:
-                yield Note(f"the server runs turn_detection.{name} = {echoed}, not the {asked} asked for")
+            if echoed is not None and (round(echoed, 4) if isinstance(echoed, float) else echoed) != wanted:
+                yield Note(f"the server runs turn_detection.{name} = {echoed}, not the {wanted} asked for")
         if isinstance(interrupts := dig(turn, "interrupt_response"), bool):
             self._interrupts = interrupts
         self.step_done("session.updated")

@@ -2,33 +2,34 @@
 
 import asyncio
 import contextlib
+import ssl
 import time
 
 import numpy as np
 
 from talkover.agents import web
-from talkover.agents.faults import Fault
+from talkover.agents.faults import NO_AUDIO_IN, Fault
 from talkover.agents.interface import Failure, HangUp, Note, RoundTrip, Session, Transfer
 from talkover.agents.keys import Keys
 from talkover.agents.kind import Extra, Kind
-from talkover.agents.rtp.agent import STOPPED_S, RtpAgent
+from talkover.agents.rtp.agent import RtpAgent, one_way
 from talkover.agents.rtp.packets import Packet, Report, difference, ntp_time, short_time
-from talkover.agents.sip.channel import locate
+from talkover.agents.sip.channel import Address, locate
 from talkover.agents.sip.dialog import ALLOW, Dialog
 from talkover.agents.sip.message import Message, address_in
-from talkover.agents.sip.options import SipOptions, phone_number, read_address, read_parties
+from talkover.agents.sip.options import SipOptions, phone_number, read_address, read_parties, read_ports
 from talkover.agents.sip.refusals import PASSWORD, ended_by, refused
 from talkover.agents.sip.sdp import CODECS, read_sdp
 from talkover.agents.websocket import briefing_headers
 from talkover.audio.pcm import Pcm
 from talkover.core.errors import CallError
-from talkover.core.http import connection_problem
 
 PROBE_TIMEOUT_S = 5.0
 TWO_WAY_S = 3.0
 REPORT_EVERY_S = 2.5
 _KEEP_ALIVE_S = 20.0
 _MAX_SERVERS = 3
+_OTHER_TRANSPORT_S = 3.0  # to connect, where none was named and UDP got no answer
 _GONE = (408, 481)  # how a proxy or a restarted agent says that the call is no more
 _ANSWERED = "an answer"
 
@@ -44,9 +45,10 @@ class SipAgent(RtpAgent):
         super().__init__(target, options, keys)
         self._options, self._address = options, f"sip:{target}"
         self._server = read_address(options.proxy, "The option 'proxy'") if options.proxy else uri
-        self._parties = read_parties(target, uri, self._server, options, keys)
+        self._ways = read_parties(target, uri, self._server, options, keys)
+        self._parties = self._ways[0]
         self.phone_number = phone_number(uri, self._server, target)
-        self._dial_s = options.ring_s + (1 + 2 * _MAX_SERVERS) * web.CONNECT_TIMEOUT_S
+        self._dial_s = options.ring_s + len(self._ways) * (1 + 2 * _MAX_SERVERS) * web.CONNECT_TIMEOUT_S
         self.connect_timeout_s = self._dial_s
         codecs = {number: name for name, number in CODECS.items() if options.codec in (None, name.lower())}
         self._media = Media(codecs, options.srtp, self._on_packet, self._on_reports)
@@ -82,46 +84,66 @@ class SipAgent(RtpAgent):
         self.report(Session(None, settings | {"codec": self._media.codec[1], "software": software}))
         self.step_done(_ANSWERED)
         self.start(self._expect_two_way())
-        assert self._dialog
-        lost = await asyncio.shield(self._dialog.channel.lost)
-        self.report(Failure(f"the connection broke: {connection_problem(lost)}"))
+        if self._parties != self._ways[0]:
+            other = self._parties.transport
+            text = (
+                f"UDP got no answer, so it was dialled again over {other.upper()}: add -o transport={other}"
+            )
+            self.report(Note(text, warning=True))
 
     async def _invite(self) -> Message:
-        """The final response of the first server that responds at all."""
-        transport = self._parties.transport
-        problem: BaseException = TimeoutError()
-        try:
-            async with asyncio.timeout(web.CONNECT_TIMEOUT_S):
-                servers = await locate(self._server, transport)
-        except (OSError, UnicodeError) as error:
-            servers, problem = [], error
-        for server in servers[:_MAX_SERVERS]:
-            dialog = Dialog(self._parties, self._on_request, self._on_progress)
+        """The final response, over the first transport on which a server responds at all."""
+        problems: list[Exception] = []
+        for parties in self._ways:
+            self._parties = parties
             try:
-                async with asyncio.timeout(web.CONNECT_TIMEOUT_S):
-                    await dialog.open(server, self._server.host)
-                self._dialog = dialog
-                return await self._ring(dialog)
+                return await self._try_servers(_OTHER_TRANSPORT_S if problems else web.CONNECT_TIMEOUT_S)
             except (OSError, ValueError) as error:
-                problem = error
-                if dialog.responded:
-                    break
+                if self._dialog or isinstance(error, ssl.SSLCertVerificationError):  # so a server is there
+                    raise web.unreachable(
+                        f"{self._address} over {parties.transport.upper()}", error
+                    ) from None
+                problems.append(error)
+        transports = " or ".join(parties.transport.upper() for parties in self._ways)
+        raise web.unreachable(f"{self._address} over {transports}", problems[0])
+
+    async def _try_servers(self, timeout_s: float) -> Message:
+        """One that says nothing or is unavailable makes way for the next: RFC 3263, section 4.3."""
+        async with asyncio.timeout(timeout_s):
+            *others, last = (await locate(self._server, self._parties.transport))[:_MAX_SERVERS]
+        for server in others:
+            try:
+                if (response := await self._try(server, timeout_s)).status != 503:
+                    return response
                 await self.hang_up()
-        raise CallError(str(web.unreachable(f"{self._address} over {transport.upper()}", problem)))
+            except (OSError, ValueError):
+                if self._dialog:
+                    raise
+        return await self._try(last, timeout_s)
+
+    async def _try(self, server: Address, timeout_s: float) -> Message:
+        """It keeps the dialog only if the server has responded."""
+        dialog = Dialog(self._parties, self._on_request, self._on_progress)
+        async with asyncio.timeout(timeout_s):
+            await dialog.open(server, self._server.host)
+        self._dialog = dialog
+        try:
+            await dialog.find_public_address()
+            return await self._ring(dialog)
+        except (OSError, ValueError):
+            if not dialog.responded:
+                await self.hang_up()
+            raise
 
     async def _ring(self, dialog: Dialog) -> Message:
         options = self._options
-        first, last = map(int, options.rtp_ports.split("-"))
-        try:
-            await self._media.open(dialog.channel.local[0], range(first, last + 1), self._parties.public_host)
-        except OSError as error:
-            raise Fault(Failure(f"{error}. Widen -o rtp_ports=", busy=True)) from None
+        await self._media.open(dialog.channel.local[0], read_ports(options.rtp_ports))
         headers = {
             f"X-{name}": value for name, value in briefing_headers(self.briefing).items()
         } | self.briefing.with_call_id(options.header)
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(None) as self._ringing:
-                return await dialog.invite(self._media.describe(), list(headers.items()))
+                return await dialog.invite(self._media.offer, list(headers.items()))
         if not self._ringing.expired():
             raise TimeoutError
         raise CallError(f"no answer: it rang for {options.ring_s:g} s. To wait longer, set -o ring_s=")
@@ -144,7 +166,7 @@ class SipAgent(RtpAgent):
         try:
             self._media.accept(theirs := read_sdp(description))
         except ValueError as error:
-            raise CallError(f"the agent's audio cannot be set up: {error}") from None
+            raise Fault(Failure(f"the agent's audio cannot be set up: {error}", code=NO_AUDIO_IN)) from None
         self.keypad = theirs.keypad_type is not None
         on_hold = not (theirs.sends and theirs.receives)
         if on_hold != self.on_hold and self._was_two_way and self.connected:
@@ -157,14 +179,10 @@ class SipAgent(RtpAgent):
         """Some switches answer on hold, and open the audio with a re-INVITE."""
         await asyncio.sleep(TWO_WAY_S)
         if not self._was_two_way:
-            self.report(Failure("one-way audio: the agent's SDP does not both send and receive"))
+            self.report(one_way("the agent's SDP does not both send and receive"))
 
     def _on_request(self, request: Message) -> Message | None:
         match request.method:
-            case "BYE" if self.reception.source is None and self.sent_s > STOPPED_S:
-                self.report(
-                    Failure(f"one-way audio: it hung up, and no packet had come. {self.why_no_audio()}")
-                )
             case "BYE":
                 self.report(ended_by(request) or HangUp())
             case "INVITE" | "UPDATE" | "ACK":
@@ -222,7 +240,7 @@ class SipAgent(RtpAgent):
             self._media.send_report(self.reception.source, self.reception.lost, self.reception.highest)
         if self.sent_s >= self._keep_alive_s and self._dialog:
             self._keep_alive_s += _KEEP_ALIVE_S
-            self._dialog.channel.keep_alive()
+            self._dialog.keep_alive()
 
     async def press(self, key: str) -> None:
         self._media.press(key)
@@ -242,7 +260,8 @@ class SipAgent(RtpAgent):
         ours = self._media.ours
         return (
             f"It was asked to send to {ours.host}, UDP port {ours.port}. "
-            "Behind NAT, set -o public_address=, and forward the ports of -o rtp_ports="
+            "If a NAT or firewall is in the way, turn on symmetric RTP at the agent's end, "
+            "or forward the ports of -o rtp_ports= and set -o public_address="
         )
 
     async def hang_up(self) -> None:
@@ -252,6 +271,9 @@ class SipAgent(RtpAgent):
         try:
             if dialog:
                 await dialog.end()
+                if dialog.not_ended and dialog.established:
+                    text = f"our hang-up {dialog.not_ended}, so the call may have gone on and been billed"
+                    self.report(Note(text, warning=True))
         finally:
             self._media.close()
 

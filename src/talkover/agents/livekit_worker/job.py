@@ -8,7 +8,7 @@ import threading
 import time
 from typing import Any
 
-from livekit import agents, rtc
+from livekit import agents, api, rtc
 from livekit.agents.voice.transcription import TranscriptSynchronizer
 
 from .actions import report_actions
@@ -86,11 +86,34 @@ class _Job:
 
         context.delete_room, agents.AgentSession.start = hang_up, start_on_pipe
         context.transfer_sip_participant = transfer
+        self._keep_from_the_server(context)
         try:
             await self._entrypoint(context)
         except Exception as error:
             self._pipe.say(Kind.CRASH, describe(error))
             raise
+
+    def _keep_from_the_server(self, context: Any) -> None:
+        """Many agents end or transfer a call through the server's API, which has no room of ours."""
+        if not all(map(os.getenv, ("LIVEKIT_URL", "LIVEKIT_API_KEY", "LIVEKIT_API_SECRET"))):
+            session = agents.utils.http_context.http_session()
+            context.api = api.LiveKitAPI("http://127.0.0.1:9", "no key", "no secret", session=session)
+
+        async def delete_room(*_: object, **__: object) -> object:
+            self._pipe.send(Kind.HANG_UP)
+            return api.DeleteRoomResponse()
+
+        async def remove_participant(*_: object, **__: object) -> object:
+            self._pipe.send(Kind.HANG_UP)
+            return api.RemoveParticipantResponse()
+
+        async def transfer(_: object, transfer: Any, **__: object) -> object:
+            self._pipe.act("Transfer", transfer.transfer_to)
+            return api.SIPParticipantInfo()
+
+        api.room_service.RoomService.delete_room = delete_room
+        api.room_service.RoomService.remove_participant = remove_participant
+        api.sip_service.SipService.transfer_sip_participant = transfer
 
     def receive(self, kind: Kind, data: bytes) -> None:
         with contextlib.suppress(RuntimeError):  # the job is over, and its loop closed

@@ -8,10 +8,11 @@ from collections.abc import Coroutine
 from pydantic import Field
 
 from talkover.agents import remote
-from talkover.agents.interface import Audio, Failure, PacketFault
+from talkover.agents.faults import NO_AUDIO_IN, NO_AUDIO_OUT
+from talkover.agents.interface import Audio, Event, Failure, HangUp, PacketFault
 from talkover.agents.keys import Keys
 from talkover.agents.remote import Remote
-from talkover.agents.rtp.packets import Packet, Report
+from talkover.agents.rtp.packets import Packet, Report, difference
 from talkover.agents.rtp.reception import Reception
 from talkover.agents.websocket import SocketOptions
 from talkover.audio.pcm import Pcm, levels_db
@@ -27,6 +28,11 @@ _SENDS_SILENCE_S = 1.0  # silence suppression would have stopped the stream soon
 class RtpOptions(SocketOptions):
     late_ms: int = Field(40, ge=20, le=1_000, description="how overdue a packet may be before it is late")
     trust_reports: bool = Field(True, description="fail a call whose RTCP reports show none of our audio")
+    steady_stream: bool = Field(True, description="fail a call whose stream held silences and then stops")
+
+
+def one_way(reason: str, code: str = NO_AUDIO_IN) -> Failure:
+    return Failure(f"one-way audio: {reason}", code=code)
 
 
 class RtpAgent(Remote):
@@ -43,6 +49,7 @@ class RtpAgent(Remote):
         self._packets = 0
         self._packet_s = self._asked_s = 0.0  # in the caller's audio, as are the times of the reports
         self._quiet_s, self._sends_silence = 0.0, False
+        self._has_paused = not options.steady_stream  # as Asterisk does between prompts, which hold silences
         self._heard_s, self._heard_up_to, self._lost_outbound = 0.0, -1, 0
 
     def samples(self, packet: Packet) -> Pcm | None:
@@ -61,6 +68,8 @@ class RtpAgent(Remote):
         now = time.perf_counter()
         if not self.connected or self.ended:  # audio from before the recording would delay all that follows
             return
+        if self._packets and self.sent_s - self._packet_s > STOPPED_AT_END_S:
+            self._has_paused |= difference(packet.sequence, self.reception.highest, 16) == 1  # none was lost
         self._packets, self._packet_s = self._packets + 1, self.sent_s
         if self._packets > remote.MAX_MESSAGES + remote.MAX_MESSAGES_PER_S * self.sent_s:
             self.report(Failure(f"the agent flooded the line with more than {remote.MAX_MESSAGES:,} packets"))
@@ -76,6 +85,11 @@ class RtpAgent(Remote):
                 self._quiet_s = self._quiet_s + len(samples) / self.input_rate if quiet else 0.0
                 self._sends_silence = self._quiet_s >= _SENDS_SILENCE_S
 
+    def report(self, event: Event) -> None:
+        if isinstance(event, HangUp) and self.sent_s - self._packet_s > STOPPED_S:
+            event = self._broken_stream() or event  # it may have waited in vain for an answer
+        super().report(event)
+
     def receive_reports(self, reports: list[Report]) -> None:
         """Any stream that the agent reports on is taken for ours, since a relay may renumber it."""
         since_s = self.sent_s - self._heard_s
@@ -87,9 +101,10 @@ class RtpAgent(Remote):
             self._lost_outbound = max(self._lost_outbound, block.lost)
         elif reports and since_s > UNHEARD_S and self._trust_reports:
             self.report(
-                Failure(
-                    f"one-way audio: the agent's RTCP reports show none of our packets for {since_s:.0f} s. "
-                    "If it does hear the caller, add -o trust_reports=false"
+                one_way(
+                    f"the agent's RTCP reports show none of our packets for {since_s:.0f} s. "
+                    "If it does hear the caller, add -o trust_reports=false",
+                    NO_AUDIO_OUT,
                 )
             )
 
@@ -104,7 +119,7 @@ class RtpAgent(Remote):
             self._heard_s = self._packet_s = self.sent_s
         if self.sent_s - max(self._packet_s, self._asked_s) > STOPPED_S:
             self._asked_s = self.sent_s
-            self.start(self._check_stream(overdue=self.sent_s > FIRST_PACKET_S))
+            self.start(self._check_stream(overdue=self.sent_s - self._packet_s > FIRST_PACKET_S))
 
     async def close(self) -> None:
         try:
@@ -138,8 +153,14 @@ class RtpAgent(Remote):
             self.report(
                 Failure("the connection went dead: the agent's audio stopped, and it does not answer")
             )
-        elif self._sends_silence:
-            self.report(Failure(f"one-way audio: the agent's stream stopped after {self._packet_s:.1f} s"))
-        elif not packets and overdue:
-            reason = f"one-way audio: no packet came from the agent in {self.sent_s:.0f} s"
-            self.report(Failure(f"{reason}. {self.why_no_audio()}"))
+        elif overdue and (failure := self._broken_stream()):
+            self.report(failure)
+
+    def _broken_stream(self) -> Failure | None:
+        """For when no packets come."""
+        if not self._packets:
+            return one_way(f"no packet came from the agent in {self.sent_s:.0f} s. {self.why_no_audio()}")
+        if self._sends_silence and not self._has_paused:
+            advice = "If it sends only while it speaks, add -o steady_stream=false"
+            return one_way(f"the agent's stream stopped after {self._packet_s:.1f} s. {advice}")
+        return None

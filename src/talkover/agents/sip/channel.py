@@ -5,8 +5,11 @@ import contextlib
 import ipaddress
 import re
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 
+from talkover.agents import exchange
+from talkover.agents.faults import Fault
+from talkover.agents.interface import Failure
 from talkover.agents.sip.message import MAX_BYTES, Message, Uri, read_message
 from talkover.core.http import tls_context
 
@@ -17,9 +20,13 @@ _DNS_TIMEOUT_S = 3.0
 _KEEP_ALIVE = b"\r\n\r\n"  # RFC 5626, section 3.5.1
 
 
+def default_port(transport: str) -> int:
+    return 5061 if transport == "tls" else 5060
+
+
 async def locate(uri: Uri, transport: str) -> list[Address]:
     """The addresses to try, in order. Only a name without a port is looked up as a service."""
-    hosts = [(uri.host, uri.port or (5061 if transport == "tls" else 5060))]
+    hosts = [(uri.host, uri.port or default_port(transport))]
     if not uri.port and not is_ip_address(uri.host) and uri.host != "localhost":
         hosts = await _service_hosts(f"{_SERVICES[transport]}.{uri.host}") or hosts
     addresses: list[Address] = []
@@ -64,6 +71,18 @@ def udp_socket(host: str) -> socket.socket:
     return socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET, socket.SOCK_DGRAM)
 
 
+def bind_free(host: str, ports: Iterable[int], option: str, count: int = 1) -> list[socket.socket]:
+    """Sockets on the first of the ports that is free, and on those after it. `option` names the ports."""
+    for port in ports:
+        with contextlib.suppress(OSError), contextlib.ExitStack() as opened:
+            sockets = [opened.enter_context(udp_socket(host)) for _ in range(count)]
+            for offset, one in enumerate(sockets):
+                one.bind((host, port + offset))
+            opened.pop_all()
+            return sockets
+    raise Fault(Failure(f"none of the ports of -o {option}= is free. Give it a wider range", busy=True))
+
+
 class Datagrams(asyncio.DatagramProtocol):
     def __init__(self, receive: Callable[[bytes, Address], None]) -> None:
         self._receive = receive
@@ -83,11 +102,20 @@ class Channel:
         self.lost: asyncio.Future[Exception] = asyncio.get_running_loop().create_future()
 
     def send(self, data: bytes, to: Address | None = None) -> None:
+        exchange.passed("sent", data.decode())
+        self._write(data, to)
+
+    def _write(self, data: bytes, to: Address | None) -> None:
         raise NotImplementedError
 
-    def keep_alive(self) -> None:
+    def _deliver(self, data: bytes, sender: Address) -> None:
+        message = read_message(data)
+        exchange.passed("received", data.decode(errors="replace"))
+        self._on_message(message, sender)
+
+    def keep_alive(self, to: Address | None) -> None:
         """So that a NAT lets the agent's own requests in, late in a call."""
-        self.send(_KEEP_ALIVE)
+        self._write(_KEEP_ALIVE, to)
 
     def check_reachable(self) -> None:
         """Set `lost`, if the server's port turns out to be closed."""
@@ -99,20 +127,21 @@ class Channel:
 class UdpChannel(Channel):
     """Its socket is not connected, since requests within a call can come from another address."""
 
-    async def open(self) -> None:
+    async def open(self, ports: Sequence[int]) -> None:
         self._probe = udp_socket(self.server[0])
         try:
             self._probe.setblocking(False)
             self._probe.connect(self.server)  # which also picks the interface
+            (bound,) = bind_free(self._probe.getsockname()[0], ports or [0], "sip_port")
             self._transport, _ = await asyncio.get_running_loop().create_datagram_endpoint(
-                lambda: Datagrams(self._receive), (self._probe.getsockname()[0], 0)
+                lambda: Datagrams(self._receive), sock=bound
             )
         except BaseException:
             self._probe.close()
             raise
         self.local = self._transport.get_extra_info("sockname")[:2]
 
-    def send(self, data: bytes, to: Address | None = None) -> None:
+    def _write(self, data: bytes, to: Address | None) -> None:
         if not self._transport.is_closing():
             self._transport.sendto(data, to or self.server)
 
@@ -130,7 +159,7 @@ class UdpChannel(Channel):
 
     def _receive(self, data: bytes, sender: Address) -> None:
         with contextlib.suppress(ValueError):  # anyone can send to this port
-            self._on_message(read_message(data), sender)
+            self._deliver(data, sender)
 
 
 class StreamChannel(Channel):
@@ -144,7 +173,7 @@ class StreamChannel(Channel):
         self.local = self._writer.get_extra_info("sockname")[:2]
         self._reading = asyncio.create_task(self._read(reader))
 
-    def send(self, data: bytes, to: Address | None = None) -> None:
+    def _write(self, data: bytes, to: Address | None) -> None:
         if not self._writer.is_closing():
             self._writer.write(data)
 
@@ -159,7 +188,7 @@ class StreamChannel(Channel):
                     length = re.search(rb"^(?:content-length|l)\s*:\s*(\d{1,9})", head, re.I | re.M)
                     if (size := int(length[1]) if length else 0) > MAX_BYTES:
                         raise asyncio.LimitOverrunError("", size)
-                    self._on_message(read_message(head + await reader.readexactly(size)), self.server)
+                    self._deliver(head + await reader.readexactly(size), self.server)
                 await asyncio.sleep(0)  # a full buffer never waits
         except asyncio.IncompleteReadError:
             self.lost.set_result(ConnectionError("the server closed the connection"))
@@ -171,10 +200,12 @@ class StreamChannel(Channel):
             self.lost.set_result(error)
 
 
-async def open_channel(server: Address, transport: str, name: str, on_message: OnMessage) -> Channel:
-    """`name` is the one that a TLS certificate must have."""
+async def open_channel(
+    server: Address, transport: str, name: str, on_message: OnMessage, ports: Sequence[int] = ()
+) -> Channel:
+    """`name` is the one that a TLS certificate must have. Over UDP it sends from one of `ports`, if any."""
     if transport == "udp":
-        await (datagrams := UdpChannel(server, on_message)).open()
+        await (datagrams := UdpChannel(server, on_message)).open(ports)
         return datagrams
     await (stream := StreamChannel(server, on_message)).open(name if transport == "tls" else None)
     return stream

@@ -2,12 +2,22 @@
 
 import asyncio
 import contextlib
+import re
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
+from ipaddress import ip_address
+from urllib.parse import quote
 
 from talkover.agents import web
-from talkover.agents.sip.channel import Address, Channel, is_ip_address, open_channel, same_network
+from talkover.agents.sip.channel import (
+    Address,
+    Channel,
+    default_port,
+    is_ip_address,
+    open_channel,
+    same_network,
+)
 from talkover.agents.sip.digest import Challenge, Login
 from talkover.agents.sip.message import Headers, Message, address_in, host_and_port, parameter, read_uri
 from talkover.core.http import USER_AGENT
@@ -17,6 +27,7 @@ ALLOW = ("Allow", "INVITE, ACK, BYE, CANCEL, OPTIONS, UPDATE, INFO")
 _CHALLENGES = {401: ("WWW-Authenticate", "Authorization"), 407: ("Proxy-Authenticate", "Proxy-Authorization")}
 _MAX_CHALLENGES = 4
 _END_TIMEOUT_S = 2.0
+_PROBE_S = 2.0  # some servers ignore OPTIONS
 _MAX_KEPT_ANSWERS = 100
 
 
@@ -28,6 +39,7 @@ class Parties:
     login: Login | None = None
     proxy: str | None = None  # a URI
     public_host: str | None = None
+    ports: range = range(0)  # to send from over UDP, since the user has forwarded them
 
 
 class Dialog:
@@ -45,6 +57,7 @@ class Dialog:
         on_progress: Callable[[Message], None],
     ) -> None:
         self.established = False
+        self.not_ended: str | None = None  # why the call may go on after `end`
         self.responded = False  # the server has answered something
         self._parties, self._on_request, self._on_progress = parties, on_request, on_progress
         self._id, self._tag = secrets.token_hex(16), secrets.token_hex(8)
@@ -60,24 +73,54 @@ class Dialog:
         self._unacknowledged: dict[str, asyncio.Task[None]] = {}  # our answers to re-INVITEs, by number
 
     async def open(self, server: Address, name: str) -> None:
-        self.channel = await open_channel(server, self._parties.transport, name, self._receive)
-        host, port = self.channel.local
-        self._sent_by = host_and_port(self._parties.public_host or host, port)
-        user = read_uri(self._parties.caller).user
-        self.contact = ("Contact", f"<sip:{user}@{self._sent_by};transport={self._parties.transport}>")
+        parties, self._name = self._parties, name
+        self.channel = await open_channel(server, parties.transport, name, self._receive, parties.ports)
+        self._seen_at = self.channel.local
 
-    async def invite(self, offer: str, headers: Headers) -> Message:
-        """The final response. If this is cancelled, the call rings on until `end`."""
-        self._inviting = asyncio.create_task(self.request("INVITE", [self.contact, ALLOW, *headers], offer))
+    @property
+    def public(self) -> Address:
+        """Where the other end can reach us: as the user says, or else as the server has seen us."""
+        parties, (host, port) = self._parties, self._seen_at
+        return parties.public_host or host, self.channel.local[1] if parties.ports else port
+
+    @property
+    def contact(self) -> tuple[str, str]:
+        """Telnyx looks here for the username, to choose a media server before we have logged in."""
+        parties = self._parties
+        user = parties.login.username.partition("@")[0] if parties.login else read_uri(parties.caller).user
+        place = f"{quote(user, '+%')}@{host_and_port(*self.public)}"
+        return "Contact", f"<sip:{place};transport={parties.transport}>"
+
+    async def find_public_address(self) -> None:
+        """Any response says where its request came from (RFC 3581), and an INVITE may be answered at once."""
+        ours, theirs = (ip_address(host) for host, _ in (self.channel.local, self.channel.server))
+        if not (ours.is_global or theirs.is_loopback):
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(_PROBE_S):
+                    await self._transact(self._new_request("OPTIONS", 1, []))
+            self._id = secrets.token_hex(16)
+
+    async def invite(self, offer: Callable[[str], str], headers: Headers) -> Message:
+        """The final response. `offer` takes our host. If this is cancelled, the call rings on until `end`."""
+
+        def content() -> tuple[Headers, str]:  # a challenge may show where we are
+            return [self.contact, ALLOW, *headers], offer(self.public[0])
+
+        self._inviting = asyncio.create_task(self.request("INVITE", content))
         return await asyncio.shield(self._inviting)
 
-    async def request(self, method: str, headers: Headers | None = None, body: str = "") -> Message:
+    async def request(
+        self, method: str, content: Callable[[], tuple[Headers, str]] = lambda: ([], "")
+    ) -> Message:
         """The final response. A challenge comes back only if we have no login, or it was turned down."""
+        if self.established and self.channel.reliable and self.channel.lost.done():
+            await self._reconnect()
         credentials: dict[tuple[str, str], str] = {}  # by header and realm
         for _ in range(_MAX_CHALLENGES):
             self._number += 1
             proof = [(name, value) for (name, _), value in credentials.items()]
-            request = self._new_request(method, self._number, [*(headers or []), *proof], body)
+            headers, body = content()
+            request = self._new_request(method, self._number, [*headers, *proof], body)
             response = await self._transact(request)
             if response.status not in _CHALLENGES or not (login := self._parties.login):
                 break
@@ -88,23 +131,32 @@ class Dialog:
             credentials[name, challenge.realm] = challenge.answer(login, method, self._target)
         return response
 
+    async def _reconnect(self) -> None:
+        """A call outlives its connection: RFC 3261, section 18."""
+        self.channel.close()
+        await self.open(self._next_hop or self.channel.server, self._name)
+
+    def keep_alive(self) -> None:
+        self.channel.keep_alive(self._next_hop)
+
     async def end(self) -> None:
         """Cancel the call or hang up, and close the channel."""
         try:
-            with contextlib.suppress(OSError, ValueError):  # TimeoutError is an OSError
-                async with asyncio.timeout(_END_TIMEOUT_S):
-                    if self._ringing and self._inviting:
-                        await self._transact(_sibling(self._ringing, "CANCEL", self._ringing.get("to")))
-                        await self._inviting  # it may have been answered meanwhile
-                    if self.established:
-                        await self.request("BYE")
+            async with asyncio.timeout(_END_TIMEOUT_S):
+                if self._ringing and self._inviting:
+                    await self._transact(_sibling(self._ringing, "CANCEL", self._ringing.get("to")))
+                    await self._inviting  # it may have been answered meanwhile
+                if self.established and (response := await self.request("BYE")).status >= 300:
+                    self.not_ended = f"was refused (SIP {response.first_line[8:]})"
+        except (OSError, ValueError):  # TimeoutError is an OSError
+            self.not_ended = "got no answer"
         finally:
             for task in filter(None, [self._inviting, *self._unacknowledged.values()]):
                 task.cancel()
             self.channel.close()
 
     def _new_request(self, method: str, number: int, headers: Headers, body: str = "") -> Message:
-        via = f"SIP/2.0/{self._parties.transport.upper()} {self._sent_by}"
+        via = f"SIP/2.0/{self._parties.transport.upper()} {host_and_port(*self.channel.local)}"
         common = [
             ("Via", f"{via};branch=z9hG4bK{secrets.token_hex(8)};rport"),
             ("Max-Forwards", "70"),
@@ -175,9 +227,9 @@ class Dialog:
         with contextlib.suppress(ValueError):
             hop = read_uri(address_in(self._routes[0]) if self._routes else self._target)
             direct = is_ip_address(hop.host) and same_network(hop.host, self.channel.server[0])
-            self._next_hop = (
-                (hop.host, hop.port or 5060) if direct and hop.transport in (None, "udp") else None
-            )
+            transport = self._parties.transport
+            direct &= (hop.transport or "udp") == transport
+            self._next_hop = (hop.host, hop.port or default_port(transport)) if direct else None
 
     def _receive(self, message: Message, sender: Address) -> None:
         branch, sequence = parameter(message.get("via"), "branch"), message.get("cseq")
@@ -187,9 +239,17 @@ class Dialog:
             self._answer(message, sender, (branch, sequence))
         elif (responses := self._responses.get((branch, message.method))) is not None:
             self.responded = True
+            self._note_where_we_are(message.get("via").partition(",")[0])
             responses.put_nowait(message)
         elif message.status >= 200 and sequence in self._acks:
             self.channel.send(self._acks[sequence], self._next_hop)
+
+    def _note_where_we_are(self, via: str) -> None:
+        host, port = parameter(via, "received").strip("[]"), parameter(via, "rport")
+        self._seen_at = (
+            host if is_ip_address(host) else self._seen_at[0],
+            int(port) if re.fullmatch(r"[0-9]{1,5}", port) else self._seen_at[1],
+        )
 
     def _answer(self, request: Message, sender: Address, key: tuple[str, str]) -> None:
         number = request.get("cseq").split()[0]

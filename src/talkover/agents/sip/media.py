@@ -1,7 +1,6 @@
 """A SIP call's audio sockets: RTP and RTCP, SRTP (RFC 3711), and keypad events (RFC 4733)."""
 
 import asyncio
-import contextlib
 import random
 import secrets
 import struct
@@ -15,7 +14,7 @@ import pylibsrtp
 from talkover.agents.interface import KEY_S, KEYPAD
 from talkover.agents.rtp import packets
 from talkover.agents.rtp.packets import Packet, Report, ReportBlock, SenderInfo
-from talkover.agents.sip.channel import Address, Datagrams, same_network, udp_socket
+from talkover.agents.sip.channel import Address, Datagrams, bind_free, same_network
 from talkover.agents.sip.sdp import KEY_BYTES, SUITES, Crypto, Stream, write_sdp
 from talkover.audio.pcm import Pcm, from_alaw, from_mulaw, to_alaw, to_mulaw
 
@@ -59,24 +58,22 @@ class Media:
         self._received_at = 0.0
         self._their_report = (0, 0.0)  # its short time, and when it came
 
-    async def open(self, host: str, ports: range, public_host: str | None = None) -> None:
-        """RTP takes an even port, and RTCP the next. Raises OSError if no such pair is free."""
+    async def open(self, host: str, ports: range) -> None:
+        """RTP takes an even port, and RTCP the next."""
         even = ports[ports.start % 2 : -1 : 2]
-        for port in random.sample(even, min(len(even), _PORT_TRIES)):
-            with contextlib.suppress(OSError), contextlib.ExitStack() as opened:
-                pair = [opened.enter_context(udp_socket(host)) for _ in range(2)]
-                for offset, one in enumerate(pair):
-                    one.bind((host, port + offset))
-                opened.pop_all()
-                break
-        else:
-            raise OSError(f"no two ports from {ports[0]} to {ports[-1]} are free for audio")
+        pair = bind_free(host, random.sample(even, min(len(even), _PORT_TRIES)), "rtp_ports", count=2)
+        port = pair[0].getsockname()[1]
         loop, self._sockets = asyncio.get_running_loop(), []
         for one in pair:
             transport, _ = await loop.create_datagram_endpoint(lambda: Datagrams(self._receive), sock=one)
             self._sockets.append(transport)
         crypto = [Crypto(tag, suite, self._key) for tag, suite in enumerate(SUITES, 1)] if self._key else []
-        self.ours = Stream(public_host or host, port, self._codecs, crypto=crypto)
+        self.ours = Stream(host, port, self._codecs, crypto=crypto)
+
+    def offer(self, public_host: str) -> str:
+        """Most NATs keep a port's number, and our own packets open it."""
+        self.ours = replace(self.ours, host=public_host)
+        return self.describe()
 
     def describe(self, *, answering: bool = False) -> str:
         """Our offer, or our answer to the stream that was accepted last."""
@@ -99,7 +96,9 @@ class Media:
         if not theirs.port or not common:
             raise Incompatible(f"no common codec: the agent takes no {' or '.join(self._codecs.values())}")
         if self._key and not theirs.crypto:
-            raise Incompatible("the agent does not take SRTP with keys in the SDP. Leave out -o srtp=true")
+            raise Incompatible(
+                "the agent does not take SRTP with one plain key in the SDP. Leave out -o srtp=true"
+            )
         if self._key and (not self.theirs or theirs.crypto[0] != self.theirs.crypto[0]):
             chosen = theirs.crypto[0]
             if not self.theirs or chosen.suite != self.theirs.crypto[0].suite:

@@ -20,17 +20,19 @@ from talkover.core.errors import InputError
 _USER = r"[\w.!~*'()&=+$,;?/%-]+"  # RFC 3261, section 25.1
 _OWN_HEADERS = ("via", "from", "to", "call-id", "cseq", "contact", "content-type", "content-length")
 _EMERGENCY = r"[09]?(000|11\d|911|999)"  # also after the digit that gets an outside line
+_TRANSPORTS = ("udp", "tcp", "tls")
 _EXAMPLE = "sip:agent@example.com, or sip:+15550100123@trunk.example.com:5060"
 
 
 class SipOptions(RtpOptions):
-    transport: Literal["udp", "tcp", "tls"] | None = Field(None, description="udp, unless the address says")
+    transport: Literal["udp", "tcp", "tls"] | None = Field(None, description="by default, each in turn")
     srtp: bool = Field(False, description="encrypt the audio, with the keys in the SDP")
     codec: Literal["pcmu", "pcma"] | None = Field(None, description="offer only pcmu or pcma")
     username: str | None = Field(None, pattern=r"^[!#-\[\]-~]+$", description=f"to log in with {PASSWORD}")
     caller: str | None = Field(None, description="the number or name to call from, or USER@HOST")
     proxy: str | None = Field(None, description="HOST[:PORT] of an outbound proxy")
     public_address: IPvAnyAddress | None = Field(None, description="this machine's address outside its NAT")
+    sip_port: str | None = Field(None, description="the UDP port to signal from, or a range with one a call")
     rtp_ports: str = Field("16384-32767", description="the UDP ports to take audio on, two for each call")
     ring_s: float = Field(25, gt=0, le=120, description="how long to let it ring")
     early_media: bool = Field(False, description="start the call at the first audio, even before an answer")
@@ -61,11 +63,25 @@ class SipOptions(RtpOptions):
 
     @field_validator("rtp_ports")
     @classmethod
-    def _is_range(cls, text: str) -> str:
-        ends = re.fullmatch(r"(\d{1,5})-(\d{1,5})", text)
-        if not ends or not 0 < int(ends[1]) + int(ends[1]) % 2 < int(ends[2]) < 65_536:
+    def _has_a_pair(cls, text: str) -> str:
+        ports = read_ports(text)
+        if len(ports) < 2 + ports.start % 2:
             raise ValueError("it should be like 16384-32767, with an even port and the next one in it")
         return text
+
+    @field_validator("sip_port")
+    @classmethod
+    def _has_a_port(cls, text: str | None) -> str | None:
+        if text is not None and not read_ports(text):
+            raise ValueError("it should be like 5070, or 5070-5079 for ten calls at once")
+        return text
+
+
+def read_ports(text: str) -> range:
+    """Empty if it is no port and no range of them."""
+    ends = re.fullmatch(r"([0-9]{1,5})(?:-([0-9]{1,5}))?", text)
+    first, last = (int(ends[1]), int(ends[2] or ends[1])) if ends else (0, 0)
+    return range(first, last + 1) if 0 < first <= last < 65_536 else range(0)
 
 
 def read_address(text: str, what: str) -> Uri:
@@ -96,10 +112,11 @@ def _is_private(host: str) -> bool:
     return host == "localhost" or (is_ip_address(host) and ipaddress.ip_address(host).is_private)
 
 
-def read_parties(target: str, uri: Uri, server: Uri, options: SipOptions, keys: Keys) -> Parties:
-    transport = options.transport or server.transport or uri.transport or "udp"
-    if transport not in ("udp", "tcp", "tls"):
-        raise InputError(f"SIP over '{transport}' is not supported. Use udp, tcp or tls.")
+def read_parties(target: str, uri: Uri, server: Uri, options: SipOptions, keys: Keys) -> list[Parties]:
+    """For each transport that is to be tried."""
+    named = options.transport or server.transport or uri.transport
+    if named and named not in _TRANSPORTS:
+        raise InputError(f"SIP over '{named}' is not supported. Use udp, tcp or tls.")
     if options.username and PASSWORD not in keys:
         raise InputError(f"-o username= needs {PASSWORD}, in the environment or in a .env file.")
     caller = options.caller or (options.username or "talkover").partition("@")[0]
@@ -107,12 +124,17 @@ def read_parties(target: str, uri: Uri, server: Uri, options: SipOptions, keys: 
         caller += f"@[{uri.host}]" if ":" in uri.host else f"@{uri.host}"
     if not read_address(caller, "The option 'caller'").user:
         raise InputError("The option 'caller' needs a number or a name before its '@'.")
-    suffix = "" if transport == "udp" else f";transport={transport}"
-    return Parties(
-        f"sip:{target}" + ("" if uri.transport or options.proxy else suffix),
-        f"sip:{caller}",
-        transport,
-        Login(options.username, keys[PASSWORD]) if options.username else None,
-        options.proxy and f"sip:{options.proxy}" + ("" if server.transport else suffix),
-        str(options.public_address) if options.public_address else None,
-    )
+
+    def over(transport: str) -> Parties:
+        suffix = "" if transport == "udp" else f";transport={transport}"
+        return Parties(
+            f"sip:{target}" + ("" if uri.transport or options.proxy else suffix),
+            f"sip:{caller}",
+            transport,
+            Login(options.username, keys[PASSWORD]) if options.username else None,
+            options.proxy and f"sip:{options.proxy}" + ("" if server.transport else suffix),
+            str(options.public_address) if options.public_address else None,
+            read_ports(options.sip_port if options.sip_port and transport == "udp" else ""),
+        )
+
+    return [over(named)] if named else list(map(over, _TRANSPORTS))

@@ -10,6 +10,8 @@ PCMU, PCMA, KEYPAD_TYPE = 0, 8, 101
 CODECS = {"PCMU": PCMU, "PCMA": PCMA}
 SUITES = ("AES_CM_128_HMAC_SHA1_80", "AES_CM_128_HMAC_SHA1_32")
 KEY_BYTES = 30
+# It may have a lifetime. One with an identifier (MKI) is left out, since every packet would have to name it.
+_KEY = re.compile(r"^a=crypto:(\d{1,9}) +(\w+) +inline:([A-Za-z\d+/]{40})(?:\|[\d^]+)?(?!\S)", re.M)
 _DIRECTIONS = {  # whether it sends, and whether it receives
     "sendrecv": (True, True),
     "sendonly": (True, False),
@@ -58,7 +60,7 @@ def read_sdp(text: str) -> Stream:
     offered = {int(n): names.get(int(n), "") for n in re.findall(r"\b\d{1,3}\b", media[2]) if int(n) < 128}
     direction = re.search(rf"^a=({'|'.join(_DIRECTIONS)})\s*$", audio + "\n" + session, re.M)
     sends, receives = _DIRECTIONS[direction[1] if direction else "sendrecv"]
-    keys = re.findall(r"^a=crypto:(\d{1,9}) +(\w+) +inline:([A-Za-z\d+/]{40})(?![A-Za-z\d+/])", audio, re.M)
+    keys = _KEY.findall(audio)
     rtcp = re.search(r"^a=rtcp:(\d{1,5})\b", audio, re.M)
     return Stream(
         str(address),
