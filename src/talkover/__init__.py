@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from talkover.agents.websocket import SocketAgent, SocketOptions
     from talkover.api.deciding import check, compare
     from talkover.api.live import score_run
+    from talkover.api.pinging import ping
     from talkover.api.pulling import pull
     from talkover.api.recorded import analyze
     from talkover.api.reporting import report_run
@@ -80,6 +81,7 @@ __all__ = [
     "analyze",
     "check",
     "compare",
+    "ping",
     "pull",
     "report_run",
     "run",
@@ -103,6 +105,7 @@ _MODULES = {
     "run": "api.running",
     "score_run": "api.live",
     "analyze": "api.recorded",
+    "ping": "api.pinging",
     "pull": "api.pulling",
     "report_run": "api.reporting",
     "tune": "api.tuning",

@@ -113,3 +113,18 @@ def test_no_secret_reaches_the_run_folder(call, tmp_path):
     assert (done.code, len(done.json["failed"])) == (3, 1)
     written = b"".join(path.read_bytes() for path in (tmp_path / "run").rglob("*") if path.is_file())
     assert b"planted" not in written + done.out.encode() + done.err.encode()
+
+
+def test_a_run_whose_first_calls_all_fail_alike_stops_and_goes_on_when_resumed(call, scripts):
+    async def gate(connection, converse):
+        for _ in range(55):
+            await connection.recv()
+        await connection.close(1011)
+
+    for name in "abcde":
+        write_script(scripts, [{"say": [2]}, ANSWER], name)
+    with (bot := DelayBot("pcm", gate)).listening() as agent:
+        done = call(agent, "--parallel", 1)
+        assert (done.code, bot.connections) == (3, 3)
+        assert "talkover ping" in done.json["failed"][-1]["reason"]
+        assert (call(agent, "--parallel", 2).code, bot.connections) == (3, 8)

@@ -28,6 +28,8 @@ class Behaviour:
     reply_s: float = 1.0
     stop_ms: float | None = 300  # from the caller's first sound to its clear; None never clears
     zeros_ms: float = 0  # of the reply's delay, sent as audio
+    slow_from: int | None = None  # with so many calls open, each reply takes `slow_ms` longer
+    slow_ms: float = 800
     stall_s: float = 0  # after a reply's first half second, send nothing for this long
 
 
@@ -37,14 +39,21 @@ class DelayBot:
     def __init__(self, protocol, gate=None, **behaviour):
         self.protocol, self.behaviour, self.gate = protocol, Behaviour(**behaviour), gate
         self.rate = 8_000 if protocol == "twilio" else 16_000
-        self.connections = 0
+        self.connections = self.open = 0
+        self.open_at_replies = []
         self._reply = speech(self.behaviour.reply_s, self.rate)
 
     async def handle(self, socket):
         self.connections += 1
         socket.sid = None
-        with contextlib.suppress(ConnectionClosed):
-            await (self.gate(socket, lambda: self.converse(socket)) if self.gate else self.converse(socket))
+        self.open += 1
+        try:
+            with contextlib.suppress(ConnectionClosed):
+                await (
+                    self.gate(socket, lambda: self.converse(socket)) if self.gate else self.converse(socket)
+                )
+        finally:
+            self.open -= 1
 
     async def converse(self, socket):
         heard, last_sound, reply, tasks = 0, -self.rate, None, []
@@ -72,6 +81,9 @@ class DelayBot:
         audio = np.concatenate([silence(how.zeros_ms / 1000, self.rate), self._reply])
         cut = self.rate // 2 if how.stall_s else len(audio)
         await asyncio.sleep(turn_end + (how.reply_ms - how.zeros_ms) / 1000 - time.perf_counter())
+        self.open_at_replies.append(self.open)
+        if how.slow_from and self.open >= how.slow_from:
+            await asyncio.sleep(how.slow_ms / 1000)
         with contextlib.suppress(ConnectionClosed):
             await self._send(socket, audio[:cut])
             await asyncio.sleep(how.stall_s)

@@ -1,7 +1,9 @@
 """Making live calls, and scoring a run again."""
 
 import contextlib
+import logging
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TypedDict
@@ -14,14 +16,18 @@ from talkover.core.rerun import say_nothing_was_done
 from talkover.core.result import Result
 from talkover.core.storage import PathName, absolute
 from talkover.core.text import pluralise
+from talkover.decisions.load import add_load, is_over
 from talkover.runs.cluster import connect
 from talkover.runs.folder import RecoveryRunFolder, RunFolder
-from talkover.runs.live import Dialled, LocalCalls, resumed, score_dialled
+from talkover.runs.info import RunInfo
+from talkover.runs.live import Dialled, LocalCalls, is_settled, resumed, score_dialled
 from talkover.runs.opening import open_run
-from talkover.runs.plan import plan_run
+from talkover.runs.plan import minutes_of, plan_run, ramp_in_words
 from talkover.runs.result import Run, read_run, rescore_here, score_again
 from talkover.runs.settings import RunArguments, RunSettings
 from talkover.runs.spread import ClusterCalls, rescore_on
+
+_log = logging.getLogger(__name__)
 
 
 class Estimate(TypedDict):
@@ -43,12 +49,12 @@ def run_live(arguments: RunArguments) -> Result:
             info.name, info.stopped_early, info.verdict = arguments.name or info.name, False, None
             finished = sum(map(folder.is_finished, info.calls))
             try:
-                # A cluster's workers cannot be stopped early, so its gate looks only at the end.
-                dialled = (
-                    calls.dial(folder, info, gate)
-                    if isinstance(calls, LocalCalls)
-                    else calls.dial(folder, info)
-                )
+                if arguments.ramp:
+                    dialled = _climb(calls, folder, info, arguments.ramp)
+                elif isinstance(calls, LocalCalls):
+                    dialled = calls.dial(folder, info, gate)
+                else:  # a cluster's workers cannot be stopped early, so its gate looks only at the end
+                    dialled = calls.dial(folder, info)
             except KeyboardInterrupt:
                 if not folder.exists:
                     raise
@@ -69,6 +75,24 @@ def run_live(arguments: RunArguments) -> Result:
     if interrupted:
         raise Interrupted(result)
     return result
+
+
+def _climb(
+    calls: LocalCalls | ClusterCalls, folder: RunFolder, info: RunInfo, levels: Sequence[int]
+) -> Dialled:
+    """Level by level, until one breaks."""
+    _log.info(calls.ramp_in_words)
+    dialled = Dialled(0, levels[0], None)
+    for at_once in levels:
+        if not all(is_settled(folder, info, call) for call in info.calls if call.at_once == at_once):
+            _log.info("Holding %s at once.", pluralise(at_once, "call"))
+            dialled = calls.hold(folder, info, at_once)
+        if dialled.stopped:
+            break
+        add_load(run := read_run(folder))
+        if is_over(load := run.result["load"]) and load["levels"][-1]["at_once"] <= at_once:
+            break
+    return dialled
 
 
 def _judged(run: Run, gate: Gate | None) -> Run:
@@ -94,13 +118,15 @@ def dry_run(settings: RunSettings) -> Estimate:
         for call in planned.calls
         for _ in range(round(call.most_s / call.expected_s) if call.search else 1)
     ]
-    minutes = sum(call.most_s for call in planned.calls) / 60
+    minutes = minutes_of(planned.calls)
     waiting = max(sum(lengths) / planned.parallel, *lengths)
     calls = pluralise(len(lengths), "call")
     text = f"{calls}, about {minutes:.0f} minutes of the agent's time if it answers as most do."
     if any(call.search for call in planned.calls):
         text = f"Up to {minutes:.0f} minutes of the agent's time, in about {calls}. Their tools really run."
-    if not planned.agent.sample_driven:
+    if settings.ramp:
+        text = ramp_in_words(planned.calls)
+    elif not planned.agent.sample_driven:
         text += f" With {planned.parallel} at once, that takes about {max(1, waiting):.0f} min."
     ids = [call.call.name for call in planned.calls]
     return {"calls": len(lengths), "minutes": round(minutes, 1), "ids": ids, "text": text}

@@ -9,6 +9,7 @@ from talkover.core.files import write_bytes
 from talkover.core.result import Result, is_complete
 from talkover.decisions.check import Check
 from talkover.decisions.differences import Comparison
+from talkover.decisions.load import add_load
 from talkover.report.findings import add_findings
 from talkover.report.html import write_report
 from talkover.report.page import Page, run_page
@@ -29,6 +30,7 @@ def read_any_run(folder: RunFolder) -> Run:
 
 
 def with_findings(run: Run) -> Run:
+    add_load(run)
     add_findings(Page(run.folder.path, "", {}, run.result, scored_calls(run.outcomes)))
     return run
 

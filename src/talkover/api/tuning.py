@@ -39,6 +39,8 @@ def tune(arguments: TuneArguments) -> Result:
         )
     if arguments.baseline is not None:
         raise SettingError("baseline", "is for a single run. A tuning is held to its budget.")
+    if arguments.ramp:
+        raise SettingError("ramp", "is for a single run. Make one for each setting.")
     settings_grid = grid.parse_grid([vary] if isinstance(vary, str) else vary)
     limits = [parse_limit(text) for text in ([budget] if isinstance(budget, str) else budget)]
     variants = [

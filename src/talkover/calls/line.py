@@ -39,6 +39,7 @@ from talkover.calls.sample_rate import SampleRateCheck
 from talkover.core.errors import CallerError, CallError
 
 MAX_STALL_S = 1.0  # an agent that heard such a hole in the caller's speech was not given the test
+STALLED = "this machine stalled, or the agent did not take it in time"
 PATIENCE_S = 30.0  # for any one step of the agent's: connecting, taking a frame, closing
 MAX_AGENT_EVENTS = 20_000
 _PLAY_OUT_S = 15.0
@@ -186,16 +187,13 @@ class Line:
                 log.LateSendEntry(type="late_send", at_s=self._sent_s, late_ms=round(late * 1000, 1))
             )
         if late > MAX_STALL_S:
-            self._fail(
-                f"the caller's audio went out {late:.1f} s late: this machine stalled, "
-                "or the agent did not take it in time"
-            )
+            self._fail(f"the caller's audio went out {late:.1f} s late: {STALLED}")
 
     def _receive(self, event: Event) -> None:
         if isinstance(event, Action):  # a tool may end after the call
             self.actions.add(event, round(self._clock.now(), 4))
             return
-        if self.failure or self._hung_up or (self._over and not isinstance(event, Failure)):
+        if self.failure or (not _outlasts_the_call(event) if self._over else self._hung_up):
             return
         try:
             self._handle(event, self._clock.now())
@@ -263,6 +261,11 @@ class Line:
 
     def _fail(self, reason: str) -> None:
         self.failure = self.failure or Failure(reason[:MAX_TEXT])
+
+
+def _outlasts_the_call(event: Event) -> bool:
+    """Closing can show that the link was dead, that a hang-up was an error, or that the call did not end."""
+    return isinstance(event, Failure) or (isinstance(event, Note) and event.warning)
 
 
 def _reason(error: BaseException, step: str) -> str:

@@ -14,6 +14,7 @@ from talkover.core.errors import SettingError, TalkoverError
 # In the order of the help.
 for _module in (
     "run",
+    "ping",
     "analyze",
     "pull",
     "report",

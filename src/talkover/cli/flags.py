@@ -17,6 +17,7 @@ from talkover.cli.options import (
     Revision,
     TfOrder,
     Within,
+    Yes,
     given,
     key_values,
 )
@@ -97,7 +98,7 @@ class CallFlags:
         str | None,
         Option(metavar="python:MODULE:NAME|URL", help="Asked after each call what your system holds for it."),
     ] = None
-    yes: Annotated[bool, Option("--yes", help="Dial a phone number without asking first.")] = False
+    yes: Yes = False
     location: Annotated[str | None, Option(metavar="LABEL", help="Where you call from, for the record.")] = (
         None
     )
@@ -128,6 +129,10 @@ class RunFlags(CallFlags):
     meaning_model: MeaningModel = None
     minutes: Annotated[
         float | None, Option(metavar="N", help="For races: the most minutes of calls. Default: 20.")
+    ] = None
+    ramp: Annotated[
+        list[str] | None,
+        Option(metavar="2,4,8", help="Hold these numbers of calls at once, to find its capacity."),
     ] = None
     judge: Judge = None
     judge_option: JudgeOptions = None

@@ -31,6 +31,13 @@ AgentOptions = Annotated[
 ]
 
 
+AgentName = Annotated[
+    str,
+    Option(
+        "--agent", "--model", metavar="KIND[:TARGET]", help="Such as twilio:ws://localhost:8765/ws, or local."
+    ),
+]
+Yes = Annotated[bool, Option("--yes", help="Dial a phone number without asking first.")]
 Name = Annotated[
     str | None, typer.Option(metavar="TEXT", help="The report's title: the folder's name by default.")
 ]

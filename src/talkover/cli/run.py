@@ -10,7 +10,7 @@ from typer import Option
 import talkover
 from talkover.cli.apps import app
 from talkover.cli.flags import RunFlags, as_settings, with_flags
-from talkover.cli.options import Name, new_folder
+from talkover.cli.options import AgentName, Name, new_folder
 from talkover.cli.output import Details, Json
 from talkover.cli.work import work_and_finish
 
@@ -28,15 +28,7 @@ def demo(
 @app.command()
 @with_flags(RunFlags)
 def run(
-    agent: Annotated[
-        str,
-        Option(
-            "--agent",
-            "--model",
-            metavar="KIND[:TARGET]",
-            help="Such as twilio:ws://localhost:8765/ws, or local.",
-        ),
-    ],
+    agent: AgentName,
     *,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Check everything, and say what it would use.")

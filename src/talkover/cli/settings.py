@@ -9,14 +9,14 @@ from talkover.core.errors import InputError, suggest
 from talkover.core.files import MB, pasting_fix, read_text
 
 FILE = Path("talkover.toml")
-COMMANDS = ("run", "tune", "check", "analyze", "serve")
+COMMANDS = ("run", "ping", "tune", "check", "analyze", "serve")
 
 
 Defaults = dict[str, str | list[str]]  # as they would be typed
 
 
 def defaults(commands: Mapping[str, Any], command: str) -> Defaults:
-    """By parameter name. `tune` also takes what it shares with [run], but for `out` and the gate."""
+    """By parameter name. `tune` and `ping` also take [run]'s, but for `out`, the gate and the ramp."""
     text = read_text(FILE, MB)
     try:
         tables = tomllib.loads(text)
@@ -29,10 +29,12 @@ def defaults(commands: Mapping[str, Any], command: str) -> Defaults:
                 f"{FILE}: '{name}' is no command's table, such as [run]. {suggest(name, COMMANDS)}"
             )
     own = _values(commands[command], command, tables.get(command, {}))
-    if command != "tune":
+    if command not in ("tune", "ping"):
         return own
     shared = _values(commands["run"], "run", tables.get("run", {}))
-    return {name: value for name, value in shared.items() if name not in ("out", "baseline", "within")} | own
+    return {
+        name: value for name, value in shared.items() if name not in ("out", "baseline", "within", "ramp")
+    } | own
 
 
 def _values(command: Any, name: str, table: Mapping[str, object]) -> Defaults:

@@ -4,7 +4,6 @@ import logging
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import NoReturn, TextIO
 
@@ -17,17 +16,24 @@ from talkover.core.storage import shown
 
 
 def with_progress(work: Callable[..., Result], unit: str) -> Result:
+    def shown_working(**settings: bool) -> Result:
+        with progress_bar(unit) as on_progress:
+            return work(on_progress=on_progress, **settings)
+
+    return confirmed(shown_working)
+
+
+def confirmed(work: Callable[..., Result]) -> Result:
     """At a terminal, it asks before a phone number is dialled."""
     try:
-        with progress_bar(unit) as on_progress:
-            return work(on_progress=on_progress)
+        return work()
     except Unconfirmed as unconfirmed:
         if not sys.stdin.isatty():
             raise
         print(f"{unconfirmed.args[0]} Go ahead? [y/N] ", end="", file=sys.stderr, flush=True)
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
             raise InputError("No call was made.") from None
-    return with_progress(partial(work, yes=True), unit)
+    return work(yes=True)
 
 
 @contextmanager

@@ -23,6 +23,7 @@ if TYPE_CHECKING:  # each type stands beside the code that fills it in
     from talkover.report.findings import StoredFinding
     from talkover.runs.calibration import Calibration
     from talkover.runs.cekura_files import StoredFigure
+    from talkover.runs.ping.steps import Step
     from talkover.suites.actions.hearing import HearingFigures
     from talkover.suites.actions.stages import StageFigures
     from talkover.suites.actions.tools import ToolFigures
@@ -34,6 +35,7 @@ if TYPE_CHECKING:  # each type stands beside the code that fills it in
     from talkover.suites.groups.summary import Groups
     from talkover.suites.interruptions.metrics import InterruptionFigures
     from talkover.suites.listening.summary import ListeningFigures
+    from talkover.suites.load import LoadFigures
     from talkover.suites.races.figures import RaceFigures
     from talkover.suites.recorded.logs import LogUse
     from talkover.suites.recorded.metrics import RecordedFigures
@@ -76,6 +78,7 @@ class Result(ResultHead, total=False):
     listening: "ListeningFigures"
     conversation: "ConversationFigures"
     races: "RaceFigures"
+    load: "LoadFigures"
     faults: "dict[str, FaultFigures]"
     lost_calls: "LostCalls"
     live_recovery: "LiveFigures"
@@ -103,6 +106,7 @@ class Result(ResultHead, total=False):
     sessions: "list[Session]"
     reproduction: "list[StoredFigure]"
     calibration: "Calibration"
+    ping: "list[Step]"
     windows: "WrittenWindows"
     set: "SetFacts"
 

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from talkover.core.figures import Figure
 
-Unit = Literal["rate", "points", "ms", "s", "number"]
+Unit = Literal["rate", "points", "ms", "s", "number", "count"]
 NONE = "n/a"
 NO_INTERVAL = "too few calls"
 
@@ -18,6 +18,8 @@ def show(value: float, unit: Unit) -> str:
         return f"{percent}%" if percent not in (0, 100) or value in (0, 1) else f"{100 * value:.2f}%"
     if unit == "points":
         return f"{round(100 * value):+d} pts"
+    if unit == "count":
+        return f"{value:.0f}"
     return {"ms": f"{value:.0f} ms", "s": f"{value:.2f} s", "number": f"{value:.2f}"}[unit]
 
 

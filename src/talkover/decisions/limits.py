@@ -32,6 +32,7 @@ _SCALES: dict[Unit, dict[str, float]] = {
     "ms": {"ms": 1, "s": 1000},
     "s": {"ms": 0.001, "s": 1},
     "number": {},
+    "count": {},
 }
 
 

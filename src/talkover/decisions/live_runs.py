@@ -18,6 +18,10 @@ _ROUND_TRIP_MS = 20.0
 
 
 def compare_runs(base: Run, new: Run, names: tuple[str, str], risk: float = RISK) -> Result:
+    if "load" in base.result or "load" in new.result:
+        raise InputError(
+            "A ramp's levels cannot be held against another run. Gate it with --require 'load.capacity>=N'."
+        )
     refuse_other_calls(base.info.calls, new.info.calls, *names)
     before, after = by_measure(base.outcomes), by_measure(new.outcomes)
     suites = [measure for measure in before if isinstance(measure, Suite)]

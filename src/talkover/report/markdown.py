@@ -10,7 +10,7 @@ from talkover.core.text import printable
 from talkover.report.decisions import gate_notice
 from talkover.report.findings import faults, findings
 from talkover.report.groups import group_tables
-from talkover.report.overview import basis, behaviours, cautions, not_tested, sections
+from talkover.report.overview import basis, behaviours, cautions, load_tables, not_tested, sections
 from talkover.report.page import Page
 from talkover.report.verdicts import JudgedMoment, verdicts
 from talkover.suites.part import Behaviour, Finding
@@ -62,6 +62,7 @@ def write_markdown(page: Page, out: Path) -> None:
         *basis(result),
         not_tested(result),
         _advised("What matters most", findings(result, moments)),
+        *load_tables(result),
         *group_tables(result),
     ]
     pieces = [f"## talkover: {literal(page.title)}", *as_markdown(blocks)]

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from talkover.core.result import Result
-from talkover.core.rows import Notice, Section
+from talkover.core.rows import Notice, Section, Table
 from talkover.core.text import some_of
+from talkover.suites.load import PART as LOAD
 from talkover.suites.part import SIX_BEHAVIOURS, Behaviour
 from talkover.suites.registry import parts_of
 
@@ -49,3 +50,8 @@ def _failures(result: Result) -> list[str]:
         by_reason[failure["reason"]].append(str(failure["id"]))
     lines = [f"{some_of(ids, _MAX_LISTED)}: {reason}" for reason, ids in by_reason.items()]
     return lines if len(lines) <= _MAX_LISTED else [*lines[:_MAX_LISTED], "result.json lists the rest."]
+
+
+def load_tables(result: Result) -> list[Table]:
+    """The one table that is a run's headline."""
+    return list(LOAD.tables(result["load"])) if "load" in result else []

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 
 from talkover.core.result import Result
 from talkover.core.rows import Block, Notice, star_note
-from talkover.report import calibration, decisions, ranking, tuning
+from talkover.report import calibration, decisions, ping, ranking, tuning
 from talkover.report.findings import faults, stored_findings, worst_calls
 from talkover.report.groups import group_sections, narrow_group_tables
-from talkover.report.overview import basis, behaviours, cautions, not_tested, sections
+from talkover.report.overview import basis, behaviours, cautions, load_tables, not_tested, sections
 from talkover.report.text import as_text, figure_heading, figure_line, wrap
 from talkover.suites.part import Behaviour
 
@@ -19,12 +19,14 @@ _OTHER_PARTS: tuple[Callable[[Result], Iterable[Block]], ...] = (
     ranking.leaderboard_text,
     ranking.reproduction_text,
     calibration.text,
+    ping.text,
 )
 
 
 def summary(result: Result, *, details: bool = True) -> str:
     """Without `details`, each behaviour's headline stands in place of the tables of figures."""
     blocks: list[Block] = [Notice("Faults", [f"{fault.text} {fault.advice}" for fault in faults(result)])]
+    blocks += load_tables(result)
     if headlines := [] if details else behaviours(result):
         blocks += [_headlines(headlines, basis(result)), *narrow_group_tables(result)]
     else:

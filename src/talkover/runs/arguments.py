@@ -18,11 +18,11 @@ _Settings = TypeVar("_Settings")
 _Answer = TypeVar("_Answer")
 
 
-def _names(value: object) -> tuple[str, ...]:
+def names(value: object) -> tuple[str, ...]:
     if isinstance(value, Iterable) and not isinstance(value, bytes):
-        names = [value] if isinstance(value, str) else list(value)
-        if all(isinstance(name, str | int) for name in names):
-            return tuple(split_names(names))
+        given = [value] if isinstance(value, str) else list(value)
+        if all(isinstance(name, str | int) for name in given):
+            return tuple(split_names(given))
     raise ValueError("Give a list of names, or text with commas")
 
 
@@ -53,7 +53,7 @@ def between(low: int, high: int) -> AfterValidator:
     return AfterValidator(check)
 
 
-NameList = Annotated[Sequence[str], PlainValidator(_names)]
+NameList = Annotated[Sequence[str], PlainValidator(names)]
 Location = Annotated[PathName, PlainValidator(_path)]
 NameOrCallable = Annotated[str | Callable[..., Any], PlainValidator(_name_or_callable)]
 Integer = Annotated[int, BeforeValidator(_number)]

@@ -1,10 +1,11 @@
 """Making many calls at once, and trying again those that the agent had no room for."""
 
 import asyncio
+import re
 import time
 import uuid
 from collections import Counter, deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -25,7 +26,9 @@ _BUSY_RETRY_AFTER_S = (1, 2, 4, 8, 15)
 _GIVE_UP_AFTER = 3  # calls in a row that never got going
 _MAX_UNSAVED = 4
 _DIAL_EVERY_S = 0.02 * 1.618  # no fraction of a frame, so that the calls' frames spread evenly
-_ADVICE = "Check that the agent is running, and its address and options."
+_DIAL_A_NUMBER_EVERY_S = 1.1  # trunks such as Twilio's take one new call a second
+_PING = "talkover ping, with the same --agent and -o, shows the step that fails"
+_ADVICE = f"Check that the agent is running, and its address and options. {_PING}."
 
 
 class Dialer:
@@ -44,6 +47,9 @@ class Dialer:
         self.retries = 0
         self.stopped: str | None = None  # why the remaining calls were not made
         self.decided = False  # no more calls are needed, nor the open ones
+        self.is_new = (
+            False  # no call of the run was made before. A run that resumes goes on past like failures
+        )
         self._agent, self._on_answer, self._save, self._on_progress = agent, on_answer, save, on_progress
         self._afterwards = afterwards
         self._waiting: deque[PlannedCall] = deque()
@@ -53,7 +59,8 @@ class Dialer:
         self._tries: Counter[int] = Counter()
         self._saving: set[asyncio.Future[None]] = set()
         self._answered, self._lost_in_a_row = False, 0
-        self._last_dial = 0.0
+        self._last_dial, self._dial_every_s = 0.0, _DIAL_EVERY_S
+        self._ways_ended: set[str | None] = set()  # each failure's reason, without its numbers
         self._changed, self._timers = asyncio.Event(), SharedTimers()
 
     async def run(self, calls: Sequence[PlannedCall]) -> None:
@@ -65,11 +72,11 @@ class Dialer:
         # One thread each, so that they leave the interpreter to the live calls most of the time.
         with ThreadPoolExecutor(1) as self._loader, ThreadPoolExecutor(1) as self._saver:
             try:
-                while not self.decided and (tasks or (self._waiting and not self.stopped)):
+                while not self.decided and self._has_work(len(tasks)):
                     # The first call goes alone, so that a wrong address is one error and not many.
                     limit = self.capacity.limit if self._answered else 1
-                    while self._waiting and len(tasks) < limit and not self.stopped:
-                        task = asyncio.create_task(self._call(self._waiting.popleft()))
+                    while len(tasks) < limit and not self.stopped and (call := self._next_call()):
+                        task = asyncio.create_task(call)
                         task.add_done_callback(lambda _: self._changed.set())
                         tasks.add(task)
                     await self._next_change()
@@ -83,6 +90,12 @@ class Dialer:
                 await asyncio.gather(*tasks, return_exceptions=True)
                 await asyncio.gather(*self._saving)
 
+    def _has_work(self, tasks: int) -> bool:
+        return bool(tasks or (self._waiting and not self.stopped))
+
+    def _next_call(self) -> Coroutine[object, object, None] | None:
+        return self._call(self._waiting.popleft()) if self._waiting else None
+
     async def _next_change(self) -> None:
         timer = asyncio.get_running_loop().call_later(0.5, self._changed.set)
         await self._changed.wait()
@@ -94,7 +107,9 @@ class Dialer:
         heard_s += sum(min(line.elapsed_s, 0.95 * call.expected_s) for line, call in self._open.items())
         failed = sum(failed for _, failed in self._ended)
         whole_s = max(sum(c.expected_s for c in self._calls), sum(c.most_s for c in self._calls if c.search))
-        self._on_progress(Progress(len(self._ended), failed, len(self._calls), heard_s / whole_s))
+        self._on_progress(
+            Progress(len(self._ended), failed, len(self._calls), min(1.0, heard_s / (whole_s or 1)))
+        )
 
     async def _call(self, planned: PlannedCall) -> None:
         line = await self._dial(planned)
@@ -111,12 +126,21 @@ class Dialer:
         if failure and not self._answered:
             self._stop(failure.reason, usage=True)
         if failure and self._lost_in_a_row >= _GIVE_UP_AFTER:
-            self.stopped = f"{_GIVE_UP_AFTER} calls in a row could not start ({failure.reason})"
-        self._ended.append((planned, failure is not None))
-        saving = asyncio.create_task(self._finish(planned, line))
-        self._saving = {s for s in self._saving if not s.done() or s.exception()} | {saving}
+            self.stopped = f"{_GIVE_UP_AFTER} calls in a row could not start ({failure.reason}). {_PING}"
+        self._ways_ended.add(re.sub(r"\d+", "", failure.reason) if failure else None)
+        saving = self._end(planned, line)
+        is_hopeless = self.is_new and len(self._ended) == _GIVE_UP_AFTER and len(self._ways_ended) == 1
+        if failure and is_hopeless and self._waiting and not self.stopped:
+            self.stopped = f"its first {_GIVE_UP_AFTER} calls all failed alike ({failure.reason}). {_PING}"
         if len(self._saving) > _MAX_UNSAVED:
             await asyncio.shield(saving)
+
+    def _end(self, planned: PlannedCall, line: Line) -> asyncio.Future[None]:
+        """Gives the work of saving it."""
+        self._ended.append((planned, line.failure is not None))
+        saving = asyncio.create_task(self._finish(planned, line))
+        self._saving = {s for s in self._saving if not s.done() or s.exception()} | {saving}
+        return saving
 
     async def _finish(self, planned: PlannedCall, line: Line) -> None:
         """Beside the next calls, since a trace may come seconds after its own."""
@@ -134,7 +158,7 @@ class Dialer:
             self._loader, planned.prepare, agent.input_rate
         )
         if not self._agent.sample_driven:
-            await self._wait_for_turn()
+            await self._wait_for_turn(_DIAL_A_NUMBER_EVERY_S if agent.phone_number else self._dial_every_s)
         line = Line(agent, VirtualClock() if self._agent.sample_driven else RealClock(self._timers))
         self._open[line] = planned
         self._note_load()
@@ -145,18 +169,21 @@ class Dialer:
                 # As a task, since every frame would otherwise resume each coroutine above it too.
                 await asyncio.create_task(line.talk(plan, planned.limit_s))
             if not self._agent.sample_driven:
-                for waiting in self.capacity.kept_waiting(line, self._open):
-                    waiting.abandon(WAITED_IN_LINE)
+                self._note_waiting(line)
         finally:
             await line.close()
             del self._open[line]
             self._note_load()
         return line
 
-    async def _wait_for_turn(self) -> None:
+    def _note_waiting(self, line: Line) -> None:
+        for waiting in self.capacity.kept_waiting(line, self._open):
+            waiting.abandon(WAITED_IN_LINE)
+
+    async def _wait_for_turn(self, apart_s: float) -> None:
         """Until the other calls' audio is loaded too, which would make this one late, and then one by one."""
         await asyncio.get_running_loop().run_in_executor(self._loader, lambda: None)
-        self._last_dial = max(time.perf_counter(), self._last_dial + _DIAL_EVERY_S)
+        self._last_dial = max(time.perf_counter(), self._last_dial + apart_s)
         await self._timers.at(self._last_dial)
 
     def _note_load(self) -> None:

@@ -13,6 +13,7 @@ from talkover.calls.log import (
     Log,
     NoteEntry,
     OtherRateEntry,
+    PacingEntry,
     PacketFaultEntry,
     RoundTripEntry,
     SessionEntry,
@@ -29,7 +30,7 @@ from talkover.timeline.exclusions import BAD_PACKETS, TOO_LOUD, TURN_IT_DOWN
 
 RISES_WITH_LOAD = "The agent's latency rose with the number of calls at once"
 _MIN_REPLIES = 4
-_RISE_MS = 100
+RISE_MS = 100  # a smaller rise with the load is not worth a word
 _PACKET_FAULTS = {
     "lost": "lost",
     "late": "late",
@@ -43,6 +44,7 @@ def line_facts(events: Log) -> LineFacts:
     sessions = entries(events, SessionEntry)[::-1]
     return {
         "late_sends": len(entries(events, LateSendEntry)),
+        "late_p99_ms": next((entry["p99_ms"] for entry in entries(events, PacingEntry)), None),
         "round_trip_ms": min((entry["ms"] for entry in entries(events, RoundTripEntry)), default=None),
         "model": next((entry["model"] for entry in sessions if entry["model"]), None),
         "server_settings": next((entry["settings"] for entry in sessions if entry["settings"]), {}),
@@ -105,15 +107,20 @@ def line_notes(scores: Sequence[CallScore]) -> Iterator[str]:
         yield rise
 
 
-def _replies(score: CallScore) -> Iterator[tuple[int, float]]:
-    """For each reply: the calls that were open, and its latency in ms."""
-    moments, loads = score["moments"], score["line"].get("open_calls", [])
+def waits_ms(score: CallScore) -> list[tuple[float, float]]:
+    """For each reply, however late: when it was due, and its latency."""
+    moments = score["moments"]
     waits = [
         *((m["at_s"], m["latency_ms"] or m.get("late_ms")) for m in TURN_END.scored(moments)),
         *((m["at_s"], m["latency_ms"]) for m in REPLY.scored(moments)),
     ]
-    for at_s, wait_ms in waits if loads else ():
-        if wait_ms is not None:
+    return [(at_s, wait_ms) for at_s, wait_ms in waits if wait_ms is not None]
+
+
+def _replies(score: CallScore) -> Iterator[tuple[int, float]]:
+    """For each reply: the calls that were open, and its latency in ms."""
+    if loads := score["line"].get("open_calls"):
+        for at_s, wait_ms in waits_ms(score):
             yield loads[max(0, bisect_right(loads, at_s, key=lambda entry: entry[0]) - 1)][1], wait_ms
 
 
@@ -121,7 +128,7 @@ def _rise_with_load(replies: Sequence[tuple[int, float]]) -> str | None:
     """Mann and Whitney's test, between replies at up to half of the most calls open and the others."""
     most = max((load for load, _ in replies), default=0)
     few, many = (np.sort([ms for load, ms in replies if (load <= most / 2) == low]) for low in (True, False))
-    if min(len(few), len(many)) < _MIN_REPLIES or np.median(many) - np.median(few) < _RISE_MS:
+    if min(len(few), len(many)) < _MIN_REPLIES or np.median(many) - np.median(few) < RISE_MS:
         return None
     pairs = len(few) * len(many)
     z = (few.searchsorted(many).sum() - pairs / 2) / math.sqrt(pairs * (len(replies) + 1) / 12)
@@ -130,5 +137,5 @@ def _rise_with_load(replies: Sequence[tuple[int, float]]) -> str | None:
     return (
         f"{RISES_WITH_LOAD}: a median of {np.median(few):.0f} ms "
         f"with up to {most // 2}, and {np.median(many):.0f} ms with up to {most}. "
-        "Lower --parallel to measure it unloaded."
+        "Lower --parallel to measure it unloaded, or find its limit with --ramp."
     )

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import platform
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -24,9 +25,10 @@ from talkover.runs.afterwards import Afterwards
 from talkover.runs.background import Work, background, here
 from talkover.runs.dialer import Dialer
 from talkover.runs.folder import RunFolder
+from talkover.runs.holding import Hold, HoldingDialer
 from talkover.runs.info import RunInfo, StoredAgent
 from talkover.runs.pacing import low_latency_interpreter
-from talkover.runs.plan import RunPlan, plan_run
+from talkover.runs.plan import RunPlan, plan_run, ramp_in_words
 from talkover.runs.result import Run, read_run, score_recording
 from talkover.runs.searches import Searches
 from talkover.runs.settings import STORED, RunArguments, defaults
@@ -77,9 +79,25 @@ class LocalCalls:
     def __init__(self, arguments: RunArguments) -> None:
         self._plan, self._on_progress = plan_run(arguments), arguments.on_progress or (lambda _: None)
         self.info = describe(self._plan, arguments.location)
+        self.ramp_in_words = ramp_in_words(self._plan.calls)
 
     def dial(self, folder: RunFolder, info: RunInfo, watcher: Watcher | None = None) -> Dialled:
         return dial(self._plan, folder, self._on_progress, info, watcher)
+
+    def hold(self, folder: RunFolder, info: RunInfo, at_once: int) -> Dialled:
+        """One level of a ramp."""
+        own = [planned for planned in self._plan.calls if planned.call.at_once == at_once]
+        waiting = [planned for planned in own if not is_settled(folder, info, planned.call)]
+        plan, hold = (
+            replace(self._plan, calls=waiting, parallel=at_once),
+            Hold(own, has_answered=folder.exists),
+        )
+        return dial(plan, folder, self._on_progress, info, hold=hold)
+
+
+def is_settled(folder: RunFolder, info: RunInfo, call: Call) -> bool:
+    """Above a ramp's first level, a call that failed is a result."""
+    return folder.is_finished(call) or (call.at_once > info.calls[0].at_once and bool(folder.failure(call)))
 
 
 def score_dialled(folder: RunFolder, dialled: Dialled) -> Run:
@@ -95,7 +113,13 @@ def score_dialled(folder: RunFolder, dialled: Dialled) -> Run:
 
 
 def dial(
-    plan: RunPlan, folder: RunFolder, on_progress: OnProgress, info: RunInfo, watcher: Watcher | None = None
+    plan: RunPlan,
+    folder: RunFolder,
+    on_progress: OnProgress,
+    info: RunInfo,
+    watcher: Watcher | None = None,
+    *,
+    hold: Hold | None = None,
 ) -> Dialled:
     """Make the calls that the folder lacks, from this process."""
     silero.load()
@@ -115,9 +139,12 @@ def dial(
 
         receiver = stack.enter_context(Receiver().listening(plan.traces)) if plan.traces else None
         afterwards = Afterwards(receiver, plan.ask_state)
-        dialer = Dialer(
+        dialer = (HoldingDialer if hold else Dialer)(
             plan.agent, plan.parallel, lambda: _begin(folder, info), save, on_progress, afterwards
         )
+        dialer.is_new = not folder.exists
+        if hold and isinstance(dialer, HoldingDialer):
+            dialer.hold = hold
         try:
             run_loop(_in_rounds(dialer, waiting, Searches(plan, folder, info)))
         except SystemExit as error:  # from a task or a constructor of the agent's, which ends the whole loop
@@ -125,7 +152,9 @@ def dial(
             if not folder.exists:
                 raise InputError(f"No call was made: {plan.agent.scrub(dialer.stopped)}.") from None
     stopped = dialer.stopped and plan.agent.scrub(dialer.stopped)
-    return Dialled(dialer.retries, dialer.capacity.limit, stopped, decided=dialer.decided or not calls)
+    return Dialled(
+        dialer.retries, dialer.capacity.limit, stopped, decided=dialer.decided or not (calls or hold)
+    )
 
 
 async def _in_rounds(dialer: Dialer, calls: Sequence[PlannedCall], searches: Searches) -> None:

@@ -15,6 +15,7 @@ from talkover.core.storage import local_input
 from talkover.core.text import pluralise
 from talkover.models.registry import ChatModel, resolve_model
 from talkover.runs.call_length import check_lengths
+from talkover.runs.holding import at_each_level, held_s
 from talkover.runs.providers import PREFIX, REFERENCES, RUN_SUITE, cekura_agent
 from talkover.runs.settings import ALL, RACES, STORED, RunSettings, defaults
 from talkover.runs.state import AskState, find_state
@@ -29,6 +30,7 @@ from talkover.suites.registry import DEFAULT, SUITES, AnySuite, find_suite
 from talkover.suites.suite import Outcome, PlannedCall, Selection
 
 DEFAULT_PARALLEL = 4
+RAMP_IDS = ("plain-turns-f-us", "correction-f-us", "new-question-f-us", "listening-along-f-us")
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,10 @@ def find_agent(settings: RunSettings) -> AgentSource:
 
 def plan_run(settings: RunSettings, runs: int = 1) -> RunPlan:
     """`runs` is how many such runs the user is asked about, if they dial a phone number."""
+    if settings.ramp and not any(
+        [settings.ids, settings.scripts, settings.dataset, settings.suites, settings.limit]
+    ):
+        settings = replace(settings, ids=RAMP_IDS)
     selection = Selection(
         dataset=None if settings.dataset is None else locate(settings.dataset, settings.revision),
         scripts=None if settings.scripts is None else find_scripts(settings.scripts),
@@ -94,21 +100,42 @@ def plan_run(settings: RunSettings, runs: int = 1) -> RunPlan:
     if long := next((planned for planned in calls if planned.expected_s > MAX_CALL_S), None):
         raise InputError(f"The call '{long.call.name}' {too_long(long.expected_s)}")
     check_lengths(calls, source.description["name"], agent.max_call_s)
+    made = [_repeated(planned, n + 1, settings.prompt) for n in range(settings.repeats) for planned in calls]
+    if settings.ramp:
+        if source.sample_driven or decides:
+            raise SettingError(
+                "ramp",
+                "needs an agent that speaks in real time, and this one does not. Serve it on a socket.",
+            )
+        made = at_each_level(made, settings.ramp)
     if (number := agent.phone_number) and not settings.yes:
-        times = runs * settings.repeats
-        minutes = math.ceil(times * sum(planned.most_s for planned in calls) / 60)
+        minutes = math.ceil(runs * minutes_of(made))
         raise Unconfirmed(
-            f"This dials {number} for {pluralise(times * len(calls), 'call')}, about "
+            f"This dials {number} for {pluralise(runs * len(made), 'call')}, about "
             f"{pluralise(minutes, 'minute')} in all, which your trunk may bill."
         )
     return RunPlan(
         source,
-        [_repeated(planned, n + 1, settings.prompt) for n in range(settings.repeats) for planned in calls],
+        made,
         settings.parallel or (1 if source.sample_driven else DEFAULT_PARALLEL),
         {name: getattr(settings, name) for name in defaults(STORED)} | _caller_settings(calls, selection),
         dataset,
         None if settings.traces is None else address_of(settings.traces),
         None if settings.state is None else find_state(settings.state),
+    )
+
+
+def minutes_of(calls: Sequence[PlannedCall]) -> float:
+    """Of the agent's time. In a ramp, other calls fill the places of those that have ended."""
+    held = sum(level * seconds for level, seconds in held_s(calls).items())
+    return (held or sum(planned.most_s for planned in calls)) / 60
+
+
+def ramp_in_words(calls: Sequence[PlannedCall]) -> str:
+    """What a ramp takes."""
+    return (
+        f"Up to {math.ceil(minutes_of(calls))} minutes of the agent's time, if it answers as most do and "
+        f"holds every level. That takes about {math.ceil(sum(held_s(calls).values()) / 60)} min."
     )
 
 

@@ -4,16 +4,16 @@ A new setting is a field here and a flag in cli/flags.py. `talkover.run` and `ta
 signatures from these classes.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import field, fields
 from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, PlainValidator
 from pydantic.dataclasses import dataclass
 
 from talkover.core.errors import InputError, SettingError
 from talkover.core.progress import OnProgress
-from talkover.runs.arguments import Integer, Location, NameList, NameOrCallable, Number, between
+from talkover.runs.arguments import Integer, Location, NameList, NameOrCallable, Number, between, names
 
 RECOVERY, RACES = "recovery", "races"
 ALL = "all"  # every behaviour that can be tested live
@@ -29,6 +29,16 @@ OptionValues = Mapping[str, Any]  # free-form until the agent or model checks th
 LIVE_ONLY, RECOVERY_ONLY = "live calls, not for the recovery suite", "the recovery suite"
 # Marks a setting that a live run keeps in run.json, and that must be the same when it resumes.
 STORED = "stored"
+
+
+def _levels(value: object) -> tuple[int, ...]:
+    texts = names(value)
+    levels = sorted({int(text) for text in texts if text.isdecimal() and len(text) < 9})
+    if texts and (len(levels) < max(2, len(texts)) or not 1 <= levels[0] <= levels[-1] <= MAX_PARALLEL):
+        raise ValueError(
+            f"Give two or more different numbers of calls from 1 to {MAX_PARALLEL}, like 2,4,8,16"
+        )
+    return tuple(levels)
 
 
 @dataclass(frozen=True, kw_only=True, config=ConfigDict(extra="forbid"))
@@ -50,6 +60,7 @@ class RunSettings:
     scripts: Annotated[Location | None, LIVE_ONLY] = None
     limit: Annotated[Annotated[Integer, between(1, MAX_LIMIT)] | None, LIVE_ONLY] = None
     minutes: Annotated[Annotated[Number, between(1, MAX_MINUTES)] | None, LIVE_ONLY] = None
+    ramp: Annotated[Annotated[Sequence[int], PlainValidator(_levels)], LIVE_ONLY] = ()  # calls at once
     cache_dir: Annotated[Location | None, LIVE_ONLY] = None
     config: Annotated[str | None, LIVE_ONLY, STORED] = None
     conditions: Annotated[NameList, LIVE_ONLY] = ()
@@ -99,6 +110,14 @@ class RunSettings:
         if RACES in self.suites and self.repeats > 1:
             raise SettingError(
                 "repeats", "cannot go with the races suite, which repeats by itself. Remove it."
+            )
+        if self.ramp and self.baseline:
+            raise SettingError(
+                "baseline", "cannot go with a ramp, whose baseline is its first level. Remove it."
+            )
+        if self.ramp and RACES in self.suites:
+            raise SettingError(
+                "ramp", "cannot go with the races suite, whose calls depend on each other. Remove it."
             )
         if self.within and self.baseline is None:
             raise SettingError("within", "needs a baseline to be held against. Add one.")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from talkover.agents.identity import file_hashes
 from talkover.agents.python import files_of
@@ -15,19 +15,28 @@ from talkover.core.progress import Progress
 from talkover.core.storage import absolute
 from talkover.runs.cluster import map_on
 from talkover.runs.folder import RunFolder
+from talkover.runs.holding import Hold
 from talkover.runs.info import RunInfo
-from talkover.runs.live import Dialled, describe, dial, difference
-from talkover.runs.plan import plan_run
+from talkover.runs.live import Dialled, describe, dial, difference, is_settled
+from talkover.runs.plan import RunPlan, plan_run, ramp_in_words
 from talkover.runs.result import rescore
 from talkover.runs.settings import RunArguments
 from talkover.suites.suite import Call, CallScore
 
-_POLL_S = 2.0
+_POLL_S, _READY_S = 2.0, 120.0
 _PATHS = ("dataset", "scripts", "cache_dir")
 
 
 class _Cancelled(Exception):
     pass
+
+
+class _Place(NamedTuple):
+    """A worker's, in one level of a ramp."""
+
+    at_once: int
+    worker: int
+    workers: int
 
 
 class ClusterCalls:
@@ -40,36 +49,54 @@ class ClusterCalls:
         self._arguments = replace(
             arguments, out=absolute(arguments.out), on_progress=None, judge=None, judge_options=None, **local
         )
-        described: tuple[RunInfo, bool] = client.submit(_describe, self._arguments, pure=False).result()
-        self.info, self._sample_driven = described
+        described: tuple[RunInfo, bool, str] = client.submit(_describe, self._arguments, pure=False).result()
+        self.info, self._sample_driven, self.ramp_in_words = described
         # A class or function of a script reaches the workers as code alone, so only we can see its file.
         if callable(arguments.agent) and (files := files_of(arguments.agent)):
             self.info.agent.setdefault("files", file_hashes(files))
 
     def dial(self, folder: RunFolder, info: RunInfo) -> Dialled:
-        """`parallel` is shared out among the workers, since it is the agent's limit and not a machine's."""
+        return self.hold(folder, info, 0)
+
+    def hold(self, folder: RunFolder, info: RunInfo, at_once: int) -> Dialled:
+        """One level of a ramp, or with 0 a whole run.
+
+        The workers share the calls at once, since those are the agent's limit and not a machine's.
+        """
         from distributed import Event
 
-        client, parallel = self._client, self.info.parallel
-        waiting = [call for call in info.calls if not folder.is_finished(call)]
+        client, parallel = self._client, at_once or self.info.parallel
+        waiting = [
+            call for call in info.calls if call.at_once == at_once and not is_settled(folder, info, call)
+        ]
         workers = list(client.nthreads())[: len(waiting) if self._sample_driven else parallel]
         stop = Event(f"talkover-{uuid.uuid4()}", client=client)
+        # In a ramp, calls are dealt out place by place. A worker that gets none still fills its places.
+        own = [
+            [call for n, call in enumerate(waiting) if (n % parallel if at_once else n) % len(workers) == i]
+            for i in range(len(workers))
+        ]
         shares = [
             client.submit(
-                partial(_dial_share, self._arguments, info, waiting[i :: len(workers)], stop.name),
+                partial(_dial_share, self._arguments, info, own[i], stop.name),
                 max(1, len(range(i, parallel, len(workers)))),
+                _Place(at_once, i, len(workers)) if at_once else None,
                 workers=[worker],
                 allow_other_workers=True,
                 pure=False,
             )
             for i, worker in enumerate(workers)
-            if waiting[i:]
+            if own[i] or at_once
         ]
         try:
             while not all(share.done() for share in shares) and not any(s.status == "error" for s in shares):
                 time.sleep(_POLL_S)
+                if at_once and any(
+                    share.done() and share.status == "finished" and share.result().stopped for share in shares
+                ):
+                    stop.set()  # or the others would wait for it
                 folder.mirror.pull()
-                done = sum(map(folder.is_finished, waiting))
+                done = sum(is_settled(folder, info, call) for call in waiting)
                 self._on_progress(Progress(done, 0, len(waiting), done / len(waiting)))
             dialled: list[Dialled] = client.gather(shares)
         finally:
@@ -82,13 +109,18 @@ class ClusterCalls:
         )
 
 
-def _describe(arguments: RunArguments) -> tuple[RunInfo, bool]:
+def _describe(arguments: RunArguments) -> tuple[RunInfo, bool, str]:
     plan = plan_run(arguments)
-    return describe(plan, arguments.location), plan.agent.sample_driven
+    return describe(plan, arguments.location), plan.agent.sample_driven, ramp_in_words(plan.calls)
 
 
 def _dial_share(
-    arguments: RunArguments, info: RunInfo, calls: Sequence[Call], stop: str, parallel: int
+    arguments: RunArguments,
+    info: RunInfo,
+    calls: Sequence[Call],
+    stop: str,
+    parallel: int,
+    place: _Place | None,
 ) -> Dialled:
     from distributed import Event, get_client
 
@@ -108,9 +140,33 @@ def _dial_share(
     # Pulled anew, so that a share that is run again skips what it had finished.
     with RunFolder.on_worker(arguments.out, pull=True) as folder:
         try:
-            return dial(replace(plan, calls=share, parallel=parallel), folder, check, info)
+            hold = _together(plan, stop, place, has_answered=folder.exists) if place else None
+            return dial(replace(plan, calls=share, parallel=parallel), folder, check, info, hold=hold)
         except _Cancelled:
             return Dialled(0, parallel, None)
+
+
+def _together(plan: RunPlan, name: str, place: _Place, *, has_answered: bool) -> Hold:
+    """The workers begin at once, and each fills its places until all have ended their own calls."""
+    from distributed import Event, get_client
+
+    ready, ended = (
+        [Event(f"{name}-{state}-{number}", client=get_client()) for number in range(place.workers)]
+        for state in ("ready", "ended")
+    )
+    ready[place.worker].set()
+    if not all(event.wait(_READY_S) for event in ready):
+        raise InputError(
+            "A ramp needs all the cluster's workers at once, and one is busy. Wait for its work to end."
+        )
+
+    def is_over() -> bool:
+        ended[place.worker].set()
+        return all(event.is_set() for event in ended)
+
+    return Hold(
+        [planned for planned in plan.calls if planned.call.at_once == place.at_once], has_answered, is_over
+    )
 
 
 def rescore_on(client: Any, out: str, calls: Sequence[Call]) -> Iterator[tuple[Call, CallScore | str]]:

@@ -21,6 +21,7 @@ SUITES = {
     "races": "talkover.suites.races.suite:SUITE",
 }
 OTHER_PARTS = {
+    "load": "talkover.suites.load:PART",
     "stages": "talkover.suites.actions.stages:MEASURE",
     "tools": "talkover.suites.actions.tools:MEASURE",
     "hearing": "talkover.suites.actions.hearing:MEASURE",

@@ -73,6 +73,7 @@ class Call(BaseModel):
     variant: str = ""  # where one script makes calls with different stimuli
     warnings: Sequence[str] = ()  # about its script
     follows_up: bool = False  # the calls before it decided that it be made
+    at_once: int = 0  # in a ramp: the calls that were held open with it
 
     @property
     def key(self) -> tuple[str, str, str]:
@@ -92,7 +93,8 @@ class Call(BaseModel):
     def name(self) -> str:
         """Unique within a suite."""
         condition = "" if self.condition == "clean" else f"-{self.condition}"
-        return self.id + condition + (f"-r{self.repeat}" if self.repeat > 1 else "")
+        level = f"-at{self.at_once}" if self.at_once else ""
+        return self.id + condition + level + (f"-r{self.repeat}" if self.repeat > 1 else "")
 
 
 @dataclass(frozen=True)
@@ -143,6 +145,7 @@ class LineFacts(Stored):
     """What a call's log says about the connection."""
 
     late_sends: int
+    late_p99_ms: NotRequired[float | None]  # of our frames
     round_trip_ms: float | None
     model: str | None
     server_settings: dict[str, object]

@@ -1,0 +1,1 @@
+"""One short call that shows, step by step, what works."""
