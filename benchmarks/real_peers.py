@@ -29,7 +29,7 @@ KINDS = ("sip", "webrtc", "livekit-agent", "telnyx", "plivo", "exotel", "vonage"
 ROUTES = {"vonage": "vonage", "pipecat": "pipecat"}
 # Smart Turn judges a phone line's 8 kHz differently, which is the bot's doing and not the transport's.
 PLAIN_TIMEOUT = ("-o", "param.smart_turn=false")
-WEBRTC_ADDS_MS = 80 + 2 * 6.5  # the bot's jitter buffer, and Opus each way
+WEBRTC_ADDS_MS = {"latency_ms": 93, "stop_ms": 93}  # the bot's jitter buffer, and Opus each way
 # These show that audio and the signal to stop get through. How well the bot takes turns is not the point.
 OF_THE_SUITES = {"end_of_turn.turn_taking": 0.5, "interruptions.cut_in.interrupted_rate": 0.8}
 OF_A_CONVERSATION = {"conversation.completion_rate": 1.0}
@@ -47,7 +47,7 @@ FIGURES = (
 
 
 @contextlib.contextmanager
-def peer(kind: str, booking: bool, folder: Path) -> Iterator[tuple[str, ...]]:
+def peer(kind: str, booking: bool, folder: Path, query: str) -> Iterator[tuple[str, ...]]:
     """Gives the agent and its options."""
     if kind == "sip":
         os.environ |= {"SIP_PASSWORD": peers.PASSWORD, "PYTHONPATH": os.pathsep.join(sys.path)}
@@ -64,15 +64,15 @@ def peer(kind: str, booking: bool, folder: Path) -> Iterator[tuple[str, ...]]:
         with peers.pipecat_bot(
             folder, SUPPORT / "workflow_bot.py" if booking else peers.EXAMPLES / "pipecat_bot.py"
         ):
-            yield (f"{kind}:ws://127.0.0.1:{peers.BOT}/{ROUTES.get(kind, 'ws')}",)
+            yield (f"{kind}:ws://127.0.0.1:{peers.BOT}/{ROUTES.get(kind, 'ws')}{query}",)
 
 
-def run(name: str, kind: str, *flags: str, booking: bool = False) -> Path:
+def run(name: str, kind: str, *flags: str, booking: bool = False, query: str = "") -> Path:
     """Prints its figures, and gives its folder."""
     (folder := work / name).mkdir(parents=True, exist_ok=True)
     script = peers.EXAMPLES / "booking.yaml" if kind == "webrtc" else SUPPORT / "book.yaml"
     scripts = ("--scripts", script) * booking
-    with peer(kind, booking, folder) as agent:
+    with peer(kind, booking, folder, query) as agent:
         command = (*TALKOVER, "run", "--agent", *agent, *scripts, *flags, "--parallel", 2, *run_flags)
         done = subprocess.run([*map(str, command), "--out", folder / "run", "--json"], stdout=subprocess.PIPE)
     hold(f"{name}: exit status", done.returncode, at_most=0)
@@ -104,12 +104,22 @@ def pairs(runs: list[Path], kind: str, key: str) -> np.ndarray:
     return np.array([(first[place], second[place]) for place in first.keys() & second], float).reshape(-1, 2)
 
 
-def same_bot(runs: list[Path]) -> None:
-    """The runs are Twilio's and WebRTC's."""
+def same_bot(twilio: Path, socket: Path, webrtc: Path) -> None:
+    """Over its own WebSocket the bot has WebRTC's sample rates, and Twilio's way of sending."""
+    runs = [twilio, webrtc]
     for kind, key in [("turn_end", "latency_ms"), ("cut_in", "stop_ms")]:
-        more_ms = np.median(differences := np.diff(pairs(runs, kind, key)))
-        print(f"{key} is {more_ms:.0f} ms more over WebRTC, in the median of {len(differences)} pairs")
-        hold(f"{key}: off the stated {WEBRTC_ADDS_MS:g} ms by", abs(more_ms - WEBRTC_ADDS_MS), at_most=20)
+        for what, two in {
+            "in all": runs,
+            "for its rates": [twilio, socket],
+            "for WebRTC": [socket, webrtc],
+        }.items():
+            more_ms = np.median(differences := np.diff(pairs(two, kind, key)))
+            print(f"{key} is {more_ms:.0f} ms more {what}, in the median of {len(differences)} pairs")
+        hold(
+            f"{key}: off the stated {WEBRTC_ADDS_MS[key]:g} ms by",
+            abs(more_ms - WEBRTC_ADDS_MS[key]),
+            at_most=20,
+        )
     for kind, key in [("pause", "waited"), *((kind, "interrupted") for kind in ("cut_in", "backchannel"))]:
         same = np.diff(pairs(runs, kind, key)) == 0
         hold(f"{kind}: the same verdict, of {len(same)}", np.mean(same), at_least=0.9)
@@ -117,7 +127,8 @@ def same_bot(runs: list[Path]) -> None:
 
 def measure(part: str) -> None:
     if part == "same-bot":
-        same_bot([run(f"{kind}-timeout", kind, *PLAIN_TIMEOUT) for kind in ("twilio", "webrtc")])
+        twilio, webrtc = (run(f"{kind}-timeout", kind, *PLAIN_TIMEOUT) for kind in ("twilio", "webrtc"))
+        same_bot(twilio, run("pipecat-timeout", "pipecat", query="?smart_turn=false"), webrtc)
     elif part == "frameworks":
         run("livekit-agent", "livekit-agent")
         run("pipecat", "pipecat")

@@ -1,22 +1,25 @@
 """Our timing error over SIP, WebRTC and a LiveKit agent file, and that of baresip-python as the caller.
 
-    python benchmarks/transports.py timing|baresip
+    python benchmarks/transports.py timing|nat|baresip
 
-It makes a network namespace that has only loopback, so it needs root or `unshare -rn`, and sipp.
+It makes a network namespace that has only loopback, so it needs root or `unshare -rn`, sipp and nftables.
 """
 
 import asyncio
+import json
 import sys
 import tempfile
 import time
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import TypeVar
+from unittest import mock
 
 import numpy as np
-from measuring import exit_status, hold
+from measuring import exit_status, hold, server
 
 # isort: split
+import nat
 import peers
 
 from talkover.agents.registry import resolve_agent
@@ -37,18 +40,39 @@ def p95(errors: list[float]) -> float:
     return float(np.percentile(np.abs(errors), 95))
 
 
+def hold_errors(protocol: str, lines: list[Line]) -> None:
+    calls = len(lines)
+    true = calibration._true_replies(calibration.PROTOCOLS[protocol](0), LINES)
+    found = [calibration._replies(line.tracks().recording().agent) for line in lines]
+    errors = np.array([np.array(spans) - true for spans in found if len(spans) == LINES]) * 1000
+    hold(f"{protocol}, calls that gave every reply", len(errors), at_least=calls)
+    if len(errors):
+        hold(f"{protocol}, {calls} at once: p95 error of a reply, ms", p95(errors[:, :, 0]), at_most=10)
+        hold(f"{protocol}, {calls} at once: p95 error of a stop, ms", p95(errors[:, :-1, 1]), at_most=10)
+
+
+def through_nat(folder: Path) -> None:
+    """The same agent outside a NAT. Its SIP side sends only to the address that we name."""
+    outside = (
+        "from talkover.agents.standins import sip, webrtc; from talkover.runs import calibration; "
+        f"sip._HOST = webrtc._HOST = '{nat.SERVER}'; calibration._serve()"
+    )
+
+    def agent_for(protocol: str, port: int) -> tuple[str, dict]:
+        return calibration.PROTOCOLS[protocol].agent.format(port=port).replace("127.0.0.1", nat.SERVER), {}
+
+    with nat.nat() as router, mock.patch.object(calibration, "agent_for", agent_for):
+        for protocol in ("sip", "webrtc"):
+            with server(sys.executable, "-c", outside, protocol) as ports, router.behind():
+                calls = [(protocol, json.loads(ports)[protocol])] * AT_ONCE[protocol]
+                hold_errors(protocol, calibration._make_calls(calls, LINES))
+
+
 def timing(folder: Path) -> None:
     """Against the agent with known delays, as in `talkover calibrate`, and against sipp's echo."""
     for protocol, calls in AT_ONCE.items():
         with calibration.known_delay_server([protocol]) as ports:
-            lines = calibration._make_calls([(protocol, ports[protocol])] * calls, LINES)
-        true = calibration._true_replies(calibration.PROTOCOLS[protocol](0), LINES)
-        found = [calibration._replies(line.tracks().recording().agent) for line in lines]
-        errors = np.array([np.array(spans) - true for spans in found if len(spans) == LINES]) * 1000
-        hold(f"{protocol}, calls that gave every reply", len(errors), at_least=calls)
-        if len(errors):
-            hold(f"{protocol}, {calls} at once: p95 error of a reply, ms", p95(errors[:, :, 0]), at_most=10)
-            hold(f"{protocol}, {calls} at once: p95 error of a stop, ms", p95(errors[:, :-1, 1]), at_most=10)
+            hold_errors(protocol, calibration._make_calls([(protocol, ports[protocol])] * calls, LINES))
     with peers.sipp(folder), low_latency_interpreter():
         delays = run_loop(at_once(our_echo))
     hold(f"sipp's echo, 8 at once: p95 error of {len(delays)} beeps, ms", p95(delays), at_most=10)
@@ -130,7 +154,7 @@ def baresip(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {"timing": timing, "baresip": baresip}
+    parts = {"timing": timing, "nat": through_nat, "baresip": baresip}
     if sys.argv[1:] not in [[name] for name in parts]:
         sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as temporary, peers.only_loopback():
