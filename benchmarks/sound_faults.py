@@ -10,7 +10,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from unittest import mock
 
@@ -26,7 +26,7 @@ from talkover.audio import speech
 from talkover.suites.faults.kinds import faults_in
 from talkover.suites.recorded import inspection
 
-CALLS_A_KIND, SOUND_CALLS, TIMED_RUNS = 100, 400, 3
+CALLS_A_KIND, SOUND_CALLS = 100, 400
 OF_THE_SOUND = {*KINDS, "choppy", "no_speech", "self_interruption"}
 
 
@@ -83,23 +83,29 @@ def sound(voices: dict, seeds: range, data: Path, folder: Path) -> None:
 
 
 def added_time(data: Path, folder: Path) -> None:
-    def cpu_s() -> float:
-        began = time.process_time()
-        talkover.analyze(folder / "calls", out=tempfile.mkdtemp(dir=folder), jobs=1)
-        return time.process_time() - began
+    """Within one run, since a shared machine's speed changes from one to the next."""
+    checks_s = 0.0
+
+    def timed(check: Callable) -> Callable:
+        def with_a_clock(*arguments: object) -> object:
+            nonlocal checks_s
+            began = time.thread_time()
+            found = check(*arguments)
+            checks_s += time.thread_time() - began
+            return found
+
+        return with_a_clock
 
     write_calls(data, folder)
-    checked, unchecked = [], []
-    for _ in range(TIMED_RUNS):
-        checked.append(cpu_s())
-        with (
-            mock.patch.object(inspection, "all_defects", lambda voice, broken, masked: broken),
-            mock.patch.object(inspection.Voice, "other_sounds", []),
-            mock.patch.object(speech, "without_tones", lambda flags, *_: flags),
-        ):
-            unchecked.append(cpu_s())
-    share = 100 * (min(checked) / min(unchecked) - 1)
-    hold(f"% added to the {min(unchecked):.1f} s of CPU for 4 hours of calls", share, at_most=10)
+    with (
+        mock.patch.object(inspection, "all_defects", timed(inspection.all_defects)),
+        mock.patch.object(inspection.Voice, "other_sounds", property(timed(inspection.Voice.other_sounds.fget))),
+        mock.patch.object(speech, "without_tones", timed(speech.without_tones)),
+    ):
+        began = time.process_time()
+        talkover.analyze(folder / "calls", out=folder / "timed", jobs=1)
+        rest_s = time.process_time() - began - checks_s
+    hold(f"% added to the {rest_s:.1f} s of CPU for 4 hours of calls", 100 * checks_s / rest_s, at_most=10)
 
 
 def main(voices: dict, data: Path, first: int, folder: Path) -> None:
