@@ -1,4 +1,4 @@
-"""Whether `talkover ping` names ten mistakes in a set-up, and how soon: python benchmarks/first_call.py"""
+"""Whether `talkover ping` names the mistakes in a set-up, and how soon: python benchmarks/first_call.py"""
 
 import json
 import subprocess

@@ -1,7 +1,7 @@
 """The capacities that a ramp finds: python benchmarks/load.py [8|100|none|cluster|example…]
 
 The first three call a bot that is programmed to slow down at so many calls. `cluster` is the first again,
-from two workers, and `example` is examples/pipecat_bot.py. Each takes 3 to 6 minutes.
+from two workers, and `example` is examples/pipecat_bot.py. Each takes 5 to 15 minutes.
 """
 
 import contextlib
@@ -20,8 +20,8 @@ from talkover.report.text import as_text
 # For each: the calls at which the bot slows down, the ramp, and the capacity that it must find.
 PROGRAMMED = {
     "8": (8, [4, 7, 8, 16], 7),
-    "100": (100, [4, 50, 99, 100, 150], 99),
-    "none": (None, [4, 50, 150], 150),
+    "100": (100, [4, 99, 100, 150], 99),
+    "none": (None, [4, 150], 150),
     "cluster": (8, [4, 7, 8, 16], 7),
 }
 

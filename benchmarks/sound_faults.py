@@ -99,7 +99,9 @@ def added_time(data: Path, folder: Path) -> None:
     write_calls(data, folder)
     with (
         mock.patch.object(inspection, "all_defects", timed(inspection.all_defects)),
-        mock.patch.object(inspection.Voice, "other_sounds", property(timed(inspection.Voice.other_sounds.fget))),
+        mock.patch.object(
+            inspection.Voice, "other_sounds", property(timed(inspection.Voice.other_sounds.fget))
+        ),
         mock.patch.object(speech, "without_tones", timed(speech.without_tones)),
     ):
         began = time.process_time()

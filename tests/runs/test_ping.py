@@ -62,6 +62,21 @@ def test_an_agent_that_hears_and_never_answers():
     assert (seen["audio to the agent"], seen["reply"], seen["transcripts"]) == ("ok", "failed", "ok")
 
 
+def test_an_agent_that_hangs_up_after_a_short_reply_is_sound():
+    class Brief(talkover.Agent):
+        sample_driven, _quiet = True, None
+
+        async def hear(self, frame, played_s):
+            self._quiet = 0 if abs(frame).max() > 300 else None if self._quiet is None else self._quiet + 1
+            if self._quiet == 40:
+                self.emit(talkover.Audio(speech(1, 16_000), 16_000))
+            if self._quiet == 100:
+                self.emit(talkover.HangUp())
+
+    seen = statuses(talkover.ping(Brief))
+    assert (seen["reply"], seen["stop"], seen["hang-up"]) == ("ok", "not seen", "ok")
+
+
 def test_a_phone_number_needs_a_yes():
     pytest.importorskip("pylibsrtp", reason="needs the sip extra")
     with pytest.raises(talkover.InputError, match="add --yes"):
@@ -92,6 +107,7 @@ def test_the_exchange_has_the_messages_and_no_secret_or_audio(tmp_path):
         '<Stream url="wss://a/b"><Parameter name="token" value="PLANTED"/></Stream>',
         json.dumps({"audio": "PLANTED" + base64.b64encode(bytes(40)).decode()}),
         b"PLANTED",
+        json.dumps({"samples": [*range(500), "PLANTED"][-20:]}),
     ],
 )
 def test_what_only_the_other_end_knew_is_hidden_too(content):

@@ -64,6 +64,19 @@ def test_one_call_that_is_turned_away_breaks_the_level(ramp):
     assert "1 of 6 calls failed: turned away" in result["load"]["levels"][1]["reasons"][0]
 
 
+def test_a_call_that_waits_in_a_queue_breaks_the_level(ramp):
+    async def gate(connection, converse):
+        if bot.open > 4:
+            for _ in range(300):  # 6 s
+                await connection.recv()
+        await converse()
+
+    with (bot := DelayBot("pcm", gate, reply_ms=300, reply_s=0.5)).listening() as agent:
+        result = ramp(agent, "3,6")
+    assert verdicts(result) == [(3, "held"), (6, "worse")]
+    assert "as from a queue" in result["load"]["levels"][1]["reasons"][0]
+
+
 def test_a_machine_that_falls_behind_is_not_the_agents_limit(ramp, monkeypatch):
     class Heavy(talkover.Agent):
         """Its work is done in our own process."""

@@ -1,4 +1,4 @@
-"""Ten mistakes in setting up a first call. Each gives the agent, its options, and what `ping` must say."""
+"""Mistakes in setting up a first call. Each gives the agent, its options, and what `ping` must say."""
 
 import asyncio
 import base64
@@ -118,7 +118,23 @@ def crashes_on_the_first_turn():
         yield Planted(agent, {}, "reply", "the agent's own keys")
 
 
+@contextlib.contextmanager
+def greets_late_and_does_not_listen():
+    async def gate(connection, converse):
+        async for message in connection:  # by chance, just after the question
+            if abs(np.frombuffer(message, np.int16)).max() > 3000:
+                break
+        await asyncio.sleep(4)
+        await connection.send(speech(1.5, 16_000).tobytes())
+        async for _ in connection:
+            pass
+
+    with DelayBot("pcm", gate).listening() as agent:
+        yield Planted(agent, {}, "audio to the agent", "does not get the caller's audio")
+
+
 MISTAKES = (
     *(not_running, wrong_path, tls_to_a_plain_port, wrong_key, wrong_protocol),
     *(wrong_rate, wrong_encoding, does_not_listen, never_clears, crashes_on_the_first_turn),
+    greets_late_and_does_not_listen,
 )

@@ -21,6 +21,7 @@ _PLAIN_HEADER = re.compile(
 )
 _IN_SDP_OR_TWIML = re.compile(r"""(?<=inline:)\S+|(?<=a=ice-pwd:)\S+|(?<=value=["'])[^"']+""")
 _ADDRESS_OR_CODE = re.compile(r"(\w+://\S+)|[\w+/=%-]{20,}")
+_NUMBERS = re.compile(r"\[(?:-?[\d.e-]+, ){8}[^\]]*\]")  # which may be samples
 _WORD = re.compile(r"[A-Z]?[a-z]+([A-Z][a-z]{2,})*|[A-Z\d]{1,6}")
 
 
@@ -53,7 +54,7 @@ def _body(text: str, scrub: Scrub) -> str:
         return text[:length].encode(errors="replace").decode()
 
     with contextlib.suppress(ValueError, RecursionError):
-        return json.dumps(users_data(json.loads(text), clean), ensure_ascii=False)
+        return _NUMBERS.sub("[numbers]", json.dumps(users_data(json.loads(text), clean), ensure_ascii=False))
     # A line at a time, since each is cut to a length.
     return "\n".join(str(users_data(line, clean)) for line in text.splitlines()[:200])[:_MAX_TEXT]
 

@@ -37,7 +37,7 @@ _GEMINI_QUOTA = re.compile(r"exceeded your current quota", re.I)  # also its wor
 # The codes of a Failure.
 UNKNOWN_MODEL, QUOTA_OR_RATE, UNREACHABLE, LOGIN = "unknown_model", "quota_or_rate", "unreachable", "login"
 NO_AUDIO_IN, NO_AUDIO_OUT = "no_audio_from_agent", "no_audio_to_agent"
-_CODES = {401: LOGIN, 402: LOGIN, 403: LOGIN, 404: UNREACHABLE, 405: UNREACHABLE}
+_CODES = {200: UNREACHABLE, 401: LOGIN, 402: LOGIN, 403: LOGIN, 404: UNREACHABLE, 405: UNREACHABLE}
 BUSY_STATUSES = (429, 503, 529)
 _READ = 2_000  # characters of a reason that are looked at
 
@@ -69,7 +69,7 @@ def classify(reason: str, *, busy: bool = False, fatal: bool = False) -> Failure
     if _QUOTA.search(words):
         busy = busy or bool(_SHORT_LIMIT.search(words))
         code = QUOTA_OR_RATE if _GEMINI_QUOTA.search(words) else None
-        return Failure(reason, busy=busy, fatal=not busy, code=code)
+        return Failure(reason, busy=busy, fatal=not busy, code=code or (None if busy else LOGIN))
     if busy or _BUSY.search(words):
         return Failure(reason, busy=True)
     if _NO_SUCH_MODEL.search(words):

@@ -1,14 +1,13 @@
 """Making live calls, and scoring a run again."""
 
 import contextlib
-import logging
 import os
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TypedDict
 
 from talkover.api.gating import Gate, Settings, read_baseline, with_calls_of
+from talkover.api.ramp import climb
 from talkover.api.recovery.live import recovery_step
 from talkover.api.results import publish, publish_again, read_any_run, with_findings
 from talkover.core.errors import Interrupted
@@ -16,18 +15,14 @@ from talkover.core.rerun import say_nothing_was_done
 from talkover.core.result import Result
 from talkover.core.storage import PathName, absolute
 from talkover.core.text import pluralise
-from talkover.decisions.load import add_load, is_over
 from talkover.runs.cluster import connect
 from talkover.runs.folder import RecoveryRunFolder, RunFolder
-from talkover.runs.info import RunInfo
-from talkover.runs.live import Dialled, LocalCalls, is_settled, resumed, score_dialled
+from talkover.runs.live import Dialled, LocalCalls, resumed, score_dialled
 from talkover.runs.opening import open_run
 from talkover.runs.plan import minutes_of, plan_run, ramp_in_words
 from talkover.runs.result import Run, read_run, rescore_here, score_again
 from talkover.runs.settings import RunArguments, RunSettings
 from talkover.runs.spread import ClusterCalls, rescore_on
-
-_log = logging.getLogger(__name__)
 
 
 class Estimate(TypedDict):
@@ -50,7 +45,7 @@ def run_live(arguments: RunArguments) -> Result:
             finished = sum(map(folder.is_finished, info.calls))
             try:
                 if arguments.ramp:
-                    dialled = _climb(calls, folder, info, arguments.ramp)
+                    dialled = climb(calls, folder, info, arguments.ramp, arguments.on_progress)
                 elif isinstance(calls, LocalCalls):
                     dialled = calls.dial(folder, info, gate)
                 else:  # a cluster's workers cannot be stopped early, so its gate looks only at the end
@@ -75,24 +70,6 @@ def run_live(arguments: RunArguments) -> Result:
     if interrupted:
         raise Interrupted(result)
     return result
-
-
-def _climb(
-    calls: LocalCalls | ClusterCalls, folder: RunFolder, info: RunInfo, levels: Sequence[int]
-) -> Dialled:
-    """Level by level, until one breaks."""
-    _log.info(calls.ramp_in_words)
-    dialled = Dialled(0, levels[0], None)
-    for at_once in levels:
-        if not all(is_settled(folder, info, call) for call in info.calls if call.at_once == at_once):
-            _log.info("Holding %s at once.", pluralise(at_once, "call"))
-            dialled = calls.hold(folder, info, at_once)
-        if dialled.stopped:
-            break
-        add_load(run := read_run(folder))
-        if is_over(load := run.result["load"]) and load["levels"][-1]["at_once"] <= at_once:
-            break
-    return dialled
 
 
 def _judged(run: Run, gate: Gate | None) -> Run:

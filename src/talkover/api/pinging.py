@@ -10,7 +10,7 @@ from talkover.agents.interface import Agent
 from talkover.agents.remote import Remote
 from talkover.audio import silero
 from talkover.calls.clock import run_loop
-from talkover.calls.log import NoteEntry, entries
+from talkover.calls.log import LateSendEntry, NoteEntry, entries
 from talkover.core.errors import InputError, Unconfirmed
 from talkover.core.files import write_bytes
 from talkover.core.result import Result, new_result
@@ -69,6 +69,8 @@ def ping(
         for note in entries(recording.events, NoteEntry)
         if note.get("warning") or note["text"].startswith("ignored")
     ]
+    if entries(recording.events, LateSendEntry):
+        result["notes"].append("This machine was busy, and sent audio late, so a fault may have been missed.")
     if exchange_file:
         head = f"talkover {__version__}, Python {platform.python_version()}, {platform.system()}"
         parts = [

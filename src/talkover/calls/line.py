@@ -78,6 +78,7 @@ class Line:
         return max((reply.start for reply in self._caller.vad.replies), default=0.0)
 
     async def connect(self) -> None:
+        dialled_at = time.time()
         try:
             async with asyncio.timeout(self._agent.connect_timeout_s or PATIENCE_S):
                 await self._agent.connect()
@@ -87,7 +88,13 @@ class Line:
         self.started_at = time.time()
         if not self._agent.sample_driven:  # whose log is the same on every run
             self.events.append(
-                log.CallEntry(type="call", at_s=0.0, id=self.call_id, started_at=self.started_at)
+                log.CallEntry(
+                    type="call",
+                    at_s=0.0,
+                    id=self.call_id,
+                    started_at=self.started_at,
+                    connect_s=round(self.started_at - dialled_at, 3),
+                )
             )
         if self._agent.shows_tools:
             self.events.append(log.ToolsShownEntry(type="tools_shown", at_s=0.0))

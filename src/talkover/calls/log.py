@@ -202,6 +202,7 @@ class CallEntry(Entry):
     type: Literal["call"]
     id: str
     started_at: float  # the wall-clock time of the recording's start, in seconds since 1970
+    connect_s: NotRequired[float]  # how long the agent took to take the call
 
 
 class ToolsShownEntry(Entry):

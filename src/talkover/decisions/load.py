@@ -1,13 +1,16 @@
 """A ramp's levels, each held against the first by the gate's own rule."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from statistics import median
 
 from talkover.calls.line import STALLED
 from talkover.core.figures import Bootstrap, wilson
 from talkover.core.grouping import grouped
+from talkover.core.result import NOT_FINISHED
 from talkover.core.rows import show
+from talkover.core.rules import LIVE_DEAD_AIR_S
+from talkover.core.text import pluralise
 from talkover.decisions.differences import RISK, WORSE, compare_sides
 from talkover.decisions.evidence import side_of_outcomes
 from talkover.decisions.measures import find_measure
@@ -17,21 +20,22 @@ from talkover.runs.result import Run
 from talkover.suites.faults.kinds import faults_in
 from talkover.suites.interruptions.metrics import BY_KEY
 from talkover.suites.load import Level, LoadFigures
-from talkover.suites.suite import Outcome, scored_call
+from talkover.suites.suite import CallScore, Outcome, scored_call
 from talkover.suites.summary import Totals
 
 _STOPS = BY_KEY["cut_in.interrupted_rate"], BY_KEY["cut_in.interrupted_p50_ms"]
 _TOO_LATE_MS = RISE_MS / 2  # our own lateness could then make up much of a rise
-_MORE_FAILED = 0.05  # of the calls, beyond the first level's share
+_MORE_FAILED = 0.05  # of the calls
 
 
 def add_load(run: Run) -> None:
-    """Above the first level a failed call is a finding, and the calls of levels not reached were not due."""
+    """For a ramp. Above its first level, a failed call is a finding and leaves the run complete."""
     levels = sorted(grouped(run.outcomes, lambda outcome: outcome.call.at_once).items())
     if not levels or not levels[0][0] or "load" in run.result:
         return
     figures = LoadFigures(capacity=None, limited_by=None, levels=[])
-    first, risk = levels[0][1], RISK / max(1, len(levels) - 1)
+    planned = len({call.at_once for call in run.info.calls})
+    first, risk = levels[0][1], RISK / max(1, planned - 1)
     for at_once, outcomes in levels:
         failures = [run.folder.failure(call) for call, score in outcomes if not score]
         if None in failures:  # it is not finished
@@ -40,7 +44,7 @@ def add_load(run: Run) -> None:
         figures["levels"].append(level)
         if outcomes is first and (failures or not level["wait_p50_ms"]):
             run.result["incomplete"].append(
-                "The ramp ended at its first level, in which calls failed or got no reply."
+                "The ramp ended at its first level, in which calls failed or got no reply. Try talkover ping."
             )
             break
         if level["verdict"] != "held":
@@ -48,6 +52,8 @@ def add_load(run: Run) -> None:
             break
         figures["capacity"] = at_once
     run.result["load"] = figures
+    if not is_over(figures) and len(figures["levels"]) < planned:
+        run.result["incomplete"].append(f"The ramp is {NOT_FINISHED}.")
     _without_what_the_ramp_explains(run, figures)
 
 
@@ -56,8 +62,7 @@ def is_over(figures: LoadFigures) -> bool:
 
 
 def _without_what_the_ramp_explains(run: Run, figures: LoadFigures) -> None:
-    higher = {call.at_once for call, _ in run.outcomes} - {min(call.at_once for call, _ in run.outcomes)}
-    settled = higher if is_over(figures) else higher & {level["at_once"] for level in figures["levels"]}
+    settled = {level["at_once"] for level in figures["levels"][1:]}
     names = {(call.suite, call.name) for call, _ in run.outcomes if call.at_once in settled}
     result = run.result
     result["failed"] = [own for own in result["failed"] if (own.get("suite"), own["id"]) not in names]
@@ -97,7 +102,11 @@ def _level(
         reasons=[],
     )
     if outcomes is not first:
-        level["reasons"] = [*_failed_calls(level, failures), *_worse_figures(first, outcomes, risk)]
+        level["reasons"] = [
+            *_failed_calls(level, failures),
+            *_kept_waiting(first, outcomes),
+            *_worse_figures(first, outcomes, risk),
+        ]
         if not (level["reasons"] or waits):
             level["reasons"] = ["No turn got a reply."]
     if level["reasons"]:
@@ -114,10 +123,26 @@ def _failed_calls(level: Level, failures: Mapping[str, int]) -> Iterator[str]:
         yield f"{level['failed']} of {level['calls']} calls failed: {reason.rstrip('.')}."
 
 
+def _kept_waiting(first: Sequence[Outcome], outcomes: Sequence[Outcome]) -> Iterator[str]:
+    """A call that waits in a queue is not being held, however well it is served afterwards."""
+    usual_s: dict[Hashable, float] = {}
+    for call, score in first:
+        usual_s[call.key] = max(usual_s.get(call.key, 0.0), _first_words_s(score) if score else 0.0)
+    later_s = [_first_words_s(score) - usual_s[call.key] for call, score in outcomes if score]
+    if late := [seconds for seconds in later_s if seconds >= LIVE_DEAD_AIR_S]:
+        yield f"In {pluralise(len(late), 'call')} it began up to {max(late):.0f} s later, as from a queue."
+
+
+def _first_words_s(score: CallScore) -> float:
+    """From dialling."""
+    return score["line"].get("connect_s", 0.0) + (
+        score["agent"][0].start if score["agent"] else score["duration_s"]
+    )
+
+
 def _worse_figures(first: Sequence[Outcome], outcomes: Sequence[Outcome], risk: float) -> Iterator[str]:
-    for name, figure in compare_sides(side_of_outcomes(first), side_of_outcomes(outcomes), risk=risk)[
-        "figures"
-    ].items():
+    differences = compare_sides(side_of_outcomes(first), side_of_outcomes(outcomes), risk=risk)
+    for name, figure in differences["figures"].items():
         measure = find_measure(name)
         assert measure
         is_slight = measure.metric.unit == "ms" and abs(figure["difference"]) < RISE_MS

@@ -42,14 +42,14 @@ class Dialer:
         save: Callable[[PlannedCall, Line], None],
         on_progress: OnProgress,
         afterwards: Afterwards,
+        *,
+        is_new: bool,
     ) -> None:
         self.capacity = Capacity(parallel)
         self.retries = 0
         self.stopped: str | None = None  # why the remaining calls were not made
         self.decided = False  # no more calls are needed, nor the open ones
-        self.is_new = (
-            False  # no call of the run was made before. A run that resumes goes on past like failures
-        )
+        self._is_new = is_new  # a run that resumes goes on past calls that fail alike
         self._agent, self._on_answer, self._save, self._on_progress = agent, on_answer, save, on_progress
         self._afterwards = afterwards
         self._waiting: deque[PlannedCall] = deque()
@@ -129,7 +129,7 @@ class Dialer:
             self.stopped = f"{_GIVE_UP_AFTER} calls in a row could not start ({failure.reason}). {_PING}"
         self._ways_ended.add(re.sub(r"\d+", "", failure.reason) if failure else None)
         saving = self._end(planned, line)
-        is_hopeless = self.is_new and len(self._ended) == _GIVE_UP_AFTER and len(self._ways_ended) == 1
+        is_hopeless = self._is_new and len(self._ended) == _GIVE_UP_AFTER and len(self._ways_ended) == 1
         if failure and is_hopeless and self._waiting and not self.stopped:
             self.stopped = f"its first {_GIVE_UP_AFTER} calls all failed alike ({failure.reason}). {_PING}"
         if len(self._saving) > _MAX_UNSAVED:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from talkover.calls.log import (
+    CallEntry,
     LateSendEntry,
     LoadEntry,
     Log,
@@ -45,6 +46,7 @@ def line_facts(events: Log) -> LineFacts:
     return {
         "late_sends": len(entries(events, LateSendEntry)),
         "late_p99_ms": next((entry["p99_ms"] for entry in entries(events, PacingEntry)), None),
+        "connect_s": next((entry.get("connect_s", 0.0) for entry in entries(events, CallEntry)), 0.0),
         "round_trip_ms": min((entry["ms"] for entry in entries(events, RoundTripEntry)), default=None),
         "model": next((entry["model"] for entry in sessions if entry["model"]), None),
         "server_settings": next((entry["settings"] for entry in sessions if entry["settings"]), {}),
@@ -80,7 +82,7 @@ def line_notes(scores: Sequence[CallScore]) -> Iterator[str]:
         yield (
             f"This machine was busy: in {late} of {len(scores)} calls, audio went out over "
             f"{LATE_S * 1000:g} ms late, so times near those places may be off. "
-            "Lower --parallel; talkover calibrate says how many calls it can pace."
+            "Make fewer calls at once (--parallel). talkover calibrate says how many it can pace."
         )
     if masked := sum(
         bool(score.get("masked")) and not any(faults_in(score["moments"], kind) for kind in LIKE_A_BACKGROUND)

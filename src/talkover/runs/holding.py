@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Coroutine, Sequence
 from dataclasses import replace
 from itertools import cycle
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from talkover.calls.line import Line
 from talkover.runs.capacity import turned_away
@@ -18,25 +18,22 @@ _AFTER_A_REFUSAL_S = 2.0
 
 
 class Hold(NamedTuple):
-    calls: Sequence[
-        PlannedCall
-    ]  # all of the level's. Unscored copies of them fill the places of those that end
-    has_answered: bool  # at an earlier level, so a refusal is no mistake of the user's
+    calls: Sequence[PlannedCall]  # the level's. Unscored copies fill the places of those that end
     is_over: Callable[[], bool] = lambda: True  # on the other machines too
 
 
 def at_each_level(calls: Sequence[PlannedCall], levels: Sequence[int]) -> list[PlannedCall]:
     """The same calls at each, as often as it takes to fill it."""
     repeats = max(planned.call.repeat for planned in calls)
+
+    def copy(planned: PlannedCall, level: int, round_: int) -> PlannedCall:
+        place = {"at_once": level, "repeat": planned.call.repeat + round_ * repeats}
+        return replace(planned, call=planned.call.model_copy(update=place))
+
     return [
-        replace(
-            planned,
-            call=planned.call.model_copy(
-                update={"at_once": level, "repeat": planned.call.repeat + n * repeats}
-            ),
-        )
+        copy(planned, level, round_)
         for level in levels
-        for n in range(math.ceil(level / len(calls)))
+        for round_ in range(math.ceil(level / len(calls)))
         for planned in calls
     ]
 
@@ -51,17 +48,16 @@ def held_s(calls: Sequence[PlannedCall]) -> dict[int, float]:
 
 
 class HoldingDialer(Dialer):
-    """Set `hold` before it runs. No call is tried again, and the number of calls at once is never lowered."""
+    """No call is tried again, and the number of calls at once is never lowered."""
 
-    hold: Hold
-
-    async def run(self, calls: Sequence[PlannedCall]) -> None:
-        self._fillers, self._answered = cycle(self.hold.calls), self.hold.has_answered
+    def __init__(self, hold: Hold, *arguments: Any, is_new: bool) -> None:
+        super().__init__(*arguments, is_new=is_new)
+        self._hold, self._fillers = hold, cycle(hold.calls)
+        self._answered = not is_new  # after an earlier level, a refusal is no mistake of the user's
         self._dial_every_s = max(self._dial_every_s, _SPREAD_S / self.capacity.limit)
-        await super().run(calls)
 
     def _has_work(self, tasks: int) -> bool:
-        return not self.stopped and (len(self._ended) < len(self._calls) or not self.hold.is_over())
+        return not self.stopped and (len(self._ended) < len(self._calls) or not self._hold.is_over())
 
     def _next_call(self) -> Coroutine[object, object, None] | None:
         return super()._next_call() or self._fill()

@@ -84,15 +84,12 @@ class LocalCalls:
     def dial(self, folder: RunFolder, info: RunInfo, watcher: Watcher | None = None) -> Dialled:
         return dial(self._plan, folder, self._on_progress, info, watcher)
 
-    def hold(self, folder: RunFolder, info: RunInfo, at_once: int) -> Dialled:
+    def hold(self, folder: RunFolder, info: RunInfo, at_once: int, on_progress: OnProgress) -> Dialled:
         """One level of a ramp."""
         own = [planned for planned in self._plan.calls if planned.call.at_once == at_once]
         waiting = [planned for planned in own if not is_settled(folder, info, planned.call)]
-        plan, hold = (
-            replace(self._plan, calls=waiting, parallel=at_once),
-            Hold(own, has_answered=folder.exists),
-        )
-        return dial(plan, folder, self._on_progress, info, hold=hold)
+        plan = replace(self._plan, calls=waiting, parallel=at_once)
+        return dial(plan, folder, on_progress, info, hold=Hold(own))
 
 
 def is_settled(folder: RunFolder, info: RunInfo, call: Call) -> bool:
@@ -139,12 +136,9 @@ def dial(
 
         receiver = stack.enter_context(Receiver().listening(plan.traces)) if plan.traces else None
         afterwards = Afterwards(receiver, plan.ask_state)
-        dialer = (HoldingDialer if hold else Dialer)(
-            plan.agent, plan.parallel, lambda: _begin(folder, info), save, on_progress, afterwards
-        )
-        dialer.is_new = not folder.exists
-        if hold and isinstance(dialer, HoldingDialer):
-            dialer.hold = hold
+        parts = plan.agent, plan.parallel, lambda: _begin(folder, info), save, on_progress, afterwards
+        is_new = not folder.exists
+        dialer = HoldingDialer(hold, *parts, is_new=is_new) if hold else Dialer(*parts, is_new=is_new)
         try:
             run_loop(_in_rounds(dialer, waiting, Searches(plan, folder, info)))
         except SystemExit as error:  # from a task or a constructor of the agent's, which ends the whole loop

@@ -107,9 +107,14 @@ def _summed_up(
 ) -> Run:
     """`scores` are by the `id` of their call."""
     outcomes, failed = [], list[FailedCall]()
+    ended = {id(call): scores.get(id(call)) or folder.failure(call) for call in info.calls}
+    # A ramp's calls are due only once it has reached their level.
+    reached = max(
+        (call.at_once for call in info.calls if ended[id(call)] or call is info.calls[0]), default=0
+    )
     for call in info.calls:
-        score = scores.get(id(call)) or folder.failure(call)
-        if not score and info.stopped_early:
+        score = ended[id(call)]
+        if not score and (info.stopped_early or call.at_once > reached):
             continue
         score = score or unfinished
         outcomes.append(Outcome(call, None if isinstance(score, str) else score))
@@ -119,7 +124,7 @@ def _summed_up(
     result["agent"], result["failed"] = info.agent.get("name"), [*failed, *result["failed"]]
     if "live_recovery" in result:
         result["live_recovery"]["usage"] = Journal(folder.path).usage()
-    if len(outcomes) < len(info.calls):
+    if info.stopped_early and len(outcomes) < len(info.calls):
         result["notes"].append(
             f"The run stopped after {len(outcomes)} of its {len(info.calls)} calls, once its gate was "
             "decided. To make the rest, run it again on this folder with no baseline."

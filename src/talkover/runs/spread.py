@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from talkover.agents.identity import file_hashes
 from talkover.agents.python import files_of
 from talkover.core.errors import InputError
-from talkover.core.progress import Progress
+from talkover.core.progress import OnProgress, Progress
 from talkover.core.storage import absolute
 from talkover.runs.cluster import map_on
 from talkover.runs.folder import RunFolder
@@ -56,9 +56,9 @@ class ClusterCalls:
             self.info.agent.setdefault("files", file_hashes(files))
 
     def dial(self, folder: RunFolder, info: RunInfo) -> Dialled:
-        return self.hold(folder, info, 0)
+        return self.hold(folder, info, 0, self._on_progress)
 
-    def hold(self, folder: RunFolder, info: RunInfo, at_once: int) -> Dialled:
+    def hold(self, folder: RunFolder, info: RunInfo, at_once: int, on_progress: OnProgress) -> Dialled:
         """One level of a ramp, or with 0 a whole run.
 
         The workers share the calls at once, since those are the agent's limit and not a machine's.
@@ -91,13 +91,12 @@ class ClusterCalls:
         try:
             while not all(share.done() for share in shares) and not any(s.status == "error" for s in shares):
                 time.sleep(_POLL_S)
-                if at_once and any(
-                    share.done() and share.status == "finished" and share.result().stopped for share in shares
-                ):
+                finished = (share.result() for share in shares if share.status == "finished")
+                if at_once and any(share.stopped for share in finished):
                     stop.set()  # or the others would wait for it
                 folder.mirror.pull()
                 done = sum(is_settled(folder, info, call) for call in waiting)
-                self._on_progress(Progress(done, 0, len(waiting), done / len(waiting)))
+                on_progress(Progress(done, 0, len(waiting), done / len(waiting)))
             dialled: list[Dialled] = client.gather(shares)
         finally:
             stop.set()  # a task that has started cannot be cancelled, and its calls cost money
@@ -140,13 +139,13 @@ def _dial_share(
     # Pulled anew, so that a share that is run again skips what it had finished.
     with RunFolder.on_worker(arguments.out, pull=True) as folder:
         try:
-            hold = _together(plan, stop, place, has_answered=folder.exists) if place else None
+            hold = _together(plan, stop, place) if place else None
             return dial(replace(plan, calls=share, parallel=parallel), folder, check, info, hold=hold)
         except _Cancelled:
             return Dialled(0, parallel, None)
 
 
-def _together(plan: RunPlan, name: str, place: _Place, *, has_answered: bool) -> Hold:
+def _together(plan: RunPlan, name: str, place: _Place) -> Hold:
     """The workers begin at once, and each fills its places until all have ended their own calls."""
     from distributed import Event, get_client
 
@@ -164,9 +163,7 @@ def _together(plan: RunPlan, name: str, place: _Place, *, has_answered: bool) ->
         ended[place.worker].set()
         return all(event.is_set() for event in ended)
 
-    return Hold(
-        [planned for planned in plan.calls if planned.call.at_once == place.at_once], has_answered, is_over
-    )
+    return Hold([planned for planned in plan.calls if planned.call.at_once == place.at_once], is_over)
 
 
 def rescore_on(client: Any, out: str, calls: Sequence[Call]) -> Iterator[tuple[Call, CallScore | str]]:

@@ -9,6 +9,7 @@ from talkover.core.text import pluralise
 from talkover.core.typed import Stored
 from talkover.suites.part import Curve, Finding, Part
 
+_MOST_REASONS = 2  # one slowdown moves several figures
 Verdict = Literal["held", "worse", "this machine"]
 
 
@@ -68,7 +69,7 @@ class LoadPart(Part[LoadFigures]):
             ]
             for level in figures["levels"]
         ]
-        reasons = [reason for level in figures["levels"] for reason in level["reasons"]]
+        reasons = [reason for level in figures["levels"] for reason in level["reasons"][:_MOST_REASONS]]
         yield Table(
             "Load", columns, rows, caption=" ".join([conclusion(figures), *reasons]), ends_in_text=True
         )

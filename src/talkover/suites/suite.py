@@ -146,6 +146,7 @@ class LineFacts(Stored):
 
     late_sends: int
     late_p99_ms: NotRequired[float | None]  # of our frames
+    connect_s: NotRequired[float]
     round_trip_ms: float | None
     model: str | None
     server_settings: dict[str, object]

@@ -46,7 +46,7 @@ def refused(response: Message, login: Login | None, srtp: bool) -> Failure:
         cause = "the username or password is wrong" if login else "the server wants a login"
     if status in (401, 403, 407):
         advice = f". {'Check' if login else 'Set'} -o username= and {PASSWORD}"
-        advice += ", and that -o caller= is a number of yours" if status == 403 else ""
+        advice += ", and check that -o caller= is a number of yours" if status == 403 else ""
     elif status in _NO_CODEC:
         cause = "no common codec"
         advice = f". We offered {other_srtp}"
