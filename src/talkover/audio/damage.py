@@ -26,7 +26,7 @@ from talkover.audio.damage_model import (
     hear,
 )
 from talkover.audio.defects import FRAME_S
-from talkover.audio.pcm import Floats, Pcm, to_float, to_samples
+from talkover.audio.pcm import Floats, Pcm, levels_db, to_float, to_pcm, to_samples
 from talkover.core.grouping import grouped
 from talkover.core.rules import BLIP_S, LEAST_VOICE_S, SHORT_SOUND_S
 from talkover.core.spans import Span, Timeline
@@ -186,7 +186,9 @@ def is_speech_at(speed: float, samples: Pcm, rate: int, span: Span) -> bool:
     part = samples[to_samples(max(0, middle_s - half_s), rate) : to_samples(middle_s + half_s, rate)]
     signal = soxr.resample(to_float(part), rate / speed, silero.RATE, "LQ")
     chances = silero.probabilities(signal, 0.5 / max(float(abs(signal).max()), 1e-4))
-    return bool(np.mean(chances > silero.SPEECH_ABOVE) > 0.5)
+    levels = levels_db(to_pcm(signal), silero.CHUNK)[: len(chances)]
+    is_sound = levels > levels.max(initial=-inf) - 3 * _LOUD_DB  # a short reply has silence round it
+    return bool(np.sum(chances[: len(levels)][is_sound] > silero.SPEECH_ABOVE) > is_sound.sum() / 2)
 
 
 def _is_suspect(inner: Heard, stretch: Span) -> bool:
