@@ -29,7 +29,7 @@ KINDS = ("sip", "webrtc", "livekit-agent", "telnyx", "plivo", "exotel", "vonage"
 ROUTES = {"vonage": "vonage", "pipecat": "pipecat"}
 # Smart Turn judges a phone line's 8 kHz differently, which is the bot's doing and not the transport's.
 PLAIN_TIMEOUT = ("-o", "param.smart_turn=false")
-WEBRTC_ADDS_MS = {"latency_ms": 93, "stop_ms": 93}  # the bot's jitter buffer, and Opus each way
+WEBRTC_ADDS_MS = {"latency_ms": 133, "stop_ms": 153}  # docs/webrtc.md adds them up
 # These show that audio and the signal to stop get through. How well the bot takes turns is not the point.
 OF_THE_SUITES = {"end_of_turn.turn_taking": 0.5, "interruptions.cut_in.interrupted_rate": 0.8}
 OF_A_CONVERSATION = {"conversation.completion_rate": 1.0}
@@ -104,9 +104,24 @@ def pairs(runs: list[Path], kind: str, key: str) -> np.ndarray:
     return np.array([(first[place], second[place]) for place in first.keys() & second], float).reshape(-1, 2)
 
 
+def halves_ms(run: Path) -> np.ndarray:
+    """The median from a line's end to the bot's message that it ended the turn, and from that to its voice."""
+    halves = []
+    for call in run.glob("calls/*"):
+        events, score = (json.loads((call / name).read_text()) for name in ("events.json", "moments.json"))
+        commits = [event["at_s"] for event in events if "commit" in event["type"]]
+        for end_s in (event["speech"][-1][1] for event in events if event["type"] == "line"):
+            commit_s = next((t for t in commits if t > end_s), np.inf)
+            voice_s = next((start for start, _ in score["agent"] if start > commit_s - 0.02), np.inf)
+            halves += [(commit_s - end_s, voice_s - commit_s)] * (voice_s - end_s < 3)
+    return 1000 * np.median(halves, axis=0)
+
+
 def same_bot(twilio: Path, socket: Path, webrtc: Path) -> None:
     """Over its own WebSocket the bot has WebRTC's sample rates, and Twilio's way of sending."""
     runs = [twilio, webrtc]
+    inward_ms, outward_ms = halves_ms(webrtc) - halves_ms(socket)
+    print(f"WebRTC adds {inward_ms:.0f} ms on the way to the bot, and {outward_ms:.0f} ms on the way back")
     for kind, key in [("turn_end", "latency_ms"), ("cut_in", "stop_ms")]:
         for what, two in {
             "in all": runs,

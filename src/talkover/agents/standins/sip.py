@@ -28,7 +28,8 @@ async def listen(factory: Factory) -> AsyncIterator[int]:
             if request.get("call-id") not in calls:
                 calls[request.get("call-id")] = asyncio.create_task(answer(request, sender))
             return
-        transport.sendto(bytes(request.response("200 OK")), sender)
+        seen = f";rport={sender[1]};received={sender[0]}"  # RFC 3581
+        transport.sendto(bytes(request.response("200 OK")).replace(b";rport", seen.encode()), sender)
         if request.method == "BYE" and (call := calls.pop(request.get("call-id"), None)):
             call.cancel()
 
