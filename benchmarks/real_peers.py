@@ -105,7 +105,7 @@ def pairs(runs: list[Path], kind: str, key: str) -> np.ndarray:
 
 
 def halves_ms(run: Path) -> np.ndarray:
-    """The median from a line's end to the bot's message that it ended the turn, and from that to its voice."""
+    """The median from a line's end to the bot's ending the turn, and from that to its voice."""
     halves = []
     for call in run.glob("calls/*"):
         events, score = (json.loads((call / name).read_text()) for name in ("events.json", "moments.json"))
