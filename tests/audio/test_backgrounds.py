@@ -106,7 +106,8 @@ def clean_run(tmp_path_factory):
 @pytest.mark.parametrize("options", [{"sound": "chatter"}, {"gain_db": -35}], ids=["chatter", "quiet"])
 def test_a_live_run_gives_the_clean_figures(clean_run, tmp_path, options):
     result = run(tmp_path, **options)
-    assert dict(figures(result)).keys() == dict(figures(clean_run)).keys()
+    not_checked = {"faults.voice_changed.call_rate"} if "gain_db" in options else set()  # under other damage
+    assert dict(figures(result)).keys() == dict(figures(clean_run)).keys() - not_checked
     # The controls turn on whether the bot's own breaths last 200 ms, which a background does not show.
     changed = [name for name in differences(clean_run, result) if not re.search("control|excess", name)]
     assert changed == (

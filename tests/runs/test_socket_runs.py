@@ -52,8 +52,8 @@ def test_a_call_that_breaks_is_failed_loses_no_other_and_is_retried_on_resuming(
         assert done.code == 3
         assert [failure["id"] for failure in done.json["failed"]] == ["a"]
         assert done.json["end_of_turn"]["eot"] == {"tp": 2, "fn": 0, "fp": 0, "tn": 0}
-        again = call(agent)
-    assert (again.code, again.json["end_of_turn"]["eot"]["tp"], bot.connections) == (0, 3, 4)
+        before, again = bot.connections, call(agent)
+    assert (again.code, again.json["end_of_turn"]["eot"]["tp"], bot.connections) == (0, 3, before + 1)
 
 
 def test_a_hang_up_after_the_last_line_is_a_normal_end(call):

@@ -24,7 +24,8 @@ from talkover.timeline.defects import AgentSound
 PACES = (0.94, 1.0, 1.06)  # each makes another voice of a voice
 SOUND_TIMES_MORE = 16  # calls, than of each kind of damage
 FALSE_SHARE = 0.001  # of the sound calls, for each kind. Other voices get several times as many
-UNSUSPECTED_SHARE = 0.01  # the same for the voice encoder alone, since the network must suspect a change too
+# The network must suspect a change of voice too, and a clipped start is the hardest to find.
+LARGER_SHARES = {"voice_changed": 0.01, "clipped_start": 0.0015}
 MARGIN, WIDE_MARGIN = 0.02, 0.06  # of the damaged calls. The second is for what varies most between voices
 SUSPECTED_SHARE = 0.95  # of the changes of voice, which the voice encoder then hears
 
@@ -42,7 +43,7 @@ def scores(folder: Path, kind: str | None, seed: int) -> dict[str, float]:
 
 def between(kind: str, sound: list[float], damaged: list[float]) -> float:
     """Halfway from nearly all the sound calls to nearly all the damaged ones that stand above those."""
-    false_share = UNSUSPECTED_SHARE if kind == "voice_changed" else FALSE_SHARE
+    false_share = LARGER_SHARES.get(kind, FALSE_SHARE)
     margin = WIDE_MARGIN if kind in ("cut_off", "voice_changed") else MARGIN
     highest = float(np.quantile(sound, 1 - false_share, method="higher"))
     lowest = float(np.quantile([score for score in damaged if score > highest], margin, method="lower"))

@@ -16,7 +16,6 @@ from talkover.audio import silero
 from talkover.audio.damage_model import (
     HOP,
     MARGIN,
-    NO_VOICE,
     PLAIN_SPEEDS,
     RATE,
     SIGNS,
@@ -175,9 +174,8 @@ def odds_of_cuts(samples: Pcm, rate: int, times_s: Sequence[float], level_db: fl
 
 
 def _odds_at_edges(heard: Heard, kind: str) -> Floats:
-    """A click or a tone is a sudden edge too."""
-    is_speech = (heard.signs[:, SIGNS.index("clicks")] < 0) & (heard.speeds.argmax(axis=1) != NO_VOICE)
-    return np.where(is_speech, heard.signs[:, SIGNS.index(kind)], -inf)
+    """A click is a sudden edge too."""
+    return np.where(heard.signs[:, SIGNS.index("clicks")] < 0, heard.signs[:, SIGNS.index(kind)], -inf)
 
 
 def is_speech_at(speed: float, samples: Pcm, rate: int, span: Span) -> bool:
