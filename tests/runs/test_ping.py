@@ -77,6 +77,15 @@ def test_an_agent_that_hangs_up_after_a_short_reply_is_sound():
     assert (seen["reply"], seen["stop"], seen["hang-up"]) == ("ok", "not seen", "ok")
 
 
+def test_the_exchange_replaces_only_an_earlier_one(tmp_path):
+    for _ in range(2):
+        talkover.ping("local", exchange_file=tmp_path / "call.txt")
+    (mine := tmp_path / "notes.txt").write_text("Mine")
+    with pytest.raises(talkover.InputError, match="is not replaced"):
+        talkover.ping("local", exchange_file=mine)
+    assert mine.read_text() == "Mine"
+
+
 def test_a_phone_number_needs_a_yes():
     pytest.importorskip("pylibsrtp", reason="needs the sip extra")
     with pytest.raises(talkover.InputError, match="add --yes"):

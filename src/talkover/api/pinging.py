@@ -24,6 +24,8 @@ from talkover.runs.plan import find_agent
 from talkover.runs.settings import OptionValues, RunSettings
 from talkover.timeline.from_live import from_live
 
+_TITLE = "One call, as exchanged by talkover"
+
 
 def ping(
     agent: str | Callable[..., Agent],
@@ -45,7 +47,7 @@ def ping(
             f"This dials {called.phone_number} once, for a minute at most, which your trunk may bill."
         )
     if exchange_file:
-        _save(exchange_file, "")  # so that a wrong path costs no call
+        _save(Path(exchange_file), [])  # so that a wrong path costs no call
 
     def scrub(text: str) -> str:
         """The adapter also knows the tokens that it was given in the call."""
@@ -72,20 +74,23 @@ def ping(
     if entries(recording.events, LateSendEntry):
         result["notes"].append("This machine was busy, and sent audio late, so a fault may have been missed.")
     if exchange_file:
-        head = f"talkover {__version__}, Python {platform.python_version()}, {platform.system()}"
         parts = [
-            head,
             json.dumps(source.description["options"]),
             summary(result),
             *exchange_text.lines(passed, scrub),
         ]
-        _save(exchange_file, "\n\n".join(parts) + "\n")
+        _save(Path(exchange_file), parts)
     return result
 
 
-def _save(path: PathName, text: str) -> None:
+def _save(path: Path, parts: list[str]) -> None:
+    head = f"{_TITLE} {__version__}, Python {platform.python_version()}, {platform.system()}"
     try:
-        write_bytes(Path(path), text.encode(errors="replace"))
+        if path.exists():
+            with path.open("rb") as earlier:
+                if earlier.read(len(_TITLE)) not in (b"", _TITLE.encode()):
+                    raise InputError(f"{path}: is a file of yours, and is not replaced. Name another.")
+        write_bytes(path, "\n\n".join([head, *parts, ""]).encode(errors="replace"))
     except OSError as error:
         raise InputError(
             f"{path}: cannot be written ({error.strerror}). Name a file in a folder that exists."
