@@ -81,7 +81,7 @@ def test_the_exchange_replaces_only_an_earlier_one(tmp_path):
     for _ in range(2):
         talkover.ping("local", exchange_file=tmp_path / "call.txt")
     (mine := tmp_path / "notes.txt").write_text("Mine")
-    with pytest.raises(talkover.InputError, match="is not replaced"):
+    with pytest.raises(talkover.InputError, match=r"would be lost.*another --exchange"):
         talkover.ping("local", exchange_file=mine)
     assert mine.read_text() == "Mine"
 

@@ -12,7 +12,7 @@ from talkover.audio import silero
 from talkover.calls.clock import run_loop
 from talkover.calls.log import LateSendEntry, NoteEntry, entries
 from talkover.core.errors import InputError, Unconfirmed
-from talkover.core.files import write_bytes
+from talkover.core.outputs import write_output, writing
 from talkover.core.result import Result, new_result
 from talkover.core.storage import PathName
 from talkover.core.version import __version__
@@ -23,8 +23,6 @@ from talkover.runs.ping.steps import steps_of
 from talkover.runs.plan import find_agent
 from talkover.runs.settings import OptionValues, RunSettings
 from talkover.timeline.from_live import from_live
-
-_TITLE = "One call, as exchanged by talkover"
 
 
 def ping(
@@ -84,14 +82,10 @@ def ping(
 
 
 def _save(path: Path, parts: list[str]) -> None:
-    head = f"{_TITLE} {__version__}, Python {platform.python_version()}, {platform.system()}"
+    head = f"One call, as exchanged by talkover {__version__}, Python {platform.python_version()}"
+    text = "\n\n".join([f"{head}, {platform.system()}", *parts, ""])
     try:
-        if path.exists():
-            with path.open("rb") as earlier:
-                if earlier.read(len(_TITLE)) not in (b"", _TITLE.encode()):
-                    raise InputError(f"{path}: is a file of yours, and is not replaced. Name another.")
-        write_bytes(path, "\n\n".join([head, *parts, ""]).encode(errors="replace"))
-    except OSError as error:
-        raise InputError(
-            f"{path}: cannot be written ({error.strerror}). Name a file in a folder that exists."
-        ) from None
+        with writing(path):
+            write_output(path, text.encode(errors="replace"))
+    except InputError as error:
+        raise InputError(str(error).replace("--out", "--exchange")) from None

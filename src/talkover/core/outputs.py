@@ -19,6 +19,7 @@ _HEAD_BYTES = 16_384
 _OUR_STARTS = re.compile(
     r"(<!doctype html>)\n.*? · talkover</title>"
     r"|(## talkover)"
+    r"|(One call), as exchanged by talkover"
     r'|<\?xml [^>]*>\s*<(testsuites) name="talkover'
     r"|\ufeff((?:suite|path|field),\w+),"
     r'|\{\s*"format": ?\d+,\s*"signature": ?"([\w-]*(?::[a-z]+(?=[,|"]))?)',
