@@ -131,6 +131,11 @@ def test_a_retell_agent_that_broke_has_not_hung_up(reason, verdict):
     assert reason in made.failure.reason if verdict else made.log("hang_up")
 
 
+def test_an_end_that_retell_does_not_explain_is_no_hang_up():
+    made = call_retell(retell_server.Retell(ends_with="error_asr", has_a_record=False), seconds=20, done_at=0)
+    assert "Retell does not say why" in made.failure.reason
+
+
 def test_retell_refuses_a_wrong_key_and_a_wrong_agent(monkeypatch):
     assert call_retell(retell_server.Retell(), "agent_2").verdict == "fatal"
     monkeypatch.setenv("RETELL_API_KEY", "another")

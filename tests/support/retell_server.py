@@ -17,6 +17,7 @@ class Retell:
     ice_servers: list = field(default_factory=list)
     ends_with: str | None = None  # the reason for which it closes the connection, after `ends_after_s`
     ends_after_s: float = 0.7
+    has_a_record: bool = True
     page: str = ""  # served at its root, for a browser
     requests: list = field(default_factory=list)  # each one's method, path, login and body
     channels: list = field(default_factory=list)
@@ -50,7 +51,7 @@ class Retell:
             return web.json_response(call | {"ice_servers": self.ice_servers}, status=201)
         if request.path == SESSIONS:
             return web.json_response({"session_id": "session_1", "sdp": await self._answer(body["sdp"])})
-        if request.path == "/v2/get-call/call_1":
+        if request.path == "/v2/get-call/call_1" and self.has_a_record:
             return web.json_response({"disconnection_reason": self.ends_with})
         return web.Response(status=204 if request.path == f"{SESSIONS}/session_1" else 404)
 

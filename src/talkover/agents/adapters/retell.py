@@ -9,7 +9,7 @@ from pydantic import Field
 from talkover.agents import defaults, web
 from talkover.agents.adapters.webrtc import EXTRA
 from talkover.agents.faults import LOGIN, Fault
-from talkover.agents.interface import Failure, Note, Session
+from talkover.agents.interface import Failure, HangUp, Note, Session
 from talkover.agents.keys import Keys
 from talkover.agents.kind import Kind
 from talkover.agents.rtp.peer_agent import TURN_PASSWORD, PeerAgent, PeerOptions
@@ -86,8 +86,10 @@ class RetellAgent(PeerAgent):
         url = f"{self.url}/v2/get-call/{self._call}"
         try:
             record = await web.ask(url, self._login, None, _MAX_RECORD_BYTES, timeout_s=_AFTERWARDS_S)
-        except CallError:
-            text = "Retell's record of the call could not be read, so an error there may pass for a hang-up"
+        except CallError as error:
+            if isinstance(self.ended, HangUp):
+                return Failure(f"the call ended, and Retell does not say why: {self.scrubber(str(error))}")
+            text = "Retell's record of the call could not be read, so an error there may pass for silence"
             self.emit(Note(text, warning=True))
             return None
         cause = str(record.get("disconnection_reason"))
