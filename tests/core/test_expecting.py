@@ -358,7 +358,7 @@ def test_all_of_a_long_text_is_searched_in_good_time(filler):
 
 
 def test_the_manuals_examples_are_true():
-    manual = (Path(__file__).parents[2] / "docs" / "phrases.md").read_text("utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "scripts.md").read_text("utf-8")
     for part, check in zip(manual.split("## Inflections"), (says, mentions), strict=True):
         rows = re.findall(r'^\| `(.+)` \| (".+") \| (".+") \|$', part, re.M)
         assert rows

@@ -1,4 +1,4 @@
-"""A detector's probabilities, and the search for its threshold. See docs/detectors.md."""
+"""A detector's probabilities, and the search for its threshold. See docs/cekura.md."""
 
 import json
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""Whether an agent said what a script expects, or what it forbids. `docs/phrases.md` has the rules.
+"""Whether an agent said what a script expects, or what it forbids. `docs/scripts.md` has the rules.
 
 A verdict rests on these, so they are stricter than `matching.py`, which only chooses the caller's answer.
 """

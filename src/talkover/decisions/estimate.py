@@ -1,4 +1,4 @@
-"""The difference in one figure between two sides, with its uncertainty. docs/compare.md gives the method."""
+"""The difference in one figure between two sides, with its uncertainty. docs/gate.md gives the method."""
 
 import math
 from collections.abc import Hashable, Sequence

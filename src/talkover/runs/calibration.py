@@ -1,4 +1,4 @@
-"""Our own timing error, against an agent with known delays in another process. See docs/timing.md."""
+"""Our own timing error, against an agent with known delays in another process. See docs/terms.md."""
 
 import asyncio
 import contextlib

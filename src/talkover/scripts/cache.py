@@ -1,4 +1,4 @@
-"""Rendered lines on disk, in the layout of Cekura's render cache. See docs/voices.md."""
+"""Rendered lines on disk, in the layout of Cekura's render cache. See docs/sets.md."""
 
 import hashlib
 import os

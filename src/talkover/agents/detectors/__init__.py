@@ -1,1 +1,1 @@
-"""Turn detectors: agents that give decisions in place of audio. See docs/detectors.md."""
+"""Turn detectors: agents that give decisions in place of audio. See docs/cekura.md."""

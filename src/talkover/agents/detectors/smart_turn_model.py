@@ -28,7 +28,7 @@ class Release(NamedTuple):
     interruption_threshold: float
 
 
-# Each release has its own scale. docs/detectors.md says where these thresholds come from.
+# Each release has its own scale. docs/cekura.md says where these thresholds come from.
 RELEASES = {
     "v3.1-gpu": Release("a32f7445d5076029472b6c9f7a71005df576ea19d5f929021200f535b962af84", 0.0082, 0.0155),
     "v3.2-cpu": Release("2bb026316b14a660486a75b1733cd3fbab8c2fd0314dc9af7be49f8cca967e4f", 0.95, 0.02),

@@ -1,1 +1,1 @@
-"""Writing a recovery set with a model, after IHBench's pipeline. See docs/recovery-sets.md."""
+"""Writing a recovery set with a model, after IHBench's pipeline. See docs/recovery.md."""

@@ -59,7 +59,7 @@ def read_probs(path: Path, dataset: Dataset) -> Probs:
     data = read_json(path, MAX_BYTES)
     if isinstance(data, dict) and "predictions" in data:
         raise InputError(f"{path}: holds predictions, not probabilities. Give it with --predictions.")
-    file = validate(_File, data, path, "docs/detectors.md gives the format.", id_key="conversation_id")
+    file = validate(_File, data, path, "docs/cekura.md gives the format.", id_key="conversation_id")
     given: dict[str, _Call] = {}
     for call in file.probs:
         if given.setdefault(call.conversation_id, call) is not call:
