@@ -3,7 +3,7 @@
     python benchmarks/analyze_speed.py DATA [--no-peers]
 
 The calls are made by repeating the real ones in DATA's harper-valley/ and aws-auto-repair/, once as 80 files
-and once as one. Each tool is timed as a whole process.
+and once as one. Each tool is timed as a whole process. `--mono` gets mixes of all the whole calls.
 """
 
 import sys
@@ -11,10 +11,12 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+import real_calls
 import soundfile
 from measuring import TALKOVER, cost, exit_status, hold, peers
 
 RATE, CALL_S, CALLS = 8000, 180, 80
+MONO_COPIES = 5
 # The stock 8 kHz model in a bare loop, which is faster than the makers' own wrapper around it.
 STOCK_SILERO = """
 import importlib.util, pathlib, sys, numpy as np, soundfile
@@ -29,20 +31,8 @@ for path in sorted(pathlib.Path(sys.argv[1]).glob("*.wav")):
 """
 
 
-def real_calls(data: Path) -> np.typing.NDArray[np.int16]:
-    calls = []
-    for agent in [
-        *sorted(data.glob("harper-valley/audio/agent/*")),
-        *data.glob("aws-auto-repair/*_agent.wav"),
-    ]:
-        caller = data / str(agent.relative_to(data)).replace("agent", "caller")
-        left, right = (soundfile.read(path, dtype="int16")[0] for path in (caller, agent))
-        calls.append(np.stack([left, np.pad(right, (len(left) - len(right), 0))], axis=1))
-    return np.concatenate(calls)
-
-
 def write_calls(data: Path, folder: Path) -> None:
-    audio = real_calls(data)
+    audio = np.concatenate([call.audio for call in real_calls.of_people(data)])
     (folder / "calls").mkdir()
     with soundfile.SoundFile(folder / "long.wav", "w", RATE, 2) as long:
         for number in range(CALLS):
@@ -51,20 +41,33 @@ def write_calls(data: Path, folder: Path) -> None:
             long.write(call)
 
 
+def mono(data: Path, folder: Path) -> None:
+    calls = [*real_calls.of_people(data), *real_calls.of_bots(data)]
+    mixes = (
+        call._replace(name=f"{call.name}-{copy}", audio=call.audio.mean(axis=1))
+        for call in calls
+        for copy in range(MONO_COPIES)
+    )
+    hours = real_calls.write(mixes, folder / "mixes") / 3600
+    spent = cost(*TALKOVER, "analyze", "mixes", "--mono", "--agent-channel", "first", cwd=folder)
+    hold(f"--mono on {hours:.1f} hours: seconds of CPU an hour", spent.cpu_s / hours, at_most=15)
+
+
 def main(data: Path, folder: Path) -> None:
     write_calls(data, folder)
     many = cost(*TALKOVER, "analyze", "calls", "--out", "many", cwd=folder)
     print(f"{CALLS} calls: {many.wall_s:.1f} s, with {many.cpu_s / CALLS:.2f} s of CPU a call")
     one = cost(*TALKOVER, "analyze", "long.wav", "--out", "one", cwd=folder)
     hold(f"the same as one file, in {one.wall_s:.1f} s: MB", one.peak_mb, at_most=500)
+    mono(data, folder)
     if "--no-peers" in sys.argv:
         return
-    for name, *command in (
-        ("stock Silero on one core", peers() / "python", "-c", STOCK_SILERO),
-        ("hotato scan", peers() / "hotato", "scan"),
+    for name, times, *command in (
+        ("stock Silero on one core", 14, peers() / "python", "-c", STOCK_SILERO),
+        ("hotato scan", 7, peers() / "hotato", "scan"),
     ):
         wall_s = cost(*command, "calls", cwd=folder).wall_s
-        hold(f"times as fast as {name}, which took {wall_s:.0f} s", wall_s / many.wall_s, at_least=7)
+        hold(f"times as fast as {name}, which took {wall_s:.0f} s", wall_s / many.wall_s, at_least=times)
 
 
 if __name__ == "__main__":

@@ -10,11 +10,11 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from unittest import mock
 
-import numpy as np
+import real_calls
 import soundfile
 
 from measuring import exit_status, hold  # isort: skip  # it puts the damage on the path
@@ -28,19 +28,6 @@ from talkover.suites.recorded import inspection
 
 CALLS_A_KIND, SOUND_CALLS = 100, 400
 OF_THE_SOUND = {*KINDS, "choppy", "no_speech", "self_interruption"}
-
-
-def real_calls(data: Path) -> Iterator[tuple[str, np.ndarray, int]]:
-    """With the agent on the right."""
-    for agent in (*data.glob("harper-valley/audio/agent/*"), *data.glob("aws-auto-repair/*_agent.wav")):
-        left, rate = soundfile.read(data / str(agent.relative_to(data)).replace("agent", "caller"))
-        right = soundfile.read(agent)[0]
-        yield agent.stem, np.stack([left, np.pad(right, (len(left) - len(right), 0))], axis=1), rate
-    for path in (*data.glob("ami-clips/audio/*"), *data.glob("vapi-calls/audio/*")):
-        yield path.stem, *soundfile.read(path)
-    for path in (*data.glob("clinic-bot-calls/*.mp3"), *data.glob("voxprobe-calls/*/recording.mp3")):
-        audio, rate = soundfile.read(path)
-        yield f"{path.parent.name}-{path.stem}", audio[:, ::-1], rate
 
 
 def found_in(folder: Path) -> dict[str, list[dict]]:
@@ -72,8 +59,9 @@ def damaged(voices: dict, kind: str, seeds: range, folder: Path) -> None:
 def sound(voices: dict, seeds: range, data: Path, folder: Path) -> None:
     for seed in seeds:
         damaged_call(voices, None, seed).write(folder / f"{seed}.wav")
-    for name, audio, rate in real_calls(data):
-        soundfile.write(folder / f"real-{name}.wav", audio, rate)
+    clips = (*data.glob("ami-clips/audio/*"), *data.glob("vapi-calls/audio/*"))
+    real_calls.write((real_calls.RealCall(path.stem, *soundfile.read(path)) for path in clips), folder)
+    real_calls.write((*real_calls.of_people(data), *real_calls.of_bots(data)), folder)
     found = found_in(folder)
     for name, faults in found.items():
         if faults:

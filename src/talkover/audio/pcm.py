@@ -24,7 +24,9 @@ def to_float(samples: Pcm) -> Floats:
 
 
 def to_pcm(signal: NDArray[np.floating]) -> Pcm:
-    pcm: Pcm = np.clip(np.rint(signal * 32768), -32768, 32767).astype(np.int16)
+    scaled = signal * 32768
+    np.rint(scaled, out=scaled)  # in place, since fresh memory costs more than the arithmetic
+    pcm: Pcm = scaled.clip(-32768, 32767, out=scaled).astype(np.int16)
     return pcm
 
 

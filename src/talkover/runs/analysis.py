@@ -10,11 +10,12 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, cast
 
 import soundfile
+from threadpoolctl import ThreadpoolController
 
 from talkover.audio.files import writing_audio
 from talkover.audio.pcm import to_pcm, to_samples
@@ -155,8 +156,14 @@ class OpenCall:
 
 def _elsewhere(step: Step, out: str, threads: int, job: tuple[Source, Source]) -> str | None:
     """In another process, which may have another working folder, or be on another machine."""
-    with AnalysisFolder.on_worker(out) as folder:
+    # Our matrices are small. BLAS's threads would only spin, and take the cores from other calls.
+    with AnalysisFolder.on_worker(out) as folder, _thread_pools().limit(limits=1, user_api="blas"):
         return step(job[1], folder, threads, job[0])
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 def _copied(parts: Iterable[Part], path: Path) -> Iterator[Part]:
