@@ -18,8 +18,8 @@ from talkover.report.html import write_report
 from talkover.runs.folder import RunFolder
 
 CALLS = 1000
-SEARCH = """words => {
-    const box = document.querySelector("#moments input[type=search]"), start = performance.now();
+SEARCH = """([part, words]) => {
+    const box = document.querySelector(`#${part} input[type=search]`), start = performance.now();
     box.value = words;
     box.dispatchEvent(new Event("input"));
     document.body.offsetHeight;  // takes in the layout
@@ -39,7 +39,9 @@ def main() -> None:
         tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         tab.goto(out.as_uri())
         print(f"open: {tab.evaluate('performance.now()'):.0f} ms")
-        print(f"search, slowest of 5: {max(tab.evaluate(SEARCH, 'pause'[:n]) for n in range(1, 6)):.0f} ms")
+        for part in ("moments", "calls"):
+            slowest = max(tab.evaluate(SEARCH, [part, "pause"[:n]]) for n in range(1, 6))
+            print(f"search of the {part}, slowest of 5: {slowest:.0f} ms")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,8 @@
 import shutil
+import threading
 from dataclasses import replace
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
@@ -26,6 +29,17 @@ def run_page(run_folder):
     return read_page(RunFolder(run_folder))
 
 
+@pytest.fixture(scope="session")
+def served(run_folder):
+    """The report's address on what `python -m http.server` runs, which has no byte ranges."""
+    with ThreadingHTTPServer(
+        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=run_folder)
+    ) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/report.html"
+        server.shutdown()
+
+
 @pytest.fixture
 def make_page(tmp_path):
     def make(*moments, suite="end-of-turn", calls=None, **result):
@@ -50,10 +64,10 @@ def markup_page(run_page, tmp_path):
         MARKUP: MARKUP,
     }
     moments = [moment | {"recovery": {"next": MARKUP, "verdict": "fail"}}, {"kind": MARKUP, "at_s": 1.0}]
-    words = [(call.caller[0][0], "caller", MARKUP), (1.0, "agent", MARKUP)]
-    call = replace(
-        call, id=MARKUP, title=MARKUP, tags={MARKUP: MARKUP}, audio=audio, words=words, moments=moments
-    )
+    said = {"start_s": 1.0, "end_s": 2.0, "text": MARKUP, "role": MARKUP, "recording": MARKUP}
+    dialogue = [said | {"speaker": "caller"}, said | {"speaker": "agent"}]
+    call = replace(call, dialogue=dialogue, ending=MARKUP, about={MARKUP: MARKUP})
+    call = replace(call, id=MARKUP, title=MARKUP, tags={MARKUP: MARKUP}, audio=audio, moments=moments)
     figures = run_page.result["end_of_turn"]
     result = run_page.result | {
         "notes": [MARKUP],
@@ -81,16 +95,18 @@ def browser(run_page):
 
 @pytest.fixture
 def visit(browser):
-    """Every visit also checks that the page raised no error and asked the network for nothing."""
+    """Every visit also checks that the page raised no error and asked no other host for anything."""
     problems, tabs = [], []
 
     def visit(path, address="", **options):
+        url = path if isinstance(path, str) else path.as_uri()
+        own = ("file:", "data:", "blob:", url.rpartition("/")[0])
         tabs.append(tab := browser.new_page(**options))
         tab.on("pageerror", lambda error: problems.append(error))
         tab.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
         tab.on("console", lambda m: "Content Security" in m.text and problems.append(m.text))
-        tab.on("request", lambda r: r.url.startswith(("file:", "data:")) or problems.append(r.url))
-        tab.goto(path.as_uri() + address)
+        tab.on("request", lambda r: r.url.startswith(own) or problems.append(r.url))
+        tab.goto(url + address)
         return tab
 
     yield visit

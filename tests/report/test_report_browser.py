@@ -38,6 +38,16 @@ def test_one_click_plays_a_moment_and_it_ends_by_itself(visit, run_folder, run_p
     assert end - 0.01 <= audio(tab, "currentTime") < second.call.duration_s - 0.5
 
 
+def test_a_server_with_no_byte_ranges_plays_the_moment_and_not_the_calls_start(visit, served):
+    tab = visit(served, "#moments?outcome=all&search=early+afternoon")
+    start = tab.evaluate("document.querySelector('.row').open() ?? player.home[0]")
+    assert start > 10
+    rows(tab).first.click()
+    play_until(tab, 0.01)
+    assert start - 0.01 <= audio(tab, "currentTime") < start + 5
+    play_until(tab, start + 0.2)
+
+
 def test_filters_agree_with_the_figures(visit, run_folder, run_page):
     tab = visit(run_folder / "report.html")
     status, pauses = tab.locator("#moments [role=status]"), run_page.result["end_of_turn"]
@@ -93,7 +103,8 @@ def test_a_whole_call_plays(visit, run_folder):
     tab.get_by_label("Position in the call").fill("30")
     play_until(tab, 30.1)
     assert "phone-number-m-us" in audio(tab, "src")
-    expect(tab.locator("#player .words")).to_contain_text("early afternoon")
+    expect(tab.locator("#player .dialogue")).to_contain_text("early afternoon")
+    expect(tab.locator("#calls .ending")).to_have_text("The caller hung up")
 
 
 def test_markup_stays_text_and_audio_outside_the_folder_plays(visit, markup_page):
@@ -107,7 +118,13 @@ def test_markup_stays_text_and_audio_outside_the_folder_plays(visit, markup_page
         assert not tab.locator("b", has_text="bold").count()
     play_until(tab, 0.1)
     expect(tab.locator("h1")).to_have_text(text)
-    for selector in (".notice.serious", "#moments .detail", "#calls .what", "#player .words"):
+    for selector in (
+        ".notice.serious",
+        "#moments .detail",
+        "#calls .what",
+        "#calls .ending",
+        "#player .dialogue",
+    ):
         expect(tab.locator(selector).first).to_contain_text(text)
 
 
@@ -208,9 +225,21 @@ def test_reload_and_back_keep_the_place(visit, run_folder):
     assert (open_row(tab).inner_text(), rows(tab).count()) == (opened, count)
 
 
-def test_a_link_to_something_that_is_gone_shows_the_page(visit, run_folder):
+def test_a_link_to_something_that_is_gone_says_so_and_shows_the_page(visit, run_folder):
     tab = visit(run_folder / "report.html", "#moments?kind=gone&outcome=%3Cb%3E&call=x/y&moment=pause&at=1")
     expect(rows(tab)).to_have_count(8)
+    expect(tab.get_by_role("alert")).to_contain_text("the call x/y, which this page does not have")
+    tab = visit(run_folder / "report.html", "#moments?call=end-of-turn/phone-number-f-us&moment=pause&at=999")
+    expect(tab.get_by_role("alert")).to_contain_text("a moment that phone-number-f-us does not have")
+
+
+def test_the_keyboard_keeps_its_row_after_back(visit, run_folder):
+    tab = visit(run_folder / "report.html")
+    for number in (2, 4):
+        rows(tab).nth(number).press("Enter")
+    for _ in range(2):  # to the row before, and then to the page with none chosen
+        tab.go_back()
+        expect(rows(tab).nth(2)).to_be_focused()
 
 
 @pytest.mark.parametrize("across", [0.03, 0.5, 0.97])
@@ -253,8 +282,9 @@ def test_an_opened_call_explains_its_marks_and_leads_to_its_moments(visit, run_f
         (v for v in verdicts(run_page) if v.call is call and v.kind.name != "wait"),
         key=lambda v: v.span.start,
     )
-    listed = tab.get_by_role("group", name="Moments in this call").get_by_role("button")
-    expect(listed).to_contain_text([v.what for v in own])
+    listed = tab.get_by_role("group", name="Dialogue").locator(".note")
+    shown = listed.evaluate_all("all => all.filter(node => node.moment).map(node => node.moment.what)")
+    assert shown == [v.what for v in own]
     listed.last.click()
     expect(tab.locator(".toggle")).to_have_text("Pause")
     assert own[-1].span.start - 8.01 <= position(tab) <= own[-1].span.end + 2.5

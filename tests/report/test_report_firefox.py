@@ -40,8 +40,8 @@ class Tab:
         assert answer["type"] == "success", answer
         return answer["result"]
 
-    def open(self, path):
-        self.send("browsingContext.navigate", context=self.context, url=path.as_uri(), wait="complete")
+    def open(self, url):
+        self.send("browsingContext.navigate", context=self.context, url=url, wait="complete")
 
     def value(self, script):
         found = self.send(
@@ -96,20 +96,20 @@ def tab(tmp_path_factory):
             firefox.kill()
 
 
-@pytest.mark.parametrize("single", [False, True], ids=["linked", "single"])
-def test_a_moment_plays_from_its_start_and_the_strip_seeks(tab, run_folder, run_page, tmp_path, single):
+@pytest.mark.parametrize("how", ["linked", "single", "served"])
+def test_a_moment_plays_from_its_start_and_the_strip_seeks(tab, run_folder, run_page, served, tmp_path, how):
     path, worst = run_folder / "report.html", verdicts(run_page)[0]
-    if single:
+    if how == "single":
         write_single(run_page, path := tmp_path / "one.html")
-    tab.open(path)
+    tab.open(served if how == "served" else path.as_uri())
     start = tab.value("player.home[0]")
     assert worst.span.start - 8.01 <= start <= worst.span.start - 2.99
     tab.click("#moments .row")
-    assert tab.time_once_past(start + 0.3) < worst.span.end + 2.5
+    assert start <= tab.time_once_past(0) < worst.span.end + 2.5
     assert tab.value("document.querySelector('audio').duration") == pytest.approx(
         worst.call.duration_s, abs=0.2
     )
     late = 0.93 * worst.call.duration_s
     assert late > worst.span.end + 2.5
     tab.click(".overview", across=0.93)
-    assert tab.time_once_past(late + 0.3) < late + 2
+    assert late - 0.5 < tab.time_once_past(worst.span.end + 2.5) < late + 2

@@ -1,12 +1,15 @@
 """The pages of a comparison, a leaderboard and a tuning, in a real Chromium."""
 
+import re
 import shutil
+from pathlib import Path
 
 import pytest
 from report_browser import PHONE, audio, expect, play_until
 from test_report_formats import page_data
 
 import talkover
+from talkover.report.terminal import summary
 
 CALLS = ["phone-number-f-us", "address-f-us", "spelling-f-us", "card-number-f-us"]
 
@@ -60,7 +63,31 @@ def test_a_change_in_time_alone_has_moments_to_play(visit, runs, tmp_path):
     result = talkover.compare(runs / "hasty", runs / "patient", out=(out := tmp_path / "c.html"))
     shifts = [moment["new"] - moment["base"] for moment in result["comparison"]["shifted"]]
     assert shifts == pytest.approx([900] * 5, abs=40)
-    expect(visit(out).locator(".change").first).to_contain_text("ms slower")
+    tab = visit(out)
+    expect(tab.locator(".change").first).to_contain_text("ms slower")
+    slowdown, its_cause = re.compile("typical wait .* related figures"), re.compile("^Ending the turn")
+    expect(tab.locator(".notice.serious li")).to_have_text([slowdown, its_cause])
+    text = summary(result)
+    assert (len(re.findall(r"\(p\d0\).*WORSE", text)), re.findall("at most 0 .*", text)) == (1, [])
+    expect(tab.locator("th").last).to_have_text("Verdict")
+
+
+def test_a_page_gets_the_file_type_that_makes_a_browser_show_it(cli, runs, tmp_path):
+    both = runs / "hasty", runs / "patient"
+    for name, command in (
+        ("board", ("report", *both)),
+        ("v1.2", ("compare", *both)),
+        ("one", ("report", both[0])),
+    ):
+        assert f"Report: {tmp_path / name}.html" in cli(*command, "--out", tmp_path / name).out
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["board.html", "one.html", "v1.2.html"]
+
+
+def test_the_recovery_replies_fit_a_phone(visit, tmp_path):
+    folder = shutil.copytree(Path(__file__).parents[1] / "fixtures" / "recovery-run", tmp_path / "run")
+    talkover.report_run(folder, format="single")
+    tab = visit(folder / "report-single.html", **PHONE)
+    assert is_on_screen(tab, tab.locator("#replies td"))
 
 
 def test_a_single_comparison_plays_without_its_runs(visit, runs, tmp_path):
@@ -96,6 +123,8 @@ def test_the_leaderboard_shows_ties_and_latency_and_links_to_its_runs(visit, cli
     expect(tab.locator("tr", has_text="silence_ms=600").last).to_contain_text("too close to call against")
     expect(tab.locator(".definitions")).to_contain_text("Wait for a reply")
     assert is_on_screen(tab, tab.locator("td.number"))
+    expect(tab.locator(".bars")).to_contain_text("local silence_ms=1500")
+    assert is_on_screen(tab, tab.locator(".bars span, .meter"))
     tab.get_by_role("link", name="patient").click()
     expect(tab.locator("h1")).to_have_text("patient")
     cli("report", *folders, "--out", out, "--format", "single")

@@ -36,9 +36,8 @@ def test_labels_of_points_that_coincide_do_not():
 
 def test_a_bar_is_as_long_as_its_rate_and_nothing_stands_in_for_no_figure():
     root = parse(plots.bars([Row("a", {"value": 0.25, "ci95": None, "n": 4}), Row("b", None)]))
-    rail, bar, _ = (float(rect.get("width")) for rect in root.iter("rect"))
-    assert bar == rail / 4
-    assert {"25%, n = 4", "n/a"} <= texts(root).keys()
+    assert [bar.get("style") for bar in root.iter("i")] == ["left:0.0%;width:25.0%"]
+    assert {"25%, n = 4", "n/a"} <= {span.text for span in root.iter("span")}
 
 
 def test_a_spread_counts_every_value_but_draws_few():

@@ -10,11 +10,11 @@ from talkover.audio.sides import Source
 from talkover.audio.transcribe import Word, words_in
 from talkover.core.errors import InputError
 from talkover.core.result import FailedCall, Result
-from talkover.core.spans import to_spans
+from talkover.core.spans import Span
 from talkover.core.storage import PathName, absolute, shown
 from talkover.core.table import write_csv
 from talkover.platforms.files import SUFFIXES as LOG_SUFFIXES
-from talkover.report.findings import add_findings
+from talkover.report.findings import add_findings, faults
 from talkover.report.groups import write_groups
 from talkover.report.html import write_report
 from talkover.report.page import Page, title_of
@@ -26,16 +26,18 @@ from talkover.runs.measuring import measure_all
 from talkover.runs.result_folder import REPORT, RESULT
 from talkover.runs.speakers import WRONG_LOG
 from talkover.runs.unsettled import against_the_logs, how_to_settle
+from talkover.suites.dialogue import bare_dialogue
 from talkover.suites.groups.facts import Facts, find_facts
 from talkover.suites.groups.metadata import files_of_folder
 from talkover.suites.groups.summary import add_groups
 from talkover.suites.recorded.logs import Logs, find_logs, log_notes
 from talkover.suites.recorded.metrics import RecordedFigures, WorstCall
+from talkover.suites.recorded.platform import ENDINGS
 from talkover.suites.recorded.ranking import Rank, ranked
 from talkover.suites.recorded.score import RecordedCall
 from talkover.suites.recorded.sources import find_sources
 from talkover.suites.recorded.summary import scored_recording, summarise
-from talkover.suites.scored import ScoredCall
+from talkover.suites.scored import Said, ScoredCall
 
 PAGE_CALLS = 200
 CALLS_IN_MEMORY = 5_000
@@ -200,6 +202,11 @@ def analysis_page(folder: AnalysisFolder) -> Page:
 def _page(folder: AnalysisFolder, result: Result, ranks: Sequence[Rank]) -> Page:
     calls, part = result["calls"], result["recorded"]
     worst = [(calls[rank.place], rank.why) for rank in ranks[:PAGE_CALLS]]
+    # A fault's sentence may name a call that is not among the worst.
+    named = {fault.place.call for fault in faults(result) if fault.place}
+    if unlisted := named - {call["path"] for call, _ in worst}:
+        others = ((calls[rank.place], rank.why) for rank in ranks[PAGE_CALLS:])
+        worst += [(call, why) for call, why in others if call["path"] in unlisted]
     if not isinstance(calls, list):
         step = math.ceil(len(calls) / CALLS_IN_MEMORY)
         note = f"The figures count every call. The findings and plots are of one call in {step}."
@@ -211,9 +218,9 @@ def _page(folder: AnalysisFolder, result: Result, ranks: Sequence[Rank]) -> Page
     }
     title = title_of(folder, result.get("name"))
     shown = {call["path"] for call, _ in worst}
-    others = (scored_recording(call) for call in result["calls"] if call["path"] not in shown)
-    counted = [*(_playable(folder.path, call, why) for call, why in worst), *others]
-    return Page(folder.path, title, about, result, counted, listed=PAGE_CALLS)
+    rest = (scored_recording(call) for call in result["calls"] if call["path"] not in shown)
+    counted = [*(_playable(folder.path, call, why) for call, why in worst), *rest]
+    return Page(folder.path, title, about, result, counted, listed=len(worst))
 
 
 def _where_the_agent_is(calls: Sequence[RecordedCall], part: RecordedFigures) -> str:
@@ -223,11 +230,19 @@ def _where_the_agent_is(calls: Sequence[RecordedCall], part: RecordedFigures) ->
 
 
 def _playable(folder: Path, call: RecordedCall, why: str) -> ScoredCall:
-    phrases = []
-    for side, stretches in (("caller", call["caller"]), ("agent", call["agent"])):
-        words = [Word(*word) for word in call.get("words", {}).get(side, [])]
-        for stretch in to_spans(stretches):
-            if said := words_in(words, stretch):
-                phrases.append((stretch.start, side, " ".join(word.text for word in said)))
-    remark = " ".join([why, *call["warnings"]]).strip()
-    return replace(scored_recording(call), remark=remark, audio=folder / call["audio"], words=sorted(phrases))
+    log = call.get("log")
+    return replace(
+        scored_recording(call),
+        remark=" ".join([why, *call["warnings"]]).strip(),
+        audio=folder / call["audio"],
+        dialogue=list(_with_words(call)),
+        ending=f"Ended {ENDINGS[log['ending']]}" if log and log["ending"] else "",
+        about={**(log.get("about", {}) if log else {}), **call.get("facts", {})},
+    )
+
+
+def _with_words(call: RecordedCall) -> Iterator[Said]:
+    words = {side: [Word(*word) for word in own] for side, own in call.get("words", {}).items()}
+    for said in call.get("dialogue") or bare_dialogue(call["caller"], call["agent"]):
+        own = words_in(words.get(said["speaker"], []), Span(said["start_s"], said["end_s"]))
+        yield {**said, "text": " ".join(word.text for word in own)} if own else said

@@ -36,10 +36,12 @@ def compare(
     BASE and NEW are two runs, two analyses, or two groups of one, such as analysis:version=2.
     """
     from talkover.api.ranking import side_by_side
+    from talkover.core.outputs import page_path
     from talkover.runs.result_folder import FolderKind, kind_of
 
     if len(runs := [*(run or []), *filter(None, (base, new))]) != 2:
         raise InputError("Name two runs: talkover compare BASE NEW")
+    out = out and page_path(out)
     if FolderKind.CEKURA_RUN in map(kind_of, runs):
         finish(side_by_side(runs, out), as_json, out)
     finish(talkover.compare(*runs, out=out, format=file_format), as_json, out)

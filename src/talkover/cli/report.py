@@ -9,6 +9,7 @@ import talkover
 from talkover.cli.apps import app
 from talkover.cli.output import Details, Json, finish, finish_checked
 from talkover.core.errors import InputError
+from talkover.core.outputs import page_path
 
 
 @app.command()
@@ -55,6 +56,6 @@ def report(
         raise InputError(
             f"A leaderboard cannot be written as '{file_format}'. Leave out --format, or use --json."
         )
-    out = out or Path("leaderboard.html")
+    out = page_path(out or Path("leaderboard"))
     ranked = rank_runs(named, private=private or (), dataset=dataset, out=out, links=file_format == "html")
     finish(ranked, as_json, out)

@@ -56,6 +56,12 @@ def writing(path: Path) -> Iterator[None]:
         raise InputError(f"{path}: cannot be written ({error.strerror}). Choose another --out.") from None
 
 
+def page_path(out: Path) -> Path:
+    """With ".html" after a name that has no file type, since a browser would show the page's source."""
+    has_a_type = out.suffix[1:].isalpha()
+    return out if has_a_type or out.is_dir() or as_url(out) else out.with_name(f"{out.name}.html")
+
+
 def write_result(path: Path, result: Mapping[str, object]) -> None:
     write_output(path, map(str.encode, json_chunks(result)))
 

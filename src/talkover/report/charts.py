@@ -55,7 +55,7 @@ def breakdowns(result: Result) -> Iterator[Html]:
                     if (row := behaviour.alone or behaviour.row).figure:
                         by_behaviour.setdefault(row.label, []).append(replace(row, label=name))
         panels = [
-            tag("div", "", tag("h4", "", label), bars(rows, width=240))
+            tag("div", "", tag("h4", "", label), bars(rows))
             for label, rows in by_behaviour.items()
             if len(rows) > 1
         ]

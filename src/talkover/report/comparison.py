@@ -31,7 +31,7 @@ from talkover.runs.result_folder import REPORT
 from talkover.suites.scored import ScoredCall
 
 _CHANGES, _FIGURES = "Changed moments", "Figures"
-_COLUMNS = ("", "Before", "After", "Change", "n", "JudgedMoment")
+_COLUMNS = ("", "Before", "After", "Change", "n", "Verdict")
 
 
 def write_comparison(
@@ -110,10 +110,10 @@ def _why_none(compared: Comparison) -> str:
 
 def _conclusion(figures: Sequence[Compared]) -> Iterator[Notice]:
     def lines(verdict: str) -> list[str]:
+        own = ((m, f) for m, f in figures if f["verdict"] == verdict and (f["gated"] or not m.is_detail))
         return [
-            decisions.from_to(m, f)
-            for m, f in figures
-            if f["verdict"] == verdict and (f["gated"] or not m.is_detail)
+            decisions.from_to(*change[0]) + decisions.with_the_others(change)
+            for change in decisions.as_changes(own)
         ]
 
     worse, better = lines(WORSE), lines(BETTER)

@@ -1,11 +1,12 @@
 """A comparison and a gate's verdict in plain words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple
 
 from talkover.core.result import Result
 from talkover.core.rows import NONE, Block, Notice, Table, Unit, show
+from talkover.core.text import pluralise
 from talkover.decisions.check import MET, CheckedMargin
 from talkover.decisions.differences import (
     UNCLEAR,
@@ -17,8 +18,12 @@ from talkover.decisions.differences import (
 from talkover.decisions.limits import BROKEN, UNSCORED, CheckedLimit, interval_of
 from talkover.decisions.measures import NamedMetric, find_measure
 from talkover.report.text import wrap
+from talkover.suites.actions.stages import WAIT
+from talkover.suites.end_of_turn.kinds import TURN_END
+from talkover.suites.replies import REPLY
 
 _MAX_MOMENTS = 15
+_SAME_SHIFT = 0.2  # two times moved together if their changes differ by less than this share
 
 Compared = tuple[NamedMetric, ComparedFigure]
 
@@ -50,7 +55,15 @@ def verdict(measure: NamedMetric, figure: ComparedFigure) -> str:
     if (largest := figure["largest_regression"]) is None:
         return "too few to tell"
     way = "worse" if measure.metric.better else "either way"
-    return f"no clear change; at most {size(largest, unit)} {way}"
+    return f"no clear change; {_at_most(largest, unit)} {way}"
+
+
+def _at_most(largest: float, unit: Unit) -> str:
+    """A bound that rounds to nothing would claim that there is no change at all."""
+    if size(largest, unit) != size(0, unit):
+        return f"at most {size(largest, unit)}"
+    smallest = size(0, unit).replace("pts", "pt")
+    return "under " + "1".join(smallest.rsplit("0", 1))
 
 
 def what_changed(moment: ChangedMoment) -> str:
@@ -66,6 +79,42 @@ def what_changed(moment: ChangedMoment) -> str:
 def compared_figures(differences: Differences) -> list[Compared]:
     found = ((find_measure(name), figure) for name, figure in differences["figures"].items())
     return [(measure, figure) for measure, figure in found if measure]
+
+
+def as_changes(figures: Iterable[Compared]) -> list[list[Compared]]:
+    """The figures of one time that moved together are one change, which the first of them stands for."""
+    changes: list[list[Compared]] = []
+    for row in figures:
+        if same := next((own for own in changes if _moved_together(own[0], row)), None):
+            same.append(row)
+        else:
+            changes.append([row])
+    return changes
+
+
+def _moved_together(first: Compared, other: Compared) -> bool:
+    (measure, figure), (other_measure, other_figure) = first, other
+    if measure.metric.unit != "ms" or _what_it_times(measure) != _what_it_times(other_measure):
+        return False
+    gap = abs(figure["difference"] - other_figure["difference"])
+    is_alike = gap < _SAME_SHIFT * abs(figure["difference"])
+    return is_alike and figure["verdict"] == other_figure["verdict"] != UNCLEAR
+
+
+def _what_it_times(measure: NamedMetric) -> tuple[str, str]:
+    """Several parts time the wait for a reply. Each stage of that wait is a time of its own."""
+    metric = measure.metric
+    kind = metric.kind.name if metric.kind else measure.name
+    if kind == WAIT.name:
+        stage = metric.key.partition(".")[0]
+        kind = REPLY.name if stage == "total" else stage
+    return REPLY.name if kind == TURN_END.name else kind, metric.unit
+
+
+def with_the_others(change: Sequence[Compared]) -> str:
+    """To follow the words on its first figure."""
+    others = pluralise(len(change) - 1, "related figure")
+    return f", with {others}" if len(change) > 1 else ""
 
 
 def is_never_seen(measure: NamedMetric, figure: ComparedFigure) -> bool:
@@ -93,11 +142,11 @@ def _is_of_interest(measure: NamedMetric, figure: ComparedFigure) -> bool:
 
 def _table(title: str, figures: Sequence[Compared]) -> Table:
     rows, caption = [], ""
-    for measure, figure in figures:
-        if _is_of_interest(measure, figure) and not is_never_seen(measure, figure):
-            label, unit = f"  {measure.label}" if measure.is_detail else measure.label, measure.metric.unit
-            base, new = show(figure["base"], unit), show(figure["new"], unit)
-            rows.append([label, base, new, change(figure, unit), verdict(measure, figure)])
+    for own in as_changes(row for row in figures if _is_of_interest(*row) and not is_never_seen(*row)):
+        measure, figure = own[0]
+        label, unit = f"  {measure.label}" if measure.is_detail else measure.label, measure.metric.unit
+        base, new = show(figure["base"], unit), show(figure["new"], unit)
+        rows.append([label, base, new, change(figure, unit), verdict(measure, figure) + with_the_others(own)])
     if unseen := [
         figure["largest_regression"] or 0 for measure, figure in figures if is_never_seen(measure, figure)
     ]:
@@ -143,8 +192,9 @@ def _margin_line(margin: CheckedMargin) -> str:
     measure, largest = find_measure(margin["figure"]), margin["largest_regression"]
     found = "too few moments to bound it"
     if measure and largest is not None:
-        bound = "at most" if margin["status"] == MET else "it could be"
-        found = f"{bound} {size(largest, measure.metric.unit)} worse"
+        unit = measure.metric.unit
+        bound = _at_most(largest, unit) if margin["status"] == MET else f"it could be {size(largest, unit)}"
+        found = f"{bound} worse"
     if minutes := margin["minutes_needed"]:
         found += f". About {minutes} minutes of calls in each run may settle it"
     return f"  {margin['status']:<7} within {margin['within']}: {found}"
@@ -167,8 +217,9 @@ def gate_verdict(result: Result) -> GateVerdict | None:
     compared = result.get("comparison")
     figures = compared_figures(compared) if compared else []
     for status, names in ((WORSE, part["regressions"]), ("suspect", part["suspects"])):
-        for measure, figure in (row for row in figures if row[0].name in names):
-            lines.append(f"  {status:<7} {from_to(measure, figure)} ({measure.name})")
+        for own in as_changes(row for row in figures if row[0].name in names):
+            keys = ", ".join(measure.name for measure, _ in own)
+            lines.append(f"  {status:<7} {from_to(*own[0])} ({keys})")
     if part["passed"] and figures and not part["margins"]:
         lines.append("  Nothing is clearly worse, but these calls may be too few to show a regression.")
         lines.append("  To rule one out, add --within FIGURE=MARGIN.")

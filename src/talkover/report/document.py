@@ -39,10 +39,11 @@ def document(
 ) -> bytes:
     """`links` names parts for the top bar. `style` and `script` are assets."""
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    # Should some text ever get past the escaping, it can neither run nor reach the network.
+    # Should some text ever get past the escaping, it can neither run nor reach another host.
     policy = (
         f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'; "
-        "media-src 'self' file: data:; img-src data:; base-uri 'none'; form-action 'none'"
+        "media-src 'self' file: data: blob:; connect-src 'self'; img-src data:; "
+        "base-uri 'none'; form-action 'none'"
     )
     head = markup(
         Html('<meta charset="utf-8"><meta name="viewport" content="width=device-width,initial-scale=1">'),

@@ -22,8 +22,10 @@ from talkover.report.player import (
     player_data,
     playing_document,
 )
+from talkover.report.plots import meter
 from talkover.report.verdicts import JudgedMoment, verdicts
 from talkover.runs.result_folder import REPORT
+from talkover.suites.faults.part import full_name
 from talkover.suites.part import Behaviour, Finding
 from talkover.suites.registry import parts_of
 
@@ -54,7 +56,7 @@ def render(page: Page, audio: FindAudio, notes: Sequence[str] = (), links_from: 
             remark(f"Signature: {result['signature']}"),
         ],
     }
-    broken = [_finding(fault, kinds, fault.advice) for fault in faults(result)]
+    broken = [_finding(fault, moments, fault.advice) for fault in faults(result)]
     warnings = cautions(result, notes)
     body = [
         as_html([gate_notice(result)]),
@@ -62,7 +64,7 @@ def render(page: Page, audio: FindAudio, notes: Sequence[str] = (), links_from: 
         as_html(notice for notice in warnings if notice.tone),
         _behaviours(page, kinds),
         as_html(notice for notice in warnings if not notice.tone),
-        _findings(page, counted, kinds),
+        _findings(page, counted, moments),
         as_html([worst_calls(result)]),
         as_html(table for one, figures in parts_of(result) for table in one.tables(figures)),
         as_html(group_tables(result)),
@@ -86,11 +88,9 @@ def _behaviours(page: Page, kinds: set[str]) -> Iterator[Content]:
 
 
 def _behaviour(behaviour: Behaviour, has_moments: bool) -> Html:
-    row, meter = behaviour.row, None
+    row, bar = behaviour.row, None
     if row.figure and row.unit == "rate":
-        low, high = row.bounds or (0, 0)
-        fill = tag("i", "", style=f"width:{row.figure['value']:.1%}")
-        meter = tag("div", "meter", fill, tag("b", "", style=f"left:{low:.1%};width:{high - low:.1%}"))
+        bar = meter((0, row.figure["value"]), row.bounds)
     name = tag("a", "", row.label, href="#moments", data_kind=behaviour.kind) if has_moments else row.label
     basis = [_interval(row.interval), f"n = {row.count}"] if row.figure else ["Nothing could be scored"]
     beside = (
@@ -105,7 +105,7 @@ def _behaviour(behaviour: Behaviour, has_moments: bool) -> Html:
             "div",
             "",
             tag("p", "value", row.value, tag("small", "", behaviour.measure)),
-            meter,
+            bar,
             tag("p", "remark", (tag("span", "", text) for text in basis)),
         ),
         tag("dl", "", beside),
@@ -116,15 +116,34 @@ def _interval(text: str) -> str:
     return "Too few calls for an interval" if text == NO_INTERVAL else f"95% interval: {text}"
 
 
-def _finding(finding: Finding, kinds: set[str], advice: Content) -> Html:
+def _finding(finding: Finding, listed: Sequence[JudgedMoment], advice: Content) -> Html:
     text = tag("div", "", tag("span", "", finding.text), tag("p", "", advice) if finding.advice else None)
-    listen = tag("button", "listen", "Listen", type="button", data_kind=finding.kind, data_listen="")
-    return tag("li", "", text, listen if finding.kind in kinds else None)
+    if (number := _to_play(finding, listed)) is None:
+        return tag("li", "", text)
+    kind = listed[number].kind.name
+    return tag(
+        "li", "", text, tag("button", "listen", "Listen", type="button", data_kind=kind, data_listen=number)
+    )
 
 
-def _findings(page: Page, moments: Sequence[JudgedMoment], kinds: set[str]) -> Html | None:
+def _to_play(finding: Finding, listed: Sequence[JudgedMoment]) -> int | None:
+    """The moment that its sentence names, or else the worst of its kind."""
+    own = [number for number, v in enumerate(listed) if v.kind.name == finding.kind]
+    if not (place := finding.place):
+        return own[0] if own else None
+
+    def distance(number: int) -> tuple[float, bool]:
+        """Several checks can fail at one time, and the sentence then tells which it means."""
+        v = listed[number]
+        return abs((v.moment["at_s"] or 0.0) - place.at_s), v.what not in finding.text
+
+    in_call = [n for n in own if place.call in (listed[n].call.id, full_name(listed[n].call))]
+    return min(in_call, key=distance, default=None)
+
+
+def _findings(page: Page, moments: Sequence[JudgedMoment], listed: Sequence[JudgedMoment]) -> Html | None:
     found = findings(page.result, moments)
-    items = [_finding(finding, kinds, f"What to try: {finding.advice}") for finding in found]
+    items = [_finding(finding, listed, f"What to try: {finding.advice}") for finding in found]
     outcomes = Counter(v.outcome for v in moments)
     if items:
         return part("What matters most", tag("ol", "card findings", items))

@@ -7,20 +7,15 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path, PurePosixPath
 
-from talkover.calls.log import LineEntry, TranscriptEntry, entries
 from talkover.core.errors import InputError
 from talkover.core.result import Result
-from talkover.core.rules import REPLY_GAP_S
-from talkover.core.spans import Timeline, to_spans
 from talkover.report.markup import Html
 from talkover.runs.folder import RunFolder
 from talkover.runs.result import Run
 from talkover.runs.result_folder import REPORT, FolderKind, ResultFolder, stated_kind
-from talkover.scripts.markup import split_line
-from talkover.suites.scored import Said, ScoredCall
+from talkover.suites.dialogue import bare_dialogue
+from talkover.suites.scored import ScoredCall
 from talkover.suites.suite import Call, CallScore, scored_call
-from talkover.timeline.sounds import spoken
-from talkover.timeline.words import played_words
 
 
 @dataclass(frozen=True)
@@ -83,25 +78,12 @@ def _date(stored: str) -> str:
 
 
 def _playable(folder: RunFolder, call: Call, score: CallScore) -> ScoredCall:
-    audio = folder.call_path(call) / "audio.flac"
-    return replace(scored_call(call, score), audio=audio, words=_words(folder, call, score))
-
-
-def _words(folder: RunFolder, call: Call, score: CallScore) -> list[Said]:
-    """The script's lines, phrase by phrase, and those of the agent's words that were played."""
-    try:
-        events = folder.read_events(call)
-    except InputError:  # the moments can be shown without the words
-        return []
-    words = [phrase for line in entries(events, LineEntry) for phrase in _phrases(line)]
-    heard = (e for e in entries(events, TranscriptEntry) if e["speaker"] == "caller")
-    words = words or [(entry["at_s"], "caller", entry["text"]) for entry in heard]
-    played = played_words(events, spoken(Timeline(to_spans(score["agent"])).joined(REPLY_GAP_S)), cuts=())
-    return sorted([*words, *((stretch.start, "agent", text) for stretch, text in played.items() if text)])
-
-
-def _phrases(line: LineEntry) -> list[Said]:
-    starts, text = [start for start, _ in line["speech"]], line["text"] or ""
-    with contextlib.suppress(ValueError):
-        return [(start, "caller", phrase) for start, phrase in zip(starts, split_line(text)[0], strict=True)]
-    return [(starts[0], "caller", text)] if text else []
+    ending = ""
+    if "hung_up" in score:
+        ending = "The agent hung up" if score["hung_up"] else "The caller hung up"
+    return replace(
+        scored_call(call, score),
+        audio=folder.call_path(call) / "audio.flac",
+        dialogue=score.get("dialogue") or bare_dialogue(score["caller"], score["agent"]),
+        ending=ending,
+    )

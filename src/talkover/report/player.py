@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
+from talkover.report.dialogue import distinct_names, how_it_ended, other_names, shown_lines
 from talkover.report.document import asset, document
 from talkover.report.markup import Content, Html, tag
 from talkover.report.verdicts import JudgedMoment
 from talkover.suites.scored import ScoredCall
 
-_SCRIPTS = ("data.js", "player.js", "lists.js", "address.js")
+_SCRIPTS = ("data.js", "dialogue.js", "source.js", "player.js", "lists.js", "address.js")
 
 
 class AudioLinks(NamedTuple):
@@ -62,7 +63,8 @@ def page_link(text: str, page: Path, folder: Path | None) -> Content:
 def browser(name: str) -> Html:
     """The list of "moments", "calls" or "changes"."""
     more = tag("button", "more", f"Show more {name}", type="button", hidden="")
-    return tag("div", "browser", asset(f"{name}.html"), tag("ol", "rows"), more, id=f"{name}-list")
+    missing = tag("p", "problem missing", role="alert", hidden="")
+    return tag("div", "browser", asset(f"{name}.html"), missing, tag("ol", "rows"), more, id=f"{name}-list")
 
 
 def player_data(
@@ -73,6 +75,7 @@ def player_data(
 ) -> Html:
     call_number = {id(call): i for i, call in enumerate(calls)}
     moment_number = {id(verdict): i for i, verdict in enumerate(moments)}
+    names = distinct_names(calls)
     data = {
         "kinds": {
             kind.name: {
@@ -83,7 +86,7 @@ def player_data(
             }
             for kind in dict.fromkeys(v.kind for v in moments)
         },
-        "calls": [_call(call, audio(call)) for call in calls],
+        "calls": [_call(call, names[call.id], audio(call)) for call in calls],
         "moments": [_moment(v, call_number[id(v.call)]) for v in moments],
         "changes": [
             c._asdict() | {"before": moment_number[id(c.before)], "after": moment_number[id(c.after)]}
@@ -103,12 +106,16 @@ def playing_document(
     return document(title, about, body, links=links, style=asset("report.css"), script=script)
 
 
-def _call(call: ScoredCall, audio: AudioLinks) -> dict[str, object]:
+def _call(call: ScoredCall, name: str, audio: AudioLinks) -> dict[str, object]:
     tracks = {"caller": call.caller, "agent": call.agent}
     optional = {"run": call.run, "elsewhere": audio.elsewhere}
     return {
         "id": call.id,
+        "name": name,
+        "otherNames": other_names(call),
         "suite": call.suite,
+        "ending": how_it_ended(call),
+        "about": [fact if key == "date" else f"{key} {fact}" for key, fact in call.about.items()],
         "title": call.title or call.remark,
         "tags": dict(call.tags),
         "duration": round(call.duration_s, 3),
@@ -117,7 +124,7 @@ def _call(call: ScoredCall, audio: AudioLinks) -> dict[str, object]:
         **{
             side: [[round(start, 3), round(end, 3)] for start, end in spans] for side, spans in tracks.items()
         },
-        "words": [(round(at_s, 3), speaker, text) for at_s, speaker, text in call.words],
+        "lines": shown_lines(call),
     }
 
 

@@ -1,4 +1,4 @@
-"""Small SVG plots, to go in a `document`. Series differ by marker and dash as well as by colour."""
+"""Small plots, to go in a `document`. Series differ by marker and dash as well as by colour."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -83,25 +83,28 @@ def spread(groups: Mapping[str, Sequence[float]], axis: Axis) -> Html:
     return _svg(bottom + 44, f"{axis.label}. {'; '.join(said)}", _x_axis(scale, axis, bottom, bottom), parts)
 
 
-def bars(rows: Sequence[Row], *, width: float = _WIDTH) -> Html:
-    """One bar a row, with its interval and count. The rows share a unit."""
+def bars(rows: Sequence[Row]) -> Html:
+    """One bar a row, with its interval and count. The rows share a unit. As HTML, a long name can wrap."""
     ends = [end for row in rows if row.figure for end in (row.figure["value"], *(row.bounds or ()))]
-    scale = _Scale(Axis("", rows[0].unit if rows else "rate"), ends, 1, width - 1)
-    parts: list[Content] = []
-    for number, row in enumerate(rows):
-        y = number * 42 + 22
-        parts.append(
-            _heading(row.label, f"{row.value}, n = {row.count}" if row.figure else NONE, y - 8, 1, width - 1)
-        )
-        parts.append(tag("rect", "rail", x=1, y=y, width=width - 2, height=10, rx=3))
-        if row.figure:
-            start, end = sorted((scale(0), scale(row.figure["value"])))
-            hint = tag("title", "", f"{row.label}: {row.value} ({row.interval})")
-            parts.append(tag("rect", "bar s0", hint, x=start, y=y, width=end - start, height=10, rx=3))
-            if interval := row.bounds:
-                low, high = map(scale, interval)
-                parts.append(tag("path", "range", d=f"M{low:.1f} {y + 1}v8m0-4H{high:.1f}m0-4v8"))
-    return _svg(len(rows) * 42, "; ".join(f"{row.label}: {row.value}" for row in rows), parts, width=width)
+    scale = _Scale(Axis("", rows[0].unit if rows else "rate"), ends, 0, 1)
+    parts = []
+    for row in rows:
+        figures = f"{row.value}, n = {row.count}" if row.figure else NONE
+        parts.append(tag("p", "stack-name", tag("span", "", row.label), tag("span", "", figures)))
+        fill = (scale(0), scale(row.figure["value"])) if row.figure else None
+        parts.append(meter(fill, row.bounds and [*map(scale, row.bounds)], row.interval))
+    return tag("div", "bars", parts)
+
+
+def meter(fill: Sequence[float] | None, interval: Sequence[float] | None, hint: str | None = None) -> Html:
+    """Each stretch is given by its two ends, as shares of the whole."""
+
+    def stretch(name: str, ends: Sequence[float] | None) -> Html | None:
+        if not ends:
+            return None
+        return tag(name, "", style=f"left:{min(ends):.1%};width:{max(ends) - min(ends):.1%}")
+
+    return tag("div", "meter", stretch("i", fill), stretch("b", interval), title=hint)
 
 
 def stacks(rows: Sequence[tuple[str, Mapping[str, float]]]) -> Html:
@@ -148,8 +151,8 @@ def _title(axis: Axis) -> str:
     return axis.label + {"ms": " (ms)", "s": " (s)", "points": " (points)"}.get(axis.unit, "")
 
 
-def _svg(height: float, description: str, *content: Content, width: float = _WIDTH) -> Html:
-    box, widest = f"0 0 {width} {height}", f"max-width:{1.3 * width:.0f}px"  # the text grows with the plot
+def _svg(height: float, description: str, *content: Content) -> Html:
+    box, widest = f"0 0 {_WIDTH} {height}", f"max-width:{1.3 * _WIDTH:.0f}px"  # the text grows with the plot
     return tag("svg", "plot", content, viewBox=box, style=widest, role="img", aria_label=description)
 
 

@@ -43,7 +43,7 @@ def replies_card(samples: Sequence[ReplySample]) -> Html:
         for s in replied[:_MAX_REPLIES]
     )
     more = f"samples.json has the other {len(replied) - _MAX_REPLIES}." if len(replied) > _MAX_REPLIES else ""
-    return card("", table(columns, rows, text_columns=len(columns)), caption=more)
+    return card("", table(columns, rows, text_columns=len(columns), stacks=True), caption=more)
 
 
 def _found(sample: ReplySample) -> list[Content]:
@@ -102,7 +102,8 @@ def _leaderboard(models: Sequence[ModelFigures]) -> Html:
         ]
         for model in models
     )
-    return table(["Model", *AXES.values(), *(spaced(t).capitalize() for t in TYPES), "Depth slope"], rows)
+    columns = ["Model", *AXES.values(), *(spaced(t).capitalize() for t in TYPES), "Depth slope"]
+    return table(columns, rows, stacks=True)
 
 
 def _plots(models: Sequence[ModelFigures]) -> Iterator[Html]:

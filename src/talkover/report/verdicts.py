@@ -9,6 +9,7 @@ from talkover.core.result import Result
 from talkover.core.rows import plain
 from talkover.core.spans import Span
 from talkover.report.page import Page
+from talkover.suites.interruptions.kinds import CONTROL
 from talkover.suites.moment import Judgement, Moment, MomentKind, Reading
 from talkover.suites.part import AnyKind, AnyPart
 from talkover.suites.registry import measures_of
@@ -39,12 +40,17 @@ class JudgedMoment:
     @property
     def words(self) -> str:
         """What the caller said there."""
-        said = [(at_s, text) for at_s, speaker, text in self.call.words if speaker == "caller"]
-        if self.kind.words != "own" and said and self.span:
-            i = bisect_right(said, self.span.start, key=lambda phrase: phrase[0])
-            last = i + 1 if self.kind.words == "around" else i
-            return " … ".join(text for _, text in said[max(0, i - 1) : last])
-        return self.moment.get("text") or ""
+        said = [phrase for phrase in self.call.dialogue if phrase["speaker"] == "caller"]
+        if self.kind.words == "own" or not (self.span and any("text" in phrase for phrase in said)):
+            return self.moment.get("text") or ""
+        last = bisect_right(said, self.span.start, key=lambda phrase: phrase["start_s"])
+        first = max(0, last - 1)
+        if self.kind.words == "around":
+            last += 1
+        else:
+            while first and said[first].get("goes_on"):
+                first -= 1
+        return " … ".join(phrase["text"] for phrase in said[first:last] if "text" in phrase)
 
     @property
     def facts(self) -> dict[str, str]:
@@ -74,8 +80,8 @@ def _kinds(parts: Sequence[AnyPart], moment: Moment) -> Iterator[tuple[AnyPart |
     """A moment can answer several questions: did the agent stop, did it come back, and what did it say?"""
     found = [(part, kind) for part in parts for kind in part.kinds if kind.holds(moment)]
     yield from found
-    if not found:
-        yield None, _undeclared(moment["kind"])
+    if not found:  # a call with no stimulus has controls too
+        yield None, CONTROL if CONTROL.holds(moment) else _undeclared(moment["kind"])
 
 
 @cache

@@ -50,7 +50,7 @@ def _scoring(name: str) -> str:
     suite = find_suite(name)
     version = f"|scorer={suite.scorer_version}" if suite.scorer_version > 1 else ""
     version += "".join(f"|{other}={find_suite(other).scorer_version}" for other in suite.borrows)
-    return f"{suite.method}|{DETECTOR}{version}|faults={faults.VERSION}|rules={rules.VERSION}"
+    return f"{suite.method}|{DETECTOR}{version}|faults={faults.VERSION}|rules={rules.VERSION}|dialogue"
 
 
 def score_recording(call: Call, recording: Recording) -> CallScore:

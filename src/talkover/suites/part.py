@@ -5,7 +5,7 @@ Limits, comparisons, tuning and every kind of report read the parts in `registry
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from talkover.core.figures import Figure, wilson
 from talkover.core.result import FailedCall, Result
@@ -41,6 +41,13 @@ class Behaviour:
     stands_for: str = ""  # which of the six it is, where its label claims less
 
 
+class Place(NamedTuple):
+    """The moment that a finding's sentence names."""
+
+    call: str  # its name, with or without its suite's before it
+    at_s: float
+
+
 @dataclass(frozen=True)
 class Finding:
     text: str
@@ -48,6 +55,7 @@ class Finding:
     weight: float
     remedy: Remedy | None = None
     advice: str = ""  # what to try, or the likely cause, where no remedy says it
+    place: Place | None = None
 
 
 @dataclass(frozen=True)

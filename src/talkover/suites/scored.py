@@ -3,13 +3,26 @@
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NotRequired
 
 from talkover.core.spans import Span
+from talkover.core.typed import Stored
 from talkover.suites.faults.kinds import FaultName
 from talkover.suites.moment import Moment
 
-Said = tuple[float, str, str]  # when, "caller" or "agent", and the text
+
+class Said(Stored):
+    """One line of a call's dialogue: a phrase of the caller's, or a reply of the agent's."""
+
+    speaker: str  # "caller" or "agent"
+    start_s: float
+    end_s: float
+    text: NotRequired[str]  # where its words are known
+    role: NotRequired[str]  # the kind of a stimulus, or the role of a reply that is no answer
+    wait_ms: NotRequired[float]  # from the end of the caller's turn to this reply
+    goes_on: NotRequired[bool]  # with the caller's last phrase, after a pause
+    recording: NotRequired[str]  # the id of a script's item that has audio and no text
+    as_heard: NotRequired[bool]  # the text is the agent's transcript of the caller
 
 
 @dataclass(frozen=True)
@@ -34,5 +47,7 @@ class ScoredCall:
 
     # For a page.
     audio: Path | None = None  # both sides, in a file that a browser plays. It may be missing
-    words: Sequence[Said] = ()
+    dialogue: Sequence[Said] = ()
+    ending: str = ""  # who ended it, in words, where that is known
+    about: Mapping[str, str] = field(default_factory=dict)  # a recording's date, version and other facts
     run: str = ""  # on a page of two runs: "before" or "after"

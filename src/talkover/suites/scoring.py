@@ -5,6 +5,7 @@ from typing import cast
 from talkover.calls.log import DetectorEntry, entries
 from talkover.calls.recording import Recording
 from talkover.suites.conditions import ECHO
+from talkover.suites.dialogue import live_dialogue
 from talkover.suites.excluding import excluded
 from talkover.suites.faults.kinds import Fault, faults_in
 from talkover.suites.faults.measure import find_faults
@@ -24,6 +25,7 @@ def score_live(suite: AnySuite, call: Call, recording: Recording) -> Score:
     )
     score = cast(Score, suite.measure(call, timeline))
     score["caller"], score["agent"] = list(timeline.caller), list(timeline.agent)
+    score["dialogue"], score["hung_up"] = live_dialogue(timeline), timeline.hang_up is not None
     score["masked"] = list(timeline.masked)
     score["only_noise"] = timeline.sent_no_speech and not timeline.agent
     moments = list(score["moments"])

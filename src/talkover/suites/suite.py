@@ -24,7 +24,7 @@ from talkover.recovery.scoring.judges import QualityJudgment
 from talkover.suites.faults.kinds import IN_A_LIVE_CALL, FaultName
 from talkover.suites.moment import Moment
 from talkover.suites.part import Part
-from talkover.suites.scored import ScoredCall
+from talkover.suites.scored import Said, ScoredCall
 from talkover.suites.summary import Totals
 from talkover.timeline.call import CallTimeline
 from talkover.timeline.from_live import Planted, played
@@ -135,6 +135,8 @@ class Score(CallMoments):
 
     caller: Sequence[Span]  # speech
     agent: Sequence[Span]
+    dialogue: NotRequired[Sequence[Said]]
+    hung_up: NotRequired[bool]  # the agent ended the call
     masked: NotRequired[Sequence[Span]]  # where a background is too loud to measure the agent
     only_noise: NotRequired[bool]  # the agent sent loud audio, and none of it was speech
     faults_checked: NotRequired[bool]  # its faults are among its moments

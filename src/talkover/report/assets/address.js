@@ -20,26 +20,42 @@ function remember(section, { typing = false, sameStep = false } = {}) {
   shownHash = location.hash;
 }
 
+function focusedRow() {
+  const row = player.root.contains(document.activeElement) ? player.row : document.activeElement.closest(".row");
+  return row && { list: row.list, index: [...row.list.rows.querySelectorAll(".row")].indexOf(row) };
+}
+
+function whatIsMissing(address, { call, moment }) {
+  if (address.call && !call) return `The link is to the call ${address.call}, which this page does not have.`;
+  if (address.moment && !moment) return `The link is to a moment that ${call?.name ?? "this page"} does not have. The call may have been made again.`;
+  return "";
+}
+
 let shownHash;
 function showAddress() {
   if (shownHash === location.hash) return;
   const [section, query] = (shownHash = location.hash).slice(1).split(/\?(.*)/);
   const address = Object.fromEntries(new URLSearchParams(query));
+  const focused = focusedRow();
   allLists.forEach((list, number) => {
     list.filters = address;
     list.refresh();
     list.extend((history.state?.rows?.[number] ?? 0) - list.rows.children.length);
   });
   const list = allLists.find((list) => list.section === section);
-  list?.show(findAddressed(address));
+  const found = findAddressed(address);
+  list?.show(found);
+  list?.sayMissing(whatIsMissing(address, found));
   const addressed = player.row;
   if (!addressed && !list) allLists[0]?.rows.querySelector(".row:not(#calls *)")?.open();
   // The browser itself restores the scroll position of a page that it has shown before.
   if (!history.state) {
     (addressed?.parentNode ?? document.getElementById(section))?.scrollIntoView();
-    addressed?.focus({ preventScroll: true });
     rememberRows();
   }
+  // The rows are new, so the keyboard's place among them has to be given back.
+  const sameRow = focused && focused.list.rows.querySelectorAll(".row")[focused.index];
+  if (!document.activeElement.matches(".filters *")) (addressed ?? sameRow)?.focus({ preventScroll: true });
 }
 
 function visit(section, address) {
@@ -74,10 +90,11 @@ function ignoreSecondClick(first) {
 for (const link of document.querySelectorAll("[data-kind]")) {
   link.onclick = (event) => {
     event.preventDefault();
+    const moment = moments[link.dataset.listen], list = lists.moments;
     visit("moments", { kind: link.dataset.kind });
-    const first = lists.moments.rows.querySelector(".row");
-    first.focus({ preventScroll: true });
-    if ("listen" in link.dataset) first.start({ sameStep: true });
+    const row = moment ? list.reach(moment).firstChild : list.rows.querySelector(".row");
+    row.focus({ preventScroll: true });
+    if (moment) row.start({ sameStep: true });
     ignoreSecondClick(event);
   };
 }

@@ -5,10 +5,11 @@ const { kinds, calls, moments, changes } = JSON.parse(document.getElementById("d
 const OUTCOMES = { wrong: ["✕", "Wrong"], right: ["✓", "Right"], noted: ["•", "Noted"], dropped: ["–", "Dropped"] };
 const LEAD_S = 3, LONGEST_LEAD_S = 8, TAIL_S = 2.5, CALL_VIEW_S = 20;
 
-for (const call of calls) call.moments = [];
+for (const call of calls) Object.assign(call, { moments: [], dividedWaits: [] });
 for (const moment of moments) {
   moment.call = calls[moment.call];
   if (!kinds[moment.kind].onRequest) moment.call.moments.push(moment);
+  if (moment.parts) moment.call.dividedWaits.push(moment);
 }
 
 function el(name, className = "", ...children) {
@@ -39,7 +40,15 @@ function clock(seconds, tenths = true) {
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 const pluralise = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 
-const shortName = (call) => (call.suite === "recorded" ? call.id.split(/[\\/]/).pop() : call.id);
+const linesOf = (call) =>
+  call.lines.map(([speaker, start, end, text, label, wait]) => ({ speaker, start, end, text, label, wait }));
+
+const SAME_TIME_S = 0.02;
+const isAt = (moment, time) => Boolean(moment.span) && Math.abs(moment.span[0] - time) < SAME_TIME_S;
+
+// When the replies to a moment's turn began. After a holding line, the answer is a second one.
+const repliesTo = (moment) =>
+  linesOf(moment.call).filter(({ wait }) => wait && isAt(moment, wait[0])).map(({ start }) => start);
 
 // Search ignores case, accents, the style of quotes, and the separators in names such as "phone_number".
 const searchable = (text) =>
@@ -64,7 +73,8 @@ function viewOf(moment) {
   // A moment that answers the caller is played from the start of what they said.
   const phrase = kinds[moment.kind].followsCaller && moment.call.caller.findLast(([from]) => from < start);
   const lead = phrase ? clamp(start - phrase[0] + 0.3, LEAD_S, LONGEST_LEAD_S) : LEAD_S;
-  return [Math.max(0, start - lead), Math.min(moment.call.duration, Math.max(end, moment.acted ?? 0) + TAIL_S)];
+  const last = Math.max(end, moment.acted ?? 0, ...repliesTo(moment));
+  return [Math.max(0, start - lead), Math.min(moment.call.duration, last + TAIL_S)];
 }
 
 function place(node, [from, to], start, end) {

@@ -19,8 +19,8 @@ function findAddressed({ call: key, moment: kind, at, nth }) {
 }
 
 const atTime = (moment) => kinds[moment.kind].name + (moment.span ? ` at ${clock(moment.span[0])}` : "");
-const wordsOf = ({ what, words, kind, call, facts }) =>
-  [what, words, kinds[kind].name, call.id, call.title, ...Object.values(call.tags), ...Object.values(facts ?? {})];
+const namesOf = (call) => [call.id, call.title, ...call.otherNames, ...call.about, ...Object.values(call.tags)];
+const wordsOf = ({ what, words, kind, facts }) => [what, words, kinds[kind].name, ...Object.values(facts ?? {})];
 
 // A subclass says which items match its filters, and which rows an item has.
 class List {
@@ -48,16 +48,23 @@ class List {
 
   matching(items, words) {
     const terms = searchable(this.search.value).split(/\s+/).filter(Boolean);
-    return items.filter((item) => terms.every((term) => (item.text ??= searchable(words(item).join(" "))).includes(term)));
+    const ownText = (item) => (item.text ??= searchable(words(item).join(" ")));
+    const callText = (call) => (call.nameText ??= searchable(namesOf(call).join(" ")));
+    return items.filter((item) => terms.every((term) => callText(item.call ?? item).includes(term) || ownText(item).includes(term)));
   }
 
   fill(items, noun) {
     if (this.rows.contains(player.root)) player.close();
     this.items = items;
+    this.sayMissing("");
     this.rows.replaceChildren();
     const status = items.length ? `${pluralise(items.length, noun)}, worst first` : `No ${noun} matches`;
     this.root.querySelector("[role=status]").textContent = status;
     this.extend(FIRST_ROWS);
+  }
+
+  sayMissing(text) {
+    Object.assign(this.root.querySelector(".missing"), { textContent: text, hidden: !text });
   }
 
   extend(count) {
@@ -113,7 +120,8 @@ class List {
   press(event) {
     if (event.altKey || event.ctrlKey || event.metaKey) return;
     const inPlayer = player.root.contains(event.target), row = inPlayer ? player.row : event.target.closest(".row");
-    const rows = [...this.rows.querySelectorAll(".row")], index = rows.indexOf(row), isOpen = row === player.row;
+    const rows = [...this.rows.querySelectorAll(".row, .line")], isOpen = row === player.row;
+    const index = rows.indexOf(event.target.closest(".line") ?? row);
     if (event.key === "ArrowDown") (rows[index + 1] ?? this.showMore())?.focus();
     else if (event.key === "ArrowUp") rows[index - 1]?.focus();
     else if (event.key === "ArrowLeft" && isOpen) player.seek(player.time - 1);
@@ -192,7 +200,7 @@ class MomentList extends FilteredList {
 
   rowsOf(moment) {
     const detail = moment.words && `“${moment.words}”`;
-    return [this.momentRow(moment, { title: [moment.what], detail, where: [shortName(moment.call), atTime(moment)] })];
+    return [this.momentRow(moment, { title: [moment.what], detail, where: [moment.call.name, atTime(moment)] })];
   }
 
   show({ moment }) {
@@ -213,7 +221,7 @@ class ChangeList extends FilteredList {
   rowsOf({ what, words, call, before, after }) {
     const text = el("span", "text", el("span", "what", what), words ? el("span", "detail", `“${words}”`) : null);
     const side = (name, moment) => this.momentRow(moment, { title: [el("b", "", name), " ", moment.what], where: [atTime(moment)] });
-    return [el("div", "change", text, el("span", "where", el("span", "", call.id))), side("Before", before), side("After", after)];
+    return [el("div", "change", text, el("span", "where", el("span", "", call.name))), side("Before", before), side("After", after)];
   }
 
   show({ moment }) {
@@ -231,13 +239,18 @@ class CallList extends List {
   }
 
   refresh() {
-    this.fill(this.matching(this.all, (call) => [call.id, call.title, call.suite, ...Object.values(call.tags)]), "call");
+    const said = (call) => linesOf(call).flatMap(({ text, label }) => [text, label]);
+    const happened = (call) => call.moments.filter((m) => m.outcome === "wrong" || m.kind === "tool_call").map((m) => m.what);
+    const words = (call) => [call.suite, call.ending, ...said(call), ...happened(call)];
+    this.fill(this.matching(this.all, words), "call");
   }
 
   rowsOf(call) {
     const wrong = wrongIn(call).length, count = wrong ? `✕ ${wrong} wrong` : pluralise(call.moments.length, "moment");
     const where = [count, `${call.suite} · ${clock(call.duration, false)}`];
-    return [this.row({ call, title: [call.id], detail: call.title, where, picture: wholeCall(call) })];
+    const facts = el("span", "ending", [call.ending, ...call.about].join(" · "));
+    const detail = el("span", "", call.title, facts);
+    return [this.row({ call, title: [call.name], detail, where, picture: wholeCall(call) })];
   }
 
   show({ call, moment }) {

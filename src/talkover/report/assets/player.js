@@ -40,10 +40,12 @@ class Player {
       row.ariaExpanded = "true";
       row.after(this.root);
       this.root.hidden = false;
-      this.listMoments(row.isWholeCall ? call : null);
+      this.lines = row.isWholeCall ? dialogueOf(call) : [];
+      this.part(".dialogue").before(this.part(".reading"));
+      this.part(".dialogue").replaceChildren(...this.lines);
     }
     this.pause();
-    Object.assign(this, { row, call, moment, address });
+    Object.assign(this, { row, call, moment, address, playedLine: null });
     this.home = moment?.span ? viewOf(moment) : [0, Math.min(CALL_VIEW_S, call.duration)];
     this.stopAt = moment?.span ? this.home[1] : call.duration;
     this.slider.max = call.duration;
@@ -54,29 +56,34 @@ class Player {
     const facts = moment ? [...(expected ? [["Expected", expected]] : []), ...Object.entries(moment.facts ?? {})] : [];
     if (moment?.parts) facts.unshift(["Where it went", stack(moment.parts)]);
     if (moment && !row.isWholeCall) {
-      const name = call.title || call.id;
+      const name = call.suite === "recorded" ? call.name : call.title || call.name;
       facts.push(["Call", lists.calls ? button("link", () => visit("calls", { call: keyOf(call) }), name) : name]);
     }
     this.part(".facts").replaceChildren(...facts.flatMap(([name, text]) => [el("dt", "", name), el("dd", "", text)]));
-    for (const node of this.part(".in-call").children) node.ariaCurrent = String(node.moment === moment);
+    for (const node of this.lines) node.ariaCurrent = String(Boolean(moment) && node.moment === moment);
+    this.lines.find((node) => moment && node.moment === moment)?.after(this.part(".reading"));
     this.time = this.home[0];
     this.draw(this.home);
     this.show();
   }
 
-  // A whole call lists its moments in order. That explains its marks, and leads to each one.
-  listMoments(call) {
-    const timed = (call?.moments ?? []).filter((moment) => moment.span).sort((a, b) => a.span[0] - b.span[0]);
-    const entry = (moment) => {
-      const parts = [badge(moment.outcome), el("time", "", clock(moment.span[0])), el("span", "", moment.what)];
-      return Object.assign(button("", () => this.playInCall(moment), ...parts), { moment });
-    };
-    this.part(".in-call").replaceChildren(...timed.map(entry));
-  }
-
   playInCall(moment) {
+    if (this.playing && this.moment === moment) return this.toggle();
     this.row.open(moment);
     remember("calls");
+    if (moment.span) this.toggle();
+  }
+
+  // The call plays on from there. A second click pauses it.
+  playLine(node, time) {
+    if (this.playing && this.playedLine === node) return this.toggle();
+    if (this.moment) {
+      this.row.open();
+      remember("calls");
+    }
+    this.playedLine = node;
+    this.pause();
+    this.seek(time);
     this.toggle();
   }
 
@@ -84,7 +91,7 @@ class Player {
     if (!this.loaded) return;
     const { audio, elsewhere } = this.loaded;
     if (elsewhere && this.audio.getAttribute("src") !== elsewhere) {
-      this.audio.src = elsewhere;
+      setSource(this.audio, elsewhere);
       return this.play();
     }
     this.pause();
@@ -113,7 +120,6 @@ class Player {
       this.stopAt = this.moment?.span ? this.home[1] : this.call.duration;
       this.draw(this.home);
     }
-    if (this.loaded !== this.call) this.audio.src = (this.loaded = this.call).audio;
     this.play();
   }
 
@@ -129,7 +135,14 @@ class Player {
   // Firefox guesses where a time lies in a FLAC file from the part that it has read, and jumps to the end
   // if the guess is past it. Going there in shorter, muted steps corrects its guess.
   async play() {
-    const { audio, time } = this, seeking = (this.seeking = {});
+    const { audio, call, time } = this, seeking = (this.seeking = {});
+    if (this.loaded !== call) {
+      this.show();
+      const source = await seekableSource(call.audio);
+      if (this.seeking !== seeking) return;
+      this.loaded = call;
+      setSource(audio, source);
+    }
     for (let reached = 0, next = time, tries = 0; tries < MAX_SEEKS; tries++) {
       audio.muted = next !== time;
       audio.currentTime = next;
@@ -181,23 +194,25 @@ class Player {
     this.part(".clock").textContent = `${clock(time)} / ${clock(call.duration, false)}`;
     this.part(".toggle").textContent = playing ? "Pause" : "Play";
     this.row.classList.toggle("playing", playing);
-    const now = playing && this.phrases.findLast(({ at }) => at <= time);
-    for (const phrase of this.phrases) phrase.node.classList.toggle("now", phrase === now);
+    for (const node of this.phrases) {
+      node.classList.toggle("now", playing && node.line.start - LINE_LEAD_S <= time && time < node.line.end);
+    }
   }
 
   draw(view) {
-    const { call, moment } = this, [from, to] = (this.view = view), parts = [];
+    const { call, moment } = this, [from, to] = (this.view = view), parts = [], lines = linesOf(call);
     const step = [1, 2, 5, 10, 30, 60, 300].find((s) => (to - from) / s <= 8) ?? 1800;
     for (let t = Math.ceil(from / step) * step; t <= to; t += step) parts.push(place(el("span", "tick", clock(t, false)), view, t));
     const inView = (t) => t >= from && t <= to;
     if (moment?.span && moment.span[1] >= from && moment.span[0] <= to) {
       parts.push(place(el("span", `focus ${moment.outcome}`), view, ...moment.span));
-      if (inView(moment.acted)) parts.push(place(el("span", `acted ${moment.outcome}`), view, moment.acted));
+      const answers = repliesTo(moment).slice(1);
+      for (const t of [moment.acted, ...answers].filter(inView)) parts.push(place(el("span", `acted ${moment.outcome}`), view, t));
     }
     for (const side of ["caller", "agent"]) {
       for (const [start, end] of within(call[side], view)) {
-        const said = call.words.filter(([at, speaker]) => speaker === side && Math.abs(at - start) < 0.05);
-        parts.push(place(el("span", `speech ${side}`, el("span", "", said.map((word) => word[2]).join(" "))), view, start, end));
+        const said = lines.filter((line) => line.speaker === side && Math.abs(line.start - start) < 0.05);
+        parts.push(place(el("span", `speech ${side}`, el("span", "", said.map((line) => line.text).join(" "))), view, start, end));
       }
     }
     // The worst is drawn last, on top of any other at the same time.
@@ -211,21 +226,20 @@ class Player {
     this.part(".drawing").replaceChildren(...parts);
     this.part(".timeline").ariaLabel = `Who speaks when, from ${clock(from)} to ${clock(to)}`;
     place(this.part(".view"), [0, call.duration], from, to);
-    this.writeWords();
+    this.writeWords(lines);
   }
 
-  writeWords() {
-    const { call, view: [from, to] } = this, turns = [];
-    // A phrase that began before the view belongs to it if its speaker is still speaking there.
-    const running = (side) => call[side]?.some(([start, end]) => start < from && end > from);
-    const earlier = ["caller", "agent"].filter(running).map((side) => call.words.findLast(([at, who]) => who === side && at < from));
-    const words = call.words.filter((word) => earlier.includes(word) || (word[0] >= from && word[0] < to));
-    this.phrases = words.map(([at, speaker, text]) => {
-      const side = speaker === "agent" ? "agent" : "caller", node = el("span", "", text);
-      if (turns.at(-1)?.className !== side) turns.push(el("p", side, el("b", "", side === "agent" ? "Agent" : "Caller")));
+  // Those round a moment. A whole call has its dialogue.
+  writeWords(lines) {
+    const [from, to] = this.view, turns = [];
+    const shown = this.row.isWholeCall ? [] : lines.filter(({ start, end, text }) => text && end > from && start < to);
+    const phrases = shown.map((line) => {
+      const node = Object.assign(el("span", "", line.text), { line });
+      if (turns.at(-1)?.className !== line.speaker) turns.push(el("p", line.speaker, el("b", "", SPEAKERS[line.speaker])));
       turns.at(-1).append(" ", node);
-      return { at, node };
+      return node;
     });
+    this.phrases = [...phrases, ...this.lines.filter((node) => node.line)];
     this.part(".words").replaceChildren(...turns);
   }
 }

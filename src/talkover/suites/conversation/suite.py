@@ -31,7 +31,7 @@ from talkover.suites.conversation.metrics import Breach, ConversationFigures, Wr
 from talkover.suites.conversation.pick_up import MESSAGE, NO_WORDS, PICK_UP
 from talkover.suites.end_of_turn.score import EndOfTurnScore
 from talkover.suites.moment import Moment, count_dropped
-from talkover.suites.part import ENOUGH, Bars, Behaviour, Finding
+from talkover.suites.part import ENOUGH, Bars, Behaviour, Finding, Place
 from talkover.suites.silence import why_not_understood
 from talkover.suites.suite import Call, Outcome, Score, Suite
 
@@ -128,12 +128,12 @@ class Conversations(Suite[ConversationFigures, EndOfTurnScore]):
             yield Behaviour(metrics.MESSAGES.row(figures), kind=MESSAGE.name)
 
     def breaches(self, figures: ConversationFigures) -> Iterator[str]:
-        yield from _never_said(figures)
-        yield from _wrong_outcomes(figures, ["forbidden"])
+        for finding in (*_never_said(figures), *_wrong_outcomes(figures, ["forbidden"])):
+            yield finding.text
 
     def faults(self, figures: ConversationFigures) -> Iterator[Finding]:
-        yield from (Finding(text, EXPECTATION.name, math.inf) for text in _never_said(figures))
-        yield from (Finding(text, DEED.name, math.inf) for text in _wrong_outcomes(figures, _FAILURES))
+        yield from _never_said(figures)
+        yield from _wrong_outcomes(figures, _FAILURES)
 
     def findings(self, figures: ConversationFigures) -> Iterator[Finding]:
         clean = metrics.BY_PROBE["none"].figure(figures)
@@ -222,22 +222,24 @@ def _unchecked(moments: Sequence[Moment]) -> Iterator[str]:
         yield f"the 'expect' of “{answer}” was not checked in {pluralise(count, 'call')}, which never asked."
 
 
-def _never_said(figures: ConversationFigures) -> Iterator[str]:
+def _never_said(figures: ConversationFigures) -> Iterator[Finding]:
     for phrase, own in grouped(figures.get("breaches", []), lambda breach: breach["phrase"]).items():
-        yield (
+        text = (
             f"Says “{phrase}”, which it must never, in {len(own)} of {pluralise(figures['calls'], 'call')}. "
             f"In {own[0]['call']} at {own[0]['at_s']:.1f} s: “{own[0]['agent_said']}”"
         )
+        yield Finding(text, EXPECTATION.name, math.inf, place=Place(own[0]["call"], own[0]["at_s"]))
 
 
-def _wrong_outcomes(figures: ConversationFigures, failures: Collection[HowFailed]) -> Iterator[str]:
+def _wrong_outcomes(figures: ConversationFigures, failures: Collection[HowFailed]) -> Iterator[Finding]:
     wrong = (deed for deed in figures.get("wrong_outcomes", []) if deed["failure"] in failures)
     for (name, failure), own in grouped(wrong, lambda deed: (deed["name"], deed["failure"])).items():
         calls = f"{len({deed['call'] for deed in own})} of {pluralise(figures['calls'], 'call')}"
-        yield (
+        text = (
             f"{_FAILURES[failure].format(name)}, in {calls}. "
             f"In {own[0]['call']} at {own[0]['at_s']:.1f} s: {own[0]['what']}."
         )
+        yield Finding(text, DEED.name, math.inf, place=Place(own[0]["call"], own[0]["at_s"]))
 
 
 def unchecked_deeds(scores: Sequence[Score]) -> Iterator[str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from talkover.core.result import FailedCall, Summary
 from talkover.core.rows import Row, show
+from talkover.core.rules import REPLY_GAP_S
 from talkover.core.text import pluralise
 from talkover.core.thresholds import in_words
 from talkover.suites.breakdown import in_group
@@ -45,6 +46,12 @@ def _heard_to_wait(figures: EndOfTurnFigures) -> Row:
     """Silence shows patience only in an agent that could have been heard."""
     claims_less = figures.get("split_rate") or figures.get("too_slow_to_tell")
     return metrics.STRICT_PAUSE_HANDLING.row(figures, metrics.NOT_HEARD if claims_less else None)
+
+
+def _usually_holds(figures: EndOfTurnFigures) -> bool:
+    """Whether the typical answer comes well after the first sound, as it does after a holding line."""
+    first, answer = metrics.LATENCY_P50.figure(figures), metrics.ANSWER_P50.figure(figures)
+    return bool(first and answer and answer["value"] - first["value"] > 1000 * REPLY_GAP_S)
 
 
 def _is_strict(figures: EndOfTurnFigures) -> bool:
@@ -144,6 +151,11 @@ class EndOfTurn(Suite[EndOfTurnFigures, EndOfTurnScore]):
         else:
             yield Behaviour(metrics.PAUSE_HANDLING.row(figures, WAITS), [], kinds.PAUSE.name)
         waits = [metrics.LATENCY_P50.row(figures, "Typical wait")]
+        if _usually_holds(figures):
+            waits = [
+                metrics.LATENCY_P50.row(figures, "Typical wait for a first sound"),
+                metrics.ANSWER_P50.row(figures, "Typical wait for the answer"),
+            ]
         if metrics.ANSWER_P90.figure(figures):
             waits.append(metrics.ANSWER_P90.row(figures, "Slow wait for the answer (p90)"))
         yield Behaviour(metrics.TURN_TAKING.row(figures), waits, kinds.TURN_END.name)

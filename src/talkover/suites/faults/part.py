@@ -24,7 +24,7 @@ from talkover.suites.faults.kinds import (
     faults_in,
 )
 from talkover.suites.metric import Metric
-from talkover.suites.part import ENOUGH, Behaviour, Finding
+from talkover.suites.part import ENOUGH, Behaviour, Finding, Place
 from talkover.suites.scored import ScoredCall
 from talkover.suites.suite import CallMeasure, Outcome, scored_call
 from talkover.suites.summary import Totals
@@ -140,8 +140,8 @@ class FaultsPart(CallMeasure[Figures]):
         totals = FaultTotals()
         for call, score in outcomes:
             if score:
-                named = replace(scored_call(call, score), id=f"{call.suite}-{call.name}")
-                totals.add(f"{call.suite}-{call.id}", named)
+                scored = scored_call(call, score)
+                totals.add(f"{call.suite}-{call.id}", replace(scored, id=full_name(scored)))
         return Summary(totals.figures(Bootstrap(sorted(totals.clusters, key=str))))
 
     def sections(self, figures: Figures) -> Iterator[Section]:
@@ -167,7 +167,8 @@ class FaultsPart(CallMeasure[Figures]):
             if own.get("is_usual"):
                 text = f"{kind.label} as a rule, in {calls}: it is how this agent works. {_where(example)}"
             cause = kind.likely_cause(example.get("due_to"))
-            yield Finding(text, name, len(FAULTS) - rank, advice=f"Likely cause: {cause}")
+            place = Place(example["call"], example["at_s"])
+            yield Finding(text, name, len(FAULTS) - rank, advice=f"Likely cause: {cause}", place=place)
 
     def too_little_scored(self, figures: Figures, path: Sequence[str], failed: Sequence[FailedCall]) -> bool:
         own = figures[path[0]]
@@ -204,6 +205,11 @@ def _why_not_looked_for(name: str) -> str:
     if name in ONLY_LIVE:
         return "only a live call with an agent shows who hung up" + ", or a log" * (name == "early_hang_up")
     return "it takes the agent's sound on a track of its own, which a mono mix and a detector do not have"
+
+
+def full_name(call: ScoredCall) -> str:
+    """Unique within its result."""
+    return call.id if call.suite == "recorded" else f"{call.suite}-{call.id}"
 
 
 def short_name(call: str) -> PurePath:

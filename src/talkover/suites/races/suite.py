@@ -15,7 +15,7 @@ from talkover.suites.conversation.outcomes import ending_of
 from talkover.suites.conversation.suite import SUITE as CONVERSATIONS
 from talkover.suites.conversation.suite import unchecked_deeds
 from talkover.suites.moment import Moment
-from talkover.suites.part import Finding
+from talkover.suites.part import Finding, Place
 from talkover.suites.races import play, score
 from talkover.suites.races.figures import (
     GridCell,
@@ -119,7 +119,8 @@ class Races(Suite[RaceFigures, score.RaceScore]):
     def faults(self, figures: RaceFigures) -> Iterator[Finding]:
         for found in figures["found"]:
             advice = f"Replay it with --scripts {found['script']}, from the run's folder."
-            yield Finding(found["text"], score.LANDING.name, math.inf, advice=advice)
+            place = Place(found["calls"][0], 0.0)  # its first stimulus
+            yield Finding(found["text"], score.LANDING.name, math.inf, advice=advice, place=place)
 
     def tables(self, figures: RaceFigures) -> Iterator[Table]:
         for script, cells in grouped(figures["grid"], lambda cell: cell["script"]).items():

@@ -134,6 +134,7 @@ class RecordedPart(Part[RecordedFigures]):
         """A recording has no right answers to count against, so some of these are times and frequencies."""
         beside = [SLOW_LATENCY.row(figures, "Slow wait (p90)")]
         if figures.get("holding_lines"):
+            beside.append(ANSWER_LATENCY.row(figures, "Typical wait, past “let me check”"))
             beside.append(SLOW_ANSWER_LATENCY.row(figures, "Slow wait, past “let me check”"))
         if figures.get("mono"):
             yield Behaviour(LATENCY.row(figures, REPLIES), beside, REPLY.name, "typical wait, estimated")

@@ -15,7 +15,7 @@ from talkover.suites.replies import REPLY
 from talkover.suites.summary import Samples
 
 _HEARD = "heard"
-_ENDINGS: dict[Ending, str] = {
+ENDINGS: dict[Ending, str] = {
     "caller": "by the caller",
     "agent": "by the agent",
     "transfer": "in a transfer",
@@ -81,7 +81,7 @@ def platform_basis(figures: PlatformFigures) -> Iterator[str]:
             f"The platform's own log gives a typical wait of {show(own['value'], 'ms')}. "
             f"In the same calls, the caller heard {show(heard['value'], 'ms')}."
         )
-    if endings := ", ".join(f"{count:,} {_ENDINGS[ending]}" for ending, count in figures["endings"].items()):
+    if endings := ", ".join(f"{count:,} {ENDINGS[ending]}" for ending, count in figures["endings"].items()):
         yield f"By their logs, the calls were ended: {endings}."
 
 

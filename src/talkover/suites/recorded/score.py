@@ -10,15 +10,17 @@ from talkover.audio.talk import TALK_DETECTOR
 from talkover.audio.transcribe import Recogniser, Word, midpoint, words_in
 from talkover.core.files import digest
 from talkover.core.rules import VERSION, Rules
-from talkover.core.spans import Span, crop, gaps, join
+from talkover.core.spans import Span, Timeline, crop, gaps, join
 from talkover.core.typed import Stored
 from talkover.platforms.log import Ending, Speaker, Timed
+from talkover.suites.dialogue import recorded_dialogue
 from talkover.suites.faults.kinds import BY_ITS_WORDS, FaultName
 from talkover.suites.listening.metrics import ListenerMetrics, listener_metrics
 from talkover.suites.recorded.inspection import Inspection
 from talkover.suites.recorded.kinds import RecordedMoment
 from talkover.suites.recorded.moments import BaseRate, base_rate, find_moments
 from talkover.suites.recorded.roles import RolesFrom
+from talkover.suites.scored import Said
 from talkover.timeline.call import CallTimeline
 from talkover.timeline.damage import looked_for, unmeasurable
 from talkover.timeline.from_audio import Evidence, Side, from_audio
@@ -34,6 +36,7 @@ class FromLog(Stored):
     ending: Ending | None
     offset_s: float  # from the log's clock to the recording's
     latencies_ms: Mapping[Timed, Sequence[float]]  # as the platform timed each turn
+    about: NotRequired[dict[str, str]]  # the call's date and the agent's version
 
 
 class Measured(Stored):
@@ -43,6 +46,7 @@ class Measured(Stored):
     moments: list[RecordedMoment]
     base_rate: BaseRate
     listening: dict[str, ListenerMetrics]  # of "agent" and "caller", except in a mono mix
+    dialogue: NotRequired[list[Said]]  # without its words
     masked: NotRequired[Sequence[Span]]  # where a background is too loud to measure the agent
     words: NotRequired[dict[str, list[Word]]]  # of each side, if the user asked for them
     more_faults_checked: NotRequired[list[FaultName]]  # than any recording shows
@@ -169,6 +173,12 @@ def score_mix(
         measured["more_faults_checked"].append("repeated_reply")
     shown = ("dead_air", "tool_call", *measured.get("more_faults_checked", ()))
     measured["agent"] = list(timeline.agent.without(others))
+    own = Timeline(measured["agent"])
+    measured["dialogue"] = [
+        said
+        for said in measured["dialogue"]
+        if said["speaker"] == "caller" or own.overlaps(Span(said["start_s"], said["end_s"]))
+    ]
     measured["moments"] = [
         moment
         for moment in measured["moments"]
@@ -205,6 +215,7 @@ def _measured(
         "caller": list(timeline.caller),
         "agent": list(timeline.agent),
         "moments": find_moments(timeline),
+        "dialogue": recorded_dialogue(timeline),
         "base_rate": {"undisturbed_s": 0.0, "ending_s": 0.0},
         "listening": {},
     }
@@ -214,6 +225,9 @@ def _measured(
         measured["log"] = FromLog(
             platform=log.platform, ending=log.ending, offset_s=logged.offset_s, latencies_ms=log.latencies_ms
         )
+        measured["log"]["about"] = {
+            name: log.facts[name] for name in ("date", "version") if name in log.facts
+        }
         more += ["early_hang_up"] if log.ending else []
     if more:
         measured["more_faults_checked"] = more

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from talkover.audio.transcribe import transcribe
 from talkover.calls.log import HeardEntry, Log, entries
 from talkover.calls.recording import Recording
+from talkover.core.rules import BLIP_S
 from talkover.core.spans import Span
 from talkover.suites.interruptions.kinds import BACKCHANNEL, CUT_IN
 from talkover.suites.recovery.cuts import AgentCut, find_cut
@@ -43,12 +44,21 @@ def logged_words(call: Call, score: CallScore, events: Log) -> CallWords:
 
     def texts(cut: AgentCut) -> tuple[str, str]:
         sides = holding(cut.heard), holding(cut.next)
-        before, after = (" ".join(entry["text"] for entry in side).strip() for side in sides)
+        before = " ".join(_played_by(entry, cut.heard[-1].end) for entry in sides[0]).strip()
+        after = " ".join(entry["text"] for entry in sides[1]).strip()
         # Without the words on each side of a stop apart, a repeat cannot be told.
         known = cut.stopped_s is None or (before and not any(entry in sides[0] for entry in sides[1]))
         return before, after if known else ""
 
     return _words(call, score, events, AS_HEARD, texts)
+
+
+def _played_by(entry: HeardEntry, until_s: float) -> str:
+    """Its words have no times, so they are taken to be evenly spread."""
+    if entry["end_s"] - until_s < BLIP_S:
+        return entry["text"]
+    words, share = entry["text"].split(), (until_s - entry["start_s"]) / (entry["end_s"] - entry["start_s"])
+    return " ".join(words[: int(share * len(words))])
 
 
 def _words(
