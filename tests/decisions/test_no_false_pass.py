@@ -52,8 +52,8 @@ def test_the_verdict_is_in_the_result_and_every_report_and_in_no_later_check(run
     shutil.rmtree(base)
     assert talkover.score_run(out) == result
     for name in ("html", "single", "markdown", "junit", "csv"):
-        talkover.report_run(out, format=name, out=tmp_path / f"report.{name}")
-        text = (tmp_path / f"report.{name}").read_text("utf-8")
+        talkover.report_run(out, format=name, out=tmp_path / name)
+        text = (tmp_path / name).read_text("utf-8")
         assert ("Check FAILED" in text, "end_of_turn.latency_p50_ms" in text.replace("\\", "")) == (
             True,
             True,

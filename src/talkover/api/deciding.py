@@ -6,7 +6,7 @@ from pathlib import Path
 
 from talkover.api.results import read_any_run
 from talkover.core.errors import InputError, SettingError
-from talkover.core.outputs import check_output, page_path, writing
+from talkover.core.outputs import check_output, writing
 from talkover.core.result import Result
 from talkover.core.storage import PathName, as_url, shown
 from talkover.decisions.check import check_result, parse_margin
@@ -31,8 +31,7 @@ def compare(base: PathName, new: PathName, *, out: PathName | None = None, forma
     if format not in ("html", "single"):
         raise SettingError("format", f"cannot be '{format}' for a comparison. Use html or single.")
     if out is not None:
-        out = page_path(Path(out))
-        check_output(out)
+        check_output(Path(out))
     # A copy of a run in a bucket is gone afterwards, so a page cannot link to its audio.
     single = out is not None and (format == "single" or bool(as_url(base) or as_url(new)))
     with ExitStack() as stack:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from talkover.api.scoring import open_dataset
 from talkover.core.figures import BOOTSTRAP
-from talkover.core.outputs import page_path, writing
+from talkover.core.outputs import writing
 from talkover.core.result import Result, new_result
 from talkover.core.storage import PathName
 from talkover.decisions.entrants import read_entrants
@@ -32,7 +32,7 @@ def rank_runs(
     result = leaderboard(read_entrants(named.values(), None if dataset is None else open_dataset(dataset)[0]))
     if out is not None:
         with writing(Path(out)):
-            write_leaderboard(page_path(Path(out)), result, links=links)
+            write_leaderboard(Path(out), result, links=links)
     return result
 
 
@@ -41,7 +41,7 @@ def side_by_side(folders: Sequence[PathName], out: Path | None = None) -> Result
     result = leaderboard(read_entrants([(Path(folder), False) for folder in folders], None, join=False))
     if out:
         with writing(out):
-            write_leaderboard(page_path(out), result)
+            write_leaderboard(out, result)
     return result
 
 

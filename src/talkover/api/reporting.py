@@ -7,7 +7,7 @@ from pathlib import Path
 from talkover.api.recorded import analysis_page
 from talkover.api.results import any_run_page, read_any_run
 from talkover.core.errors import InputError, suggest
-from talkover.core.outputs import page_path, write_output, writing
+from talkover.core.outputs import write_output, writing
 from talkover.core.result import Result, ResultHead
 from talkover.core.storage import PathName
 from talkover.core.typed import as_type
@@ -73,7 +73,7 @@ def report_path(folder: Path, format: str, out: Path | None) -> Path:
         return folder / name
     if out.exists() and not out.is_file():
         raise InputError(f"{out}: is not a file. Give --out a file's name, such as {name}.")
-    return page_path(out) if name.endswith(".html") else out
+    return out
 
 
 def read_page(folder: ResultFolder) -> Page:

@@ -44,6 +44,8 @@ def report(
     named = [*(folders or []), *([run] if run else [])]
     if not named and not private:
         raise InputError("Name a run folder, or several for a leaderboard.")
+    if out and file_format in ("html", "single"):
+        out = page_path(out)
     alone = len(named) == 1 and not private
     if alone and (run or dataset) and (named[0] / "t2-summary.json").is_file():
         finish_checked(talkover.score_interruptions(named), as_json)
@@ -56,6 +58,6 @@ def report(
         raise InputError(
             f"A leaderboard cannot be written as '{file_format}'. Leave out --format, or use --json."
         )
-    out = page_path(out or Path("leaderboard"))
+    out = out or Path("leaderboard.html")
     ranked = rank_runs(named, private=private or (), dataset=dataset, out=out, links=file_format == "html")
     finish(ranked, as_json, out)
