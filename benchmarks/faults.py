@@ -4,7 +4,7 @@
 
 The two halves have different voices, lines and seeds. Rules may be changed only for what the tuning half
 shows. Each call is judged live, and again by `analyze` from its audio alone. DATA adds voices cut from
-real calls: docs/recorded.md says where it comes from. Exits with 1 if a target is missed.
+real calls: docs/benchmarks.md says where it comes from. Exits with 1 if a target is missed.
 """
 
 import json

@@ -29,7 +29,7 @@ KINDS = ("sip", "webrtc", "livekit-agent", "telnyx", "plivo", "exotel", "vonage"
 ROUTES = {"vonage": "vonage", "pipecat": "pipecat"}
 # Smart Turn judges a phone line's 8 kHz differently, which is the bot's doing and not the transport's.
 PLAIN_TIMEOUT = ("-o", "param.smart_turn=false")
-WEBRTC_ADDS_MS = {"latency_ms": 133, "stop_ms": 153}  # docs/sip-and-webrtc.md adds them up
+WEBRTC_ADDS_MS = {"latency_ms": 133, "stop_ms": 153}  # docs/benchmarks.md adds them up
 # These show that audio and the signal to stop get through. How well the bot takes turns is not the point.
 OF_THE_SUITES = {"end_of_turn.turn_taking": 0.5, "interruptions.cut_in.interrupted_rate": 0.8}
 OF_A_CONVERSATION = {"conversation.completion_rate": 1.0}

@@ -2,7 +2,7 @@
 
     python benchmarks/recorded_accuracy.py [DATA]
 
-DATA holds vapi-calls/, ami-clips/ and harper-valley/; docs/recorded.md says where they come from.
+DATA holds vapi-calls/, ami-clips/ and harper-valley/; docs/benchmarks.md says where they come from.
 Without it, only the constructed calls are measured. Exits with 1 if a target is missed.
 """
 

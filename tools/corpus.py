@@ -4,7 +4,7 @@
     python tools/corpus.py check FOLDER          # after it: scores them again, and lists what differs
     python tools/corpus.py keep FOLDER           # stores today's outputs, once the differences are explained
 
-DATA is a folder of real calls, laid out as docs/recorded.md says. `check --replay` also makes the calls
+DATA is a folder of real calls, laid out as in docs/benchmarks.md. `check --replay` also makes the calls
 again, for a change to a caller. It exits with 1 if anything differs.
 """
 

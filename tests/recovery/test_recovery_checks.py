@@ -163,7 +163,7 @@ def test_the_shipped_set_is_whole_and_keeps_the_generators_rules():
 
 def test_the_manual_gives_the_checks_own_agreement():
     part = score_judge()["judge_trial"]["checks"]
-    manual = (Path(__file__).parents[2] / "docs" / "recovery.md").read_text("utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "benchmarks.md").read_text("utf-8")
     assert f"| All | {round(120 * part['agreement']['value'])} of 120 (kappa {part['kappa']:.2f}) |" in manual
     for name, rate in part["by_type"].items():
         assert f"| `{name}` | {round(20 * rate['value'])} of 20 |" in manual

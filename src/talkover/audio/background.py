@@ -2,7 +2,7 @@
 
 Silero takes chatter for speech, and any of these hides the edges of words. But an agent's voice has one
 level through a call, which finds its phrases, and its spectrum differs from that of the sound beside it,
-which finds their edges. docs/terms.md gives the method and its measured error.
+which finds their edges. docs/terms.md gives the method.
 """
 
 import math

@@ -1,6 +1,6 @@
 """A small network that hears what is wrong in a third of a second of a voice, in the telephone's band.
 
-tools/sound_faults/ trains it and fits its thresholds. docs/faults.md gives its accuracy.
+tools/sound_faults/ trains it and fits its thresholds. docs/benchmarks.md gives its accuracy.
 """
 
 import json

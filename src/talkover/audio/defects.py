@@ -1,7 +1,7 @@
 """Measures of damaged speech: holes, sudden ends, undecodable noise, and the same words twice.
 
 Levels are relative to the track's own voice, except for noise from a wrong encoding, which is loud whatever
-the voice was. docs/faults.md gives the rules.
+the voice was.
 """
 
 from collections.abc import Sequence

@@ -1,6 +1,6 @@
 """Where the speech is. Silero says which sounds are speech, and the signal says where they start and end.
 
-docs/terms.md gives the method and its measured error.
+docs/terms.md gives the method.
 """
 
 from dataclasses import dataclass, field, replace
