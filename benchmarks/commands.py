@@ -1,8 +1,8 @@
 """The seconds of every command and of its Python function, as a table: python benchmarks/commands.py
 
 Each size has a folder, in which the commands run in order, so later ones read what earlier ones wrote. A
-command is timed as a whole process, and its function within this one, after its imports. The agents run on the
-virtual clock, and the platform and the models are servers on loopback that answer at once.
+command is timed as a whole process, and its function within this one, after its imports. The agents run on
+the virtual clock, and the platform and the models are servers on loopback that answer at once.
 """
 
 import contextlib
@@ -70,21 +70,21 @@ def run_steps(is_large: bool) -> Iterator[Step]:
     yield Step(
         "check --baseline", sizes, "check new --baseline base", lambda: talkover.check("new", baseline="base")
     )
-    events = "base/t2-events.json"
     if is_large:
+        events = "base/t2-events.json"
         yield Step(
             "score interruptions",
-            f"{sizes}",
+            f"{45 * REPEATS} calls",
             f"score interruptions {events}",
             lambda: talkover.score_interruptions([events]),
         )
-    voices = {"voices": "f-us"} if is_large else calls
-    flags = " ".join(f"--{name} {value}" for name, value in voices.items())
+    ids = {} if is_large else {"ids": "phone-number,address"}
+    flags = "--ids phone-number,address" if ids else ""
     yield Step(
         "tune, of 3 settings",
-        "1 and 15 calls each",
-        f"tune --agent local --vary silence_ms=500,900,1300 {flags} --out tuned",
-        lambda: talkover.tune("local", vary="silence_ms=500,900,1300", out="tuned-2", **voices),
+        "2 and 15 scripts",
+        f"tune --agent local --vary silence_ms=500,900,1300 --voice f-us {flags} --out tuned",
+        lambda: talkover.tune("local", vary="silence_ms=500,900,1300", voices="f-us", out="tuned-2", **ids),
     )
 
 
@@ -130,7 +130,10 @@ def recorded_steps(is_large: bool) -> Iterator[Step]:
         "compare analysis analysis-2",
         lambda: talkover.compare("analysis", "analysis-2"),
     )
-    yield Step("set windows", sizes, "set windows calls --out windows")
+    for number in range(20 if is_large else 1):
+        monologue = [("caller", 0.4, "")] * 70 + [("agent", 0.5, "")]
+        production.spoken(monologue, first=2 * number).write(Path("monologues", f"{number}.wav"))
+    yield Step("set windows", "1 and 20 monologues", "set windows monologues --out windows")
     if not is_large:
         yield Step(
             "set clip --at", "1 call", f"set clip call.wav --at {made[0].lines[1].end_s} --expect reply"
@@ -138,7 +141,7 @@ def recorded_steps(is_large: bool) -> Iterator[Step]:
 
 
 def set_steps(is_large: bool) -> Iterator[Step]:
-    ids, sizes = "" if is_large else "--ids phone-number,address,email --voice f-us", "3 and 30 calls"
+    ids, sizes = "" if is_large else "--ids phone-number,address,spelling --voice f-us", "3 and 45 calls"
     yield Step("set build, from cached clips", sizes, f"set build {ids} --out set")
     yield Step("set check", sizes, "set check set")
     yield Step("set degrade", sizes, "set degrade set --condition telephone --out phone")

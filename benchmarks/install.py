@@ -4,6 +4,7 @@ The git URL is the checkout's own, so it installs the last commit.
 """
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -12,7 +13,10 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
-from measuring import CHECKOUT, exit_status, hold
+from measuring import CHECKOUT, SUPPORT, exit_status, hold
+
+# isort: split
+import clerk_agent
 
 UV = (sys.executable, "-m", "uv", "--quiet")
 NO_SOCKETS = """
@@ -56,6 +60,13 @@ def check(name: str, works: bool, output: str) -> None:
     print("" if works else output, end="")
 
 
+def write_conversation(folder: Path) -> None:
+    for name in ("clerk_agent.py", "desk_agent.py"):
+        shutil.copy(SUPPORT / name, folder)
+    (folder / "desk.py").write_text("from clerk_agent import *\nDesk = clerk(tool('book', day='Friday'))\n")
+    (folder / "book.yaml").write_text(clerk_agent.ANSWERS + clerk_agent.BOOKS + clerk_agent.ONE_CALL)
+
+
 def check_core(folder: Path, name: str, requirement: str) -> Path:
     core = environment(folder / name, requirement)
     size = sum(
@@ -64,6 +75,10 @@ def check_core(folder: Path, name: str, requirement: str) -> Path:
     hold(f"from a {name}: MB installed", size / 1e6, at_most=400)
     code, output = said(folder, core / "python", "-c", NO_SOCKETS, "demo", "--out", f"{name}-demo")
     check("  the demo runs without a socket", code == 0, output)
+    conversation = ("--agent", "python:desk:Desk", "--scripts", "book.yaml", "--out", f"{name}-talk")
+    said(folder, core / "talkover", "run", *conversation, "--transcribe-model", "none")
+    code, output = said(folder, core / "talkover", "check", f"{name}-talk", "--require", "success_rate>=1")
+    check("  a conversation succeeds", code == 0, output)
     return core
 
 
@@ -92,6 +107,7 @@ def check_extras(folder: Path, core: Path, wheel: Path) -> None:
 with tempfile.TemporaryDirectory() as temporary:
     subprocess.run([*UV, "build", "--wheel", "--out-dir", temporary, CHECKOUT], check=True)
     wheel = next((work := Path(temporary)).glob("*.whl"))
+    write_conversation(work)
     check_core(work, "git-url", f"talkover @ git+{CHECKOUT.as_uri()}")
     check_extras(work, check_core(work, "wheel", str(wheel)), wheel)
 sys.exit(exit_status())

@@ -4,6 +4,7 @@ import contextlib
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -38,13 +39,13 @@ class Cost(NamedTuple):
 def cost(*command: object, allow: tuple[int, ...] = (0,), cwd: Path | None = None) -> Cost:
     """Needs Linux or macOS."""
     began = time.perf_counter()
-    process = subprocess.Popen(
-        list(map(str, command)), cwd=cwd, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode not in allow:
-        sys.exit(f"exit {process.returncode}: {' '.join(map(str, command))}")
+    with tempfile.TemporaryFile("w+") as errors:
+        process = subprocess.Popen(list(map(str, command)), cwd=cwd, stdout=subprocess.DEVNULL, stderr=errors)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode not in allow:
+            errors.seek(0)
+            sys.exit(f"{errors.read()}exit {process.returncode}: {' '.join(map(str, command))}")
     peak_mb = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
     return Cost(time.perf_counter() - began, usage.ru_utime + usage.ru_stime, peak_mb)
 

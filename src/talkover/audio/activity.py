@@ -1,8 +1,6 @@
 """From a call's files to each side's speech and words, a few minutes at a time."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -12,6 +10,7 @@ from talkover.audio.speech import RATE
 from talkover.audio.talk import Talk, clean_sides
 from talkover.audio.transcribe import Recogniser, Word, transcribe
 from talkover.core.spans import Span, crop, join
+from talkover.core.threads import ordered_map
 
 OnPart = Callable[[Part, list[Talk]], None]  # may be called from several threads at once
 
@@ -31,7 +30,7 @@ def detect_and_transcribe(
 ) -> list[Activity]:
     """The speech, and with a recogniser the words, of the caller and of the agent."""
     sides = [Activity(), Activity()]
-    for found in _ordered_map(partial(_process_part, recogniser, on_part), parts, threads):
+    for found in ordered_map(partial(_process_part, recogniser, on_part), parts, threads):
         for side, more in zip(sides, found, strict=True):
             side.speech += more.speech
             side.words += more.words
@@ -58,19 +57,3 @@ def _process_part(recogniser: Recogniser | None, on_part: OnPart | None, part: P
                     side.words.append(Word(text, *Span(start, end).shift(part.start_s).rounded()))
         sides.append(side)
     return sides
-
-
-def _ordered_map(
-    work: Callable[[Part], list[Activity]], parts: Iterable[Part], threads: int
-) -> Iterator[list[Activity]]:
-    """A threaded `map` with bounded look-ahead. An executor's own would read the whole file first."""
-    if threads == 1:
-        yield from map(work, parts)
-        return
-    with ThreadPoolExecutor(threads) as pool:
-        running: deque[Future[list[Activity]]] = deque()
-        for part in parts:
-            running.append(pool.submit(work, part))
-            if len(running) > threads:
-                yield running.popleft().result()
-        yield from (future.result() for future in running)

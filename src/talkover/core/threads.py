@@ -1,11 +1,15 @@
-"""Work that may never end, such as a user's function or a request to a model."""
+"""Work on other threads."""
 
 import threading
-from collections.abc import Callable
-from concurrent.futures import Future
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 T = TypeVar("T")
+Item = TypeVar("Item")
+
+AUDIO_THREADS = 2  # codecs, numpy and Silero leave the interpreter free, but each thread holds a call's audio
 
 
 def started(work: Callable[[], T]) -> Future[T]:
@@ -21,3 +25,19 @@ def started(work: Callable[[], T]) -> Future[T]:
 
     threading.Thread(target=run, daemon=True).start()
     return future
+
+
+def ordered_map(
+    work: Callable[[Item], T], items: Iterable[Item], threads: int = AUDIO_THREADS
+) -> Iterator[T]:
+    """A threaded `map` with bounded look-ahead. An executor's own would take all the items first."""
+    if threads == 1:
+        yield from map(work, items)
+        return
+    with ThreadPoolExecutor(threads) as pool:
+        running: deque[Future[T]] = deque()
+        for item in items:
+            running.append(pool.submit(work, item))
+            if len(running) > threads:
+                yield running.popleft().result()
+        yield from (future.result() for future in running)

@@ -17,6 +17,7 @@ from talkover.core.errors import InputError
 from talkover.core.files import MB
 from talkover.core.outputs import write_output
 from talkover.core.text import printable
+from talkover.core.threads import ordered_map
 from talkover.report.html import render
 from talkover.report.page import Page
 from talkover.report.player import AudioLinks, FindAudio
@@ -61,17 +62,12 @@ def with_audio_inside(
     log.info("Compressing the audio")
     urls: dict[int, str] = {}
     unreadable = 0
-    for key, call in worst_first.items():
-        if call.duration_s * _BYTES_A_SECOND > room:
-            continue
-        try:
-            url = _data_url(call)
-        except InputError as error:
-            log.warning("%s", printable(str(error)))
+    fitting = (call for call in worst_first.values() if call.duration_s * _BYTES_A_SECOND <= room)
+    for call, url in ordered_map(lambda call: (call, _data_url(call)), fitting):
+        if url is None:
             unreadable += 1
-            continue
-        if len(url) <= room:
-            urls[key], room = url, room - len(url)
+        elif len(url) <= room:
+            urls[id(call)], room = url, room - len(url)
     notes = (
         [f"The audio of {unreadable} of {len(worst_first)} calls could not be read."] if unreadable else []
     )
@@ -85,9 +81,14 @@ def with_audio_inside(
     return render(lambda call: AudioLinks(urls.get(id(call))), notes)
 
 
-def _data_url(call: ScoredCall) -> str:
+def _data_url(call: ScoredCall) -> str | None:
+    """None if its audio cannot be read."""
     assert call.audio
-    signal, _ = read_mono(call.audio, _RATE, call.duration_s + 60)
+    try:
+        signal, _ = read_mono(call.audio, _RATE, call.duration_s + 60)
+    except InputError as error:
+        log.warning("%s", printable(str(error)))
+        return None
     samples = np.pad(to_pcm(signal), (0, _CODEC_DELAY))[_CODEC_DELAY:]
     mp3 = io.BytesIO()
     soundfile.write(mp3, samples, _RATE, format="MP3", bitrate_mode="CONSTANT", compression_level=_LEVEL)

@@ -24,6 +24,7 @@ from talkover.core.errors import InputError
 from talkover.core.files import digest, read_json, safe_name, write_json
 from talkover.core.progress import OnProgress, Progress
 from talkover.core.storage import Stamp, absolute, as_url, local_file, shown, stamp
+from talkover.core.threads import AUDIO_THREADS
 from talkover.runs.cluster import map_on
 from talkover.runs.result_folder import FolderKind, ResultFolder
 from talkover.suites.recorded.score import CallFiles, RecordedCall, Settings
@@ -33,7 +34,6 @@ FORMAT = 1
 
 _PLAYS_IN_A_BROWSER = (".wav", ".flac", ".mp3", ".ogg", ".opus", ".m4a", ".webm")
 _WORTH_PROCESSES_BYTES = 20_000_000
-_MAX_THREADS = 2  # for one call; each holds some minutes of audio
 
 
 class AnalysisFolder(ResultFolder):
@@ -195,7 +195,7 @@ def map_calls(
     all_bytes, cores = sum(sizes.values()), 1 if client else jobs
     processes = min(cores, len(waiting)) if all_bytes > _WORTH_PROCESSES_BYTES else 1
     out = folder.mirror.url or absolute(folder.path)
-    work = partial(_elsewhere, step, out, min(cores // processes, _MAX_THREADS))
+    work = partial(_elsewhere, step, out, min(cores // processes, AUDIO_THREADS))
     todo = [(source, _moved(source, [Path(absolute(path)) for path in source.files])) for source in waiting]
     failed, done_bytes = {}, 0
     with _executor(processes) as executor:

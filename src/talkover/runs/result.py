@@ -17,6 +17,7 @@ from talkover.core.figures import BOOTSTRAP
 from talkover.core.files import digest
 from talkover.core.result import NOT_FINISHED, FailedCall, Result, new_result
 from talkover.core.text import pluralise
+from talkover.core.threads import AUDIO_THREADS
 from talkover.models.journal import Journal
 from talkover.runs.folder import RunFolder
 from talkover.runs.health import line_facts, line_notes
@@ -28,8 +29,6 @@ from talkover.suites.faults import measure as faults
 from talkover.suites.registry import by_measure, by_suite, find_suite
 from talkover.suites.scoring import score_live
 from talkover.suites.suite import Call, CallMeasure, CallScore, Outcome
-
-_THREADS = 2
 
 Rescored = tuple[Call, CallScore | str]  # with its score, or why it has none
 Scorer = Callable[[Sequence[Call]], Iterable[Rescored]]
@@ -154,7 +153,7 @@ def rescore(folder: RunFolder, call: Call) -> CallScore | str:
 
 
 def rescore_here(folder: RunFolder, calls: Sequence[Call]) -> Iterator[Rescored]:
-    with ThreadPoolExecutor(_THREADS) as threads:  # decoding and Silero both leave the interpreter free
+    with ThreadPoolExecutor(AUDIO_THREADS) as threads:
         yield from zip(calls, threads.map(partial(rescore, folder), calls), strict=True)
 
 

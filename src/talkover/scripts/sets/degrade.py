@@ -9,9 +9,11 @@ from talkover.core.errors import InputError
 from talkover.core.figures import in_id_order
 from talkover.core.gold import SPEAKERS
 from talkover.core.progress import OnProgress, Progress
+from talkover.core.threads import ordered_map
 from talkover.scripts.sets import renders
 from talkover.scripts.sets.folder import (
     SPECS,
+    ParquetRow,
     SetFolder,
     SetWriter,
     atomic_folder,
@@ -28,6 +30,16 @@ def variant_id(call_id: str, condition: str) -> str:
     return f"{call_id}-{condition}"
 
 
+def _degraded_row(source: SetFolder, new_id: str, id_: str, condition: str) -> ParquetRow:
+    row = source.row(id_)
+    if condition != "clean":
+        for speaker in SPEAKERS:
+            samples, rate = source.audio(id_, speaker)
+            changed = conditions.degrade(samples, rate, condition)
+            row[f"speaker_{speaker}_audio"] = audio_cell(new_id, speaker, changed, rate)
+    return row
+
+
 def degrade_set(source: SetFolder, names: Sequence[str], out: Path, on_progress: OnProgress) -> None:
     clean = [id_ for id_ in source.ids if source.truth.get(id_, {}).get("condition", "clean") == "clean"]
     if not clean:
@@ -40,18 +52,14 @@ def degrade_set(source: SetFolder, names: Sequence[str], out: Path, on_progress:
                 "would have the same id. Degrade into one folder for each condition."
             )
     durations, end_of_turn = source.durations(clean), set(source.end_of_turn_ids())
+    new_ids = in_id_order(variants)
+    rows = ordered_map(lambda new_id: _degraded_row(source, new_id, *variants[new_id]), new_ids)
     with atomic_folder(out) as folder, contextlib.closing(SetWriter(folder, source.schema)) as writer:
-        for done, new_id in enumerate(in_id_order(variants)):
+        for done, (new_id, row) in enumerate(zip(new_ids, rows, strict=True)):
             on_progress(Progress(done, 0, len(variants), done / len(variants)))
             id_, name = variants[new_id]
             tags = {"transform": name, "condition": name, "source_conversation_id": id_}
-            row = source.row(id_)
             row |= {"conversation_id": new_id, "authored": retagged(row.get("authored"), tags)}
-            if name != "clean":
-                for speaker in SPEAKERS:
-                    samples, rate = source.audio(id_, speaker)
-                    changed = conditions.degrade(samples, rate, name)
-                    row[f"speaker_{speaker}_audio"] = audio_cell(new_id, speaker, changed, rate)
             truth = {**source.truth.get(id_, {}), **tags, "duration_s": durations[id_]}
             writer.add(row, truth, source.specs.get(id_), end_of_turn=id_ in end_of_turn)
         for part in (Path(SPECS), renders.FOLDER):
