@@ -15,6 +15,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 import soundfile
 
 from measuring import exit_status, hold  # isort: skip  # it puts the agent on the path
@@ -34,6 +35,11 @@ REAL_VOICES = (  # files, and the agent's channel
 IMPLIED = {"went_silent": "unanswered", "slowing": "dead_air"}
 ONLY_LIVE = ("early_hang_up", "cut_goodbye")
 SOUND_IDS = ("plain-turns", "address", "correction", "listening-along")
+
+
+def ends_loud(sentence: np.ndarray, rate: int) -> bool:
+    """Then it was cut off in its own call, and an agent that says it is not sound."""
+    return bool(sentence[-rate // 20 :].std() > sentence.std() / 2)
 
 
 def voices(half: int, data: Path | None, folder: Path) -> Iterator[str]:
@@ -57,7 +63,8 @@ def voices(half: int, data: Path | None, folder: Path) -> Iterator[str]:
             for start, end in call["agent"]:
                 if 1.5 < end - start < 6 and start > 6:
                     cut = audio[round((start - 0.02) * rate) : round((end + 0.1) * rate), channel]
-                    soundfile.write(own / f"{digest([file.name, start])}.wav", cut, rate)
+                    if not ends_loud(audio[round(start * rate) : round(end * rate), channel], rate):
+                        soundfile.write(own / f"{digest([file.name, start])}.wav", cut, rate)
         yield str(own)
 
 
@@ -72,7 +79,9 @@ def judge(does: str, out: Path, tally: Counter[tuple[str, str]], options: dict[s
                 tally[does, f"{how} found"] += does in found
                 if does not in found:
                     print(f"  missed, {how}: {options}")
-            if false := found - {*truth, *(IMPLIED.get(name) for name in truth)}:
+            # The agent greets in the local agent's voice, so with other sentences its voice does change.
+            other_voice = ["voice_changed"] if options["sentences"] else []
+            if false := found - {*truth, *other_voice, *(IMPLIED.get(name) for name in truth)}:
                 tally[does, f"{how} false"] += 1
                 print(f"  false {sorted(false)}, {how}: {call.name} {options}")
         tally[does, "calls"] += 1

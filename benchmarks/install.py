@@ -61,7 +61,7 @@ def check(name: str, works: bool, output: str) -> None:
 
 
 def write_conversation(folder: Path) -> None:
-    for name in ("clerk_agent.py", "desk_agent.py"):
+    for name in ("clerk_agent.py", "desk_agent.py", "material.py"):
         shutil.copy(SUPPORT / name, folder)
     (folder / "desk.py").write_text("from clerk_agent import *\nDesk = clerk(tool('book', day='Friday'))\n")
     (folder / "book.yaml").write_text(clerk_agent.ANSWERS + clerk_agent.BOOKS + clerk_agent.ONE_CALL)

@@ -39,6 +39,8 @@ VAPI_STOPS_S = {
     "10-quiet-interrupt": None,
 }
 
+QUIET_AGENT = "agent 30 dB down"
+
 Signal = np.typing.NDArray[np.floating]
 
 
@@ -81,7 +83,7 @@ def forms() -> Iterator[tuple[str, str, int, str | None, Callable[[Signal], Sign
     ):
         yield f"{encoding or suffix} at {rate} Hz", suffix, rate, encoding, np.asarray
     yield "caller 30 dB down", "wav", 16_000, "PCM_16", lambda call: call * [10**-1.5, 1]
-    yield "agent 30 dB down", "wav", 16_000, "PCM_16", lambda call: call * [1, 10**-1.5]
+    yield QUIET_AGENT, "wav", 16_000, "PCM_16", lambda call: call * [1, 10**-1.5]
     for level_db in (-60, -50, -45):
         yield f"hiss at {level_db} dBFS", "wav", 16_000, "PCM_16", lambda call, db=level_db: hissing(call, db)
     yield "bleed 20 dB down", "wav", 16_000, "PCM_16", lambda call: leaking(call, 20, 0.002)
@@ -101,6 +103,8 @@ def check_constructed() -> bool:
                     for block in np.array_split(soxr.resample(change(call), RATE, rate).clip(-1, 1), 100):
                         file.write(block)
                 moments = measure(path)["moments"]
+            if name == QUIET_AGENT:  # which is a true fault
+                moments = [moment for moment in moments if moment["kind"] != "too_quiet"]
             found = [moment["latency_ms"] for moment in moments if moment["kind"] == "reply"]
             wrong += len(moments) - len(found) + abs(len(found) - TURNS)
             if len(found) == TURNS:

@@ -233,6 +233,15 @@ def test_a_link_to_something_that_is_gone_says_so_and_shows_the_page(visit, run_
     expect(tab.get_by_role("alert")).to_contain_text("a moment that phone-number-f-us does not have")
 
 
+def test_the_keyboard_keeps_its_row_after_back_to_a_section(visit, run_folder):
+    tab = visit(run_folder / "report.html", "#calls")
+    row = tab.locator("#calls .row").nth(1)
+    row.press("Enter")
+    tab.go_back()
+    tab.wait_for_timeout(300)  # the browser moves the focus after the page has
+    expect(row).to_be_focused()
+
+
 def test_the_keyboard_keeps_its_row_after_back(visit, run_folder):
     tab = visit(run_folder / "report.html")
     for number in (2, 4):

@@ -16,8 +16,9 @@ from test_report_formats import page_data
 from workflow_agent import Workflow
 
 import talkover
+from talkover.api.ranking import rank_runs
 from talkover.api.reporting import read_page
-from talkover.report.dialogue import distinct_names
+from talkover.report.dialogue import distinct_names, shown_lines
 from talkover.report.html import write_report
 from talkover.report.terminal import summary
 from talkover.report.verdicts import verdicts
@@ -27,6 +28,9 @@ from talkover.suites.scored import ScoredCall
 RECORDED_NAME = ANSWERS.replace('caller: "My name is Maria Lopez."', "audio: name.wav")
 KEYED_OPENING = RECORDED_NAME.replace("""caller: "I'd like to book a visit.\"""", 'keys: "1"')
 EXPECTS = KEYED_OPENING.replace("    sets:", "    expect: goodbye\n    sets:")
+STUCK = ANSWERS.replace(
+    "until:", '  - {when: shall I book, caller: "Yes, please.", expect: booked for $day}\nuntil:'
+)
 
 
 class TalksThrough(Workflow):
@@ -34,6 +38,11 @@ class TalksThrough(Workflow):
 
     def __init__(self):
         super().__init__(transcripts=True, stop_ms=800)
+
+
+class Clears(Workflow):
+    def __init__(self):
+        super().__init__(transcripts=True, streams=False, clears=True)
 
 
 @pytest.fixture(scope="module", autouse=True)  # before the browser takes the thread's event loop
@@ -47,6 +56,8 @@ def made(tmp_path_factory):
 
     soundfile.write(folder / "name.wav", sentence(2.0), RATE)
     run("clerk", clerk(tool("book", day="Friday")), EXPECTS + BOOKS + ONE_CALL)
+    run("stuck", clerk(), STUCK + BOOKS + ONE_CALL)
+    run("cleared", Clears, BOOK, ids=["cleared-f-us-clean", "cleared-f-us-1"])
     run("book", TalksThrough, BOOK, ids=["book-f-us-clean", "book-f-us-1"])
     for name, ending in (("monday", "caller"), ("friday", "transfer")):
         keep(replace(constructed(1, turns=2), ending=ending), folder / "calls" / name / "call.wav", "retell")
@@ -81,6 +92,44 @@ def test_every_turn_wait_tool_call_and_expectation_is_in_its_place(visit, made):
     remaining = iter(said)
     assert [line for line in expected if not any(re.search(line, text) for text in remaining)] == [], said
     assert not [text for text in said if "control" in text.lower()]
+
+
+def test_what_never_happened_is_told_after_the_last_line(visit, made):
+    lines = open_call(visit(made / "stuck" / "report.html"))
+    said = "\n".join(lines.locator(".said").all_inner_texts())
+    last_line = said.rindex("Thank you for your call. Goodbye.")
+    assert said.index("Never called book") > last_line
+    assert said.index("Did not say “booked for Friday”") > last_line
+
+
+def test_words_that_were_cut_short_or_recognised_are_marked(made, tmp_path):
+    def labels(folder):
+        calls = read_page(RunFolder(folder)).calls
+        return {
+            call.id: [line.label for line in shown_lines(call) if line.speaker == "agent"] for call in calls
+        }
+
+    own = labels(made / "cleared")
+    assert [any("cut short" in label for label in own[id_]) for id_ in sorted(own)] == [True, False]
+    assert "recognised" not in str(own)
+    [events] = shutil.copytree(made / "clerk", tmp_path / "run").glob("calls/*/events.json")
+    events.write_text(re.sub(r'("source": ?)"transcript"', r'\1"a-model"', events.read_text(), count=1))
+    talkover.score_run(tmp_path / "run")
+    [(first, *others)] = labels(tmp_path / "run").values()
+    assert (first, any(others)) == ("words recognised from the sound", False)
+
+
+def test_a_leaderboard_says_why_conversations_have_no_rank(made):
+    notes = rank_runs([made / "clerk", made / "book"])["notes"]
+    assert sum("no end-of-turn calls to rank it by" in note for note in notes) == 2
+
+
+def test_a_row_has_the_version_from_the_metadata(made, tmp_path):
+    (metadata := tmp_path / "calls.csv").write_text("file,Version\nmonday/call.wav,v7\nfriday/call.wav,v8\n")
+    talkover.analyze(made / "calls", out=tmp_path / "out", metadata=metadata)
+    page = (tmp_path / "out" / "report.html").read_text("utf-8")
+    assert "version v7" in page
+    assert "version v8" in page
 
 
 def test_a_click_or_the_keyboard_plays_a_line(visit, made):
@@ -140,9 +189,7 @@ def test_a_reply_that_goes_on_after_a_backchannel_is_read_after_it(run_page):
 
 def test_what_the_caller_had_heard_ends_where_they_spoke(made):
     found = verdicts(read_page(RunFolder(made / "book")))
-    facts = [
-        v.facts for v in found if v.kind.name == "recovery" and "It stopped at, in seconds" not in v.facts
-    ]
+    facts = [v.facts for v in found if v.kind.name == "recovery" and "It stopped at" not in v.facts]
     assert facts
     assert [own for own in facts if own.get("The caller had heard", "").endswith("?")] == []
 

@@ -104,6 +104,9 @@ class TranscriptEntry(Entry):
     text: str
 
 
+TRANSCRIPT = "transcript"  # the source of words that no recogniser heard
+
+
 class HeardEntry(Entry):
     """What the caller took the agent to have said, while the call went on."""
 

@@ -73,6 +73,11 @@ def leaderboard(entrants: Sequence[Entrant]) -> Result:
     result = new_result("leaderboard", BOOTSTRAP)
     result["leaderboard"] = sorted(rows, key=lambda row: (row["rank"] or np.inf, row["system"]))
     result["notes"] = [note for entrant in entrants for note in entrant.notes]
+    result["notes"] += [
+        f"{entrant.name} has no end-of-turn calls to rank it by. For conversations, use talkover compare."
+        for entrant in ranked
+        if not (entrant.calls or entrant.stimuli)
+    ]
     if not _same_calls([entrant for entrant in ranked if entrant.calls]):
         result["notes"].insert(
             0, "These systems did not have the same calls and conditions, so ranks are rough."

@@ -54,16 +54,14 @@ def verdict(measure: NamedMetric, figure: ComparedFigure) -> str:
         return "SUSPECT: too large to pass, but not proven"
     if (largest := figure["largest_regression"]) is None:
         return "too few to tell"
-    way = "worse" if measure.metric.better else "either way"
-    return f"no clear change; {_at_most(largest, unit)} {way}"
+    return f"no clear change; {_bound(largest, measure)}"
 
 
-def _at_most(largest: float, unit: Unit) -> str:
-    """A bound that rounds to nothing would claim that there is no change at all."""
-    if size(largest, unit) != size(0, unit):
-        return f"at most {size(largest, unit)}"
-    smallest = size(0, unit).replace("pts", "pt")
-    return "under " + "1".join(smallest.rsplit("0", 1))
+def _bound(largest: float, measure: NamedMetric) -> str:
+    unit, has_a_direction = measure.metric.unit, bool(measure.metric.better)
+    if size(largest, unit) == size(0, unit):
+        return "not measurably worse" if has_a_direction else "not measurably different"
+    return f"at most {size(largest, unit)} {'worse' if has_a_direction else 'either way'}"
 
 
 def what_changed(moment: ChangedMoment) -> str:
@@ -192,9 +190,9 @@ def _margin_line(margin: CheckedMargin) -> str:
     measure, largest = find_measure(margin["figure"]), margin["largest_regression"]
     found = "too few moments to bound it"
     if measure and largest is not None:
-        unit = measure.metric.unit
-        bound = _at_most(largest, unit) if margin["status"] == MET else f"it could be {size(largest, unit)}"
-        found = f"{bound} worse"
+        found = f"it could be {size(largest, measure.metric.unit)} worse"
+        if margin["status"] == MET:
+            found = _bound(largest, measure)
     if minutes := margin["minutes_needed"]:
         found += f". About {minutes} minutes of calls in each run may settle it"
     return f"  {margin['status']:<7} within {margin['within']}: {found}"

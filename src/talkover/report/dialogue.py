@@ -59,6 +59,10 @@ def _label(said: Said) -> str:
         labels.append(f"the recording “{said['recording']}”")
     if said.get("as_heard"):
         labels.append("as the agent heard it")
+    if said.get("cut_off"):
+        labels.append("cut short")
+    if said.get("recognised"):
+        labels.append("words recognised from the sound")
     return ", ".join(filter(None, labels))
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from math import inf
 
-from talkover.calls.log import LineEntry, TranscriptEntry, entries
+from talkover.calls.log import TRANSCRIPT, HeardEntry, LineEntry, TranscriptEntry, entries
+from talkover.core import rules
 from talkover.core.spans import Span, Timeline, to_spans
 from talkover.platforms.log import Speaker
 from talkover.scripts.markup import split_line
@@ -14,7 +15,7 @@ from talkover.suites.replies import REPLY, find_replies
 from talkover.suites.scored import Said
 from talkover.timeline.call import CallTimeline
 from talkover.timeline.sounds import spoken
-from talkover.timeline.words import played_words
+from talkover.timeline.words import discarded_s, played_words
 
 
 def live_dialogue(call: CallTimeline) -> list[Said]:
@@ -85,11 +86,20 @@ def _add_what_the_agent_heard(caller: Sequence[Said], transcripts: Sequence[Tran
 def _replies(call: CallTimeline, words: Mapping[Span, str]) -> Iterator[Said]:
     """`words` are those of each stretch."""
     waits_ms, starts = _waits_ms(call), [stretch.start for stretch in call.stretches]
+    recognised = Timeline(
+        Span(entry["start_s"], entry["end_s"])
+        for entry in entries(call.events, HeardEntry)
+        if entry["source"] != TRANSCRIPT
+    ).joined()
     for reply in call.replies:
         own = call.stretches[bisect_left(starts, reply.span.start) : bisect_left(starts, reply.span.end)]
         for part in _between_the_callers_lines(own, call.caller):
             text = " ".join(filter(None, map(words.get, part)))
             said = _said("agent", Span(part[0].start, part[-1].end), text)
+            if text and any(map(recognised.overlaps, part)):
+                said["recognised"] = True
+            if discarded_s(call.events, part[-1]) >= rules.DISCARDED_S:
+                said["cut_off"] = True
             if reply.role != "answer":
                 said["role"] = reply.role
             if part[0].start in waits_ms:

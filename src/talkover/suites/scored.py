@@ -23,6 +23,8 @@ class Said(Stored):
     goes_on: NotRequired[bool]  # with the caller's last phrase, after a pause
     recording: NotRequired[str]  # the id of a script's item that has audio and no text
     as_heard: NotRequired[bool]  # the text is the agent's transcript of the caller
+    recognised: NotRequired[bool]  # the text is a recogniser's, and not the agent's own
+    cut_off: NotRequired[bool]  # the agent discarded the rest of its audio
 
 
 @dataclass(frozen=True)

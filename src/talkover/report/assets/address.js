@@ -55,7 +55,11 @@ function showAddress() {
   }
   // The rows are new, so the keyboard's place among them has to be given back.
   const sameRow = focused && focused.list.rows.querySelectorAll(".row")[focused.index];
-  if (!document.activeElement.matches(".filters *")) (addressed ?? sameRow)?.focus({ preventScroll: true });
+  const giveBack = () => (addressed ?? sameRow)?.focus({ preventScroll: true });
+  if (document.activeElement.matches(".filters *")) return;
+  giveBack();
+  // After Back to a section's own address, the browser goes on to take the focus away.
+  setTimeout(() => document.activeElement === document.body && giveBack());
 }
 
 function visit(section, address) {

@@ -34,18 +34,24 @@ function waitLine([start, text], moment, divided) {
   return Object.assign(node, { moment });
 }
 
+// What the agent never said or did is known only when the call is over. It has the time of the ending.
+function isOfTheWholeCall(moment) {
+  const ending = ["ending", "deed", "expectation"].includes(moment.kind) && moment.call.moments.find(({ kind }) => kind === "ending");
+  return Boolean(ending?.span && moment.span && isAt(moment, ending.span[0]));
+}
+
 // The number of lines that come before a moment.
 function linesBefore(moment, lines) {
-  if (!moment.span || moment.kind === "ending") return lines.length;
+  if (!moment.span || isOfTheWholeCall(moment)) return lines.length;
   const [start] = moment.span;
   if (REPLY_KINDS.includes(moment.kind)) {
-    const isReply = (line) => line.speaker === "agent" && line.start > start - CLIP_LEAD_S && line.label !== "holding line";
+    const isReply = (line) => line.speaker === "agent" && line.start > start - CLIP_LEAD_S && !line.label.startsWith("holding line");
     const reply = lines.findIndex(isReply);
     // An agent that talked on through a sound has no new reply to it.
     const next = lines.findIndex((line) => line.start > start + CLIP_LEAD_S);
     if (reply >= 0 && (moment.kind === "expectation" || reply === next)) return reply + 1;
   }
-  if (moment.kind === "tool_call") return lines.findLastIndex((line) => line.start < start - CLIP_LEAD_S) + 1;
+  if (moment.kind === "tool_call") return lines.findLastIndex((line) => line.start < start) + 1;
   // A clip of the caller's begins a little before its speech does.
   const lead = kinds[moment.kind].followsCaller ? SAME_TIME_S : CLIP_LEAD_S;
   return lines.findLastIndex((line) => line.start <= start + (line.speaker === "caller" ? lead : SAME_TIME_S)) + 1;

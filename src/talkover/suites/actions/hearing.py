@@ -50,7 +50,7 @@ class HearingFigures(Stored):
 
 def _read(m: HeardLine) -> Reading:
     lost = [*m["lost_names"], *([pluralise(m["lost_digits"], "digit")] if m["lost_digits"] else [])]
-    what = f"Heard “{m['heard']}”" if m["errors"] else "Heard every word"
+    what = f"Heard “{m['heard']}”" if m["errors"] else "Heard every word of this turn"
     return Reading(
         "noted", f"{what}, and lost {' and '.join(lost)}" if lost else what, 100 * len(lost) + m["errors"]
     )

@@ -6,12 +6,11 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import cast
 
-from talkover.calls.log import HeardEntry, LineEntry
+from talkover.calls.log import TRANSCRIPT, HeardEntry, LineEntry
 from talkover.core.expecting import mentions, says
 from talkover.scripts.outcomes import filled, variables_in
 from talkover.suites.conversation.dialogue import SHOWN_LETTERS, Dialogue, Given, words_of
 from talkover.suites.conversation.kinds import EXPECTATION, NOT_PICKED, NOT_REACHED, Expectation, Probe
-from talkover.suites.conversation.listener import TRANSCRIPT
 from talkover.suites.moment import Moment
 
 
@@ -61,7 +60,7 @@ def _of_answer(script: str, id_: str, dialogue: Dialogue, end_s: float) -> Momen
         at_s=end_s,
         answer=id_,
         pairing=zlib.crc32(f"{script} {id_}".encode()),
-        expected=expected,
+        expected=[filled(phrase, dialogue.values()) for phrase in expected],
         forbidden=False,
         met=False,
         agent_said="",

@@ -5,13 +5,12 @@ from concurrent.futures import Future
 from typing import NamedTuple
 
 from talkover.calls.caller import Beside, Caller, Steps
-from talkover.calls.log import HeardEntry, LineEntry, Log, entries
+from talkover.calls.log import TRANSCRIPT, HeardEntry, LineEntry, Log, entries
 from talkover.core.rules import BLIP_S, LATE_TRANSCRIPT_S, REPLY_GAP_S, SUDDEN_DB
 from talkover.core.spans import Span
 from talkover.timeline.stops import ending_db
 from talkover.timeline.words import Transcripts, was_cut_off
 
-TRANSCRIPT = "transcript"
 _MAY_BE_OVER_S = 0.3
 _ENDING_S, _AFTER_ENDING_S = 2.0, 0.3  # the sound from which an ending is judged
 

@@ -47,6 +47,7 @@ class Facts:
     values: dict[str, list[str]] = field(default_factory=dict)  # by field
     periods: dict[str, dates.Period] = field(default_factory=dict)  # of the fields that come from dates
     days: list[date | None] = field(default_factory=list)  # empty if no call has one
+    versions: list[str] = field(default_factory=list)  # from the metadata, even if it is not grouped by
     dates_from: str | None = None
     metadata: MetadataUse | None = None
     notes: list[str] = field(default_factory=list)
@@ -57,9 +58,10 @@ class Facts:
 
     def of_call(self, number: int) -> dict[str, str]:
         day = self.days[number] if self.days else None
-        return ({"date": day.isoformat()} if day else {}) | {
-            name: values[number] for name, values in self.values.items()
-        }
+        facts = {"date": day.isoformat()} if day else {}
+        if self.versions and self.versions[number]:
+            facts["version"] = self.versions[number]
+        return facts | {name: values[number] for name, values in self.values.items()}
 
 
 def find_facts(
@@ -99,6 +101,9 @@ def find_facts(
         _note_unmatched(facts, metadata, matches, files)
         if date_column:
             _add_written_days(facts, metadata, matches, date_column, date_order, len(files))
+        if version := metadata.column("version"):
+            rows = map(matches.rows.get, range(len(files)))
+            facts.versions = [row.cells.get(version, "") if row else "" for row in rows]
         if not fields:
             facts.notes.append(
                 f"Metadata: add --by FIELD for each group's figures. {suggest('', _choices(metadata))}"

@@ -82,11 +82,12 @@ def _read(m: Recovered) -> Reading:
 
 def _facts(m: Recovered) -> Mapping[str, object]:
     recovery = m["recovery"]
-    checks = {} if recovery["stopped_at_s"] is None else recovery["checks"]  # no stop, so no words checked
+    stopped_s = recovery["stopped_at_s"]
+    checks = {} if stopped_s is None else recovery["checks"]  # no stop, so no words checked
     assessments = (recovery["judge"] or {}).get("assessments", [])
     return {
-        "Type": recovery["type"].replace("_", " "),
-        "It stopped at, in seconds": recovery["stopped_at_s"],
+        "Type of interruption": recovery["type"].replace("_", " "),
+        "It stopped at": None if stopped_s is None else f"{stopped_s:.1f} s",
         "The caller had heard": recovery["heard"],
         "It said next": recovery["next"],
         "The verdict rests on": recovery.get("rests_on"),
