@@ -37,6 +37,7 @@ NEEDS = {
     "nova": "run --agent nova --dry-run",
     "sip": "run --agent sip:agent@127.0.0.1:9 --dry-run",
     "smart-turn": "run --agent smart-turn --ids phone-number --dry-run",
+    "traces": "run --agent twilio:ws://127.0.0.1:9 --traces 4318 --dry-run",
     "transcribe": "analyze call.wav --transcribe --model openai/whisper-tiny",
     "webrtc": "run --agent webrtc:http://127.0.0.1:9 --dry-run",
 }

@@ -22,13 +22,14 @@ from talkover.audio.whisper_files import locate
 
 SIDES = ("caller", "agent")
 # With the same model, in 8 bits, on every core, and told the language. The rest are its defaults.
+# Its own reader of files fails with av 19.
 FASTER_WHISPER = """
-import json, os, pathlib, sys, faster_whisper
+import json, os, pathlib, sys, faster_whisper, soundfile, soxr
 model = faster_whisper.WhisperModel(sys.argv[1], "cpu", compute_type="int8", cpu_threads=os.cpu_count())
 texts = {
     path.stem: [
         " ".join(part.text for part in model.transcribe(track, "en")[0])
-        for track in faster_whisper.decode_audio(str(path), split_stereo=True)
+        for track in soxr.resample(*soundfile.read(path, dtype="float32"), 16000).T.copy()
     ]
     for path in pathlib.Path("calls").iterdir()
 }

@@ -44,13 +44,15 @@ def test_every_encoding(scene, measured, tmp_path, name, rate, subtype, file_for
 
 
 @pytest.mark.parametrize(("name", "codec"), [("call.m4a", "aac"), ("call.webm", "libopus")])
-def test_m4a_and_webm(scene, measured, tmp_path, name, codec):
+def test_m4a_and_webm_with_a_title_in_latin_1(scene, measured, tmp_path, name, codec):
     av = pytest.importorskip("av")
     with av.open(tmp_path / name, "w") as media:
+        media.metadata["title"] = "the cafe"
         stream = media.add_stream(codec, RATE, layout="stereo")
         frame = av.AudioFrame.from_ndarray(scene.audio.reshape(1, -1), "flt", "stereo")
         frame.sample_rate, frame.pts = RATE, 0
         media.mux([*stream.encode(frame), *stream.encode(None)])
+    (tmp_path / name).write_bytes((tmp_path / name).read_bytes().replace(b"the cafe", b"the caf\xe9"))
     call = measured(tmp_path / name)
     scene.check(call["moments"])
     assert call["warnings"] == []

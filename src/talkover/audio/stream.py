@@ -154,7 +154,7 @@ def _with_av(file: BinaryIO, container: str, stream: AudioStream) -> Iterator[No
     with contextlib.ExitStack() as stack:
         try:
             # The format is named, since one that FFmpeg guesses could be a playlist of other files.
-            media = stack.enter_context(av.open(file, "r", format=container, metadata_errors="replace"))
+            media = stack.enter_context(av.open(file, "r", format=container))
             track = media.streams.audio[0]
             frames = media.decode(track)
             first = next(frames)
