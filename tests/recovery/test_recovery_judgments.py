@@ -165,7 +165,7 @@ def test_several_models_get_a_leaderboard_and_the_analyses(cli, tmp_path, field)
         [min(fillers), max(fillers)]
     )
     page = (tmp_path / "board" / "report.html").read_text()
-    assert page.count('class="plot"') == 8
+    assert (page.count('class="plot"'), page.count('class="bars"')) == (2, 6)
     assert "<b>O" not in page
 
 

@@ -68,7 +68,10 @@ def test_a_change_in_time_alone_has_moments_to_play(visit, runs, tmp_path):
     slowdown, its_cause = re.compile("typical wait .* related figures"), re.compile("^Ending the turn")
     expect(tab.locator(".notice.serious li")).to_have_text([slowdown, its_cause])
     text = summary(result)
-    assert (len(re.findall(r"\(p\d0\).*WORSE", text)), re.findall("at most 0 .*", text)) == (1, [])
+    slowdown_line, cause_line = re.findall(r".* ms +WORSE.*", text)
+    assert slowdown.search(slowdown_line)
+    assert its_cause.search(cause_line.strip())
+    assert "at most 0 " not in text
     expect(tab.locator("th").last).to_have_text("Verdict")
 
 

@@ -138,9 +138,9 @@ def _is_of_interest(measure: NamedMetric, figure: ComparedFigure) -> bool:
     return is_main_time or figure["suspect"] or figure["verdict"] != UNCLEAR or not measure.is_detail
 
 
-def _table(title: str, figures: Sequence[Compared]) -> Table:
+def _table(title: str, figures: Sequence[Compared], changes: Sequence[Sequence[Compared]]) -> Table:
     rows, caption = [], ""
-    for own in as_changes(row for row in figures if _is_of_interest(*row) and not is_never_seen(*row)):
+    for own in (change for change in changes if change[0] in figures):
         measure, figure = own[0]
         label, unit = f"  {measure.label}" if measure.is_detail else measure.label, measure.metric.unit
         base, new = show(figure["base"], unit), show(figure["new"], unit)
@@ -159,9 +159,10 @@ def comparison(result: Result) -> list[Block]:
     if not (part := result.get("comparison")):
         return []
     figures = compared_figures(part)
-    blocks: list[Block] = [
-        _table(title, list(own)) for title, own in groupby(figures, lambda row: row[0].part.title)
-    ]
+    changes = as_changes(row for row in figures if _is_of_interest(*row) and not is_never_seen(*row))
+    parts = groupby(figures, lambda row: row[0].part.title)
+    tables = (_table(title, list(own), changes) for title, own in parts)
+    blocks: list[Block] = [table for table in tables if table.rows or table.caption]
     if not ((check := result.get("check")) and check["broken"]):
         blocks.append("\n".join(map(wrap, advice(figures))))
     if changed := part["changed"]:
