@@ -7,7 +7,7 @@ INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python -c constraints.t
 # Tests start talkover hundreds of times, and should not compile it each time.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint setup
+.PHONY: demo test test-real-bots test-rest lint setup
 
 demo: .venv/core
 	$(BIN)/talkover demo
@@ -16,9 +16,15 @@ test: .venv/dev
 ifdef ARGS
 	$(BIN)/pytest $(ARGS)
 else
-	$(BIN)/pytest -n 4 --dist worksteal -m 'not alone'
-	$(BIN)/pytest -m alone
+	OPENBLAS_NUM_THREADS=1 $(MAKE) --no-print-directory --jobs 2 test-real-bots test-rest
 endif
+
+test-real-bots:
+	$(BIN)/pytest -q -m real_bot
+
+# Calls to real bots mostly wait, so the other tests take the time that they leave.
+test-rest:
+	nice -n 19 $(BIN)/pytest -q -n 7 --dist worksteal -m 'not real_bot'
 
 lint: .venv/dev
 	$(BIN)/ruff check .

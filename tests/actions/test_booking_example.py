@@ -24,7 +24,7 @@ CASES = {
 }
 
 
-@pytest.mark.alone
+@pytest.mark.real_bot
 @pytest.mark.skipif(not is_on_disk(MODEL), reason=f"needs {MODEL}")
 def test_each_source_of_events_shows_a_planted_bug(tmp_path, monkeypatch):
     monkeypatch.setenv("BOOKING_RECORDS", str(tmp_path / "records"))

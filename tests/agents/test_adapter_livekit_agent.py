@@ -33,7 +33,7 @@ def agent_file(text):
     return "livekit-agent:agent.py"
 
 
-@pytest.mark.alone
+@pytest.mark.real_bot
 def test_a_false_interruption_pauses_and_resumes_and_a_key_hangs_up(start):
     """With LiveKit's own VAD. The agent plays a ramp, so each sample tells where in the answer it lies."""
     file = agent_file("""

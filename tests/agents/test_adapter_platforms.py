@@ -148,7 +148,7 @@ def runner(start, tmp_path_factory):
     start(peers.pipecat_runner, tmp_path_factory.mktemp("runner"))
 
 
-@pytest.mark.alone
+@pytest.mark.real_bot
 def test_pipecat_cloud_with_pipecats_runner_behind_it(runner):
     """The service passes a session's requests on to the bot."""
 

@@ -35,7 +35,7 @@ def runner(start, tmp_path_factory):
     return start(peers.pipecat_runner, tmp_path_factory.mktemp("runner"))
 
 
-@pytest.mark.alone
+@pytest.mark.real_bot
 def test_pipecats_runner_by_both_routes_with_the_requests_data(runner):
     async def calls():
         quiet = {"param.greet": "false"}
@@ -49,7 +49,7 @@ def test_pipecats_runner_by_both_routes_with_the_requests_data(runner):
     assert "HTTP 404" in asyncio.run(call(RUNNER + "/sessions/none/api/offer")).failure.reason
 
 
-@pytest.mark.alone
+@pytest.mark.real_bot
 def test_a_killed_runner_is_not_silence(runner, monkeypatch):
     monkeypatch.setattr(rtp, "STOPPED_S", 0.5)
     monkeypatch.setattr(peer_agent, "PROBE_TIMEOUT_S", 0.5)
@@ -204,7 +204,7 @@ def test_wrong_input_is_named():
         resolve_agent(RUNNER, {"ice_server": "turn:127.0.0.1"})
 
 
-@pytest.mark.alone
+@pytest.mark.real_bot
 def test_calibrate_has_a_row_for_each(start, cli):
     """Whether the errors are on target is for the machine to say. A jitter buffer would add 80 ms to each."""
     start(lambda: contextlib.nullcontext([peers.module(name) for name in ("livekit.agents", "pylibsrtp")]))

@@ -84,7 +84,7 @@ def test_the_python_example_runs(tmp_path):
     assert printed.split() == ["1.0", "False"]
 
 
-@pytest.mark.alone
+@pytest.mark.real_bot
 @pytest.mark.skipif(not find_spec("pipecat"), reason="needs the pipecat-example extra")
 @pytest.mark.skipif(not all(map(is_on_disk, (DEFAULT_MODEL, "openai/whisper-tiny"))), reason="needs Whisper")
 def test_the_tutorial(cli, tmp_path, monkeypatch):

@@ -12,7 +12,7 @@ from material import moments
 BOT = Path(__file__).parents[2] / "examples" / "pipecat_bot.py"
 
 
-@pytest.mark.alone
+@pytest.mark.real_bot
 @pytest.mark.skipif(not find_spec("pipecat"), reason="needs the pipecat-example extra")
 def test_both_suites_over_twilio_by_way_of_the_webhook(cli, tmp_path):
     with subprocess.Popen([sys.executable, BOT, "--port", "0"], stdout=subprocess.PIPE, text=True) as bot:
