@@ -173,6 +173,8 @@ def planted() -> None:
     from unseen_desk import RACES
 
     races = {race: framework for race, framework in (SEEN | RACES).items() if not only or race in only}
+    if not races:
+        sys.exit(f"--only names no race. They are {', '.join(SEEN | RACES)}.")
     found = sum(search(framework, race) for race, framework in races.items())
     hold(f"races found and replayed, of {len(races)}", found, at_least=0.9 * len(races))
 

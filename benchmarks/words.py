@@ -13,12 +13,15 @@ from pathlib import Path
 
 import numpy as np
 import real_calls
-from measuring import TALKOVER, cost, exit_status, hold
+from measuring import CHECKOUT, TALKOVER, cost, exit_status, hold
 from text_to_num import alpha2digit
 
 import talkover
 from talkover.audio.transcribe import DEFAULT_MODEL
 from talkover.audio.whisper_files import locate
+
+sys.path.insert(0, str(CHECKOUT / "tools"))
+from check_clips import word_errors
 
 SIDES = ("caller", "agent")
 # With the same model, in 8 bits, on every core, and told the language. The rest are its defaults.
@@ -41,16 +44,6 @@ def plain_words(text: str) -> list[str]:
     """Without tags, marks and hesitations. Each digit is a word, since "1 2" and "12" sound alike."""
     text = alpha2digit(re.sub(r"\[.*?]|<.*?>", " ", text.lower()), "en", threshold=0)
     return [word for word in re.findall(r"\d|[a-z']+", text) if word not in ("uh", "um")]
-
-
-def word_errors(truth: list[str], heard: list[str]) -> int:
-    """The edit distance."""
-    row = list(range(len(heard) + 1))
-    for number, word in enumerate(truth, 1):
-        before, row = row, [number]
-        for at, other in enumerate(heard):
-            row.append(min(before[at] + (word != other), before[at + 1] + 1, row[at] + 1))
-    return row[-1]
 
 
 def error_rate(data: Path, texts: dict[str, list[str]]) -> float:

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 import soundfile
-from desk_agent import BOOK, needing
+from desk_agent import BOOK, desk, needing
 from workflow_agent import WORDS, Workflow, truth
 
 import talkover
@@ -180,6 +180,31 @@ def test_a_probe_is_on_time_while_the_caller_still_waits_for_earlier_words(tmp_p
     run(tmp_path, script, TranscribesWholeLines, SHORT, ids="book-f-us-2")
     probes = [line for line in lines(tmp_path) if line["item"].startswith("open:")]
     assert [line["at_s"] - line["anchor_s"] for line in probes] == pytest.approx([0.8, 0.8], abs=0.05)
+
+
+def test_the_words_of_a_question_begun_again_are_not_shared_with_its_cut_start(tmp_path):
+    question = "And what is your full name, please?"
+
+    class LateWords(desk(["How can I help?", question, "Goodbye."], wait_s=0.7, stops=True)):
+        """A line's words come 1 s into its sound, unless it has been cut off by then."""
+
+        words = None
+
+        def send_words(self, text):
+            self.words, self.words_due_s = text, self.now + 1
+
+        async def hear(self, frame, played_s):
+            await super().hear(frame, played_s)
+            if self.words and self.words_due_s <= self.now < self.speaking_until:
+                super().send_words(self.words)
+                self.words = None
+
+    script = needing(BOOK, "open,name") + "probes: {calls: 1, kinds: [backchannel]}"
+    (tmp_path / "book.yaml").write_text(script)
+    settings = {"transcribe_model": "none", "meaning_model": "none", "ids": "book-f-us-1"}
+    talkover.run(LateWords, scripts=tmp_path / "book.yaml", out=tmp_path / "run", **settings)
+    heard = [entry["text"] for entry in stored(tmp_path, "events") if entry["type"] == "heard"]
+    assert heard[:3] == ["How can I help?", "", question]
 
 
 @pytest.mark.parametrize(

@@ -49,11 +49,14 @@ class Desk(talkover.Agent):
         self.now = self.speaking_until = 0.0
         self.answer_due_s, self.said, self.lines = None, [], []
 
+    def send_words(self, text):
+        self.emit(talkover.Transcript(text))
+
     def say_next(self):
         text = self.lines.pop(0)
         seconds = round(max(2.0, sum(map(str.isalnum, text)) / _LETTERS_A_S), 1)
         if self.lines or not self.hides_last_words:
-            self.emit(talkover.Transcript(text))
+            self.send_words(text)
         self.emit(talkover.Audio(sentence(seconds, skip=len(self.said) % 5), RATE))
         self.said.append(text)
         self.speaking_until = self.now + seconds

@@ -9,7 +9,7 @@ from talkover.calls.log import TRANSCRIPT, HeardEntry, LineEntry, Log, entries
 from talkover.core.rules import BLIP_S, LATE_TRANSCRIPT_S, REPLY_GAP_S, SUDDEN_DB
 from talkover.core.spans import Span
 from talkover.timeline.stops import ending_db
-from talkover.timeline.words import Transcripts, was_cut_off
+from talkover.timeline.words import Transcripts, discarded_s, was_cut_off
 
 _MAY_BE_OVER_S = 0.3
 _ENDING_S, _AFTER_ENDING_S = 2.0, 0.3  # the sound from which an ending is judged
@@ -99,6 +99,10 @@ class Listener:
         deadline = caller.now + (0 if caller.transcriber else LATE_TRANSCRIPT_S)
         while not (transcripts.read(span) or caller.is_over) and caller.now < deadline:
             yield from caller.wait_until(caller.now + 0.1)
+            if self.has_more and discarded_s(caller.events, span):
+                # It dropped this reply and has begun another, whose words must not be shared with this one.
+                transcripts.read(span, self.unheard.start - BLIP_S)
+                break
         if not caller.transcriber:
             return transcripts.take(span, was_cut=cut_off or self._ends_suddenly(span))[0]
         text, is_sure = transcripts.take(span, was_cut=cut_off)
