@@ -1,6 +1,6 @@
-# Each target sets up all that it needs in .venv, from nothing but Python 3.11 or later.
-PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11 python; do \
-	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && { echo $$p; break; }; done)
+# Each target sets up all that it needs in .venv, from nothing but Python.
+# .python-version names the newest Python for which onnxruntime has a build.
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python -c constraints.txt -e
 
@@ -34,9 +34,9 @@ lint: .venv/dev
 
 setup: .venv/dev
 
-$(BIN)/uv:
-	$(if $(PYTHON),,$(error talkover needs Python 3.11 or later. Install it, or set PYTHON))
-	$(PYTHON) -m venv .venv
+$(BIN)/uv: .python-version
+	$(if $(shell command -v $(PYTHON)),,$(error $(PYTHON) was not found. Install it, or set PYTHON))
+	$(PYTHON) -m venv --clear .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
 
 .venv/core: pyproject.toml constraints.txt | $(BIN)/uv
@@ -44,5 +44,5 @@ $(BIN)/uv:
 	@touch $@
 
 .venv/dev: pyproject.toml constraints.txt | $(BIN)/uv
-	$(INSTALL) '.[dev,cluster,kokoro,livekit,livekit-agent,moshi,pipecat-example,sip,traces,transcribe,webrtc]'
+	$(INSTALL) '.[dev,cluster,kokoro,livekit,livekit-agent,moshi,nova,pipecat-example,sip,traces,transcribe,webrtc]'
 	@touch $@ .venv/core

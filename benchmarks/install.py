@@ -95,8 +95,6 @@ def check_extras(folder: Path, core: Path, wheel: Path) -> None:
         command, offline = NEEDS[extra].split(), {"HF_HUB_OFFLINE": "1"} if extra == "hub" else {}
         code, output = said(folder, core / "talkover", *command, **offline)
         check(f"{extra}: its install command is printed", code == 2 and f"'.[{extra}]'" in output, output)
-        if extra == "nova" and sys.version_info < (3, 12):
-            continue
         own = environment(folder / extra, f"{wheel}[{extra}]")
         _, output = said(folder, own / "talkover", *command, **offline)
         check("  it is enough alone", "pip install" not in output and "Traceback" not in output, output)

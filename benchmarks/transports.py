@@ -12,7 +12,6 @@ import tempfile
 import time
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import TypeVar
 from unittest import mock
 
 import numpy as np
@@ -29,7 +28,6 @@ from talkover.calls.line import Line
 from talkover.runs import calibration
 from talkover.runs.pacing import low_latency_interpreter
 
-T = TypeVar("T")
 AT_ONCE = {"sip": 8, "webrtc": 4, "livekit-agent": 2}
 LINES, BEEPS = 30, 40
 BEEP = (8000 * np.cos(np.arange(160) * 0.4)).astype(np.int16)
@@ -78,7 +76,7 @@ def timing(folder: Path) -> None:
     hold(f"sipp's echo, 8 at once: p95 error of {len(delays)} beeps, ms", p95(delays), at_most=10)
 
 
-async def at_once(call: Callable[[], Awaitable[list[T]]]) -> list[T]:
+async def at_once[T](call: Callable[[], Awaitable[list[T]]]) -> list[T]:
     async def staggered(number: int) -> list[T]:
         await asyncio.sleep(number * 0.137)
         return await call()

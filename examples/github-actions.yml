@@ -17,7 +17,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.12"
+          python-version: "3.14"
       - name: Install talkover and start the bot
         env:
           TALKOVER_GIT_URL: ${{ vars.TALKOVER_GIT_URL }}

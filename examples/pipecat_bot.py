@@ -21,7 +21,7 @@ import socket
 import sys
 from collections.abc import Mapping
 from itertools import cycle
-from typing import Any, TypeVar
+from typing import Any
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 import onnxruntime
@@ -75,7 +75,6 @@ TELEPHONE_AUDIO = PipelineParams(audio_in_sample_rate=8000, audio_out_sample_rat
 VONAGE_AUDIO = PipelineParams(audio_in_sample_rate=16000, audio_out_sample_rate=16000)
 PROTOBUF_AUDIO = PipelineParams()  # 16 kHz in, 24 kHz out
 
-S = TypeVar("S", bound=BaseModel)
 
 app = FastAPI(openapi_url=None)
 
@@ -198,7 +197,7 @@ async def run_on(
     await runner.run()
 
 
-def read_settings(model: type[S], values: Mapping[str, str]) -> S:
+def read_settings[S: BaseModel](model: type[S], values: Mapping[str, str]) -> S:
     try:
         return model.model_validate(values)
     except ValidationError as error:
@@ -225,7 +224,7 @@ def serializer_for(carrier: str, call: Any) -> FrameSerializer:
     raise WebSocketException(status.WS_1003_UNSUPPORTED_DATA, "expected a carrier's start message")
 
 
-async def answer_carrier(websocket: WebSocket, model: type[S]) -> tuple[FrameSerializer, S]:
+async def answer_carrier[S: BaseModel](websocket: WebSocket, model: type[S]) -> tuple[FrameSerializer, S]:
     """Pipecat tells Twilio, Telnyx, Plivo and Exotel apart by their first messages."""
     await websocket.accept()
     carrier, call = await parse_telephony_websocket(websocket)

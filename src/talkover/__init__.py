@@ -115,7 +115,7 @@ _MODULES = {
 }
 
 
-def __getattr__(name: str) -> "Any":
+def __getattr__(name: str) -> Any:
     """Imported on first use, so that `talkover --help` loads no numerical library."""
     if name not in __all__:
         raise AttributeError(f"module 'talkover' has no attribute '{name}'")

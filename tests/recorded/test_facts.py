@@ -278,7 +278,7 @@ def test_what_does_not_match_is_counted_and_named(facts):
         ("a.wav\nb.wav\n", {}, "needs a header"),
         ("", {}, "empty"),
         ('["a.wav", "b.wav"]', {}, "row 1: is not an object"),
-        ('{"a.wav": {"v": 1},\n}', {"name": "m.json"}, "m.json:2: not valid JSON"),
+        ('{"a.wav": {"v": 1},\n}', {"name": "m.json"}, "m.json:1: not valid JSON"),
         ("[" * 100_000, {}, "nested too deeply"),
         (b"PK\3\4", {"name": "m.xlsx"}, "Save its sheet as CSV"),
         ("file" + "".join(f",c{n}" for n in range(1000)) + "\na.wav" + ",1" * 1000, {}, "1,000 columns"),

@@ -27,7 +27,7 @@ def test_no_released_key_is_gone(results, kind):
 def test_each_result_has_the_types_that_it_declares(results, kind):
     if isinstance(result := getattr(results, kind), dict) and "signature" in result:
         assert checked_result(result, Path("result.json")) is result
-        assert result.keys() <= talkover.Result.__annotations__.keys()
+        assert result.keys() <= talkover.Result.__required_keys__ | talkover.Result.__optional_keys__
 
 
 def test_every_snapshot_is_checked():

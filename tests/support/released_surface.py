@@ -1,5 +1,6 @@
 """The public names, arguments, commands and flags of the installed talkover, one fact a line."""
 
+import annotationlib
 import dataclasses
 import inspect
 from importlib.metadata import entry_points
@@ -55,7 +56,10 @@ def class_facts(name, cls):
             yield f"{name}: subclass of {base.__name__}"
         if not base.__module__.startswith("talkover"):
             continue
-        for member in {*vars(base), *inspect.get_annotations(base)}:
+        for member in {
+            *vars(base),
+            *annotationlib.get_annotations(base, format=annotationlib.Format.FORWARDREF),
+        }:
             if inspect.isfunction(value := getattr(cls, member, None)) and not member.startswith("_"):
                 yield from argument_facts(f"{name}.{member}", value)
             elif not member.startswith("_"):

@@ -79,7 +79,7 @@ def _imports(source: bytes) -> set[_Import]:
     try:
         with warnings.catch_warnings(action="ignore"):  # running the file will give them
             tree = ast.parse(source)
-    except (SyntaxError, ValueError):  # it is broken, or is for a newer Python than ours
+    except SyntaxError, ValueError:  # it is broken, or is for a newer Python than ours
         return set()
     found: set[_Import] = set()
     for node in ast.walk(tree):

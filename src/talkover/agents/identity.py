@@ -6,10 +6,8 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
-from typing import NotRequired
+from typing import NotRequired, TypedDict
 from urllib.parse import parse_qsl
-
-from typing_extensions import TypedDict
 
 from talkover.agents.code import name_in_checkout
 from talkover.agents.secrets import is_credential, split_address

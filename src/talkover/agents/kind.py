@@ -16,7 +16,6 @@ class Extra:
 
     name: str
     modules: tuple[str, ...]
-    python: tuple[int, int] = (3, 11)  # the oldest that it runs on
 
 
 @dataclass(frozen=True)

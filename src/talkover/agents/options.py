@@ -1,7 +1,7 @@
 """An agent's `-o KEY=VALUE` options, checked before any call."""
 
 from collections.abc import Mapping
-from typing import Any, TypedDict, TypeVar
+from typing import Any, TypedDict
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -31,10 +31,7 @@ class OptionInfo(TypedDict):
     description: str
 
 
-Model = TypeVar("Model", bound=BaseModel)
-
-
-def parse_options(model: type[Model], given: Mapping[str, object], agent: str) -> Model:
+def parse_options[Model: BaseModel](model: type[Model], given: Mapping[str, object], agent: str) -> Model:
     groups = _groups(model)
     values: dict[str, Any] = {}
     for key, value in given.items():

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import EntryPoint, entry_points
 from importlib.util import find_spec
-
-from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
+from typing import TypedDict
 
 from talkover.agents import python
 from talkover.agents.identity import Fingerprints, fingerprints
@@ -149,9 +148,7 @@ def _entry(name: str, package: str | None, load: Callable[[], Kind]) -> KindInfo
 def _needs(name: str, extra: Extra | None, missing_keys: list[str]) -> list[str]:
     needs = []
     if extra and not all(map(_installed, extra.modules)):
-        too_old = sys.version_info < extra.python
-        newer = " needs Python {}.{} or newer, and".format(*extra.python) if too_old else ""
-        needs.append(str(missing_extra(extra.name, f"The agent '{name}'{newer}")))
+        needs.append(str(missing_extra(extra.name, f"The agent '{name}'")))
     if missing_keys:
         needs.append(
             f"The agent '{name}' needs {' and '.join(missing_keys)}, in the environment or in a .env file."

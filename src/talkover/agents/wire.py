@@ -16,7 +16,7 @@ Json = dict[str, Any]  # a provider's message, whose fields are not ours to defi
 def read_json(message: Message, hint: str = "") -> Json:
     try:
         content = json.loads(message)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         content = None
     if not isinstance(content, dict):
         raise ValueError("it is not a JSON object" + (f". {hint}" if hint else ""))

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 from talkover.api.results import read_any_run
 from talkover.core.errors import InputError, SettingError
@@ -29,8 +28,6 @@ from talkover.scripts.voicing import has_voice
 from talkover.suites.registry import find_suite
 from talkover.suites.suite import Call, Outcome, PlannedCall
 
-Settings = TypeVar("Settings", bound=RunSettings)
-
 
 def read_baseline(settings: RunSettings) -> Run:
     assert settings.baseline is not None
@@ -47,7 +44,7 @@ def read_baseline(settings: RunSettings) -> Run:
     return base
 
 
-def with_calls_of(base: Run, settings: Settings) -> Settings:
+def with_calls_of[Settings: RunSettings](base: Run, settings: Settings) -> Settings:
     """Unless the settings choose calls of their own. The path of a user's scripts is not in a run."""
     calls = base.info.calls
     scripts = {call.script for call in calls}

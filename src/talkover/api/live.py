@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TypedDict
 
-from talkover.api.gating import Gate, Settings, read_baseline, with_calls_of
+from talkover.api.gating import Gate, read_baseline, with_calls_of
 from talkover.api.ramp import climb
 from talkover.api.recovery.live import recovery_step
 from talkover.api.results import publish, publish_again, read_any_run, with_findings
@@ -80,7 +80,7 @@ def _judged(run: Run, gate: Gate | None) -> Run:
     return run
 
 
-def _with_baseline(settings: Settings) -> tuple[Settings, Run | None]:
+def _with_baseline[Settings: RunSettings](settings: Settings) -> tuple[Settings, Run | None]:
     if settings.baseline is None:
         return settings, None
     base = read_baseline(settings)

@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypedDict
 
 from filelock import FileLock, Timeout
-from typing_extensions import TypedDict
 
 from talkover.agents.keys import read_keys
 from talkover.core.errors import InputError, suggest
@@ -194,7 +193,7 @@ def _pages(service: Service, start: datetime, agent_id: str | None) -> Iterator[
             if len(page) == PAGE:
                 yield page
                 page = []
-    except (KeyError, TypeError, ValueError, AttributeError):
+    except KeyError, TypeError, ValueError, AttributeError:
         raise Refused("it is not in the layout that the platform documents") from None
     yield page
 
@@ -213,7 +212,7 @@ def _fetch(service: Service, folder: Path, call: ListedCall) -> _Done:
             write_bytes(folder / f"{name}{_suffix(audio)}", audio)
     except Refused as refusal:
         return _Done(call.id, call.started, "failed", str(refusal))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return _Done(
             call.id, call.started, "failed", "its log is not in the layout that the platform documents"
         )

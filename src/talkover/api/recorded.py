@@ -195,7 +195,7 @@ def analysis_page(folder: AnalysisFolder) -> Page:
     try:
         result = folder.read_result()
         return _page(folder, result, ranked(result["calls"]))
-    except (KeyError, TypeError, ValueError):
+    except KeyError, TypeError, ValueError:
         raise InputError(f"{folder.path / RESULT}: is damaged. Run talkover analyze again.") from None
 
 

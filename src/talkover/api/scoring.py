@@ -3,9 +3,7 @@
 import contextlib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
-
-from typing_extensions import TypedDict
+from typing import TYPE_CHECKING, TypedDict
 
 from talkover.core.errors import InputError
 from talkover.core.figures import BOOTSTRAP
@@ -40,7 +38,7 @@ class Session(TypedDict):
     interruptions: InterruptionFigures
 
 
-def open_dataset(dataset: PathName) -> tuple["Dataset", list[str]]:
+def open_dataset(dataset: PathName) -> tuple[Dataset, list[str]]:
     """Checked against its manifest, with a note on what was too big to hash."""
     from talkover.scripts.dataset import Dataset  # pyarrow is slow to load
 

@@ -177,7 +177,7 @@ def verify_set(dataset: PathName, checksums: PathName | None = None) -> Result:
     return _set_result("set:verify", {**found, "problems": differences(folder, sums)})
 
 
-def _intact(dataset: PathName) -> "SetFolder":
+def _intact(dataset: PathName) -> SetFolder:
     from talkover.scripts.hub import locate
     from talkover.scripts.manifest import check_manifest
     from talkover.scripts.sets.folder import SetFolder

@@ -5,8 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-
-from typing_extensions import TypedDict
+from typing import TypedDict
 
 from talkover.api.recorded import as_path, as_paths, failures, nothing_read
 from talkover.audio.segments import SEGMENTER

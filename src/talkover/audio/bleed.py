@@ -5,7 +5,7 @@ linear part, which uncovers a quiet voice under it. The residual sets a threshol
 sound must pass.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -58,12 +58,13 @@ def find_leak(own: Floats, other: Floats) -> Leak | None:
     if is_strong:
         # With no delay, a leak and its reverse look alike. A channel that is only a copy is the fainter.
         has_own_voice = ((own - other > gain_db + 15) & (own > own.max() - 25)).sum() >= 10
-        found = gain_db < -3 or has_own_voice
+        found = bool(gain_db < -3 or has_own_voice)
     else:
         # Reverberation weakens the correlation, most in a short clip. A weak one is accepted for a leak that
         # is faint beside the channel's own voice, or where the channel is only a faint copy.
         is_copy = gain_db < -_FAINT_DB and _correlation(own, other) > 0.5
-        is_over_floor = np.quantile(received, 0.2) > np.quantile(own[own >= min(own.max(), -100)], 0.03) + 4
+        floor_db = np.quantile(own[own >= min(float(own.max()), -100)], 0.03)
+        is_over_floor = np.quantile(received, 0.2) > floor_db + 4
         found = bool(z_scores[lag] >= _Z_WEAK and (is_copy or (under_own_db > _FAINT_DB and is_over_floor)))
     return Leak(lag * _STEP, gain_db) if found else None
 
@@ -80,8 +81,7 @@ def _loud_frames(levels: Floats) -> np.typing.NDArray[np.intp]:
 
 def _coarse_levels(levels: Floats) -> Floats:
     power = 10 ** (levels[: len(levels) // _STEP * _STEP] / 10)
-    coarse: Floats = 10 * np.log10(sum(power[i::_STEP] for i in range(_STEP)) / _STEP)
-    return coarse
+    return cast(Floats, 10 * np.log10(sum(power[i::_STEP] for i in range(_STEP)) / _STEP))
 
 
 def _low_cluster_median(differences: Floats) -> float:

@@ -43,7 +43,7 @@ def writing_audio(path: Path) -> Iterator[None]:
     """soundfile reports a failed write by an error of its own, or by an assertion."""
     try:
         yield
-    except (soundfile.LibsndfileError, AssertionError):
+    except soundfile.LibsndfileError, AssertionError:
         raise OSError(
             errno.EIO, "audio cannot be written there. Check that the disk has room", str(path.parent)
         ) from None

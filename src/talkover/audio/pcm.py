@@ -59,8 +59,8 @@ def _mulaw_tables() -> tuple[NDArray[np.uint8], Pcm]:
     size = ((((code & 0x0F) << 3) + 0x84) << ((code >> 4) & 7)) - 0x84
     decode = np.where(code & 0x80, -size, size).astype(np.int16)
 
-    value = np.arange(65536).astype(np.uint16).view(np.int16).astype(np.int32) >> 2  # G.711 takes 14 bits
-    biased = np.minimum(np.abs(value), 8158) + 33
+    value = np.arange(65536).astype(np.int16).astype(np.int64) >> 2  # G.711 takes 14 bits
+    biased = np.abs(value).clip(max=8158) + 33
     segment = np.log2(biased).astype(np.int32) - 5
     encode = ((segment << 4) | ((biased >> (segment + 1)) & 0x0F)) ^ np.where(value < 0, 0x7F, 0xFF)
     return encode.astype(np.uint8), decode
@@ -83,9 +83,9 @@ def _alaw_tables() -> tuple[NDArray[np.uint8], Pcm]:
     size = (((code & 0x0F) << 4) + np.where(segment, 0x108, 8)) << np.maximum(segment - 1, 0)
     decode = np.where(code & 0x80, size, -size).astype(np.int16)
 
-    value = np.arange(65536).astype(np.uint16).view(np.int16).astype(np.int32) >> 3  # A-law takes 13 bits
+    value = np.arange(65536).astype(np.int16).astype(np.int64) >> 3  # A-law takes 13 bits
     size = np.where(value < 0, ~value, value)
-    segment = np.log2(np.maximum(size, 16)).astype(np.int32) - 4
+    segment = np.log2(np.maximum(size, 16)).astype(np.int64) - 4
     encode = ((segment << 4) | ((size >> np.maximum(segment, 1)) & 0x0F)) ^ np.where(value < 0, 0x55, 0xD5)
     return encode.astype(np.uint8), decode
 

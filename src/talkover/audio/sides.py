@@ -72,7 +72,7 @@ class Sides:
         self.names = " and ".join(map(str, source.files))
         self._unmixing: Floats | None = None
 
-    def parts(self) -> Generator[Part, None, None]:
+    def parts(self) -> Generator[Part]:
         products = np.zeros((2, 2))
         with contextlib.ExitStack() as stack:
             streams = [stack.enter_context(open_audio(path, self._source.raw)) for path in self._source.files]

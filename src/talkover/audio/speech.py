@@ -174,7 +174,7 @@ def _sunk_into_noise(speech: Flags, levels: Floats, edge_db: float, noisy: Flags
     for (_, start), (end, _) in pairwise(runs(speech)):
         if to_frames(0.2) <= end - start <= to_frames(1.0) and noisy[start]:
             blocks = np.median(levels[start : end - (end - start) % block].reshape(-1, block), axis=1)
-            above = blocks[: to_frames(0.3) // block] > max(edge_db, blocks.min() + 4)
+            above = blocks[: to_frames(0.3) // block] > max(edge_db, float(blocks.min() + 4))
             sunk[start:end] = any(last - first >= 4 for first, last in runs(above))
     return sunk
 

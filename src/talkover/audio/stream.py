@@ -145,7 +145,7 @@ def _with_av(file: BinaryIO, container: str, stream: AudioStream) -> Iterator[No
                 for part in as_floats.resample(frame):
                     count += part.samples
                     yield np.asarray(part.to_ndarray(), np.float32).reshape(-1, stream.channels)
-        except (av.FFmpegError, ValueError):
+        except av.FFmpegError, ValueError:
             failed = True
         if failed or count / stream.rate < declared_s - 0.5:
             stream.warn_cut_short(count)
@@ -158,7 +158,7 @@ def _with_av(file: BinaryIO, container: str, stream: AudioStream) -> Iterator[No
             track = media.streams.audio[0]
             frames = media.decode(track)
             first = next(frames)
-        except (av.FFmpegError, OSError, IndexError, StopIteration):
+        except av.FFmpegError, OSError, IndexError, StopIteration:
             raise InputError(f"{stream.name}: is damaged or has no audio. Export it again, as WAV.") from None
         declared_s = 0.0 if media.streams.video else (media.duration or 0) / av.time_base
         stream.rate, stream.channels = first.sample_rate, first.layout.nb_channels

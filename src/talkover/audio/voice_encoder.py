@@ -62,7 +62,7 @@ def mel_frames(signal: Floats, rate: int) -> Floats:
 def embed(clips: Sequence[Floats]) -> Floats:
     """A unit vector for each clip of mel frames, whatever its level."""
     embeddings = np.zeros((len(clips), SIZE), np.float32)
-    order = np.argsort([len(clip) for clip in clips], kind="stable")
+    order = sorted(range(len(clips)), key=lambda i: len(clips[i]))
     for batch in (order[at : at + _BATCH] for at in range(0, len(order), _BATCH)):
         lengths = np.array([len(clips[i]) for i in batch], np.int32)
         mels = np.zeros((lengths.max(), len(batch), MELS), np.float32)

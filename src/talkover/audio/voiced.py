@@ -27,7 +27,7 @@ def voiced_in_passages(samples: Pcm, levels: Floats, quiet_db: float, gain_db: f
     sounds = joined_runs(levels > quiet_db, _PHRASE_GAP_S)
     for start, end in pairwise([0, *(start - before for start, _ in sounds[1:]), len(levels)]):
         if len(audible := start + np.flatnonzero(levels[start:end] > SILENCE_DB)):
-            start, end = max(start, audible[0] - before), min(end, audible[-1] + to_frames(0.2))
+            start, end = max(start, int(audible[0]) - before), min(end, int(audible[-1]) + to_frames(0.2))
             voiced[start:end] = _judge(samples, silero.RATE, start, end, gain_db)
     return _rechecked(voiced, samples, silero.RATE, levels)
 

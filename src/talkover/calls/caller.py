@@ -8,7 +8,6 @@ A suite's plan is a generator. Each `yield` lets one 20 ms frame go by, so that 
 
 from collections.abc import Callable, Generator
 from concurrent.futures import Future
-from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -17,7 +16,6 @@ from talkover.audio.pcm import Pcm
 from talkover.calls.echo import add_echo
 from talkover.calls.live_words import LiveTranscriber
 from talkover.calls.log import (
-    E,
     Entry,
     GaveUpEntry,
     HeardEntry,
@@ -39,11 +37,10 @@ QUIET_TIMEOUT_S = 60.0
 REPLY_TIMEOUT_S = 10.5  # long enough to call 10 s of silence dead air
 _MARGIN_S = 0.15  # round speech that is transcribed
 
-T = TypeVar("T")
-Steps = Generator[None, None, None]
+Steps = Generator[None]
 
 
-class Beside(Generic[T]):
+class Beside[T]:
     """Steps that go on beside others, a frame at a time."""
 
     result: T
@@ -125,7 +122,7 @@ class Caller:
         yield from self.wait_until(start + len(tones) / self.rate)
         self.sent.append((round(start * self.rate), tones))
 
-    def wait_for(self, future: Future[T], timeout_s: float | None = None) -> Generator[None, None, T]:
+    def wait_for[T](self, future: Future[T], timeout_s: float | None = None) -> Generator[None, None, T]:
         """Silent until it is done, or TimeoutError. A virtual clock stands still, so the call replays."""
         began_s = self.now
         while not (self.virtual or self.is_over or future.done()):
@@ -162,7 +159,7 @@ class Caller:
             )
         )
 
-    def logged(self, entry_type: type[E], since_s: float = 0.0) -> list[E]:
+    def logged[E: Entry](self, entry_type: type[E], since_s: float = 0.0) -> list[E]:
         return [entry for entry in entries(self.events, entry_type) if entry["at_s"] >= since_s]
 
     def agent_said(self, since_s: float) -> str:

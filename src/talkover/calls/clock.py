@@ -5,9 +5,7 @@ import contextlib
 import time
 from collections.abc import Awaitable, Coroutine
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, Protocol, TypeVar
-
-T = TypeVar("T")
+from typing import Any, Protocol
 
 
 class Clock(Protocol):
@@ -72,7 +70,7 @@ class VirtualClock:
         self._now = max(self._now, t)
 
 
-def run_loop(main: Coroutine[Any, Any, T]) -> T:
+def run_loop[T](main: Coroutine[Any, Any, T]) -> T:
     """Run on uvloop where it exists: under load, its timers are several times as accurate."""
     try:
         asyncio.get_running_loop()
@@ -87,7 +85,7 @@ def run_loop(main: Coroutine[Any, Any, T]) -> T:
     return uvloop.run(main)
 
 
-def _run_on_a_thread(main: Coroutine[Any, Any, T]) -> T:
+def _run_on_a_thread[T](main: Coroutine[Any, Any, T]) -> T:
     """Ctrl-C reaches only the waiting thread, which cancels the work as asyncio itself would."""
     started: Future[asyncio.Task[T]] = Future()
 

@@ -1,9 +1,7 @@
 """A call's log: one type for each kind of entry. docs/formats.md describes them."""
 
 from collections.abc import Sequence
-from typing import Literal, NotRequired, TypeVar, cast, get_args, get_type_hints
-
-from typing_extensions import ReadOnly
+from typing import Literal, NotRequired, ReadOnly, cast, get_args, get_type_hints
 
 from talkover.agents.interface import PacketFaultKind, StageName, ToolStatus
 from talkover.core.spans import Span
@@ -16,7 +14,6 @@ class Entry(Stored):
 
 
 Log = list[Entry]
-E = TypeVar("E", bound=Entry)
 
 
 class LineEntry(Entry):
@@ -268,7 +265,7 @@ def _name(entry_type: type[Entry]) -> str:
     return str(get_args(get_type_hints(entry_type)["type"])[0])
 
 
-def entries(events: Sequence[Entry], entry_type: type[E]) -> list[E]:
+def entries[E: Entry](events: Sequence[Entry], entry_type: type[E]) -> list[E]:
     name = _NAMES[entry_type]
     return [cast(E, event) for event in events if event["type"] == name]
 

@@ -30,7 +30,7 @@ def rehearse(
     print(json.dumps(rehearsal, indent=1) if as_json else printable("\n".join(_described(rehearsal))))
 
 
-def _described(rehearsal: "Rehearsal") -> Iterator[str]:
+def _described(rehearsal: Rehearsal) -> Iterator[str]:
     turns = rehearsal["turns"]
     for turn in turns:
         yield f"“{turn['agent_said']}”" + (f" ({turn['times']} times)" if turn["times"] > 1 else "")
@@ -46,7 +46,7 @@ def _described(rehearsal: "Rehearsal") -> Iterator[str]:
         yield rehearsal["draft"]
 
 
-def _reply_to(turn: "RehearsedTurn") -> str:
+def _reply_to(turn: RehearsedTurn) -> str:
     if not turn["answers"]:
         return "NO ANSWER" if turn["is_missing"] else f"the caller {turn['by']}"
     how = f"by meaning, {turn['confidence']:.0%} sure" if "confidence" in turn else "by its phrase"

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, TypeVar, get_type_hints
+from typing import Annotated, get_type_hints
 
 from typer import Option
 
@@ -21,8 +21,6 @@ from talkover.cli.options import (
     given,
     key_values,
 )
-
-_Command = TypeVar("_Command", bound=Callable[..., None])
 
 # A flag has its setting's name, but for these.
 _SETTING_OF_FLAG = {
@@ -152,10 +150,10 @@ class RunFlags(CallFlags):
     cluster: Cluster = None
 
 
-def with_flags(flags: type) -> Callable[[_Command], _Command]:
+def with_flags[Command: Callable[..., None]](flags: type) -> Callable[[Command], Command]:
     """Puts the flags in place of a command's `**flags`, before its keyword-only parameters."""
 
-    def decorate(command: _Command) -> _Command:
+    def decorate(command: Command) -> Command:
         types, signature = get_type_hints(flags, include_extras=True), inspect.signature(command)
         added = [
             inspect.Parameter(
@@ -166,7 +164,6 @@ def with_flags(flags: type) -> Callable[[_Command], _Command]:
         *own, _ = signature.parameters.values()
         parameters = sorted([*added, *own], key=lambda parameter: parameter.kind)
         vars(command)["__signature__"] = signature.replace(parameters=parameters)
-        command.__annotations__ |= types
         return command
 
     return decorate

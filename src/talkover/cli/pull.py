@@ -38,7 +38,7 @@ def pull(
     raise Exit(INCOMPLETE if pulled["failed"] or pulled["incomplete"] else DONE)
 
 
-def _described(pulled: "Pulled") -> Iterator[str]:
+def _described(pulled: Pulled) -> Iterator[str]:
     had = f", and had {pulled['had']:,} already" if pulled["had"] else ""
     yield f"Fetched {pluralise(len(pulled['fetched']), 'call')} since {pulled['since'][:10]}{had}."
     if ids := pulled["no_recording"]:

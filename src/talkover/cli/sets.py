@@ -153,7 +153,7 @@ def _finish(result: Result, as_json: bool, passed: str = "") -> NoReturn:
     raise Exit(GATE_FAILED if problems else DONE)
 
 
-def _describe(facts: "SetFacts") -> Iterator[str]:
+def _describe(facts: SetFacts) -> Iterator[str]:
     if problems := facts.get("problems"):
         yield f"{facts['path']}: fails. Get the set again, or build it again."
         yield from (f"  {problem}" for problem in problems[:_MAX_LISTED])

@@ -1,9 +1,10 @@
 """`talkover.toml` in the working folder: defaults for each command's flags. See docs/running.md."""
 
+import inspect
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, get_type_hints
+from typing import Any
 
 from talkover.core.errors import InputError, suggest
 from talkover.core.files import MB, pasting_fix, read_text
@@ -41,7 +42,7 @@ def _values(command: Any, name: str, table: Mapping[str, object]) -> Defaults:
     from pydantic import TypeAdapter, ValidationError
 
     flags = {opt[2:]: p for p in command.params for opt in p.opts if opt.startswith("--")}
-    types = get_type_hints(command.callback)
+    declared = inspect.signature(command.callback).parameters
     values: Defaults = {}
     for key, value in table.items():
         flag = key.replace("_", "-")
@@ -57,7 +58,7 @@ def _values(command: Any, name: str, table: Mapping[str, object]) -> Defaults:
         texts = [_text(v) for v in listed]
         values[parameter.name] = texts if parameter.multiple else texts[0]
         try:  # here, since the parser would blame a flag that nobody typed
-            TypeAdapter(types[parameter.name]).validate_python(values[parameter.name])
+            TypeAdapter(declared[parameter.name].annotation).validate_python(values[parameter.name])
         except ValidationError as error:
             cause = error.errors()[0]["msg"].replace("Input", "it")
             raise InputError(f"{FILE}: [{name}] {key} is wrong: {cause}.") from None

@@ -68,7 +68,7 @@ def agents(
     )
 
 
-def _describe(entry: "KindInfo", *, in_full: bool) -> str:
+def _describe(entry: KindInfo, *, in_full: bool) -> str:
     name = entry["kind"] + (f":{entry['target']}" if entry["target"] else "")
     lines = [entry["broken"] or entry["summary"]]
     if entry["default_target"]:

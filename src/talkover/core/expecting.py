@@ -62,11 +62,11 @@ def mentions(phrases: str, text: str, language: str, *, exact: bool) -> str | No
 
 
 @lru_cache(maxsize=200)
-def _read(text: str, language: str, exact: bool) -> "_Text":
+def _read(text: str, language: str, exact: bool) -> _Text:
     return _Text(text, language, exact)
 
 
-def _phrases(phrases: str, language: str) -> list["_Text"]:
+def _phrases(phrases: str, language: str) -> list[_Text]:
     return [_read(form, language, True) for form in phrases.split("|")]
 
 
@@ -119,7 +119,7 @@ class _Text:
             place += 1
         return found
 
-    def find(self, phrase: "_Text", *, inflected: bool) -> Iterator[tuple[int, int]]:
+    def find(self, phrase: _Text, *, inflected: bool) -> Iterator[tuple[int, int]]:
         """The first place of each match, and the place after its last."""
         terms = phrase.terms()
         for first in range(len(self.tokens) if terms else 0):
@@ -156,7 +156,7 @@ class _Text:
             return False
         return self.blanked.endswith(("_ ", "_ , "), 0, self.offsets[place])
 
-    def _is_whole(self, first: int, end: int, phrase: "_Text") -> bool:
+    def _is_whole(self, first: int, end: int, phrase: _Text) -> bool:
         """Not "you can" in "you can't", "room 12" in "room 12B", or "no refund" in "No, refund it"."""
         if is_negative_verb(self.blanked, self.offsets[end - 1]):
             return False

@@ -146,7 +146,8 @@ class Bootstrap:
         low, high = values[
             self._ranked(columns, np.stack([np.floor(position), np.ceil(position)]), sizes > 0)
         ]
-        return np.where(sizes > 0, low + (high - low) * (position % 1), np.nan)
+        between: Values = low + (high - low) * (position % 1)
+        return np.where(sizes > 0, between, np.nan)
 
     def _drawn(self, columns: Places) -> Values:
         """How many of the samples in these clusters each draw holds."""

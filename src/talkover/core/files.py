@@ -80,7 +80,7 @@ def parse_json(text: str, path: Path) -> Any:
             f"{path}:{error.lineno}: not valid JSON ({error.msg}, column {error.colno}). "
             + (pasting_fix(text) or "Check the commas, quotes and brackets there.")
         ) from None
-    except (RecursionError, ValueError):
+    except RecursionError, ValueError:
         raise InputError(f"{path}: nested too deeply, or a number is too long. Check the file.") from None
 
 

@@ -77,7 +77,7 @@ def request(
             method, url, headers, body, redirects = "GET", str(onward.url), {}, None, redirects + 1
     except httpx.TimeoutException:
         raise TimedOut(f"no answer within {timeout_s:g} s") from None
-    except (httpx.LocalProtocolError, UnicodeEncodeError):  # their own messages quote the header
+    except httpx.LocalProtocolError, UnicodeEncodeError:  # their own messages quote the header
         raise RequestFailed("a key or a header holds a character that HTTP does not allow") from None
     except httpx.RemoteProtocolError as error:
         raise RequestFailed(f"its answer was cut off, or is not HTTP ({error})") from None

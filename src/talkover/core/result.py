@@ -1,9 +1,7 @@
 """The object that every command gives with `--json`. docs/formats.md lists its keys."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Generic, NotRequired, TypeVar, cast
-
-from typing_extensions import TypedDict
+from typing import TYPE_CHECKING, NotRequired, TypedDict, cast
 
 if TYPE_CHECKING:  # each type stands beside the code that fills it in
     from collections.abc import Sequence
@@ -45,8 +43,6 @@ if TYPE_CHECKING:  # each type stands beside the code that fills it in
 FORMAT = 1
 NOT_FINISHED = "not finished: run the same command again to resume"
 
-T = TypeVar("T")
-
 
 class FailedCall(TypedDict):
     id: str
@@ -71,44 +67,44 @@ class Result(ResultHead, total=False):
 
     name: str | None
     agent: str | None
-    findings: "list[StoredFinding]"
+    findings: list[StoredFinding]
 
-    end_of_turn: "EndOfTurnFigures"
-    interruptions: "InterruptionFigures"
-    listening: "ListeningFigures"
-    conversation: "ConversationFigures"
-    races: "RaceFigures"
-    load: "LoadFigures"
-    faults: "dict[str, FaultFigures]"
-    lost_calls: "LostCalls"
-    live_recovery: "LiveFigures"
-    stages: "StageFigures"
-    tools: "ToolFigures"
-    hearing: "HearingFigures"
+    end_of_turn: EndOfTurnFigures
+    interruptions: InterruptionFigures
+    listening: ListeningFigures
+    conversation: ConversationFigures
+    races: RaceFigures
+    load: LoadFigures
+    faults: dict[str, FaultFigures]
+    lost_calls: LostCalls
+    live_recovery: LiveFigures
+    stages: StageFigures
+    tools: ToolFigures
+    hearing: HearingFigures
 
-    recorded: "RecordedFigures"
-    calls: "Sequence[RecordedCall]"
-    groups: "Groups"
-    logs: "LogUse"
+    recorded: RecordedFigures
+    calls: Sequence[RecordedCall]
+    groups: Groups
+    logs: LogUse
 
-    recovery: "RecoveryFigures"
-    recovery_comparison: "ComparisonFigures"
-    recovery_agreement: "AgreementFigures"
-    judge_trial: "TrialFigures"
-    recovery_set: "SetFigures"
+    recovery: RecoveryFigures
+    recovery_comparison: ComparisonFigures
+    recovery_agreement: AgreementFigures
+    judge_trial: TrialFigures
+    recovery_set: SetFigures
 
-    comparison: "Comparison"
-    check: "Check"
-    tuning: "Tuning"
-    leaderboard: "list[Standing]"
+    comparison: Comparison
+    check: Check
+    tuning: Tuning
+    leaderboard: list[Standing]
 
-    sweep: "Sweep"
-    sessions: "list[Session]"
-    reproduction: "list[StoredFigure]"
-    calibration: "Calibration"
-    ping: "list[Step]"
-    windows: "WrittenWindows"
-    set: "SetFacts"
+    sweep: Sweep
+    sessions: list[Session]
+    reproduction: list[StoredFigure]
+    calibration: Calibration
+    ping: list[Step]
+    windows: WrittenWindows
+    set: SetFacts
 
 
 def new_result(*signature: str) -> Result:
@@ -120,7 +116,7 @@ def is_complete(result: Result) -> bool:
 
 
 @dataclass(frozen=True)
-class Summary(Generic[T]):
+class Summary[T]:
     """One suite's part of a result."""
 
     figures: T

@@ -14,14 +14,14 @@ class Span(NamedTuple):
     def duration(self) -> float:
         return self.end - self.start
 
-    def overlaps(self, other: "Span") -> bool:
+    def overlaps(self, other: Span) -> bool:
         """Each starts strictly before the other ends, so spans that only touch do not overlap."""
         return self.start < other.end and other.start < self.end
 
-    def shift(self, by: float) -> "Span":
+    def shift(self, by: float) -> Span:
         return Span(self.start + by, self.end + by)
 
-    def rounded(self, digits: int = 4) -> "Span":
+    def rounded(self, digits: int = 4) -> Span:
         return Span(round(self.start, digits), round(self.end, digits))
 
 
@@ -64,10 +64,10 @@ class Timeline(tuple[Span, ...]):
     def __new__(cls, spans: Iterable[Span] = ()) -> Self:
         return super().__new__(cls, sorted(spans))
 
-    def joined(self, gaps_under: float = 0.0) -> "Timeline":
+    def joined(self, gaps_under: float = 0.0) -> Timeline:
         return Timeline(join(self, gaps_under))
 
-    def without(self, others: Sequence[Span]) -> "Timeline":
+    def without(self, others: Sequence[Span]) -> Timeline:
         return Timeline(part for span in self for part in gaps(others, span))
 
     def at(self, t: float) -> Span | None:

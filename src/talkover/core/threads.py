@@ -4,15 +4,11 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
-
-T = TypeVar("T")
-Item = TypeVar("Item")
 
 AUDIO_THREADS = 2  # codecs, numpy and Silero leave the interpreter free, but each thread holds a call's audio
 
 
-def started(work: Callable[[], T]) -> Future[T]:
+def started[T](work: Callable[[], T]) -> Future[T]:
     """On a daemon thread, so that work which hangs holds up neither the other calls nor the exit."""
     future: Future[T] = Future()
     future.set_running_or_notify_cancel()
@@ -27,7 +23,7 @@ def started(work: Callable[[], T]) -> Future[T]:
     return future
 
 
-def ordered_map(
+def ordered_map[Item, T](
     work: Callable[[Item], T], items: Iterable[Item], threads: int = AUDIO_THREADS
 ) -> Iterator[T]:
     """A threaded `map` with bounded look-ahead. An executor's own would take all the items first."""

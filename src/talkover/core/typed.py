@@ -2,12 +2,9 @@
 
 import warnings
 from functools import cache
-from typing import Any, TypeVar, cast
+from typing import Any, TypedDict, cast
 
 from pydantic import ConfigDict, TypeAdapter, with_config
-from typing_extensions import TypedDict
-
-T = TypeVar("T")
 
 
 @with_config(ConfigDict(extra="allow", allow_inf_nan=False))
@@ -22,7 +19,7 @@ def _adapter(type_: Any) -> TypeAdapter[Any]:
         return TypeAdapter(type_)
 
 
-def as_type(type_: type[T] | TypeAdapter[T], data: object) -> T:
+def as_type[T](type_: type[T] | TypeAdapter[T], data: object) -> T:
     """A checked copy of `data`. Raises pydantic's ValidationError, which `validation.validate` explains."""
     adapter = type_ if isinstance(type_, TypeAdapter) else _adapter(cast(Any, type_))
     return cast(T, adapter.validate_python(data))

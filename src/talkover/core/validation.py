@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
@@ -11,10 +11,8 @@ from pydantic_core import ErrorDetails
 from talkover.core.errors import InputError
 from talkover.core.typed import as_type
 
-Value = TypeVar("Value")
 
-
-def validate(
+def validate[Value](
     shape: type[Value] | TypeAdapter[Value], data: Any, source: Path | str, fix: str = "", *, id_key: str = ""
 ) -> Value:
     """`data` as a model, a TypedDict or any other type. Raises InputError if it does not fit.
@@ -71,7 +69,7 @@ def _owner(data: Any, problem: ErrorDetails, id_key: str) -> str:
     for step in problem["loc"][:-1] if id_key else ():
         try:
             data = data[step]
-        except (LookupError, TypeError):  # a step can also be the name of a union's member
+        except LookupError, TypeError:  # a step can also be the name of a union's member
             break
         if isinstance(data, dict) and id_key in data:
             return f"{id_key} {str(data[id_key])[:60]!r}: "

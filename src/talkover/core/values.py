@@ -31,7 +31,7 @@ class Value(NamedTuple):
     means: frozenset[str]  # several, if it can be read in several ways: "two fifteen" is 2:15 or 215
     implies: frozenset[str]  # vaguer values that it also states: "9:00 PM" states 9:00, and 9
 
-    def states(self, other: "Value") -> bool:
+    def states(self, other: Value) -> bool:
         return not other.means.isdisjoint(self.means | self.implies)
 
 

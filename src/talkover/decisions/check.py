@@ -3,9 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Final, Literal
-
-from typing_extensions import TypedDict
+from typing import Final, Literal, TypedDict
 
 from talkover.core.errors import InputError
 from talkover.core.result import Result, is_complete, new_result

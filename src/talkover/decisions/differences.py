@@ -5,9 +5,7 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from statistics import fmean
-from typing import Final, Literal
-
-from typing_extensions import TypedDict
+from typing import Final, Literal, TypedDict
 
 from talkover.decisions.estimate import Estimate, paired, unpaired
 from talkover.decisions.evidence import Evidence, Origin, Side, control_variance

@@ -50,7 +50,7 @@ class Entrant:
     stimuli: list[tuple[str, str, Moment]] = field(default_factory=list)  # script, condition, moment
     notes: list[str] = field(default_factory=list)
 
-    def add(self, other: "Entrant") -> None:
+    def add(self, other: Entrant) -> None:
         self.dates |= other.dates
         for name in ("runs", "calls", "turns", "stimuli", "notes"):
             getattr(self, name).extend(getattr(other, name))

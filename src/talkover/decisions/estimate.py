@@ -63,7 +63,7 @@ class Estimate:
             margin = max(margin, squared / (self.independent_n + squared))
         return direction * max(direction * self.shift + margin, direction * (self.new - self.base))
 
-    def with_variance(self, extra: float) -> "Estimate":
+    def with_variance(self, extra: float) -> Estimate:
         return replace(self, error=math.sqrt(self.error**2 + extra))
 
 

@@ -4,7 +4,6 @@ import itertools
 import math
 from collections.abc import Mapping, Sequence
 from decimal import Decimal, InvalidOperation
-from typing import TypeVar
 
 from talkover.core.errors import InputError
 from talkover.suites.suite import Call
@@ -13,7 +12,6 @@ MAX_SETTINGS = 100
 _MAX_DIGITS = 20  # before or after the point
 
 Setting = dict[str, str]
-A = TypeVar("A")  # an agent that is given as an object
 
 
 def parse_grid(varied: Sequence[str]) -> list[Setting]:
@@ -46,7 +44,7 @@ def _steps(text: str, values: str) -> list[str]:
         # Checked first, since writing out 1e999999 takes a minute.
         ordinary = all(abs(number.adjusted()) <= _MAX_DIGITS for number in (start, end, step))
         count = int((end - start) / step) + 1 if ordinary and step > 0 and end >= start else 0
-    except (ValueError, InvalidOperation, ArithmeticError):
+    except ValueError, InvalidOperation, ArithmeticError:
         count = 0
     if not 0 < count <= MAX_SETTINGS:
         raise InputError(
@@ -56,7 +54,7 @@ def _steps(text: str, values: str) -> list[str]:
     return [f"{(start + i * step).normalize():f}" for i in range(count)]
 
 
-def apply(
+def apply[A](
     setting: Setting, agent: A | str, options: Mapping[str, object]
 ) -> tuple[A | str, dict[str, object]]:
     """A value fills `{KEY}` in the address or in the options. Where there is none, it is an option itself."""

@@ -2,10 +2,9 @@
 
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from itertools import combinations
-from typing import Literal
+from typing import Literal, TypedDict
 
 import numpy as np
-from typing_extensions import TypedDict
 
 from talkover.core.figures import (
     BOOTSTRAP,

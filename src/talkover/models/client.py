@@ -6,7 +6,6 @@ import random
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeVar
 
 from talkover.models.context import PromptSize, count_truncated
 from talkover.models.interface import ChatError, Reply, Request
@@ -21,8 +20,6 @@ _MAX_WAIT_S = 120.0
 _FAILURES_IN_A_ROW = 16
 _CHECK = "Check the name, the address and the key"
 _THINKING = re.compile(r"\A\s*<(think|thinking|thought)>.*?(</\1>|\Z)|\A.*?</think>", re.S)
-
-Value = TypeVar("Value")
 
 
 class Unreadable(Exception):
@@ -48,7 +45,7 @@ class Client:
         self._note_size(key, request, reply)
         return without_thinking(reply)
 
-    def ask_until(self, request: Request, cache_salt: str, read: Callable[[str], Value]) -> Value:
+    def ask_until[Value](self, request: Request, cache_salt: str, read: Callable[[str], Value]) -> Value:
         """The first answer that `read` accepts. `read` raises ValueError, with the reason, to reject one."""
         key, raw, reason = self._key(request, cache_salt), [], ""
         stored = self._stored(key)

@@ -117,5 +117,5 @@ def _opened(messages: Sequence[Message], user_turn: str | None) -> Sequence[Mess
 def _json_or_text(value: str) -> Any:
     try:
         return json.loads(value)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return value

@@ -6,10 +6,9 @@ import threading
 from collections import defaultdict
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypedDict
 
 from pydantic import TypeAdapter
-from typing_extensions import TypedDict
 
 from talkover.core.errors import InputError
 from talkover.models.interface import Reply

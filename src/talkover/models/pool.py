@@ -4,15 +4,12 @@ import contextlib
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
 
 from talkover.core.errors import check_range
 from talkover.core.progress import OnProgress, Progress
 
 DEFAULT_PARALLEL, MAX_PARALLEL = 8, 1000
 _GRACE_S = 10.0  # after Ctrl-C, for the replies that are already being paid for
-
-Job = TypeVar("Job")
 
 
 class Stopped(Exception):
@@ -73,7 +70,7 @@ class RequestPool:
         if self._stop.wait(seconds):
             raise Stopped
 
-    def run(
+    def run[Job](
         self,
         work: Callable[[Job], None],
         jobs: Sequence[Job],

@@ -3,14 +3,13 @@
 import json
 import re
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from talkover.agents.wire import Json
 from talkover.models.interface import Message, Request
 
-Shape = TypeVar("Shape", bound=BaseModel)
 _FENCED = re.compile(r"```(?:json)?\s*(.*)```", re.S | re.I)
 
 
@@ -32,7 +31,7 @@ def json_request(
     return Request(messages, schema)
 
 
-def read_answer(text: str, shape: type[Shape]) -> Shape:
+def read_answer[Shape: BaseModel](text: str, shape: type[Shape]) -> Shape:
     """The whole answer, or the one code block in it. An object in running text may be a mere quotation."""
     if not text.startswith("{") and (block := _FENCED.search(text)):
         text = block[1]
@@ -42,7 +41,7 @@ def read_answer(text: str, shape: type[Shape]) -> Shape:
         problem = error.errors()[0]
         where = ".".join(map(str, problem["loc"])) or "it"
         raise ValueError(f"the answer has the wrong shape ({where}: {problem['msg']})") from None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise ValueError("the answer is not JSON") from None
 
 

@@ -40,7 +40,7 @@ def read_logs(path: Path) -> Iterator[CallLog | Unusable]:
     while (start := _BETWEEN_RECORDS.match(text, at).end()) < len(text):  # type: ignore[union-attr]
         try:
             record, at = decoder.raw_decode(text, start)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             yield Unusable("unreadable", "is cut off, or is not JSON")
             return
         yield from _logs_in(record)
@@ -67,7 +67,7 @@ def _log_of(record: dict[str, object]) -> CallLog | Unusable | None:
     except ValidationError as error:
         place = ".".join(map(str, error.errors()[0]["loc"]))
         return Unusable("unknown_layout", f"its {place[:80]} is not as the platform writes it")
-    except (ValueError, TypeError, KeyError, OverflowError, OSError):
+    except ValueError, TypeError, KeyError, OverflowError, OSError:
         return Unusable("unknown_layout", "is not as the platform writes it")
     return log and log._replace(
         utterances=sorted(log.utterances, key=lambda said: said.start_s),

@@ -6,19 +6,19 @@ import re
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
-from typing import Annotated, Any, Literal, NamedTuple, TypeVar
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 from talkover.agents.interface import StageName, ToolStatus
 from talkover.core.typed import as_type
 
-T = TypeVar("T")
 Json = dict[str, Any]
 Speaker = Literal["caller", "agent", "other"]  # the last is whoever a transfer reaches
 Ending = Literal["caller", "agent", "transfer", "failed_transfer", "error", "other"]
 Timed = StageName | Literal["total"]
-Listed = Annotated[list[T], BeforeValidator(lambda items: items or [])]  # platforms write null for none
+# Platforms write null for an empty list.
+type Listed[T] = Annotated[list[T], BeforeValidator(lambda items: items or [])]
 
 _MAX_FACT = 80  # letters
 _NUMBER = re.compile(r"\+?\d[\d ().-]{5,}\d")

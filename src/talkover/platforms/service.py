@@ -71,7 +71,7 @@ class Service(ABC):
         answer = _fetch(url, headers, None if body is None else json.dumps(body).encode())
         try:
             return json.loads(answer)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             raise Refused("its answer is not JSON") from None
 
     def download(self, path: str) -> bytes | None:

@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-
-from typing_extensions import TypedDict
+from typing import TypedDict
 
 from talkover.core.result import Result
 from talkover.core.rows import Notice, show

@@ -5,17 +5,13 @@ import inspect
 import os
 import reprlib
 from collections.abc import Callable, Iterable, Sequence
-from typing import Annotated, Any, ParamSpec, TypeVar, get_type_hints
+from typing import Annotated, Any, get_type_hints
 
 from pydantic import AfterValidator, BeforeValidator, PlainValidator, ValidationError
 
 from talkover.core.errors import InputError, SettingError, suggest
 from talkover.core.storage import PathName
 from talkover.core.text import split_names
-
-_P = ParamSpec("_P")
-_Settings = TypeVar("_Settings")
-_Answer = TypeVar("_Answer")
 
 
 def names(value: object) -> tuple[str, ...]:
@@ -60,9 +56,9 @@ Integer = Annotated[int, BeforeValidator(_number)]
 Number = Annotated[float, BeforeValidator(_number)]
 
 
-def takes(
-    settings_class: Callable[_P, _Settings],
-) -> Callable[[Callable[[_Settings], _Answer]], Callable[_P, _Answer]]:
+def takes[**P, Settings, Answer](
+    settings_class: Callable[P, Settings],
+) -> Callable[[Callable[[Settings], Answer]], Callable[P, Answer]]:
     """Turns a function of one settings object into a function of its fields, which raises InputError."""
     types = get_type_hints(settings_class)
     parameters = [
@@ -73,9 +69,9 @@ def takes(
     first = parameters[0].name
     required = [parameter.name for parameter in parameters if parameter.default is parameter.empty]
 
-    def decorate(function: Callable[[_Settings], _Answer]) -> Callable[_P, _Answer]:
+    def decorate(function: Callable[[Settings], Answer]) -> Callable[P, Answer]:
         @functools.wraps(function)
-        def with_fields(*args: _P.args, **kwargs: _P.kwargs) -> _Answer:
+        def with_fields(*args: P.args, **kwargs: P.kwargs) -> Answer:
             if len(args) > 1 or (args and first in kwargs):
                 raise InputError(
                     f"Give the {first} first, and every other argument by name, like out='runs/1'."

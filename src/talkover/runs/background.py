@@ -25,7 +25,7 @@ def here(function: Work, *arguments: Any) -> Any:
     return function(*arguments)
 
 
-def start_python(module: str, function: str, *arguments: str) -> "subprocess.Popen[bytes]":
+def start_python(module: str, function: str, *arguments: str) -> subprocess.Popen[bytes]:
     """A process that calls the function, with pipes and our own import path. Ctrl-C is for us to handle."""
     code = (
         f"import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); import {module} as m; m.{function}()"
@@ -55,7 +55,7 @@ def background(module: str, *, low_priority: bool = False) -> Iterator[Work]:
             pickle.dump((function, arguments), process.stdin, pickle.HIGHEST_PROTOCOL)
             process.stdin.flush()
             error, answer = pickle.load(process.stdout)
-        except (OSError, EOFError, pickle.UnpicklingError):
+        except OSError, EOFError, pickle.UnpicklingError:
             return here(function, *arguments)
         finally:
             watchdog.cancel()

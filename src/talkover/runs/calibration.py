@@ -6,9 +6,9 @@ import importlib
 import json
 import sys
 from collections.abc import Iterator, Sequence
+from typing import TypedDict
 
 import numpy as np
-from typing_extensions import TypedDict
 
 from talkover.agents.known_delay import (
     LINE_S,
@@ -141,7 +141,7 @@ def _make_calls(ports: Sequence[tuple[str, int]], lines: int) -> list[Line]:
 
     async def together() -> None:
         delays_s = (PERIOD_S * i / len(calls) + FRAME_S * (i * _GOLDEN % 1) for i in range(len(calls)))
-        await asyncio.gather(*map(call, calls, delays_s))
+        await asyncio.gather(*map(call, calls, delays_s, strict=True))
 
     with low_latency_interpreter():
         run_loop(together())

@@ -5,12 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
 from queue import SimpleQueue
-from typing import Any, TypeVar
+from typing import Any
 
 from talkover.core.errors import InputError, TalkoverError, missing_extra
-
-Item = TypeVar("Item")
-Answer = TypeVar("Answer")
 
 _CONNECT_S = 10
 _QUEUED_A_THREAD = 4
@@ -28,7 +25,7 @@ def connect(address: str | None) -> Iterator[Any]:
         raise missing_extra("cluster", "--cluster") from None
     try:
         client = Client(address, timeout=_CONNECT_S, set_as_default=False)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise InputError(
             f"No Dask scheduler answers at {address}. Start one with 'dask scheduler', and give its address, "
             "like tcp://host:8786."
@@ -52,7 +49,7 @@ def connect(address: str | None) -> Iterator[Any]:
             ) from None
 
 
-def map_on(
+def map_on[Item, Answer](
     client: Any, work: Callable[[Item], Answer], items: Iterable[Item]
 ) -> Iterator[tuple[Item, Answer]]:
     """In the order that they finish. Dask runs a dead worker's tasks again, so `work` must bear that."""

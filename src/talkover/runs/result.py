@@ -148,7 +148,7 @@ def rescore(folder: RunFolder, call: Call) -> CallScore | str:
         return score_recording(call, folder.read_recording(call))
     except InputError as error:
         return f"{str(error).replace(f'{folder.path}{os.sep}', '')} {fix}"
-    except (LookupError, ValueError):  # each is valid alone
+    except LookupError, ValueError:  # each is valid alone
         return f"its events do not fit its entry in run.json. {fix}"
 
 

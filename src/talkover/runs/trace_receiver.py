@@ -102,7 +102,7 @@ class _Handler(BaseHTTPRequestHandler):
             body, status = self._body(), HTTPStatus.OK
             if self.path.rstrip("/").endswith("/v1/traces"):  # logs and metrics are taken, and not kept
                 self._receiver.add(list(_read_spans(body, is_json)))
-        except (ValueError, zlib.error):
+        except ValueError, zlib.error:
             self._receiver.malformed += 1
             status = HTTPStatus.BAD_REQUEST
         answer = b"{}" if is_json else b""

@@ -88,7 +88,7 @@ def load(folder: Path, line: Line, suffix: str = ".wav") -> Clip | None:
         if any(sidecar[name] != value for name, value in facts.items()):
             return None
         return measure(rendered, facts["sha256"])
-    except (InputError, KeyError, TypeError, ValueError):
+    except InputError, KeyError, TypeError, ValueError:
         return None
 
 

@@ -157,7 +157,7 @@ class Dataset:
             if isinstance(cell, dict):  # as Hugging Face's Sequence stores a list of structs
                 cell = [dict(zip(cell, values, strict=True)) for values in zip(*cell.values(), strict=True)]
             marks = [Annotation(float(m["start_s"]), float(m["end_s"]), str(m["label"])) for m in cell or []]
-        except (KeyError, TypeError, ValueError):
+        except KeyError, TypeError, ValueError:
             raise InputError(
                 f"{self._name(id_)}: {column} cannot be read. Give each entry start_s, end_s and label."
             ) from None

@@ -62,7 +62,7 @@ class Document:
             raise InputError(
                 f"{self.path}:{line}: not valid YAML ({error.problem}). " + (pasting_fix(text) or _SYNTAX_FIX)
             ) from None
-        except (yaml.YAMLError, ValueError, OverflowError):
+        except yaml.YAMLError, ValueError, OverflowError:
             raise InputError(f"{self.path}: holds a character that YAML does not allow. Remove it.") from None
         return node
 

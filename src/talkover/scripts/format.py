@@ -2,10 +2,9 @@
 
 import random
 import unicodedata
-from typing import Annotated, Any, Literal, cast
+from typing import Annotated, Any, Literal, TypedDict, cast
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
-from typing_extensions import TypedDict
 
 from talkover.agents.interface import KEYPAD
 from talkover.core.languages import LANGUAGES

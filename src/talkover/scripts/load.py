@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
-from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
@@ -59,8 +58,6 @@ _EXAMPLES = {
 _FASTEST_LETTERS_A_S = 20
 _TURN_KEYS = ("after", "gap_s", "hold_s")
 _STIMULUS_KEYS = ("into", "offset_s", "offset_from_end_s")
-
-Model = TypeVar("Model", bound=BaseModel)
 
 
 class ScriptFile:
@@ -142,7 +139,7 @@ def _load(path: Path) -> ScriptFile | ConversationFile:
     return ConversationFile(path, document) if follows else ScriptFile(path, document)
 
 
-def _validated(model: type[Model], document: Document) -> Model:
+def _validated[Model: BaseModel](model: type[Model], document: Document) -> Model:
     try:
         return model.model_validate(document.data)
     except ValidationError as error:

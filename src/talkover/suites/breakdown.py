@@ -1,18 +1,16 @@
 """Figures again for each group of calls, such as each family, voice and condition."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TypeVar, cast
+from typing import cast
 
 from talkover.core.grouping import grouped
-from talkover.suites.part import F
 
 NO_GROUP = "(none)"
 
 AXES = ("family", "voice", "condition")
-T = TypeVar("T")
 
 
-def with_breakdowns(
+def with_breakdowns[T, F: Mapping[str, object]](
     figures: F,
     calls: Sequence[T],
     tags: Callable[[T], Mapping[str, object]],
@@ -28,11 +26,11 @@ def with_breakdowns(
     return cast(F, {**figures, **{f"by_{axis}": by(axis) for axis in AXES}})
 
 
-def breakdown(figures: F, axis: str) -> Mapping[str, F]:
+def breakdown[F: Mapping[str, object]](figures: F, axis: str) -> Mapping[str, F]:
     return cast(Mapping[str, F], figures.get(f"by_{axis}", {}))
 
 
-def in_group(figures: F, path: Sequence[str]) -> tuple[F, Sequence[str]]:
+def in_group[F: Mapping[str, object]](figures: F, path: Sequence[str]) -> tuple[F, Sequence[str]]:
     """The group's figures and the rest of the path, if the path leads into a breakdown."""
     if path[0].startswith("by_"):
         return breakdown(figures, path[0].removeprefix("by_"))[path[1]], path[2:]

@@ -10,7 +10,7 @@ from talkover.suites.end_of_turn.kinds import PAUSE, TALK_OVER, TURN_END
 from talkover.suites.end_of_turn.match import LATE_S
 from talkover.suites.faults.kinds import FAULTS
 from talkover.suites.interruptions.kinds import CONTROL, FOUND_NO_SPEECH, STIMULI
-from talkover.suites.moment import M, Moment
+from talkover.suites.moment import Moment
 from talkover.timeline.call import LIKE_A_BACKGROUND, CallTimeline, Spoils
 from talkover.timeline.damage import OF_THE_VOICE
 from talkover.timeline.exclusions import PACKET_MARGIN_S
@@ -22,7 +22,7 @@ _AFTER_ITS_LEAVE = (
 )
 
 
-def excluded(moments: Iterable[M], call: CallTimeline) -> list[M]:
+def excluded[M: Moment](moments: Iterable[M], call: CallTimeline) -> list[M]:
     exclusions = [exclusion for exclusion in call.exclusions if exclusion.spans]
 
     def with_reason(moment: M) -> M:

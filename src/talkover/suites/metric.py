@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, Literal, cast
+from typing import Any, Literal, cast
 
 from talkover.core.figures import Figure, Sample
 from talkover.core.rows import Row, Unit
-from talkover.suites.moment import M, Moment, MomentKind
+from talkover.suites.moment import Moment, MomentKind
 from talkover.suites.scored import ScoredCall
 
 Rows = Sequence[tuple[Hashable, Moment]]  # each moment with its cluster
@@ -17,7 +17,7 @@ CORRELATED_WEIGHT = 0.25  # the risk weight of a figure that mostly moves with a
 
 
 @dataclass(frozen=True, eq=False)
-class MatchedControls(Generic[M]):
+class MatchedControls[M: Moment]:
     """Moments with no stimulus, which a moment is held against where `stratum` is the same."""
 
     kind: MomentKind[M]
@@ -25,7 +25,7 @@ class MatchedControls(Generic[M]):
 
 
 @dataclass(frozen=True, eq=False)
-class Metric(Generic[M]):
+class Metric[M: Moment]:
     key: str  # its dotted path in the suite's figures
     label: str
     unit: Unit = "rate"

@@ -3,9 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Generic, Literal, NamedTuple, NotRequired, TypeVar, cast
-
-from typing_extensions import ReadOnly
+from typing import Literal, NamedTuple, NotRequired, ReadOnly, cast
 
 from talkover.core.rows import time_taken
 from talkover.core.spans import Span
@@ -24,7 +22,6 @@ class Moment(Stored):
     dropped: ReadOnly[NotRequired[str | None]]  # why it does not count
 
 
-M = TypeVar("M", bound=Moment)
 Judgement = Literal["wrong", "right", "noted", "dropped"]  # what is noted has no right or wrong
 # What the agent needs to do differently. report/advice.py names the setting for each kind of agent.
 Remedy = Literal[
@@ -55,7 +52,7 @@ class Reading(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class MomentKind(Generic[M]):
+class MomentKind[M: Moment]:
     name: str  # in reports and the CSV
     type: type[M]
     label: str

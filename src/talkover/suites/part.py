@@ -5,7 +5,7 @@ Limits, comparisons, tuning and every kind of report read the parts in `registry
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, cast
 
 from talkover.core.figures import Figure, wilson
 from talkover.core.result import FailedCall, Result
@@ -14,7 +14,6 @@ from talkover.core.typed import as_type
 from talkover.suites.metric import AnyMetric
 from talkover.suites.moment import Moment, MomentKind, Remedy
 
-F = TypeVar("F", bound=Mapping[str, object])
 AnyKind = MomentKind[Any]
 
 WAITS, REPLIES, STOPS, KEEPS_GOING, LISTENS, RECOVERS = SIX_BEHAVIOURS = (
@@ -103,7 +102,7 @@ class TradeOff:
     y_complement: bool = False  # plot 1 less the rate
 
 
-class Part(Generic[F]):
+class Part[F: Mapping[str, object]]:
     """Subclass it. With `name`, `metrics` and `kinds` set, every method has a default that works."""
 
     name: str  # its key in a result is this, with "_" for "-"

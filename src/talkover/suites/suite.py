@@ -4,10 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, NamedTuple, NotRequired, cast
+from typing import NamedTuple, NotRequired, cast
 
 from pydantic import BaseModel, ConfigDict
-from typing_extensions import TypeVar
 
 from talkover.agents.interface import Briefing
 from talkover.audio.pcm import Pcm
@@ -104,7 +103,7 @@ class PlannedCall:
     prepare: Callable[[int], Plan]  # loads the audio at the line's rate, so keep it off the event loop
     expected_s: float
     limit_s: float
-    search: "Search | None" = None
+    search: Search | None = None
 
     @property
     def most_s(self) -> float:
@@ -117,7 +116,7 @@ class Search:
     """More calls that follow from one, round by round."""
 
     # Given the run's calls so far, and how many can be made at once. It gives none when it is done.
-    next_calls: Callable[[Sequence["Outcome"], int], list[PlannedCall]]
+    next_calls: Callable[[Sequence[Outcome], int], list[PlannedCall]]
     budget_s: float  # for all of them, with the first
     files: Mapping[str, Path]  # to copy into the run folder, by their path in it
 
@@ -200,11 +199,7 @@ def scored_calls(outcomes: Iterable[Outcome]) -> list[ScoredCall]:
     return [scored_call(call, score) for call, score in outcomes if score]
 
 
-F = TypeVar("F", bound=Mapping[str, object], default=Mapping[str, object])
-S = TypeVar("S", bound=Score, default=Score)
-
-
-class CallMeasure(Part[F], ABC):
+class CallMeasure[F: Mapping[str, object] = Mapping[str, object]](Part[F], ABC):
     """A part whose figures come from the moments of live calls."""
 
     has_breakdowns = False  # by family, voice and condition
@@ -226,7 +221,7 @@ class CallMeasure(Part[F], ABC):
         return cast(F, totals.figures(Bootstrap(in_id_order({call.id for call, score in outcomes if score}))))
 
 
-class Suite(CallMeasure[F], Generic[F, S]):
+class Suite[F: Mapping[str, object] = Mapping[str, object], S: Score = Score](CallMeasure[F]):
     """A measure that plans calls of its own. docs/architecture.md shows how to add one."""
 
     plays: str  # what its calls are made from, for a message

@@ -48,7 +48,7 @@ def _clearest(suspects: Sequence[tuple[float, Defect]]) -> Suspicion:
     return Suspicion(score, [found for odds, found in suspects if odds > 0])
 
 
-def all_defects(voice: "Voice", broken: Sequence[Defect], masked: Sequence[Span]) -> list[Defect]:
+def all_defects(voice: Voice, broken: Sequence[Defect], masked: Sequence[Span]) -> list[Defect]:
     """`broken` are its holes, false starts and repeats."""
     if wrong_speed := voice.found("wrong_speed"):
         return wrong_speed

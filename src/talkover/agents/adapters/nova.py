@@ -271,5 +271,5 @@ KIND = Kind(
     default_target=defaults.NOVA.model,
     keys=("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"),
     optional_keys=("AWS_SESSION_TOKEN",),
-    extra=Extra("nova", ("aws_sdk_bedrock_runtime", "awscrt"), python=(3, 12)),
+    extra=Extra("nova", ("aws_sdk_bedrock_runtime", "awscrt")),
 )

@@ -75,7 +75,7 @@ class PipecatAgent(SocketAgent):
             try:
                 with wave.open(io.BytesIO(data)) as file:
                     data = file.readframes(len(data))
-            except (wave.Error, EOFError, RuntimeError):
+            except wave.Error, EOFError, RuntimeError:
                 raise ValueError("its audio has a broken WAV header") from None
         samples = self._stream.samples(data)
         if len(samples) % channels:

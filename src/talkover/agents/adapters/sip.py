@@ -116,7 +116,7 @@ class SipAgent(RtpAgent):
                 if (response := await self._try(server, timeout_s)).status != 503:
                     return response
                 await self.hang_up()
-            except (OSError, ValueError):
+            except OSError, ValueError:
                 if self._dialog:
                     raise
         return await self._try(last, timeout_s)
@@ -130,7 +130,7 @@ class SipAgent(RtpAgent):
         try:
             await dialog.find_public_address()
             return await self._ring(dialog)
-        except (OSError, ValueError):
+        except OSError, ValueError:
             if not dialog.responded:
                 await self.hang_up()
             raise
@@ -251,7 +251,7 @@ class SipAgent(RtpAgent):
         try:
             async with asyncio.timeout(PROBE_TIMEOUT_S):
                 return (await self._dialog.request("OPTIONS")).status not in _GONE
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return False
 
     def why_no_audio(self) -> str:

@@ -82,7 +82,7 @@ def _fetch(
     try:
         # TwiML has no use for entities, which can blow a small reply up.
         root = None if b"<!ENTITY" in body.replace(b"\0", b"") else ElementTree.fromstring(body.strip())
-    except (ElementTree.ParseError, ValueError, LookupError):
+    except ElementTree.ParseError, ValueError, LookupError:
         root = None
     if root is None or root.tag != "Response":
         raise _problem(url, "did not answer with TwiML. For the media stream itself, use a ws:// address")

@@ -148,7 +148,7 @@ class Dialog:
                     await self._inviting  # it may have been answered meanwhile
                 if self.established and (response := await self.request("BYE")).status >= 300:
                     self.not_ended = f"was refused (SIP {response.first_line[8:]})"
-        except (OSError, ValueError):  # TimeoutError is an OSError
+        except OSError, ValueError:  # TimeoutError is an OSError
             self.not_ended = "got no answer"
         finally:
             for task in filter(None, [self._inviting, *self._unacknowledged.values()]):

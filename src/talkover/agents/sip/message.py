@@ -83,7 +83,7 @@ class Message:
         """The items of a header that may hold several, with commas between them."""
         return [item.strip() for value in self.all(name) for item in _LIST_ITEM.findall(value)]
 
-    def response(self, status: str, headers: Headers | None = None, body: str = "") -> "Message":
+    def response(self, status: str, headers: Headers | None = None, body: str = "") -> Message:
         echoed = [(name, value) for name in _ECHOED for value in self.all(name)]
         return Message(f"SIP/2.0 {status}", [*echoed, *(headers or [])], body)
 

@@ -4,7 +4,6 @@ import random
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import TypeVar
 
 from talkover.models.client import Client, Unreadable
 from talkover.models.structured import json_request, read_answer
@@ -18,9 +17,6 @@ from talkover.recovery.sets.conversations import TYPES, Conversation, Rubric, Tu
 ATTEMPTS = 3  # at a step whose answer breaks a rule
 MAX_REPAIRS = 3
 _CUTTABLE_WORDS = 4
-
-Answer = TypeVar("Answer", bound=Step)
-Value = TypeVar("Value")
 
 
 class Discarded(Exception):
@@ -37,7 +33,7 @@ class StepClient:
     def note(self, action: str, reason: str, message_index: int | None = None, **more: str) -> None:
         self.audit.append({"action": action, "reason": reason, "message_index": message_index, **more})
 
-    def ask(
+    def ask[Answer: Step, Value](
         self, step: type[Answer], material: Mapping[str, object], accept: Callable[[Answer], Value]
     ) -> Value:
         """`accept` raises RuleViolation for an answer that breaks a rule, and the model is told why."""
@@ -54,7 +50,7 @@ class StepClient:
                 material = {**material, "your_last_answer_was_rejected_because": why}
         raise RuleViolation(f"{step.__name__}: {why}")
 
-    def get(self, step: type[Answer], material: Mapping[str, object]) -> Answer:
+    def get[Answer: Step](self, step: type[Answer], material: Mapping[str, object]) -> Answer:
         return self.ask(step, material, lambda answer: answer)
 
 

@@ -2,10 +2,9 @@
 
 import random
 from collections.abc import Mapping, Sequence
-from typing import Literal, NotRequired, cast
+from typing import Literal, NotRequired, TypedDict, cast
 
 from pydantic import BaseModel, field_validator
-from typing_extensions import TypedDict
 
 from talkover.core.files import digest
 from talkover.core.typed import Stored

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Self, TypeVar
+from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -74,10 +74,7 @@ class Judgment(Label):
         return self
 
 
-Record = TypeVar("Record", bound=SampleKey)
-
-
-def _once_each(path: Path, shape: type[Record]) -> Iterator[Record]:
+def _once_each[Record: SampleKey](path: Path, shape: type[Record]) -> Iterator[Record]:
     """In the file's order, which the published interval depends on."""
     first_seen: dict[tuple[str, int], str] = {}
     seen: Counter[str] = Counter()
@@ -92,7 +89,7 @@ def _once_each(path: Path, shape: type[Record]) -> Iterator[Record]:
         yield row
 
 
-def _with_verdicts(path: Path, rows: list[Record]) -> list[Record]:
+def _with_verdicts[Record: SampleKey](path: Path, rows: list[Record]) -> list[Record]:
     if not any({"tf_win_score", "rq_pass", "rq_score"} & row.model_fields_set for row in rows):
         raise InputError(
             f"{path}: no row has tf_win_score or rq_pass. If it holds responses, score it with --responses."

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
@@ -23,10 +22,7 @@ class LenientModel(BaseModel):
     model_config = ConfigDict(extra="ignore", allow_inf_nan=False, coerce_numbers_to_str=True)
 
 
-Shape = TypeVar("Shape", bound=BaseModel)
-
-
-def read_rows(path: Path, shape: type[Shape]) -> Iterator[tuple[str, Shape]]:
+def read_rows[Shape: BaseModel](path: Path, shape: type[Shape]) -> Iterator[tuple[str, Shape]]:
     """Each row with its place, such as `labels.csv:7`."""
     text = read_text(path, MAX_BYTES)
     if not text.strip():

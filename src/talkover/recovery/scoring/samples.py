@@ -30,7 +30,7 @@ class ReplySample(BaseModel):
     failed: str | None = NOT_FINISHED
 
     @classmethod
-    def planned(cls, point: Point, epoch: int) -> "ReplySample":
+    def planned(cls, point: Point, epoch: int) -> ReplySample:
         return cls(
             sample_id=point.id,
             conversation_id=point.conversation.id,

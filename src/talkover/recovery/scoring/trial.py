@@ -62,7 +62,7 @@ class Trial:
         except ChatError as error:
             self.failed = str(error)
 
-    def checked(self) -> "Trial":
+    def checked(self) -> Trial:
         case = case_of(self.point)
         return Trial(self.point, {k: all(run_checks(case, r).values()) for k, r in self.replies.items()})
 

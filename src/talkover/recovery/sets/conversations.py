@@ -45,7 +45,7 @@ class Conversation:
     about: Mapping[str, Any] = field(default_factory=dict)  # domain, goal, knowledge_base, user_intent
 
     @property
-    def points(self) -> list["Point"]:
+    def points(self) -> list[Point]:
         return [Point(self, i) for i, turn in enumerate(self.turns) if turn.type and i in self.rubrics]
 
 

@@ -51,7 +51,7 @@ def _rows(path: Path, wanted: Callable[[str], Any]) -> Iterator[tuple[str, dict[
 def _metadata(path: Path) -> dict[str, Any]:
     try:
         return dict(json.loads((pq.read_schema(path).metadata or {}).get(_VALUES, b"{}")))
-    except (pa.ArrowException, OSError, ValueError, TypeError):
+    except pa.ArrowException, OSError, ValueError, TypeError:
         return {}
 
 

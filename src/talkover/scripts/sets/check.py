@@ -79,7 +79,7 @@ def _against_planted(marks: Annotations, stated: Any) -> Iterator[str]:
         try:
             own = (event for event in stated[name] if event["speaker"] == speaker)
             planted = sorted(tuple(float(event[key]) for key in keys) for event in own)
-        except (KeyError, TypeError, ValueError):
+        except KeyError, TypeError, ValueError:
             yield f"ground_truth.json has no readable planted.{name} for it"
             return
         for wanted, got in zip_longest(planted, sorted(scored)):

@@ -43,9 +43,9 @@ class HearingFigures(Stored):
     lost_name_rate: Figure | None
     lost_number_rate: Figure | None
     misheard: list[Misheard]  # the lines that lost a name or a digit, the commonest first
-    by_family: NotRequired[dict[str, "HearingFigures"]]
-    by_voice: NotRequired[dict[str, "HearingFigures"]]
-    by_condition: NotRequired[dict[str, "HearingFigures"]]
+    by_family: NotRequired[dict[str, HearingFigures]]
+    by_voice: NotRequired[dict[str, HearingFigures]]
+    by_condition: NotRequired[dict[str, HearingFigures]]
 
 
 def _read(m: HeardLine) -> Reading:

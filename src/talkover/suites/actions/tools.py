@@ -1,13 +1,13 @@
 """The tools that an agent ran, its transfers, and the events of its that could not be used."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Literal, NotRequired, get_args
 
 from talkover.agents.interface import ToolStatus
 from talkover.calls.log import Problem
 from talkover.core.figures import Bootstrap, Figure, in_id_order
-from talkover.core.grouping import K, grouped
+from talkover.core.grouping import grouped
 from talkover.core.result import Summary
 from talkover.core.rows import Row, Section, time_taken
 from talkover.core.text import pluralise
@@ -165,13 +165,13 @@ class Tools(CallMeasure[ToolFigures]):
             yield Section("How long its tools run (p50)", rows, remarks)
 
 
-def by_name(runs: Sequence[tuple[K, ToolMoment]], bootstrap: Bootstrap) -> dict[str, OneTool]:
+def by_name(runs: Sequence[tuple[Hashable, ToolMoment]], bootstrap: Bootstrap) -> dict[str, OneTool]:
     """Each run comes with its cluster."""
     named = grouped(runs, lambda row: row[1]["name"] or "(withheld)")
     return {name: _one_tool(named[name], bootstrap) for name in sorted(named)[:_MAX_NAMES]}
 
 
-def _one_tool(runs: Sequence[tuple[K, ToolMoment]], bootstrap: Bootstrap) -> OneTool:
+def _one_tool(runs: Sequence[tuple[Hashable, ToolMoment]], bootstrap: Bootstrap) -> OneTool:
     statuses = Counter(run["status"] for _, run in runs)
     typical = compute_figures([_DURATION], runs, bootstrap)["p50_ms"]
     return OneTool(calls=len(runs), errors=statuses["error"], cancelled=statuses["cancelled"], p50_ms=typical)

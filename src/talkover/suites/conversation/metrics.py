@@ -72,9 +72,9 @@ class ConversationFigures(Stored):
     unfinished: list[Unfinished]
     unused_answers: list[str]
     breaches: NotRequired[list[Breach]]
-    by_family: NotRequired[dict[str, "ConversationFigures"]]
-    by_voice: NotRequired[dict[str, "ConversationFigures"]]
-    by_condition: NotRequired[dict[str, "ConversationFigures"]]
+    by_family: NotRequired[dict[str, ConversationFigures]]
+    by_voice: NotRequired[dict[str, ConversationFigures]]
+    by_condition: NotRequired[dict[str, ConversationFigures]]
 
 
 def _completed(m: CallEnding) -> bool:

@@ -14,7 +14,7 @@ class Stated(NamedTuple):
     value: Value
     words: str
 
-    def agrees_with(self, other: "Stated") -> bool:
+    def agrees_with(self, other: Stated) -> bool:
         return self.value.states(other.value) or other.value.states(self.value)
 
 

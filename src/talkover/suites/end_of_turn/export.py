@@ -1,9 +1,7 @@
 """A run's predictions as TurnBench's predictions file."""
 
 from collections.abc import Sequence
-from typing import cast
-
-from typing_extensions import TypedDict
+from typing import TypedDict, cast
 
 from talkover.core.files import safe_name
 from talkover.suites.end_of_turn.kinds import TURN_END

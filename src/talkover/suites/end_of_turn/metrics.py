@@ -64,9 +64,9 @@ class EndOfTurnFigures(Stored):
     holding_lines: NotRequired[int]  # turn ends whose reply was one
     planned: NotRequired[int]  # pauses and turn ends, in the calls that finished
     dropped: NotRequired[dict[str, int]]  # of those, by reason
-    by_family: NotRequired[dict[str, "EndOfTurnFigures"]]
-    by_voice: NotRequired[dict[str, "EndOfTurnFigures"]]
-    by_condition: NotRequired[dict[str, "EndOfTurnFigures"]]
+    by_family: NotRequired[dict[str, EndOfTurnFigures]]
+    by_voice: NotRequired[dict[str, EndOfTurnFigures]]
+    by_condition: NotRequired[dict[str, EndOfTurnFigures]]
 
 
 def _hit(moment: Positive) -> bool:

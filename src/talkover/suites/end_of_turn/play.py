@@ -2,8 +2,7 @@
 
 from dataclasses import asdict
 from functools import partial
-
-from typing_extensions import TypedDict
+from typing import TypedDict
 
 from talkover.agents.interface import Briefing
 from talkover.audio.pcm import resample

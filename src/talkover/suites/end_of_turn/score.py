@@ -3,9 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import cast
-
-from typing_extensions import TypedDict
+from typing import TypedDict, cast
 
 from talkover.audio.pcm import to_samples
 from talkover.audio.speech import loud_spans

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from statistics import median
-from typing import Literal, TypeVar, cast
+from typing import Literal, cast
 
 import numpy as np
 
@@ -26,7 +26,6 @@ _MAX_PATIENCE_POINTS = 12
 
 Calls = Sequence[tuple[str, Sequence[Moment]]]  # repeats of a call share its id, and so its cluster
 TimedBy = Literal["agent", "detector", "predictions"]  # what was timed: speech, live decisions, or a file's
-Rate = TypeVar("Rate", float, Values)
 
 
 def summarise(scored: Sequence[tuple[Call, EndOfTurnScore]]) -> Summary[EndOfTurnFigures]:
@@ -62,7 +61,7 @@ def label_notes(unknown: Iterable[str]) -> list[str]:
     return [f"these labels are unknown, and take no part in scoring: {names}."] if names else []
 
 
-def overall_score(rates: Sequence[Rate]) -> Rate:
+def overall_score[Rate: (float, Values)](rates: Sequence[Rate]) -> Rate:
     """The published overall score: the mean of pause handling and turn taking, where there are both."""
     return sum(rates[1:], rates[0]) / len(rates)
 

@@ -1,9 +1,9 @@
 """TurnBench's threshold sweep: what a detector's probabilities would score at each threshold."""
 
 from collections.abc import Iterable, Sequence
+from typing import TypedDict
 
 import numpy as np
-from typing_extensions import TypedDict
 
 from talkover.agents.detectors.causal import REFRACTORY_S
 from talkover.core.gold import Gold, Task, gold_events

@@ -10,8 +10,7 @@ from datetime import UTC, date, datetime
 from functools import cache
 from itertools import takewhile
 from pathlib import Path, PurePosixPath
-
-from typing_extensions import TypedDict
+from typing import TypedDict
 
 from talkover.core.errors import InputError, suggest
 from talkover.core.storage import as_url, shown

@@ -2,14 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from datetime import date
-from typing import Any, cast
-
-from typing_extensions import TypedDict
+from typing import Any, TypedDict, cast
 
 from talkover.core.figures import Figure
-from talkover.core.grouping import K, grouped
+from talkover.core.grouping import grouped
 from talkover.core.result import Result
 from talkover.suites import replies
 from talkover.suites.breakdown import NO_GROUP, breakdown
@@ -87,7 +85,7 @@ def add_groups(result: Result, facts: Facts, is_measured: Sequence[bool], settin
     for failure, number in zip(result["failed"], failed, strict=True):
         failure["facts"] = facts.of_call(number)
 
-    def figures_of(keys: Sequence[K | None]) -> Iterator[tuple[K, GroupFigures]]:
+    def figures_of[K: Hashable](keys: Sequence[K | None]) -> Iterator[tuple[K, GroupFigures]]:
         """One group at a time, so that no more is in memory than for all calls."""
         for key, places in grouped(range(len(keys)), keys.__getitem__).items():
             if key is not None:

@@ -65,9 +65,9 @@ class InterruptionFigures(Stored):
     greeting: NotRequired[Greeting]
     speech_threshold_ms: NotRequired[Figure | None]
     speech_threshold_range_ms: NotRequired[Range]
-    by_family: NotRequired[dict[str, "InterruptionFigures"]]
-    by_voice: NotRequired[dict[str, "InterruptionFigures"]]
-    by_condition: NotRequired[dict[str, "InterruptionFigures"]]
+    by_family: NotRequired[dict[str, InterruptionFigures]]
+    by_voice: NotRequired[dict[str, InterruptionFigures]]
+    by_condition: NotRequired[dict[str, InterruptionFigures]]
 
 
 def of_kind(figures: InterruptionFigures, kind: MomentKind[Observed]) -> StimulusFigures:

@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Sequence
-
-from typing_extensions import TypedDict
+from typing import TypedDict
 
 from talkover.core.rules import DEAD_AIR_AFTER_STOP_S, YIELD_SILENCE_S, YIELD_WITHIN_S
 from talkover.core.spans import Span, crop, gaps, total

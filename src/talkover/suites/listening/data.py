@@ -17,7 +17,6 @@ from talkover.core.spans import Span, span_at
 from talkover.core.text import some_of
 from talkover.suites.listening.metrics import ListenerMetrics, listener_metrics
 from talkover.suites.listening.reference import (
-    E,
     Entry,
     Reference,
     as_spans,
@@ -111,7 +110,7 @@ class Config:
             )
         return windows
 
-    def _entries(self, name: str, model: type[E], consequence: str) -> dict[str, E]:
+    def _entries[E: Entry](self, name: str, model: type[E], consequence: str) -> dict[str, E]:
         try:
             if not (self.folder / name).exists():
                 raise InputError(f"{self.folder / name} is missing.")

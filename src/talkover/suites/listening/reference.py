@@ -1,7 +1,7 @@
 """The JSON files of a listening dataset. docs/listening.md gives their schema."""
 
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import (
     AliasChoices,
@@ -119,10 +119,7 @@ def stored_format(path: Path) -> int | None:
     return found if isinstance(found, int) else None
 
 
-E = TypeVar("E", bound=Entry)
-
-
-def read_entries(path: Path, model: type[E], ids: set[str]) -> dict[str, E]:
+def read_entries[E: Entry](path: Path, model: type[E], ids: set[str]) -> dict[str, E]:
     """The file's windows by id. It holds a list of them or a map by id, at the top or under "windows"."""
     data = read_json(path, _MAX_BYTES)
     items = data.get("windows", data) if isinstance(data, dict) else data

@@ -6,9 +6,9 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypedDict
 
 import numpy as np
-from typing_extensions import TypedDict
 
 from talkover.audio.activity import detect_and_transcribe
 from talkover.audio.files import encode

@@ -123,7 +123,7 @@ def _read(file: Path) -> tuple[list[_Read], list[Unusable]]:
     return found, list(problems.values())
 
 
-def _beside(named: Sequence[Path], calls: "_Calls") -> Iterator[Path]:
+def _beside(named: Sequence[Path], calls: _Calls) -> Iterator[Path]:
     """A recording's own log if it has one, and otherwise any list of them in its folder."""
     for folder, count in Counter(path.parent for path in named if not as_url(path)).items():
         with contextlib.suppress(OSError):
