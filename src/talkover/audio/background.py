@@ -209,7 +209,7 @@ def _extended(sure: Flags, over_db: Floats) -> Flags:
     found, evidence = sure.copy(), np.clip(over_db, *_EVIDENCE_DB)
 
     def frames_gained(outwards: Floats) -> int:
-        return int(np.cumsum(np.append(0.0, outwards[: to_frames(_REACH_S)])).argmax())
+        return int(np.cumsum(np.concatenate([[0.0], outwards[: to_frames(_REACH_S)]])).argmax())
 
     for start, end in runs(~sure):
         if start > 0:
