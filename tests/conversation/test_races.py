@@ -85,7 +85,9 @@ def test_it_fails_any_check_and_scores_and_resumes_to_the_same_result(twice, cli
 def test_a_sound_agent_and_one_that_fails_by_chance_have_no_race(tmp_path, fails, seed):
     result = search(tmp_path, racing(fails=fails, seed=seed))
     assert result["races"]["count"] == 0
-    assert any("no stimulus does so reliably" in note for note in result["notes"]) == bool(fails)
+    is_noted = any("no stimulus does so reliably" in note for note in result["notes"])
+    # Seed 1 happens to fail in 5 of its 22 calls, which the minutes do not settle.
+    assert (is_noted, bool(result["incomplete"])) == (seed == 3, seed == 1)
     if not fails:
         assert result["races"]["tried"] > 0.8 * result["races"]["places"]
         assert talkover.check(tmp_path, require="races.count<=0")["check"]["passed"]
@@ -153,6 +155,22 @@ def test_a_failure_that_no_stimulus_explains_is_no_pass_if_it_comes_often(tmp_pa
     assert result["races"]["count"] == 0
     assert any("too often to pass" in cause for cause in result["incomplete"])
     assert cli("check", tmp_path).code == 3
+
+
+def test_a_race_that_is_first_met_at_the_edge_of_its_window_is_found(tmp_path):
+    at_the_edge = iter([True])
+    agent = racing("hum_is_a_yes", only_if=lambda left_s: left_s > 1.2 or next(at_the_edge, False))
+    [found] = search(tmp_path, agent, minutes=12)["races"]["found"]
+    assert (found["step"], found["stimulus"], list(at_the_edge)) == ("day", "backchannel", [])
+
+
+def test_a_race_that_strikes_too_seldom_to_be_named_is_no_pass(tmp_path):
+    strikes = iter([True, True, False, True])
+    result = search(tmp_path, racing("hum_is_a_yes", only_if=lambda left_s: next(strikes, False)))
+    assert result["races"]["count"] == 0
+    [cause] = result["incomplete"]
+    assert "in 3 of" in cause
+    assert "makes it skip “confirm”" in cause
 
 
 def test_two_searches_are_not_compared(twice, cli):

@@ -69,8 +69,11 @@ def _known(samples):
     return kind if likeness > 0.9 else "noise"
 
 
-def racing(race=None, fails=0.0, seed=0, events=True, habit=None):
-    """`fails` is the share of calls in which it forgets to book. `habit` is what it does once stopped."""
+def racing(race=None, fails=0.0, seed=0, events=True, habit=None, only_if=lambda left_s: True):
+    """`fails` is the share of calls in which it forgets to book. `habit` is what it does once stopped.
+
+    `only_if` says whether the race strikes this time, from the seconds of speech that the desk had left.
+    """
     draw = random.Random(seed)
 
     class Racing(Desk):
@@ -79,6 +82,9 @@ def racing(race=None, fails=0.0, seed=0, events=True, habit=None):
         async def connect(self):
             self.race, self.habit, self.forgets = race, habit, draw.random() < fails
             self.work = self.ask("open")
+
+        def strikes(self, race):
+            return super().strikes(race) and only_if(self.left_s)
 
     return Racing
 
@@ -122,6 +128,7 @@ class Desk(talkover.Agent):
         self.emit(talkover.Note(json.dumps(facts)))
 
     def begins(self, kind):
+        self.left_s = len(self.unplayed) / RATE
         is_harmless = kind in ("backchannel", "noise")
         self.was_cut = self.place.startswith("asking") and len(self.unplayed) > 0
         if self.was_cut:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from math import comb
+from statistics import fmean
 
 from talkover.suites.conversation.outcomes import ending_of
 from talkover.suites.races.grid import Grid, is_alike
@@ -12,7 +13,7 @@ from talkover.suites.races.trials import Cell, Symptom, Trial
 Aims = dict[Cell, float]  # one call's stimuli, each with its offset
 
 CLEAN_TRIES = 3  # for a first call that succeeds
-_REPEATS = 3
+REPEATS = 3  # failures that show a stimulus to be their cause
 _MOST_REPEATS, _MOST_CLEAN = 6, 8
 _BY_CHANCE = 0.05  # as for 3 of 3 against 0 of 3
 _TRIED_ALONE = 2  # of a failed call's stimuli, before it is made again whole
@@ -103,7 +104,7 @@ class Search:
     def _settle(self, trial: Trial, symptom: Symptom) -> None:
         try:
             race = next((race for race in self.races if race.explains(trial, symptom)), None)
-            race = race or self._narrowed(trial, symptom)
+            race = race or self._narrowed(trial, symptom) or self._in_mid_phase(trial, symptom)
         except _Needs as needs:
             self.unsettled.append((trial, symptom))
             self._needed = self._needed or needs.calls
@@ -147,6 +148,15 @@ class Search:
             suspects = failing
         return self._confirmed(suspects, symptom)
 
+    def _in_mid_phase(self, trial: Trial, symptom: Symptom) -> Race | None:
+        """A stimulus at the edge of a race's window strikes only sometimes, and so looks like chance."""
+        for cell in self._suspects(trial, symptom)[:1]:
+            aims = {cell: round(fmean(self.grid.ends_of(cell)), 2)}
+            is_elsewhere = abs(aims[cell] - trial.shots[cell]["offset_s"]) >= _FINEST_S
+            if is_elsewhere and self._fails(aims, symptom):
+                return self._confirmed(aims, symptom)
+        return None
+
     def _suspects(self, trial: Trial, symptom: Symptom) -> list[Cell]:
         """The likeliest first: a correction, those in the step that broke, and the last before it."""
         steps = self.grid.steps_for(symptom)
@@ -186,13 +196,13 @@ class Search:
         race = Race(aims, symptom, repeats, self._controls(aims, symptom))
         failed, passed = len(race.failed), len(repeats) - len(race.failed)
         anyway, controls = race.failed_anyway, len(race.controls)
-        is_rare = passed > failed or (len(repeats) >= _MOST_REPEATS and failed < _REPEATS)
-        if is_rare or misses > _MOST_REPEATS or 2 * anyway > max(_REPEATS, controls):
+        is_rare = passed > failed or (len(repeats) >= _MOST_REPEATS and failed < REPEATS)
+        if is_rare or misses > _MOST_REPEATS or 2 * anyway > max(REPEATS, controls):
             return None
-        if failed < _REPEATS:
-            raise _Needs([aims] * (_REPEATS - failed))
-        if controls < _REPEATS:
-            raise _Needs([{}] * (_REPEATS - controls))
+        if failed < REPEATS:
+            raise _Needs([aims] * (REPEATS - failed))
+        if controls < REPEATS:
+            raise _Needs([{}] * (REPEATS - controls))
         if _by_chance(failed, len(repeats), anyway, controls) <= _BY_CHANCE:
             return race
         calls: list[Aims] = [aims] * (len(repeats) < _MOST_REPEATS) + [{}] * (len(self.clean) < _MOST_CLEAN)
@@ -204,7 +214,7 @@ class Search:
         """The clean calls. Others with no such stimulus save making more, if not one of them failed so."""
         others = [t for t in self.trials if t.shots and not any(is_alike(cell, aims) for cell in t.shots)]
         are_fit = not any(trial.shows(symptom) for trial in others)
-        return [*self.clean, *others[: max(0, _REPEATS - len(self.clean)) * are_fit]]
+        return [*self.clean, *others[: max(0, REPEATS - len(self.clean)) * are_fit]]
 
     def _for_windows(self, *, ends_only: bool) -> Iterator[Aims]:
         """Each end of the phase and then, where the race does not reach it, halfway back."""

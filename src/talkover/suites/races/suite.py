@@ -28,7 +28,8 @@ from talkover.suites.races.figures import (
     sentence,
 )
 from talkover.suites.races.phases import PhaseName
-from talkover.suites.races.search import Search
+from talkover.suites.races.search import REPEATS, Search
+from talkover.suites.races.trials import Trial
 from talkover.suites.suite import Outcome, Suite
 
 _COLUMNS = dict(
@@ -170,23 +171,25 @@ def _unsettled(searched: Searched) -> Iterator[str]:
         yield f"the minutes ran out before it was settled what in {trial.call.name} {symptom.text}. {_GO_ON}"
     for race in searched.doubted:
         yield f"{sentence(race, search)} If its words are right, add an answer with 'optional: true'."
-    for text, calls in _unexplained(search).items():
-        if _is_too_often(calls, search):
+    for text, failed in _unexplained(search).items():
+        if _is_too_often(failed, search):
             yield (
-                f"in {len(calls)} of {len(search.trials)} calls, such as {calls[0]}, something {text}. "
-                "No stimulus does so reliably, but that is too often to pass."
+                f"in {len(failed)} of {len(search.trials)} calls, such as {failed[-1].call.name}, something "
+                f"{text}. No stimulus does so reliably, but that is too often to pass."
             )
 
 
-def _unexplained(search: Search) -> dict[str, list[str]]:
+def _unexplained(search: Search) -> dict[str, list[Trial]]:
     """The calls whose failure no race explains, by what broke."""
     clean = [(t, symptom) for t in search.clean if search.first and (symptom := search.symptom_of(t))]
     failures = grouped([*clean, *search.by_chance], lambda failure: failure[1].text)
-    return {text: [trial.call.name for trial, _ in own] for text, own in failures.items()}
+    return {text: [trial for trial, _ in own] for text, own in failures.items()}
 
 
-def _is_too_often(calls: Sequence[str], search: Search) -> bool:
-    return len(calls) >= max(_OFTEN_CALLS, _OFTEN_SHARE * len(search.trials))
+def _is_too_often(failed: Sequence[Trial], search: Search) -> bool:
+    """Fewer failures are enough if one stimulus was in them all, since chance would not keep to it."""
+    in_all = set.intersection(*(set(trial.played) for trial in failed))
+    return len(failed) >= (REPEATS if in_all else max(_OFTEN_CALLS, _OFTEN_SHARE * len(search.trials)))
 
 
 def _notes(searched: Searched) -> Iterator[str]:
@@ -196,9 +199,9 @@ def _notes(searched: Searched) -> Iterator[str]:
         yield f"{searched.first.script} has no 'tools', so each call was held to the clean call's: {names}."
     elif search.first and not any(phase["during"] for phase in search.first.score["phases"]):
         yield f"no tool was seen to run in {searched.first.script}, so none was checked."
-    for text, calls in _unexplained(search).items():
-        if not _is_too_often(calls, search):
-            yield f"in {pluralise(len(calls), 'call')}, something {text}, but no stimulus does so reliably."
+    for text, failed in _unexplained(search).items():
+        if not _is_too_often(failed, search):
+            yield f"in {pluralise(len(failed), 'call')}, something {text}, but no stimulus does so reliably."
     if cut := [
         trial.call.name for trial in search.trials if ending_of(trial.score["moments"]).get("dropped")
     ]:
