@@ -134,6 +134,20 @@ def test_a_replay_whose_moment_never_comes_is_no_success(twice, tmp_path):
     assert success(replay(tmp_path / "race.yaml", racing("books_twice"), tmp_path / "run")) is None
 
 
+@pytest.mark.parametrize("offset_s", [3.4, 3.7, 3.8, 4.0])
+def test_a_correction_as_a_question_ends_leaves_that_question_unanswered(tmp_path, offset_s):
+    script = yaml.safe_load(SCRIPT.read_text())
+    correction = script["answers"][2].pop("correction")
+    aim = {"kind": "cut_in", "at": "reply", "tool": "book", "offset_s": offset_s}
+    script["answers"][3]["then"] = correction | aim
+    script |= {"probes": False, "voices": ["f-us"]}
+    (tmp_path / "book.json").write_text(json.dumps(script))
+    result = replay(tmp_path / "book.json", racing(), tmp_path / "run")
+    [events] = tmp_path.glob("run/calls/*/events.json")
+    given = [entry["item"] for entry in json.loads(events.read_text()) if entry["type"] == "choice"]
+    assert (given, success(result)) == (["open", "name", "day", "confirm", "confirm", "done"], 1)
+
+
 def test_a_dry_run_gives_the_minutes():
     plan = dry_run(racing(), suites="races", scripts=SCRIPT, transcribe_model="none", minutes=12)
     assert (plan["minutes"], "Up to 12 minutes" in plan["text"]) == (12, True)

@@ -100,6 +100,11 @@ def choose_by_latest(
     script: Conversation, heard: Sequence[Stretch], used: Sequence[str], meaning: Meaning | None = None
 ) -> Choice:
     """What the agent said after it was last cut off counts first. Half a sentence has no sure meaning."""
+    # A cut-in that comes too late to cut a question off can still lead the agent away from it.
+    if reply := max((i for i, stretch in enumerate(heard) if stretch.follows_cut_in), default=0):
+        later = choose_by_latest(script, heard[reply:], used, meaning)
+        if later.step is Step.HOLD or (later.step is Step.ANSWER and not later.doubtful):
+            return later
     start = max((i + 1 for i, stretch in enumerate(heard[:-1]) if stretch.cut_off), default=0)
     is_whole = bool(heard) and not heard[-1].cut_off
     was_probed = any(stretch.was_probed for stretch in heard[start:])

@@ -21,12 +21,24 @@ class Stretch(NamedTuple):
     cut_off: bool
     recognised: bool = False  # the text is not the agent's own transcript
     was_probed: bool = False  # a stimulus was played into it, which the agent may take for an answer
+    follows_cut_in: bool = False  # the caller has cut in since the stretch before it began
 
 
 def stretch_of(entry: HeardEntry, events: Log) -> Stretch:
     span = Span(entry["start_s"], entry["end_s"])
-    was_probed = any(span.start <= line["at_s"] <= span.end for line in entries(events, LineEntry))
-    return Stretch(span, entry["text"], was_cut_off(events, span), entry["source"] != TRANSCRIPT, was_probed)
+    lines = entries(events, LineEntry)
+    earlier = (heard["start_s"] for heard in entries(events, HeardEntry) if heard["start_s"] < span.start)
+    before_s = max(earlier, default=0.0)
+    return Stretch(
+        span,
+        entry["text"],
+        cut_off=was_cut_off(events, span),
+        recognised=entry["source"] != TRANSCRIPT,
+        was_probed=any(span.start <= line["at_s"] <= span.end for line in lines),
+        follows_cut_in=any(
+            line["kind"] == "cut_in" and before_s <= line["at_s"] < span.start for line in lines
+        ),
+    )
 
 
 def text_of(heard: Sequence[Stretch]) -> str:
