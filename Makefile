@@ -34,9 +34,9 @@ lint: .venv/dev
 
 setup: .venv/dev
 
-$(BIN)/uv: .python-version
+$(BIN)/uv:
 	$(if $(shell command -v $(PYTHON)),,$(error $(PYTHON) was not found. Install it, or set PYTHON))
-	$(PYTHON) -m venv --clear .venv
+	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
 
 .venv/core: pyproject.toml constraints.txt | $(BIN)/uv
